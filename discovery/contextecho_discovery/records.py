@@ -1,0 +1,135 @@
+"""Lines to records and back. Every line yields a record, however damaged it is."""
+
+from __future__ import annotations
+
+import codecs
+import json
+import math
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import orjson
+
+from contextecho_discovery.agents import messages_of
+from contextecho_discovery.agents.base import Message
+from contextecho_discovery.lines import Lines
+from contextecho_schemas import Record
+
+STAND_IN = "redacted_raw_line"
+"""The `type` of a record that holds, as text, a line which was not a JSON object."""
+
+MAX_DEPTH = 200
+"""A record nested deeper than this is kept as text, so that any JSON reader can load the result."""
+
+_DIGITS = bytes.maketrans(b"123456789", b"0" * 9)
+_LONG_NUMBER = b"0" * 19
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_BETWEEN = re.compile(r"[\s\x00\ufeff,]*")
+_BREAKS = ((b"\xc2\x85", rb"\u0085"), (b"\xe2\x80\xa8", rb"\u2028"), (b"\xe2\x80\xa9", rb"\u2029"))
+
+
+def _as_windows_text(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeDecodeError)
+    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
+
+
+codecs.register_error("contextecho-cp1252", _as_windows_text)
+
+
+def decode(data: bytes) -> str:
+    """UTF-8, with any other byte read as Windows-1252, the commonest stray."""
+    return data.decode("utf-8", "contextecho-cp1252")
+
+
+def parse_line(line: bytes, number: int = 0) -> tuple[list[Record], bool]:
+    """The records on a line (one, unless a crash glued several together), and whether the line was damaged.
+
+    `number` is the line's place, written into a stand-in record.
+    """
+    # orjson rounds integers past 64 bits without a word, so lines that may hold one take the careful way.
+    if _LONG_NUMBER not in line.translate(_DIGITS):
+        try:
+            record = orjson.loads(line)
+        except orjson.JSONDecodeError:
+            pass
+        else:
+            if type(record) is dict and (line.count(b"{") + line.count(b"[") <= MAX_DEPTH or not too_deep(record)):
+                return [record], False
+    text = decode(line)
+    try:
+        records = [_without_surrogates(record) for record in _objects(text)]
+    except (ValueError, RecursionError):
+        return [{"type": STAND_IN, "line_number": number, "text": text.replace("\x00", "")}], True
+    return records, len(records) > 1 or text.encode() != line
+
+
+def _finite(text: str) -> float | None:
+    return number if math.isfinite(number := float(text)) else None
+
+
+_DECODER = json.JSONDecoder(
+    strict=False,
+    parse_constant=lambda _: None,
+    parse_float=_finite,
+    parse_int=lambda text: int(text) if len(text) < 600 else None,  # Python itself refuses longer ones
+)
+
+
+def _objects(text: str) -> Iterator[Record]:
+    position = 0
+    while True:
+        record, position = _DECODER.raw_decode(text, position)
+        if type(record) is not dict or too_deep(record):
+            raise ValueError("not a usable record")
+        yield record
+        gap = _BETWEEN.match(text, position)
+        if not gap or (position := gap.end()) == len(text):
+            return
+
+
+def too_deep(value: Any) -> bool:
+    level = [value]
+    for _ in range(MAX_DEPTH):
+        children = (child for item in level for child in (item.values() if type(item) is dict else item))
+        level = [child for child in children if type(child) in (dict, list)]
+        if not level:
+            return False
+    return True
+
+
+def _without_surrogates(value: Any) -> Any:
+    """Half of a surrogate pair cannot be written as UTF-8."""
+    if type(value) is str:
+        return _SURROGATE.sub("\ufffd", value)
+    if type(value) is dict:
+        return {_without_surrogates(key): _without_surrogates(item) for key, item in value.items()}
+    return [_without_surrogates(item) for item in value] if type(value) is list else value
+
+
+def dump_record(record: Record) -> bytes:
+    """One line of strict UTF-8 JSON with its newline. Unicode's other line breaks are escaped: some readers split there."""
+    try:
+        line = orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE)
+    except orjson.JSONEncodeError:
+        line = json.dumps(_without_surrogates(record), ensure_ascii=False, separators=(",", ":")).encode() + b"\n"
+    if not line.isascii():
+        for raw, escaped in _BREAKS:
+            line = line.replace(raw, escaped)
+    return line
+
+
+def read_records(path: Path) -> Iterator[Record]:
+    """Stream a transcript's records. The nth one is line n of its redacted copy."""
+    count = 0
+    for line in Lines(path):
+        records, _ = parse_line(line, count + 1)
+        count += len(records)
+        yield from records
+
+
+def read_messages(path: Path) -> Iterator[Message]:
+    """Stream the conversation in a transcript, each thing once, without the client's bookkeeping."""
+    for number, record in enumerate(read_records(path), 1):
+        yield from messages_of(record, number)

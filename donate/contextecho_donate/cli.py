@@ -1,0 +1,57 @@
+"""`contextecho-donate`: gathers the commands, and is the one place that turns errors into exit codes."""
+
+from __future__ import annotations
+
+import importlib
+import io
+import os
+import pkgutil
+import signal
+import sys
+from typing import NoReturn
+
+import typer
+
+from contextecho_donate import commands
+from contextecho_donate.console import say
+from contextecho_schemas import DonateError
+from contextecho_schemas.errors import explain_os_error
+
+INTERRUPTED = 130
+
+
+def build_app() -> typer.Typer:
+    app = typer.Typer(
+        name="contextecho-donate",
+        help="Redact, review and donate a Claude Code or Codex session. With no command, opens the wizard.",
+        pretty_exceptions_enable=False,  # they would print local variables, which hold transcript text
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    for module in pkgutil.iter_modules(commands.__path__):
+        importlib.import_module(f"{commands.__name__}.{module.name}").register(app)
+    return app
+
+
+def _interrupt(*_: object) -> NoReturn:
+    raise KeyboardInterrupt
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    signal.signal(signal.SIGTERM, _interrupt)  # so that partial files are cleaned up as for Ctrl-C
+    try:
+        build_app()()
+    except SystemExit as stop:
+        if stop.code == INTERRUPTED:
+            say("Interrupted. Your session is unchanged and no half-written file is left.")
+        raise
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)
+    except (DonateError, OSError) as raised:
+        error = raised if isinstance(raised, DonateError) else explain_os_error(raised)
+        say(f"Error: {error.cause}\n{error.remedy}".strip())
+        sys.exit(error.exit_code)

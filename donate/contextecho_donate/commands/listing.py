@@ -1,0 +1,40 @@
+"""`list`."""
+
+from __future__ import annotations
+
+from typing import Annotated
+
+import typer
+
+from contextecho_donate.console import say, show, show_json
+from contextecho_donate.redaction_options import Json
+from contextecho_schemas.text import human_size, one_line
+
+
+def list_command(
+    as_json: Json = False,
+    everything: Annotated[bool, typer.Option("--all", help="Add subagent files and sessions with no prompt.")] = False,
+) -> None:
+    """List your Claude Code and Codex sessions, newest first."""
+    from contextecho_discovery import list_sessions, places
+
+    sessions, unreadable = list_sessions(everything=everything)
+    if as_json:
+        show_json([session.as_row() for session in sessions])
+    elif sessions:
+        show(f"{'Started':<12}{'Agent':<13}{'Turns':>5}{'Compactions':>13}{'Size':>9}  {'Useful':<8}Project")
+        for s in sessions:
+            counts = f"{s.turns:>5}{s.compactions:>13}{human_size(s.bytes):>9}"
+            show(f"\n{s.started[:10]:<12}{s.agent:<13}{counts}  {s.usefulness:<8}{one_line(s.project, 30)}")
+            show(f"  {one_line(s.title, 76) or '(no title)'}\n  {one_line(str(s.path), 4096)}")
+    for file in unreadable:
+        say(f"Skipped: {file.reason}")
+    if not sessions:
+        say("No sessions found. Looked in:")
+        for agent, folder in places():
+            say(f"  {folder} ({agent})")
+        say("Set CLAUDE_CONFIG_DIR or CODEX_HOME if yours are elsewhere, or try `contextecho-donate --demo`.")
+
+
+def register(app: typer.Typer) -> None:
+    app.command("list")(list_command)

@@ -1,0 +1,52 @@
+"""The options that every command which redacts has in common."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from contextecho_schemas import Identity, Tier
+
+if TYPE_CHECKING:
+    from contextecho_redaction import Options
+
+Scrub = Annotated[
+    list[str] | None,
+    typer.Option("--scrub", metavar="A,B", help="Your own terms to remove, in every case and separator form."),
+]
+Keep = Annotated[
+    list[str] | None,
+    typer.Option("--keep", metavar="A,B", help="Values to leave in, though a rule finds them. Never a credential."),
+]
+TierOption = Annotated[Tier, typer.Option("--tier", help="user_minimized also masks your personal disclosures.")]
+DonorName = Annotated[str, typer.Option("--donor-name", help="Your name, to remove from the session.")]
+DonorEmail = Annotated[str, typer.Option("--donor-email", help="Your email address, to remove from the session.")]
+DonorInstitute = Annotated[str, typer.Option("--donor-institute", help="Your employer or institute, to remove.")]
+NoNameModel = Annotated[bool, typer.Option("--no-name-model", help="Do not search prose for people's names.")]
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON value.")]
+
+
+def split_terms(lists: list[str] | None) -> tuple[str, ...]:
+    return tuple(term.strip() for terms in lists or () for term in terms.split(",") if term.strip())
+
+
+def redaction_options(
+    scrub: list[str] | None = None,
+    keep: list[str] | None = None,
+    tier: Tier = Tier.FULL_REDACTED,
+    donor_name: str = "",
+    donor_email: str = "",
+    donor_institute: str = "",
+    no_name_model: bool = False,
+) -> Options:
+    """The flags, together with the user's settings file and local account."""
+    from contextecho_redaction import Options
+
+    return Options(
+        terms=split_terms(scrub),
+        keep=split_terms(keep),
+        tier=tier,
+        identity=Identity(donor_name.strip(), donor_email.strip(), donor_institute.strip()),
+        name_model=not no_name_model,
+    ).on_this_machine()

@@ -1,0 +1,69 @@
+"""The 13 checks, and the kinds of private thing that each one answers for."""
+
+from __future__ import annotations
+
+from enum import Enum
+
+
+class Check(str, Enum):
+    EMAIL = "email"
+    HOME_PATH = "home path"
+    USERNAME = "username and machine name"
+    IDENTITY = "donor identity"
+    TERM = "custom term"
+    PROVIDER_TOKEN = "provider token"
+    PRIVATE_KEY = "private key"
+    CREDENTIAL = "credential assignment"
+    BEARER = "bearer token, JWT, cookie"
+    ADDRESS = "IP and MAC address"
+    PHONE = "phone number"
+    PAYMENT = "payment and government id"
+    URL = "private URL and git remote"
+
+    @property
+    def is_credential(self) -> bool:
+        return self in (Check.PROVIDER_TOKEN, Check.PRIVATE_KEY, Check.CREDENTIAL, Check.BEARER)
+
+
+class Kind(Enum):
+    """A kind has a title for people, the tag in its placeholders, and its check. Earlier kinds win an overlap."""
+
+    BLOB = ("Images and unreadable data", "BLOB", None)
+    PRIVATE_KEY = ("Private keys", "PRIVATE_KEY", Check.PRIVATE_KEY)
+    TOKEN = ("Provider tokens", "SECRET", Check.PROVIDER_TOKEN)
+    BEARER = ("Bearer tokens and cookies", "SECRET", Check.BEARER)
+    CREDENTIAL = ("Passwords and other credentials", "SECRET", Check.CREDENTIAL)
+    EMAIL = ("Email addresses", "EMAIL", Check.EMAIL)
+    CARD = ("Payment cards", "CARD", Check.PAYMENT)
+    BANK = ("Bank accounts", "BANK_ACCOUNT", Check.PAYMENT)
+    GOVERNMENT_ID = ("Government ids and birth dates", "PERSONAL_ID", Check.PAYMENT)
+    PHONE = ("Phone numbers", "PHONE", Check.PHONE)
+    IP = ("IP addresses", "IP", Check.ADDRESS)
+    MAC = ("Hardware addresses", "MAC", Check.ADDRESS)
+    HOME = ("Home folder names", "USER", Check.HOME_PATH)
+    USER = ("Usernames", "USER", Check.USERNAME)
+    MACHINE = ("Machine names", "HOST", Check.USERNAME)
+    DONOR = ("Your name and institute", "DONOR", Check.IDENTITY)
+    PERSON = ("People", "PERSON", Check.IDENTITY)
+    POSTAL = ("Postal addresses and locations", "ADDRESS", Check.IDENTITY)
+    TERM = ("Your terms", "TERM", Check.TERM)
+    PROJECT = ("Project folders", "PROJECT", Check.HOME_PATH)
+    HOST = ("Private hosts", "HOST", Check.URL)
+    REPOSITORY = ("Git remotes", "REPO", Check.URL)
+    URL = ("Private links", "URL", Check.URL)
+    CLOUD = ("Cloud accounts and buckets", "CLOUD", Check.URL)
+    VENDOR_ID = ("Ids that a vendor could match", "ID", None)
+    DISCLOSURE = ("Personal disclosures", "DISCLOSURE", None)
+
+    def __init__(self, title: str, tag: str, check: Check | None) -> None:
+        self.title = title
+        self.tag = tag
+        self.check = check
+        self.is_credential = check is not None and check.is_credential
+        self.rank = len(type(self).__members__)
+
+
+PLACEHOLDER_PATTERN = (
+    rf"<(?:(?:{'|'.join(sorted({kind.tag for kind in Kind}))})(?:_\d{{1,9}})?|[A-Z_]{{3,40}}_(?:REMOVED|REDACTED))>"
+)
+"""Matches whatever redaction writes in place of something: `<EMAIL_2>`, `<IMAGE_REMOVED>`."""

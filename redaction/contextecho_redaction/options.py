@@ -1,0 +1,49 @@
+"""What the donor asks of a redaction."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from contextecho_redaction.account import Account, local_account
+from contextecho_redaction.settings import load_settings
+from contextecho_schemas import BadInput, Identity, Tier
+
+if TYPE_CHECKING:
+    from contextecho_redaction.rules.base import Rule
+
+
+@dataclass(frozen=True)
+class Options:
+    """`Options()` knows nothing of this machine; `Options().on_this_machine()` is what the commands use."""
+
+    terms: tuple[str, ...] = ()
+    """Plain text to remove in every case and separator form."""
+    keep: tuple[str, ...] = ()
+    """Values to leave in though a rule finds them. A credential is removed regardless."""
+    tier: Tier = Tier.FULL_REDACTED
+    identity: Identity = Identity()  # noqa: RUF009 - frozen
+    account: Account = Account()  # noqa: RUF009 - frozen
+    name_model: bool = True
+    """Search prose for names, if `setup` has downloaded the model."""
+    rules: tuple[Rule, ...] = ()
+    """Rules of your own, run beside the built-in ones."""
+    workers: int | None = None
+    """Processes to use. By default one for a small file and one a core for a large one; the result is the same."""
+
+    def __post_init__(self) -> None:
+        for name in ("terms", "keep"):
+            given = getattr(self, name)
+            cleaned = (value.strip() for value in ([given] if isinstance(given, str) else given))
+            object.__setattr__(self, name, tuple(dict.fromkeys(filter(None, cleaned))))
+        object.__setattr__(self, "tier", Tier(self.tier))
+        if any(len(term) == 1 and term.isascii() for term in self.terms):
+            raise BadInput(
+                "A term of one character would be cut out of ordinary code.",
+                'Give it with a word that stands beside it, such as "client Q".',
+            )
+
+    def on_this_machine(self) -> Options:
+        """Add the user's settings file, and the names that the local account and git settings give away."""
+        settings = load_settings()
+        return replace(self, terms=self.terms + settings.scrub, keep=self.keep + settings.keep, account=local_account())

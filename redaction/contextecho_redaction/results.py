@@ -1,0 +1,201 @@
+"""What redaction and the audit hand back."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Iterator
+from dataclasses import InitVar, dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from contextecho_discovery import parse_line
+from contextecho_redaction.kinds import Check, Kind
+from contextecho_schemas import Blocked, Record
+from contextecho_schemas.files import sha256_of
+
+if TYPE_CHECKING:
+    from contextecho_redaction.knowledge import Knowledge
+
+_SEAL = object()
+
+
+@dataclass(frozen=True)
+class Finding:
+    """Something private that the audit found, by place and kind. It never holds the value, so it is safe to log."""
+
+    line: int
+    check: Check | None  # None: the line is not a JSON object, or holds data that cannot be read
+    kind: str
+
+    @property
+    def is_credential(self) -> bool:
+        return self.check is not None and self.check.is_credential
+
+
+@dataclass(frozen=True)
+class CheckResult:
+    name: str
+    findings: int
+    note: str = ""  # such as "no terms were given"
+    ran: bool = True
+
+
+@dataclass(frozen=True)
+class Suspect:
+    """Text that might be private, for the donor to decide. It holds the text, and blocks nothing."""
+
+    text: str = field(repr=False)
+    reason: str
+    count: int
+    lines: tuple[int, ...]  # the first few
+
+
+class AuditFailed(Blocked):
+    def __init__(self, report: AuditReport) -> None:
+        self.report = report
+        if skipped := [check for check in report.checks if not check.ran]:
+            cause = f'The check "{skipped[0].name}" could not run: {skipped[0].note}.'
+            remedy = "Nothing was sent. Install contextecho-donate again and retry."
+        else:
+            first = report.findings[0]
+            cause = f"The audit found something private on line {first.line}: {first.kind} ({report.total} in all)."
+            remedy = "Nothing was sent. Redact the session again; if the finding stays, add that text as a term."
+        super().__init__(cause, remedy)
+
+
+class ChangedSinceAudit(Blocked):
+    def __init__(self, path: Path) -> None:
+        super().__init__(f"{path} was changed after its audit.", "Nothing was sent. Redact the session again.")
+
+
+@dataclass(frozen=True)
+class Audited:
+    """A file and the digest of the bytes that passed. Only `AuditReport.audited` makes one."""
+
+    path: Path
+    sha256: str
+    size: int
+    records: int
+    seal: InitVar[object]
+
+    def __post_init__(self, seal: object) -> None:
+        if seal is not _SEAL:
+            raise TypeError("Only a passed audit makes an Audited; call audit_file(path).audited().")
+
+    def check(self) -> None:
+        """Raise `ChangedSinceAudit` unless the file still holds the audited bytes."""
+        if not self.path.is_file() or sha256_of(self.path) != self.sha256:
+            raise ChangedSinceAudit(self.path)
+
+    def chunks(self, size: int = 1 << 20) -> Iterator[bytes]:
+        """The audited bytes. Each block is checked before it is yielded, so an edit made meanwhile never leaves."""
+        whole, parts = hashlib.sha256(), []
+        with self.path.open("rb") as file:
+            while block := file.read(size):
+                whole.update(block)
+                parts.append(hashlib.sha256(block).digest())
+            if whole.hexdigest() != self.sha256:
+                raise ChangedSinceAudit(self.path)
+            file.seek(0)
+            for part in parts:
+                if hashlib.sha256(block := file.read(size)).digest() != part:
+                    raise ChangedSinceAudit(self.path)
+                yield block
+
+    def read_records(self) -> Iterator[Record]:
+        """The audited records, under the same guarantee as `chunks`."""
+        pending: list[bytes] = []
+        for block in self.chunks():
+            *lines, rest = block.split(b"\n")
+            for line in lines:
+                if whole := b"".join([*pending, line]).strip():
+                    yield from parse_line(whole)[0]
+                pending = []
+            pending.append(rest)
+        if whole := b"".join(pending).strip():
+            yield from parse_line(whole)[0]
+
+
+@dataclass(frozen=True)
+class AuditReport:
+    path: Path
+    sha256: str
+    size: int
+    records: int
+    checks: tuple[CheckResult, ...]  # always 13, in the order of `Check`
+    unreadable: int  # lines that are not JSON objects, and opaque blobs
+    findings: tuple[Finding, ...]  # in line order; at most 1,000 for each check
+    suspects: tuple[Suspect, ...] = ()  # likeliest first
+
+    @property
+    def total(self) -> int:
+        return self.unreadable + sum(check.findings for check in self.checks)
+
+    @property
+    def passed(self) -> bool:
+        return self.total == 0 and all(check.ran for check in self.checks)
+
+    def audited(self) -> Audited:
+        """The proof that whatever leaves the machine demands. Raises `AuditFailed`."""
+        if not self.passed:
+            raise AuditFailed(self)
+        return Audited(self.path, self.sha256, self.size, self.records, _SEAL)
+
+    def as_json(self) -> dict[str, Any]:
+        """Holds no text from the session."""
+        return {
+            "passed": self.passed,
+            "sha256": self.sha256,
+            "records": self.records,
+            "checks": [{"name": c.name, "findings": c.findings, "ran": c.ran, "note": c.note} for c in self.checks],
+            "unreadable": self.unreadable,
+            "findings": [
+                {"line": f.line, "check": f.check.value if f.check else None, "kind": f.kind} for f in self.findings
+            ],
+            "suspects": len(self.suspects),
+        }
+
+
+@dataclass(frozen=True)
+class Removed:
+    """One distinct value that was taken out. `value` is the original: keep it in memory only."""
+
+    kind: Kind
+    placeholder: str
+    value: str = field(repr=False)
+    count: int
+    lines: tuple[int, ...]  # the first 50
+
+    @property
+    def restorable(self) -> bool:
+        """Whether putting `value` in `Options.keep` brings it back."""
+        return not self.kind.is_credential and self.kind not in (Kind.BLOB, Kind.VENDOR_ID)
+
+
+@dataclass(frozen=True)
+class NameSearch:
+    """Whether prose was searched for people's names, and how much of it the model had to read."""
+
+    searched: bool
+    note: str  # a sentence for the donor
+    characters_read: int = 0
+    characters_of_prose: int = 0
+
+
+@dataclass(frozen=True)
+class Redaction:
+    path: Path
+    records: int
+    damaged_lines: int
+    removed: tuple[Removed, ...]
+    names: NameSearch
+    report: AuditReport
+    knowledge: Knowledge = field(repr=False)
+    """Every learned value, for auditing an edited copy with `audit_file`. Keep it in memory only."""
+
+    def counts(self) -> dict[str, int]:
+        """How many replacements were made, by the title of their kind."""
+        totals: dict[str, int] = {}
+        for item in self.removed:
+            totals[item.kind.title] = totals.get(item.kind.title, 0) + item.count
+        return totals
