@@ -157,7 +157,7 @@ class Lines:
 
     def _too_large(self) -> BadInput:
         return BadInput(
-            f"{self.path} is larger than {MAX_FILE_BYTES >> 30} GiB, or unpacks to over {MAX_UNPACK_RATIO} times its size.",
+            f"{self.path} is over {MAX_FILE_BYTES >> 30} GiB, or unpacks to over {MAX_UNPACK_RATIO} times its size.",
             "Use a plain copy of part of it.",
         )
 

@@ -109,7 +109,7 @@ def _without_surrogates(value: Any) -> Any:
 
 
 def dump_record(record: Record) -> bytes:
-    """One line of strict UTF-8 JSON with its newline. Unicode's other line breaks are escaped: some readers split there."""
+    """One line of strict UTF-8 JSON. Unicode's other line breaks are escaped, as some readers split there."""
     try:
         line = orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE)
     except orjson.JSONEncodeError:
