@@ -1,0 +1,54 @@
+"""The manifest, the consent text, and the bundle that holds them beside a redacted session."""
+
+from contextecho_consent.bundle import (
+    CONSENT_FILE,
+    LOCAL_FILE,
+    MANIFEST_FILE,
+    SESSION_FILE,
+    Bundle,
+    BundleChanged,
+    new_bundle_folder,
+    open_bundle,
+    prepare_bundle,
+    preview_bundle,
+    write_bundle,
+)
+from contextecho_consent.description import Description, describe
+from contextecho_consent.fingerprint import conversation_fingerprint
+from contextecho_consent.lineage import source_session_id
+from contextecho_consent.manifest import Manifest
+from contextecho_consent.terms import (
+    CREDIT_NOTE,
+    STATEMENTS,
+    TERMS,
+    Consent,
+    Statement,
+    consent_faults,
+    without_identity,
+)
+
+__all__ = [
+    "CONSENT_FILE",
+    "CREDIT_NOTE",
+    "LOCAL_FILE",
+    "MANIFEST_FILE",
+    "SESSION_FILE",
+    "STATEMENTS",
+    "TERMS",
+    "Bundle",
+    "BundleChanged",
+    "Consent",
+    "Description",
+    "Manifest",
+    "Statement",
+    "consent_faults",
+    "conversation_fingerprint",
+    "describe",
+    "new_bundle_folder",
+    "open_bundle",
+    "prepare_bundle",
+    "preview_bundle",
+    "source_session_id",
+    "without_identity",
+    "write_bundle",
+]

@@ -1,0 +1,198 @@
+"""A donation on disk: the three files that are sent, and a fourth that never is."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+import secrets
+import shutil
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from contextecho_consent.manifest import Manifest, build_manifest, donation_id
+from contextecho_consent.stored import parse_json, read_versioned
+from contextecho_consent.terms import STATEMENTS, Consent, consent_faults, consent_text
+from contextecho_discovery.lines import Lines
+from contextecho_schemas import BadInput, Blocked, Identity, Progress
+from contextecho_schemas.errors import explain_os_error
+from contextecho_schemas.files import atomic_writer, private_folder, same_file, sha256_of, write_json, write_text
+from contextecho_schemas.folders import state_dir
+
+if TYPE_CHECKING:
+    from contextecho_redaction import Audited, Options, Redaction
+
+FORMAT_VERSION = 1
+SESSION_FILE = "session.redacted.jsonl"
+MANIFEST_FILE = "manifest.json"
+CONSENT_FILE = "CONSENT.md"
+LOCAL_FILE = "local-only.json"
+SENT_FILES = (SESSION_FILE, MANIFEST_FILE, CONSENT_FILE)
+
+_MAX_META_BYTES = 256 << 10
+_PREPARE_AGAIN = "Nothing was sent. Run `contextecho-donate prepare` again."
+
+
+class BundleChanged(Blocked):
+    def __init__(self, path: Path) -> None:
+        super().__init__(
+            f"{path} was changed after its audit.",
+            "Nothing was sent. To take more out, prepare the session again with --scrub.",
+        )
+
+
+@dataclass(frozen=True)
+class Bundle:
+    """The manifest and consent are held as they were checked, so a later edit to their files is never sent."""
+
+    folder: Path
+    manifest: Manifest
+    sha256: str
+    manifest_text: str = field(repr=False)
+    consent_text: str = field(repr=False)
+    terms: tuple[str, ...] = field(default=(), repr=False)
+    keep: tuple[str, ...] = field(default=(), repr=False)
+
+    @property
+    def files(self) -> tuple[Path, ...]:
+        """What would be sent."""
+        return tuple(self.folder / name for name in SENT_FILES)
+
+    @property
+    def size(self) -> int:
+        return sum(path.stat().st_size for path in self.files)
+
+    def audit(self, progress: Progress | None = None) -> Audited:
+        """Read everything afresh and run the 13 checks. Raises `BundleChanged` or `AuditFailed`."""
+        from contextecho_redaction import Knowledge, Options, audit_file
+
+        if open_bundle(self.folder) != self:
+            raise BundleChanged(self.folder)
+        options = Options(terms=self.terms, keep=self.keep, identity=self.manifest.identity).on_this_machine()
+        report = audit_file(self.folder / SESSION_FILE, Knowledge.given(options), progress)
+        if report.sha256 != self.sha256:
+            raise BundleChanged(report.path)
+        return report.audited()
+
+
+def bundles_dir() -> Path:
+    return state_dir() / "bundles"
+
+
+def new_bundle_folder() -> Path:
+    """A place for a bundle whose donor named none."""
+    return bundles_dir() / f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(2)}"
+
+
+def prepare_bundle(
+    source: Path, folder: Path, options: Options, consent: Consent, progress: Progress | None = None
+) -> tuple[Bundle, Redaction]:
+    """Redact, audit and describe a session. If anything fails, `folder` stays as it was."""
+    from contextecho_redaction import redact_file
+
+    with _staging(folder, source) as stage:
+        redaction = redact_file(source, stage / SESSION_FILE, options, progress)
+        _describe(stage, redaction.report.audited().sha256, source, options, consent)
+    return open_bundle(folder), redaction
+
+
+def write_bundle(folder: Path, audited: Audited, source: Path, options: Options, consent: Consent) -> Bundle:
+    """Make a bundle from a copy of a file that has passed its audit. `source` is the raw session it came from."""
+    with _staging(folder, source) as stage:
+        with atomic_writer(stage / SESSION_FILE) as sink:
+            sink.writelines(audited.chunks())
+        _describe(stage, audited.sha256, source, options, consent)
+    return open_bundle(folder)
+
+
+def preview_bundle(
+    audited: Audited, source: Path, options: Options, identity: Identity, anonymous: bool
+) -> dict[str, str]:
+    """The manifest and consent, by file name, as they would read if the donor agreed now. No bundle is written."""
+    supposed = Consent([statement.id for statement in STATEMENTS], identity, anonymous)
+    return _texts(build_manifest(audited.path, audited.sha256, source, options.tier, supposed))
+
+
+def _texts(manifest: Manifest) -> dict[str, str]:
+    as_json = json.dumps(manifest.as_json(), indent=2, ensure_ascii=False)
+    return {MANIFEST_FILE: as_json + "\n", CONSENT_FILE: consent_text(manifest)}
+
+
+def _describe(stage: Path, sha256: str, source: Path, options: Options, consent: Consent) -> None:
+    manifest = build_manifest(stage / SESSION_FILE, sha256, source, options.tier, consent)
+    for name, text in _texts(manifest).items():
+        write_text(stage / name, text)
+    digests = {SESSION_FILE: sha256} | {name: sha256_of(stage / name) for name in (MANIFEST_FILE, CONSENT_FILE)}
+    local = {"format_version": FORMAT_VERSION, "sha256": digests, "terms": options.terms, "keep": options.keep}
+    write_json(stage / LOCAL_FILE, local)
+
+
+@contextmanager
+def _staging(folder: Path, source: Path) -> Iterator[Path]:
+    """A scratch folder whose four files move into `folder` only once all are complete."""
+    _check_destination(folder, source)
+    created = [parent for parent in (folder, *folder.parents) if not parent.exists()]
+    stage = None
+    try:
+        stage = Path(tempfile.mkdtemp(dir=private_folder(folder), prefix=".partial-"))
+        yield stage
+        for name in (*SENT_FILES, LOCAL_FILE):
+            os.replace(stage / name, folder / name)
+    except OSError as error:
+        raise explain_os_error(error, f"write the bundle in {folder}") from error
+    finally:
+        if stage:
+            shutil.rmtree(stage, ignore_errors=True)
+        for parent in created:
+            with suppress(OSError):
+                parent.rmdir()  # succeeds only if the work failed and left it empty
+
+
+def _check_destination(folder: Path, source: Path) -> None:
+    Lines(source)  # a missing source is the first thing to tell
+    targets = [folder / name for name in (*SENT_FILES, LOCAL_FILE)]
+    if any(same_file(path, source) for path in (folder, *targets)):
+        raise BadInput(f"Writing the bundle to {folder} would overwrite the session itself.", "Choose another folder.")
+    if folder.exists() and not folder.is_dir():
+        raise BadInput(f"{folder} is a file, and a bundle is a folder.", "Choose another path.")
+    was_bundle = (folder / SESSION_FILE).is_file() or (folder / LOCAL_FILE).is_file()
+    for path in targets:
+        if path.is_dir() or (path.exists() and not was_bundle):
+            raise BadInput(f"{path} exists and is not part of a bundle.", "Choose an empty or new folder.")
+
+
+def open_bundle(folder: Path) -> Bundle:
+    """Load a bundle, refusing one that was edited. The three sent files are enough; the fourth adds the choices."""
+    _check_complete(folder)
+    sent = {name: (folder / name).read_bytes() for name in (MANIFEST_FILE, CONSENT_FILE)}
+    digests = {name: hashlib.sha256(data).hexdigest() for name, data in sent.items()}
+    digests[SESSION_FILE] = sha256_of(folder / SESSION_FILE)
+    local: dict[str, Any] = {"sha256": digests, "terms": (), "keep": ()}
+    if (folder / LOCAL_FILE).exists():
+        local = read_versioned(folder / LOCAL_FILE, "bundle", FORMAT_VERSION, _PREPARE_AGAIN)
+    for name in SENT_FILES:
+        if digests[name] != local["sha256"][name]:
+            raise BundleChanged(folder / name)
+    manifest = Manifest.from_json(parse_json(folder / MANIFEST_FILE, sent[MANIFEST_FILE], _PREPARE_AGAIN))
+    if manifest.session_id != donation_id(digests[SESSION_FILE]):
+        raise BundleChanged(folder / SESSION_FILE)
+    consent = sent[CONSENT_FILE].decode("utf-8", "replace")
+    if faults := consent_faults(consent):
+        raise Blocked(f"{folder / CONSENT_FILE} does not give consent: {faults[0]}.", _PREPARE_AGAIN)
+    texts = sent[MANIFEST_FILE].decode("utf-8"), consent
+    return Bundle(folder, manifest, digests[SESSION_FILE], *texts, tuple(local["terms"]), tuple(local["keep"]))
+
+
+def _check_complete(folder: Path) -> None:
+    if not folder.is_dir():
+        raise BadInput(f"{folder} is not a folder.", "Name the folder that `contextecho-donate prepare` wrote.")
+    for name in SENT_FILES:
+        if not (folder / name).is_file():
+            raise BadInput(f"{folder} is not a complete bundle: {name} is missing.", _PREPARE_AGAIN)
+        if name != SESSION_FILE and (folder / name).stat().st_size > _MAX_META_BYTES:
+            raise BundleChanged(folder / name)

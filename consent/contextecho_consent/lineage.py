@@ -1,0 +1,34 @@
+"""An id that ties a session to its later, longer self, and means nothing off this machine."""
+
+from __future__ import annotations
+
+import hmac
+import os
+import secrets
+from pathlib import Path
+
+from contextecho_schemas.files import private_folder, write_bytes
+from contextecho_schemas.folders import state_dir
+
+_KEY_BYTES = 32
+
+
+def source_session_id(source: Path) -> str:
+    """A keyed hash of the session's path. Without the key, guessing a username or a vendor's id confirms nothing."""
+    path = os.path.normcase(os.path.realpath(source)).removesuffix(".zst")  # Codex packs old sessions in place
+    return hmac.new(_key(), os.fsencode(path), "sha256").hexdigest()[:16]
+
+
+def _key() -> bytes:
+    path = state_dir() / "lineage.key"
+    if not _is_key(path):
+        from filelock import FileLock
+
+        with FileLock(private_folder(path.parent) / "lineage.lock", mode=0o600):
+            if not _is_key(path):
+                write_bytes(path, secrets.token_bytes(_KEY_BYTES))
+    return path.read_bytes()
+
+
+def _is_key(path: Path) -> bool:
+    return path.is_file() and path.stat().st_size == _KEY_BYTES

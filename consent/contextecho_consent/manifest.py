@@ -1,0 +1,107 @@
+"""manifest.json. It takes no new keys: one that a ContextEcho release does not know stops its export."""
+
+from __future__ import annotations
+
+from dataclasses import asdict, dataclass, field
+from datetime import datetime, timezone
+from pathlib import Path
+from typing import Any
+
+from contextecho_consent.description import UNKNOWN_AGENT, describe
+from contextecho_consent.fingerprint import FINGERPRINT_VERSION, conversation_fingerprint
+from contextecho_consent.lineage import source_session_id
+from contextecho_consent.terms import Consent
+from contextecho_schemas import Identity, Tier, __version__
+from contextecho_schemas.validation import validate
+
+NO_NAME = "anonymous"
+ALLOWED_USES = ("persona_drift_benchmarking",)
+DISALLOWED_USES = ("donor_profiling", "psychological_analysis", "sentiment_analysis_of_donors", "deanonymization")
+
+
+@dataclass(frozen=True)
+class Manifest:
+    """Checked against `manifest.schema.json` when it is made."""
+
+    session_id: str
+    redacted_file: str
+    submitted_utc: str
+    tool_version: str
+    agent: str
+    source_format: str
+    model: str
+    org: str
+    domain: str
+    language: str
+    metadata_confidence: dict[str, str]
+    records: int
+    turns: int
+    compactions: int
+    conversation_fingerprint: str
+    fingerprint_version: str
+    source_session_id: str
+    privacy_tier: str
+    allowed_uses: list[str]
+    disallowed_uses: list[str]
+    public_anonymous: bool
+    contributor: str = field(repr=False)
+    credit_name: str = field(repr=False)
+    contributor_email: str = field(repr=False)
+    contributor_institute: str = field(repr=False)
+    donor_device_id: str = ""
+
+    def __post_init__(self) -> None:
+        validate("manifest", self.as_json())
+
+    def as_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+    @classmethod
+    def from_json(cls, value: Any) -> Manifest:
+        validate("manifest", value, "Run `contextecho-donate prepare` again.")
+        return cls(**value)
+
+    @property
+    def identity(self) -> Identity:
+        name = "" if self.contributor == NO_NAME else self.contributor
+        return Identity(name, self.contributor_email, self.contributor_institute)
+
+
+def donation_id(sha256: str) -> str:
+    return f"donation-{sha256[:12]}"
+
+
+def utc_now() -> str:
+    return datetime.now(timezone.utc).isoformat(timespec="seconds")
+
+
+def build_manifest(redacted: Path, sha256: str, source: Path, tier: Tier, consent: Consent) -> Manifest:
+    """`source` gives the two lineage hashes and nothing else."""
+    description = describe(redacted)
+    lineage = source_session_id(source)
+    counted = "low" if description.agent == UNKNOWN_AGENT else "high"
+    return Manifest(
+        session_id=donation_id(sha256),
+        redacted_file=f"{lineage}.redacted.jsonl",
+        submitted_utc=utc_now(),
+        tool_version=f"contextecho-donate {__version__}",
+        **asdict(description),
+        metadata_confidence={
+            "agent": counted,
+            "model": "low" if description.model == "unknown" else "high",
+            "records": "high",
+            "turns": counted,
+            "compactions": counted,
+        },
+        conversation_fingerprint=conversation_fingerprint(source),
+        fingerprint_version=FINGERPRINT_VERSION,
+        source_session_id=lineage,
+        privacy_tier=tier.value,
+        allowed_uses=list(ALLOWED_USES),
+        disallowed_uses=list(DISALLOWED_USES),
+        public_anonymous=consent.anonymous,
+        contributor=consent.identity.name or NO_NAME,
+        credit_name=consent.identity.name or NO_NAME,
+        contributor_email=consent.identity.email,
+        contributor_institute=consent.identity.institute,
+    )

@@ -1,0 +1,134 @@
+"""What a donor agrees to, and the CONSENT.md that records it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection
+from dataclasses import astuple, dataclass
+from typing import TYPE_CHECKING
+
+from contextecho_schemas import BadInput, Identity
+from contextecho_schemas.text import printable
+
+if TYPE_CHECKING:
+    from contextecho_consent.manifest import Manifest
+
+TITLE = "ContextEcho Donor Consent"
+
+CREDIT_NOTE = (
+    "A name, email address or institute that you give is removed from the session and sent to the collection's "
+    "maintainers. Your name is credited in public, with your institute, unless you choose to be anonymous. "
+    "Your email address is never published."
+)
+
+TERMS = (
+    "Three files are sent: the redacted session, a manifest that describes it, and this consent. "
+    "No device id, file path or project name is sent.",
+    "The maintainers may publish the redacted session in an open dataset under CC-BY-SA-4.0, which anyone can copy. "
+    "It is given for studying how AI assistants behave: not for profiling donors, for psychological or sentiment "
+    "analysis of them, for judging their work, or for finding out who they are.",
+    "Redaction is automatic and can miss things, so read the redacted session before you send it. Your code, your "
+    "way of writing and the times of your messages stay in. Code which is public elsewhere can identify its author, "
+    "even in an anonymous donation.",
+    CREDIT_NOTE,
+    "You can withdraw a donation, which keeps it out of later releases. A release that is already published, and "
+    "copies that others have made, cannot be called back.",
+)
+
+
+@dataclass(frozen=True)
+class Statement:
+    """One box for the donor to tick."""
+
+    id: str
+    text: str
+
+
+STATEMENTS = (
+    Statement("rights", "I own this session or have the right to donate it."),
+    Statement(
+        "confidentiality",
+        "It holds no client-confidential material, nothing under an NDA, and no private details of other people.",
+    ),
+    Statement("review", "I ran redaction on it, and will have reviewed the result before I send it."),
+    Statement("licence", "I release the redacted session under CC-BY-SA-4.0."),
+)
+
+_MAX_IDENTITY = 200
+_IDENTITY_LINES = ("**Contributor", "**Email", "**Institute")
+# What relays and their reviews look for. Each entry lists spellings, of which one must be there.
+_REQUIRED = (
+    (TITLE,),
+    ("CC-BY-SA-4.0",),
+    ("[x]",),
+    ("I own this session", "right to donate"),
+    ("no client-confidential",),
+    ("NDA",),
+)
+_REQUIRED_IN_ANY_CASE = ("redaction", "reviewed")
+
+
+@dataclass(frozen=True)
+class Consent:
+    """A yes to every statement, and how the donor wants to be credited. It cannot be made with a box left empty."""
+
+    agreed: Collection[str]
+    identity: Identity = Identity()  # noqa: RUF009 - frozen
+    anonymous: bool = False
+
+    def __post_init__(self) -> None:
+        for statement in STATEMENTS:
+            if statement.id not in self.agreed:
+                raise BadInput(f'You have not agreed to "{statement.text}"', "A donation needs a yes to all four.")
+        object.__setattr__(self, "agreed", frozenset(self.agreed))
+        object.__setattr__(self, "identity", tidy_identity(self.identity))
+        object.__setattr__(self, "anonymous", bool(self.anonymous) or not self.identity.name)
+
+
+def tidy_identity(identity: Identity) -> Identity:
+    """Each part on one line: a second line would escape the filter that keeps identity out of a release."""
+    parts = [printable(" ".join(part.split())) for part in astuple(identity)]
+    if any(len(part) > _MAX_IDENTITY for part in parts):
+        raise BadInput(f"A name, email address or institute is over {_MAX_IDENTITY} characters.", "Shorten it.")
+    return Identity(*parts)
+
+
+def consent_text(manifest: Manifest) -> str:
+    facts = {
+        "Contributor": manifest.contributor,
+        "Email": manifest.contributor_email,
+        "Institute": manifest.contributor_institute,
+        "Public credit": "anonymous" if manifest.public_anonymous else "by name",
+        "Session": manifest.session_id,
+        "Privacy tier": manifest.privacy_tier,
+        "Date": manifest.submitted_utc,
+        "Tool": manifest.tool_version,
+    }
+    paragraphs = [
+        f"# {TITLE}",
+        *(f"**{label}:** {_as_markdown_text(value)}" for label, value in facts.items() if value),
+        "## Terms",
+        *TERMS,
+        "## Agreed",
+        "\n".join(f"- [x] {statement.text}" for statement in STATEMENTS),
+    ]
+    return "\n\n".join(paragraphs) + "\n"
+
+
+def _as_markdown_text(text: str) -> str:
+    return re.sub(r"[\\`*\[\]<>]", r"\\\g<0>", text)
+
+
+def consent_faults(text: str) -> list[str]:
+    """Why a CONSENT.md, ours or another client's, would not pass review."""
+    missing = [spellings[0] for spellings in _REQUIRED if not any(phrase in text for phrase in spellings)]
+    missing += [word for word in _REQUIRED_IN_ANY_CASE if word not in text.lower()]
+    faults = [f'it does not say "{phrase}"' for phrase in missing]
+    if re.search(r"^[-* \t]*\[ ?\]", text, re.MULTILINE):
+        faults.append("a box is not ticked")
+    return faults
+
+
+def without_identity(text: str) -> str:
+    """A CONSENT.md as a release publishes it."""
+    return "\n".join(line for line in text.split("\n") if not line.startswith(_IDENTITY_LINES))
