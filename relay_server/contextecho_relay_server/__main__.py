@@ -1,0 +1,4 @@
+from contextecho_relay_server.cli import main
+
+if __name__ == "__main__":
+    main()

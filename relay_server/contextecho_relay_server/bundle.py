@@ -1,0 +1,100 @@
+"""The three files of a donation, as any wizard may have written them."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from contextecho_relay_server.errors import Refused
+from contextecho_relay_server.values import json_object, line
+from contextecho_schemas import Identity, Tier
+
+SESSION = "session.redacted.jsonl"
+MANIFEST = "manifest.json"
+CONSENT = "CONSENT.md"
+FILES = (SESSION, MANIFEST, CONSENT)
+
+REQUIRED_KEYS = (
+    *("session_id", "redacted_file", "agent", "model", "domain", "language"),
+    *("records", "turns", "compactions", "privacy_tier", "allowed_uses", "disallowed_uses"),
+)
+_CONSENT_PHRASES = {
+    "ContextEcho Donor Consent": "ContextEcho Donor Consent",
+    "CC-BY-SA-4.0": r"CC-BY-SA-4\.0",
+    "[x]": r"\[x\]",
+    "right to donate": "I own this session|right to donate",
+    "no client-confidential": "no client-confidential",
+    "NDA": "NDA",
+    "redaction": "(?i)redaction",
+    "reviewed": "(?i)reviewed",
+}
+_NOBODY = frozenset(("", "anonymous", "anon", "none", "n/a", "na", "unknown", "independent", "-"))
+_REMEDY = "Make the bundle again with `contextecho-donate prepare`."
+
+
+def meaningful(text: str) -> str:
+    """Empty for what people type into a form that will not take an empty field."""
+    return "" if len(text) < 2 or text.casefold() in _NOBODY else text
+
+
+@dataclass(frozen=True)
+class Credit:
+    """Who gave a donation, and whether the public may know."""
+
+    name: str = ""
+    email: str = ""
+    institute: str = ""
+    anonymous: bool = True
+
+    @classmethod
+    def of(cls, manifest: dict[str, Any]) -> Credit:
+        return cls(
+            name=line(manifest.get("credit_name")) or line(manifest.get("contributor")),
+            email=line(manifest.get("contributor_email")),
+            institute=line(manifest.get("contributor_institute")),
+            anonymous=bool(manifest.get("public_anonymous")),  # so a flag of the wrong type errs toward anonymity
+        )
+
+    @property
+    def identity(self) -> Identity:
+        return Identity(meaningful(self.name), meaningful(self.email), meaningful(self.institute))
+
+    def as_fields(self) -> dict[str, Any]:
+        return {
+            "credit_name": self.name,
+            "contributor_email": self.email,
+            "contributor_institute": self.institute,
+            "public_anonymous": self.anonymous,
+        }
+
+    def changed(self, fields: dict[str, Any]) -> Credit:
+        """A field that is absent or null stays as it was."""
+        return Credit.of(self.as_fields() | {key: value for key, value in fields.items() if value is not None})
+
+
+def read_manifest(folder: Path) -> dict[str, Any]:
+    manifest = json_object((folder / MANIFEST).read_bytes())
+    if manifest is None:
+        raise Refused(400, f"{MANIFEST} is not a JSON object in UTF-8 without a byte-order mark.", _REMEDY)
+    if absent := [key for key in REQUIRED_KEYS if key not in manifest]:
+        raise Refused(400, f"{MANIFEST} is missing required keys: {', '.join(absent)}.", _REMEDY)
+    tiers = [tier.value for tier in Tier]
+    if manifest["privacy_tier"] not in tiers:
+        raise Refused(400, f"The privacy_tier in {MANIFEST} must be {' or '.join(tiers)}.", _REMEDY)
+    return manifest
+
+
+def read_consent(folder: Path) -> str:
+    try:
+        text = (folder / CONSENT).read_bytes().decode("utf-8")
+    except UnicodeDecodeError:
+        raise Refused(400, f"{CONSENT} is not UTF-8 text.", _REMEDY) from None
+    if absent := [phrase for phrase, pattern in _CONSENT_PHRASES.items() if not re.search(pattern, text)]:
+        raise Refused(400, f"{CONSENT} is not a complete consent; it lacks: {', '.join(absent)}.", _REMEDY)
+    return text
+
+
+def has_unticked_box(consent: str) -> bool:
+    return bool(re.search(r"(?m)^[ \t]*(?:[-*][ \t]+)?\[ \]", consent))

@@ -1,0 +1,157 @@
+"""The one gate for a bundle, at upload and at intake. Nothing the manifest claims about the session is believed."""
+
+from __future__ import annotations
+
+import hashlib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import orjson
+
+from contextecho_discovery import summarize
+from contextecho_relay_server.bundle import FILES, SESSION, Credit, has_unticked_box, read_consent, read_manifest
+from contextecho_relay_server.errors import Refused
+from contextecho_relay_server.values import count, json_object, line, moment
+from contextecho_schemas import BadInput, Identity
+
+if TYPE_CHECKING:
+    from contextecho_redaction import AuditReport
+
+MAX_LINE_BYTES = 64 << 20
+MAX_FINDINGS_KEPT = 200
+DESCRIPTIVE_KEYS = ("agent", "model", "org", "domain", "language", "source_format", "privacy_tier", "tool_version")
+
+
+@dataclass(frozen=True)
+class Measured:
+    """What a well-formed bundle holds."""
+
+    sha256: str
+    bundle_digest: str  # over all three files
+    size: int
+    records: int
+    turns: int
+    compactions: int
+    claimed_turns: int
+    donation_id: str
+    source_session_id: str
+    conversation_fingerprint: str
+    fingerprint_version: str
+    device_id: str
+    claimed_utc: str
+    description: dict[str, str]
+    credit: Credit
+    unticked: bool
+
+
+@dataclass(frozen=True)
+class Inspection:
+    measured: Measured
+    report: AuditReport
+
+    @property
+    def credentials(self) -> list[dict[str, Any]]:
+        found = [finding for finding in self.report.findings if finding.is_credential][:MAX_FINDINGS_KEPT]
+        return [{"line": f.line, "check": f.check and f.check.value, "kind": f.kind} for f in found]
+
+    @property
+    def audit(self) -> dict[str, Any]:
+        """Places and kinds, never values."""
+        audit = self.report.as_json()
+        return audit | {"findings": audit["findings"][:MAX_FINDINGS_KEPT], "credentials": bool(self.credentials)}
+
+    @property
+    def objection(self) -> str:
+        """Why a maintainer must look first; empty if nobody need."""
+        if self.report.total:
+            return (
+                f"The audit found something that may be private: {_places(self.audit['findings'], self.report.total)}."
+            )
+        return "A box in the consent is not ticked." if self.measured.unticked else ""
+
+    def refuse_credentials(self) -> None:
+        if found := self.credentials:
+            raise Refused(
+                400,
+                f"The session holds a credential: {_places(found, len(found))}.",
+                "Nothing was stored. Revoke it if it is live, redact the session again and send the result.",
+                findings=found,
+            )
+
+
+def _places(findings: list[dict[str, Any]], total: int) -> str:
+    shown = [f"line {finding['line']}: {finding['kind']}" for finding in findings[:3]]
+    return "; ".join(shown) + (f"; and {total - len(shown)} more" if total > len(shown) else "")
+
+
+def inspect(folder: Path) -> Inspection:
+    measured = measure(folder)
+    return Inspection(measured, audit(folder / SESSION, identity=measured.credit.identity))
+
+
+def audit(session: Path, *, identity: Identity | None = None, terms: tuple[str, ...] = ()) -> AuditReport:
+    from contextecho_redaction import Knowledge, Options, audit_file
+
+    report = audit_file(session, Knowledge.given(Options(terms=terms, identity=identity or Identity())), workers=1)
+    if skipped := [check.name for check in report.checks if not check.ran]:
+        raise Refused(503, f'The check "{skipped[0]}" could not run on the relay.', "Tell its maintainer.")
+    return report
+
+
+def measure(folder: Path) -> Measured:
+    """Check the form of a bundle, in the protocol's order, and count its session. Raises `Refused`."""
+    for name in FILES:
+        if (folder / name).is_symlink() or not (folder / name).is_file():
+            raise Refused(400, f"{name} is missing, or is not a plain file.")
+        if not (folder / name).stat().st_size:
+            raise Refused(400, f"{name} is empty.")
+    sha256, records = _scan_lines(folder / SESSION)
+    manifest, consent = read_manifest(folder), read_consent(folder)
+    try:
+        session = summarize(folder / SESSION)
+    except BadInput:
+        raise Refused(400, f"{SESSION} cannot be read as a transcript.") from None
+    digests = [sha256, *(hashlib.sha256((folder / name).read_bytes()).hexdigest() for name in FILES[1:])]
+    return Measured(
+        sha256=sha256,
+        bundle_digest=hashlib.sha256("".join(digests).encode()).hexdigest(),
+        size=session.bytes,
+        records=records,
+        turns=session.turns,
+        compactions=session.compactions,
+        claimed_turns=count(manifest["turns"]),
+        donation_id=line(manifest["session_id"]),
+        source_session_id=line(manifest.get("source_session_id")),
+        conversation_fingerprint=line(manifest.get("conversation_fingerprint")),
+        fingerprint_version=line(manifest.get("fingerprint_version")),
+        device_id=line(manifest.get("donor_device_id")),
+        claimed_utc=moment(manifest.get("submitted_utc")),
+        description={key: line(manifest.get(key), 100) for key in DESCRIPTIVE_KEYS},
+        credit=Credit.of(manifest),
+        unticked=has_unticked_box(consent),
+    )
+
+
+def _scan_lines(session: Path) -> tuple[str, int]:
+    digest, records = hashlib.sha256(), 0
+    with session.open("rb", buffering=1 << 20) as file:
+        for number, text in enumerate(iter(lambda: file.readline(MAX_LINE_BYTES + 1), b""), 1):
+            if len(text) > MAX_LINE_BYTES:
+                raise Refused(413, f"{SESSION} line {number} is longer than {MAX_LINE_BYTES >> 20} MiB.")
+            digest.update(text)
+            if text.isspace():
+                continue
+            if not _is_object(text):
+                raise Refused(400, f"{SESSION} line {number} is not a JSON object in UTF-8.", "Redact it again.")
+            records += 1
+    if not records:
+        raise Refused(400, f"{SESSION} is empty.")
+    return digest.hexdigest(), records
+
+
+def _is_object(text: bytes) -> bool:
+    try:
+        return isinstance(orjson.loads(text), dict)
+    except orjson.JSONDecodeError:
+        return json_object(text) is not None  # the original wizard can write NaN and half a surrogate pair

@@ -1,0 +1,108 @@
+"""Running the relay on uvicorn: as a command, or on a thread of another program."""
+
+from __future__ import annotations
+
+import logging
+import signal
+import socket
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from typing import Any
+
+import uvicorn
+from starlette.applications import Starlette
+from uvicorn.supervisors import Multiprocess
+
+from contextecho_relay_server.settings import Settings
+from contextecho_relay_server.store import Store
+from contextecho_relay_server.web.app import create_app
+from contextecho_relay_server.workshop import follow_parent
+from contextecho_schemas import Blocked
+
+log = logging.getLogger("contextecho.relay")
+
+
+def start_logging() -> None:
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", level=logging.WARNING)
+    log.setLevel(logging.INFO)
+
+
+def _worker_app(settings: Settings) -> Starlette:
+    start_logging()
+    follow_parent(lambda: signal.raise_signal(signal.SIGTERM))
+    return create_app(settings)
+
+
+def _config(app: Any, settings: Settings, **options: Any) -> uvicorn.Config:
+    return uvicorn.Config(
+        app,
+        access_log=False,  # it would record every donor's address
+        log_config=None,
+        lifespan="on",
+        ws="none",
+        server_header=False,
+        proxy_headers=bool(settings.trusted_proxies),
+        forwarded_allow_ips=list(settings.trusted_proxies),
+        timeout_graceful_shutdown=30,
+        **options,
+    )
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        listener = socket.create_server((host, port), family=family, backlog=2048)
+    except OSError as error:
+        raise Blocked(f"Could not listen on {host} port {port}: {error}.", "Choose another --host or --port.") from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def _url(listener: socket.socket) -> str:
+    host, port = listener.getsockname()[:2]
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+def _prepare(settings: Settings) -> None:
+    """Migrate and recover once, here, where a fault can still be a plain message."""
+    with Store(settings):
+        pass
+
+
+def serve(settings: Settings, host: str, port: int, workers: int) -> None:
+    start_logging()
+    _prepare(settings)
+    config = _config(partial(_worker_app, settings), settings, factory=True, workers=workers)
+    with _listen(host, port) as listener:
+        log.info("The relay is at %s and keeps donations in %s", _url(listener), settings.store)
+        if settings.admin_token:
+            log.info("The console is at %s/admin", _url(listener))
+        else:
+            log.info("Set CONTEXTECHO_RELAY_ADMIN_TOKEN to turn the console on")
+        if settings.hub_repo:
+            log.info("Donations are copied to the Hub dataset %s", settings.hub_repo)
+        if workers > 1:
+            Multiprocess(config, sockets=[listener]).run()
+        else:
+            uvicorn.Server(config).run([listener])
+
+
+@contextmanager
+def in_background(settings: Settings) -> Iterator[str]:
+    _prepare(settings)
+    server = uvicorn.Server(_config(create_app(settings), settings))
+    with _listen("127.0.0.1", 0) as listener:
+        url = _url(listener)
+        thread = threading.Thread(target=server.run, args=([listener],), name="relay", daemon=True)
+        thread.start()
+        try:
+            while not server.started:
+                thread.join(0.01)
+                if not thread.is_alive():
+                    raise Blocked("The relay did not start.", f"Check that {settings.store} can be written.")
+            yield url
+        finally:
+            server.should_exit = True
+            thread.join()

@@ -1,0 +1,152 @@
+"""The index. A change here needs a new file in `migrations/versions`."""
+
+from __future__ import annotations
+
+from enum import Enum
+from typing import Any
+
+import sqlalchemy as sa
+from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
+
+from contextecho_relay_server.bundle import Credit
+from contextecho_relay_server.inspection import Measured
+from contextecho_relay_server.values import now
+
+
+class Status(str, Enum):
+    PENDING = "pending"
+    HELD = "held"
+    ACCEPTED = "accepted"
+    REJECTED = "rejected"
+    SUPERSEDED = "superseded"
+    WITHDRAWN = "withdrawn"
+    PUBLISHED = "published"  # known only from another dataset's ledger: it has no files here
+
+
+class Base(DeclarativeBase):
+    type_annotation_map = {  # noqa: RUF012 - SQLAlchemy's own convention
+        str: sa.Text,
+        int: sa.BigInteger,
+        dict[str, Any]: sa.JSON,
+        Status: sa.Enum(Status, native_enum=False, length=16, values_callable=lambda kind: [s.value for s in kind]),
+    }
+
+
+class Submission(Base):
+    __tablename__ = "submissions"
+
+    id: Mapped[str] = mapped_column(primary_key=True)
+    status: Mapped[Status]
+    reason: Mapped[str] = mapped_column(default="")
+    submitted_utc: Mapped[str]
+    updated_utc: Mapped[str]
+    reviewed_utc: Mapped[str] = mapped_column(default="")
+    secret_hash: Mapped[str] = mapped_column(default="")
+    indexed: Mapped[bool] = mapped_column(default=True)  # false after a reset: it blocks no upload
+    origin: Mapped[str] = mapped_column(default="")  # the Hub dataset it was copied from
+
+    sha256: Mapped[str] = mapped_column(default="", index=True)
+    received_sha256: Mapped[str] = mapped_column(default="", index=True)  # before any scrubbing here
+    approved_sha256: Mapped[str] = mapped_column(default="")  # the bytes that a maintainer accepted
+    bundle_digest: Mapped[str] = mapped_column(default="")  # of the upload, to recognise a retry
+    source_session_id: Mapped[str] = mapped_column(default="", index=True)
+    conversation_fingerprint: Mapped[str] = mapped_column(default="", index=True)
+    fingerprint_version: Mapped[str] = mapped_column(default="")
+    size: Mapped[int] = mapped_column(default=0)
+    records: Mapped[int] = mapped_column(default=0)
+    turns: Mapped[int] = mapped_column(default=0)
+    claimed_turns: Mapped[int] = mapped_column(default=0)
+    compactions: Mapped[int] = mapped_column(default=0)
+    description: Mapped[dict[str, Any]] = mapped_column(default=dict)
+    audit: Mapped[dict[str, Any]] = mapped_column(default=dict)
+    quick_check: Mapped[dict[str, Any]] = mapped_column(default=dict)
+
+    credit_fields: Mapped[dict[str, Any]] = mapped_column(default=dict)
+    device_id: Mapped[str] = mapped_column(default="", index=True)
+
+    # A change is committed here first. The folder and then the Hub catch up, also after a crash.
+    revision: Mapped[int] = mapped_column(default=0)
+    unsettled: Mapped[bool] = mapped_column(default=False, index=True)
+    unpushed: Mapped[bool] = mapped_column(default=False, index=True)
+    incoming: Mapped[str] = mapped_column(default="")  # the folder that holds its next files
+    holder: Mapped[str] = mapped_column(default="")  # the id of the store that has its files
+
+    @property
+    def credit(self) -> Credit:
+        return Credit.of(self.credit_fields) if self.credit_fields else Credit()
+
+    @property
+    def has_files(self) -> bool:
+        return self.status not in (Status.WITHDRAWN, Status.PUBLISHED)
+
+    @property
+    def approved(self) -> bool:
+        return bool(self.sha256) and self.approved_sha256 == self.sha256
+
+    def touch(self) -> None:
+        self.updated_utc = now()
+        self.revision = (self.revision or 0) + 1
+        self.unsettled = self.unpushed = True
+
+    def move_to(self, status: Status, reason: str = "") -> None:
+        self.status, self.reason = status, reason
+        self.touch()
+
+    def take_session(self, measured: Measured) -> None:
+        self.sha256, self.size, self.records = measured.sha256, measured.size, measured.records
+        self.turns, self.compactions = measured.turns, measured.compactions
+
+    def take_bundle(self, measured: Measured) -> None:
+        self.take_session(measured)
+        self.received_sha256, self.bundle_digest = measured.sha256, measured.bundle_digest
+        self.source_session_id = measured.source_session_id
+        self.conversation_fingerprint = measured.conversation_fingerprint
+        self.fingerprint_version = measured.fingerprint_version
+        self.claimed_turns, self.device_id = measured.claimed_turns, measured.device_id
+        self.description, self.credit_fields = dict(measured.description), measured.credit.as_fields()
+        self.audit, self.quick_check = {}, {}
+
+
+class Ticket(Base):
+    """A request that came with no proof of ownership. It changes nothing until a maintainer acts."""
+
+    __tablename__ = "tickets"
+
+    id: Mapped[str] = mapped_column(primary_key=True)
+    kind: Mapped[str]  # "metadata" or "support"
+    submission_id: Mapped[str] = mapped_column(index=True)
+    status: Mapped[str] = mapped_column(default="pending")
+    submitted_utc: Mapped[str] = mapped_column(default=now)
+    fields: Mapped[dict[str, Any]]
+
+
+class Claim(Base):
+    """A device's bookmark of a submission. It grants nothing."""
+
+    __tablename__ = "claims"
+
+    device_id: Mapped[str] = mapped_column(primary_key=True)
+    submission_id: Mapped[str] = mapped_column(primary_key=True)
+    turns: Mapped[int]
+    submitted_utc: Mapped[str]
+
+
+class Event(Base):
+    """The maintainer's log: ids and counts, never text or identity."""
+
+    __tablename__ = "events"
+
+    id: Mapped[int] = mapped_column(sa.Integer, primary_key=True)
+    ts: Mapped[str] = mapped_column(default=now)
+    event: Mapped[str]
+    details: Mapped[dict[str, Any]]
+
+
+class Allowance(Base):
+    """How much of one rate limit an address has used. The key is a keyed hash, and the row goes within two hours."""
+
+    __tablename__ = "allowances"
+
+    key: Mapped[str] = mapped_column(primary_key=True)
+    since: Mapped[int]
+    used: Mapped[int]

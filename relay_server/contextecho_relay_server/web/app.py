@@ -1,0 +1,50 @@
+"""The ASGI application."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, closing
+
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.middleware import Middleware
+from starlette.middleware.cors import CORSMiddleware
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from contextecho_relay_server.settings import Settings
+from contextecho_relay_server.store import Store
+from contextecho_relay_server.web import owner, public, upload
+from contextecho_relay_server.web.calls import Relay, reply
+from contextecho_relay_server.web.guard import Guard
+from contextecho_relay_server.web.janitor import Janitor
+from contextecho_relay_server.workshop import Workshop
+
+
+def _no_route(_: Request, error: Exception) -> Response:
+    assert isinstance(error, HTTPException)
+    return reply({"detail": error.detail}, error.status_code, dict(error.headers or {}))
+
+
+def create_app(settings: Settings) -> Starlette:
+    @asynccontextmanager
+    async def lifespan(_: Starlette) -> AsyncIterator[dict[str, Relay]]:
+        with Store(settings) as store, closing(Workshop(settings.audit_processes)) as shop, Janitor(store) as janitor:
+            yield {"relay": Relay(store, shop, janitor.wake)}
+
+    logging.getLogger("python_multipart").setLevel(logging.CRITICAL)  # its warnings quote the body
+    cors = Middleware(CORSMiddleware, allow_origins=settings.cors_origins, allow_methods=["*"], allow_headers=["*"])
+    app = Starlette(
+        routes=[
+            Route("/health", public.health),
+            Route("/api/donate", upload.donate, methods=["POST"]),
+            *(route for module in (public, owner) for route in module.group.routes),
+        ],
+        middleware=[*([cors] if settings.cors_origins else []), Middleware(Guard)],
+        exception_handlers={HTTPException: _no_route},
+        lifespan=lifespan,
+    )
+    app.router.redirect_slashes = False
+    return app

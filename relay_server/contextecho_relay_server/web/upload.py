@@ -1,0 +1,75 @@
+"""`POST /api/donate`."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import AsyncIterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, asynccontextmanager, closing
+from pathlib import Path
+
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import Response
+
+from contextecho_relay_server.bundle import FILES
+from contextecho_relay_server.donations import Ownership, admit
+from contextecho_relay_server.errors import Refused
+from contextecho_relay_server.inspection import inspect
+from contextecho_relay_server.store import Store, log_event
+from contextecho_relay_server.web.calls import chunks, limit, relay_of, reply
+from contextecho_relay_server.web.multipart import Receiver, body_limit, too_large
+from contextecho_relay_server.web.owner import outcome
+
+_WRITERS = ThreadPoolExecutor(2, "upload")  # few, as each competes with the event loop for the interpreter
+
+
+async def donate(request: Request) -> Response:
+    relay = relay_of(request)
+    store = relay.store
+    await run_in_threadpool(limit(request, "uploads", store.settings.uploads_per_hour).spend)
+    try:
+        async with _incoming(store) as folder:
+            proof = await _receive(request, folder, store)
+            inspection = await relay.workshop.run(inspect, folder)
+            inspection.refuse_credentials()
+            row, repeated = await run_in_threadpool(admit, store, folder, inspection, proof)
+    except Refused as refusal:
+        if refusal.status != 409:
+            await run_in_threadpool(_log_failure, store, refusal.status)
+        raise
+    relay.changed()
+    receipt = {
+        "ok": True,
+        "donation_id": inspection.measured.donation_id,
+        "artifact_hash": inspection.measured.sha256[:12],
+        "review_url": None,
+        "files": FILES,
+        "owned": bool(proof.secret),
+        "repeated": repeated,
+    }
+    return reply(receipt | outcome(row))
+
+
+@asynccontextmanager
+async def _incoming(store: Store) -> AsyncIterator[Path]:
+    stack = ExitStack()
+    try:
+        yield await run_in_threadpool(stack.enter_context, store.incoming())
+    finally:
+        await run_in_threadpool(stack.close)
+
+
+async def _receive(request: Request, folder: Path, store: Store) -> Ownership:
+    if int(request.headers.get("content-length", "0").partition(",")[0]) > body_limit(store.settings):
+        raise too_large("The upload", store.settings.max_session_bytes)
+    with closing(Receiver(request.headers.get("content-type", ""), folder, store.settings)) as receiver:
+        async for chunk in chunks(request):
+            await asyncio.wrap_future(_WRITERS.submit(receiver.feed, chunk))
+        receiver.finish()
+    return Ownership() if receiver.ownership is None else Ownership.parse(receiver.ownership)
+
+
+def _log_failure(store: Store, status: int) -> None:
+    with store.db.writing() as session:
+        log_event(session, "upload_failed", status=status)
