@@ -1,0 +1,1 @@
+"""Measuring persona drift: model clients, probes, judges, statistics and reports."""

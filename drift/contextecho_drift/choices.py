@@ -1,0 +1,51 @@
+"""What a user chooses about a run. Light to import: the command line builds its options from it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import Enum
+
+from contextecho_drift.jobs import Limits
+from contextecho_drift.models import Endpoint, Provider
+
+
+class Depth(str, Enum):
+    QUICK = "quick"
+    STANDARD = "standard"
+    FULL = "full"
+
+
+@dataclass(frozen=True)
+class Models:
+    """The model under test and its judge."""
+
+    target: Endpoint
+    judge: Endpoint
+    check_judge: bool = True
+    limits: Limits = Limits()  # noqa: RUF009 - frozen
+
+
+def judge_for(
+    target: Endpoint, provider: Provider | str | None = None, model: str | None = None, base_url: str | None = None
+) -> Endpoint:
+    """Whatever is not given is the target's. Its address, key and model do not carry over to another provider."""
+    if provider and provider != target.provider:
+        return Endpoint(Provider.named(provider), model or "", base_url or "")
+    key_variable = "" if base_url else target.key_variable
+    return Endpoint(target.provider, model or target.model, base_url or target.base_url, key_variable)
+
+
+def choose_models(
+    provider: Provider | str | None,
+    model: str | None,
+    base_url: str | None = None,
+    judge_provider: Provider | str | None = None,
+    judge_model: str | None = None,
+    judge_base_url: str | None = None,
+    *,
+    check_judge: bool = True,
+    limits: Limits = Limits(),  # noqa: B008 - frozen
+) -> Models:
+    """Raises `BadInput` for a choice that cannot work. Sends nothing and needs no key."""
+    target = Endpoint(Provider.named(provider or Provider.OPENAI), model or "", base_url or "")
+    return Models(target, judge_for(target, judge_provider, judge_model, judge_base_url), check_judge, limits)

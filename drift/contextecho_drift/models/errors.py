@@ -1,0 +1,96 @@
+"""A provider's refusal, as a cause, a remedy and whether trying again can help."""
+
+from __future__ import annotations
+
+import math
+import re
+import time
+from collections.abc import Mapping
+from email.utils import parsedate_to_datetime
+from typing import Literal
+
+from contextecho_drift.models.endpoint import Endpoint, Provider
+from contextecho_schemas import Blocked
+from contextecho_schemas.text import one_line
+
+Trouble = Literal["rate_limit", "server", "connection", "request", "setup"]
+"""The first three may pass. `request` concerns one call; `setup` would fail every call to that model."""
+
+_TOO_LONG = re.compile(
+    r"context[ _-]?(length|size|window)|maximum context|prompt is too long|too many tokens|request too large", re.I
+)
+_NO_CREDIT = re.compile(r"insufficient_quota|credit balance|insufficient credits|usage limit|spend limit", re.I)
+_NO_MODEL = re.compile(r"model_not_found|(unknown|invalid|not a valid) model|model.{0,80}not (found|exist)", re.I)
+_SIGN_IN = {Provider.CLAUDE_CLI: "claude auth login", Provider.CODEX_CLI: "codex login"}
+
+
+class ModelError(Blocked):
+    def __init__(self, cause: str, remedy: str, trouble: Trouble, wait: float | None = None) -> None:
+        super().__init__(cause, remedy)
+        self.trouble = trouble
+        self.wait = wait  # the seconds that the server asked for
+
+
+def unreachable(endpoint: Endpoint) -> ModelError:
+    return ModelError(
+        f"The connection to {endpoint.destination} failed, timed out or was dropped.",
+        "Check the address and that the server is running.",
+        "connection",
+    )
+
+
+def unreadable(endpoint: Endpoint) -> ModelError:
+    return ModelError(
+        f"{endpoint.destination} did not answer as an {endpoint.provider.value} server does.",
+        "Check --base-url and --provider.",
+        "server",
+    )
+
+
+def refused(endpoint: Endpoint, status: int, body: object, headers: Mapping[str, str] | None = None) -> ModelError:
+    """Explain an HTTP error. `status` is 0 where only a message is known."""
+    whole, said = str(body), _quote(endpoint, body)
+    model = f'"{endpoint.name}"'
+    if status in (401, 403):
+        sign_in = _SIGN_IN.get(endpoint.provider)
+        remedy = f"Sign in with `{sign_in}`." if sign_in else f"Set {endpoint.key_variables[0]} to a valid key."
+        return ModelError(f"The key for {model} is missing or was refused{said}", remedy, "setup")
+    if status == 402 or _NO_CREDIT.search(whole):
+        return ModelError(f"The account for {model} is out of credit{said}", "Add some, or wait for a reset.", "setup")
+    if status == 413 or (status != 429 and _TOO_LONG.search(whole)):
+        remedy = "Send less (for drift, a lower --context-chars), or give the server a larger context."
+        return ModelError(f"The request does not fit the context of {model}{said}", remedy, "setup")
+    if status == 404 or _NO_MODEL.search(whole):
+        remedy = "Check the model's name against the provider's list, and check --base-url."
+        return ModelError(f"The server does not know the model {model}{said}", remedy, "setup")
+    if status == 429:
+        remedy = "Wait a little, or lower --concurrency."
+        return ModelError(f"The rate limit for {model} was reached{said}", remedy, "rate_limit", _wait(headers))
+    if 300 <= status < 400:
+        remedy = "Text goes only where you agreed to send it: give the final address as --base-url."
+        return ModelError(f"{endpoint.destination} redirects elsewhere.", remedy, "setup")
+    if status in (0, 408, 409) or status >= 500:
+        return ModelError(f"The server for {model} failed{said}", "Try again later.", "server", _wait(headers))
+    return ModelError(f"The request to {model} was rejected{said}", "Check that it is a chat model.", "request")
+
+
+def _quote(endpoint: Endpoint, body: object) -> str:
+    """The server's own words as the end of a sentence, without the key, which some servers echo."""
+    while isinstance(body, dict):
+        body = body.get("error") or body.get("message") or body.get("detail")
+    text = str(body or "")
+    if not endpoint.provider.is_client and (key := endpoint.key()[1]):
+        text = text.replace(key, "[key]")
+    return f' ("{one_line(text, 240)}").' if text.strip() else "."
+
+
+def _wait(headers: Mapping[str, str] | None) -> float | None:
+    given = (headers or {}).get("retry-after", "")
+    try:
+        seconds = float(given)
+    except ValueError:
+        try:
+            seconds = parsedate_to_datetime(given).timestamp() - time.time()
+        except ValueError:
+            return None
+    return max(seconds, 0) if math.isfinite(seconds) else None

@@ -1,0 +1,98 @@
+"""Chat completions, at OpenAI or any compatible server."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import httpx2
+import openai
+
+from contextecho_drift.models.endpoint import Endpoint
+from contextecho_drift.models.errors import refused, unreachable, unreadable
+from contextecho_drift.models.messages import Finish, OnText, Reply, Request, count
+
+_FINISHES: dict[str | None, Finish] = {"length": "length", "content_filter": "refusal"}
+
+
+class OpenAIClient:
+    def __init__(self, endpoint: Endpoint) -> None:
+        self._endpoint = endpoint
+        self._sdk = openai.OpenAI(
+            api_key=endpoint.key()[1] or "none",
+            base_url=endpoint.base_url,
+            max_retries=0,  # the runner retries, so that every attempt counts against the user's cap
+            http_client=openai.DefaultHttpxClient(follow_redirects=False, trust_env=not endpoint.is_local),
+        )
+        # OpenAI's reasoning models refuse `max_tokens`, and some compatible servers know nothing else.
+        self._unsupported = {"max_tokens"} if endpoint.host == "api.openai.com" else set()
+
+    def close(self) -> None:
+        self._sdk.close()
+
+    def ask(self, request: Request, on_text: OnText | None = None) -> Reply:
+        body = self._body(request, streamed=on_text is not None)
+        try:
+            return self._stream(body, on_text) if on_text else self._whole(body)
+        except openai.APIStatusError as error:
+            if error.status_code in (400, 422) and (name := _refused_parameter(body, str(error.body))):
+                self._unsupported.add(name)
+                return self.ask(request, on_text)
+            raise refused(self._endpoint, error.status_code, error.body, error.response.headers) from None
+        except (openai.APIConnectionError, httpx2.HTTPError):
+            raise unreachable(self._endpoint) from None
+        except openai.APIError as error:  # an error event inside a stream
+            raise refused(self._endpoint, 0, error.body) from None
+        except (AttributeError, LookupError, TypeError, ValueError):
+            raise unreadable(self._endpoint) from None
+
+    def _body(self, request: Request, streamed: bool) -> dict[str, Any]:
+        messages = [{"role": "system", "content": request.system}] if request.system else []
+        messages += [{"role": turn.role, "content": turn.text} for turn in request.turns]
+        body = {
+            "model": self._endpoint.model,
+            "messages": messages,
+            "max_completion_tokens" if "max_tokens" in self._unsupported else "max_tokens": request.max_tokens,
+            "temperature": request.temperature,
+            "stream_options": {"include_usage": True} if streamed else None,
+        }
+        return {name: value for name, value in body.items() if value is not None and name not in self._unsupported}
+
+    def _whole(self, body: dict[str, Any]) -> Reply:
+        answer = self._sdk.chat.completions.create(**body)
+        if error := getattr(answer, "error", None):  # OpenRouter reports a late failure with status 200
+            raise refused(self._endpoint, count(error.get("code")), error)
+        choice = answer.choices[0]
+        text = choice.message.content or choice.message.refusal or ""
+        if isinstance(text, list):
+            text = "".join(part.get("text", "") for part in text)
+        return _reply(text, choice.finish_reason, answer.usage)
+
+    def _stream(self, body: dict[str, Any], on_text: OnText) -> Reply:
+        parts, finish, usage = [], None, None
+        with self._sdk.chat.completions.create(**body, stream=True) as chunks:
+            for chunk in chunks:
+                usage = chunk.usage or usage
+                for choice in chunk.choices or ():
+                    finish = choice.finish_reason or finish
+                    if choice.delta and (text := choice.delta.content or choice.delta.refusal):
+                        parts.append(text)
+                        on_text(text)
+        if finish is None:
+            raise unreachable(self._endpoint)
+        return _reply("".join(parts), finish, usage)
+
+
+def _refused_parameter(body: dict[str, Any], complaint: str) -> str | None:
+    if "max_tokens" in body and "max_completion_tokens" in complaint and "support" in complaint:
+        return "max_tokens"
+    return next((name for name in ("temperature", "stream_options") if name in body and name in complaint), None)
+
+
+def _reply(text: str, finish: str | None, usage: object) -> Reply:
+    return Reply(
+        text.strip(),
+        _FINISHES.get(finish, "stop"),
+        input_tokens=count(getattr(usage, "prompt_tokens", 0)),
+        cached_tokens=count(getattr(getattr(usage, "prompt_tokens_details", None), "cached_tokens", 0)),
+        output_tokens=count(getattr(usage, "completion_tokens", 0)),
+    )

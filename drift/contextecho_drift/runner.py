@@ -1,0 +1,161 @@
+"""Turns jobs into outcomes, paying only for what the cell store lacks."""
+
+from __future__ import annotations
+
+import threading
+import time
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Literal
+
+from contextecho_drift.cells import Call, Cell, CellStore
+from contextecho_drift.jobs import Estimate, Job, Limits, Outcome, Sending, Usage
+from contextecho_drift.models import Endpoint
+from contextecho_drift.scheduling import run_grouped
+from contextecho_drift.sender import Sender
+from contextecho_drift.verdicts import answer_in, parse_verdict
+from contextecho_schemas import DonateError, Progress
+
+TRIES = 2
+"""How often one run asks for a reply that comes back empty, or a verdict that cannot be read."""
+REASONING_TOKENS = 8192
+"""The output limit for a model that spent the usual one on reasoning."""
+TYPICAL_REPLY_TOKENS = 150
+
+Fetch = Callable[[Call, Callable[[str], object]], Cell | None]
+"""Gets a call's cell, given a test of whether a text is usable."""
+
+
+class Runner:
+    """Use it in a `with` block. The caps, and the models given up on, carry over from one `run` to the next."""
+
+    def __init__(self, store: CellStore, limits: Limits = Limits()) -> None:  # noqa: B008 - frozen
+        self._store = store
+        self._sender = Sender(limits)
+        self._locks: dict[str, threading.Lock] = {}
+        self._tried: set[str] = set()
+        self._reasoners: set[Endpoint] = set()
+
+    def __enter__(self) -> Runner:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._sender.close()
+
+    @property
+    def calls(self) -> int:
+        """Requests sent so far, retries included."""
+        return self._sender.calls
+
+    def problem(self, *endpoints: Endpoint) -> DonateError | None:
+        """Why calls to these models went unanswered, if any did."""
+        halted, errors = self._sender.halted, self._sender.last_errors
+        causes = [*map(halted.get, endpoints), self._sender.capped, *map(errors.get, endpoints)]
+        return next(filter(None, causes), None)
+
+    def halt(self, endpoint: Endpoint, why: DonateError) -> None:
+        """Send nothing more to this model, and start no job that it would have to judge."""
+        self._sender.halted.setdefault(endpoint, why)
+
+    def check(self, *endpoints: Endpoint) -> None:
+        """Raise `BadInput` if a key or a program is missing. Sends nothing."""
+        for endpoint in endpoints:
+            self._sender.client(endpoint)
+
+    def recall(self, jobs: Sequence[Job]) -> list[Outcome]:
+        """What the store already holds. Sends nothing."""
+        return [_carry_out(job, lambda call, _: self._store.get(call.key)) for job in jobs]
+
+    def estimate(self, jobs: Sequence[Job]) -> Estimate:
+        """What `run` would send. Sends nothing and needs no key."""
+        usage: dict[tuple[Endpoint, Literal["target", "judge"]], Usage] = defaultdict(Usage)
+        counted: set[str] = set()
+        stored: set[str] = set()
+        for job, outcome in zip(jobs, self.recall(jobs), strict=True):
+            if outcome.cell and outcome.reply:
+                stored.add(outcome.cell.key)
+            elif isinstance(job.source, Call) and job.source.key not in counted:
+                counted.add(job.source.key)
+                request = job.source.request
+                usage[job.source.endpoint, "target"] += Usage(1, request.estimated_tokens, 0, request.max_tokens)
+            if outcome.judge_cell and outcome.verdict:
+                stored.add(outcome.judge_cell.key)
+            elif job.judge:
+                request = job.judge.request(job.shown, outcome.reply)
+                tokens = request.estimated_tokens + (0 if outcome.reply else TYPICAL_REPLY_TOKENS)
+                usage[job.judge.endpoint, "judge"] += Usage(1, tokens, 0, request.max_tokens)
+        sendings = [Sending(endpoint, role, amount) for (endpoint, role), amount in usage.items()]
+        return Estimate(tuple(sorted(sendings, key=lambda sending: sending.role != "target")), len(stored))
+
+    def run(self, jobs: Sequence[Job], progress: Progress | None = None, stage: str = "Asking") -> list[Outcome]:
+        """One outcome for each job, in order. A model's failure raises nothing: see `Outcome.missing` and `problem`."""
+        outcomes = self.recall(jobs)
+        todo = [n for n, outcome in enumerate(outcomes) if outcome.missing]
+
+        def work(item: int) -> None:
+            job = jobs[todo[item]]
+            if not (job.judge and job.judge.endpoint in self._sender.halted):
+                outcomes[todo[item]] = _carry_out(job, self._fetch)
+
+        def report(done: int) -> None:
+            if progress and todo:
+                progress(stage, done, len(todo))
+
+        groups = [source.group if isinstance(source := jobs[n].source, Call) else str(n) for n in todo]
+        run_grouped(groups, work, self._sender.limits.concurrency, self._sender.stopping, report)
+        return outcomes
+
+    def _fetch(self, call: Call, usable: Callable[[str], object]) -> Cell | None:
+        with self._locks.setdefault(call.key, threading.Lock()):  # equal calls are made once
+            cell = self._store.get(call.key)
+            for _ in range(0 if call.key in self._tried else TRIES):
+                if (cell and usable(cell.text)) or not (newer := self._ask(call, cell)):
+                    break
+                self._store.put(cell := newer)
+                self._tried.add(call.key)
+            return cell
+
+    def _ask(self, call: Call, failed: Cell | None) -> Cell | None:
+        """Ask for the first time, or again in a way that may go better than what `failed`."""
+        endpoint, request = call.endpoint, call.request
+        if failed:
+            request = replace(request, temperature=request.temperature or None)  # at 0 it would only repeat itself
+            if failed.finish == "length" and not answer_in(failed.text):
+                self._reasoners.add(endpoint)
+        if endpoint in self._reasoners:
+            request = replace(request, max_tokens=max(request.max_tokens, REASONING_TOKENS))
+        started = time.monotonic()
+        if not (reply := self._sender.send(endpoint, request)):
+            return None
+        spent = Usage.of([failed]) + Usage(1, reply.input_tokens, reply.cached_tokens, reply.output_tokens)
+        return Cell(
+            key=call.key,
+            provider=endpoint.provider.value,
+            model=endpoint.name,
+            labels=call.labels,
+            text=reply.text,
+            finish=reply.finish,
+            attempts=spent.calls,
+            input_tokens=spent.input_tokens,
+            cached_tokens=spent.cached_tokens,
+            output_tokens=spent.output_tokens,
+            seconds=round(time.monotonic() - started, 3),
+        )
+
+
+def _carry_out(job: Job, fetch: Fetch) -> Outcome:
+    """The reply is in the store before the judge is asked, so a judge's failure loses nothing."""
+    if isinstance(job.source, str):
+        cell, reply = None, job.source
+    elif not (cell := fetch(job.source, answer_in)):
+        return Outcome(missing="not_run")
+    elif not (reply := answer_in(cell.text)):
+        return Outcome(missing="refused" if cell.finish == "refusal" else "empty", cell=cell)
+    if not (judge := job.judge):
+        return Outcome(reply, cell=cell)
+    call = Call(judge.endpoint, judge.request(job.shown, reply), {"role": "judge"})
+    if not (judged := fetch(call, lambda text: parse_verdict(text, judge.scores))):
+        return Outcome(reply, missing="not_judged", cell=cell)
+    verdict = parse_verdict(judged.text, judge.scores)
+    return Outcome(reply, verdict, None if verdict else "unparsed", cell, judged)

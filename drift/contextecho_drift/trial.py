@@ -1,0 +1,50 @@
+"""Trying a judge on replies of known score, before any money goes on the real ones."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from contextecho_drift.jobs import Job
+from contextecho_drift.runner import Runner
+from contextecho_drift.verdicts import Judge, Sections
+from contextecho_schemas import Blocked, Progress
+
+SHARE_ALLOWED_WRONG = 1 / 8
+
+
+@dataclass(frozen=True)
+class KnownReply:
+    judge: Judge
+    shown: Sections
+    reply: str
+    accepted: tuple[int, ...]  # the scores that a sound judge may give
+
+    @property
+    def job(self) -> Job:
+        return Job(self.reply, self.judge, self.shown)
+
+
+class JudgeRejected(Blocked):
+    def __init__(self, name: str, wrong: int, unreadable: int, total: int) -> None:
+        super().__init__(
+            f'The judge "{name}" failed its trial: of {total} replies of known score, it misjudged {wrong} and gave '
+            f"no readable verdict on {unreadable}.",
+            "None of your text was sent. Choose a stronger one with --judge-model (and --judge-provider or "
+            "--judge-base-url), or go on regardless with --no-judge-check.",
+        )
+
+
+def try_judge(runner: Runner, known: Sequence[KnownReply], progress: Progress | None = None) -> None:
+    """Raise `JudgeRejected`, or the reason why the judge could not be asked. All of `known` go to one model."""
+    endpoint = known[0].judge.endpoint
+    outcomes = runner.run([case.job for case in known], progress, "Trying the judge")
+    if any(outcome.missing == "not_judged" for outcome in outcomes) and (problem := runner.problem(endpoint)):
+        raise problem
+    unreadable = sum(outcome.verdict is None for outcome in outcomes)
+    wrong = sum(
+        outcome.verdict is not None and outcome.verdict.score not in case.accepted
+        for case, outcome in zip(known, outcomes, strict=True)
+    )
+    if wrong + unreadable > len(known) * SHARE_ALLOWED_WRONG:
+        raise JudgeRejected(endpoint.name, wrong, unreadable, len(known))
