@@ -57,6 +57,7 @@ class Bundle:
     consent_text: str = field(repr=False)
     terms: tuple[str, ...] = field(default=(), repr=False)
     keep: tuple[str, ...] = field(default=(), repr=False)
+    source_bytes: int = 0
 
     @property
     def files(self) -> tuple[Path, ...]:
@@ -128,8 +129,8 @@ def _describe(stage: Path, sha256: str, source: Path, options: Options, consent:
     for name, text in _texts(manifest).items():
         write_text(stage / name, text)
     digests = {SESSION_FILE: sha256} | {name: sha256_of(stage / name) for name in (MANIFEST_FILE, CONSENT_FILE)}
-    local = {"format_version": FORMAT_VERSION, "sha256": digests, "terms": options.terms, "keep": options.keep}
-    write_json(stage / LOCAL_FILE, local)
+    local = {"sha256": digests, "terms": options.terms, "keep": options.keep, "source_bytes": source.stat().st_size}
+    write_json(stage / LOCAL_FILE, {"format_version": FORMAT_VERSION, **local})
 
 
 @contextmanager
@@ -172,7 +173,7 @@ def open_bundle(folder: Path) -> Bundle:
     sent = {name: (folder / name).read_bytes() for name in (MANIFEST_FILE, CONSENT_FILE)}
     digests = {name: hashlib.sha256(data).hexdigest() for name, data in sent.items()}
     digests[SESSION_FILE] = sha256_of(folder / SESSION_FILE)
-    local: dict[str, Any] = {"sha256": digests, "terms": (), "keep": ()}
+    local: dict[str, Any] = {"sha256": digests, "terms": (), "keep": (), "source_bytes": 0}
     if (folder / LOCAL_FILE).exists():
         local = read_versioned(folder / LOCAL_FILE, "bundle", FORMAT_VERSION, _PREPARE_AGAIN)
     for name in SENT_FILES:
@@ -185,7 +186,8 @@ def open_bundle(folder: Path) -> Bundle:
     if faults := consent_faults(consent):
         raise Blocked(f"{folder / CONSENT_FILE} does not give consent: {faults[0]}.", _PREPARE_AGAIN)
     texts = sent[MANIFEST_FILE].decode("utf-8"), consent
-    return Bundle(folder, manifest, digests[SESSION_FILE], *texts, tuple(local["terms"]), tuple(local["keep"]))
+    choices = tuple(local["terms"]), tuple(local["keep"])
+    return Bundle(folder, manifest, digests[SESSION_FILE], *texts, *choices, local["source_bytes"])
 
 
 def _check_complete(folder: Path) -> None:

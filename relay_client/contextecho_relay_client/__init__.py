@@ -1,0 +1,27 @@
+"""Sending a bundle, and looking after the donation afterwards."""
+
+from contextecho_relay_client.address import relay_address
+from contextecho_relay_client.errors import AlreadyDonated, RelayRefused, RelayUnreachable
+from contextecho_relay_client.hub import submit_to_hub
+from contextecho_relay_client.ownership import WITHDRAWAL_NOTE, Answer, change_credit, refresh, withdraw
+from contextecho_relay_client.receipt import Donated, Receipt, donated, find_receipt, receipts
+from contextecho_relay_client.upload import submit
+
+__all__ = [
+    "WITHDRAWAL_NOTE",
+    "AlreadyDonated",
+    "Answer",
+    "Donated",
+    "Receipt",
+    "RelayRefused",
+    "RelayUnreachable",
+    "change_credit",
+    "donated",
+    "find_receipt",
+    "receipts",
+    "refresh",
+    "relay_address",
+    "submit",
+    "submit_to_hub",
+    "withdraw",
+]
