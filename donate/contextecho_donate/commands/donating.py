@@ -1,0 +1,126 @@
+"""`prepare` and `submit`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from contextecho_donate.console import progress_bar, say, show, show_json
+from contextecho_donate.redaction_options import Json, Keep, NoNameModel, Scrub, TierOption, redaction_options
+from contextecho_schemas import BadInput, Tier
+
+if TYPE_CHECKING:
+    from contextecho_consent import Bundle
+
+
+def prepare(
+    source: Annotated[Path, typer.Argument(metavar="SRC", help="The session to donate. It is never changed.")],
+    out: Annotated[Path, typer.Option("--out", metavar="DIR", help="The folder to write the bundle in.")],
+    agree: Annotated[bool, typer.Option("--agree", help="Agree to the terms, which are shown without it.")] = False,
+    anonymous: Annotated[bool, typer.Option("--anonymous", help="Keep your name out of the public dataset.")] = False,
+    scrub: Scrub = None,
+    keep: Keep = None,
+    tier: TierOption = Tier.FULL_REDACTED,
+    donor_name: Annotated[str, typer.Option(help="Removed from the session, and credited unless --anonymous.")] = "",
+    donor_email: Annotated[str, typer.Option(help="Removed from the session, and told only to the maintainers.")] = "",
+    donor_institute: Annotated[str, typer.Option(help="Removed from the session, and credited with your name.")] = "",
+    no_name_model: NoNameModel = False,
+    as_json: Json = False,
+) -> None:
+    """Redact a session and write the bundle that `submit` sends. Uses no network."""
+    from contextecho_consent import STATEMENTS, Consent, prepare_bundle
+    from contextecho_donate.donation_summary import shell_word, show_bundle, terms_text
+
+    if not agree:
+        (say if as_json else show)(terms_text())
+        raise BadInput("You have not agreed to these terms, so nothing was written.", "To agree, add --agree.")
+    from contextecho_donate.summary import redaction_json, show_redaction
+
+    options = redaction_options(scrub, keep, tier, donor_name, donor_email, donor_institute, no_name_model)
+    consent = Consent([statement.id for statement in STATEMENTS], options.identity, anonymous)
+    with progress_bar() as progress:
+        bundle, redaction = prepare_bundle(source, out, options, consent, progress)
+    if as_json:
+        show_json(redaction_json(redaction) | _bundle_json(bundle))
+        return
+    show_redaction(redaction)
+    show()
+    show_bundle(bundle)
+    show(f"\nNothing has been sent. Read {bundle.files[0]}, then run:")
+    show(f"  contextecho-donate submit {shell_word(out)}")
+
+
+def _bundle_json(bundle: Bundle) -> dict[str, Any]:
+    files = [{"name": path.name, "bytes": path.stat().st_size} for path in bundle.files]
+    return {"bundle": str(bundle.folder), "session_id": bundle.manifest.session_id, "files": files}
+
+
+def submit(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A bundle that `prepare` or the wizard wrote.")],
+    relay_url: Annotated[
+        str | None, typer.Option(metavar="URL", help="The relay. By default, CONTEXTECHO_RELAY_URL.")
+    ] = None,
+    hub_repo: Annotated[
+        str | None,
+        typer.Option(metavar="OWNER/NAME", help="Open a pull request on this Hugging Face dataset, with your token."),
+    ] = None,
+    replace: Annotated[
+        str | None, typer.Option(metavar="ID", help="Put this bundle in the place of a donation of yours.")
+    ] = None,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Audit, show what would be sent, and send nothing.")
+    ] = False,
+    as_json: Json = False,
+) -> None:
+    """Audit a bundle again and upload it (network)."""
+    import contextecho_relay_client as client
+    from contextecho_consent import open_bundle
+    from contextecho_donate.donation_summary import show_receipt
+    from contextecho_relay_client.hub import hub_address
+
+    if hub_repo and (relay_url or replace):
+        raise BadInput("--hub-repo goes with neither --relay-url nor --replace.", "Choose a relay or the Hub.")
+    bundle = open_bundle(folder)
+    replaces = client.find_receipt(replace, client.relay_address(relay_url) if relay_url else None) if replace else None
+    if hub_repo:
+        destination: str | None = f"{hub_address(hub_repo)}/datasets/{hub_repo}"
+    else:
+        destination = replaces.destination if replaces else client.relay_address(relay_url)
+    if dry_run:
+        _dry_run(bundle, destination, as_json)
+        return
+    if not destination:
+        raise BadInput(
+            "No relay is set, and none is built in.",
+            "Pass --relay-url or set CONTEXTECHO_RELAY_URL to the address that the collection gave you.",
+        )
+    with progress_bar() as progress:
+        if hub_repo:
+            receipt = client.submit_to_hub(bundle, hub_repo, progress)
+        else:
+            receipt = client.submit(bundle, destination, progress, replaces=replaces)
+    if as_json:
+        show_json(receipt.as_json())
+        return
+    show_receipt(receipt)
+    show(f"\nThank you. To take it back: contextecho-donate withdraw {receipt.submission_id}")
+
+
+def _dry_run(bundle: Bundle, destination: str | None, as_json: bool) -> None:
+    from contextecho_donate.donation_summary import show_bundle
+
+    with progress_bar() as progress:
+        bundle.audit(progress)
+    if as_json:
+        show_json({"submission_id": None, "dry_run": True, "destination": destination} | _bundle_json(bundle))
+        return
+    show_bundle(bundle)
+    where = f"It would go to {destination}." if destination else "No relay is set."
+    show(f"\nThe audit passed. {where} Nothing was sent.")
+
+
+def register(app: typer.Typer) -> None:
+    app.command("prepare")(prepare)
+    app.command("submit")(submit)

@@ -1,0 +1,145 @@
+"""`status`, `withdraw` and `credit`."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from contextecho_donate.console import interactive, say, show, show_json
+from contextecho_donate.redaction_options import Json
+from contextecho_schemas import BadInput, Cancelled, DonateError, Identity
+
+if TYPE_CHECKING:
+    from contextecho_relay_client import Answer, Receipt
+
+SubmissionId = Annotated[str, typer.Argument(metavar="ID", help="The submission id, as `status` shows it.")]
+RelayUrl = Annotated[
+    str | None, typer.Option("--relay-url", metavar="URL", help="The relay, if the receipt alone does not tell.")
+]
+
+
+def status(
+    offline: Annotated[bool, typer.Option("--offline", help="Show the last known outcomes, and ask nobody.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Show this machine's donations and what became of them (network)."""
+    from contextecho_donate.donation_summary import show_receipt
+    from contextecho_relay_client import receipts
+
+    errors: list[DonateError] = []
+    found = receipts(unconfirmed=True, skipped=errors.append)
+    if not offline:
+        found = _refreshed(found, errors)
+    if as_json:
+        show_json([receipt.as_json() for receipt in found])
+    elif not found and not errors:
+        show("No donation has been made from this machine.")
+    else:
+        for receipt in found:
+            show_receipt(receipt)
+            show()
+    for error in errors:
+        say(f"Not up to date: {error}")
+    if errors:
+        raise typer.Exit(1)
+
+
+def _refreshed(found: list[Receipt], errors: list[DonateError]) -> list[Receipt]:
+    """Each receipt as its relay now tells it, or as last known if the relay does not."""
+    from contextecho_relay_client import RelayUnreachable, refresh
+
+    for destination in dict.fromkeys(r.destination for r in found if r.can_change):
+        say(f"Asking {destination}...")
+    fresh, unreachable = [], set()
+    for receipt in found:
+        try:
+            fresh.append(receipt if receipt.destination in unreachable else refresh(receipt))
+        except DonateError as error:
+            errors.append(error)
+            fresh.append(receipt)
+            if isinstance(error, RelayUnreachable):
+                unreachable.add(receipt.destination)
+    return fresh
+
+
+def withdraw(
+    submission_id: SubmissionId,
+    relay_url: RelayUrl = None,
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Take a donation back (network). Without its receipt, --relay-url asks that relay's maintainer."""
+    import contextecho_relay_client as client
+    from contextecho_relay_client.receipt import NoReceipt
+
+    try:
+        receipt = _receipt(submission_id, relay_url)
+    except NoReceipt:
+        if not relay_url:
+            raise
+        _withdraw_without_receipt(submission_id, relay_url, as_json)
+        return
+    if interactive() and not yes:
+        say(client.WITHDRAWAL_NOTE if receipt.owned else "Only the maintainer can remove this one; they will be asked.")
+        if not typer.confirm(f"Withdraw {submission_id}?", err=True):
+            raise Cancelled("Nothing was withdrawn.")
+    say(f"Asking {receipt.destination}...")
+    _show_answer(client.withdraw(receipt), as_json)
+    for other in client.receipts():
+        if other.source_session_id == receipt.source_session_id and not other.state.startswith("withdraw"):
+            say(f"{other.submission_id} is another donation of the same session, and was not withdrawn.")
+
+
+def _withdraw_without_receipt(submission_id: str, relay_url: str, as_json: bool) -> None:
+    from contextecho_relay_client.ownership import ask_for_removal
+    from contextecho_relay_client.upload import SUBMISSION_ID
+
+    if not SUBMISSION_ID.fullmatch(submission_id):
+        raise BadInput("That is not a submission id.", "One looks like submission-0a1b2c3d.")
+    message = ask_for_removal(submission_id, relay_url)
+    if as_json:
+        show_json({"submission_id": submission_id, "done": False, "message": message})
+    else:
+        show(f"This machine cannot prove that the donation is yours. {message}")
+
+
+def credit(
+    submission_id: SubmissionId,
+    anonymous: Annotated[
+        bool | None, typer.Option("--anonymous/--public", help="Whether the dataset names you. By default, as before.")
+    ] = None,
+    donor_name: Annotated[str, typer.Option(help="The name to credit.")] = "",
+    donor_email: Annotated[str, typer.Option(help="A new address, told only to the maintainers.")] = "",
+    donor_institute: Annotated[str, typer.Option(help="The institute to credit.")] = "",
+    relay_url: RelayUrl = None,
+    as_json: Json = False,
+) -> None:
+    """Change how a donation credits you (network)."""
+    from contextecho_relay_client import change_credit
+
+    identity = Identity(donor_name, donor_email, donor_institute)
+    if anonymous is None and identity == Identity():
+        raise BadInput("No change was given.", "Pass --anonymous, --public or one of the --donor options.")
+    receipt = _receipt(submission_id, relay_url)
+    say(f"Asking {receipt.destination}...")
+    _show_answer(change_credit(receipt, identity, receipt.anonymous if anonymous is None else anonymous), as_json)
+
+
+def _receipt(submission_id: str, relay_url: str | None) -> Receipt:
+    from contextecho_relay_client import find_receipt, relay_address
+
+    return find_receipt(submission_id, relay_address(relay_url) if relay_url else None)
+
+
+def _show_answer(answer: Answer, as_json: bool) -> None:
+    if as_json:
+        show_json(answer.receipt.as_json() | {"done": answer.done, "message": answer.message})
+    else:
+        show(f"{answer.receipt.submission_id}: {answer.receipt.state}\n{answer.message}")
+
+
+def register(app: typer.Typer) -> None:
+    app.command("status")(status)
+    app.command("withdraw")(withdraw)
+    app.command("credit")(credit)

@@ -1,0 +1,86 @@
+"""How the command line shows terms, bundles and receipts."""
+
+from __future__ import annotations
+
+import os
+import shlex
+import subprocess
+import textwrap
+from pathlib import Path
+
+from contextecho_consent import STATEMENTS, TERMS, Bundle, Manifest
+from contextecho_donate.console import show
+from contextecho_relay_client import Receipt
+from contextecho_schemas.text import human_size
+
+_WIDTH = 100
+
+
+def terms_text() -> str:
+    terms = [textwrap.fill(paragraph, _WIDTH) for paragraph in TERMS]
+    boxes = [textwrap.fill(s.text, _WIDTH, initial_indent="  [ ] ", subsequent_indent=" " * 6) for s in STATEMENTS]
+    return "\n\n".join([*terms, "\n".join(["You would be agreeing that:", *boxes])]) + "\n"
+
+
+def shell_word(path: Path) -> str:
+    text = os.path.join(".", path) if str(path).startswith("-") else str(path)
+    return subprocess.list2cmdline([text]) if os.name == "nt" else shlex.quote(text)
+
+
+def _counted(count: int, thing: str) -> str:
+    return f"{count:,} {thing}{'' if count == 1 else 's'}"
+
+
+def _session_line(of: Manifest | Receipt) -> str:
+    return f"{of.agent}, {of.model}, {_counted(of.turns, 'prompt')}, {_counted(of.compactions, 'compaction')}"
+
+
+def _rows(rows: dict[str, str]) -> None:
+    for label, value in rows.items():
+        if value:
+            show(f"  {label:<13}{value}")
+
+
+def show_bundle(bundle: Bundle) -> None:
+    """Everything that would leave."""
+    manifest, identity = bundle.manifest, bundle.manifest.identity
+    show(f"These three files in {bundle.folder} are the donation:")
+    for path in bundle.files:
+        show(f"  {path.name:<26}{human_size(path.stat().st_size):>8}")
+    public = [] if manifest.public_anonymous else [identity.name, identity.institute]
+    private = [part for part in (identity.name, identity.email, identity.institute) if part not in public]
+    show()
+    _rows(
+        {
+            "Session": _session_line(manifest),
+            "Usefulness": _usefulness(manifest),
+            "Tier": manifest.privacy_tier,
+            "Credit": ", ".join(filter(None, public)) or "anonymous",
+            "Private": (told := ", ".join(filter(None, private))) and f"{told} (for the maintainers only)",
+        }
+    )
+
+
+def _usefulness(manifest: Manifest) -> str:
+    from contextecho_discovery.session import usefulness
+
+    return {
+        "best": "best: long, with several compactions, which is where drift shows",
+        "good": "good: long enough for drift to show",
+        "short": "short: welcome as a baseline; drift shows most after 100 prompts and 2 compactions",
+    }[usefulness(manifest.turns, manifest.compactions)]
+
+
+def show_receipt(receipt: Receipt) -> None:
+    show(f"{receipt.submission_id or '(no id yet)'}: {receipt.state}")
+    _rows(
+        {
+            "Meaning": receipt.meaning,
+            "Reason": receipt.reason,
+            "Session": _session_line(receipt),
+            "Credit": "anonymous" if receipt.anonymous else receipt.credit_name,
+            "Sent": f"{receipt.submitted_utc[:16].replace('T', ' ')} UTC to {receipt.link}",
+            "Bundle": receipt.bundle,
+            "Receipt": str(receipt.path),
+        }
+    )
