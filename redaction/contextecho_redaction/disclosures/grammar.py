@@ -13,6 +13,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
+from itertools import pairwise
 
 from contextecho_redaction.disclosures.words import AMOUNT, CODE, END, NAME, NUMBER, START, words_of
 
@@ -53,7 +54,8 @@ class Rule:
 
 
 _ANY_WORD, _HEAD = "~", "%"
-_PAUSE, _THING, _SOFTWARE, _GLUE = "@pause", "@thing", "@software", "@glue"
+_PAUSE, _BREAK, _GLUE = "@pause", "@clause_break", "@glue"
+_THING, _PRODUCT, _SOFTWARE = "@thing", "@product", "@software"
 
 
 class Grammar:
@@ -64,18 +66,26 @@ class Grammar:
         self._openings: set[Phrase] = set()
         self._affixes: dict[str, set[str]] = defaultdict(set)
         self._expanded: dict[str, list[Phrase]] = {}
-        self.rules = [self._rule(placeholder, source) for placeholder, source in rules]
-        for choice in (_PAUSE, _THING, _SOFTWARE, _GLUE):
+        self._rules = [self._rule(placeholder, source) for placeholder, source in rules]
+        for choice in (_PAUSE, _BREAK, _GLUE, _THING, _PRODUCT, _SOFTWARE):
             self._index(choice)
 
     def placeholder_for(self, words: list[str]) -> str | None:
-        rule = self.rule_for(words)
+        """Judge the whole sentence, then each clause, so that "..., so fix the test" does not excuse the rest."""
+        found = self._look_up([START, *words, END])
+        rule = self._first_rule(found, len(words) + 2)
+        if not rule and _BREAK in found and _PRODUCT not in found:
+            cuts = [0, *found[_BREAK], len(words) + 1]
+            clauses = ([START, *words[after : before - 1], END] for after, before in pairwise(cuts))
+            rule = next(filter(None, (self._first_rule(self._look_up(part), len(part)) for part in clauses)), None)
         return rule.placeholder if rule else None
 
-    def rule_for(self, words: list[str]) -> Rule | None:
-        found = self._look_up([START, *words, END])
-        present, size = set(found), len(words) + 2
-        for rule in self.rules:
+    def is_about_software(self, words: list[str]) -> bool:
+        return _SOFTWARE in self._look_up(words)
+
+    def _first_rule(self, found: Found, size: int) -> Rule | None:
+        present = set(found)
+        for rule in self._rules:
             if (
                 rule.needs <= present
                 and all(_occurs(steps, found, size) for steps in rule.wanted)
@@ -83,9 +93,6 @@ class Grammar:
             ):
                 return rule
         return None
-
-    def is_about_software(self, words: list[str]) -> bool:
-        return _SOFTWARE in self._look_up(words)
 
     def _look_up(self, words: list[str]) -> Found:
         found: Found = {}

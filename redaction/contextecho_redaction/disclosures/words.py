@@ -24,6 +24,11 @@ _NUMBER = re.compile(r"\d[\d,.]*(k|mg|mcg|kg|lbs|yo|st|nd|rd|th|am|pm)?")
 _QUOTATION = re.compile(r"""["“«„「][^"“”«»「」]{1,400}["”“»」]|(?<!\w)['‘](?:[^'‘’]|['’](?=\w)){1,400}['’](?!\w)""")
 _MARKS = re.compile("[\u0300-\u036f\u00ad\u200b-\u200d]")
 _APOSTROPHES = re.compile("[’‘ʼ´]")
+_STARRED = {
+    "fuck": re.compile(r"f(?:\*\*\*|\*\*k|u\*k|\*ck)(?:ing?|ed|er)?"),
+    "shit": re.compile(r"(?:bull)?s(?:\*\*\*|\*\*t|h\*t)(?:ty)?"),
+    "bitch": re.compile(r"b\*tch|b\*\*\*h"),
+}
 _ENDINGS = {"m": "am", "re": "are", "ve": "have", "ll": "will", "d": "would", "s": "'s"}
 _NEGATED = ("do", "does", "did", "is", "are", "was", "were", "has", "have", "had", "could", "should", "would")
 _SHORT_FORMS = {
@@ -42,7 +47,7 @@ _SHORT_FORMS = {
 
 
 def without_quotations(sentence: str) -> str:
-    return _QUOTATION.sub(" `quoted` ", sentence)
+    return _QUOTATION.sub(" quoted ", sentence)
 
 
 def words_of(text: str) -> list[str]:
@@ -70,7 +75,7 @@ def _spell_out(token: str) -> list[str]:
     if _IDENTIFIER.search(token.strip("_")):
         return [CODE]
     if "*" in word:
-        return [{"f": "fuck", "s": "shit", "b": "bitch"}.get(word[0], CODE)]
+        return [next((plain for plain, starred in _STARRED.items() if starred.fullmatch(word)), CODE)]
     stem, _, ending = word.strip("_").rpartition("'")
     if stem and ending in _ENDINGS:
         return [stem, _ENDINGS[ending]]
