@@ -2,34 +2,22 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from contextecho_consent import CONSENT_FILE, MANIFEST_FILE, SESSION_FILE, consent_faults
 from contextecho_relay_server.errors import Refused
 from contextecho_relay_server.values import json_object, line
 from contextecho_schemas import Identity, Tier
 
-SESSION = "session.redacted.jsonl"
-MANIFEST = "manifest.json"
-CONSENT = "CONSENT.md"
+SESSION, MANIFEST, CONSENT = SESSION_FILE, MANIFEST_FILE, CONSENT_FILE
 FILES = (SESSION, MANIFEST, CONSENT)
 
 REQUIRED_KEYS = (
     *("session_id", "redacted_file", "agent", "model", "domain", "language"),
     *("records", "turns", "compactions", "privacy_tier", "allowed_uses", "disallowed_uses"),
 )
-_CONSENT_PHRASES = {
-    "ContextEcho Donor Consent": "ContextEcho Donor Consent",
-    "CC-BY-SA-4.0": r"CC-BY-SA-4\.0",
-    "[x]": r"\[x\]",
-    "right to donate": "I own this session|right to donate",
-    "no client-confidential": "no client-confidential",
-    "NDA": "NDA",
-    "redaction": "(?i)redaction",
-    "reviewed": "(?i)reviewed",
-}
 _NOBODY = frozenset(("", "anonymous", "anon", "none", "n/a", "na", "unknown", "independent", "-"))
 _REMEDY = "Make the bundle again with `contextecho-donate prepare`."
 
@@ -86,15 +74,10 @@ def read_manifest(folder: Path) -> dict[str, Any]:
     return manifest
 
 
-def read_consent(folder: Path) -> str:
+def check_consent(folder: Path) -> None:
     try:
-        text = (folder / CONSENT).read_bytes().decode("utf-8")
+        faults = consent_faults((folder / CONSENT).read_bytes().decode("utf-8"))
     except UnicodeDecodeError:
-        raise Refused(400, f"{CONSENT} is not UTF-8 text.", _REMEDY) from None
-    if absent := [phrase for phrase, pattern in _CONSENT_PHRASES.items() if not re.search(pattern, text)]:
-        raise Refused(400, f"{CONSENT} is not a complete consent; it lacks: {', '.join(absent)}.", _REMEDY)
-    return text
-
-
-def has_unticked_box(consent: str) -> bool:
-    return bool(re.search(r"(?m)^[ \t]*(?:[-*][ \t]+)?\[ \]", consent))
+        faults = ["it is not UTF-8 text"]
+    if faults:
+        raise Refused(400, f"{CONSENT} is not a complete consent: {'; '.join(faults)}.", _REMEDY)

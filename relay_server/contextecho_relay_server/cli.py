@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 import io
+import json
 import sys
+from collections.abc import Callable
+from dataclasses import asdict, replace
+from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from contextecho_relay_server.settings import PREFIX, Settings
-from contextecho_schemas import BadInput, DonateError, __version__
+from contextecho_schemas import BadInput, Blocked, DonateError, __version__
 from contextecho_schemas.errors import explain_os_error
 from contextecho_schemas.text import printable
 
@@ -26,6 +30,12 @@ StoreOption = Annotated[Path, typer.Option(envvar=f"{PREFIX}STATE_DIR", help="Th
 DatabaseOption = Annotated[
     str, typer.Option(help="postgresql://user@host/name. By default the one this store last used, or SQLite in it.")
 ]
+ReleaseOption = Annotated[Path, typer.Option(help="The private folder of promoted sessions and the ledger.")]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+
+
+def _show_json(value: object) -> None:
+    print(json.dumps(value, indent=2))
 
 
 def _say(text: str) -> None:
@@ -53,6 +63,8 @@ def serve(
     workers: Annotated[int, typer.Option(min=1, help="Web worker processes.")] = 1,
     database_url: DatabaseOption = "",
     hub_repo: Annotated[str, typer.Option(help="Also copy donations to this private Hub dataset (network).")] = "",
+    public_url: Annotated[str, typer.Option(help="The address that donors use, for the donor page and scripts.")] = "",
+    install_spec: Annotated[str, typer.Option(help="Where the scripts install the wizard from: a git URL.")] = "",
 ) -> None:
     """Run the relay, the donor page and the maintainer's console."""
     from contextecho_relay_server import serving
@@ -60,7 +72,91 @@ def serve(
     settings = Settings.from_environment(store, database_url=database_url, hub_repo=hub_repo, workers=workers)
     if settings.hub_repo and not settings.hub_token:
         raise BadInput(f"There is no token for {settings.hub_repo}.", "Set HF_STAGING_TOKEN to one that may write it.")
-    serving.serve(settings, host, port, workers)
+    public_url, install_spec = public_url.rstrip("/") or settings.public_url, install_spec or settings.install_spec
+    serving.serve(replace(settings, public_url=public_url, install_spec=install_spec), host, port, workers)
+
+
+@app.command()
+def intake(
+    store: StoreOption,
+    release: ReleaseOption,
+    database_url: DatabaseOption = "",
+    hub_repo: Annotated[str, typer.Option(help="First copy donations from this Hub dataset (network).")] = "",
+    run_quick: Annotated[
+        bool, typer.Option("--run-quick", help="Probe each new session with a model (network).")
+    ] = False,
+    provider: Annotated[str, typer.Option(help="openai, anthropic, claude-cli or codex-cli.")] = "openai",
+    model: Annotated[str | None, typer.Option(help="The model to probe.")] = None,
+    base_url: Annotated[str | None, typer.Option(help="Its server.")] = None,
+    judge_provider: Annotated[str | None, typer.Option(help="By default the target's.")] = None,
+    judge_model: Annotated[str | None, typer.Option(help="By default the target.")] = None,
+    judge_base_url: Annotated[str | None, typer.Option(help="By default the target's.")] = None,
+    no_judge_check: Annotated[bool, typer.Option("--no-judge-check", help="Skip the trial of the judge.")] = False,
+    yes: Annotated[bool, typer.Option("--yes", help="Agree to send sessions to the model.")] = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Review waiting donations, promote what passes, and rewrite the ledger and the public files."""
+    from contextecho_relay_server.release.folder import open_release
+    from contextecho_relay_server.release.intake import Intake
+    from contextecho_relay_server.store import Store
+
+    # Only the option reaches the Hub: the relay's variable in the same shell must not start a download.
+    settings = replace(Settings.from_environment(store, database_url=database_url), hub_repo=hub_repo)
+    if not hub_repo and not (store / "pending").is_dir():
+        raise BadInput(f"{store} is not a store: it has no pending folder.", "Name the folder that `serve` was given.")
+    judge = {"judge_provider": judge_provider, "judge_model": judge_model, "judge_base_url": judge_base_url}
+    target = {"provider": provider, "model": model, "base_url": base_url, "check_judge": not no_judge_check}
+    quick_check = _quick_check(target | judge, yes) if run_quick else None
+    if hub_repo:
+        _say(f"Copying donations from the Hub dataset {hub_repo}")
+    with Store(settings) as opened, open_release(release) as folder:
+        run = Intake(opened, folder, quick_check, lambda outcome: _say(str(outcome)))
+        run.run()
+        held = [row.id for row in opened.rows() if row.status == "held"]
+    if as_json:
+        outcomes = list(map(asdict, run.outcomes))
+        _show_json({"sessions": len(folder.current()), "held": held, "outcomes": outcomes, "errors": run.errors})
+    else:
+        print(f"Sessions in the release: {len(folder.current())}. Held for the console: {len(held)}.")
+    if run.errors:
+        raise Blocked("\n".join(["Some submissions could not be reviewed.", *run.errors]), "The others are done.")
+
+
+def _quick_check(options: dict[str, Any], agreed: bool) -> Callable[[Any], dict[str, Any]]:
+    """Measuring drift is a package that this one may not import, so it is found by its entry point."""
+    from importlib.metadata import entry_points
+
+    if not options["model"]:
+        raise BadInput("--run-quick needs a model.", "Name one with --model, and its server with --base-url.")
+    found = next(iter(entry_points(group="contextecho.quick_check", name="default")), None)
+    if found is None:
+        raise BadInput("The quick probe check is not installed.", "Install contextecho-donate again.")
+    places = (options["base_url"] or options["provider"], options["judge_base_url"] or options["judge_provider"])
+    notice = f"Each new session is sent to {' and '.join(dict.fromkeys(filter(None, places)))}."
+    _say(notice)
+    if not agreed and not (sys.stdin.isatty() and typer.confirm("Go on?", err=True)):
+        raise BadInput("Nothing was sent.", "Pass --yes to agree.")
+    return partial(found.load(), **options)
+
+
+@app.command()
+def export(
+    release: ReleaseOption,
+    out: Annotated[Path, typer.Option(help="A new or empty folder, or an earlier export to replace.")],
+    common_word: Annotated[
+        list[str] | None, typer.Option(help="A donor's name or institute that is an ordinary word. Repeatable.")
+    ] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Write the public dataset, with nothing private."""
+    from contextecho_relay_server.release import export as exporting
+
+    entries = exporting.export(release, out.resolve(), common_word or (), _say)
+    turns = sum(entry.turns for entry in entries)
+    if as_json:
+        _show_json({"out": str(out), "sessions": len(entries), "turns": turns})
+    else:
+        print(printable(f"Exported to {out}. Sessions: {len(entries)}. Turns: {turns}."))
 
 
 def main() -> None:

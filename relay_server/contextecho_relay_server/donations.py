@@ -118,7 +118,7 @@ def _history(session: Session, measured: Measured, old: Submission | None) -> st
     for row in [old, *earlier] if old else earlier:
         if row.status is Status.REJECTED:
             return "An earlier upload of this session was rejected, so a maintainer will look at this one."
-        if row.sha256 != row.received_sha256:
+        if row.scrubbed_utc:
             return "A maintainer scrubbed an earlier upload of this session, and will look at this one."
     return ""
 
@@ -140,7 +140,7 @@ def withdraw(session: Session, row: Submission, reason: str = "") -> None:
     """Forget all but the id, the dates and the secret's hash, which let the donor see that it is gone."""
     if row.status is Status.WITHDRAWN:
         return
-    row.sha256 = row.received_sha256 = row.approved_sha256 = row.bundle_digest = ""
+    row.sha256 = row.received_sha256 = row.approved_sha256 = row.promoted_sha256 = row.bundle_digest = ""
     row.source_session_id = row.conversation_fingerprint = row.fingerprint_version = row.device_id = ""
     row.size = row.records = row.turns = row.claimed_turns = row.compactions = 0
     row.description, row.audit, row.quick_check, row.credit_fields = {}, {}, {}, {}

@@ -18,9 +18,9 @@ class Refused(Blocked):
         self.fields = fields
 
 
-def malformed(where: str, problem: str) -> Refused:
+def malformed(where: str, problem: str, within: str = "body") -> Refused:
     """The protocol's 422, whose `detail` is a list."""
-    return Refused(422, problem, detail=[{"type": "invalid", "loc": ["body", where], "msg": problem}])
+    return Refused(422, problem, detail=[{"type": "invalid", "loc": [within, where], "msg": problem}])
 
 
 def missing_extra(package: str, purpose: str) -> BadInput:

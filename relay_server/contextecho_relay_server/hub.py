@@ -77,32 +77,37 @@ class Hub:
 
 def push_changes(store: Store) -> None:
     """Commit every submission that changed since its last push. One that fails does not hold up the others."""
-    waiting = (Submission.unpushed, ~Submission.unsettled, Submission.holder == store.id)
-    if not store.rows(*waiting):
-        return
-    hub = Hub(store.settings.hub_repo, store.settings.hub_token)
+    tried: set[tuple[str, int]] = set()
+    failure = None
     with suppress(Timeout), FileLock(store.root / "hub.lock", timeout=0):
-        hub.demand_private()
-        while rows := store.rows(*waiting):
-            failure = None
+        while rows := _waiting(store, tried):
+            hub = Hub(store.settings.hub_repo, store.settings.hub_token)
+            hub.demand_private()
             for row in rows:
+                tried.add((row.id, row.revision))
                 try:
                     _push(store, hub, row)
                 except Refused as error:
                     failure = error
-            if failure:
-                raise failure
+    if failure:
+        raise failure
+
+
+def _waiting(store: Store, tried: set[tuple[str, int]]) -> list[Submission]:
+    rows = store.rows(Submission.unpushed, ~Submission.unsettled, Submission.origin == "")
+    return [row for row in rows if (row.id, row.revision) not in tried]
 
 
 def _push(store: Store, hub: Hub, row: Submission) -> None:
-    files = {f"pending/{row.id}/{name}": store.folder(row.id) / name for name in FILES}
-    note = {f"{notes.FOLDER}/{row.id}.json": store.note_path(row.id)}
+    folder, note = f"pending/{row.id}/", {f"{notes.FOLDER}/{row.id}.json": store.note_path(row.id)}
     if row.status is Status.WITHDRAWN:
-        hub.commit(
-            f"Withdrawal: {row.id}", note, sorted(p for p in hub.versions() if p.startswith(f"pending/{row.id}/"))
-        )
+        title, add, delete = f"Withdrawal: {row.id}", note, [p for p in hub.versions() if p.startswith(folder)]
+    elif store.has_current(row):
+        title, add, delete = f"Donation: {row.id}", note | {folder + n: store.folder(row.id) / n for n in FILES}, []
     else:
-        hub.commit(f"Donation: {row.id}", {path: file for path, file in (files | note).items() if file.is_file()}, [])
+        return  # left to the machine that has the files
+    store.refresh(row.id)
+    hub.commit(title, add, delete)
     with store.db.writing() as session:
-        unchanged = (Submission.id == row.id, Submission.revision == row.revision)
-        session.execute(sa.update(Submission).where(*unchanged).values(unpushed=False))
+        changed_meanwhile = Submission.revision != row.revision
+        session.execute(sa.update(Submission).where(Submission.id == row.id).values(unpushed=changed_meanwhile))

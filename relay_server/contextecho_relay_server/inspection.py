@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import orjson
 
 from contextecho_discovery import summarize
-from contextecho_relay_server.bundle import FILES, SESSION, Credit, has_unticked_box, read_consent, read_manifest
+from contextecho_relay_server.bundle import FILES, SESSION, Credit, check_consent, read_manifest
 from contextecho_relay_server.errors import Refused
 from contextecho_relay_server.values import count, json_object, line, moment
 from contextecho_schemas import BadInput, Identity
@@ -42,7 +42,7 @@ class Measured:
     claimed_utc: str
     description: dict[str, str]
     credit: Credit
-    unticked: bool
+    permits_study: bool
 
 
 @dataclass(frozen=True)
@@ -59,16 +59,16 @@ class Inspection:
     def audit(self) -> dict[str, Any]:
         """Places and kinds, never values."""
         audit = self.report.as_json()
-        return audit | {"findings": audit["findings"][:MAX_FINDINGS_KEPT], "credentials": bool(self.credentials)}
+        kept = audit["findings"][:MAX_FINDINGS_KEPT]
+        return audit | {"findings": kept, "total": self.report.total, "credentials": bool(self.credentials)}
 
     @property
     def objection(self) -> str:
         """Why a maintainer must look first; empty if nobody need."""
+        places = _places(self.audit["findings"], self.report.total)
         if self.report.total:
-            return (
-                f"The audit found something that may be private: {_places(self.audit['findings'], self.report.total)}."
-            )
-        return "A box in the consent is not ticked." if self.measured.unticked else ""
+            return f"The audit found something that may be private: {places}."
+        return "" if self.measured.permits_study else "Its allowed_uses do not include persona_drift_benchmarking."
 
     def refuse_credentials(self) -> None:
         if found := self.credentials:
@@ -107,7 +107,8 @@ def measure(folder: Path) -> Measured:
         if not (folder / name).stat().st_size:
             raise Refused(400, f"{name} is empty.")
     sha256, records = _scan_lines(folder / SESSION)
-    manifest, consent = read_manifest(folder), read_consent(folder)
+    manifest = read_manifest(folder)
+    check_consent(folder)
     try:
         session = summarize(folder / SESSION)
     except BadInput:
@@ -129,7 +130,7 @@ def measure(folder: Path) -> Measured:
         claimed_utc=moment(manifest.get("submitted_utc")),
         description={key: line(manifest.get(key), 100) for key in DESCRIPTIVE_KEYS},
         credit=Credit.of(manifest),
-        unticked=has_unticked_box(consent),
+        permits_study="persona_drift_benchmarking" in repr(manifest["allowed_uses"]),
     )
 
 

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict, dataclass, fields
+from dataclasses import dataclass
 from pathlib import Path
 
+from contextecho_relay_server.bundle import Credit
 from contextecho_relay_server.errors import newer_format
 from contextecho_relay_server.tables import Status, Submission
 from contextecho_relay_server.values import count, json_object, prose
@@ -15,20 +16,21 @@ FORMAT_VERSION = 1
 FOLDER = "maintainer/notes"
 
 
+_KEPT = (
+    *("reason", "submitted_utc", "updated_utc", "reviewed_utc", "scrubbed_utc"),
+    *("secret_hash", "received_sha256", "approved_sha256"),
+)
+
+
 @dataclass(frozen=True)
 class Note:
-    status: str
-    reason: str
-    submitted_utc: str
-    updated_utc: str
-    reviewed_utc: str
-    secret_hash: str
-    received_sha256: str
-    approved_sha256: str
+    status: Status
+    credit: Credit | None
+    texts: dict[str, str]
 
     @classmethod
     def of(cls, row: Submission) -> Note:
-        return cls(**{field.name: getattr(row, field.name) for field in fields(cls)} | {"status": row.status.value})
+        return cls(row.status, row.credit if row.credit_fields else None, {name: getattr(row, name) for name in _KEPT})
 
     @classmethod
     def read(cls, path: Path) -> Note | None:
@@ -39,11 +41,16 @@ class Note:
             raise newer_format(path)
         if stored.get("status") not in [status.value for status in Status]:
             raise BadInput(f"{path} is damaged.", "Restore it, or delete it to review the submission afresh.")
-        return cls(**{field.name: prose(stored.get(field.name), 2000) for field in fields(cls)})
+        credit = Credit.of(stored["credit"]) if isinstance(stored.get("credit"), dict) else None
+        return cls(Status(stored["status"]), credit, {name: prose(stored.get(name), 2000) for name in _KEPT})
 
     def write(self, path: Path) -> None:
-        write_json(path, {"format_version": FORMAT_VERSION} | asdict(self))
+        credit = self.credit and self.credit.as_fields()
+        write_json(path, {"format_version": FORMAT_VERSION, "status": self.status.value, "credit": credit} | self.texts)
 
     def apply(self, row: Submission) -> None:
-        for name, value in (asdict(self) | {"status": Status(self.status)}).items():
+        row.status = self.status
+        if self.credit:
+            row.credit_fields = self.credit.as_fields()
+        for name, value in self.texts.items():
             setattr(row, name, value)

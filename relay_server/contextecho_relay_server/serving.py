@@ -15,6 +15,7 @@ import uvicorn
 from starlette.applications import Starlette
 from uvicorn.supervisors import Multiprocess
 
+from contextecho_relay_server.backfill import Backfill
 from contextecho_relay_server.settings import Settings
 from contextecho_relay_server.store import Store
 from contextecho_relay_server.web.app import create_app
@@ -22,6 +23,9 @@ from contextecho_relay_server.workshop import follow_parent
 from contextecho_schemas import Blocked
 
 log = logging.getLogger("contextecho.relay")
+
+RESTORE_WAIT_SECONDS = 10
+"""How long the start waits for a backfill from the Hub, which then goes on beside the relay."""
 
 
 def start_logging() -> None:
@@ -67,13 +71,24 @@ def _url(listener: socket.socket) -> str:
 
 def _prepare(settings: Settings) -> None:
     """Migrate and recover once, here, where a fault can still be a plain message."""
-    with Store(settings):
-        pass
+    with Store(settings) as store:
+        for error in Backfill(store).from_folder().errors:
+            log.warning("%s", error)
+
+
+def _restore_from_hub(settings: Settings) -> None:
+    with Store(settings) as store:
+        for error in Backfill(store).from_hubs().errors:
+            log.warning("%s", error)
 
 
 def serve(settings: Settings, host: str, port: int, workers: int) -> None:
     start_logging()
     _prepare(settings)
+    if settings.backfill_at_start and (settings.hub_repo or settings.backfill_repos):
+        restoring = threading.Thread(target=_restore_from_hub, args=(settings,), daemon=True)
+        restoring.start()
+        restoring.join(RESTORE_WAIT_SECONDS)
     config = _config(partial(_worker_app, settings), settings, factory=True, workers=workers)
     with _listen(host, port) as listener:
         log.info("The relay is at %s and keeps donations in %s", _url(listener), settings.store)

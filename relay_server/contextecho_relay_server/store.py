@@ -21,14 +21,14 @@ from filelock import FileLock, Timeout
 from sqlalchemy.orm import Session
 
 from contextecho_relay_server import notes
-from contextecho_relay_server.bundle import MANIFEST, Credit
+from contextecho_relay_server.bundle import MANIFEST, SESSION, Credit
 from contextecho_relay_server.database import Database, parse_url, without_password
 from contextecho_relay_server.errors import Refused, newer_format
 from contextecho_relay_server.settings import Settings
 from contextecho_relay_server.tables import Event, Status, Submission
 from contextecho_relay_server.values import SUBMISSION_ID, count, json_object
 from contextecho_schemas import BadInput
-from contextecho_schemas.files import private_folder, write_json, write_text
+from contextecho_schemas.files import private_folder, sha256_of, write_json, write_text
 
 FORMAT_VERSION = 1
 MARKER = "store.json"
@@ -105,6 +105,11 @@ class Store:
     def note_path(self, submission_id: str) -> Path:
         return self.root / notes.FOLDER / f"{self.folder(submission_id).name}.json"
 
+    def has_current(self, row: Submission) -> bool:
+        """Whether the session in this folder is the one that the index describes."""
+        session = self.folder(row.id) / SESSION
+        return session.is_file() and sha256_of(session) == row.sha256
+
     def rows(self, *where: sa.SQLColumnExpression[bool]) -> list[Submission]:
         """Oldest first."""
         query = (
@@ -149,11 +154,17 @@ class Store:
         self.settle()
 
     def settle(self) -> None:
-        mine = (Submission.unsettled, Submission.holder == self.id)
+        mine = (Submission.unsettled, sa.or_(Submission.incoming == "", Submission.holder == self.id))
         if self.rows(*mine):
             with self.db.writing() as session:
                 for row in session.scalars(sa.select(Submission).where(*mine)):
                     self._settle(row)
+
+    def refresh(self, submission_id: str) -> None:
+        """Write a submission's note and credit again, as a change may have been settled in another folder."""
+        with self.db.writing() as session:
+            if (row := session.get(Submission, submission_id)) and not row.incoming:
+                self._settle(row)
 
     def _settle(self, row: Submission) -> None:
         folder = self.folder(row.id)

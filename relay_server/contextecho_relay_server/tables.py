@@ -41,13 +41,16 @@ class Submission(Base):
     submitted_utc: Mapped[str]
     updated_utc: Mapped[str]
     reviewed_utc: Mapped[str] = mapped_column(default="")
+    scrubbed_utc: Mapped[str] = mapped_column(default="")
     secret_hash: Mapped[str] = mapped_column(default="")
     indexed: Mapped[bool] = mapped_column(default=True)  # false after a reset: it blocks no upload
-    origin: Mapped[str] = mapped_column(default="")  # the Hub dataset it was copied from
+    origin: Mapped[str] = mapped_column(default="")  # the Hub dataset that it follows, if another relay owns it
+    origin_version: Mapped[str] = mapped_column(default="")
 
     sha256: Mapped[str] = mapped_column(default="", index=True)
     received_sha256: Mapped[str] = mapped_column(default="", index=True)  # before any scrubbing here
     approved_sha256: Mapped[str] = mapped_column(default="")  # the bytes that a maintainer accepted
+    promoted_sha256: Mapped[str] = mapped_column(default="")  # the bytes that intake last put in a release
     bundle_digest: Mapped[str] = mapped_column(default="")  # of the upload, to recognise a retry
     source_session_id: Mapped[str] = mapped_column(default="", index=True)
     conversation_fingerprint: Mapped[str] = mapped_column(default="", index=True)
@@ -69,7 +72,7 @@ class Submission(Base):
     unsettled: Mapped[bool] = mapped_column(default=False, index=True)
     unpushed: Mapped[bool] = mapped_column(default=False, index=True)
     incoming: Mapped[str] = mapped_column(default="")  # the folder that holds its next files
-    holder: Mapped[str] = mapped_column(default="")  # the id of the store that has its files
+    holder: Mapped[str] = mapped_column(default="")  # the id of the store which has that folder
 
     @property
     def credit(self) -> Credit:
@@ -82,6 +85,16 @@ class Submission(Base):
     @property
     def approved(self) -> bool:
         return bool(self.sha256) and self.approved_sha256 == self.sha256
+
+    @property
+    def decision(self) -> str:
+        """The status in the words of the protocol and the ledger."""
+        words = {Status.PENDING: "", Status.ACCEPTED: "ACCEPTABLE", Status.HELD: "CHECK_REQUIRED"}
+        return words.get(self.status, self.status.name)
+
+    @property
+    def promoted(self) -> bool:
+        return self.status is Status.ACCEPTED and self.promoted_sha256 == self.sha256
 
     def touch(self) -> None:
         self.updated_utc = now()
@@ -104,7 +117,7 @@ class Submission(Base):
         self.fingerprint_version = measured.fingerprint_version
         self.claimed_turns, self.device_id = measured.claimed_turns, measured.device_id
         self.description, self.credit_fields = dict(measured.description), measured.credit.as_fields()
-        self.audit, self.quick_check = {}, {}
+        self.audit, self.quick_check, self.scrubbed_utc = {}, {}, ""
 
 
 class Ticket(Base):

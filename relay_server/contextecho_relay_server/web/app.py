@@ -16,7 +16,7 @@ from starlette.routing import Route
 
 from contextecho_relay_server.settings import Settings
 from contextecho_relay_server.store import Store
-from contextecho_relay_server.web import owner, public, upload
+from contextecho_relay_server.web import admin, owner, pages, public, review, upload
 from contextecho_relay_server.web.calls import Relay, reply
 from contextecho_relay_server.web.guard import Guard
 from contextecho_relay_server.web.janitor import Janitor
@@ -40,7 +40,8 @@ def create_app(settings: Settings) -> Starlette:
         routes=[
             Route("/health", public.health),
             Route("/api/donate", upload.donate, methods=["POST"]),
-            *(route for module in (public, owner) for route in module.group.routes),
+            *(route for module in (public, owner, admin, review) for route in module.group.routes),
+            *pages.routes(),
         ],
         middleware=[*([cors] if settings.cors_origins else []), Middleware(Guard)],
         exception_handlers={HTTPException: _no_route},

@@ -12,6 +12,7 @@ from starlette.responses import Response
 from contextecho_relay_server import lineage
 from contextecho_relay_server.donations import OWNERSHIP_VERSION
 from contextecho_relay_server.errors import Refused
+from contextecho_relay_server.settings import Settings
 from contextecho_relay_server.store import log_event, staged
 from contextecho_relay_server.tables import Claim, Status, Submission, Ticket
 from contextecho_relay_server.values import count, line, prose
@@ -28,16 +29,17 @@ def spend_a_request(request: Request) -> None:
 group = Routes("/api/", spend_a_request)
 
 
+def about(settings: Settings) -> Json:
+    return {
+        "staging_repo": settings.hub_repo,
+        "has_token": bool(settings.hub_repo and settings.hub_token),
+        "max_session_bytes": settings.max_session_bytes,
+    }
+
+
 async def health(request: Request) -> Response:
-    settings = relay_of(request).store.settings
     return reply(
-        {
-            "ok": True,
-            "staging_repo": settings.hub_repo,
-            "has_token": bool(settings.hub_repo and settings.hub_token),
-            "max_session_bytes": settings.max_session_bytes,
-            "extensions": {"ownership": OWNERSHIP_VERSION},
-        }
+        {"ok": True, **about(relay_of(request).store.settings), "extensions": {"ownership": OWNERSHIP_VERSION}}
     )
 
 

@@ -18,8 +18,10 @@ def upgrade() -> None:
         "submissions",
         *_columns(sa.Text, "id", primary_key=True),
         *_columns(sa.String(16), "status"),
-        *_columns(sa.Text, "reason submitted_utc updated_utc reviewed_utc secret_hash origin"),
-        *_columns(sa.Text, "approved_sha256 bundle_digest fingerprint_version incoming holder"),
+        *_columns(sa.Text, "reason submitted_utc updated_utc reviewed_utc secret_hash origin origin_version"),
+        *_columns(
+            sa.Text, "scrubbed_utc approved_sha256 promoted_sha256 bundle_digest fingerprint_version incoming holder"
+        ),
         *_columns(sa.Text, "sha256 received_sha256 source_session_id conversation_fingerprint device_id", index=True),
         *_columns(sa.BigInteger, "size records turns claimed_turns compactions revision"),
         *_columns(sa.JSON, "description audit quick_check credit_fields"),

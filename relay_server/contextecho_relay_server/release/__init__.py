@@ -1,0 +1,1 @@
+"""From a store to a release folder, which is private, and from that to a public dataset."""

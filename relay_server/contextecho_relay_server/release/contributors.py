@@ -1,0 +1,155 @@
+"""Who is credited, under what name, and with how many points."""
+
+from __future__ import annotations
+
+import hashlib
+import re
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from contextecho_relay_server.bundle import Credit
+from contextecho_relay_server.errors import newer_format
+from contextecho_relay_server.release.ledger import Entry
+from contextecho_relay_server.values import count, json_object, line
+from contextecho_schemas import BadInput
+
+FORMAT_VERSION = 1
+CONTRIBUTIONS = "contributions.json"
+GROUPS = "contributor_groups.json"
+CO_AUTHOR_POINTS = 6
+POINTS_BY_KIND = {"annotation": range(1, 2), "provider_adapter": range(4, 5), "engineering": range(1, 5)}
+_COVERAGE = ("agent", "model", "org", "domain", "language")
+
+
+@dataclass(frozen=True)
+class Gift:
+    """One session, or one contribution of another kind."""
+
+    credit: Credit
+    points: int
+    submission_id: str = ""
+    turns: int = 0
+    kind: str = ""
+    device_id: str = ""
+
+
+@dataclass
+class Contributor:
+    name: str  # as the public sees it
+    gifts: list[Gift] = field(default_factory=list)
+
+    @property
+    def points(self) -> int:
+        return sum(gift.points for gift in self.gifts)
+
+    @property
+    def sessions(self) -> int:
+        return sum(bool(gift.submission_id) for gift in self.gifts)
+
+    @property
+    def turns(self) -> int:
+        return sum(gift.turns for gift in self.gifts)
+
+    @property
+    def other_work(self) -> str:
+        return ", ".join(sorted({gift.kind.replace("_", " ") for gift in self.gifts} - {""}))
+
+
+@dataclass(frozen=True)
+class Credits:
+    ranked: list[Contributor]
+
+    @classmethod
+    def of(cls, release: Path, entries: list[Entry]) -> Credits:
+        gifts, groups = _sessions(entries) + _contributions(release / CONTRIBUTIONS), _groups(release / GROUPS)
+        people = [Contributor(_name(mine, groups, n), mine) for n, mine in enumerate(_merged(gifts, groups), 1)]
+        return cls(sorted(people, key=lambda p: (-p.points, -p.sessions, -p.turns, p.name.casefold())))
+
+    def name_for(self, submission_id: str) -> str:
+        return next(p.name for p in self.ranked if any(gift.submission_id == submission_id for gift in p.gifts))
+
+
+def _sessions(entries: list[Entry]) -> list[Gift]:
+    seen: set[tuple[str, str]] = set()
+    gifts = []
+    for entry in entries:
+        traits = {(name, getattr(entry, name).casefold()) for name in _COVERAGE}
+        traits = {trait for trait in traits if trait[1] not in ("", "unknown", "unknown agent")}
+        long = entry.turns >= 100 or entry.compactions > 0
+        described = all((entry.agent, entry.model, entry.domain, entry.language, entry.turns))
+        points = 2 + long + bool(traits - seen) + described
+        seen |= traits
+        gifts.append(Gift(entry.credit, points, entry.submission_id, entry.turns, device_id=entry.donor_device_id))
+    return gifts
+
+
+def _listed(path: Path, key: str) -> list[dict[str, Any]]:
+    if not path.exists():
+        return []
+    stored = json_object(path.read_bytes().removeprefix(b"\xef\xbb\xbf")) or {}
+    if count(stored.get("format_version")) > FORMAT_VERSION:
+        raise newer_format(path)
+    items = stored.get(key)
+    if not isinstance(items, list) or not all(isinstance(item, dict) for item in items):
+        raise BadInput(f"{path} is not understood.", f'It must be UTF-8 JSON like {{"{key}": [{{...}}]}}.')
+    return items
+
+
+def _contributions(path: Path) -> list[Gift]:
+    gifts = []
+    for number, item in enumerate(_listed(path, "contributions"), 1):
+        kind, name = line(item.get("kind")), line(item.get("name"))
+        allowed = POINTS_BY_KIND.get(kind, range(0))
+        points = item.get("points", allowed[0] if len(allowed) == 1 else None)
+        unknown = item.keys() - {"name", "email", "institute", "anonymous", "kind", "points", "note"}
+        if not name or unknown or type(points) is not int or points not in allowed:
+            raise BadInput(
+                f"Contribution {number} in {path} is not understood.",
+                "It takes a name and a kind: annotation (1 point), provider_adapter (4), or engineering with points "
+                "from 1 to 4. It may have email, institute, anonymous and note.",
+            )
+        credit = Credit(name, line(item.get("email")), line(item.get("institute")), bool(item.get("anonymous")))
+        gifts.append(Gift(credit, points, kind=kind))
+    return gifts
+
+
+def _groups(path: Path) -> dict[str, str]:
+    """The group's name for each submission id in one."""
+    names: dict[str, str] = {}
+    for number, group in enumerate(_listed(path, "groups"), 1):
+        name, ids = line(group.get("public_name")), group.get("submission_ids")
+        if not name or not isinstance(ids, list):
+            raise BadInput(f"Group {number} in {path} is not understood.", "Give it public_name and submission_ids.")
+        names |= dict.fromkeys(filter(None, map(line, ids)), name)
+    return names
+
+
+def _merged(gifts: list[Gift], groups: dict[str, str]) -> list[list[Gift]]:
+    """Gifts that share a device, an identity or a group. An anonymous gift never joins a named one."""
+    people: list[tuple[set[Hashable], list[int]]] = []
+    for index, gift in enumerate(gifts):
+        who = gift.credit.identity
+        identity = (
+            (who.name.casefold(), who.email.casefold(), who.institute.casefold()) if who.name or who.email else ""
+        )
+        marks = {"device": gift.device_id, "identity": identity, "group": groups.get(gift.submission_id)}
+        keys: set[Hashable] = {(gift.credit.anonymous, kind, mark) for kind, mark in marks.items() if mark}
+        members = [index]
+        for person in [person for person in people if person[0] & keys]:
+            people.remove(person)
+            keys, members = keys | person[0], members + person[1]
+        people.append((keys, sorted(members)))
+    return [[gifts[index] for index in members] for _, members in people]
+
+
+def _name(gifts: list[Gift], groups: dict[str, str], place: int) -> str:
+    first = gifts[0]
+    if not first.credit.anonymous:
+        return next((groups[gift.submission_id] for gift in gifts if gift.submission_id in groups), first.credit.name)
+    # From an id that is public anyway. A hash of the donor's name could be confirmed by guessing it.
+    tag = first.submission_id.removeprefix("submission-") or f"contributor {place}"
+    return (
+        f"Anonymous donor {tag if re.fullmatch('[0-9a-f]{8}', tag) else hashlib.sha256(tag.encode()).hexdigest()[:8]}"
+    )

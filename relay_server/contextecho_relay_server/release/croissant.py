@@ -1,0 +1,56 @@
+"""The dataset's description in Croissant 1.0. The fixed part is `templates/croissant.json`."""
+
+from __future__ import annotations
+
+import json
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from contextecho_relay_server.release import ledger, table
+from contextecho_relay_server.release.ledger import Entry
+from contextecho_relay_server.values import now
+from contextecho_schemas.files import sha256_of
+
+_TYPES = {"string": "sc:Text", "int64": "sc:Integer", "bool": "sc:Boolean"}
+
+
+def _file(root: Path, path: str, media_type: str) -> dict[str, Any]:
+    return {
+        "@type": "cr:FileObject",
+        "@id": path,
+        "name": path,
+        "contentUrl": path,
+        "encodingFormat": media_type,
+        "contentSize": f"{(root / path).stat().st_size} B",
+        "sha256": sha256_of(root / path),
+    }
+
+
+def fixed_part() -> dict[str, Any]:
+    return dict(json.loads((files(__package__) / "templates" / "croissant.json").read_bytes()))
+
+
+def describe(root: Path, entries: list[Entry]) -> dict[str, Any]:
+    date = max((entry.promoted_utc for entry in entries), default=now())[:10]
+    fields = [
+        {
+            "@type": "cr:Field",
+            "@id": f"session-turns/{column.name}",
+            "name": column.name,
+            "description": column.meaning,
+            "dataType": _TYPES[column.type],
+            "source": {"fileObject": {"@id": table.PATH}, "extract": {"column": column.name}},
+        }
+        for column in table.COLUMNS
+    ]
+    lines = [ledger.PATH, *(entry.session_path for entry in entries)]
+    return fixed_part() | {
+        "datePublished": date,
+        "version": ".".join(str(int(part)) for part in date.split("-")),
+        "distribution": [
+            _file(root, table.PATH, "application/x-parquet"),
+            *(_file(root, path, "application/jsonlines") for path in lines),
+        ],
+        "recordSet": [{"@type": "cr:RecordSet", "@id": "session-turns", "name": "session-turns", "field": fields}],
+    }

@@ -1,0 +1,68 @@
+"""The Markdown files of a release. Every value is escaped on its way in, so a donor's text stays text."""
+
+from __future__ import annotations
+
+import html
+import re
+from collections import Counter
+from typing import Any
+
+import jinja2
+
+from contextecho_relay_server.release.contributors import CO_AUTHOR_POINTS, Credits
+from contextecho_relay_server.release.ledger import Entry
+from contextecho_relay_server.release.table import COLUMNS
+from contextecho_relay_server.values import line
+
+_MARKUP = re.compile(r"[\\`*\[\]|~$!#@{}]|(?<![^\W_])_|_(?![^\W_])|:(?=\S)|(?<=[wW]{3})\.")
+_BREAKDOWNS = {
+    "Agent": "agent",
+    "Model": "model",
+    "Model maker": "org",
+    "Domain": "domain",
+    "Language": "language",
+    "Privacy tier": "privacy_tier",
+}
+
+
+def as_markdown_text(value: Any) -> str:
+    if isinstance(value, int):
+        return f"{value:,}"
+    return _MARKUP.sub(r"\\\g<0>", html.escape(line(str(value), 1000), quote=False))
+
+
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.PackageLoader(__package__),
+    finalize=as_markdown_text,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    keep_trailing_newline=True,
+)
+
+
+def _render(names: tuple[str, ...], entries: list[Entry], credits: Credits) -> dict[str, str]:
+    facts = {
+        "sessions": len(entries),
+        "turns": sum(entry.turns for entry in entries),
+        "records": sum(entry.records for entry in entries),
+        "compactions": sum(entry.compactions for entry in entries),
+        "institutions": len({entry.credit.identity.institute.casefold() for entry in entries} - {""}),
+        "contributors": credits.ranked,
+        "co_author_points": CO_AUTHOR_POINTS,
+        "columns": COLUMNS,
+        "breakdowns": {
+            title: Counter(getattr(entry, name) or "unknown" for entry in entries).most_common()
+            for title, name in _BREAKDOWNS.items()
+        },
+    }
+    return {name: _TEMPLATES.get_template(f"{name}.jinja").render(facts) for name in names}
+
+
+def summaries(entries: list[Entry], credits: Credits) -> dict[str, str]:
+    """What intake keeps up to date."""
+    return _render(("CONTRIBUTORS.md", "DATASET_CARD.md"), entries, credits)
+
+
+def for_export(entries: list[Entry], credits: Credits) -> dict[str, str]:
+    texts = summaries(entries, credits) | _render(("DATASHEET.md", "LICENSE"), entries, credits)
+    return texts | {"README.md": texts["DATASET_CARD.md"]}  # the name under which the Hub looks for a card

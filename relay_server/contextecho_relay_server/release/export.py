@@ -1,0 +1,155 @@
+"""The public dataset. It is built beside its place, checked there, and moved in only if nothing private is found."""
+
+from __future__ import annotations
+
+import importlib.util
+import json
+import secrets
+import shutil
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from contextecho_relay_server import store as stores
+from contextecho_relay_server.bundle import MANIFEST
+from contextecho_relay_server.errors import missing_extra
+from contextecho_relay_server.inspection import audit
+from contextecho_relay_server.release import croissant, documents, ledger, table
+from contextecho_relay_server.release.contributors import Credits
+from contextecho_relay_server.release.folder import Release, open_release, records_path, session_path
+from contextecho_relay_server.release.identities import Identities
+from contextecho_relay_server.release.ledger import Entry
+from contextecho_relay_server.settings import Settings
+from contextecho_relay_server.terms import Terms
+from contextecho_relay_server.values import json_object
+from contextecho_schemas import BadInput, Blocked
+from contextecho_schemas.files import sha256_of
+from contextecho_schemas.validation import schema
+
+_TOP_LEVEL = {"data", "croissant.json", "LICENSE", "README.md", "CONTRIBUTORS.md", "DATASET_CARD.md", "DATASHEET.md"}
+_USES = {key: schema("manifest")["properties"][key]["const"] for key in ("allowed_uses", "disallowed_uses")}
+_REMEDY = "Nothing was exported. Scrub, accept or reject it in the console, and run intake."
+
+
+def export(root: Path, out: Path, common_words: Iterable[str], say: Callable[[str], None]) -> list[Entry]:
+    """Returns the exported sessions' rows."""
+    if importlib.util.find_spec("pyarrow") is None:
+        raise missing_extra("pyarrow", "The table of turns")
+    if not (root / ledger.PATH).is_file():
+        raise BadInput(f"{root} is not a release folder.", "Make one with `contextecho-relay intake`.")
+    with open_release(root) as release:
+        _check_place(out, release)
+        _catch_up(release, say)
+        credits = Credits.of(root, release.current())
+        identities = Identities(credits, common_words)
+        with _replacing(out) as tree:
+            entries = _write_sessions(release, tree, identities, say)
+            _write_descriptions(tree, entries, credits)
+            for entry in entries:
+                _audit(release, tree, entry)
+            identities.search(tree, _fixed_text())
+    return entries
+
+
+def _check_place(out: Path, release: Release) -> None:
+    for private in (release.root.resolve(), *release.stores):
+        if out.is_relative_to(private) or private.is_relative_to(out):
+            raise BadInput(f"{out} overlaps the private folder {private}.", "Choose a folder of its own for --out.")
+    found = {path.name for path in out.iterdir()} if out.exists() else set()
+    if found and found != _TOP_LEVEL:
+        raise BadInput(f"{out} holds something other than an earlier export.", "Choose a new or empty folder.")
+
+
+def _catch_up(release: Release, say: Callable[[str], None]) -> None:
+    """A withdrawal since the last intake counts too."""
+    for path in release.stores:
+        if not (path / stores.MARKER).is_file():
+            say(f"The store {path} is not here, so withdrawals since the last intake are not known.")
+            continue
+        with stores.Store(Settings.from_environment(path)) as store:
+            for entry in release.follow(store):
+                say(f"{entry.submission_id}: left out, as it has changed or gone since the last intake.")
+    release.save()
+
+
+@contextmanager
+def _replacing(out: Path) -> Iterator[Path]:
+    scratch = out.with_name(f".partial-{secrets.token_hex(4)}")
+    out.parent.mkdir(parents=True, exist_ok=True)
+    scratch.mkdir(mode=0o700)
+    try:
+        (scratch / "new").mkdir()
+        yield scratch / "new"
+        if out.exists():
+            out.rename(scratch / "old")
+        (scratch / "new").rename(out)
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
+
+
+def _write(tree: Path, name: str, content: str | dict[str, Any]) -> None:
+    text = content if isinstance(content, str) else json.dumps(content, indent=2, ensure_ascii=False) + "\n"
+    (tree / name).parent.mkdir(parents=True, exist_ok=True)
+    (tree / name).write_bytes(text.encode())
+
+
+def _write_sessions(release: Release, tree: Path, identities: Identities, say: Callable[[str], None]) -> list[Entry]:
+    sources = {entry.submission_id: release.root / session_path(entry.submission_id) for entry in release.current()}
+    for name, source in sources.items():
+        if not source.is_file() or sha256_of(source) != release.entries[name].session_sha256:
+            raise Blocked(f"{source} is missing, or was changed after its review.", "Run intake to restore it.")
+    (tree / "data" / "sessions").mkdir(parents=True)
+    described, entries = identities.for_descriptions(), []
+    for name, texts in identities.to_remove(sources).items():
+        entry, target, terms = release.entries[name], tree / session_path(name), Terms(texts, "<DONOR>")
+        terms.rewrite(sources[name], target)
+        if terms.removed:
+            say(f"{name}: mentions of donors removed: {terms.removed}.")
+        description: dict[str, Any] = {key: described.scrub(getattr(entry, key)) for key in ledger.DESCRIPTIVE}
+        description |= {"session_path": session_path(name), "manifest_path": f"{records_path(name)}/{MANIFEST}"}
+        entries.append(replace(entry, session_sha256=sha256_of(target), **description))
+    return entries
+
+
+def _public_manifest(entry: Entry) -> dict[str, Any]:
+    """Made from the ledger, so no key that a client invented can come along."""
+    return _USES | {
+        "session_id": f"donation-{entry.session_sha256[:12]}",
+        "session_sha256": entry.session_sha256,
+        "reviewed_submission_id": entry.submission_id,
+        "redacted_file": Path(entry.session_path).name,
+        **{name: getattr(entry, name) for name in (*ledger.DESCRIPTIVE, "records", "turns", "compactions")},
+        "public_anonymous": entry.public_anonymous,
+    }
+
+
+def _write_descriptions(tree: Path, entries: list[Entry], credits: Credits) -> None:
+    for entry in entries:
+        _write(tree, entry.manifest_path, _public_manifest(entry))
+    _write(tree, ledger.PATH, ledger.as_text(entry.public(credits.name_for(entry.submission_id)) for entry in entries))
+    for name, text in documents.for_export(entries, credits).items():
+        _write(tree, name, text)
+    table.write_table(tree, entries)
+    _write(tree, "croissant.json", croissant.describe(tree, entries))
+
+
+def _audit(release: Release, tree: Path, entry: Entry) -> None:
+    """The only findings allowed are those that a maintainer saw and accepted, and never a credential."""
+    review = json_object((release.root / records_path(entry.submission_id) / "review_report.json").read_bytes()) or {}
+    seen = review["audit"] if review.get("accepted_by_maintainer") else {"checks": []}
+    allowed = {check["name"]: check["findings"] for check in seen["checks"]}
+    report = audit(tree / entry.session_path)
+    new = {check.name for check in report.checks if check.findings > allowed.get(check.name, 0)}
+    unreadable = report.unreadable > seen.get("unreadable", 0)
+    for finding in report.findings:
+        if finding.is_credential or (finding.check.value in new if finding.check else unreadable):
+            raise Blocked(f"The audit of {entry.submission_id} found {finding.kind} on line {finding.line}.", _REMEDY)
+
+
+def _fixed_text() -> list[Any]:
+    """The words that an export holds whoever gave to it."""
+    nobody = Entry("submission-0", "ACCEPTABLE", "")
+    texts = documents.for_export([nobody], Credits([]))
+    return [texts, croissant.fixed_part(), nobody.public("Anonymous donor"), _public_manifest(nobody)]

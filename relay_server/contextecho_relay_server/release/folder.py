@@ -1,0 +1,159 @@
+"""A release folder: the promoted sessions with their private records. Only `export` makes something public of it."""
+
+from __future__ import annotations
+
+import json
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from contextecho_relay_server.bundle import CONSENT, MANIFEST, SESSION
+from contextecho_relay_server.errors import newer_format
+from contextecho_relay_server.release import documents, ledger
+from contextecho_relay_server.release.contributors import Credits
+from contextecho_relay_server.release.ledger import Decision, Entry
+from contextecho_relay_server.store import Store
+from contextecho_relay_server.tables import Status, Submission
+from contextecho_relay_server.values import count, json_object, now
+from contextecho_schemas import BadInput, Blocked
+from contextecho_schemas.files import atomic_writer, private_folder, sha256_of, write_bytes
+
+FORMAT_VERSION = 1
+MARKER = "release.json"
+_DECISIONS: dict[Status, Decision] = {
+    Status.WITHDRAWN: "WITHDRAWN",
+    Status.REJECTED: "REJECTED",
+    Status.SUPERSEDED: "SUPERSEDED",
+}
+
+
+def session_path(submission_id: str) -> str:
+    return f"data/sessions/session_{submission_id}.jsonl"
+
+
+def records_path(submission_id: str) -> str:
+    return f"data/donations/{submission_id}"
+
+
+@contextmanager
+def open_release(root: Path) -> Iterator[Release]:
+    lock = FileLock(private_folder(root) / ".lock", timeout=0)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise Blocked(f"Another intake or export is using {root}.", "Wait for it to end.") from None
+    try:
+        yield Release(root)
+    finally:
+        lock.release()
+
+
+class Release:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        marker = json_object((root / MARKER).read_bytes()) if (root / MARKER).exists() else {"stores": []}
+        if marker and count(marker.get("format_version")) > FORMAT_VERSION:
+            raise newer_format(f"The release {root}")
+        if not marker or not isinstance(marker.get("stores"), list):
+            raise BadInput(f"{root / MARKER} is damaged.", "Delete it and run intake again.")
+        self.stores = [Path(str(path)) for path in marker["stores"]]
+        self.entries = {entry.submission_id: entry for entry in ledger.read(root / ledger.PATH)}
+
+    def holds(self, row: Submission) -> bool:
+        entry, file = self.entries.get(row.id), self.root / session_path(row.id)
+        listed = entry is not None and entry.current and entry.session_sha256 == row.sha256
+        return listed and file.is_file() and sha256_of(file) == row.sha256
+
+    def promote(self, store: Store, row: Submission, supersedes: list[str]) -> None:
+        """Copy a reviewed submission in. It counts once `save` has written the ledger."""
+        source, target = store.folder(row.id), self.root / session_path(row.id)
+        with (source / SESSION).open("rb") as session, atomic_writer(target) as sink:
+            shutil.copyfileobj(session, sink, 1 << 20)
+        if sha256_of(target) != row.sha256:
+            target.unlink()
+            raise Blocked("It changed during its review.", "Run intake again.")
+        report = {"format_version": FORMAT_VERSION, "audit": row.audit, "quick_validation": row.quick_check}
+        report["accepted_by_maintainer"] = row.approved
+        self.write(f"{records_path(row.id)}/review_report.json", json.dumps(report, indent=2) + "\n")
+        earlier = self.entries.get(row.id)
+        lineage = sorted({*supersedes, *(earlier.supersedes_submission if earlier else ())})
+        entry = Entry(row.id, "ACCEPTABLE", earlier.promoted_utc if earlier else now(), supersedes_submission=lineage)
+        self._describe(store, row, entry)
+
+    def _describe(self, store: Store, row: Submission, entry: Entry) -> None:
+        records, credit = records_path(row.id), row.credit
+        for name in (MANIFEST, CONSENT):
+            if (source := store.folder(row.id) / name).is_file():
+                self.write(f"{records}/{name}", source.read_bytes())
+        self.entries[row.id] = replace(
+            entry,
+            label=row.id,
+            session_sha256=row.sha256,
+            session_path=session_path(row.id),
+            manifest_path=f"{records}/{MANIFEST}",
+            consent_path=f"{records}/{CONSENT}",
+            review_report_path=f"{records}/review_report.json",
+            source_session_id=row.source_session_id,
+            conversation_fingerprint=row.conversation_fingerprint,
+            fingerprint_version=row.fingerprint_version,
+            contributor=credit.name,
+            credit_name=credit.name,
+            contributor_email=credit.email,
+            institute=credit.institute,
+            donor_device_id=row.device_id,
+            public_anonymous=credit.anonymous or not credit.identity.name,
+            records=row.records,
+            turns=row.turns,
+            compactions=row.compactions,
+            **{name: row.description.get(name, "") for name in ledger.DESCRIPTIVE},
+        )
+
+    def follow(self, store: Store) -> list[Entry]:
+        """Take over credit changes, and drop what the store no longer stands behind. Returns what was dropped."""
+        self.stores = list(dict.fromkeys([*self.stores, store.root]))
+        dropped = []
+        for row in store.rows():
+            if (entry := self.entries.get(row.id)) is None:
+                continue
+            if entry.current and row.status is Status.ACCEPTED and row.sha256 == entry.session_sha256:
+                self._describe(store, row, entry)
+                continue
+            decision = _DECISIONS.get(row.status, "CHECK_REQUIRED")
+            heirs = [e.submission_id for e in self.entries.values() if row.id in e.supersedes_submission]
+            heir = (entry.superseded_by or "".join(heirs[:1])) if decision == "SUPERSEDED" else ""
+            self.entries[row.id] = Entry(
+                row.id,
+                decision,
+                entry.promoted_utc,
+                superseded_by=heir,
+                supersedes_submission=entry.supersedes_submission,
+            )
+            dropped += [self.entries[row.id]] * entry.current
+        return dropped
+
+    def current(self) -> list[Entry]:
+        return [entry for entry in self.entries.values() if entry.current]
+
+    def save(self) -> None:
+        """The ledger and the deletions come first, so that a fault in a maintainer's file delays no withdrawal."""
+        marker = {"format_version": FORMAT_VERSION, "stores": list(map(str, self.stores))}
+        self.write(MARKER, json.dumps(marker, indent=2) + "\n")
+        self.write(ledger.PATH, ledger.as_text(self.entries.values()))
+        found = {path.name for path in self.root.glob(records_path("submission-*"))}
+        found |= {path.stem.removeprefix("session_") for path in self.root.glob(session_path("submission-*"))}
+        for submission_id in found - {entry.submission_id for entry in self.current()}:
+            (self.root / session_path(submission_id)).unlink(missing_ok=True)
+            if (records := self.root / records_path(submission_id)).is_dir():
+                shutil.rmtree(records)
+        for name, text in documents.summaries(self.current(), Credits.of(self.root, self.current())).items():
+            self.write(name, text)
+
+    def write(self, name: str, content: str | bytes) -> None:
+        """A file that would not change is not touched."""
+        data, path = content.encode() if isinstance(content, str) else content, self.root / name
+        if not path.is_file() or path.read_bytes() != data:
+            write_bytes(path, data)

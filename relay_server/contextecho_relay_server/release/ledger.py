@@ -1,0 +1,98 @@
+"""The ledger: one row for each submission that was ever promoted."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+from contextecho_relay_server.bundle import Credit
+from contextecho_relay_server.errors import newer_format
+from contextecho_relay_server.values import count, json_object
+from contextecho_schemas import BadInput
+from contextecho_schemas.validation import faults, validate
+
+FORMAT_VERSION = 1
+PATH = "data/donations/ledger.jsonl"
+
+Decision = Literal["ACCEPTABLE", "SUPERSEDED", "WITHDRAWN", "REJECTED", "CHECK_REQUIRED"]
+
+DESCRIPTIVE = ("agent", "model", "org", "domain", "language", "privacy_tier", "source_format")
+_PUBLIC = (
+    *("format_version", "submission_id", "label", "decision", "promoted_utc", "session_sha256", "session_path"),
+    *("manifest_path", "public_anonymous", "records", "turns", "compactions", *DESCRIPTIVE),
+)
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A row. One that has left the release keeps its id, date and decision, and nothing of its donor."""
+
+    submission_id: str
+    decision: Decision
+    promoted_utc: str
+    format_version: int = FORMAT_VERSION
+    label: str = ""
+    session_sha256: str = ""
+    session_path: str = ""
+    manifest_path: str = ""
+    consent_path: str = ""
+    review_report_path: str = ""
+    source_session_id: str = ""
+    conversation_fingerprint: str = ""
+    fingerprint_version: str = ""
+    contributor: str = ""
+    credit_name: str = ""
+    contributor_email: str = ""
+    institute: str = ""
+    donor_device_id: str = ""
+    public_anonymous: bool = True
+    agent: str = ""
+    model: str = ""
+    org: str = ""
+    domain: str = ""
+    language: str = ""
+    privacy_tier: str = ""
+    source_format: str = ""
+    records: int = 0
+    turns: int = 0
+    compactions: int = 0
+    superseded_by: str = ""
+    supersedes_submission: list[str] = field(default_factory=list)
+
+    @property
+    def current(self) -> bool:
+        return self.decision == "ACCEPTABLE"
+
+    @property
+    def credit(self) -> Credit:
+        return Credit(self.credit_name, self.contributor_email, self.institute, self.public_anonymous)
+
+    def public(self, credited_as: str) -> dict[str, Any]:
+        """Built from a list of what may be shown. Lineage ids are not on it: they let a stranger query the relay."""
+        return {name: getattr(self, name) for name in _PUBLIC} | {"public_credit": credited_as}
+
+
+def read(path: Path) -> list[Entry]:
+    entries = []
+    for number, text in enumerate(path.read_bytes().split(b"\n") if path.exists() else [], 1):
+        if not text.strip():
+            continue
+        row = json_object(text) or {}
+        if count(row.get("format_version")) > FORMAT_VERSION:
+            raise newer_format(path)
+        if problems := faults("ledger", row) or ["it is from an export"] * ("public_credit" in row):
+            remedy = "Restore it, or run intake with a new --release folder, which rebuilds it from the store."
+            raise BadInput(f"Line {number} of {path} is not a ledger row ({problems[0]}).", remedy)
+        entries.append(Entry(**row))
+    return entries
+
+
+def as_text(rows: Iterable[Entry | dict[str, Any]]) -> str:
+    lines = []
+    for row in rows:
+        validate("ledger", fields := asdict(row) if isinstance(row, Entry) else row)
+        lines.append(json.dumps(fields, ensure_ascii=False) + "\n")
+    return "".join(lines)

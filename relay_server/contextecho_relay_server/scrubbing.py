@@ -1,0 +1,75 @@
+"""A maintainer's further scrubbing of a staged session. The terms are used and forgotten."""
+
+from __future__ import annotations
+
+import json
+import shutil
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy.orm import Session
+
+from contextecho_discovery import read_records
+from contextecho_redaction import Check, Options, redact_file
+from contextecho_relay_server.bundle import CONSENT, MANIFEST, SESSION, Credit, read_manifest
+from contextecho_relay_server.inspection import Inspection, audit, inspect
+from contextecho_relay_server.store import log_event
+from contextecho_relay_server.tables import Status, Submission
+from contextecho_relay_server.terms import Terms
+from contextecho_relay_server.values import now
+from contextecho_schemas.files import sha256_of, write_text
+
+MAX_VARIANTS = 20
+
+
+@dataclass(frozen=True)
+class Scrubbed:
+    inspection: Inspection
+    replacements: int
+
+
+def search(session: Path, terms: tuple[str, ...]) -> list[dict[str, Any]]:
+    found = Terms(terms).found(read_records(session))
+    results = []
+    for term in terms:
+        spellings = found.get(term, Counter())
+        variants = [{"value": value, "count": count} for value, count in spellings.most_common(MAX_VARIANTS)]
+        results.append({"term": term, "count": spellings.total(), "variants": variants})
+    return results
+
+
+def scrub(source: Path, target: Path, terms: tuple[str, ...], redact: bool) -> Scrubbed | None:
+    """Write a scrubbed copy of a bundle; None if nothing would change. `redact` runs every rule, not only the terms."""
+    manifest, matcher = read_manifest(source), Terms(terms)
+    if not redact:
+        matcher.rewrite(source / SESSION, target / SESSION)
+        # A term inside escaped or encoded text is beyond a plain rewrite, and not beyond the redactor.
+        redact = any(finding.check is Check.TERM for finding in audit(target / SESSION, terms=terms).findings)
+    replacements = matcher.removed
+    if redact:
+        options = Options(terms=terms, identity=Credit.of(manifest).identity, name_model=False, workers=1)
+        replacements = sum(redact_file(source / SESSION, target / SESSION, options).counts().values())
+    sha256 = sha256_of(target / SESSION)
+    if not replacements or sha256 == sha256_of(source / SESSION):
+        return None
+    (target / SESSION).chmod(0o600)
+    manifest |= {"session_id": f"donation-{sha256[:12]}", "maintenance_redaction_updated_utc": now()}
+    write_text(target / MANIFEST, json.dumps(manifest, indent=2) + "\n")
+    shutil.copy(source / CONSENT, target / CONSENT)
+    return Scrubbed(inspect(target), replacements)
+
+
+def record(session: Session, row: Submission, scrubbed: Scrubbed, note: str) -> None:
+    """Removing text does not undo a maintainer's decision; anything else is judged on the new audit."""
+    inspection, approved = scrubbed.inspection, row.approved
+    row.take_session(inspection.measured)
+    row.scrubbed_utc = now()
+    row.audit, row.approved_sha256 = inspection.audit, row.sha256 if approved else ""
+    if approved or row.status in (Status.REJECTED, Status.SUPERSEDED):
+        row.touch()
+    else:
+        row.move_to(Status.HELD if inspection.objection else Status.PENDING, inspection.objection)
+    details = {"artifact_hash": row.sha256[:12], "replacements": scrubbed.replacements, "note": note}
+    log_event(session, "redaction_updated", submission_id=row.id, **details)

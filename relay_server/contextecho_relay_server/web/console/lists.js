@@ -1,0 +1,87 @@
+// The queue, the index of duplicates and the log.
+
+import {
+  badge, button, card, donor, el, facts, get, link, number, post, quiet, refresh, resetButton, row, table, time,
+} from "./kit.js";
+
+const FILTERS = {
+  Waiting: ["held", "pending"],
+  Accepted: ["accepted"],
+  Rejected: ["rejected"],
+  Superseded: ["superseded"],
+};
+let chosen = "Waiting";
+
+export async function queueView() {
+  const [{ submissions }, summary] = await Promise.all([get("submissions"), get("summary")]);
+  const under = (name) => FILTERS[name].flatMap((status) => submissions.filter((entry) => entry.status === status));
+  const filters = Object.keys(FILTERS).map((name) => {
+    const choose = button(`${name} ${under(name).length}`, () => {
+      chosen = name;
+      refresh();
+    });
+    return Object.assign(choose, { ariaPressed: String(name === chosen) });
+  });
+  const columns = {
+    Submission: (entry) => link(entry.submission_id),
+    Status: (entry) => badge(entry.status),
+    "Received (UTC)": (entry) => time(entry.submitted_utc),
+    Donor: donor,
+    Agent: (entry) => entry.agent,
+    Turns: (entry) => number(entry.turns),
+    Note: (entry) => entry.reason,
+  };
+  const unpushed = `Changes that have not reached ${summary.staging_repo} yet: ${summary.awaiting_push}.`;
+  return [
+    el("h1", {}, "Queue"),
+    quiet("A held submission needs your decision. A pending one is promoted by the next intake, if it passes."),
+    summary.awaiting_push ? el("p", { className: "warning" }, unpushed) : "",
+    row(filters),
+    card("", table(under(chosen), columns, "Nothing here.")),
+  ];
+}
+
+export async function indexView() {
+  const [{ records, summary }, { growth_policy: growth }] = await Promise.all([get("seen-records"), get("summary")]);
+  const backfill = button("Backfill", async () => {
+    const run = await post("backfill-seen-hashes");
+    refresh(`Scanned ${run.scanned}, added ${run.added}, refreshed ${run.refreshed}. ${run.errors.join(" ")}`);
+  });
+  const lineage = (entry) => entry.conversation_fingerprint || entry.source_session_id;
+  const columns = {
+    Submission: (entry) => link(entry.submission_id),
+    Lineage: (entry) => el("code", {}, lineage(entry)),
+    "SHA-256": (entry) => el("code", {}, entry.artifact_hash.slice(0, 12)),
+    Turns: (entry) => number(entry.turns),
+    Records: (entry) => number(entry.records),
+    Action: (entry) => resetButton(entry.submission_id),
+  };
+  const sorted = records.toSorted((one, other) => lineage(one).localeCompare(lineage(other)));
+  return [
+    el("h1", {}, "Index"),
+    card(
+      "",
+      facts({
+        Entries: number(summary.records),
+        Conversations: number(summary.conversations),
+        Turns: number(summary.turns),
+        "An update needs": `${growth.min_turns} more turns, or ${Math.round(growth.min_ratio * 100)}% more turns or records`,
+      }),
+      row(backfill, quiet("Adds what the store and the Hub hold and the index lacks. It also undoes every reset.")),
+    ),
+    card("What an upload is compared with", table(sorted, columns, "The index is empty.")),
+  ];
+}
+
+export async function logView() {
+  const { events } = await get("submission-events", { limit: 500 });
+  const details = ({ ts, event, submission_id, ...rest }) =>
+    Object.entries(rest).map(([name, value]) => `${name}: ${value}`).join(" · ");
+  const columns = {
+    "Time (UTC)": (event) => time(event.ts),
+    Event: (event) => event.event.replaceAll("_", " "),
+    Submission: (event) => link(event.submission_id ?? ""),
+    Details: details,
+  };
+  return [el("h1", {}, "Log"), card("", table(events, columns, "Nothing has happened yet."))];
+}

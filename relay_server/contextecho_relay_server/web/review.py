@@ -1,0 +1,165 @@
+"""The admin routes for reading, scrubbing and judging a submission."""
+
+from __future__ import annotations
+
+from itertools import islice
+from pathlib import Path
+
+import sqlalchemy as sa
+
+from contextecho_discovery import dump_record, messages_of, parse_line
+from contextecho_relay_server import donations, lineage
+from contextecho_relay_server.bundle import CONSENT, MANIFEST, SESSION
+from contextecho_relay_server.errors import Refused
+from contextecho_relay_server.store import Store, staged
+from contextecho_relay_server.tables import Status, Submission
+from contextecho_relay_server.values import count, line, prose
+from contextecho_relay_server.web.admin import demand_token, seen_record
+from contextecho_relay_server.web.calls import Call, Json, Routes
+from contextecho_schemas.text import printable
+
+group = Routes("/api/admin/", demand_token)
+
+MAX_TERMS = 200
+PAGE_RECORDS = 100
+PAGE_CHARACTERS = 2 << 20
+SHOWN_CHARACTERS = 200_000
+
+
+def _entry(store: Store, row: Submission) -> Json:
+    folder = store.folder(row.id)
+    return (
+        row.description
+        | seen_record(row)
+        | {
+            "prefix": f"pending/{row.id}",
+            "status": row.status.value,
+            "reason": row.reason,
+            "review_status": "promoted" if row.promoted else "needs_validation",
+            "promoted": row.promoted,
+            "review_decision": row.decision,
+            "reviewed_utc": row.reviewed_utc,
+            "submitted_utc": row.submitted_utc,
+            "quick_validation": row.quick_check,
+            "has_session": (folder / SESSION).is_file(),
+            "has_manifest": (folder / MANIFEST).is_file(),
+            "has_consent": (folder / CONSENT).is_file(),
+            "contributor": row.credit.name,
+            "email": row.credit.email,
+            "institute": row.credit.institute,
+            "donor_device_id": row.device_id,
+            "compactions": row.compactions,
+            "bytes": row.size,
+            "findings": row.audit.get("total"),
+            "owned": bool(row.secret_hash),
+            "indexed": row.indexed,
+            "maintenance_redaction_updated_utc": row.scrubbed_utc,
+        }
+    )
+
+
+@group.on("GET", "submissions")
+def submissions(call: Call) -> Json:
+    rows = call.store.rows(Submission.status.not_in((Status.WITHDRAWN, Status.PUBLISHED)))
+    entries = [_entry(call.store, row) for row in reversed(rows)]
+    return {"staging_repo": call.store.settings.hub_repo, "errors": [], "submissions": entries}
+
+
+@group.on("GET", "submission")
+def submission(call: Call) -> Json:
+    row = call.store.staged(call.submission_id())
+    kin = call.store.rows(Submission.id != row.id, sa.or_(lineage.related_to(row), lineage.same_bytes(row.sha256)))
+    related = [
+        seen_record(other) | {"status": other.status.value, "same_bytes": other.sha256 == row.sha256} for other in kin
+    ]
+    return {"submission": _entry(call.store, row), "audit": row.audit, "related": related}
+
+
+def _session_file(call: Call, row: Submission) -> Path:
+    if not (path := call.store.folder(row.id) / SESSION).is_file() or path.is_symlink():
+        raise Refused(404, "This store's folder does not have that session.", "Run a backfill.")
+    return path
+
+
+def _shown(text: str) -> str:
+    rest = len(text) - SHOWN_CHARACTERS
+    return printable(text[:SHOWN_CHARACTERS]) + (f"\n… and {rest:,} more characters" if rest > 0 else "")
+
+
+@group.on("GET", "transcript")
+def transcript(call: Call) -> Json:
+    """A page of records from `line` on, each as its messages and as stored."""
+    row = call.store.staged(call.submission_id())
+    first, records, size = max(1, count(call.given.get("line"))), [], 0
+    with _session_file(call, row).open("rb") as file:
+        lines = enumerate((text for text in file if not text.isspace()), 1)
+        for number, text in islice(lines, first - 1, first - 1 + PAGE_RECORDS):
+            record = parse_line(text.strip(), number)[0][0]
+            said = [{"kind": m.kind, "name": line(m.name), "text": _shown(m.text)} for m in messages_of(record, number)]
+            records.append({"line": number, "messages": said, "raw": _shown(dump_record(record).decode())})
+            if (size := size + min(len(text), SHOWN_CHARACTERS)) > PAGE_CHARACTERS:
+                break
+    following = first + len(records)
+    return {"records": records, "next_line": following if records and following <= row.records else None}
+
+
+@group.on("POST", "decide")
+def decide(call: Call) -> Json:
+    """`artifact_hash` ties an acceptance to the bytes that the maintainer read."""
+    actions = {"accept": donations.accept, "reject": donations.reject, "withdraw": donations.withdraw}
+    if (decision := call.text("decision")) not in actions:
+        raise Refused(400, f"decision must be one of {', '.join(actions)}.")
+    with call.store.changing() as session:
+        row = staged(session, call.submission_id())
+        if decision == "accept" and call.text("artifact_hash") != row.sha256:
+            raise Refused(409, "artifact_hash is not that of the staged session.", "It has changed: read it again.")
+        actions[decision](session, row, prose(call.given.get("reason"), 1000))
+    return {"submission": _entry(call.store, row)}
+
+
+def _terms(call: Call, *names: str, optional: bool = False) -> tuple[str, ...]:
+    given: object = next(filter(None, map(call.given.get, names)), [])
+    listed = given.split(",") if isinstance(given, str) else given if isinstance(given, list) else []
+    terms = tuple(dict.fromkeys(filter(None, map(line, listed))))
+    if not (terms or optional) or len(terms) > MAX_TERMS or any(len(t) == 1 and t.isascii() for t in terms):
+        raise Refused(400, f"{names[0]} must list 1 to {MAX_TERMS} terms of two characters or more.")
+    return terms
+
+
+@group.on("POST", "redaction-search")
+def redaction_search(call: Call) -> Json:
+    from contextecho_relay_server import scrubbing
+
+    submission_id, terms = call.submission_id(), _terms(call, "terms")
+    results = call.in_workshop(scrubbing.search, _session_file(call, call.store.staged(submission_id)), terms)
+    return {"submission_id": submission_id, "any_hit": any(result["count"] for result in results), "results": results}
+
+
+@group.on("POST", "redaction-updates")
+def redaction_update(call: Call) -> Json:
+    from contextecho_relay_server import scrubbing
+    from contextecho_relay_server.terms import Terms
+
+    store, redact = call.store, call.given.get("redact") is True
+    submission_id, terms = call.submission_id(), _terms(call, "scrub_terms", "terms", optional=redact)
+    before = store.staged(submission_id)
+    answer = {"submission_id": submission_id, "terms": terms}
+    with store.incoming() as folder:
+        scrubbed = call.in_workshop(scrubbing.scrub, _session_file(call, before).parent, folder, terms, redact)
+        if scrubbed is None:
+            return answer | {"changed": False, "stats": {"replacements": 0}, "message": "Nothing needed removing."}
+        store.make_durable(folder)
+        with store.changing() as session:
+            row = staged(session, submission_id)
+            if (row.sha256, row.bundle_digest) != (before.sha256, before.bundle_digest):
+                raise Refused(409, "The session was replaced meanwhile.", "Read it again.")
+            scrubbing.record(session, row, scrubbed, Terms(terms).scrub(prose(call.given.get("note"), 1000)))
+            store.hand_over(row, folder)
+    history = " The Hub dataset's history keeps the old bytes until you squash it." if store.settings.hub_repo else ""
+    return answer | {
+        "changed": True,
+        "stats": {"replacements": scrubbed.replacements},
+        "artifact_hash": row.sha256[:12],
+        "update_url": None,
+        "message": f"Replacements made: {scrubbed.replacements}.{history}",
+    }
