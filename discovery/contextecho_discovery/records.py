@@ -62,7 +62,15 @@ def parse_line(line: bytes, number: int = 0) -> tuple[list[Record], bool]:
         records = [_without_surrogates(record) for record in _objects(text)]
     except (ValueError, RecursionError):
         return [{"type": STAND_IN, "line_number": number, "text": text.replace("\x00", "")}], True
-    return records, len(records) > 1 or text.encode() != line
+    return records, not _is_strict_json(line)
+
+
+def _is_strict_json(line: bytes) -> bool:
+    try:
+        json.loads(line.decode(), parse_int=str, parse_constant=int)  # int("NaN") raises
+    except ValueError:
+        return False
+    return True
 
 
 def _finite(text: str) -> float | None:

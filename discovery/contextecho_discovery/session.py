@@ -16,6 +16,13 @@ from contextecho_schemas.text import one_line
 Usefulness = Literal["best", "good", "short"]
 
 
+def usefulness(turns: int, compactions: int) -> Usefulness:
+    """Drift shows in long sessions and around compactions. A short session is still welcome."""
+    if turns >= 100 and compactions >= 2:
+        return "best"
+    return "good" if turns >= 50 or compactions else "short"
+
+
 @dataclass(frozen=True)
 class Session:
     """A row of the session list. `turns` counts typed prompts. `title` and `project` are not redacted."""
@@ -39,10 +46,7 @@ class Session:
 
     @property
     def usefulness(self) -> Usefulness:
-        """Drift shows in long sessions and around compactions. A short session is still welcome."""
-        if self.turns >= 100 and self.compactions >= 2:
-            return "best"
-        return "good" if self.turns >= 50 or self.compactions else "short"
+        return usefulness(self.turns, self.compactions)
 
     def as_row(self) -> dict[str, Any]:
         return asdict(self) | {"path": str(self.path), "model": self.model, "usefulness": self.usefulness}

@@ -1,0 +1,29 @@
+"""Remove what is private from a transcript, and audit the result. No network, no screen. See docs/python-api.md."""
+
+from contextecho_redaction.account import Account
+from contextecho_redaction.audit import audit_file
+from contextecho_redaction.kinds import PLACEHOLDER_PATTERN, Check, Kind
+from contextecho_redaction.knowledge import Knowledge
+from contextecho_redaction.matcher import TermMatcher
+from contextecho_redaction.names.store import NAME_MODEL_BYTES, name_model_ready
+from contextecho_redaction.options import Options
+from contextecho_redaction.redact import redact_file, redact_records, redact_text
+from contextecho_redaction.results import (
+    Audited,
+    AuditFailed,
+    AuditReport,
+    ChangedSinceAudit,
+    CheckResult,
+    Finding,
+    NameSearch,
+    Redaction,
+    Removed,
+    Suspect,
+)
+from contextecho_redaction.rules.base import Rule
+
+__all__ = [
+    "NAME_MODEL_BYTES", "PLACEHOLDER_PATTERN", "Account", "AuditFailed", "AuditReport", "Audited", "ChangedSinceAudit",
+    "Check", "CheckResult", "Finding", "Kind", "Knowledge", "NameSearch", "Options", "Redaction", "Removed", "Rule",
+    "Suspect", "TermMatcher", "audit_file", "name_model_ready", "redact_file", "redact_records", "redact_text",
+]

@@ -53,7 +53,7 @@ class Kind(Enum):
     URL = ("Private links", "URL", Check.URL)
     CLOUD = ("Cloud accounts and buckets", "CLOUD", Check.URL)
     VENDOR_ID = ("Ids that a vendor could match", "ID", None)
-    DISCLOSURE = ("Personal disclosures", "DISCLOSURE", None)
+    DISCLOSURE = ("Personal disclosures", "DISCLOSURE", Check.IDENTITY)
 
     def __init__(self, title: str, tag: str, check: Check | None) -> None:
         self.title = title

@@ -169,7 +169,7 @@ class Removed:
     @property
     def restorable(self) -> bool:
         """Whether putting `value` in `Options.keep` brings it back."""
-        return not self.kind.is_credential and self.kind not in (Kind.BLOB, Kind.VENDOR_ID)
+        return not self.kind.is_credential and self.kind not in (Kind.BLOB, Kind.VENDOR_ID, Kind.TERM)
 
 
 @dataclass(frozen=True)

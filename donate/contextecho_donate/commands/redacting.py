@@ -1,0 +1,83 @@
+"""`redact`, `verify` and `setup`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from contextecho_donate import redaction_options as flags
+from contextecho_donate.console import progress_bar, say, show, show_json
+from contextecho_donate.summary import redaction_json, show_audit, show_redaction
+from contextecho_schemas import Tier
+from contextecho_schemas.text import human_size
+
+
+def redact(
+    source: Annotated[Path, typer.Argument(metavar="SRC", help="A session file; `list` shows them.")],
+    out: Annotated[Path, typer.Option("--out", metavar="DST", help="Where to write the redacted copy.")],
+    scrub: flags.Scrub = None,
+    keep: flags.Keep = None,
+    tier: flags.TierOption = Tier.FULL_REDACTED,
+    donor_name: flags.DonorName = "",
+    donor_email: flags.DonorEmail = "",
+    donor_institute: flags.DonorInstitute = "",
+    no_name_model: flags.NoNameModel = False,
+    workers: Annotated[int | None, typer.Option(min=1, max=64, help="Processes to use. [default: by size]")] = None,
+    as_json: flags.Json = False,
+) -> None:
+    """Write a redacted copy of a session, and audit it."""
+    from dataclasses import replace
+
+    from contextecho_redaction import redact_file
+
+    options = flags.redaction_options(scrub, keep, tier, donor_name, donor_email, donor_institute, no_name_model)
+    with progress_bar() as progress:
+        result = redact_file(source, out, replace(options, workers=workers), progress)
+    if as_json:
+        show_json(redaction_json(result))
+        say(result.names.note)
+    else:
+        show_redaction(result)
+        show(f"\nWrote {out} ({human_size(result.report.size)}).")
+    result.report.audited()
+
+
+def verify(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="Any JSONL file.")],
+    scrub: flags.Scrub = None,
+    keep: flags.Keep = None,
+    donor_name: flags.DonorName = "",
+    donor_email: flags.DonorEmail = "",
+    donor_institute: flags.DonorInstitute = "",
+    as_json: flags.Json = False,
+) -> None:
+    """Run the 13 checks on a file, and change nothing."""
+    from contextecho_redaction import Knowledge, audit_file
+
+    options = flags.redaction_options(scrub, keep, Tier.FULL_REDACTED, donor_name, donor_email, donor_institute)
+    with progress_bar() as progress:
+        report = audit_file(file, Knowledge.given(options), progress, suspects=True)
+    if as_json:
+        show_json(report.as_json())
+    else:
+        show_audit(report)
+    report.audited()
+
+
+def setup() -> None:
+    """Download the model that finds people's names in prose (network)."""
+    from contextecho_donate.name_model import download_name_model, hub_address
+    from contextecho_redaction.names.store import NAME_MODEL_BYTES, REPOSITORY, hub_cache, name_model_ready
+
+    if not name_model_ready():
+        say(f"Downloading {REPOSITORY} ({human_size(NAME_MODEL_BYTES)}) from {hub_address()}. Nothing of yours is sent.")
+    with progress_bar() as progress:
+        download_name_model(progress)
+    show(f"The name model is ready in {hub_cache()}. Redaction now searches prose for names, on this machine.")
+
+
+def register(app: typer.Typer) -> None:
+    for command in (redact, verify, setup):
+        app.command()(command)

@@ -1,0 +1,41 @@
+"""A file in pieces of about a megabyte: the unit of work, and all of a session that is in memory at once."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Iterable, Iterator
+
+from contextecho_discovery.lines import Lines
+from contextecho_schemas import Progress
+
+CHUNK_BYTES = 1 << 20
+
+Chunk = list[bytes]
+
+
+def batched(lines: Iterable[bytes]) -> Iterator[Chunk]:
+    chunk: Chunk = []
+    size = 0
+    for line in lines:
+        chunk.append(line)
+        size += len(line) + 200  # many short lines cost more than their bytes
+        if size >= CHUNK_BYTES:
+            yield chunk
+            chunk, size = [], 0
+    if chunk:
+        yield chunk
+
+
+def chunks_of(lines: Lines, stage: str, progress: Progress | None) -> Iterator[Chunk]:
+    report = progress or (lambda *_: None)
+    report(stage, 0, lines.size)
+    for chunk in batched(lines):
+        yield chunk
+        report(stage, min(lines.position, lines.size), lines.size)
+
+
+def digest_of(chunk: Chunk) -> bytes:
+    digest = hashlib.sha256()
+    for line in chunk:
+        digest.update(line)
+    return digest.digest()

@@ -1,0 +1,33 @@
+"""Ids that a vendor could match with its logs, replaced one for one."""
+
+from __future__ import annotations
+
+import hashlib
+import re
+
+UUID = r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
+_UUID = re.compile(UUID)
+_PREFIX = re.compile(r"[a-z]{2,10}[_-]")
+_REPLACED = re.compile(r"00000000-[0-9a-f-]{27}|(?:[a-z]{2,10}[_-])?anon[0-9a-f]{20}")
+
+
+def is_replaced(value: str) -> bool:
+    return _REPLACED.fullmatch(value) is not None
+
+
+def replaced(value: str, key: bytes) -> str:
+    """A stand-in of a like shape, which is recognised and left alone by a second redaction.
+
+    `key` is a digest of the whole source, so nobody without that very file can test a guess. Unlike a table of
+    numbers, it takes no memory and gives every worker the same answer.
+    """
+    if is_replaced(value):
+        return value
+    digits = hashlib.blake2s(value.encode(), key=key, digest_size=11).hexdigest()
+    if _UUID.fullmatch(value):
+        return f"00000000-{digits[:4]}-4{digits[4:7]}-8{digits[7:10]}-{digits[10:]}"
+    prefix = _PREFIX.match(value)
+    return f"{prefix[0] if prefix and prefix[0][:-1] in _KNOWN_PREFIXES else ''}anon{digits[:20]}"
+
+
+_KNOWN_PREFIXES = frozenset("toolu srvtoolu msg req resp call rs fc ctc ws chatcmpl user org item".split())

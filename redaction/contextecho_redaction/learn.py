@@ -1,0 +1,166 @@
+"""Pass one: collect the private values of a session. Nothing is changed yet."""
+
+from __future__ import annotations
+
+import hashlib
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from contextecho_discovery import parse_line
+from contextecho_discovery.agents import agent_of
+from contextecho_discovery.agents.base import mapping, string
+from contextecho_redaction.chunks import Chunk, digest_of
+from contextecho_redaction.detector import detector_for
+from contextecho_redaction.ids import is_replaced
+from contextecho_redaction.kinds import Kind
+from contextecho_redaction.knowledge import Knowledge
+from contextecho_redaction.names.search import search_names
+from contextecho_redaction.names.store import name_model_ready
+from contextecho_redaction.names.gate import Passages
+from contextecho_redaction.options import Options
+from contextecho_redaction.prose import typed_in
+from contextecho_redaction.results import NameSearch
+from contextecho_redaction.rules.base import Rule
+from contextecho_redaction.walk import walk
+from contextecho_schemas import Progress, Record, Tier
+
+_NUMBERED = re.compile(rb"<([A-Z_]{2,16})_(\d{1,9})>")
+_ALSO_IN_TEXT = ("sessionId", "session_id", "agentId", "commit_hash", "organizationUuid", "ownerAccountUuid")
+
+
+@dataclass(frozen=True)
+class ChunkPlan:
+    """What pass two needs to know of a chunk. It holds no text."""
+
+    digest: bytes
+    lines: int
+    last_line_bytes: int
+    records: int
+    lengths: frozenset[int]
+    """Of the strings in which a rule found something. Pass two runs the rules on strings of these lengths alone."""
+
+
+@dataclass
+class Lessons:
+    """Everything seen in one chunk or, merged, in a file; each in the order of first sight."""
+
+    values: dict[tuple[Kind, str, bool], None] = field(default_factory=dict)
+    folders: dict[str, None] = field(default_factory=dict)
+    disclosures: dict[tuple[str, str, str], None] = field(default_factory=dict)  # sentence, placeholder, context
+    taken: dict[str, int] = field(default_factory=dict)
+    passages: Passages = field(default_factory=Passages)
+    damaged: int = 0
+
+    def merge(self, other: Lessons) -> None:
+        self.values |= other.values
+        self.folders |= other.folders
+        self.disclosures |= other.disclosures
+        for tag, number in other.taken.items():
+            self.taken[tag] = max(number, self.taken.get(tag, 0))
+        self.passages.merge(other.passages)
+        self.damaged += other.damaged
+
+
+@dataclass(frozen=True)
+class Learn:
+    """The job for one chunk."""
+
+    rules: tuple[Rule, ...]
+    names: bool
+    disclosures: bool
+
+    @classmethod
+    def under(cls, options: Options) -> Learn:
+        return cls(options.rules, options.name_model and name_model_ready(), options.tier is Tier.USER_MINIMIZED)
+
+    def __call__(self, chunk: Chunk) -> tuple[ChunkPlan, Lessons]:
+        reader = _Reader(self)
+        count = 0
+        for line in chunk:
+            records, damaged = parse_line(line)
+            reader.lessons.damaged += damaged
+            count += len(records)
+            for record in records:
+                reader.read(record)
+            for tag, number in _NUMBERED.findall(line):
+                reader.lessons.taken[tag.decode()] = max(int(number), reader.lessons.taken.get(tag.decode(), 0))
+        return ChunkPlan(digest_of(chunk), len(chunk), len(chunk[-1]), count, frozenset(reader.lengths)), reader.lessons
+
+
+class _Reader:
+    def __init__(self, job: Learn) -> None:
+        self.lessons = Lessons()
+        self.lengths: set[int] = set()
+        self._job = job
+        self._detector = detector_for(job.rules)
+        self._seen: set[tuple[str, str]] = set()
+        self.names_a_value = self._detector.reacts_to
+
+    def read(self, record: Record) -> None:
+        if agent := agent_of(record):
+            if folder := agent.facts(record).cwd:
+                self.lessons.folders[folder] = None
+            if record.get("type") in ("session_meta", None):
+                self.identifier(string(mapping(record.get("payload", record)).get("id")), "sessionId")
+        if self._job.names:
+            self.lessons.passages.read(record)
+        if self._job.disclosures:
+            self._read_disclosures(record)
+        walk(record, self)
+
+    def text(self, text: str, label: str) -> str:
+        key = (text, label if label and self.names_a_value(label) else "")
+        if key not in self._seen:
+            self._seen.add(key)
+            for span in self._detector.spans(*key):
+                self.lengths.add(len(text))
+                if span.kind is not Kind.BLOB and not (span.kind is Kind.VENDOR_ID and span.local):
+                    self.lessons.values[span.kind, span.value, span.local] = None
+        return text
+
+    def identifier(self, value: str, key: str) -> str:
+        if (key in _ALSO_IN_TEXT or key.endswith("thread_id")) and len(value) >= 7 and not is_replaced(value):
+            self.lessons.values[Kind.VENDOR_ID, value, False] = None
+        return value
+
+    def opaque(self, note: str) -> None:
+        """There is nothing to learn from what cannot be read."""
+
+    def _read_disclosures(self, record: Record) -> None:
+        from contextecho_redaction.disclosures import find_disclosures
+
+        for text in typed_in(record):
+            if (key := (text, "\0typed")) not in self._seen:
+                self._seen.add(key)
+                for start, end, placeholder in ((d.start, d.end, d.placeholder) for d in find_disclosures(text)):
+                    self.lessons.disclosures[text[start:end], placeholder, text[max(0, start - 12) : end + 12]] = None
+
+
+@dataclass(frozen=True)
+class Learned:
+    knowledge: Knowledge
+    plans: list[ChunkPlan]
+    id_key: bytes
+    damaged: int
+    names: NameSearch
+
+
+def conclude(results: Iterable[tuple[ChunkPlan, Lessons]], options: Options, progress: Progress | None) -> Learned:
+    """Merge the chunks' lessons in file order, so that numbers do not depend on how the work was shared."""
+    lessons, plans = Lessons(), []
+    for plan, found in results:
+        plans.append(plan)
+        lessons.merge(found)
+    knowledge = Knowledge(options, lessons.taken)
+    # Home folders and the donor's own name come first: they tell which of the other people is the donor.
+    for kind, value, local in sorted(lessons.values, key=lambda item: item[0] not in (Kind.HOME, Kind.DONOR)):
+        knowledge.learn(kind, value, local=local)
+    knowledge.learn_working_folders(lessons.folders)
+    names, search = search_names(lessons.passages, options.name_model, progress)
+    for name in names:
+        knowledge.learn_name(name)
+    for sentence, placeholder, context in lessons.disclosures:
+        knowledge.learn_disclosure(sentence, placeholder, context)
+    id_key = hashlib.sha256(b"".join(plan.digest for plan in plans)).digest()
+    return Learned(knowledge, plans, id_key, lessons.damaged, search)

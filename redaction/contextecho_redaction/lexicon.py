@@ -1,0 +1,113 @@
+"""What kind of word a string is: everyday, technical, a name, or no word at all."""
+
+from __future__ import annotations
+
+import gzip
+import re
+import unicodedata
+from functools import cache, lru_cache
+from importlib.resources import files
+
+import orjson
+import regex
+
+_PARTS = regex.compile(r"\p{Lu}?[\p{Ll}\p{M}]+|\p{Lu}+(?!\p{Ll})|\p{Lo}+|\d+")
+_HEX = re.compile(r"[0-9a-fA-F-]+")
+_EVERYDAY = 6000
+"""The count in pyspellchecker's list above which a word is too common to remove wherever it stands."""
+
+
+@cache
+def word_list(name: str) -> frozenset[str]:
+    """A list in `words/`. Its first line says what it holds."""
+    text = (files(__package__) / "words" / f"{name}.txt").read_text("utf-8")
+    return frozenset(text.partition("\n")[2].split())
+
+
+@cache
+def _english() -> dict[str, int]:
+    packed = (files("spellchecker") / "resources" / "en.json.gz").read_bytes()
+    counts: dict[str, int] = orjson.loads(gzip.decompress(packed))
+    return counts
+
+
+def is_technical(word: str) -> bool:
+    word = word.lower()
+    return word in word_list("code") or word in word_list("products")
+
+
+def is_known(word: str) -> bool:
+    """In the dictionary, which includes many names, or a word of programming."""
+    return is_technical(word) or word.lower() in _english()
+
+
+def is_given_name(word: str) -> bool:
+    return without_accents(word.lower()) in word_list("given_names")
+
+
+def is_common(word: str) -> bool:
+    """So ordinary that removing it everywhere would damage code and prose."""
+    word = word.lower()
+    if is_technical(word) or (len(word) < 3 and word.isascii()):
+        return True
+    # A name is in the dictionary by fame; one that is a word too has a plural or a past tense there.
+    count = _english().get(word, 0)
+    return count >= _EVERYDAY and (not is_given_name(word) or count >= 3 * _EVERYDAY or f"{word}ed" in _english())
+
+
+def is_stock_account(name: str) -> bool:
+    return name.lower() in word_list("stock_accounts")
+
+
+def parts(text: str) -> list[str]:
+    """`parseHTTP_body2` gives parse, HTTP, body, 2."""
+    return _PARTS.findall(text)
+
+
+@lru_cache(maxsize=4096)
+def is_wordy(text: str) -> bool:
+    """Made of words, as identifiers are: `hashedPassword` and `sha256_sum` are; `hunter2` and `Kovadu` are not."""
+    for token in re.split(r"[\W_]+", text):
+        if token and not is_technical(token) and not all(_is_word(part) for part in parts(token)):
+            return False
+    return True
+
+
+def _is_word(part: str) -> bool:
+    if part.isdigit():
+        return False
+    word = part.lower()
+    if len(word) <= 2 or is_known(word):
+        return True
+    code = word_list("code")
+    return len(word) < 24 and any(
+        (word[:i] in code or word[:i] in ("my", "re", "un", "db")) and is_known(word[i:])
+        for i in range(2, len(word) - 2)
+    )
+
+
+def looks_random(text: str, shortest: int = 16) -> bool:
+    """Whether a string seems drawn by a machine: varied, and not mostly words."""
+    text = text[:400]
+    if len(text) < shortest or len(set(text)) < min(8, len(text) // 2 + 1):
+        return False
+    if _HEX.fullmatch(text):
+        return not text.replace("-", "").isdigit()
+    pieces = parts(text)
+    letters = sum(len(piece) for piece in pieces if not piece.isdigit())
+    in_words = sum(len(piece) for piece in pieces if (len(piece) > 3 and _is_word(piece)) or is_technical(piece))
+    return letters > len(text) / 4 and in_words < 0.5 * letters
+
+
+def without_accents(text: str) -> str:
+    if text.isascii():
+        return text
+    bare = "".join(c for c in unicodedata.normalize("NFD", text) if not "\u0300" <= c <= "\u036f")
+    return unicodedata.normalize("NFC", bare)
+
+
+def fold(text: str) -> str:
+    """Lower case with every character in its place, so that an offset in one is an offset in the other."""
+    if text.isascii():
+        return text.lower()
+    return text.replace("İ", "i").lower().replace("ς", "σ").replace("\xa0", " ").replace("’", "'")

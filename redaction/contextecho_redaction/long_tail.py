@@ -1,0 +1,55 @@
+"""Kingfisher's maintained rules, for the providers that ours do not name. It only scans: nothing is validated online."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from contextecho_redaction.kinds import Kind
+from contextecho_redaction.lexicon import looks_random
+from contextecho_redaction.rules.base import has
+from contextecho_redaction.rules.secret_values import is_code, is_stand_in
+from contextecho_redaction.spans import Span
+from contextecho_schemas import Blocked
+from contextecho_schemas.files import private_folder
+from contextecho_schemas.folders import cache_dir
+
+if TYPE_CHECKING:
+    from kingfisher_sdk import Scanner
+
+_LEFT_TO_OUR_RULES = r"credential-uri|curl-auth|private-key$|kubernetes-secret|connection-string|\.jwt$|client-id|pub(?:lic)?-"
+
+
+class ScannerUnavailable(Blocked):
+    def __init__(self, error: Exception) -> None:
+        super().__init__(
+            f"The provider-token scanner could not run ({type(error).__name__}).",
+            "Nothing was sent. Install contextecho-donate again and retry.",
+        )
+
+
+@cache
+def _scanner() -> Scanner:
+    """Compiling takes seconds, once. The cache holds rules alone, so homes may share it: CONTEXTECHO_RULE_CACHE."""
+    from kingfisher_sdk import Rules, Scanner
+
+    folder = Path(os.environ.get("CONTEXTECHO_RULE_CACHE") or cache_dir() / "rules")
+    with suppress(OSError):
+        private_folder(folder)
+    return Scanner(Rules(cache_dir=folder), base64=False)
+
+
+def find_tokens(text: str, start: int, end: int) -> Iterator[Span]:
+    window = text[start:end]
+    try:
+        findings = _scanner().scan(window.encode("utf-8", "replace"))
+    except Exception as error:  # whatever a native library raises, the answer is the same: block
+        raise ScannerUnavailable(error) from error
+    for secret in dict.fromkeys(f.secret for f in findings if f.visible and not has(_LEFT_TO_OUR_RULES, f.rule_id)):
+        if (at := window.find(secret)) >= 0 and looks_random(secret, 12) and not is_stand_in(secret):
+            if not is_code(secret):
+                yield Span(start + at, start + at + len(secret), Kind.TOKEN, secret)

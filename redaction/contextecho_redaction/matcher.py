@@ -1,0 +1,125 @@
+"""Finds learned values and the donor's terms, all in one pass over a text."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Any
+
+from ahocorasick_rs import AhoCorasick, Implementation
+
+from contextecho_redaction.forms import Form, Where, forms_of
+from contextecho_redaction.kinds import Kind
+from contextecho_redaction.lexicon import fold, looks_random
+from contextecho_redaction.names.cues import is_cued
+from contextecho_redaction.spans import Span, outside_placeholders, settle
+from contextecho_redaction.views import find_in_every_reading
+
+_RUN_AFTER = re.compile(r"[A-Za-z0-9+_-]{0,300}={0,2}")
+_RUN_BEFORE = re.compile(r"[A-Za-z0-9+]{0,300}\Z")
+_MID_SENTENCE = re.compile(r"[a-z,] \Z")
+_CUT = re.compile(r"\s?(?:…|\.\.\.)|\Z")
+
+
+class Matcher:
+    def __init__(self) -> None:
+        self._needles: dict[str, dict[tuple[Kind, Where, int, int], str]] = {}
+
+    def add(self, kind: Kind, value: str, forms: Iterable[Form]) -> None:
+        for form in forms:
+            if text := fold(unicodedata.normalize("NFC", form.text)):
+                self._needles.setdefault(text, {}).setdefault((kind, form.where, form.lead, form.trail), value)
+        self.__dict__.pop("_automaton", None)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"_needles": self._needles}
+
+    @cached_property
+    def _automaton(self) -> tuple[AhoCorasick, list[dict[tuple[Kind, Where, int, int], str]]]:
+        # The table form is several times faster, and too large for very many values.
+        form = Implementation.DFA if sum(map(len, self._needles)) < 30_000 else Implementation.ContiguousNFA
+        return AhoCorasick(list(self._needles), implementation=form), list(self._needles.values())
+
+    def spans(self, text: str) -> list[Span]:
+        return outside_placeholders(text, find_in_every_reading(text, self._find)) if self._needles else []
+
+    def _find(self, text: str) -> list[Span]:
+        automaton, needles = self._automaton
+        spans = []
+        for number, first, last in automaton.find_matches_as_indexes(fold(text), overlapping=True):
+            for (kind, where, lead, trail), value in needles[number].items():
+                if place := _placed(text, first + lead, last - trail, where, value):
+                    spans.append(Span(*place, kind, value))
+        return spans
+
+
+def _placed(text: str, start: int, end: int, where: Where, value: str) -> tuple[int, int] | None:
+    if where is Where.ANYWHERE:
+        return start, end
+    if where is Where.ALONE:
+        return (start, end) if end - start == len(text) else None
+    if where is Where.RUN:
+        left, right = _RUN_BEFORE.search(text[max(0, start - 300) : start]), _RUN_AFTER.match(text, end)
+        return start - (len(left[0]) if left else 0), right.end() if right else end
+    if where is Where.START:
+        while end < len(text) and end - start < len(value) and text[end] == value[end - start]:
+            end += 1
+        return (start, end) if _CUT.match(text, end) else None
+    if where is Where.WHOLE:
+        goes_on = text[end : end + 1] in ("-", "_", ".") and text[end + 1 : end + 2].isalnum() and not value[-1].isdigit()
+        alone = not goes_on and not _is_letter(text[end : end + 1]) and not text[end : end + 1].isdigit()
+        return (start, end) if alone and _is_edge(text, start) else None
+    if not (_is_edge(text, start) and (_is_edge(text, end) or (end - start > 4 and _is_plural(text, end)))):
+        return None
+    if end - start <= 5 and _inside_noise(text, start, end):
+        return None
+    if where is Where.WORD:
+        return start, end
+    if not text[start].isupper():
+        return None
+    if where is Where.CAPITALISED:
+        return start, end
+    if text[end : end + 1].isalnum() or text[end : end + 1] in ("(", "_") or text[start - 1 : start].isalnum():
+        return None
+    proper = where is Where.PROPER and _MID_SENTENCE.search(text[max(0, start - 2) : start])
+    return (start, end) if proper or is_cued(text, start, end) else None
+
+
+def _is_letter(character: str) -> bool:
+    """Of a script with capitals. Other scripts put no spaces between words."""
+    return character.islower() or character.isupper()
+
+
+def _is_edge(text: str, at: int) -> bool:
+    """Whether one word, number or part of an identifier ends here and another thing begins."""
+    if at == 0 or at == len(text):
+        return True
+    left, right = text[at - 1], text[at]
+    if not (_is_letter(left) and _is_letter(right)):
+        return not (left.isdigit() and right.isdigit())
+    return right.isupper() and (left.islower() or text[at + 1 : at + 2].islower())
+
+
+def _is_plural(text: str, end: int) -> bool:
+    return text[end] == "s" and _is_edge(text, end + 1)
+
+
+def _inside_noise(text: str, start: int, end: int) -> bool:
+    """A short name occurs in a long hash by chance."""
+    left, right = _RUN_BEFORE.search(text[max(0, start - 40) : start]), _RUN_AFTER.match(text, end, end + 40)
+    run = f"{left[0] if left else ''}{text[start:end]}{right[0].partition('_')[0].partition('-')[0] if right else ''}"
+    return looks_random(run, 16)
+
+
+class TermMatcher:
+    """Where some terms would be scrubbed from a text. Cheap to build, for a preview."""
+
+    def __init__(self, terms: Iterable[str]) -> None:
+        self._matcher = Matcher()
+        for term in filter(None, map(str.strip, terms)):
+            self._matcher.add(Kind.TERM, term, forms_of(Kind.TERM, unicodedata.normalize("NFKC", term)))
+
+    def spans(self, text: str) -> list[tuple[int, int]]:
+        return [(span.start, span.end) for span in settle(self._matcher.spans(text))]

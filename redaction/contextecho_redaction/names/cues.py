@@ -1,0 +1,35 @@
+"""Words around a name which show that a person is meant, not a product or a method."""
+
+from __future__ import annotations
+
+import re
+
+_BEFORE = re.compile(
+    r"(?i)(?:\b(?:thanks|thank you|thx|cheers|regards|hi|hello|hey|dear|sorry|ask|asked|asking|ping|pinged|tell|told|cc|"
+    r"remind|invite|emailed|mr|mrs|ms|dr|prof|colleague|coworker|teammate|manager|boss|customer|lead|intern|friend|"
+    r"wife|husband|partner|son|daughter|brother|sister|(?:talk|talked|talking|spoke|speak|reply|write|assign(?:ed)?(?: it)?|"
+    r"according) to|(?:pair|paired|pairing|meeting|met|spoke|chat|chatted|check|checked|sync|synced) with|"
+    r"(?:reviewed|written|approved|reported|requested|suggested) by|(?:review|message|email|feedback|note) from|"
+    r"i'm|i am|this is)[,.]? )\Z"
+)
+_AFTER = re.compile(
+    r" (?:just |also |already |still )?(?:said|says|asked|asks|told|wrote|wants|wanted|thinks|thought|mentioned|suggested|"
+    r"suggests|approved|reviewed|agreed|noticed|pointed out|complained|replied|emailed|prefers|owns|joined|quit|"
+    r"and I|from (?:the )?\w+ team|from (?:QA|HR|legal|finance|sales|support|ops|security|design)|"
+    r"(?:is|was|will be) (?:out|off|away|sick|on (?:leave|holiday|vacation|call)))\b"
+    r"|['’]s (?:PR|review|comment|idea|laptop|branch|team|email|feedback|suggestion|request|desk|account)\b"
+)
+_METHOD = re.compile(
+    r"(?i)(?:['’]s?)? (?:algorithm|optimi[sz]er|distance|transform|filter|law|theorem|method|test|tree|chain|model|"
+    r"sort|search|notation|curve|hash|principle|razor|distribution|equation|formula|rule|score|index|matrix|pattern|"
+    r"library|package|framework|plugin|server|api|cli|sdk|module|pipeline|job|schema|config|client|adapter)s?\b"
+)
+
+
+def is_cued(text: str, start: int, end: int) -> bool:
+    return bool(_AFTER.match(text, end) or _BEFORE.search(text[max(0, start - 24) : start])) and not names_a_thing(text, end)
+
+
+def names_a_thing(text: str, end: int) -> bool:
+    """As in "Dijkstra's algorithm" and "the Zod schema"."""
+    return _METHOD.match(text, end) is not None

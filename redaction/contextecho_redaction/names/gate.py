@@ -1,0 +1,82 @@
+"""Chooses what the name model reads: a few words around each word that could be a name, a few times a word."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+import regex
+
+from contextecho_redaction.lexicon import is_common, is_given_name, is_known, is_technical, is_wordy, word_list
+from contextecho_redaction.names.cues import is_cued
+from contextecho_redaction.prose import prose_in
+from contextecho_redaction.views import as_seen
+from contextecho_schemas import Record
+
+TRIES = 2
+"""Passages read for one word in one kind of place. A word found to be a name in any of them goes everywhere."""
+
+ASSISTANTS = frozenset({"claude", "codex", "chatgpt", "copilot", "gemini", "opus", "sonnet", "haiku"})
+_CONTEXT = 60
+_WORD = regex.compile(r"(?<![\w<'’./\\-])(?:\p{Lu}\p{Ll}[\p{L}]{0,24}|\p{Lu}['’]\p{Lu}\p{Ll}{1,20}|\p{Ll}{3,14})(?![\w(]|\.\w)")
+_INSIDE = regex.compile(r"[\p{L},:] \Z")
+_NEXT_CAPITAL = regex.compile(r" \p{Lu}\p{Ll}")
+_SENTENCE_END = regex.compile(r"\n|(?<!\b\p{Lu}\p{Ll}?)[.!?] ")
+_HUMP = regex.compile(r"(?<!^Ma?c|^De|^La|^Le|^Di|['’])\p{Lu}(?<!^.)")
+
+
+@dataclass
+class Passages:
+    by_word: dict[tuple[str, bool], list[str]] = field(default_factory=dict)
+    prose: int = 0
+
+    def read(self, record: Record) -> None:
+        for text in map(as_seen, prose_in(record)):
+            self.prose += len(text)
+            for match in _WORD.finditer(text):
+                word, (start, end) = match[0], match.span()
+                if _may_be_a_name(word, text, start, end):
+                    self._add((word, is_cued(text, start, end)), _around(text, start, end))
+
+    def merge(self, other: Passages) -> None:
+        self.prose += other.prose
+        for key, passages in other.by_word.items():
+            for passage in passages:
+                self._add(key, passage)
+
+    def distinct(self) -> list[str]:
+        return list(dict.fromkeys(passage for passages in self.by_word.values() for passage in passages))
+
+    def _add(self, key: tuple[str, bool], passage: str) -> None:
+        passages = self.by_word.setdefault(key, [])
+        if len(passages) < TRIES and passage not in passages:
+            passages.append(passage)
+
+
+def _may_be_a_name(word: str, text: str, start: int, end: int) -> bool:
+    if word[0].islower():
+        name_like = (is_given_name(word) and not is_common(word)) or (not is_known(word) and not is_wordy(word))
+        return name_like and (is_cued(text, start, end) or (is_given_name(word) and word not in word_list("eponyms")))
+    if word.lower() in ASSISTANTS or _HUMP.search(word):
+        return False
+    if is_given_name(word):
+        return True
+    if is_technical(word) or is_common(word):
+        return False
+    if not is_known(word):
+        return not is_wordy(word) or is_cued(text, start, end)
+    # Any word of the dictionary has a capital at the start of a sentence.
+    inside = _INSIDE.search(text[max(0, start - 2) : start])
+    return bool(inside or _NEXT_CAPITAL.match(text, end) or is_cued(text, start, end))
+
+
+def _around(text: str, start: int, end: int) -> str:
+    """The word, with its capital, amid its sentence."""
+    left = _SENTENCE_END.split(text[max(0, start - _CONTEXT) : start])[-1]
+    right = text[end : end + _CONTEXT]
+    if len(left) == _CONTEXT:
+        left = left.partition(" ")[2]
+    if stop := _SENTENCE_END.search(right):
+        right = right[: stop.end()]
+    elif len(right) == _CONTEXT:
+        right = right.rpartition(" ")[0]
+    return f"{left}{text[start].upper()}{text[start + 1 : end]}{right}".replace("*", "").strip()

@@ -1,0 +1,119 @@
+"""Has the model read the chosen passages, and keeps the names that belong to people."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Iterator
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from contextecho_redaction.lexicon import is_common, is_given_name, is_known, is_technical, word_list
+from contextecho_redaction.names.cues import is_cued, names_a_thing
+from contextecho_redaction.names.gate import ASSISTANTS, Passages
+from contextecho_redaction.names.store import model_folder
+from contextecho_redaction.results import NameSearch
+from contextecho_redaction.rules.base import has
+from contextecho_schemas import Blocked, Progress
+
+if TYPE_CHECKING:
+    from contextecho_redaction.names.bert import Tagger, Word
+
+_BATCH = 24
+_NOT_SEARCHED = "Names in prose were not searched for: {}. Names in author fields, and your own, are removed."
+
+
+class _Reader:
+    """Remembers its verdicts, so that a review which redacts again and again reads each passage once."""
+
+    def __init__(self, tagger: Tagger) -> None:
+        self._tagger = tagger
+        self._verdicts: dict[str, list[str]] = {}
+        self._lock = threading.Lock()
+
+    def names_in(self, passages: list[str]) -> list[str]:
+        with self._lock:
+            if len(self._verdicts) > 100_000:
+                self._verdicts.clear()
+            if new := [passage for passage in passages if passage not in self._verdicts]:
+                for passage, words in zip(new, self._tagger.tag(new), strict=True):
+                    self._verdicts[passage] = list(_people(passage, words))
+            return [name for passage in passages for name in self._verdicts[passage]]
+
+
+@lru_cache(maxsize=1)
+def _reader(folder: Path) -> _Reader:
+    from contextecho_redaction.names.bert import Tagger
+
+    try:
+        return _Reader(Tagger(folder))
+    except Exception as error:  # a damaged file surfaces as any of several libraries' errors
+        raise Blocked(
+            f"The name model in {folder} cannot be loaded.", "Run `contextecho-donate setup` again, or pass --no-name-model."
+        ) from error
+
+
+def search_names(passages: Passages, wanted: bool, progress: Progress | None) -> tuple[list[str], NameSearch]:
+    """Full names come first, so that a first name can share its owner's placeholder."""
+    if not wanted:
+        return [], NameSearch(False, _NOT_SEARCHED.format("the name model was switched off"))
+    if not (folder := model_folder()):
+        return [], NameSearch(False, _NOT_SEARCHED.format("`contextecho-donate setup` downloads the model for that"))
+    chosen = passages.distinct()
+    names: list[str] = []
+    for done in range(0, len(chosen), _BATCH):
+        if progress:
+            progress("Reading prose for names", done, len(chosen))
+        names += _reader(folder).names_in(chosen[done : done + _BATCH])
+    read = sum(map(len, chosen))
+    note = (
+        f"The name model read {read:,} of {passages.prose:,} characters of prompts and replies: the passages around "
+        "words that could be names. It does not read code or tool output."
+    )
+    ordered = sorted(dict.fromkeys(names), key=lambda name: " " not in name)
+    return ordered, NameSearch(True, note, read, passages.prose)
+
+
+def _people(passage: str, words: list[Word]) -> Iterator[str]:
+    for run in _runs(passage, words):
+        start, end = run[0].start, run[-1].end
+        if _is_a_person(passage, start, end, max(word.person for word in run)):
+            yield passage[start:end]
+
+
+def _runs(passage: str, words: list[Word]) -> Iterator[list[Word]]:
+    """Neighbouring capitalised words that the model takes for a name of any kind."""
+    run: list[Word] = []
+    for word in words:
+        text = passage[word.start : word.end]
+        if not (text[0].isupper() and text.isalpha() and word.entity > 0.5):
+            continue
+        if (is_common(text) and len(text) > 1 and not is_given_name(text) and word.person < 0.5) or text.isupper() and len(text) > 1:
+            continue
+        gap = passage[run[-1].end : word.start] if run else ""
+        initial = gap == ". " and run[-1].end - run[-1].start == 1
+        if run and not initial and not has(r"^(?:[ '’-]| (?:(?:van|von|de|der|den|da|di|la|al|bin) ){1,2})$", gap):
+            yield run
+            run = []
+        run.append(word)
+    if run:
+        yield run
+
+
+def _is_a_person(passage: str, start: int, end: int, chance: float) -> bool:
+    """The model learned from news: it takes tools for people, and unfamiliar names for firms or places."""
+    words = passage[start:end].replace("-", " ").split()
+    first, cued = words[0], is_cued(passage, start, end)
+    borrowed = [is_technical(word) or word.lower() in word_list("eponyms") or word.lower() in ASSISTANTS for word in words]
+    if end - start < 2 or names_a_thing(passage, end) or any(word.lower() in ASSISTANTS for word in words[:1] if all(borrowed)):
+        return False
+    if all(borrowed) or (len(words) == 1 and is_common(first)):
+        return cued and chance > 0.5
+    if len(words) > 1:
+        if any(map(is_technical, words)) and not is_given_name(first):
+            return False
+        return chance > 0.5 or (is_given_name(first) and not is_common(first)) or (cued and not any(map(is_common, words)))
+    if is_given_name(first):
+        return chance > 0.1 or cued or not is_known(first)
+    tool_like = has(r"(?i)\b(?:use|uses|using|try|install|run|add|import|the|an?|in|on|via|into|over|vs\.?) $", passage[:start])
+    return cued or (chance > 0.9 and not tool_like)

@@ -1,0 +1,280 @@
+"""A secret beside its name: shell, env, YAML, JSON, TOML, INI, XML, query strings, headers and code."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from contextecho_redaction.kinds import Kind
+from contextecho_redaction.lexicon import is_wordy, looks_random
+from contextecho_redaction.rules.base import GUTTER, Match, Rule, after, before, compiled, has, span_of
+from contextecho_redaction.rules.samples import HEX, PASSWORD, b64, noise
+from contextecho_redaction.rules.secret_values import (
+    KEY_WORDS,
+    PASSWORD_WORDS,
+    Holds,
+    holds,
+    is_code,
+    is_password_like,
+    is_secret,
+    is_stand_in,
+)
+from contextecho_redaction.spans import Span
+
+_STRONG = rf"{PASSWORD_WORDS}|{KEY_WORDS}|secret|token|api_?key|credential|mnemonic"
+_WEAK = r"pass|pwd?|mdp|psk|keys?|auth|creds|pat|pin|otp|cv[vc]|salt|pepper|sig|signature|sid|sess(?:ion)?_?(?:id)?|jwt"
+_NAMED = rf"(?i)(?:(?:{_STRONG})[\w.-]{{0,24}}|(?:{_WEAK})(?:[_.-][a-z0-9]{{1,10}}|\d)?)"
+_NAME = r"(?<![\w.-])(?P<name>(?:(?:API|[Aa]pi|[Aa]ccess|[Ss]ecret|[Pp]rivate|[Ll]icen[sc]e|[Aa]pp) )?[\w.-]{2,80}+)"
+QUOTED = r"""(?:[bruf@]|\$)?(?P<quote>"{3}|'{3}|["'`])(?P<value>(?:\\.|(?!(?P=quote)).){1,2000}+)(?:(?P=quote)|$)"""
+_BARE = r"""(?P<value>(?:[^\s"'`\\]|\\(?![nrt"'\s])){1,1000}+)"""
+_TYPE = r"(?: ?:[ ]?&?[A-Za-z][\w.\[\]<>| ']{0,24}?(?= =)| string(?= =))?"
+
+
+def value_at(text: str, position: int) -> tuple[int, int, bool] | None:
+    """The value that starts here: its range, and whether it is quoted."""
+    if quoted := compiled(QUOTED).match(text, position):
+        return quoted.start("value"), quoted.end("value"), True
+    if not (bare := compiled(_BARE).match(text, position)):
+        return None
+    value = bare["value"]
+    if next_field := compiled(r"[;&,](?:amp;)?[\w -]{1,30}=|&&|</|[。、「」]").search(value):
+        value = value[: next_field.start()]
+    value = value.rstrip(",;.")
+    while value[-1:] in (")", "]", "}") and value.count(value[-1]) > value.count("([{"[")]}".index(value[-1])]):
+        value = value[:-1].rstrip(",;")
+    return (position, position + len(value), False) if value else None
+
+
+def _assigned(match: Match) -> Iterator[Span]:
+    name, operator, text = match["name"], match["operator"], match.string
+    if not (promise := holds(name)) or not (found := value_at(text, match.end())):
+        return
+    start, end, quoted = found
+    rest = text[end : end + 200].partition("\n")[0].rstrip()
+    if not quoted and text[start:end] in ("|", "|-", ">", ">-"):
+        yield from _block_scalar(text, end, promise)
+        return
+    if quoted and has(r"^[\s,:)\]+;]", text[start:end]) and has(r"[\"']", before(match, 80)):
+        return  # the quote closes the string that holds the name: print("password: ", x)
+    tight = operator == "=" and text[match.start("operator") - 1] != " " and match.end() == match.end("operator")
+    ahead = before(match, 60)
+    setting = tight and name.upper() == name and not has(r"\(\s*$|, $", ahead)
+    in_list = tight and (name.startswith("-") or "." in name and not name.startswith("self.") or ahead[-1:] in ("?", "&", ";"))
+    alone = operator == ":" and not rest and has(rf"^{GUTTER}(?:- )?$", ahead) and not has(r"^[A-Z][A-Za-z]+$|_", text[start:end])
+    if not quoted and operator == ":" and promise is Holds.PASSWORD and has(r"^(?: [a-z]{3,12}){2,23}$", rest):
+        end += len(rest)  # a passphrase
+        alone = True
+    literal = quoted or ((setting or in_list or alone) and not is_code(text[start:end]))
+    if operator.startswith(("==", "!=")) and not (quoted and not is_wordy(text[start:end])):
+        return
+    if rest[:1] == " " and operator == ":" and not quoted and not alone and is_wordy(text[start:end]):
+        return  # a sentence: "password: must have eight letters"
+    if is_secret(text[start:end], promise, literal=literal, setting=name.isupper() and "_" in name and (setting or alone)):
+        yield Span(start, end, Kind.CREDENTIAL, text[start:end])
+
+
+def _block_scalar(text: str, position: int, promise: Holds) -> Iterator[Span]:
+    line = compiled(rf"\r?\n{GUTTER}(?P<value>\S+)\r?$").match(text, position)
+    if line and is_secret(line["value"], promise, literal=True):
+        yield span_of(line, Kind.CREDENTIAL)
+
+
+def _named_literal(match: Match) -> Iterator[Span]:
+    promise = holds(match["name"])
+    if promise and is_secret(match["value"], promise, literal=True):
+        yield span_of(match, Kind.CREDENTIAL)
+
+
+def _named_oddity(match: Match) -> Iterator[Span]:
+    """For syntax that proves little: the value must look like a secret by itself."""
+    promise, value = holds(match["name"]), match["value"]
+    if promise and is_password_like(value) and is_secret(value, promise, literal=not is_code(value)):
+        mention = has(r"(?i)^(?:\w*_)?(?:pass|secret)[a-z_]*\d$|=.", value)
+        if (promise is Holds.PASSWORD and not mention) or looks_random(value, 12):
+            yield span_of(match, Kind.CREDENTIAL)
+
+
+def _authorization(match: Match) -> Iterator[Span]:
+    value = match["value"].rstrip(".")
+    header = has(r"(?i)authori[sz]ation\W{1,6}$", before(match, 24))
+    if match["scheme"].lower() != "bearer" and not header and not looks_random(value, 20):
+        return
+    if not is_stand_in(value) and not is_code(value) and (looks_random(value, 8) or is_password_like(value)):
+        yield Span(match.start("value"), match.start("value") + len(value), Kind.BEARER, value)
+
+
+def _cookies(match: Match) -> Iterator[Span]:
+    pairs = compiled(r"(?P<name>[\w.-]{1,60}+)=(?P<value>[^\s;\"'\\]{8,}+)")
+    for pair in pairs.finditer(match.string, *match.span("pairs")):
+        value = pair["value"]
+        if pair["name"].lower() not in ("domain", "expires", "path", "max-age", "samesite") and not is_stand_in(value):
+            if not is_wordy(value):
+                yield span_of(pair, Kind.BEARER)
+
+
+def _secret_data(match: Match) -> Iterator[Span]:
+    """Every value of a Kubernetes Secret, whatever its key."""
+    text = match.string
+    if not has(r"kind: Secret\b", text[max(0, match.start() - 1500) : match.end() + 3000]):
+        return
+    entry = compiled(rf"\r?\n{GUTTER}(?<=  )[\w.-]+: [\"']?(?P<value>[^\s\"']++)[\"']?")
+    position = match.end()
+    while found := entry.match(text, position):
+        if len(found["value"]) >= 4 and not is_stand_in(found["value"]):
+            yield span_of(found, Kind.CREDENTIAL)
+        position = found.end()
+
+
+def _table_column(match: Match) -> Iterator[Span]:
+    """The rows under a heading such as `password`, in CSV or a drawn table."""
+    text, separator = match.string, match["separator"]
+    column = before(match, 400, "name").count(separator)
+    width = column + after(match, 400, "name").count(separator) + 1
+    position = text.find("\n", match.end("name")) + 1
+    promise = holds(match["name"])
+    while promise and position:
+        end = text.find("\n", position, position + 4000)
+        cells = text[position : end if end >= 0 else position + 4000].split(separator)
+        if len(cells) == width:
+            value = cells[column].strip(" \"'`\r")
+            if is_password_like(value) and not has(r"^\w+=[^=]", value) and is_secret(value, promise, literal=not is_code(value)):
+                start = position + sum(map(len, cells[:column])) + column + cells[column].index(value)
+                yield Span(start, start + len(value), Kind.CREDENTIAL, value)
+            elif has(r"[^-:= ]", value):
+                return
+        elif has(r"[^-+=| \r]", "".join(cells)):
+            return
+        position = end + 1
+
+
+RULES = (
+    Rule(
+        "assignment",
+        Kind.CREDENTIAL,
+        rf"""{_NAME}(?:["'`\]]|\*\*){{0,3}}+{_TYPE}[ \t]{{0,40}}+(?P<operator>=>|:=|\?=|[=!]==?|:-(?<=\$\{{\w+:-)|<-|[:=])"""
+        r"(?:\*\*(?= ))?[ \t]{0,40}+",
+        trigger=rf"""{_NAMED}["'`\]*]{{0,3}}(?: string)?[ \t]*(?:[:=]|[?!]=|<-)""",
+        refine=_assigned,
+        must_catch=(
+            f"DB_PASSWORD=«{PASSWORD}» make run",
+            "export PGPASSWORD=«sunshine»",
+            "db:\n  password: «swordfish»\n  port: 5432",
+            "passphrase: «correct horse battery staple»",
+            f'{{"clientSecret": "«{noise(32)}»"}}',
+            f'const apiKey: string = "«{noise(32, HEX)}»";',
+            f"$cfg['db_pass'] = '«{PASSWORD}»';",
+            f"Server=db;Uid=sa;Pwd=«{PASSWORD}»;Encrypt=true",
+            f"/cb?sig=«{noise(44)}»&se=2026",
+            f"${{DB_PASSWORD:-«{PASSWORD}»}}",
+            f"token: >-\n  «{noise(30)}»",
+            f"密码：«{PASSWORD}»",
+            f"**API key:** `«{noise(28)}»`",
+        ),
+        must_keep=(
+            'password = request.form["password"]',
+            "def login(user: str, password: str) -> Token:",
+            "connect(password=password, token=self.token, key=len)",
+            "password: ${{ secrets.DB_PASSWORD }}",
+            'API_KEY="your-api-key-here"',
+            "PWD=/srv/app/current",
+            "  password: string;\n  secret: Optional[str] = None",
+            'print("password: ", hashed, "ok")',
+            '{"password": "Enter your password", "token": "IDENTIFIER"}',
+            f"cache_key = '{noise(32, HEX)}'",
+            "password: the user's password",
+            "password = new_password2",
+        ),
+    ),
+    Rule(
+        "element",
+        Kind.CREDENTIAL,
+        r"<(?:\w+:)?(?P<name>[\w.-]{2,60}+)(?: [^<>\n]{0,200})?>\s{0,40}(?:<!\[CDATA\[)?(?P<value>[^<>\s\]]{3,999}+)\s{0,40}[<\]]",
+        trigger=rf"{_NAMED}(?: [^<>\n]{{0,60}})?>\s*[^\s]",
+        lines=2,
+        refine=_named_literal,
+        must_catch=(f"<server><password>«{PASSWORD}»</password></server>",),
+        must_keep=("<password>${env.PASSWORD}</password>", "<key>CFBundleName</key>"),
+    ),
+    Rule(
+        "name-then-value",
+        Kind.CREDENTIAL,
+        rf"""(?i)(?:\b(?:name|key)["']? ?[:=] ?["']?|<key>|variable "|<string name=")(?P<name>[\w.:-]{{2,80}}+)"""
+        rf"""(?:["']?,?\s{{1,4}}{GUTTER}["']?value["']? ?[:=] ?["']?|</key>\s{{0,40}}<string>|">"""
+        r"""|" \{[^{}]{0,200}?default {1,20}= ")(?P<value>[^\s"'<]{3,999}+)""",
+        trigger=rf"""{_NAMED}(?:["']?,?\s[^\n]{{0,40}}value|</key>|" \{{|">)""",
+        lines=5,
+        refine=_named_literal,
+        must_catch=(
+            f"- name: DB_PASSWORD\n  value: «{PASSWORD}»",
+            f'<add key="ApiKey" value="«{noise(24)}»"/>',
+            f'variable "db_password" {{\n  default = "«{PASSWORD}»"\n}}',
+        ),
+        must_keep=("- name: DB_PASSWORD\n  valueFrom:\n    secretKeyRef: db", '<input name="password" value="">'),
+    ),
+    Rule(
+        "argument",
+        Kind.CREDENTIAL,
+        r"""(?:["'#](?P<name>[\w.-]{2,80}+)["'](?:\)?, ?|[)\]] (?:or|\|\||\?\?) |\)\.(?:type|fill)\()"""
+        r"""|(?<![\w-])(?P<name>\w{2,80}+)(?:\(| (?:\|\||\?\?) ))(?=[bf]?(?P<quote>["'])(?P<value>[^\s"']{6,999}+)(?P=quote))""",
+        trigger=rf"""{_NAMED}(?:["'][)\]]?(?:, ?| or | \|\| | \?\? |\.\w{{4}}\()|\(| \|\| | \?\? )[bf]?["']""",
+        refine=_named_oddity,
+        must_catch=(
+            f"define('DB_PASSWORD', '«{PASSWORD}»');",
+            f'ds.setPassword("«{PASSWORD}»");',
+            f'process.env.API_TOKEN || "«{noise(24)}»"',
+            f'["login", "--password", "«{PASSWORD}»"]',
+        ),
+        must_keep=('fields = ("password", "password2")', 'get_secret("database-url")'),
+    ),
+    Rule(
+        "name-space-value",
+        Kind.CREDENTIAL,
+        rf"""{_NAME}["'`]?(?:[ \t]{{1,40}}+(?:[|│] {{1,40}}+)?)(?=["'`]?(?P<value>[^\s"'`]{{6,999}}+)(?<![.,;)]))"""
+        rf"""|{_NAME}[ \t](?=(?P<value>[^\s"'`]{{6,200}})[.,;)](?!\S))""",
+        trigger=rf"""{_NAMED}["'`]?[ \t]+(?:(?:\||│) +)?["'`]?[^\s]{{0,24}}[0-9!@#$%^&*]""",
+        refine=_named_oddity,
+        must_catch=(
+            f"requirepass «{PASSWORD}»",
+            f"machine example.com login ci password «{PASSWORD}»",
+            f"ENV API_TOKEN «{noise(24)}»",
+            f"| Password | «{PASSWORD}» |",
+        ),
+        must_keep=("the password argon2 hashes", "token 4096 of 8192", "password varchar(255) NOT NULL"),
+    ),
+    Rule(
+        "authorization",
+        Kind.BEARER,
+        r"""(?i)(?:\b(?P<scheme>bearer|basic|token|apikey|api-key|bot|ssws|oauth|negotiate|splunk|key)[ +]"""
+        r"""|(?<=authorization["']?: ?["']?)(?P<scheme>))(?P<value>[\w.~+/|:!*=-]{8,}+)""",
+        trigger=r"(?i)bearer[ +]\S{8}|basic [\w+/]{12}|authorization",
+        refine=_authorization,
+        must_catch=(f"Authorization: Bearer «{noise(40)}»", f'"Authorization": "Basic «{b64("ops:" + PASSWORD)}»"'),
+        must_keep=("Bearer authentication is used", "Authorization: Bearer $TOKEN", "basic configuration/settings"),
+    ),
+    Rule(
+        "cookie",
+        Kind.BEARER,
+        r"""(?i)(?:cookies?["']? ?[:=] ?|--cookie[ =]|\s-b )["']?(?P<pairs>[^\n"']{8,8000}+)""",
+        trigger=r"""(?i)cookies?["']? ?[:= ] ?["']?[\w.-]+=|\s-b ["']?[\w.-]+=""",
+        refine=_cookies,
+        must_catch=(f"Set-Cookie: _gh=«{noise(30)}»; Path=/; theme=midnight",),
+        must_keep=("Cookie: theme=midnight; session=${sid}",),
+    ),
+    Rule(
+        "kubernetes-secret",
+        Kind.CREDENTIAL,
+        r"\b(?:data|stringData):(?=\r?\n)",
+        trigger=r"\b(?:data|stringData):\r?\n",
+        refine=_secret_data,
+        must_catch=(f"kind: Secret\ndata:\n  dsn: «{b64(PASSWORD)}»\ntype: Opaque",),
+        must_keep=("kind: ConfigMap\ndata:\n  mode: verbose",),
+    ),
+    Rule(
+        "table-column",
+        Kind.CREDENTIAL,
+        r"""(?i)(?P<separator>[,|\t]) {0,30}"?(?P<name>\w{0,20}(?:password|passwd|secret|token|api_?key))"? {0,60}(?=[,|\t]|\r?$)""",
+        trigger=r"""(?i)(?:[,\t]|\| +)"?\w*(?:password|passwd|secret|token|api_?key)"? *(?:[,|\t]|\r?\n)""",
+        refine=_table_column,
+        must_catch=(f"id,password,role\n1,«{PASSWORD}»,admin", f"| id | token |\n|---|---|\n| 1 | «{noise(24)}» |"),
+        must_keep=("login(user,password,\n      retry,timeout=30,\n",),
+    ),
+)

@@ -1,0 +1,78 @@
+"""A rule is data, and brings the examples that prove it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import cache
+from typing import TYPE_CHECKING
+
+import regex
+
+from contextecho_redaction.kinds import Kind
+from contextecho_redaction.spans import Span
+
+if TYPE_CHECKING:
+    Match = regex.Match[str]
+else:
+    Match = regex.Match
+
+GUTTER = r"[ \t]{0,12}(?:\d{1,7}(?:\t|→|[:|-] ?| +\| ?| +))?[-+>#]?[ \t]{0,40}"
+"""What viewers and diffs put before a line: a number, a sign, an indent."""
+
+
+@dataclass(frozen=True)
+class Rule:
+    """Finds one form of one kind of private thing.
+
+    `pattern` is for the `regex` package. Its group `value` is what is removed, or the whole match if there is none.
+    `trigger` is a short Hyperscan pattern that is part of every match: the pattern then runs only on the lines where
+    it fires, and `lines` more after them. With no trigger, the pattern reads all text.
+    `accept` may turn a value down. `refine` replaces all of that, and gives a match's spans itself.
+    In `must_catch`, «» marks exactly what is removed; `must_keep` holds near misses.
+    """
+
+    id: str
+    kind: Kind
+    pattern: str
+    trigger: str | None = None
+    lines: int = 0
+    accept: Callable[[str], bool] | None = None
+    refine: Callable[[Match], Iterable[Span]] | None = None
+    local: bool = False  # remove the value here, without searching for it elsewhere
+    must_catch: tuple[str, ...] = ()
+    must_keep: tuple[str, ...] = ()
+
+    def spans(self, text: str, start: int, end: int) -> Iterator[Span]:
+        pattern = compiled(self.pattern)
+        group: str | int = "value" if "value" in pattern.groupindex else 0
+        for match in pattern.finditer(text, start, end):
+            if self.refine:
+                yield from self.refine(match)
+            elif (value := match[group]) and (not self.accept or self.accept(value)):
+                yield Span(*match.span(group), self.kind, value, self.local)
+
+
+@cache
+def compiled(pattern: str) -> regex.Pattern[str]:
+    """Patterns are compiled when first needed: most sessions never need most of them."""
+    return regex.compile(pattern, regex.MULTILINE)
+
+
+def span_of(match: Match, kind: Kind, group: str | int = "value", *, local: bool = False) -> Span:
+    return Span(*match.span(group), kind, match[group], local)
+
+
+def before(match: Match, width: int, group: str | int = 0) -> str:
+    """Up to `width` characters of the same line ahead of a match."""
+    start = match.start(group)
+    return match.string[max(0, start - width) : start].rpartition("\n")[2]
+
+
+def after(match: Match, width: int, group: str | int = 0) -> str:
+    end = match.end(group)
+    return match.string[end : end + width].partition("\n")[0]
+
+
+def has(pattern: str, text: str) -> bool:
+    return compiled(pattern).search(text) is not None

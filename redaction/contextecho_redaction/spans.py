@@ -1,0 +1,63 @@
+"""Detectors report spans; this module settles their overlaps."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from contextecho_redaction.kinds import PLACEHOLDER_PATTERN, Kind
+
+PLACEHOLDER = re.compile(PLACEHOLDER_PATTERN)
+
+
+class Span(NamedTuple):
+    """`text[start:end]` is private. `value` is what it says once decoded, and decides its placeholder.
+
+    A span with no width only teaches a value, such as the password inside a URL that is removed whole.
+    """
+
+    start: int
+    end: int
+    kind: Kind
+    value: str
+    local: bool = False  # private here, but no reason to remove the same text elsewhere
+
+    def moved(self, start: int, end: int) -> Span:
+        return Span(start, end, self.kind, self.value, self.local)
+
+
+def lesson(kind: Kind, value: str) -> Span:
+    return Span(0, 0, kind, value)
+
+
+def settle(spans: Iterable[Span]) -> list[Span]:
+    """In order and apart. A span inside another is dropped; one that sticks out keeps the part that does."""
+    settled: list[Span] = []
+    reached = 0
+    for span in sorted(spans, key=lambda s: (s.start, -s.end, s.kind.rank)):
+        if span.end > reached and span.end > span.start:
+            settled.append(span if span.start >= reached else span.moved(reached, span.end))
+            reached = span.end
+    return settled
+
+
+def outside_placeholders(text: str, spans: list[Span]) -> list[Span]:
+    """Drop spans that cut into a placeholder or hold nothing else, so that redacting twice changes nothing."""
+    if not spans or "<" not in text:
+        return spans
+    return [span for span in spans if span.start == span.end or not _is_done(text, span)]
+
+
+def _is_done(text: str, span: Span) -> bool:
+    left = 0
+    position = span.start
+    touched = False
+    for mark in PLACEHOLDER.finditer(text, max(0, span.start - 52), span.end + 52):
+        if mark.end() <= span.start or mark.start() >= span.end:
+            continue
+        if mark.start() < span.start or mark.end() > span.end:
+            return True
+        left += sum(map(str.isalnum, text[position : mark.start()]))
+        position, touched = mark.end(), True
+    return touched and not left and not any(map(str.isalnum, text[position : span.end]))
