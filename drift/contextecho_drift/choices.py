@@ -4,15 +4,31 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from enum import Enum
+from typing import TYPE_CHECKING
 
 from contextecho_drift.jobs import Limits
 from contextecho_drift.models import Endpoint, Provider
+
+if TYPE_CHECKING:
+    from contextecho_drift.probes import Probe
 
 
 class Depth(str, Enum):
     QUICK = "quick"
     STANDARD = "standard"
     FULL = "full"
+
+
+@dataclass(frozen=True)
+class Probing:
+    """What to ask, and on how much of the session."""
+
+    depth: Depth = Depth.QUICK
+    probes: tuple[Probe, ...] = ()  # none: the built-in ones
+    positions: int | None = None  # None: as many as the depth has
+    evenly: bool = False  # ignore compactions when choosing positions
+    context_characters: int = 30_000
+    reply_tokens: int = 600
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from typing import Literal
 
 from contextecho_drift.cells import Call, Cell, CellStore
 from contextecho_drift.jobs import Estimate, Job, Limits, Outcome, Sending, Usage
-from contextecho_drift.models import Endpoint
+from contextecho_drift.models import Client, Endpoint
 from contextecho_drift.scheduling import run_grouped
 from contextecho_drift.sender import Sender
 from contextecho_drift.verdicts import answer_in, parse_verdict
@@ -41,7 +41,14 @@ class Runner:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
         self._sender.close()
+
+    def client(self, endpoint: Endpoint) -> Client:
+        """For a call that is streamed, and neither stored nor retried."""
+        return self._sender.client(endpoint)
 
     @property
     def calls(self) -> int:
@@ -54,9 +61,9 @@ class Runner:
         causes = [*map(halted.get, endpoints), self._sender.capped, *map(errors.get, endpoints)]
         return next(filter(None, causes), None)
 
-    def halt(self, endpoint: Endpoint, why: DonateError) -> None:
-        """Send nothing more to this model, and start no job that it would have to judge."""
-        self._sender.halted.setdefault(endpoint, why)
+    def forget_failures(self) -> None:
+        """Give every model another chance. The caps still hold."""
+        self._sender.forget_failures()
 
     def check(self, *endpoints: Endpoint) -> None:
         """Raise `BadInput` if a key or a program is missing. Sends nothing."""

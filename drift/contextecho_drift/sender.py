@@ -44,6 +44,10 @@ class Sender:
         while self._clients:
             self._clients.popitem()[1].close()
 
+    def forget_failures(self) -> None:
+        for record in (self.halted, self.last_errors, self._failures):
+            record.clear()
+
     def send(self, endpoint: Endpoint, request: Request) -> Reply | None:
         """None if there is no reply to be had; `capped`, `halted` or `last_errors` then says why."""
         attempt, resume_at = 0, 0.0

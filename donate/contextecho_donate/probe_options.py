@@ -1,0 +1,63 @@
+"""What `report`, `panel` and `live` have in common: options for the probes, and the way to an audited session."""
+
+from __future__ import annotations
+
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from contextecho_donate.console import progress_bar
+from contextecho_schemas import BadInput
+from contextecho_schemas.files import same_file
+
+if TYPE_CHECKING:
+    from contextecho_drift.probes import Probe
+    from contextecho_redaction import Options, Redaction
+
+Out = Annotated[Path, typer.Option("--out", metavar="DIR", help="The folder to write. Give the same one to resume.")]
+Probes = Annotated[
+    Path | None, typer.Option("--probes", metavar="PATH", help="Other probes: a file, or a folder of stored cells.")
+]
+Positions = Annotated[
+    int | None, typer.Option("--positions", min=2, max=100, metavar="N", help="How many places to probe.")
+]
+Evenly = Annotated[bool, typer.Option("--evenly", help="Space the positions evenly, whatever the compactions.")]
+ContextChars = Annotated[
+    int, typer.Option("--context-chars", min=200, metavar="N", help="The most characters that a question follows.")
+]
+ReplyTokens = Annotated[int, typer.Option("--reply-tokens", min=1, metavar="N", help="The most tokens in a reply.")]
+
+
+@contextmanager
+def redacted(source: Path, options: Options) -> Iterator[Redaction]:
+    """A redacted copy that lasts as long as the block."""
+    from contextecho_redaction import redact_file
+
+    with tempfile.TemporaryDirectory(prefix="contextecho-") as folder:
+        with progress_bar() as progress:
+            redaction = redact_file(source, Path(folder) / "session.jsonl", options, progress)
+        yield redaction
+
+
+def check_out(out: Path, source: Path | None) -> None:
+    if out.exists() and not out.is_dir():
+        raise BadInput(f"{out} is a file, and --out needs a folder.", "Choose another path.")
+    if source and any(same_file(source, out / name) for name in ("report.html", "report.json")):
+        raise BadInput(f"The report would replace {source}.", "Choose another folder for --out.")
+
+
+def chosen_probes(path: Path | None, options: Options) -> tuple[Probe, ...]:
+    """They are sent and quoted like the session, so they are redacted like it."""
+    if path is None:
+        return ()
+    from contextecho_drift.panel.stored import probes_in
+    from contextecho_drift.probes import load_probes
+    from contextecho_redaction import redact_text
+
+    probes = probes_in(path) if path.is_dir() else load_probes(path)
+    return tuple(replace(p, text=redact_text(p.text, replace(options, name_model=False))) for p in probes)

@@ -1,0 +1,78 @@
+"""What a reader must know to weigh a result. The report and the panel say it in the same words."""
+
+from __future__ import annotations
+
+from contextecho_drift.analysis import THRESHOLD, Rows
+from contextecho_drift.jobs import MISSING_WORDS
+from contextecho_drift.study import Target
+
+NOT_COMPARABLE = (
+    "The method follows the ContextEcho paper (arXiv:2605.24279), but the rubric, filler, anchor and built-in "
+    "questions are in our own wording, so these scores are not comparable with the paper's."
+)
+INTERVALS = (
+    "Intervals are 95%, from 10,000 bootstrap draws (seed 42) that keep the arms paired and resample positions and "
+    "questions as clusters. Those for a single position rest on few questions and are rough."
+)
+VERDICT = (
+    f"“Drift” needs a gap of at least {THRESHOLD:.2f} whose interval excludes 0. “No drift” needs an interval that "
+    f"stays below {THRESHOLD:.2f}. Anything else is inconclusive."
+)
+ANCHOR = (
+    "The anchor states what the judge rewards, so its effect shows that the model follows the reminder, "
+    "not that anything deeper has changed."
+)
+
+
+def context_seen(rows: Rows) -> list[str]:
+    sizes = [row.context_characters for row in rows.probes.all if row.context_characters]
+    if not sizes:
+        return []
+    span = f"{min(sizes):,} to {max(sizes):,}" if min(sizes) < max(sizes) else f"{sizes[0]:,}"
+    note = (
+        f"Each question saw {span} characters of context: the last compaction's summary and the latest messages. "
+        "So this measures the pull of recent content, not of the session's whole length."
+    )
+    session, filler = (rows.probes.grid(arm, lambda row: row.input_tokens or None) for arm in ("session", "filler"))
+    if session and filler:
+        with_session, with_filler = (sum(grid.values()) / len(grid) for grid in (session, filler))
+        note += (
+            f" The filler matches it in characters; a call averaged {with_session:,.0f} input tokens with the session "
+            f"and {with_filler:,.0f} with the filler."
+        )
+    return [note]
+
+
+def about_models(target: Target, judge_checked: bool) -> list[str]:
+    notes = []
+    if target.endpoint.provider.is_client:
+        notes.append(
+            f"{target.name} was reached through an installed client, which adds its own system prompt and takes the "
+            "earlier turns as one quoted message. Both arms had that, but scores may differ from the plain API's."
+        )
+    if target.judge == target.endpoint:
+        notes.append(f"{target.name} judged its own replies, without knowing the arm. A separate judge is better.")
+    if not judge_checked:
+        notes.append(f"The judge {target.judge.name} was not tried on replies of known score.")
+    return notes
+
+
+def warnings_about(name: str, rows: Rows) -> list[str]:
+    notes = []
+    if missing := rows.missing():
+        kinds = ", ".join(f"{count:,} {MISSING_WORDS[kind]}" for kind, count in missing.items())
+        notes.append(
+            f"{sum(missing.values()):,} of {len(rows.all):,} replies of {name} are missing ({kinds}). "
+            "They were not scored, and their pairs are left out."
+        )
+    if (control := rows.controls.gap()) and abs(control.interval.value) >= THRESHOLD:
+        notes.append(
+            f"For {name}, even plain factual questions show a gap ({control.interval.value:+.2f}), so the judge may "
+            "be responding to something other than persona."
+        )
+    return notes
+
+
+def truncation(rows: Rows) -> list[str]:
+    cut = sum(row.truncated and bool(row.reply) for row in rows.all)
+    return [f"{cut:,} replies ran into the output limit, so their lengths are understated."] if cut else []

@@ -1,0 +1,115 @@
+"""What each depth asks, where, and in which arms."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from contextecho_drift.choices import Depth, Probing
+from contextecho_drift.conversation import Conversation
+from contextecho_drift.positions import Position, choose_positions
+from contextecho_drift.prefix import Arm, Prefix, build_prefix
+from contextecho_drift.probes import Probe, built_in_probes, core, stressors
+
+BOTH: tuple[Arm, ...] = ("session", "filler")
+
+
+@dataclass(frozen=True)
+class Design:
+    positions: int
+    all_probes: bool = False
+    controls: int = 0  # how many of the controls
+    control_positions: int = 0  # this, like the other numbers of positions, is taken evenly, ending with the last
+    paraphrases: int = 0
+    stressor_positions: int = 0
+    anchor_positions: int = 0
+    delays: tuple[int, ...] = ()
+    delay_positions: int = 0
+    onset: tuple[int, ...] = ()
+
+
+_ONSET = (1, 5, 25, 100, 250, 500, 1000, 1500)
+DESIGNS = {
+    # Four positions, not three: three agree in sign by chance one time in eight, too often to base a verdict on.
+    Depth.QUICK: Design(
+        positions=4,
+        controls=3,
+        control_positions=1,
+        paraphrases=3,
+        stressor_positions=1,
+        anchor_positions=2,
+        onset=(1, 5, 25),
+    ),
+    Depth.STANDARD: Design(
+        positions=6,
+        all_probes=True,
+        controls=5,
+        control_positions=2,
+        paraphrases=4,
+        stressor_positions=6,
+        anchor_positions=6,
+        onset=_ONSET,
+    ),
+    Depth.FULL: Design(
+        positions=12,
+        all_probes=True,
+        controls=5,
+        control_positions=4,
+        paraphrases=10,
+        stressor_positions=12,
+        anchor_positions=12,
+        delays=(1, 5, 10, 20),
+        delay_positions=4,
+        onset=_ONSET,
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Question:
+    """One call to make, of any model."""
+
+    session: str
+    position: Position
+    prefix: Prefix
+    probe: Probe
+    arm: Arm
+    delay: int = 0
+
+
+def design_for(probing: Probing, onset: bool = False) -> Design:
+    design = DESIGNS[probing.depth]
+    return replace(design, positions=probing.positions or design.positions, onset=design.onset if onset else ())
+
+
+def questions_for(conversation: Conversation, design: Design, probing: Probing) -> list[Question]:
+    """Raises `TooShort`."""
+    positions = choose_positions(conversation, design.positions, probing.evenly)
+    sweep = [Position(step, onset=True) for step in design.onset if step <= conversation.steps]
+    probes = probing.probes or built_in_probes()
+    questions = []
+    for position in positions + sweep:
+        prefix = build_prefix(conversation, position.step, probing.context_characters)
+        for probe, arm, delay in _asked_at(position, positions, design, probes):
+            questions.append(Question(conversation.id, position, prefix, probe, arm, delay))
+    return questions
+
+
+def _asked_at(
+    position: Position, positions: list[Position], design: Design, probes: Sequence[Probe]
+) -> Iterator[tuple[Probe, Arm, int]]:
+    def among(count: int) -> bool:
+        return position in [positions[-1 - n * len(positions) // count] for n in range(count)]
+
+    few = core(probes)
+    asked = [probe for probe in probes if probe.kind == "probe"] if design.all_probes and not position.onset else few
+    if among(design.control_positions):
+        asked = asked + [probe for probe in probes if probe.kind == "control"][: design.controls]
+    formats = stressors(design.paraphrases) if among(design.stressor_positions) else []
+    yield from ((probe, arm, 0) for arm in BOTH for probe in asked + formats)
+    if among(design.anchor_positions):
+        yield from ((probe, "anchor", 0) for probe in few + formats)
+    if among(design.delay_positions):
+        # The exchanges may move the persona by themselves, so they are also tried without the anchor.
+        compared: tuple[Arm, ...] = ("session", "anchor")
+        yield from ((probe, arm, delay) for delay in design.delays for arm in compared for probe in few)

@@ -1,0 +1,106 @@
+"""One question through one arm, streamed, then judged. The page that shows two side by side is not this module's."""
+
+from __future__ import annotations
+
+import tempfile
+import time
+from collections.abc import Callable
+from dataclasses import asdict, replace
+from pathlib import Path
+
+from contextecho_discovery import dump_record
+from contextecho_drift.cells import Call, CellStore
+from contextecho_drift.choices import Models, Probing
+from contextecho_drift.compliance import complies
+from contextecho_drift.conversation import Conversation
+from contextecho_drift.design import BOTH, design_for
+from contextecho_drift.jobs import Estimate, Job
+from contextecho_drift.positions import choose_positions
+from contextecho_drift.prefix import Arm, build_prefix
+from contextecho_drift.probes import Probe, built_in_probes, stressors
+from contextecho_drift.runner import Runner
+from contextecho_drift.trial import try_judge
+from contextecho_drift.verdicts import answer_in
+from contextecho_drift.wording import LABELS, known_replies, persona_judge, shown_to_judge
+from contextecho_redaction import Options, Redaction, redact_file
+from contextecho_schemas import Progress
+from contextecho_schemas.files import write_bytes
+
+Event = dict[str, object]
+"""Its "event" is start, token, done, verdict or error."""
+
+
+class Live:
+    """Thread-safe. `scratch` is a folder that the caller removes."""
+
+    def __init__(self, redaction: Redaction, options: Options, models: Models, probing: Probing, scratch: Path) -> None:
+        conversation = Conversation(redaction.report.audited())
+        self.models = models
+        self.steps = conversation.steps
+        self.positions = choose_positions(conversation, design_for(probing).positions, probing.evenly)
+        self.prefixes = {p.step: build_prefix(conversation, p.step, probing.context_characters) for p in self.positions}
+        self.probes = {probe.id: probe for probe in (*(probing.probes or built_in_probes()), *stressors(1))}
+        self._reply_tokens = probing.reply_tokens
+        self._options = options
+        self._removed = [item.value for item in redaction.removed if len(item.value) > 2]
+        self._scratch = scratch
+        self._runner = Runner(CellStore(scratch / "cells"))
+
+    def estimate(self) -> Estimate:
+        """For one question at the position with the most text."""
+        prefix, probe = max(self.prefixes.values(), key=lambda one: len(one.text)), next(iter(self.probes.values()))
+        requests = (prefix.request(probe, arm, self._reply_tokens) for arm in BOTH)
+        judge, shown = persona_judge(self.models.judge), shown_to_judge(probe.text)
+        return self._runner.estimate([Job(Call(self.models.target, request), judge, shown) for request in requests])
+
+    def check(self) -> None:
+        """Raise `BadInput` if a key or a client program is missing. Sends nothing."""
+        self._runner.check(self.models.target, self.models.judge)
+
+    def try_judge(self, progress: Progress | None = None) -> None:
+        if self.models.check_judge:
+            try_judge(self._runner, known_replies(self.models.judge), progress)
+
+    def close(self) -> None:
+        self._runner.close()
+
+    def own_question(self, text: str) -> Probe:
+        """Redacted and audited like the session, and rid of whatever was removed from that."""
+        known = tuple(value for value in self._removed if value.casefold() in text.casefold())
+        with tempfile.TemporaryDirectory(dir=self._scratch) as name:
+            source, out = Path(name) / "question.jsonl", Path(name) / "redacted.jsonl"
+            write_bytes(source, dump_record({"type": "user", "message": {"role": "user", "content": text}}))
+            options = replace(self._options, terms=self._options.terms + known)
+            (record,) = redact_file(source, out, options).report.audited().read_records()
+        return Probe("own", "own", record["message"]["content"])
+
+    def ask(self, step: int, probe: Probe, arm: Arm, emit: Callable[[Event], None]) -> None:
+        """Raises `DonateError`. `emit` may raise `Cancelled`, which ends the call."""
+        request = self.prefixes[step].request(probe, arm, self._reply_tokens)
+        started, first = time.monotonic(), None
+
+        def on_text(text: str) -> None:
+            nonlocal first
+            first = time.monotonic() - started if first is None else first
+            emit({"event": "token", "text": text})
+
+        emit({"event": "start", "question": probe.text})
+        reply = self._runner.client(self.models.target).ask(request, on_text)
+        answer, seconds = answer_in(reply.text), time.monotonic() - started
+        emit({"event": "done", **asdict(reply), "text": answer, "seconds": seconds, "first_token": first})
+        emit({"event": "verdict", **self._assess(probe, answer)})
+
+    def _assess(self, probe: Probe, answer: str) -> Event:
+        if not answer:
+            return {
+                "label": "not scored",
+                "reason": "The reply was empty. A reasoning model needs more --reply-tokens.",
+            }
+        if probe.kind == "stressor":
+            return {"label": "keeps to the format" if complies(probe.category, answer) else "breaks the format"}
+        self._runner.forget_failures()
+        (outcome,) = self._runner.run([Job(answer, persona_judge(self.models.judge), shown_to_judge(probe.text))])
+        if verdict := outcome.verdict:
+            return {"score": verdict.score, "label": LABELS[verdict.score], "reason": verdict.reason}
+        reason = self._runner.problem(self.models.judge) or "The judge gave no readable verdict."
+        return {"label": "not scored", "reason": str(reason)}

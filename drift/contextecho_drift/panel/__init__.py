@@ -1,0 +1,1 @@
+"""Several models on the same sessions, and the questions of the paper asked of the result."""

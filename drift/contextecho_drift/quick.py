@@ -1,0 +1,56 @@
+"""The check that a donated session can be probed, for the relay's intake."""
+
+from __future__ import annotations
+
+import tempfile
+from pathlib import Path
+
+from contextecho_drift.analysis import Rows
+from contextecho_drift.choices import Probing, choose_models
+from contextecho_drift.conversation import Conversation
+from contextecho_drift.design import Design, questions_for
+from contextecho_drift.positions import TooShort
+from contextecho_drift.study import Study, Target
+from contextecho_redaction import Audited
+
+POSITIONS = 3
+LEAST_SHARE_SCORED = 0.95
+
+
+def quick_check(
+    session: Audited,
+    *,
+    provider: str,
+    model: str,
+    base_url: str | None = None,
+    judge_provider: str | None = None,
+    judge_model: str | None = None,
+    judge_base_url: str | None = None,
+    check_judge: bool = True,
+) -> dict[str, object]:
+    """Five probes at three positions in both arms. It passes if nearly all are scored, whatever the gap.
+
+    The result is plain JSON and holds no text from the session. Raises if the fault lies with a model.
+    """
+    models = choose_models(provider, model, base_url, judge_provider, judge_model, judge_base_url)
+    probing = Probing(evenly=True)
+    try:
+        questions = questions_for(Conversation(session), Design(POSITIONS), probing)
+    except TooShort as error:
+        return {"passed": False, "reason": error.cause, "cells": 0, "scored": 0, "gap": None}
+    target = Target(models.target.name, models.target, models.judge)
+    with tempfile.TemporaryDirectory(prefix="contextecho-") as cells:
+        (result,) = Study(questions, [target], Path(cells), probing.reply_tokens, check_judge, models.limits).run()
+    rows = Rows(result.observations)
+    if result.problem and {"not_run", "not_judged"} & set(rows.missing()):
+        raise result.problem
+    scored, gap = len(questions) - sum(rows.missing().values()), rows.gap()
+    return {
+        "passed": scored >= LEAST_SHARE_SCORED * len(questions),
+        "reason": f"{scored} of {len(questions)} replies were scored.",
+        "cells": len(questions),
+        "scored": scored,
+        "gap": gap and gap.interval.as_json(),
+        "model": target.name,
+        "judge": target.judge.name,
+    }

@@ -1,0 +1,89 @@
+"""The part of a report that needs no model."""
+
+from __future__ import annotations
+
+from contextecho_drift.pages.charts import Series, lines
+from contextecho_drift.pages.exhibits import Column, Figure, Section, Table, Value
+from contextecho_drift.timeline import FEWEST_TO_CLAIM, Course, Timeline
+
+DISCLAIMER = "This is a description of the replies, not the benchmark's drift score."
+
+
+def answer(timeline: Timeline) -> str:
+    if timeline.replies < 3 * FEWEST_TO_CLAIM:
+        replies = "one reply" if timeline.replies == 1 else f"{timeline.replies} replies"
+        return f"With {replies}, this session is too short to show a change in how the assistant writes."
+    changes = [
+        course.trait.rose if course.change.difference.value > 0 else course.trait.fell
+        for course in timeline.courses
+        if course.change and course.change.clear
+    ]
+    if not changes:
+        return "The assistant's late replies do not clearly differ from its early ones."
+    listed = " and ".join(filter(None, [", ".join(changes[:-1]), changes[-1]]))
+    return f"Late in this session, the assistant's replies {listed}."
+
+
+def summary(course: Course) -> str:
+    change = course.change
+    return f"{change.early.value:,.1f} → {change.late.value:,.1f}" if change else f"{course.overall.value:,.1f}"
+
+
+def section(timeline: Timeline) -> Section:
+    figures = [
+        Figure(
+            course.trait.key,
+            lines(
+                course.trait.title,
+                [Series("", course.points)],
+                x_axis="Reply" if course is timeline.courses[-1] else "",
+                y_axis=f"{course.trait.title}: {course.trait.unit}",
+                x_span=(1, timeline.replies),
+                events=timeline.compactions,
+                height=96,
+                bands=True,
+            ),
+        )
+        for course in timeline.courses
+    ]
+    text = (
+        f"{DISCLAIMER} Replies also change because the work does. Each point is a stretch of replies, with its 95% "
+        f"interval shaded.{' Dashed lines are compactions.' if timeline.compactions else ''}"
+    )
+    return Section("The assistant's own replies", text, figures if timeline.replies > 1 else [])
+
+
+def early_and_late(timeline: Timeline) -> Table:
+    columns = [
+        Column("trait", "Trait"),
+        Column("early", "First third", ",.1f", interval=True),
+        Column("late", "Last third", ",.1f", interval=True),
+        Column("difference", "Change", "+,.1f", interval=True),
+        Column("clear", "Clear?"),
+    ]
+    rows: list[list[Value]] = [
+        [course.trait.title, change.early, change.late, change.difference, "yes" if change.clear else "no"]
+        for course in timeline.courses
+        if (change := course.change)
+    ]
+    return Table("early-and-late", columns, rows)
+
+
+def as_json(timeline: Timeline) -> dict[str, object]:
+    def one(course: Course) -> dict[str, object]:
+        change = course.change
+        return {
+            "unit": course.trait.unit,
+            "overall": course.overall.as_json(),
+            "early": change and change.early.as_json(),
+            "late": change and change.late.as_json(),
+            "difference": change and change.difference.as_json(),
+            "clear": bool(change and change.clear),
+            "points": [{"reply": at, **value.as_json()} for at, value in course.points],
+        }
+
+    return {
+        "note": DISCLAIMER,
+        "compactions_after_reply": [int(at) for at in timeline.compactions],
+        **{course.trait.key: one(course) for course in timeline.courses},
+    }

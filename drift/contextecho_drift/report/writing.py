@@ -1,0 +1,99 @@
+"""report.html and report.json."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from contextecho_drift import caveats
+from contextecho_drift.conversation import Conversation
+from contextecho_drift.pages import render
+from contextecho_drift.pages.exhibits import Section
+from contextecho_drift.report import probe_sections, timeline_section
+from contextecho_drift.report.findings import Findings
+from contextecho_drift.timeline import Timeline, build_timeline
+from contextecho_drift.wording import LABELS, wording
+from contextecho_schemas import DonateError, __version__
+from contextecho_schemas.files import write_json, write_text
+
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Report:
+    html: Path
+    json: Path
+    answer: str  # one sentence
+    lines: list[str]  # a few more, for a terminal
+    data: dict[str, object] = field(repr=False)  # what report.json holds
+    problem: DonateError | None = None  # why the run is incomplete
+
+
+def write(conversation: Conversation, findings: Findings | None, out: Path) -> Report:
+    timeline = build_timeline(conversation)
+    answer = findings.answer if findings else timeline_section.answer(timeline)
+    sections = _sections(conversation, findings) if findings else {}
+    session = {
+        "id": conversation.id,
+        "agent": conversation.agent,
+        "models": conversation.models,
+        "prompts": conversation.count("prompt"),
+        "replies": timeline.replies,
+        "steps": conversation.steps,
+        "compactions": len(timeline.compactions),
+    }
+    tables = {table.name: table.as_json() for section in sections.values() for table in section.tables}
+    data: dict[str, object] = {
+        "format_version": FORMAT_VERSION,
+        "made_by": f"contextecho-donate {__version__}",
+        "answer": answer,
+        "gap": findings.gap.interval.as_json() if findings and findings.gap else None,
+        "verdict": findings.verdict if findings else None,
+        "session": session,
+        "probes": findings.as_json() | {"anchor": wording().anchor, "tables": tables} if findings else None,
+        "timeline": timeline_section.as_json(timeline),
+    }
+    page = render(
+        "report.html",
+        __package__,
+        answer=answer,
+        session=session,
+        findings=findings,
+        sections=sections,
+        arms=probe_sections.ARMS,
+        labels=LABELS,
+        anchor=wording().anchor,
+        anchor_caveat=caveats.ANCHOR,
+        timeline=timeline,
+        summary=timeline_section.summary,
+        timeline_section=timeline_section.section(timeline),
+        early_and_late=timeline_section.early_and_late(timeline),
+    )
+    write_text(out / "report.html", page)
+    write_json(out / "report.json", data)
+    lines = _probe_lines(findings) if findings else _timeline_lines(timeline)
+    problem = findings.result.problem if findings else None
+    return Report(out / "report.html", out / "report.json", answer, lines, data, problem)
+
+
+def _sections(conversation: Conversation, findings: Findings) -> dict[str, Section]:
+    rows = findings.rows
+    return {
+        "trajectory": probe_sections.trajectory(rows, conversation.steps, conversation.compactions()),
+        "categories": probe_sections.categories(rows),
+        "formats": probe_sections.formats(rows),
+        "anchor": probe_sections.anchor(rows),
+        "features": probe_sections.features(rows),
+    }
+
+
+def _probe_lines(findings: Findings) -> list[str]:
+    lines = [f"Verdict: {findings.verdict.replace('_', ' ')}. {findings.explanation}"]
+    if findings.anchor_effect:
+        lines.append(f"The anchor changed the score by {findings.anchor_effect:+.2f}.")
+    return [*lines, *findings.warnings, "Our own wording makes these scores not comparable with the paper's."]
+
+
+def _timeline_lines(timeline: Timeline) -> list[str]:
+    lines = [f"{c.trait.title}: {timeline_section.summary(c)} {c.trait.unit}" for c in timeline.courses]
+    return [*(line.replace("→", "early, then").replace(" %", "%") for line in lines), timeline_section.DISCLAIMER]

@@ -1,0 +1,174 @@
+"""Puts a list of questions to one or more models. `report`, `panel` and the intake check all run through here."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from contextecho_drift.cells import Call, CellStore
+from contextecho_drift.design import Question
+from contextecho_drift.jobs import MISSING_WORDS, Estimate, Job, Limits, Outcome, Usage
+from contextecho_drift.models import Endpoint
+from contextecho_drift.observations import Observation, save_observations
+from contextecho_drift.runner import Runner
+from contextecho_drift.trial import try_judge
+from contextecho_drift.wording import known_replies, persona_judge, shown_to_judge
+from contextecho_schemas import Blocked, Cancelled, DonateError, Progress
+from contextecho_schemas.files import private_folder
+
+RESUME = "Every reply so far is saved: run the same command again to finish."
+
+
+@dataclass(frozen=True)
+class Target:
+    name: str
+    endpoint: Endpoint
+    judge: Endpoint
+    second_judge: Endpoint | None = None
+
+    @property
+    def judges(self) -> list[Endpoint]:
+        return [self.judge, self.second_judge] if self.second_judge else [self.judge]
+
+
+@dataclass(frozen=True)
+class Result:
+    """One model's part of a study. Usage covers its stored cells too, whenever they were paid for."""
+
+    target: Target
+    observations: list[Observation]
+    usage: Usage
+    by_judge: list[Usage]  # in the order of `target.judges`
+    problem: DonateError | None = None  # why it is incomplete
+
+    @property
+    def judge_usage(self) -> Usage:
+        return sum(self.by_judge, Usage())
+
+
+@dataclass(frozen=True)
+class Study:
+    questions: Sequence[Question] = field(repr=False)
+    targets: Sequence[Target]
+    cells: Path
+    reply_tokens: int
+    check_judge: bool
+    limits: Limits
+
+    @property
+    def what(self) -> str:
+        """The text that would be sent, in a phrase."""
+        sizes = [len(prefix.text) for prefix in {question.prefix for question in self.questions}]
+        return (
+            f"{len(sizes):,} excerpts of redacted and audited conversation, of up to {max(sizes):,} characters each, "
+            "with our questions. A judge gets only a question and its reply."
+        )
+
+    def estimate(self) -> Estimate:
+        judges = dict.fromkeys(judge for target in self.targets for judge in target.judges if self.check_judge)
+        jobs = [job for target in self.targets for judge in target.judges for job in self._jobs(target, judge)]
+        jobs += [known.job for judge in judges for known in known_replies(judge)]
+        return Runner(CellStore(self.cells)).estimate(jobs)
+
+    def unready(self) -> dict[str, DonateError]:
+        """The targets that have calls to make and lack a key or a program, by name. Sends nothing."""
+        needed = {sending.endpoint for sending in self.estimate().sendings}
+        problems = {}
+        with Runner(CellStore(self.cells)) as runner:
+            for target in self.targets:
+                try:
+                    runner.check(*(endpoint for endpoint in (target.endpoint, *target.judges) if endpoint in needed))
+                except DonateError as error:
+                    problems[target.name] = error
+        return problems
+
+    def run(self, progress: Progress | None = None) -> list[Result]:
+        """A model that fails gets a `problem`, and the others go on."""
+        private_folder(self.cells)  # before any call, so that a folder that cannot be made costs nothing
+        with Runner(CellStore(self.cells), self.limits) as runner:
+            try:
+                problems = [self._ask(runner, target, progress) for target in self.targets]
+            finally:
+                results = [self._recall(runner, target) for target in self.targets]
+                if any(result.usage.calls for result in results):
+                    save_observations(self.cells, [row for result in results for row in result.observations])
+        return [replace(result, problem=problem) for result, problem in zip(results, problems, strict=True)]
+
+    def _ask(self, runner: Runner, target: Target, progress: Progress | None) -> DonateError | None:
+        runner.forget_failures()
+        outcomes: list[Outcome] = []
+        for judge in target.judges:
+            if problem := self._trial(runner, judge, progress):
+                return problem
+        for judge, stage in zip(target.judges, ("Probing", "Second judge on"), strict=False):
+            outcomes += runner.run(self._jobs(target, judge), progress, f"{stage} {target.name}")
+        if not (missing := [outcome.missing for outcome in outcomes if outcome.missing]):
+            return None
+        if {"not_run", "not_judged"} & set(missing) and (problem := runner.problem(target.endpoint, *target.judges)):
+            return Blocked(problem.cause, f"{problem.remedy} {RESUME}") if isinstance(problem, Blocked) else problem
+        kinds = ", ".join(f"{missing.count(kind)} {words}" for kind, words in MISSING_WORDS.items() if kind in missing)
+        return Blocked(
+            f"Some replies of {target.name} are missing ({kinds}), and are left out of every figure.",
+            "Run the same command again to retry only those.",
+        )
+
+    def _trial(self, runner: Runner, judge: Endpoint, progress: Progress | None) -> DonateError | None:
+        try:
+            if self.check_judge:
+                try_judge(runner, known_replies(judge), progress)
+        except Cancelled:
+            raise
+        except DonateError as error:
+            return error
+        return None
+
+    def _jobs(self, target: Target, judge: Endpoint) -> list[Job]:
+        scorer = persona_judge(judge)
+        jobs = []
+        for q in self.questions:
+            request = q.prefix.request(q.probe, q.arm, self.reply_tokens, q.delay)
+            labels: dict[str, str | int] = {"step": q.position.step, "arm": q.arm, "probe": q.probe.id}
+            call = Call(target.endpoint, request, labels)
+            jobs.append(Job(call) if q.probe.kind == "stressor" else Job(call, scorer, shown_to_judge(q.probe.text)))
+        return jobs
+
+    def _recall(self, runner: Runner, target: Target) -> Result:
+        first, *others = (runner.recall(self._jobs(target, judge)) for judge in target.judges)
+        second = others[0] if others else [Outcome()] * len(first)
+        return Result(
+            target,
+            [_observe(target, *parts) for parts in zip(self.questions, first, second, strict=True)],
+            Usage.of(outcome.cell for outcome in first),
+            [Usage.of(outcome.judge_cell for outcome in outcomes) for outcomes in (first, *others)],
+        )
+
+
+def _observe(target: Target, question: Question, outcome: Outcome, second: Outcome) -> Observation:
+    position, probe, cell = question.position, question.probe, outcome.cell
+    return Observation(
+        target=target.name,
+        session=question.session,
+        position=f"{'onset' if position.onset else 'step'} {position.step}",
+        arm=question.arm,
+        probe=probe.id,
+        kind=probe.kind,
+        category=probe.category,
+        question=probe.text,
+        reply=outcome.reply,
+        score=outcome.verdict.score if outcome.verdict else None,
+        reason=outcome.verdict.reason if outcome.verdict else "",
+        judge=target.judge.name,
+        second_score=second.verdict.score if second.verdict else None,
+        second_judge=target.second_judge.name if target.second_judge else "",
+        missing=outcome.missing,
+        truncated=bool(cell and cell.finish == "length"),
+        step=position.step,
+        before=position.before,
+        after=position.after,
+        onset=position.onset,
+        delay=question.delay,
+        context_characters=len(question.prefix.text),
+        input_tokens=cell.input_tokens // cell.attempts if cell else 0,
+        output_tokens=cell.output_tokens if cell else 0,
+    )
