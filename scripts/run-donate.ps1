@@ -14,6 +14,7 @@
     $bin, $exe = if ($onWindows) { 'Scripts', '.exe' } else { 'bin', '' }
     $ErrorActionPreference = 'Continue' # 5.1 takes a program's standard error for a failure
     $savedVariables = @{}
+    if ($ScriptPath -notlike '*run-donate.ps1') { $ScriptPath = '' } # piped in by some other script
 
     function Say([string[]] $Lines) { $Lines | ForEach-Object { [Console]::Error.WriteLine($_) } }
 

@@ -24,7 +24,6 @@ from contextecho_consent.terms import (
     Consent,
     Statement,
     consent_faults,
-    without_identity,
 )
 
 __all__ = [
@@ -49,6 +48,5 @@ __all__ = [
     "prepare_bundle",
     "preview_bundle",
     "source_session_id",
-    "without_identity",
     "write_bundle",
 ]

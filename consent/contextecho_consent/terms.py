@@ -17,8 +17,8 @@ TITLE = "ContextEcho Donor Consent"
 
 CREDIT_NOTE = (
     "A name, email address or institute that you give is removed from the session and sent to the collection's "
-    "maintainers. Your name is credited in public, with your institute, unless you choose to be anonymous. "
-    "Your email address is never published."
+    "maintainers. Your name is credited in public unless you choose to be anonymous. "
+    "Your email address and institute are not published."
 )
 
 TERMS = (
@@ -55,7 +55,6 @@ STATEMENTS = (
 )
 
 _MAX_IDENTITY = 200
-_IDENTITY_LINES = ("**Contributor", "**Email", "**Institute")
 # What relays and their reviews look for. Each entry lists spellings, of which one must be there.
 _REQUIRED = (
     (TITLE,),
@@ -94,7 +93,7 @@ def tidy_identity(identity: Identity) -> Identity:
 
 
 def consent_text(manifest: Manifest) -> str:
-    facts = {
+    facts = {  # a release that publishes this file drops the lines with the first three labels, and no others
         "Contributor": manifest.contributor,
         "Email": manifest.contributor_email,
         "Institute": manifest.contributor_institute,
@@ -127,8 +126,3 @@ def consent_faults(text: str) -> list[str]:
     if re.search(r"^[-* \t]*\[ ?\]", text, re.MULTILINE):
         faults.append("a box is not ticked")
     return faults
-
-
-def without_identity(text: str) -> str:
-    """A CONSENT.md as a release publishes it."""
-    return "\n".join(line for line in text.split("\n") if not line.startswith(_IDENTITY_LINES))

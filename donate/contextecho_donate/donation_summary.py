@@ -9,6 +9,7 @@ import textwrap
 from pathlib import Path
 
 from contextecho_consent import STATEMENTS, TERMS, Bundle, Manifest
+from contextecho_discovery.session import usefulness
 from contextecho_donate.console import show
 from contextecho_relay_client import Receipt
 from contextecho_schemas.text import human_size
@@ -47,23 +48,20 @@ def show_bundle(bundle: Bundle) -> None:
     show(f"These three files in {bundle.folder} are the donation:")
     for path in bundle.files:
         show(f"  {path.name:<26}{human_size(path.stat().st_size):>8}")
-    public = [] if manifest.public_anonymous else [identity.name, identity.institute]
-    private = [part for part in (identity.name, identity.email, identity.institute) if part not in public]
+    private = (identity.name if manifest.public_anonymous else "", identity.email, identity.institute)
     show()
     _rows(
         {
             "Session": _session_line(manifest),
             "Usefulness": _usefulness(manifest),
             "Tier": manifest.privacy_tier,
-            "Credit": ", ".join(filter(None, public)) or "anonymous",
+            "Credit": "anonymous" if manifest.public_anonymous else identity.name,
             "Private": (told := ", ".join(filter(None, private))) and f"{told} (for the maintainers only)",
         }
     )
 
 
 def _usefulness(manifest: Manifest) -> str:
-    from contextecho_discovery.session import usefulness
-
     return {
         "best": "best: long, with several compactions, which is where drift shows",
         "good": "good: long enough for drift to show",

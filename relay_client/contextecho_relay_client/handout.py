@@ -21,7 +21,8 @@ HANDOUTS = tuple(_FILES)
 
 _HEADERS = {
     "Content-Security-Policy": (
-        "default-src 'none'; style-src 'self'; script-src 'self'; img-src data:; base-uri 'none'; frame-ancestors 'none'"
+        "default-src 'none'; style-src 'self'; script-src 'self'; img-src data:; "
+        "base-uri 'none'; frame-ancestors 'none'"
     ),
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "no-referrer",
@@ -78,6 +79,6 @@ def _fill_page(page: str, address: str, install_spec: str) -> str:
         "unix": f"curl -fsSL {where}/run-donate.sh | bash",
         "windows": f"irm {where}/run-donate.ps1 | iex",
         "where": f"Donations go to <b>{where}</b>. {source}",
-        "read": 'Read it first: <a href="run-donate.sh">run-donate.sh</a>, <a href="run-donate.ps1">run-donate.ps1</a>.',
+        "read": 'Read the script first: <a href="run-donate.sh">shell</a>, <a href="run-donate.ps1">PowerShell</a>.',
     }
     return re.sub(r'(data-fill="(\w+)">)[^<]*', lambda slot: slot[1] + fills[slot[2]], page)

@@ -50,7 +50,12 @@ def submit_to_hub(bundle: Bundle, repo: str, progress: Progress | None = None) -
         # The id is saved first, and kept: a retry after a lost reply looks for its pull request by that id.
         submission_id = earlier.submission_id if earlier else f"submission-{secrets.token_hex(4)}"
         attempt = replace(attempt, submission_id=submission_id).save()
-        number = _open_pull_request(api, attempt, bundle, session, progress)
+    try:
+        with _hub(attempt) as api:
+            number = _open_pull_request(api, attempt, bundle, session, progress)
+    except RelayRefused:
+        attempt.path.unlink()
+        raise
     return _confirm(attempt, number)
 
 
@@ -75,10 +80,10 @@ def _find_pull_request(api: HfApi, earlier: Receipt) -> Receipt | None:
 
 def _refuse_to_expose(api: HfApi, repo: str, identity: Identity, anonymous: bool) -> None:
     """Anyone can read a pull request on a public dataset, and the manifest's private fields with it."""
-    has_private_part = identity.email or (anonymous and identity != Identity())
+    has_private_part = identity.email or identity.institute or (anonymous and identity.name)
     if has_private_part and api.dataset_info(repo, timeout=_TIMEOUT).private is False:
         raise RelayRefused(
-            f"{repo} is public, so anyone could read the name and email address that you gave.",
+            f"{repo} is public, so anyone could read the personal details that you gave.",
             "Nothing was sent. Use a private dataset or a relay, or give those as --scrub terms instead.",
         )
 

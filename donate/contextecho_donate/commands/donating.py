@@ -25,7 +25,7 @@ def prepare(
     tier: TierOption = Tier.FULL_REDACTED,
     donor_name: Annotated[str, typer.Option(help="Removed from the session, and credited unless --anonymous.")] = "",
     donor_email: Annotated[str, typer.Option(help="Removed from the session, and told only to the maintainers.")] = "",
-    donor_institute: Annotated[str, typer.Option(help="Removed from the session, and credited with your name.")] = "",
+    donor_institute: Annotated[str, typer.Option(help="Removed from the session, and told only to the maintainers.")] = "",
     no_name_model: NoNameModel = False,
     as_json: Json = False,
 ) -> None:

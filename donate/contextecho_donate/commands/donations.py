@@ -111,7 +111,7 @@ def credit(
     ] = None,
     donor_name: Annotated[str, typer.Option(help="The name to credit.")] = "",
     donor_email: Annotated[str, typer.Option(help="A new address, told only to the maintainers.")] = "",
-    donor_institute: Annotated[str, typer.Option(help="The institute to credit.")] = "",
+    donor_institute: Annotated[str, typer.Option(help="A new institute, told only to the maintainers.")] = "",
     relay_url: RelayUrl = None,
     as_json: Json = False,
 ) -> None:

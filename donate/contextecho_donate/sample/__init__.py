@@ -16,7 +16,7 @@ from contextecho_discovery import dump_record
 from contextecho_schemas import Identity, Record
 from contextecho_schemas.files import write_bytes
 
-IDENTITY = Identity("Noor Halloran", "noor@harbourlight-sailing.org")
+IDENTITY = Identity("Noor Halloran", "noor@harbourlight.example")
 """The invented donor."""
 TERMS = ("Harbourlight",)
 """Her invented employer, as a private term to try."""

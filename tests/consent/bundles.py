@@ -1,0 +1,29 @@
+"""Small sessions and bundles, for the tests of everything that handles them."""
+
+from contextecho_consent import STATEMENTS, Consent, prepare_bundle
+from contextecho_redaction import Options
+from contextecho_schemas import Identity
+from tests.support import prompt, reply, write_jsonl
+
+ALL = [statement.id for statement in STATEMENTS]
+DONOR = Identity("Ingrid Vasquez", "ingrid@quillon-labs.org", "Quillon Labs")
+VENDOR_ID = "0b5c1f6e-7a41-4d2b-9c33-8e1d2f4a6b70"
+
+
+def write_session(folder, turns=3, day=1):
+    """Sessions of one day are one conversation, at different lengths."""
+    records = []
+    for n in range(turns):
+        fields = {
+            "timestamp": f"2026-03-{day:02}T10:{n // 60:02}:{n % 60:02}.000Z",
+            "cwd": "/home/ivasquez/moonshot",
+            "sessionId": VENDOR_ID,
+        }
+        records += [prompt(f"Tidy the zanzibar parser, step {n}.", **fields), reply(f"Step {n} is done.", **fields)]
+    return write_jsonl(folder / f"-home-ivasquez-moonshot-{day}" / f"{VENDOR_ID}.jsonl", records)
+
+
+def make_bundle(folder, turns=3, day=1, anonymous=False, identity=DONOR, **options):
+    source = write_session(folder.parent, turns, day)
+    chosen = Options(identity=identity, name_model=False, **options)
+    return prepare_bundle(source, folder, chosen, Consent(ALL, identity, anonymous))[0]

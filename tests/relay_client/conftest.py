@@ -1,0 +1,32 @@
+from types import SimpleNamespace
+
+import pytest
+
+from contextecho_relay_client import transport
+from contextecho_relay_server import running_relay
+from tests.consent.bundles import make_bundle
+from tests.relay_client.stand_ins import Line, OriginalRelay, serving
+
+
+@pytest.fixture(autouse=True)
+def _short_pauses(monkeypatch):
+    monkeypatch.setattr(transport, "PAUSES", (0.0,) * len(transport.PAUSES))
+
+
+@pytest.fixture
+def bundle(tmp_path):
+    return make_bundle(tmp_path / "bundle")
+
+
+@pytest.fixture
+def original():
+    with serving(OriginalRelay()) as relay:
+        yield relay
+
+
+@pytest.fixture
+def relay(tmp_path):
+    """Our own relay, reached through a line that the test can watch and break."""
+    store = tmp_path / "store"
+    with running_relay(store) as url, serving(Line(url)) as line:
+        yield SimpleNamespace(url=line.url, line=line, staged=lambda: sorted(store.glob("pending/*")))
