@@ -24,10 +24,11 @@ _REMEDY = "Check that the private dataset exists and that HF_STAGING_TOKEN may r
 
 class Hub:
     def __init__(self, repo: str, token: str) -> None:
-        os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-        os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
-        from huggingface_hub import HfApi
+        from huggingface_hub import HfApi, constants
+        from huggingface_hub.utils.tqdm import disable_progress_bars
 
+        constants.HF_HUB_DISABLE_TELEMETRY = True
+        disable_progress_bars()
         logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
         self.repo = repo
         self._api = HfApi(endpoint=os.environ.get("HF_ENDPOINT"), token=token or False)

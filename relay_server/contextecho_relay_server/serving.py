@@ -15,12 +15,13 @@ import uvicorn
 from starlette.applications import Starlette
 from uvicorn.supervisors import Multiprocess
 
+from contextecho_relay_client.handout import handout
 from contextecho_relay_server.backfill import Backfill
 from contextecho_relay_server.settings import Settings
 from contextecho_relay_server.store import Store
 from contextecho_relay_server.web.app import create_app
 from contextecho_relay_server.workshop import follow_parent
-from contextecho_schemas import Blocked
+from contextecho_schemas import BadInput, Blocked
 
 log = logging.getLogger("contextecho.relay")
 
@@ -76,6 +77,14 @@ def _prepare(settings: Settings) -> None:
             log.warning("%s", error)
 
 
+def _check_handouts(settings: Settings) -> None:
+    if settings.public_url or settings.install_spec:
+        try:
+            handout("index.html", settings.public_url or "http://127.0.0.1", settings.install_spec)
+        except BadInput as error:
+            raise BadInput(f"--public-url or --install-spec cannot be used. {error.cause}", error.remedy) from None
+
+
 def _restore_from_hub(settings: Settings) -> None:
     with Store(settings) as store:
         for error in Backfill(store).from_hubs().errors:
@@ -84,6 +93,7 @@ def _restore_from_hub(settings: Settings) -> None:
 
 def serve(settings: Settings, host: str, port: int, workers: int) -> None:
     start_logging()
+    _check_handouts(settings)
     _prepare(settings)
     if settings.backfill_at_start and (settings.hub_repo or settings.backfill_repos):
         restoring = threading.Thread(target=_restore_from_hub, args=(settings,), daemon=True)

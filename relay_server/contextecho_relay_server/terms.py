@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 from contextecho_discovery import dump_record, read_records
-from contextecho_redaction import PLACEHOLDER_PATTERN, TermMatcher
+from contextecho_redaction import TermMatcher
 
-_PLACEHOLDER = re.compile(PLACEHOLDER_PATTERN)
 _APART = "\n\x00\n"  # no term matches across this
 
 
@@ -41,7 +39,7 @@ def _mapped(value: Any, change: Callable[[str], str]) -> Any:
 
 
 class Terms:
-    """Matches as the donor's own `--scrub` does, but never inside a placeholder."""
+    """Matches as the donor's own `--scrub` does."""
 
     def __init__(self, terms: Iterable[str], placeholder: str = "<TERM>") -> None:
         self.terms = tuple(dict.fromkeys(terms))
@@ -51,10 +49,7 @@ class Terms:
         self._each: dict[str, Terms] = {}
 
     def spans(self, text: str) -> list[tuple[int, int]]:
-        spans = self._matcher.spans(text) if self.terms else []
-        taken = [match.span() for match in _PLACEHOLDER.finditer(text)] if spans else []
-        inside = {place for start, end in taken for place in range(start, end)}
-        return sorted(span for span in spans if span[0] not in inside or span[1] - 1 not in inside)
+        return self._matcher.spans(text)
 
     def found(self, values: Iterable[Any]) -> dict[str, Counter[str]]:
         """For each term that stands in these JSON values, how often in each spelling."""
@@ -74,10 +69,9 @@ class Terms:
     def _scrub_text(self, text: str) -> str:
         pieces, position = [], 0
         for start, end in self.spans(text):
-            if start >= position:
-                pieces += [text[position:start], self._placeholder]
-                self.removed += 1
-            position = max(position, end)
+            pieces += [text[position:start], self._placeholder]
+            self.removed += 1
+            position = end
         return "".join([*pieces, text[position:]])
 
     def rewrite(self, source: Path, target: Path) -> None:
