@@ -1,0 +1,134 @@
+"""Keeps an audited file in step with the donor's choices, in the background."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from contextecho_donate.flow.choices import Place
+from contextecho_donate.flow.draft import Draft, Stamp, remove
+from contextecho_donate.flow.drops import write_edited
+from contextecho_donate.flow.jobs import Problem, Status
+from contextecho_donate.flow.record_file import RecordFile
+from contextecho_redaction import AuditReport, Options, Redaction, audit_file, redact_file
+from contextecho_schemas import Blocked, Cancelled, Progress
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """Everything that decides the bytes."""
+
+    options: Options
+    drops: tuple[Place, ...]
+    cut: Place | None
+    model_installed: bool
+
+    def redacts_like(self, other: Recipe) -> bool:
+        return (self.options, self.model_installed) == (other.options, other.model_installed)
+
+
+@dataclass(frozen=True)
+class Build:
+    recipe: Recipe
+    redaction: Redaction
+    report: AuditReport
+    file: RecordFile
+
+
+class SourceRewritten(Blocked):
+    def __init__(self) -> None:
+        super().__init__(
+            "The session file was rewritten during its review, so your choices may point at other messages.",
+            "Discard the draft and review it afresh.",
+        )
+
+
+class Builder:
+    """Only the latest wish is worked on: a newer one stops a run that it has made pointless."""
+
+    def __init__(self, source: Path, draft: Draft, stamp: Callable[[], Stamp]) -> None:
+        self.latest: Build | None = None
+        self.status = Status()
+        self._source, self._draft, self._stamp = source, draft, stamp
+        self._wanted: Recipe | None = None
+        self._redacted: tuple[Recipe, Redaction] | None = None
+        self._last_line = 0  # the session's length when first read; what is appended later was never reviewed
+        self._lock = threading.Lock()
+        self._thread: threading.Thread | None = None
+
+    def want(self, recipe: Recipe) -> None:
+        with self._lock:
+            self._wanted = recipe
+            if not self.status.running:
+                self.status = Status(running=not self._satisfied(), stage="Starting")
+                if self.status.running:
+                    self._thread = threading.Thread(target=self._work, daemon=True)
+                    self._thread.start()
+
+    def cancel(self) -> None:
+        self._wanted = None
+
+    def wait(self, seconds: float | None = None) -> None:
+        if self._thread:
+            self._thread.join(seconds)
+
+    def _satisfied(self) -> bool:
+        return self._wanted is None or (self.latest is not None and self.latest.recipe == self._wanted)
+
+    def _work(self) -> None:
+        failed, problem = None, None
+        while True:
+            with self._lock:
+                recipe = self._wanted
+                if recipe is None or recipe == failed or self._satisfied():
+                    self.status = Status(problem=problem if recipe and recipe == failed else None)
+                    return
+            try:
+                self.latest = self._build(recipe)
+            except Cancelled:
+                pass
+            except Exception as error:
+                failed, problem = recipe, Problem.of(error)
+            self._tidy()
+
+    def _build(self, recipe: Recipe) -> Build:
+        redaction = self._redact(recipe)
+        file = RecordFile(redaction.path)
+        if not recipe.drops and not recipe.cut and redaction.records == self._last_line:
+            return Build(recipe, redaction, redaction.report, file)
+        progress = self._progress(lambda wanted: wanted == recipe)
+        edited = self._draft.new_path("edited.jsonl")
+        write_edited(file, edited, recipe.drops, recipe.cut, self._last_line, progress)
+        file.close()
+        return Build(
+            recipe, redaction, audit_file(edited, redaction.knowledge, progress, suspects=True), RecordFile(edited)
+        )
+
+    def _redact(self, recipe: Recipe) -> Redaction:
+        if self._redacted and self._redacted[0].redacts_like(recipe):
+            return self._redacted[1]
+        stamp = self._stamp()
+        progress = self._progress(recipe.redacts_like)
+        redaction = redact_file(self._source, self._draft.new_path("redacted.jsonl"), recipe.options, progress)
+        if not stamp.holds(self._source):
+            raise SourceRewritten
+        self._last_line = self._last_line or redaction.records
+        self._redacted = recipe, redaction
+        return redaction
+
+    def _progress(self, still_useful: Callable[[Recipe], bool]) -> Progress:
+        def report(stage: str, done: int, total: int) -> None:
+            if (wanted := self._wanted) is None or not still_useful(wanted):
+                raise Cancelled
+            self.status = replace(self.status, stage=stage, done=done, total=total)
+
+        return report
+
+    def _tidy(self) -> None:
+        """An earlier copy holds what the donor has since taken out."""
+        needed = (self.latest and self.latest.file.path, self._redacted and self._redacted[1].path)
+        for path in self._draft.folder.glob("*.jsonl"):
+            if path not in needed:
+                remove(path)

@@ -1,0 +1,171 @@
+"""The session list. Rows can be read while the scan is still adding them."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from contextecho_discovery import AGENTS, Session, Unreadable, places, scan_sessions, summarize
+from contextecho_donate.flow.draft import has_draft
+from contextecho_donate.flow.jobs import Problem
+from contextecho_donate.flow.review_view import count
+from contextecho_relay_client import Donated, donated
+from contextecho_schemas import BadInput, DonateError
+from contextecho_schemas.text import human_size, one_line
+
+ROWS_A_PAGE = 100
+USEFULNESS = {"short": "Short", "good": "Good", "best": "Best"}
+
+SORTS: dict[str, Callable[[Session], Any]] = {
+    "date": lambda session: session.modified,
+    "title": lambda session: session.title.casefold(),
+    "project": lambda session: session.project.casefold(),
+    "agent": lambda session: session.agent,
+    "turns": lambda session: session.turns,
+    "compactions": lambda session: session.compactions,
+    "size": lambda session: session.bytes,
+    "usefulness": lambda session: (list(USEFULNESS).index(session.usefulness), session.turns),
+}
+_AGENT_NAMES = {agent.id: agent.name for agent in AGENTS}
+
+
+@dataclass(frozen=True)
+class Row:
+    id: int
+    title: str
+    project: str
+    agent: str
+    date: str
+    turns: int
+    compactions: int
+    size: str
+    usefulness: str
+    status: str
+    draft: bool
+
+
+@dataclass(frozen=True)
+class Listing:
+    rows: tuple[Row, ...]
+    matching: int
+    found: int
+    scanning: bool
+    skipped: tuple[str, ...]
+    looked_in: tuple[str, ...]
+
+
+class Catalog:
+    """Screens name a session by its id, so a path never has to travel with a request."""
+
+    def __init__(self) -> None:
+        self.scanning = False
+        self._sessions: list[Session] = []
+        self._ids: dict[Path, int] = {}
+        self._skipped: list[str] = []
+        self._lock = threading.Lock()
+        self._closed = False
+        self._thread = threading.Thread(target=self._scan, daemon=True)
+
+    def scan(self) -> None:
+        self.scanning = True
+        self._thread.start()
+
+    def close(self) -> None:
+        self._closed = True
+        if self._thread.is_alive():
+            self._thread.join(2)  # so that the counts so far are cached
+
+    def add(self, session: Session) -> int:
+        with self._lock:
+            number = self._ids.setdefault(session.path, len(self._sessions))
+            self._sessions[number : number + 1] = [session]
+        return number
+
+    def open(self, typed: str) -> int:
+        """A path as a person pastes it: perhaps quoted, perhaps from their home folder."""
+        name = typed.strip().strip("'\"")
+        if not name or "\0" in name:
+            raise BadInput("No file was named.", "Give the path of a session's .jsonl file.")
+        try:
+            path = Path(name).expanduser().absolute()
+        except RuntimeError:
+            raise BadInput(f"There is no file at {name}.", "Check the path.") from None
+        session = summarize(path)
+        if not session.records:
+            raise BadInput(f"{path} is empty.", "Give the path of a session's .jsonl file.")
+        return self.add(session)
+
+    def session(self, number: int) -> Session:
+        if not 0 <= number < len(self._sessions):
+            raise BadInput("That session is not in the list.")
+        return self._sessions[number]
+
+    def sessions(self) -> list[Session]:
+        return self._sessions[:]
+
+    def listing(
+        self, query: str = "", sort: str = "date", descending: bool = True, limit: int = ROWS_A_PAGE
+    ) -> Listing:
+        if sort not in SORTS:
+            raise BadInput("The list cannot be sorted by that.")
+        scanning, sessions, words = self.scanning, self.sessions(), query.casefold().split()
+        matching = [session for session in sessions if all(word in _searched(session) for word in words)]
+        matching.sort(key=SORTS[sort], reverse=descending)
+        looked_in = tuple(f"{one_line(str(folder), 300)} ({agent})" for agent, folder in places())
+        rows = self.rows(matching[:limit])
+        return Listing(rows, len(matching), len(sessions), scanning, tuple(self._skipped), looked_in)
+
+    def rows(self, sessions: Iterable[Session]) -> tuple[Row, ...]:
+        sessions = list(sessions)
+        try:
+            given = donated(sessions)
+        except DonateError:  # "My donations" explains a damaged receipt; it must not hide the sessions
+            given = {}
+        return tuple(_row(self._ids.get(session.path, -1), session, given.get(session.path)) for session in sessions)
+
+    def _scan(self) -> None:
+        try:
+            for found in scan_sessions():
+                if self._closed:
+                    break
+                if isinstance(found, Unreadable):
+                    self._skipped.append(one_line(found.reason, 300))
+                else:
+                    self.add(found)
+        except (DonateError, OSError) as error:
+            self._skipped.append(Problem.of(error).cause)
+        finally:
+            self.scanning = False
+
+
+def _date(session: Session) -> str:
+    return datetime.fromtimestamp(max(session.modified, 0)).strftime("%Y-%m-%d")
+
+
+def _searched(session: Session) -> str:
+    agent = _AGENT_NAMES.get(session.agent, "")
+    return f"{session.title} {session.project} {agent} {session.model} {_date(session)}".casefold()
+
+
+def _row(number: int, session: Session, given: Donated | None) -> Row:
+    draft = has_draft(session.path)
+    status = "Draft" if draft else ""
+    if given and not draft:
+        status = count(given.new_turns, "new turn") if given.new_turns > 0 else "Donated"
+    return Row(
+        id=number,
+        title=session.title or one_line(session.path.name),
+        project=session.project,
+        agent=_AGENT_NAMES.get(session.agent, "Other"),
+        date=_date(session),
+        turns=session.turns,
+        compactions=session.compactions,
+        size=human_size(session.bytes),
+        usefulness=USEFULNESS[session.usefulness],
+        status=status,
+        draft=draft,
+    )

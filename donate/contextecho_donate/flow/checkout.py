@@ -1,0 +1,179 @@
+"""Consent, and what follows it: a bundle that is sent, or only saved."""
+
+from __future__ import annotations
+
+import shlex
+import shutil
+import subprocess
+import sys
+from collections.abc import Collection
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from contextecho_consent import (
+    LOCAL_FILE,
+    SESSION_FILE,
+    Bundle,
+    Consent,
+    new_bundle_folder,
+    preview_bundle,
+    write_bundle,
+)
+from contextecho_donate.flow.donations import Donation, donation_of, forget_copy
+from contextecho_donate.flow.jobs import Job, Problem, Status
+from contextecho_donate.flow.review import Review
+from contextecho_redaction import Audited
+from contextecho_relay_client import Receipt, submit
+from contextecho_schemas import Blocked, DonateError, Identity, Progress
+from contextecho_schemas.text import human_size, printable
+
+
+@dataclass(frozen=True)
+class Credit:
+    identity: Identity = field(default_factory=Identity)
+    public: bool = False
+
+
+@dataclass(frozen=True)
+class SentFile:
+    name: str
+    size: str
+    about: str
+    text: str = ""  # of the two small ones
+
+
+@dataclass(frozen=True)
+class CheckoutView:
+    files: tuple[SentFile, ...]  # empty while they are being worked out
+    problem: Problem | None
+    title: str
+    status: Status
+    sending: bool  # rather than saving
+    receipt: Donation | None
+    saved_in: str
+    submit_command: str
+
+
+class Checkout:
+    """`lineage` is the raw session, which a replacement is no longer made from."""
+
+    def __init__(self, review: Review, lineage: Path, replaces: Receipt | None) -> None:
+        self.job: Job[Receipt | None] = Job()
+        self._review, self._lineage, self._replaces = review, lineage, replaces
+        self._preview: Job[tuple[SentFile, ...]] = Job()
+        self._previewed: tuple[str, Credit] | None = None
+        self._agreed: tuple[Audited, Consent] | None = None
+        self._bundle: Bundle | None = None
+        self._saved = False
+        self._relay = ""
+
+    def agree(self, agreed: Collection[str], credit: Credit, sha256: str) -> None:
+        """`sha256` is of the file that the screen described, so a change made in another tab voids the yes."""
+        consent = Consent(agreed, credit.identity, anonymous=not credit.public)
+        audited = self._review.audited()
+        if audited.sha256 != sha256:
+            raise Blocked("The session has changed since this page showed it.", "Look it over and agree again.")
+        if self._agreed != (audited, consent):
+            self._forget_bundle()
+            self._agreed, self._bundle, self._saved = (audited, consent), None, False
+
+    def send(self, relay: str) -> None:
+        self._relay = relay
+        self.again()
+
+    def save(self) -> None:
+        self._relay = ""
+        self.again()
+
+    def again(self) -> None:
+        if not self.job.result:
+            self.job.start("Preparing the three files", self._send if self._relay else self._save)
+
+    def close(self) -> None:
+        """After a failed upload the bundle stays, ready for `submit`."""
+        self.job.cancel()
+        self.job.wait(5)
+        self._saved |= self.job.status.problem is not None
+        self._forget_bundle()
+
+    def _forget_bundle(self) -> None:
+        if self._bundle and not self._saved:
+            shutil.rmtree(self._bundle.folder, ignore_errors=True)
+
+    def outcome(self) -> list[str]:
+        if receipt := self.job.result:
+            return [f"Donated as {receipt.submission_id}. `contextecho-donate status` shows its outcome."]
+        return [f"Saved, and not sent: {self._bundle.folder}"] if self._bundle and self._saved else []
+
+    def view(self, credit: Credit, *, with_files: bool) -> CheckoutView:
+        status = self.job.status
+        receipt = None if status.running else self.job.result
+        folder = str(self._bundle.folder) if self._bundle and self._saved and not status.running else ""
+        quoted = subprocess.list2cmdline([folder]) if sys.platform == "win32" else shlex.quote(folder)
+        return CheckoutView(
+            files=self._files(credit) if with_files else (),
+            problem=self._preview.status.problem,
+            title=self._title(status, folder),
+            status=status,
+            sending=bool(self._relay),
+            receipt=donation_of(receipt) if receipt else None,
+            saved_in=printable(folder),
+            submit_command=printable(f"contextecho-donate submit {quoted} --relay-url ADDRESS") if folder else "",
+        )
+
+    def _title(self, status: Status, folder: str) -> str:
+        if status.running:
+            return f"Sending to {self._relay}" if self._relay else "Saving the files"
+        if self.job.result:
+            return "Thank you"
+        if folder and not self._relay:
+            return "Saved, and not sent"
+        return "That did not go through" if status.problem else "Stopped"
+
+    def _files(self, credit: Credit) -> tuple[SentFile, ...]:
+        try:
+            audited = self._review.audited()
+        except DonateError:
+            return ()
+        if self._previewed != (audited.sha256, credit):
+            if not self._preview.status.running:
+                self._previewed = audited.sha256, credit
+                self._preview.start("", lambda _: self._describe(audited, credit))
+            return ()
+        return self._preview.result or ()
+
+    def _describe(self, audited: Audited, credit: Credit) -> tuple[SentFile, ...]:
+        texts = preview_bundle(audited, self._lineage, self._review.options, credit.identity, not credit.public)
+        about = ("Agent, model, counts and credit", "These terms and your yes")
+        small = (
+            SentFile(name, human_size(len(text.encode())), what, printable(text))
+            for (name, text), what in zip(texts.items(), about, strict=True)
+        )
+        return SentFile(SESSION_FILE, human_size(audited.size), "The session as you reviewed it"), *small
+
+    def _written(self) -> Bundle:
+        """A retry sends the very same bundle, which a relay knows from a second donation."""
+        if not self._agreed:
+            raise Blocked("You have not agreed to the terms.", "Nothing was sent.")
+        audited, consent = self._agreed
+        if self._review.audited() != audited:
+            raise Blocked("The session has changed since you agreed.", "Nothing was sent. Go back and agree again.")
+        if not self._bundle:
+            self._bundle = write_bundle(new_bundle_folder(), audited, self._lineage, self._review.options, consent)
+        return self._bundle
+
+    def _save(self, _: Progress) -> None:
+        self._written()
+        self._saved = True
+
+    def _send(self, progress: Progress) -> Receipt:
+        bundle = self._written()
+        receipt = submit(bundle, self._relay, progress, replaces=self._replaces)
+        self._review.finish()
+        self._bundle = None
+        with suppress(OSError):  # the three files stay as a record of what left; the donor's terms do not
+            (bundle.folder / LOCAL_FILE).unlink()
+        if self._replaces and self._replaces.bundle != receipt.bundle:
+            forget_copy(self._replaces)
+        return receipt

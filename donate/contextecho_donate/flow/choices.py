@@ -1,0 +1,81 @@
+"""What the donor has decided about one session."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+from contextecho_redaction import PLACEHOLDER_PATTERN, Options
+from contextecho_schemas import BadInput, Identity, Tier
+
+WHOLE_RECORD = -1
+MAX_TERM = 500
+
+
+@dataclass(frozen=True, order=True)
+class Place:
+    """A message: its record's line, and its position among that record's messages."""
+
+    line: int
+    part: int = WHOLE_RECORD
+
+
+@dataclass(frozen=True)
+class Setup:
+    """Chosen before redaction, and carried on to the next session."""
+
+    tier: Tier = Tier.FULL_REDACTED
+    identity: Identity = field(default_factory=Identity)
+    name_model: bool = True
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> Setup:
+        identity = Identity(**{part: str(value) for part, value in stored["identity"].items()})
+        return cls(Tier(stored["tier"]), identity, bool(stored["name_model"]))
+
+
+@dataclass(frozen=True)
+class Edits:
+    """Made during review. Undo goes back to the previous value."""
+
+    terms: tuple[str, ...] = ()
+    keep: tuple[str, ...] = ()
+    dismissed: tuple[str, ...] = ()
+    drops: tuple[Place, ...] = ()
+    cut: Place | None = None  # the last message that stays
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> Edits:
+        terms, keep, dismissed = (tuple(map(str, stored[name])) for name in ("terms", "keep", "dismissed"))
+        drops = tuple(map(_place, stored["drops"]))
+        return cls(terms, keep, dismissed, drops, _place(stored["cut"]) if stored["cut"] else None)
+
+
+def _place(stored: dict[str, Any]) -> Place:
+    return Place(int(stored["line"]), int(stored["part"]))
+
+
+def terms_in_list(text: str) -> tuple[str, ...]:
+    """Terms as typed into a field: one a line or with commas between, and in quotes if they hold a comma."""
+    found = re.findall(r'\s*(?:"((?:[^"\n]|"")*)"[ \t]*(?=[,\n]|$)|([^,\n]+))', text)
+    return Options(terms=tuple(quoted.replace('""', '"') or plain for quoted, plain in found)).terms
+
+
+def terms_as_list(terms: tuple[str, ...]) -> str:
+    return ", ".join('"' + term.replace('"', '""') + '"' if re.search('[,"]', term) else term for term in terms)
+
+
+def terms_in_selection(text: str) -> tuple[str, ...]:
+    """Selected text as terms, one for each of its lines. Terms are looked for in the source, which has no stand-ins."""
+    terms = []
+    for line in text.splitlines():
+        pieces = [piece.strip() for piece in re.split(PLACEHOLDER_PATTERN, line) if re.search(r"\w", piece)]
+        if len(pieces) > 1:
+            raise BadInput("That text runs across a replacement.", "Scrub each side of it, or drop the message.")
+        terms += pieces
+    if not terms:
+        raise BadInput("There is nothing to scrub in that.", "Choose a word or a phrase that is still there.")
+    if any(len(term) > MAX_TERM for term in terms):
+        raise BadInput("That is too long for a term.", "Scrub the private words in it, or drop the message.")
+    return Options(terms=tuple(terms)).terms

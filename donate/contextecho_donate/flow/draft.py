@@ -1,0 +1,131 @@
+"""An unfinished review on disk: the donor's choices, and the redacted working copies. Never a raw copy."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+import shutil
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field
+from itertools import count
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from contextecho_donate.flow.choices import Edits, Setup
+from contextecho_schemas import BadInput, Blocked
+from contextecho_schemas.files import private_folder, write_json
+from contextecho_schemas.folders import drafts_dir
+
+FORMAT_VERSION = 1
+_CHOICES, _LOCK = "choices.json", "lock"
+
+
+@dataclass(frozen=True)
+class Stamp:
+    """How a source began when it was reviewed. Agents only append, so line numbers hold while this does."""
+
+    size: int
+    sha256: str
+
+    @classmethod
+    def of(cls, source: Path, size: int | None = None) -> Stamp:
+        size = source.stat().st_size if size is None else size
+        digest, left = hashlib.sha256(), size
+        with source.open("rb") as file:
+            while block := file.read(min(left, 1 << 20)):
+                digest.update(block)
+                left -= len(block)
+        return cls(size, digest.hexdigest())
+
+    def holds(self, source: Path) -> bool:
+        return Stamp.of(source, self.size) == self
+
+
+@dataclass(frozen=True)
+class Step:
+    """One change that can be undone: what it was, and the edits before it."""
+
+    label: str
+    before: Edits
+
+
+@dataclass(frozen=True)
+class Saved:
+    setup: Setup = field(default_factory=Setup)
+    edits: Edits = field(default_factory=Edits)
+    history: tuple[Step, ...] = ()
+    stamp: Stamp | None = None
+
+
+def _folder(source: Path) -> Path:
+    return drafts_dir() / hashlib.sha256(os.fsencode(os.path.abspath(source))).hexdigest()[:16]
+
+
+def has_draft(source: Path) -> bool:
+    return (_folder(source) / _CHOICES).is_file()
+
+
+class Draft:
+    """Holds the draft's lock until it is closed, so that two wizards never edit one review."""
+
+    def __init__(self, source: Path) -> None:
+        self.folder = private_folder(_folder(source))
+        self._numbers = count(1)
+        self._lock = FileLock(self.folder / _LOCK, timeout=0, mode=0o600, thread_local=False)
+        try:
+            self._lock.acquire()
+        except Timeout:
+            raise Blocked("This session is open in another wizard.", "Finish it there, or close that one.") from None
+        self._sweep()
+
+    def load(self) -> Saved | None:
+        path = self.folder / _CHOICES
+        try:
+            stored = json.loads(path.read_bytes())
+            if stored["format_version"] > FORMAT_VERSION:
+                raise BadInput("This session's draft was saved by a newer release.", "Upgrade contextecho-donate.")
+            return Saved(
+                Setup.from_json(stored["setup"]),
+                Edits.from_json(stored["edits"]),
+                tuple(Step(str(step["label"]), Edits.from_json(step["before"])) for step in stored["history"]),
+                Stamp(**stored["stamp"]) if stored["stamp"] else None,
+            )
+        except FileNotFoundError:
+            return None
+        except (ValueError, KeyError, TypeError, AttributeError) as error:
+            raise BadInput("This session's draft is damaged.", f"Delete {path} and review it afresh.") from error
+
+    def save(self, saved: Saved) -> None:
+        write_json(self.folder / _CHOICES, {"format_version": FORMAT_VERSION} | asdict(saved))
+
+    def new_path(self, name: str) -> Path:
+        """Never used before: a page may still be reading the previous copy."""
+        return self.folder / f"{next(self._numbers)}-{name}"
+
+    def forget_choices(self) -> None:
+        remove(self.folder / _CHOICES)
+
+    def close(self, *, discard: bool = False) -> None:
+        """Only the choices outlive the wizard; everything else can be made again."""
+        self._sweep()
+        if discard:
+            self.forget_choices()
+        self._lock.release()
+        if not (self.folder / _CHOICES).exists():
+            shutil.rmtree(self.folder, ignore_errors=True)
+
+    def _sweep(self) -> None:
+        with suppress(FileNotFoundError):
+            for path in self.folder.iterdir():
+                if path.name not in (_CHOICES, _LOCK):
+                    remove(path)
+
+
+def remove(path: Path) -> None:
+    """Windows refuses while a reader has the file open; the next sweep takes it."""
+    if path.is_dir():
+        shutil.rmtree(path, ignore_errors=True)
+    with suppress(OSError):
+        path.unlink()

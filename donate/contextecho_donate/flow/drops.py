@@ -1,0 +1,84 @@
+"""Write a redacted file again without the messages that the donor dropped. Records and their links stay valid."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from contextecho_discovery import dump_record, messages_of
+from contextecho_donate.flow.choices import WHOLE_RECORD, Place
+from contextecho_donate.flow.copies import Copies
+from contextecho_donate.flow.record_file import RecordFile
+from contextecho_schemas import Progress, Record
+from contextecho_schemas.files import atomic_writer
+
+STAGE = "Dropping what you chose"
+_LINKS = ("parentUuid", "logicalParentUuid", "leafUuid")
+
+
+def write_edited(
+    source: RecordFile, out: Path, drops: Sequence[Place], cut: Place | None, last_line: int, progress: Progress
+) -> None:
+    """Line n stays line n. `last_line` leaves out what the agent has appended since the review began."""
+    copies = Copies()
+    for place in drops:
+        _drop(copies, source.record(place.line), place)
+    lines = list(range(1, (cut.line if cut else last_line) + 1))
+    cut_off: set[str] = set()
+    if cut:
+        lines += _close_conversation(copies, source, cut, cut_off, progress)
+    previous = (
+        next(filter(None, (source.record(line).get("uuid") for line in range(cut.line, 0, -1))), None) if cut else None
+    )
+    with atomic_writer(out, durable=False) as sink:
+        for line, record in _records(source, lines, progress):
+            record = copies.clean(record, line)
+            record |= {link: previous for link in _LINKS if str(record.get(link)) in cut_off}
+            if cut and line > cut.line:
+                previous = record.get("uuid", previous)
+            sink.write(dump_record(record))
+
+
+def _records(source: RecordFile, lines: Sequence[int], progress: Progress) -> Iterator[tuple[int, Record]]:
+    for done, line in enumerate(lines):
+        if done % 256 == 0:
+            progress(STAGE, done, len(lines))
+        yield line, source.record(line)
+
+
+def _drop(copies: Copies, record: Record, place: Place) -> None:
+    messages = messages_of(record, place.line)
+    if place.part != WHOLE_RECORD and place.part < len(messages):
+        copies.drop(messages[place.part], record)
+    else:
+        copies.drop_record(record, place.line)
+
+
+def _close_conversation(
+    copies: Copies, source: RecordFile, cut: Place, cut_off: set[str], progress: Progress
+) -> list[int]:
+    """Drop what follows the cut, also where an earlier record holds it: a queued prompt, a title.
+
+    Returns the later lines that must stay, emptied, because they answer a tool call from before the cut.
+    """
+    kept_prompts, open_calls, answers = set(), set(), []
+    for line, record in _records(source, range(1, len(source) + 1), progress):
+        messages = messages_of(record, line)
+        if line > cut.line and any(m.kind == "tool_result" and m.call_id in open_calls for m in messages):
+            answers.append(line)
+        elif line > cut.line and "uuid" in record:
+            cut_off.add(str(record["uuid"]))
+        for part, message in enumerate(messages):
+            later = line > cut.line or (line == cut.line and part > cut.part != WHOLE_RECORD)
+            if message.kind == "tool_call" and line <= cut.line:
+                open_calls.add(message.call_id)
+            elif message.kind == "tool_result":
+                open_calls.discard(message.call_id)
+            if later and (line == cut.line or line in answers[-1:]):
+                copies.drop_here(message)
+            if not later and message.kind in ("prompt", "reply"):
+                kept_prompts.add(hash(message.text))
+            elif later and message.kind in ("prompt", "reply", "thinking") and hash(message.text) not in kept_prompts:
+                copies.drop_from_bookkeeping(message.text)
+    copies.hide_titles = True
+    return answers

@@ -1,0 +1,77 @@
+"""Work in the background, for a screen that looks in now and then."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Generic, TypeVar
+
+from contextecho_schemas import Cancelled, DonateError, Progress
+from contextecho_schemas.errors import explain_os_error
+from contextecho_schemas.text import printable
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Problem:
+    cause: str
+    remedy: str
+
+    @classmethod
+    def of(cls, error: Exception) -> Problem:
+        if isinstance(error, OSError):
+            error = explain_os_error(error)
+        if isinstance(error, DonateError):
+            return cls(printable(error.cause), printable(error.remedy))
+        # Its message could quote the transcript.
+        return cls(f"The program hit an unexpected {type(error).__name__}.", "Your choices are saved. Try again.")
+
+
+@dataclass(frozen=True)
+class Status:
+    running: bool = False
+    stage: str = ""
+    done: int = 0
+    total: int = 0
+    problem: Problem | None = None
+
+
+class Job(Generic[T]):
+    """Runs one piece of work at a time. Cancelling takes effect at the work's next report of progress."""
+
+    def __init__(self) -> None:
+        self.status = Status()
+        self.result: T | None = None
+        self._cancelled = False
+        self._thread: threading.Thread | None = None
+
+    def start(self, stage: str, work: Callable[[Progress], T]) -> None:
+        if self.status.running:
+            return
+        self.status, self.result, self._cancelled = Status(True, stage), None, False
+        self._thread = threading.Thread(target=self._run, args=(work,), daemon=True)
+        self._thread.start()
+
+    def cancel(self) -> None:
+        self._cancelled = True
+
+    def wait(self, seconds: float | None = None) -> None:
+        if self._thread:
+            self._thread.join(seconds)
+
+    def _progress(self, stage: str, done: int, total: int) -> None:
+        if self._cancelled:
+            raise Cancelled
+        self.status = replace(self.status, stage=printable(stage), done=done, total=total)
+
+    def _run(self, work: Callable[[Progress], T]) -> None:
+        problem = None
+        try:
+            self.result = work(self._progress)
+        except Cancelled:
+            pass
+        except Exception as error:
+            problem = Problem.of(error)
+        self.status = Status(problem=problem)

@@ -1,0 +1,56 @@
+"""The name model is offered until the donor has taken or declined it, and downloaded only on a yes."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from contextecho_donate.flow.jobs import Job, Status
+from contextecho_redaction import NAME_MODEL_BYTES, name_model_ready
+from contextecho_schemas import Progress
+from contextecho_schemas.files import write_bytes
+from contextecho_schemas.folders import state_dir
+from contextecho_schemas.text import human_size
+
+
+@dataclass(frozen=True)
+class NameOfferView:
+    ready: bool
+    offer: bool
+    size: str
+    text: str
+    status: Status
+
+
+class NameOffer:
+    def __init__(self) -> None:
+        self.job: Job[None] = Job()
+
+    def download(self) -> None:
+        self.job.start("Downloading the name model", _download)
+
+    def decline(self) -> None:
+        write_bytes(_declined(), b"")
+
+    def view(self) -> NameOfferView:
+        status, size = self.job.status, human_size(NAME_MODEL_BYTES)
+        ready = not status.running and name_model_ready()
+        offer = not ready and not _declined().exists()
+        if offer:
+            text = (
+                f"A small model can find people's names in prose. It is one download of {size} from huggingface.co, "
+                "and then runs on this machine. Nothing of yours is sent."
+            )
+        else:
+            text = f"Names in prose are not searched for. Run “contextecho-donate setup” to get the model ({size})."
+        return NameOfferView(ready, offer, size, "" if ready else text, status)
+
+
+def _declined() -> Path:
+    return state_dir() / "name-model-declined"
+
+
+def _download(progress: Progress) -> None:
+    from contextecho_donate.name_model import download_name_model
+
+    download_name_model(progress)

@@ -1,0 +1,55 @@
+"""Any line of a redacted file, without holding the file in memory."""
+
+from __future__ import annotations
+
+import threading
+import weakref
+from array import array
+from bisect import bisect_right
+from collections.abc import Iterator
+from itertools import accumulate
+from pathlib import Path
+
+from contextecho_discovery import parse_line
+from contextecho_schemas import BadInput, Record
+
+_BLOCK = 4 << 20
+
+
+class RecordFile:
+    """Lines count from 1. The file stays open, so a page being read survives the file's removal."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._file = path.open("rb", buffering=0)
+        self._lock = threading.Lock()
+        self.close = weakref.finalize(self, self._file.close)
+        with path.open("rb", buffering=1 << 20) as file:
+            self._starts = array("q", accumulate(map(len, file), initial=0))
+
+    def __len__(self) -> int:
+        return len(self._starts) - 1
+
+    def raw(self, line: int) -> bytes:
+        if not 1 <= line <= len(self):
+            raise BadInput(f"There is no record {line} in what will be sent.", "It may be in a part that you dropped.")
+        return self._read(line, line)
+
+    def record(self, line: int) -> Record:
+        return parse_line(self.raw(line).strip(), line)[0][0]
+
+    def lines_with(self, clue: bytes, first: int) -> Iterator[int]:
+        """The lines from `first` on that hold `clue` in any ASCII case. Every line holds the empty clue."""
+        while first <= len(self):
+            base = self._starts[first - 1]
+            last = max(first, bisect_right(self._starts, base + _BLOCK) - 1)
+            block, position = self._read(first, last).lower(), 0
+            while position < len(block) and (found := block.find(clue, position)) >= 0:
+                yield (line := bisect_right(self._starts, base + found))
+                position = self._starts[line] - base
+            first = last + 1
+
+    def _read(self, first: int, last: int) -> bytes:
+        with self._lock:
+            self._file.seek(self._starts[first - 1])
+            return self._file.read(self._starts[last] - self._starts[first - 1])

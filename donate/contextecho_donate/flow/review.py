@@ -1,0 +1,223 @@
+"""One session under review: the donor's edits, their history, and the audited file that results."""
+
+from __future__ import annotations
+
+import threading
+from dataclasses import replace
+from pathlib import Path
+
+from contextecho_donate.flow.builder import Build, Builder, Recipe, SourceRewritten
+from contextecho_donate.flow.choices import Edits, Place, Setup, terms_in_selection
+from contextecho_donate.flow.draft import Draft, Saved, Stamp, Step
+from contextecho_donate.flow.jobs import Status
+from contextecho_donate.flow.reader import Reader
+from contextecho_donate.flow.review_view import RemovedPage, ReviewView, removed_by_id, removed_page, review_view
+from contextecho_redaction import Audited, Options, name_model_ready
+from contextecho_schemas import BadInput, Blocked, Identity
+from contextecho_schemas.text import one_line, printable
+
+UNDO_DEPTH = 200
+
+
+class Review:
+    """Each edit is saved before it takes effect, and returns at once; the checks catch up in the background."""
+
+    def __init__(self, source: Path, defaults: Saved, machine: Options, credited: Identity) -> None:
+        self.source = source
+        self._machine = machine
+        self._draft = Draft(source)
+        try:
+            stored = self._draft.load()
+        except BaseException:
+            self._draft.close()
+            raise
+        self.resumed = stored is not None
+        self.saved = stored or defaults
+        self._credited = credited
+        self._finished = self._closed = False
+        self._model_installed = False
+        self._stamp: Stamp | None = None
+        self._lock = threading.RLock()
+        self._builder = Builder(source, self._draft, self._stamp_source)
+
+    @property
+    def edits(self) -> Edits:
+        return self.saved.edits
+
+    @property
+    def status(self) -> Status:
+        return self._builder.status
+
+    @property
+    def options(self) -> Options:
+        """Whatever is given for credit is removed too, and clearing a credit field never brings a name back."""
+        machine, first, second = self._machine, self.saved.setup.identity, self._credited
+        identity = Identity(second.name or first.name, second.email or first.email, second.institute or first.institute)
+        displaced = [old for old, new in zip(vars(first).values(), vars(identity).values(), strict=True) if old != new]
+        names = (first.name,) if first.name in displaced and first.name else ()
+        return replace(
+            machine,
+            terms=(*machine.terms, *self.edits.terms, *(text for text in displaced if len(text) > 1)),
+            keep=machine.keep + self.edits.keep,
+            tier=self.saved.setup.tier,
+            identity=identity,
+            account=replace(machine.account, names=machine.account.names + names),
+            name_model=self.saved.setup.name_model,
+        )
+
+    def start(self, setup: Setup, terms: tuple[str, ...]) -> None:
+        with self._lock:
+            self._model_installed = name_model_ready()
+            edits = replace(self.edits, terms=terms)
+            history = self.saved.history if edits == self.edits else ()  # undo must not take back these terms unseen
+            self._save(replace(self.saved, setup=setup, edits=edits, history=history))
+
+    def cancel(self) -> None:
+        self._builder.cancel()
+
+    def retry(self) -> None:
+        if not self._finished:
+            self._builder.want(self._recipe)
+
+    def wait(self, seconds: float | None = None) -> None:
+        self._builder.wait(seconds)
+
+    def finish(self) -> None:
+        """Once the session is sent its choices are deleted. The audited file stays until `close`, for a report."""
+        self._finished = True
+        self._draft.forget_choices()
+
+    def close(self, *, discard: bool = False) -> None:
+        """A draft with nothing in it to lose is not kept."""
+        if self._closed:
+            return
+        self._finished = self._closed = True
+        self._builder.cancel()
+        self._builder.wait(10)
+        if build := self._builder.latest:
+            build.file.close()
+        self._draft.close(discard=discard or (self.edits == Edits() and self.saved.setup == Setup()))
+
+    def credit(self, identity: Identity) -> None:
+        with self._lock:
+            self._credited = identity
+            self.retry()
+
+    def scrub(self, text: str) -> None:
+        terms = terms_in_selection(text)
+        with self._lock:
+            added = {term.casefold() for term in terms}
+            keep = tuple(value for value in self.edits.keep if value.casefold() not in added)
+            edits = replace(self.edits, terms=tuple(dict.fromkeys(self.edits.terms + terms)), keep=keep)
+            self._edit(f"scrubbing “{one_line(text, 24)}”", edits)
+
+    def unscrub(self, term: str) -> None:
+        with self._lock:
+            self._edit(
+                f"removing the term “{one_line(term, 24)}”", replace(self.edits, terms=_less(self.edits.terms, term))
+            )
+
+    def dismiss(self, suspect: str) -> None:
+        with self._lock:
+            edits = replace(self.edits, dismissed=(*self.edits.dismissed, suspect))
+            self._edit(f"dismissing “{one_line(suspect, 24)}”", edits)
+
+    def reveal(self, value_id: str) -> str:
+        return printable(removed_by_id(self._build.redaction, value_id).value[:2000])
+
+    def restore(self, value_id: str) -> None:
+        removed = removed_by_id(self._build.redaction, value_id)
+        if not removed.restorable:
+            raise Blocked(f"{removed.kind.title} cannot be restored.", "They are removed from every donation.")
+        with self._lock:
+            keep = tuple(dict.fromkeys((*self.edits.keep, removed.value)))
+            self._edit(f"restoring {removed.placeholder}", replace(self.edits, keep=keep))
+
+    def unrestore(self, value: str) -> None:
+        with self._lock:
+            self._edit("removing a restored value", replace(self.edits, keep=_less(self.edits.keep, value)))
+
+    def drop(self, place: Place) -> None:
+        with self._lock:
+            drops = tuple(sorted({*self.edits.drops, self._checked(place)}))
+            self._edit("dropping a message", replace(self.edits, drops=drops))
+
+    def undrop(self, place: Place) -> None:
+        with self._lock:
+            drops = tuple(other for other in self.edits.drops if other != place)
+            self._edit("bringing a message back", replace(self.edits, drops=drops))
+
+    def cut(self, place: Place | None) -> None:
+        """Drop everything after a message; with None, bring it back."""
+        with self._lock:
+            label = "dropping the rest" if place else "bringing the rest back"
+            self._edit(label, replace(self.edits, cut=place and self._checked(place)))
+
+    def undo(self) -> None:
+        with self._lock:
+            if history := self.saved.history:
+                self._save(replace(self.saved, edits=history[-1].before, history=history[:-1]))
+
+    def reader(self) -> Reader:
+        build, edits = self._build, self.edits
+        applied = build.recipe.options.terms
+        return Reader(build.file, edits, tuple(term for term in edits.terms if term not in applied))
+
+    def removed(self, kind: str, start: int = 0) -> RemovedPage:
+        return removed_page(self._build.redaction, kind, start)
+
+    def view(self) -> ReviewView:
+        with self._lock:
+            status = self._builder.status  # read first: a run that has ended has published its build
+            return review_view(self.saved, self._builder.latest, self._recipe, status)
+
+    def audited(self) -> Audited:
+        """The file as the donor's latest choices make it. Raises unless it is finished and has passed."""
+        with self._lock:
+            if (build := self._build).recipe != self._recipe:
+                raise Blocked("The checks have not caught up with your last change.", "Wait for them to finish.")
+            return build.report.audited()
+
+    @property
+    def _build(self) -> Build:
+        if not self._builder.latest:
+            raise BadInput("This session has not been redacted yet.")
+        return self._builder.latest
+
+    @property
+    def _recipe(self) -> Recipe:
+        return Recipe(self.options, self.edits.drops, self.edits.cut, self._model_installed)
+
+    def _checked(self, place: Place) -> Place:
+        if self.edits.cut and place.line > self.edits.cut.line:
+            raise BadInput("That part is dropped already.")
+        self.reader().text(place)
+        return place
+
+    def _edit(self, label: str, edits: Edits) -> None:
+        if edits != self.edits:
+            history = (*self.saved.history, Step(label, self.edits))[-UNDO_DEPTH:]
+            self._save(replace(self.saved, edits=edits, history=history))
+
+    def _save(self, saved: Saved) -> None:
+        if self._finished:
+            raise BadInput("This review is finished.", "Use “My donations” to replace what you sent.")
+        self._draft.save(saved)
+        self.saved = saved
+        self.retry()
+
+    def _stamp_source(self) -> Stamp:
+        """Called from the background before each redaction, as it reads the whole source."""
+        if not self._stamp:
+            every = (self.edits, *(step.before for step in self.saved.history))
+            by_line = any(edits.drops or edits.cut for edits in every)
+            if by_line and self.saved.stamp and not self.saved.stamp.holds(self.source):
+                raise SourceRewritten
+            stamp = Stamp.of(self.source)
+            with self._lock:
+                self.saved, self._stamp = replace(self.saved, stamp=stamp), stamp
+        return self._stamp
+
+
+def _less(values: tuple[str, ...], shown: str) -> tuple[str, ...]:
+    return tuple(value for value in values if printable(value) != shown)

@@ -1,0 +1,186 @@
+"""What a screen shows of a review, besides the conversation. No removed value is in it."""
+
+from __future__ import annotations
+
+import hmac
+import secrets
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from contextecho_donate.flow.builder import Build, Recipe
+from contextecho_donate.flow.choices import Edits, Place
+from contextecho_donate.flow.draft import Saved
+from contextecho_donate.flow.jobs import Status
+from contextecho_redaction import AuditReport, CheckResult, Kind, Redaction, Removed, TermMatcher
+from contextecho_schemas import BadInput
+from contextecho_schemas.text import human_size, printable
+
+VALUES_A_PAGE = 50
+FINDINGS_SHOWN = 100
+
+_ID_KEY = secrets.token_bytes(16)
+
+
+@dataclass(frozen=True)
+class Group:
+    kind: str
+    title: str
+    values: int
+    places: int
+
+
+@dataclass(frozen=True)
+class RemovedValue:
+    id: str
+    placeholder: str
+    places: int
+    line: int
+    restorable: bool
+
+
+@dataclass(frozen=True)
+class RemovedPage:
+    values: tuple[RemovedValue, ...]
+    more: bool
+
+
+@dataclass(frozen=True)
+class Term:
+    text: str
+    outcome: str
+    placeholder: str = ""
+
+
+@dataclass(frozen=True)
+class Doubt:
+    text: str
+    reason: str
+    places: int
+    line: int
+
+
+@dataclass(frozen=True)
+class Fault:
+    line: int
+    check: str
+    kind: str
+
+
+@dataclass(frozen=True)
+class ReviewView:
+    status: Status
+    opened: bool = False  # there is something to read
+    ready: bool = False  # the checks have passed on the latest choices
+    verdict: str = ""
+    revision: str = ""  # changes whenever the conversation would read differently
+    sha256: str = ""
+    summary: str = ""
+    notes: tuple[str, ...] = ()
+    groups: tuple[Group, ...] = ()
+    suspects: tuple[Doubt, ...] = ()
+    checks: tuple[CheckResult, ...] = ()
+    findings: tuple[Fault, ...] = ()
+    terms: tuple[Term, ...] = ()
+    restored: tuple[str, ...] = ()
+    drops: tuple[Place, ...] = ()
+    cut: Place | None = None
+    undo: str = ""
+
+
+def review_view(saved: Saved, build: Build | None, wanted: Recipe, status: Status) -> ReviewView:
+    edits = saved.edits
+    if not build:
+        return ReviewView(status)
+    report, current = build.report, build.recipe == wanted
+    pending = [term for term in edits.terms if term not in build.recipe.options.terms]
+    return ReviewView(
+        status=replace(status, running=status.running and not current),
+        opened=True,
+        ready=current and report.passed,
+        verdict=_verdict(report) if current else "Checking again" if status.running else "Not checked",
+        revision=f"{build.file.path.stem}-{hash((edits.terms, edits.drops, edits.cut)):x}",
+        sha256=report.sha256,
+        summary=f"{count(report.records, 'record')}, {human_size(report.size)}",
+        notes=_notes(build.redaction),
+        groups=_groups(build.redaction),
+        suspects=_doubts(report, edits, pending),
+        checks=report.checks,
+        findings=tuple(
+            Fault(found.line, found.check.value if found.check else "unreadable data", found.kind)
+            for found in report.findings[:FINDINGS_SHOWN]
+        ),
+        terms=tuple(
+            Term(printable(t), "scrubbing…") if t in pending else _applied(t, build.redaction) for t in edits.terms
+        ),
+        restored=tuple(map(printable, edits.keep)),
+        drops=edits.drops,
+        cut=edits.cut,
+        undo=saved.history[-1].label if saved.history else "",
+    )
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def removed_page(redaction: Redaction, kind: str, start: int) -> RemovedPage:
+    items = sorted((item for item in redaction.removed if item.kind.name == kind), key=lambda item: -item.count)
+    values = (
+        RemovedValue(_id(item), printable(item.placeholder), item.count, min(item.lines, default=1), item.restorable)
+        for item in items[start : start + VALUES_A_PAGE]
+    )
+    return RemovedPage(tuple(values), len(items) > start + VALUES_A_PAGE)
+
+
+def removed_by_id(redaction: Redaction, value_id: str) -> Removed:
+    kind = value_id.partition(":")[0]
+    for item in redaction.removed:
+        if item.kind.name == kind and _id(item) == value_id:
+            return item
+    raise BadInput("That value is no longer among those removed.")
+
+
+def _id(item: Removed) -> str:
+    """The same after every run, whereas a placeholder's number can change."""
+    digest = hmac.new(_ID_KEY, item.value.encode("utf-8", "replace"), "sha256").hexdigest()
+    return f"{item.kind.name}:{digest[:16]}"
+
+
+def _groups(redaction: Redaction) -> tuple[Group, ...]:
+    counts: dict[Kind, list[int]] = {}
+    for item in redaction.removed:
+        counts.setdefault(item.kind, []).append(item.count)
+    kinds = sorted(counts, key=lambda kind: (kind in (Kind.BLOB, Kind.VENDOR_ID), kind.rank))
+    return tuple(Group(kind.name, kind.title, len(counts[kind]), sum(counts[kind])) for kind in kinds)
+
+
+def _applied(term: str, redaction: Redaction) -> Term:
+    matcher = _matcher(term)
+    items = [item for item in redaction.removed if item.kind is Kind.TERM and matcher.spans(item.value)]
+    if not items:
+        return Term(printable(term), "no further places")
+    return Term(
+        printable(term), f"scrubbed in {count(sum(item.count for item in items), 'place')}", items[0].placeholder
+    )
+
+
+@lru_cache(maxsize=1024)
+def _matcher(term: str) -> TermMatcher:
+    return TermMatcher((term,))
+
+
+def _doubts(report: AuditReport, edits: Edits, pending: list[str]) -> tuple[Doubt, ...]:
+    settled = {text.casefold() for text in (*edits.dismissed, *pending)}
+    doubts = (Doubt(printable(s.text), s.reason, s.count, min(s.lines, default=1)) for s in report.suspects)
+    return tuple(doubt for doubt in doubts if doubt.text.casefold() not in settled)
+
+
+def _verdict(report: AuditReport) -> str:
+    if report.passed:
+        return f"All {len(report.checks)} checks pass"
+    return f"{count(report.total, 'finding')} to fix" if report.total else "A check could not run"
+
+
+def _notes(redaction: Redaction) -> tuple[str, ...]:
+    damaged = f"{count(redaction.damaged_lines, 'damaged line')} had to be read as plain text."
+    return (*filter(None, [redaction.names.note]), *([damaged] if redaction.damaged_lines else []))

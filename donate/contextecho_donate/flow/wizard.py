@@ -1,0 +1,310 @@
+"""The steps, and the order they may be taken in. Both screens hold one `Wizard` and show its `view()`."""
+
+from __future__ import annotations
+
+import tempfile
+import threading
+from collections.abc import Collection, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
+from enum import Enum
+from pathlib import Path
+
+from contextecho_consent import source_session_id
+from contextecho_consent.terms import tidy_identity
+from contextecho_discovery import Session, summarize
+from contextecho_donate.flow.catalog import Catalog, Row
+from contextecho_donate.flow.checkout import Checkout, CheckoutView, Credit
+from contextecho_donate.flow.choices import Edits, Setup, terms_as_list, terms_in_list
+from contextecho_donate.flow.donations import sent_copy
+from contextecho_donate.flow.draft import Saved, has_draft
+from contextecho_donate.flow.name_offer import NameOffer, NameOfferView
+from contextecho_donate.flow.reports import Reports, ReportView
+from contextecho_donate.flow.review import Review
+from contextecho_donate.flow.review_view import ReviewView
+from contextecho_redaction import Options
+from contextecho_relay_client import Receipt, find_receipt, relay_address
+from contextecho_schemas import BadInput, Blocked, Identity, Tier
+from contextecho_schemas.text import one_line
+
+
+class Step(str, Enum):
+    CHOOSE = "choose"
+    REDACT = "redact"
+    REVIEW = "review"
+    CONSENT = "consent"
+    SEND = "send"
+
+
+@dataclass(frozen=True)
+class Found:
+    """Something that this machine says about the donor, and that is removed without asking."""
+
+    what: str
+    value: str
+
+
+@dataclass(frozen=True)
+class SessionView:
+    row: Row
+    notice: str
+    setup: Setup
+    terms_text: str
+    has_draft: bool
+    found: tuple[Found, ...]
+    name_model: NameOfferView
+    review: ReviewView
+    checkout: CheckoutView
+    reports: dict[str, ReportView]
+    credit: Credit
+    suggested_name: str
+
+
+@dataclass(frozen=True)
+class WizardView:
+    step: Step
+    practice: bool  # the sample session, which only ever goes to a throwaway relay
+    relay: str
+    relay_fixed: bool
+    session: SessionView | None
+
+
+@dataclass(frozen=True)
+class _Current:
+    row: Row
+    notice: str
+    machine: Options
+    review: Review
+    checkout: Checkout
+    reports: Reports
+    destination: str  # of the donation that this one replaces
+
+
+class Wizard:
+    def __init__(self, relay: str | None = None, *, demo: bool = False) -> None:
+        self.catalog = Catalog()
+        self.name_model = NameOffer()
+        self._relay = "" if demo else relay_address(relay) or ""
+        self._demo = demo
+        self._step = Step.CHOOSE
+        self._current: _Current | None = None
+        self._starting = False
+        self._farewell: list[str] = []
+        self._carried = Saved()
+        self._credit = Credit()
+        self._practice = ExitStack()
+        self._practice_relay = ""
+        self._lock = threading.RLock()
+
+    def __enter__(self) -> Wizard:
+        if self._demo:
+            self.catalog.add(self._begin_practice())
+        else:
+            self.catalog.scan()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with self._practice:
+            self.name_model.job.cancel()
+            self._leave()
+            self.catalog.close()
+
+    @property
+    def review(self) -> Review:
+        return self._open.review
+
+    @property
+    def reports(self) -> Reports:
+        return self._open.reports
+
+    @property
+    def relay(self) -> str:
+        return self._fixed_relay or self._relay
+
+    def view(self) -> WizardView:
+        with self._lock:
+            session = self._session_view(self._current) if self._current else None
+            if session and self._step is Step.REDACT and self._starting and not session.review.status.running:
+                self._starting = False
+                if session.review.opened and not session.review.status.problem:
+                    self._step = Step.REVIEW
+            return WizardView(self._step, bool(self._practice_relay), self.relay, bool(self._fixed_relay), session)
+
+    def farewell(self) -> list[str]:
+        """What is worth keeping in the terminal once the wizard has closed."""
+        return self._farewell
+
+    def choose(self, number: int) -> None:
+        with self._at(Step.CHOOSE):
+            self._begin(self.catalog.session(number))
+
+    def open_path(self, path: str) -> None:
+        self.choose(self.catalog.open(path))
+
+    def try_sample(self) -> None:
+        with self._at(Step.CHOOSE):
+            self._begin(self.catalog.session(0) if self._demo else self._begin_practice())
+
+    def replace_donation(self, submission_id: str) -> None:
+        """Review what was sent again, to send something cleaner in its place."""
+        receipt = find_receipt(submission_id)
+        self._refuse_while_sending()
+        sources = (s for s in self.catalog.sessions() if source_session_id(s.path) == receipt.source_session_id)
+        source = next(sources, None)
+        if sent := sent_copy(receipt):
+            start, notice = summarize(sent), "You start from what you sent, so all you took out then stays out."
+        elif source:
+            start, notice = source, "You start from the original again, so repeat any terms and drops of last time."
+        else:
+            raise BadInput("That session is no longer on this machine.", "You can still withdraw the donation.")
+        with self._lock:
+            self._leave()
+            if self._credit.identity.name != receipt.credit_name or self._credit.public == receipt.anonymous:
+                self._credit = Credit(Identity(receipt.credit_name), public=not receipt.anonymous)
+            notice = f"This will replace {one_line(submission_id)}. {notice}"
+            self._carried = replace(self._carried, setup=replace(self._carried.setup, tier=Tier(receipt.tier)))
+            self._begin(start, notice, (source or start).path, receipt)
+
+    def discard(self) -> None:
+        """Delete the open session's draft, and carry none of it on to the next."""
+        with self._at(Step.REDACT):
+            self.review.close(discard=True)
+            self.go(Step.CHOOSE)
+            self._carried = Saved()
+
+    def redact(self, setup: Setup, terms: str, *, stay: bool = False) -> None:
+        """The review opens when it is done, unless the donor only wants a report."""
+        with self._at(Step.REDACT):
+            self.review.start(replace(setup, identity=tidy_identity(setup.identity)), terms_in_list(terms))
+            self._starting = not stay
+
+    def cancel(self) -> None:
+        with self._lock:
+            self.name_model.job.cancel()
+            if self._step is Step.REDACT:
+                self._starting = False
+                self.review.cancel()
+            elif self._step is Step.SEND:
+                self._open.checkout.job.cancel()
+
+    def go(self, step: Step) -> None:
+        """Back to any earlier step, or on to consent once the checks pass."""
+        with self._lock:
+            self._refuse_while_sending()
+            if step is Step.CHOOSE:
+                self._leave()
+                if not self._demo:
+                    self._practice.close()
+                    self._practice_relay = ""
+            elif step is Step.SEND or self._open.checkout.job.result:
+                raise BadInput("That step cannot be reached from here.")
+            elif step is Step.CONSENT:
+                self.review.audited()
+            elif step is Step.REVIEW:
+                self.review.reader()
+                self.review.retry()
+            self._step = step
+
+    def set_credit(self, credit: Credit) -> None:
+        with self._at(Step.CONSENT):
+            self._credit = replace(credit, identity=tidy_identity(credit.identity))
+            self.review.credit(self._credit.identity)
+
+    def send(self, agreed: Collection[str], sha256: str, relay: str) -> None:
+        """`relay` is the destination that the screen showed, or that the donor typed there."""
+        with self._at(Step.CONSENT):
+            if not (address := relay.strip() and relay_address(relay.strip())):
+                raise BadInput("No relay address is set.", "Enter the one you were given, or just save the files.")
+            if (fixed := self._fixed_relay) and address != fixed:
+                raise BadInput(f"This session can only go to {fixed}.")
+            self._open.checkout.agree(agreed, self._credit, sha256)
+            if not fixed:
+                self._relay = address
+            self._open.checkout.send(address)
+            self._step = Step.SEND
+
+    def save(self, agreed: Collection[str], sha256: str) -> None:
+        with self._at(Step.CONSENT):
+            self._open.checkout.agree(agreed, self._credit, sha256)
+            self._open.checkout.save()
+            self._step = Step.SEND
+
+    def send_again(self) -> None:
+        with self._at(Step.SEND):
+            self._open.checkout.again()
+
+    def save_instead(self) -> None:
+        with self._at(Step.SEND):
+            self._open.checkout.save()
+
+    @property
+    def _fixed_relay(self) -> str:
+        return self._practice_relay or (self._current.destination if self._current else "")
+
+    @property
+    def _open(self) -> _Current:
+        if not self._current:
+            raise BadInput("No session is open.", "Choose one from the list.")
+        return self._current
+
+    @contextmanager
+    def _at(self, step: Step) -> Iterator[None]:
+        with self._lock:
+            if self._step is not step:
+                raise BadInput("The wizard has moved to another step.", "It may be open in a second tab.")
+            yield
+
+    def _refuse_while_sending(self) -> None:
+        if self._current and self._current.checkout.job.status.running:
+            raise Blocked("The donation is on its way.", "Wait for it, or cancel it first.")
+
+    def _begin_practice(self) -> Session:
+        from contextecho_donate.demo import throwaway_relay
+        from contextecho_donate.sample import write_sample
+
+        self._practice_relay = self._practice.enter_context(throwaway_relay())
+        folder = self._practice.enter_context(tempfile.TemporaryDirectory(prefix="contextecho-sample-"))
+        return summarize(write_sample(Path(folder)))
+
+    def _begin(
+        self, session: Session, notice: str = "", lineage: Path | None = None, replaces: Receipt | None = None
+    ) -> None:
+        machine = Options().on_this_machine()
+        review = Review(session.path, self._carried, machine, self._credit.identity)
+        if review.resumed:
+            notice = f"{notice} Your earlier choices for this session are back.".strip()
+        (row,) = self.catalog.rows([session])
+        checkout = Checkout(review, lineage or session.path, replaces)
+        destination = replaces.destination if replaces else ""
+        self._current = _Current(row, notice, machine, review, checkout, Reports(review), destination)
+        self._step, self._starting = Step.REDACT, False
+
+    def _leave(self) -> None:
+        if current := self._current:
+            self._current, self._step = None, Step.CHOOSE
+            current.reports.close()
+            current.checkout.close()
+            current.review.close()
+            if self._demo or not self._practice_relay:
+                self._carried = Saved(current.review.saved.setup, Edits(terms=current.review.edits.terms))
+            if not self._practice_relay:
+                self._farewell += current.checkout.outcome()
+
+    def _session_view(self, current: _Current) -> SessionView:
+        review, account = current.review, current.machine.account
+        kinds = {"Name": account.names, "Email": account.emails, "Username": account.usernames}
+        kinds |= {"Machine": account.machines, "Term in your settings": current.machine.terms}
+        return SessionView(
+            row=current.row,
+            notice=current.notice,
+            setup=review.saved.setup,
+            terms_text=terms_as_list(review.edits.terms),
+            has_draft=has_draft(review.source),
+            found=tuple(Found(what, one_line(value)) for what, values in kinds.items() for value in values),
+            name_model=self.name_model.view(),
+            review=review.view(),
+            checkout=current.checkout.view(self._credit, with_files=self._step is Step.CONSENT),
+            reports=current.reports.view(),
+            credit=self._credit,
+            suggested_name=review.saved.setup.identity.name or next(iter(account.names), ""),
+        )

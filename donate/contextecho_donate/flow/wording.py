@@ -1,0 +1,45 @@
+"""Sentences that both screens show."""
+
+from __future__ import annotations
+
+from contextecho_schemas import Tier
+
+LEAD = "Donate one, or just get its drift report. Nothing leaves until you press Send."
+PRACTICE = "Practice run: a made-up session and a throwaway relay on this machine."
+USEFULNESS = "Long sessions with compactions show drift best. Short ones are welcome too."
+TIERS = {
+    Tier.FULL_REDACTED: ("Standard", "Removes secrets, names, contact details, paths, private links and your terms."),
+    Tier.USER_MINIMIZED: ("Stricter", "Also masks what you said about yourself, such as health, feelings or family."),
+}
+TERMS_HINT = "Clients, code names, products. Each is removed in every spelling: acme-corp, AcmeCorp, ACME_CORP."
+IDENTITY_HINT = "Optional. These are only used to find and remove them."
+SUSPECTS = "These are still in the session and might be private. Only you can tell."
+FINDINGS = "Sending is blocked until these are gone. Open each one, then scrub the text or drop the message."
+DROP = "Every copy of its text goes too. Replies and summaries that retell it in other words stay."
+RELAY_HINT = "The address that the study gave you. Without one, save the files and send them later."
+CREDIT_PUBLIC = "Your name and institute will be published with the dataset. Your email never is."
+CREDIT_ANONYMOUS = "You stay anonymous in public. Only the maintainers see what you enter here."
+RECREDIT = "What you leave empty stays as it is. Your email is never published."
+USE_MODEL = "Search the prose for people's names. The model runs on this machine."
+DISCARD = "Your terms, drops and other choices for this session are deleted. The session is not."
+NO_SUSPECTS = "Nothing is left to decide. The checks can miss things, so do still read it."
+HIDDEN_MATCH = "The match is in a field that the conversation does not show."
+AFTER_SENDING = "Under “My donations” you can see the outcome, change your credit, replace it or withdraw it."
+PRACTICE_SAVED = "This was practice, so the folder is deleted when the practice ends."
+KEPT = "Your review and your choices are kept. Trying again never makes a second donation."
+DONATIONS = "From the receipts on this machine. A relay is contacted only when you ask."
+NO_DONATIONS = "You have not donated from this machine yet."
+MODELS = (
+    "Optional. You see what would go where, and what it costs, before anything is sent. Keys come from the environment."
+)
+PROBES = (
+    "Asks the same questions after parts of your redacted session and after neutral text, and compares the replies."
+)
+MEMORY = "A personal check: do the notes your agent keeps about you leak into unrelated answers, or sway them?"
+PROVIDERS = {
+    "claude-cli": "My Claude Code subscription",
+    "codex-cli": "My Codex subscription",
+    "anthropic": "Anthropic's API",
+    "openai": "OpenAI, or a compatible server",
+}
+DEPTHS = {"quick": "Quick", "standard": "Standard", "full": "Full"}

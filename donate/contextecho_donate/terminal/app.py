@@ -1,0 +1,137 @@
+"""The Textual app: shows the page of the step that the flow is on, and keeps it fresh."""
+
+from __future__ import annotations
+
+import os
+from typing import ClassVar
+
+from textual.app import App, ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Container
+from textual.content import Content
+from textual.theme import Theme
+from textual.widgets import Footer
+
+from contextecho_donate.flow.jobs import Problem
+from contextecho_donate.flow.wizard import Step, Wizard, WizardView
+from contextecho_donate.terminal.choose import ChoosePage
+from contextecho_donate.terminal.consent import ConsentPage
+from contextecho_donate.terminal.donations import DonationsPage
+from contextecho_donate.terminal.parts import MUTED, Page, Text
+from contextecho_donate.terminal.redact import RedactPage
+from contextecho_donate.terminal.report import ReportPage
+from contextecho_donate.terminal.review import ReviewPage
+from contextecho_donate.terminal.send import SendPage
+from contextecho_schemas import Blocked
+
+PAGES: dict[str, type[Page]] = {
+    "choose": ChoosePage,
+    "redact": RedactPage,
+    "review": ReviewPage,
+    "consent": ConsentPage,
+    "send": SendPage,
+    "donations": DonationsPage,
+    "report": ReportPage,
+}
+DARK = Theme(
+    "dark",
+    primary="#62d2c2",
+    accent="#8fb8f0",
+    warning="#e5c36b",
+    error="#ff9b90",
+    success="#74d396",
+    foreground="#e7eae8",
+    background="#141716",
+    surface="#252a29",
+    panel="#252a29",
+    variables={"footer-key-foreground": "#62d2c2", "chosen": "#2c3835"},
+)
+LIGHT = Theme(
+    "light",
+    primary="#0f6b63",
+    accent="#1f57a8",
+    warning="#7a5a00",
+    error="#ad2a1f",
+    success="#1b6e3c",
+    foreground="#1c1f1e",
+    background="#ffffff",
+    surface="#ecece8",
+    panel="#ecece8",
+    dark=False,
+    variables={"footer-key-foreground": "#0f6b63", "chosen": "#dcebe8"},
+)
+
+
+def run_in_terminal(flow: Wizard) -> None:
+    app = WizardApp(flow)
+    app.run()
+    if app.return_code:
+        raise Blocked(
+            "The terminal wizard stopped unexpectedly.", "Your choices are saved. Run it again, or use --web."
+        )
+
+
+class WizardApp(App[None]):
+    TITLE = "ContextEcho"
+    CSS_PATH = "wizard.tcss"
+    ENABLE_COMMAND_PALETTE = False
+    AUTO_FOCUS = None
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("ctrl+c,ctrl+q", "quit", show=False, priority=True),
+        Binding("ctrl+t", "switch_theme", show=False, priority=True),
+    ]
+
+    def __init__(self, flow: Wizard) -> None:
+        super().__init__()
+        self.flow = flow
+        self.page: Page | None = None
+        self._aside = ""  # a page outside the steps
+        self._header, self._body = Text(id="steps"), Container(id="body")
+        for theme in (DARK, LIGHT):
+            self.register_theme(theme)
+        self.theme = "light" if os.environ.get("COLORFGBG", "").rpartition(";")[2] in ("7", "15") else "dark"
+
+    def compose(self) -> ComposeResult:
+        yield self._header
+        yield self._body
+        yield Footer(compact=True)
+
+    def on_mount(self) -> None:
+        self.call_later(self.catch_up)
+        self.set_interval(0.15, lambda: self.call_later(self.catch_up))
+
+    async def catch_up(self) -> None:
+        """Only ever called from the app's own queue, so two pages are never mounted at once."""
+        view = self.flow.view()
+        wanted = PAGES[self._aside or view.step.value]
+        if type(self.page) is not wanted:
+            self.clear_notifications()
+            await self._body.remove_children()
+            self.page = wanted(view)
+            await self._body.mount(self.page)
+        elif view == self.page.view:
+            return
+        self._header.say(_steps(view, self.size.width))
+        self.page.show(view)
+
+    def action_aside(self, name: str) -> None:
+        self._aside = name
+        self.call_later(self.catch_up)
+
+    def action_switch_theme(self) -> None:
+        self.theme = "light" if self.current_theme.dark else "dark"
+
+    def tell(self, text: str) -> None:
+        self.clear_notifications()
+        self.notify(text, markup=False, timeout=4)
+
+    def complain(self, problem: Problem) -> None:
+        self.clear_notifications()
+        self.notify(f"{problem.cause} {problem.remedy}", severity="error", markup=False, timeout=10)
+
+
+def _steps(view: WizardView, width: int) -> Content:
+    names = (Content.styled(s.value.capitalize(), "bold $text-primary" if s is view.step else MUTED) for s in Step)
+    title = ("Practice run  ", "bold $text-warning") if view.practice else ("ContextEcho  ", "bold")
+    left = Content.assemble(title, Content.styled(" › ", MUTED).join(names))
+    return Content.assemble(left, ("^T theme ^C quit".rjust(width - 2 - left.cell_length), MUTED))

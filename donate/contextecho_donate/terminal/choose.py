@@ -1,0 +1,116 @@
+"""Step 1: the session list."""
+
+from __future__ import annotations
+
+from typing import ClassVar
+
+from textual import work
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal
+from textual.content import Content
+from textual.widgets import Button, Input
+
+from contextecho_donate.flow import wording
+from contextecho_donate.flow.catalog import ROWS_A_PAGE, SORTS, Listing, Row
+from contextecho_donate.flow.review_view import count
+from contextecho_donate.terminal.dialogs import Prompt
+from contextecho_donate.terminal.parts import Buttons, Choices, Page, Text, two_lines
+
+_A_TO_Z = ("title", "project", "agent")
+
+
+class ChoosePage(Page):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("slash", "search", "Search"),
+        Binding("s", "sort", "Sort"),
+        Binding("r", "reverse", "Reverse"),
+        Binding("o", "open", "Open a file"),
+        Binding("m", "app.aside('donations')", "My donations"),
+        Binding("down,escape", "to_list", show=False),
+    ]
+    _sort, _descending, _limit = "date", True, ROWS_A_PAGE
+    _listing: Listing | None = None
+
+    def compose(self) -> ComposeResult:
+        yield Text(wording.LEAD, "muted")
+        with Horizontal(id="tools"):
+            yield Input(placeholder="Search titles and projects", compact=True)
+            yield Text(classes="muted", id="count")
+        yield Choices("sessions")
+        yield Text(id="nothing")
+        yield Buttons(open="Open a file", sample="Try the sample session")
+
+    def on_mount(self) -> None:
+        self.query_one(Choices).focus()
+        self._scan = self.set_interval(0.2, self._load)
+        self._load()
+
+    def _load(self, at: int | None = None) -> None:
+        listing = self.flow.catalog.listing(self.query_one(Input).value, self._sort, self._descending, self._limit)
+        if not self._listing or listing.rows != self._listing.rows:
+            self.query_one(Choices).fill(map(_row, listing.rows), at)
+        self._listing, none = listing, not listing.found and not listing.scanning
+        found = count(listing.matching, "session") + (", still looking" if listing.scanning else f" by {self._sort}")
+        self.query_one("#count", Text).say(f"{found} {'↓' if self._descending else '↑'}")
+        skipped = (
+            [f"{count(len(listing.skipped), 'file')} could not be read. {listing.skipped[0]}"]
+            if listing.skipped
+            else []
+        )
+        looked = ["\nNo sessions found. These folders were searched:\n", *listing.looked_in] if none else []
+        self.query_one("#nothing", Text).say("\n".join([*looked, *skipped]))
+        self.query_one(Choices).display = self.query_one("#tools").display = not none
+        self.query_one(Buttons).display = none
+        if none:
+            self.query_one("#sample", Button).focus()
+        if not listing.scanning:
+            self._scan.pause()
+
+    def on_input_changed(self) -> None:
+        self._load(at=0)
+
+    def on_input_submitted(self) -> None:
+        self.action_to_list()
+
+    def on_option_list_option_highlighted(self, event: Choices.OptionHighlighted) -> None:
+        if event.option_index > self._limit - 10:
+            self._limit += ROWS_A_PAGE
+            self._load()
+
+    async def on_option_list_option_selected(self) -> None:
+        if self._listing and (row := self.query_one(Choices).chosen(self._listing.rows)):
+            await self.act(self.flow.choose, row.id)
+
+    def action_search(self) -> None:
+        self.query_one(Input).focus()
+
+    def action_to_list(self) -> None:
+        self.query_one(Choices).focus()
+
+    def action_sort(self) -> None:
+        names = list(SORTS)
+        self._sort = names[(names.index(self._sort) + 1) % len(names)]
+        self._descending = self._sort not in _A_TO_Z
+        self._load(at=0)
+
+    def action_reverse(self) -> None:
+        self._descending = not self._descending
+        self._load(at=0)
+
+    async def action_sample(self) -> None:
+        await self.act(self.flow.try_sample)
+
+    @work
+    async def action_open(self) -> None:
+        if path := await self.app.push_screen_wait(Prompt("The path of a session file")):
+            await self.act(self.flow.open_path, path)
+
+
+def _row(row: Row) -> Content:
+    title = Content.assemble((f"{row.status} · " if row.status else "", "$text-warning"), (row.title, "bold"))
+    counts = count(row.turns, "turn"), count(row.compactions, "compaction")
+    details = (row.date, row.agent, *counts, row.size, row.usefulness.lower())
+    return two_lines(
+        Content.assemble((f"{row.project[:20]}  " if row.project else "", "$text-primary"), title), " · ".join(details)
+    )

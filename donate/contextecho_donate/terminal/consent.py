@@ -1,0 +1,136 @@
+"""Step 4: the terms, credit, and exactly what goes where."""
+
+from __future__ import annotations
+
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import VerticalScroll
+from textual.content import Content
+from textual.timer import Timer
+from textual.widgets import Button, Input
+
+from contextecho_consent import STATEMENTS, TERMS
+from contextecho_donate.flow import wording
+from contextecho_donate.flow.checkout import Credit, SentFile
+from contextecho_donate.flow.passages import passage
+from contextecho_donate.flow.reader import LONG_READ
+from contextecho_donate.flow.wizard import Step, WizardView
+from contextecho_donate.terminal.dialogs import Viewer
+from contextecho_donate.terminal.parts import (
+    MUTED,
+    Buttons,
+    Field,
+    Form,
+    IdentityFields,
+    SessionPage,
+    Text,
+    Tick,
+    problem_text,
+)
+
+
+class ConsentPage(SessionPage):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("tab", "app.focus_next", "Next"),
+        Binding("escape", "back", "Back"),
+    ]
+    _unsaved: Timer | None = None
+    _typed: Credit
+
+    def compose(self) -> ComposeResult:
+        credit = self._typed = self.session.credit
+        with Form():
+            with VerticalScroll(id="terms"):  # takes the focus first, so the page opens on the terms
+                yield Text("The terms", "heading")
+                yield Text("\n\n".join(TERMS))
+            for statement in STATEMENTS:
+                yield Tick(statement.text, id=statement.id).add_class("statement")
+            yield Text("Credit (optional)", "heading gap")
+            yield IdentityFields(credit.identity)
+            yield Tick("Credit me by name in public", credit.public, id="public")
+            yield Text(classes="muted", id="credit-result")
+            yield Text("Exactly what is sent", "heading gap")
+            yield Text(id="files")
+            yield Buttons(read_files="Read the two small files").add_class("inline")
+            yield Field("Destination", self.view.relay, id="relay", hint="https://").add_class("gap")
+            yield Text("" if self.view.relay else wording.RELAY_HINT, "muted")
+        yield Text(classes="muted one-line gap", id="missing")
+        yield Buttons(back="Back", save="Just save the files", send="Send")
+
+    def on_mount(self) -> None:
+        self.query_one("#relay").disabled = self.view.relay_fixed
+        self.query_one("#terms").focus(scroll_visible=False)
+
+    def show(self, view: WizardView) -> None:
+        super().show(view)
+        review, checkout, credit = self.session.review, self.session.checkout, self._credit
+        failed = not review.ready and not review.status.running
+        if problem := review.status.problem or checkout.problem:
+            self.query_one("#files", Text).say(problem_text(problem))
+        elif failed or checkout.files:
+            files = Content("\n").join(map(_file_line, checkout.files))
+            self.query_one("#files", Text).say(f"{review.verdict}. Go back to the review." if failed else files)
+        named = credit.public and credit.identity.name.strip()
+        self.query_one("#credit-result", Text).say(wording.CREDIT_PUBLIC if named else wording.CREDIT_ANONYMOUS)
+
+        relay = self.query_one("#relay", Input).value.strip()
+        if len(self._agreed) < len(STATEMENTS):
+            missing = "Tick all four boxes to go on."
+        else:
+            missing = (
+                "" if checkout.files and not self._unsaved else review.verdict if failed else "Updating the files…"
+            )
+        goes = f"The three files go to {relay}" if relay else "Sending needs a destination."
+        self.query_one("#missing", Text).say(missing or goes)
+        self.query_one("#save", Button).disabled = bool(missing)
+        self.query_one("#send", Button).disabled = bool(missing) or not relay
+
+    @property
+    def _agreed(self) -> list[str]:
+        return [str(tick.id) for tick in self.query(".statement").results(Tick) if tick.value]
+
+    @property
+    def _credit(self) -> Credit:
+        return Credit(self.query_one(IdentityFields).identity, self.query_one("#public", Tick).value)
+
+    def on_tick_changed(self) -> None:
+        name = self.query_one("#name", Input)
+        if self._credit.public and not self._typed.public and not name.value:
+            name.value = self.session.suggested_name
+        self.on_input_changed()
+
+    def on_input_changed(self) -> None:
+        if self._credit != self._typed:
+            self._typed = self._credit
+            if self._unsaved:
+                self._unsaved.stop()
+            self._unsaved = self.set_timer(0.4, self._save_credit)
+        self.show(self.view)
+
+    def on_input_submitted(self) -> None:
+        self.screen.focus_next()
+
+    async def _save_credit(self) -> None:
+        timer = self._unsaved
+        if await self.act(self.flow.set_credit, self._credit) and timer is self._unsaved:
+            self._unsaved = None
+            self.show(self.flow.view())
+
+    def action_read_files(self) -> None:
+        text = "\n".join(f"── {file.name} ──\n{file.text}" for file in self.session.checkout.files if file.text)
+        self.app.push_screen(Viewer("Sent with the session", lambda _: passage(text, LONG_READ), scrub=False))
+
+    async def action_back(self) -> None:
+        await self.act(self.flow.go, Step.REVIEW)
+
+    async def action_save(self) -> None:
+        await self.act(self.flow.save, self._agreed, self.session.review.sha256)
+
+    async def action_send(self) -> None:
+        await self.act(self.flow.send, self._agreed, self.session.review.sha256, self.query_one("#relay", Input).value)
+
+
+def _file_line(file: SentFile) -> Content:
+    return Content.assemble(f"{file.name:<23}{file.size:>8}  ", (file.about, MUTED))

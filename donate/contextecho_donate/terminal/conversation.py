@@ -1,0 +1,155 @@
+"""The conversation: a moving window of entries over a session of any length."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import ClassVar
+
+from textual import work
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.content import Content
+
+from contextecho_donate.flow import wording
+from contextecho_donate.flow.choices import Place
+from contextecho_donate.flow.reader import Entry, Page, Show
+from contextecho_donate.terminal.dialogs import Prompt, Viewer
+from contextecho_donate.terminal.parts import MUTED, Choices, Part, Text, marked
+
+MOST_ENTRIES, MARGIN = 120, 8
+MOST_LINES, MOST_CHARACTERS = 10, 640
+_SHOWN = {Show.CONVERSATION: "Conversation", Show.TYPED: "Only what I typed", Show.EVERYTHING: "All records"}
+
+
+class Conversation(Part):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "read", "Read", priority=True),
+        Binding("x", "drop", "Drop"),
+        Binding("X", "cut", "Drop all after"),
+        Binding("r", "raw", "Raw"),
+        Binding("v", "view", "View"),
+        Binding("g", "go", "Go to", show=False),
+        Binding("home", "end(0)", show=False, priority=True),
+        Binding("end", "end(1)", show=False, priority=True),
+    ]
+    _show, _query = Show.CONVERSATION, ""
+    _page = Page((), 1, 0, 0)
+
+    def compose(self) -> ComposeResult:
+        yield Choices("entries")
+        yield Text(classes="muted one-line", id="position")
+
+    @property
+    def entry(self) -> Entry | None:
+        return self.query_one(Choices).chosen(self._page.entries)
+
+    async def reload(self) -> None:
+        """Read the same place again, after an edit."""
+        entry = self.entry
+        await self.jump(entry.place if entry else Place(1), self._query, forced=entry is not None)
+
+    async def jump(self, place: Place, query: str = "", *, forced: bool = True) -> None:
+        """`forced` shows that record even if the view leaves out its kind."""
+        self._query, reader = query, self.flow.review.reader()
+        if forced:
+            page = await self.ask(reader.around, place.line, self._show, query)
+        else:
+            page = await self.ask(reader.page, place.line, self._show, query=query)
+        if page:
+            self._fill(page, place)
+
+    def _fill(self, page: Page, place: Place) -> None:
+        self._page = page
+        at = next((n for n, entry in enumerate(page.entries) if entry.place >= place), len(page.entries))
+        width = self.app.size.width - 4
+        self.query_one(Choices).fill((_drawn(entry, width) for entry in page.entries), at)
+        self._show_position()
+
+    def _show_position(self) -> None:
+        cut = " · the rest is dropped" if self.flow.review.edits.cut else ""
+        where = f"record {self.entry.line if self.entry else 0:,} of {self._page.lines:,}{cut}"
+        self.query_one(Text).say(f"{_SHOWN[self._show]} · {where} · g goes to a record")
+
+    async def on_option_list_option_highlighted(self) -> None:
+        """Load a page at whichever end the reader is nearing, and let go of the far end."""
+        page, at = self._page, self.query_one(Choices).highlighted or 0
+        self._show_position()
+        onward = page.last < page.lines and at >= len(page.entries) - MARGIN
+        if onward or (page.first > 1 and at < MARGIN):
+            line = page.last + 1 if onward else page.first - 1
+            more = await self.ask(
+                self.flow.review.reader().page, line, self._show, backward=not onward, query=self._query
+            )
+            if more and page is self._page:
+                joined = _joined(page, more) if onward else _joined(more, page, keep_start=True)
+                self._fill(joined, self.entry.place if self.entry else Place(line))
+
+    def action_read(self) -> None:
+        if entry := self.entry:
+            reader = self.flow.review.reader()
+            self.open(Viewer(entry.label, lambda start: reader.text(entry.place, start, self._query), self._query))
+
+    def action_raw(self, note: str = "") -> None:
+        if entry := self.entry:
+            reader, title = self.flow.review.reader(), f"Record {entry.line:,}, as it will be sent. {note}"
+            self.open(Viewer(title, lambda start: reader.raw(entry.line, start, self._query), self._query))
+
+    @work
+    async def open(self, viewer: Viewer) -> None:
+        if text := await self.app.push_screen_wait(viewer):
+            await self.act(self.flow.review.scrub, text)
+
+    async def action_drop(self) -> None:
+        if not (entry := self.entry) or entry.kind == "compaction":
+            return
+        if entry.place in self.flow.review.edits.drops:
+            await self.act(self.flow.review.undrop, entry.place)
+        elif await self.act(self.flow.review.drop, entry.place):
+            self.front.tell(f"Dropped. {wording.DROP}")
+
+    async def action_cut(self) -> None:
+        if self.entry and await self.act(self.flow.review.cut, self.entry.place):
+            self.front.tell("Everything after that message is dropped. u undoes it.")
+
+    async def action_view(self) -> None:
+        views = list(Show)
+        self._show = views[(views.index(self._show) + 1) % len(views)]
+        await self.jump(Place(self.entry.line if self.entry else 1), self._query, forced=False)
+        if not self._page.entries:
+            await self.action_end(1)
+
+    async def action_end(self, last: int) -> None:
+        reader = self.flow.review.reader()
+        line = reader.lines if last else 1
+        if page := await self.ask(reader.page, line, self._show, backward=bool(last), query=self._query):
+            self._fill(page, Place(line + last))
+
+    @work
+    async def action_go(self) -> None:
+        typed = await self.app.push_screen_wait(Prompt(f"Go to a record, from 1 to {self._page.lines:,}"))
+        if (digits := (typed or "").replace(",", "")).isdecimal():
+            await self.jump(Place(int(digits[:12])))
+
+
+def _joined(first: Page, second: Page, *, keep_start: bool = False) -> Page:
+    page = Page(first.entries + second.entries, first.first, second.last, second.lines)
+    if len(page.entries) > MOST_ENTRIES and keep_start:
+        page = replace(page, last=page.entries[MOST_ENTRIES].line)
+    elif len(page.entries) > MOST_ENTRIES:
+        page = replace(page, first=page.entries[-MOST_ENTRIES].line)
+    return replace(page, entries=tuple(entry for entry in page.entries if page.first <= entry.line <= page.last))
+
+
+def _drawn(entry: Entry, width: int) -> Content:
+    if entry.kind == "compaction":
+        return Content.styled(" The conversation was compacted here ".center(width, "─"), MUTED)
+    if entry.folded:
+        line = Content.assemble((f"  ▸ {entry.label} ", "bold"), marked(entry.gist))
+        return line.stylize_before(MUTED).truncate(width, ellipsis=True)
+    whole = marked(entry.body)
+    shown = whole[: len("\n".join(whole.plain[:MOST_CHARACTERS].split("\n")[:MOST_LINES]))]
+    partial = len(shown) < len(whole) or entry.body.start or entry.body.end < entry.body.length
+    who = (f"{entry.label}  ", "bold $text-accent" if entry.kind == "prompt" else "bold")
+    return Content.assemble(
+        "\n" if entry.kind == "prompt" else "", who, shown, (" … Enter shows all" if partial else "", MUTED)
+    )

@@ -1,0 +1,216 @@
+"""The lists beside the conversation: what might be private, what was removed, changes, checks and search results."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.content import Content
+from textual.message import Message
+
+from contextecho_donate.flow import wording
+from contextecho_donate.flow.choices import Place
+from contextecho_donate.flow.reader import Hit
+from contextecho_donate.flow.review_view import VALUES_A_PAGE, Group, RemovedValue, ReviewView, count
+from contextecho_donate.terminal.parts import MUTED, REPLACED, Choices, Part, Text, marked, two_lines
+
+
+@dataclass
+class Find(Message):
+    """List the places of a text. `line` is where to go if searching cannot find it."""
+
+    text: str
+    line: int = 1
+
+
+@dataclass
+class Jump(Message):
+    place: Place
+    query: str = ""
+    raw_note: str = ""  # if given, the raw record opens with it
+
+
+class Panel(Part):
+    review: ReviewView
+
+    def compose(self) -> ComposeResult:
+        yield Text(classes="muted")
+        yield Choices()
+
+    @property
+    def choices(self) -> Choices:
+        return self.query_one(Choices)
+
+    async def show(self, review: ReviewView) -> None:
+        self.review = review
+        note, rows = await self.rows()
+        self.query_one(Text).say(note)
+        self.choices.fill(rows)
+
+    async def rows(self) -> tuple[str, list[Content]]:
+        """A note to stand above the list, and the list."""
+        raise NotImplementedError
+
+
+class Suspects(Panel):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("s", "scrub", "Scrub"), Binding("d", "dismiss", "Dismiss")]
+
+    async def rows(self) -> tuple[str, list[Content]]:
+        rows = [two_lines(s.text, f"{s.reason} · {count(s.places, 'place')}") for s in self.review.suspects]
+        return f"{wording.SUSPECTS} Enter lists the places." if rows else wording.NO_SUSPECTS, rows
+
+    def on_option_list_option_selected(self) -> None:
+        if suspect := self.choices.chosen(self.review.suspects):
+            self.post_message(Find(suspect.text, suspect.line))
+
+    async def action_scrub(self) -> None:
+        await self._settle(self.flow.review.scrub)
+
+    async def action_dismiss(self) -> None:
+        await self._settle(self.flow.review.dismiss)
+
+    async def _settle(self, how: Callable[[str], None]) -> None:
+        if (suspect := self.choices.chosen(self.review.suspects)) and await self.act(how, suspect.text):
+            await self.show(self.flow.review.view())  # at once, so that the next key is about the next one
+
+
+class Removed(Panel):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("o", "original", "Original"), Binding("r", "restore", "Restore")]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._wanted: dict[str, int] = {}  # for each unfolded kind, how many of its values to list
+        self._originals: dict[str, str] = {}
+        self._items: list[Group | RemovedValue | str] = []  # a string is the kind that has more to list
+
+    async def rows(self) -> tuple[str, list[Content]]:
+        self._items = []
+        for group in self.review.groups:
+            self._items.append(group)
+            values, more = list[RemovedValue](), False
+            while len(values) < min(self._wanted.get(group.kind, 0), group.values):
+                page = self.flow.review.removed(group.kind, len(values))
+                values, more = [*values, *page.values], page.more
+                if not more:
+                    break
+            self._items += [*values, *([group.kind] if more else [])]
+        note = "Enter unfolds a kind, or lists a value's places." if self._items else "Nothing needed removing."
+        return " ".join([note, *self.review.notes]), [self._row(item) for item in self._items]
+
+    def _row(self, item: Group | RemovedValue | str) -> Content:
+        if isinstance(item, str):
+            return Content.styled("    Show more", MUTED)
+        if isinstance(item, Group):
+            arrow = "▾" if item.kind in self._wanted else "▸"
+            return Content.assemble(
+                f"{arrow} {item.title}  ", (f"{item.values:,} in {count(item.places, 'place')}", MUTED)
+            )
+        original = (self._originals.get(item.id, ""), "$text-warning")
+        return Content.assemble("    ", (item.placeholder, REPLACED), (f" ×{item.places}  ", MUTED), original)
+
+    async def on_option_list_option_selected(self) -> None:
+        item = self.choices.chosen(self._items)
+        if isinstance(item, RemovedValue):
+            self.post_message(Find(item.placeholder, item.line))
+        elif isinstance(item, str):
+            self._wanted[item] += VALUES_A_PAGE
+        elif item and not self._wanted.pop(item.kind, 0):
+            self._wanted[item.kind] = VALUES_A_PAGE
+        await self.show(self.review)
+
+    async def action_original(self) -> None:
+        if isinstance(item := self.choices.chosen(self._items), RemovedValue):
+            if not self._originals.pop(item.id, ""):
+                self._originals[item.id] = await self.ask(self.flow.review.reveal, item.id) or ""
+            await self.show(self.review)
+
+    async def action_restore(self) -> None:
+        item = self.choices.chosen(self._items)
+        if isinstance(item, RemovedValue) and await self.act(self.flow.review.restore, item.id):
+            self.front.tell("Restored. It will be sent as it was.")
+
+
+class Changes(Panel):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("x", "take_back", "Undo this one")]
+
+    def _changes(self) -> list[tuple[str, str, Find | Jump, Callable[[], None]]]:
+        view, review = self.review, self.flow.review
+        cut = [view.cut] if view.cut else []
+        return [
+            *((t.text, t.outcome, Find(t.placeholder or t.text), partial(review.unscrub, t.text)) for t in view.terms),
+            *((text, "restored", Find(text), partial(review.unrestore, text)) for text in view.restored),
+            *((f"Record {at.line:,}", "dropped", Jump(at), partial(review.undrop, at)) for at in view.drops),
+            *((f"All after record {at.line:,}", "dropped", Jump(at), partial(review.cut, None)) for at in cut),
+        ]
+
+    async def rows(self) -> tuple[str, list[Content]]:
+        rows = [Content.assemble(what, (f"  {how}", MUTED)) for what, how, *_ in self._changes()]
+        return f"u undoes {self.review.undo}." if self.review.undo else "t adds a term to scrub everywhere.", rows
+
+    def on_option_list_option_selected(self) -> None:
+        if change := self.choices.chosen(self._changes()):
+            self.post_message(change[2])
+
+    async def action_take_back(self) -> None:
+        if change := self.choices.chosen(self._changes()):
+            await self.act(change[3])
+
+
+class Checks(Panel):
+    async def rows(self) -> tuple[str, list[Content]]:
+        findings = [
+            Content.styled(f"Record {f.line:,}: {f.kind} ({f.check})", "bold $text-error") for f in self.review.findings
+        ]
+        checks = []
+        for check in self.review.checks:
+            result = (
+                "could not run"
+                if not check.ran
+                else count(check.findings, "finding")
+                if check.findings
+                else "none found"
+            )
+            style = "$text-success" if check.ran and not check.findings else "$text-error"
+            checks.append(Content.assemble(f"{check.name:<28}", (result, style), (f"  {check.note}", MUTED)))
+        return wording.FINDINGS if findings else "", findings + checks
+
+    def on_option_list_option_selected(self) -> None:
+        if finding := self.choices.chosen(self.review.findings):
+            self.post_message(Jump(Place(finding.line), raw_note=f"Found here: {finding.kind}."))
+
+
+class Results(Panel):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("s", "scrub", "Scrub it everywhere")]
+    sought = ""
+    hits: tuple[Hit, ...] = ()
+    _more = False
+
+    async def rows(self) -> tuple[str, list[Content]]:
+        self.hits = ()
+        return await self._extended()
+
+    async def _extended(self) -> tuple[str, list[Content]]:
+        if not self.sought:
+            return "/ searches everything that will be sent, bookkeeping included.", []
+        found = await self.ask(self.flow.review.reader().search, self.sought, self.hits[-1].line if self.hits else 0)
+        self.hits, self._more = (self.hits + found.hits, found.more) if found else ((), False)
+        total = f"is in {'more than ' if self._more else ''}{count(len(self.hits), 'record')}"
+        note = f"“{self.sought}” {total if self.hits else 'is not in anything that will be sent'}."
+        return note, [two_lines(marked(hit.snippet), f"{hit.label} · record {hit.line:,}") for hit in self.hits]
+
+    async def on_option_list_option_highlighted(self, event: Choices.OptionHighlighted) -> None:
+        if self._more and event.option_index == len(self.hits) - 1:
+            note, rows = await self._extended()
+            self.query_one(Text).say(note)
+            self.choices.fill(rows)
+
+    def on_option_list_option_selected(self) -> None:
+        if hit := self.choices.chosen(self.hits):
+            self.post_message(Jump(Place(hit.line, hit.part), self.sought, wording.HIDDEN_MATCH if hit.raw else ""))
+
+    async def action_scrub(self) -> None:
+        await self.act(self.flow.review.scrub, self.sought)

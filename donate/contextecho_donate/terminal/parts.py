@@ -1,0 +1,208 @@
+"""Widgets that several pages use."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, ClassVar, ParamSpec, TypeVar, cast
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal, Vertical, VerticalScroll
+from textual.content import Content
+from textual.message import Message
+from textual.reactive import reactive
+from textual.widget import Widget
+from textual.widgets import Button, Input, OptionList, ProgressBar, Static
+from textual.widgets.option_list import Option
+
+from contextecho_donate.flow.jobs import Problem, Status
+from contextecho_donate.flow.passages import Passage
+from contextecho_donate.flow.wizard import SessionView, Wizard, WizardView
+from contextecho_schemas import Identity
+
+if TYPE_CHECKING:
+    from contextecho_donate.terminal.app import WizardApp
+
+P = ParamSpec("P")
+T = TypeVar("T")
+MUTED, REPLACED, MATCH = "$text-muted", "$text-primary on $primary-muted", "reverse"
+
+
+class Part(Widget):
+    """A widget that calls the flow, and shows its refusals."""
+
+    @property
+    def front(self) -> WizardApp:
+        return cast("WizardApp", self.app)
+
+    @property
+    def flow(self) -> Wizard:
+        return self.front.flow
+
+    async def ask(self, call: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T | None:
+        """Off the screen's thread, as the call may read a file or wait for a relay. None if it was refused."""
+        try:
+            return await asyncio.to_thread(call, *args, **kwargs)
+        except Exception as error:
+            self.front.complain(Problem.of(error))
+            return None
+
+    async def act(self, call: Callable[P, object], *args: P.args, **kwargs: P.kwargs) -> bool:
+        """Change something, then have the screen catch up."""
+        done = await self.ask(lambda: (call(*args, **kwargs),))
+        self.front.call_later(self.front.catch_up)
+        return done is not None
+
+
+class Page(Part):
+    """What fills the screen between the steps above and the keys below."""
+
+    def __init__(self, view: WizardView) -> None:
+        super().__init__()
+        self.view = view
+
+    def show(self, view: WizardView) -> None:
+        """Called when the page appears, and whenever the view has changed."""
+        self.view = view
+
+
+class SessionPage(Page):
+    @property
+    def session(self) -> SessionView:
+        assert self.view.session, "only the list is shown without a session"
+        return self.view.session
+
+
+class Text(Static):
+    def __init__(self, text: str | Content = "", classes: str = "", id: str | None = None) -> None:
+        super().__init__(text, markup=False, classes=classes, id=id)
+        self.display = bool(text)
+
+    def say(self, text: str | Content) -> None:
+        self.update(text)
+        self.display = bool(text)
+
+
+class Form(VerticalScroll, can_focus=False):
+    """The arrow keys move from one control to the next."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("down", "app.focus_next", show=False),
+        Binding("up", "app.focus_previous", show=False),
+    ]
+
+
+class Tick(Static, can_focus=True):
+    """A check box whose label wraps, and whose empty state cannot be taken for a tick."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("space,enter", "toggle_tick", "Tick")]
+    value = reactive(False, init=False)
+
+    class Changed(Message):
+        pass
+
+    def __init__(self, label: str, value: bool = False, *, id: str) -> None:
+        super().__init__(id=id)
+        self._label = label
+        self.set_reactive(Tick.value, value)
+
+    def render(self) -> Content:
+        return Content.assemble(("[x] " if self.value else "[ ] ", "bold"), self._label)
+
+    def action_toggle_tick(self) -> None:
+        self.value = not self.value
+        self.post_message(self.Changed())
+
+    def on_click(self) -> None:
+        self.action_toggle_tick()
+
+
+class Field(Horizontal):
+    def __init__(self, label: str, value: str = "", *, id: str, hint: str = "") -> None:
+        super().__init__(Text(label, "label"), Input(value, hint, id=id, compact=True, select_on_focus=False))
+
+
+class IdentityFields(Vertical):
+    def __init__(self, identity: Identity) -> None:
+        super().__init__(*(Field(part.capitalize(), value, id=part) for part, value in vars(identity).items()))
+
+    @property
+    def identity(self) -> Identity:
+        return Identity(*(field.value for field in self.query(Input)))
+
+
+class Buttons(Horizontal):
+    """Each button runs the action that it is named after. The last is the one to press."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("right,down", "app.focus_next", show=False),
+        Binding("left,up", "app.focus_previous", show=False),
+    ]
+
+    def __init__(self, **labels: str) -> None:
+        buttons = [Button(label, id=action, compact=True) for action, label in labels.items()]
+        buttons[-1].variant = "primary"
+        super().__init__(*buttons)
+
+    async def on_button_pressed(self, pressed: Button.Pressed) -> None:
+        pressed.stop()
+        owner = next(node for node in self.ancestors if hasattr(node, f"action_{pressed.button.id}"))
+        owner.call_later(self.app.run_action, str(pressed.button.id), owner)
+
+
+class Working(Vertical):
+    """A job's bar, or why it failed."""
+
+    def compose(self) -> ComposeResult:
+        yield Text()
+        yield ProgressBar(show_eta=False)
+
+    def show(self, status: Status) -> None:
+        self.display = status.running or status.problem is not None
+        self.query_one(Text).say(problem_text(status.problem) if status.problem else f"{status.stage}…  Esc cancels.")
+        bar = self.query_one(ProgressBar)
+        bar.display = status.running
+        bar.update(total=status.total or None, progress=status.done)
+
+
+class Choices(OptionList):
+    """A list that keeps its place when it is filled again, and does not wrap round at its ends."""
+
+    def __init__(self, id: str | None = None) -> None:
+        super().__init__(id=id, markup=False, compact=True)
+
+    def fill(self, rows: Iterable[Content], at: int | None = None) -> None:
+        at, offset = (self.highlighted or 0, self.scroll_y) if at is None else (at, 0)
+        self.set_options(Option(row) for row in rows)
+        self.scroll_to(y=offset, animate=False, immediate=True)
+        self.highlighted = min(at, self.option_count - 1) if self.option_count else None
+
+    def chosen(self, items: list[T] | tuple[T, ...]) -> T | None:
+        return items[self.highlighted] if self.highlighted is not None and self.highlighted < len(items) else None
+
+    def action_cursor_down(self) -> None:
+        self.highlighted = (self.highlighted or 0) + 1
+
+    def action_cursor_up(self) -> None:
+        self.highlighted = (self.highlighted or 0) - 1
+
+
+def marked(passage: Passage) -> Content:
+    styles = (MATCH if span.match else REPLACED if span.replaced else "" for span in passage.spans)
+    return Content.assemble(
+        *((span.text.replace("\t", "    "), style) for span, style in zip(passage.spans, styles, strict=True))
+    )
+
+
+def two_lines(first: str | Content, second: str) -> Content:
+    return Content.assemble(first, "\n", (second, MUTED))
+
+
+def problem_text(problem: Problem) -> Content:
+    return Content.assemble((problem.cause, "bold $text-error"), " ", problem.remedy)
+
+
+def facts(**pairs: str) -> Content:
+    lines = (Content.assemble((f"{name:<10}", MUTED), value) for name, value in pairs.items() if value)
+    return Content("\n").join(lines)

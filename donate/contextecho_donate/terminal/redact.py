@@ -1,0 +1,90 @@
+"""Step 2: what to remove."""
+
+from __future__ import annotations
+
+from typing import ClassVar
+
+from textual import work
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.widgets import Input
+
+from contextecho_donate.flow import wording
+from contextecho_donate.flow.choices import Setup
+from contextecho_donate.flow.wizard import Step, WizardView
+from contextecho_donate.terminal.dialogs import Confirm
+from contextecho_donate.terminal.parts import Buttons, Field, Form, IdentityFields, SessionPage, Text, Tick, Working
+from contextecho_schemas import Tier
+
+
+class RedactPage(SessionPage):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "redact", "Redact and review"),
+        Binding("escape", "back", "Back"),
+    ]
+
+    def compose(self) -> ComposeResult:
+        session, setup = self.session, self.session.setup
+        found = ", ".join(f"{found.value} ({found.what.lower()})" for found in session.found)
+        with Form():
+            yield Text(session.row.title, "heading one-line")
+            yield Text(session.notice, "notice")
+            yield Text(wording.TIERS[Tier.FULL_REDACTED][1], "muted")
+            yield Tick(wording.TIERS[Tier.USER_MINIMIZED][1], setup.tier is Tier.USER_MINIMIZED, id="stricter")
+            yield Field("Your terms", session.terms_text, id="terms", hint="With commas between").add_class("gap")
+            yield Text(wording.TERMS_HINT, "muted")
+            yield Text(f"Who you are, to remove. {found and f'Found on this machine: {found}.'}", "gap")
+            yield IdentityFields(setup.identity)
+            yield Tick(wording.USE_MODEL, setup.name_model, id="name-model").add_class("gap")
+            yield Text(classes="muted gap", id="model")
+            yield Buttons(download=f"Download ({session.name_model.size})", decline="No, thanks").add_class("inline")
+        yield Working()
+        yield Buttons(back="Back", discard="Discard draft", report="My drift report", redact="Redact and review")
+
+    def on_mount(self) -> None:
+        self.query_one("#terms").focus()
+
+    def show(self, view: WizardView) -> None:
+        super().show(view)
+        model, review = self.session.name_model, self.session.review
+        of_model = model.status.running or (model.status.problem and not review.status.running)
+        self.query_one(Working).show(model.status if of_model else review.status)
+        self.query_one("#model", Text).say("" if model.ready else model.text)
+        self.query_one("#name-model").display = model.ready
+        self.query_one(".inline").display = model.offer and not self._working
+        self.query_one("#discard").display = self.session.has_draft
+
+    @property
+    def _working(self) -> bool:
+        return self.session.name_model.status.running or self.session.review.status.running
+
+    def _chosen(self) -> tuple[Setup, str]:
+        tier = Tier.USER_MINIMIZED if self.query_one("#stricter", Tick).value else Tier.FULL_REDACTED
+        setup = Setup(tier, self.query_one(IdentityFields).identity, self.query_one("#name-model", Tick).value)
+        return setup, self.query_one("#terms", Input).value
+
+    async def on_input_submitted(self) -> None:
+        await self.action_redact()
+
+    async def action_redact(self) -> None:
+        if not self._working:
+            await self.act(self.flow.redact, *self._chosen())
+
+    async def action_report(self) -> None:
+        if await self.act(self.flow.redact, *self._chosen(), stay=True):
+            await self.app.run_action("aside('report')")
+
+    async def action_back(self) -> None:
+        await (self.act(self.flow.cancel) if self._working else self.act(self.flow.go, Step.CHOOSE))
+
+    async def action_download(self) -> None:
+        await self.act(self.flow.name_model.download)
+
+    async def action_decline(self) -> None:
+        await self.act(self.flow.name_model.decline)
+        self.query_one("#redact").focus()
+
+    @work
+    async def action_discard(self) -> None:
+        if await self.app.push_screen_wait(Confirm("Discard this draft?", wording.DISCARD, "Discard")):
+            await self.act(self.flow.discard)

@@ -1,0 +1,142 @@
+"""My drift report and the memory check. Neither donates anything."""
+
+from __future__ import annotations
+
+import webbrowser
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal, Vertical, VerticalScroll
+from textual.content import Content
+from textual.widgets import Input, Select
+
+from contextecho_donate.flow import wording
+from contextecho_donate.flow.reports import ModelChoice, ReportView, Topic
+from contextecho_donate.flow.wizard import WizardView
+from contextecho_donate.loopback import has_browser
+from contextecho_donate.terminal.parts import (
+    MUTED,
+    Buttons,
+    Field,
+    Form,
+    Part,
+    SessionPage,
+    Text,
+    Working,
+    problem_text,
+)
+
+_TITLES = {
+    Topic.DESCRIPTION: "How the replies changed",
+    Topic.PROBES: "Measure drift",
+    Topic.MEMORY: "Check my memory files",
+}
+_ABOUT = {Topic.DESCRIPTION: "", Topic.PROBES: wording.PROBES, Topic.MEMORY: wording.MEMORY}
+
+
+class _Model(Vertical):
+    def compose(self) -> ComposeResult:
+        yield Text("Ask a model", "heading gap")
+        yield Text(wording.MODELS, "muted")
+        for name, options in (("provider", wording.PROVIDERS), ("depth", wording.DEPTHS)):
+            with Horizontal(classes="menu"):
+                yield Text(name.capitalize(), "label")
+                yield Select(
+                    [(label, value) for value, label in options.items()], allow_blank=False, compact=True, id=name
+                )
+        yield Field("Model", id="model")
+        yield Field("Address", id="base_url", hint="The provider's own")
+        yield Field("Judge", id="judge_model", hint="The same model")
+
+    @property
+    def choice(self) -> ModelChoice:
+        menus = {str(menu.id): str(menu.value) for menu in self.query(Select)}
+        return ModelChoice(**menus, **{str(field.id): field.value for field in self.query(Input)})
+
+
+class _Card(Part):
+    def __init__(self, topic: Topic) -> None:
+        super().__init__(id=topic.value)
+        self.topic = topic
+        self._report: ReportView | None = None
+
+    def compose(self) -> ComposeResult:
+        with VerticalScroll(classes="readable"):
+            yield Text(_TITLES[self.topic], "heading gap")
+            yield Text(_ABOUT[self.topic], "muted")
+            yield Text(id="result")
+        yield Working()
+        yield Buttons(
+            open="Open the report", plan="Show what would be sent", decline="Cancel", agree="Agree and send"
+        ).add_class("inline")
+
+    def show(self, report: ReportView) -> None:
+        before, self._report = self._report, report
+        if report == before:
+            return
+        offer, running = report.offer, report.status.running
+        self.query_one(Working).show(report.status)
+        self.query_one("#result", Text).say(_result(report))
+        self.query_one("#open").display = report.written is not None and has_browser()
+        self.query_one("#plan").display = self.topic is not Topic.DESCRIPTION and not running and not offer
+        self.query_one("#decline").display = self.query_one("#agree").display = offer is not None
+        if before and self.topic is not Topic.DESCRIPTION:
+            self.query_one(".readable").focus()
+            self.call_after_refresh(self.scroll_visible, animate=False, top=True)
+
+    async def action_plan(self) -> None:
+        await self.act(self.flow.reports.plan, self.topic, self.screen.query_one(_Model).choice)
+
+    async def action_decline(self) -> None:
+        await self.act(self.flow.reports.cancel, self.topic)
+
+    async def action_agree(self) -> None:
+        if self._report and self._report.offer:
+            await self.act(self.flow.reports.run, self.topic, self._report.offer.id)
+
+    async def action_open(self) -> None:
+        await self.ask(lambda: webbrowser.open(self.flow.reports.html(self.topic).as_uri()))
+
+
+class ReportPage(SessionPage):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("tab", "app.focus_next", "Next"),
+        Binding("escape", "back", "Back"),
+    ]
+
+    def compose(self) -> ComposeResult:
+        with Form():
+            yield Text(f"My drift report: {self.session.row.title}", "heading one-line")
+            yield _Card(Topic.DESCRIPTION)
+            yield _Model()
+            yield _Card(Topic.PROBES)
+            yield _Card(Topic.MEMORY)
+
+    def on_mount(self) -> None:
+        self.query_one(".readable").focus(scroll_visible=False)
+        self.flow.reports.describe()
+
+    def show(self, view: WizardView) -> None:
+        super().show(view)
+        for card in self.query(_Card):
+            card.show(self.session.reports[card.topic.value])
+
+    async def action_back(self) -> None:
+        running = [Topic(name) for name, report in self.session.reports.items() if report.status.running]
+        for topic in running:
+            await self.act(self.flow.reports.cancel, topic)
+        if running in ([], [Topic.DESCRIPTION]):
+            await self.app.run_action("aside('')")
+
+
+def _result(report: ReportView) -> Content:
+    parts: list[Content] = []
+    if offer := report.offer:
+        parts = [Content.assemble(("To be sent: ", "bold"), offer.what), Content.styled(offer.text, MUTED)]
+        parts += map(Content, offer.cost)
+    elif written := report.written:
+        parts = [problem_text(written.problem)] if written.problem else []
+        parts += [Content(written.answer), *(Content.styled(line, MUTED) for line in written.lines)]
+        parts.append(Content.assemble(("Kept in ", MUTED), written.html))
+    return Content("\n").join(part for part in parts if part)

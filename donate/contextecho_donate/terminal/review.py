@@ -1,0 +1,128 @@
+"""Step 3: the conversation and its lists, one tab each, above the verdict."""
+
+from __future__ import annotations
+
+from typing import ClassVar
+
+from textual import work
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.content import Content
+from textual.widgets import TabbedContent, TabPane
+
+from contextecho_donate.flow.choices import Place
+from contextecho_donate.flow.review_view import ReviewView
+from contextecho_donate.flow.wizard import Step, WizardView
+from contextecho_donate.terminal.conversation import Conversation
+from contextecho_donate.terminal.dialogs import Prompt
+from contextecho_donate.terminal.panels import Changes, Checks, Find, Jump, Panel, Removed, Results, Suspects
+from contextecho_donate.terminal.parts import MUTED, Choices, SessionPage, Text, problem_text
+
+_TABS = {
+    "chat": ("Chat", Conversation),
+    "suspects": ("Might be private", Suspects),
+    "removed": ("Removed", Removed),
+    "changes": ("Changes", Changes),
+    "checks": ("Checks", Checks),
+    "results": ("Found", Results),
+}
+
+
+class ReviewPage(SessionPage):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("slash", "search", "Search"),
+        Binding("t", "term", "Term"),
+        Binding("u", "undo", "Undo"),
+        Binding("c", "consent", show=False),
+        Binding("p", "app.aside('report')", show=False),
+        Binding("escape", "back", show=False),
+        *(Binding(str(number), f"tab('{name}')", show=False) for number, name in enumerate(_TABS, 1)),
+    ]
+    _drawn: ReviewView | None = None
+
+    def compose(self) -> ComposeResult:
+        with TabbedContent():
+            for number, (name, (title, panel)) in enumerate(_TABS.items(), 1):
+                yield TabPane(f"{number} {title}", panel(), id=name)
+        yield Text(id="verdict")
+
+    def show(self, view: WizardView) -> None:
+        super().show(view)
+        review = self.session.review
+        style = "$text-success" if review.ready else MUTED if review.status.running else "$text-error"
+        then = "c continues" if review.ready else "5 shows them" if review.findings else "c checks again"
+        keys = f"  {'' if review.status.running else f'{then} · '}p my drift report · Esc goes back"
+        verdict = Content.assemble((review.verdict, f"bold {style}"), (keys, MUTED))
+        self.query_one("#verdict", Text).say(problem_text(review.status.problem) if review.status.problem else verdict)
+        self.query_one(TabbedContent).get_tab("suspects").label = f"2 Might be private ({len(review.suspects)})"
+        self.call_later(self._redraw)
+
+    async def _redraw(self) -> None:
+        review, before = self.session.review, self._drawn
+        if before and (review.revision, review.suspects, review.undo) == (
+            before.revision,
+            before.suspects,
+            before.undo,
+        ):
+            return
+        self._drawn = review
+        if not before or review.revision != before.revision:
+            await self.query_one(Conversation).reload()
+        for panel in self.query(Panel):
+            await panel.show(review)
+        if not before:
+            self.action_tab("checks" if review.findings else "chat")
+
+    def action_tab(self, name: str) -> None:
+        self.query_one(TabbedContent).active = name
+        self.query_one(f"#{name} Choices", Choices).focus()
+
+    def on_tabbed_content_tab_activated(self, event: TabbedContent.TabActivated) -> None:
+        if event.pane.id == self.query_one(TabbedContent).active:
+            event.pane.query_one(Choices).focus()
+
+    async def on_find(self, find: Find) -> None:
+        results = self.query_one(Results)
+        results.sought = find.text
+        results.choices.highlighted = 0
+        await results.show(self.session.review)
+        if results.hits or find.line == 1:
+            self.action_tab("results")
+        else:
+            await self.on_jump(Jump(Place(find.line)))
+
+    async def on_jump(self, jump: Jump) -> None:
+        conversation = self.query_one(Conversation)
+        self.action_tab("chat")
+        await conversation.jump(jump.place, jump.query)
+        if jump.raw_note:
+            conversation.action_raw(jump.raw_note)
+
+    @work
+    async def action_search(self) -> None:
+        if text := await self.app.push_screen_wait(Prompt("Search everything that will be sent")):
+            self.post_message(Find(text))
+
+    @work
+    async def action_term(self) -> None:
+        if text := await self.app.push_screen_wait(Prompt("Text to scrub everywhere")):
+            await self.act(self.flow.review.scrub, text)
+
+    async def action_undo(self) -> None:
+        label = self.session.review.undo
+        await self.act(self.flow.review.undo)
+        self.front.tell(f"Undid {label}." if label else "There is nothing to undo.")
+
+    async def action_consent(self) -> None:
+        if self.session.review.status.problem:
+            await self.act(self.flow.review.retry)
+        elif self.session.review.findings and not self.session.review.status.running:
+            self.action_tab("checks")
+        else:
+            await self.act(self.flow.go, Step.CONSENT)
+
+    async def action_back(self) -> None:
+        if self.query_one(TabbedContent).active == "chat":
+            await self.act(self.flow.go, Step.REDACT)
+        else:
+            self.action_tab("chat")

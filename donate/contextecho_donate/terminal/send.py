@@ -1,0 +1,68 @@
+"""Step 5: progress, then a receipt, the saved files, or a way to try again."""
+
+from __future__ import annotations
+
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+
+from contextecho_donate.flow import wording
+from contextecho_donate.flow.wizard import Step, WizardView
+from contextecho_donate.terminal.parts import Buttons, Form, SessionPage, Text, Working, facts
+
+
+class SendPage(SessionPage):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("m", "app.aside('donations')", "My donations"),
+        Binding("escape", "cancel", show=False),
+    ]
+
+    def compose(self) -> ComposeResult:
+        with Form():
+            yield Text(classes="heading", id="title")
+            yield Working()
+            yield Text(classes="gap", id="outcome")
+            yield Text(classes="muted gap", id="note")
+        yield Buttons(back="Back", save="Just save the files", again="Try again").add_class("retry")
+        yield Buttons(quit="Quit", report="My drift report", another="Choose another session").add_class("next")
+
+    def show(self, view: WizardView) -> None:
+        super().show(view)
+        checkout, running = self.session.checkout, self.session.checkout.status.running
+        receipt, saved = checkout.receipt, not checkout.sending and checkout.saved_in
+        self.query_one("#title", Text).say(checkout.title)
+        self.query_one(Working).show(checkout.status)
+        outcome, note = self.query_one("#outcome", Text), self.query_one("#note", Text)
+        if receipt:
+            where = {"Sent to": receipt.destination, "Session": receipt.session, "Credit": receipt.credit}
+            outcome.say(facts(Donation=receipt.id, **where, Status=receipt.meaning))
+            note.say(wording.AFTER_SENDING)
+        elif saved:
+            outcome.say(f"The files are in\n{checkout.saved_in}")
+            note.say(wording.PRACTICE_SAVED if view.practice else f"To send them later:\n{checkout.submit_command}")
+        else:
+            note.say("" if running else wording.KEPT)
+        self.query_one(".next").display = bool(receipt or saved)
+        self.query_one(".retry").display = not (running or receipt or saved)
+        self.query_one("#save").display = checkout.sending
+        if not running:
+            self.query_one("#another" if receipt or saved else "#again").focus()
+
+    async def action_cancel(self) -> None:
+        await self.act(self.flow.cancel)
+
+    async def action_back(self) -> None:
+        await self.act(self.flow.go, Step.CONSENT)
+
+    async def action_save(self) -> None:
+        await self.act(self.flow.save_instead)
+
+    async def action_again(self) -> None:
+        await self.act(self.flow.send_again)
+
+    async def action_report(self) -> None:
+        await self.app.run_action("aside('report')")
+
+    async def action_another(self) -> None:
+        await self.act(self.flow.go, Step.CHOOSE)

@@ -1,0 +1,1 @@
+"""The wizard in a browser: a page of plain files, and a small JSON API over the flow."""

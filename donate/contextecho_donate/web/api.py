@@ -1,0 +1,98 @@
+"""Each thing the page can ask for, as one call into the flow."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import asdict
+
+from contextecho_consent import STATEMENTS, TERMS
+from contextecho_donate.flow import donations, wording
+from contextecho_donate.flow.catalog import ROWS_A_PAGE
+from contextecho_donate.flow.checkout import Credit
+from contextecho_donate.flow.choices import Setup
+from contextecho_donate.flow.reader import Show
+from contextecho_donate.flow.reports import ModelChoice, Topic
+from contextecho_donate.flow.wizard import Step, Wizard
+from contextecho_donate.web.fields import Fields
+from contextecho_relay_client import WITHDRAWAL_NOTE
+from contextecho_schemas import Tier
+
+Call = Callable[[Wizard, Fields], object]
+
+
+def _wording() -> dict[str, object]:
+    sentences = {name.lower(): text for name, text in vars(wording).items() if name.isupper() and isinstance(text, str)}
+    tiers = {f"{tier.value}_{n}": text for tier, texts in wording.TIERS.items() for n, text in enumerate(texts)}
+    return {
+        "sentences": sentences | tiers | {"withdrawal": WITHDRAWAL_NOTE},
+        "menus": {"provider": wording.PROVIDERS, "depth": wording.DEPTHS},
+        "terms": TERMS,
+        "statements": [asdict(statement) for statement in STATEMENTS],
+    }
+
+
+def _setup(fields: Fields) -> Setup:
+    return Setup(fields.choice("tier", Tier), fields.identity(), fields.flag("name_model"))
+
+
+def _model(fields: Fields) -> ModelChoice:
+    return ModelChoice(**{name: fields.text(name, default) for name, default in asdict(ModelChoice()).items()})
+
+
+QUESTIONS: dict[str, Call] = {
+    "wording": lambda w, f: _wording(),
+    "state": lambda w, f: w.view(),
+    "sessions": lambda w, f: w.catalog.listing(
+        f.text("query"), f.text("sort", "date"), not f.flag("ascending"), f.number("limit", ROWS_A_PAGE)
+    ),
+    "page": lambda w, f: w.review.reader().page(
+        f.number("line"), f.choice("show", Show), backward=f.flag("backward"), query=f.text("query")
+    ),
+    "around": lambda w, f: w.review.reader().around(f.number("line"), f.choice("show", Show), f.text("query")),
+    "text": lambda w, f: w.review.reader().text(f.place(), f.number("start", 0), f.text("query")),
+    "raw": lambda w, f: w.review.reader().raw(
+        f.number("line"), f.number("start") if f.has("start") else None, f.text("query")
+    ),
+    "search": lambda w, f: w.review.reader().search(f.text("query"), f.number("after", 0)),
+    "removed": lambda w, f: w.review.removed(f.text("kind"), f.number("start", 0)),
+    "reveal": lambda w, f: w.review.reveal(f.text("id")),
+    "donations": lambda w, f: donations.my_donations(),
+    "check-outcome": lambda w, f: donations.check_outcome(f.text("id")),
+    "change-credit": lambda w, f: donations.recredit(f.text("id"), f.identity(), f.flag("public")),
+    "withdraw": lambda w, f: donations.take_back(f.text("id")),
+}
+"""Answered with what the call returns."""
+
+ACTIONS: dict[str, Call] = {
+    "choose": lambda w, f: w.choose(f.number("id")),
+    "open": lambda w, f: w.open_path(f.text("path")),
+    "sample": lambda w, f: w.try_sample(),
+    "discard": lambda w, f: w.discard(),
+    "go": lambda w, f: w.go(f.choice("step", Step)),
+    "download-model": lambda w, f: w.name_model.download(),
+    "decline-model": lambda w, f: w.name_model.decline(),
+    "redact": lambda w, f: w.redact(_setup(f), f.text("terms"), stay=f.flag("stay")),
+    "cancel": lambda w, f: w.cancel(),
+    "recheck": lambda w, f: w.review.retry(),
+    "scrub": lambda w, f: w.review.scrub(f.text("text")),
+    "unscrub": lambda w, f: w.review.unscrub(f.text("text")),
+    "dismiss": lambda w, f: w.review.dismiss(f.text("text")),
+    "restore": lambda w, f: w.review.restore(f.text("id")),
+    "unrestore": lambda w, f: w.review.unrestore(f.text("text")),
+    "drop": lambda w, f: w.review.drop(f.place()),
+    "undrop": lambda w, f: w.review.undrop(f.place()),
+    "cut": lambda w, f: w.review.cut(f.place()),
+    "uncut": lambda w, f: w.review.cut(None),
+    "undo": lambda w, f: w.review.undo(),
+    "credit": lambda w, f: w.set_credit(Credit(f.identity(), f.flag("public"))),
+    "send": lambda w, f: w.send(f.texts("agreed"), f.text("sha256"), f.text("relay")),
+    "save": lambda w, f: w.save(f.texts("agreed"), f.text("sha256")),
+    "send-again": lambda w, f: w.send_again(),
+    "save-instead": lambda w, f: w.save_instead(),
+    "describe": lambda w, f: w.reports.describe(),
+    "plan-report": lambda w, f: w.reports.plan(f.choice("topic", Topic), _model(f)),
+    "run-report": lambda w, f: w.reports.run(f.choice("topic", Topic), f.text("id")),
+    "cancel-report": lambda w, f: w.reports.cancel(f.choice("topic", Topic)),
+    "replace": lambda w, f: w.replace_donation(f.text("id")),
+}
+"""Answered with the wizard's view afterwards."""

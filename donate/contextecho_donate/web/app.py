@@ -1,0 +1,87 @@
+"""The ASGI app. It trusts its caller, so it is only ever served behind the loopback gate."""
+
+from __future__ import annotations
+
+import threading
+from importlib.resources import files
+from pathlib import PurePosixPath
+
+import orjson
+from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from contextecho_donate.flow.jobs import Problem
+from contextecho_donate.flow.reports import Topic
+from contextecho_donate.flow.wizard import Wizard
+from contextecho_donate.loopback import serve
+from contextecho_donate.web.api import ACTIONS, QUESTIONS
+from contextecho_donate.web.fields import Fields
+from contextecho_schemas import BadInput, DonateError
+
+# Not from `mimetypes`: a Windows registry can call a script plain text, which a browser then refuses to run.
+_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
+# A report is one file, with its styles inside and no script.
+_REPORT_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'none'"
+
+
+def run_in_browser(wizard: Wizard, port: int, open_browser: bool) -> None:
+    finished = threading.Event()
+    serve(build_app(wizard, finished), port=port, open_browser=open_browser, until=finished)
+
+
+def build_app(wizard: Wizard, finished: threading.Event) -> Starlette:
+    """`finished` is set when the donor presses Quit."""
+    package = files("contextecho_donate.web")
+    assets = {file.name: file for file in (package / "static").iterdir() if PurePosixPath(file.name).suffix in _TYPES}
+
+    def page(_: Request) -> Response:
+        return Response((package / "index.html").read_bytes(), media_type="text/html")
+
+    def asset(request: Request) -> Response:
+        if (name := request.path_params["name"]) not in assets:
+            return Response(status_code=404)
+        return Response(assets[name].read_bytes(), media_type=_TYPES[PurePosixPath(name).suffix])
+
+    def report(request: Request) -> Response:
+        try:
+            html = wizard.reports.html(Topic(request.path_params["topic"])).read_bytes()
+        except (ValueError, OSError, DonateError):
+            return Response("That report is not open in the wizard.", 404, media_type="text/plain")
+        return Response(html, media_type="text/html", headers={"Content-Security-Policy": _REPORT_POLICY})
+
+    def quit_wizard(_: Request) -> Response:
+        finished.set()
+        return _json(None)
+
+    async def call(request: Request) -> Response:
+        return await run_in_threadpool(_answer, wizard, request.path_params["name"], await request.body())
+
+    return Starlette(
+        routes=[
+            Route("/", page),
+            Route("/static/{name}", asset),
+            Route("/report/{topic}", report),
+            Route("/api/quit", quit_wizard, methods=["POST"]),
+            Route("/api/{name}", call, methods=["POST"]),
+        ]
+    )
+
+
+def _answer(wizard: Wizard, name: str, body: bytes) -> Response:
+    try:
+        if name in QUESTIONS:
+            return _json(QUESTIONS[name](wizard, Fields(body)))
+        if name not in ACTIONS:
+            return Response(status_code=404)
+        ACTIONS[name](wizard, Fields(body))
+        return _json(wizard.view())
+    except Exception as error:
+        status = 400 if isinstance(error, BadInput) else 409 if isinstance(error, DonateError | OSError) else 500
+        return _json(Problem.of(error), status)
+
+
+def _json(value: object, status: int = 200) -> Response:
+    return Response(orjson.dumps(value), status, media_type="application/json")

@@ -1,0 +1,107 @@
+// Shows the step that the server is on, and keeps it fresh.
+
+import { act, ask, Gone, onState, Refused, wording } from "./api.js";
+import * as choose from "./choose.js";
+import * as consent from "./consent.js";
+import { $, $$, count, hush, tell, write } from "./dom.js";
+import * as donations from "./donations.js";
+import * as redact from "./redact.js";
+import * as report from "./report.js";
+import * as review from "./review.js";
+import * as send from "./send.js";
+
+const STEPS = ["choose", "redact", "review", "consent", "send"];
+const PAGES = { choose, redact, review, consent, send, donations, report, ended: {} };
+const BUSY_POLL = 200;
+const IDLE_POLL = 2000;
+
+let state;
+let aside = null; // a page outside the steps
+let shown = null;
+let timer;
+
+function render(next) {
+  if (shown === "ended") return;
+  if (state && next.step !== state.step && aside !== "ended") aside = null;
+  state = next;
+  const name = aside ?? state.step;
+  renderHeader();
+  if (name !== shown) {
+    shown = name;
+    hush();
+    for (const dialog of $$("dialog")) dialog.close();
+    for (const section of $$("main > section")) section.hidden = section.id !== name;
+    $("main").scrollTop = 0;
+    PAGES[name].enter?.(state);
+    PAGES[name].update?.(state);
+    $(`#${name} h1`).focus();
+    document.title = `${$(`#${name} h1`).textContent} · ContextEcho`;
+  } else {
+    PAGES[name].update?.(state);
+  }
+  clearTimeout(timer);
+  if (name !== "ended") timer = setTimeout(() => act("state"), isBusy() ? BUSY_POLL : IDLE_POLL);
+}
+
+function isBusy() {
+  if (!state.session) return false;
+  const { review, checkout, name_model, reports } = state.session;
+  const describing = state.step === "consent" && !checkout.files.length;
+  return describing || [review, checkout, name_model, ...Object.values(reports)].some((part) => part.status.running);
+}
+
+function renderHeader() {
+  const current = STEPS.indexOf(state.step);
+  const locked = state.session?.checkout.receipt;
+  $$("#steps button").forEach((step, index) => {
+    step.disabled = index > current || Boolean(locked && index > 0 && index < current);
+    step.classList.toggle("done", index < current);
+    if (index === current && !aside) step.setAttribute("aria-current", "step");
+    else step.removeAttribute("aria-current");
+  });
+  $("#practice").hidden = !state.practice;
+  const row = state.session?.row;
+  for (const node of $$("[data-session]")) {
+    write(node, row ? [row.title, row.agent, count(row.turns, "turn")].join(" · ") : "");
+  }
+}
+
+function showAside(name) {
+  aside = name;
+  render(state);
+}
+
+async function openReport() {
+  if (state.step === "redact") await act("redact", { ...redact.chosen(), stay: true });
+  showAside("report");
+}
+
+function end() {
+  showAside("ended");
+  $("header").inert = true;
+}
+
+addEventListener("unhandledrejection", (event) => {
+  if (event.reason instanceof Gone) end();
+  else if (event.reason instanceof Refused) tell(event.reason.message, { bad: true });
+  else return;
+  event.preventDefault();
+});
+
+addEventListener("click", ({ target }) => {
+  const data = target.closest("button")?.dataset ?? {};
+  if (data.go) act("go", { step: data.go });
+  if (data.step && data.step !== state.step) act("go", { step: data.step });
+  if (data.step === state.step || "return" in data) showAside(null);
+  if ("report" in data) openReport();
+});
+
+addEventListener("wizard-return", () => showAside(null));
+$("#messages").addEventListener("click", hush);
+$("#messages").showPopover();
+$("#open-donations").addEventListener("click", () => showAside("donations"));
+$("#quit").addEventListener("click", () => ask("quit").then(end));
+
+for (const node of $$("[data-say]")) node.textContent = wording.sentences[node.dataset.say];
+onState(render);
+act("state");

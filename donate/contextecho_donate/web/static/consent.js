@@ -1,0 +1,80 @@
+// Step 4: the terms, credit, and exactly what goes where.
+
+import { act, wording } from "./api.js";
+import { $, $$, debounced, draw, el, onSubmit, problemNote, write } from "./dom.js";
+
+const form = $("#consent-form");
+const fields = form.elements;
+let state;
+let unsaved = 0; // keystrokes in the credit fields that the server has not yet answered
+
+export function enter({ session, relay }) {
+  form.reset();
+  for (const [part, value] of Object.entries(session.credit.identity)) fields[part].value = value;
+  fields.public.checked = session.credit.public;
+  fields.relay.value = relay;
+}
+
+export function update(next = state) {
+  state = next;
+  const { review, checkout } = state.session;
+  const problem = review.status.problem ?? checkout.problem;
+  const failed = !review.ready && !review.status.running;
+  const settled = review.ready && checkout.files.length > 0 && !unsaved;
+  if (checkout.files.length || problem || failed) {
+    draw($("#files"), [checkout.files, problem, failed], () => {
+      if (!failed && !problem) return checkout.files.map(fileNode);
+      return problemNote(problem ?? { cause: `${review.verdict}.`, remedy: "Go back to the review." });
+    });
+  }
+  $("#files").ariaBusy = !settled;
+  fields.relay.readOnly = state.relay_fixed;
+  const fixed = state.practice ? "A throwaway relay on this machine." : "Where the first upload went.";
+  write($("#relay-hint"), state.relay_fixed ? fixed : wording.sentences.relay_hint);
+  const named = fields.public.checked && fields.name.value.trim();
+  write($("#credit-result"), named ? wording.sentences.credit_public : wording.sentences.credit_anonymous);
+
+  const unticked = $$("#statements input:not(:checked)").length;
+  const addressed = Boolean(fields.relay.value.trim());
+  $("#save").disabled = !settled || unticked > 0;
+  $("#send-button").disabled = $("#save").disabled || !addressed;
+  const waiting = !settled && !failed && !problem && "Updating the files…";
+  const missing = unticked ? "Tick all four boxes to go on." : waiting || (!addressed && "Sending needs a destination.");
+  write($("#consent-missing"), missing || "");
+}
+
+function fileNode({ name, size, about, text }) {
+  const row = [el("span.grow", null, el("span.mono", null, name), el("span.muted.small.under", null, about)), size];
+  if (!text) return el("div.file.row", null, row);
+  const content = el("pre", { tabindex: 0, role: "region", "aria-label": name }, text);
+  return el("details.file", null, el("summary", { "data-key": name }, row), content);
+}
+
+const saveCredit = debounced(async () => {
+  const sent = unsaved;
+  const [name, email, institute] = ["name", "email", "institute"].map((part) => fields[part].value);
+  await act("credit", { name, email, institute, public: fields.public.checked });
+  if (unsaved === sent) unsaved = 0;
+  update();
+}, 400);
+
+function yes() {
+  return { agreed: $$("#statements input:checked").map((box) => box.value), sha256: state.session.review.sha256 };
+}
+
+$("#terms-text").append(...wording.terms.map((paragraph) => el("p", null, paragraph)));
+$("#statements").append(
+  ...wording.statements.map(({ id, text }) =>
+    el("label.choice", null, el("input", { type: "checkbox", value: id, autocomplete: "off" }), el("span", null, text)),
+  ),
+);
+
+$("#credit").addEventListener("input", ({ target }) => {
+  if (target === fields.public && target.checked) fields.name.value ||= state.session.suggested_name;
+  unsaved++;
+  saveCredit();
+});
+form.addEventListener("input", () => update());
+onSubmit(form, () => {}); // Enter in a field must never send
+$("#save").addEventListener("click", () => act("save", yes()));
+$("#send-button").addEventListener("click", () => act("send", { ...yes(), relay: fields.relay.value }));

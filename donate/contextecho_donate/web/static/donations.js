@@ -1,0 +1,60 @@
+// My donations: outcome, credit, replacement and withdrawal.
+
+import { act, ask, wording } from "./api.js";
+import { $, button, confirm, draw, el, facts, tell } from "./dom.js";
+
+export async function enter() {
+  const donations = await ask("donations");
+  draw($("#donation-list"), donations, () =>
+    donations.length ? donations.map(card) : el("p.card", null, wording.sentences.no_donations),
+  );
+}
+
+function card(donation) {
+  const { id, state, date, session, destination, credit, meaning, reason } = donation;
+  const action = (label, work, style) => button(label, () => work(donation), style, { "data-key": `${label} ${id}` });
+  return el(
+    "article.card",
+    { "aria-label": id },
+    el("div.row", null, el("h2.mono.grow", null, id), el("span.badge", null, state)),
+    facts({ Status: meaning, Reason: reason, Session: session, Sent: `${date} to ${destination}`, Credit: credit }),
+    donation.open &&
+      el(
+        "div.row.wrap",
+        null,
+        action("Check the outcome", () => request("check-outcome", { id })),
+        action("Change credit", changeCredit),
+        donation.replaceable && action("Replace with a cleaner one", replace),
+        action("Withdraw", withdraw, ".danger"),
+      ),
+  );
+}
+
+async function request(name, fields) {
+  tell("Asking the relay…");
+  const answer = await ask(name, fields);
+  await enter();
+  tell(answer);
+}
+
+async function changeCredit({ id, name, public: named }) {
+  const field = (label, value) => el("label.field", null, label, el("input", { name: label.toLowerCase(), value, autocomplete: "off" }));
+  const box = el("input", { type: "checkbox", name: "public", checked: named });
+  const body = [
+    el("p.muted", null, wording.sentences.recredit),
+    el("div.columns", null, field("Name", name), field("Email"), field("Institute")),
+    el("label.choice", null, box, el("span", null, "Credit me by name in public")),
+  ];
+  const given = await confirm("Change your credit", body, "Send the change");
+  if (given) await request("change-credit", { ...given, id, public: "public" in given });
+}
+
+async function replace({ id }) {
+  await act("replace", { id });
+  dispatchEvent(new Event("wizard-return"));
+}
+
+async function withdraw({ id }) {
+  const sure = await confirm(`Withdraw ${id}?`, el("p", null, wording.sentences.withdrawal), "Withdraw it", ".danger");
+  if (sure) await request("withdraw", { id });
+}

@@ -1,0 +1,78 @@
+// One message of the conversation.
+
+import { act, ask, wording } from "./api.js";
+import { $, button, count, el, marked, tell } from "./dom.js";
+import { showRaw } from "./raw.js";
+
+export const keyOf = ({ line, part }) => `${line}:${part}`;
+
+/** `unfolded` holds the keys of the entries that the reader has opened. */
+export function entryNode(entry, query, unfolded) {
+  const key = keyOf(entry);
+  const node = el(`article.entry.kind-${entry.kind}`, { tabindex: -1, "aria-label": `${entry.label}, record ${entry.line}` });
+  node.entry = entry;
+  node.classList.toggle("dropped", entry.dropped);
+  if (entry.kind === "compaction") {
+    node.append(el("div.head", null, el("span.rule", null, "The conversation was compacted here"), actions(entry, query)));
+  } else if (entry.folded) {
+    const text = body(entry, query);
+    const gist = el("span.gist.clip", null, marked(entry.gist));
+    const fold = button([el("b", null, entry.label), gist], () => unfold(text.hidden), ".fold", { tabindex: -1 });
+    const unfold = (open) => {
+      text.hidden = !open;
+      fold.ariaExpanded = open;
+      unfolded[open ? "add" : "delete"](key);
+    };
+    unfold(unfolded.has(key));
+    node.append(el("div.head", null, fold, actions(entry, query)), text);
+  } else {
+    const who = [el("b", null, entry.label), el("span.muted.small.grow", null, when(entry.time))];
+    node.append(el("div.head", null, who, actions(entry, query)), body(entry, query));
+  }
+  return node;
+}
+
+function when(time) {
+  const date = new Date(time);
+  return Number.isNaN(+date) ? "" : date.toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+}
+
+function body(entry, query) {
+  const node = el("div.body");
+  const read = (start) => ask("text", { line: entry.line, part: entry.part, start, query });
+  fillPassage(node, entry.body, read, { whole: true });
+  return node;
+}
+
+/** Show a window of a long text, with buttons for what lies outside it. */
+export function fillPassage(node, passage, read, { whole = false } = {}) {
+  const show = (start) => async () => {
+    fillPassage(node, await read(start), read);
+    node.closest("[tabindex]").focus({ preventScroll: true });
+    if (start) node.scrollIntoView({ block: "start" });
+  };
+  const left = count(passage.length - passage.end, "more character");
+  const before = passage.start > 0 && button("Show from the beginning", show(0), ".link.more");
+  const after = passage.end < passage.length && button(`Show ${left}`, show(whole ? 0 : passage.end), ".link.more");
+  node.replaceChildren(...[before, el("div.text", null, marked(passage)), after].filter(Boolean));
+}
+
+function actions(entry, query) {
+  const place = { line: entry.line, part: entry.part };
+  const small = (label, key, onclick) => button(label, onclick, ".quiet", { tabindex: -1, "aria-keyshortcuts": key });
+  const drop = () => act("drop", place).then(() => tell(`Dropped. ${wording.sentences.drop}`));
+  const cut = () => act("cut", place).then(() => tell("Everything after that message is dropped."));
+  return el(
+    "div.actions",
+    null,
+    entry.dropped && small("Bring back", "X", () => act("undrop", place)),
+    !entry.dropped && entry.kind !== "compaction" && small("Drop", "X", drop),
+    small("Drop all after", undefined, cut),
+    small("Raw", "R", () => showRaw(entry.line, query)),
+  );
+}
+
+export function press(node, key) {
+  const target = key === "ENTER" ? $(".fold", node) : $(`[aria-keyshortcuts="${key}"]`, node);
+  target?.click();
+}

@@ -1,0 +1,44 @@
+// Step 2: what to remove.
+
+import { act, wording } from "./api.js";
+import { $, confirm, draw, el, onSubmit, showStatus, write } from "./dom.js";
+
+const form = $("#redact-form");
+const fields = form.elements;
+
+export function enter({ session }) {
+  fields.tier.value = session.setup.tier;
+  fields.terms.value = session.terms_text;
+  fields.name_model.checked = session.setup.name_model;
+  for (const [part, value] of Object.entries(session.setup.identity)) fields[part].value = value;
+}
+
+export function update({ session }) {
+  const { name_model: model, review, found, notice } = session;
+  const status = model.status.running || (model.status.problem && !review.status.running) ? model.status : review.status;
+  showStatus($("#redact-status"), status, () => act("cancel"));
+  $("#redact-fields").disabled = $("#redact-actions").hidden = status.running;
+  $("#redact-notice").hidden = !notice;
+  write($("#redact-notice"), notice);
+  $("#discard").hidden = !session.has_draft;
+  write($("#found-lead"), found.length ? "Found on this machine, and removed wherever it appears:" : "");
+  draw($("#found"), found, () => found.map(({ what, value }) => el("li", null, el("span.muted", null, what), " ", value)));
+  $("#model-use").hidden = !model.ready;
+  $("#model-text").hidden = model.ready;
+  $("#model-offer").hidden = !model.offer;
+  write($("#model-text"), model.text);
+  write($("#download-model"), `Download (${model.size})`);
+}
+
+/** What the form says now. The drift report is redacted the same way. */
+export function chosen() {
+  return { ...Object.fromEntries(new FormData(form)), name_model: fields.name_model.checked };
+}
+
+onSubmit(form, () => act("redact", chosen()));
+$("#download-model").addEventListener("click", () => act("download-model"));
+$("#decline-model").addEventListener("click", () => act("decline-model"));
+$("#discard").addEventListener("click", async () => {
+  const body = el("p", null, wording.sentences.discard);
+  if (await confirm("Discard this draft?", body, "Discard", ".danger")) act("discard");
+});

@@ -1,0 +1,61 @@
+// What was removed, by kind and by value. An original reaches the page only when it is asked for.
+
+import { act, ask } from "./api.js";
+import { $, button, count, draw, el, tell, write } from "./dom.js";
+import { findPlaces } from "./search.js";
+
+const opened = new Set();
+
+export function reset() {
+  opened.clear();
+  draw($("#groups"), null, () => []);
+}
+
+export function showRemoved({ groups, notes, sha256 }) {
+  write($("#removed .count"), groups.reduce((sum, group) => sum + group.places, 0).toLocaleString("en"));
+  write($("#notes"), notes.join(" "));
+  draw($("#groups"), [groups, sha256], () =>
+    groups.length ? groups.map(groupNode) : el("p.muted.small", null, "Nothing needed removing."),
+  );
+}
+
+function groupNode({ kind, title, values, places }) {
+  const list = el("ul.plain");
+  const totals = el("span.muted.small", null, `${values.toLocaleString("en")} in ${count(places, "place")}`);
+  const summary = el("summary", { "data-key": kind }, el("span.grow.clip", { title }, title), totals);
+  const node = el("details.group", { open: opened.has(kind) }, summary, list);
+  node.addEventListener("toggle", () => {
+    opened[node.open ? "add" : "delete"](kind);
+    list.replaceChildren();
+    if (node.open) addValues(list, kind, 0);
+  });
+  return node;
+}
+
+async function addValues(list, kind, start) {
+  const { values, more } = await ask("removed", { kind, start });
+  const next = el("li", null, button("Show more", () => addValues(list, kind, start + values.length), ".link"));
+  if (start) list.lastChild.remove();
+  list.append(...values.map(valueNode), ...(more ? [next] : []));
+}
+
+function valueNode({ id, placeholder, places, line, restorable }) {
+  const original = el("p.original.mono", { hidden: true });
+  const reveal = button("Show", toggle, ".quiet", { "aria-label": `Show the original of ${placeholder}`, "aria-expanded": "false" });
+  async function toggle() {
+    original.textContent = original.hidden ? await ask("reveal", { id }) : "";
+    original.hidden = !original.hidden;
+    reveal.textContent = original.hidden ? "Show" : "Hide";
+    reveal.ariaExpanded = !original.hidden;
+  }
+  const restore = () => act("restore", { id }).then(() => tell("Restored. It will be sent as it was."));
+  const label = [el("span.replaced.clip", null, placeholder), el("span.muted.small", null, `×${places}`)];
+  const row = el(
+    "div.row",
+    null,
+    button(label, () => findPlaces(placeholder, line), ".place.grow", { title: "List its places" }),
+    reveal,
+    restorable && button("Restore", restore, ".quiet", { "aria-label": `Restore ${placeholder}` }),
+  );
+  return el("li", null, row, original);
+}

@@ -1,0 +1,93 @@
+import socket
+import sys
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import pytest
+
+from contextecho_donate.flow import builder
+from contextecho_donate.flow.wizard import Wizard
+from contextecho_redaction import audit_file
+from contextecho_relay_server import running_relay
+from tests.wizard.sessions import CONFIDED, TERM, claude_records, install, outgoing, place_of, review
+
+
+@dataclass
+class Relay:
+    url: str
+    store: Path
+
+    def stored(self, submission_id, name="session.redacted.jsonl"):
+        return (self.store / "pending" / submission_id / name).read_bytes()
+
+    def submissions(self):
+        return sorted(path.name for path in self.store.glob("pending/*"))
+
+
+@pytest.fixture
+def relay(tmp_path):
+    with running_relay(tmp_path / "relay") as url:
+        yield Relay(url, tmp_path / "relay")
+
+
+@pytest.fixture
+def source(home):
+    return install(home, claude_records())
+
+
+@pytest.fixture
+def flow(source):
+    with Wizard() as wizard:
+        yield wizard
+
+
+@pytest.fixture
+def expected_bytes(source):
+    """What both screens must send after scrubbing TERM and dropping CONFIDED: the same bytes as the bare flow."""
+    with Wizard() as wizard:
+        review(wizard, source).scrub(TERM)
+        wizard.review.drop(place_of(wizard, CONFIDED[:20], "prompt"))
+        made = outgoing(wizard)
+        wizard.review.close(discard=True)
+    return made
+
+
+@pytest.fixture
+def missed_email(monkeypatch):
+    """Redaction that lets an address through, as a bug would. The audit is the real one."""
+    address, redact_file = "sunniva.raudsepp@fjordpost.no", builder.redact_file
+
+    def careless(source, out, options, progress):
+        redaction = redact_file(source, out, options, progress)
+        out.write_bytes(out.read_bytes().replace(b"empty rows", f"rows from {address}".encode()))
+        return replace(redaction, report=audit_file(out, redaction.knowledge))
+
+    monkeypatch.setattr(builder, "redact_file", careless)
+    return address
+
+
+@pytest.fixture
+def dead_relay():
+    """A port that is ours, and on which nothing listens."""
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        yield f"http://127.0.0.1:{unused.getsockname()[1]}"
+
+
+_watchers = []
+
+
+def _watch(event, args):
+    if _watchers and event in ("socket.connect", "socket.getaddrinfo", "socket.gethostbyname", "socket.sendto"):
+        _watchers[-1].append(args[1] if event in ("socket.connect", "socket.sendto") else args[:2])
+
+
+sys.addaudithook(_watch)
+
+
+@pytest.fixture
+def connections():
+    """Every address that this process looks up or connects to."""
+    _watchers.append([])
+    yield _watchers[-1]
+    _watchers.pop()

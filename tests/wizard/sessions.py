@@ -1,0 +1,159 @@
+"""Sessions that store each text as often as the real clients do, and a few ways to drive the flow."""
+
+import json
+import time
+
+from contextecho_consent import STATEMENTS
+from contextecho_donate.flow.choices import Setup
+from contextecho_donate.flow.reader import Show
+from contextecho_donate.flow.wizard import Step
+from tests.support import github_token, prompt, reply, write_jsonl
+
+TERM = "Quillfeather"
+EMAIL = "imke.brandvold@fjordpost.no"
+TOKEN = github_token(4)
+CONFIDED = "Between us, the layoffs start on Monday and nobody on the team\nhas been told about any of it yet."
+OUTPUT = "row one of the salary table, for managers only\nrow two of the salary table, for managers only"
+LAST = "Now write the changelog for the release that goes out next week."
+ALL_FOUR = [statement.id for statement in STATEMENTS]
+HOSTILE = (
+    '<script>window.ran = 1</script><img src="/static/beacon" onerror="window.ran = 1"> '
+    "[bold red]loud[/] [@click=app.quit]press[/] [/oops] \x1b[31mred\x1b]0;retitled\x07 \u202eleft"
+)
+
+
+def linked(records, session="11111111-2222-4333-8444-555555555555"):
+    parent = None
+    for number, record in enumerate(records):
+        record["sessionId"] = session
+        if "message" in record and record["type"] in ("user", "assistant"):
+            uuid = f"{number:08x}-aaaa-4bbb-8ccc-dddddddddddd"
+            record |= {"uuid": uuid, "parentUuid": parent, "cwd": "/home/ibrandvold/work/ledgerline"}
+            record["timestamp"] = f"2026-03-02T09:{number // 60 % 60:02}:{number % 60:02}Z"
+            parent = uuid
+        elif "leafUuid" in record:
+            record["leafUuid"] = parent
+    return records
+
+
+def call(call_id, command):
+    block = {"type": "tool_use", "id": call_id, "name": "Bash", "input": {"command": command}}
+    return {"type": "assistant", "message": {"role": "assistant", "model": "claude-sonnet-4-6", "content": [block]}}
+
+
+def result(call_id, text, **fields):
+    return prompt([{"type": "tool_result", "tool_use_id": call_id, "content": text}], **fields)
+
+
+def claude_records():
+    numbered = "\n".join(f"{n:>6}→{line}" for n, line in enumerate(OUTPUT.split("\n"), 1))
+    blob = {"role": "user", "content": [{"type": "text", "text": CONFIDED}]}
+    return linked(
+        [
+            {"type": "ai-title", "aiTitle": "Fix the parser before the staff cuts"},
+            prompt(f"Fix the {TERM} parser and mail {EMAIL} when it works."),
+            reply(f"I will look at the {TERM} parser first."),
+            {"type": "queue-operation", "operation": "enqueue", "content": CONFIDED},
+            prompt(CONFIDED),
+            {"type": "api-request-blob", "message": blob},
+            {"type": "last-prompt", "lastPrompt": CONFIDED.replace("\n", " ")[:70] + "…", "leafUuid": ""},
+            reply("Understood. Reading the table now."),
+            {"type": "queue-operation", "operation": "enqueue", "content": LAST},
+            call("toolu_01", "cat table.txt"),
+            result("toolu_01", numbered, toolUseResult={"type": "text", "file": {"content": OUTPUT}}),
+            {"type": "attachment", "attachment": {"type": "file", "content": OUTPUT}},
+            call("toolu_02", "env"),
+            result("toolu_02", f"GH_TOKEN={TOKEN}", toolUseResult={"stdout": f"GH_TOKEN={TOKEN}"}),
+            prompt("yes"),
+            reply("The parser handles empty rows now."),
+            prompt("yes"),
+            prompt(LAST),
+            reply("The changelog is written."),
+            {"type": "custom-note", "note": "only-in-bookkeeping"},
+        ]
+    )
+
+
+def codex_records():
+    def said(role, text):
+        return {"type": "message", "role": role, "content": [{"type": "input_text", "text": text}]}
+
+    wrapped = json.dumps({"output": OUTPUT, "metadata": {"exit_code": 0}})
+    items = [
+        ("session_meta", {"id": "t-1", "cwd": "/home/ibrandvold/work/ledgerline"}),
+        ("response_item", said("user", "<environment_context>a shell on a laptop at the office</environment_context>")),
+        ("event_msg", {"type": "user_message", "message": CONFIDED}),
+        ("response_item", said("user", CONFIDED)),
+        ("event_msg", {"type": "item_completed", "item": {"type": "UserMessage", "content": [{"text": CONFIDED}]}}),
+        ("event_msg", {"type": "thread_name_updated", "thread_name": "Staff cuts"}),
+        ("response_item", {"type": "function_call", "name": "sh", "call_id": "c1", "arguments": '{"cmd":"cat pay"}'}),
+        ("event_msg", {"type": "exec_command_end", "call_id": "c1", "command": ["cat pay"], "stdout": OUTPUT}),
+        ("event_msg", {"type": "item_completed", "item": {"id": "exec-9", "aggregated_output": OUTPUT}}),
+        ("response_item", {"type": "function_call_output", "call_id": "c1", "output": wrapped}),
+        ("response_item", said("assistant", "I have read it.")),
+        ("compacted", {"message": f"The user said: {CONFIDED}", "replacement_history": [said("user", CONFIDED)]}),
+        ("response_item", said("user", LAST)),
+    ]
+    return [{"timestamp": "2026-03-02T09:00:00Z", "type": kind, "payload": payload} for kind, payload in items]
+
+
+def long_records(turns):
+    pairs = ((prompt(f"Question number {n} about the parser."), reply(f"Answer number {n}.")) for n in range(turns))
+    return linked([record for pair in pairs for record in pair])
+
+
+def hostile_records():
+    records = [{"type": "ai-title", "aiTitle": HOSTILE}, prompt(HOSTILE), reply(HOSTILE), call("t1", HOSTILE)]
+    records[-1]["message"]["content"][0]["name"] = "<b>[red]Tool"
+    return linked([*records, result("t1", HOSTILE), {"type": "<i>[blink]odd", "text": HOSTILE}])
+
+
+def install(home, records, name="one"):
+    return write_jsonl(home / ".claude" / "projects" / "-home-ibrandvold-work-ledgerline" / f"{name}.jsonl", records)
+
+
+def eventually(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.02)
+    return value
+
+
+def settled(flow):
+    flow.review.wait()
+    view = flow.view().session.review
+    assert view.status.problem is None
+    return view
+
+
+def review(flow, path, terms=""):
+    flow.open_path(str(path))
+    flow.redact(Setup(), terms)
+    settled(flow)
+    assert flow.view().step is Step.REVIEW
+    return flow.review
+
+
+def entries(flow):
+    return flow.review.reader().page(1, Show.EVERYTHING).entries
+
+
+def place_of(flow, text, kind):
+    return next(entry.place for entry in entries(flow) if entry.kind == kind and text in entry.body.text)
+
+
+def outgoing(flow):
+    settled(flow)
+    return b"".join(flow.review.audited().chunks())
+
+
+def finished(flow):
+    return eventually(lambda: (view := flow.view().session.checkout) and not view.status.running and view)
+
+
+def send(flow, relay):
+    sha256 = settled(flow).sha256
+    flow.go(Step.CONSENT)
+    flow.send(ALL_FOUR, sha256, relay)
+    return finished(flow)

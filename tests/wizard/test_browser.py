@@ -1,0 +1,257 @@
+"""The browser wizard, in real Chromium."""
+
+import json
+import re
+import threading
+from contextlib import ExitStack
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from contextecho_donate.flow.wizard import Wizard
+from contextecho_donate.loopback import LocalServer
+from contextecho_donate.web.app import build_app
+from tests.support import TOOLS, chromium, missing
+from tests.wizard.sessions import EMAIL, TERM, TOKEN, hostile_records, install, long_records, review, send
+
+expect.set_options(timeout=30_000)
+SELECT = """(node, text) => {
+  const holder = [...node.childNodes].find((child) => child.data?.includes(text));
+  const start = holder.data.indexOf(text);
+  getSelection().setBaseAndExtent(holder, start, holder, start + text.length);
+}"""
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium())
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens a wizard's page. Any script error, policy violation or request to another origin fails the test."""
+    faults = []
+
+    def open_page(flow=None, relay=None):
+        flow = flow or stack.enter_context(Wizard(relay))
+        server = stack.enter_context(LocalServer(build_app(flow, threading.Event())))
+        page = stack.enter_context(browser.new_context(viewport={"width": 1024, "height": 768})).new_page()
+        page.on("pageerror", faults.append)
+        page.on("console", lambda said: "Content Security Policy" in said.text and faults.append(said.text))
+        page.on("request", lambda sent: re.match(f"{server.origin}/(?!static/beacon)", sent.url) or faults.append(sent))
+        page.goto(server.url)
+        return page
+
+    with ExitStack() as stack:
+        yield open_page
+    assert faults == []
+
+
+def press(within, name):
+    within.get_by_role("button", name=name, exact=True).click()
+
+
+def start_review(page):
+    page.locator("#sessions .title").first.click()
+    press(page, "Redact and review")
+    expect(page.locator(".entry").first).to_be_visible()
+
+
+def agree(page):
+    press(page, "Continue")
+    expect(page.locator("#files .file")).to_have_count(3)
+    for box in page.locator("#statements input").all():
+        box.check()
+
+
+def test_from_the_list_to_a_receipt(visit, relay, expected_bytes, connections):
+    page = visit(relay=relay.url)
+    start_review(page)
+    page.locator(".kind-prompt .text").first.evaluate(SELECT, TERM)
+    page.locator("#scrub-selection").click()
+    expect(page.locator("#entries")).not_to_contain_text(TERM)
+    press(page.locator(".kind-prompt", has_text="layoffs"), "Drop")
+    expect(page.locator("#entries")).not_to_contain_text("layoffs")
+
+    page.reload()
+    expect(page.locator("#changes li")).to_have_count(2)
+    press(page, "Continue")
+    expect(page.locator("#files .file")).to_have_count(3)
+    expect(page.locator("#consent input:checked")).to_have_count(0)
+    for box in page.locator("#statements input").all():
+        expect(page.locator("#send-button")).to_be_disabled()
+        box.check()
+    assert connections == []
+    page.locator("#send-button").click()
+
+    stored = relay.stored(page.locator("#submission-id").inner_text())
+    assert stored == expected_bytes and b"<MESSAGE_REMOVED>" in stored and b"changelog" in stored
+    assert not any(private.encode() in stored for private in (TERM, "layoffs", EMAIL, TOKEN, "ibrandvold"))
+    assert {address[:2] for address in connections} == {("127.0.0.1", int(relay.url.rpartition(":")[2]))}
+
+
+def test_scripts_markup_and_escape_codes_are_shown_as_text(visit, home):
+    install(home, hostile_records())
+    page = visit()
+    expect(page.locator("#sessions")).to_contain_text("<script>window.ran = 1</script>")
+    start_review(page)
+    page.get_by_label("All records").check()
+    expect(page.locator(".entry")).to_have_count(6)
+    for fold in page.locator(".fold").all():
+        fold.click()
+    page.locator("#search").fill("onerror")
+    expect(page.locator("#hits li")).to_have_count(6)
+    press(page.locator(".kind-prompt"), "Raw")
+    for shown in ("#raw-text", ".kind-prompt", ".kind-tool_result .body"):
+        expect(page.locator(shown)).to_contain_text("<script>window.ran = 1</script><img src=")
+    assert "␛[31mred" in page.locator(".kind-prompt").inner_text()
+    assert not re.search("[\x1b\x07\u202e]", page.content())
+    assert page.locator("main script, main img").count() == 0 and page.evaluate("window.ran") is None
+
+
+def test_axe_finds_nothing_serious_on_any_step_in_either_theme(visit, source, relay):
+    axe = TOOLS / "axe" / "node_modules" / "axe-core" / "axe.min.js"
+    if not axe.exists():
+        missing("axe-core")
+    page = visit(relay=relay.url)
+    page.evaluate(axe.read_text("utf-8"))
+
+    def check(ready):
+        expect(page.locator(ready).first).to_be_visible()
+        assert page.evaluate("document.documentElement.scrollWidth") <= 1024
+        for scheme in ("dark", "light"):
+            page.emulate_media(color_scheme=scheme)
+            found = page.evaluate("axe.run({ resultTypes: ['violations'] })")
+            serious = [v for v in found["violations"] if v["impact"] in ("serious", "critical")]
+            assert found["passes"] and [(v["id"], [n["html"] for n in v["nodes"]]) for v in serious] == [], ready
+
+    check("#sessions .title")
+    page.locator("#sessions .title").click()
+    check("#model-offer")
+    press(page, "Redact and review")
+    page.locator(".group summary", has_text="Email").click()
+    page.locator("#checks summary").click()
+    page.locator(".fold").first.click()
+    check(".group li")
+    page.locator("#search").fill("parser")
+    check("#hits li")
+    press(page.locator(".kind-prompt").first, "Raw")
+    check("#raw-text .text")
+    page.keyboard.press("Escape")
+    press(page, "My drift report")
+    check("#description .answer")
+    press(page, "Back")
+    agree(page)
+    check("#files .file")
+    page.locator("#send-button").click()
+    check("#submission-id")
+    press(page, "My donations")
+    check("#donation-list article")
+
+
+def test_the_keyboard_alone_reviews_and_saves(visit, source):
+    page = visit()
+
+    def tab_to(selector):
+        expect(page.locator(selector).first).to_be_enabled()
+        for _ in range(80):
+            page.keyboard.press("Tab")
+            if page.evaluate("(selector) => document.activeElement.matches(selector)", selector):
+                return
+        pytest.fail(f"Tab never reached {selector}")
+
+    def enter(selector, then):
+        tab_to(selector)
+        page.keyboard.press("Enter")
+        expect(page.locator(then).first).to_be_visible()
+
+    enter("#sessions .title", then="#redact")
+    enter("#redact .primary", then=".entry")
+    tab_to("#conversation")
+    page.keyboard.type("jjjx")
+    expect(page.locator(".dropped")).to_have_count(1)
+    page.keyboard.press("Control+z")
+    expect(page.locator("#entries")).to_contain_text("layoffs")
+    enter("#to-consent", then="#files .file")
+    for _ in range(4):
+        tab_to("#statements input")
+        page.keyboard.press("Space")
+    enter("#save", then="#saved-in")
+
+
+def test_removed_values_are_hidden_found_and_restored(visit, source):
+    page = visit()
+    start_review(page)
+    page.locator(".group summary", has_text="Provider tokens").click()
+    page.locator(".group summary", has_text="Email").click()
+    expect(page.get_by_role("button", name="Show the original")).to_have_count(2)
+    expect(page.get_by_role("button", name="Restore")).to_have_count(1)
+    assert EMAIL not in page.content()
+    press(page, "Show the original of <EMAIL_1>")
+    expect(page.locator(".original:visible")).to_have_text(EMAIL)
+    page.locator(".place", has_text="<SECRET_1>").click()
+    expect(page.locator(".entry.current .body mark")).to_have_text("<SECRET_1>")
+    press(page.locator("#results"), "Close")
+    press(page, "Restore <EMAIL_1>")
+    expect(page.locator("#entries")).to_contain_text(EMAIL)
+
+
+def test_a_finding_blocks_the_next_step_and_leads_to_its_place(visit, source, missed_email):
+    page = visit()
+    start_review(page)
+    expect(page.locator("#to-consent")).to_be_disabled()
+    page.locator("#findings button").first.click()
+    expect(page.locator("#raw-text")).to_contain_text(missed_email)
+    page.keyboard.press("Escape")
+    press(page.locator(".entry.current"), "Drop")
+    expect(page.locator("#to-consent")).to_be_enabled()
+
+
+def test_a_long_session_is_scrolled_and_searched_a_window_at_a_time(visit, home):
+    install(home, long_records(1000))
+    page = visit()
+    start_review(page)
+    while not page.get_by_text("Answer number 200.").count():
+        page.locator("#conversation").evaluate("(pane) => pane.scrollBy(0, 4000)")
+    assert page.locator(".entry").count() <= 240
+    page.locator("#search").fill("number 987 about")
+    page.locator("#hits button").click()
+    expect(page.locator(".entry.current mark")).to_be_in_viewport()
+    press(page.locator(".entry.current"), "Drop all after")
+    expect(page.locator("#ending")).to_contain_text("Everything after this is dropped")
+    expect(page.locator("#review-summary")).to_contain_text("1,975 records")
+
+
+def test_with_no_sessions_it_says_where_it_looked_and_offers_the_sample(visit, home):
+    page = visit()
+    expect(page.locator("#looked-in")).to_contain_text(str(home / ".claude" / "projects"))
+    page.get_by_label("Or open a file").fill("nowhere.jsonl")
+    press(page, "Open")
+    expect(page.locator("#alert")).to_contain_text("There is no file")
+    press(page, "Try the sample session")
+    press(page, "Redact and review")
+    expect(page.locator("#practice")).to_be_visible()
+    first, second = page.locator("#suspects li .mono").all_inner_texts()[:2]
+    page.locator("#suspects .hit").first.press("s")
+    expect(page.locator("#suspects li .mono").first).to_have_text(second)
+    page.keyboard.press("d")
+    expect(page.locator("#undo")).to_contain_text("dismissing")
+    expect(page.locator("#changes li")).to_contain_text(first)
+
+
+def test_my_donations_changes_credit_and_withdraws(visit, flow, source, relay):
+    review(flow, source)
+    sent = send(flow, relay.url).receipt.id
+    page = visit(flow)
+    press(page, "My donations")
+    press(page, "Change credit")
+    page.locator("#question").get_by_label("Name", exact=True).fill("Ottoline Vantongeren")
+    page.locator("#question").get_by_role("checkbox").check()
+    press(page, "Send the change")
+    expect(page.locator("#donation-list")).to_contain_text("Ottoline Vantongeren")
+    assert json.loads(relay.stored(sent, "manifest.json"))["credit_name"] == "Ottoline Vantongeren"
+    press(page, "Withdraw")
+    press(page, "Withdraw it")
+    expect(page.locator("#donation-list .badge")).to_have_text("Withdrawn")
+    assert relay.submissions() == []
