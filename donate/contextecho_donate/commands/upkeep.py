@@ -1,0 +1,82 @@
+"""`doctor` and `clean`."""
+
+from __future__ import annotations
+
+import shutil
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from contextecho_donate.console import say, show, show_json
+from contextecho_donate.redaction_options import Json
+from contextecho_schemas.folders import cache_dir, drafts_dir
+from contextecho_schemas.text import human_size
+
+# By name, since CONTEXTECHO_CACHE_DIR may point at a folder that holds other things.
+_CACHES = ("sessions.json", "rules")
+
+
+def doctor(as_json: Json = False) -> None:
+    """Show where sessions were looked for, what was found and what is missing. Prints nothing private."""
+    from contextecho_donate.checkup import checkup
+
+    rows = checkup()
+    if as_json:
+        show_json([asdict(row) for row in rows])
+    else:
+        for row in rows:
+            show(f"{row.state:<9}{row.name:<22}{row.detail}")
+    if any(row.state == "broken" for row in rows):
+        raise typer.Exit(1)
+
+
+def clean(
+    bundles: Annotated[bool, typer.Option("--bundles", help="Also remove the bundles that the wizard saved.")] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show what would be removed.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Remove this program's caches and unfinished reviews. Sessions, settings and receipts stay."""
+    from contextecho_consent.bundle import bundles_dir
+
+    targets = [*(cache_dir() / name for name in _CACHES), *_closed_drafts(), *([bundles_dir()] if bundles else [])]
+    sizes = {path: _size(path) for path in targets if path.exists()}
+    for path in () if dry_run else sizes:
+        if path.is_dir() and not path.is_symlink():
+            shutil.rmtree(path)
+        else:
+            path.unlink()
+    if as_json:
+        show_json({"dry_run": dry_run, "removed": [{"path": str(path), "bytes": n} for path, n in sizes.items()]})
+        return
+    for path, size in sizes.items():
+        show(f"{'Would remove' if dry_run else 'Removed'} {path} ({human_size(size)})")
+    show("Receipts are kept, as withdrawing a donation needs them." if sizes else "There is nothing to remove.")
+    if (install := cache_dir() / "install").is_dir():
+        show(f"The bootstrap script keeps the program itself in {install}. Delete that folder to uninstall it.")
+
+
+def _closed_drafts() -> list[Path]:
+    from filelock import FileLock, Timeout
+
+    closed = []
+    for draft in sorted(drafts_dir().glob("*")):
+        try:
+            for lock in draft.glob("*lock"):
+                with FileLock(lock, timeout=0):
+                    pass
+        except Timeout:
+            say(f"Kept {draft}: a wizard has it open.")
+        else:
+            closed.append(draft)
+    return closed
+
+
+def _size(path: Path) -> int:
+    return sum(file.stat().st_size for file in (path, *path.rglob("*")) if file.is_file())
+
+
+def register(app: typer.Typer) -> None:
+    app.command("doctor")(doctor)
+    app.command("clean")(clean)

@@ -1,0 +1,74 @@
+"""`doctor` and `clean`."""
+
+import json
+
+import pytest
+from filelock import FileLock
+from typer.testing import CliRunner
+
+import contextecho_redaction
+from contextecho_consent.bundle import bundles_dir
+from contextecho_donate.cli import build_app
+from contextecho_relay_client.receipt import receipts_dir
+from contextecho_schemas.files import write_text
+from contextecho_schemas.folders import cache_dir, config_dir, drafts_dir
+from tests.consent.bundles import write_session
+
+
+def run(*args):
+    return CliRunner().invoke(build_app(), args, catch_exceptions=False)
+
+
+def test_doctor_says_where_it_looked_and_what_it_found_and_nothing_private(home, tmp_path, monkeypatch):
+    monkeypatch.setenv("CODEX_HOME", str(tmp_path / "acme-codex"))
+    monkeypatch.setenv("CONTEXTECHO_RELAY_URL", "https://relay.acme.example")
+    write_session(home / ".claude" / "projects")
+    write_text(config_dir() / "settings.toml", 'scrub = ["Acme"]')
+    done = run("doctor")
+    shown = done.output.replace("\\", "/")
+    assert done.exit_code == 0
+    assert "~/.claude/projects: 1 with a prompt" in shown and "$CODEX_HOME/sessions: no such folder" in shown
+    assert "contextecho-donate setup" in shown and "1 to scrub" in shown
+    for private in (home.name, "acme", "ivasquez", "moonshot", "zanzibar"):
+        assert private not in shown.lower()
+
+
+def test_doctor_fails_on_what_would_stop_a_donation(monkeypatch):
+    monkeypatch.setattr(contextecho_redaction, "redact_text", lambda text: text)
+    monkeypatch.setenv("CONTEXTECHO_RELAY_URL", "relay.acme.example")
+    write_text(config_dir() / "settings.toml", "Acme = 1")
+    done = run("doctor", "--json")
+    broken = [row["name"] for row in json.loads(done.stdout) if row["state"] == "broken"]
+    assert (done.exit_code, broken) == (1, ["Redaction", "Settings", "Relay"]) and "acme" not in done.output.lower()
+
+
+@pytest.fixture
+def stored(home):
+    files = {
+        "rules": cache_dir() / "rules" / "compiled",
+        "draft": drafts_dir() / "one" / "choices.json",
+        "bundle": bundles_dir() / "one" / "manifest.json",
+        "receipt": receipts_dir() / "one.json",
+        "settings": config_dir() / "settings.toml",
+        "program": cache_dir() / "install" / "installed",
+    }
+    for path in files.values():
+        write_text(path, "")
+    files["session"] = write_session(home / ".claude" / "projects")
+    run("list")
+    files["list"] = cache_dir() / "sessions.json"
+    return lambda: {name for name, path in files.items() if path.exists()}
+
+
+def test_clean_removes_caches_and_drafts_and_keeps_what_cannot_be_made_again(stored):
+    assert "Would remove" in run("clean", "--dry-run").output and len(stored()) == 8
+    run("clean")
+    assert stored() == {"bundle", "receipt", "settings", "program", "session"}
+    run("clean", "--bundles")
+    assert stored() == {"receipt", "settings", "program", "session"}
+
+
+def test_clean_leaves_a_draft_that_a_wizard_has_open(stored):
+    with FileLock(drafts_dir() / "one" / "lock"):
+        assert "a wizard has it open" in run("clean").output
+    assert "draft" in stored()
