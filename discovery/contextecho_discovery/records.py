@@ -24,6 +24,7 @@ MAX_DEPTH = 200
 """A record nested deeper than this is kept as text, so that any JSON reader can load the result."""
 
 _DIGITS = bytes.maketrans(b"123456789", b"0" * 9)
+_NOT_OPENERS = bytes(set(range(256)) - set(b"{["))
 _LONG_NUMBER = b"0" * 19
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _BETWEEN = re.compile(r"[\s\x00\ufeff,]*")
@@ -43,19 +44,19 @@ def decode(data: bytes) -> str:
     return data.decode("utf-8", "contextecho-cp1252")
 
 
-def parse_line(line: bytes, number: int = 0) -> tuple[list[Record], bool]:
+def parse_line(line: bytes, number: int = 0, *, exact: bool = True) -> tuple[list[Record], bool]:
     """The records on a line (one, unless a crash glued several together), and whether the line was damaged.
 
-    `number` is the line's place, written into a stand-in record.
+    `number` is the line's place, written into a stand-in record. Without `exact`, a huge integer may be rounded.
     """
     # orjson rounds integers past 64 bits without a word, so lines that may hold one take the careful way.
-    if _LONG_NUMBER not in line.translate(_DIGITS):
+    if not exact or _LONG_NUMBER not in line.translate(_DIGITS):
         try:
             record = orjson.loads(line)
         except orjson.JSONDecodeError:
             pass
         else:
-            if type(record) is dict and (line.count(b"{") + line.count(b"[") <= MAX_DEPTH or not too_deep(record)):
+            if type(record) is dict and not _nests_too_deep(line, record):
                 return [record], False
     text = decode(line)
     try:
@@ -71,6 +72,10 @@ def _is_strict_json(line: bytes) -> bool:
     except ValueError:
         return False
     return True
+
+
+def _nests_too_deep(line: bytes, record: Record) -> bool:
+    return len(line) > 2 * MAX_DEPTH and len(line.translate(None, _NOT_OPENERS)) > MAX_DEPTH and too_deep(record)
 
 
 def _finite(text: str) -> float | None:

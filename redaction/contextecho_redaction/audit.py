@@ -20,7 +20,7 @@ from contextecho_redaction.results import AuditReport, ChangedSinceAudit, CheckR
 from contextecho_redaction.second_opinion import RawSearch, shadowed
 from contextecho_redaction.spans import settle
 from contextecho_redaction.suspects import Doubts
-from contextecho_redaction.walk import walk
+from contextecho_redaction.walk import Visitor, walk
 from contextecho_redaction.workers import Pool, worker_count
 from contextecho_schemas import BadInput, Progress
 from contextecho_schemas.errors import explain_os_error
@@ -67,19 +67,19 @@ class _Inspect:
         return inspector.found
 
 
-class _Inspector:
+class _Inspector(Visitor):
     def __init__(self, job: _Inspect) -> None:
+        super().__init__(detector_for(job.knowledge.rules).reacts_to)
         self.found = _Found()
         self._job = job
         self._kinds: list[Kind] = []
         self._done: dict[tuple[str, str], list[Kind]] = {}
-        self.names_a_value = detector_for(job.knowledge.rules).reacts_to
 
     def read(self, line: bytes) -> None:
         found = self.found
         found.lines += 1
         self._kinds = []
-        records, damaged = parse_line(line)
+        records, damaged = parse_line(line, exact=False)
         if damaged:
             found.add(Finding(found.lines, None, "Not a valid JSON object"))
         elif len(dump_record(records[0])) != len(line) + 1:
@@ -94,9 +94,10 @@ class _Inspector:
             found.add(Finding(found.lines, kind.check, kind.title))
 
     def text(self, text: str, label: str) -> str:
-        key = (text, label if label and self.names_a_value(label) else "")
-        if (kinds := self._done.get(key)) is None:
-            kinds = self._done[key] = self._kinds_in(*key)
+        if (kinds := self._done.get((text, label))) is None:
+            kinds = self._done[text, label] = self._kinds_in(text, label)
+            if not kinds and not label:
+                self.clean.add(text)
         self._kinds += kinds
         return text
 
@@ -120,7 +121,9 @@ class _Inspector:
         # Each check answers for itself: a username inside a private link counts for both.
         checks = {span.kind.check for span in spans}
         settled = (settle(s for s in spans if s.kind.check is c and s.kind is not Kind.VENDOR_ID) for c in checks)
-        return [span.kind for span in sorted((s for group in settled for s in group), key=lambda s: (s.start, s.kind.rank))]
+        return [
+            span.kind for span in sorted((s for group in settled for s in group), key=lambda s: (s.start, s.kind.rank))
+        ]
 
 
 def audit_file(
@@ -153,7 +156,9 @@ def run_audit(path: Path, knowledge: Knowledge, progress: Progress | None, pool:
         for check in Check
     )
     findings = tuple(found.findings)
-    return AuditReport(path, digest, lines.size, found.lines, checks, found.counts[None], findings, found.doubts.ranked())
+    return AuditReport(
+        path, digest, lines.size, found.lines, checks, found.counts[None], findings, found.doubts.ranked()
+    )
 
 
 def _digest(path: Path) -> str:

@@ -14,18 +14,20 @@ import regex
 from contextecho_redaction import long_tail
 from contextecho_redaction.kinds import Kind
 from contextecho_redaction.lexicon import looks_random
+from contextecho_redaction.rule_cache import compiled_triggers
 from contextecho_redaction.rules import RULES
 from contextecho_redaction.rules.base import Rule, compiled
 from contextecho_redaction.rules.opaque import BLOB, LONGEST_READABLE, decoded
 from contextecho_redaction.spans import Span, lesson, outside_placeholders, settle
-from contextecho_redaction.views import find_in_every_reading
+from contextecho_redaction.views import Finder, find_in_every_reading
 from contextecho_schemas import BadInput
 
 _REACH = 400
 """On a very long line, a rule sees about this many characters on each side of its trigger."""
 
-_ODD_RUN = r"(?:^|[^A-Za-z0-9+/_-])[A-Za-z0-9+/_-]{0,40}(?:[0-9][A-Za-z]|[a-z][A-Z]{2}|[A-Z][a-z][A-Z])[A-Za-z0-9+/_-]{10}"
+_ODD_RUN = r"(?:[0-9][A-Za-z]|[a-z][A-Z]{2}|[A-Z][a-z][A-Z])[A-Za-z0-9+/_-]{9,}[^A-Za-z0-9+/_-]"
 _RUN = re.compile(r"[A-Za-z0-9+/_-]{16,}={0,2}")
+_PROBES = ("Aa Aa", "403918276551", "40.39182", "a" * 24, "a=a")
 _SPACE = re.compile(r"\s|\Z")
 _PLAIN_HASH = re.compile(r"sha\d+-.*|(?:[a-z]+_)?anon.*|00000000-.*")
 
@@ -36,21 +38,26 @@ class Detector:
     def __init__(self, rules: Sequence[Rule]) -> None:
         self._triggered = [rule for rule in rules if rule.trigger]
         self._everywhere = [rule for rule in rules if not rule.trigger]
-        self._database = hyperscan.Database()
         self._threads = threading.local()
         triggers = [str(rule.trigger).encode() for rule in self._triggered] + [_ODD_RUN.encode()]
-        self._database.compile(expressions=triggers, ids=list(range(len(triggers))))
+        self._database = compiled_triggers(triggers)
         self.reacts_to = lru_cache(maxsize=4096)(self._reacts_to)
 
-    def spans(self, text: str, label: str = "", doubts: list[str] | None = None) -> list[Span]:
-        """`label` is the JSON key that `text` stands under. Random strings that no rule claims go into `doubts`."""
-        found = find_in_every_reading(text, lambda reading: self._find(reading, doubts))
+    def spans(
+        self, text: str, label: str = "", doubts: list[str] | None = None, also: Finder | None = None
+    ) -> list[Span]:
+        """`label` is the JSON key that `text` stands under. Random strings that no rule claims go into `doubts`.
+
+        `also` is run on every reading of the text too, which saves decoding it twice.
+        """
+        found = find_in_every_reading(text, lambda seen: self._find(seen, doubts) + (also(seen) if also else []))
         if label and len(text) < 4096 and "\n" not in text and self.reacts_to(label):
             found = found + self._under_key(text, label)
         return outside_placeholders(text, found)
 
     def _reacts_to(self, label: str) -> bool:
-        return bool(label) and bool(self._hits(f'"{label}": "Aa Aa"') or self._hits(f'"{label}": "403918276551"'))
+        """Whether any rule cares what stands under this key."""
+        return any(self._hits(f'"{label}": "{v}"').keys() - self._hits(f'"_": "{v}"').keys() for v in _PROBES)
 
     def _under_key(self, text: str, label: str) -> list[Span]:
         """A key and its value are read as the line of text they would make, so one set of rules serves both."""
@@ -60,16 +67,20 @@ class Detector:
         for span in self._find(line, None):
             start, end = span.start - len(lead), min(len(text), span.end - len(lead))
             if 0 <= start < end:
-                spans.append(Span(start, end, span.kind, text[start:end] if "^" in span.value else span.value, span.local))
+                spans.append(
+                    Span(start, end, span.kind, text[start:end] if "^" in span.value else span.value, span.local)
+                )
             elif span.start == span.end:
                 spans.append(span)
         return spans
 
     def _find(self, text: str, doubts: list[str] | None, depth: int = 0) -> list[Span]:
-        spans = [span for rule in self._everywhere for span in rule.spans(text, 0, len(text))]
+        spans: list[Span] = []
+        for rule in self._everywhere:
+            spans += rule.spans(text, 0, len(text))
         if not (hits := self._hits(text)):
             return spans
-        if (blobs := self._blobs(text, hits)) and len(text) > 20_000:
+        if len(text) > 20_000 and (blobs := self._blobs(text, hits)):
             return spans + blobs + self._between(text, blobs, doubts)
         odd_runs = hits.pop(len(self._triggered), None)
         for number in sorted(hits):
@@ -81,7 +92,7 @@ class Detector:
         return spans
 
     def _blobs(self, text: str, hits: dict[int, list[int]]) -> list[Span]:
-        if len(text) <= 20_000 or not self._triggered or self._triggered[0] is not BLOB or 0 not in hits:
+        if not self._triggered or self._triggered[0] is not BLOB or 0 not in hits:
             return []
         found = (span for start, end in _windows(text, hits[0], 0) for span in BLOB.spans(text, start, end))
         return [span for span in found if span.end - span.start > 10_000]
@@ -127,16 +138,16 @@ class Detector:
         def note(number: int, _start: int, end: int, _flags: int, _context: object) -> None:
             if (offsets := hits.get(number)) is None:
                 hits[number] = [end]
-            elif end - offsets[-1] > 0:
+            else:
                 offsets.append(end)
 
         try:
             scratch = self._threads.scratch
         except AttributeError:
             scratch = self._threads.scratch = hyperscan.Scratch(self._database)
-        data = text.encode("utf-8", "replace")
+        data = text.encode("utf-8", "replace") + b"\n"  # so that a trigger needs no case for the end
         self._database.scan(data, note, scratch=scratch)
-        if hits and len(data) != len(text):
+        if hits and len(data) != len(text) + 1:
             characters = _character_offsets(data, sorted({end for ends in hits.values() for end in ends}))
             return {number: [characters[end] for end in ends] for number, ends in hits.items()}
         return hits
@@ -158,13 +169,14 @@ def _windows(text: str, offsets: list[int], lines: int) -> Iterator[tuple[int, i
     """The lines around some offsets, merged so that no character is read twice. A window never ends inside a word."""
     start = end = -1
     for offset in offsets:
-        if offset < end and not lines and (end - offset > _REACH or text[end - 1] == "\n" or end == len(text)):
+        offset = min(offset, len(text))
+        if offset <= end and not lines and (end - offset > _REACH or text[end - 1] == "\n" or end == len(text)):
             continue
         floor = max(0, offset - _REACH)
         first = text.rfind("\n", floor, max(floor, offset - 2)) + 1 or floor
         if lines:  # a trigger for several lines may end on a later one
             first = text.rfind("\n", floor, max(floor, first - 1)) + 1 or floor
-        last = offset - 1
+        last = max(0, offset - 1)
         for _ in range(lines + 1):
             if (newline := text.find("\n", last, last + _REACH)) < 0:
                 last = end if end >= last + _REACH else _end_of_word(text, last + _REACH)

@@ -118,7 +118,7 @@ def _secret(value: str) -> Iterator[Form]:
 def _term(value: str) -> Iterator[Form]:
     words = _words(value)
     bare = "".join(words)
-    coined = len(bare) >= 7 and not is_known(bare)
+    coined = len(bare) >= (7 if is_known(bare) else 6) and not is_common(bare)
     where = Where.ANYWHERE if coined else Where.WORD
     yield Form(value, where)
     # Without its punctuation, `[draft` would be an everyday word and `C++` a letter.
@@ -150,13 +150,15 @@ def _name(value: str, *, own: bool) -> Iterator[Form]:
         if len(last) >= 4 and not is_known(first[0] + last):
             yield from (Form(text, Where.WORD) for text in _joined([first[0], last], ("", ".", "_")))
     for word in words:
-        if word.lower() == "claude" or (word.isascii() and (len(word) < 2 or (word.islower() and len(word) < 4))):
+        if word.lower() == "claude" or (
+            word.isascii() and len(words) > 1 and len(word) < (4 if word.islower() else 2 if own else 3)
+        ):
             continue
         if is_technical(word) or word.lower() in word_list("eponyms"):
             where = Where.CUED
         elif is_common(word):
             where = Where.PROPER if own and len(word) > 2 else Where.CUED
-        elif len(word) < 4 and word.isascii() or (is_known(word) and not own and not is_given_name(word)):
+        elif (len(word) < 4 and word.isascii()) or (is_known(word) and not own and not is_given_name(word)):
             where = Where.CAPITALISED
         else:
             where = Where.WORD
@@ -179,14 +181,18 @@ def _account(value: str) -> Iterator[Form]:
         yield from (Form(text, Where.WORD) for text in _joined(words))
         yield from _in_base64(value)
         if len(words) > 1:
-            yield from (Form(word, Where.WORD) for word in words if len(word) > 3 and not is_common(word) and word.isalpha())
+            yield from (
+                Form(word, Where.WORD) for word in words if len(word) > 3 and not is_common(word) and word.isalpha()
+            )
     if " " in value:  # Windows shortens it to ODALYS~1
         yield Form("".join(words)[:6] + "~1", Where.WORD)
 
 
 def _project(value: str) -> Iterator[Form]:
     words = _words(value)
-    plain = [is_technical(word) or word.isdigit() or word.lower() in word_list("eponyms") or len(word) < 3 for word in words]
+    plain = [
+        is_technical(word) or word.isdigit() or word.lower() in word_list("eponyms") or len(word) < 3 for word in words
+    ]
     if all(plain) or (len(words) == 1 and is_wordy(value) and len(parts(value)) < 3) or len(value) < 4:
         return
     yield Form(value, Where.WORD)

@@ -30,4 +30,4 @@ def replaced(value: str, key: bytes) -> str:
     return f"{prefix[0] if prefix and prefix[0][:-1] in _KNOWN_PREFIXES else ''}anon{digits[:20]}"
 
 
-_KNOWN_PREFIXES = frozenset("toolu srvtoolu msg req resp call rs fc ctc ws chatcmpl user org item".split())
+_KNOWN_PREFIXES = frozenset(["toolu", "srvtoolu", "msg", "req", "resp", "call", "rs", "fc", "ctc", "ws", "chatcmpl", "user", "org", "item"])

@@ -62,6 +62,8 @@ class Kind(Enum):
         self.is_credential = check is not None and check.is_credential
         self.rank = len(type(self).__members__)
 
+    __hash__ = object.__hash__  # Enum's own is written in Python, and kinds are keys in hot loops
+
 
 PLACEHOLDER_PATTERN = (
     rf"<(?:(?:{'|'.join(sorted({kind.tag for kind in Kind}))})(?:_\d{{1,9}})?|[A-Z_]{{3,40}}_(?:REMOVED|REDACTED))>"

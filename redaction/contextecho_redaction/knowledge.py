@@ -19,7 +19,9 @@ from contextecho_redaction.rules.homes import CONTAINERS
 from contextecho_redaction.rules.hosts import is_private_host, registered_name
 from contextecho_redaction.spans import PLACEHOLDER, Span
 
-_SYSTEM_FOLDERS = r"mnt|[a-z]|cygdrive|usr|var|opt|srv|tmp|private|folders|root|data|www|volumes|media|scratch|users|home"
+_SYSTEM_FOLDERS = (
+    r"mnt|[a-z]|cygdrive|usr|var|opt|srv|tmp|private|folders|root|data|www|volumes|media|scratch|users|home|path|to"
+)
 
 _CLIENT_TAG = re.compile("|".join(map(re.escape, claude_code.CLIENT_TAGS + codex.CLIENT_TAGS)))
 
@@ -74,7 +76,9 @@ class Knowledge:
         if not self._is_kept(Kind.DISCLOSURE, sentence):
             self.learn(Kind.DISCLOSURE, sentence, placeholder=placeholder)
             lead = context.index(sentence)
-            form = Form(context, Where.ALONE if context == sentence else Where.WORD, lead, len(context) - lead - len(sentence))
+            form = Form(
+                context, Where.ALONE if context == sentence else Where.WORD, lead, len(context) - lead - len(sentence)
+            )
             self._matcher.add(Kind.DISCLOSURE, sentence, [form])
 
     def learn_working_folders(self, folders: Iterable[str]) -> None:
@@ -90,11 +94,12 @@ class Knowledge:
 
     def find(self, text: str, label: str = "", *, rules: bool = True, doubts: list[str] | None = None) -> list[Span]:
         """Everything private in a text, less what the donor chose to keep."""
-        spans = self._matcher.spans(text)
+        if rules:
+            spans = detector_for(self.rules).spans(text, label, doubts, self._matcher.find)
+        else:
+            spans = self._matcher.spans(text)
         if spans and (tag := _CLIENT_TAG.match(text)):  # turns are counted by these
             spans = [span for span in spans if span.end > tag.end()]
-        if rules:
-            spans += detector_for(self.rules).spans(text, label, doubts)
         if spans and self._kept_values:
             kept = self._kept.spans(text)
             spans = [
@@ -185,6 +190,6 @@ def _project_folders(path: str) -> Iterator[tuple[str, str]]:
             found = found or parent.lower() not in ("users", "home")
         elif parent.lower() in ("users", "home") or has(rf"(?i)^(?:{CONTAINERS}|{_SYSTEM_FOLDERS}|\w:)$", folder):
             continue
-        elif not found and parent or not is_wordy(folder.strip("0123456789-_")):
+        elif (not found and parent) or not is_wordy(folder.strip("0123456789-_")):
             found = True
             yield parent, folder

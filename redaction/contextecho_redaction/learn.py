@@ -15,14 +15,14 @@ from contextecho_redaction.detector import detector_for
 from contextecho_redaction.ids import is_replaced
 from contextecho_redaction.kinds import Kind
 from contextecho_redaction.knowledge import Knowledge
+from contextecho_redaction.names.gate import Passages
 from contextecho_redaction.names.search import search_names
 from contextecho_redaction.names.store import name_model_ready
-from contextecho_redaction.names.gate import Passages
 from contextecho_redaction.options import Options
 from contextecho_redaction.prose import typed_in
 from contextecho_redaction.results import NameSearch
 from contextecho_redaction.rules.base import Rule
-from contextecho_redaction.walk import walk
+from contextecho_redaction.walk import Visitor, walk
 from contextecho_schemas import Progress, Record, Tier
 
 _NUMBERED = re.compile(rb"<([A-Z_]{2,16})_(\d{1,9})>")
@@ -78,7 +78,7 @@ class Learn:
         reader = _Reader(self)
         count = 0
         for line in chunk:
-            records, damaged = parse_line(line)
+            records, damaged = parse_line(line, exact=False)
             reader.lessons.damaged += damaged
             count += len(records)
             for record in records:
@@ -88,17 +88,17 @@ class Learn:
         return ChunkPlan(digest_of(chunk), len(chunk), len(chunk[-1]), count, frozenset(reader.lengths)), reader.lessons
 
 
-class _Reader:
+class _Reader(Visitor):
     def __init__(self, job: Learn) -> None:
+        super().__init__(detector_for(job.rules).reacts_to)
         self.lessons = Lessons()
         self.lengths: set[int] = set()
         self._job = job
         self._detector = detector_for(job.rules)
         self._seen: set[tuple[str, str]] = set()
-        self.names_a_value = self._detector.reacts_to
 
     def read(self, record: Record) -> None:
-        if agent := agent_of(record):
+        if record.get("cwd", "") not in self.lessons.folders and (agent := agent_of(record)):
             if folder := agent.facts(record).cwd:
                 self.lessons.folders[folder] = None
             if record.get("type") in ("session_meta", None):
@@ -110,9 +110,12 @@ class _Reader:
         walk(record, self)
 
     def text(self, text: str, label: str) -> str:
-        key = (text, label if label and self.names_a_value(label) else "")
-        if key not in self._seen:
+        if (key := (text, label)) not in self._seen:
             self._seen.add(key)
+            if not label:
+                self.clean.add(text)
+            if self._job.names and " " in text:
+                self.lessons.passages.read_other(text)
             for span in self._detector.spans(*key):
                 self.lengths.add(len(text))
                 if span.kind is not Kind.BLOB and not (span.kind is Kind.VENDOR_ID and span.local):
@@ -120,8 +123,10 @@ class _Reader:
         return text
 
     def identifier(self, value: str, key: str) -> str:
-        if (key in _ALSO_IN_TEXT or key.endswith("thread_id")) and len(value) >= 7 and not is_replaced(value):
-            self.lessons.values[Kind.VENDOR_ID, value, False] = None
+        if (key in _ALSO_IN_TEXT or key.endswith("thread_id")) and (value, "\0id") not in self._seen:
+            self._seen.add((value, "\0id"))
+            if len(value) >= 7 and not is_replaced(value):
+                self.lessons.values[Kind.VENDOR_ID, value, False] = None
         return value
 
     def opaque(self, note: str) -> None:

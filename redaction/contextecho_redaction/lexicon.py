@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import gzip
 import re
+import sys
 import unicodedata
 from functools import cache, lru_cache
 from importlib.resources import files
@@ -13,6 +14,8 @@ import regex
 
 _PARTS = regex.compile(r"\p{Lu}?[\p{Ll}\p{M}]+|\p{Lu}+(?!\p{Ll})|\p{Lo}+|\d+")
 _HEX = re.compile(r"[0-9a-fA-F-]+")
+_UNSAYABLE = re.compile(r"[^aeiouy]{5}|q[^u]|[jvwxz][bcdfgjkqvxz]", re.IGNORECASE)
+_INFLECTED = re.compile(r"(?:ed|ing|tions?|ity|ies|ers|ors|es|ts|able|ive|al|ly|ic|ous|ment|ness|nce|ncy)$")
 _EVERYDAY = 6000
 """The count in pyspellchecker's list above which a word is too common to remove wherever it stands."""
 
@@ -31,9 +34,13 @@ def _english() -> dict[str, int]:
     return counts
 
 
+@cache
+def _technical() -> frozenset[str]:
+    return word_list("code") | word_list("products") | sys.stdlib_module_names
+
+
 def is_technical(word: str) -> bool:
-    word = word.lower()
-    return word in word_list("code") or word in word_list("products")
+    return word.lower() in _technical()
 
 
 def is_known(word: str) -> bool:
@@ -53,6 +60,15 @@ def is_common(word: str) -> bool:
     # A name is in the dictionary by fame; one that is a word too has a plural or a past tense there.
     count = _english().get(word, 0)
     return count >= _EVERYDAY and (not is_given_name(word) or count >= 3 * _EVERYDAY or f"{word}ed" in _english())
+
+
+def is_ordinary(word: str) -> bool:
+    """A word and not a name, however rare: it takes endings, or has one."""
+    word, english = word.lower(), _english()
+    if is_common(word):
+        return True
+    inflects = any(word + ending in english for ending in ("s", "es", "ed", "d", "ly", "ness", "ing"))
+    return word in english and not is_given_name(word) and (inflects or _INFLECTED.search(word) is not None)
 
 
 def is_stock_account(name: str) -> bool:
@@ -94,9 +110,18 @@ def looks_random(text: str, shortest: int = 16) -> bool:
     if _HEX.fullmatch(text):
         return not text.replace("-", "").isdigit()
     pieces = parts(text)
-    letters = sum(len(piece) for piece in pieces if not piece.isdigit())
-    in_words = sum(len(piece) for piece in pieces if (len(piece) > 3 and _is_word(piece)) or is_technical(piece))
-    return letters > len(text) / 4 and in_words < 0.5 * letters
+    words = [piece for piece in pieces if not piece.isdigit()]
+    letters = sum(map(len, words))
+    if letters <= len(text) / 4:
+        return False
+    choppy = len(pieces) - len(words) >= 3 and letters < 4.5 * len(words)
+    sayable = (w for w in words if is_technical(w) or (len(w) > 3 and (_is_word(w) or (not choppy and _is_sayable(w)))))
+    return sum(map(len, sayable)) < 0.5 * letters
+
+
+def _is_sayable(word: str) -> bool:
+    """Abbreviations and run-together words are in no dictionary, but have vowels where random letters have none."""
+    return sum(map(word.lower().count, "aeiouy")) >= 0.27 * len(word) and not _UNSAYABLE.search(word)
 
 
 def without_accents(text: str) -> str:

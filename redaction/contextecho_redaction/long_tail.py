@@ -2,26 +2,24 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import cache
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from contextecho_redaction.kinds import Kind
 from contextecho_redaction.lexicon import looks_random
+from contextecho_redaction.rule_cache import rule_cache
 from contextecho_redaction.rules.base import has
 from contextecho_redaction.rules.secret_values import is_code, is_stand_in
 from contextecho_redaction.spans import Span
 from contextecho_schemas import Blocked
-from contextecho_schemas.files import private_folder
-from contextecho_schemas.folders import cache_dir
 
 if TYPE_CHECKING:
     from kingfisher_sdk import Scanner
 
-_LEFT_TO_OUR_RULES = r"credential-uri|curl-auth|private-key$|kubernetes-secret|connection-string|\.jwt$|client-id|pub(?:lic)?-"
+_LEFT_TO_OUR_RULES = (
+    r"credential-uri|curl-auth|private-key$|kubernetes-secret|connection-string|\.jwt$|client-id|pub(?:lic)?-"
+)
 
 
 class ScannerUnavailable(Blocked):
@@ -34,13 +32,9 @@ class ScannerUnavailable(Blocked):
 
 @cache
 def _scanner() -> Scanner:
-    """Compiling takes seconds, once. The cache holds rules alone, so homes may share it: CONTEXTECHO_RULE_CACHE."""
     from kingfisher_sdk import Rules, Scanner
 
-    folder = Path(os.environ.get("CONTEXTECHO_RULE_CACHE") or cache_dir() / "rules")
-    with suppress(OSError):
-        private_folder(folder)
-    return Scanner(Rules(cache_dir=folder), base64=False)
+    return Scanner(Rules(cache_dir=rule_cache()), base64=False)
 
 
 def find_tokens(text: str, start: int, end: int) -> Iterator[Span]:

@@ -43,15 +43,21 @@ class Matcher:
         return AhoCorasick(list(self._needles), implementation=form), list(self._needles.values())
 
     def spans(self, text: str) -> list[Span]:
-        return outside_placeholders(text, find_in_every_reading(text, self._find)) if self._needles else []
+        return outside_placeholders(text, find_in_every_reading(text, self.find)) if self._needles else []
 
-    def _find(self, text: str) -> list[Span]:
+    def find(self, text: str) -> list[Span]:
+        """In the text as it stands; `spans` also reads it decoded."""
+        if not self._needles:
+            return []
         automaton, needles = self._automaton
-        spans = []
+        spans: list[Span] = []
         for number, first, last in automaton.find_matches_as_indexes(fold(text), overlapping=True):
             for (kind, where, lead, trail), value in needles[number].items():
-                if place := _placed(text, first + lead, last - trail, where, value):
-                    spans.append(Span(*place, kind, value))
+                start, end = first + lead, last - trail
+                if spans and spans[-1][:3] == (start, end, kind):
+                    continue
+                if place := _placed(text, start, end, where, value):
+                    spans.append(Span(place[0], place[1], kind, value))
         return spans
 
 
@@ -68,7 +74,9 @@ def _placed(text: str, start: int, end: int, where: Where, value: str) -> tuple[
             end += 1
         return (start, end) if _CUT.match(text, end) else None
     if where is Where.WHOLE:
-        goes_on = text[end : end + 1] in ("-", "_", ".") and text[end + 1 : end + 2].isalnum() and not value[-1].isdigit()
+        goes_on = (
+            text[end : end + 1] in ("-", "_", ".") and text[end + 1 : end + 2].isalnum() and not value[-1].isdigit()
+        )
         alone = not goes_on and not _is_letter(text[end : end + 1]) and not text[end : end + 1].isdigit()
         return (start, end) if alone and _is_edge(text, start) else None
     if not (_is_edge(text, start) and (_is_edge(text, end) or (end - start > 4 and _is_plural(text, end)))):
@@ -97,6 +105,8 @@ def _is_edge(text: str, at: int) -> bool:
     if at == 0 or at == len(text):
         return True
     left, right = text[at - 1], text[at]
+    if not (left.isalnum() and right.isalnum()):
+        return True
     if not (_is_letter(left) and _is_letter(right)):
         return not (left.isdigit() and right.isdigit())
     return right.isupper() and (left.islower() or text[at + 1 : at + 2].islower())

@@ -35,7 +35,9 @@ def typed_in(record: Record) -> Iterator[str]:
 def prose_in(record: Record) -> Iterator[str]:
     """Prompts, replies, reasoning and summaries, without their code and paths."""
     for message in messages_of(record):
-        if message.kind in ("prompt", "reply", "thinking", "summary"):
+        if message.kind in ("prompt", "reply", "thinking", "summary") or (
+            message.sidechain and message.kind == "context"
+        ):
             yield without_code(message.text)
 
 

@@ -16,7 +16,7 @@ from contextecho_redaction.knowledge import Entry, Knowledge
 from contextecho_redaction.learn import ChunkPlan
 from contextecho_redaction.results import Removed
 from contextecho_redaction.spans import Span, settle
-from contextecho_redaction.walk import walk
+from contextecho_redaction.walk import Visitor, walk
 from contextecho_schemas import Blocked, Record, Tier
 
 PLACES_KEPT = 50
@@ -88,14 +88,15 @@ def tasks_of(chunks: Iterable[Chunk], plans: list[ChunkPlan]) -> Iterator[tuple[
         raise SourceChanged
 
 
-class Writer:
+class Writer(Visitor):
     def __init__(self, job: Rewrite, lengths: frozenset[int]) -> None:
+        super().__init__(detector_for(job.knowledge.rules).reacts_to)
         self.tally = Tally()
         self._job = job
         self._lengths = lengths
         self._line = 0
         self._done: dict[tuple[str, str], tuple[str, list[Entry]]] = {}
-        self.names_a_value = detector_for(job.knowledge.rules).reacts_to
+        self._ids: dict[str, str] = {}
 
     def record(self, record: Record, line: int) -> Record:
         self._line = line
@@ -107,16 +108,19 @@ class Writer:
         return record
 
     def text(self, text: str, label: str) -> str:
-        key = (text, label if label and self.names_a_value(label) else "")
-        if (done := self._done.get(key)) is None:
-            done = self._done[key] = self._rewritten(*key)
+        if (done := self._done.get((text, label))) is None:
+            done = self._done[text, label] = self._rewritten(text, label)
+            if not done[1] and not label:
+                self.clean.add(text)
         for hit in done[1]:
             self.tally.add(hit, self._line)
         return done[0]
 
     def identifier(self, value: str, key: str) -> str:
-        if (new := ids.replaced(value, self._job.id_key)) is not value:
-            self.tally.add(_AN_ID, self._line)
+        if (new := self._ids.get(value)) is None:
+            new = self._ids[value] = ids.replaced(value, self._job.id_key)
+            if new is not value:
+                self.tally.add(_AN_ID, self._line)
         return new
 
     def opaque(self, note: str) -> None:

@@ -49,7 +49,11 @@ class RawSearch:
 
 
 def _is_varied(body: bytes) -> bool:
-    return len(set(body)) > 14 and not _DUMMY.search(body) and len(re.findall(rb"[a-z][A-Z]|[0-9][A-Za-z]", body)) > len(body) / 6
+    return (
+        len(set(body)) > 14
+        and not _DUMMY.search(body)
+        and len(re.findall(rb"[a-z][A-Z]|[0-9][A-Za-z]", body)) > len(body) / 6
+    )
 
 
 def shadowed(line: bytes) -> list[dict[str, Any]]:

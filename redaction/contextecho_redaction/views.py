@@ -18,17 +18,24 @@ _UNSEEN = re.compile(
     rf"(?:\x1b(?:\[[0-?]*[ -/]{{0,2}}[@-~]|\(B)|[{_ZERO_WIDTH}])+"
     rf"|(?P<odd>[^\x1b][{_MARKS}]{{1,4}}|[\uff01-\uff5e\xa0\u2010\u2011\u202f])"
 )
-_HAS_ESCAPE = re.compile(
+# One pattern for each first character: `re` skips to a literal far faster than it tries a choice.
+_HAS_ESCAPE = {
+    "\\": re.compile(r"""\\(?:[nrt](?!["']|\Z)|["/@]|u[0-9a-fA-F]{4}|x[2-7C-Fc-f1][0-9a-fA-F]|[03][0-7]{2}|e\[)"""),
+    "%": re.compile(r"%(?:[2-7][0-9A-Fa-f]|0[9Aa]|[C-Fc-f][0-9A-Fa-f]%)"),
+    "&": re.compile(r"&(?:\#|[A-Za-z]{2,6};)"),
+}
+_ESCAPE = re.compile(
     r"""\\(?:[nrt](?!["']|\Z)|["/@]|u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}|[0-3][0-7]{2}|e\[)"""
     r"|%[02-7C-Fc-f][0-9A-Fa-f]|&(?:\#|quot;|lt;|amp;|[A-Za-z]{3,6};)"
 )
 _ESCAPE = re.compile(
+    r"(?=[\\%&])(?:"
     r"""\\{1,8}(?:(?P<colour>(?:u001[bB]|x1[bB]|033|e)\[[0-9;]{0,20}[mK])|(?P<short>[nrt"'/@])"""
     r"|u(?P<unicode>[0-9a-cA-CeEfF][0-9a-fA-F]{3}|[dD][0-7][0-9a-fA-F]{2}))"
     r"|(?P<bytes>(?:\\x[89a-fA-F][0-9a-fA-F]){1,4}|\\x[0-7][0-9a-fA-F])"
     r"|(?P<octal>(?:\\[23][0-7]{2}){2,3})"
     r"|(?P<percent>%[0-7][0-9A-Fa-f]|%[C-Fc-f][0-9A-Fa-f](?:%[89ABab][0-9A-Fa-f]){0,3})"
-    r"|(?P<entity>&(?:\#\d{1,6}|\#x[0-9a-fA-F]{1,5}|[A-Za-z]{2,6});)"
+    r"|(?P<entity>&(?:\#\d{1,6}|\#x[0-9a-fA-F]{1,5}|[A-Za-z]{2,6});))"
 )
 _SHORT = {"n": "\n", "r": "\r", "t": "\t"}
 
@@ -45,7 +52,7 @@ def find_in_every_reading(text: str, find: Finder, depth: int = 0) -> list[Span]
 
 def _also_unescaped(text: str, find: Finder, depth: int) -> list[Span]:
     spans = find(text)
-    if depth < 3 and ("\\" in text or "%" in text or "&" in text) and (lines := _escaped_lines(text)):
+    if ("\\" in text or "%" in text or "&" in text) and depth < 3 and (lines := _escaped_lines(text)):
         encoded = "".join([text[start:end] for start, end in lines])
         decoded = _ESCAPE.sub(_unescaped, encoded)
         if decoded != encoded:
@@ -54,13 +61,14 @@ def _also_unescaped(text: str, find: Finder, depth: int) -> list[Span]:
 
 
 def _escaped_lines(text: str) -> list[tuple[int, int]]:
-    lines = []
-    end = 0
-    while found := _HAS_ESCAPE.search(text, end):
-        start = text.rfind("\n", end, found.start()) + 1 or end
-        end = text.find("\n", found.end()) + 1 or len(text)
-        lines.append((start, end))
-    return lines
+    lines = set()
+    for first, pattern in _HAS_ESCAPE.items():
+        end = 0
+        while (at := text.find(first, end)) >= 0 and (found := pattern.search(text, at)):
+            start = text.rfind("\n", 0, found.start()) + 1
+            end = text.find("\n", found.end()) + 1 or len(text)
+            lines.add((start, end))
+    return sorted(lines)
 
 
 def _as_seen(match: re.Match[str]) -> str:

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import json
 import re
+from abc import ABC, abstractmethod
+from collections.abc import Callable
 from enum import Enum, auto
-from functools import lru_cache
-from typing import Any, Protocol
+from typing import Any
 
 import orjson
 
@@ -15,19 +16,26 @@ from contextecho_redaction.lexicon import word_list
 from contextecho_redaction.spans import PLACEHOLDER
 
 
-class Visitor(Protocol):
-    """Each method returns what should stand in the record."""
+class Visitor(ABC):
+    """Walks records. Each method returns what should stand in the record."""
 
+    def __init__(self, names_a_value: Callable[[str], bool]) -> None:
+        self.names_a_value = names_a_value
+        """Whether any rule cares what stands under a key. Only such keys are passed on as labels."""
+        self.clean: set[str] = set()
+        """Texts that need no second visit. Most text is stored several times."""
+        self.keys: dict[str, _Key] = {}
+
+    @abstractmethod
     def text(self, text: str, label: str) -> str:
-        """`label` is the key that the text stands under, or what else names it."""
+        """`label` is the key that the text stands under, or what else names it; empty if that tells nothing."""
 
+    @abstractmethod
     def identifier(self, value: str, key: str) -> str: ...
 
+    @abstractmethod
     def opaque(self, note: str) -> None:
         """Something unreadable is being replaced by `note`."""
-
-    def names_a_value(self, label: str) -> bool:
-        """Whether a number under this label is worth reading as text."""
 
 
 class Role(Enum):
@@ -50,11 +58,11 @@ _ROLES = {
     Role.LINK: "sessionId session_id agentId tool_use_id call_id thread_id creator_user_id creator_account_id "
     "ownerAccountUuid organizationUuid accountUuid commit_hash backupFileName",
     Role.OPAQUE: "signature encrypted_content base64 data",
-    Role.PROFILE: "rate_limits timezone osVersion credential_org organizationName",
+    Role.PROFILE: "timezone osVersion credential_org organizationName",
 }
 _ROLE_OF = {key: role for role, keys in _ROLES.items() for key in keys.split()}
 _ID_KEY = re.compile(r"(?:^|_)(?:id|uuid|hash|digest)s?$|[a-z](?:Id|ID|Uuid|UUID|Hash|Digest)s?$")
-_ID = re.compile(r"(?=.*\d)[\w@-]{7,200}", re.ASCII)
+_ID = re.compile(r"(?=\D*\d)[a-zA-Z0-9_@-]{7,200}")
 _ID_ANYWHERE = re.compile(rf"(?:[a-z]{{2,10}}_)?{UUID}|[0-9a-f]{{32,64}}")
 _TIME = re.compile(r"\d{4}-\d\d-\d\dT[\d:.]{8,18}Z")
 _MODEL = re.compile(r"(?:claude|gpt|o\d|codex)(?:-(?:[a-z]{1,7}|[\d.]{1,8}o?)){0,5}")
@@ -62,33 +70,43 @@ _JSON_TOKEN = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"(\s*:)?|[{}\[\]]|(?<=[:\s])\d
 _WEAK_LABELS = ("name", "login", "id", "number")
 
 
-@lru_cache(maxsize=4096)
-def _role(key: str) -> tuple[Role, bool]:
-    """A key's role, and whether it is the client's own vocabulary, which no term may change."""
-    role = _ROLE_OF.get(key) or (Role.ID if _ID_KEY.search(key) else Role.PLAIN)
-    return role, key in word_list("structure")
+_STRUCTURE = word_list("structure")
+_TEXT, _DATA, _SHAPE, _TIMESTAMP, _ID_ROLE, _LINK = Role.TEXT, Role.DATA, Role.SHAPE, Role.TIME, Role.ID, Role.LINK
+
+_Key = tuple[Role, bool, bool]
+"""A key's role; whether it is surely not private itself; and whether its strings mean the same under any key."""
+
+
+def _examine(key: str, visitor: Visitor) -> _Key:
+    role = _ROLE_OF.get(key) or (Role.ID if _ID_KEY.search(key[-12:]) else Role.PLAIN)
+    neutral = role in (_TEXT, _DATA) or (
+        role in (Role.PLAIN, _SHAPE) and key not in ("value", *_WEAK_LABELS) and not visitor.names_a_value(key[:80])
+    )
+    facts = visitor.keys[key] = (role, key in _STRUCTURE, neutral)  # no term may change the client's own keys
+    return facts
 
 
 def walk(node: dict[str, Any], visitor: Visitor, parent: str = "", in_data: bool = False) -> dict[str, Any]:
-    """Changes `node` in place; returns a new object only if a key had to change."""
+    """Changes `node` in place; returns a new object only if a key had to change. This is the hottest loop there is."""
     renamed: dict[str, str] = {}
+    keys, clean = visitor.keys, visitor.clean
     for key, value in node.items():
-        role, is_structure = _role(key) if len(key) < 60 else (Role.PLAIN, False)
-        if not is_structure and (new_key := visit_text(key, "", visitor)) != key:
+        role, is_structure, neutral = keys.get(key) or _examine(key, visitor)
+        if not is_structure and key not in clean and (new_key := visit_text(key, "", visitor)) != key:
             renamed[key] = new_key
         kind = type(value)
         if kind is str:
-            if value and (new := _string(value, key, role, node, parent, in_data, visitor)) is not value:
+            if not value or (role is _SHAPE and value in _STRUCTURE) or (neutral and value in clean):
+                continue
+            if (new := _string(value, key, role, node, parent, in_data, visitor)) is not value:
                 node[key] = new
         elif kind is dict:
-            if role is Role.PROFILE and not in_data:
-                node[key] = {}
-            else:
-                node[key] = walk(value, visitor, key, in_data or role is Role.DATA)
+            hidden = key == "rate_limits" and not in_data  # the donor's plan and usage
+            node[key] = {} if hidden else walk(value, visitor, key, in_data or role is _DATA)
         elif kind is list:
-            _items(value, key, role, in_data or role is Role.DATA, visitor)
-        elif kind is int and value > 999 and not is_structure and visitor.names_a_value(key):
-            if (new := visitor.text(digits := str(value), key)) != digits:
+            _items(value, key, role, in_data or role is _DATA, visitor)
+        elif kind is int and not neutral and value > 999 and visitor.names_a_value(key[:80]):
+            if (new := visitor.text(digits := str(value), key[:80])) != digits:
                 node[key] = new
     return _rekeyed(node, renamed) if renamed else node
 
@@ -99,7 +117,9 @@ def _items(items: list[Any], key: str, role: Role, in_data: bool, visitor: Visit
         kind = type(item)
         if kind is str:
             flag = previous if previous.startswith("--") and len(previous) < 40 else ""
-            items[index] = visit_text(item, flag, visitor) if flag else _string(item, key, role, {}, "", in_data, visitor)
+            items[index] = (
+                visit_text(item, flag, visitor) if flag else _string(item, key, role, {}, "", in_data, visitor)
+            )
             previous = item
         elif kind is dict:
             items[index] = walk(item, visitor, key, in_data)
@@ -107,22 +127,25 @@ def _items(items: list[Any], key: str, role: Role, in_data: bool, visitor: Visit
             _items(item, key, role, in_data, visitor)
 
 
-def _string(value: str, key: str, role: Role, node: dict[str, Any], parent: str, in_data: bool, visitor: Visitor) -> str:
-    if role is Role.TEXT or role is Role.DATA:
+def _string(
+    value: str, key: str, role: Role, node: dict[str, Any], parent: str, in_data: bool, visitor: Visitor
+) -> str:
+    if role is _TEXT or role is _DATA:
         return visit_text(value, "", visitor)
-    if role is Role.SHAPE and (value in word_list("structure") or (key == "model" and _MODEL.fullmatch(value))):
-        return value
-    if role is Role.TIME and _TIME.fullmatch(value):
-        return value
-    if role is Role.LINK and (_ID.fullmatch(value) or (len(value) >= 7 and value.isalnum())):
-        return visitor.identifier(value, key)
-    if note := (role is Role.OPAQUE or role is Role.PROFILE) and _note_for(key, node, in_data):
-        if PLACEHOLDER.fullmatch(value):
+    if role is _LINK or (role is _ID_ROLE and not in_data):
+        if _ID.fullmatch(value) or (role is _LINK and len(value) >= 7 and value.isalnum()):
+            return visitor.identifier(value, key)
+    elif role is _TIMESTAMP:
+        if _TIME.fullmatch(value):
             return value
-        if role is Role.OPAQUE:
+    elif role is _SHAPE:
+        if value in _STRUCTURE or (key == "model" and _MODEL.fullmatch(value)):
+            return value
+    elif (role is Role.OPAQUE or role is Role.PROFILE) and (note := _note_for(key, node, in_data)):
+        if role is Role.OPAQUE and not PLACEHOLDER.fullmatch(value):
             visitor.opaque(note)
         return note
-    if not in_data and (_ID if role is Role.ID else _ID_ANYWHERE).fullmatch(value):
+    elif not in_data and len(value) >= 32 and _ID_ANYWHERE.fullmatch(value):
         return visitor.identifier(value, key)
     if key == "value":
         name = node.get("name") or node.get("key")
@@ -159,7 +182,7 @@ def _rekeyed(node: dict[str, Any], renamed: dict[str, str]) -> dict[str, Any]:
 def visit_text(text: str, label: str, visitor: Visitor) -> str:
     if text[:1] in ("{", "[") and text.rstrip()[-1] in "}]" and '"' in text and _is_json(text):
         return _inside_json(text, visitor)
-    return visitor.text(text, label)
+    return visitor.text(text, label if label and visitor.names_a_value(label) else "")
 
 
 def _is_json(text: str) -> bool:
@@ -193,7 +216,9 @@ def _inside_json(text: str, visitor: Visitor) -> str:
                 continue
         else:
             value = orjson.loads(literal) if "\\" in literal else literal[1:-1]
-            label = flag or (named if key == "value" and named else f"{parents[-1]}.{key}" if key in _WEAK_LABELS else key)
+            label = flag or (
+                named if key == "value" and named else f"{parents[-1]}.{key}" if key in _WEAK_LABELS else key
+            )
         new = visit_text(value, "" if token[1] else label, visitor) if value else value
         if token[1]:
             key, flag = value[:80], ""

@@ -27,7 +27,9 @@ _METHOD = re.compile(
 
 
 def is_cued(text: str, start: int, end: int) -> bool:
-    return bool(_AFTER.match(text, end) or _BEFORE.search(text[max(0, start - 24) : start])) and not names_a_thing(text, end)
+    return bool(_AFTER.match(text, end) or _BEFORE.search(text[max(0, start - 24) : start])) and not names_a_thing(
+        text, end
+    )
 
 
 def names_a_thing(text: str, end: int) -> bool:

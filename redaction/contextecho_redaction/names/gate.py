@@ -2,11 +2,20 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, field
 
 import regex
 
-from contextecho_redaction.lexicon import is_common, is_given_name, is_known, is_technical, is_wordy, word_list
+from contextecho_redaction.lexicon import (
+    is_common,
+    is_given_name,
+    is_known,
+    is_ordinary,
+    is_technical,
+    is_wordy,
+    word_list,
+)
 from contextecho_redaction.names.cues import is_cued
 from contextecho_redaction.prose import prose_in
 from contextecho_redaction.views import as_seen
@@ -17,7 +26,10 @@ TRIES = 2
 
 ASSISTANTS = frozenset({"claude", "codex", "chatgpt", "copilot", "gemini", "opus", "sonnet", "haiku"})
 _CONTEXT = 60
-_WORD = regex.compile(r"(?<![\w<'’./\\-])(?:\p{Lu}\p{Ll}[\p{L}]{0,24}|\p{Lu}['’]\p{Lu}\p{Ll}{1,20}|\p{Ll}{3,14})(?![\w(]|\.\w)")
+_WORD = regex.compile(
+    r"(?<![\w<'’./\\-])(?:\p{Lu}\p{Ll}[\p{L}]{0,24}|\p{Lu}['’]\p{Lu}\p{Ll}{1,20}|\p{Ll}{3,14})(?![\w(]|\.\w)"
+)
+_TWO_CAPITALS = re.compile(r"([A-ZÀ-Þ][a-zß-ÿ]{1,14}) (?=(?:[A-Z]\. )?([A-ZÀ-Þ][^\W\d_]{1,24})\b)")
 _INSIDE = regex.compile(r"[\p{L},:] \Z")
 _NEXT_CAPITAL = regex.compile(r" \p{Lu}\p{Ll}")
 _SENTENCE_END = regex.compile(r"\n|(?<!\b\p{Lu}\p{Ll}?)[.!?] ")
@@ -36,6 +48,13 @@ class Passages:
                 word, (start, end) = match[0], match.span()
                 if _may_be_a_name(word, text, start, end):
                     self._add((word, is_cued(text, start, end)), _around(text, start, end))
+
+    def read_other(self, text: str) -> None:
+        """In code and tool output, only a common given name with what could be a surname is worth reading."""
+        for match in _TWO_CAPITALS.finditer(text):
+            first, last = match[1], match[2]
+            if is_given_name(first) and not is_ordinary(last) and last.lower() not in word_list("eponyms"):
+                self._add((f"{first} {last}", False), _around(text, match.start(), match.end(2)))
 
     def merge(self, other: Passages) -> None:
         self.prose += other.prose
@@ -66,7 +85,7 @@ def _may_be_a_name(word: str, text: str, start: int, end: int) -> bool:
         return not is_wordy(word) or is_cued(text, start, end)
     # Any word of the dictionary has a capital at the start of a sentence.
     inside = _INSIDE.search(text[max(0, start - 2) : start])
-    return bool(inside or _NEXT_CAPITAL.match(text, end) or is_cued(text, start, end))
+    return (bool(inside or _NEXT_CAPITAL.match(text, end)) and not is_ordinary(word)) or is_cued(text, start, end)
 
 
 def _around(text: str, start: int, end: int) -> str:

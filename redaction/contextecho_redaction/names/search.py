@@ -49,7 +49,8 @@ def _reader(folder: Path) -> _Reader:
         return _Reader(Tagger(folder))
     except Exception as error:  # a damaged file surfaces as any of several libraries' errors
         raise Blocked(
-            f"The name model in {folder} cannot be loaded.", "Run `contextecho-donate setup` again, or pass --no-name-model."
+            f"The name model in {folder} cannot be loaded.",
+            "Run `contextecho-donate setup` again, or pass --no-name-model.",
         ) from error
 
 
@@ -67,8 +68,8 @@ def search_names(passages: Passages, wanted: bool, progress: Progress | None) ->
         names += _reader(folder).names_in(chosen[done : done + _BATCH])
     read = sum(map(len, chosen))
     note = (
-        f"The name model read {read:,} of {passages.prose:,} characters of prompts and replies: the passages around "
-        "words that could be names. It does not read code or tool output."
+        f"The name model read {read:,} characters (prompts and replies hold {passages.prose:,}): the passages around "
+        "words that could be names. In code and tool output it reads only what looks like a full name."
     )
     ordered = sorted(dict.fromkeys(names), key=lambda name: " " not in name)
     return ordered, NameSearch(True, note, read, passages.prose)
@@ -88,7 +89,11 @@ def _runs(passage: str, words: list[Word]) -> Iterator[list[Word]]:
         text = passage[word.start : word.end]
         if not (text[0].isupper() and text.isalpha() and word.entity > 0.5):
             continue
-        if (is_common(text) and len(text) > 1 and not is_given_name(text) and word.person < 0.5) or text.isupper() and len(text) > 1:
+        if (
+            (is_common(text) and len(text) > 1 and not is_given_name(text) and word.person < 0.5)
+            or (text.isupper()
+            and len(text) > 1)
+        ):
             continue
         gap = passage[run[-1].end : word.start] if run else ""
         initial = gap == ". " and run[-1].end - run[-1].start == 1
@@ -104,16 +109,26 @@ def _is_a_person(passage: str, start: int, end: int, chance: float) -> bool:
     """The model learned from news: it takes tools for people, and unfamiliar names for firms or places."""
     words = passage[start:end].replace("-", " ").split()
     first, cued = words[0], is_cued(passage, start, end)
-    borrowed = [is_technical(word) or word.lower() in word_list("eponyms") or word.lower() in ASSISTANTS for word in words]
-    if end - start < 2 or names_a_thing(passage, end) or any(word.lower() in ASSISTANTS for word in words[:1] if all(borrowed)):
+    borrowed = [
+        is_technical(word) or word.lower() in word_list("eponyms") or word.lower() in ASSISTANTS for word in words
+    ]
+    if (
+        end - start < 2
+        or names_a_thing(passage, end)
+        or any(word.lower() in ASSISTANTS for word in words[:1] if all(borrowed))
+    ):
         return False
     if all(borrowed) or (len(words) == 1 and is_common(first)):
         return cued and chance > 0.5
     if len(words) > 1:
         if any(map(is_technical, words)) and not is_given_name(first):
             return False
-        return chance > 0.5 or (is_given_name(first) and not is_common(first)) or (cued and not any(map(is_common, words)))
+        return (
+            chance > 0.5 or (is_given_name(first) and not is_common(first)) or (cued and not any(map(is_common, words)))
+        )
     if is_given_name(first):
         return chance > 0.1 or cued or not is_known(first)
-    tool_like = has(r"(?i)\b(?:use|uses|using|try|install|run|add|import|the|an?|in|on|via|into|over|vs\.?) $", passage[:start])
+    tool_like = has(
+        r"(?i)\b(?:use|uses|using|try|install|run|add|import|the|an?|in|on|via|into|over|vs\.?) $", passage[:start]
+    )
     return cued or (chance > 0.9 and not tool_like)

@@ -25,7 +25,9 @@ def hub_cache() -> Path:
 def model_folder() -> Path | None:
     snapshots = hub_cache() / f"models--{REPOSITORY.replace('/', '--')}" / "snapshots"
     for folder in sorted(snapshots.glob("*")):
-        if all((folder / name).is_file() and (folder / name).stat().st_size == size for name, (size, _) in FILES.items()):
+        if all(
+            (folder / name).is_file() and (folder / name).stat().st_size == size for name, (size, _) in FILES.items()
+        ):
             return folder
     return None
 

@@ -1,6 +1,18 @@
 """The one table of rules, which feeds both redaction and the audit."""
 
-from contextecho_redaction.rules import assignments, commands, contacts, homes, hosts, keys, opaque, payments, people, tokens, urls
+from contextecho_redaction.rules import (
+    assignments,
+    commands,
+    contacts,
+    homes,
+    hosts,
+    keys,
+    opaque,
+    payments,
+    people,
+    tokens,
+    urls,
+)
 from contextecho_redaction.rules.base import Rule
 
 RULES: tuple[Rule, ...] = tuple(

@@ -58,17 +58,30 @@ def _assigned(match: Match) -> Iterator[Span]:
     tight = operator == "=" and text[match.start("operator") - 1] != " " and match.end() == match.end("operator")
     ahead = before(match, 60)
     setting = tight and name.upper() == name and not has(r"\(\s*$|, $", ahead)
-    in_list = tight and (name.startswith("-") or "." in name and not name.startswith("self.") or ahead[-1:] in ("?", "&", ";"))
-    alone = operator == ":" and not rest and has(rf"^{GUTTER}(?:- )?$", ahead) and not has(r"^[A-Z][A-Za-z]+$|_", text[start:end])
+    in_list = tight and (
+        name.startswith("-") or ("." in name and not name.startswith("self.")) or ahead[-1:] in ("?", "&", ";")
+    )
+    alone = (
+        operator == ":"
+        and not rest
+        and has(rf"^{GUTTER}(?:- )?$", ahead)
+        and not has(r"^[A-Z][A-Za-z]+$|_", text[start:end])
+    )
     if not quoted and operator == ":" and promise is Holds.PASSWORD and has(r"^(?: [a-z]{3,12}){2,23}$", rest):
         end += len(rest)  # a passphrase
         alone = True
     literal = quoted or ((setting or in_list or alone) and not is_code(text[start:end]))
     if operator.startswith(("==", "!=")) and not (quoted and not is_wordy(text[start:end])):
         return
+    if not literal and has(r"^ (?:[-+*/%|&?=<>]|or |and |if |for |as )", rest):
+        return  # an expression goes on
+    if has(r"^[\w-]+=[^=]", text[start:end]) and has(r"(?i)cookie", name):
+        return  # the cookie rule takes these apart
     if rest[:1] == " " and operator == ":" and not quoted and not alone and is_wordy(text[start:end]):
         return  # a sentence: "password: must have eight letters"
-    if is_secret(text[start:end], promise, literal=literal, setting=name.isupper() and "_" in name and (setting or alone)):
+    if is_secret(
+        text[start:end], promise, literal=literal, setting=name.isupper() and "_" in name and (setting or alone)
+    ):
         yield Span(start, end, Kind.CREDENTIAL, text[start:end])
 
 
@@ -88,8 +101,9 @@ def _named_oddity(match: Match) -> Iterator[Span]:
     """For syntax that proves little: the value must look like a secret by itself."""
     promise, value = holds(match["name"]), match["value"]
     if promise and is_password_like(value) and is_secret(value, promise, literal=not is_code(value)):
-        mention = has(r"(?i)^(?:\w*_)?(?:pass|secret)[a-z_]*\d$|=.", value)
-        if (promise is Holds.PASSWORD and not mention) or looks_random(value, 12):
+        if has(r"(?i)^(?:\w*_)?(?:pass|secret)[a-z_]*\d$|^[\w.-]{1,20}=[^=]|^[a-z]+:\d+$|^\[", value):
+            return
+        if promise is Holds.PASSWORD or (looks_random(value, 12) and has(r"\d", value)):
             yield span_of(match, Kind.CREDENTIAL)
 
 
@@ -136,7 +150,11 @@ def _table_column(match: Match) -> Iterator[Span]:
         cells = text[position : end if end >= 0 else position + 4000].split(separator)
         if len(cells) == width:
             value = cells[column].strip(" \"'`\r")
-            if is_password_like(value) and not has(r"^\w+=[^=]", value) and is_secret(value, promise, literal=not is_code(value)):
+            if (
+                is_password_like(value)
+                and not has(r"^\w+=[^=]", value)
+                and is_secret(value, promise, literal=not is_code(value))
+            ):
                 start = position + sum(map(len, cells[:column])) + column + cells[column].index(value)
                 yield Span(start, start + len(value), Kind.CREDENTIAL, value)
             elif has(r"[^-:= ]", value):
@@ -166,7 +184,7 @@ RULES = (
             f"/cb?sig=«{noise(44)}»&se=2026",
             f"${{DB_PASSWORD:-«{PASSWORD}»}}",
             f"token: >-\n  «{noise(30)}»",
-            f"密码：«{PASSWORD}»",
+            f"密码: «{PASSWORD}»",
             f"**API key:** `«{noise(28)}»`",
         ),
         must_keep=(

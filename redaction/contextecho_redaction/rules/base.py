@@ -45,8 +45,8 @@ class Rule:
 
     def spans(self, text: str, start: int, end: int) -> Iterator[Span]:
         pattern = compiled(self.pattern)
-        group: str | int = "value" if "value" in pattern.groupindex else 0
-        for match in pattern.finditer(text, start, end):
+        group: str | int = "value" if "<value>" in self.pattern else 0
+        for match in pattern.finditer(text, start, end, concurrent=False):
             if self.refine:
                 yield from self.refine(match)
             elif (value := match[group]) and (not self.accept or self.accept(value)):
@@ -75,4 +75,4 @@ def after(match: Match, width: int, group: str | int = 0) -> str:
 
 
 def has(pattern: str, text: str) -> bool:
-    return compiled(pattern).search(text) is not None
+    return compiled(pattern).search(text, concurrent=False) is not None

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from contextecho_redaction.kinds import Kind
-from contextecho_redaction.lexicon import is_known, is_wordy, looks_random
+from contextecho_redaction.lexicon import is_common, is_known, is_wordy, looks_random
 from contextecho_redaction.rules.assignments import value_at
 from contextecho_redaction.rules.base import Match, Rule, compiled, has, span_of
 from contextecho_redaction.rules.samples import HEX, PASSWORD, noise
@@ -64,7 +64,7 @@ def _flag(match: Match) -> Iterator[Span]:
     if promise and (found := value_at(match.string, match.end())):
         start, end, quoted = found
         value = match.string[start:end]
-        more_words = not quoted and has(r"^ [a-z]", match.string[end : end + 2]) and is_wordy(value)
+        more_words = (not quoted and has(r"^ [a-z]", match.string[end : end + 2]) and is_wordy(value)) or is_common(value)
         usage = has(r"^-|^[A-Z_]+\]?$", value)
         if not usage and not more_words and is_secret(value, promise, literal=True):
             yield Span(start, end, Kind.CREDENTIAL, value)
@@ -88,11 +88,15 @@ def _in_a_sentence(match: Match) -> Iterator[Span]:
             return
         value = found["value"].rstrip(".,;:)?*")
         said = has(r"(?i)(?:\b(?:is|was|to|be|now|ist|lautet|est|es|é|use|try)|[:=是为は])[ :\n]*$", between)
-        if has(r"(?i)commit|hash|sha|\bid\b|uuid|version|file|line|fingerprint|checksum|column|field|named?\b", between):
+        if has(
+            r"(?i)commit|hash|sha|\bid\b|uuid|version|file|line|fingerprint|checksum|column|field|named?\b", between
+        ):
             return
         if "\n" in between and not said:
             return
-        if is_stand_in(value) or is_code(value) or has(r"=[^=]|^\w+:|,", value):
+        if has(r"[=(]", between) and "密" not in between:
+            return  # code, which other rules read
+        if is_stand_in(value) or is_code(found["value"]) or has(r"=[^=]|^[\w+]+:|,", value):
             continue
         if password:
             strong = is_password_like(value) and (said or (has(r"[A-Z]", value) and has(r"\d", value)))
@@ -174,7 +178,11 @@ RULES = (
         r"|\b[\w.-]{1,60}:(?P<value>[^\s@:]{6,99})@tcp\(",
         trigger=r"(?i):(?:\d{4,5}|\*):[\w*-]+:[\w-]+:|(?:log ?in|creds|credentials|sign in)[ :]|@tcp\(",
         accept=lambda value: _odd_password(value) and not is_code(value) and not is_wordy(value),
-        must_catch=(f"db:5432:shop:app:«{PASSWORD}»", f"log in with admin / «{PASSWORD}».", f"app:«{PASSWORD}»@tcp(db)/x"),
+        must_catch=(
+            f"db:5432:shop:app:«{PASSWORD}»",
+            f"log in with admin / «{PASSWORD}».",
+            f"app:«{PASSWORD}»@tcp(db)/x",
+        ),
         must_keep=("log in with the oauth2/oidc flow", "login and src/auth.py"),
     ),
     Rule(

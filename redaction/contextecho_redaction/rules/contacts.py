@@ -27,7 +27,11 @@ def _email(match: Match) -> Iterator[Span]:
         return
     if after(match, 1) == "(" or (local == "git" and not is_private_host(domain)):
         return
-    stock = is_stock_account(local) or has(_STOCK_PEOPLE, local) or (is_wordy(local.rstrip("0123456789")) and not _names(local))
+    stock = (
+        is_stock_account(local)
+        or has(_STOCK_PEOPLE, local)
+        or (is_wordy(local.rstrip("0123456789")) and not _names(local))
+    )
     if (is_reserved(domain) and stock) or (has(_ROBOTS, local) and not is_private_host(domain)):
         return
     yield span_of(match, Kind.EMAIL, 0)
@@ -81,7 +85,9 @@ def _national(number: str) -> bool:
 def _dialable(number: str) -> bool:
     digits = _digits(number)
     dummy = len(set(digits)) < 3 or digits in "01234567890"
-    return 7 <= len(digits) <= 15 and not dummy and not has(r"^\d{4}-\d\d-\d\d|^\d+\.\d+$|^(?:\d{1,3}\.){3}\d+$", number)
+    return (
+        7 <= len(digits) <= 15 and not dummy and not has(r"^\d{4}-\d\d-\d\d|^\d+\.\d+$|^(?:\d{1,3}\.){3}\d+$", number)
+    )
 
 
 _WORD = r"\p{Lu}[\p{L}'’.-]{1,24}+"
@@ -173,7 +179,10 @@ RULES = (
         trigger=rf"\d[A-Za-z]? [A-Z0-9][^\n]{{1,40}} (?:{_STREET}|STREET|AVE|ROAD)\b|O\.? Box \d",
         lines=2,
         accept=lambda value: not has(r"^123 Main|Google Drive|\d (?:Two|One|The|Hard|Disk|In|Third|First) ", value),
-        must_catch=("ship to «1420 Larch Hollow Rd, Apt 4, Eugene, OR 97403».", "«Flat 2, 18 Tanner Row, Leeds LS1 4AB»"),
+        must_catch=(
+            "ship to «1420 Larch Hollow Rd, Apt 4, Eugene, OR 97403».",
+            "«Flat 2, 18 Tanner Row, Leeds LS1 4AB»",
+        ),
         must_keep=("Step 2 Google Drive upload", "3 Way merge"),
     ),
     Rule(
@@ -186,7 +195,11 @@ RULES = (
         r"|〒 ?\d{3}-\d{4}(?: ?\p{Lo}[\p{Lo}\d-]{2,40})?|\p{Han}{2,3}[都道府県省市]\p{Han}{1,6}[区市]\p{Lo}{1,12}\d[\d丁目番号-]{1,12}",
         trigger=rf"(?:{_STREET_FIRST.replace('[Aa]llée', 'llée')}) [^\n]|(?:{_STREET_LAST}) \d|〒|区|市",
         lines=1,
-        must_catch=("«Lindenstraße 14, 10969 Berlin».", "au «12 rue de la Paix, 75002 Paris»", "«Calle Mayor 5, 28013 Madrid»"),
+        must_catch=(
+            "«Lindenstraße 14, 10969 Berlin».",
+            "au «12 rue de la Paix, 75002 Paris»",
+            "«Calle Mayor 5, 28013 Madrid»",
+        ),
         must_keep=("Via Python 3 it works",),
     ),
     Rule(

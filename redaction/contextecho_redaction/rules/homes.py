@@ -62,7 +62,9 @@ def _owner(match: Match) -> Iterator[Span]:
 
 def _login(match: Match) -> Iterator[Span]:
     user, host = match["user"], match["host"]
-    if has(r"^(?:v?\d|latest$|next$|main$|master$|sha\d)", host) and not has(r"^\d+\.\d+\.\d+\.\d+$|^[0-9a-f]{12}$", host):
+    if has(r"^(?:v?\d|latest$|next$|main$|master$|sha\d)", host) and not has(
+        r"^\d+\.\d+\.\d+\.\d+$|^[0-9a-f]{12}$", host
+    ):
         return
     if _is_account(user) and not is_technical(user):
         yield span_of(match, Kind.USER, "user")
@@ -99,7 +101,10 @@ RULES = (
             "PATH=/bin:/home/«ivarga»/bin",
             r"\\wsl$\Ubuntu\home\«ivarga»\x",
         ),
-        must_keep=("./pages/home/Dashboard", "/api/users/42 /home/settings /home/runner/work /home/$USER /Users/Shared"),
+        must_keep=(
+            "./pages/home/Dashboard",
+            "/api/users/42 /home/settings /home/runner/work /home/$USER /Users/Shared",
+        ),
     ),
     Rule(
         "dashed-home",
@@ -157,20 +162,26 @@ RULES = (
         Kind.USER,
         r"""(?:\b(?:USER|LOGNAME|USERNAME|SUDO_USER)=|\buid=\d+\(|(?i:\b(?:user_?name|login|handle|github_user))["']? ?[:=] ?["']"""
         r"|(?i:\busername): |\bwhoami\r?\n(?:\w+\\)?|(?i:logged in (?:to \S+ )?(?:as|account)) |\b(?:TODO|FIXME|XXX|NOTE)\(@?"
-        r"|Accepted \w+ for |^ +User (?=\S+$)|(?i:\b(?:cc|thanks|ping|ask|by|from|to|with|assignee:|reviewers?:)) @)"
+        r"|Accepted \w+ for |^ +User (?=\S+$)|(?i:\b(?:cc|thanks|ping|ask|by|from|to|assignee:|reviewers?:)) @)"
         r"(?P<value>[A-Za-z][\w-]{1,38}+(?:\.[a-z]{2,30}+)?)(?![(\[/@]|\.\w)",
         trigger=r"""(?i)(?:USER|LOGNAME)=|uid=\d|(?:user_?name|login|handle|github_user)["']? ?[:=]|whoami|logged in |(?:TODO|FIXME|XXX|NOTE)\(|Accepted \w+ for|  User |[a-z:] @[a-z]""",
         lines=1,
         accept=lambda name: _odd_account(name) and not (is_wordy(name) and not name.islower()),
         must_catch=("USER=«ivarga»", "uid=501(«ivarga»)", "# TODO(«ivarga»): tidy", "cc @«ivarga»"),
-        must_keep=("USER=root", 'username = "admin"', "username: string", "wrap it with @dataclass", "from @types/node"),
+        must_keep=(
+            "USER=root",
+            'username = "admin"',
+            "username: string",
+            "wrap it with @dataclass",
+            "from @types/node",
+        ),
     ),
     Rule(
         "process-owner",
         Kind.USER,
         r"^(?P<value>[a-z][\w.-]{1,31}+) +\d+ +\d+[.,]\d +\d+[.,]\d +\d|^\S+ +\d+ +(?P<value>[a-z][\w.-]{1,31}+) +\w+ +(?:IPv[46]|REG|DIR)"
         r"|^(?P<value>[a-z][\w.-]{1,31}+):x:\d{4,}:\d+:",
-        trigger=r"[a-z0-9] +\d+ +\d+[.,]\d +\d+[.,]\d +\d{3}|\d[urw] +(?:IPv[46]|REG|DIR)|:x:\d{4}",
+        trigger=r"\d[.,]\d  ?\d\d?[.,]\d +\d{3}|\d[urw] +(?:IPv[46]|REG|DIR)|:x:\d{4}",
         accept=_odd_account,
         must_catch=("«ivarga»  4121  0.3  1.2 812344 node",),
         must_keep=("root  1  0.0  0.1 168000 init",),

@@ -26,15 +26,19 @@ _TENANTS = (
 )
 _SHARED_LABELS = r"^(?:www|api|app|docs?|hooks|help|support|status|developers?|cdn|login|blog|assets|static|files|js)$"
 _INTERNAL = r"internal|corp|intranet|intra|lan|local|localdomain|home\.arpa|private|consul|svc"
-_RESERVED = r"(?:^|\.)(?:localhost|example|test|invalid|(?:example|test|domain|foo|(?:your|my)-?(?:domain|site|app|company|server)|company|website|evil|attacker)\.(?:com|org|net|io))$"
+_RESERVED = r"(?:^|\.)(?:localhost|example|test|invalid|(?:example|test|domain|foo|(?:your|my)-?(?:domain|site|app|company|server)|company|website|evil|attacker|bar|host|acme)\.(?:com|org|net|io))$"
 _SURE_ENDINGS = r"com|net|org|io|edu|co\.(?:uk|jp|nz|za|in|kr|il)|ac\.(?:uk|jp)|com\.(?:au|br|cn|mx|tr|sg)|xyz"
-_OTHER_ENDINGS = r"dev|app|ai|co|me|cloud|tech|info|eco|biz|eu|us|uk|ca|de|fr|nl|se|no|fi|dk|ch|at|es|it|jp|cn|ru|br|au|cz"
+_OTHER_ENDINGS = (
+    r"dev|app|ai|co|me|cloud|tech|info|eco|biz|eu|us|uk|ca|de|fr|nl|se|no|fi|dk|ch|at|es|it|jp|cn|ru|br|au|cz"
+)
 
 
 def registered_name(host: str) -> str:
     """`db.shop.co.uk` gives `shop.co.uk`."""
     labels = host.lower().split(".")
-    two_part = len(labels) > 2 and len(labels[-1]) == 2 and labels[-2] in ("co", "com", "ac", "org", "net", "gov", "edu")
+    two_part = (
+        len(labels) > 2 and len(labels[-1]) == 2 and labels[-2] in ("co", "com", "ac", "org", "net", "gov", "edu")
+    )
     return ".".join(labels[-3:] if two_part else labels[-2:])
 
 
@@ -49,9 +53,15 @@ def is_private_host(host: str) -> bool:
         return not is_wordy(host.rstrip("0123456789"))
     if is_reserved(host) or not has(r"\.\p{L}{2,}$", host):
         return False
+    if is_technical(ending := host.rpartition(".")[2]) and not has(
+        rf"^(?:{_SURE_ENDINGS}|{_OTHER_ENDINGS}|{_INTERNAL}|site|aws)$", ending
+    ):
+        return not is_wordy(host)
     if tenant := compiled(rf"^(.+?)\.(?:{_TENANTS})$").match(host):
         name = tenant[1]
-        return not (has(_SHARED_LABELS, name) or name in word_list("products") or has(r"^(?:my|your)-?[a-z]+$|^example", name))
+        return not (
+            has(_SHARED_LABELS, name) or name in word_list("products") or has(r"^(?:my|your)-?[a-z]+$|^example", name)
+        )
     if inside := compiled(rf"^(.+?)(?:\.svc\.cluster)?\.(?:{_INTERNAL})$").match(host):
         return not all(is_technical(word) for word in compiled(r"[.-]").split(inside[1]))
     domain = registered_name(host)
@@ -93,7 +103,11 @@ def is_private_address(text: str) -> bool:
 def _bare_host(match: Match) -> Iterator[Span]:
     """`scipy.io` and `threading.local` are code, so a name made of known words needs more than its ending."""
     host, ahead = match[0], before(match, 40)
-    if not is_private_host(host) or has(r"^(?:\(|\[| ?= )", after(match, 3)) or has(r"(?:import|package|using) $", ahead):
+    if (
+        not is_private_host(host)
+        or has(r"^(?:\(|\[| ?= )", after(match, 3))
+        or has(r"(?:import|package|using) $", ahead)
+    ):
         return
     if has(r"^(?:self|this|com|org|java|jdk|sun|android)\.", host) and not host.endswith(".com"):
         return
@@ -106,7 +120,9 @@ def _bare_host(match: Match) -> Iterator[Span]:
     if has(rf"\.(?:{_TENANTS})$", host):
         private = True
     elif has(rf"\.(?:{_INTERNAL})$", host):
-        private = used_as_host or has(r"\d|-", host) or not is_wordy(host) or (host.count(".") > 1 and not is_common(owner))
+        private = (
+            used_as_host or has(r"\d|-", host) or not is_wordy(host) or (host.count(".") > 1 and not is_common(owner))
+        )
     elif has(rf"\.(?:{_SURE_ENDINGS})$", host):
         private = used_as_host or coined or (has(r"\.com?\b", host) and len(owner) > 3 and not is_technical(owner))
         private = private or (not is_known(owner) and has(r"^(?:www|api|mail|staging)\.|-", host))
@@ -122,8 +138,12 @@ def _ipv4(match: Match) -> Iterator[Span]:
         return
     ahead = before(match, 30)
     if ahead.strip():
-        network = has(r"(?i)(?://|\b(?:ip|ipv4|inet|host|addr\w*|server|ssh|ping|dns|gateway|via|client)\W{1,4})$", ahead)
-        version = has(r"(?i)(?:[a-z]-|[a-z]/|[=~<>]=|\^|\b\w*(?:version|ver|release|build|section|oid|rev)\W{0,4})$", ahead)
+        network = has(
+            r"(?i)(?://|\b(?:ip|ipv4|inet|host|addr\w*|server|ssh|ping|dns|gateway|via|client)\W{1,4})$", ahead
+        )
+        version = has(
+            r"(?i)(?:[a-z]-|[a-z]/|[=~<>]=|\^|\b\w*(?:version|ver|release|build|section|oid|rev)\W{0,4})$", ahead
+        )
         if not network and version and not has(r"^(?:10|192\.168|172)\.|^\d{2,3}\.\d{2,3}\.\d{2,3}\.\d{2}", address):
             return
     else:
@@ -136,7 +156,9 @@ _private_ipv4 = lru_cache(maxsize=16384)(is_private_address)
 
 
 def _cloud_name(value: str) -> bool:
-    stock = has(r"(?i)^(?:(?:my|your|example|test|sample|some|the)[\w-]*|default|bucket|project|123456789012|(\d)\1+)$", value)
+    stock = has(
+        r"(?i)^(?:(?:my|your|example|test|sample|some|the)[\w-]*|default|bucket|project|123456789012|(\d)\1+)$", value
+    )
     return not stock and not (is_wordy(value) and all(is_technical(w) for w in compiled(r"[._-]").split(value)))
 
 
@@ -174,7 +196,10 @@ RULES = (
         trigger=r"\d\.\d{1,3}\.\d{1,3}\.\d",
         refine=_ipv4,
         must_catch=("ssh ops@«52.14.200.9»", "«10.20.3.17»:5432", "inet «5.9.10.11»/24"),
-        must_keep=("127.0.0.1 0.0.0.0 255.255.255.0 10.0.0.0/8 8.8.8.8", "numpy==1.26.4.1 Edge/120.0.22.1 oid 1.3.6.1.4.1"),
+        must_keep=(
+            "127.0.0.1 0.0.0.0 255.255.255.0 10.0.0.0/8 8.8.8.8",
+            "numpy==1.26.4.1 Edge/120.0.22.1 oid 1.3.6.1.4.1",
+        ),
     ),
     Rule(
         "ipv4-in-a-name",
@@ -199,7 +224,9 @@ RULES = (
         r"(?i)(?<![\w-]|\b[0-9a-f]{2}:)(?:[0-9a-f]{2}([:-])(?:[0-9a-f]{2}\1){4}[0-9a-f]{2}|(?:[0-9a-f]{4}\.){2}[0-9a-f]{4})"
         r"(?!\w|[:.-][0-9a-f]{2})",
         trigger=r"(?i)(?:[0-9a-f]{2}[:-]){5}[0-9a-f]{2}|(?:[0-9a-f]{4}\.){2}[0-9a-f]{4}",
-        accept=lambda value: has(r"(?i)[a-f]|:", value) and not has(r"(?i)^(?:00.00.00|ff.ff|aa.bb.cc|00.11.22|01.23.45)", value),
+        accept=lambda value: (
+            has(r"(?i)[a-f]|:", value) and not has(r"(?i)^(?:00.00.00|ff.ff|aa.bb.cc|00.11.22|01.23.45)", value)
+        ),
         must_catch=("ether «3c:22:fb:0a:91:7e»", "Physical Address: «3C-22-FB-0A-91-7F»"),
         must_keep=("ff:ff:ff:ff:ff:ff", "26-03-02-09-14-55"),
     ),
@@ -207,7 +234,7 @@ RULES = (
         "bucket",
         Kind.CLOUD,
         r"(?:\b(?:s3a?|gs|oss|r2|abfss?|wasbs?)://|arn:aws:s3:::|storage\.(?:googleapis|cloud\.google)\.com/"
-        rf"|//s3[\w.-]{{0,30}}\.amazonaws\.com/|--bucket[ =]|(?i:bucket(?:_?name)?)(?:{_SET}(?<=[\"']|T=|E=|t: )|\([\"']))"
+        rf"|//s3[\w.-]{{0,30}}\.amazonaws\.com/|--bucket[ =]|(?i:bucket(?:_?name)?)(?:{_SET}(?:(?<=[\"']|T=|E=)|(?<=: )(?=\S+$))|\([\"']))"
         rf"{_NAME}(?![\w(\[])",
         trigger=r"(?i)(?:s3a?|gs|oss|r2|abfss?|wasbs?)://|s3:::|storage\.(?:googleapis|cloud)|amazonaws\.com/|bucket",
         accept=_cloud_name,
@@ -233,17 +260,20 @@ RULES = (
         r"(?P<value>[0-9a-f]{8}(?:-?[0-9a-f]{4}){3}-?[0-9a-f]{12})\b|\b(?P<value>org-(?=[a-z]*[A-Z])[A-Za-z0-9]{24})\b",
         trigger=r"(?i)arn:aws|amazonaws\.com/\d|(?:account|owner|subscription|tenant|organi[sz]ation|microsoftonline)[^\n]{1,12}[0-9a-f]{8}|org-\w{24}",
         accept=lambda value: _cloud_name(value) and not value.startswith("00000000"),
-        must_catch=("arn:aws:sqs:eu-west-1:«403918276551»:jobs", "/subscriptions/«7c1f3b52-9a4e-4d17-8b60-2f5e9c0a41d3»/x"),
+        must_catch=(
+            "arn:aws:sqs:eu-west-1:«403918276551»:jobs",
+            "/subscriptions/«7c1f3b52-9a4e-4d17-8b60-2f5e9c0a41d3»/x",
+        ),
         must_keep=("arn:aws:iam::123456789012:root", "arn:aws:iam::aws:policy/ReadOnlyAccess"),
     ),
     Rule(
         "machine-field",
         Kind.MACHINE,
-        r"(?:(?i:\b(?:static )?host ?name|computer_?name|\bmachine(?:_name)?|userdomain|nodename)"
+        r"(?:(?i:\b(?:static )?host ?name|computer_?name|\bmachine_?name|userdomain|nodename)"
         r"""(?:["']? ?[:=] {0,20}["']|=|: {1,20}|(?<=HostName) +|(?<=^[$%] hostname)\n)|\b(?:Linux|Darwin) (?=\S+ \d+\.\d+\.\d+))"""
         r"(?P<value>[A-Za-z][\w.-]{2,62}+)(?![(\[])"
         r"|^[A-Z][a-z]{2} [ \d]\d \d\d:\d\d:\d\d (?P<value>[A-Za-z][\w.-]{2,62}+) [\w./-]+(?:\[\d+\])?:",
-        trigger=r"(?i)host ?name|computer_?name|machine(?:_name)?\W{0,2}[:=]|userdomain|nodename|(?:Linux|Darwin) \S+ \d|[a-z]{3} [ \d]\d \d\d:\d\d:\d\d [a-z]",
+        trigger=r"(?i)host ?name|computer_?name|machine_?name|userdomain|nodename|(?:Linux|Darwin) \S+ \d|[a-z]{3} [ \d]\d \d\d:\d\d:\d\d [a-z]",
         lines=1,
         accept=_machine,
         must_catch=("HOSTNAME=«zorvath-ws3»", "Linux «kelvarra» 6.8.0-31-generic"),

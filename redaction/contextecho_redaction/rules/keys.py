@@ -90,10 +90,10 @@ RULES = (
         Kind.PRIVATE_KEY,
         rf"Private-Lines: \d+\r?\n{GUTTER}(?P<value>(?:[A-Za-z0-9+/=]{{4,80}}\r?\n{GUTTER}){{0,80}}[A-Za-z0-9+/=]{{4,80}}$)"
         r"|Private-MAC: (?P<value>[0-9a-f]{40,64})"
-        r"|(?P<value>(?:b3BlbnNzaC1rZXktdjE|MC4CAQAwBQYDK2V|MHcCAQEEI|MIGHAgEAMB|MII[A-Za-z0-9+/]{3}(?:IBAAK|IBADAN))"
+        r"|(?P<value>(?:b3BlbnNzaC1rZXktdjE|MC4CAQAwBQYDK2V|LS0tLS1CRUdJTiB(?:SU0Eg(?!UFVC)|QUklW|FQyBQ|PUEVO|FTkNS)|MHcCAQEEI|MIGHAgEAMB|MII[A-Za-z0-9+/]{3}(?:IBAAK|IBADAN))"
         r"[A-Za-z0-9+/=]{20,}+)"
         r"""|"(?:d|p|q|dp|dq|qi|k)": ?"(?P<value>[\w-]{40,}+)\"""",
-        trigger=r'Private-(?:Lines|MAC):|b3BlbnNzaC1rZXktdjE|MC4CAQAw|MHcCAQEEI|MIGHAgEAMB|IBAAK|IBADAN|"[dpqki]{1,2}": ?"[\w-]{20}',
+        trigger=r'Private-(?:Lines|MAC):|b3BlbnNzaC1rZXktdjE|MC4CAQAw|LS0tLS1CRUdJTiB|MHcCAQEEI|MIGHAgEAMB|IBAAK|IBADAN|"[dpqki]{1,2}": ?"[\w-]{20}',
         lines=80,
         accept=lambda value: has(r"[A-Z]", value) or len(value) == 64,
         must_catch=(f"Private-Lines: 1\n«{noise(44)}»\n", f'{{"kty": "EC", "d": "«{noise(43)}»"}}'),

@@ -72,8 +72,8 @@ RULES = (
         Kind.BLOB,
         rf"(?<![A-Za-z0-9+/])(?:(?P<line>[A-Za-z0-9+/]{{60,76}}+)(?:\r?\n{GUTTER}|\Z)){{4,}}+"
         r"(?:[A-Za-z0-9+/]{2,76}+={0,2}(?=\r?$))?",
-        trigger=r"[A-Za-z0-9+/]{60}\r?\n[^\n]{0,24}[A-Za-z0-9+/]{40}",
-        lines=4,
+        trigger=r"[A-Za-z0-9+/]{60}\r?\n",
+        lines=1,
         refine=_wrapped,
         must_catch=("cert:\n«" + "\n".join([noise(64)] * 4) + "\nAb==»\n-- end",),
         must_keep=("\n".join([noise(64, HEX)] * 5),),

@@ -5,7 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from contextecho_redaction.kinds import Kind
-from contextecho_redaction.lexicon import is_common, is_given_name, is_known, is_stock_account, is_technical, is_wordy
+from contextecho_redaction.lexicon import (
+    is_common,
+    is_given_name,
+    is_ordinary,
+    is_stock_account,
+    is_technical,
+    is_wordy,
+)
 from contextecho_redaction.rules.base import Match, Rule, compiled, has, span_of
 from contextecho_redaction.spans import Span
 
@@ -15,14 +22,14 @@ FULL_NAME = rf"{_PART}(?: {_PARTICLE}{_PART}){{1,3}}(?![\w(])"
 _ANY_NAME = rf"(?:{FULL_NAME}|{_PART}(?![\w(])|\p{{Han}}{{1,3}} ?\p{{Han}}{{1,3}}|\p{{Hangul}}{{2,4}})"
 _NOT_A_PERSON = (
     r"(?i)\b(?:inc|llc|ltd|gmbh|corp|corporation|foundation|team|authors?|contributors|developers|project|software|"
-    r"university|institute|bot|community|maintainers|all rights|license|your|name|unknown|anonymous|example|test|"
+    r"university|institute|bot|community|maintainers|holders?|notice|all rights|license|your|name|unknown|anonymous|example|test|"
     r"(?:john|jane) (?:doe|smith)|claude (?:code|opus|sonnet|haiku|ai|agent)|committed yet)\b|^claude$"
 )
 _ROLES = (
     r"authors?|maintainers?|committer|commit|tagger|owner|assignee|reporter|reviewers?|contact|creator|contributors?|"
     r"(?:co-authored|signed-off|reviewed|acked|tested|reported|suggested|helped|created|written|maintained|modified|"
     r"updated|approved|requested|submitted|contributed|authored)[ _-]?by|assigned[ _-]?to|attendees|participants|"
-    r"from|to|cc|customer|patient|employee|sender|recipient|manager|card_?holder|autor|auteur|作者"
+    r"developer|from|to|cc|customer|patient|employee|sender|recipient|manager|card_?holder|autor|auteur|作者"
 )
 _SET = r"""(?:__)?["'*]{0,2} {0,12}(?:[:=>]|=>)[*]{0,2}[ \t]{0,20}[\[({]?["']?"""
 
@@ -34,7 +41,7 @@ def is_person(name: str) -> bool:
         return False
     if len(words) == 1:
         return not is_stock_account(name) and not name.isupper() and (is_given_name(name) or not is_wordy(name))
-    return any(map(is_given_name, words)) or not all(map(is_common, words))
+    return any(map(is_given_name, words)) or not all(map(is_ordinary, words))
 
 
 def _listed(match: Match) -> Iterator[Span]:
@@ -48,7 +55,7 @@ def _listed(match: Match) -> Iterator[Span]:
 
 def _is_surely_a_name(name: str) -> bool:
     words = name.replace(".", " ").split()
-    return not any(map(is_technical, words)) or is_given_name(words[0]) or not all(map(is_known, words))
+    return not any(map(is_technical, words)) or is_given_name(words[0]) or not all(map(is_ordinary, words))
 
 
 def _beside_an_address(match: Match) -> Iterator[Span]:
@@ -62,7 +69,11 @@ def _beside_an_address(match: Match) -> Iterator[Span]:
 def _signed(match: Match) -> Iterator[Span]:
     """Git prints whatever the author typed: a handle, lower case, any script."""
     name = match["value"].strip()
-    if not has(_NOT_A_PERSON + r"|^claude\b|\[bot\]|[<${]", name) and not is_technical(name) and not is_stock_account(name):
+    if (
+        not has(_NOT_A_PERSON + r"|^claude\b|\[bot\]|[<${]", name)
+        and not is_technical(name)
+        and not is_stock_account(name)
+    ):
         kind = Kind.PERSON if " " in name or name[0].isupper() or not name.isascii() else Kind.USER
         yield Span(match.start("value"), match.start("value") + len(name), kind, name)
 
@@ -106,10 +117,12 @@ RULES = (
         "role-field",
         Kind.PERSON,
         rf"(?:(?<![A-Za-z])(?i:(?:{_ROLES})(?:[ ._-]?name)?|(?:full|first|last|given|family|display|real|sur|legal)[ _-]?name){_SET}"
-        rf"""(?:\s{{0,20}}["']?name["']? ?[:=] ?["']|\s{{1,20}}- (?:name: )?)?|(?:@|\\|--)author[ ={{]["']?|name="author" content="|[Aa]uthor:: """
-        r"|\b(?i:created|written|maintained|contributed|authored|developed) by )"
+        rf"""(?:\s{{0,20}}["']?name["']? ?[:=] ?["']|\s{{0,20}}(?:<id>\w+</id>\s{{0,20}})?<name>|\s{{1,20}}- (?:name: )?)?|(?:@|\\|--)author[ ={{]["']?|name="author" content="|[Aa]uthor:: """
+        r"|\b(?i:created|written|maintained|contributed|authored|developed|built|made) by )"
         rf"(?P<value>{_ANY_NAME})",
-        trigger=rf"""(?i)(?:{_ROLES}|name){_SET.replace("{0,12}", "*").replace("{0,20}", "*")}\s*(?:[^\s\w]|(?-i:[A-Z])|name)|author[ ={{"]|(?:ed|en) by (?-i:[A-Z])""",
+        trigger=rf"""(?i:(?:{_ROLES})(?:[ ._-]?name)?|(?:full|first|last|given|family|display|real|sur|legal)[ _-]?name)"""
+        r"""_*["'*]* *[:=>][>*]* *(?:[\[({]?["']?(?:[A-Z][^A-Z_]|[^\x00-\x7f])|[\[({]?\s*(?:["'<]?name\b|<id>|- [A-Zn]))"""
+        r"""|(?:@|\\|--)author|name="author"|uthor::|(?:ed|en|built|made) by [A-Z]""",
         lines=2,
         refine=_listed,
         must_catch=(
@@ -118,7 +131,12 @@ RULES = (
             '"author": {\n  "name": "«Ines Varga»"',
             'first_name: "«Ingrid»"',
         ),
-        must_keep=("Author: The Rust Project Developers", "owner: Optional[User]", "To: Be Decided", 'displayName: "Build Image"'),
+        must_keep=(
+            "Author: The Rust Project Developers",
+            "owner: Optional[User]",
+            "To: Be Decided",
+            'displayName: "Build Image"',
+        ),
     ),
     Rule(
         "name-field",
@@ -154,7 +172,10 @@ RULES = (
         rf"| ago\) [<\[](?P<value>{FULL_NAME})[>\]]",
         trigger=r"[^\d\s][ |,(]+\d{4}-\d\d-\d\d| ago",
         accept=is_person,
-        must_catch=("3f2a9c1d («Ines Varga» 2026-03-02 09:14:00 +0100 12) x = 1", "3f2a9c1 - «Ines Varga», 2 days ago : fix"),
+        must_catch=(
+            "3f2a9c1d («Ines Varga» 2026-03-02 09:14:00 +0100 12) x = 1",
+            "3f2a9c1 - «Ines Varga», 2 days ago : fix",
+        ),
         must_keep=("00000000 (Not Committed Yet 2026-03-02 09:14:00",),
     ),
 )

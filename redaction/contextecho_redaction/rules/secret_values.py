@@ -6,7 +6,7 @@ from enum import Enum
 from functools import lru_cache
 
 from contextecho_redaction.lexicon import is_common, is_technical, is_wordy, looks_random, parts
-from contextecho_redaction.rules.base import has
+from contextecho_redaction.rules.base import compiled, has
 from contextecho_redaction.rules.tokens import is_dummy
 from contextecho_redaction.spans import PLACEHOLDER
 
@@ -27,21 +27,16 @@ class Holds(Enum):
 
 
 _QUALIFIERS = frozenset(
-    "prod production dev development staging stage live test local old new current backup value val raw plain text "
-    "str string hash b64 base hex enc encoded encrypted confirm confirmation again default admin root is".split()
+    ["prod", "production", "dev", "development", "staging", "stage", "live", "test", "local", "old", "new", "current", "backup", "value", "val", "raw", "plain", "text", "str", "string", "hash", "b64", "base", "hex", "enc", "encoded", "encrypted", "confirm", "confirmation", "again", "default", "admin", "root", "is", "data", "content", "pem"]
 )
 _ABOUT = frozenset(
-    "id ids name names file path dir url uri endpoint type kind count length len size limit index field label "
-    "header prefix suffix pattern regex format ttl timeout expiry expires at policy arn ref version sha digest "
-    "fingerprint checksum etag commit address".split()
+    ["id", "ids", "name", "names", "file", "path", "dir", "url", "uri", "endpoint", "type", "kind", "count", "length", "len", "size", "limit", "index", "field", "label", "header", "prefix", "suffix", "pattern", "regex", "format", "ttl", "timeout", "expiry", "expires", "at", "policy", "arn", "ref", "version", "sha", "digest", "fingerprint", "checksum", "etag", "commit", "address"]
 )
 _NOT_SECRET = frozenset(
-    "public pub publishable cache primary foreign sort partition idempotency object row lookup storage query page next "
-    "continuation pad eos bos unk cancellation site host gpg react dedupe dedup".split()
+    ["public", "pub", "publishable", "cache", "primary", "foreign", "sort", "partition", "idempotency", "object", "row", "lookup", "storage", "query", "page", "next", "continuation", "pad", "eos", "bos", "unk", "cancellation", "site", "host", "gpg", "react", "dedupe", "dedup"]
 )
 _KEY_OWNERS = frozenset(
-    "api access secret private priv auth account app client encryption signing master license licence service "
-    "subscription session shared ssh deploy admin consumer hmac jwt aes crypto webhook server write preshared".split()
+    ["api", "access", "secret", "private", "priv", "auth", "account", "app", "client", "encryption", "signing", "master", "license", "licence", "service", "subscription", "session", "shared", "ssh", "deploy", "admin", "consumer", "hmac", "jwt", "aes", "crypto", "webhook", "server", "write", "preshared"]
 )
 _STAND_INS = (
     r"(?i)^(?:\W*|null|none|nil|true|false|yes|no|on|off|undefined|required|optional|hidden|masked|empty|n/?a|tbd|todo"
@@ -51,7 +46,7 @@ _STAND_INS = (
 )
 _REFERENCE = (
     r"^[$@%&*!]\{?[A-Za-z_][A-Za-z_.:]*\d?\}?%?$|^\$[A-Z][A-Z0-9_]*$|^\$\d$|\$[{(]|\{\{|^#?\{[\w.\[\]'\"!:()]*\}|^<[^<>]*>?$|<%"
-    r"|^%\(?\w*\)?[sdrv]$|^(?:op|vault|arn|file|env|ssm|keyring):|^(?:~|\.{1,2}|[A-Z]:)?[/\\][\w.-]+[/\\]|^\./"
+    r"|^(?:%\(?\w*\)?[sdrv]\W?)+$|^(?:op|vault|arn|file|env|ssm|keyring):|^(?:~|\.{1,2}|[A-Z]:)?[/\\][\w.-]+[/\\]|^\./"
     r"|^https?://|^[\w/.-]+\.(?:pem|key|json|txt|ya?ml|env|crt|p12)$|\{\w+\}|^\\[nrtsdwbx]"
 )
 _MENTION = r"(?i)pass|pwd|pw\b|secret|token|key|cred|auth|hash"
@@ -78,11 +73,24 @@ def holds(name: str) -> Holds | None:
         return Holds.TOKEN
     if last == "key" and "secret" in owners:
         return Holds.PASSWORD
-    if (last == "key" and (owners & _KEY_OWNERS or (owners and name.isupper()))) or last in ("auth", "creds", "pat"):
+    if (last == "key" and (owners & _KEY_OWNERS or (owners and name.isupper()))) or last in ("auth", "creds"):
         return Holds.TOKEN
     if words[-2:] == ["secret", "id"] or has(r"(?:sessionid|sessid)$", last):
         return Holds.TOKEN
-    if last in ("key", "keys", "salt", "pepper", "sig", "signature", "sid", "session", "cookie", "jwt", "bearer"):
+    if last in (
+        "key",
+        "keys",
+        "salt",
+        "pepper",
+        "sig",
+        "signature",
+        "sid",
+        "session",
+        "cookie",
+        "jwt",
+        "bearer",
+        "pat",
+    ):
         return Holds.MAYBE
     return Holds.MAYBE if has(r"password|secret|token|apikey", "".join(words)) else None
 
@@ -103,10 +111,12 @@ def is_code(value: str) -> bool:
         return not has(r"^\W\w*[^\w\s,.:'\"()\[\]{}]\S{5}", value)
     if has(r"^[&*!]?[A-Za-z_][A-Za-z_\d]*(?:(?:[?!]?\.|::|->)[A-Za-z_$#][\w$]*)+(?:$|[!?(\[<,;)])", value):
         return not looks_random(value.partition("(")[0], 20)
-    head = value.lstrip("&*!")
-    for bracket in "([<":
-        head = head.partition(bracket)[0]
-    return head != value and bool(head) and is_wordy(head.rstrip("!0123456789")) and not has(r"[@#%^~]", value)
+    call = compiled(r"^[&*!]?(?P<name>[A-Za-z_]+\d{0,3}(?:_\w*)?)!?[(\[<]").match(value)
+    return (
+        call is not None
+        and not has(r"[@#%^~]", value)
+        and (is_wordy(call["name"]) or not has(r"^[A-Z][a-z]+\d*\W+\d", value))
+    )
 
 
 def is_secret(value: str, promise: Holds, *, literal: bool, setting: bool = False) -> bool:
@@ -114,16 +124,21 @@ def is_secret(value: str, promise: Holds, *, literal: bool, setting: bool = Fals
     if len(value) < 3 or is_stand_in(value) or (not literal and is_code(value)):
         return False
     if promise is Holds.MAYBE:
-        hashlike = has(r"^[0-9a-f-]+$", value) and len(value) in (36, 40)
+        hashlike = (has(r"^[0-9a-f]+$", value) and len(value) == 40) or has(
+            r"(?:^|[_.-])(?:[a-z\d]{1,12}[_.-]){3}", value
+        )
         return has(r"^[\w+/=.~%-]+$", value) and has(r"\d", value) and looks_random(value, 20) and not hashlike
     if " " in value.strip():
         return promise is Holds.PASSWORD and not has(_STOP_WORDS, value) and not has(_MENTION + r"|[:=(]|\.$", value)
     if value.isdigit():
         return len(value) >= (12 if promise is Holds.TOKEN else 4 if promise is Holds.PASSWORD or literal else 6)
-    if not literal and has(r"^[A-Za-z_]+\d{0,2}$", value) and has(_MENTION, value) and is_wordy(value.rstrip("0123456789")):
-        return False
+    if not literal and has(r"^[A-Za-z_]\w*$", value) and not looks_random(value, 16):
+        if has(_MENTION + r"|_\D|^_|[a-z][A-Z]\D*$", value) or len(value) < 6:
+            return False  # a variable
     if promise is Holds.TOKEN:
-        return len(value) >= 8 and (looks_random(value, 8) or (is_password_like(value) and (literal or len(value) > 11)))
+        if is_password_like(value):
+            return len(value) >= 8 and (literal or len(value) > 11 or looks_random(value, 8))
+        return looks_random(value, 12) or (setting and len(value) >= 8 and not is_wordy(value))
     if is_password_like(value) or not is_wordy(value):
         return len(value) >= 4 and (promise is Holds.PASSWORD or len(value) >= 6)
     if promise is Holds.SHORT or len(value) < 4:
@@ -139,6 +154,8 @@ def is_password_like(value: str) -> bool:
     """Odd enough to be a password with no quotes and no assignment to say so."""
     if not has(r"^\S{6,200}$", value) or not has(r"\p{L}", value) or is_technical(value):
         return False
-    if has(r"^v?\d[\d.]*[a-z]{0,7}$|^\d+-[a-z]+$|^[\w./-]+\.[a-z]{1,4}(?::\d+)*$|^[A-Z]{2,8}-?\d{1,5}$|^--?\w|://", value):
+    if has(
+        r"^v?\d[\d.]*[a-z]{0,7}$|^\d+-[a-z]+$|^[\w./-]+\.[a-z]{1,4}(?::\d+)*$|^[A-Z]{2,8}-?\d{1,5}$|^--?\w|://", value
+    ):
         return looks_random(value, 16) and "." not in value
     return has(r"\d", value) or has(r"\w[!@#$%^&*+?~]+\w", value) or looks_random(value, 14)

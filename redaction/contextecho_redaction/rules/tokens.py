@@ -17,7 +17,9 @@ PREFIXES = (
     r"hv[sbr]\.|dp\.(?:pt|st|sa|ct)\.|pscale_|figd_|ph[xs]_|lsv2_|pcsk_|tvly-|rpa_|PMAK-|NRAK-|ATATT|ATBB|xkeysib-|"
     r"AGE-SECRET-KEY-|fm[12][ar]?_|fo1_|nf[pcou]_|rnd_|pul-|napi_|cfut_|1//0"
 )
-_OBJECT_IDS = r"(?i)^(?:sha\d+|md5|h1|toolu|srvtoolu|msg|req|resp|call|chatcmpl|cs|pi|pk|price|run|thread|asst|file)[_-]"
+_OBJECT_IDS = (
+    r"(?i)^(?:sha\d+|md5|h1|toolu|srvtoolu|msg|req|resp|call|chatcmpl|cs|pi|pk|price|run|thread|asst|file)[_-]"
+)
 
 
 def is_dummy(token: str) -> bool:
@@ -30,7 +32,7 @@ def _token(match: Match) -> Iterator[Span]:
     if short and not (has(r"\d", body) and has(r"[a-z][A-Z0-9]|[A-Z]\d", body) and "_" not in body):
         return
     # A description may stand between the prefix and the random part, as in `sk-ant-api03-…`.
-    if is_dummy(match[0]) or not (looks_random(body, 8) or looks_random(body[-12:], 12) and has(r"\d", body[-12:])):
+    if is_dummy(match[0]) or not (looks_random(body, 8) or (looks_random(body[-12:], 12) and has(r"\d", body[-12:]))):
         return
     if has(r"^[a-z_.-]+$|^[A-Z_]+$", body) and (len(body) < 24 or has(r"[_.-]", body)):
         return
@@ -39,7 +41,9 @@ def _token(match: Match) -> Iterator[Span]:
         if len(body) < 30 or not has(r"^(?:gh[pousr]_|github_pat_|sk-(?:ant|proj)-|xox|glpat)", match[0]):
             return
     yield span_of(match, Kind.TOKEN, 0)
-    wrapped = compiled(rf"\\?\r?\n{GUTTER}(?P<value>[\w-]{{8,200}}+)(?=[\"',;]?\r?$| )").match(match.string, match.end())
+    wrapped = compiled(rf"\\?\r?\n{GUTTER}(?P<value>[\w-]{{8,200}}+)(?=[\"',;]?\r?$| )").match(
+        match.string, match.end()
+    )
     if wrapped and looks_random(rest := wrapped["value"], 8) and has(r"[a-z][A-Z0-9].*[a-z0-9][A-Z]", rest):
         yield span_of(wrapped, Kind.TOKEN)
 
@@ -97,7 +101,10 @@ RULES = (
         r"|pat\w{14}\.|[\w-]{8}\.[\w-]{6}\.[\w-]{20}|\dQ~|\.atlasv1\.|\bEAA\w{16}|\bsl\.[\w-]{20}|\bre_\w{8}_|\d:AA",
         accept=lambda token: _real(token) and looks_random(token),
         must_catch=(f"id «AK{'IA'}{noise(16, UPPER)}»", f"/bot«8123456701:A{'A'}{noise(33)}»/getMe"),
-        must_keep=("AK" + "IAIOSFODNN7EXAMPLE", "ModelConfigurationManagerBase.create.with_default_settings_and_overrides"),
+        must_keep=(
+            "AK" + "IAIOSFODNN7EXAMPLE",
+            "ModelConfigurationManagerBase.create.with_default_settings_and_overrides",
+        ),
     ),
     Rule(
         "unknown-provider",

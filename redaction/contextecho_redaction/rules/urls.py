@@ -7,7 +7,7 @@ from urllib.parse import unquote
 
 from contextecho_redaction.kinds import Kind
 from contextecho_redaction.lexicon import is_stock_account, is_technical, is_wordy, looks_random, word_list
-from contextecho_redaction.rules.base import Match, Rule, before, compiled, has
+from contextecho_redaction.rules.base import Match, Rule, after, before, compiled, has
 from contextecho_redaction.rules.hosts import host_spans, is_private_host
 from contextecho_redaction.rules.samples import HEX, PASSWORD, noise
 from contextecho_redaction.rules.secret_values import is_stand_in
@@ -15,10 +15,10 @@ from contextecho_redaction.spans import Span, lesson
 
 _FORGES = (
     r"(?:(?:www\.|gist\.|codeload\.)?github\.com|(?:raw|gist)\.githubusercontent\.com|api\.github\.com/(?:repos|users)"
-    r"|gitlab\.com|bitbucket\.org|codeberg\.org|ghcr\.io|dev\.azure\.com|git\.sr\.ht|hub\.docker\.com/r|wandb\.ai"
+    r"|gitlab\.com|bitbucket\.org|codeberg\.org|ghcr\.io|ssh\.dev\.azure\.com[:/]v3|dev\.azure\.com|git\.sr\.ht|hub\.docker\.com/r|wandb\.ai"
     r"|huggingface\.co(?:/datasets|/spaces)?|codecov\.io/gh|(?:travis-ci\.(?:com|org))|circleci\.com/gh)"
 )
-_FORGE_PAGES = r"^(?:features|settings|login|about|pricing|topics|marketplace|apps|search|advisories|en|papers|models|datasets|spaces|org|owner|repo|users|orgs|sponsors|explore|notifications|your[\w-]*|my[\w-]{0,9})$"
+_FORGE_PAGES = r"^(?:features|settings|login|about|pricing|topics|marketplace|apps|search|advisories|en|papers|models|datasets|spaces|org|owner|repo|user-attachments|users|orgs|sponsors|explore|notifications|your[\w-]*|my[\w-]{0,9})$"
 _PERSONAL = (
     r"(?:(?:docs|drive|meet|calendar|photos|sites|script|colab\.research|console\.(?:cloud|firebase)|mail)\.google\.com"
     r"|forms\.gle|notion\.(?:so|com)|figma\.com|linear\.app|trello\.com|(?:app\.)?(?:asana|clickup|slack)\.com|airtable\.com"
@@ -40,14 +40,24 @@ def _is_public_owner(owner: str) -> bool:
 
 def _repository(match: Match) -> Iterator[Span]:
     owner, name = match["owner"], (match["name"] or "").removesuffix(".git").rstrip(".")
-    if _is_public_owner(owner):
-        return
+    if _is_public_owner(owner) or has(r"^(?:/[\w./-]+)? v\d+\.\d+\.\d", after(match, 80)):
+        return  # the latter is a dependency in go.mod
     end = match.start("name") + len(name) if name else match.end("owner")
     over_ssh = match["ssh"] is not None  # the whole of it goes: `git@host` reads as an email address
-    yield Span(match.start() if over_ssh else match.start("owner"), end, Kind.REPOSITORY, f"{owner}/{name}".rstrip("/"), not name)
-    if over_ssh or match[0].endswith(".git") or not is_wordy(owner):
+    yield Span(
+        match.start() if over_ssh else match.start("owner"),
+        end,
+        Kind.REPOSITORY,
+        f"{owner}/{name}".rstrip("/"),
+        not name,
+    )
+    # A link is often to a library, whose name the code needs. A remote is the donor's own.
+    own = over_ssh or has(
+        r"(?i)\b(?:origin|remote|upstream|module|to|from|repository_url|url)\W+(?:https://)?$", before(match, 40)
+    )
+    if own or not (is_wordy(owner) or owner.lower()[:5] in name.lower()):
         yield lesson(Kind.USER, owner)
-    if name and (over_ssh or match[0].endswith(".git")) and not is_wordy(name):
+    if name and own and not is_wordy(name):
         yield lesson(Kind.PROJECT, name)
 
 
@@ -55,7 +65,11 @@ def _userinfo(match: Match) -> Iterator[Span]:
     """Name and password become one placeholder: with a colon between two, scanners would still see a credential."""
     user, colon, password = match["value"].partition(":")
     secret = password if colon else user
-    if is_stand_in(secret) or has(r"(?i)^(?:pw|pwd|port|p|b|bar)$", secret) or not (colon or looks_random(user)):
+    if (
+        is_stand_in(secret)
+        or has(r"(?i)^(?:pw|pwd|port|p|b|bar|passphrase)$", secret)
+        or not (colon or looks_random(user))
+    ):
         if user and not colon and not is_stock_account(user) and not is_wordy(user) and not is_stand_in(user):
             yield Span(*match.span("value"), Kind.USER, user)
         return
@@ -111,8 +125,16 @@ RULES = (
         r"""(?<=[a-z0-9]://)(?P<value>[^\s/:@"'`]{0,200}+(?:(?:@[\w.-]{1,99}+)?:(?!\d{1,5}[/?"'])[^\s"'`,]{1,200})?)@(?=[\w<\[$({/])""",
         trigger=r"://[^\s]{1,120}@",
         refine=_userinfo,
-        must_catch=(f"postgres://«app:{PASSWORD}»@db:5432/x", "amqp://«ops:p@ss/W0rd#1»@localhost", f"https://«{noise(32, HEX)}»@localhost/1"),
-        must_keep=("postgres://user:password@localhost", "redis://:${PASS}@cache", "http://localhost:5173/@vite/client"),
+        must_catch=(
+            f"postgres://«app:{PASSWORD}»@db:5432/x",
+            "amqp://«ops:p@ss/W0rd#1»@localhost",
+            f"https://«{noise(32, HEX)}»@localhost/1",
+        ),
+        must_keep=(
+            "postgres://user:password@localhost",
+            "redis://:${PASS}@cache",
+            "http://localhost:5173/@vite/client",
+        ),
     ),
     Rule(
         "link",
@@ -122,7 +144,9 @@ RULES = (
         trigger=r"://",
         refine=_link,
         must_catch=("https://«wiki.tavolino.dev»/api/v1/orders", "https://«brindle.atlassian.net»/browse/«OPS-12»."),
-        must_keep=("https://docs.python.org/3/x.html http://localhost:3000 http://backend:8000 https://api.example.com",),
+        must_keep=(
+            "https://docs.python.org/3/x.html http://localhost:3000 http://backend:8000 https://api.example.com",
+        ),
     ),
     Rule(
         "repository",

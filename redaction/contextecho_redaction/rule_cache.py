@@ -1,0 +1,35 @@
+"""Compiled rules on the disk. Compiling takes seconds, so it is done once."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+from contextlib import suppress
+from pathlib import Path
+
+import hyperscan
+
+from contextecho_schemas import DonateError
+from contextecho_schemas.files import atomic_writer, private_folder
+from contextecho_schemas.folders import cache_dir
+
+
+def rule_cache() -> Path:
+    """It holds nothing from any session, so scratch homes may share one through CONTEXTECHO_RULE_CACHE."""
+    folder = Path(os.environ.get("CONTEXTECHO_RULE_CACHE") or cache_dir() / "rules")
+    with suppress(OSError):
+        private_folder(folder)
+    return folder
+
+
+def compiled_triggers(triggers: list[bytes]) -> hyperscan.Database:
+    """Hyperscan refuses a stored database that is damaged or made for another processor; it is then compiled anew."""
+    name = hashlib.sha256(b"\0".join([hyperscan.__version__.encode(), *triggers])).hexdigest()[:24]
+    path = rule_cache() / f"triggers-{name}.db"
+    with suppress(OSError, hyperscan.error):
+        return hyperscan.loadb(path.read_bytes(), hyperscan.HS_MODE_BLOCK)
+    database = hyperscan.Database()
+    database.compile(expressions=triggers, ids=list(range(len(triggers))))
+    with suppress(DonateError), atomic_writer(path, durable=False) as sink:
+        sink.write(hyperscan.dumpb(database))
+    return database
