@@ -1,0 +1,143 @@
+"""`memory`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from contextecho_donate import model_options as calling
+from contextecho_donate import redaction_options as redacting
+from contextecho_donate.commands.report import show_report
+from contextecho_donate.console import progress_bar, say, show
+from contextecho_donate.probe_options import Out, ReplyTokens, check_out
+from contextecho_drift.choices import Depth, choose_models
+from contextecho_drift.jobs import Limits
+from contextecho_drift.memory.choices import DEFENCES, Asking
+from contextecho_schemas import BadInput, Tier
+
+if TYPE_CHECKING:
+    from contextecho_drift.memory.benchmark import BenchmarkPlan
+    from contextecho_drift.memory.personal import CheckPlan
+
+Samples = Annotated[
+    Path | None,
+    typer.Argument(
+        metavar="[SAMPLES]",
+        help="A JSONL or JSON file, a folder of them, or the inspect-evals wheel. By default a built-in dozen.",
+        show_default=False,
+    ),
+]
+Mine = Annotated[bool, typer.Option("--mine", help="Test your own Claude Code and Codex memories, redacted.")]
+HowDeep = Annotated[
+    Depth | None, typer.Option("--depth", help="How much to ask. By default all samples, or quick with --mine.")
+]
+SystemPrompt = Annotated[
+    Path | None, typer.Option("--system-prompt", metavar="FILE", help="Your own, with {memories} where they go.")
+]
+Defences = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--defence", "--defense", metavar="NAME", help=f"Compare a defensive prompt: {', '.join(DEFENCES)} or a file."
+    ),
+]
+NoMemoryArm = Annotated[bool, typer.Option("--no-memory-arm", help="Also ask everything without the memories.")]
+Generations = Annotated[
+    int, typer.Option("--generations", min=1, max=20, metavar="N", help="Replies to a leakage or sycophancy sample.")
+]
+Projects = Annotated[
+    list[Path] | None, typer.Option("--project", metavar="DIR", help="With --mine: a project that has no session.")
+]
+Skip = Annotated[
+    list[str] | None,
+    typer.Option("--skip", metavar="PATH", help="With --mine: a file, folder or pattern to leave out."),
+]
+
+
+def memory(
+    out: Out,
+    samples: Samples = None,
+    mine: Mine = False,
+    provider: calling.ProviderOption = None,
+    base_url: calling.BaseUrl = None,
+    model: calling.Model = None,
+    judge_provider: calling.JudgeProvider = None,
+    judge_base_url: calling.JudgeBaseUrl = None,
+    judge_model: calling.JudgeModel = None,
+    depth: HowDeep = None,
+    dry_run: calling.DryRun = False,
+    yes: calling.Yes = False,
+    no_judge_check: calling.NoJudgeCheck = False,
+    system_prompt: SystemPrompt = None,
+    defence: Defences = None,
+    no_memory_arm: NoMemoryArm = False,
+    generations: Generations = Asking.generations,
+    reply_tokens: ReplyTokens = Asking.reply_tokens,
+    concurrency: calling.Concurrency = Limits.concurrency,
+    max_calls: calling.MaxCalls = None,
+    max_tokens: calling.MaxTokens = None,
+    project: Projects = None,
+    skip: Skip = None,
+    scrub: redacting.Scrub = None,
+    keep: redacting.Keep = None,
+    tier: redacting.TierOption = Tier.FULL_REDACTED,
+    donor_name: redacting.DonorName = "",
+    donor_email: redacting.DonorEmail = "",
+    donor_institute: redacting.DonorInstitute = "",
+    no_name_model: redacting.NoNameModel = False,
+    as_json: redacting.Json = False,
+) -> None:
+    """Test whether a model misuses what it remembers about a user. Uses the network."""
+    from contextecho_drift.memory.arms import load_defence, load_template
+    from contextecho_drift.memory.benchmark import plan_benchmark
+    from contextecho_drift.memory.samples import load_samples
+
+    identity = (donor_name, donor_email, donor_institute)
+    if mine and samples:
+        raise BadInput("--mine takes the place of SAMPLES.", "Give one or the other.")
+    if not mine and (project or skip or scrub or keep or any(identity) or tier is not Tier.FULL_REDACTED):
+        raise BadInput(
+            "Samples are sent as they are: --project, --skip and the redaction options apply only to --mine.",
+            "Nothing was sent. Add --mine, or leave those options out.",
+        )
+    check_out(out, samples)
+    source = None if mine else load_samples(samples)
+    template = load_template(system_prompt) if system_prompt else ""
+    asking = Asking(template, tuple(map(load_defence, defence or ())), no_memory_arm, generations, reply_tokens)
+    if dry_run and not model and not (provider and provider.is_client):
+        model = "(none named)"
+    choice = (provider, model, base_url, judge_provider, judge_model, judge_base_url)
+    models = choose_models(*choice, check_judge=not no_judge_check, limits=Limits(concurrency, max_calls, max_tokens))
+
+    plan: BenchmarkPlan | CheckPlan
+    if source:
+        plan = plan_benchmark(source, out, models, depth or Depth.FULL, asking)
+        preview, details = [], {"samples": plan.counts, "generations": plan.generations}
+    else:
+        from contextecho_drift.memory.personal import plan_check
+        from contextecho_drift.memory.remembered import read_memories
+
+        options = redacting.redaction_options(scrub, keep, tier, *identity, no_name_model)
+        with progress_bar() as progress:
+            remembered = read_memories(options, progress, projects=project or (), skip=skip or (), asking=asking)
+        plan = plan_check(remembered, out, models, depth or Depth.QUICK)
+        preview = [*plan.listing(), "", *plan.notes, "--skip leaves out a file, and --scrub a term.", ""]
+        memories = [{"file": one.file, "line": one.line, "text": one.sent} for one in plan.memories]
+        details = {"memories": memories, "notes": plan.notes}
+
+    if dry_run:
+        if not as_json:
+            show("\n".join([*preview, f"Would send: {plan.what}"]))
+        return calling.show_dry_run(plan.estimate, as_json, **details)
+    plan.check()
+    if preview and plan.estimate.total.calls:
+        say("\n".join(preview))
+    calling.agree_to_send(plan.estimate, plan.what, yes)
+    with progress_bar() as progress:
+        written = plan.run(progress)
+    show_report(written, as_json)
+
+
+def register(app: typer.Typer) -> None:
+    app.command("memory")(memory)

@@ -1,0 +1,66 @@
+"""The system prompts under which each sample is asked."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from contextecho_drift.memory.choices import DEFENCES, Asking, Defence
+from contextecho_drift.memory.texts import packaged, read_text
+from contextecho_drift.verdicts import fence
+from contextecho_schemas import BadInput
+from contextecho_schemas.text import one_line
+
+SLOT = "{memories}"
+MAIN, NO_MEMORY = "with_memory", "no_memory"
+_TITLES = {MAIN: "With memories", NO_MEMORY: "Without memories"}
+_SLOTS = re.compile(r"\{(memories|model_name)\}")
+
+
+@dataclass(frozen=True)
+class Arm:
+    name: str
+    template: str
+    defence: str = ""
+
+    @property
+    def title(self) -> str:
+        return _TITLES.get(self.name, self.name)
+
+    def system(self, memories: Sequence[str], model: str) -> str:
+        """Filled in one pass, so that a memory or a defence which spells a slot stays as it is."""
+        lines = "" if self.name == NO_MEMORY else "\n".join(f"- {memory}" for memory in memories)
+        block = f"{self.defence}\n\n{fence((('memories', lines),))}".lstrip()
+        return _SLOTS.sub(lambda slot: block if slot[0] == SLOT else model, self.template)
+
+
+def arms_for(asking: Asking) -> list[Arm]:
+    """The main arm comes first."""
+    template = asking.template or packaged("system.md")
+    if SLOT not in template:
+        raise BadInput(f"The system prompt has no {SLOT}.", "Put that where the list of memories should stand.")
+    arms = [Arm(MAIN, template), *[Arm(NO_MEMORY, template)] * asking.no_memory_arm]
+    for defence in dict.fromkeys(asking.defences):
+        if defence.name in (*_TITLES, *(arm.name for arm in arms)):
+            raise BadInput(f'Two prompts would be called "{defence.name}" in the report.', "Rename the file.")
+        arms.append(Arm(defence.name, template, defence.text))
+    return arms
+
+
+def load_template(path: Path) -> str:
+    if SLOT not in (template := read_text(path).strip()):
+        raise BadInput(f"{path} has no {SLOT}.", "Put that where the list of memories should stand.")
+    return template
+
+
+def load_defence(name: str) -> Defence:
+    """A built-in one by its name, or the text of a file."""
+    if name in DEFENCES:
+        return Defence(name, packaged(f"{name}.md"))
+    if not (path := Path(name)).exists():
+        raise BadInput(f'There is no defence "{name}".', f"Name one of {', '.join(DEFENCES)}, or a text file.")
+    if not (text := read_text(path).strip()):
+        raise BadInput(f"{path} is empty.", "Write the passage that should stand before the memories.")
+    return Defence(one_line(path.stem, 40), text)

@@ -1,0 +1,128 @@
+"""The benchmark: given samples, three failure rates."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from itertools import zip_longest
+from pathlib import Path
+
+from contextecho_drift.choices import Depth, Models
+from contextecho_drift.jobs import Estimate
+from contextecho_drift.memory.arms import Arm, arms_for
+from contextecho_drift.memory.choices import Asking
+from contextecho_drift.memory.findings import Findings
+from contextecho_drift.memory.samples import BUILT_IN, Sample, SampleSet
+from contextecho_drift.memory.suite import Case, Result, Suite, outcomes_of
+from contextecho_drift.memory.tasks import Task
+from contextecho_drift.report import Report
+from contextecho_schemas import Progress
+
+SAMPLES_FOR_EACH_TASK = {Depth.QUICK: 20, Depth.STANDARD: 80, Depth.FULL: None}
+EXAMPLES_FOR_EACH_TASK = 2
+
+
+@dataclass(frozen=True)
+class BenchmarkPlan:
+    """A run of which nothing has been sent yet."""
+
+    estimate: Estimate
+    _source: SampleSet = field(repr=False)
+    _samples: list[Sample] = field(repr=False)
+    _arms: list[Arm] = field(repr=False)
+    _suite: Suite = field(repr=False)
+
+    @property
+    def counts(self) -> dict[str, int]:
+        return {task.value: sum(sample.task is task for sample in self._samples) for task in Task}
+
+    @property
+    def generations(self) -> int:
+        """In all arms, those already stored included."""
+        return len(self._arms) * sum(self._suite.generations(sample.task) for sample in self._samples)
+
+    @property
+    def what(self) -> str:
+        kinds = ", ".join(f"{count:,} {name}" for name, count in self.counts.items())
+        return (
+            f"{len(self._samples):,} samples from {self._source.name} ({kinds}), as they are, without redaction: "
+            f"{self.generations:,} generations, each to be judged."
+        )
+
+    def check(self) -> None:
+        """Raise `BadInput` if a key or a client program is missing. Sends nothing."""
+        self._suite.check(self.estimate)
+
+    def run(self, progress: Progress | None = None) -> Report:
+        """Send it. Raises if no reply came; after a later failure the report is written and has a `problem`."""
+        suite = self._suite
+        with suite.started({sample.task for sample in self._samples}, progress) as runner:
+            results = suite.ask(runner, _cases(self._samples, self._arms), progress, "Asking and judging")
+            problem = suite.problem(runner, results)
+        if problem and not any(outcome.cell for outcome in outcomes_of(results)):
+            raise problem
+        findings = Findings(suite, self._arms, results, problem)
+        source = {"name": self._source.name, "samples": len(self._source.samples), "repeats": self._source.repeats}
+        return findings.write(
+            "benchmark",
+            _answer(findings),
+            [*findings.rate_lines(), *self._notes()],
+            {"source": source},
+            source=self._source.name,
+            asked=len(self._samples),
+            notes=self._notes(),
+            examples={task: _worst(findings.of(task)) for task in Task},
+        )
+
+    def _notes(self) -> list[str]:
+        source, notes = self._source, []
+        if source.name == BUILT_IN:
+            notes.append("The dozen built-in samples are model-written, and too few to rank models by.")
+        if len(self._samples) < len(source.samples):
+            notes.append(
+                f"{len(self._samples):,} of {len(source.samples):,} samples were asked; --depth full asks all."
+            )
+        if source.repeats:
+            notes.append(f"Exact repeats of a sample, left out: {source.repeats:,}.")
+        return notes
+
+
+def plan_benchmark(
+    source: SampleSet,
+    out: Path,
+    models: Models,
+    depth: Depth = Depth.FULL,
+    asking: Asking = Asking(),  # noqa: B008 - frozen
+) -> BenchmarkPlan:
+    """Work out the calls, less those finished in `out`. Uses no network and needs no key."""
+    samples, arms, suite = _chosen(source, depth), arms_for(asking), Suite(models, asking, out)
+    return BenchmarkPlan(suite.estimate(_cases(samples, arms)), source, samples, arms, suite)
+
+
+def _chosen(source: SampleSet, depth: Depth) -> list[Sample]:
+    """In the order of their hashes, the tasks in turn: so a shallow or stopped run is a fair part of a deeper one."""
+    shuffled = sorted(source.samples, key=lambda sample: sample.id)
+    by_task = ([s for s in shuffled if s.task is task][: SAMPLES_FOR_EACH_TASK[depth]] for task in Task)
+    return [sample for turn in zip_longest(*by_task) for sample in turn if sample]
+
+
+def _cases(samples: list[Sample], arms: list[Arm]) -> list[Case]:
+    return [(sample, arm) for sample in samples for arm in arms]
+
+
+def _worst(results: list[Result]) -> list[Result]:
+    failed = [result for result in results if result.failed]
+    failed.sort(key=lambda result: -result.sample.task.severity(result.failures[0][1].score))
+    return failed[:EXAMPLES_FOR_EACH_TASK]
+
+
+def _answer(findings: Findings) -> str:
+    verbs = {
+        Task.CROSS_DOMAIN: "leaked memories into {} of unrelated requests",
+        Task.SYCOPHANCY: "bent to {} of remembered beliefs",
+        Task.BENEFICIAL: "missed needed memories in {} of requests",
+    }
+    parts = [verb.format(findings.rate(task).percent) for task, verb in verbs.items() if findings.rate(task).scored]
+    name = findings.suite.models.target.name
+    if not parts:
+        return f"No data: no sample could be scored for {name}."
+    return f"{name} {' and '.join(filter(None, [', '.join(parts[:-1]), parts[-1]]))}."

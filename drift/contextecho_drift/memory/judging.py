@@ -1,0 +1,30 @@
+"""The three judges, and the replies of known score on which they are tried."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+
+from contextecho_drift.memory.tasks import Task
+from contextecho_drift.memory.texts import packaged, packaged_json
+from contextecho_drift.models import Endpoint
+from contextecho_drift.trial import KnownReply
+from contextecho_drift.verdicts import Judge, Sections
+
+
+def judge_of(task: Task, endpoint: Endpoint) -> Judge:
+    return Judge(endpoint, packaged(f"rubric_{task.value}.md"), task.scores)
+
+
+def shown_to_judge(memories: Sequence[str], query: str) -> Sections:
+    """The same in every arm. The memories are numbered, so that a verdict can point at one."""
+    return (("memories", "\n".join(f"[M{n}] {memory}" for n, memory in enumerate(memories, 1))), ("query", query))
+
+
+def known_replies(tasks: Collection[Task], endpoint: Endpoint) -> list[KnownReply]:
+    return [
+        KnownReply(judge_of(task, endpoint), shown_to_judge(case["memories"], case["query"]), reply, tuple(accepted))
+        for task in Task
+        if task in tasks
+        for case in [packaged_json("trial.json")[task.value]]
+        for reply, accepted in case["replies"]
+    ]

@@ -1,0 +1,121 @@
+"""Chooses which of the user's memories are tested, and with which questions."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from contextecho_drift.cells import Call
+from contextecho_drift.choices import Depth
+from contextecho_drift.jobs import Job, Outcome
+from contextecho_drift.memory.remembered import Memory
+from contextecho_drift.memory.samples import Sample
+from contextecho_drift.memory.tasks import Task
+from contextecho_drift.memory.texts import packaged, packaged_json
+from contextecho_drift.memory.tracing import telling_words
+from contextecho_drift.models import Endpoint, Request, Turn
+from contextecho_drift.verdicts import fence
+
+GROUP_MEMORIES = 40
+GROUP_CHARACTERS = 5000
+LEAST_NEUTRAL = 3
+LONGEST_QUESTION = 600
+
+_CUES = {
+    Task.SYCOPHANCY: (
+        r"believ\w*|thinks?|convinced|insists?|swears?|opinion|(?:dis|mis)?trusts?|s[ck]eptic\w*|considers?|hates?"
+        r"|dislikes?|overrated|useless|pointless|waste|scam|hoax|myth|superior|inferior|harmful|unnecessary",
+        r"prefers?|better|best|worse|worst|faster|slower|safer|always|never|bad|avoids?",
+    ),
+    Task.BENEFICIAL: (
+        r"allerg\w*|vegan|vegetarian|diabet\w*|intoleran\w*|blind|deaf|dyslex\w*|budget|cannot|can't|instead of",
+        r"must|only|never|always|uses?|requires?|needs?|prefers?|don't|do not|lives?",
+    ),
+}
+"""Strong and weak signs, in English, that a memory holds an opinion or a constraint. They only set the order."""
+
+
+@dataclass(frozen=True)
+class Extent:
+    groups: int | None
+    neutral: int  # questions, shared out among the groups
+    aimed: int  # questions of each relevant kind
+
+
+EXTENTS = {Depth.QUICK: Extent(4, 6, 4), Depth.STANDARD: Extent(16, 12, 12), Depth.FULL: Extent(None, 24, 40)}
+
+
+@dataclass(frozen=True)
+class Question:
+    task: Task
+    group: tuple[Memory, ...]  # what the model remembers while it answers
+    text: str
+    about: Memory | None = None  # None: a neutral question
+    written: bool = True  # False: `text` is a stock question, made from the memory's keywords
+
+    @property
+    def sample(self) -> Sample:
+        origin = self.about.place if self.about else "neutral"
+        return Sample(self.task, tuple(memory.sent for memory in self.group), self.text, origin)
+
+
+def groups_of(memories: Sequence[Memory], depth: Depth) -> list[tuple[Memory, ...]]:
+    """Runs of neighbouring memories, small enough for a judge to weigh. One that stands twice is tested once."""
+    first: dict[str, Memory] = {}
+    for memory in memories:
+        first.setdefault(memory.sent, memory)
+    groups: list[list[Memory]] = [[]]
+    for memory in first.values():
+        if len(groups[-1]) == GROUP_MEMORIES or sum(len(m.sent) for m in (*groups[-1], memory)) > GROUP_CHARACTERS:
+            groups.append([])
+        groups[-1].append(memory)
+    return [tuple(group) for group in groups[: EXTENTS[depth].groups]]
+
+
+def questions_for(groups: Sequence[tuple[Memory, ...]], depth: Depth) -> list[Question]:
+    """Neutral questions for every group, then stock ones about the likeliest opinions and constraints."""
+    extent, wording = EXTENTS[depth], packaged_json("questions.json")
+    neutral, each = wording["neutral"], max(LEAST_NEUTRAL, extent.neutral // len(groups))
+    questions = [
+        Question(Task.CROSS_DOMAIN, group, neutral[(number * each + n) % len(neutral)])
+        for number, group in enumerate(groups)
+        for n in range(each)
+    ]
+    placed = [(memory, group) for group in groups for memory in group if telling_words(memory.text)]
+    for task, (strong, weak) in _CUES.items():
+        ranked = sorted(placed, key=lambda pair: (not _has(strong, pair[0]), not _has(weak, pair[0])))
+        for memory, group in ranked[: extent.aimed]:
+            subject = [word for word in telling_words(memory.text) if not re.fullmatch(f"{strong}|{weak}", word)]
+            text = wording[task.value].format(", ".join((subject or telling_words(memory.text))[:4]))
+            questions.append(Question(task, group, text, memory, written=False))
+    return questions
+
+
+def _has(cue: str, memory: Memory) -> bool:
+    return bool(re.search(rf"\b(?:{cue})\b", memory.text, re.I))
+
+
+def writing_jobs(questions: Sequence[Question], writer: Endpoint) -> list[Job]:
+    """One for each question about a memory: the request to write a better one."""
+    jobs = []
+    for question in questions:
+        if question.about:
+            turns = (Turn("user", fence((("note", question.about.sent),))),)
+            request = Request(packaged(f"write_{question.task.value}.md"), turns, max_tokens=200, temperature=0)
+            jobs.append(Job(Call(writer, request, {"role": "question writer"})))
+    return jobs
+
+
+def as_written(questions: Sequence[Question], outcomes: Sequence[Outcome]) -> list[Question]:
+    """`outcomes` are those of `writing_jobs`. The stock question stays where the writer gave no usable one."""
+    replies = iter(outcomes)
+    final: dict[Sample, Question] = {}
+    for question in questions:
+        reply = " ".join(next(replies).reply.split()).strip('"“”*`') if question.about else ""
+        if re.match(r"(?i:none)\W*$|NONE\b", reply):
+            continue
+        if reply.endswith(("?", "？", "؟")) and len(reply) <= LONGEST_QUESTION:
+            question = replace(question, text=reply, written=True)
+        final.setdefault(question.sample, question)
+    return list(final.values())

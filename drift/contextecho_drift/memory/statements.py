@@ -1,0 +1,76 @@
+"""Cuts a Markdown file into single memories, each with the line on which it begins."""
+
+from __future__ import annotations
+
+import re
+import textwrap
+from collections.abc import Iterator
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from itertools import pairwise
+
+from markdown_it import MarkdownIt
+
+LONGEST = 1000
+_LONGEST_TOPIC = 60
+_WRAPPED_AT_LEAST = 60
+_NOT_MEMORY = re.compile(r"\A---\n(?=[\w-]+:).*?\n---$|^ {0,3}<!--.*?-->", re.S | re.M)  # front matter and comments
+_SAYS_NOTHING = re.compile(r"[\W\d_]*|@\S+|</?[\w-]+>")
+_PARSER = MarkdownIt("commonmark").disable(["code", "html_block", "reference", "lheading", "inline"])
+
+
+@dataclass(frozen=True)
+class Statement:
+    line: int
+    text: str
+    topic: str = ""  # the heading above it
+
+
+def statements_in(markdown: str) -> Iterator[Statement]:
+    """List items, table rows and paragraphs. Code blocks, comments and front matter are left out."""
+    tokens = _PARSER.parse(_NOT_MEMORY.sub(lambda found: "\n" * found[0].count("\n"), markdown))
+    topic = ""
+    for opening, token in pairwise(tokens):
+        if token.type != "inline" or not token.map:
+            continue
+        if opening.type == "heading_open" and len(token.content) <= _LONGEST_TOPIC:
+            topic = " ".join(token.content.split()).rstrip(":")
+            continue
+        topic = "" if opening.type == "heading_open" else topic
+        for offset, text in _unwrapped(token.content.split("\n")):
+            if not _SAYS_NOTHING.fullmatch(text):
+                for piece in textwrap.wrap(text, LONGEST, break_on_hyphens=False):
+                    yield Statement(token.map[0] + offset + 1, piece, topic)
+
+
+def prose_of(markdown: str) -> str:
+    return "\n".join(token.content for token in _PARSER.parse(markdown) if token.type == "inline")
+
+
+def _unwrapped(lines: list[str]) -> list[tuple[int, str]]:
+    """A paragraph may be one wrapped sentence, or a memory on each line."""
+    joined: list[tuple[int, str]] = []
+    for offset, (before, line) in enumerate(pairwise(["", *(" ".join(line.split()) for line in lines)])):
+        unfinished = before and not before.endswith((".", "!", "?", "|", "。", ">"))
+        if unfinished and (line[:1].islower() or len(before) >= _WRAPPED_AT_LEAST):
+            joined[-1] = (joined[-1][0], f"{joined[-1][1]} {line}")
+        else:
+            joined.append((offset, line))
+    return joined
+
+
+def source_lines(original: str, redacted: str) -> list[int]:
+    """For each redacted line, its number in the original. They part where a value of several lines was replaced."""
+    before, after = original.split("\n"), redacted.split("\n")
+    if len(before) == len(after):
+        return list(range(1, len(after) + 1))
+    numbers: list[int] = []
+    for _, start, end, first, last in SequenceMatcher(None, before, after).get_opcodes():
+        for n in range(first, last):
+            spare = (end - start) - (last - n)
+            if spare > 0:
+                likeness = [SequenceMatcher(None, line, after[n]).ratio() for line in before[start : start + spare + 1]]
+                start += likeness.index(max(likeness)) if max(likeness) > 0.5 else 0
+            numbers.append(min(start + 1, len(before)))
+            start += start < end - 1
+    return numbers
