@@ -11,7 +11,7 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -99,7 +99,8 @@ def prepare_bundle(
     with _staging(folder, source) as stage:
         redaction = redact_file(source, stage / SESSION_FILE, options, progress)
         _describe(stage, redaction.report.audited().sha256, source, options, consent)
-    return open_bundle(folder), redaction
+    moved = folder / SESSION_FILE
+    return open_bundle(folder), replace(redaction, path=moved, report=replace(redaction.report, path=moved))
 
 
 def write_bundle(folder: Path, audited: Audited, source: Path, options: Options, consent: Consent) -> Bundle:

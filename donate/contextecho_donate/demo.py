@@ -32,7 +32,7 @@ def throwaway_relay() -> Iterator[str]:
 
 
 def run_unattended(as_json: bool = False) -> None:
-    """Redact, audit, consent and upload, as the invented donor. Reads nothing of the user's, and keeps nothing."""
+    """Redact, audit, consent and upload, as the invented donor. Reads no real session, and keeps nothing."""
     from contextecho_consent import STATEMENTS, Consent, new_bundle_folder, prepare_bundle
     from contextecho_donate import sample
     from contextecho_donate.donation_summary import show_bundle, show_receipt
@@ -42,7 +42,7 @@ def run_unattended(as_json: bool = False) -> None:
     from contextecho_schemas.folders import state_dir
 
     say("Demo: a made-up session goes to a relay on this machine. Your own sessions are not read.")
-    options = Options(terms=sample.TERMS, identity=sample.IDENTITY)
+    options = Options(terms=sample.TERMS, identity=sample.IDENTITY).on_this_machine()  # as `submit` will audit
     consent = Consent([statement.id for statement in STATEMENTS], sample.IDENTITY, anonymous=True)
     with throwaway_relay() as url:
         with progress_bar() as progress:

@@ -45,7 +45,7 @@ def _rows(rows: dict[str, str]) -> None:
 def show_bundle(bundle: Bundle) -> None:
     """Everything that would leave."""
     manifest, identity = bundle.manifest, bundle.manifest.identity
-    show(f"These three files in {bundle.folder} are the donation:")
+    show(f"The donation is these three files, in {bundle.folder.absolute()}")
     for path in bundle.files:
         show(f"  {path.name:<26}{human_size(path.stat().st_size):>8}")
     private = (identity.name if manifest.public_anonymous else "", identity.email, identity.institute)

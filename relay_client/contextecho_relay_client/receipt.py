@@ -12,6 +12,7 @@ from contextecho_consent import Bundle, source_session_id
 from contextecho_consent.manifest import utc_now
 from contextecho_consent.stored import read_versioned
 from contextecho_discovery import Session
+from contextecho_relay_client.address import checked_address
 from contextecho_schemas import BadInput
 from contextecho_schemas.files import write_json
 from contextecho_schemas.folders import state_dir
@@ -159,7 +160,8 @@ class NoReceipt(BadInput):
     pass
 
 
-def find_receipt(submission_id: str, destination: str | None = None) -> Receipt:
+def find_receipt(submission_id: str, relay_url: str | None = None) -> Receipt:
+    destination = checked_address(relay_url) if relay_url else None
     named = (path for path in receipts_dir().glob("*.json") if path.name.partition(".")[0] == submission_id)
     found = [receipt for receipt in map(_load, named) if destination in (None, receipt.destination)]
     if not found:

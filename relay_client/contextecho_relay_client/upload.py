@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 OWNERSHIP_PART = "ownership.json"
 OWNERSHIP_VERSION = 1
 SUBMISSION_ID = re.compile(r"submission-[A-Za-z0-9_-]{1,64}")
-MAY_HAVE_ARRIVED = "It may have arrived. Submit the same bundle again: that makes no second donation."
+MAY_HAVE_ARRIVED = "The upload may have arrived. Submit the same bundle again: that makes no second donation."
 
 _SAME_BYTES = "duplicate redacted session artifact"
 _LOW_GROWTH = "same source session changed too little"
@@ -39,8 +39,8 @@ def submit(
     With `replaces`, the bundle takes the place of that donation and keeps its id.
     """
     relay = Relay(relay_url, progress)
-    if replaces and (replaces.destination != relay.address or replaces.hub_repo):
-        raise BadInput(f"{replaces.submission_id} went to {replaces.link}.", "It can be replaced only there.")
+    if replaces:
+        _check_replaceable(replaces, relay)
     session = bundle.audit(progress)
     if replaces and not replaces.owned:
         raise RelayRefused(ask_for_reset(replaces), "Nothing was uploaded. Submit this bundle once they have done so.")
@@ -69,6 +69,13 @@ def submit(
     receipt.save()
     attempt.path.unlink(missing_ok=True)
     return receipt
+
+
+def _check_replaceable(old: Receipt, relay: Relay) -> None:
+    if old.hub_repo:
+        raise BadInput(f"{old.submission_id} is a pull request.", "Withdraw it, then submit the new bundle.")
+    if old.destination != relay.address:
+        raise BadInput(f"{old.submission_id} went to {old.destination}.", "It can be replaced only there.")
 
 
 def _check_relay(relay: Relay, session: Audited) -> bool:

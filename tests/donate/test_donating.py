@@ -79,6 +79,7 @@ def test_prepare_says_who_will_see_the_donors_name(run, tmp_path):
     assert "Credit       anonymous" in shown and "Ingrid V (for the maintainers only)" in shown
     assert "Usefulness   short" in shown
     assert open_bundle(tmp_path / "bundle").manifest.public_anonymous
+    assert json.loads(run(*args, "--json").stdout)["out"] == str(tmp_path / "bundle" / "session.redacted.jsonl")
 
 
 def test_a_donation_from_upload_to_withdrawal(run, relay, tmp_path):
@@ -89,6 +90,8 @@ def test_a_donation_from_upload_to_withdrawal(run, relay, tmp_path):
     assert f"{submission_id}: pending" in run("status").stdout
     assert run("credit", submission_id, "--anonymous").returncode == 0
     assert json.loads(run("credit", submission_id, "--donor-name", "I. V.", "--json").stdout)["anonymous"]
+    mistaken = run("submit", make_bundle(tmp_path / "other", day=2).folder, "--replace", submission_id)
+    assert mistaken.returncode == 2 and "another session" in mistaken.stderr
     cleaner = make_bundle(tmp_path / "cleaner", terms=("zanzibar",), anonymous=True).folder
     assert run("submit", cleaner, "--replace", submission_id).returncode == 0
     assert b"zanzibar" not in (relay / submission_id / "session.redacted.jsonl").read_bytes()
@@ -208,6 +211,7 @@ def interrupt(process):
     process.send_signal(signal.SIGINT)
     told = process.communicate()[1]
     assert process.returncode == 130 and "Interrupted" in told and "Traceback" not in told
+    return told
 
 
 @posix_only
@@ -228,7 +232,7 @@ def test_ctrl_c_while_waiting_for_the_reply_is_remembered(tmp_path):
         relay.faults["/api/donate"] = [lambda: arrived.set() or (over.wait(60) and None)]
         process = start("submit", bundle, "--relay-url", relay.url)
         assert arrived.wait(60)
-        interrupt(process)
+        assert "may have arrived" in interrupt(process)
         over.set()
     assert contents(bundle) == before
     assert [receipt.state for receipt in receipts(unconfirmed=True)] == ["unconfirmed"]
@@ -254,7 +258,8 @@ def test_an_unusable_relay_or_bundle_gets_the_right_exit_code(run, tmp_path):
     assert contents(bundle) == before
 
 
-def test_the_demo_prints_a_receipt_and_keeps_nothing(run):
+def test_the_demo_prints_a_receipt_and_keeps_nothing(run, monkeypatch):
+    monkeypatch.setenv("GIT_AUTHOR_NAME", "Priya Outlook")  # a user whose name is in the sample
     done = run("--demo", "--yes")
     assert done.returncode == 0 and "submission-" in done.stdout and ": pending" in done.stdout
     assert not state_dir().exists()

@@ -13,6 +13,7 @@ from contextecho_schemas import BadInput, Tier
 
 if TYPE_CHECKING:
     from contextecho_consent import Bundle
+    from contextecho_relay_client import Receipt
 
 
 def prepare(
@@ -25,7 +26,9 @@ def prepare(
     tier: TierOption = Tier.FULL_REDACTED,
     donor_name: Annotated[str, typer.Option(help="Removed from the session, and credited unless --anonymous.")] = "",
     donor_email: Annotated[str, typer.Option(help="Removed from the session, and told only to the maintainers.")] = "",
-    donor_institute: Annotated[str, typer.Option(help="Removed from the session, and told only to the maintainers.")] = "",
+    donor_institute: Annotated[
+        str, typer.Option(help="Removed from the session, and told only to the maintainers.")
+    ] = "",
     no_name_model: NoNameModel = False,
     as_json: Json = False,
 ) -> None:
@@ -36,12 +39,17 @@ def prepare(
     if not agree:
         (say if as_json else show)(terms_text())
         raise BadInput("You have not agreed to these terms, so nothing was written.", "To agree, add --agree.")
-    from contextecho_donate.summary import redaction_json, show_redaction
+    from contextecho_donate.summary import redaction_json, show_audit, show_redaction
+    from contextecho_redaction import AuditFailed
 
     options = redaction_options(scrub, keep, tier, donor_name, donor_email, donor_institute, no_name_model)
     consent = Consent([statement.id for statement in STATEMENTS], options.identity, anonymous)
-    with progress_bar() as progress:
-        bundle, redaction = prepare_bundle(source, out, options, consent, progress)
+    try:
+        with progress_bar() as progress:
+            bundle, redaction = prepare_bundle(source, out, options, consent, progress)
+    except AuditFailed as failure:
+        show_audit(failure.report, say)
+        raise
     if as_json:
         show_json(redaction_json(redaction) | _bundle_json(bundle))
         return
@@ -79,11 +87,13 @@ def submit(
     from contextecho_consent import open_bundle
     from contextecho_donate.donation_summary import show_receipt
     from contextecho_relay_client.hub import hub_address
+    from contextecho_relay_client.receipt import UNCONFIRMED
+    from contextecho_relay_client.upload import MAY_HAVE_ARRIVED
 
     if hub_repo and (relay_url or replace):
         raise BadInput("--hub-repo goes with neither --relay-url nor --replace.", "Choose a relay or the Hub.")
     bundle = open_bundle(folder)
-    replaces = client.find_receipt(replace, client.relay_address(relay_url) if relay_url else None) if replace else None
+    replaces = _to_replace(replace, relay_url, bundle) if replace else None
     if hub_repo:
         destination: str | None = f"{hub_address(hub_repo)}/datasets/{hub_repo}"
     else:
@@ -96,16 +106,34 @@ def submit(
             "No relay is set, and none is built in.",
             "Pass --relay-url or set CONTEXTECHO_RELAY_URL to the address that the collection gave you.",
         )
-    with progress_bar() as progress:
-        if hub_repo:
-            receipt = client.submit_to_hub(bundle, hub_repo, progress)
-        else:
-            receipt = client.submit(bundle, destination, progress, replaces=replaces)
+    try:
+        with progress_bar() as progress:
+            if hub_repo:
+                receipt = client.submit_to_hub(bundle, hub_repo, progress)
+            else:
+                receipt = client.submit(bundle, destination, progress, replaces=replaces)
+    except KeyboardInterrupt:
+        if any(r.state == UNCONFIRMED and r.sha256 == bundle.sha256 for r in client.receipts(unconfirmed=True)):
+            say(MAY_HAVE_ARRIVED)
+        raise
     if as_json:
         show_json(receipt.as_json())
         return
     show_receipt(receipt)
     show(f"\nThank you. To take it back: contextecho-donate withdraw {receipt.submission_id}")
+
+
+def _to_replace(submission_id: str, relay_url: str | None, bundle: Bundle) -> Receipt:
+    """A mistaken id would delete another donation, so it must be of the same session."""
+    from contextecho_relay_client import find_receipt
+
+    old, new = find_receipt(submission_id, relay_url), bundle.manifest
+    if old.source_session_id != new.source_session_id and old.conversation_fingerprint != new.conversation_fingerprint:
+        raise BadInput(
+            f"{submission_id} is a donation of another session.",
+            "Check the id. To swap one session for another, withdraw the first and submit the second.",
+        )
+    return old
 
 
 def _dry_run(bundle: Bundle, destination: str | None, as_json: bool) -> None:

@@ -74,7 +74,7 @@ def withdraw(
     from contextecho_relay_client.receipt import NoReceipt
 
     try:
-        receipt = _receipt(submission_id, relay_url)
+        receipt = client.find_receipt(submission_id, relay_url)
     except NoReceipt:
         if not relay_url:
             raise
@@ -116,20 +116,14 @@ def credit(
     as_json: Json = False,
 ) -> None:
     """Change how a donation credits you (network)."""
-    from contextecho_relay_client import change_credit
+    from contextecho_relay_client import change_credit, find_receipt
 
     identity = Identity(donor_name, donor_email, donor_institute)
     if anonymous is None and identity == Identity():
         raise BadInput("No change was given.", "Pass --anonymous, --public or one of the --donor options.")
-    receipt = _receipt(submission_id, relay_url)
+    receipt = find_receipt(submission_id, relay_url)
     say(f"Asking {receipt.destination}...")
     _show_answer(change_credit(receipt, identity, receipt.anonymous if anonymous is None else anonymous), as_json)
-
-
-def _receipt(submission_id: str, relay_url: str | None) -> Receipt:
-    from contextecho_relay_client import find_receipt, relay_address
-
-    return find_receipt(submission_id, relay_address(relay_url) if relay_url else None)
 
 
 def _show_answer(answer: Answer, as_json: bool) -> None:
