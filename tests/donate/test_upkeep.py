@@ -11,7 +11,7 @@ from contextecho_consent.bundle import bundles_dir
 from contextecho_donate.cli import build_app
 from contextecho_relay_client.receipt import receipts_dir
 from contextecho_schemas.files import write_text
-from contextecho_schemas.folders import cache_dir, config_dir, drafts_dir
+from contextecho_schemas.folders import cache_dir, config_dir, drafts_dir, state_dir
 from tests.consent.bundles import write_session
 
 
@@ -48,6 +48,7 @@ def stored(home):
         "rules": cache_dir() / "rules" / "compiled",
         "draft": drafts_dir() / "one" / "choices.json",
         "bundle": bundles_dir() / "one" / "manifest.json",
+        "report": state_dir() / "reports" / "one" / "report.html",
         "receipt": receipts_dir() / "one.json",
         "settings": config_dir() / "settings.toml",
         "program": cache_dir() / "install" / "installed",
@@ -61,9 +62,9 @@ def stored(home):
 
 
 def test_clean_removes_caches_and_drafts_and_keeps_what_cannot_be_made_again(stored):
-    assert "Would remove" in run("clean", "--dry-run").output and len(stored()) == 8
+    assert "Would remove" in run("clean", "--dry-run").output and len(stored()) == 9
     run("clean")
-    assert stored() == {"bundle", "receipt", "settings", "program", "session"}
+    assert stored() == {"bundle", "report", "receipt", "settings", "program", "session"}
     run("clean", "--bundles")
     assert stored() == {"receipt", "settings", "program", "session"}
 
