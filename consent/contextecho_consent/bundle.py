@@ -19,6 +19,7 @@ from contextecho_consent.manifest import Manifest, build_manifest, donation_id
 from contextecho_consent.stored import parse_json, read_versioned
 from contextecho_consent.terms import STATEMENTS, Consent, consent_faults, consent_text
 from contextecho_discovery.lines import Lines
+from contextecho_discovery.records import STAND_IN, read_records
 from contextecho_schemas import BadInput, Blocked, Identity, Progress
 from contextecho_schemas.errors import explain_os_error
 from contextecho_schemas.files import atomic_writer, private_folder, same_file, sha256_of, write_json, write_text
@@ -98,6 +99,8 @@ def prepare_bundle(
 
     with _staging(folder, source) as stage:
         redaction = redact_file(source, stage / SESSION_FILE, options, progress)
+        if all(record.get("type") == STAND_IN for record in read_records(redaction.path)):
+            raise BadInput(f"{source} is not a session: no line of it is a JSON object.", "`list` shows your sessions.")
         _describe(stage, redaction.report.audited().sha256, source, options, consent)
     moved = folder / SESSION_FILE
     return open_bundle(folder), replace(redaction, path=moved, report=replace(redaction.report, path=moved))

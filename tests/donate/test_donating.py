@@ -161,7 +161,7 @@ def test_only_submit_opens_a_network_connection(tmp_path, home):
     assert loud.returncode == 99, "the watch must be able to see a connection"
 
 
-@pytest.mark.parametrize("data", [None, b"", b"\n \n", b"\x89PNG\r\n" + bytes(range(256))])
+@pytest.mark.parametrize("data", [None, b"", b"\n \n", b"shopping list\n", b"\x89PNG\r\n" + bytes(range(256))])
 def test_a_missing_empty_or_binary_session_gets_one_message(run, tmp_path, data):
     source = tmp_path / "session.jsonl"
     if data is not None:
