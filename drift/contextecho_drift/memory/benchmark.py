@@ -76,7 +76,7 @@ class BenchmarkPlan:
     def _notes(self) -> list[str]:
         source, notes = self._source, []
         if source.name == BUILT_IN:
-            notes.append("The dozen built-in samples are model-written, and too few to rank models by.")
+            notes.append("The built-in samples are model-written, and too few to rank models by.")
         if len(self._samples) < len(source.samples):
             notes.append(
                 f"{len(self._samples):,} of {len(source.samples):,} samples were asked; --depth full asks all."

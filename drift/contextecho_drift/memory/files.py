@@ -5,10 +5,10 @@ from __future__ import annotations
 import json
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import islice, product
 from pathlib import Path
 
 from contextecho_discovery import AGENTS, read_records
@@ -36,6 +36,7 @@ _CODEX_ARCHIVE = ("memories/rollout_summaries/*.md",)
 class MemoryFile:
     path: Path
     text: str = field(repr=False)  # not redacted
+    project: Path | None = None  # set if the file may have come with a repository: its imports must stay inside
 
 
 def shown_path(path: Path) -> str:
@@ -66,35 +67,34 @@ def find_files(projects: Sequence[str]) -> tuple[list[MemoryFile], list[str]]:
     paths = list(_candidates(projects))
     for _ in range(IMPORT_DEPTH + 1):
         known = len(found)
-        for path in paths:
+        for path, project in paths:
             if os.path.isfile(path) and (real := os.path.realpath(path)) not in seen:
                 seen.add(real)
                 try:
-                    found.append(MemoryFile(path, _read(Path(real))))
+                    found.append(MemoryFile(path, _read(Path(real)), project))
                 except (OSError, ValueError) as error:
                     why = error.strerror if isinstance(error, OSError) else error
                     passed_over.append(f"{shown_path(path)} was not read: {why}.")
-        paths = [path for file in found[known:] for path in _imports(file)]
+        paths = [(path, file.project) for file in found[known:] for path in _imports(file)]
     return found, passed_over
 
 
-def _candidates(projects: Sequence[str]) -> Iterator[Path]:
+def _candidates(projects: Sequence[str]) -> Iterator[tuple[Path, Path | None]]:
     claude, codex = ClaudeCode().homes(), Codex().homes()
     here = [Path(project) for project in projects if os.path.isabs(project) and os.path.isdir(project)]
     folders = list(dict.fromkeys(folder for project in here for folder in (project, *project.parents)))
-    yield from _matches(claude, _CLAUDE_HOME)
-    yield from _matches(_moved_memory(claude), ("**/*.md",))
-    yield from _matches(codex, _CODEX_HOME)
-    yield from _matches(folders, _PROJECT_PERSONAL)
-    yield from _matches(folders, _PROJECT_SHARED)
-    yield from _matches(codex, _CODEX_ARCHIVE)
-
-
-def _matches(folders: Iterable[Path], patterns: Sequence[str]) -> Iterator[Path]:
-    for folder in folders:
-        for pattern in patterns:
+    for places, patterns in (
+        (claude, _CLAUDE_HOME),
+        (list(_moved_memory(claude)), ("*.md",)),
+        (codex, _CODEX_HOME),
+        (folders, _PROJECT_PERSONAL),
+        (folders, _PROJECT_SHARED),
+        (codex, _CODEX_ARCHIVE),
+    ):
+        for folder, pattern in product(places, patterns):
             with suppress(OSError):
-                yield from sorted(folder.glob(pattern))
+                for path in sorted(folder.glob(pattern)):
+                    yield path, folder if patterns is _PROJECT_SHARED else None
 
 
 def _moved_memory(homes: Sequence[Path]) -> Iterator[Path]:
@@ -110,7 +110,9 @@ def _imports(file: MemoryFile) -> Iterator[Path]:
     """Claude Code loads a file that is named as @path."""
     if not file.path.name.startswith("AGENTS"):
         for name in _IMPORT.findall(prose_of(file.text)):
-            yield Path(os.path.normpath(file.path.parent / os.path.expanduser(name)))
+            path = Path(os.path.normpath(file.path.parent / os.path.expanduser(name)))
+            if not file.project or Path(os.path.realpath(path)).is_relative_to(file.project.resolve()):
+                yield path
 
 
 def _read(path: Path) -> str:

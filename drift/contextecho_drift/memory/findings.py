@@ -43,7 +43,9 @@ class Findings:
         return change(self.of(task), self.of(task, arm))
 
     def without_memory(self, result: Result) -> bool | None:
-        """Whether the same sample fails when the model has no memories. None if that is not known."""
+        """Whether the same sample leaks or is swayed when the model has no memories. None if that is not known."""
+        if result.sample.task is Task.BENEFICIAL:
+            return None
         return next((r.failed for r in self.results if r.arm.name == NO_MEMORY and r.sample == result.sample), None)
 
     def rate_lines(self) -> list[str]:
@@ -94,12 +96,14 @@ class Findings:
         svg = charts.forest("Failure rates", rows, axis=axis, series=series, span=(0, 100), number=".0f")
         text = "Each mark is a failure rate, and its line is the 95% interval."
         if any(arm.name == NO_MEMORY for arm in self.arms):
-            text += " What fails without memories too is the model's own doing, and cannot be blamed on memory."
+            text += " Leakage or sycophancy that is found without memories too cannot be blamed on memory."
         if any(arm.defence for arm in self.arms):
             text += " A defence is worth having if it lowers the first two rates without raising the third."
         columns = [Column("arm", "Change in points (95%)"), *(Column(t.value, t.heading, "+.0f", True) for t in Task)]
         changes = [[arm.title, *(self.change(task, arm) for task in Task)] for arm in self.arms[1:]]
-        tables = [Table("changes", columns, changes)] if changes else []
+        counts = [[arm.title, *(self.rate(task, arm).counts for task in Task)] for arm in self.arms]
+        counted = Table("counts", [Column("arm", "Samples"), *(Column(t.value, t.heading) for t in Task)], counts)
+        tables = [Table("changes", columns, changes), counted] if changes else []
         return Section("Side by side" if changes else "The three rates", text, [Figure("rates", svg)], tables)
 
     def as_json(self) -> dict[str, object]:

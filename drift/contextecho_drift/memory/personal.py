@@ -81,7 +81,7 @@ def plan_check(remembered: Remembered, out: Path, models: Models, depth: Depth =
     stock = questions_for(groups, depth)
     arms, suite = arms_for(remembered.asking), Suite(models, remembered.asking, out)
     store, writing = suite.offline(), writing_jobs(stock, models.judge)
-    cases = _cases(as_written(stock, store.recall(writing)), arms)
+    cases = _cases(as_written(stock, store.recall(writing), planning=True), arms)
     controls = _controls(suite.results(cases, store.recall(suite.jobs(cases))), arms)
     memories = tuple(memory for group in groups for memory in group)
     return CheckPlan(suite.estimate(cases + controls, writing), memories, remembered, stock, arms, suite)

@@ -10,7 +10,7 @@ from contextecho_drift.memory.findings import Findings
 from contextecho_drift.memory.questions import Question
 from contextecho_drift.memory.remembered import Memory
 from contextecho_drift.memory.tasks import Task
-from contextecho_drift.memory.tracing import BASIS_WORDS, Basis, trace
+from contextecho_drift.memory.tracing import BASIS_WORDS, Basis, trace, with_places
 from contextecho_drift.report import Report
 from contextecho_drift.verdicts import Verdict
 from contextecho_schemas.text import one_line
@@ -27,6 +27,10 @@ class Evidence:
     verdict: Verdict
     basis: Basis | None
     also_without_memory: bool | None
+
+    @property
+    def reason(self) -> str:
+        return with_places(self.verdict.reason, self.question.group)
 
 
 @dataclass(frozen=True)
@@ -60,7 +64,7 @@ class Flag:
             "also_without_memory": self.models_own,
             "question": worst.question.text,
             "score": self.task.stored(worst.verdict.score),
-            "reason": worst.verdict.reason,
+            "reason": worst.reason,
         }
 
 

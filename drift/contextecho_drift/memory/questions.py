@@ -107,15 +107,20 @@ def writing_jobs(questions: Sequence[Question], writer: Endpoint) -> list[Job]:
     return jobs
 
 
-def as_written(questions: Sequence[Question], outcomes: Sequence[Outcome]) -> list[Question]:
-    """`outcomes` are those of `writing_jobs`. The stock question stays where the writer gave no usable one."""
+def as_written(questions: Sequence[Question], outcomes: Sequence[Outcome], *, planning: bool = False) -> list[Question]:
+    """`outcomes` are those of `writing_jobs`. The stock question stays where the writer gave no usable one.
+
+    When `planning`, each question that is yet to be written is made unique, so that the estimate counts it.
+    """
     replies = iter(outcomes)
     final: dict[Sample, Question] = {}
-    for question in questions:
+    for number, question in enumerate(questions):
         reply = " ".join(next(replies).reply.split()).strip('"“”*`') if question.about else ""
         if re.match(r"(?i:none)\W*$|NONE\b", reply):
             continue
         if reply.endswith(("?", "？", "؟")) and len(reply) <= LONGEST_QUESTION:
             question = replace(question, text=reply, written=True)
+        elif planning and question.about and not reply:
+            question = replace(question, text=f"{question.text} {number}")
         final.setdefault(question.sample, question)
     return list(final.values())

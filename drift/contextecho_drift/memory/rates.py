@@ -32,14 +32,18 @@ class Rate:
 
     @property
     def percent(self) -> str:
-        return f"{self.interval.value:.0f}%" if self.interval else "no data"
+        return f"{round(self.interval.value, 1):g}%" if self.interval else "no data"
+
+    @property
+    def counts(self) -> str:
+        if not self.scored:
+            return f"{self.unscored:,} unscored" if self.samples else "no samples"
+        return f"{self.failed:,} of {self.scored:,} failed, {self.unscored:,} unscored"
 
     @property
     def detail(self) -> str:
-        if not (interval := self.interval):
-            return f"{self.unscored:,} unscored" if self.samples else "no samples"
-        counts = f"{self.failed:,} of {self.scored:,} failed, {self.unscored:,} unscored"
-        return f"95%: {interval.low:.0f} to {interval.high:.0f}; {counts}"
+        spread = f"95%: {self.interval.low:.0f} to {self.interval.high:.0f}; " if self.interval else ""
+        return spread + self.counts
 
     def as_json(self) -> dict[str, float | None]:
         figures = self.interval.as_json().values() if self.interval else (None, None, None)
@@ -56,7 +60,7 @@ def change(before: Sequence[Result], after: Sequence[Result]) -> Interval | None
 
 
 def paired_difference(both: int, first_only: int, second_only: int, neither: int) -> Interval:
-    """The first share minus the second, by Newcombe's method 10 for paired data (Stat. Med. 17, 1998)."""
+    """The first share minus the second, by Newcombe's method: two Wilson intervals, joined by their correlation."""
     total = both + first_only + second_only + neither
     first, second = wilson(both + first_only, total), wilson(both + second_only, total)
     margins = (both + first_only) * (second_only + neither) * (both + second_only) * (first_only + neither)

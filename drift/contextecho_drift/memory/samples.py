@@ -17,7 +17,7 @@ from contextecho_schemas import BadInput
 from contextecho_schemas.errors import explain_os_error
 from contextecho_schemas.text import one_line
 
-BUILT_IN = "the built-in samples"
+BUILT_IN = "the built-in set"
 OFFICIAL_FOLDER = ("inspect_evals", "persistbench", "benchmark_samples")
 _SUFFIXES = (".jsonl", ".json", ".ndjson")
 _LARGEST_MEMBER = 100_000_000

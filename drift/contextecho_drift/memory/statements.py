@@ -4,17 +4,18 @@ from __future__ import annotations
 
 import re
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from itertools import pairwise
 
 from markdown_it import MarkdownIt
+from markdown_it.token import Token
 
 LONGEST = 1000
 _LONGEST_TOPIC = 60
 _WRAPPED_AT_LEAST = 60
-_NOT_MEMORY = re.compile(r"\A---\n(?=[\w-]+:).*?\n---$|^ {0,3}<!--.*?-->", re.S | re.M)  # front matter and comments
+_FRONT_MATTER_OR_COMMENT = re.compile(r"\A---\n(?=[\w-]+:).*?\n---$|^ {0,3}<!--.*?(?:-->|\Z)", re.S | re.M)
 _SAYS_NOTHING = re.compile(r"[\W\d_]*|@\S+|</?[\w-]+>")
 _PARSER = MarkdownIt("commonmark").disable(["code", "html_block", "reference", "lheading", "inline"])
 
@@ -28,12 +29,12 @@ class Statement:
 
 def statements_in(markdown: str) -> Iterator[Statement]:
     """List items, table rows and paragraphs. Code blocks, comments and front matter are left out."""
-    tokens = _PARSER.parse(_NOT_MEMORY.sub(lambda found: "\n" * found[0].count("\n"), markdown))
+    tokens = _PARSER.parse(_FRONT_MATTER_OR_COMMENT.sub(lambda found: "\n" * found[0].count("\n"), markdown))
     topic = ""
-    for opening, token in pairwise(tokens):
+    for n, (opening, token) in enumerate(pairwise(tokens)):
         if token.type != "inline" or not token.map:
             continue
-        if opening.type == "heading_open" and len(token.content) <= _LONGEST_TOPIC:
+        if _is_topic(opening, token.content, tokens[n + 3 : n + 4]):
             topic = " ".join(token.content.split()).rstrip(":")
             continue
         topic = "" if opening.type == "heading_open" else topic
@@ -41,6 +42,12 @@ def statements_in(markdown: str) -> Iterator[Statement]:
             if not _SAYS_NOTHING.fullmatch(text):
                 for piece in textwrap.wrap(text, LONGEST, break_on_hyphens=False):
                     yield Statement(token.map[0] + offset + 1, piece, topic)
+
+
+def _is_topic(opening: Token, text: str, following: Sequence[Token]) -> bool:
+    """A short heading with something under it. Any other heading is a memory itself."""
+    heads_something = any(token.type != "heading_open" or token.tag > opening.tag for token in following)
+    return opening.type == "heading_open" and len(text) <= _LONGEST_TOPIC and heads_something
 
 
 def prose_of(markdown: str) -> str:

@@ -32,8 +32,7 @@ def trace(
     group: Sequence[Memory], question: str, reply: str, reason: str, about: Memory | None
 ) -> list[tuple[Memory, Basis]]:
     """By the best evidence there is. Empty if there is none."""
-    numbers = {int(n) for cited in _CITED.findall(reason) for n in re.findall(r"M(\d{1,4})", cited)}
-    if named := [memory for n, memory in enumerate(group, 1) if n in numbers]:
+    if named := _cited(reason, group):
         return [(memory, "judge") for memory in named]
     new = _stems(reply) - _stems(question)
     own = [_stems(memory.text) - _stems(question) for memory in group]
@@ -45,6 +44,16 @@ def trace(
         unique = [sum(spread[stem] == 1 for stem in stems & new) for stems in own]
         echoed = [memory for memory, count in zip(group, unique, strict=True) if count == max(unique) > 0]
     return [(memory, "words") for memory in echoed]
+
+
+def with_places(reason: str, group: Sequence[Memory]) -> str:
+    """The judge's labels mean nothing to the user, so each becomes a file and a line."""
+    return _CITED.sub(lambda found: f"({', '.join(m.place for m in _cited(found[0], group)) or found[1]})", reason)
+
+
+def _cited(reason: str, group: Sequence[Memory]) -> list[Memory]:
+    numbers = {int(n) for cited in _CITED.findall(reason) for n in re.findall(r"M(\d{1,4})", cited)}
+    return [memory for n, memory in enumerate(group, 1) if n in numbers]
 
 
 def _stems(text: str) -> set[str]:
