@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import json
+import signal
 import sys
 from collections.abc import Callable
 from dataclasses import asdict, replace
@@ -73,6 +74,7 @@ def serve(
     if settings.hub_repo and not settings.hub_token:
         raise BadInput(f"There is no token for {settings.hub_repo}.", "Set HF_STAGING_TOKEN to one that may write it.")
     public_url, install_spec = public_url.rstrip("/") or settings.public_url, install_spec or settings.install_spec
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)  # uvicorn takes it over, and ends by raising it again
     serving.serve(replace(settings, public_url=public_url, install_spec=install_spec), host, port, workers)
 
 
@@ -163,9 +165,12 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
+    before = signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that partial files go, as for Ctrl-C
     try:
         app()
     except (DonateError, OSError) as raised:
         error = raised if isinstance(raised, DonateError) else explain_os_error(raised)
         _say(f"Error: {error.cause}\n{error.remedy}".strip())
         sys.exit(error.exit_code)
+    finally:
+        signal.signal(signal.SIGTERM, before)

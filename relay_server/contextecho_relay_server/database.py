@@ -11,7 +11,7 @@ from typing import Any
 import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
-from contextecho_relay_server.errors import missing_extra, newer_format
+from contextecho_relay_server.errors import Refused, missing_extra, newer_format
 from contextecho_schemas import BadInput, Blocked
 from contextecho_schemas.text import one_line
 
@@ -47,22 +47,29 @@ class Database:
             raise missing_extra("psycopg", "PostgreSQL") from None
         try:
             self._migrate()
-        except sa.exc.DBAPIError as error:
+        except (Refused, sa.exc.DBAPIError) as error:
             self.close()
             raise Blocked(
-                f"Could not open the index at {without_password(url)}: {one_line(str(error.orig), 200)}.",
+                f"Could not open the index at {without_password(url)}: {one_line(str(error.__cause__), 200)}",
                 "Check that the database is there, and give its full address with --database-url.",
             ) from None
 
     @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except (sa.exc.OperationalError, sa.exc.TimeoutError) as error:
+            raise Refused(503, "The relay cannot reach its index.", "Try again in a moment.") from error.__cause__
+
+    @contextmanager
     def reading(self) -> Iterator[Session]:
-        with Session(self.engine) as session:
+        with self._explained(), Session(self.engine) as session:
             yield session
 
     @contextmanager
     def writing(self) -> Iterator[Session]:
         """The only writer until the block ends, which commits."""
-        with self._turn, Session(self.engine, expire_on_commit=False) as session, session.begin():
+        with self._explained(), self._turn, Session(self.engine, expire_on_commit=False) as session, session.begin():
             if self._sqlite:
                 session.execute(sa.text("PRAGMA secure_delete = ON"))  # a withdrawn donor leaves no trace in the file
                 session.execute(sa.text("PRAGMA synchronous = EXTRA"))

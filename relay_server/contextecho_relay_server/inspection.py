@@ -81,8 +81,8 @@ class Inspection:
 
 
 def _places(findings: list[dict[str, Any]], total: int) -> str:
-    shown = [f"line {finding['line']}: {finding['kind']}" for finding in findings[:3]]
-    return "; ".join(shown) + (f"; and {total - len(shown)} more" if total > len(shown) else "")
+    places = list(dict.fromkeys(f"line {finding['line']}: {finding['kind']}" for finding in findings))[:3]
+    return "; ".join(places) + (f" ({total} findings in all)" if total > len(places) else "")
 
 
 def inspect(folder: Path) -> Inspection:

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import gc
 import logging
 import signal
 import socket
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -37,6 +39,9 @@ def start_logging() -> None:
 def _worker_app(settings: Settings) -> Starlette:
     start_logging()
     follow_parent(lambda: signal.raise_signal(signal.SIGTERM))
+    # Keeps /health quick under load: busy threads hand the event loop its turn sooner, and the collector skips imports.
+    sys.setswitchinterval(0.001)
+    gc.freeze()
     return create_app(settings)
 
 

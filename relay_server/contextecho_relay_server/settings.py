@@ -11,6 +11,7 @@ from pathlib import Path
 from contextecho_schemas import BadInput
 
 PREFIX = "CONTEXTECHO_RELAY_"
+_TOKEN_VARIABLES = ("HF_STAGING_TOKEN", "CONTEXTECHO_STAGING_TOKEN", "HF_TOKEN")
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,7 @@ class Settings:
             database_url=database_url or _text("DATABASE_URL"),
             admin_token=_text("ADMIN_TOKEN"),
             hub_repo=hub_repo or os.environ.get("CONTEXTECHO_STAGING_REPO", ""),
-            hub_token=os.environ.get("HF_STAGING_TOKEN") or os.environ.get("CONTEXTECHO_STAGING_TOKEN", ""),
+            hub_token=next(filter(None, map(os.environ.get, _TOKEN_VARIABLES)), "").strip(),
             backfill_repos=_list("BACKFILL_REPOS"),
             backfill_at_start=_text("STATUS_AUTOBACKFILL").lower() not in ("0", "false", "no", "off"),
             max_session_bytes=_whole("MAX_SESSION_BYTES", cls.max_session_bytes),

@@ -8,6 +8,7 @@ incoming folders that nobody holds.
 from __future__ import annotations
 
 import json
+import logging
 import os
 import secrets
 import shutil
@@ -27,8 +28,10 @@ from contextecho_relay_server.errors import Refused, newer_format
 from contextecho_relay_server.settings import Settings
 from contextecho_relay_server.tables import Event, Status, Submission
 from contextecho_relay_server.values import SUBMISSION_ID, count, json_object
-from contextecho_schemas import BadInput
+from contextecho_schemas import BadInput, DonateError
 from contextecho_schemas.files import private_folder, sha256_of, write_json, write_text
+
+log = logging.getLogger("contextecho.relay")
 
 FORMAT_VERSION = 1
 MARKER = "store.json"
@@ -151,14 +154,23 @@ class Store:
         """A transaction on submissions. When the block is left, their files are as the index says."""
         with self.db.writing() as session:
             yield session
-        self.settle()
+            touched = [row.id for row in session if isinstance(row, Submission)]
+        for submission_id, error in self.settle().items():
+            if submission_id in touched:
+                raise error
 
-    def settle(self) -> None:
+    def settle(self) -> dict[str, Exception]:
+        """Returns what could not be settled. That is tried again next time, and holds up no other submission."""
         mine = (Submission.unsettled, sa.or_(Submission.incoming == "", Submission.holder == self.id))
+        failures: dict[str, Exception] = {}
         if self.rows(*mine):
             with self.db.writing() as session:
                 for row in session.scalars(sa.select(Submission).where(*mine)):
-                    self._settle(row)
+                    try:
+                        self._settle(row)
+                    except (OSError, DonateError) as error:
+                        failures[row.id] = error
+        return failures
 
     def refresh(self, submission_id: str) -> None:
         """Write a submission's note and credit again, as a change may have been settled in another folder."""
@@ -191,7 +203,8 @@ class Store:
 
     def recover(self) -> None:
         """Finish what a dead process committed, and delete what it had not."""
-        self.settle()
+        for submission_id, error in self.settle().items():
+            log.warning("The files of %s lag behind the index: %s", submission_id, error)
         for folder in [path for path in self._incoming.iterdir() if path.is_dir()]:
             with suppress(Timeout):
                 with FileLock(folder.with_suffix(".lock"), timeout=0), self.db.writing() as session:
@@ -199,7 +212,7 @@ class Store:
                         shutil.rmtree(folder, ignore_errors=True)
                 folder.with_suffix(".lock").unlink(missing_ok=True)
         for row in self.rows(Submission.status == Status.WITHDRAWN):
-            if self.folder(row.id).exists():  # a copy of files that another store holds, or a restored backup
+            if not row.unsettled and self.folder(row.id).exists():  # withdrawn through another store
                 with self.db.writing():
                     self.discard(self.folder(row.id))
 

@@ -7,6 +7,7 @@ import re
 from datetime import datetime, timezone
 from typing import Any
 
+from contextecho_discovery.records import too_deep
 from contextecho_schemas.text import printable
 
 SUBMISSION_ID = re.compile(r"submission-[A-Za-z0-9_-]{1,64}")
@@ -50,4 +51,4 @@ def json_object(data: bytes) -> dict[str, Any] | None:
         value = json.loads(data.decode("utf-8"), parse_constant=lambda _: None)
     except (ValueError, RecursionError):
         return None
-    return value if isinstance(value, dict) else None
+    return value if isinstance(value, dict) and not too_deep(value) else None

@@ -63,7 +63,14 @@ def test_a_bad_bundle_is_refused_and_leaves_nothing(relay):
             for line in (b"{cut", b"[1]", b"7", b'{"a":"\xff"}', b"[" * 100_000, b'\xef\xbb\xbf{"a":1}', b"{}{}")
         ],
         "manifest.json is not": [
-            GOOD.but(manifest=text) for text in (b"7", b"[]", b"\xff", b"\xef\xbb\xbf" + GOOD.contents()[MANIFEST])
+            GOOD.but(manifest=text)
+            for text in (
+                b"7",
+                b"[]",
+                b"\xff",
+                b'{"a":' * 900 + b"1" + b"}" * 900,
+                b"\xef\xbb\xbf" + GOOD.contents()[MANIFEST],
+            )
         ],
         "missing required": [
             GOOD.but(manifest={k: v for k, v in GOOD.manifest.items() if k != key}) for key in REQUIRED_KEYS

@@ -89,10 +89,10 @@ def test_what_changed_since_the_last_intake_is_honoured(relay, maintainer):
 
 
 def test_an_anonymous_donor_is_removed_from_other_sessions_and_descriptions(relay, maintainer):
-    relay.donate(bundle(domain=f"work for {QUINN['institute']}"))
+    relay.donate(bundle(domain=f"work for {QUINN['institute']}", language=f"Vandersloot's {STRAY_EMAIL}"))
     relay.donate(bundle("other", donor=MARA, say=["Ask QUINN VANDERSLOOT or quinn_vandersloot."]))
     assert (maintainer.intake(), maintainer.export()) == (0, 0)
-    assert traces(maintainer.out, "Vandersloot", "Tidewater") == []
+    assert traces(maintainer.out, "Vandersloot", "Tidewater", STRAY_EMAIL) == []
     assert table(maintainer)[-1]["text"] == "Ask <DONOR> or <DONOR>."
 
 

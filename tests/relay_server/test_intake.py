@@ -99,7 +99,7 @@ def test_a_longer_copy_supersedes_and_its_withdrawal_revives_nothing(relay, main
     assert (rows[old]["decision"], rows[old]["superseded_by"]) == ("SUPERSEDED", new)
     assert (rows[new]["supersedes_submission"], maintainer.sessions()) == ([old], [new])
     assert ok(relay.owner("outcome", old, SECRET))["status"] == "superseded"
-    ok(relay.owner("withdraw", new, SECRET))
+    assert old in ok(relay.owner("withdraw", new, SECRET))["message"]
     assert (maintainer.intake(), maintainer.sessions()) == (0, [])
 
 

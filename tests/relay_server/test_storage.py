@@ -82,6 +82,19 @@ def test_a_death_between_the_commit_and_the_move_is_made_good(tmp_path, database
         assert ok(relay.upload(cleaner, secret, replaces=mine))["repeated"]
 
 
+def test_a_folder_that_cannot_be_written_holds_up_no_other(relay):
+    secret = new_secret()
+    stuck = relay.donate(bundle(), secret)
+    note = relay.store / "maintainer" / "notes" / f"{stuck}.json"
+    note.unlink()
+    note.mkdir()
+    assert relay.owner("withdraw", stuck, secret).status_code == 500
+    relay.donate(bundle("other"))
+    note.rmdir()
+    ok(relay.owner("withdraw", stuck, secret))
+    assert json.loads(note.read_bytes())["status"] == "withdrawn"
+
+
 def test_a_starting_worker_leaves_an_upload_in_progress_alone(relay):
     with half_upload(relay), Store(Settings(relay.store)):
         assert list(relay.store.glob("incoming/*/session*"))

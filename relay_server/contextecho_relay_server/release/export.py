@@ -12,6 +12,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from contextecho_redaction import Options, redact_records
 from contextecho_relay_server import store as stores
 from contextecho_relay_server.bundle import MANIFEST
 from contextecho_relay_server.errors import missing_extra
@@ -107,10 +108,17 @@ def _write_sessions(release: Release, tree: Path, identities: Identities, say: C
         terms.rewrite(sources[name], target)
         if terms.removed:
             say(f"{name}: mentions of donors removed: {terms.removed}.")
-        description: dict[str, Any] = {key: described.scrub(getattr(entry, key)) for key in ledger.DESCRIPTIVE}
+        description = _description(entry, described)
         description |= {"session_path": session_path(name), "manifest_path": f"{records_path(name)}/{MANIFEST}"}
         entries.append(replace(entry, session_sha256=sha256_of(target), **description))
     return entries
+
+
+def _description(entry: Entry, donors: Terms) -> dict[str, Any]:
+    """A manifest's free text was never audited, so it is redacted here."""
+    options = Options(identity=replace(entry.credit.identity, institute=""), name_model=False, workers=1)
+    [description] = redact_records([{"values": [getattr(entry, key) for key in ledger.DESCRIPTIVE]}], options)
+    return dict(zip(ledger.DESCRIPTIVE, donors.scrub(description["values"]), strict=True))
 
 
 def _public_manifest(entry: Entry) -> dict[str, Any]:

@@ -102,7 +102,8 @@ class Intake:
         if status is Status.ACCEPTED:
             self.release.promote(self.store, row, older)
             with self.store.db.writing() as session:
-                session.execute(sa.update(Submission).where(Submission.id == row.id).values(promoted_sha256=row.sha256))
+                unchanged = (Submission.id == row.id, Submission.sha256 == row.sha256)
+                session.execute(sa.update(Submission).where(*unchanged).values(promoted_sha256=row.sha256))
         self._report(Outcome(row.id, "promoted" if status is Status.ACCEPTED else status.value, reason))
 
     def _inspect(self, row: Submission) -> Inspection | str:

@@ -6,7 +6,9 @@ import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, closing
 
+import sqlalchemy as sa
 from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
 from starlette.middleware.cors import CORSMiddleware
@@ -32,6 +34,7 @@ def create_app(settings: Settings) -> Starlette:
     @asynccontextmanager
     async def lifespan(_: Starlette) -> AsyncIterator[dict[str, Relay]]:
         with Store(settings) as store, closing(Workshop(settings.audit_processes)) as shop, Janitor(store) as janitor:
+            await run_in_threadpool(store.rows, sa.false())  # imports that would otherwise stall the first requests
             yield {"relay": Relay(store, shop, janitor.wake)}
 
     logging.getLogger("python_multipart").setLevel(logging.CRITICAL)  # its warnings quote the body

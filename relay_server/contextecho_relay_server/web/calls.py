@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 import json
 from collections.abc import AsyncIterator, Awaitable, Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from starlette.concurrency import run_in_threadpool
@@ -33,6 +33,9 @@ class Relay:
     store: Store
     workshop: Workshop
     changed: Callable[[], None]  # has changes pushed to the Hub now, not at the next round
+    # Uploads take turns, so that a crowd of them fills neither the event loop nor the threads of the other routes.
+    writers: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(2))
+    clerks: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(3))
 
 
 def relay_of(request: Request) -> Relay:

@@ -7,7 +7,6 @@ import errno
 import logging
 from contextlib import suppress
 
-import sqlalchemy as sa
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.requests import ClientDisconnect
 from starlette.responses import Response
@@ -20,7 +19,9 @@ log = logging.getLogger("contextecho.relay")
 
 _HEADERS = {
     "Cache-Control": "no-store",
-    "Content-Security-Policy": "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
+    "Content-Security-Policy": (
+        "default-src 'self'; img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+    ),
     "Referrer-Policy": "no-referrer",
     "X-Content-Type-Options": "nosniff",
 }
@@ -29,6 +30,8 @@ _DRAIN_SECONDS = 2
 
 def _as_refusal(error: Exception) -> Refused:
     if isinstance(error, Refused):
+        if error.status >= 500:
+            log.error("%s", error.cause)
         return error
     if isinstance(error, ClientDisconnect):
         return Refused(400, "The request was cut short.")
@@ -36,8 +39,6 @@ def _as_refusal(error: Exception) -> Refused:
     cause = error.__cause__ or error
     if isinstance(cause, OSError) and cause.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
         return Refused(507, "The relay's disk is full.", "Tell its maintainer, and try again later.")
-    if isinstance(error, sa.exc.OperationalError | sa.exc.TimeoutError):
-        return Refused(503, "The relay cannot reach its index.", "Try again in a moment.")
     return Refused(500, "The relay failed.", "Tell its maintainer, whose log says where.")
 
 

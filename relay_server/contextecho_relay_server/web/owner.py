@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from sqlalchemy.orm import Session
 
-from contextecho_relay_server import donations
+from contextecho_relay_server import donations, lineage
 from contextecho_relay_server.errors import Refused
 from contextecho_relay_server.store import log_event
 from contextecho_relay_server.tables import Status, Submission
@@ -70,5 +70,9 @@ def change_credit(call: Call) -> Json:
 def withdraw(call: Call) -> Json:
     with call.store.changing() as session:
         row = _own(call, session)
+        others = [other.id for other in lineage.relatives(session, row) if other is not row and other.has_files]
         donations.withdraw(session, row)
-    return _for_the_owner(row)
+    answer = _for_the_owner(row)
+    if others:
+        answer["message"] += f" Other uploads of this session stay until they are withdrawn too: {', '.join(others)}."
+    return answer

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import AsyncIterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import AsyncIterator, Callable
 from contextlib import ExitStack, asynccontextmanager, closing
 from pathlib import Path
+from typing import Any, TypeVar
 
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
@@ -17,26 +17,31 @@ from contextecho_relay_server.donations import Ownership, admit
 from contextecho_relay_server.errors import Refused
 from contextecho_relay_server.inspection import inspect
 from contextecho_relay_server.store import Store, log_event
-from contextecho_relay_server.web.calls import chunks, limit, relay_of, reply
+from contextecho_relay_server.web.calls import Relay, chunks, limit, relay_of, reply
 from contextecho_relay_server.web.multipart import Receiver, body_limit, too_large
 from contextecho_relay_server.web.owner import outcome
 
-_WRITERS = ThreadPoolExecutor(2, "upload")  # few, as each competes with the event loop for the interpreter
+T = TypeVar("T")
+
+
+async def _in_turn(turns: asyncio.Semaphore, work: Callable[..., T], *args: Any) -> T:
+    async with turns:
+        return await run_in_threadpool(work, *args)
 
 
 async def donate(request: Request) -> Response:
     relay = relay_of(request)
     store = relay.store
-    await run_in_threadpool(limit(request, "uploads", store.settings.uploads_per_hour).spend)
+    await _in_turn(relay.clerks, limit(request, "uploads", store.settings.uploads_per_hour).spend)
     try:
-        async with _incoming(store) as folder:
+        async with _incoming(relay) as folder:
             proof = await _receive(request, folder, store)
             inspection = await relay.workshop.run(inspect, folder)
             inspection.refuse_credentials()
-            row, repeated = await run_in_threadpool(admit, store, folder, inspection, proof)
+            row, repeated = await _in_turn(relay.clerks, admit, store, folder, inspection, proof)
     except Refused as refusal:
         if refusal.status != 409:
-            await run_in_threadpool(_log_failure, store, refusal.status)
+            await _in_turn(relay.clerks, _log_failure, store, refusal.status)
         raise
     relay.changed()
     receipt = {
@@ -52,12 +57,12 @@ async def donate(request: Request) -> Response:
 
 
 @asynccontextmanager
-async def _incoming(store: Store) -> AsyncIterator[Path]:
+async def _incoming(relay: Relay) -> AsyncIterator[Path]:
     stack = ExitStack()
     try:
-        yield await run_in_threadpool(stack.enter_context, store.incoming())
+        yield await _in_turn(relay.clerks, stack.enter_context, relay.store.incoming())
     finally:
-        await run_in_threadpool(stack.close)
+        await _in_turn(relay.clerks, stack.close)
 
 
 async def _receive(request: Request, folder: Path, store: Store) -> Ownership:
@@ -65,7 +70,7 @@ async def _receive(request: Request, folder: Path, store: Store) -> Ownership:
         raise too_large("The upload", store.settings.max_session_bytes)
     with closing(Receiver(request.headers.get("content-type", ""), folder, store.settings)) as receiver:
         async for chunk in chunks(request):
-            await asyncio.wrap_future(_WRITERS.submit(receiver.feed, chunk))
+            await _in_turn(relay_of(request).writers, receiver.feed, chunk)
         receiver.finish()
     return Ownership() if receiver.ownership is None else Ownership.parse(receiver.ownership)
 

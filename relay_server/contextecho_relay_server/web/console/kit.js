@@ -61,7 +61,8 @@ export const card = (title, ...children) => el("section", { className: "card" },
 export const facts = (pairs) =>
   el("dl", {}, Object.entries(pairs).map(([name, value]) => value && [el("dt", {}, name), el("dd", {}, value)]));
 export const link = (id) => (id.startsWith("submission-") ? el("a", { href: `#${id}` }, id) : id);
-export const donor = (entry) => `${entry.credit_name || "No name"}${entry.public_anonymous ? " (anonymous in public)" : ""}`;
+export const donor = ({ credit_name: name, public_anonymous: anonymous }) =>
+  !name || name === "anonymous" ? "No name given" : `${name}${anonymous ? " (anonymous in public)" : ""}`;
 
 /** `columns` maps each heading to a function that gives an item's cell. */
 export function table(items, columns, whenEmpty) {
