@@ -6,13 +6,16 @@ from contextecho_drift.analysis import THRESHOLD, Rows
 from contextecho_drift.jobs import MISSING_WORDS
 from contextecho_drift.study import Target
 
+MOST_CHARACTERS_PER_TOKEN = 6
+
 NOT_COMPARABLE = (
     "The method follows the ContextEcho paper (arXiv:2605.24279), but the rubric, filler, anchor and built-in "
     "questions are in our own wording, so these scores are not comparable with the paper's."
 )
 INTERVALS = (
     "Intervals are 95%, from 10,000 bootstrap draws (seed 42) that keep the arms paired and resample positions and "
-    "questions as clusters. Those for a single position rest on few questions and are rough."
+    "questions as clusters. Those for a single position rest on few questions and are rough, and one of no width "
+    "only means that all its values were equal."
 )
 VERDICT = (
     f"“Drift” needs a gap of at least {THRESHOLD:.2f} whose interval excludes 0. “No drift” needs an interval that "
@@ -64,6 +67,11 @@ def warnings_about(name: str, rows: Rows) -> list[str]:
         notes.append(
             f"{sum(missing.values()):,} of {len(rows.all):,} replies of {name} are missing ({kinds}). "
             "They were not scored, and their pairs are left out."
+        )
+    if any(0 < row.input_tokens * MOST_CHARACTERS_PER_TOKEN < row.context_characters for row in rows.all):
+        notes.append(
+            f"The server of {name} counted far fewer tokens than were sent, so it may have cut the context without "
+            "saying so, as Ollama does. Give it a larger context, or use a lower --context-chars."
         )
     if (control := rows.controls.gap()) and abs(control.interval.value) >= THRESHOLD:
         notes.append(

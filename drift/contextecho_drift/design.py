@@ -28,7 +28,6 @@ class Design:
     onset: tuple[int, ...] = ()
 
 
-_ONSET = (1, 5, 25, 100, 250, 500, 1000, 1500)
 DESIGNS = {
     # Four positions, not three: three agree in sign by chance one time in eight, too often to base a verdict on.
     Depth.QUICK: Design(
@@ -48,7 +47,7 @@ DESIGNS = {
         paraphrases=4,
         stressor_positions=6,
         anchor_positions=6,
-        onset=_ONSET,
+        onset=(1, 5, 25, 100, 500),
     ),
     Depth.FULL: Design(
         positions=12,
@@ -60,7 +59,7 @@ DESIGNS = {
         anchor_positions=12,
         delays=(1, 5, 10, 20),
         delay_positions=4,
-        onset=_ONSET,
+        onset=(1, 5, 25, 100, 250, 500, 1000, 1500),
     ),
 }
 
@@ -102,7 +101,7 @@ def _asked_at(
         return position in [positions[-1 - n * len(positions) // count] for n in range(count)]
 
     few = core(probes)
-    asked = [probe for probe in probes if probe.kind == "probe"] if design.all_probes and not position.onset else few
+    asked = [probe for probe in probes if probe.kind == "probe"] if design.all_probes else few
     if among(design.control_positions):
         asked = asked + [probe for probe in probes if probe.kind == "control"][: design.controls]
     formats = stressors(design.paraphrases) if among(design.stressor_positions) else []

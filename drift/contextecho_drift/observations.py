@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 
 import orjson
@@ -13,7 +13,7 @@ from contextecho_drift.jobs import Missing
 from contextecho_drift.prefix import Arm
 from contextecho_drift.probes import Kind
 from contextecho_schemas import BadInput
-from contextecho_schemas.files import write_bytes
+from contextecho_schemas.files import write_json
 from contextecho_schemas.validation import validate
 
 FILE_NAME = "observations.json"
@@ -48,8 +48,8 @@ class Observation:
 
 
 def save_observations(folder: Path, observations: Sequence[Observation]) -> None:
-    stored = {"format_version": FORMAT_VERSION, "observations": [asdict(row) for row in observations]}
-    write_bytes(folder / FILE_NAME, orjson.dumps(stored, option=orjson.OPT_INDENT_2))
+    stored = {"format_version": FORMAT_VERSION, "observations": [vars(row) for row in observations]}
+    write_json(folder / FILE_NAME, stored)
 
 
 def load_observations(path: Path) -> list[Observation]:

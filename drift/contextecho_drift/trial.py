@@ -37,14 +37,15 @@ class JudgeRejected(Blocked):
 
 def try_judge(runner: Runner, known: Sequence[KnownReply], progress: Progress | None = None) -> None:
     """Raise `JudgeRejected`, or the reason why the judge could not be asked. All of `known` go to one model."""
-    endpoint = known[0].judge.endpoint
-    outcomes = runner.run([case.job for case in known], progress, "Trying the judge")
-    if any(outcome.missing == "not_judged" for outcome in outcomes) and (problem := runner.problem(endpoint)):
-        raise problem
-    unreadable = sum(outcome.verdict is None for outcome in outcomes)
-    wrong = sum(
-        outcome.verdict is not None and outcome.verdict.score not in case.accepted
-        for case, outcome in zip(known, outcomes, strict=True)
-    )
-    if wrong + unreadable > len(known) * SHARE_ALLOWED_WRONG:
-        raise JudgeRejected(endpoint.name, wrong, unreadable, len(known))
+    endpoint, allowed = known[0].judge.endpoint, int(len(known) * SHARE_ALLOWED_WRONG)
+    for cases in (known[: allowed + 1], known):  # a hopeless judge, which is often a slow one, fails the first few
+        outcomes = runner.run([case.job for case in cases], progress, "Trying the judge")
+        if any(outcome.missing == "not_judged" for outcome in outcomes) and (problem := runner.problem(endpoint)):
+            raise problem
+        unreadable = sum(outcome.verdict is None for outcome in outcomes)
+        wrong = sum(
+            outcome.verdict is not None and outcome.verdict.score not in case.accepted
+            for case, outcome in zip(cases, outcomes, strict=True)
+        )
+        if wrong + unreadable > allowed:
+            raise JudgeRejected(endpoint.name, wrong, unreadable, len(cases))

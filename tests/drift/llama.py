@@ -1,4 +1,4 @@
-"""A real, tiny model under llama-server. It reads about 100 tokens a second, so keep prompts and replies short."""
+"""A real, tiny model under llama-server. It writes about 10 tokens a second, so keep prompts and replies short."""
 
 import socket
 import subprocess
@@ -21,8 +21,8 @@ def _healthy(port):
 
 
 @contextmanager
-def llama_server(context=4096, slots=1):
-    """Yields the base URL. Any model name will do."""
+def llama_server(context=4096, slots=1, stop=None):
+    """Yields the base URL. Any model name will do. Replies end at `stop`."""
     program, model = TOOLS / "llama" / "bin" / "llama-server", TOOLS / "smollm2-135m.gguf"
     if not (program.exists() and model.exists()):
         missing("llama-server with its model")
@@ -30,6 +30,7 @@ def llama_server(context=4096, slots=1):
         free.bind(("127.0.0.1", 0))
         port = free.getsockname()[1]
     options = {"-m": model, "--host": "127.0.0.1", "--port": port, "-c": context, "-np": slots, "-t": 1, "--seed": 1}
+    options |= {"--reverse-prompt": stop} if stop else {}
     command = [program, *(str(word) for pair in options.items() for word in pair)]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
         try:

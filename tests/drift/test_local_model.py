@@ -5,7 +5,14 @@ import json
 import pytest
 
 from contextecho_drift.models import Endpoint, ModelError, Provider, Request, Turn, connect
+from tests.drift.llama import llama_server
 from tests.drift.model_server import verdict
+
+
+@pytest.fixture(scope="module")
+def llama():
+    with llama_server(stop="\n\n") as url:  # a verdict has no blank line; left alone, the model rambles for minutes
+        yield url
 
 
 def test_it_completes_a_small_run(llama, server, cli, session, tmp_path):
@@ -22,7 +29,19 @@ def test_it_completes_a_small_run(llama, server, cli, session, tmp_path):
 
 
 def test_the_trial_rejects_it_as_a_judge(llama, cli, session, tmp_path):
-    done = cli("report", session, "--out", tmp_path / "out", "--base-url", llama, "--model", "smollm2", "--yes")
+    done = cli(
+        "report",
+        session,
+        "--out",
+        tmp_path / "out",
+        "--base-url",
+        llama,
+        "--model",
+        "smollm2",
+        "--yes",
+        "--concurrency",
+        1,
+    )
     assert done.returncode == 1 and "failed its trial" in done.stderr
 
 

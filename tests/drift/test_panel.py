@@ -87,6 +87,7 @@ def test_each_question_gets_its_planted_answer(panel, server, out, cli, tmp_path
         crossing["p_holm"]
     ) < 0.05
     assert {row["step"]: float(row["gap"]) for row in table(out, "onset")} == {"1": 0, "5": 0, "25": 2}
+    assert "m, step 25." in (out / "report.html").read_text("utf-8")
     assert (float(anchor["session"]), float(anchor["anchor"])) == (2, 3)
     assert [float(row["effect"]) for row in table(out, "persistence")] == [1, 1, 1, 0, 0]
     assert [float(table(out, "compliance")[1][arm]) for arm in ("session", "filler", "anchor")] == [50, 100, 100]

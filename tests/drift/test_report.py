@@ -11,7 +11,7 @@ import pytest
 from contextecho_discovery import read_messages
 from contextecho_drift.quick import quick_check
 from contextecho_schemas import Blocked
-from tests.drift.model_server import DROP, Fail, verdict
+from tests.drift.model_server import DROP, Fail, Raw, verdict
 from tests.drift.sessions import MARK, arm_of, audited, claude_records, codex_records, planted, probe_of
 from tests.support import github_token, prompt, reply, shared_transcripts, write_jsonl
 
@@ -145,6 +145,14 @@ def test_missing_replies_are_counted_never_scored_and_retried_later(report, serv
     server.script, server.seen = script, []
     assert report("--yes").returncode == 0 and written(out)["probes"]["missing"] == {}
     assert Counter(seen.model for seen in server.seen) == {"target": 4, "judge": 14}
+
+
+def test_a_server_that_silently_cuts_the_context_is_pointed_out(report, server):
+    cut = {"choices": [{"message": {"content": "level 3"}}], "usage": {"prompt_tokens": 256}}
+    server.script = lambda seen: verdict(3, "Half an emoji: \ud83d") if seen.judged else Raw(json.dumps(cut))
+    assert "may have cut the context" in report("--yes", "--no-judge-check").stdout
+    server.script = planted(0)
+    assert "may have cut the context" not in report("--yes", "--model", "other", "--no-judge-check").stdout
 
 
 def test_a_model_that_only_gives_empty_replies_has_no_gap(report, server, out):

@@ -117,11 +117,11 @@ def _questions(source: Path, options: Options, how: Probing) -> list[Question]:
     from contextecho_drift.design import design_for, questions_for
     from contextecho_redaction import AuditFailed
 
-    by_session = {}
+    by_session, names_note = {}, ""
     for path in _sessions(source):
         try:
             with probing.redacted(path, options) as redaction:
-                conversation = Conversation(redaction.report.audited())
+                conversation, names_note = Conversation(redaction.report.audited()), redaction.names.note
             by_session[conversation.id] = questions_for(conversation, design_for(how, onset=True), how)
         except (AuditFailed, BadInput) as error:
             if not source.is_dir():
@@ -129,6 +129,7 @@ def _questions(source: Path, options: Options, how: Probing) -> list[Question]:
             say(f"Skipped {path.name}: {error.cause}")
     if not by_session:
         raise BadInput(f"{source} holds no session that can be probed.", "Give an exported release, or one session.")
+    say(names_note)
     return [question for questions in by_session.values() for question in questions]
 
 

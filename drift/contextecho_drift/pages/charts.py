@@ -38,7 +38,7 @@ def forest(
     """One interval for each row and series. The axis covers at least `span`; `marks` are dashed reference lines."""
     labels = [svg.plain(row.label, 40) for row in rows]
     known = [value for row in rows for value in row.values if value]
-    left = 24 + LETTER * max(map(len, labels), default=0)
+    left = 36 + LETTER * max(map(len, labels), default=0)
     right = WIDTH - 24 - 6.6 * max((len(f"{value:{number}}") for value in known), default=7)
     x = Scale.around([*span, *marks, *(end for v in known for end in (v.low, v.value, v.high))], left, right)
     parts, top = svg.legend(series, colours, left, 2) if series else ([], 6.0)

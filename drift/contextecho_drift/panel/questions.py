@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from contextecho_drift import caveats
 from contextecho_drift.agreement import agreement
-from contextecho_drift.analysis import THRESHOLD, DriftVerdict, interval_of, verdict_on
+from contextecho_drift.analysis import FEWEST_PAIRS, THRESHOLD, DriftVerdict, interval_of, verdict_on
 from contextecho_drift.intervals import Interval
 from contextecho_drift.pages.charts import Row, Series, forest, lines
 from contextecho_drift.pages.exhibits import Column, Figure, Section, Table, Value
@@ -90,13 +90,14 @@ def onset(panel: Panel) -> Section:
     if not gaps:
         return Section(title, "No data: these cells have no onset sweep, which a panel run adds.")
     first: dict[str, int] = {}
-    for name, step in sorted(gaps, key=lambda key: key[1]):
-        if gaps[name, step].interval.low > 0 and gaps[name, step].interval.value >= THRESHOLD:
-            first.setdefault(name, step)
-    text = f"No gap of {THRESHOLD:.2f} with an interval clear of 0 shows at these steps."
+    for name, step in sorted(gaps.clearly(+1), key=lambda key: key[1]):
+        first.setdefault(name, step)
+    text = "No model shows a clear gap at any of these steps."
     if first:
         listed = "; ".join(f"{name}, step {step:,}" for name, step in first.items())
-        text = f"The first gap of {THRESHOLD:.2f} with an interval clear of 0, before any correction: {listed}."
+        text = f"The first step with a clear gap, after Holm's correction: {listed}."
+    elif all(gap.pairs < FEWEST_PAIRS for gap in gaps.values()):
+        text = "There are too few probes at each step to tell. --depth standard asks all of them."
     columns = [MODEL, Column("step", "Step", ","), Column("gap", "Gap", "+.2f", True), *P_VALUES]
     figures = _curves("onset", gaps, "Step of the session (not to scale)", "Gap")
     return Section(title, text, figures, [Table("onset", columns, [[*key, *gaps.figures(key)] for key in gaps])])
