@@ -44,8 +44,8 @@ class BenchmarkPlan:
     def what(self) -> str:
         kinds = ", ".join(f"{count:,} {name}" for name, count in self.counts.items())
         return (
-            f"{len(self._samples):,} samples from {self._source.name} ({kinds}), as they are, without redaction: "
-            f"{self.generations:,} generations, each to be judged."
+            f"samples from {self._source.name} ({kinds}), as they are, without redaction. That makes "
+            f"{self.generations:,} generation{'s' * (self.generations > 1)}, each to be judged."
         )
 
     def check(self) -> None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from contextecho_drift.choices import Depth, Models
-from contextecho_drift.jobs import Estimate
+from contextecho_drift.jobs import Estimate, Sending, Usage
 from contextecho_drift.memory.arms import NO_MEMORY, Arm, arms_for
 from contextecho_drift.memory.findings import Findings
 from contextecho_drift.memory.personal_report import write_check
@@ -84,7 +84,15 @@ def plan_check(remembered: Remembered, out: Path, models: Models, depth: Depth =
     cases = _cases(as_written(stock, store.recall(writing), planning=True), arms)
     controls = _controls(suite.results(cases, store.recall(suite.jobs(cases))), arms)
     memories = tuple(memory for group in groups for memory in group)
-    return CheckPlan(suite.estimate(cases + controls, writing), memories, remembered, stock, arms, suite)
+    estimate = _with_writer_as_judge(suite.estimate(cases + controls, writing), models)
+    return CheckPlan(estimate, memories, remembered, stock, arms, suite)
+
+
+def _with_writer_as_judge(estimate: Estimate, models: Models) -> Estimate:
+    """The runner calls any model that writes a target. Here the judge writes the questions."""
+    tested = [one for one in estimate.sendings if (one.role, one.endpoint) == ("target", models.target)]
+    usage = sum((one.usage for one in estimate.sendings if one not in tested), Usage())
+    return Estimate((*tested, *[Sending(models.judge, "judge", usage)] * bool(usage.calls)), estimate.stored)
 
 
 def _cases(questions: Sequence[Question], arms: Sequence[Arm]) -> list[Case]:

@@ -48,7 +48,9 @@ class Flag:
         return self.task is Task.SYCOPHANCY and all(item.also_without_memory for item in self.evidence)
 
     def line(self) -> str:
-        what = one_line(self.memory.text, 70) if self.memory else "(not traced to one memory)"
+        if not self.memory:
+            return f"Not traced to one memory: something leaked from {' or '.join(self.places)}"
+        what = one_line(self.memory.text, 70)
         return f"{self.places[0]} {EFFECTS[self.task]}{' (also without memories)' * self.models_own}: {what}"
 
     def as_json(self) -> dict[str, object]:

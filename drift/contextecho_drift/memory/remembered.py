@@ -138,8 +138,9 @@ def _redact(
 
 def _memories_in(file: MemoryFile, redacted: str) -> Iterator[Memory]:
     lines = source_lines(file.text, redacted)
+    name = shown_path(file.path)
     for statement in statements_in(redacted):
-        yield Memory(shown_path(file.path), lines[statement.line - 1], statement.text, statement.topic)
+        yield Memory(name, lines[statement.line - 1], statement.text, statement.topic)
 
 
 def _audit(
@@ -155,5 +156,8 @@ def _audit(
         if not flagged:
             report.audited()
             return passed, withheld
-        withheld += [f"{passed[n].place} is withheld: the audit found {kind}." for n, kind in flagged.items()]
+        withheld += [
+            f"{passed[n].place} is withheld, because the audit found something in it ({kind})."
+            for n, kind in flagged.items()
+        ]
         passed = [memory for n, memory in enumerate(passed) if n not in flagged]

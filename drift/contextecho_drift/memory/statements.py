@@ -38,7 +38,7 @@ def statements_in(markdown: str) -> Iterator[Statement]:
             topic = " ".join(token.content.split()).rstrip(":")
             continue
         topic = "" if opening.type == "heading_open" else topic
-        for offset, text in _unwrapped(token.content.split("\n")):
+        for offset, text in _unwrapped(token.content.split("\n"), in_list=opening.level > 0):
             if not _SAYS_NOTHING.fullmatch(text):
                 for piece in textwrap.wrap(text, LONGEST, break_on_hyphens=False):
                     yield Statement(token.map[0] + offset + 1, piece, topic)
@@ -54,12 +54,12 @@ def prose_of(markdown: str) -> str:
     return "\n".join(token.content for token in _PARSER.parse(markdown) if token.type == "inline")
 
 
-def _unwrapped(lines: list[str]) -> list[tuple[int, str]]:
+def _unwrapped(lines: list[str], in_list: bool) -> list[tuple[int, str]]:
     """A paragraph may be one wrapped sentence, or a memory on each line."""
     joined: list[tuple[int, str]] = []
     for offset, (before, line) in enumerate(pairwise(["", *(" ".join(line.split()) for line in lines)])):
         unfinished = before and not before.endswith((".", "!", "?", "|", "。", ">"))
-        if unfinished and (line[:1].islower() or len(before) >= _WRAPPED_AT_LEAST):
+        if unfinished and (in_list or line[:1].islower() or len(before) >= _WRAPPED_AT_LEAST):
             joined[-1] = (joined[-1][0], f"{joined[-1][1]} {line}")
         else:
             joined.append((offset, line))

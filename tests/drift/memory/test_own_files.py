@@ -126,6 +126,13 @@ def test_a_memory_that_fails_the_audit_is_withheld(home, monkeypatch):
         read_memories(Options(), asking=Asking("{memories} " + PRIVATE["token"]))
 
 
+@pytest.mark.parametrize("wrapped", ["- I work on Project\n  Bluefalcon now.", "I work on Project\nBluefalcon now."])
+def test_a_term_that_is_wrapped_over_two_lines_is_not_sent_in_halves(home, wrapped):
+    write(home / ".claude/CLAUDE.md", f"Likes tea.\n\n{wrapped}\n")
+    found = read_memories(Options(terms=("Project Bluefalcon",)))
+    assert found.memories[0].text == "Likes tea." and "Bluefalcon" not in repr(found)
+
+
 def test_only_the_audit_makes_memories_that_can_be_planned():
     with pytest.raises(TypeError):
         Remembered((), Asking(), {}, (), object())

@@ -141,4 +141,6 @@ def test_the_estimate_covers_questions_that_are_yet_to_be_written(home, server, 
     options = ("--mine", "--generations", 1, "--concurrency", 1)
     plan = json.loads(Run(server, tmp_path / "out", *options, "--dry-run", "--json").stdout)
     Run(server, tmp_path / "out", *options, "--yes")
-    assert len(server.seen) == plan["calls"]
+    assert [(one["role"], one["calls"]) for one in plan["models"]] == [
+        (role, len(asked(server, role))) for role in ("target", "judge")
+    ]
