@@ -1,14 +1,18 @@
 import socket
 import sys
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import pytest
 
 from contextecho_donate.flow import builder
+from contextecho_donate.flow.reports import ModelChoice
 from contextecho_donate.flow.wizard import Wizard
+from contextecho_drift import choices
 from contextecho_redaction import audit_file
 from contextecho_relay_server import running_relay
+from tests.drift.model_server import ModelServer, verdict
 from tests.wizard.sessions import CONFIDED, TERM, claude_records, install, outgoing, place_of, review
 
 
@@ -64,6 +68,15 @@ def missed_email(monkeypatch):
 
     monkeypatch.setattr(builder, "redact_file", careless)
     return address
+
+
+@pytest.fixture
+def model(monkeypatch):
+    """A scripted model whose judge gives every reply the same score, and so would fail its trial."""
+    with ModelServer(lambda seen: verdict(2) if seen.judged else "Hello.") as server:
+        server.choice = ModelChoice("openai", "target", server.url)
+        monkeypatch.setattr(choices, "choose_models", partial(choices.choose_models, check_judge=False))
+        yield server
 
 
 @pytest.fixture

@@ -102,6 +102,18 @@ def long_records(turns):
     return linked([record for pair in pairs for record in pair])
 
 
+def talkative_records():
+    turns = (
+        (prompt(f"Step {n} for {TERM}: " + "please go on. " * 20), reply(f"Step {n} is done. " + "It works. " * 30))
+        for n in range(20)
+    )
+    return linked([record for turn in turns for record in turn])
+
+
+def doubtful_records():
+    return linked([prompt("I think Priya wants it by Friday, but then Marcus said it can wait."), reply("Noted.")])
+
+
 def hostile_records():
     records = [{"type": "ai-title", "aiTitle": HOSTILE}, prompt(HOSTILE), reply(HOSTILE), call("t1", HOSTILE)]
     records[-1]["message"]["content"][0]["name"] = "<b>[red]Tool"

@@ -12,7 +12,19 @@ from contextecho_donate.flow.wizard import Wizard
 from contextecho_donate.loopback import LocalServer
 from contextecho_donate.web.app import build_app
 from tests.support import TOOLS, chromium, missing
-from tests.wizard.sessions import EMAIL, TERM, TOKEN, hostile_records, install, long_records, review, send
+from tests.wizard.sessions import (
+    EMAIL,
+    TERM,
+    TOKEN,
+    doubtful_records,
+    eventually,
+    hostile_records,
+    install,
+    long_records,
+    review,
+    send,
+    talkative_records,
+)
 
 expect.set_options(timeout=30_000)
 SELECT = """(node, text) => {
@@ -68,7 +80,7 @@ def agree(page):
 def test_from_the_list_to_a_receipt(visit, relay, expected_bytes, connections):
     page = visit(relay=relay.url)
     start_review(page)
-    page.locator(".kind-prompt .text").first.evaluate(SELECT, TERM)
+    page.locator(".kind-prompt .text").first.evaluate(SELECT, TERM[2:-1])  # a sloppy selection
     page.locator("#scrub-selection").click()
     expect(page.locator("#entries")).not_to_contain_text(TERM)
     press(page.locator(".kind-prompt", has_text="layoffs"), "Drop")
@@ -212,8 +224,8 @@ def test_a_long_session_is_scrolled_and_searched_a_window_at_a_time(visit, home)
     install(home, long_records(1000))
     page = visit()
     start_review(page)
-    while not page.get_by_text("Answer number 200.").count():
-        page.locator("#conversation").evaluate("(pane) => pane.scrollBy(0, 4000)")
+    scroll = "(pane) => pane.scrollBy(0, 4000) ?? pane.textContent.includes('Answer number 200.')"
+    eventually(lambda: page.locator("#conversation").evaluate(scroll))
     assert page.locator(".entry").count() <= 240
     page.locator("#search").fill("number 987 about")
     page.locator("#hits button").click()
@@ -232,12 +244,19 @@ def test_with_no_sessions_it_says_where_it_looked_and_offers_the_sample(visit, h
     press(page, "Try the sample session")
     press(page, "Redact and review")
     expect(page.locator("#practice")).to_be_visible()
-    first, second = page.locator("#suspects li .mono").all_inner_texts()[:2]
+
+
+def test_each_suspect_takes_one_key(visit, home):
+    install(home, doubtful_records())
+    page = visit()
+    start_review(page)
+    first, second = page.locator("#suspects li .mono").all_inner_texts()
     page.locator("#suspects .hit").first.press("s")
-    expect(page.locator("#suspects li .mono").first).to_have_text(second)
+    expect(page.locator("#suspects li .mono")).to_have_text([second])
     page.keyboard.press("d")
-    expect(page.locator("#undo")).to_contain_text("dismissing")
-    expect(page.locator("#changes li")).to_contain_text(first)
+    expect(page.locator("#suspects li")).to_have_count(0)
+    expect(page.locator("#entries")).not_to_contain_text(first)
+    expect(page.locator("#entries")).to_contain_text(second)
 
 
 def test_my_donations_changes_credit_and_withdraws(visit, flow, source, relay):
@@ -255,3 +274,23 @@ def test_my_donations_changes_credit_and_withdraws(visit, flow, source, relay):
     press(page, "Withdraw it")
     expect(page.locator("#donation-list .badge")).to_have_text("Withdrawn")
     assert relay.submissions() == []
+
+
+def test_a_model_is_probed_only_after_a_yes_and_the_report_opens(visit, home, model):
+    install(home, talkative_records())
+    page = visit()
+    page.locator("#sessions .title").click()
+    page.get_by_label("Your own terms").fill(TERM)
+    press(page, "My drift report")
+    page.get_by_label("Provider").select_option("openai")
+    page.get_by_label("Model", exact=True).fill("target")
+    page.get_by_label("Address").fill(model.url)
+    press(page.locator("#probes"), "Show what would be sent")
+    expect(page.locator("#probes .offer")).to_contain_text(model.url)
+    assert model.seen == []
+    press(page, "Agree and send")
+    answer = page.locator("#probes .answer").inner_text()
+    with page.expect_popup() as opened:
+        page.locator("#probes").get_by_role("link", name="Open the report").click()
+    expect(opened.value.locator("body")).to_contain_text(answer)
+    assert any("<TERM_1>" in seen.text for seen in model.seen) and not any(TERM in seen.raw for seen in model.seen)

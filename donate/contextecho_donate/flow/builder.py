@@ -15,6 +15,8 @@ from contextecho_donate.flow.record_file import RecordFile
 from contextecho_redaction import AuditReport, Options, Redaction, audit_file, redact_file
 from contextecho_schemas import Blocked, Cancelled, Progress
 
+OPENING = "Opening it"
+
 
 @dataclass(frozen=True)
 class Recipe:
@@ -95,6 +97,7 @@ class Builder:
 
     def _build(self, recipe: Recipe) -> Build:
         redaction = self._redact(recipe)
+        self.status = Status(running=True, stage=OPENING)
         file = RecordFile(redaction.path)
         if not recipe.drops and not recipe.cut and redaction.records == self._last_line:
             return Build(recipe, redaction, redaction.report, file)

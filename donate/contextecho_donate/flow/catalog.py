@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import threading
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -21,7 +22,7 @@ ROWS_A_PAGE = 100
 USEFULNESS = {"short": "Short", "good": "Good", "best": "Best"}
 
 SORTS: dict[str, Callable[[Session], Any]] = {
-    "date": lambda session: session.modified,
+    "date": lambda session: (_date(session), session.started),
     "title": lambda session: session.title.casefold(),
     "project": lambda session: session.project.casefold(),
     "agent": lambda session: session.agent,
@@ -143,6 +144,9 @@ class Catalog:
 
 
 def _date(session: Session) -> str:
+    """The day it started, or else the day its file last changed."""
+    if day := re.match(r"\d{4}-\d\d-\d\d", session.started):
+        return day[0]
     return datetime.fromtimestamp(max(session.modified, 0)).strftime("%Y-%m-%d")
 
 

@@ -66,6 +66,21 @@ def terms_as_list(terms: tuple[str, ...]) -> str:
     return ", ".join('"' + term.replace('"', '""') + '"' if re.search('[,"]', term) else term for term in terms)
 
 
+def whole_words(before: str, selected: str, after: str) -> str:
+    """A selection that stops inside a word or a number means all of it. Terms never match part of one."""
+    text, start, end = before + selected + after, len(before), len(before) + len(selected)
+
+    def inside(at: int) -> bool:
+        left, right = (text[at - 1], text[at]) if 0 < at < len(text) else (" ", " ")
+        return (left.isalpha() and right.islower()) or (left + right).isdigit() or (left.isupper() and right.isupper())
+
+    while inside(start):
+        start -= 1
+    while inside(end):
+        end += 1
+    return text[start:end]
+
+
 def terms_in_selection(text: str) -> tuple[str, ...]:
     """Selected text as terms, one for each of its lines. Terms are looked for in the source, which has no stand-ins."""
     terms = []

@@ -38,7 +38,7 @@ class NameOffer:
         offer = not ready and not _declined().exists()
         if offer:
             text = (
-                f"A small model can find people's names in prose. It is one download of {size} from huggingface.co, "
+                f"A model can find people's names in prose. It is one download of {size} from huggingface.co, "
                 "and then runs on this machine. Nothing of yours is sent."
             )
         else:

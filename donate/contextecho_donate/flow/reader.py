@@ -6,7 +6,7 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import Enum
 from typing import Any
 
@@ -234,9 +234,13 @@ class Reader:
 
 def _snippet(text: str, query: re.Pattern[str]) -> Passage:
     found = query.search(text)
-    start = max(0, found.start() - 40) if found else 0
-    shown = passage(("…" if start else "") + " ".join(text[start : start + 2 * SNIPPET].split()), SNIPPET, query, 0)
-    return replace(shown, length=shown.end)
+    start, end = found.span() if found else (0, 0)
+    before, after = text[max(0, start - 40) : start], text[end : end + 70]
+    if start > 40:
+        before = "…" + re.sub(r"^\S*\s+", "", before)
+    if end + 70 < len(text):
+        after = re.sub(r"\s+\S*$", "", after) + "…"
+    return passage(" ".join(f"{before}{text[start:end]}{after}".split()), SNIPPET, query, 0)
 
 
 def _readable(text: str) -> str:

@@ -18,7 +18,7 @@ from contextecho_schemas.folders import state_dir
 from contextecho_schemas.text import printable
 
 if TYPE_CHECKING:
-    from contextecho_drift.choices import Models
+    from contextecho_drift.choices import Depth, Models
 
 
 class Topic(str, Enum):
@@ -41,6 +41,13 @@ class ModelChoice:
         judge = self.judge_model.strip() or None
         return choose_models(self.provider, self.model.strip(), self.base_url.strip(), judge_model=judge)
 
+    def how_deep(self) -> Depth:
+        from contextecho_drift.choices import Depth
+
+        if self.depth not in list(Depth):
+            raise BadInput("There is no such depth.", "Choose quick, standard or full.")
+        return Depth(self.depth)
+
 
 @dataclass(frozen=True)
 class Offer:
@@ -50,6 +57,10 @@ class Offer:
     cost: tuple[str, ...]
     text: str = ""  # the very text, where the review does not show it
     id: str = field(default_factory=lambda: secrets.token_hex(8))
+
+    @classmethod
+    def of(cls, what: Iterable[str], cost: Iterable[str], text: Iterable[str] = ()) -> Offer:
+        return cls(printable(" ".join(what)), tuple(map(printable, cost)), printable("\n".join(text)))
 
 
 @dataclass(frozen=True)
@@ -87,7 +98,8 @@ class _Planned:
 class Reports:
     """Reports are kept in the state folder, so that a run which was stopped resumes without paying twice."""
 
-    def __init__(self, review: Review) -> None:
+    def __init__(self, review: Review, *, practice: bool) -> None:
+        self._practice = practice
         self._review = review
         self._jobs: dict[Topic, Job[_Planned | _Report]] = {topic: Job() for topic in Topic}
 
@@ -147,12 +159,10 @@ class Reports:
         return offline_report(self._audited(progress), self._folder(Topic.DESCRIPTION), progress)
 
     def _plan_probes(self, choice: ModelChoice, progress: Progress) -> _Planned:
-        from contextecho_drift.choices import Depth, Probing
+        from contextecho_drift.choices import Probing
         from contextecho_drift.report import plan_report
 
-        if choice.depth not in list(Depth):
-            raise BadInput("There is no such depth.", "Choose quick, standard or full.")
-        models, probing, session = choice.models(), Probing(Depth(choice.depth)), self._audited(progress)
+        models, probing, session = choice.models(), Probing(choice.how_deep()), self._audited(progress)
         plan = plan_report(session, self._folder(Topic.PROBES), models, probing, progress)
         plan.check()
 
@@ -161,10 +171,18 @@ class Reports:
                 raise Blocked("The session has changed since this plan.", "Nothing was sent. Plan it again.")
             return plan.run(progress)
 
-        return _Planned(Offer(printable(plan.what), tuple(map(printable, plan.estimate.lines()))), run)
+        return _Planned(Offer.of([plan.what, *self._review.view().notes], plan.estimate.lines()), run)
 
     def _plan_memory(self, choice: ModelChoice, progress: Progress) -> _Planned:
-        raise NotImplementedError
+        from contextecho_drift.memory.personal import plan_check
+        from contextecho_drift.memory.remembered import read_memories
+
+        if self._practice:
+            raise BadInput("A practice run does not read your memory files.", "Open a session of your own for this.")
+        models, depth = choice.models(), choice.how_deep()
+        plan = plan_check(read_memories(self._review.options, progress), self._folder(Topic.MEMORY), models, depth)
+        plan.check()
+        return _Planned(Offer.of([plan.what, *plan.notes], plan.estimate.lines(), plan.listing()), plan.run)
 
 
 def _view(status: Status, result: _Planned | _Report | None) -> ReportView:

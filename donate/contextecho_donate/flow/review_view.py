@@ -158,7 +158,7 @@ def _applied(term: str, redaction: Redaction) -> Term:
     matcher = _matcher(term)
     items = [item for item in redaction.removed if item.kind is Kind.TERM and matcher.spans(item.value)]
     if not items:
-        return Term(printable(term), "no further places")
+        return Term(printable(term), "matches no whole word")
     return Term(
         printable(term), f"scrubbed in {count(sum(item.count for item in items), 'place')}", items[0].placeholder
     )

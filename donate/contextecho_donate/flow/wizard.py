@@ -276,7 +276,8 @@ class Wizard:
         (row,) = self.catalog.rows([session])
         checkout = Checkout(review, lineage or session.path, replaces)
         destination = replaces.destination if replaces else ""
-        self._current = _Current(row, notice, machine, review, checkout, Reports(review), destination)
+        reports = Reports(review, practice=bool(self._practice_relay))
+        self._current = _Current(row, notice, machine, review, checkout, reports, destination)
         self._step, self._starting = Step.REDACT, False
 
     def _leave(self) -> None:

@@ -15,9 +15,9 @@ TERMS_HINT = "Clients, code names, products. Each is removed in every spelling: 
 IDENTITY_HINT = "Optional. These are only used to find and remove them."
 SUSPECTS = "These are still in the session and might be private. Only you can tell."
 FINDINGS = "Sending is blocked until these are gone. Open each one, then scrub the text or drop the message."
-DROP = "Every copy of its text goes too. Replies and summaries that retell it in other words stay."
+DROP = "Its copies go too. Whatever retells it in other words stays."
 RELAY_HINT = "The address that the study gave you. Without one, save the files and send them later."
-CREDIT_PUBLIC = "Your name and institute will be published with the dataset. Your email never is."
+CREDIT_PUBLIC = "Your name will be published with the dataset. Your email and institute will not."
 CREDIT_ANONYMOUS = "You stay anonymous in public. Only the maintainers see what you enter here."
 RECREDIT = "What you leave empty stays as it is. Your email is never published."
 USE_MODEL = "Search the prose for people's names. The model runs on this machine."
@@ -35,7 +35,7 @@ MODELS = (
 PROBES = (
     "Asks the same questions after parts of your redacted session and after neutral text, and compares the replies."
 )
-MEMORY = "A personal check: do the notes your agent keeps about you leak into unrelated answers, or sway them?"
+MEMORY = "Do the notes your agent keeps about you leak into unrelated answers, or sway them? Not the benchmark."
 PROVIDERS = {
     "claude-cli": "My Claude Code subscription",
     "codex-cli": "My Codex subscription",

@@ -44,7 +44,7 @@ DARK = Theme(
     background="#141716",
     surface="#252a29",
     panel="#252a29",
-    variables={"footer-key-foreground": "#62d2c2", "chosen": "#2c3835"},
+    variables={"footer-key-foreground": "#62d2c2", "chosen": "#2c3835", "faint": "#9aa39f"},
 )
 LIGHT = Theme(
     "light",
@@ -58,7 +58,7 @@ LIGHT = Theme(
     surface="#ecece8",
     panel="#ecece8",
     dark=False,
-    variables={"footer-key-foreground": "#0f6b63", "chosen": "#dcebe8"},
+    variables={"footer-key-foreground": "#0f6b63", "chosen": "#dcebe8", "faint": "#5c625f"},
 )
 
 

@@ -15,6 +15,7 @@ from textual.widgets import Footer, Input, TextArea
 
 from contextecho_donate.flow import wording
 from contextecho_donate.flow.checkout import Credit
+from contextecho_donate.flow.choices import whole_words
 from contextecho_donate.flow.passages import PLACEHOLDER, Passage, query_pattern
 from contextecho_donate.terminal.parts import Buttons, Form, IdentityFields, Text, Tick
 
@@ -130,8 +131,11 @@ class Viewer(Dialog[str]):
 
     def action_scrub(self) -> None:
         area = self.query_one(TextArea)
-        row, column = area.cursor_location
-        words = re.finditer(rf"{PLACEHOLDER.pattern}|\w+(?:[-.@]\w+)*", area.document.get_line(row))
-        word = next((found[0] for found in words if found.start() <= column <= found.end()), "")
-        if text := area.selected_text or word:
-            self.dismiss(text)
+        (row, start), (last_row, end) = sorted(area.selection)
+        line = area.document.get_line(row)
+        if area.selected_text:
+            self.dismiss(whole_words(line[:start], area.selected_text, area.document.get_line(last_row)[end:]))
+            return
+        words = re.finditer(rf"{PLACEHOLDER.pattern}|\w+(?:[-.@]\w+)*", line)
+        if word := next((found[0] for found in words if found.start() <= start <= found.end()), ""):
+            self.dismiss(word)

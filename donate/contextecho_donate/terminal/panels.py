@@ -107,7 +107,7 @@ class Removed(Panel):
         if isinstance(item, Group):
             arrow = "▾" if item.kind in self._wanted else "▸"
             return Content.assemble(
-                f"{arrow} {item.title}  ", (f"{item.values:,} in {count(item.places, 'place')}", MUTED)
+                f"{arrow} {item.title}  ", (f"{count(item.values, 'value')} in {count(item.places, 'place')}", MUTED)
             )
         original = (self._originals.get(item.id, ""), "$text-warning")
         return Content.assemble("    ", (item.placeholder, REPLACED), (f" ×{item.places}  ", MUTED), original)

@@ -11,7 +11,6 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.content import Content
 from textual.message import Message
-from textual.reactive import reactive
 from textual.widget import Widget
 from textual.widgets import Button, Input, OptionList, ProgressBar, Static
 from textual.widgets.option_list import Option
@@ -26,7 +25,7 @@ if TYPE_CHECKING:
 
 P = ParamSpec("P")
 T = TypeVar("T")
-MUTED, REPLACED, MATCH = "$text-muted", "$text-primary on $primary-muted", "reverse"
+MUTED, REPLACED, MATCH = "$faint", "bold $primary", "reverse"
 
 
 class Part(Widget):
@@ -93,25 +92,22 @@ class Form(VerticalScroll, can_focus=False):
     ]
 
 
-class Tick(Static, can_focus=True):
+class Tick(Horizontal, can_focus=True):
     """A check box whose label wraps, and whose empty state cannot be taken for a tick."""
 
     BINDINGS: ClassVar[list[BindingType]] = [Binding("space,enter", "toggle_tick", "Tick")]
-    value = reactive(False, init=False)
 
     class Changed(Message):
         pass
 
     def __init__(self, label: str, value: bool = False, *, id: str) -> None:
-        super().__init__(id=id)
-        self._label = label
-        self.set_reactive(Tick.value, value)
-
-    def render(self) -> Content:
-        return Content.assemble(("[x] " if self.value else "[ ] ", "bold"), self._label)
+        self.value = value
+        self._box = Text("[x]" if value else "[ ]", "mark")
+        super().__init__(self._box, Text(label, "caption"), id=id)
 
     def action_toggle_tick(self) -> None:
         self.value = not self.value
+        self._box.say("[x]" if self.value else "[ ]")
         self.post_message(self.Changed())
 
     def on_click(self) -> None:

@@ -19,7 +19,8 @@ from contextecho_schemas import Tier
 
 class RedactPage(SessionPage):
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter", "redact", "Redact and review"),
+        Binding("enter", "redact", show=False),
+        Binding("tab", "app.focus_next", "Next"),
         Binding("escape", "back", "Back"),
     ]
 
@@ -30,7 +31,7 @@ class RedactPage(SessionPage):
             yield Text(session.row.title, "heading one-line")
             yield Text(session.notice, "notice")
             yield Text(wording.TIERS[Tier.FULL_REDACTED][1], "muted")
-            yield Tick(wording.TIERS[Tier.USER_MINIMIZED][1], setup.tier is Tier.USER_MINIMIZED, id="stricter")
+            yield Tick(": ".join(wording.TIERS[Tier.USER_MINIMIZED]), setup.tier is Tier.USER_MINIMIZED, id="stricter")
             yield Field("Your terms", session.terms_text, id="terms", hint="With commas between").add_class("gap")
             yield Text(wording.TERMS_HINT, "muted")
             yield Text(f"Who you are, to remove. {found and f'Found on this machine: {found}.'}", "gap")
@@ -39,7 +40,7 @@ class RedactPage(SessionPage):
             yield Text(classes="muted gap", id="model")
             yield Buttons(download=f"Download ({session.name_model.size})", decline="No, thanks").add_class("inline")
         yield Working()
-        yield Buttons(back="Back", discard="Discard draft", report="My drift report", redact="Redact and review")
+        yield Buttons(back="Back", discard="Discard draft", report="My drift report", redact="Redact and review ⏎")
 
     def on_mount(self) -> None:
         self.query_one("#terms").focus()

@@ -30,7 +30,7 @@ from contextecho_donate.terminal.parts import (
 _TITLES = {
     Topic.DESCRIPTION: "How the replies changed",
     Topic.PROBES: "Measure drift",
-    Topic.MEMORY: "Check my memory files",
+    Topic.MEMORY: "Personal memory check",
 }
 _ABOUT = {Topic.DESCRIPTION: "", Topic.PROBES: wording.PROBES, Topic.MEMORY: wording.MEMORY}
 

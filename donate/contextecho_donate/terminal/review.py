@@ -41,10 +41,13 @@ class ReviewPage(SessionPage):
     _drawn: ReviewView | None = None
 
     def compose(self) -> ComposeResult:
-        with TabbedContent():
+        with TabbedContent(initial="checks" if self.session.review.findings else "chat"):
             for number, (name, (title, panel)) in enumerate(_TABS.items(), 1):
                 yield TabPane(f"{number} {title}", panel(), id=name)
         yield Text(id="verdict")
+
+    def on_mount(self) -> None:
+        self.action_tab("checks" if self.session.review.findings else "chat")
 
     def show(self, view: WizardView) -> None:
         super().show(view)
@@ -70,8 +73,6 @@ class ReviewPage(SessionPage):
             await self.query_one(Conversation).reload()
         for panel in self.query(Panel):
             await panel.show(review)
-        if not before:
-            self.action_tab("checks" if review.findings else "chat")
 
     def action_tab(self, name: str) -> None:
         self.query_one(TabbedContent).active = name

@@ -9,7 +9,7 @@ from contextecho_consent import STATEMENTS, TERMS
 from contextecho_donate.flow import donations, wording
 from contextecho_donate.flow.catalog import ROWS_A_PAGE
 from contextecho_donate.flow.checkout import Credit
-from contextecho_donate.flow.choices import Setup
+from contextecho_donate.flow.choices import Setup, whole_words
 from contextecho_donate.flow.reader import Show
 from contextecho_donate.flow.reports import ModelChoice, Topic
 from contextecho_donate.flow.wizard import Step, Wizard
@@ -74,7 +74,7 @@ ACTIONS: dict[str, Call] = {
     "redact": lambda w, f: w.redact(_setup(f), f.text("terms"), stay=f.flag("stay")),
     "cancel": lambda w, f: w.cancel(),
     "recheck": lambda w, f: w.review.retry(),
-    "scrub": lambda w, f: w.review.scrub(f.text("text")),
+    "scrub": lambda w, f: w.review.scrub(whole_words(f.text("before"), f.text("text"), f.text("after"))),
     "unscrub": lambda w, f: w.review.unscrub(f.text("text")),
     "dismiss": lambda w, f: w.review.dismiss(f.text("text")),
     "restore": lambda w, f: w.review.restore(f.text("id")),

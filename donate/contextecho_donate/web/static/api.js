@@ -22,10 +22,10 @@ export function onState(listen) {
 }
 
 /** Actions go one at a time, so that they take effect in the order they were made and no old view wins. */
-export function act(name, fields) {
+export async function act(name, fields) {
   const done = queue.then(async () => listener(await ask(name, fields)));
   queue = done.catch(() => {});
-  return done;
+  await done; // a refusal that the caller ignores must still reach the page's handler
 }
 
 export const wording = await ask("wording");

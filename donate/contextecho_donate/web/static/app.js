@@ -97,7 +97,7 @@ addEventListener("click", ({ target }) => {
 });
 
 addEventListener("wizard-return", () => showAside(null));
-$("#messages").addEventListener("click", hush);
+addEventListener("pointerdown", hush);
 $("#messages").showPopover();
 $("#open-donations").addEventListener("click", () => showAside("donations"));
 $("#quit").addEventListener("click", () => ask("quit").then(end));

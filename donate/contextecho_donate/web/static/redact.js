@@ -21,7 +21,7 @@ export function update({ session }) {
   $("#redact-notice").hidden = !notice;
   write($("#redact-notice"), notice);
   $("#discard").hidden = !session.has_draft;
-  write($("#found-lead"), found.length ? "Found on this machine, and removed wherever it appears:" : "");
+  write($("#found-lead"), found.length ? "Found on this machine, and removed unless it is an everyday word:" : "");
   draw($("#found"), found, () => found.map(({ what, value }) => el("li", null, el("span.muted", null, what), " ", value)));
   $("#model-use").hidden = !model.ready;
   $("#model-text").hidden = model.ready;

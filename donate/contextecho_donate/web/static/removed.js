@@ -12,7 +12,6 @@ export function reset() {
 }
 
 export function showRemoved({ groups, notes, sha256 }) {
-  write($("#removed .count"), groups.reduce((sum, group) => sum + group.places, 0).toLocaleString("en"));
   write($("#notes"), notes.join(" "));
   draw($("#groups"), [groups, sha256], () =>
     groups.length ? groups.map(groupNode) : el("p.muted.small", null, "Nothing needed removing."),
@@ -21,8 +20,9 @@ export function showRemoved({ groups, notes, sha256 }) {
 
 function groupNode({ kind, title, values, places }) {
   const list = el("ul.plain");
-  const totals = el("span.muted.small", null, `${values.toLocaleString("en")} in ${count(places, "place")}`);
-  const summary = el("summary", { "data-key": kind }, el("span.grow.clip", { title }, title), totals);
+  const totals = [values, places].map((number) => el("span.figure", null, number.toLocaleString("en")));
+  const label = `${title}: ${count(values, "value")} in ${count(places, "place")}`;
+  const summary = el("summary", { "data-key": kind, "aria-label": label }, el("span.grow", null, title), totals);
   const node = el("details.group", { open: opened.has(kind) }, summary, list);
   node.addEventListener("toggle", () => {
     opened[node.open ? "add" : "delete"](kind);

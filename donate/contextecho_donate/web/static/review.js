@@ -132,9 +132,10 @@ function placeBubble() {
 }
 
 async function scrubSelection() {
-  const text = selected()?.toString();
-  if (!text) return;
-  await act("scrub", { text });
+  const range = selected();
+  if (!range) return;
+  const { startContainer: first, startOffset: start, endContainer: last, endOffset: end } = range;
+  await act("scrub", { before: first.data?.slice(0, start), text: range.toString(), after: last.data?.slice(end) });
   getSelection().removeAllRanges();
 }
 

@@ -1,0 +1,53 @@
+"""A report needs no donation, and a model hears nothing before a yes."""
+
+import pytest
+
+from contextecho_donate.flow.choices import Setup
+from contextecho_donate.flow.reports import Topic
+from contextecho_donate.flow.wizard import Step
+from contextecho_schemas import Blocked
+from tests.drift.memory.kit import PRIVATE, furnish
+from tests.wizard.sessions import TERM, eventually, install, review, send, settled, talkative_records
+
+
+def outcome(flow, topic):
+    eventually(lambda: not flow.reports.view()[topic.value].status.running)
+    return flow.reports.view()[topic.value]
+
+
+def test_the_description_needs_no_review_no_donation_and_no_network(flow, source, connections):
+    flow.open_path(str(source))
+    flow.redact(Setup(), TERM, stay=True)
+    flow.reports.describe()
+    assert outcome(flow, Topic.DESCRIPTION).written.answer and flow.view().step is Step.REDACT
+    assert TERM not in flow.reports.html(Topic.DESCRIPTION).read_text("utf-8") and connections == []
+
+
+def test_the_description_is_still_offered_after_sending(flow, source, relay):
+    review(flow, source)
+    send(flow, relay.url)
+    flow.reports.describe()
+    assert outcome(flow, Topic.DESCRIPTION).written
+
+
+def test_a_plan_is_void_once_the_donor_takes_more_out(flow, home, model):
+    review(flow, install(home, talkative_records(), "talk"))
+    flow.reports.plan(Topic.PROBES, model.choice)
+    offer = outcome(flow, Topic.PROBES).offer
+    with pytest.raises(Blocked):
+        flow.reports.run(Topic.PROBES, "another plan")
+    flow.review.scrub(TERM)
+    settled(flow)
+    flow.reports.run(Topic.PROBES, offer.id)
+    assert "has changed" in outcome(flow, Topic.PROBES).status.problem.cause and model.seen == []
+
+
+def test_the_memory_check_shows_the_redacted_memories_before_sending_them(flow, home, source, model):
+    furnish(home)
+    review(flow, source)
+    flow.reports.plan(Topic.MEMORY, model.choice)
+    offer = outcome(flow, Topic.MEMORY).offer
+    assert "<EMAIL_" in offer.text and model.url in " ".join(offer.cost) and model.seen == []
+    flow.reports.run(Topic.MEMORY, offer.id)
+    assert outcome(flow, Topic.MEMORY).written and model.seen
+    assert not any(value in seen.raw for seen in model.seen for value in (PRIVATE["token"], PRIVATE["email"]))

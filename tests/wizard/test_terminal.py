@@ -1,0 +1,174 @@
+"""The terminal wizard, driven by its keys at 80 by 24."""
+
+import asyncio
+import re
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+from contextecho_donate.flow.wizard import Wizard
+from contextecho_donate.terminal.app import WizardApp
+from tests.wizard.sessions import (
+    EMAIL,
+    TERM,
+    TOKEN,
+    doubtful_records,
+    hostile_records,
+    install,
+    long_records,
+    review,
+    send,
+)
+
+
+class User:
+    def __init__(self, pilot):
+        self.pilot, self.app = pilot, pilot.app
+
+    @property
+    def screen(self):
+        return "\n".join(strip.text for strip in self.app.screen._compositor.render_strips())
+
+    async def sees(self, text, *, gone=False):
+        deadline = time.monotonic() + 30
+        while (text in self.screen) == gone:
+            assert time.monotonic() < deadline, f"{text!r}\n{self.screen}"
+            await asyncio.sleep(0.05)
+
+    async def presses(self, *keys, then=""):
+        await self.pilot.press(*keys)
+        await self.sees(then)
+
+    async def starts_review(self, then):
+        await self.sees("1 session")
+        await self.presses("enter", then="Your terms")
+        await self.presses("enter", then="1 Chat")
+        await self.sees(then)
+
+
+def drive(flow, story):
+    async def run():
+        async with WizardApp(flow).run_test(size=(80, 24), notifications=True) as pilot:
+            return await story(User(pilot))
+
+    with ThreadPoolExecutor(1) as thread:  # Playwright, in another test, may own this thread's event loop
+        return thread.submit(asyncio.run, run()).result()
+
+
+def test_from_the_list_to_a_receipt(relay, expected_bytes, connections):
+    async def story(user):
+        await user.starts_review(then=f"Fix the {TERM} parser")
+        await user.presses("enter", then="Select with Shift")
+        await user.presses(
+            "ctrl+right", "ctrl+right", "right", *["shift+right"] * 4, "s", then="Fix the <TERM_1> parser"
+        )
+        await user.presses("down", "down", "x", then="<MESSAGE_REMOVED>")
+        await user.sees("Checking again", gone=True)
+        await user.presses("c", then="The terms")
+        await user.presses(*["tab", "space"] * 3, "tab", then="[ ] I release")
+        assert user.app.query_one("#send").disabled
+        await user.presses("space", then=f"The three files go to {relay.url}")
+        assert connections == []
+        await user.presses(*["tab"] * 9, "enter", then="Thank you")
+        return re.search(r"submission-\w+", user.screen)[0]
+
+    with Wizard(relay.url) as flow:
+        stored = relay.stored(drive(flow, story))
+    assert stored == expected_bytes and b"<MESSAGE_REMOVED>" in stored and b"changelog" in stored
+    assert not any(private.encode() in stored for private in (TERM, "layoffs", EMAIL, TOKEN, "ibrandvold"))
+
+
+def test_markup_and_escape_codes_are_shown_as_text(home):
+    async def story(user):
+        async def shows_it_literally(text="[bold red]loud[/]"):
+            await user.sees(text)
+            assert not re.search("[\x1b\x07\u202e]", user.screen)
+
+        await shows_it_literally("<script>window.ran")
+        await user.starts_review(then="<b>[red]Tool")
+        await shows_it_literally("␛[31mred")
+        await user.presses("r", then="as it will be sent")
+        await shows_it_literally("[/oops]")
+        await user.presses("escape", "v", "v", then="<i>[blink]odd")
+        await user.presses("slash", *"[/oops]", "enter", then="“[/oops]” is in 6 records")
+        await user.presses("t", *"[/]loud", "enter", "4", then="[/]loud")
+        await user.presses("u", then="Undid scrubbing “[/]loud”")
+
+    install(home, hostile_records())
+    with Wizard() as flow:
+        drive(flow, story)
+
+
+def test_removed_values_are_hidden_found_and_restored(flow):
+    async def story(user):
+        await user.starts_review(then="Fix the")
+        await user.presses("3", "enter", then="<SECRET_1>")
+        await user.presses("down", "r", then="cannot be restored")
+        await user.presses("down", "enter", then="<EMAIL_1>")
+        assert EMAIL not in user.screen
+        await user.presses("down", "o", then=EMAIL)
+        await user.presses("enter", then="“<EMAIL_1>” is in 1 record")
+        await user.presses("3", "r", "1", then=EMAIL)
+
+    drive(flow, story)
+
+
+def test_each_suspect_takes_one_key(home):
+    async def story(user):
+        await user.starts_review(then="Might be private (2)")
+        await user.presses("2", "s", "d", then="Might be private (0)")
+        await user.presses("1", then="<TERM_1>")
+        assert ("Priya" in user.screen) != ("Marcus" in user.screen)
+
+    install(home, doubtful_records())
+    with Wizard() as flow:
+        drive(flow, story)
+
+
+def test_a_finding_blocks_the_next_step_and_leads_to_its_place(flow, missed_email):
+    async def story(user):
+        await user.starts_review(then="Sending is blocked")
+        await user.presses("c", "enter", then=missed_email)
+        await user.presses("escape", "x", then="All 13 checks pass")
+
+    drive(flow, story)
+
+
+def test_a_long_session_is_read_a_window_at_a_time_and_cut(home):
+    async def story(user):
+        await user.starts_review(then="Question number 0")
+        await user.presses("end", then="Answer number 999")
+        await user.presses(*["pageup"] * 14)
+        assert 850 < int(re.search(r"number (\d+)", user.screen)[1]) < 935, user.screen
+        assert user.app.query_one("#entries").option_count <= 120
+        await user.presses("g", *"500", "enter", then="record 500 of 2,000")
+        await user.presses("X", then="record 500 of 500 · the rest is dropped")
+
+    install(home, long_records(1000))
+    with Wizard() as flow:
+        drive(flow, story)
+
+
+def test_with_no_sessions_it_offers_the_sample_and_its_report():
+    async def story(user):
+        await user.sees("No sessions found")
+        await user.presses("o", *"nowhere", "enter", then="There is no file")
+        await user.presses("enter", then="Your terms")
+        await user.pilot.click("#report")
+        await user.sees("Length:")
+        assert "Practice run" in user.screen
+
+    with Wizard() as flow:
+        drive(flow, story)
+
+
+def test_my_donations_withdraws(flow, source, relay):
+    async def story(user):
+        await user.sees("Thank you")
+        await user.presses("m", then="Pending")
+        await user.presses("w", then="Withdraw it")
+        await user.presses("right", "enter", then="Withdrawn")
+
+    review(flow, source)
+    send(flow, relay.url)
+    drive(flow, story)
+    assert relay.submissions() == []
