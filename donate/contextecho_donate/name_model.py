@@ -38,6 +38,7 @@ def _wrong_files(folder: Path) -> list[str]:
 
 def _download(progress: Progress | None, *, again: bool) -> Path:
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+    import requests
     from huggingface_hub import hf_hub_download
     from huggingface_hub.utils import disable_progress_bars, logging  # type: ignore[attr-defined]
 
@@ -47,6 +48,7 @@ def _download(progress: Progress | None, *, again: bool) -> Path:
 
     def fetch() -> None:
         try:
+            requests.head(hub_address(), timeout=20)  # with no connection, the hub client retries for half a minute
             for name in FILES:
                 path = hf_hub_download(
                     REPOSITORY, name, cache_dir=hub_cache(), endpoint=hub_address(), token=False, force_download=again

@@ -117,12 +117,9 @@ class Detector:
                 index = bisect_right(starts, run.end() - 8) - 1
                 if (index >= 0 and claimed[index].end >= run.end() - 2) or _PLAIN_HASH.fullmatch(run[0]):
                     continue
-                if depth < 2 and len(run[0]) < 2 * LONGEST_READABLE and (plain := decoded(run[0])):
-                    if inside := outside_placeholders(plain, self._find(plain, None, depth + 1)):
-                        worst = min((span.kind for span in inside), key=lambda kind: kind.rank)
-                        spans.append(Span(*run.span(), worst if worst is not Kind.VENDOR_ID else Kind.BLOB, run[0]))
-                        spans += [lesson(span.kind, span.value) for span in inside if not span.local]
-                        continue
+                if depth < 2 and (inside := self._inside_encoded(run, depth)):
+                    spans += inside
+                    continue
                 if looks_random(run[0]) or looks_random(run[0][-24:]):
                     suspicious = True
                     if doubts is not None:
@@ -130,6 +127,14 @@ class Detector:
             if suspicious:
                 spans.extend(long_tail.find_tokens(text, max(0, start - 100), end))
         return spans
+
+    def _inside_encoded(self, run: re.Match[str], depth: int) -> list[Span]:
+        plain = decoded(run[0]) if len(run[0]) < 2 * LONGEST_READABLE else None
+        if not plain or not (inside := outside_placeholders(plain, self._find(plain, None, depth + 1))):
+            return []
+        worst = min((span.kind for span in inside), key=lambda kind: kind.rank)
+        whole = Span(*run.span(), Kind.BLOB if worst is Kind.VENDOR_ID else worst, run[0])
+        return [whole, *(lesson(span.kind, span.value) for span in inside if not span.local)]
 
     def _hits(self, text: str) -> dict[int, list[int]]:
         """For each trigger that fires, the character offsets at which it ends."""

@@ -25,6 +25,15 @@ from contextecho_redaction.lexicon import (
 )
 
 _JOINS = ("", " ", "_", "-", ".", "+", "/", "\n", "::", "  ")
+_WRAPS = (
+    "\t",
+    "\r\n",
+    " \n",
+    ", ",
+    "\\ ",
+    "__",
+    *(f"\n{lead}" for lead in ("# ", "// ", " * ", "> ", "\t", *(" " * n for n in range(1, 13)))),
+)
 _PATH_SEPARATORS = ("/", "\\", "\\\\", "-")
 _LEGACY_ENCODINGS = ("utf-8", "cp932", "gbk", "cp949", "cp1251", "cp1250")
 
@@ -125,7 +134,7 @@ def _term(value: str) -> Iterator[Form]:
     if len(bare) < 3 or (len(words) == 1 and bare != value and is_common(bare)):
         return
     for split in (words, parts(value)):
-        yield from (Form(text, where) for text in _joined(split) if len(text) >= 3)
+        yield from (Form(text, where) for text in _joined(split, _JOINS + _WRAPS) if len(text) >= 3)
     if len(words) == 1 and len(bare) >= 6:
         for cut in range(2, len(bare) - 1):
             yield from (Form(text, Where.WORD) for text in _joined([bare[:cut], bare[cut:]], (" ", "_", "-", ".")))

@@ -7,7 +7,7 @@ import re
 
 UUID = r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
 _UUID = re.compile(UUID)
-_PREFIX = re.compile(r"[a-z]{2,10}[_-]")
+_PREFIX = re.compile(r"(?:toolu|srvtoolu|msg|req|resp|call|rs|fc|ctc|ws|chatcmpl|user|org|item)[_-]")
 _REPLACED = re.compile(r"00000000-[0-9a-f-]{27}|(?:[a-z]{2,10}[_-])?anon[0-9a-f]{20}")
 
 
@@ -27,7 +27,4 @@ def replaced(value: str, key: bytes) -> str:
     if _UUID.fullmatch(value):
         return f"00000000-{digits[:4]}-4{digits[4:7]}-8{digits[7:10]}-{digits[10:]}"
     prefix = _PREFIX.match(value)
-    return f"{prefix[0] if prefix and prefix[0][:-1] in _KNOWN_PREFIXES else ''}anon{digits[:20]}"
-
-
-_KNOWN_PREFIXES = frozenset(["toolu", "srvtoolu", "msg", "req", "resp", "call", "rs", "fc", "ctc", "ws", "chatcmpl", "user", "org", "item"])
+    return f"{prefix[0] if prefix else ''}anon{digits[:20]}"

@@ -15,6 +15,9 @@ import regex
 _PARTS = regex.compile(r"\p{Lu}?[\p{Ll}\p{M}]+|\p{Lu}+(?!\p{Ll})|\p{Lo}+|\d+")
 _HEX = re.compile(r"[0-9a-fA-F-]+")
 _UNSAYABLE = re.compile(r"[^aeiouy]{5}|q[^u]|[jvwxz][bcdfgjkqvxz]", re.IGNORECASE)
+_LETTER_AFTER_DIGIT = re.compile(r"[0-9][A-Za-z]")
+_HUMP = re.compile(r"[a-z][A-Z]")
+_SNAKE = re.compile(r"_{0,2}(?:(?:[a-z]{1,15}|[A-Z]{1,15})[0-9]{0,4}_){2,}(?:[a-z]{0,15}|[A-Z]{1,15})[0-9]{0,4}")
 _INFLECTED = re.compile(r"(?:ed|ing|tions?|ity|ies|ers|ors|es|ts|able|ive|al|ly|ic|ous|ment|ness|nce|ncy)$")
 _EVERYDAY = 6000
 """The count in pyspellchecker's list above which a word is too common to remove wherever it stands."""
@@ -102,6 +105,7 @@ def _is_word(part: str) -> bool:
     )
 
 
+@lru_cache(maxsize=4096)
 def looks_random(text: str, shortest: int = 16) -> bool:
     """Whether a string seems drawn by a machine: varied, and not mostly words."""
     text = text[:400]
@@ -109,14 +113,23 @@ def looks_random(text: str, shortest: int = 16) -> bool:
         return False
     if _HEX.fullmatch(text):
         return not text.replace("-", "").isdigit()
-    pieces = parts(text)
-    words = [piece for piece in pieces if not piece.isdigit()]
+    if _SNAKE.fullmatch(text):
+        return False
+    words = [piece for piece in parts(text) if not piece.isdigit()]
     letters = sum(map(len, words))
     if letters <= len(text) / 4:
         return False
-    choppy = len(pieces) - len(words) >= 3 and letters < 4.5 * len(words)
-    sayable = (w for w in words if is_technical(w) or (len(w) > 3 and (_is_word(w) or (not choppy and _is_sayable(w)))))
-    return sum(map(len, sayable)) < 0.5 * letters
+    if len(text) >= 20 and letters < 2.6 * len(words) and len(_HUMP.findall(text)) >= len(text) / 5:
+        return True
+    # Letters between digits, or many changes of case, are noise even where they can be said.
+    choppy = len(_LETTER_AFTER_DIGIT.findall(text)) > 1 or (letters < 3 * len(words) and not text.islower())
+    in_words = sum(
+        len(word)
+        for word in words
+        if (len(word) > 2 and is_technical(word))
+        or (len(word) > 3 and (is_known(word) or (not choppy and _is_sayable(word))))
+    )
+    return in_words < (0.6 if choppy else 0.5) * letters
 
 
 def _is_sayable(word: str) -> bool:

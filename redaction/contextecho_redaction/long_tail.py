@@ -1,4 +1,4 @@
-"""Kingfisher's maintained rules, for the providers that ours do not name. It only scans: nothing is validated online."""
+"""Kingfisher's maintained rules, for the providers that ours do not name. Nothing is validated online."""
 
 from __future__ import annotations
 
@@ -44,6 +44,6 @@ def find_tokens(text: str, start: int, end: int) -> Iterator[Span]:
     except Exception as error:  # whatever a native library raises, the answer is the same: block
         raise ScannerUnavailable(error) from error
     for secret in dict.fromkeys(f.secret for f in findings if f.visible and not has(_LEFT_TO_OUR_RULES, f.rule_id)):
-        if (at := window.find(secret)) >= 0 and looks_random(secret, 12) and not is_stand_in(secret):
-            if not is_code(secret):
-                yield Span(start + at, start + at + len(secret), Kind.TOKEN, secret)
+        plausible = looks_random(secret, 12) and not is_stand_in(secret) and not is_code(secret)
+        if plausible and (at := window.find(secret)) >= 0:
+            yield Span(start + at, start + at + len(secret), Kind.TOKEN, secret)

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
 
-from ahocorasick_rs import AhoCorasick, Implementation
+from ahocorasick_rs import AhoCorasick, BytesAhoCorasick, Implementation
 
 from contextecho_redaction.forms import Form, Where, forms_of
 from contextecho_redaction.kinds import Kind
@@ -22,25 +22,37 @@ _RUN_BEFORE = re.compile(r"[A-Za-z0-9+]{0,300}\Z")
 _MID_SENTENCE = re.compile(r"[a-z,] \Z")
 _CUT = re.compile(r"\s?(?:…|\.\.\.)|\Z")
 
+_Meanings = dict[tuple[Kind, Where, int, int], str]
+"""For one needle: the value that it stands for, by kind, care needed, lead and trail."""
+
 
 class Matcher:
     def __init__(self) -> None:
-        self._needles: dict[str, dict[tuple[Kind, Where, int, int], str]] = {}
+        self._needles: dict[str, _Meanings] = {}
 
     def add(self, kind: Kind, value: str, forms: Iterable[Form]) -> None:
         for form in forms:
             if text := fold(unicodedata.normalize("NFC", form.text)):
                 self._needles.setdefault(text, {}).setdefault((kind, form.where, form.lead, form.trail), value)
-        self.__dict__.pop("_automaton", None)
+        for built in ("_automaton", "_ascii_automaton"):
+            self.__dict__.pop(built, None)
 
     def __getstate__(self) -> dict[str, Any]:
         return {"_needles": self._needles}
 
     @cached_property
-    def _automaton(self) -> tuple[AhoCorasick, list[dict[tuple[Kind, Where, int, int], str]]]:
-        # The table form is several times faster, and too large for very many values.
-        form = Implementation.DFA if sum(map(len, self._needles)) < 30_000 else Implementation.ContiguousNFA
-        return AhoCorasick(list(self._needles), implementation=form), list(self._needles.values())
+    def _automaton(self) -> tuple[AhoCorasick, list[_Meanings]]:
+        return AhoCorasick(list(self._needles), implementation=self._form()), list(self._needles.values())
+
+    @cached_property
+    def _ascii_automaton(self) -> tuple[BytesAhoCorasick, list[_Meanings]]:
+        """Over bytes there are no offsets to convert, which is most of the time on ASCII text."""
+        needles = [needle.encode("utf-8", "replace") for needle in self._needles]
+        return BytesAhoCorasick(needles, implementation=self._form()), list(self._needles.values())
+
+    def _form(self) -> Implementation:
+        """The table form is several times faster, and too large for very many values."""
+        return Implementation.DFA if sum(map(len, self._needles)) < 40_000 else Implementation.ContiguousNFA
 
     def spans(self, text: str) -> list[Span]:
         return outside_placeholders(text, find_in_every_reading(text, self.find)) if self._needles else []
@@ -49,9 +61,14 @@ class Matcher:
         """In the text as it stands; `spans` also reads it decoded."""
         if not self._needles:
             return []
-        automaton, needles = self._automaton
+        if text.isascii():
+            over_bytes, needles = self._ascii_automaton
+            matches = over_bytes.find_matches_as_indexes(text.encode().lower(), overlapping=True)
+        else:
+            over_text, needles = self._automaton
+            matches = over_text.find_matches_as_indexes(fold(text), overlapping=True)
         spans: list[Span] = []
-        for number, first, last in automaton.find_matches_as_indexes(fold(text), overlapping=True):
+        for number, first, last in matches:
             for (kind, where, lead, trail), value in needles[number].items():
                 start, end = first + lead, last - trail
                 if spans and spans[-1][:3] == (start, end, kind):

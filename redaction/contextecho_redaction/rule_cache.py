@@ -23,8 +23,8 @@ def rule_cache() -> Path:
 
 
 def compiled_triggers(triggers: list[bytes]) -> hyperscan.Database:
-    """Hyperscan refuses a stored database that is damaged or made for another processor; it is then compiled anew."""
-    name = hashlib.sha256(b"\0".join([hyperscan.__version__.encode(), *triggers])).hexdigest()[:24]
+    """Hyperscan refuses a stored database that is damaged, or of another version or processor."""
+    name = hashlib.sha256(b"\0".join(triggers)).hexdigest()[:24]
     path = rule_cache() / f"triggers-{name}.db"
     with suppress(OSError, hyperscan.error):
         return hyperscan.loadb(path.read_bytes(), hyperscan.HS_MODE_BLOCK)

@@ -5,10 +5,9 @@ from __future__ import annotations
 import math
 import re
 from dataclasses import dataclass, field
+from functools import lru_cache
 
-import regex
-
-from contextecho_redaction.lexicon import is_common, is_given_name, is_known, is_wordy, word_list
+from contextecho_redaction.lexicon import is_common, is_given_name, is_ordinary, is_wordy, word_list
 from contextecho_redaction.prose import prose_in
 from contextecho_redaction.results import Suspect
 from contextecho_redaction.rules.hosts import is_private_host
@@ -18,11 +17,19 @@ SHOWN = 60
 _TRACKED = 20_000
 _RANDOM, _WORD, _NAME, _DOMAIN = "looks random", "a capitalised word that recurs", "may be a name", "may be a domain"
 _WEIGHTS = {_NAME: 4.0, _DOMAIN: 3.0, _RANDOM: 2.5, _WORD: 1.5}
-_HASH = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}|[0-9a-f-]{36}|.*/.*/.*")
-_CANDIDATE = regex.compile(
-    r"(?<![\w<.-])(?:(?P<domain>(?:[a-z0-9-]{2,40}\.){1,3}(?:com|net|org|io|dev|app|ai|co|me|de|uk|fr))"
-    r"|(?<=(?P<inside>[\p{Ll},] ))?(?P<word>\p{Lu}\p{Ll}{2,24}))(?![\w(-])"
-)
+_HASH = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}|[0-9a-f-]{36}|.*/.*/.*|.*[0-9a-f]{8}-[0-9a-f]{4}-.*")
+_DOMAINS = re.compile(r"\.(?:com|net|org|io|dev|app|ai|co|me|de|uk|fr)(?![\w(-])")
+_HOST_BEFORE = re.compile(r"(?<![\w.-])(?:[a-z0-9-]{2,40}\.){0,2}[a-z0-9-]{2,40}\Z")
+_CAPITALISED = re.compile(r"[A-ZÀ-ÞА-Я][a-zß-žа-я]{2,24}(?![\w(-])")
+
+
+@lru_cache(maxsize=8192)
+def _reason(word: str, mid_sentence: bool) -> str:
+    if is_common(word) or word.lower() in word_list("eponyms"):
+        return ""
+    if is_given_name(word):
+        return _NAME
+    return _WORD if not is_wordy(word) or (mid_sentence and not is_ordinary(word)) else ""
 
 
 @dataclass
@@ -36,14 +43,14 @@ class Doubts:
 
     def note_prose(self, record: Record, line: int) -> None:
         for text in prose_in(record):
-            for found in _CANDIDATE.finditer(text):
-                if (domain := found["domain"]) and is_private_host(domain):
-                    self._note(domain, _DOMAIN, 1, [line])
-                elif (word := found["word"]) and not is_common(word) and word.lower() not in word_list("eponyms"):
-                    if is_given_name(word):
-                        self._note(word, _NAME, 1, [line])
-                    elif not is_wordy(word) or (found["inside"] and is_known(word)):
-                        self._note(word, _WORD, 1, [line])
+            for ending in _DOMAINS.finditer(text):
+                name = _HOST_BEFORE.search(text[max(0, ending.start() - 130) : ending.start()])
+                if name and is_private_host(name[0] + ending[0]):
+                    self._note(name[0] + ending[0], _DOMAIN, 1, [line])
+            for word in _CAPITALISED.finditer(text):
+                ahead = text[max(0, word.start() - 2) : word.start()]
+                if not ahead[-1:].isalnum() and (reason := _reason(word[0], ahead[:1].islower())):
+                    self._note(word[0], reason, 1, [line])
 
     def merge(self, other: Doubts, offset: int) -> None:
         for (text, reason), (count, lines) in other.seen.items():

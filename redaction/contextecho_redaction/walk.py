@@ -106,8 +106,8 @@ def walk(node: dict[str, Any], visitor: Visitor, parent: str = "", in_data: bool
         elif kind is list:
             _items(value, key, role, in_data or role is _DATA, visitor)
         elif kind is int and not neutral and value > 999 and visitor.names_a_value(key[:80]):
-            if (new := visitor.text(digits := str(value), key[:80])) != digits:
-                node[key] = new
+            new = visitor.text(digits := str(value), key[:80])
+            node[key] = value if new == digits else new
     return _rekeyed(node, renamed) if renamed else node
 
 

@@ -5,6 +5,7 @@ Workers are fresh interpreters on a pipe. multiprocessing's spawn would import t
 
 from __future__ import annotations
 
+import gc
 import json
 import os
 import pickle
@@ -112,6 +113,7 @@ class Pool:
 def serve() -> None:
     """A worker's life. It ends when its parent closes the pipe or dies."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    gc.set_threshold(100_000)  # records hold no cycles, and collecting among them is wasted time
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # a library that prints must not write into the answers
     with suppress(EOFError, OSError, pickle.UnpicklingError):

@@ -5,19 +5,29 @@ from __future__ import annotations
 import re
 
 _BEFORE = re.compile(
-    r"(?i)(?:\b(?:thanks|thank you|thx|cheers|regards|hi|hello|hey|dear|sorry|ask|asked|asking|ping|pinged|tell|told|cc|"
-    r"remind|invite|emailed|mr|mrs|ms|dr|prof|colleague|coworker|teammate|manager|boss|customer|lead|intern|friend|"
-    r"wife|husband|partner|son|daughter|brother|sister|(?:talk|talked|talking|spoke|speak|reply|write|assign(?:ed)?(?: it)?|"
-    r"according) to|(?:pair|paired|pairing|meeting|met|spoke|chat|chatted|check|checked|sync|synced) with|"
-    r"(?:reviewed|written|approved|reported|requested|suggested) by|(?:review|message|email|feedback|note) from|"
-    r"i'm|i am|this is)[,.]? )\Z"
+    r"(?i)\b(?:thanks|thank you|thx|cheers|regards|hi|hello|hey|dear|sorry|ask|asked|asking|ping|pinged|tell|told|cc|"
+    r"showed|remind|thank|loop in|looped in|invite|emailed|mr|mrs|ms|dr|prof|colleague|coworker|teammate|manager|boss|customer|lead|intern|friend|"
+    r"wife|husband|partner|son|daughter|brother|sister|i'm|i am|this is|"
+    r"(?:talk|talked|talking|spoke|speak|reply|write|assign(?:ed)?(?: it)?|according) to|"
+    r"(?:pair|paired|pairing|meeting|met|spoke|chat|chatted|check|checked|sync|synced) with|"
+    r"(?:reviewed|written|approved|reported|requested|suggested) by|"
+    r"(?:review|message|email|feedback|note) from)[,.]? \Z"
 )
 _AFTER = re.compile(
-    r" (?:just |also |already |still )?(?:said|says|asked|asks|told|wrote|wants|wanted|thinks|thought|mentioned|suggested|"
-    r"suggests|approved|reviewed|agreed|noticed|pointed out|complained|replied|emailed|prefers|owns|joined|quit|"
+    r" (?:just |also |already |still )?(?:said|says|asked|asks|told|wrote|wants|wanted|thinks|thought|"
+    r"mentioned|suggested|suggests|approved|reviewed|agreed|noticed|pointed out|complained|replied|emailed|"
+    r"prefers|owns|joined|quit|knows|likes|believes|promised|confirmed|explained|"
     r"and I|from (?:the )?\w+ team|from (?:QA|HR|legal|finance|sales|support|ops|security|design)|"
     r"(?:is|was|will be) (?:out|off|away|sick|on (?:leave|holiday|vacation|call)))\b"
     r"|['’]s (?:PR|review|comment|idea|laptop|branch|team|email|feedback|suggestion|request|desk|account)\b"
+)
+_TOOL = re.compile(
+    r"(?i)\b(?:use[sd]?|using|try|install|run|import|the|an?|in|on|via|into|over|vs\.?|instead of|replace|swap|upgrade|"
+    r"(?:switch|migrate|move|port)\w* (?:to|from)|(?:built|build|lint|format|test|deploy)\w* with) \Z"
+)
+_ACTS = re.compile(
+    r" (?:found|fixed|broke|pushed|merged|opened|filed|reported|sent|shared|left|signed|called|will (?:handle|take|review)|"
+    r"is (?:the |our |my )?(?:on[- ]call|new|handling|working|looking|reviewing|back|leaving))\b"
 )
 _METHOD = re.compile(
     r"(?i)(?:['’]s?)? (?:algorithm|optimi[sz]er|distance|transform|filter|law|theorem|method|test|tree|chain|model|"
@@ -30,6 +40,15 @@ def is_cued(text: str, start: int, end: int) -> bool:
     return bool(_AFTER.match(text, end) or _BEFORE.search(text[max(0, start - 24) : start])) and not names_a_thing(
         text, end
     )
+
+
+def is_used_like_a_tool(text: str, start: int) -> bool:
+    return _TOOL.search(text[max(0, start - 24) : start]) is not None
+
+
+def acts(text: str, end: int) -> bool:
+    """Something that people do, though tools are said to as well: enough for a word that names no known tool."""
+    return _ACTS.match(text, end) is not None
 
 
 def names_a_thing(text: str, end: int) -> bool:

@@ -30,6 +30,7 @@ _WORD = regex.compile(
     r"(?<![\w<'’./\\-])(?:\p{Lu}\p{Ll}[\p{L}]{0,24}|\p{Lu}['’]\p{Lu}\p{Ll}{1,20}|\p{Ll}{3,14})(?![\w(]|\.\w)"
 )
 _TWO_CAPITALS = re.compile(r"([A-ZÀ-Þ][a-zß-ÿ]{1,14}) (?=(?:[A-Z]\. )?([A-ZÀ-Þ][^\W\d_]{1,24})\b)")
+_SHOUTED = regex.compile(r"\b(\p{Lu}{3,14}) \p{Lu}{3,24}\b")
 _INSIDE = regex.compile(r"[\p{L},:] \Z")
 _NEXT_CAPITAL = regex.compile(r" \p{Lu}\p{Ll}")
 _SENTENCE_END = regex.compile(r"\n|(?<!\b\p{Lu}\p{Ll}?)[.!?] ")
@@ -44,6 +45,7 @@ class Passages:
     def read(self, record: Record) -> None:
         for text in map(as_seen, prose_in(record)):
             self.prose += len(text)
+            text = _SHOUTED.sub(_in_title_case, text)
             for match in _WORD.finditer(text):
                 word, (start, end) = match[0], match.span()
                 if _may_be_a_name(word, text, start, end):
@@ -69,6 +71,11 @@ class Passages:
         passages = self.by_word.setdefault(key, [])
         if len(passages) < TRIES and passage not in passages:
             passages.append(passage)
+
+
+def _in_title_case(match: regex.Match[str]) -> str:
+    """The model knows names by their capitals, and cannot read one that is all capitals."""
+    return match[0].title() if is_given_name(match[1]) and not is_common(match[1]) else match[0]
 
 
 def _may_be_a_name(word: str, text: str, start: int, end: int) -> bool:

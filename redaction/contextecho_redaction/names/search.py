@@ -8,18 +8,19 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from contextecho_redaction.lexicon import is_common, is_given_name, is_known, is_technical, word_list
-from contextecho_redaction.names.cues import is_cued, names_a_thing
+from contextecho_redaction.lexicon import is_common, is_given_name, is_known, is_ordinary, is_technical, word_list
+from contextecho_redaction.names.cues import acts, is_cued, is_used_like_a_tool, names_a_thing
 from contextecho_redaction.names.gate import ASSISTANTS, Passages
 from contextecho_redaction.names.store import model_folder
 from contextecho_redaction.results import NameSearch
-from contextecho_redaction.rules.base import has
+from contextecho_redaction.rules.base import compiled, has
 from contextecho_schemas import Blocked, Progress
 
 if TYPE_CHECKING:
     from contextecho_redaction.names.bert import Tagger, Word
 
 _BATCH = 24
+_WITHIN_A_NAME = r"^(?:[ '’-]| (?:(?:van|von|de|der|den|da|di|la|al|bin) ){1,2})$"
 _NOT_SEARCHED = "Names in prose were not searched for: {}. Names in author fields, and your own, are removed."
 
 
@@ -77,9 +78,8 @@ def search_names(passages: Passages, wanted: bool, progress: Progress | None) ->
 
 def _people(passage: str, words: list[Word]) -> Iterator[str]:
     for run in _runs(passage, words):
-        start, end = run[0].start, run[-1].end
-        if _is_a_person(passage, start, end, max(word.person for word in run)):
-            yield passage[start:end]
+        if _is_a_person(passage, run[0].start, run[-1].end, max(word.person for word in run)):
+            yield passage[run[0].start : run[-1].end]
 
 
 def _runs(passage: str, words: list[Word]) -> Iterator[list[Word]]:
@@ -87,48 +87,44 @@ def _runs(passage: str, words: list[Word]) -> Iterator[list[Word]]:
     run: list[Word] = []
     for word in words:
         text = passage[word.start : word.end]
-        if not (text[0].isupper() and text.isalpha() and word.entity > 0.5):
-            continue
-        if (
-            (is_common(text) and len(text) > 1 and not is_given_name(text) and word.person < 0.5)
-            or (text.isupper()
-            and len(text) > 1)
-        ):
+        if not (text[0].isupper() and text.isalpha() and word.entity > 0.5) or (len(text) > 1 and text.isupper()):
             continue
         gap = passage[run[-1].end : word.start] if run else ""
-        initial = gap == ". " and run[-1].end - run[-1].start == 1
-        if run and not initial and not has(r"^(?:[ '’-]| (?:(?:van|von|de|der|den|da|di|la|al|bin) ){1,2})$", gap):
+        after_initial = gap == ". " and run[-1].end - run[-1].start == 1
+        if run and not after_initial and not has(_WITHIN_A_NAME, gap):
             yield run
             run = []
-        run.append(word)
+        just_a_word = len(text) > 1 and is_common(text) and not is_given_name(text)
+        if not just_a_word or (run and word.person > 0.5):  # Brown may be a surname; "Try" is no first name
+            run.append(word)
     if run:
         yield run
+
+
+def _is_borrowed(word: str) -> bool:
+    return is_technical(word) or word.lower() in word_list("eponyms") or word.lower() in ASSISTANTS
 
 
 def _is_a_person(passage: str, start: int, end: int, chance: float) -> bool:
     """The model learned from news: it takes tools for people, and unfamiliar names for firms or places."""
     words = passage[start:end].replace("-", " ").split()
     first, cued = words[0], is_cued(passage, start, end)
-    borrowed = [
-        is_technical(word) or word.lower() in word_list("eponyms") or word.lower() in ASSISTANTS for word in words
-    ]
-    if (
-        end - start < 2
-        or names_a_thing(passage, end)
-        or any(word.lower() in ASSISTANTS for word in words[:1] if all(borrowed))
-    ):
+    if end - start < 2 or names_a_thing(passage, end) or has(r"^(?:John|Jane) (?:Doe|Smith)$", passage[start:end]):
         return False
-    if all(borrowed) or (len(words) == 1 and is_common(first)):
-        return cued and chance > 0.5
+    if all(_is_borrowed(word) or is_common(word) for word in words):
+        full_name = len(words) > 1 and is_given_name(first) and not any(map(_is_borrowed, words)) and chance > 0.9
+        may_be = first.lower() not in ASSISTANTS and (is_given_name(first) or not is_technical(first))
+        return full_name or (cued and chance > 0.5 and may_be)
     if len(words) > 1:
         if any(map(is_technical, words)) and not is_given_name(first):
             return False
-        return (
-            chance > 0.5 or (is_given_name(first) and not is_common(first)) or (cued and not any(map(is_common, words)))
-        )
+        familiar = is_given_name(first) and not is_common(first)
+        return chance > 0.5 or familiar or (cued and not any(map(is_common, words)))
     if is_given_name(first):
         return chance > 0.1 or cued or not is_known(first)
-    tool_like = has(
-        r"(?i)\b(?:use|uses|using|try|install|run|add|import|the|an?|in|on|via|into|over|vs\.?) $", passage[:start]
+    if cued or is_ordinary(first):
+        return cued
+    listed_with_tools = has(r"\bvs\b|\b(?:frameworks?|librar(?:y|ies)|packages?|fonts?)\b", passage) or any(
+        map(_is_borrowed, compiled(r"(?<=, | and | or )\p{Lu}\w+|\p{Lu}\w+(?=, | and | or )").findall(passage))
     )
-    return cued or (chance > 0.9 and not tool_like)
+    return acts(passage, end) or (chance > 0.5 and not listed_with_tools and not is_used_like_a_tool(passage, start))

@@ -21,12 +21,13 @@ from contextecho_redaction.rules.secret_values import (
 from contextecho_redaction.spans import Span
 
 _STRONG = rf"{PASSWORD_WORDS}|{KEY_WORDS}|secret|token|api_?key|credential|mnemonic"
-_WEAK = r"pass|pwd?|mdp|psk|keys?|auth|creds|pat|pin|otp|cv[vc]|salt|pepper|sig|signature|sid|sess(?:ion)?_?(?:id)?|jwt"
+_WEAK = r"pass|pwd?|mdp|psk|keys?|auth|creds|pat|pin|otp|cv[vc]|salt|pepper|sig|signature|sid|sess(?:ion)?_?(?:id)?|jwt|appid|code"
 _NAMED = rf"(?i)(?:(?:{_STRONG})[\w.-]{{0,24}}|(?:{_WEAK})(?:[_.-][a-z0-9]{{1,10}}|\d)?)"
 _NAME = r"(?<![\w.-])(?P<name>(?:(?:API|[Aa]pi|[Aa]ccess|[Ss]ecret|[Pp]rivate|[Ll]icen[sc]e|[Aa]pp) )?[\w.-]{2,80}+)"
 QUOTED = r"""(?:[bruf@]|\$)?(?P<quote>"{3}|'{3}|["'`])(?P<value>(?:\\.|(?!(?P=quote)).){1,2000}+)(?:(?P=quote)|$)"""
 _BARE = r"""(?P<value>(?:[^\s"'`\\]|\\(?![nrt"'\s])){1,1000}+)"""
-_TYPE = r"(?: ?:[ ]?&?[A-Za-z][\w.\[\]<>| ']{0,24}?(?= =)| string(?= =))?"
+_WRAPPED = r"""(?:new |\[\])?[A-Za-z][\w.:]{0,60}+\([bf]?(?P<quote>["'])(?P<value>[^\s"']{6,999}+)(?P=quote)"""
+_TYPE = r"(?: ?: &?[A-Za-z][\w.\[\]<>| ']{0,24}?(?= =)| string(?= =)| \d(?=:))?"
 
 
 def value_at(text: str, position: int) -> tuple[int, int, bool] | None:
@@ -45,44 +46,62 @@ def value_at(text: str, position: int) -> tuple[int, int, bool] | None:
 
 
 def _assigned(match: Match) -> Iterator[Span]:
-    name, operator, text = match["name"], match["operator"], match.string
-    if not (promise := holds(name)) or not (found := value_at(text, match.end())):
+    name, text = match["name"], match.string
+    in_a_query = name in ("code", "appid") and before(match, 1) in ("?", "&")
+    promise = Holds.MAYBE if in_a_query else holds(name)
+    if not promise or not (found := value_at(text, match.end())):
         return
     start, end, quoted = found
-    rest = text[end : end + 200].partition("\n")[0].rstrip()
-    if not quoted and text[start:end] in ("|", "|-", ">", ">-"):
+    if quoted:
+        yield from _quoted_value(match, promise, start, end)
+    elif text[start:end] in ("|", "|-", ">", ">-"):
         yield from _block_scalar(text, end, promise)
-        return
-    if quoted and has(r"^[\s,:)\]+;]", text[start:end]) and has(r"[\"']", before(match, 80)):
+    elif wrapped := compiled(_WRAPPED).match(text, start):
+        if _is_odd(wrapped["value"], promise):
+            yield span_of(wrapped, Kind.CREDENTIAL)
+    elif not match["operator"].startswith(("==", "!=")):
+        yield from _bare_value(match, promise, start, end)
+
+
+def _quoted_value(match: Match, promise: Holds, start: int, end: int) -> Iterator[Span]:
+    value, name = match.string[start:end], match["name"]
+    if has(r"^[\s,:)\]+;]", value) and has(r"[\"']", before(match, 80)):
         return  # the quote closes the string that holds the name: print("password: ", x)
-    tight = operator == "=" and text[match.start("operator") - 1] != " " and match.end() == match.end("operator")
-    ahead = before(match, 60)
-    setting = tight and name.upper() == name and not has(r"\(\s*$|, $", ahead)
-    in_list = tight and (
-        name.startswith("-") or ("." in name and not name.startswith("self.")) or ahead[-1:] in ("?", "&", ";")
-    )
-    alone = (
-        operator == ":"
-        and not rest
-        and has(rf"^{GUTTER}(?:- )?$", ahead)
-        and not has(r"^[A-Z][A-Za-z]+$|_", text[start:end])
-    )
-    if not quoted and operator == ":" and promise is Holds.PASSWORD and has(r"^(?: [a-z]{3,12}){2,23}$", rest):
-        end += len(rest)  # a passphrase
-        alone = True
-    literal = quoted or ((setting or in_list or alone) and not is_code(text[start:end]))
-    if operator.startswith(("==", "!=")) and not (quoted and not is_wordy(text[start:end])):
+    if match["operator"].startswith(("==", "!=")) and is_wordy(value):
         return
-    if not literal and has(r"^ (?:[-+*/%|&?=<>]|or |and |if |for |as )", rest):
-        return  # an expression goes on
-    if has(r"^[\w-]+=[^=]", text[start:end]) and has(r"(?i)cookie", name):
-        return  # the cookie rule takes these apart
-    if rest[:1] == " " and operator == ":" and not quoted and not alone and is_wordy(text[start:end]):
-        return  # a sentence: "password: must have eight letters"
     if is_secret(
-        text[start:end], promise, literal=literal, setting=name.isupper() and "_" in name and (setting or alone)
+        value, promise, literal=True, setting=_is_setting(name) and match["operator"] == "=" and "=" in match[0][-1]
     ):
-        yield Span(start, end, Kind.CREDENTIAL, text[start:end])
+        yield Span(start, end, Kind.CREDENTIAL, value)
+
+
+def _bare_value(match: Match, promise: Holds, start: int, end: int) -> Iterator[Span]:
+    """With no quotes, the syntax around it must tell a literal from a variable."""
+    name, operator, text = match["name"], match["operator"], match.string
+    value, ahead = text[start:end], before(match, 60)
+    rest = text[end : end + 200].partition("\n")[0].rstrip()
+    if has(r"^[\w-]+=[^=]", value) and has(r"(?i)cookie", name):
+        return  # the cookie rule takes these apart
+    if operator == "=" and " " not in match[0]:  # a shell, a flag, a properties file, a query or a connection string
+        literal = (name.isupper() and not has(r"\(\s*$|, $", ahead)) or has(r"^-|^(?!self\.)\w+\.", name)
+        literal = literal or has(r"[?&;]$|\w=[^\s,(]+ $", ahead) or (not rest and not ahead)
+    elif operator == ":" and has(rf"^{GUTTER}(?:- )?$", ahead):  # YAML, unless the value names a type or a variable
+        if promise is Holds.PASSWORD and has(r"^(?: [a-z]{3,12}){2,23}$", rest):
+            value, rest = value + rest, ""  # a passphrase
+        literal = (not rest or rest.lstrip().startswith("# ")) and not has(r"^[A-Z][A-Za-z]+$|_\D", value)
+    else:
+        literal = operator == ":-"
+    literal = literal and not is_code(value)
+    if not literal and has(r"^ (?:[-+*/%|&?=<>] |or |and |if |for |as )", rest) and has(r"^[A-Za-z_]+\d?$", value):
+        return  # an expression goes on
+    if not literal and operator == ":" and rest[:1] == " " and is_wordy(value):
+        return  # a sentence: "password: must have eight letters"
+    if is_secret(value, promise, literal=literal, setting=literal and _is_setting(name)):
+        yield Span(start, start + len(value), Kind.CREDENTIAL, value)
+
+
+def _is_setting(name: str) -> bool:
+    return name.isupper() and "_" in name
 
 
 def _block_scalar(text: str, position: int, promise: Holds) -> Iterator[Span]:
@@ -97,14 +116,26 @@ def _named_literal(match: Match) -> Iterator[Span]:
         yield span_of(match, Kind.CREDENTIAL)
 
 
-def _named_oddity(match: Match) -> Iterator[Span]:
+def _is_odd(value: str, promise: Holds) -> bool:
     """For syntax that proves little: the value must look like a secret by itself."""
+    if has(
+        r"^(?i:(?:\w*_)?(?:pass|secret)[a-z_]*\d)$|^[\w.-]{1,20}=[^=]|^[a-z]+:\d+$|^\[|^[A-Z\d]+(?:_[A-Z\d]+)+$", value
+    ):
+        return False
+    if " " in value:
+        return looks_random(value, 40) and value.count(" ") < 6  # a salt drawn from every printable character
+    if not is_password_like(value) or not is_secret(value, promise, literal=not is_code(value)):
+        return False
+    return promise is Holds.PASSWORD or (looks_random(value, 12) and has(r"\d|[a-z][A-Z].*[a-z][A-Z]", value))
+
+
+def _named_oddity(match: Match) -> Iterator[Span]:
     promise, value = holds(match["name"]), match["value"]
-    if promise and is_password_like(value) and is_secret(value, promise, literal=not is_code(value)):
-        if has(r"(?i)^(?:\w*_)?(?:pass|secret)[a-z_]*\d$|^[\w.-]{1,20}=[^=]|^[a-z]+:\d+$|^\[", value):
-            return
-        if promise is Holds.PASSWORD or (looks_random(value, 12) and has(r"\d", value)):
-            yield span_of(match, Kind.CREDENTIAL)
+    if not promise:
+        return
+    last_word = promise is Holds.PASSWORD and has(r"""^["']?\r?$""", after(match, 3, "value"))
+    if _is_odd(value, promise) or (last_word and has(r"^[a-z]+$", value) and not is_wordy(value)):
+        yield span_of(match, Kind.CREDENTIAL)
 
 
 def _authorization(match: Match) -> Iterator[Span]:
@@ -120,9 +151,9 @@ def _cookies(match: Match) -> Iterator[Span]:
     pairs = compiled(r"(?P<name>[\w.-]{1,60}+)=(?P<value>[^\s;\"'\\]{8,}+)")
     for pair in pairs.finditer(match.string, *match.span("pairs")):
         value = pair["value"]
-        if pair["name"].lower() not in ("domain", "expires", "path", "max-age", "samesite") and not is_stand_in(value):
-            if not is_wordy(value):
-                yield span_of(pair, Kind.BEARER)
+        attribute = pair["name"].lower() in ("domain", "expires", "path", "max-age", "samesite")
+        if not attribute and not is_stand_in(value) and not is_wordy(value):
+            yield span_of(pair, Kind.BEARER)
 
 
 def _secret_data(match: Match) -> Iterator[Span]:
@@ -170,7 +201,7 @@ RULES = (
         Kind.CREDENTIAL,
         rf"""{_NAME}(?:["'`\]]|\*\*){{0,3}}+{_TYPE}[ \t]{{0,40}}+(?P<operator>=>|:=|\?=|[=!]==?|:-(?<=\$\{{\w+:-)|<-|[:=])"""
         r"(?:\*\*(?= ))?[ \t]{0,40}+",
-        trigger=rf"""{_NAMED}["'`\]*]{{0,3}}(?: string)?[ \t]*(?:[:=]|[?!]=|<-)""",
+        trigger=rf"""{_NAMED}["'`\]*]{{0,3}}(?: string| \d)?[ \t]*(?:[:=]|[?!]=|<-)""",
         refine=_assigned,
         must_catch=(
             f"DB_PASSWORD=«{PASSWORD}» make run",
@@ -205,7 +236,7 @@ RULES = (
     Rule(
         "element",
         Kind.CREDENTIAL,
-        r"<(?:\w+:)?(?P<name>[\w.-]{2,60}+)(?: [^<>\n]{0,200})?>\s{0,40}(?:<!\[CDATA\[)?(?P<value>[^<>\s\]]{3,999}+)\s{0,40}[<\]]",
+        r"<(?:\w+:)?(?P<name>[\w.-]{2,60}+)(?: [^<>\n]{0,200})?>\s{0,40}(?:<!\[CDATA\[)?(?P<value>[^<>\s\]]{3,999}+)\s{0,40}(?:</|\]\])",
         trigger=rf"{_NAMED}(?: [^<>\n]{{0,60}})?>\s*[^\s]",
         lines=2,
         refine=_named_literal,
@@ -232,7 +263,7 @@ RULES = (
         "argument",
         Kind.CREDENTIAL,
         r"""(?:["'#](?P<name>[\w.-]{2,80}+)["'](?:\)?, ?|[)\]] (?:or|\|\||\?\?) |\)\.(?:type|fill)\()"""
-        r"""|(?<![\w-])(?P<name>\w{2,80}+)(?:\(| (?:\|\||\?\?) ))(?=[bf]?(?P<quote>["'])(?P<value>[^\s"']{6,999}+)(?P=quote))""",
+        r"""|(?<![\w-])(?P<name>\w{2,80}+)(?:\(| (?:\|\||\?\?) ))(?=[bf]?(?P<quote>["'])(?P<value>[^\s"']{6,999}+|[^"'\n]{40,99}+)(?P=quote))""",
         trigger=rf"""{_NAMED}(?:["'][)\]]?(?:, ?| or | \|\| | \?\? |\.\w{{4}}\()|\(| \|\| | \?\? )[bf]?["']""",
         refine=_named_oddity,
         must_catch=(
@@ -248,7 +279,7 @@ RULES = (
         Kind.CREDENTIAL,
         rf"""{_NAME}["'`]?(?:[ \t]{{1,40}}+(?:[|│] {{1,40}}+)?)(?=["'`]?(?P<value>[^\s"'`]{{6,999}}+)(?<![.,;)]))"""
         rf"""|{_NAME}[ \t](?=(?P<value>[^\s"'`]{{6,200}})[.,;)](?!\S))""",
-        trigger=rf"""{_NAMED}["'`]?[ \t]+(?:(?:\||│) +)?["'`]?[^\s]{{0,24}}[0-9!@#$%^&*]""",
+        trigger=rf"""{_NAMED}["'`]?[ \t]+(?:(?:\||│) +)?["'`]?[^\s]{{0,24}}[0-9!@#$%^&*]|password ["']?\w+["']?\r?\n""",
         refine=_named_oddity,
         must_catch=(
             f"requirepass «{PASSWORD}»",

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
@@ -46,7 +47,7 @@ class Rule:
     def spans(self, text: str, start: int, end: int) -> Iterator[Span]:
         pattern = compiled(self.pattern)
         group: str | int = "value" if "<value>" in self.pattern else 0
-        for match in pattern.finditer(text, start, end, concurrent=False):
+        for match in pattern.finditer(text, start, end):
             if self.refine:
                 yield from self.refine(match)
             elif (value := match[group]) and (not self.accept or self.accept(value)):
@@ -75,4 +76,10 @@ def after(match: Match, width: int, group: str | int = 0) -> str:
 
 
 def has(pattern: str, text: str) -> bool:
-    return compiled(pattern).search(text, concurrent=False) is not None
+    return _searcher(pattern)(text) is not None
+
+
+@cache
+def _searcher(pattern: str) -> Callable[[str], object]:
+    """`re` answers a small question several times sooner; `regex` knows Unicode's classes."""
+    return (compiled(pattern) if r"\p{" in pattern else re.compile(pattern, re.MULTILINE)).search

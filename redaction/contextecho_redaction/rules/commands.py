@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextecho_redaction.kinds import Kind
 from contextecho_redaction.lexicon import is_common, is_known, is_wordy, looks_random
 from contextecho_redaction.rules.assignments import value_at
-from contextecho_redaction.rules.base import Match, Rule, compiled, has, span_of
+from contextecho_redaction.rules.base import Match, Rule, after, compiled, has, span_of
 from contextecho_redaction.rules.samples import HEX, PASSWORD, noise
 from contextecho_redaction.rules.secret_values import (
     KEY_WORDS,
@@ -46,6 +46,9 @@ _PLACES = (
     (r"sqlplus|expdp|impdp", r" \w{1,40}/", "sqlplus scott/{}"),
     (r"ConvertTo-SecureString", r"(?: -String)? ", "ConvertTo-SecureString '{}' -AsPlainText"),
     (r"rabbitmqctl", r" (?:add_user|change_password) \S{1,99} ", "rabbitmqctl add_user ops {}"),
+    (r"net user", r" \S{1,99} (?!/)", "net user ops {} /add"),
+    (r"wandb|hf auth|huggingface-cli", r" login (?=\S{0,40}\d)", "wandb login {}"),
+    (r"AUTH", r" (?:\w+ )?(?=\S{0,40}\d\S*$)", "AUTH {}"),
     (r"vault", r" (?:login|operator unseal) (?=\S{0,40}\d)", "vault login {}"),
 )
 _BETWEEN = r"""(?:[ ,:=(*-]{1,4}+[\p{L}'’-]{1,20}+){0,7}?[ \t,:=*>→-]{0,5}+(?:\n{1,2} {0,8})?"""
@@ -64,7 +67,9 @@ def _flag(match: Match) -> Iterator[Span]:
     if promise and (found := value_at(match.string, match.end())):
         start, end, quoted = found
         value = match.string[start:end]
-        more_words = (not quoted and has(r"^ [a-z]", match.string[end : end + 2]) and is_wordy(value)) or is_common(value)
+        more_words = (not quoted and has(r"^ [a-z]", match.string[end : end + 2]) and is_wordy(value)) or is_common(
+            value
+        )
         usage = has(r"^-|^[A-Z_]+\]?$", value)
         if not usage and not more_words and is_secret(value, promise, literal=True):
             yield Span(start, end, Kind.CREDENTIAL, value)
@@ -93,7 +98,9 @@ def _in_a_sentence(match: Match) -> Iterator[Span]:
         ):
             return
         if "\n" in between and not said:
-            return
+            said = password and has(r"^\W+$", between) and has(r"^\W?$", after(found, 3))  # alone under a heading
+            if not said:
+                return
         if has(r"[=(]", between) and "密" not in between:
             return  # code, which other rules read
         if is_stand_in(value) or is_code(found["value"]) or has(r"=[^=]|^[\w+]+:|,", value):
@@ -110,6 +117,13 @@ def _in_a_sentence(match: Match) -> Iterator[Span]:
         if secret:
             yield Span(found.start("value"), found.start("value") + len(value), Kind.CREDENTIAL, value)
             return
+
+
+def _before_its_name(match: Match) -> Iterator[Span]:
+    value = match["value"]
+    odd = looks_random(value, 20) or (match["word"].startswith("pass") and _odd_password(value))
+    if odd and not is_code(value) and not is_stand_in(value):
+        yield span_of(match, Kind.CREDENTIAL)
 
 
 def _seed_phrase(match: Match) -> Iterator[Span]:
@@ -188,7 +202,7 @@ RULES = (
     Rule(
         "sentence",
         Kind.CREDENTIAL,
-        rf"(?i)(?<![a-z_.])(?:(?P<password>{PASSWORD_WORDS}|pw|pwd|pin(?: code)?(?= is))|{KEY_WORDS}|token|key|secret)s?(?![a-z_])",
+        rf"(?i)(?<![a-z_.<])(?:(?P<password>{PASSWORD_WORDS}|pw|pwd|pin(?: code)?(?= is))|{KEY_WORDS}|token|key|secret)s?(?![a-z_])",
         trigger=rf"(?i)(?:{PASSWORD_WORDS}|{KEY_WORDS}|\bpwd?\b|\bpin (?:code )?is)"
         r"|(?:token|key|secret)s?[ :,][^\n]{0,60}[\w+/-]{16}|(?:token|key|secret)(?: is)?: ?\n",
         refine=_in_a_sentence,
@@ -203,6 +217,35 @@ RULES = (
             "The password is hashed with bcrypt and sha256.",
             f"the token fix is in commit {noise(40, HEX)}",
         ),
+    ),
+    Rule(
+        "password-then-its-name",
+        Kind.CREDENTIAL,
+        r"""(?<!\S)["'`]?(?P<value>[^\s"'`]{6,200}+)["'`]? (?:is|as|was) (?:[a-z']{1,12} ){0,3}(?P<word>password|passphrase|token|key)\b""",
+        trigger=r" (?:is|as|was) [a-z' ]*(?:password|passphrase|token|key)",
+        refine=_before_its_name,
+        must_catch=(f"use «{PASSWORD}» as the admin password",),
+        must_keep=("use user_id2 as the key, and argon2 as the password hash",),
+    ),
+    Rule(
+        "kubernetes-literal",
+        Kind.CREDENTIAL,
+        r"""--from-literal[= ]["']?[\w.-]{1,80}=["']?(?P<value>[^\s"']{6,999}+)""",
+        trigger=r"--from-literal",
+        accept=lambda value: _odd_password(value) and not is_wordy(value),
+        must_catch=(f"--from-literal=stripe=«{noise(24)}»",),
+        must_keep=("--from-literal=mode=verbose",),
+    ),
+    Rule(
+        "one-time-code",
+        Kind.CREDENTIAL,
+        r"(?i)(?:verification|one-time|2fa|mfa|security|login|recovery|backup) codes?(?: is| are)?[: \n]{1,4}"
+        r"(?P<value>\d{3} ?\d{3,5}\b|(?:\w{4,5}-\w{4,5}\b[ ,\n]{0,2}){1,16}(?<=\w))",
+        trigger=r"(?i)(?:verification|one-time|2fa|mfa|security|login|recovery|backup) code",
+        lines=16,
+        accept=lambda value: not is_wordy(value) and value != "123456",
+        must_catch=("Your verification code is «598 321».", "recovery codes: «o3pxa-70e4h fi4zv-tmdr1»"),
+        must_keep=("the login code works-fine here",),
     ),
     Rule(
         "seed-phrase",

@@ -71,7 +71,7 @@ def _international(match: Match) -> Iterator[Span]:
         return
     while len(_digits(number)) >= 8:
         # In a diff, a line of digits starts with a plus too.
-        if _is_phone(number, (None,), strictly=not before(match, 1) or number[1:].isdigit()):
+        if _is_phone(number, ("GB",), strictly=not before(match, 1) or number[1:].isdigit() or number[0] == "0"):
             yield Span(match.start(), match.start() + len(number), Kind.PHONE, number)
             return
         number = number.rpartition(" ")[0]
@@ -133,8 +133,8 @@ RULES = (
     Rule(
         "international-phone",
         Kind.PHONE,
-        r"(?<![\w+)\]])\+[1-9]\d{0,2}(?:[ .-]?\(\d{1,4}\))?(?:[ .-]?\d){6,13}+(?!\w)",
-        trigger=r"\+[1-9](?:[ .()-]{0,2}\d){7}",
+        r"(?<![\w+)\]])(?:\+|(?<![\d.:-] ?)00(?=\d{1,3} \d{2,5}[ -]\d{3}))[1-9]\d{0,2}(?:[ .-]?\(\d{1,4}\))?(?:[ .-]?\d){6,13}+(?!\w)",
+        trigger=r"(?:\+|\b00)[1-9](?:[ .()-]{0,2}\d){7}",
         refine=_international,
         must_catch=("ring «+44 (0)20 7946 0123»", "to=«+14158672310»", "«+33 6 12 34 56 78» 2026"),
         must_keep=("x = y +1234567890123456", "2026-03-02 09:14:55 +0100 2026", "lat +37.7749295"),
@@ -161,9 +161,9 @@ RULES = (
         "labelled-phone",
         Kind.PHONE,
         r"(?i)(?:phone|(?<![a-z])(?:tel|telefoo?n[oe]?|tél(?:éphone)?|teléfono|mobile?|móvil|celular|cell|handy|fax|whatsapp|msisdn"
-        r"|(?:call|text|ring|reach) (?:me|us|him|her|them)|my number)|电话|手机|電話|전화|телефон)"
+        r"|(?:call|text|ring|reach) (?:me|us|him|her|them)|my number|(?:call|dial|ring)(?= \d{3} \d{3} \d{4}))|电话|手机|電話|전화|телефон)"
         r"""(?:[ _-]?(?:number|no|nr|num|号码?|番号))?(?: (?:is|at|on))?[\s"'.:=#>是*]{0,6}(?P<value>[+(]{0,2}\d(?:[ ./()-]{0,2}\d){6,14})(?![\w:])""",
-        trigger=r"(?i)(?:phone|tel|tél|mobil|móvil|cell?|handy|fax|whatsapp|msisdn| me| us| him| her| them|my number|电话|手机|電話|전화|телефон)"
+        trigger=r"(?i)(?:phone|tel|tél|mobil|móvil|cell?|handy|fax|whatsapp|msisdn| me| us| him| her| them|my number|call|dial|ring|电话|手机|電話|전화|телефон)"
         r"[^\n\d]{0,20}\d(?:[ ./()-]{0,2}\d){6}",
         accept=_dialable,
         must_catch=('"phone_number": "«4158672310»"', "手机号是«13812345679»"),

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from contextecho_redaction.kinds import Kind
-from contextecho_redaction.lexicon import is_common, is_stock_account, is_technical, is_wordy
+from contextecho_redaction.lexicon import is_common, is_given_name, is_stock_account, is_technical, is_wordy
 from contextecho_redaction.rules.base import Match, Rule, after, before, compiled, has, span_of
 from contextecho_redaction.rules.hosts import host_spans, is_private_host
 from contextecho_redaction.spans import Span, lesson
@@ -18,34 +18,42 @@ CONTAINERS = (
 
 _NAME = r"[\p{L}\p{N}_][\p{L}\p{N}_.@+-]{0,63}+"
 _SLASH = r"(?:/|\\{1,8})"
+_SURNAMES = r"(?: \p{Lu}[\p{L}'.-]{0,30}+){1,2}(?=[/\\\"']|\r?$)"
+_PROJECT = rf"(?:{_SLASH}(?i:{CONTAINERS})(?=[/\\]))+{_SLASH}(?P<value>{_NAME})"
 _MOUNTS = r"(?:/mnt/\w|/cygdrive/\w|/var|/export|/usr|/nfs|/Volumes/[^/]+|/host\w*|wsl[$.][\w.$\\/-]*|(?<![\w.])/\w|:\d+|file:/*|-[IL])$"
 
 
 def _home(match: Match) -> Iterator[Span]:
     name = match["value"].rstrip(".")
-    if is_stock_account(name):
+    if is_stock_account(name) or (
+        name.istitle() and is_technical(name) and not has(r"^[/\\]", after(match, 1, "value"))
+    ):
         return
-    ahead = before(match, 60)
-    if has(r"[\w.)}\]*]$", ahead) and not has(_MOUNTS, ahead) and not has(r"\\[nrt]$", ahead):
+    ahead = before(match, 60).rstrip("\\")
+    if has(r"[\w.)}\]*]", ahead[-1:]) and not has(_MOUNTS, ahead) and not has(r"\\[nrt]$", ahead):
         # Part of a longer path, as in pages/home/Dashboard: a home only if the name is no word and more follows.
         if is_wordy(name) or has(r"[A-Z.]", name) or not has(r"^[/\\]", after(match, 1, "value")):
             return
-    elif match["root"] == "home" and (is_technical(name) or has(r"\.[a-z]{2,4}$", name)) and name not in ("max", "dom"):
-        if is_wordy(name) and not has(rf"(?i)^/(?:\.|(?:{CONTAINERS})/)", after(match, 30, "value")):
-            return  # a route, such as /home/settings
+    elif match["root"] == "home" and _is_a_route(name, after(match, 30, "value")):
+        return
     end = match.start("value") + len(name)
-    spaced = compiled(r"(?: \p{Lu}[\p{L}'.-]{0,30}+){1,2}(?=[/\\\"']|\r?$)").match(match.string, end)
-    if spaced and match["root"] != "home" and name[0].isupper():
+    if match["root"] != "home" and name[0].isupper() and (spaced := compiled(_SURNAMES).match(match.string, end)):
         end = spaced.end()
     yield Span(match.start("value"), end, Kind.HOME, match.string[match.start("value") : end])
-    project = compiled(rf"(?:{_SLASH}(?i:{CONTAINERS})(?=[/\\]))+{_SLASH}(?P<value>{_NAME})").match(match.string, end)
+    project = compiled(_PROJECT).match(match.string, end)
     if project and not is_wordy(folder := project["value"].rstrip(".")) and not has(r"\.\w{1,5}$", folder):
         yield Span(project.start("value"), project.start("value") + len(folder), Kind.PROJECT, folder)
 
 
+def _is_a_route(name: str, following: str) -> bool:
+    """As /home/settings is."""
+    of_the_web = (is_technical(name) and not is_given_name(name)) or has(r"\.[a-z]{2,4}$", name)
+    return of_the_web and is_wordy(name) and not has(rf"(?i)^/(?:\.|(?:{CONTAINERS})/)", following)
+
+
 def _dashed_home(match: Match) -> Iterator[Span]:
     name = match["value"]
-    if not is_stock_account(name) and (match["root"] == "Users" or not is_technical(name)):
+    if not is_stock_account(name) and (match["root"] == "Users" or not is_technical(name) or is_given_name(name)):
         yield span_of(match, Kind.HOME)
 
 
@@ -91,8 +99,8 @@ RULES = (
     Rule(
         "home",
         Kind.HOME,
-        rf"{_SLASH}(?P<root>Users|home|Documents and Settings|(?<=:[/\\]+)(?i:users)){_SLASH}(?P<value>{_NAME})",
-        trigger=r"(?i)[/\\](?:users|home|and Settings)[/\\]|Settings\\",
+        rf"[/\\](?P<root>Users|home|Documents and Settings|(?:users|USERS)(?<=:[/\\]+.....)){_SLASH}(?P<value>{_NAME})",
+        trigger=r"(?:[/\\](?:Users|home)|:[/\\]+(?i:users)|and Settings)[/\\]+[^</\\]",
         refine=_home,
         must_catch=(
             "cat /Users/«max»/.zshrc",
@@ -147,6 +155,15 @@ RULES = (
         must_keep=("root@localhost:~# ls", "npm i left@latest > log", "c = a@b # product"),
     ),
     Rule(
+        "file-server",
+        Kind.MACHINE,
+        r"(?<![\w\\:.%$)])\\\\(?:\\\\)?(?P<value>[A-Za-z][\w-]{3,62}+)\\{1,2}[A-Za-z]\w",
+        trigger=r"\\\\[A-Za-z][\w-]{3,}\\",
+        accept=lambda name: not is_wordy(name) and not is_wordy(name[1:]) and not has(r"^[uxU][0-9a-fA-F]{2}", name),
+        must_catch=(r"copy \\«tarn-nas01»\share\a.txt",),
+        must_keep=(r"\\server\share", r"'\\u00e9\\nfoo'"),
+    ),
+    Rule(
         "device",
         Kind.MACHINE,
         r"(?<![\w-])(?:(?P<owner>\p{Lu}\p{Ll}{1,24}?)(?:s-|['’]s )|\w{2,24}-(?=(?:MacBook|MBP|ThinkPad|iMac)))"
@@ -162,9 +179,10 @@ RULES = (
         Kind.USER,
         r"""(?:\b(?:USER|LOGNAME|USERNAME|SUDO_USER)=|\buid=\d+\(|(?i:\b(?:user_?name|login|handle|github_user))["']? ?[:=] ?["']"""
         r"|(?i:\busername): |\bwhoami\r?\n(?:\w+\\)?|(?i:logged in (?:to \S+ )?(?:as|account)) |\b(?:TODO|FIXME|XXX|NOTE)\(@?"
-        r"|Accepted \w+ for |^ +User (?=\S+$)|(?i:\b(?:cc|thanks|ping|ask|by|from|to|assignee:|reviewers?:)) @)"
-        r"(?P<value>[A-Za-z][\w-]{1,38}+(?:\.[a-z]{2,30}+)?)(?![(\[/@]|\.\w)",
-        trigger=r"""(?i)(?:USER|LOGNAME)=|uid=\d|(?:user_?name|login|handle|github_user)["']? ?[:=]|whoami|logged in |(?:TODO|FIXME|XXX|NOTE)\(|Accepted \w+ for|  User |[a-z:] @[a-z]""",
+        r"|Accepted \w+ for |\[sudo\] password for |\bchown (?:-R )?|\b(?:useradd|adduser|su -|sudo -u) (?:-m )?|^[\w.-]+:\S+ (?=\S+\$ )"
+        r"|(?<![\w\\/:])(?!HK|NT )[A-Z]{3,15}\\(?=[a-mo-qsv-wyz][a-z]|[nrtux][aeiou][a-z]{3,}\b(?<=\b(?:CORP|DOMAIN|AD)\\\w+))|^ +User (?=\S+$)|(?i:\b(?:cc|thanks|ping|ask|by|from|to|assignee:|reviewers?:)) @)"
+        r"(?P<value>[A-Za-z][\w-]{1,38}+(?:\.[a-z]{2,30}+)?)(?![(\[/@\\]|\.\w)",
+        trigger=r"""(?i)(?:USER|LOGNAME)=|uid=\d|(?:user_?name|login|handle|github_user)["']? ?[:=]|whoami|logged in |(?:TODO|FIXME|XXX|NOTE)\(|Accepted \w+ for|password for|chown |useradd|adduser|su -|sudo -u|\w\$ |(?-i:[A-Z]{3}\\[a-z]{3})|  User |[a-z:] @[a-z]""",
         lines=1,
         accept=lambda name: _odd_account(name) and not (is_wordy(name) and not name.islower()),
         must_catch=("USER=«ivarga»", "uid=501(«ivarga»)", "# TODO(«ivarga»): tidy", "cc @«ivarga»"),

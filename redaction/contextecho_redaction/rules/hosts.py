@@ -76,7 +76,9 @@ def host_spans(start: int, host: str) -> Iterator[Span]:
     yield Span(start, start + len(host), Kind.HOST, host)
     if "." not in host:
         return
-    if owned := compiled(rf"(?i)([^.]+)\.(?:{_TENANTS}|{_INTERNAL})$").search(host):
+    if has(r"^[\w-]+\.(?:local|lan)$", host) and has(r"-|\d", name := host.partition(".")[0]):
+        yield lesson(Kind.HOST, name)
+    elif owned := compiled(rf"(?i)([^.]+)\.(?:{_TENANTS}|{_INTERNAL})$").search(host):
         if len(owned[1]) >= 6 and not is_wordy(owned[1].rstrip("0123456789")) and not has(r"\d.*[a-z-]", owned[1]):
             yield lesson(Kind.HOST, owned[1])
     else:
@@ -246,8 +248,10 @@ RULES = (
         Kind.CLOUD,
         r"(?:\b(?:gcr\.io|pkg\.dev)/|(?:gcloud|firebase|bq) [^\n]{0,200}?(?:--project(?:_id)?[ =]|set project )"
         rf"|(?i:project_?id|(?:gcp|gcloud|google_cloud)_project){_SET}(?=[a-z0-9]+-)|\bprojects/(?=[\w-]+/(?:locations|zones|regions|topics|secrets|global|databases|subscriptions)/)"
-        rf"|AccountName=|(?i:resourceGroups)/|--resource-group[ =]|--account-name[ =]){_NAME}",
-        trigger=r"(?i)gcr\.io/|pkg\.dev/|-project|set project|project_?id|d_project|p_project|projects/|AccountName=|resource-?Group|-account-name",
+        rf"|AccountName=|(?i:resourceGroups)/|--resource-group[ =]|--account-name[ =]"
+        rf"|\bproject *= *\"(?=[a-z-]+-(?:prod|dev|staging|\d{{3}}))|(?i:from|join|into|table) `(?=[a-z][\w]*-[\w-]+\.\w+\.\w)"
+        rf"|\b(?:heroku|fly(?:ctl)?) [^\n]{{1,120}}? (?:-a|--app)[ =])(?P<value>[a-z0-9][a-z0-9_-]{{2,62}}+)",
+        trigger=r"(?i)gcr\.io/|pkg\.dev/|-project|set project|project_?id|d_project|p_project|projects/|AccountName=|resource-?Group|-account-name|project *= *\"|(?:from|join|into|table) `|heroku |fly(?:ctl)? ",
         accept=_cloud_name,
         must_catch=("gcloud config set project «tavolino-prod-4411»", "gcr.io/«brindle-ci»/api:1"),
         must_keep=("project_id = settings.project", "gcloud run deploy --project my-project"),

@@ -8,6 +8,7 @@ from typing import Any
 
 from contextecho_redaction.kinds import Kind
 from contextecho_redaction.rules.base import Match, Rule, has
+from contextecho_redaction.rules.samples import HEX, noise
 from contextecho_redaction.spans import Span
 
 _NATIONAL_IDS = {
@@ -73,7 +74,7 @@ RULES = (
         Kind.CARD,
         r"(?<![\w.-]|\d )(?:[2-6]\d{3}([ -])\d{4}\1\d{4}\1\d{4}|3\d{3}[ -]\d{6}[ -]\d{4,5})(?![\w-]|\.\d| \d{3,}\b)"
         r"|(?<![\w.-])[2-6]\d{13,15}(?![\w-]|\.\d)",
-        trigger=r"(?:^|[^\d ]) *[2-6]\d{3}[ -]\d{4}[ -]\d{4}[ -]\d{4}(?:$|[^\d ]| \D| \d\d\D)|3\d{3}[ -]\d{6}[ -]\d{4}|\b[2-6]\d{13,15}\b",
+        trigger=r"(?:^|[^\d ]|\D )[2-6]\d{3}[ -]\d{4}[ -]\d{4}[ -]\d{4}(?:[^\d ]| \D| \d\d\D)|3\d{3}[ -]\d{6}[ -]\d{4}|\b[2-6]\d{13,15}\b",
         accept=_is_card,
         must_catch=("paid with «4539 1488 0343 6467» 12/28", "«4539148803436467»"),
         must_keep=("4242 4242 4242 4242", "4539 1488 0343 6468", "0.4539148803436467"),
@@ -104,6 +105,16 @@ RULES = (
         accept=_numbered,
         must_catch=("sort code «20-41-77», account number «73019284»",),
         must_keep=("account_number = 123456789",),
+    ),
+    Rule(
+        "wallet",
+        Kind.BANK,
+        r"(?i:wallet|send (?:it )?to|my address)\w{0,8}[\w\"' :=]{1,16}?(?P<value>0x[0-9a-fA-F]{40}|[13][1-9A-HJ-NP-Za-km-z]{25,34})\b"
+        r"|\b(?P<value>bc1[02-9ac-hj-np-z]{38,58})\b",
+        trigger=r"(?i)wallet|send (?:it )?to|my address|\bbc1\w{20}",
+        accept=lambda value: len(set(value)) > 8,
+        must_catch=(f"my wallet is «0x{noise(40, HEX)}»",),
+        must_keep=("wallet = 0x" + "0" * 40,),
     ),
     Rule(
         "national-id",

@@ -13,7 +13,7 @@ from contextecho_redaction.lexicon import (
     is_technical,
     is_wordy,
 )
-from contextecho_redaction.rules.base import Match, Rule, compiled, has, span_of
+from contextecho_redaction.rules.base import Match, Rule, after, compiled, has, span_of
 from contextecho_redaction.spans import Span
 
 _PART = r"(?:\p{Lu}\.|\p{Lu}[\p{LC}\p{M}]{0,24}+(?:['’-](?!s\b)\p{LC}{1,24}+){0,2})"
@@ -49,6 +49,8 @@ def _listed(match: Match) -> Iterator[Span]:
     found: Match | None = match
     following = compiled(rf"""(?: <[^<>\n]{{1,99}}>)?["']?(?:,? and |, ?| & |; )["']?(?P<value>{FULL_NAME})""")
     while found and is_person(found["value"]) and _is_surely_a_name(found["value"]):
+        if has(r"^,? (?:Inc|LLC|Ltd|GmbH|AB|AG|S\.A)\b", after(found, 8)):
+            return
         yield span_of(found, Kind.PERSON)
         found = following.match(match.string, found.end())
 

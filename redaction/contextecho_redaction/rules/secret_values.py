@@ -27,16 +27,22 @@ class Holds(Enum):
 
 
 _QUALIFIERS = frozenset(
-    ["prod", "production", "dev", "development", "staging", "stage", "live", "test", "local", "old", "new", "current", "backup", "value", "val", "raw", "plain", "text", "str", "string", "hash", "b64", "base", "hex", "enc", "encoded", "encrypted", "confirm", "confirmation", "again", "default", "admin", "root", "is", "data", "content", "pem"]
+    "prod production dev development staging stage live test local old new current backup value val raw plain text "
+    "str string hash b64 base hex enc encoded encrypted confirm confirmation again default admin root is data "
+    "content pem".split()
 )
 _ABOUT = frozenset(
-    ["id", "ids", "name", "names", "file", "path", "dir", "url", "uri", "endpoint", "type", "kind", "count", "length", "len", "size", "limit", "index", "field", "label", "header", "prefix", "suffix", "pattern", "regex", "format", "ttl", "timeout", "expiry", "expires", "at", "policy", "arn", "ref", "version", "sha", "digest", "fingerprint", "checksum", "etag", "commit", "address"]
+    "id ids name names file path dir url uri endpoint type kind count length len size limit index field label "
+    "header prefix suffix pattern regex format ttl timeout expiry expires at policy arn ref version sha digest "
+    "fingerprint checksum etag commit address".split()
 )
 _NOT_SECRET = frozenset(
-    ["public", "pub", "publishable", "cache", "primary", "foreign", "sort", "partition", "idempotency", "object", "row", "lookup", "storage", "query", "page", "next", "continuation", "pad", "eos", "bos", "unk", "cancellation", "site", "host", "gpg", "react", "dedupe", "dedup"]
+    "public pub publishable cache primary foreign sort partition idempotency object row lookup query page next "
+    "continuation pad eos bos unk cancellation site host gpg react dedupe dedup".split()
 )
 _KEY_OWNERS = frozenset(
-    ["api", "access", "secret", "private", "priv", "auth", "account", "app", "client", "encryption", "signing", "master", "license", "licence", "service", "subscription", "session", "shared", "ssh", "deploy", "admin", "consumer", "hmac", "jwt", "aes", "crypto", "webhook", "server", "write", "preshared"]
+    "api access secret private priv auth account app client encryption signing master license licence service "
+    "subscription session shared ssh deploy admin consumer hmac jwt aes crypto webhook server write preshared".split()
 )
 _STAND_INS = (
     r"(?i)^(?:\W*|null|none|nil|true|false|yes|no|on|off|undefined|required|optional|hidden|masked|empty|n/?a|tbd|todo"
@@ -124,18 +130,20 @@ def is_secret(value: str, promise: Holds, *, literal: bool, setting: bool = Fals
     if len(value) < 3 or is_stand_in(value) or (not literal and is_code(value)):
         return False
     if promise is Holds.MAYBE:
-        hashlike = (has(r"^[0-9a-f]+$", value) and len(value) == 40) or has(
-            r"(?:^|[_.-])(?:[a-z\d]{1,12}[_.-]){3}", value
-        )
+        hashlike = has(r"(?:^|[_.-])(?:[a-z\d]{1,12}[_.-]){3}", value)
         return has(r"^[\w+/=.~%-]+$", value) and has(r"\d", value) and looks_random(value, 20) and not hashlike
     if " " in value.strip():
+        if len(value) >= 30 and value.count(" ") < 6 and looks_random(value):
+            return True
         return promise is Holds.PASSWORD and not has(_STOP_WORDS, value) and not has(_MENTION + r"|[:=(]|\.$", value)
     if value.isdigit():
         return len(value) >= (12 if promise is Holds.TOKEN else 4 if promise is Holds.PASSWORD or literal else 6)
-    if not literal and has(r"^[A-Za-z_]\w*$", value) and not looks_random(value, 16):
-        if has(_MENTION + r"|_\D|^_|[a-z][A-Z]\D*$", value) or len(value) < 6:
-            return False  # a variable
+    identifier = not literal and has(r"^[A-Za-z_]\w*$", value) and not looks_random(value, 16)
+    if identifier and (has(_MENTION + r"|_\D|^_|[a-z][A-Z]\D*$", value) or len(value) < 6):
+        return False
     if promise is Holds.TOKEN:
+        if has(r"[_.:-]", value) and is_wordy(compiled(r"(?<![A-Za-z])v?\d{1,2}\b").sub("", value)):
+            return False  # the name of a slot: "auth_token_v2"
         if is_password_like(value):
             return len(value) >= 8 and (literal or len(value) > 11 or looks_random(value, 8))
         return looks_random(value, 12) or (setting and len(value) >= 8 and not is_wordy(value))

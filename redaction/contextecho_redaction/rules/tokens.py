@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from contextecho_redaction.kinds import Kind
-from contextecho_redaction.lexicon import looks_random
+from contextecho_redaction.lexicon import is_wordy, looks_random
 from contextecho_redaction.rules.base import GUTTER, Match, Rule, before, compiled, has, span_of
 from contextecho_redaction.rules.samples import HEX, UPPER, noise
 from contextecho_redaction.spans import Span, lesson
@@ -32,14 +32,17 @@ def _token(match: Match) -> Iterator[Span]:
     if short and not (has(r"\d", body) and has(r"[a-z][A-Z0-9]|[A-Z]\d", body) and "_" not in body):
         return
     # A description may stand between the prefix and the random part, as in `sk-ant-api03-…`.
-    if is_dummy(match[0]) or not (looks_random(body, 8) or (looks_random(body[-12:], 12) and has(r"\d", body[-12:]))):
+    noisy = len(body) >= 16 and len(compiled(r"[a-z][A-Z0-9]|[0-9][A-Za-z]").findall(body)) >= len(body) / 8 + 1
+    noisy = noisy and not is_wordy(body)
+    if is_dummy(match[0]) or not (
+        noisy or looks_random(body, 8) or (looks_random(body[-12:], 12) and has(r"\d", body[-12:]))
+    ):
         return
     if has(r"^[a-z_.-]+$|^[A-Z_]+$", body) and (len(body) < 24 or has(r"[_.-]", body)):
         return
-    if match.string[match.start() - 1 : match.start()].isalnum() and has(r"[A-Za-z]$", before(match, 1)):
-        # Glued to a word, only a prefix that ends no word counts.
-        if len(body) < 30 or not has(r"^(?:gh[pousr]_|github_pat_|sk-(?:ant|proj)-|xox|glpat)", match[0]):
-            return
+    unmistakable = len(body) >= 30 and has(r"^(?:gh[pousr]_|github_pat_|sk-(?:ant|proj)-|xox|glpat)", match[0])
+    if has(r"[A-Za-z]", before(match, 1)) and not unmistakable:
+        return  # the end of a word, as in task-management
     yield span_of(match, Kind.TOKEN, 0)
     wrapped = compiled(rf"\\?\r?\n{GUTTER}(?P<value>[\w-]{{8,200}}+)(?=[\"',;]?\r?$| )").match(
         match.string, match.end()
@@ -52,9 +55,9 @@ def _unknown_provider(match: Match) -> Iterator[Span]:
     body = match["body"]
     mixed = has(r"[a-z]", body) and has(r"[A-Z]", body) and has(r"\d", body)
     says_so = has(r"(?i)(?:^|[_-])(?:live|prod|sk|secret|key|token|tok|pat|api)[_-]", match["prefix"])
-    if (says_so or (mixed and len(body) >= 30)) and looks_random(body) and not is_dummy(match[0]):
-        if not has(_OBJECT_IDS, match[0]) and not has(r"sha\d+-\S*$", before(match, 100)):
-            yield span_of(match, Kind.TOKEN, 0)
+    names_an_object = has(_OBJECT_IDS, match[0]) or has(r"sha\d+-\S*$", before(match, 100))
+    if (says_so or (mixed and len(body) >= 30)) and looks_random(body) and not (is_dummy(match[0]) or names_an_object):
+        yield span_of(match, Kind.TOKEN, 0)
 
 
 def _jwt(match: Match) -> Iterator[Span]:
@@ -99,7 +102,7 @@ RULES = (
         r"(?![A-Za-z0-9])|(?<!\d)\d{8,11}:AA[\w-]{30,36}",
         trigger=r"A[KSBCRI][ICOD]A[A-Z0-9]{12}|LTAI\w{8}|SG\.[\w-]{8}|(?:SK|AC|dapi|key-)[0-9a-f]{16}|[0-9a-f]{4}-us\d"
         r"|pat\w{14}\.|[\w-]{8}\.[\w-]{6}\.[\w-]{20}|\dQ~|\.atlasv1\.|\bEAA\w{16}|\bsl\.[\w-]{20}|\bre_\w{8}_|\d:AA",
-        accept=lambda token: _real(token) and looks_random(token),
+        accept=lambda token: _real(token) and (not has(r"^[MNO]|^re_|^sl|^pat", token) or looks_random(token)),
         must_catch=(f"id «AK{'IA'}{noise(16, UPPER)}»", f"/bot«8123456701:A{'A'}{noise(33)}»/getMe"),
         must_keep=(
             "AK" + "IAIOSFODNN7EXAMPLE",
@@ -122,7 +125,7 @@ RULES = (
         r"A[KS]IA[A-Z0-9]{16}[\s\S]{1,120}?(?<![A-Za-z0-9+/])(?P<value>[A-Za-z0-9+/]{40})(?![A-Za-z0-9+/])",
         trigger=r"A[KS]IA[A-Z0-9]{12}",
         lines=2,
-        accept=lambda key: _real(key) and has(r"[g-zG-Z]", key) and looks_random(key),
+        accept=lambda key: _real(key) and has(r"[g-z]", key) and has(r"[G-Z]", key),
         must_catch=(f"«AK{'IA'}{noise(16, UPPER)}»,«{noise(40)}»",),
         must_keep=(f"AK{'IA'}IOSFODNN7EXAMPLE at {noise(40, HEX)}",),
     ),

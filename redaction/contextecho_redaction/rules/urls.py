@@ -43,6 +43,8 @@ def _repository(match: Match) -> Iterator[Span]:
     if _is_public_owner(owner) or has(r"^(?:/[\w./-]+)? v\d+\.\d+\.\d", after(match, 80)):
         return  # the latter is a dependency in go.mod
     end = match.start("name") + len(name) if name else match.end("owner")
+    if "gitlab" in match[0] and (groups := compiled(r"(?:/(?!-/)[\w.-]{1,100}+){1,8}").match(match.string, end)):
+        end = groups.end()  # GitLab nests projects in groups
     over_ssh = match["ssh"] is not None  # the whole of it goes: `git@host` reads as an email address
     yield Span(
         match.start() if over_ssh else match.start("owner"),
@@ -166,6 +168,16 @@ RULES = (
         refine=_named_repository,
         must_catch=("gh pr list --repo «tavolino/brindle»",),
         must_keep=("gh repo clone pallets/flask",),
+    ),
+    Rule(
+        "container-image",
+        Kind.REPOSITORY,
+        r"(?:\b(?:docker|podman) (?:push|tag \S+|build\b[^\n]{0,200}? -t) (?=[\w-]+/)|\.dkr\.ecr\.[\w.-]{1,40}/|\.azurecr\.io/)"
+        r"(?P<value>[a-z0-9][a-z0-9_./-]{2,200}+)",
+        trigger=r"(?:docker|podman) (?:push|tag|build)|\.dkr\.ecr\.|\.azurecr\.io/",
+        accept=lambda name: not is_wordy(name),
+        must_catch=("docker push «tavolino/brindle»:1",),
+        must_keep=("docker build -t myorg/api:latest .",),
     ),
     Rule(
         "remote",

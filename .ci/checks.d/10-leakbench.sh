@@ -1,0 +1,10 @@
+#!/usr/bin/env bash
+# The outside checks of redaction, with the name model. They need Python 3.11 or later.
+set -euo pipefail
+bench=benchmarks/leakbench
+{
+  for seed in 1 2 3 4 5; do echo "$bench/leakbench.py --verbose --seed $seed"; done
+  echo "$bench/leakbench.py --verbose $bench/fresh.toml"
+  echo "$bench/oddfiles.py --verbose"
+  if [ -d ../shared/transcripts ]; then echo "$bench/realfiles.py ../shared/transcripts"; fi
+} | tac | xargs -P 2 -L 1 python | grep -v -E ' 0 of [0-9]+$| ok$'

@@ -1,0 +1,51 @@
+"""The real model, as `setup` leaves it."""
+
+import pytest
+
+from contextecho_redaction import Options, name_model_ready, redact_text
+from tests.conftest import MODELS
+from tests.support import missing, prompt, reply, tool_result
+
+
+@pytest.fixture
+def model(monkeypatch):
+    monkeypatch.setenv("HF_HOME", MODELS)
+    if not name_model_ready():
+        missing("The name model")
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["Did «Oluwaseun Adeyemi» sign off?", "«Priya» wants it by noon.", "I showed «Thandiwe» the demo.", "ask «ingrid» first",
+     "«Mark» said no. Mark it done.", "Loop in «Sarah Jenkins»; Jenkins is red.", "It is «Pieter van der Molen»'s call."],
+)  # fmt: skip
+def test_people_go(model, text):
+    name = text[text.index("«") : text.index("»") + 1]
+    assert redact_text(text.replace("«", "").replace("»", "")) == text.replace(name, "<PERSON_1>")
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["I'm Claude, and Claude Code is my client.", "Try Adam, then Dijkstra and Jaro-Winkler.", "We moved to Kysely and Zustand.",
+     "Grant access. Will Jenkins retry?", "The Ramer-Douglas-Peucker algorithm simplifies it."],
+)  # fmt: skip
+def test_products_methods_and_the_assistant_stay(model, text):
+    assert redact_text(text) == text
+
+
+def test_a_name_goes_from_tool_output_too_and_little_is_read(model, redact):
+    filler = "The parser now reads each line once and keeps nothing. " * 200
+    result, records = redact(
+        [prompt("Send it to Keiko Matsuda."), reply(filler), tool_result("matsuda.txt; built for Ingrid Kovarik")]
+    )
+    assert records[2]["message"]["content"][0]["content"] == "<PERSON_1>.txt; built for <PERSON_2>"
+    assert 0 < result.names.characters_read < result.names.characters_of_prose / 50
+
+
+def test_without_the_model_the_summary_says_so(redact):
+    names = redact([prompt("Send it to Keiko Matsuda.")])[0].names
+    assert not names.searched and "not searched for" in names.note and "setup" in names.note
+
+
+def test_the_model_can_be_switched_off(model):
+    assert "Keiko" in redact_text("Send it to Keiko Matsuda.", Options(name_model=False))
