@@ -7,7 +7,7 @@ from datetime import datetime, timezone
 from pathlib import Path
 from typing import Any
 
-from contextecho_consent.description import UNKNOWN_AGENT, describe
+from contextecho_consent.description import UNKNOWN_AGENT, Description, describe
 from contextecho_consent.fingerprint import FINGERPRINT_VERSION, conversation_fingerprint
 from contextecho_consent.lineage import source_session_id
 from contextecho_consent.terms import Consent
@@ -20,23 +20,14 @@ DISALLOWED_USES = ("donor_profiling", "psychological_analysis", "sentiment_analy
 
 
 @dataclass(frozen=True)
-class Manifest:
+class Manifest(Description):
     """Checked against `manifest.schema.json` when it is made."""
 
     session_id: str
     redacted_file: str
     submitted_utc: str
     tool_version: str
-    agent: str
-    source_format: str
-    model: str
-    org: str
-    domain: str
-    language: str
     metadata_confidence: dict[str, str]
-    records: int
-    turns: int
-    compactions: int
     conversation_fingerprint: str
     fingerprint_version: str
     source_session_id: str

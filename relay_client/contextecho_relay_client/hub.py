@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 
 _REPO = re.compile(r"\w[\w.-]{0,95}/\w[\w.-]{0,95}", re.ASCII)
 _STATES = {"open": "pending", "draft": "pending", "merged": "received", "closed": "rejected"}
+_DENIED = (401, 403, 404)
 _TIMEOUT = 15
 
 
@@ -81,11 +82,22 @@ def _find_pull_request(api: HfApi, earlier: Receipt) -> Receipt | None:
 def _refuse_to_expose(api: HfApi, repo: str, identity: Identity, anonymous: bool) -> None:
     """Anyone can read a pull request on a public dataset, and the manifest's private fields with it."""
     has_private_part = identity.email or identity.institute or (anonymous and identity.name)
-    if has_private_part and api.dataset_info(repo, timeout=_TIMEOUT).private is False:
+    if has_private_part and _is_public(api, repo):
         raise RelayRefused(
             f"{repo} is public, so anyone could read the personal details that you gave.",
             "Nothing was sent. Use a private dataset or a relay, or give those as --scrub terms instead.",
         )
+
+
+def _is_public(api: HfApi, repo: str) -> bool:
+    from huggingface_hub.errors import HfHubHTTPError
+
+    try:
+        return api.dataset_info(repo, timeout=_TIMEOUT).private is False
+    except HfHubHTTPError as error:
+        if error.response.status_code in _DENIED:  # a public dataset is described to anyone
+            return False
+        raise
 
 
 class _Watched(io.BufferedReader):
@@ -176,7 +188,7 @@ def _explain(error: BaseException, receipt: Receipt) -> BaseException:
         return error
     place = f"{receipt.hub_repo} on {receipt.destination}"
     status = getattr(getattr(error, "response", None), "status_code", None)
-    if status in (401, 403, 404):
+    if status in _DENIED:
         remedy = "Check the dataset's name, and that your token may read it and open pull requests on it."
         return RelayRefused(f"{place} refused (HTTP {status}).", remedy)
     cause = f"{place} failed (HTTP {status})." if status else f"No usable answer from {place}."

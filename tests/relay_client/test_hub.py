@@ -54,8 +54,7 @@ def test_a_public_dataset_never_gets_private_identity(bundle, hub, tmp_path):
         change_credit(receipt, Identity(email="ingrid@quillon-labs.org"), anonymous=True)
 
 
-def test_a_bad_or_missing_token_is_explained(tmp_path, hub, monkeypatch):
-    bundle = make_bundle(tmp_path / "nameless", identity=Identity())
+def test_a_bad_or_missing_token_is_explained(bundle, hub, monkeypatch):
     monkeypatch.setenv("HF_TOKEN", "another")
     with pytest.raises(RelayRefused, match="HTTP 401"):
         submit_to_hub(bundle, hub.REPO)
