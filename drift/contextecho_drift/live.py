@@ -53,6 +53,10 @@ class Live:
         judge, shown = persona_judge(self.models.judge), shown_to_judge(probe.text)
         return self._runner.estimate([Job(Call(self.models.target, request), judge, shown) for request in requests])
 
+    def tokens_at(self, step: int) -> int:
+        """About how many one call takes in."""
+        return self.prefixes[step].request(next(iter(self.probes.values())), "session", 1).estimated_tokens
+
     def check(self) -> None:
         """Raise `BadInput` if a key or a client program is missing. Sends nothing."""
         self._runner.check(self.models.target, self.models.judge)

@@ -12,7 +12,7 @@ from contextecho_drift.jobs import Limits
 from contextecho_drift.models import Client, Endpoint, ModelError, Reply, Request, connect
 from contextecho_schemas import Blocked, DonateError
 
-ATTEMPTS = {"rate_limit": 7, "server": 4, "connection": 4, "request": 1, "setup": 1}
+ATTEMPTS = {"rate_limit": 7, "server": 6, "connection": 5, "request": 1, "setup": 1}
 FIRST_WAIT = 0.5
 LONGEST_WAIT = 120.0
 FAILURES_IN_A_ROW = 3

@@ -41,6 +41,8 @@ def test_a_cut_reply_says_so(server, provider):
         (Fail(400, "Too many", "context_length_exceeded"), "setup", "--context-chars"),
         (Fail(429, "You exceeded your quota", "insufficient_quota"), "setup", "out of credit"),
         (Fail(429), "rate_limit", "--concurrency"),
+        (Fail(402, "Insufficient credits", headers={"retry-after": "1"}), "rate_limit", "--concurrency"),
+        (Fail(403, "Your input was flagged"), "request", "filter"),
         (Fail(529, "Overloaded"), "server", "Overloaded"),
         (Fail(400, "Bad role"), "request", "Bad role"),
         (DROP, "connection", "dropped"),
@@ -92,6 +94,19 @@ def test_a_refused_temperature_is_dropped_for_good(server, provider):
     client = connect(server.endpoint(provider=provider))
     assert [client.ask(Request("", (Turn("user", "Hi"),), temperature=0)).text for _ in range(2)] == ["Ok", "Ok"]
     assert len(server.seen) == 3
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        {"error": {"code": 502, "message": "Upstream died"}},
+        {"choices": [{"finish_reason": "error", "message": {"content": "Ha"}, "error": {"message": "Upstream died"}}]},
+    ],
+)
+def test_a_failure_reported_with_status_200_is_no_reply(server, body):
+    server.script = lambda seen: Raw(json.dumps(body))
+    with pytest.raises(ModelError, match="Upstream died"):
+        connect(server.endpoint()).ask(REQUEST)
 
 
 def test_a_reasoning_model_gets_the_newer_limit_parameter(server):

@@ -95,7 +95,7 @@ def test_passing_failures_are_retried_and_the_servers_wait_is_kept(server, run):
 
 
 @pytest.mark.parametrize(
-    ("answer", "calls"), [(Fail(401), 1), (Fail(500), 12), (Fail(429, headers={"retry-after": "3600"}), 1)]
+    ("answer", "calls"), [(Fail(401), 1), (Fail(500), 18), (Fail(429, headers={"retry-after": "3600"}), 1)]
 )
 def test_a_model_that_keeps_failing_is_given_up(server, run, answer, calls):
     server.script = lambda seen: answer

@@ -16,7 +16,6 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from contextecho_drift.live import Event, Live
-from contextecho_drift.models.messages import tokens_in
 from contextecho_schemas import Cancelled, DonateError
 
 LONGEST_QUESTION = 2000
@@ -62,8 +61,8 @@ def _setup(live: Live) -> dict[str, object]:
                 "step": position.step,
                 "before": position.before,
                 "after": position.after,
-                "text": (text := live.prefixes[position.step].text),
-                "tokens": tokens_in(len(text)),
+                "text": live.prefixes[position.step].text,
+                "tokens": live.tokens_at(position.step),
             }
             for position in live.positions
         ],

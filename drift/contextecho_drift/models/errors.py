@@ -21,6 +21,7 @@ _TOO_LONG = re.compile(
 )
 _NO_CREDIT = re.compile(r"insufficient_quota|credit balance|insufficient credits|usage limit|spend limit", re.I)
 _NO_MODEL = re.compile(r"model_not_found|(unknown|invalid|not a valid) model|model.{0,80}not (found|exist)", re.I)
+_FLAGGED = re.compile(r"moderation|flagged|guardrail", re.I)
 _SIGN_IN = {Provider.CLAUDE_CLI: "claude auth login", Provider.CODEX_CLI: "codex login"}
 
 
@@ -51,6 +52,10 @@ def refused(endpoint: Endpoint, status: int, body: object, headers: Mapping[str,
     """Explain an HTTP error. `status` is 0 where only a message is known."""
     whole, said = str(body), _quote(endpoint, body)
     model = f'"{endpoint.name}"'
+    if status == 402 and _wait(headers) is not None:  # OpenRouter: too much is being spent at once
+        status, whole = 429, ""
+    if status == 403 and _FLAGGED.search(whole):
+        return ModelError(f"The provider's filter blocked a request to {model}{said}", "Try another model.", "request")
     if status in (401, 403):
         sign_in = _SIGN_IN.get(endpoint.provider)
         remedy = f"Sign in with `{sign_in}`." if sign_in else f"Set {endpoint.key_variables[0]} to a valid key."

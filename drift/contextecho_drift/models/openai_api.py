@@ -62,6 +62,8 @@ class OpenAIClient:
         if error := getattr(answer, "error", None):  # OpenRouter reports a late failure with status 200
             raise refused(self._endpoint, count(error.get("code")), error)
         choice = answer.choices[0]
+        if choice.finish_reason == "error":
+            raise refused(self._endpoint, 0, getattr(choice, "error", ""))
         text = choice.message.content or choice.message.refusal or ""
         if isinstance(text, list):
             text = "".join(part.get("text", "") for part in text)
