@@ -119,6 +119,7 @@
     function Install-Program([string] $Spec, [string] $Root) {
         Say 'Installing contextecho-donate and the packages it needs, with Python too if you have none from 3.10 to 3.13.',
         "  from: $($Spec -replace '://[^/]*@', '://')", "  into: $Root",
+        "To run it later: & '$Root/env/$bin/contextecho-donate$exe'",
         "To remove it all: Remove-Item -Recurse -Force '$Root'"
         [void] [IO.Directory]::CreateDirectory($Root)
         Push-Location -LiteralPath $Root # away from any project whose settings would steer uv

@@ -107,7 +107,7 @@ find_uv() {
 install() (
   say "Installing contextecho-donate and the packages it needs, with Python too if you have none from 3.10 to 3.13." \
     "  from: $(printf '%s' "$spec" | sed 's|://[^/]*@|://|')" "  into: $root" \
-    "To remove it all: rm -rf '$root'"
+    "To run it later: '$program'" "To remove it all: rm -rf '$root'"
   umask 077
   mkdir -p "$root" && cd "$root" || exit # away from any project whose settings would steer uv
   find_uv || { uv_from_pip && find_uv; } || { uv_from_its_installer && find_uv; } ||
