@@ -8,6 +8,7 @@ import signal
 import sys
 from collections.abc import Callable
 from dataclasses import asdict, replace
+from enum import Enum
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
@@ -18,6 +19,8 @@ from contextecho_relay_server.settings import PREFIX, Settings
 from contextecho_schemas import BadInput, Blocked, DonateError, __version__
 from contextecho_schemas.errors import explain_os_error
 from contextecho_schemas.text import printable
+
+QUICK_CHECK_CALLS = 3 * 5 * 2  # positions, probes, arms; the judge gets as many again
 
 app = typer.Typer(
     name="contextecho-relay",
@@ -33,6 +36,10 @@ DatabaseOption = Annotated[
 ]
 ReleaseOption = Annotated[Path, typer.Option(help="The private folder of promoted sessions and the ledger.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+
+
+class Depth(str, Enum):
+    QUICK = "quick"
 
 
 def _show_json(value: object) -> None:
@@ -94,6 +101,8 @@ def intake(
     judge_model: Annotated[str | None, typer.Option(help="By default the target.")] = None,
     judge_base_url: Annotated[str | None, typer.Option(help="By default the target's.")] = None,
     no_judge_check: Annotated[bool, typer.Option("--no-judge-check", help="Skip the trial of the judge.")] = False,
+    depth: Annotated[Depth, typer.Option(help="The probe check has one.")] = Depth.QUICK,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only list what waits; send and promote nothing.")] = False,
     yes: Annotated[bool, typer.Option("--yes", help="Agree to send sessions to the model.")] = False,
     as_json: JsonOption = False,
 ) -> None:
@@ -106,6 +115,8 @@ def intake(
     settings = replace(Settings.from_environment(store, database_url=database_url), hub_repo=hub_repo)
     if not hub_repo and not (store / "pending").is_dir():
         raise BadInput(f"{store} is not a store: it has no pending folder.", "Name the folder that `serve` was given.")
+    if dry_run:
+        return _list_waiting(settings, run_quick, as_json)
     judge = {"judge_provider": judge_provider, "judge_model": judge_model, "judge_base_url": judge_base_url}
     target = {"provider": provider, "model": model, "base_url": base_url, "check_judge": not no_judge_check}
     quick_check = _quick_check(target | judge, yes) if run_quick else None
@@ -122,6 +133,20 @@ def intake(
         print(f"Sessions in the release: {len(folder.current())}. Held for the console: {len(held)}.")
     if run.errors:
         raise Blocked("\n".join(["Some submissions could not be reviewed.", *run.errors]), "The others are done.")
+
+
+def _list_waiting(settings: Settings, run_quick: bool, as_json: bool) -> None:
+    from contextecho_relay_server.backfill import Backfill
+    from contextecho_relay_server.store import Store
+
+    with Store(settings) as store:
+        Backfill(store).from_folder()
+        waiting = [row.id for row in store.rows() if row.status == "pending"]
+    calls = QUICK_CHECK_CALLS * len(waiting) if run_quick else 0
+    if as_json:
+        _show_json({"waiting": waiting, "model_calls": calls})
+    else:
+        print(*waiting, f"Waiting in the store: {len(waiting)}. Calls to the model, at most: {calls}.", sep="\n")
 
 
 def _quick_check(options: dict[str, Any], agreed: bool) -> Callable[[Any], dict[str, Any]]:

@@ -107,6 +107,15 @@ def test_a_name_that_may_be_a_word_stops_the_export_until_someone_decides(relay,
     assert table(maintainer)[-1]["text"] == "Wren is a scripting language."
 
 
+def test_a_name_chosen_to_damage_other_sessions_does_not(relay, maintainer):
+    relay.donate(bundle(donor=QUINN | {"name": "Token Bucket"}, anonymous=False))
+    relay.donate(bundle("own", donor=MARA | {"name": "Mark"}, anonymous=False, say=["Use pytest.mark here."]))
+    for topic in "abcd":
+        relay.donate(bundle(topic, donor=MARA, domain="token bucket", say=["Use a token bucket."]))
+    assert (maintainer.intake(), maintainer.export(), len(maintainer.sessions())) == (0, 0, 6)
+    assert traces(maintainer.out, "<DONOR>") == []
+
+
 def test_one_person_may_give_by_name_and_anonymously(relay, maintainer):
     relay.donate(bundle("one", anonymous=False))
     hidden = relay.donate(bundle("two"))

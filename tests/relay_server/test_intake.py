@@ -211,6 +211,8 @@ def test_the_quick_check_probes_only_what_passed_the_audit_and_only_once(relay, 
         options = ("--run-quick", "--model", "m", "--base-url", model.url, "--no-judge-check")
         assert (maintainer.intake(*options), model.seen) == (2, [])
         assert model.url in capsys.readouterr().err
+        assert (maintainer.intake(*options, "--yes", "--dry-run", "--json"), model.seen) == (0, [])
+        assert json.loads(capsys.readouterr().out) == {"waiting": [long, short], "model_calls": 60}
         assert (maintainer.intake(*options, "--yes"), maintainer.sessions()) == (0, [long])
         calls = len(model.seen)
         assert calls >= 30 and STRAY_EMAIL not in repr(model.seen)

@@ -102,13 +102,13 @@ def _write_sessions(release: Release, tree: Path, identities: Identities, say: C
         if not source.is_file() or sha256_of(source) != release.entries[name].session_sha256:
             raise Blocked(f"{source} is missing, or was changed after its review.", "Run intake to restore it.")
     (tree / "data" / "sessions").mkdir(parents=True)
-    described, entries = identities.for_descriptions(), []
+    entries = []
     for name, texts in identities.to_remove(sources).items():
         entry, target, terms = release.entries[name], tree / session_path(name), Terms(texts, "<DONOR>")
         terms.rewrite(sources[name], target)
         if terms.removed:
             say(f"{name}: mentions of donors removed: {terms.removed}.")
-        description = _description(entry, described)
+        description = _description(entry, identities.of_donor(name))
         description |= {"session_path": session_path(name), "manifest_path": f"{records_path(name)}/{MANIFEST}"}
         entries.append(replace(entry, session_sha256=sha256_of(target), **description))
     return entries

@@ -57,19 +57,19 @@ class Identities:
         return tuple(dict.fromkeys(trace.text for trace in self._hidden))
 
     def to_remove(self, sessions: dict[str, Path]) -> dict[str, list[str]]:
-        """For each session, what to take out: its own donor's traces, and the distinctive ones of other donors."""
+        """For each session, the distinctive traces to take out. A single word is left for a person to judge."""
         everyone = Terms(trace.text for trace in self._traces)
         found = {name: everyone.found(read_records(path)) if everyone.terms else {} for name, path in sessions.items()}
         plan: dict[str, list[str]] = {name: [] for name in sessions}
-        for trace in self._traces:
+        for trace in (trace for trace in self._traces if trace.distinctive):
             others = [name for name in sessions if trace.text in found[name] and name != trace.owner]
-            safe = trace.part == "email" or (trace.distinctive and len(others) <= MAX_OTHER_SESSIONS)
-            for name in filter(None, [trace.owner, *(others if safe else ())]):
+            ordinary = trace.part != "email" and len(others) > MAX_OTHER_SESSIONS
+            for name in filter(None, [trace.owner, *(() if ordinary else others)]):
                 plan[name].append(trace.text)
         return plan
 
-    def for_descriptions(self) -> Terms:
-        return Terms((trace.text for trace in self._traces if trace.distinctive), "<DONOR>")
+    def of_donor(self, submission_id: str) -> Terms:
+        return Terms((t.text for t in self._traces if t.distinctive and t.owner == submission_id), "<DONOR>")
 
     def search(self, root: Path, fixed_text: list[Any]) -> None:
         """Raise if any file or file name under `root` holds a trace of an anonymous donor.
