@@ -50,6 +50,7 @@ def test_choices_survive_a_kill_and_an_interrupt_leaves_only_them(source):
         open_review(ask)
         ask("scrub", text=TERM)
     with launched() as (process, ask):
+        assert not list(drafts_dir().rglob("*.jsonl"))
         assert open_review(ask, TERM)["terms_text"] == TERM
         process.send_signal(signal.SIGTERM)
         assert process.wait(20) == 0 and "Traceback" not in process.stderr.read()

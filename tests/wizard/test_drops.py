@@ -9,7 +9,7 @@ from contextecho_donate.flow.choices import Place
 from contextecho_donate.flow.drops import write_edited
 from contextecho_donate.flow.record_file import RecordFile
 from tests.support import prompt, read_jsonl, reply, shared_transcripts, write_jsonl
-from tests.wizard.sessions import CONFIDED, LAST, call, claude_records, codex_records, linked, result
+from tests.wizard.sessions import CONFIDED, LAST, OUTPUT, call, claude_records, codex_records, linked, result
 
 
 def places(path, kind, text=""):
@@ -55,6 +55,14 @@ def test_a_dropped_result_leaves_every_copy_and_its_call_stays(tmp_path, records
     assert "salary" not in out.read_text("utf-8")
     assert "layoffs" in out.read_text("utf-8") and list(places(out, "tool_call", "cat "))
     assert shape(out) == shape(source) and links(out) == links(source)
+
+
+def test_lines_of_a_dropped_result_leave_hidden_fields_and_stay_in_other_messages(tmp_path):
+    first = OUTPUT.partition("\n")[0]
+    later = [call("t9", f"echo {first}"), result("t9", "Edited.", toolUseResult={"originalFile": f"{first}\nnew row"})]
+    _, out = without(tmp_path, claude_records() + later, "tool_result", "salary")
+    assert read_jsonl(out)[-1]["toolUseResult"] == {"originalFile": "<TOOL_RESULT_REMOVED>\nnew row"}
+    assert list(places(out, "tool_call", first))
 
 
 def test_a_dropped_call_keeps_arguments_that_parse(tmp_path):

@@ -8,7 +8,7 @@ import pytest
 from contextecho_consent import open_bundle
 from contextecho_donate.flow import builder, donations
 from contextecho_donate.flow.checkout import Credit
-from contextecho_donate.flow.choices import Setup, terms_as_list, terms_in_list, terms_in_selection
+from contextecho_donate.flow.choices import Setup, terms_as_list, terms_in_list, terms_in_selection, whole_words
 from contextecho_donate.flow.reader import HITS, PAGE, Show
 from contextecho_donate.flow.wizard import Step, Wizard
 from contextecho_redaction import AuditFailed
@@ -137,6 +137,19 @@ def test_terms_survive_the_trip_through_a_text_field():
     for useless in ("<EMAIL_1>", "mail <EMAIL_1> now", "x", " "):
         with pytest.raises(BadInput):
             terms_in_selection(useless)
+
+
+@pytest.mark.parametrize(
+    ("before", "selected", "after", "meant"),
+    [
+        ("at Ac", "m", "e, then", "Acme"),
+        ("get", "Acme", "Client", "Acme"),
+        (r"one\n", "acme", "", "acme"),
+        ("山", "田", "さん", "田"),
+    ],
+)
+def test_a_selection_grows_to_whole_words(before, selected, after, meant):
+    assert whole_words(before, selected, after) == meant
 
 
 def test_choices_outlive_the_wizard_for_the_owner_alone_and_nothing_else_does(source):

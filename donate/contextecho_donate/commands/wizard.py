@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import signal
 import sys
+from functools import partial
 from typing import Annotated
 
 import typer
@@ -66,15 +67,18 @@ def _run(relay_url: str | None, demo: bool, in_terminal: bool, port: int, open_b
 
     from contextecho_donate.flow.wizard import Wizard
 
-    with Wizard(relay_url, demo=demo) as flow:
-        if in_terminal:
-            from contextecho_donate.terminal.app import run_in_terminal
+    flow = Wizard(relay_url, demo=demo)
+    if in_terminal:
+        from contextecho_donate.terminal.app import run_in_terminal
 
-            run_in_terminal(flow)
-        else:
-            from contextecho_donate.web.app import run_in_browser
+        front = partial(run_in_terminal, flow)
+    else:
+        from contextecho_donate.web.app import run_in_browser
 
-            run_in_browser(flow, port, open_browser)
+        front = partial(run_in_browser, flow, port, open_browser)
+    sys.setswitchinterval(0.0005)  # the screen waits this long for a busy worker thread after each read or write
+    with flow:
+        front()
     for line in flow.farewell():
         say(line)
 

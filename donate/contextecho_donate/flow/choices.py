@@ -72,6 +72,8 @@ def whole_words(before: str, selected: str, after: str) -> str:
 
     def inside(at: int) -> bool:
         left, right = (text[at - 1], text[at]) if 0 < at < len(text) else (" ", " ")
+        if text[max(0, at - 2) : at] in (r"\n", r"\t"):  # an escape in a raw record
+            return False
         return (left.isalpha() and right.islower()) or (left + right).isdigit() or (left.isupper() and right.isupper())
 
     while inside(start):

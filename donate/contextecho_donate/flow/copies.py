@@ -42,6 +42,7 @@ class Copies:
         self._results: set[str] = set()
         self._whole: dict[str, str] = {}  # text: stand-in
         self._inside: dict[str, str] = {}
+        self._in_conversation: set[str] = set()  # those of `_inside` that go from other messages too
         self._flat: list[tuple[int, str, str]] = []
 
     def drop(self, message: Message, record: Record) -> None:
@@ -49,7 +50,7 @@ class Copies:
         self.hide_titles |= message.kind == "prompt"  # a title retells the prompts in other words
         self.drop_here(message)
         self._flat.append((message.line, _flat(message.text), gone))
-        self._learn(message.text, gone, by_line=not message.kind.startswith("tool_"))
+        self._learn(message.text, gone, lines_too=not message.kind.startswith("tool_"))
         if message.kind == "tool_call":
             parts = [text for text in strings_in(_nested(message.text)) if _is_passage(text)]
         elif message.kind == "tool_result":
@@ -89,15 +90,19 @@ class Copies:
             cleaned = _untitled(cleaned)
         return self._linked(cleaned, talk)
 
-    def _learn(self, text: str, gone: str, *, by_line: bool = False) -> None:
+    def _learn(self, text: str, gone: str, *, lines_too: bool = False) -> None:
+        """Single lines of it go from bookkeeping, where nobody would look; `lines_too` takes them from messages."""
         text = _untagged(text)[1]
         if not text or text in (MESSAGE_GONE, RESULT_GONE):
             return
         self._whole[text] = gone
-        lines = [line.strip() for line in text.splitlines()] if by_line else []
+        lines = [line.strip() for line in text.splitlines()]
         for part in (text, *(line for line in lines if len(line) >= AS_ONE_LINE and re.search(r"\w", line))):
             if len(part) >= IN_BOOKKEEPING:
-                self._inside[part] = self._inside[json.dumps(part, ensure_ascii=False)[1:-1]] = gone
+                forms = part, json.dumps(part, ensure_ascii=False)[1:-1]
+                self._inside |= dict.fromkeys(forms, gone)
+                if len(part) >= IN_CONVERSATION and (lines_too or part == text):
+                    self._in_conversation.update(forms)
 
     @cached_property
     def _finder(self) -> AhoCorasick:
@@ -143,7 +148,7 @@ class Copies:
             return value if cleaned == nested else json.dumps(cleaned, ensure_ascii=False)
         if self._inside and len(value) >= IN_BOOKKEEPING:
             for _, start, end in reversed(self._finder.find_matches_as_indexes(value)):
-                if end - start >= IN_CONVERSATION or not talk:
+                if not talk or value[start:end] in self._in_conversation:
                     value = value[:start] + self._inside[value[start:end]] + value[end:]
         return value
 

@@ -59,19 +59,26 @@ class Saved:
     stamp: Stamp | None = None
 
 
-def _folder(source: Path) -> Path:
+def draft_folder(source: Path) -> Path:
     return drafts_dir() / hashlib.sha256(os.fsencode(os.path.abspath(source))).hexdigest()[:16]
 
 
 def has_draft(source: Path) -> bool:
-    return (_folder(source) / _CHOICES).is_file()
+    return (draft_folder(source) / _CHOICES).is_file()
+
+
+def sweep_drafts() -> None:
+    """Delete the working copies that a crashed wizard left. Its choices stay."""
+    for folder in {path.parent for path in drafts_dir().glob("*/*") if path.name not in (_CHOICES, _LOCK)}:
+        with suppress(Blocked, OSError):
+            Draft(folder).close()
 
 
 class Draft:
     """Holds the draft's lock until it is closed, so that two wizards never edit one review."""
 
-    def __init__(self, source: Path) -> None:
-        self.folder = private_folder(_folder(source))
+    def __init__(self, folder: Path) -> None:
+        self.folder = private_folder(folder)
         self._numbers = count(1)
         self._lock = FileLock(self.folder / _LOCK, timeout=0, mode=0o600, thread_local=False)
         try:

@@ -128,9 +128,10 @@ class Reader:
         raise BadInput("That message is no longer there.")
 
     def raw(self, line: int, start: int | None = None, query: str = "") -> Passage:
-        """The whole record, indented."""
+        """The whole record, indented, with a line break after each escaped one."""
         record = self._file.record(line)
         text = json.dumps(self._masked_value(record) if self._matcher else record, indent=2, ensure_ascii=False)
+        text = re.sub(r"\\.", lambda escape: escape[0] + "\n" * (escape[0] == r"\n"), text)
         return passage(text, LONG_READ, query_pattern(query), start)
 
     def search(self, query: str, after: int = 0) -> Hits:

@@ -8,11 +8,11 @@ from pathlib import Path
 
 from contextecho_donate.flow.builder import Build, Builder, Recipe, SourceRewritten
 from contextecho_donate.flow.choices import Edits, Place, Setup, terms_in_selection
-from contextecho_donate.flow.draft import Draft, Saved, Stamp, Step
+from contextecho_donate.flow.draft import Draft, Saved, Stamp, Step, draft_folder
 from contextecho_donate.flow.jobs import Status
 from contextecho_donate.flow.reader import Reader
 from contextecho_donate.flow.review_view import RemovedPage, ReviewView, removed_by_id, removed_page, review_view
-from contextecho_redaction import Audited, Options, name_model_ready
+from contextecho_redaction import Audited, Kind, Options, name_model_ready
 from contextecho_schemas import BadInput, Blocked, Identity
 from contextecho_schemas.text import one_line, printable
 
@@ -25,7 +25,7 @@ class Review:
     def __init__(self, source: Path, defaults: Saved, machine: Options, credited: Identity) -> None:
         self.source = source
         self._machine = machine
-        self._draft = Draft(source)
+        self._draft = Draft(draft_folder(source))
         try:
             stored = self._draft.load()
         except BaseException:
@@ -128,7 +128,8 @@ class Review:
     def restore(self, value_id: str) -> None:
         removed = removed_by_id(self._build.redaction, value_id)
         if not removed.restorable:
-            raise Blocked(f"{removed.kind.title} cannot be restored.", "They are removed from every donation.")
+            remedy = "Undo the term instead." if removed.kind is Kind.TERM else "They are removed from every donation."
+            raise Blocked(f"{removed.kind.title} cannot be restored.", remedy)
         with self._lock:
             keep = tuple(dict.fromkeys((*self.edits.keep, removed.value)))
             self._edit(f"restoring {removed.placeholder}", replace(self.edits, keep=keep))

@@ -17,7 +17,7 @@ from contextecho_donate.flow.catalog import Catalog, Row
 from contextecho_donate.flow.checkout import Checkout, CheckoutView, Credit
 from contextecho_donate.flow.choices import Edits, Setup, terms_as_list, terms_in_list
 from contextecho_donate.flow.donations import sent_copy
-from contextecho_donate.flow.draft import Saved, has_draft
+from contextecho_donate.flow.draft import Saved, has_draft, sweep_drafts
 from contextecho_donate.flow.name_offer import NameOffer, NameOfferView
 from contextecho_donate.flow.reports import Reports, ReportView
 from contextecho_donate.flow.review import Review
@@ -100,6 +100,7 @@ class Wizard:
         if self._demo:
             self.catalog.add(self._begin_practice())
         else:
+            sweep_drafts()
             self.catalog.scan()
         return self
 

@@ -84,6 +84,9 @@ class Conversation(Part):
                 joined = _joined(page, more) if onward else _joined(more, page, keep_start=True)
                 self._fill(joined, self.entry.place if self.entry else Place(line))
 
+    def on_option_list_option_selected(self) -> None:
+        self.action_read()
+
     def action_read(self) -> None:
         if entry := self.entry:
             reader = self.flow.review.reader()
@@ -134,7 +137,7 @@ class Conversation(Part):
 def _joined(first: Page, second: Page, *, keep_start: bool = False) -> Page:
     page = Page(first.entries + second.entries, first.first, second.last, second.lines)
     if len(page.entries) > MOST_ENTRIES and keep_start:
-        page = replace(page, last=page.entries[MOST_ENTRIES].line)
+        page = replace(page, last=page.entries[MOST_ENTRIES - 1].line)
     elif len(page.entries) > MOST_ENTRIES:
         page = replace(page, first=page.entries[-MOST_ENTRIES].line)
     return replace(page, entries=tuple(entry for entry in page.entries if page.first <= entry.line <= page.last))

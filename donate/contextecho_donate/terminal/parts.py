@@ -6,6 +6,7 @@ import asyncio
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, ClassVar, ParamSpec, TypeVar, cast
 
+from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical, VerticalScroll
@@ -182,6 +183,27 @@ class Choices(OptionList):
 
     def action_cursor_up(self) -> None:
         self.highlighted = (self.highlighted or 0) - 1
+
+    def action_page_down(self) -> None:
+        self._turn_page(super().action_page_down, self.action_cursor_down)
+
+    def action_page_up(self) -> None:
+        self._turn_page(super().action_page_up, self.action_cursor_up)
+
+    def _turn_page(self, turn: Callable[[], None], step: Callable[[], None]) -> None:
+        """A row as tall as the list would otherwise never be left."""
+        before = self.highlighted
+        turn()
+        if self.highlighted == before:
+            step()
+
+    def on_mouse_scroll_down(self, event: events.MouseEvent) -> None:
+        event.prevent_default()  # the wheel moves the highlight, as more rows are loaded when that nears an end
+        self.action_cursor_down()
+
+    def on_mouse_scroll_up(self, event: events.MouseEvent) -> None:
+        event.prevent_default()
+        self.action_cursor_up()
 
 
 def marked(passage: Passage) -> Content:

@@ -52,9 +52,11 @@ class ReviewPage(SessionPage):
     def show(self, view: WizardView) -> None:
         super().show(view)
         review = self.session.review
+        status = review.status
         style = "$text-success" if review.ready else MUTED if review.status.running else "$text-error"
         then = "c continues" if review.ready else "5 shows them" if review.findings else "c checks again"
-        keys = f"  {'' if review.status.running else f'{then} · '}p my drift report · Esc goes back"
+        share = f" {100 * status.done // status.total}%" if status.total else ""
+        keys = f"  {status.stage}{share}" if status.running else f"  {then} · p my drift report · Esc goes back"
         verdict = Content.assemble((review.verdict, f"bold {style}"), (keys, MUTED))
         self.query_one("#verdict", Text).say(problem_text(review.status.problem) if review.status.problem else verdict)
         self.query_one(TabbedContent).get_tab("suspects").label = f"2 Might be private ({len(review.suspects)})"

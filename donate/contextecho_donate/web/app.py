@@ -37,10 +37,10 @@ def build_app(wizard: Wizard, finished: threading.Event) -> Starlette:
     package = files("contextecho_donate.web")
     assets = {file.name: file for file in (package / "static").iterdir() if PurePosixPath(file.name).suffix in _TYPES}
 
-    def page(_: Request) -> Response:
+    async def page(_: Request) -> Response:
         return Response((package / "index.html").read_bytes(), media_type="text/html")
 
-    def asset(request: Request) -> Response:
+    async def asset(request: Request) -> Response:
         if (name := request.path_params["name"]) not in assets:
             return Response(status_code=404)
         return Response(assets[name].read_bytes(), media_type=_TYPES[PurePosixPath(name).suffix])

@@ -90,7 +90,7 @@ function appended(page) {
 
 function prepended(page) {
   const entries = [...page.entries, ...loaded.entries];
-  const last = entries.length > MOST_ENTRIES ? entries[MOST_ENTRIES].line : loaded.last;
+  const last = entries.length > MOST_ENTRIES ? entries[MOST_ENTRIES - 1].line : loaded.last;
   return { ...page, last, entries: entries.filter(({ line }) => line <= last) };
 }
 

@@ -4,6 +4,7 @@ import { act, token, wording } from "./api.js";
 import { $, $$, button, draw, el, onSubmit, problemNote, showStatus } from "./dom.js";
 
 const form = $("#model-form");
+const awaited = new Set(); // the topics whose result the keyboard moves to when it comes
 
 export function enter() {
   act("describe");
@@ -15,6 +16,13 @@ export function update({ session }) {
     const card = $(`#${topic}`);
     showStatus($(".status", card), status, () => act("cancel-report", { topic }));
     draw($(".result", card), [offer, written], () => [offer && offerNode(topic, offer), written && writtenNode(topic, written)]);
+    if (awaited.has(topic) && !status.running) {
+      awaited.delete(topic);
+      $(".result", card).focus({ preventScroll: true });
+      card.scrollIntoView({ block: "nearest" });
+    } else if (status.running && topic !== "description") {
+      awaited.add(topic);
+    }
     for (const control of $$(".plan", card)) control.hidden = status.running || Boolean(offer);
   }
 }

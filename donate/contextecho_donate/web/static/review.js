@@ -42,6 +42,9 @@ function showFooter() {
   const { status, ready, verdict, undo } = review;
   write($("#verdict"), verdict);
   $("#verdict").className = ready ? "good" : status.running ? "waiting" : "bad";
+  $("#catching-up").hidden = !status.running;
+  $("#catching-up").title = status.stage;
+  $("#catching-up").value = status.total ? status.done / status.total : 0;
   $("#recheck").hidden = !status.problem;
   $("#to-consent").disabled = !ready;
   $("#undo").disabled = !undo;
@@ -71,7 +74,7 @@ function showSuspects() {
 }
 
 function suspectNode({ text, reason, places, line }) {
-  const label = [el("span.mono.clip", null, text), el("span.muted.small.clip", null, `${reason} · ×${places}`)];
+  const label = [el("span.mono.clip", null, text), el("span.muted.small", null, `${reason} · ×${places}`)];
   const choice = (name, key) =>
     button([el("u", null, key), name.slice(1)], () => act(name.toLowerCase(), { text }), ".small", {
       "aria-label": `${name} ${text}`,
