@@ -28,6 +28,9 @@ _REACH = 400
 _ODD_RUN = r"(?:[0-9][A-Za-z]|[a-z][A-Z]{2}|[A-Z][a-z][A-Z])[A-Za-z0-9+/_-]{9,}[^A-Za-z0-9+/_-]"
 _RUN = re.compile(r"[A-Za-z0-9+/_-]{16,}={0,2}")
 _PROBES = ("Aa Aa", "403918276551", "40.39182", "a" * 24, "a=a")
+_UNSPACED = "\u0e00-\u0e7f\u3000-\u30ff\u3400-\u9fff\uac00-\ud7af"
+_UNSPACED_SCRIPT = re.compile(f"[{_UNSPACED}]+")
+_TOUCHING = re.compile(f"[{_UNSPACED}](?:[!-~]|(?<=[!-~].))")
 _SPACE = re.compile(r"\s|\Z")
 _PLAIN_HASH = re.compile(r"sha\d+-.*|(?:[a-z]+_)?anon.*|00000000-.*")
 
@@ -50,7 +53,7 @@ class Detector:
 
         `also` is run on every reading of the text too, which saves decoding it twice.
         """
-        found = find_in_every_reading(text, lambda seen: self._find(seen, doubts) + (also(seen) if also else []))
+        found = find_in_every_reading(text, lambda seen: self._read(seen, doubts) + (also(seen) if also else []))
         if label and len(text) < 4096 and "\n" not in text and self.reacts_to(label):
             found = found + self._under_key(text, label)
         return outside_placeholders(text, found)
@@ -72,6 +75,14 @@ class Detector:
                 )
             elif span.start == span.end:
                 spans.append(span)
+        return spans
+
+    def _read(self, text: str, doubts: list[str] | None) -> list[Span]:
+        """Chinese, Japanese and Thai put no space around a number or a name, so rules also see them as spaces."""
+        spans = self._find(text, doubts)
+        if not text.isascii() and _TOUCHING.search(text):
+            spaced = _UNSPACED_SCRIPT.sub(lambda run: " " * len(run[0]), text)
+            spans += [span for span in self._find(spaced, None) if " " * 2 not in span.value]
         return spans
 
     def _find(self, text: str, doubts: list[str] | None, depth: int = 0) -> list[Span]:

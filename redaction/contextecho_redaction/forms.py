@@ -34,6 +34,9 @@ _WRAPS = (
     "__",
     *(f"\n{lead}" for lead in ("# ", "// ", " * ", "> ", "\t", *(" " * n for n in range(1, 13)))),
 )
+_SPELLED_OUT = str.maketrans(
+    {"ä": "ae", "ö": "oe", "ü": "ue", "ß": "ss", "ø": "o", "å": "aa", "æ": "ae", "ł": "l", "ı": "i"}
+)
 _PATH_SEPARATORS = ("/", "\\", "\\\\", "-")
 _LEGACY_ENCODINGS = ("utf-8", "cp932", "gbk", "cp949", "cp1251", "cp1250")
 
@@ -83,6 +86,7 @@ def forms_of(kind: Kind, value: str) -> Iterator[Form]:
 
 def in_a_path(parent: str, folder: str) -> Iterator[Form]:
     """A folder right under its parent, which is all that goes of a folder named by a common word."""
+    yield Form(f"/{folder}.git", Where.WORD, 1, 4)
     for separator in _PATH_SEPARATORS:
         above, name = (re.sub(r"[\W_]", "-", part) if separator == "-" else part for part in (parent, folder))
         lead = f"{separator}{above}{separator}"
@@ -92,7 +96,8 @@ def in_a_path(parent: str, folder: str) -> Iterator[Form]:
 def _joined(words: list[str], joins: tuple[str, ...] = _JOINS) -> Iterator[str]:
     for join in joins:
         yield (text := join.join(words))
-        yield without_accents(text)
+        if not text.isascii():
+            yield from (without_accents(text), text.casefold(), text.lower().translate(_SPELLED_OUT))
 
 
 def _words(value: str) -> list[str]:

@@ -98,7 +98,7 @@ class _Reader(Visitor):
         self._seen: set[tuple[str, str]] = set()
 
     def read(self, record: Record) -> None:
-        if record.get("cwd", "") not in self.lessons.folders and (agent := agent_of(record)):
+        if string(record.get("cwd")) not in self.lessons.folders and (agent := agent_of(record)):
             if folder := agent.facts(record).cwd:
                 self.lessons.folders[folder] = None
             if record.get("type") in ("session_meta", None):

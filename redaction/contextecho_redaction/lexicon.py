@@ -87,8 +87,11 @@ def parts(text: str) -> list[str]:
 def is_wordy(text: str) -> bool:
     """Made of words, as identifiers are: `hashedPassword` and `sha256_sum` are; `hunter2` and `Kovadu` are not."""
     for token in re.split(r"[\W_]+", text):
-        if token and not is_technical(token) and not all(_is_word(part) for part in parts(token)):
-            return False
+        if token and not is_technical(token):
+            pieces = parts(token)
+            crumbs = sum(len(piece) <= 2 for piece in pieces)
+            if not all(map(_is_word, pieces)) or (crumbs > 3 and crumbs > len(pieces) / 2):
+                return False
     return True
 
 
@@ -122,7 +125,7 @@ def looks_random(text: str, shortest: int = 16) -> bool:
     if len(text) >= 20 and letters < 2.6 * len(words) and len(_HUMP.findall(text)) >= len(text) / 5:
         return True
     # Letters between digits, or many changes of case, are noise even where they can be said.
-    choppy = len(_LETTER_AFTER_DIGIT.findall(text)) > 1 or (letters < 3 * len(words) and not text.islower())
+    choppy = len(_LETTER_AFTER_DIGIT.findall(text)) > 1 or (letters < 3.8 * len(words) and bool(_HUMP.search(text)))
     in_words = sum(
         len(word)
         for word in words

@@ -12,7 +12,7 @@ from ahocorasick_rs import AhoCorasick, BytesAhoCorasick, Implementation
 
 from contextecho_redaction.forms import Form, Where, forms_of
 from contextecho_redaction.kinds import Kind
-from contextecho_redaction.lexicon import fold, looks_random
+from contextecho_redaction.lexicon import fold, is_wordy, looks_random
 from contextecho_redaction.names.cues import is_cued
 from contextecho_redaction.spans import Span, outside_placeholders, settle
 from contextecho_redaction.views import find_in_every_reading
@@ -20,6 +20,8 @@ from contextecho_redaction.views import find_in_every_reading
 _RUN_AFTER = re.compile(r"[A-Za-z0-9+_-]{0,300}={0,2}")
 _RUN_BEFORE = re.compile(r"[A-Za-z0-9+]{0,300}\Z")
 _MID_SENTENCE = re.compile(r"[a-z,] \Z")
+_JOINED = re.compile(r"[-._][a-z]{5,24}(?![A-Za-z0-9])")
+_ACCOUNTS = (Kind.HOME, Kind.USER)
 _CUT = re.compile(r"\s?(?:…|\.\.\.)|\Z")
 
 _Meanings = dict[tuple[Kind, Where, int, int], str]
@@ -74,7 +76,10 @@ class Matcher:
                 if spans and spans[-1][:3] == (start, end, kind):
                     continue
                 if place := _placed(text, start, end, where, value):
-                    spans.append(Span(place[0], place[1], kind, value))
+                    start, end = place
+                    if kind in _ACCOUNTS and (tail := _JOINED.match(text, end)) and not is_wordy(tail[0]):
+                        end = tail.end()  # a surname, as in ines-kovarik
+                    spans.append(Span(start, end, kind, value))
         return spans
 
 

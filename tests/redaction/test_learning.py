@@ -131,3 +131,9 @@ def test_json_inside_a_string_keeps_its_layout_and_stays_valid():
     inner = {"cmd": f'export PASSWORD="{PASSWORD}"', "env": [{"name": "API_TOKEN", "value": noise(20)}], "n": 1.50}
     text = redact_text(json.dumps(inner, indent=1))
     assert text == json.dumps(inner, indent=1).replace(PASSWORD, "<SECRET_1>").replace(noise(20), "<SECRET_2>")
+
+
+def test_a_surname_joined_to_a_username_goes_with_it():
+    assert said("issues on ines-kovarik/site, ines-laptop", cwd="/Users/ines") == [
+        "issues on <USER_1>/site, <USER_1>-laptop"
+    ]

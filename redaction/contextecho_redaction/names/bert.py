@@ -19,6 +19,7 @@ class Word(NamedTuple):
     start: int
     end: int
     person: float  # the chance that it is part of a person's name
+    place: float
     entity: float  # the chance that it is part of any name
 
 
@@ -27,6 +28,7 @@ class Tagger:
         config = json.loads((folder / "config.json").read_bytes())
         self._layers, self._heads = config["num_hidden_layers"], config["num_attention_heads"]
         self._person = [config["label2id"][label] for label in ("B-PER", "I-PER")]
+        self._place = [config["label2id"][label] for label in ("B-LOC", "I-LOC")]
         self._outside = config["label2id"]["O"]
         self._weights = _map_weights(folder / "model.safetensors")
         self._tokenizer = BertWordPieceTokenizer(str(folder / "vocab.txt"), lowercase=False)
@@ -43,8 +45,8 @@ class Tagger:
                 if number in words:
                     words[number] = words[number]._replace(end=end)
                 elif number is not None:
-                    person, entity = float(chances[row, self._person].sum()), 1 - float(chances[row, self._outside])
-                    words[number] = Word(start, end, person, entity)
+                    person, place = (float(chances[row, labels].sum()) for labels in (self._person, self._place))
+                    words[number] = Word(start, end, person, place, 1 - float(chances[row, self._outside]))
                 row += 1
             tagged.append(list(words.values()))
         return tagged

@@ -52,10 +52,14 @@ class Passages:
                     self._add((word, is_cued(text, start, end)), _around(text, start, end))
 
     def read_other(self, text: str) -> None:
-        """In code and tool output, only a common given name with what could be a surname is worth reading."""
+        """In code and tool output, only what could be a full name is worth reading."""
         for match in _TWO_CAPITALS.finditer(text):
             first, last = match[1], match[2]
-            if is_given_name(first) and not is_ordinary(last) and last.lower() not in word_list("eponyms"):
+            if (
+                (is_given_name(first) or not is_wordy(first))
+                and not is_ordinary(last)
+                and last.lower() not in word_list("eponyms")
+            ):
                 self._add((f"{first} {last}", False), _around(text, match.start(), match.end(2)))
 
     def merge(self, other: Passages) -> None:
@@ -75,7 +79,7 @@ class Passages:
 
 def _in_title_case(match: regex.Match[str]) -> str:
     """The model knows names by their capitals, and cannot read one that is all capitals."""
-    return match[0].title() if is_given_name(match[1]) and not is_common(match[1]) else match[0]
+    return match[0].title() if not is_ordinary(match[1]) and not is_ordinary(match[0].split()[1]) else match[0]
 
 
 def _may_be_a_name(word: str, text: str, start: int, end: int) -> bool:

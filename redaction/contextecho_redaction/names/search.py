@@ -8,7 +8,15 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from contextecho_redaction.lexicon import is_common, is_given_name, is_known, is_ordinary, is_technical, word_list
+from contextecho_redaction.lexicon import (
+    is_common,
+    is_given_name,
+    is_known,
+    is_ordinary,
+    is_technical,
+    is_wordy,
+    word_list,
+)
 from contextecho_redaction.names.cues import acts, is_cued, is_used_like_a_tool, names_a_thing
 from contextecho_redaction.names.gate import ASSISTANTS, Passages
 from contextecho_redaction.names.store import model_folder
@@ -78,8 +86,10 @@ def search_names(passages: Passages, wanted: bool, progress: Progress | None) ->
 
 def _people(passage: str, words: list[Word]) -> Iterator[str]:
     for run in _runs(passage, words):
-        if _is_a_person(passage, run[0].start, run[-1].end, max(word.person for word in run)):
-            yield passage[run[0].start : run[-1].end]
+        start, end = run[0].start, run[-1].end
+        surely_a_place = min(word.place for word in run) > 0.98 and not is_cued(passage, start, end)
+        if not surely_a_place and _is_a_person(passage, start, end, max(word.person for word in run)):
+            yield passage[start:end]
 
 
 def _runs(passage: str, words: list[Word]) -> Iterator[list[Word]]:
@@ -87,7 +97,10 @@ def _runs(passage: str, words: list[Word]) -> Iterator[list[Word]]:
     run: list[Word] = []
     for word in words:
         text = passage[word.start : word.end]
-        if not (text[0].isupper() and text.isalpha() and word.entity > 0.5) or (len(text) > 1 and text.isupper()):
+        if not (text[0].isupper() and text.isalpha()) or (len(text) > 1 and text.isupper()):
+            continue
+        # Outside English the model is lost, and a capital in mid-sentence has to do.
+        if word.entity <= 0.5 and (not word.start or is_known(text) or not _is_foreign(passage)):
             continue
         gap = passage[run[-1].end : word.start] if run else ""
         after_initial = gap == ". " and run[-1].end - run[-1].start == 1
@@ -99,6 +112,11 @@ def _runs(passage: str, words: list[Word]) -> Iterator[list[Word]]:
             run.append(word)
     if run:
         yield run
+
+
+def _is_foreign(passage: str) -> bool:
+    words = compiled(r"\b\p{Ll}{3,}").findall(passage)
+    return sum(map(is_common, words)) < len(words) / 3
 
 
 def _is_borrowed(word: str) -> bool:
@@ -119,7 +137,10 @@ def _is_a_person(passage: str, start: int, end: int, chance: float) -> bool:
         if any(map(is_technical, words)) and not is_given_name(first):
             return False
         familiar = is_given_name(first) and not is_common(first)
-        return chance > 0.5 or familiar or (cued and not any(map(is_common, words)))
+        foreign = (
+            not any(map(is_ordinary, words)) and not any(map(_is_borrowed, words)) and not is_wordy(" ".join(words))
+        )
+        return chance > 0.5 or familiar or foreign or (cued and not any(map(is_common, words)))
     if is_given_name(first):
         return chance > 0.1 or cued or not is_known(first)
     if cued or is_ordinary(first):
@@ -127,4 +148,6 @@ def _is_a_person(passage: str, start: int, end: int, chance: float) -> bool:
     listed_with_tools = has(r"\bvs\b|\b(?:frameworks?|librar(?:y|ies)|packages?|fonts?)\b", passage) or any(
         map(_is_borrowed, compiled(r"(?<=, | and | or )\p{Lu}\w+|\p{Lu}\w+(?=, | and | or )").findall(passage))
     )
+    if _is_foreign(passage):
+        return False  # every unknown word looks like a name there, and German gives each noun a capital
     return acts(passage, end) or (chance > 0.5 and not listed_with_tools and not is_used_like_a_tool(passage, start))

@@ -23,7 +23,7 @@ from contextecho_redaction.spans import Span
 _STRONG = rf"{PASSWORD_WORDS}|{KEY_WORDS}|secret|token|api_?key|credential|mnemonic"
 _WEAK = r"pass|pwd?|mdp|psk|keys?|auth|creds|pat|pin|otp|cv[vc]|salt|pepper|sig|signature|sid|sess(?:ion)?_?(?:id)?|jwt|appid|code"
 _NAMED = rf"(?i)(?:(?:{_STRONG})[\w.-]{{0,24}}|(?:{_WEAK})(?:[_.-][a-z0-9]{{1,10}}|\d)?)"
-_NAME = r"(?<![\w.-])(?P<name>(?:(?:API|[Aa]pi|[Aa]ccess|[Ss]ecret|[Pp]rivate|[Ll]icen[sc]e|[Aa]pp) )?[\w.-]{2,80}+)"
+_NAME = r"(?<![\w.-])(?P<name>(?:(?:API|[Aa]pi|[Aa]ccess|[Ss]ecret|[Pp]rivate|[Ll]icen[sc]e|[Aa]pp) (?=(?i:key|token|secret)))?[\w.-]{2,80}+)"
 QUOTED = r"""(?:[bruf@]|\$)?(?P<quote>"{3}|'{3}|["'`])(?P<value>(?:\\.|(?!(?P=quote)).){1,2000}+)(?:(?P=quote)|$)"""
 _BARE = r"""(?P<value>(?:[^\s"'`\\]|\\(?![nrt"'\s])){1,1000}+)"""
 _WRAPPED = r"""(?:new |\[\])?[A-Za-z][\w.:]{0,60}+\([bf]?(?P<quote>["'])(?P<value>[^\s"']{6,999}+)(?P=quote)"""
@@ -73,6 +73,9 @@ def _quoted_value(match: Match, promise: Holds, start: int, end: int) -> Iterato
         value, promise, literal=True, setting=_is_setting(name) and match["operator"] == "=" and "=" in match[0][-1]
     ):
         yield Span(start, end, Kind.CREDENTIAL, value)
+    changed = compiled(rf"""["'] (?:->|=>|→) {QUOTED}""").match(match.string, end)  # as plans and audit logs show it
+    if changed and is_secret(changed["value"], promise, literal=True):
+        yield span_of(changed, Kind.CREDENTIAL)
 
 
 def _bare_value(match: Match, promise: Holds, start: int, end: int) -> Iterator[Span]:
@@ -277,9 +280,9 @@ RULES = (
     Rule(
         "name-space-value",
         Kind.CREDENTIAL,
-        rf"""{_NAME}["'`]?(?:[ \t]{{1,40}}+(?:[|│] {{1,40}}+)?)(?=["'`]?(?P<value>[^\s"'`]{{6,999}}+)(?<![.,;)]))"""
+        rf"""{_NAME}["'`]?(?:[ \t]{{1,40}}+(?:(?<!\.\w+ +)[|│] {{1,40}}+)?)(?=["'`]?(?P<value>[^\s"'`]{{6,999}}+)(?<![.,;)]))"""
         rf"""|{_NAME}[ \t](?=(?P<value>[^\s"'`]{{6,200}})[.,;)](?!\S))""",
-        trigger=rf"""{_NAMED}["'`]?[ \t]+(?:(?:\||│) +)?["'`]?[^\s]{{0,24}}[0-9!@#$%^&*]|password ["']?\w+["']?\r?\n""",
+        trigger=rf"""{_NAMED}["'`]?[ \t]+(?:(?:\||│) +)?["'`]?[^\s]{{0,24}}(?:[0-9!@#$%^&*]|(?-i:[a-z][A-Z]{{2}}))|pass(?:word)? ["']?\w+["']?\r?\n""",
         refine=_named_oddity,
         must_catch=(
             f"requirepass «{PASSWORD}»",

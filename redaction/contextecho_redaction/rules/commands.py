@@ -12,6 +12,7 @@ from contextecho_redaction.rules.samples import HEX, PASSWORD, noise
 from contextecho_redaction.rules.secret_values import (
     KEY_WORDS,
     PASSWORD_WORDS,
+    SEGMENTED,
     Holds,
     holds,
     is_code,
@@ -89,10 +90,10 @@ def _in_a_sentence(match: Match) -> Iterator[Span]:
     candidates = compiled(r"""(?P<quote>["'`“‘]?)(?P<value>[!#-&(*+A-Za-z0-9@_~^][!#-&(-;=?-_a-~]{3,300}+)""")
     for found in candidates.finditer(match.string, match.end(), match.end() + 400):
         between = match.string[match.end() : found.start()]
-        if not compiled(_BETWEEN).fullmatch(between) and not has(r"^[\p{Lo} :]{0,8}$", between):
+        if not compiled(_BETWEEN).fullmatch(between) and not has(r"^[\p{Lo}\p{Lm} :「『【]{0,10}$", between):
             return
         value = found["value"].rstrip(".,;:)?*")
-        said = has(r"(?i)(?:\b(?:is|was|to|be|now|ist|lautet|est|es|é|use|try)|[:=是为は])[ :\n]*$", between)
+        said = has(r"(?i)(?:\b(?:is|was|to|be|now|ist|lautet|est|es|é|use|try)|[:=是为は는은])[ :「『【\n]*$", between)
         if has(
             r"(?i)commit|hash|sha|\bid\b|uuid|version|file|line|fingerprint|checksum|column|field|named?\b", between
         ):
@@ -113,7 +114,7 @@ def _in_a_sentence(match: Match) -> Iterator[Span]:
             secret = secret or (said and value.isdigit() and len(between) < 8)
         else:
             secret = looks_random(value, 16) and has(r"^[\w+/=.-]+$", value) and (said or len(between) < 12)
-            secret = secret and has(r"\d", value)
+            secret = secret and has(r"\d", value) and not has(SEGMENTED, value)
         if secret:
             yield Span(found.start("value"), found.start("value") + len(value), Kind.CREDENTIAL, value)
             return
@@ -183,6 +184,17 @@ RULES = (
         accept=_odd_password,
         must_catch=(f'smtp.login("ops", "«{PASSWORD}»")', f"get(url, auth=('ops', '«{PASSWORD}»'))"),
         must_keep=('connect(host, "primary")', 'login(user, "oauth2")'),
+    ),
+    Rule(
+        "client-call",
+        Kind.CREDENTIAL,
+        r"""(?i)(?:client|credentials?|auth\w{0,12}|twilio|api|sdk|init|configure)(?:\.new)?\(\s{0,20}(?:[^,()\n]{1,120},\s{0,20}){0,2}?"""
+        r"""(?P<quote>["'])(?P<value>[\w+/=-]{24,200}+)(?P=quote)\s{0,20}(?:\)|,(?!\s{0,20}["'][\w+/=-]{24}))""",
+        trigger=r"""(?i)(?:client|credentials?|auth\w*|twilio|api|sdk|init|configure)(?:\.new)?\(\s*["']""",
+        lines=3,
+        accept=lambda value: looks_random(value) and not is_stand_in(value) and value.count("-") != 4,
+        must_catch=(f'new SearchClient("shop", "«{noise(32, HEX)}»");',),
+        must_keep=('Client("AbstractSingletonProxyFactoryBean")',),
     ),
     Rule(
         "user-and-password",

@@ -104,7 +104,8 @@ _STREET_FIRST = (
     "Travessa|Via|Viale|Corso|Piazza|ul\\."
 )
 _STREET_LAST = "[Ss]tra(?:ß|ss)e|[Ss]tr\\.|[Ww]eg|[Pp]latz|[Aa]llee|[Gg]asse|damm|ufer|straat|laan|gracht|plein|gatan|vägen|vej|gade|katu|veien"
-_THEN_TOWN = rf"(?:{_NEXT}\d{{2,5}}(?:[ -]\d{{2,3}}| ?[A-Z]{{2}})? {_CITY})"
+_POSTAL_NUMBER = r"\d{2,5}(?:[ -]\d{2,3}| ?[A-Z]{2})?"
+_THEN_TOWN = rf"(?:{_NEXT}{_POSTAL_NUMBER} {_CITY}|(?:, | - ){_CITY}(?: - [A-Z]{{2}})?, {_POSTAL_NUMBER}\b)"
 
 RULES = (
     Rule(
@@ -125,8 +126,8 @@ RULES = (
         "spelled-out-email",
         Kind.EMAIL,
         r"(?i)(?<![\w.])[\w.+-]{2,60}+(?: ?[\[({]at[\])}] ?[\w-]{2,60}+(?:(?:\.| ?[\[({]dot[\])}] ?| dot )[\w-]{2,30}+){1,3}"
-        r"| at (?!the |a )[\w-]{2,60}+(?: dot [\w-]{2,30}+)? dot (?:com|org|net|edu|io|de|uk)\b)",
-        trigger=r"(?i)[\[({]at[\])}]| dot (?:com|org|net|edu|io|de|uk)",
+        r"|=40[\w-]{2,60}+(?:\.[a-z]{2,30}+){1,3}| at (?!the |a )[\w-]{2,60}+(?: dot [\w-]{2,30}+)? dot (?:com|org|net|edu|io|de|uk)\b)",
+        trigger=r"(?i)[\[({]at[\])}]|=40[a-z]| dot (?:com|org|net|edu|io|de|uk)",
         must_catch=("«ines [at] tavolino [dot] io»", "mail «ines at tavolino dot com»"),
         must_keep=("look at the dot com era",),
     ),
@@ -162,7 +163,7 @@ RULES = (
         Kind.PHONE,
         r"(?i)(?:phone|(?<![a-z])(?:tel|telefoo?n[oe]?|tél(?:éphone)?|teléfono|mobile?|móvil|celular|cell|handy|fax|whatsapp|msisdn"
         r"|(?:call|text|ring|reach) (?:me|us|him|her|them)|my number|(?:call|dial|ring)(?= \d{3} \d{3} \d{4}))|电话|手机|電話|전화|телефон)"
-        r"""(?:[ _-]?(?:number|no|nr|num|号码?|番号))?(?: (?:is|at|on))?[\s"'.:=#>是*]{0,6}(?P<value>[+(]{0,2}\d(?:[ ./()-]{0,2}\d){6,14})(?![\w:])""",
+        r"""(?:[ _-]?(?:number|no|nr|num|号码?|番号))?(?: (?:is|at|on|é|es|ist|est|è))?[\s"'.:=#>是は*]{0,6}(?P<value>[+(]{0,2}\d(?:[ ./()-]{0,2}\d){6,14})(?![\w:])""",
         trigger=r"(?i)(?:phone|tel|tél|mobil|móvil|cell?|handy|fax|whatsapp|msisdn| me| us| him| her| them|my number|call|dial|ring|电话|手机|電話|전화|телефон)"
         r"[^\n\d]{0,20}\d(?:[ ./()-]{0,2}\d){6}",
         accept=_dialable,
@@ -173,10 +174,10 @@ RULES = (
         "street",
         Kind.POSTAL,
         rf"(?<![\w.:/-])(?:(?:Flat|Apt\.?|Unit) \w{{1,4}}, )?\d{{1,5}}[A-Za-z]? (?:[NSEW]\.? )?(?:(?:{_WORD}|\d{{1,3}}(?:st|nd|rd|th)) ){{1,3}}?"
-        rf"(?i:{_STREET})(?<=\b\p{{Lu}}\p{{L}}*)\b(?! \p{{Ll}}*(?:map|Map))(?: [NS][EW]\b)?(?:\.?,? (?:Apt\.?|Apartment|Suite|Ste\.?|Unit|Floor|#) ?\w{{1,5}})?"
+        rf"(?i:{_STREET})(?<=\b\p{{Lu}}\p{{L}}*)\b(?! \p{{Ll}}*(?:map|Map))(?: [NS][EW]\b)?(?:\.?,? (?i:Apt\.?|Apartment|Suite|Ste\.?|Unit|Floor|#) ?\w{{1,5}})?"
         rf"(?:\.?{_NEXT}{_CITY}(?:, {_CITY})?,? {_POSTCODE}|\.?, {_CITY})?"
         rf"|\bP\.? ?O\.? Box \d{{1,6}}(?:{_NEXT}{_CITY},? {_POSTCODE})?",
-        trigger=rf"\d[A-Za-z]? [A-Z0-9][^\n]{{1,40}} (?:{_STREET}|STREET|AVE|ROAD)\b|O\.? Box \d",
+        trigger=rf"\d[A-Za-z]? [A-Z0-9][^\n]{{1,40}} (?:{_STREET}|{_STREET.upper()})\b|O\.? Box \d",
         lines=2,
         accept=lambda value: not has(r"^123 Main|Google Drive|\d (?:Two|One|The|Hard|Disk|In|Third|First) ", value),
         must_catch=(
@@ -189,7 +190,7 @@ RULES = (
         "street-in-europe",
         Kind.POSTAL,
         rf"(?<![\w-])(?:\d{{1,4}}(?: ?bis)?,? (?:{_STREET_FIRST}) (?:(?:de|du|des|la|le) |[dl]['’]){{0,2}}{_CITY}{_THEN_TOWN}?"
-        rf"|(?:{_STREET_FIRST}) (?:(?:de|del|dei|della|da|das|do|dos|la|los) ){{0,2}}{_CITY},? \d{{1,4}}\b"
+        rf"|(?:{_STREET_FIRST}) (?:(?:de|del|dei|della|da|das|do|dos|la|los) ){{0,2}}{_CITY},? \d{{1,4}}[a-zA-Z]?(?:/\d{{1,3}})?\b"
         rf"(?:(?:, \d\S{{0,3}})?{_THEN_TOWN}|(?<!Via .{{1,60}}))"
         rf"|\p{{Lu}}[\p{{L}}-]{{2,30}}? ?(?:{_STREET_LAST}) \d{{1,4}}[a-zA-Z]?\b{_THEN_TOWN}?)"
         r"|〒 ?\d{3}-\d{4}(?: ?\p{Lo}[\p{Lo}\d-]{2,40})?|\p{Han}{2,3}[都道府県省市]\p{Han}{1,6}[区市]\p{Lo}{1,12}\d[\d丁目番号-]{1,12}",
@@ -207,9 +208,10 @@ RULES = (
         Kind.POSTAL,
         r"""(?i)(?:(?:home|shipping|billing|mailing|postal|street)[ _-]?address|street|address[ _]?(?:line)?[ _]?1|anschrift|adresse)"""
         r"""["']? ?[:=] ?["']?(?P<value>(?=[^"'\n]{0,40}\d)(?=[^"'\n]{0,20} )[\p{L}\d][\p{L}\d ,.#/-]{6,120}+)(?=["']|\r?$)"""
+        r"""|(?:post(?:al)?[ _-]?code|zip[ _-]?code|\bplz|\bcep)["']? ?[:=] ?["']?(?P<value>(?-i:[A-Z]{0,2}\d[A-Z\d]{0,5}(?:[ -][A-Z\d]{2,4})?))(?<=\w{3})\b"""
         r"""|(?:\b(?:lat|latitude|lon|lng|longitude))["']? ?[:=] ?["']?(?P<value>-?\d{1,3}\.\d{5,})""",
-        trigger=r"""(?i)(?:address[ _]?(?:line)?[ _]?1?|street|anschrift|adresse)["']? ?[:=]|(?:lat|lon|lng|itude)["']? ?[:=] ?["']?-?\d+\.\d{5}""",
-        accept=lambda value: not value.startswith("123 Main"),
+        trigger=r"""(?i)(?:address[ _]?(?:line)?[ _]?1?|street|anschrift|adresse|post(?:al)?[ _-]?code|zip[ _-]?code|plz|cep)["']? ?[:=]|(?:lat|lon|lng|itude)["']? ?[:=] ?["']?-?\d+\.\d{5}""",
+        accept=lambda value: not value.startswith(("123 Main", "12345", "000")),
         must_catch=('"street": "«Nørre Voldgade 12»"', "lat=«52.516275»"),
         must_keep=("street = row[1]", "billing_address: str"),
     ),

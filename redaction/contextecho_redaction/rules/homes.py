@@ -16,7 +16,7 @@ CONTAINERS = (
 )
 """Folders that hold projects without naming one."""
 
-_NAME = r"[\p{L}\p{N}_][\p{L}\p{N}_.@+-]{0,63}+"
+_NAME = r"[\p{L}\p{N}_](?:[\p{L}\p{N}_.@+-]|'(?=\p{L}{2})|~(?=\d)){0,63}+"
 _SLASH = r"(?:/|\\{1,8})"
 _SURNAMES = r"(?: \p{Lu}[\p{L}'.-]{0,30}+){1,2}(?=[/\\\"']|\r?$)"
 _PROJECT = rf"(?:{_SLASH}(?i:{CONTAINERS})(?=[/\\]))+{_SLASH}(?P<value>{_NAME})"

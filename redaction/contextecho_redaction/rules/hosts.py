@@ -129,7 +129,11 @@ def _bare_host(match: Match) -> Iterator[Span]:
         private = used_as_host or coined or (has(r"\.com?\b", host) and len(owner) > 3 and not is_technical(owner))
         private = private or (not is_known(owner) and has(r"^(?:www|api|mail|staging)\.|-", host))
     else:
-        private = used_as_host or has(r"^www\.", host) or (coined and not has(r"[/\\]$", ahead) and len(owner) >= 7)
+        private = (
+            used_as_host
+            or has(r"^(?:www|api)\.[^.]+\.", host)
+            or (coined and not has(r"[/\\]$", ahead) and len(owner) >= 7)
+        )
     if private:
         yield from host_spans(match.start(), host)
 
@@ -255,6 +259,15 @@ RULES = (
         accept=_cloud_name,
         must_catch=("gcloud config set project «tavolino-prod-4411»", "gcr.io/«brindle-ci»/api:1"),
         must_keep=("project_id = settings.project", "gcloud run deploy --project my-project"),
+    ),
+    Rule(
+        "cluster",
+        Kind.CLOUD,
+        r"(?:\bgke_|:cluster/|--cluster(?:-name)?[ =]|use-context (?!gke_|arn:))(?P<value>[a-z][a-z0-9-]{3,62}+)",
+        trigger=r"gke_|:cluster/|--cluster|use-context ",
+        accept=lambda name: not is_wordy(name.rstrip("0123456789")),
+        must_catch=("context gke_«tavolino-prod»_europe-west4_main",),
+        must_keep=("kubectl config use-context minikube", "--cluster staging-2"),
     ),
     Rule(
         "cloud-account",

@@ -12,7 +12,7 @@ from contextecho_redaction.spans import Span, lesson
 
 _LABEL = r"[A-Z0-9 ]{0,24}(?:PRIVATE KEY(?: BLOCK)?|Static key V1) ?-{2,5}"
 _RUN = r"(?:[A-Za-z0-9+/=]|\\/){20,}+"
-_LINE = r"(?P<line>[^\n]{0,8000}?)(?:\n|\\+n|\Z)"
+_LINE = r"\G(?P<line>(?:[^\n\\]++|\\++(?!n))*+)(?:\n|\\++n|\Z)"
 _FARTHEST = 30_000
 
 
@@ -29,7 +29,10 @@ def _whole(text: str, start: int, end: int) -> Iterator[Span]:
 def _from_header(match: Match) -> Iterator[Span]:
     """A header with no key after it is code that handles keys, and stays."""
     text, end, spare = match.string, 0, 6
-    for line in compiled(_LINE).finditer(text, match.end(), match.end() + _FARTHEST):
+    next_header = text.find("BEGIN ", match.end(), match.end() + _FARTHEST)
+    for line in compiled(_LINE).finditer(
+        text, match.end(), next_header if next_header > 0 else match.end() + _FARTHEST
+    ):
         footer = compiled(rf"-{{2,5}} ?END {_LABEL}").search(line["line"])
         runs = _material(line["line"][: footer.start()] if footer else line["line"])
         if runs:
@@ -40,7 +43,7 @@ def _from_header(match: Match) -> Iterator[Span]:
             spare -= 1
         if footer and end:
             end = line.start() + footer.end()
-        if footer or spare <= 0 or (not runs and "BEGIN" in line["line"]):
+        if footer or spare <= 0:
             break
     if end:
         yield from _whole(text, match.start(), end)
@@ -49,7 +52,9 @@ def _from_header(match: Match) -> Iterator[Span]:
 def _from_footer(match: Match) -> Iterator[Span]:
     """What `tail` shows of a key."""
     text, start, position = match.string, -1, match.start()
-    lines = text[max(0, position - _FARTHEST) : position].rsplit("\n", 200)
+    floor = max(0, position - _FARTHEST)
+    floor = max(floor, *(text.rfind(edge, floor, position) for edge in ("BEGIN ", "END ")))
+    lines = text[floor:position].rsplit("\n", 200)
     for number, line in enumerate(reversed(lines)):
         position -= len(line) + bool(number)
         if "BEGIN" in line or "END " in line:

@@ -65,7 +65,7 @@ def _is_national_id(candidate: str) -> bool:
 
 def _numbered(value: str) -> bool:
     digits = "".join(filter(str.isdigit, value))
-    return len(digits) >= 6 and len(set(digits)) > 2 and digits not in "01234567890"
+    return len(digits) >= 6 and len(set(digits)) > 1 and digits not in "01234567890"
 
 
 RULES = (

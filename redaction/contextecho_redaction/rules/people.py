@@ -29,7 +29,7 @@ _ROLES = (
     r"authors?|maintainers?|committer|commit|tagger|owner|assignee|reporter|reviewers?|contact|creator|contributors?|"
     r"(?:co-authored|signed-off|reviewed|acked|tested|reported|suggested|helped|created|written|maintained|modified|"
     r"updated|approved|requested|submitted|contributed|authored)[ _-]?by|assigned[ _-]?to|attendees|participants|"
-    r"developer|from|to|cc|customer|patient|employee|sender|recipient|manager|card_?holder|autor|auteur|作者"
+    r"developer|from|to|cc|customer|patient|employee|sender|recipient|manager|card_?holder|autor|auteur|作者|(?-i:FN|cn)"
 )
 _SET = r"""(?:__)?["'*]{0,2} {0,12}(?:[:=>]|=>)[*]{0,2}[ \t]{0,20}[\[({]?["']?"""
 
@@ -90,7 +90,10 @@ def _has_given_name(name: str) -> bool:
     first, *rest = name.split()
     if is_common(first) and any(map(is_common, rest)):
         return False  # "Mark Stale Issues"
-    return is_person(name) and is_given_name(first) and not any(map(is_technical, rest))
+    foreign = not any(
+        is_ordinary(word) or is_wordy(word) and len(word) > 9 for word in (first, *rest)
+    ) and not is_wordy(name)
+    return is_person(name) and (is_given_name(first) or foreign) and not any(map(is_technical, rest))
 
 
 RULES = (

@@ -49,12 +49,15 @@ _STAND_INS = (
     r"|not[ _-]?set|include|omit|same-origin|inherit|(?:my|the|a|new|old)?[_-]?(?:password|passwd|pass|secret|token)"
     r"|string|str|text)$|^\W*(?:your|insert|enter|replace|put|paste|dummy|fake)(?:[ _-]|api|pass|key|token|secret)"
     r"|change[ _-]?(?:me|it|this)|[_-]here\W*$|^x+$|\*{3}|•{3}|^[\w-]{0,12}(?:\.{3}|…)$|^\[\w+\]$"
+    r"|^[a-z_]+(?::[\w,]+)?(?:\|[a-z_]+(?::[\w,.]+)?)+$"
 )
 _REFERENCE = (
     r"^[$@%&*!]\{?[A-Za-z_][A-Za-z_.:]*\d?\}?%?$|^\$[A-Z][A-Z0-9_]*$|^\$\d$|\$[{(]|\{\{|^#?\{[\w.\[\]'\"!:()]*\}|^<[^<>]*>?$|<%"
     r"|^(?:%\(?\w*\)?[sdrv]\W?)+$|^(?:op|vault|arn|file|env|ssm|keyring):|^(?:~|\.{1,2}|[A-Z]:)?[/\\][\w.-]+[/\\]|^\./"
     r"|^https?://|^[\w/.-]+\.(?:pem|key|json|txt|ya?ml|env|crt|p12)$|\{\w+\}|^\\[nrtsdwbx]"
 )
+SEGMENTED = r"(?:^|[_.-])(?:[a-z\d]{1,12}[_.-]){3}"
+"""A cache key or a UUID, rather than a secret."""
 _MENTION = r"(?i)pass|pwd|pw\b|secret|token|key|cred|auth|hash"
 _STOP_WORDS = r"(?i)\b(?:the|a|an|is|to|of|for|must|be|your|not|and|or|in|at|if|with|please|enter|invalid)\b"
 
@@ -130,8 +133,12 @@ def is_secret(value: str, promise: Holds, *, literal: bool, setting: bool = Fals
     if len(value) < 3 or is_stand_in(value) or (not literal and is_code(value)):
         return False
     if promise is Holds.MAYBE:
-        hashlike = has(r"(?:^|[_.-])(?:[a-z\d]{1,12}[_.-]){3}", value)
-        return has(r"^[\w+/=.~%-]+$", value) and has(r"\d", value) and looks_random(value, 20) and not hashlike
+        return (
+            has(r"^[\w+/=.~%-]+$", value)
+            and has(r"\d|[a-z][A-Z]{2}", value)
+            and looks_random(value, 20)
+            and not has(SEGMENTED, value)
+        )
     if " " in value.strip():
         if len(value) >= 30 and value.count(" ") < 6 and looks_random(value):
             return True
@@ -160,7 +167,7 @@ def is_secret(value: str, promise: Holds, *, literal: bool, setting: bool = Fals
 
 def is_password_like(value: str) -> bool:
     """Odd enough to be a password with no quotes and no assignment to say so."""
-    if not has(r"^\S{6,200}$", value) or not has(r"\p{L}", value) or is_technical(value):
+    if not has(r"^\S{6,200}$", value) or not has(r"\p{L}", value) or (has(r"^[\w-]+$", value) and is_wordy(value)):
         return False
     if has(
         r"^v?\d[\d.]*[a-z]{0,7}$|^\d+-[a-z]+$|^[\w./-]+\.[a-z]{1,4}(?::\d+)*$|^[A-Z]{2,8}-?\d{1,5}$|^--?\w|://", value

@@ -14,7 +14,7 @@ PREFIXES = (
     r"sk-|sk_|rk_(?:live|test|prod)_|gh[pousr]_|github_pat_|gl(?:pat|rt|dt|ptt|cbt|oas|soat|ft)-|gl(?:sa|c)_|"
     r"xox[a-z][-.]|xapp-|whsec_|hf_|npm_|gsk_|do[opr]_v1_|pypi-|shp(?:at|ca|pa|ss)_|sq0(?:atp|csp)-|r8_|xai-|pplx-|"
     r"nvapi-|lin_(?:api|oauth)_|ntn_|secret_|dckr_[po]at_|sbp_|sb_secret_|sntry[su]_|tskey-|GOCSPX-|ya29\.|AIza|"
-    r"hv[sbr]\.|dp\.(?:pt|st|sa|ct)\.|pscale_|figd_|ph[xs]_|lsv2_|pcsk_|tvly-|rpa_|PMAK-|NRAK-|ATATT|ATBB|xkeysib-|"
+    r"hv[sbr]\.|dp\.(?:pt|st|sa|ct)\.(?:[a-z_-]{2,12}\.)?|pscale_|figd_|ph[xs]_|lsv2_|pcsk_|tvly-|rpa_|PMAK-|NRAK-|ATATT|ATBB|xkeysib-|"
     r"AGE-SECRET-KEY-|fm[12][ar]?_|fo1_|nf[pcou]_|rnd_|pul-|napi_|cfut_|1//0"
 )
 _OBJECT_IDS = (
@@ -33,7 +33,7 @@ def _token(match: Match) -> Iterator[Span]:
         return
     # A description may stand between the prefix and the random part, as in `sk-ant-api03-…`.
     noisy = len(body) >= 16 and len(compiled(r"[a-z][A-Z0-9]|[0-9][A-Za-z]").findall(body)) >= len(body) / 8 + 1
-    noisy = noisy and not is_wordy(body)
+    noisy = (noisy or (len(body) >= 16 and has(r"[a-z][A-Z]{2}|\d[a-zA-Z]", body))) and not is_wordy(body)
     if is_dummy(match[0]) or not (
         noisy or looks_random(body, 8) or (looks_random(body[-12:], 12) and has(r"\d", body[-12:]))
     ):
@@ -74,7 +74,7 @@ RULES = (
     Rule(
         "prefixed-token",
         Kind.TOKEN,
-        rf"(?:{PREFIXES})(?P<body>[A-Za-z0-9_-]{{8,}}+(?:\.[A-Za-z0-9_-]{{16,}}+)*+={{0,2}}(?<!-=?))",
+        rf"(?:{PREFIXES})(?P<body>[A-Za-z0-9_-]{{8,}}+(?:\.[A-Za-z0-9_-]{{16,}}+)*+={{0,2}})",
         trigger=rf"(?:{PREFIXES})[A-Za-z0-9_-]{{8}}",
         refine=_token,
         must_catch=(

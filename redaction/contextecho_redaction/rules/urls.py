@@ -108,8 +108,10 @@ def _personal_link(match: Match) -> Iterator[Span]:
 
 
 def _remote_on_any_host(match: Match) -> Iterator[Span]:
-    if is_private_host(match["host"]):
+    private = is_private_host(match["host"])
+    if private or not (has(_FORGES, match["host"]) or _is_public_owner(match["path"].partition("/")[0])):
         yield Span(*match.span(), Kind.REPOSITORY, match["path"])
+    if private:
         yield lesson(Kind.HOST, match["host"])
 
 
