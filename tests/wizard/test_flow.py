@@ -6,12 +6,13 @@ import os
 import pytest
 
 from contextecho_consent import open_bundle
-from contextecho_donate.flow import builder, donations
+from contextecho_donate.flow import builder, checkout, donations
 from contextecho_donate.flow.checkout import Credit
 from contextecho_donate.flow.choices import Setup, terms_as_list, terms_in_list, terms_in_selection, whole_words
 from contextecho_donate.flow.reader import HITS, PAGE, Show
 from contextecho_donate.flow.wizard import Step, Wizard
 from contextecho_redaction import AuditFailed
+from contextecho_relay_client import submit
 from contextecho_schemas import BadInput, Blocked, Identity
 from contextecho_schemas.folders import drafts_dir, state_dir
 from tests.support import prompt, reply
@@ -240,6 +241,19 @@ def test_a_failed_upload_keeps_everything_and_can_go_elsewhere(flow, source, rel
     assert failed.status.problem and not failed.receipt and list(drafts_dir().rglob("choices.json"))
     assert relay.submissions() == [] and [send(flow, relay.url).receipt.id] == relay.submissions()
     assert not any(TERM in path.read_text("utf-8") for path in state_dir().rglob("*.json*"))
+
+
+def test_trying_again_after_a_lost_reply_makes_one_donation(flow, source, relay, monkeypatch):
+    def reply_is_lost(*args, **options):
+        submit(*args, **options)
+        raise Blocked("No answer.")
+
+    review(flow, source)
+    with monkeypatch.context() as patch:
+        patch.setattr(checkout, "submit", reply_is_lost)
+        assert send(flow, relay.url).status.problem.cause == "No answer."
+    flow.send_again()
+    assert [finished(flow).receipt.id] == relay.submissions()
 
 
 def test_saving_makes_a_bundle_that_submit_can_open(flow, source, connections):

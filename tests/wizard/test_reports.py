@@ -1,5 +1,7 @@
 """A report needs no donation, and a model hears nothing before a yes."""
 
+from dataclasses import replace
+
 import pytest
 
 from contextecho_donate.flow.choices import Setup
@@ -46,8 +48,12 @@ def test_the_memory_check_shows_the_redacted_memories_before_sending_them(flow, 
     furnish(home)
     review(flow, source)
     flow.reports.plan(Topic.MEMORY, model.choice)
+    assert "shellfish" in outcome(flow, Topic.MEMORY).offer.text
+    flow.reports.plan(Topic.MEMORY, replace(model.choice, skip="*diet.md"))
     offer = outcome(flow, Topic.MEMORY).offer
     assert "<EMAIL_" in offer.text and model.url in " ".join(offer.cost) and model.seen == []
     flow.reports.run(Topic.MEMORY, offer.id)
     assert outcome(flow, Topic.MEMORY).written and model.seen
-    assert not any(value in seen.raw for seen in model.seen for value in (PRIVATE["token"], PRIVATE["email"]))
+    assert not any(
+        value in seen.raw for seen in model.seen for value in (PRIVATE["token"], PRIVATE["email"], "shellfish")
+    )

@@ -4,9 +4,14 @@ import asyncio
 import re
 import time
 from concurrent.futures import ThreadPoolExecutor
+from functools import partialmethod
+
+import pytest
 
 from contextecho_donate.flow.wizard import Wizard
-from contextecho_donate.terminal.app import WizardApp
+from contextecho_donate.terminal import conversation
+from contextecho_donate.terminal.app import WizardApp, run_in_terminal
+from contextecho_schemas import Blocked
 from tests.wizard.sessions import (
     EMAIL,
     TERM,
@@ -172,3 +177,15 @@ def test_my_donations_withdraws(flow, source, relay):
     send(flow, relay.url)
     drive(flow, story)
     assert relay.submissions() == []
+
+
+def test_a_crash_prints_no_transcript_text(flow, source, monkeypatch, capfd):
+    def broken(entry, width):
+        raise ValueError(entry.body.text)
+
+    review(flow, source)
+    monkeypatch.setattr(conversation, "_drawn", broken)
+    monkeypatch.setattr(WizardApp, "run", partialmethod(WizardApp.run, headless=True))
+    with ThreadPoolExecutor(1) as thread, pytest.raises(Blocked, match="unexpected ValueError") as raised:
+        thread.submit(run_in_terminal, flow).result()
+    assert TERM not in "".join([str(raised.value), *capfd.readouterr()])

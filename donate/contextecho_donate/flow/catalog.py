@@ -18,7 +18,7 @@ from contextecho_relay_client import Donated, donated
 from contextecho_schemas import BadInput, DonateError
 from contextecho_schemas.text import human_size, one_line
 
-ROWS_A_PAGE = 100
+FIRST_ROWS, ROWS_A_PAGE = 12, 100
 USEFULNESS = {"short": "Short", "good": "Good", "best": "Best"}
 
 SORTS: dict[str, Callable[[Session], Any]] = {
@@ -69,6 +69,7 @@ class Catalog:
         self._skipped: list[str] = []
         self._lock = threading.Lock()
         self._closed = False
+        self._shown = threading.Event()
         self._thread = threading.Thread(target=self._scan, daemon=True)
 
     def scan(self) -> None:
@@ -77,6 +78,7 @@ class Catalog:
 
     def close(self) -> None:
         self._closed = True
+        self._shown.set()
         if self._thread.is_alive():
             self._thread.join(2)  # so that the counts so far are cached
 
@@ -118,6 +120,8 @@ class Catalog:
         matching.sort(key=SORTS[sort], reverse=descending)
         looked_in = tuple(f"{one_line(str(folder), 300)} ({agent})" for agent, folder in places())
         rows = self.rows(matching[:limit])
+        if rows:
+            self._shown.set()
         return Listing(rows, len(matching), len(sessions), scanning, tuple(self._skipped), looked_in)
 
     def rows(self, sessions: Iterable[Session]) -> tuple[Row, ...]:
@@ -135,8 +139,8 @@ class Catalog:
                     break
                 if isinstance(found, Unreadable):
                     self._skipped.append(one_line(found.reason, 300))
-                else:
-                    self.add(found)
+                elif self.add(found) == FIRST_ROWS:
+                    self._shown.wait(1)  # let the screen start up and draw these, with the processor to itself
         except (DonateError, OSError) as error:
             self._skipped.append(Problem.of(error).cause)
         finally:

@@ -34,6 +34,7 @@ class ModelChoice:
     base_url: str = ""
     judge_model: str = ""
     depth: str = "quick"
+    skip: str = ""  # memory files to leave out, with commas between
 
     def models(self) -> Models:
         from contextecho_drift.choices import choose_models
@@ -180,7 +181,9 @@ class Reports:
         if self._practice:
             raise BadInput("A practice run does not read your memory files.", "Open a session of your own for this.")
         models, depth = choice.models(), choice.how_deep()
-        plan = plan_check(read_memories(self._review.options, progress), self._folder(Topic.MEMORY), models, depth)
+        skip = [name.strip() for name in choice.skip.split(",") if name.strip()]
+        remembered = read_memories(self._review.options, progress, skip=skip)
+        plan = plan_check(remembered, self._folder(Topic.MEMORY), models, depth)
         plan.check()
         return _Planned(Offer.of([plan.what, *plan.notes], plan.estimate.lines(), plan.listing()), plan.run)
 

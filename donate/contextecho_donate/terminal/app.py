@@ -65,10 +65,9 @@ LIGHT = Theme(
 def run_in_terminal(flow: Wizard) -> None:
     app = WizardApp(flow)
     app.run()
-    if app.return_code:
-        raise Blocked(
-            "The terminal wizard stopped unexpectedly.", "Your choices are saved. Run it again, or use --web."
-        )
+    if app.failure:
+        problem = Problem.of(app.failure)
+        raise Blocked(problem.cause, problem.remedy)
 
 
 class WizardApp(App[None]):
@@ -85,6 +84,7 @@ class WizardApp(App[None]):
         super().__init__()
         self.flow = flow
         self.page: Page | None = None
+        self.failure: Exception | None = None
         self._aside = ""  # a page outside the steps
         self._header, self._body = Text(id="steps"), Container(id="body")
         for theme in (DARK, LIGHT):
@@ -120,6 +120,13 @@ class WizardApp(App[None]):
 
     def action_switch_theme(self) -> None:
         self.theme = "light" if self.current_theme.dark else "dark"
+
+    def _handle_exception(self, error: Exception) -> None:
+        self.failure = self.failure or error
+        super()._handle_exception(error)
+
+    def _print_error_renderables(self) -> None:
+        """Textual would print a traceback with every local variable, and those hold transcript text."""
 
     def tell(self, text: str) -> None:
         self.clear_notifications()

@@ -120,7 +120,7 @@ class ConsentPage(SessionPage):
 
     def action_read_files(self) -> None:
         text = "\n".join(f"── {file.name} ──\n{file.text}" for file in self.session.checkout.files if file.text)
-        self.app.push_screen(Viewer("Sent with the session", lambda _: passage(text, LONG_READ), scrub=False))
+        self.app.push_screen(Viewer("Sent with the session", passage(text, LONG_READ)))
 
     async def action_back(self) -> None:
         await self.act(self.flow.go, Step.REVIEW)

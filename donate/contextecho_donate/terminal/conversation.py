@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import ClassVar
 
@@ -12,6 +13,7 @@ from textual.content import Content
 
 from contextecho_donate.flow import wording
 from contextecho_donate.flow.choices import Place
+from contextecho_donate.flow.passages import Passage
 from contextecho_donate.flow.reader import Entry, Page, Show
 from contextecho_donate.terminal.dialogs import Prompt, Viewer
 from contextecho_donate.terminal.parts import MUTED, Choices, Part, Text, marked
@@ -90,16 +92,18 @@ class Conversation(Part):
     def action_read(self) -> None:
         if entry := self.entry:
             reader = self.flow.review.reader()
-            self.open(Viewer(entry.label, lambda start: reader.text(entry.place, start, self._query), self._query))
+            self._open(entry.label, lambda start: reader.text(entry.place, start, self._query))
 
     def action_raw(self, note: str = "") -> None:
         if entry := self.entry:
             reader, title = self.flow.review.reader(), f"Record {entry.line:,}, as it will be sent. {note}"
-            self.open(Viewer(title, lambda start: reader.raw(entry.line, start, self._query), self._query))
+            self._open(title, lambda start: reader.raw(entry.line, start, self._query))
 
     @work
-    async def open(self, viewer: Viewer) -> None:
-        if text := await self.app.push_screen_wait(viewer):
+    async def _open(self, title: str, read: Callable[[int | None], Passage]) -> None:
+        if not (opening := await self.ask(read, None)):
+            return
+        if text := await self.app.push_screen_wait(Viewer(title, opening, read, self._query)):
             await self.act(self.flow.review.scrub, text)
 
     async def action_drop(self) -> None:

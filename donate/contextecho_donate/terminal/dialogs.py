@@ -99,18 +99,18 @@ class Viewer(Dialog[str]):
     ]
 
     def __init__(
-        self, title: str, read: Callable[[int | None], Passage], query: str = "", *, scrub: bool = True
+        self, title: str, opening: Passage, read: Callable[[int], Passage] | None = None, query: str = ""
     ) -> None:
+        """`read` gives the part that starts at a character. Without it the text is only for reading."""
         super().__init__()
-        self._title, self._read, self._marks, self._scrub = title, read, query_pattern(query), scrub
-        self._passage = read(None)
+        self._title, self._passage, self._read, self._marks = title, opening, read, query_pattern(query)
 
     def compose(self) -> ComposeResult:
         yield Text(self._title, "heading")
         area = _MarkedArea(self._passage.text, read_only=True, compact=True, highlight_cursor_line=False)
         area.query_marks = self._marks
         yield area
-        yield Text("Select with Shift and the arrow keys, or with the mouse." if self._scrub else "", "muted")
+        yield Text("Select with Shift and the arrow keys, or with the mouse." if self._read else "", "muted")
         yield Footer(compact=True)
 
     def on_mount(self) -> None:
@@ -122,10 +122,11 @@ class Viewer(Dialog[str]):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "turn":
             return self._passage.end < self._passage.length if parameters[0] else self._passage.start > 0
-        return self._scrub or action != "scrub"
+        return self._read is not None or action != "scrub"
 
     def action_turn(self, onward: int) -> None:
-        self._passage = self._read(self._passage.end if onward else 0)
+        if self._read:
+            self._passage = self._read(self._passage.end if onward else 0)
         self.query_one(TextArea).load_text(self._passage.text)
         self.refresh_bindings()
 

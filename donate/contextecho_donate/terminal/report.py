@@ -52,7 +52,7 @@ class _Model(Vertical):
     @property
     def choice(self) -> ModelChoice:
         menus = {str(menu.id): str(menu.value) for menu in self.query(Select)}
-        return ModelChoice(**menus, **{str(field.id): field.value for field in self.query(Input)})
+        return ModelChoice(**menus, **{str(field.id): field.value for field in self.screen.query(Input)})
 
 
 class _Card(Part):
@@ -66,6 +66,8 @@ class _Card(Part):
             yield Text(_TITLES[self.topic], "heading gap")
             yield Text(_ABOUT[self.topic], "muted")
             yield Text(id="result")
+        if self.topic is Topic.MEMORY:
+            yield Field("Leave out", id="skip", hint="Paths or patterns of files, with commas between")
         yield Working()
         yield Buttons(
             open="Open the report", plan="Show what would be sent", decline="Cancel", agree="Agree and send"
