@@ -25,7 +25,7 @@ _ID_KEY = secrets.token_bytes(16)
 class Group:
     kind: str
     title: str
-    values: int
+    values: int  # 0 for a kind whose values are not listed
     places: int
 
 
@@ -147,11 +147,14 @@ def _id(item: Removed) -> str:
 
 
 def _groups(redaction: Redaction) -> tuple[Group, ...]:
-    counts: dict[Kind, list[int]] = {}
+    counts: dict[Kind, list[Removed]] = {}
     for item in redaction.removed:
-        counts.setdefault(item.kind, []).append(item.count)
+        counts.setdefault(item.kind, []).append(item)
     kinds = sorted(counts, key=lambda kind: (kind in (Kind.BLOB, Kind.VENDOR_ID), kind.rank))
-    return tuple(Group(kind.name, kind.title, len(counts[kind]), sum(counts[kind])) for kind in kinds)
+    return tuple(
+        Group(kind.name, kind.title, sum(bool(i.placeholder) for i in counts[kind]), sum(i.count for i in counts[kind]))
+        for kind in kinds
+    )
 
 
 def _applied(term: str, redaction: Redaction) -> Term:

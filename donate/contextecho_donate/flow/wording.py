@@ -43,3 +43,4 @@ PROVIDERS = {
     "openai": "OpenAI, or a compatible server",
 }
 DEPTHS = {"quick": "Quick", "standard": "Standard", "full": "Full"}
+UNLISTED = "Each is replaced by a made-up one of the same shape."

@@ -106,9 +106,10 @@ class Removed(Panel):
             return Content.styled("    Show more", MUTED)
         if isinstance(item, Group):
             arrow = "▾" if item.kind in self._wanted else "▸"
-            return Content.assemble(
-                f"{arrow} {item.title}  ", (f"{count(item.values, 'value')} in {count(item.places, 'place')}", MUTED)
-            )
+            values = count(item.values, "value") if item.values else "replaced"
+            note = f"
+    {wording.UNLISTED}" if item.kind in self._wanted and not item.values else ""
+            return Content.assemble(f"{arrow} {item.title}  ", (f"{values} in {count(item.places, 'place')}{note}", MUTED))
         original = (self._originals.get(item.id, ""), "$text-warning")
         return Content.assemble("    ", (item.placeholder, REPLACED), (f" ×{item.places}  ", MUTED), original)
 

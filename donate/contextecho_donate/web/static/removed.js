@@ -1,6 +1,6 @@
 // What was removed, by kind and by value. An original reaches the page only when it is asked for.
 
-import { act, ask } from "./api.js";
+import { act, ask, wording } from "./api.js";
 import { $, button, count, draw, el, tell, write } from "./dom.js";
 import { findPlaces } from "./search.js";
 
@@ -20,14 +20,15 @@ export function showRemoved({ groups, notes, sha256 }) {
 
 function groupNode({ kind, title, values, places }) {
   const list = el("ul.plain");
-  const totals = [values, places].map((number) => el("span.figure", null, number.toLocaleString("en")));
-  const label = `${title}: ${count(values, "value")} in ${count(places, "place")}`;
+  const totals = [values, places].map((number) => el("span.figure", null, number ? number.toLocaleString("en") : ""));
+  const label = `${title}: ${values ? count(values, "value") : "replaced"} in ${count(places, "place")}`;
   const summary = el("summary", { "data-key": kind, "aria-label": label }, el("span.grow", null, title), totals);
   const node = el("details.group", { open: opened.has(kind) }, summary, list);
   node.addEventListener("toggle", () => {
     opened[node.open ? "add" : "delete"](kind);
     list.replaceChildren();
-    if (node.open) addValues(list, kind, 0);
+    if (node.open && values) addValues(list, kind, 0);
+    else if (node.open) list.append(el("li.muted.small", null, wording.sentences.unlisted));
   });
   return node;
 }
