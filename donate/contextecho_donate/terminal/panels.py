@@ -107,9 +107,10 @@ class Removed(Panel):
         if isinstance(item, Group):
             arrow = "▾" if item.kind in self._wanted else "▸"
             values = count(item.values, "value") if item.values else "replaced"
-            note = f"
-    {wording.UNLISTED}" if item.kind in self._wanted and not item.values else ""
-            return Content.assemble(f"{arrow} {item.title}  ", (f"{values} in {count(item.places, 'place')}{note}", MUTED))
+            note = f"\n    {wording.UNLISTED}" if item.kind in self._wanted and not item.values else ""
+            return Content.assemble(
+                f"{arrow} {item.title}  ", (f"{values} in {count(item.places, 'place')}{note}", MUTED)
+            )
         original = (self._originals.get(item.id, ""), "$text-warning")
         return Content.assemble("    ", (item.placeholder, REPLACED), (f" ×{item.places}  ", MUTED), original)
 
