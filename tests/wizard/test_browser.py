@@ -270,6 +270,11 @@ def test_my_donations_changes_credit_and_withdraws(visit, flow, source, relay):
     press(page, "Send the change")
     expect(page.locator("#donation-list")).to_contain_text("Ottoline Vantongeren")
     assert json.loads(relay.stored(sent, "manifest.json"))["credit_name"] == "Ottoline Vantongeren"
+    press(page, "Check the outcome")
+    expect(page.locator("#toast")).to_contain_text("waiting for review")
+    press(page, "Replace with a cleaner one")
+    expect(page.locator("#redact-notice")).to_contain_text(f"This will replace {sent}")
+    press(page, "My donations")
     press(page, "Withdraw")
     press(page, "Withdraw it")
     expect(page.locator("#donation-list .badge")).to_have_text("Withdrawn")

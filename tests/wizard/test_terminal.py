@@ -166,10 +166,12 @@ def test_with_no_sessions_it_offers_the_sample_and_its_report():
         drive(flow, story)
 
 
-def test_my_donations_withdraws(flow, source, relay):
+def test_my_donations_changes_credit_and_withdraws(flow, source, relay):
     async def story(user):
         await user.sees("Thank you")
         await user.presses("m", then="Pending")
+        await user.presses("c", then="Change your credit")
+        await user.presses(*"Otto", "tab", "tab", "tab", "space", "tab", "tab", "enter", then="Credit    Otto")
         await user.presses("w", then="Withdraw it")
         await user.presses("right", "enter", then="Withdrawn")
 
@@ -189,3 +191,14 @@ def test_a_crash_prints_no_transcript_text(flow, source, monkeypatch, capfd):
     with ThreadPoolExecutor(1) as thread, pytest.raises(Blocked, match="unexpected ValueError") as raised:
         thread.submit(run_in_terminal, flow).result()
     assert TERM not in "".join([str(raised.value), *capfd.readouterr()])
+
+
+def test_a_replacement_opens_on_what_was_sent(flow, source, relay):
+    async def story(user):
+        await user.sees("Thank you")
+        await user.presses("m", then="Pending")
+        await user.presses("r", then=f"This will replace {sent}")
+
+    review(flow, source)
+    sent = send(flow, relay.url).receipt.id
+    drive(flow, story)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import ClassVar
 
-from textual import work
+from textual import events, work
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.content import Content
@@ -28,6 +28,11 @@ _TABS = {
 }
 
 
+class _Pane(TabPane):
+    def on_descendant_focus(self, event: events.DescendantFocus) -> None:
+        event.prevent_default()  # or news of the last tab's focus, arriving late, would switch back to it
+
+
 class ReviewPage(SessionPage):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("slash", "search", "Search"),
@@ -36,14 +41,14 @@ class ReviewPage(SessionPage):
         Binding("c", "consent", show=False),
         Binding("p", "app.aside('report')", show=False),
         Binding("escape", "back", show=False),
-        *(Binding(str(number), f"tab('{name}')", show=False) for number, name in enumerate(_TABS, 1)),
+        *(Binding(str(number), f"tab('{name}')", show=False, priority=True) for number, name in enumerate(_TABS, 1)),
     ]
     _drawn: ReviewView | None = None
 
     def compose(self) -> ComposeResult:
         with TabbedContent(initial="checks" if self.session.review.findings else "chat"):
             for number, (name, (title, panel)) in enumerate(_TABS.items(), 1):
-                yield TabPane(f"{number} {title}", panel(), id=name)
+                yield _Pane(f"{number} {title}", panel(), id=name)
         yield Text(id="verdict")
 
     def on_mount(self) -> None:
@@ -78,7 +83,7 @@ class ReviewPage(SessionPage):
 
     def action_tab(self, name: str) -> None:
         self.query_one(TabbedContent).active = name
-        self.query_one(f"#{name} Choices", Choices).focus()
+        self.screen.set_focus(self.query_one(f"#{name} Choices", Choices))  # at once: the next key may be waiting
 
     def on_tabbed_content_tab_activated(self, event: TabbedContent.TabActivated) -> None:
         if event.pane.id == self.query_one(TabbedContent).active:
