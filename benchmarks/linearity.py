@@ -48,9 +48,7 @@ def main() -> int:
         worst, slowest = max(worst, growth), max(slowest, large)
         if growth > LIMIT or large > 1:
             print(f"{name}: {start[-20:]!r} + {unit[:40]!r}: {large:.2f} s, x{growth:.1f}", flush=True)
-    print(
-        f"{len(tried)} texts; worst growth x{worst:.1f} (limit {LIMIT:g}); slowest {SMALL * FACTOR:,} characters: {slowest:.2f} s"
-    )
+    print(f"{len(tried)} texts; worst growth x{worst:.1f} (limit {LIMIT:g}); slowest {slowest:.2f} s")
     return int(worst > LIMIT)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import os
 import threading
 from concurrent.futures import Future
@@ -33,17 +34,21 @@ def download_name_model(progress: Progress | None = None) -> None:
 
 
 def _wrong_files(folder: Path) -> list[str]:
-    return [name for name, (_, digest) in FILES.items() if not (folder / name).is_file() or sha256_of(folder / name) != digest]
+    return [
+        name
+        for name, (_, digest) in FILES.items()
+        if not (folder / name).is_file() or sha256_of(folder / name) != digest
+    ]
 
 
 def _download(progress: Progress | None, *, again: bool) -> Path:
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
     import requests
     from huggingface_hub import hf_hub_download
-    from huggingface_hub.utils import disable_progress_bars, logging  # type: ignore[attr-defined]
+    from huggingface_hub.utils import disable_progress_bars  # type: ignore[attr-defined]
 
     disable_progress_bars()
-    logging.set_verbosity_error()
+    logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
     result: Future[Path] = Future()
 
     def fetch() -> None:

@@ -15,6 +15,7 @@ from contextecho_redaction.lexicon import (
     is_common,
     is_given_name,
     is_known,
+    is_ordinary,
     is_stock_account,
     is_technical,
     is_wordy,
@@ -114,7 +115,7 @@ def _in_base64(value: str) -> Iterator[Form]:
 
 
 def _secret(value: str) -> Iterator[Form]:
-    if len(value) < 6 or is_common(value) or (is_wordy(value) and all(map(is_technical, parts(value)))):
+    if len(value) < 6 or is_ordinary(value) or (is_wordy(value) and all(map(is_technical, parts(value)))):
         return
     plain = len(value) < 8 or value.isdigit() or is_wordy(value)
     yield Form(value, Where.WORD if plain else Where.ANYWHERE)

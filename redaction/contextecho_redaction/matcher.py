@@ -8,17 +8,16 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
 
-from ahocorasick_rs import AhoCorasick, BytesAhoCorasick, Implementation
-
 from contextecho_redaction.forms import Form, Where, forms_of
 from contextecho_redaction.kinds import Kind
 from contextecho_redaction.lexicon import fold, is_wordy, looks_random
+from contextecho_redaction.literals import Literals
 from contextecho_redaction.names.cues import is_cued
 from contextecho_redaction.spans import Span, outside_placeholders, settle
 from contextecho_redaction.views import find_in_every_reading
 
 _RUN_AFTER = re.compile(r"[A-Za-z0-9+_-]{0,300}={0,2}")
-_RUN_BEFORE = re.compile(r"[A-Za-z0-9+]{0,300}\Z")
+_RUN_BEFORE = re.compile(r"(?<![A-Za-z0-9+])[A-Za-z0-9+]*\Z")
 _MID_SENTENCE = re.compile(r"[a-z,] \Z")
 _JOINED = re.compile(r"[-._][a-z]{5,24}(?![A-Za-z0-9])")
 _ACCOUNTS = (Kind.HOME, Kind.USER)
@@ -36,25 +35,14 @@ class Matcher:
         for form in forms:
             if text := fold(unicodedata.normalize("NFC", form.text)):
                 self._needles.setdefault(text, {}).setdefault((kind, form.where, form.lead, form.trail), value)
-        for built in ("_automaton", "_ascii_automaton"):
-            self.__dict__.pop(built, None)
+        self.__dict__.pop("_search", None)
 
     def __getstate__(self) -> dict[str, Any]:
         return {"_needles": self._needles}
 
     @cached_property
-    def _automaton(self) -> tuple[AhoCorasick, list[_Meanings]]:
-        return AhoCorasick(list(self._needles), implementation=self._form()), list(self._needles.values())
-
-    @cached_property
-    def _ascii_automaton(self) -> tuple[BytesAhoCorasick, list[_Meanings]]:
-        """Over bytes there are no offsets to convert, which is most of the time on ASCII text."""
-        needles = [needle.encode("utf-8", "replace") for needle in self._needles]
-        return BytesAhoCorasick(needles, implementation=self._form()), list(self._needles.values())
-
-    def _form(self) -> Implementation:
-        """The table form is several times faster, and too large for very many values."""
-        return Implementation.DFA if sum(map(len, self._needles)) < 40_000 else Implementation.ContiguousNFA
+    def _search(self) -> tuple[Literals, list[_Meanings]]:
+        return Literals(list(self._needles)), list(self._needles.values())
 
     def spans(self, text: str) -> list[Span]:
         return outside_placeholders(text, find_in_every_reading(text, self.find)) if self._needles else []
@@ -63,14 +51,9 @@ class Matcher:
         """In the text as it stands; `spans` also reads it decoded."""
         if not self._needles:
             return []
-        if text.isascii():
-            over_bytes, needles = self._ascii_automaton
-            matches = over_bytes.find_matches_as_indexes(text.encode().lower(), overlapping=True)
-        else:
-            over_text, needles = self._automaton
-            matches = over_text.find_matches_as_indexes(fold(text), overlapping=True)
+        literals, needles = self._search
         spans: list[Span] = []
-        for number, first, last in matches:
+        for number, first, last in literals.find(text):
             for (kind, where, lead, trail), value in needles[number].items():
                 start, end = first + lead, last - trail
                 if spans and spans[-1][:3] == (start, end, kind):
@@ -140,6 +123,8 @@ def _is_plural(text: str, end: int) -> bool:
 
 def _inside_noise(text: str, start: int, end: int) -> bool:
     """A short name occurs in a long hash by chance."""
+    if not (text[start - 1 : start].isalnum() or text[end : end + 1].isalnum()):
+        return False
     left, right = _RUN_BEFORE.search(text[max(0, start - 40) : start]), _RUN_AFTER.match(text, end, end + 40)
     run = f"{left[0] if left else ''}{text[start:end]}{right[0].partition('_')[0].partition('-')[0] if right else ''}"
     return looks_random(run, 16)

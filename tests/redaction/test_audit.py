@@ -68,10 +68,16 @@ def test_a_token_is_found_though_every_rule_is_blind(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize(
     "line",
-    ['{"a": "torn', '{"a": NaN}', "[1]", json.dumps({"a": noise(400)}), '{"encrypted_content": "gAAA"}',
-     '{"a": "olu88@gmail.com", "a": "hidden by the second"}'],
+    [
+        '{"a": "torn',
+        '{"a": NaN}',
+        "[1]",
+        json.dumps({"a": noise(400)}),
+        '{"encrypted_content": "gAAA"}',
+        '{"a": "olu88@gmail.com", "a": "hidden by the second"}',
+    ],
     ids=["torn", "nan", "no object", "blob", "encrypted", "repeated key"],
-)  # fmt: skip
+)
 def test_what_cannot_be_read_or_is_hidden_fails(tmp_path, line):
     (path := tmp_path / "f").write_text('{"ok": 1}\n' + line + "\n")
     assert [finding.line for finding in audit_file(path).findings] == [2]

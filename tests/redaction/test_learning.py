@@ -45,9 +45,22 @@ def test_new_numbers_never_collide_with_placeholders_already_there():
 
 @pytest.mark.parametrize(
     "form",
-    ["Amber Lark", "amber_lark", "AMBER-LARK", "amberLark", "amber.lark", "amber%20lark", "Amber\u00a0Lark", "Ａｍｂｅｒ Lark",
-     "Am\x1b[31mber\x1b[0m Lark", "Amber\u200bLark", "\\u0041mber Lark", "Amber&#32;Lark", "Amber\nLark"],
-)  # fmt: skip
+    [
+        "Amber Lark",
+        "amber_lark",
+        "AMBER-LARK",
+        "amberLark",
+        "amber.lark",
+        "amber%20lark",
+        "Amber\u00a0Lark",
+        "Ａｍｂｅｒ Lark",
+        "Am\x1b[31mber\x1b[0m Lark",
+        "Amber\u200bLark",
+        "\\u0041mber Lark",
+        "Amber&#32;Lark",
+        "Amber\nLark",
+    ],
+)
 def test_a_term_goes_in_every_form(form):
     assert redact_text(f"see {form}Client now", Options(terms=("Amber Lark",))) == "see <TERM_1>Client now"
     assert TermMatcher(["Amber Lark"]).spans(f"see {form}!") == [(4, 4 + len(form))]

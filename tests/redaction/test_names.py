@@ -16,9 +16,16 @@ def model(monkeypatch):
 
 @pytest.mark.parametrize(
     "text",
-    ["Did «Oluwaseun Adeyemi» sign off?", "«Priya» wants it by noon.", "I showed «Thandiwe» the demo.", "ask «ingrid» first",
-     "«Mark» said no. Mark it done.", "Loop in «Sarah Jenkins»; Jenkins is red.", "It is «Pieter van der Molen»'s call."],
-)  # fmt: skip
+    [
+        "Did «Oluwaseun Adeyemi» sign off?",
+        "«Priya» wants it by noon.",
+        "I showed «Thandiwe» the demo.",
+        "ask «ingrid» first",
+        "«Mark» said no. Mark it done.",
+        "Loop in «Sarah Jenkins»; Jenkins is red.",
+        "It is «Pieter van der Molen»'s call.",
+    ],
+)
 def test_people_go(model, text):
     name = text[text.index("«") : text.index("»") + 1]
     assert redact_text(text.replace("«", "").replace("»", "")) == text.replace(name, "<PERSON_1>")
@@ -26,9 +33,14 @@ def test_people_go(model, text):
 
 @pytest.mark.parametrize(
     "text",
-    ["I'm Claude, and Claude Code is my client.", "Try Adam, then Dijkstra and Jaro-Winkler.", "We moved to Kysely and Zustand.",
-     "Grant access. Will Jenkins retry?", "The Ramer-Douglas-Peucker algorithm simplifies it."],
-)  # fmt: skip
+    [
+        "I'm Claude, and Claude Code is my client.",
+        "Try Adam, then Dijkstra and Jaro-Winkler.",
+        "We moved to Kysely and Zustand.",
+        "Grant access. Will Jenkins retry?",
+        "The Ramer-Douglas-Peucker algorithm simplifies it.",
+    ],
+)
 def test_products_methods_and_the_assistant_stay(model, text):
     assert redact_text(text) == text
 

@@ -1,5 +1,6 @@
 """Seeded searches for input that breaks a promise."""
 
+import itertools
 import json
 import tempfile
 from pathlib import Path
@@ -104,5 +105,5 @@ def test_no_rule_is_given_any_character_twice(text, offsets, more_lines):
     """With bounded patterns, this is what keeps every rule linear. benchmarks/linearity.py times them."""
     offsets = sorted(offset for offset in offsets if offset <= len(text))
     windows = list(detector._windows(text, offsets, more_lines))
-    assert all(one[1] < other[0] for one, other in zip(windows, windows[1:], strict=False))
+    assert all(one[1] < other[0] for one, other in itertools.pairwise(windows))
     assert all(any(start < offset <= end for start, end in windows) for offset in offsets)

@@ -81,7 +81,8 @@ def test_keys_are_redacted_and_never_collapse(redact):
 
 def test_placeholders_pass_the_original_projects_scan(redact):
     texts = [
-        "/Users/ivarga/a /home/olu/b -Users-ivarga-c ivarga@tarn-x1:~$ ines@tavolino.io git@github.com:tavolino/brindle.git",
+        "/Users/ivarga/a /home/olu/b -Users-ivarga-c ivarga@tarn-x1:~$ ines@tavolino.io",
+        "git@github.com:tavolino/brindle.git",
         f"postgres://app:{PASSWORD}@db.tavolino.io/x Authorization: Bearer {noise(40)} {github_token()}",
         f"{armour('BEGIN')}\n{noise(64)}\n{armour('END')}",
     ]

@@ -72,7 +72,8 @@ def setup() -> None:
     from contextecho_redaction.names.store import NAME_MODEL_BYTES, REPOSITORY, hub_cache, name_model_ready
 
     if not name_model_ready():
-        say(f"Downloading {REPOSITORY} ({human_size(NAME_MODEL_BYTES)}) from {hub_address()}. Nothing of yours is sent.")
+        size = human_size(NAME_MODEL_BYTES)
+        say(f"Downloading {REPOSITORY} ({size}) from {hub_address()}. Nothing of yours is sent.")
     with progress_bar() as progress:
         download_name_model(progress)
     show(f"The name model is ready in {hub_cache()}. Redaction now searches prose for names, on this machine.")

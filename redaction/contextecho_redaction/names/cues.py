@@ -6,7 +6,8 @@ import re
 
 _BEFORE = re.compile(
     r"(?i)\b(?:thanks|thank you|thx|cheers|regards|hi|hello|hey|dear|sorry|ask|asked|asking|ping|pinged|tell|told|cc|"
-    r"showed|remind|thank|loop in|looped in|invite|emailed|mr|mrs|ms|dr|prof|colleague|coworker|teammate|manager|boss|customer|lead|intern|friend|"
+    r"showed|remind|thank|loop in|looped in|invite|emailed|"
+    r"mr|mrs|ms|dr|prof|colleague|coworker|teammate|manager|boss|customer|lead|intern|friend|"
     r"wife|husband|partner|son|daughter|brother|sister|i'm|i am|this is|"
     r"(?:talk|talked|talking|spoke|speak|reply|write|assign(?:ed)?(?: it)?|according) to|"
     r"(?:pair|paired|pairing|meeting|met|spoke|chat|chatted|check|checked|sync|synced) with|"
@@ -22,7 +23,8 @@ _AFTER = re.compile(
     r"|['’]s (?:PR|review|comment|idea|laptop|branch|team|email|feedback|suggestion|request|desk|account)\b"
 )
 _TOOL = re.compile(
-    r"(?i)\b(?:use[sd]?|using|try|install|run|import|the|an?|in|on|via|into|over|vs\.?|instead of|replace|swap|upgrade|"
+    r"(?i)\b(?:use[sd]?|using|try|install|run|import|the|an?|in|on|via|into|over|vs\.?|instead of|"
+    r"replace|swap|upgrade|"
     r"(?:switch|migrate|move|port)\w* (?:to|from)|(?:built|build|lint|format|test|deploy)\w* with) \Z"
 )
 _ACTS = re.compile(

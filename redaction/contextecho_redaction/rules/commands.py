@@ -49,7 +49,7 @@ _PLACES = (
     (r"rabbitmqctl", r" (?:add_user|change_password) \S{1,99} ", "rabbitmqctl add_user ops {}"),
     (r"net user", r" \S{1,99} (?!/)", "net user ops {} /add"),
     (r"wandb|hf auth|huggingface-cli", r" login (?=\S{0,40}\d)", "wandb login {}"),
-    (r"AUTH", r" (?:\w+ )?(?=\S{0,40}\d\S*$)", "AUTH {}"),
+    (r"AUTH", r" (?:\w+ )?(?=\S{0,40}\d\S*$)(?=\S{0,40}[a-z])", "AUTH {}"),
     (r"vault", r" (?:login|operator unseal) (?=\S{0,40}\d)", "vault login {}"),
 )
 _BETWEEN = r"""(?:[ ,:=(*-]{1,4}+[\p{L}'’-]{1,20}+){0,7}?[ \t,:=*>→-]{0,5}+(?:\n{1,2} {0,8})?"""
@@ -111,7 +111,7 @@ def _in_a_sentence(match: Match) -> Iterator[Span]:
             strong = strong and not has(r"^[a-z]+(?:_[a-z0-9]+)+$", value)
             named = has(r"(?i)\b(?:is|was)[ :]+$", between) and len(value) >= 6 and value.isalnum()
             secret = strong or (named and (bool(found["quote"]) or not is_wordy(value)) and _chosen_password(value))
-            secret = secret or (said and value.isdigit() and len(between) < 8)
+            secret = secret or (said and value.isdigit() and len(between) < 8 and "\n" not in between)
         else:
             secret = looks_random(value, 16) and has(r"^[\w+/=.-]+$", value) and (said or len(between) < 12)
             secret = secret and has(r"\d", value) and not has(SEGMENTED, value)

@@ -50,6 +50,8 @@ def _is_card(text: str) -> bool:
 
 def _iban(match: Match) -> Iterator[Span]:
     candidate = match[0]
+    if has(r"^[0-9A-F]{4}[0-9A-F ]*[A-F][0-9A-F ]*$", candidate):
+        return  # one run of hex in 97 has the right remainder
     while len(compact := candidate.replace(" ", "")) >= 15:
         number = int("".join(str(int(c, 36)) for c in compact[4:] + compact[:4]))
         if number % 97 == 1 and _presidio_accepts("IbanRecognizer", compact):

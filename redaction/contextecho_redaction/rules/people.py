@@ -90,9 +90,7 @@ def _has_given_name(name: str) -> bool:
     first, *rest = name.split()
     if is_common(first) and any(map(is_common, rest)):
         return False  # "Mark Stale Issues"
-    foreign = not any(
-        is_ordinary(word) or is_wordy(word) and len(word) > 9 for word in (first, *rest)
-    ) and not is_wordy(name)
+    foreign = not any(is_ordinary(word) for word in (first, *rest)) and not is_wordy(name)
     return is_person(name) and (is_given_name(first) or foreign) and not any(map(is_technical, rest))
 
 

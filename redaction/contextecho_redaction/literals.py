@@ -1,0 +1,58 @@
+"""Finds many fixed strings in one pass, ignoring case."""
+
+from __future__ import annotations
+
+import threading
+from functools import cached_property
+
+import hyperscan
+from ahocorasick_rs import AhoCorasick
+
+from contextecho_redaction.lexicon import fold
+
+_WORTH_COMPILING = 200_000
+"""Hyperscan is several times faster, but must compile first: it takes over after this many characters."""
+
+_TOO_MANY_TO_COMPILE = 200_000
+
+
+class Literals:
+    def __init__(self, needles: list[str]) -> None:
+        """`needles` are folded."""
+        self._needles = needles
+        self._searched = 0
+        self._threads = threading.local()
+
+    def find(self, text: str) -> list[tuple[int, int, int]]:
+        """Every occurrence, overlapping ones too: the needle's number, its start and its end, in one order."""
+        self._searched += len(text)
+        if self._searched < _WORTH_COMPILING or not text.isascii() or len(self._needles) > _TOO_MANY_TO_COMPILE:
+            return sorted(self._automaton.find_matches_as_indexes(fold(text), overlapping=True))
+        found: list[tuple[int, int, int]] = []
+        needles = self._needles
+
+        def note(number: int, _start: int, end: int, _flags: int, _context: object) -> None:
+            found.append((number, end - len(needles[number]), end))
+
+        try:
+            scratch = self._threads.scratch
+        except AttributeError:
+            scratch = self._threads.scratch = hyperscan.Scratch(self._database)
+        self._database.scan(text.encode(), note, scratch=scratch)
+        found.sort()
+        return found
+
+    @cached_property
+    def _automaton(self) -> AhoCorasick:
+        return AhoCorasick(self._needles)
+
+    @cached_property
+    def _database(self) -> hyperscan.Database:
+        database = hyperscan.Database()
+        database.compile(
+            expressions=[needle.encode("utf-8", "replace").replace(b"\0", b"\xff") for needle in self._needles],
+            ids=list(range(len(self._needles))),
+            flags=hyperscan.HS_FLAG_CASELESS,
+            literal=True,
+        )
+        return database
