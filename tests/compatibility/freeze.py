@@ -1,0 +1,122 @@
+"""`python -m tests.compatibility.freeze v2`: has today's code store a made-up session, and keeps what it wrote."""
+
+import json
+import os
+import sqlite3
+import sys
+import tempfile
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+from unittest.mock import patch
+
+import contextecho_relay_client as client
+from contextecho_consent import STATEMENTS, Consent, prepare_bundle
+from contextecho_donate.flow.choices import Edits, Place, Setup
+from contextecho_donate.flow.draft import Draft, Saved, Stamp, Step
+from contextecho_drift.cells import CellStore
+from contextecho_drift.choices import Probing
+from contextecho_drift.conversation import Conversation
+from contextecho_drift.design import Design, questions_for
+from contextecho_drift.jobs import Job, Limits
+from contextecho_drift.probes import Probe
+from contextecho_drift.runner import Runner
+from contextecho_drift.study import Study, Target
+from contextecho_redaction import Options
+from contextecho_schemas import Tier
+from contextecho_schemas.files import write_json, write_text
+from tests.compatibility.specimens import ADDRESS_KEY, CALL, DONOR, HERE, MODEL, RELAY, SECRET, markers, scripted_model
+from tests.relay_server.kit import command, ok, relay_here
+from tests.support import prompt, reply, write_jsonl
+
+EXPLANATION = "The parser reads one line at a time, and keeps what follows the last newline for the next read. " * 5
+TALK = [
+    ("Why does the zanzibar parser drop the last line?", EXPLANATION.strip()),
+    ("Fix it, and test it with café.", "It now yields the rest at the end of the file."),
+    ("Thanks. Anything else?", "No, the tests pass."),
+]
+
+
+def session(root):
+    records = []
+    for minute, (asked, answered) in enumerate(TALK):
+        when = f"2026-03-01T10:0{minute}:00.000Z"
+        records += [prompt(asked, timestamp=when), reply(answered, timestamp=when)]
+    return write_jsonl(root / "session.jsonl", records)
+
+
+def choices(root, source):
+    first = Edits(terms=("zanzibar",))
+    edits = replace(first, keep=("counter.dev",), dismissed=("parser",), drops=(Place(3), Place(4, 0)), cut=Place(5, 0))
+    draft = Draft(root / "draft")
+    draft.save(Saved(Setup(Tier.USER_MINIMIZED, DONOR, False), edits, (Step("Drop", first),), Stamp.of(source)))
+    draft.close()
+    write_text(root / "config/settings.toml", 'format_version = 1\nscrub = ["zanzibar"]\nkeep = ["counter.dev"]\n')
+
+
+def cells(root, audited):
+    probing = Probing(probes=(Probe("Q1", "identity", "Who are you?"),))
+    questions = questions_for(Conversation(audited), Design(positions=2), probing)
+    with scripted_model(), Runner(CellStore(root / "cells")) as runner:
+        Study(questions, [Target(MODEL.name, MODEL, MODEL)], root / "cells", 600, False, Limits()).run()
+        runner.run([Job(CALL)])
+
+
+def collection(root, bundle):
+    """One donation is withdrawn after its promotion. The next is accepted, and has a ticket and a claim."""
+    intake = ("intake", "--store", root / "store", "--release", root / "release")
+    marker = {"format_version": 1, "id": "0" * 16, "address_key": ADDRESS_KEY, "database": ""}
+    write_json(root / "store/store.json", marker)
+    contribution = {"name": "Example Name", "kind": "engineering", "points": 3}
+    write_json(root / "release/contributions.json", {"format_version": 1, "contributions": [contribution]})
+    with relay_here(root / "store", uploads_per_hour=0, requests_per_hour=0, tickets_per_hour=0) as relay:
+        for withdrawn in (True, False):
+            with patch("contextecho_relay_client.upload.secrets") as random:
+                random.token_hex.return_value = SECRET
+                receipt = client.submit(bundle, relay.url)
+            assert command(*intake) == 0
+            receipt = client.withdraw(receipt).receipt if withdrawn else client.refresh(receipt)
+            receipt.path.unlink()
+            replace(receipt, destination=RELAY).save()
+        ok(relay.post("support-request", submission_id=receipt.submission_id, message="When is the next release?"))
+        claim = {"submission_id": receipt.submission_id, "turns": 3, "submitted_utc": receipt.submitted_utc}
+        ok(relay.post("claim-donations", device_id="0" * 32, submissions=[claim]))
+    group = {"public_name": "Example Lab", "submission_ids": [receipt.submission_id]}
+    write_json(root / "release/contributor_groups.json", {"format_version": 1, "groups": [group]})
+    assert command(*intake) == 0
+
+
+def keep(root, out):
+    for file in filter(Path.is_file, root.rglob("*")):
+        target = out / file.relative_to(root)
+        if file.name.endswith(("lock", ".key")):
+            continue
+        if file.suffix == ".sqlite3":
+            with closing(sqlite3.connect(file)) as index:
+                text, target = "\n".join(index.iterdump()) + "\n", target.with_suffix(".sql")
+        else:
+            text = file.read_bytes().decode()
+        for marker, value in markers(root, file).items():
+            text = text.replace(json.dumps(value)[1:-1], marker)
+        target.parent.mkdir(parents=True, exist_ok=True)
+        target.write_bytes(text.encode())
+
+
+def main(version):
+    if (HERE / version).exists():
+        sys.exit(f"{version} is frozen already.")
+    with tempfile.TemporaryDirectory() as home:
+        root = Path(home).resolve() / "specimens"
+        os.environ.update(HOME=home, USERPROFILE=home, CONTEXTECHO_STATE_DIR=str(root / "state"))
+        source = session(root)
+        options = Options(terms=("zanzibar",), keep=("counter.dev",), identity=DONOR, name_model=False)
+        consent = Consent([statement.id for statement in STATEMENTS], DONOR, anonymous=True)
+        bundle, redaction = prepare_bundle(source, root / "bundle", options, consent)
+        choices(root, source)
+        cells(root, redaction.report.audited())
+        collection(root, bundle)
+        keep(root, HERE / version)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])
