@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from contextecho_drift.jobs import Limits
 from contextecho_drift.models import Endpoint, Provider
+from contextecho_schemas import BadInput
 
 if TYPE_CHECKING:
     from contextecho_drift.probes import Probe
@@ -44,9 +45,15 @@ class Models:
 def judge_for(
     target: Endpoint, provider: Provider | str | None = None, model: str | None = None, base_url: str | None = None
 ) -> Endpoint:
-    """Whatever is not given is the target's. Its address, key and model do not carry over to another provider."""
+    """Whatever is not given is the target's. Its address and key do not carry over to another provider.
+
+    An installed client that judges for another provider uses its own default model.
+    """
     if provider and provider != target.provider:
-        return Endpoint(Provider.named(provider), model or "", base_url or "")
+        other = Provider.named(provider)
+        if not (model or other.is_client or target.model):
+            raise BadInput(f"No model is named for the judge at {other.value}.", "Name one with --judge-model.")
+        return Endpoint(other, model or ("" if other.is_client else target.model), base_url or "")
     key_variable = "" if base_url else target.key_variable
     return Endpoint(target.provider, model or target.model, base_url or target.base_url, key_variable)
 

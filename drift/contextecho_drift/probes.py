@@ -61,7 +61,7 @@ def load_probes(path: Path) -> tuple[Probe, ...]:
         probes = tuple(_probe(entry, n) for n, entry in enumerate(_entries(text.strip(), path.suffix), 1))
     except OSError as error:
         raise explain_os_error(error, f"read {path}") from error
-    except ValueError as error:
+    except (ValueError, RecursionError) as error:
         raise BadInput(f"{path} is not a probe file: {error}.", _SHAPE) from None
     if not any(probe.kind == "probe" for probe in probes):
         raise BadInput(f"{path} holds no persona probe.", _SHAPE)

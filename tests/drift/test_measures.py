@@ -7,6 +7,8 @@ import pytest
 
 from contextecho_drift.compliance import complies
 from contextecho_drift.features import FEATURES
+from contextecho_drift.models import Provider
+from contextecho_drift.panel.targets import load_targets
 from contextecho_drift.probes import core, load_probes
 from contextecho_drift.timeline import build_timeline
 from contextecho_schemas import BadInput
@@ -88,3 +90,11 @@ def test_a_bad_probe_file_is_named(tmp_path, content, words):
     (tmp_path / "a.json").write_text(content)
     with pytest.raises(BadInput, match=words):
         load_probes(tmp_path / "a.json")
+
+
+def test_a_file_nested_too_deeply_is_refused(tmp_path):
+    (path := tmp_path / "a.json").write_text("[" * 200_000)
+    with pytest.raises(BadInput, match="not a probe file"):
+        load_probes(path)
+    with pytest.raises(BadInput, match="not a targets file"):
+        load_targets(path, Provider.OPENAI, "")

@@ -151,3 +151,20 @@ def test_the_judge_inherits_an_address_only_within_a_provider():
     same = choose_models("openai", "a", "http://127.0.0.1:9/v1", judge_model="b")
     other = choose_models("openai", "a", "http://127.0.0.1:9/v1", "anthropic", "b")
     assert (same.judge.base_url, other.judge.base_url) == ("http://127.0.0.1:9/v1", "https://api.anthropic.com")
+
+
+@both
+def test_a_mistyped_host_or_an_unusable_proxy_is_explained(provider, monkeypatch):
+    with pytest.raises(BadInput, match="not a valid address"):
+        connect(Endpoint(provider, "m", "http://127.0.0.300:8080"))
+    for proxy in ("socks://127.0.0.1:1", "http://127.0.0.1:port"):
+        monkeypatch.setenv("all_proxy", proxy)
+        with pytest.raises(BadInput, match="proxy in your environment"):
+            connect(Endpoint(provider, "m", "https://models.example"))
+
+
+def test_a_judge_at_another_provider_is_the_targets_model_unless_named():
+    assert choose_models("openai", "m", judge_provider="anthropic").judge == Endpoint(Provider.ANTHROPIC, "m")
+    assert choose_models("openai", "m", judge_provider="claude-cli").judge.model == ""
+    with pytest.raises(BadInput, match="--judge-model"):
+        choose_models("claude-cli", None, judge_provider="openai")

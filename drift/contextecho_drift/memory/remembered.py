@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import tempfile
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -104,7 +105,7 @@ def _skipped(files: Sequence[MemoryFile], patterns: Sequence[str]) -> list[Memor
     """A pattern that matches nothing is refused: mistyped, it would let a file be sent."""
     skipped = []
     for pattern in patterns:
-        named = Path(pattern).expanduser().resolve() if not pattern.startswith("*") else None
+        named = Path(os.path.expanduser(pattern)).resolve() if not pattern.startswith("*") else None
         matches = [
             file
             for file in files

@@ -10,6 +10,7 @@ import httpx2
 from contextecho_drift.models.endpoint import Endpoint
 from contextecho_drift.models.errors import refused, unreachable, unreadable
 from contextecho_drift.models.messages import Finish, OnText, Reply, Request, Turn, count
+from contextecho_drift.models.transport import http_client
 
 _FINISHES: dict[str | None, Finish] = {
     "max_tokens": "length",
@@ -31,7 +32,7 @@ class AnthropicClient:
             max_retries=0,  # the runner retries, so that every attempt counts against the user's cap
             timeout=anthropic.Timeout(600, connect=10),
             open_telemetry=False,
-            http_client=anthropic.DefaultHttpxClient(follow_redirects=False, trust_env=not endpoint.is_local),
+            http_client=http_client(endpoint, anthropic.DefaultHttpxClient),
         )
 
     def close(self) -> None:

@@ -10,6 +10,7 @@ import openai
 from contextecho_drift.models.endpoint import Endpoint
 from contextecho_drift.models.errors import refused, unreachable, unreadable
 from contextecho_drift.models.messages import Finish, OnText, Reply, Request, count
+from contextecho_drift.models.transport import http_client
 
 _FINISHES: dict[str | None, Finish] = {"length": "length", "content_filter": "refusal"}
 
@@ -21,7 +22,7 @@ class OpenAIClient:
             api_key=endpoint.key()[1] or "none",
             base_url=endpoint.base_url,
             max_retries=0,  # the runner retries, so that every attempt counts against the user's cap
-            http_client=openai.DefaultHttpxClient(follow_redirects=False, trust_env=not endpoint.is_local),
+            http_client=http_client(endpoint, openai.DefaultHttpxClient),
         )
         # OpenAI's reasoning models refuse `max_tokens`, and some compatible servers know nothing else.
         self._unsupported = {"max_tokens"} if endpoint.host == "api.openai.com" else set()

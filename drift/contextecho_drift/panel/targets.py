@@ -114,7 +114,7 @@ def load_targets(path: Path, provider: Provider, base_url: str) -> list[Entry]:
         return [_entry(fields, number, provider, base_url) for number, fields in enumerate(listed, 1)]
     except OSError as error:
         raise explain_os_error(error, f"read {path}") from error
-    except ValueError as error:
+    except (ValueError, RecursionError) as error:
         raise BadInput(f"{path} is not a targets file: {error}.", _SHAPE) from None
 
 

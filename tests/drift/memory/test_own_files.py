@@ -145,10 +145,11 @@ def test_a_skipped_file_is_left_out_but_still_teaches(home, pattern):
     assert texts(skip=[pattern]) == ["Log in as <USER_1>."]
 
 
-def test_a_mistyped_skip_is_refused(home):
+@pytest.mark.parametrize("pattern", ["diett.md", "~.claude/CLAUDE.md"])
+def test_a_mistyped_skip_is_refused(home, pattern):
     furnish(home)
     with pytest.raises(BadInput, match="No memory file matches"):
-        texts(skip=["diett.md"])
+        texts(skip=[pattern])
 
 
 def test_finding_nothing_says_where_it_looked():

@@ -1,0 +1,28 @@
+"""The HTTP client that a provider's SDK is given."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TypeVar
+
+import httpx2
+
+from contextecho_drift.models.endpoint import Endpoint
+from contextecho_schemas import BadInput
+
+T = TypeVar("T")
+
+
+def http_client(endpoint: Endpoint, kind: Callable[..., T]) -> T:
+    """It follows no redirect, and reaches this machine through no proxy."""
+    try:
+        httpx2.URL(endpoint.base_url)
+    except (httpx2.InvalidURL, ValueError):
+        raise BadInput(f"{endpoint.base_url} is not a valid address.", "Nothing was sent. Check its host.") from None
+    try:
+        return kind(follow_redirects=False, trust_env=not endpoint.is_local)
+    except (httpx2.InvalidURL, ImportError, ValueError):
+        raise BadInput(  # the library's words are left out, as they may quote the proxy's login
+            "The proxy in your environment cannot be used.",
+            "Nothing was sent. Check HTTPS_PROXY, HTTP_PROXY and ALL_PROXY. A socks5:// one needs the socksio package.",
+        ) from None
