@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import tempfile
 from pathlib import Path
+from typing import Any
 
 from contextecho_drift.analysis import Rows
 from contextecho_drift.choices import Probing, choose_models
 from contextecho_drift.conversation import Conversation
 from contextecho_drift.design import Design, questions_for
+from contextecho_drift.models import connect
 from contextecho_drift.positions import TooShort
 from contextecho_drift.study import Study, Target
 from contextecho_redaction import Audited
@@ -17,11 +19,19 @@ POSITIONS = 3
 LEAST_SHARE_SCORED = 0.95
 
 
+def destinations(**options: Any) -> list[str]:
+    """Where `quick_check` would send text. Raises `BadInput` for options, keys or programs that cannot work."""
+    models = choose_models(**options)
+    for endpoint in (models.target, models.judge):
+        connect(endpoint).close()
+    return list(dict.fromkeys((models.target.destination, models.judge.destination)))
+
+
 def quick_check(
     session: Audited,
     *,
     provider: str,
-    model: str,
+    model: str | None,
     base_url: str | None = None,
     judge_provider: str | None = None,
     judge_model: str | None = None,

@@ -151,16 +151,14 @@ def _list_waiting(settings: Settings, run_quick: bool, as_json: bool) -> None:
 
 def _quick_check(options: dict[str, Any], agreed: bool) -> Callable[[Any], dict[str, Any]]:
     """Measuring drift is a package that this one may not import, so it is found by its entry point."""
+    from importlib import import_module
     from importlib.metadata import entry_points
 
-    if not options["model"]:
-        raise BadInput("--run-quick needs a model.", "Name one with --model, and its server with --base-url.")
     found = next(iter(entry_points(group="contextecho.quick_check", name="default")), None)
     if found is None:
         raise BadInput("The quick probe check is not installed.", "Install contextecho-donate again.")
-    places = (options["base_url"] or options["provider"], options["judge_base_url"] or options["judge_provider"])
-    notice = f"Each new session is sent to {' and '.join(dict.fromkeys(filter(None, places)))}."
-    _say(notice)
+    places = " and ".join(import_module(found.module).destinations(**options))
+    _say(f"Each new session is probed with up to {QUICK_CHECK_CALLS} calls, and as many to the judge, at {places}.")
     if not agreed and not (sys.stdin.isatty() and typer.confirm("Go on?", err=True)):
         raise BadInput("Nothing was sent.", "Pass --yes to agree.")
     return partial(found.load(), **options)

@@ -103,9 +103,10 @@ def test_a_longer_copy_supersedes_and_its_withdrawal_revives_nothing(relay, main
     assert (maintainer.intake(), maintainer.sessions()) == (0, [])
 
 
-def test_a_stranger_cannot_push_out_a_session_by_its_fingerprint(relay, maintainer):
-    theirs = relay.donate(bundle())
-    claim = relay.donate(bundle(length=9, donor=MARA, source_session_id="f" * 16))
+@pytest.mark.parametrize("name", [MARA["name"], QUINN["name"]])
+def test_a_stranger_cannot_push_out_a_session_by_its_fingerprint_and_public_name(relay, maintainer, name):
+    theirs = relay.donate(bundle(anonymous=False))
+    claim = relay.donate(bundle(length=9, donor=MARA, credit_name=name, source_session_id="f" * 16))
     maintainer.intake()
     assert (maintainer.sessions(), relay.entry(claim)["status"]) == ([theirs], "held")
     ok(relay.decide(claim, "accept"))
@@ -219,3 +220,14 @@ def test_the_quick_check_probes_only_what_passed_the_audit_and_only_once(relay, 
         assert (maintainer.intake(*options, "--yes"), len(model.seen)) == (0, calls)
     assert relay.entry(long)["quick_validation"]["passed"]
     assert "quick probe check failed" in relay.entry(short)["reason"]
+
+
+def test_the_quick_check_names_its_real_destination_and_refuses_bad_options_first(maintainer, capsys, monkeypatch):
+    bundle().write(maintainer.store / "pending/submission-waiting")
+    with ModelServer() as model:
+        monkeypatch.setenv("OPENAI_BASE_URL", model.url)
+        assert (maintainer.intake("--run-quick", "--model", "m"), model.url in capsys.readouterr().err) == (2, True)
+        with_login = model.url.replace("//", f"//me:{SECRET}@")
+        for options in ((), ("--model", "m", "--provider", "nobody"), ("--model", "m", "--base-url", with_login)):
+            assert (maintainer.intake("--run-quick", "--yes", *options), model.seen) == (2, [])
+            assert SECRET not in capsys.readouterr().err

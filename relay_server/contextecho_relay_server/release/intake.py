@@ -13,7 +13,7 @@ from sqlalchemy.orm import Session
 from contextecho_redaction import Audited
 from contextecho_relay_server import lineage
 from contextecho_relay_server.backfill import Backfill
-from contextecho_relay_server.bundle import FILES, SESSION, Credit
+from contextecho_relay_server.bundle import FILES, SESSION
 from contextecho_relay_server.errors import Refused, for_the_log
 from contextecho_relay_server.inspection import Inspection, Measured, audit, measure
 from contextecho_relay_server.release.folder import Release
@@ -169,13 +169,15 @@ def _accepted_kin(session: Session, row: Submission) -> list[Submission]:
 
 
 def _same_donor(one: Submission, other: Submission) -> bool:
-    """A fingerprint alone is no proof: two sessions can share one, and anyone can compute it from a published file."""
+    """A fingerprint alone is no proof: two sessions can share one, and anyone can compute it from a published file.
+
+    Nor is a name, which may be published too, unless the rest of the identity is the same.
+    """
 
     def marks(row: Submission) -> set[str]:
-        who = row.credit.identity
-        return {row.source_session_id, row.device_id, who.email.casefold(), who.name.casefold()} - {""}
+        return {row.source_session_id, row.device_id, row.credit.identity.email.casefold()} - {""}
 
-    return bool(marks(one) & marks(other)) or one.credit.identity == other.credit.identity == Credit().identity
+    return bool(marks(one) & marks(other)) or one.credit.identity == other.credit.identity
 
 
 def _supersede(session: Session, row: Submission) -> list[str]:
