@@ -11,7 +11,7 @@ import re
 import stat
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import chain
 from pathlib import Path
 from typing import BinaryIO
@@ -49,8 +49,11 @@ _MARKS = (
 class Lines:
     """Iterates over a file's non-blank lines. `position` and `size` count bytes on the disk, for progress."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, tap: Callable[[bytes], object] | None = None) -> None:
+        """`tap` is given every block as it is read: the file's own bytes, unless it is packed."""
         self.path = path
+        self.packed = False
+        self._tap = tap
         self.position = 0
         try:
             facts = path.stat()
@@ -77,13 +80,17 @@ class Lines:
     def _unpacked(self, file: BinaryIO) -> Iterator[bytes]:
         magic = file.read(6)
         file.seek(0)
-        blocks = self._zstd_blocks(file) if _ZSTD.match(magic) else _blocks(self._opened(file, magic))
+        opened = None if _ZSTD.match(magic) else self._opened(file, magic)
+        self.packed = id(opened) != id(file)
+        blocks = _blocks(opened) if opened else self._zstd_blocks(file)
         total = 0
         for block in blocks:
             total += len(block)
             self.position = file.tell()
             if total > MAX_FILE_BYTES or total > max(MAX_LINE_BYTES, MAX_UNPACK_RATIO * self.position):
                 raise self._too_large()
+            if self._tap:
+                self._tap(block)
             yield block
 
     def _opened(self, file: BinaryIO, magic: bytes) -> io.BufferedIOBase:

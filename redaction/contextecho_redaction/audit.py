@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 from collections import Counter
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -16,7 +17,7 @@ from contextecho_redaction.knowledge import Knowledge
 from contextecho_redaction.long_tail import ScannerUnavailable
 from contextecho_redaction.options import Options
 from contextecho_redaction.prose import may_hold_prose
-from contextecho_redaction.results import AuditReport, ChangedSinceAudit, CheckResult, Finding
+from contextecho_redaction.results import AuditReport, CheckResult, Finding
 from contextecho_redaction.second_opinion import RawSearch, shadowed
 from contextecho_redaction.spans import settle
 from contextecho_redaction.suspects import Doubts
@@ -141,14 +142,14 @@ def audit_file(
 
 
 def run_audit(path: Path, knowledge: Knowledge, progress: Progress | None, pool: Pool, suspects: bool) -> AuditReport:
-    lines, digest = Lines(path), _digest(path)
+    read = hashlib.sha256()  # of the very bytes that are judged, so no edit can slip between the two
+    lines = Lines(path, read.update)
     found = _Found()
     for part in pool.map(_Inspect(knowledge, suspects), chunks_of(lines, "Auditing", progress)):
         found.merge(part)
     if not found.lines:
         raise BadInput(f"{path} is empty.", "Name a session's .jsonl file.")
-    if _digest(path) != digest:
-        raise ChangedSinceAudit(path)
+    digest = _digest(path) if lines.packed else read.hexdigest()
     checks = tuple(
         CheckResult(check.value, found.counts[check], found.failure, ran=False)
         if found.failure and check is Check.PROVIDER_TOKEN

@@ -16,7 +16,7 @@ from contextecho_redaction.kinds import Kind
 from contextecho_redaction.lexicon import looks_random
 from contextecho_redaction.rule_cache import compiled_triggers
 from contextecho_redaction.rules import RULES
-from contextecho_redaction.rules.base import Rule, compiled
+from contextecho_redaction.rules.base import NOISE, Rule, compiled
 from contextecho_redaction.rules.opaque import BLOB, LONGEST_READABLE, decoded
 from contextecho_redaction.spans import Span, lesson, outside_placeholders, settle
 from contextecho_redaction.views import Finder, find_in_every_reading
@@ -25,7 +25,7 @@ from contextecho_schemas import BadInput
 _REACH = 400
 """On a very long line, a rule sees about this many characters on each side of its trigger."""
 
-_ODD_RUN = r"(?:[0-9][A-Za-z]|[a-z][A-Z]{2}|[A-Z][a-z][A-Z])[A-Za-z0-9+/_-]{9,}[^A-Za-z0-9+/_-]"
+_ODD_RUN = NOISE + r"[A-Za-z0-9+/_-]{9,}[^A-Za-z0-9+/_-]"
 _RUN = re.compile(r"[A-Za-z0-9+/_-]{16,}={0,2}")
 _PROBES = ("Aa Aa", "403918276551", "40.39182", "a" * 24, "a=a")
 _UNSPACED = "\u0e00-\u0e7f\u3000-\u30ff\u3400-\u9fff\uac00-\ud7af"
@@ -42,7 +42,8 @@ class Detector:
         self._triggered = [rule for rule in rules if rule.trigger]
         self._everywhere = [rule for rule in rules if not rule.trigger]
         self._threads = threading.local()
-        triggers = [str(rule.trigger).encode() for rule in self._triggered] + [_ODD_RUN.encode()]
+        patterns = [rule.triggers for rule in self._triggered] + [(_ODD_RUN,)]
+        triggers = [(number, one.encode()) for number, several in enumerate(patterns) for one in several]
         self._database = compiled_triggers(triggers)
         self.reacts_to = lru_cache(maxsize=4096)(self._reacts_to)
 
@@ -182,7 +183,7 @@ def _character_offsets(data: bytes, offsets: list[int]) -> dict[int, int]:
 
 
 def _windows(text: str, offsets: list[int], lines: int) -> Iterator[tuple[int, int]]:
-    """The lines around some offsets, merged so that no character is read twice. A window never ends inside a word."""
+    """The lines around some offsets, merged so that no character is read twice. A window never cuts a word."""
     start = end = -1
     for offset in offsets:
         offset = min(offset, len(text))
@@ -190,8 +191,10 @@ def _windows(text: str, offsets: list[int], lines: int) -> Iterator[tuple[int, i
             continue
         floor = max(0, offset - _REACH)
         first = text.rfind("\n", floor, max(floor, offset - 2)) + 1 or floor
+        if first == floor and floor > max(end, 0):  # a long run's trigger fires at its end
+            first = max(end, *(text.rfind(space, max(end, 0), floor) + 1 for space in " \n"))
         if lines:  # a trigger for several lines may end on a later one
-            first = text.rfind("\n", floor, max(floor, first - 1)) + 1 or floor
+            first = min(first, text.rfind("\n", floor, max(floor, first - 1)) + 1 or floor)
         last = max(0, offset - 1)
         for _ in range(lines + 1):
             if (newline := text.find("\n", last, last + _REACH)) < 0:

@@ -165,20 +165,24 @@ def _name(value: str, *, own: bool) -> Iterator[Form]:
         if len(last) >= 4 and not is_known(first[0] + last):
             yield from (Form(text, Where.WORD) for text in _joined([first[0], last], ("", ".", "_")))
     for word in words:
-        if word.lower() == "claude" or (
-            word.isascii() and len(words) > 1 and len(word) < (4 if word.islower() else 2 if own else 3)
-        ):
-            continue
-        if is_technical(word) or word.lower() in word_list("eponyms"):
-            where = Where.CUED
-        elif is_common(word):
-            where = Where.PROPER if own and len(word) > 2 else Where.CUED
-        elif (len(word) < 4 and word.isascii()) or (is_known(word) and not own and not is_given_name(word)):
-            where = Where.CAPITALISED
-        else:
-            where = Where.WORD
-        if len(word) > 1:
+        if where := _part_of_a_name(word, own=own, alone=len(words) == 1):
             yield from (Form(text, where) for text in _joined([word], ("",)))
+
+
+def _part_of_a_name(word: str, *, own: bool, alone: bool) -> Where | None:
+    """How a first name or surname may be found by itself, if at all."""
+    shortest = 2 if own or alone or not word.isascii() else 3
+    if len(word) < shortest or word.lower() == "claude" or (word.islower() and len(word) < 4 and not alone):
+        return None
+    if is_common(word) and not (own or alone or is_given_name(word)):
+        return None
+    if is_technical(word) or word.lower() in word_list("eponyms"):
+        return Where.CUED
+    if is_common(word):
+        return Where.PROPER if own and len(word) > 2 else Where.CUED
+    if (len(word) < 4 and word.isascii()) or (is_known(word) and not own and not is_given_name(word)):
+        return Where.CAPITALISED
+    return Where.WORD
 
 
 def _account(value: str) -> Iterator[Form]:

@@ -84,15 +84,13 @@ def _placed(text: str, start: int, end: int, where: Where, value: str) -> tuple[
         )
         alone = not goes_on and not _is_letter(text[end : end + 1]) and not text[end : end + 1].isdigit()
         return (start, end) if alone and _is_edge(text, start) else None
+    if where is not Where.WORD and not text[start].isupper():
+        return None
     if not (_is_edge(text, start) and (_is_edge(text, end) or (end - start > 4 and _is_plural(text, end)))):
         return None
     if end - start <= 5 and _inside_noise(text, start, end):
         return None
-    if where is Where.WORD:
-        return start, end
-    if not text[start].isupper():
-        return None
-    if where is Where.CAPITALISED:
+    if where in (Where.WORD, Where.CAPITALISED):
         return start, end
     if text[end : end + 1].isalnum() or text[end : end + 1] in ("(", "_") or text[start - 1 : start].isalnum():
         return None

@@ -22,14 +22,14 @@ def rule_cache() -> Path:
     return folder
 
 
-def compiled_triggers(triggers: list[bytes]) -> hyperscan.Database:
+def compiled_triggers(triggers: list[tuple[int, bytes]]) -> hyperscan.Database:
     """Hyperscan refuses a stored database that is damaged, or of another version or processor."""
-    name = hashlib.sha256(b"\0".join(triggers)).hexdigest()[:24]
+    name = hashlib.sha256(repr(triggers).encode()).hexdigest()[:24]
     path = rule_cache() / f"triggers-{name}.db"
     with suppress(OSError, hyperscan.error):
         return hyperscan.loadb(path.read_bytes(), hyperscan.HS_MODE_BLOCK)
     database = hyperscan.Database()
-    database.compile(expressions=triggers, ids=list(range(len(triggers))))
+    database.compile(expressions=[pattern for _, pattern in triggers], ids=[number for number, _ in triggers])
     with suppress(DonateError), atomic_writer(path, durable=False) as sink:
         sink.write(hyperscan.dumpb(database))
     return database

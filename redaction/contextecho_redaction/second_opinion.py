@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
-from ahocorasick_rs import BytesAhoCorasick, MatchKind
+from ahocorasick_rs import BytesAhoCorasick, Implementation
 
 from contextecho_redaction.kinds import Kind
 from contextecho_redaction.knowledge import Knowledge
@@ -35,17 +35,19 @@ class RawSearch:
         }
 
     @cached_property
-    def _automaton(self) -> tuple[BytesAhoCorasick, list[bytes]]:
-        needles = [*_SHAPES, *self._kinds]
-        return BytesAhoCorasick(needles, MatchKind.LeftmostLongest), needles
+    def _search(self) -> tuple[BytesAhoCorasick, list[bytes]]:
+        """A secret is looked up by its last bytes, which keeps the table small enough for its fastest form."""
+        needles = [*_SHAPES, *{secret[-8:] for secret in self._kinds}]
+        form = Implementation.DFA if len(needles) < 4000 else None
+        return BytesAhoCorasick(needles, implementation=form), needles
 
     def kinds_in(self, line: bytes) -> Iterator[Kind]:
-        automaton, needles = self._automaton
-        for number, _, end in automaton.find_matches_as_indexes(line):
-            if (needle := needles[number]) in self._kinds:
-                yield self._kinds[needle]
-            elif (body := re.compile(_SHAPES[needle]).match(line, end)) and _is_varied(body[0]):
-                yield Kind.PRIVATE_KEY if b"KEY" in needle else Kind.TOKEN
+        automaton, needles = self._search
+        for number, _, end in automaton.find_matches_as_indexes(line, overlapping=True):
+            if number >= len(_SHAPES):
+                yield from (kind for secret, kind in self._kinds.items() if line.endswith(secret, 0, end))
+            elif (body := re.compile(_SHAPES[needles[number]]).match(line, end)) and _is_varied(body[0]):
+                yield Kind.PRIVATE_KEY if b"KEY" in needles[number] else Kind.TOKEN
 
 
 def _is_varied(body: bytes) -> bool:

@@ -23,18 +23,25 @@ _AFTER = re.compile(
     r"|['’]s (?:PR|review|comment|idea|laptop|branch|team|email|feedback|suggestion|request|desk|account)\b"
 )
 _TOOL = re.compile(
-    r"(?i)\b(?:use[sd]?|using|try|install|run|import|the|an?|in|on|via|into|over|vs\.?|instead of|"
+    r"(?i)\b(?:use[sd]?|using|try|install|run|import|the|an?|in|via|into|over|vs\.?|instead of|"
     r"replace|swap|upgrade|"
     r"(?:switch|migrate|move|port)\w* (?:to|from)|(?:built|build|lint|format|test|deploy)\w* with) \Z"
 )
 _ACTS = re.compile(
-    r" (?:found|fixed|broke|pushed|merged|opened|filed|reported|sent|shared|left|signed|called|will (?:handle|take|review)|"
+    r" (?:found|fixed|broke|pushed|merged|opened|filed|reported|sent|shared|left|signed|called|"
+    r"will (?:handle|take|review)|"
     r"is (?:the |our |my )?(?:on[- ]call|new|handling|working|looking|reviewing|back|leaving))\b"
 )
+_THINGS = (
+    r"algorithm|optimi[sz]er|distance|transform|filter|law|theorem|tree|chain|sort|notation|curve|principle|razor|"
+    r"distribution|equation|formula|matrix|noise|shading|inference|normal form|encoding|decomposition|interpolation|"
+    r"regression|sampling|clustering|coefficient|similarity|divergence|heuristic|solver|kernel|cipher|lemma|"
+    r"library|libraries|framework|font|font-family|typeface|serif|icons?"
+)
+_THING_NEARBY = re.compile(rf"(?i)\b(?:{_THINGS}|vs)s?\b")
 _METHOD = re.compile(
-    r"(?i)(?:['’]s?)? (?:algorithm|optimi[sz]er|distance|transform|filter|law|theorem|method|test|tree|chain|model|"
-    r"sort|search|notation|curve|hash|principle|razor|distribution|equation|formula|rule|score|index|matrix|pattern|"
-    r"library|package|framework|plugin|server|api|cli|sdk|module|pipeline|job|schema|config|client|adapter)s?\b"
+    rf"(?i)(?:['’]s?)? (?:{_THINGS}|method|test|model|search|hash|rule|score|index|pattern|package|plugin|server|api|"
+    r"cli|sdk|module|pipeline|job|schema|config|client|adapter|parser|sans|neue|display|mono)s?\b"
 )
 
 
@@ -56,3 +63,8 @@ def acts(text: str, end: int) -> bool:
 def names_a_thing(text: str, end: int) -> bool:
     """As in "Dijkstra's algorithm" and "the Zod schema"."""
     return _METHOD.match(text, end) is not None
+
+
+def speaks_of_things(text: str) -> bool:
+    """Of methods, libraries or typefaces, which are often named after somebody."""
+    return _THING_NEARBY.search(text) is not None

@@ -17,7 +17,7 @@ from contextecho_redaction.lexicon import (
     is_wordy,
     word_list,
 )
-from contextecho_redaction.names.cues import acts, is_cued, is_used_like_a_tool, names_a_thing
+from contextecho_redaction.names.cues import acts, is_cued, is_used_like_a_tool, names_a_thing, speaks_of_things
 from contextecho_redaction.names.gate import ASSISTANTS, Passages
 from contextecho_redaction.names.store import model_folder
 from contextecho_redaction.results import NameSearch
@@ -125,29 +125,36 @@ def _is_borrowed(word: str) -> bool:
 
 def _is_a_person(passage: str, start: int, end: int, chance: float) -> bool:
     """The model learned from news: it takes tools for people, and unfamiliar names for firms or places."""
-    words = passage[start:end].replace("-", " ").split()
-    first, cued = words[0], is_cued(passage, start, end)
-    if end - start < 2 or names_a_thing(passage, end) or has(r"^(?:John|Jane) (?:Doe|Smith)$", passage[start:end]):
+    name = passage[start:end]
+    words, cued = name.replace("-", " ").split(), is_cued(passage, start, end)
+    if len(name) < 2 or names_a_thing(passage, end) or has(r"^(?:John|Jane) (?:Doe|Smith)$", name):
         return False
     if all(_is_borrowed(word) or is_common(word) for word in words):
-        full_name = len(words) > 1 and is_given_name(first) and not any(map(_is_borrowed, words)) and chance > 0.9
-        may_be = first.lower() not in ASSISTANTS and (is_given_name(first) or not is_technical(first))
-        return full_name or (cued and chance > 0.5 and may_be)
-    if len(words) > 1:
-        if any(map(is_technical, words)) and not is_given_name(first):
-            return False
-        familiar = is_given_name(first) and not is_common(first)
-        foreign = (
-            not any(map(is_ordinary, words)) and not any(map(_is_borrowed, words)) and not is_wordy(" ".join(words))
-        )
-        return chance > 0.5 or familiar or foreign or (cued and not any(map(is_common, words)))
-    if is_given_name(first):
-        return chance > 0.1 or cued or not is_known(first)
-    if cued or is_ordinary(first):
-        return cued
-    listed_with_tools = has(r"\bvs\b|\b(?:frameworks?|librar(?:y|ies)|packages?|fonts?)\b", passage) or any(
-        map(_is_borrowed, compiled(r"(?<=, | and | or )\p{Lu}\w+|\p{Lu}\w+(?=, | and | or )").findall(passage))
-    )
-    if _is_foreign(passage):
-        return False  # every unknown word looks like a name there, and German gives each noun a capital
-    return acts(passage, end) or (chance > 0.5 and not listed_with_tools and not is_used_like_a_tool(passage, start))
+        return _plain_words_name_a_person(words, cued, chance)
+    if is_given_name(words[0]) and (" " in name or len(words) == 1 or is_given_name(words[1])):
+        return chance > 0.1 or cued or not (is_common(words[0]) if len(words) > 1 else is_known(words[0]))
+    if cued:
+        return chance > 0.5 or not any(map(is_ordinary, words))
+    if any(map(is_technical, words)) or is_used_like_a_tool(passage, start) or _is_among_tools(passage, name):
+        return False
+    if " " in name:
+        return chance > 0.5 or not (any(map(is_ordinary, words)) or is_wordy(name))
+    # Two surnames with a hyphen name a method. And outside English, every unknown word looks like a name.
+    if len(words) > 1 or is_ordinary(name) or _is_foreign(passage):
+        return False
+    return chance > 0.5 or acts(passage, end)
+
+
+def _plain_words_name_a_person(words: list[str], cued: bool, chance: float) -> bool:
+    """As "Mark Brown" does, and "Adam" in "ask Adam", but not "Will Jenkins" in "Will Jenkins retry?"."""
+    first = words[0]
+    if len(words) > 1 and is_given_name(first) and not any(map(_is_borrowed, words)):
+        return chance > 0.9 or (cued and chance > 0.5)
+    may_be = first.lower() not in ASSISTANTS and (is_given_name(first) or not is_technical(first))
+    return may_be and cued and chance > 0.5
+
+
+def _is_among_tools(passage: str, name: str) -> bool:
+    listed = compiled(r"(?<=, | and | or | than )\p{Lu}\w+|\p{Lu}\w+(?=, | and | or )").findall(passage)
+    fonts = has(r"\b(?:Sans|Serif|Mono|Neue|Libre|Gothic|Grotesk)\b", passage)
+    return fonts or (" " not in name and (speaks_of_things(passage) or any(map(_is_borrowed, listed))))

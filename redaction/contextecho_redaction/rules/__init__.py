@@ -10,6 +10,7 @@ from contextecho_redaction.rules import (
     opaque,
     payments,
     people,
+    tables,
     tokens,
     urls,
 )
@@ -17,6 +18,6 @@ from contextecho_redaction.rules.base import Rule
 
 RULES: tuple[Rule, ...] = tuple(
     rule
-    for module in (opaque, keys, tokens, assignments, commands, contacts, payments, hosts, urls, homes, people)
+    for module in (opaque, keys, tokens, assignments, commands, contacts, payments, hosts, urls, homes, people, tables)
     for rule in module.RULES
 )

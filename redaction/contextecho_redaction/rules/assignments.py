@@ -21,13 +21,17 @@ from contextecho_redaction.rules.secret_values import (
 from contextecho_redaction.spans import Span
 
 _STRONG = rf"{PASSWORD_WORDS}|{KEY_WORDS}|secret|token|api_?key|credential|mnemonic"
-_WEAK = r"pass|pwd?|mdp|psk|keys?|auth|creds|pat|pin|otp|cv[vc]|salt|pepper|sig|signature|sid|sess(?:ion)?_?(?:id)?|jwt|appid|code"
-_NAMED = rf"(?i)(?:(?:{_STRONG})[\w.-]{{0,24}}|(?:{_WEAK})(?:[_.-][a-z0-9]{{1,10}}|\d)?)"
+_WEAK = r"pass|pwd?|mdp|psk|keys?|auth|creds|pat|pin|otp|cv[vc]|salt|pepper|sig|signature|sid|sess(?:ion)?_?(?:id)?|jwt"
 _NAME = r"(?<![\w.-])(?P<name>(?:(?:API|[Aa]pi|[Aa]ccess|[Ss]ecret|[Pp]rivate|[Ll]icen[sc]e|[Aa]pp) (?=(?i:key|token|secret)))?[\w.-]{2,80}+)"
 QUOTED = r"""(?:[bruf@]|\$)?(?P<quote>"{3}|'{3}|["'`])(?P<value>(?:\\.|(?!(?P=quote)).){1,2000}+)(?:(?P=quote)|$)"""
 _BARE = r"""(?P<value>(?:[^\s"'`\\]|\\(?![nrt"'\s])){1,1000}+)"""
 _WRAPPED = r"""(?:new |\[\])?[A-Za-z][\w.:]{0,60}+\([bf]?(?P<quote>["'])(?P<value>[^\s"']{6,999}+)(?P=quote)"""
-_TYPE = r"(?: ?: &?[A-Za-z][\w.\[\]<>| ']{0,24}?(?= =)| string(?= =)| \d(?=:))?"
+_TYPE = r"(?: ?: &?[A-Za-z][\w.\[\]<>| ']{0,24}?(?= =)| string(?= =)| \d(?=:)| \[[^\]\n]{0,30}\](?=:))?"
+
+
+def _after_a_name(following: str) -> tuple[str, ...]:
+    """Triggers for anything that may name a secret, and what follows it."""
+    return rf"(?i)(?:{_STRONG})[\w.-]*{following}", rf"(?i)(?:{_WEAK})(?:[_.-][a-z0-9]+|\d)?{following}"
 
 
 def value_at(text: str, position: int) -> tuple[int, int, bool] | None:
@@ -172,39 +176,16 @@ def _secret_data(match: Match) -> Iterator[Span]:
         position = found.end()
 
 
-def _table_column(match: Match) -> Iterator[Span]:
-    """The rows under a heading such as `password`, in CSV or a drawn table."""
-    text, separator = match.string, match["separator"]
-    column = before(match, 400, "name").count(separator)
-    width = column + after(match, 400, "name").count(separator) + 1
-    position = text.find("\n", match.end("name")) + 1
-    promise = holds(match["name"])
-    while promise and position:
-        end = text.find("\n", position, position + 4000)
-        cells = text[position : end if end >= 0 else position + 4000].split(separator)
-        if len(cells) == width:
-            value = cells[column].strip(" \"'`\r")
-            if (
-                is_password_like(value)
-                and not has(r"^\w+=[^=]", value)
-                and is_secret(value, promise, literal=not is_code(value))
-            ):
-                start = position + sum(map(len, cells[:column])) + column + cells[column].index(value)
-                yield Span(start, start + len(value), Kind.CREDENTIAL, value)
-            elif has(r"[^-:= ]", value):
-                return
-        elif has(r"[^-+=| \r]", "".join(cells)):
-            return
-        position = end + 1
-
-
 RULES = (
     Rule(
         "assignment",
         Kind.CREDENTIAL,
         rf"""{_NAME}(?:["'`\]]|\*\*){{0,3}}+{_TYPE}[ \t]{{0,40}}+(?P<operator>=>|:=|\?=|[=!]==?|:-(?<=\$\{{\w+:-)|<-|[:=])"""
         r"(?:\*\*(?= ))?[ \t]{0,40}+",
-        trigger=rf"""{_NAMED}["'`\]*]{{0,3}}(?: string| \d)?[ \t]*(?:[:=]|[?!]=|<-)""",
+        trigger=(
+            *_after_a_name(r"""["'`\]*]*(?: string| \d| \[[^\]\n]*\])?[ \t]*(?:[:=]|[?!]=|<-)"""),
+            r"[?&](?:code|appid)=",
+        ),
         refine=_assigned,
         must_catch=(
             f"DB_PASSWORD=«{PASSWORD}» make run",
@@ -240,7 +221,7 @@ RULES = (
         "element",
         Kind.CREDENTIAL,
         r"<(?:\w+:)?(?P<name>[\w.-]{2,60}+)(?: [^<>\n]{0,200})?>\s{0,40}(?:<!\[CDATA\[)?(?P<value>[^<>\s\]]{3,999}+)\s{0,40}(?:</|\]\])",
-        trigger=rf"{_NAMED}(?: [^<>\n]{{0,60}})?>\s*[^\s]",
+        trigger=_after_a_name(r"(?: [^<>\n]*)?>\s*\S"),
         lines=2,
         refine=_named_literal,
         must_catch=(f"<server><password>«{PASSWORD}»</password></server>",),
@@ -249,10 +230,13 @@ RULES = (
     Rule(
         "name-then-value",
         Kind.CREDENTIAL,
-        rf"""(?i)(?:\b(?:name|key)["']? ?[:=] ?["']?|<key>|variable "|<string name=")(?P<name>[\w.:-]{{2,80}}+)"""
+        rf"""(?i)(?:\b(?:name|key)["']? ?[:=] ?["']?|<key>|variable "|<\w+ name=")(?P<name>[\w.:-]{{2,80}}+)"""
         rf"""(?:["']?,?\s{{1,4}}{GUTTER}["']?value["']? ?[:=] ?["']?|</key>\s{{0,40}}<string>|">"""
         r"""|" \{[^{}]{0,200}?default {1,20}= ")(?P<value>[^\s"'<]{3,999}+)""",
-        trigger=rf"""{_NAMED}(?:["']?,?\s[^\n]{{0,40}}value|</key>|" \{{|">)""",
+        trigger=(
+            r"""(?i)(?:name|key)["']? ?[:=][^\n]+\s[^\n]*value["']? ?[:=]""",
+            r'</key>|variable "| name="[\w.:-]+">',
+        ),
         lines=5,
         refine=_named_literal,
         must_catch=(
@@ -267,7 +251,7 @@ RULES = (
         Kind.CREDENTIAL,
         r"""(?:["'#](?P<name>[\w.-]{2,80}+)["'](?:\)?, ?|[)\]] (?:or|\|\||\?\?) |\)\.(?:type|fill)\()"""
         r"""|(?<![\w-])(?P<name>\w{2,80}+)(?:\(| (?:\|\||\?\?) ))(?=[bf]?(?P<quote>["'])(?P<value>[^\s"']{6,999}+|[^"'\n]{40,99}+)(?P=quote))""",
-        trigger=rf"""{_NAMED}(?:["'][)\]]?(?:, ?| or | \|\| | \?\? |\.\w{{4}}\()|\(| \|\| | \?\? )[bf]?["']""",
+        trigger=_after_a_name(r"""(?:["'][)\]]?(?:, ?| or | \|\| | \?\? |\.\w{4}\()|\(| \|\| | \?\? )[bf]?["']"""),
         refine=_named_oddity,
         must_catch=(
             f"define('DB_PASSWORD', '«{PASSWORD}»');",
@@ -282,7 +266,10 @@ RULES = (
         Kind.CREDENTIAL,
         rf"""{_NAME}["'`]?(?:[ \t]{{1,40}}+(?:(?<!\.\w+ +)[|│] {{1,40}}+)?)(?=["'`]?(?P<value>[^\s"'`]{{6,999}}+)(?<![.,;)]))"""
         rf"""|{_NAME}[ \t](?=(?P<value>[^\s"'`]{{6,200}})[.,;)](?!\S))""",
-        trigger=rf"""{_NAMED}["'`]?[ \t]+(?:(?:\||│) +)?["'`]?[^\s]{{0,24}}(?:[0-9!@#$%^&*]|(?-i:[a-z][A-Z]{{2}}))|pass(?:word)? ["']?\w+["']?\r?\n""",
+        trigger=(
+            *_after_a_name(r"""["'`]?[ \t]+(?:(?:\||│) +)?[^\s0-9]*(?:[0-9!@#$%^&*]|(?-i:[a-z][A-Z]{2}))"""),
+            r"""(?i)pass(?:word)? ["']?\w+["']?\r?\n""",
+        ),
         refine=_named_oddity,
         must_catch=(
             f"requirepass «{PASSWORD}»",
@@ -319,14 +306,5 @@ RULES = (
         refine=_secret_data,
         must_catch=(f"kind: Secret\ndata:\n  dsn: «{b64(PASSWORD)}»\ntype: Opaque",),
         must_keep=("kind: ConfigMap\ndata:\n  mode: verbose",),
-    ),
-    Rule(
-        "table-column",
-        Kind.CREDENTIAL,
-        r"""(?i)(?P<separator>[,|\t]) {0,30}"?(?P<name>\w{0,20}(?:password|passwd|secret|token|api_?key))"? {0,60}(?=[,|\t]|\r?$)""",
-        trigger=r"""(?i)(?:[,\t]|\| +)"?\w*(?:password|passwd|secret|token|api_?key)"? *(?:[,|\t]|\r?\n)""",
-        refine=_table_column,
-        must_catch=(f"id,password,role\n1,«{PASSWORD}»,admin", f"| id | token |\n|---|---|\n| 1 | «{noise(24)}» |"),
-        must_keep=("login(user,password,\n      retry,timeout=30,\n",),
     ),
 )

@@ -21,6 +21,9 @@ else:
 GUTTER = r"[ \t]{0,12}(?:\d{1,7}(?:\t|→|[:|-] ?| +\| ?| +))?[-+>#]?[ \t]{0,40}"
 """What viewers and diffs put before a line: a number, a sign, an indent."""
 
+NOISE = r"(?:[0-9][A-Za-z]|[a-z][A-Z]{2}|[A-Z][a-z][A-Z])"
+"""Common in random text and rare in words. A trigger for a long run is far faster if it starts with this."""
+
 
 @dataclass(frozen=True)
 class Rule:
@@ -28,7 +31,8 @@ class Rule:
 
     `pattern` is for the `regex` package. Its group `value` is what is removed, or the whole match if there is none.
     `trigger` is a short Hyperscan pattern that is part of every match: the pattern then runs only on the lines where
-    it fires, and `lines` more after them. With no trigger, the pattern reads all text.
+    it fires, and `lines` more after them. With no trigger, the pattern reads all text. Give several
+    rather than one with dozens of alternatives, for which Hyperscan gives up its fast search for literals.
     `accept` may turn a value down. `refine` replaces all of that, and gives a match's spans itself.
     In `must_catch`, «» marks exactly what is removed; `must_keep` holds near misses.
     """
@@ -36,13 +40,17 @@ class Rule:
     id: str
     kind: Kind
     pattern: str
-    trigger: str | None = None
+    trigger: str | tuple[str, ...] = ()
     lines: int = 0
     accept: Callable[[str], bool] | None = None
     refine: Callable[[Match], Iterable[Span]] | None = None
     local: bool = False  # remove the value here, without searching for it elsewhere
     must_catch: tuple[str, ...] = ()
     must_keep: tuple[str, ...] = ()
+
+    @property
+    def triggers(self) -> tuple[str, ...]:
+        return (self.trigger,) if isinstance(self.trigger, str) else self.trigger
 
     def spans(self, text: str, start: int, end: int) -> Iterator[Span]:
         pattern = compiled(self.pattern)

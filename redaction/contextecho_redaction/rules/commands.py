@@ -48,11 +48,12 @@ _PLACES = (
     (r"ConvertTo-SecureString", r"(?: -String)? ", "ConvertTo-SecureString '{}' -AsPlainText"),
     (r"rabbitmqctl", r" (?:add_user|change_password) \S{1,99} ", "rabbitmqctl add_user ops {}"),
     (r"net user", r" \S{1,99} (?!/)", "net user ops {} /add"),
-    (r"wandb|hf auth|huggingface-cli", r" login (?=\S{0,40}\d)", "wandb login {}"),
+    (r"wandb|hf auth|huggingface-cli|cargo", r" login (?=\S{0,40}\d)", "wandb login {}"),
+    (r"nuget push", rf"{_ARGS}\s-k ", "dotnet nuget push a.nupkg -k {}"),
     (r"AUTH", r" (?:\w+ )?(?=\S{0,40}\d\S*$)(?=\S{0,40}[a-z])", "AUTH {}"),
     (r"vault", r" (?:login|operator unseal) (?=\S{0,40}\d)", "vault login {}"),
 )
-_BETWEEN = r"""(?:[ ,:=(*-]{1,4}+[\p{L}'’-]{1,20}+){0,7}?[ \t,:=*>→-]{0,5}+(?:\n{1,2} {0,8})?"""
+_BETWEEN = r"""(?:[ ,:=(*-]{1,4}+(?:\w+@[\w.-]++|[\p{L}'’-]{1,20}+)){0,7}?[ \t,:=*>→-]{0,5}+(?:\n{1,2} {0,8})?"""
 
 
 def _password_here(match: Match) -> Iterator[Span]:
@@ -104,6 +105,8 @@ def _in_a_sentence(match: Match) -> Iterator[Span]:
                 return
         if has(r"[=(]", between) and "密" not in between:
             return  # code, which other rules read
+        if found["value"].endswith(":") and "@" in value:
+            continue  # whose password it is
         if is_stand_in(value) or is_code(found["value"]) or has(r"=[^=]|^[\w+]+:|,", value):
             continue
         if password:
@@ -188,11 +191,13 @@ RULES = (
     Rule(
         "client-call",
         Kind.CREDENTIAL,
-        r"""(?i)(?:client|credentials?|auth\w{0,12}|twilio|api|sdk|init|configure)(?:\.new)?\(\s{0,20}(?:[^,()\n]{1,120},\s{0,20}){0,2}?"""
-        r"""(?P<quote>["'])(?P<value>[\w+/=-]{24,200}+)(?P=quote)\s{0,20}(?:\)|,(?!\s{0,20}["'][\w+/=-]{24}))""",
-        trigger=r"""(?i)(?:client|credentials?|auth\w*|twilio|api|sdk|init|configure)(?:\.new)?\(\s*["']""",
+        r"""(?i)(?:client|credentials?|auth\w{0,12}|twilio|api|sdk|init|configure|wallet|from_key|sign|verify|jwt\.(?:en|de)code|hmac|cipher\w*|fernet)(?:\.new)?\(\s{0,20}(?:[^,()\n]{1,120},\s{0,20}){0,2}?"""
+        r"""b?(?P<quote>["'])(?P<value>[\w+/=-]{24,200}+)(?P=quote)\s{0,20}(?:\)|,(?!\s{0,20}["'][\w+/=-]{24}))""",
+        trigger=r"""(?i)(?:client|credentials?|auth\w*|twilio|api|sdk|init|configure|wallet|from_key|sign|verify|jwt\.(?:en|de)code|hmac|cipher\w*|fernet)(?:\.new)?\(""",
         lines=3,
-        accept=lambda value: looks_random(value) and not is_stand_in(value) and value.count("-") != 4,
+        accept=lambda value: (
+            looks_random(value.removeprefix("0x")) and not is_stand_in(value) and value.count("-") != 4
+        ),
         must_catch=(f'new SearchClient("shop", "«{noise(32, HEX)}»");',),
         must_keep=('Client("AbstractSingletonProxyFactoryBean")',),
     ),
@@ -216,7 +221,7 @@ RULES = (
         Kind.CREDENTIAL,
         rf"(?i)(?<![a-z_.<])(?:(?P<password>{PASSWORD_WORDS}|pw|pwd|pin(?: code)?(?= is))|{KEY_WORDS}|token|key|secret)s?(?![a-z_])",
         trigger=rf"(?i)(?:{PASSWORD_WORDS}|{KEY_WORDS}|\bpwd?\b|\bpin (?:code )?is)"
-        r"|(?:token|key|secret)s?[ :,][^\n]{0,60}[\w+/-]{16}|(?:token|key|secret)(?: is)?: ?\n",
+        r"|(?:token|key|secret)s?[ :,][^\n]*[\w+/-]{16}|(?:token|key|secret)(?: is)?: ?\n",
         refine=_in_a_sentence,
         must_catch=(
             f"the password for the staging box is «{PASSWORD}», try again",

@@ -25,6 +25,8 @@ def _email(match: Match) -> Iterator[Span]:
         return  # logo@2x.png, pkg@1.2.3.tgz, and the user in a URL
     if not has(_ENDINGS, domain) and (is_wordy(domain) or has(r"\.(?:service|socket|timer|\w{1,3})$", domain)):
         return
+    if domain in ("openssh.com", "libssh.org") and "-" in local:
+        return  # SSH names its algorithms so
     if after(match, 1) == "(" or (local == "git" and not is_private_host(domain)):
         return
     stock = (
@@ -93,11 +95,11 @@ def _dialable(number: str) -> bool:
 _WORD = r"\p{Lu}[\p{L}'’.-]{1,24}+"
 _TOWN = r"(?:St\. )?\p{Lu}[\p{L}'’-]{1,24}+"
 _CITY = rf"{_TOWN}(?: (?:am |de |upon |sur )?{_TOWN}){{0,2}}"
-_NEXT = r"(?:,? ?\r?\n[ \t]{0,12}|,? )"
-_POSTCODE = r"(?:[A-Z]{2},? \d{5}(?:-\d{4})?|[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}|(?:[A-Z]{2} )?[A-Z]\d[A-Z] ?\d[A-Z]\d|(?:NSW|VIC|QLD|WA|SA) \d{4}|\d{5,6})\b"
+_NEXT = r"(?:,? ?\r?\n[ \t]{0,12}|,? |,?<br ?/?> ?|\"?,)"
+_POSTCODE = r"(?:[A-Z]{2}(?:,? |,)\d{5}(?:-\d{4})?|[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}|(?:[A-Z]{2} )?[A-Z]\d[A-Z] ?\d[A-Z]\d|(?:NSW|VIC|QLD|WA|SA) \d{4}|\d{5,6})\b"
 _STREET = (
     "Street|St|Avenue|Ave|Road|Rd|Boulevard|Blvd|Lane|Ln|Drive|Dr|Court|Ct|Way|Place|Pl|Terrace|Crescent|Close|Parkway|"
-    "Pkwy|Highway|Hwy|Square|Gardens|Circle|Trail|Mews|Grove|Row|Marg"
+    "Pkwy|Highway|Hwy|Square|Gardens|Circle|Trail|Mews|Grove|Row|Marg|Walk|Hill|Green|Plaza|Loop|Quay|Parade|Alley"
 )
 _STREET_FIRST = (
     "[Rr]ue|[Aa]venue|[Bb]oulevard|[Aa]llée|[Cc]hemin|[Ii]mpasse|[Qq]uai|Calle|Carrer|Avenida|Av\\.|Paseo|Plaza|Rua|"
@@ -153,7 +155,7 @@ RULES = (
         "national-phone",
         Kind.PHONE,
         r"(?<![\w.:/-]|\d )(?:0\d(?:[ .]\d\d){4}|\(?0[1-9]\d{1,3}\)?[ /-]\d{3,4}[ -]?\d{3,4})(?![\w:-]|[ .]\d)",
-        trigger=r"\b0\d(?:[ .]\d\d){4}|\b0[1-9]\d{1,3}\)?[ /-]\d{3,4}[ -]?\d{3}",
+        trigger=r"\b0\d(?:[ .]\d\d){4}|0[1-9]\d{1,3}\)?[ /-]\d{3,4}[ -]?\d{3}",
         accept=_national,
         must_catch=("on «020 7946 0123»", "au «06 12 34 56 78»"),
         must_keep=("01 02 03 04 05 06 07", "mode 0644 1024"),
@@ -173,11 +175,11 @@ RULES = (
     Rule(
         "street",
         Kind.POSTAL,
-        rf"(?<![\w.:/-])(?:(?:Flat|Apt\.?|Unit) \w{{1,4}}, )?\d{{1,5}}[A-Za-z]? (?:[NSEW]\.? )?(?:(?:{_WORD}|\d{{1,3}}(?:st|nd|rd|th)) ){{1,3}}?"
+        rf"(?<![\w.:/-])(?:(?:Flat|Apt\.?|Unit) \w{{1,4}}, (?:{_CITY}, )?)?\d{{1,5}}[A-Za-z]? (?:[NSEW]\.? )?(?:(?:{_WORD}|\d{{1,3}}(?:st|nd|rd|th)) ){{1,3}}?"
         rf"(?i:{_STREET})(?<=\b\p{{Lu}}\p{{L}}*)\b(?! \p{{Ll}}*(?:map|Map))(?: [NS][EW]\b)?(?:\.?,? (?i:Apt\.?|Apartment|Suite|Ste\.?|Unit|Floor|#) ?\w{{1,5}})?"
-        rf"(?:\.?{_NEXT}{_CITY}(?:, {_CITY})?,? {_POSTCODE}|\.?, {_CITY})?"
+        rf"(?:\.?{_NEXT}{_CITY}(?:, {_CITY})?(?:,? |,){_POSTCODE}|\.?, {_CITY})?"
         rf"|\bP\.? ?O\.? Box \d{{1,6}}(?:{_NEXT}{_CITY},? {_POSTCODE})?",
-        trigger=rf"\d[A-Za-z]? [A-Z0-9][^\n]{{1,40}} (?:{_STREET}|{_STREET.upper()})\b|O\.? Box \d",
+        trigger=rf"\d[A-Za-z]? [A-Z0-9][^\n]+ (?:{_STREET}|{_STREET.upper()})\b|O\.? Box \d",
         lines=2,
         accept=lambda value: not has(r"^123 Main|Google Drive|\d (?:Two|One|The|Hard|Disk|In|Third|First) ", value),
         must_catch=(

@@ -143,6 +143,8 @@ def _ipv4(match: Match) -> Iterator[Span]:
     if not _private_ipv4(address):
         return
     ahead = before(match, 30)
+    if has(r"^[a-z][\w.]*-[\w.-]+ +$", ahead) and has(r"^(?!10\.)\d\d?(?:\.\d\d?){2}\.\d+$", address):
+        return  # a row of `pip list`
     if ahead.strip():
         network = has(
             r"(?i)(?://|\b(?:ip|ipv4|inet|host|addr\w*|server|ssh|ping|dns|gateway|via|client)\W{1,4})$", ahead
@@ -275,7 +277,7 @@ RULES = (
         r"(?:arn:aws[\w-]{0,9}:[\w-]{1,40}:[\w-]{0,20}:|amazonaws\.com/|(?i:account|owner)[ _-]?(?i:id)?[\"' :=]{1,5})(?P<value>\d{12})\b"
         r"|(?i:(?:subscriptions?|tenant|organi[sz]ation|account)[ _-]?(?:uu)?(?:id)?|microsoftonline\.com)[\"' :=/]{1,5}"
         r"(?P<value>[0-9a-f]{8}(?:-?[0-9a-f]{4}){3}-?[0-9a-f]{12})\b|\b(?P<value>org-(?=[a-z]*[A-Z])[A-Za-z0-9]{24})\b",
-        trigger=r"(?i)arn:aws|amazonaws\.com/\d|(?:account|owner|subscription|tenant|organi[sz]ation|microsoftonline)[^\n]{1,12}[0-9a-f]{8}|org-\w{24}",
+        trigger=r"(?i)arn:aws|amazonaws\.com/\d|(?:account|owner|subscription|tenant|organi[sz]ation|microsoftonline)[\w \"':=/.-]+[0-9a-f]{8}|org-\w{24}",
         accept=lambda value: _cloud_name(value) and not value.startswith("00000000"),
         must_catch=(
             "arn:aws:sqs:eu-west-1:«403918276551»:jobs",

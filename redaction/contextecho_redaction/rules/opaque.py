@@ -7,7 +7,7 @@ import binascii
 from collections.abc import Iterator
 
 from contextecho_redaction.kinds import Kind
-from contextecho_redaction.rules.base import GUTTER, Match, Rule, has, span_of
+from contextecho_redaction.rules.base import GUTTER, NOISE, Match, Rule, has, span_of
 from contextecho_redaction.rules.samples import HEX, noise
 from contextecho_redaction.spans import Span
 
@@ -59,7 +59,7 @@ BLOB = Rule(
     Kind.BLOB,
     rf"(?P<declared>;base64,)(?P<value>[A-Za-z0-9+/%]{{40,}}+={{0,2}})"
     rf"|(?<![A-Za-z0-9+/_-])(?P<value>[A-Za-z0-9+/_-]{{{LONGEST_READABLE},}}+={{0,2}})",
-    trigger=r";base64,|(?:^|[^A-Za-z0-9+/_-])[A-Za-z0-9+/_-]{100}",
+    trigger=(";base64,", NOISE + r"[A-Za-z0-9+/_-]{50,}[^A-Za-z0-9+/_-]"),
     refine=_blob,
     must_catch=(f"url(data:image/png;base64,«{noise(60)}»)", f"blob «{noise(400)}==» end"),
     must_keep=("-" * 400, "/deep/path" * 40),
@@ -72,7 +72,7 @@ RULES = (
         Kind.BLOB,
         rf"(?<![A-Za-z0-9+/])(?:(?P<line>[A-Za-z0-9+/]{{60,76}}+)(?:\r?\n{GUTTER}|\Z)){{4,}}+"
         r"(?:[A-Za-z0-9+/]{2,76}+={0,2}(?=\r?$))?",
-        trigger=r"[A-Za-z0-9+/]{60}\r?\n",
+        trigger=NOISE + r"[A-Za-z0-9+/]{20,}\r?\n",
         lines=1,
         refine=_wrapped,
         must_catch=("cert:\n«" + "\n".join([noise(64)] * 4) + "\nAb==»\n-- end",),
@@ -82,8 +82,8 @@ RULES = (
         "vendor-id",
         Kind.VENDOR_ID,
         r"(?<![A-Za-z0-9])(?:(?:toolu|srvtoolu|msg|req)_(?:bdrk_|vrtx_)?01[A-Za-z0-9]{20,24}|call_(?=[a-z]*[A-Z0-9])[A-Za-z0-9]{24}"
-        r"|chatcmpl-[A-Za-z0-9]{29}|(?:resp|msg|rs|fc|ctc|ws)_[0-9a-f]{40,64})(?![A-Za-z0-9])",
-        trigger=r"(?:toolu|msg|req|call|resp|rs|fc|ctc|ws)_\w{22}|chatcmpl-",
+        r"|(?:resp|msg|rs|fc|ctc|ws)_[0-9a-f]{40,64})(?![A-Za-z0-9])",
+        trigger=r"(?:toolu|msg|req|call|resp|rs|fc|ctc|ws)_\w{22}",
         refine=_vendor_id,
         must_catch=(f"<tool-use-id>«toolu_01{noise(22)}»</tool-use-id>",),
         must_keep=("call_the_function_with_arguments",),

@@ -11,10 +11,11 @@ from contextecho_redaction.rules.base import Match, Rule, has
 from contextecho_redaction.rules.samples import HEX, noise
 from contextecho_redaction.spans import Span
 
+# Shapes that are worth checking with no label. A Spanish number that ends in A-F or L is too like a constant in code.
 _NATIONAL_IDS = {
     "UsSsnRecognizer": r"\d{3}-\d\d-\d{4}",
     "UkNinoRecognizer": r"[A-Z]{2} ?\d\d ?\d\d ?\d\d ?[A-D]",
-    "EsNifRecognizer": r"\d{8}-?[A-HJ-NP-TV-Y]",
+    "EsNifRecognizer": r"\d{8}-?[GHJKMNPQRSTVWXYZ]",
     "EsNieRecognizer": r"[XYZ]\d{7}[A-Z]",
     "ItFiscalCodeRecognizer": r"[A-Z]{6}\d\d[A-Z]\d\d[A-Z]\d{3}[A-Z]",
     "FiPersonalIdentityCodeRecognizer": r"[0-3]\d[01]\d{3}[-A]\d{3}[A-Y]",
@@ -76,7 +77,7 @@ RULES = (
         Kind.CARD,
         r"(?<![\w.-]|\d )(?:[2-6]\d{3}([ -])\d{4}\1\d{4}\1\d{4}|3\d{3}[ -]\d{6}[ -]\d{4,5})(?![\w-]|\.\d| \d{3,}\b)"
         r"|(?<![\w.-])[2-6]\d{13,15}(?![\w-]|\.\d)",
-        trigger=r"(?:^|[^\d ]|\D )[2-6]\d{3}[ -]\d{4}[ -]\d{4}[ -]\d{4}(?:[^\d ]| \D| \d\d\D)|3\d{3}[ -]\d{6}[ -]\d{4}|\b[2-6]\d{13,15}\b",
+        trigger=r"[2-6]\d{3}[ -]\d{4}[ -]\d{4}[ -]\d{4}(?:[^\d ]| \D| \d\d\D)|3\d{3}[ -]\d{6}[ -]\d{4}|\b[2-6]\d{13,15}\b",
         accept=_is_card,
         must_catch=("paid with «4539 1488 0343 6467» 12/28", "«4539148803436467»"),
         must_keep=("4242 4242 4242 4242", "4539 1488 0343 6468", "0.4539148803436467"),
@@ -125,7 +126,7 @@ RULES = (
         trigger=rf"\b(?:{'|'.join(_NATIONAL_IDS.values())}|\d{{3}}\.\d{{3}}\.\d{{3}}-\d\d)\b",
         accept=_is_national_id,
         must_catch=("row: «536-41-7203»", "«RSSMRA85T10A562S»"),
-        must_keep=("000-12-3456", "12345678A"),
+        must_keep=("000-12-3456", "12345678G"),
     ),
     Rule(
         "labelled-id",

@@ -56,7 +56,7 @@ _REFERENCE = (
     r"|^(?:%\(?\w*\)?[sdrv]\W?)+$|^(?:op|vault|arn|file|env|ssm|keyring):|^(?:~|\.{1,2}|[A-Z]:)?[/\\][\w.-]+[/\\]|^\./"
     r"|^https?://|^[\w/.-]+\.(?:pem|key|json|txt|ya?ml|env|crt|p12)$|\{\w+\}|^\\[nrtsdwbx]"
 )
-SEGMENTED = r"(?:^|[_.-])(?:[a-z\d]{1,12}[_.-]){3}"
+SEGMENTED = r"(?:^|[_.-])(?:[a-z\d]{1,12}[_.-]){3}|^(?:[A-Za-z]{2,12}-){2,}[0-9a-f]{32,}$"
 """A cache key or a UUID, rather than a secret."""
 _MENTION = r"(?i)pass|pwd|pw\b|secret|token|key|cred|auth|hash"
 _STOP_WORDS = r"(?i)\b(?:the|a|an|is|to|of|for|must|be|your|not|and|or|in|at|if|with|please|enter|invalid)\b"
@@ -116,7 +116,7 @@ def is_stand_in(value: str) -> bool:
 
 def is_code(value: str) -> bool:
     """An unquoted value that is an expression."""
-    if has(r"^[(\[{]|^-?\d{1,3}(?:\.\d+)?$|^0x\w{1,4}$", value):
+    if has(r"^[&*]?[(\[{]|^-?\d{1,3}(?:\.\d+)?$|^0x\w{1,4}$", value):
         return not has(r"^\W\w*[^\w\s,.:'\"()\[\]{}]\S{5}", value)
     if has(r"^[&*!]?[A-Za-z_][A-Za-z_\d]*(?:(?:[?!]?\.|::|->)[A-Za-z_$#][\w$]*)+(?:$|[!?(\[<,;)])", value):
         return not looks_random(value.partition("(")[0], 20)

@@ -6,17 +6,17 @@ from collections.abc import Iterator
 
 from contextecho_redaction.kinds import Kind
 from contextecho_redaction.lexicon import is_wordy, looks_random
-from contextecho_redaction.rules.base import GUTTER, Match, Rule, before, compiled, has, span_of
+from contextecho_redaction.rules.base import GUTTER, NOISE, Match, Rule, before, compiled, has, span_of
 from contextecho_redaction.rules.samples import HEX, UPPER, noise
 from contextecho_redaction.spans import Span, lesson
 
-PREFIXES = (
-    r"sk-|sk_|rk_(?:live|test|prod)_|gh[pousr]_|github_pat_|gl(?:pat|rt|dt|ptt|cbt|oas|soat|ft)-|gl(?:sa|c)_|"
-    r"xox[a-z][-.]|xapp-|whsec_|hf_|npm_|gsk_|do[opr]_v1_|pypi-|shp(?:at|ca|pa|ss)_|sq0(?:atp|csp)-|r8_|xai-|pplx-|"
-    r"nvapi-|lin_(?:api|oauth)_|ntn_|secret_|dckr_[po]at_|sbp_|sb_secret_|sntry[su]_|tskey-|GOCSPX-|ya29\.|AIza|"
-    r"hv[sbr]\.|dp\.(?:pt|st|sa|ct)\.(?:[a-z_-]{2,12}\.)?|pscale_|figd_|ph[xs]_|lsv2_|pcsk_|tvly-|rpa_|PMAK-|NRAK-|ATATT|ATBB|xkeysib-|"
-    r"AGE-SECRET-KEY-|fm[12][ar]?_|fo1_|nf[pcou]_|rnd_|pul-|napi_|cfut_|1//0"
-)
+PREFIXES = r"""
+    sk- sk_ rk_(?:live|test|prod)_ gh[pousr]_ github_pat_ gl(?:pat|rt|dt|ptt|cbt|oas|soat|ft)- gl(?:sa|c)_
+    xox[a-z][-.] xapp- whsec_ hf_ npm_ gsk_ do[opr]_v1_ pypi- shp(?:at|ca|pa|ss)_ sq0(?:atp|csp)- r8_ xai- pplx-
+    nvapi- lin_(?:api|oauth)_ ntn_ secret_ dckr_[po]at_ sbp_ sb_secret_ sntry[su]_ sq[pua]_ pat-(?:na|eu)\d- oy2 tskey- GOCSPX- ya29\. AIza
+    hv[sbr]\. dp\.(?:pt|st|sa|ct)\.(?:[a-z_-]{2,12}\.)? pscale_ figd_ ph[xs]_ lsv2_ pcsk_ tvly- rpa_ PMAK- NRAK-
+    ATATT ATBB xkeysib- AGE-SECRET-KEY- fm[12][ar]?_ fo1_ nf[pcou]_ rnd_ pul- napi_ cfut_ 1//0
+""".split()
 _OBJECT_IDS = (
     r"(?i)^(?:sha\d+|md5|h1|toolu|srvtoolu|msg|req|resp|call|chatcmpl|cs|pi|pk|price|run|thread|asst|file)[_-]"
 )
@@ -74,8 +74,8 @@ RULES = (
     Rule(
         "prefixed-token",
         Kind.TOKEN,
-        rf"(?:{PREFIXES})(?P<body>[A-Za-z0-9_-]{{8,}}+(?:\.[A-Za-z0-9_-]{{16,}}+)*+={{0,2}})",
-        trigger=rf"(?:{PREFIXES})[A-Za-z0-9_-]{{8}}",
+        rf"(?:{'|'.join(PREFIXES)})(?P<body>[A-Za-z0-9_-]{{8,}}+(?:\.[A-Za-z0-9_-]{{16,}}+)*+={{0,2}})",
+        trigger=tuple(rf"{prefix}[A-Za-z0-9_-]{{8}}" for prefix in PREFIXES),
         refine=_token,
         must_catch=(
             f"use «gh{'p'}_{noise(36)}» now",
@@ -95,14 +95,14 @@ RULES = (
     Rule(
         "shaped-token",
         Kind.TOKEN,
-        r"(?<![A-Za-z0-9])(?:(?:AKIA|ASIA|ABIA|ACCA|AROA|AIDA)[A-Z0-9]{16}|LTAI[A-Za-z0-9]{16,20}"
+        r"(?<![A-Za-z0-9])(?:cio[A-Za-z0-9]{32}|sntrys_[\w+/=]{40,400}+|(?:AKIA|ASIA|ABIA|ACCA|AROA|AIDA)[A-Z0-9]{16}|LTAI[A-Za-z0-9]{16,20}"
         r"|SG\.[\w-]{16,32}\.[\w-]{16,64}|(?:SK|AC|dapi|key-)[0-9a-f]{32}(?:-\d)?|[0-9a-f]{32}-us\d\d?"
         r"|pat[A-Za-z0-9]{14}\.[0-9a-f]{64}|[MNO][\w-]{23,27}\.[\w-]{6}\.[\w-]{27,40}|[\w~.-]{3}\dQ~[\w~.-]{31,36}"
         r"|[A-Za-z0-9]{14}\.atlasv1\.[\w=-]{50,99}|EAA[A-Za-z0-9]{60,250}|sl\.[\w-]{100,250}|re_\w{8}_\w{24})"
         r"(?![A-Za-z0-9])|(?<!\d)\d{8,11}:AA[\w-]{30,36}",
-        trigger=r"A[KSBCRI][ICOD]A[A-Z0-9]{12}|LTAI\w{8}|SG\.[\w-]{8}|(?:SK|AC|dapi|key-)[0-9a-f]{16}|[0-9a-f]{4}-us\d"
+        trigger=r"\bcio\w{16}|sntrys_|A[KSBCRI][ICOD]A[A-Z0-9]{12}|LTAI\w{8}|SG\.[\w-]{8}|(?:SK|AC|dapi|key-)[0-9a-f]{16}|[0-9a-f]{4}-us\d"
         r"|pat\w{14}\.|[\w-]{8}\.[\w-]{6}\.[\w-]{20}|\dQ~|\.atlasv1\.|\bEAA\w{16}|\bsl\.[\w-]{20}|\bre_\w{8}_|\d:AA",
-        accept=lambda token: _real(token) and (not has(r"^[MNO]|^re_|^sl|^pat", token) or looks_random(token)),
+        accept=lambda token: _real(token) and (not has(r"^[MNO]|^cio|^re_|^sl|^pat", token) or looks_random(token)),
         must_catch=(f"id «AK{'IA'}{noise(16, UPPER)}»", f"/bot«8123456701:A{'A'}{noise(33)}»/getMe"),
         must_keep=(
             "AK" + "IAIOSFODNN7EXAMPLE",
@@ -114,7 +114,7 @@ RULES = (
         Kind.TOKEN,
         r"(?<![\w+/.-])(?P<prefix>[A-Za-z][A-Za-z0-9]{1,11}[_-](?:[a-z0-9]{1,10}[_-]){0,3})"
         r"(?P<body>[A-Za-z0-9]{24,}+)[\w-]*+(?![+/]|\.[a-z]{2,4}\b)",
-        trigger=r"[A-Za-z0-9][_-][A-Za-z0-9]{24}",
+        trigger=NOISE + r"[A-Za-z0-9]{10,}[^A-Za-z0-9]",
         refine=_unknown_provider,
         must_catch=(f"try «acme_{noise(40)}»", f"«zed_live_{noise(32, HEX)}»"),
         must_keep=(f"sha512-{noise(86)}==", f"build-{noise(40, HEX)}", "test_AbstractSingletonProxyFactoryBean2Impl"),

@@ -82,7 +82,10 @@ def _userinfo(match: Match) -> Iterator[Span]:
 
 def _link(match: Match) -> Iterator[Span]:
     host = match["host"].rstrip(".")
-    if not is_private_host(host) or has(r"^(?:s3a?|gs|oss|r2|file|vscode\S*|chrome\S*|node)$", match["scheme"]):
+    if not is_private_host(host) or has(
+        r"^(?:s3a?|gs|oss|r2|file|vscode\S*|chrome\S*|node|docker|containerd|cri-o|webpack\S*|android|content|asset|res|pack)$",
+        match["scheme"],
+    ):
         return
     yield from host_spans(match.start("host"), host)
     # Plain words such as /api/v1/orders tell a reader what the code does. From the first odd part on, the rest goes.
