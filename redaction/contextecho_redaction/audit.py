@@ -10,6 +10,7 @@ from pathlib import Path
 from contextecho_discovery import dump_record, parse_line
 from contextecho_discovery.lines import Lines
 from contextecho_redaction.chunks import Chunk, chunks_of
+from contextecho_redaction.cleared import Cleared
 from contextecho_redaction.detector import detector_for
 from contextecho_redaction.ids import is_replaced
 from contextecho_redaction.kinds import Check, Kind
@@ -53,30 +54,32 @@ class _Found:
         self.counts, self.lines, self.failure = total, self.lines + other.lines, self.failure or other.failure
 
 
-class _Inspect:
+class Inspect:
     """The job for one chunk."""
 
-    def __init__(self, knowledge: Knowledge, suspects: bool) -> None:
+    def __init__(self, knowledge: Knowledge, suspects: bool, cleared: Cleared) -> None:
+        self.cleared = cleared
         self.knowledge = knowledge
         self.suspects = suspects
         self.raw = RawSearch(knowledge)
 
     def __call__(self, chunk: Chunk) -> _Found:
         inspector = _Inspector(self)
-        for line in chunk:
-            inspector.read(line)
+        raw = [list(self.raw.kinds_in(line)) for line in chunk]
+        for line, kinds in zip(chunk, raw, strict=True):
+            inspector.read(line, kinds)
         return inspector.found
 
 
 class _Inspector(Visitor):
-    def __init__(self, job: _Inspect) -> None:
+    def __init__(self, job: Inspect) -> None:
         super().__init__(detector_for(job.knowledge.rules).reacts_to)
         self.found = _Found()
         self._job = job
         self._kinds: list[Kind] = []
         self._done: dict[tuple[str, str], list[Kind]] = {}
 
-    def read(self, line: bytes) -> None:
+    def read(self, line: bytes, in_raw_bytes: list[Kind]) -> None:
         found = self.found
         found.lines += 1
         self._kinds = []
@@ -89,8 +92,8 @@ class _Inspector(Visitor):
             if self._job.suspects and may_hold_prose(line):
                 found.doubts.note_prose(record, found.lines)
             walk(record, self)
-        if not any(kind.is_credential for kind in self._kinds):
-            self._kinds += self._job.raw.kinds_in(line)
+        if in_raw_bytes and not any(kind.is_credential for kind in self._kinds):
+            self._kinds += in_raw_bytes
         for kind in self._kinds:
             found.add(Finding(found.lines, kind.check, kind.title))
 
@@ -111,7 +114,8 @@ class _Inspector(Visitor):
     def _kinds_in(self, text: str, label: str) -> list[Kind]:
         runs: list[str] = []
         try:
-            spans = self._job.knowledge.find(text, label, doubts=runs)
+            unseen = bool(label) or text not in self._job.cleared
+            spans = self._job.knowledge.find(text, label, rules=unseen, doubts=runs)
         except ScannerUnavailable as error:
             self.found.failure = error.cause.rstrip(".")
             return []
@@ -138,14 +142,14 @@ def audit_file(
     """Run the 13 checks on any JSONL file. Without `knowledge`, they have only patterns to go by."""
     knowledge = knowledge or Knowledge(Options())
     with Pool(worker_count(Lines(Path(path)), workers, knowledge.rules)) as pool:
-        return run_audit(Path(path), knowledge, progress, pool, suspects)
+        return run_audit(Path(path), Inspect(knowledge, suspects, Cleared()), progress, pool)
 
 
-def run_audit(path: Path, knowledge: Knowledge, progress: Progress | None, pool: Pool, suspects: bool) -> AuditReport:
+def run_audit(path: Path, job: Inspect, progress: Progress | None, pool: Pool) -> AuditReport:
     read = hashlib.sha256()  # of the very bytes that are judged, so no edit can slip between the two
     lines = Lines(path, read.update)
     found = _Found()
-    for part in pool.map(_Inspect(knowledge, suspects), chunks_of(lines, "Auditing", progress)):
+    for part in pool.map(job, chunks_of(lines, "Auditing", progress)):
         found.merge(part)
     if not found.lines:
         raise BadInput(f"{path} is empty.", "Name a session's .jsonl file.")
@@ -153,7 +157,7 @@ def run_audit(path: Path, knowledge: Knowledge, progress: Progress | None, pool:
     checks = tuple(
         CheckResult(check.value, found.counts[check], found.failure, ran=False)
         if found.failure and check is Check.PROVIDER_TOKEN
-        else CheckResult(check.value, found.counts[check], knowledge.note_on(check))
+        else CheckResult(check.value, found.counts[check], job.knowledge.note_on(check))
         for check in Check
     )
     findings = tuple(found.findings)

@@ -1,4 +1,4 @@
-"""A file in pieces of about a megabyte: the unit of work, and all of a session that is in memory at once."""
+"""A file in pieces of about two megabytes: the unit of work, and all of a session that is in memory at once."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from contextecho_discovery.lines import Lines
 from contextecho_schemas import Progress
 
-CHUNK_BYTES = 1 << 20
+CHUNK_BYTES = 2 << 20
 
 Chunk = list[bytes]
 

@@ -184,6 +184,9 @@ def _character_offsets(data: bytes, offsets: list[int]) -> dict[int, int]:
 
 def _windows(text: str, offsets: list[int], lines: int) -> Iterator[tuple[int, int]]:
     """The lines around some offsets, merged so that no character is read twice. A window never cuts a word."""
+    if len(text) <= _REACH:
+        yield 0, len(text)
+        return
     start = end = -1
     for offset in offsets:
         offset = min(offset, len(text))

@@ -165,8 +165,8 @@ def _name(value: str, *, own: bool) -> Iterator[Form]:
         if len(last) >= 4 and not is_known(first[0] + last):
             yield from (Form(text, Where.WORD) for text in _joined([first[0], last], ("", ".", "_")))
     for word in words:
-        if where := _part_of_a_name(word, own=own, alone=len(words) == 1):
-            yield from (Form(text, where) for text in _joined([word], ("",)))
+        if care := _part_of_a_name(word, own=own, alone=len(words) == 1):
+            yield from (Form(text, care) for text in _joined([word], ("",)))
 
 
 def _part_of_a_name(word: str, *, own: bool, alone: bool) -> Where | None:

@@ -12,7 +12,7 @@ _REPLACED = re.compile(r"00000000-[0-9a-f-]{27}|(?:[a-z]{2,10}[_-])?anon[0-9a-f]
 
 
 def is_replaced(value: str) -> bool:
-    return _REPLACED.fullmatch(value) is not None
+    return ("00000000-" in value or "anon" in value) and _REPLACED.fullmatch(value) is not None
 
 
 def replaced(value: str, key: bytes) -> str:

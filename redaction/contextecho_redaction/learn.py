@@ -6,12 +6,15 @@ import hashlib
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from contextecho_discovery import parse_line
 from contextecho_discovery.agents import agent_of
 from contextecho_discovery.agents.base import mapping, string
 from contextecho_redaction.chunks import Chunk, digest_of
+from contextecho_redaction.cleared import Cleared
 from contextecho_redaction.detector import detector_for
+from contextecho_redaction.forms import Form, Where, forms_of
 from contextecho_redaction.ids import is_replaced
 from contextecho_redaction.kinds import Kind
 from contextecho_redaction.knowledge import Knowledge
@@ -37,8 +40,9 @@ class ChunkPlan:
     lines: int
     last_line_bytes: int
     records: int
+    has_huge_numbers: bool
     lengths: frozenset[int]
-    """Of the strings in which a rule found something. Pass two runs the rules on strings of these lengths alone."""
+    """Of the strings that need the rules again. Pass two runs them on these, and on whatever it has changed."""
 
 
 @dataclass
@@ -50,6 +54,7 @@ class Lessons:
     disclosures: dict[tuple[str, str, str], None] = field(default_factory=dict)  # sentence, placeholder, context
     taken: dict[str, int] = field(default_factory=dict)
     passages: Passages = field(default_factory=Passages)
+    cleared: Cleared = field(default_factory=Cleared)
     damaged: int = 0
 
     def merge(self, other: Lessons) -> None:
@@ -59,6 +64,7 @@ class Lessons:
         for tag, number in other.taken.items():
             self.taken[tag] = max(number, self.taken.get(tag, 0))
         self.passages.merge(other.passages)
+        self.cleared.merge(other.cleared)
         self.damaged += other.damaged
 
 
@@ -83,9 +89,12 @@ class Learn:
             count += len(records)
             for record in records:
                 reader.read(record)
-            for tag, number in _NUMBERED.findall(line):
+            for tag, number in _NUMBERED.findall(line) if b"<" in line else ():
                 reader.lessons.taken[tag.decode()] = max(int(number), reader.lessons.taken.get(tag.decode(), 0))
-        return ChunkPlan(digest_of(chunk), len(chunk), len(chunk[-1]), count, frozenset(reader.lengths)), reader.lessons
+        reader.scan()
+        return ChunkPlan(
+            digest_of(chunk), len(chunk), len(chunk[-1]), count, reader.saw_huge_number, frozenset(reader.lengths)
+        ), reader.lessons
 
 
 class _Reader(Visitor):
@@ -95,6 +104,7 @@ class _Reader(Visitor):
         self.lengths: set[int] = set()
         self._job = job
         self._detector = detector_for(job.rules)
+        self._texts: dict[tuple[str, str], None] = {}
         self._seen: set[tuple[str, str]] = set()
 
     def read(self, record: Record) -> None:
@@ -110,17 +120,25 @@ class _Reader(Visitor):
         walk(record, self)
 
     def text(self, text: str, label: str) -> str:
-        if (key := (text, label)) not in self._seen:
-            self._seen.add(key)
-            if not label:
-                self.clean.add(text)
+        self._texts[text, label] = None
+        if not label:
+            self.clean.add(text)
+        return text
+
+    def scan(self) -> None:
+        """All of a chunk's texts in a row: the rules' tables stay in the processor's cache."""
+        for text, label in self._texts:
             if self._job.names and " " in text:
                 self.lessons.passages.read_other(text)
-            for span in self._detector.spans(*key):
-                self.lengths.add(len(text))
+            doubts: list[str] = []
+            spans = self._detector.spans(text, label, doubts)
+            if not spans and not doubts:
+                self.lessons.cleared.add(text)
+            for span in spans:
+                if not _is_found_again(span.kind, span.value):
+                    self.lengths.add(len(text))
                 if span.kind is not Kind.BLOB and not (span.kind is Kind.VENDOR_ID and span.local):
                     self.lessons.values[span.kind, span.value, span.local] = None
-        return text
 
     def identifier(self, value: str, key: str) -> str:
         if (key in _ALSO_IN_TEXT or key.endswith("thread_id")) and (value, "\0id") not in self._seen:
@@ -142,6 +160,12 @@ class _Reader(Visitor):
                     self.lessons.disclosures[text[start:end], placeholder, text[max(0, start - 12) : end + 12]] = None
 
 
+@lru_cache(maxsize=1024)
+def _is_found_again(kind: Kind, value: str) -> bool:
+    """Whether pass two finds a value without the rules. Paths are in most records, so for them this is worth asking."""
+    return kind in (Kind.HOME, Kind.PROJECT) and value.isascii() and Form(value, Where.WORD) in forms_of(kind, value)
+
+
 @dataclass(frozen=True)
 class Learned:
     knowledge: Knowledge
@@ -149,6 +173,7 @@ class Learned:
     id_key: bytes
     damaged: int
     names: NameSearch
+    cleared: Cleared
 
 
 def conclude(results: Iterable[tuple[ChunkPlan, Lessons]], options: Options, progress: Progress | None) -> Learned:
@@ -168,4 +193,4 @@ def conclude(results: Iterable[tuple[ChunkPlan, Lessons]], options: Options, pro
     for sentence, placeholder, context in lessons.disclosures:
         knowledge.learn_disclosure(sentence, placeholder, context)
     id_key = hashlib.sha256(b"".join(plan.digest for plan in plans)).digest()
-    return Learned(knowledge, plans, id_key, lessons.damaged, search)
+    return Learned(knowledge, plans, id_key, lessons.damaged, search, lessons.cleared)

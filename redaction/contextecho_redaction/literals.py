@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import threading
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import hyperscan
 from ahocorasick_rs import AhoCorasick
@@ -28,6 +28,10 @@ class Literals:
         self._searched += len(text)
         if self._searched < _WORTH_COMPILING or not text.isascii() or len(self._needles) > _TOO_MANY_TO_COMPILE:
             return sorted(self._automaton.find_matches_as_indexes(fold(text), overlapping=True))
+        return self.find_in_bytes(text.encode())
+
+    def find_in_bytes(self, data: bytes) -> list[tuple[int, int, int]]:
+        """The same for needles of ASCII, with offsets in bytes."""
         found: list[tuple[int, int, int]] = []
         needles = self._needles
 
@@ -38,7 +42,7 @@ class Literals:
             scratch = self._threads.scratch
         except AttributeError:
             scratch = self._threads.scratch = hyperscan.Scratch(self._database)
-        self._database.scan(text.encode(), note, scratch=scratch)
+        self._database.scan(data, note, scratch=scratch)
         found.sort()
         return found
 
@@ -48,11 +52,17 @@ class Literals:
 
     @cached_property
     def _database(self) -> hyperscan.Database:
-        database = hyperscan.Database()
-        database.compile(
-            expressions=[needle.encode("utf-8", "replace").replace(b"\0", b"\xff") for needle in self._needles],
-            ids=list(range(len(self._needles))),
-            flags=hyperscan.HS_FLAG_CASELESS,
-            literal=True,
-        )
-        return database
+        return _compiled(tuple(self._needles))
+
+
+@lru_cache(maxsize=2)
+def _compiled(needles: tuple[str, ...]) -> hyperscan.Database:
+    """A worker is sent the same needles for the rewrite and again for the audit."""
+    database = hyperscan.Database()
+    database.compile(
+        expressions=[needle.encode("utf-8", "replace").replace(b"\0", b"\xff") for needle in needles],
+        ids=list(range(len(needles))),
+        flags=hyperscan.HS_FLAG_CASELESS,
+        literal=True,
+    )
+    return database

@@ -46,5 +46,6 @@ def without_code(text: str) -> str:
 
 
 def may_hold_prose(line: bytes) -> bool:
-    """A cheap way past the commonest records, which are tool results."""
-    return b'"toolUseResult":' not in line and b'"call_id":' not in line
+    """A cheap way past the commonest records, which are tool calls and their results."""
+    head = line[:2000]
+    return b'"tool_use_id":' not in head and b'"call_id":' not in head and b'"content":[{"type":"tool_use"' not in head

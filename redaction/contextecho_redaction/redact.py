@@ -8,7 +8,7 @@ from pathlib import Path
 
 from contextecho_discovery import dump_record, parse_line
 from contextecho_discovery.lines import Lines
-from contextecho_redaction.audit import run_audit
+from contextecho_redaction.audit import Inspect, run_audit
 from contextecho_redaction.chunks import batched, chunks_of
 from contextecho_redaction.learn import Learn, conclude
 from contextecho_redaction.options import Options
@@ -39,11 +39,11 @@ def redact_file(source: Path, out: Path, options: Options = _DEFAULTS, progress:
             raise BadInput(f"{source} is empty.", "Name a session's .jsonl file; `contextecho-donate list` shows them.")
         tally = Tally()
         tasks = tasks_of(chunks_of(lines, "Removing them", progress), learned.plans)
-        with atomic_writer(out) as sink:
+        with atomic_writer(out, durable=False) as sink:
             for data, part in pool.map(Rewrite(learned.knowledge, learned.id_key, options.tier), tasks):
                 sink.write(data)
                 tally.merge(part)
-        report = run_audit(out, learned.knowledge, progress, pool, suspects=True)
+        report = run_audit(out, Inspect(learned.knowledge, True, learned.cleared), progress, pool)
     return Redaction(out, report.records, learned.damaged, tally.removed(), learned.names, report, learned.knowledge)
 
 

@@ -73,7 +73,7 @@ class Rewrite:
         writer = Writer(self, plan.lengths)
         output = []
         for line in chunk:
-            for record in parse_line(line, number)[0]:
+            for record in parse_line(line, number, exact=plan.has_huge_numbers)[0]:
                 output.append(dump_record(writer.record(record, number)))
                 number += 1
         return b"".join(output), writer.tally

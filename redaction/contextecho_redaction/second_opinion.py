@@ -8,10 +8,9 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
-from ahocorasick_rs import BytesAhoCorasick, Implementation
-
 from contextecho_redaction.kinds import Kind
 from contextecho_redaction.knowledge import Knowledge
+from contextecho_redaction.literals import Literals
 
 _SHAPES = {
     **dict.fromkeys((b"ghp_", b"gho_", b"ghs_", b"ghu_", b"npm_"), rb"[A-Za-z0-9]{36}"),
@@ -31,23 +30,23 @@ class RawSearch:
             for kind in Kind
             if kind.is_credential
             for value in knowledge.values(kind)
-            if len(value) >= 12 and re.search(r"\d", value) and re.search(r"[g-zG-Z]", value)
+            if len(value) >= 12 and value.isascii() and re.search(r"\d", value) and re.search(r"[g-zG-Z]", value)
         }
 
     @cached_property
-    def _search(self) -> tuple[BytesAhoCorasick, list[bytes]]:
-        """A secret is looked up by its last bytes, which keeps the table small enough for its fastest form."""
-        needles = [*_SHAPES, *{secret[-8:] for secret in self._kinds}]
-        form = Implementation.DFA if len(needles) < 4000 else None
-        return BytesAhoCorasick(needles, implementation=form), needles
+    def _search(self) -> tuple[Literals, list[bytes]]:
+        needles = [*_SHAPES, *self._kinds]
+        return Literals([needle.decode().lower() for needle in needles]), needles
 
     def kinds_in(self, line: bytes) -> Iterator[Kind]:
-        automaton, needles = self._search
-        for number, _, end in automaton.find_matches_as_indexes(line, overlapping=True):
-            if number >= len(_SHAPES):
-                yield from (kind for secret, kind in self._kinds.items() if line.endswith(secret, 0, end))
-            elif (body := re.compile(_SHAPES[needles[number]]).match(line, end)) and _is_varied(body[0]):
-                yield Kind.PRIVATE_KEY if b"KEY" in needles[number] else Kind.TOKEN
+        literals, needles = self._search
+        for number, start, end in literals.find_in_bytes(line):
+            if (needle := needles[number]) != line[start:end]:
+                continue
+            if needle in self._kinds:
+                yield self._kinds[needle]
+            elif (body := re.compile(_SHAPES[needle]).match(line, end)) and _is_varied(body[0]):
+                yield Kind.PRIVATE_KEY if b"KEY" in needle else Kind.TOKEN
 
 
 def _is_varied(body: bytes) -> bool:

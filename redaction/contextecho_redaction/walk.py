@@ -25,6 +25,8 @@ class Visitor(ABC):
         self.clean: set[str] = set()
         """Texts that need no second visit. Most text is stored several times."""
         self.keys: dict[str, _Key] = {}
+        self.saw_huge_number = False
+        """One that a fast parser may have rounded."""
 
     @abstractmethod
     def text(self, text: str, label: str) -> str:
@@ -62,11 +64,12 @@ _ROLES = {
 }
 _ROLE_OF = {key: role for role, keys in _ROLES.items() for key in keys.split()}
 _ID_KEY = re.compile(r"(?:^|_)(?:id|uuid|hash|digest)s?$|[a-z](?:Id|ID|Uuid|UUID|Hash|Digest)s?$")
-_ID = re.compile(r"(?=\D*\d)[a-zA-Z0-9_@-]{7,200}")
+_ID = re.compile(r"(?=[^0-9]*[0-9])[a-zA-Z0-9_@-]{7,200}")
 _ID_ANYWHERE = re.compile(rf"(?:[a-z]{{2,10}}_)?{UUID}|[0-9a-f]{{32,64}}")
-_TIME = re.compile(r"\d{4}-\d\d-\d\dT[\d:.]{8,18}Z")
+_TIME = re.compile(r"[0-9-]{10}T[0-9:.]{8,18}Z")
 _MODEL = re.compile(r"(?:claude|gpt|o\d|codex)(?:-(?:[a-z]{1,7}|[\d.]{1,8}o?)){0,5}")
 _JSON_TOKEN = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"(\s*:)?|[{}\[\]]|(?<=[:\s])\d{4,19}(?=\s*[,}])', re.DOTALL)
+_HUGE = 9e18
 _WEAK_LABELS = ("name", "login", "id", "number")
 
 
@@ -108,6 +111,8 @@ def walk(node: dict[str, Any], visitor: Visitor, parent: str = "", in_data: bool
         elif kind is int and not neutral and value > 999 and visitor.names_a_value(key[:80]):
             new = visitor.text(digits := str(value), key[:80])
             node[key] = value if new == digits else new
+        elif kind is float and abs(value) > _HUGE:
+            visitor.saw_huge_number = True
     return _rekeyed(node, renamed) if renamed else node
 
 
@@ -125,6 +130,8 @@ def _items(items: list[Any], key: str, role: Role, in_data: bool, visitor: Visit
             items[index] = walk(item, visitor, key, in_data)
         elif kind is list:
             _items(item, key, role, in_data, visitor)
+        elif kind is float and abs(item) > _HUGE:
+            visitor.saw_huge_number = True
 
 
 def _string(

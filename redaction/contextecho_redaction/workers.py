@@ -47,6 +47,12 @@ class _Worker:
             [sys.executable, "-I", "-c", _START, json.dumps(sys.path)], stdin=subprocess.PIPE, stdout=subprocess.PIPE
         )
         self.job: bytes | None = None
+        if sys.platform == "linux":  # with the usual 64 kB, a worker waits for its chunk in many small steps
+            import fcntl
+
+            for pipe in filter(None, (self.process.stdin, self.process.stdout)):
+                with suppress(OSError):
+                    fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, 1 << 20)
 
     def run(self, job: bytes, task: object) -> Any:
         assert self.process.stdin and self.process.stdout

@@ -148,3 +148,8 @@ def test_cancelling_leaves_no_file(long_session, tmp_path):
     with pytest.raises(Cancelled):
         redact_file(long_session, tmp_path / "out", progress=cancel)
     assert list(tmp_path.iterdir()) == [long_session]
+
+
+def test_huge_integers_are_not_rounded(redact):
+    records = [{"n": 10**30 + 1}, {"n": [-(10**25) - 1]}]
+    assert [redact([record])[1][0] for record in records] == records

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 from contextecho_redaction.kinds import Kind
 from contextecho_redaction.lexicon import is_common, is_given_name, is_stock_account, is_technical, is_wordy
@@ -40,9 +41,18 @@ def _home(match: Match) -> Iterator[Span]:
     if match["root"] != "home" and name[0].isupper() and (spaced := compiled(_SURNAMES).match(match.string, end)):
         end = spaced.end()
     yield Span(match.start("value"), end, Kind.HOME, match.string[match.start("value") : end])
-    project = compiled(_PROJECT).match(match.string, end)
+    if project := _project_in(match.string[end : end + 200].partition(" ")[0]):
+        offset, folder = project
+        yield Span(end + offset, end + offset + len(folder), Kind.PROJECT, folder)
+
+
+@lru_cache(maxsize=1024)
+def _project_in(path: str) -> tuple[int, str] | None:
+    """A coined name under a folder such as code/, in what follows a home folder."""
+    project = compiled(_PROJECT).match(path)
     if project and not is_wordy(folder := project["value"].rstrip(".")) and not has(r"\.\w{1,5}$", folder):
-        yield Span(project.start("value"), project.start("value") + len(folder), Kind.PROJECT, folder)
+        return project.start("value"), folder
+    return None
 
 
 def _is_a_route(name: str, following: str) -> bool:

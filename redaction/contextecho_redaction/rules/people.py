@@ -26,10 +26,18 @@ _NOT_A_PERSON = (
     r"(?:john|jane) (?:doe|smith)|claude (?:code|opus|sonnet|haiku|ai|agent)|committed yet)\b|^claude$"
 )
 _ROLES = (
-    r"authors?|maintainers?|committer|commit|tagger|owner|assignee|reporter|reviewers?|contact|creator|contributors?|"
+    r"authors?|maintainers?|committer|commit|tagger|owner|assignee|reporter|reviewers?|contact|creator|contributors?",
     r"(?:co-authored|signed-off|reviewed|acked|tested|reported|suggested|helped|created|written|maintained|modified|"
-    r"updated|approved|requested|submitted|contributed|authored)[ _-]?by|assigned[ _-]?to|attendees|participants|"
-    r"developer|from|to|cc|customer|patient|employee|sender|recipient|manager|card_?holder|autor|auteur|作者|(?-i:FN|cn)"
+    r"updated|approved|requested|submitted|contributed|authored)[ _-]?by|assigned[ _-]?to",
+    r"attendees|participants|developer|customer|patient|employee|sender|recipient|manager|card_?holder|autor|auteur|作者",
+    r"from|to|cc|(?-i:FN|cn)",
+)
+_KINDS_OF_NAME = (
+    r"(?:full|first|last|given|family|display|real|sur|legal|author|committer|owner|assignee|reporter|reviewer|contact|"
+    r"creator|maintainer|customer|patient|employee|sender|recipient|manager|holder)[ ._-]?name"
+)
+_THEN_A_NAME = (
+    r"""_*["'*]* *[:=>][>*]* *(?:[\[({]?["']?(?:[A-Z][^A-Z_]|[^\x00-\x7f])|[\[({]?\s*(?:["'<]?name\b|<id>|- [A-Zn]))"""
 )
 _SET = r"""(?:__)?["'*]{0,2} {0,12}(?:[:=>]|=>)[*]{0,2}[ \t]{0,20}[\[({]?["']?"""
 
@@ -119,13 +127,14 @@ RULES = (
     Rule(
         "role-field",
         Kind.PERSON,
-        rf"(?:(?<![A-Za-z])(?i:(?:{_ROLES})(?:[ ._-]?name)?|(?:full|first|last|given|family|display|real|sur|legal)[ _-]?name){_SET}"
+        rf"(?:(?<![A-Za-z])(?i:{'|'.join(_ROLES)}|{_KINDS_OF_NAME}){_SET}"
         rf"""(?:\s{{0,20}}["']?name["']? ?[:=] ?["']|\s{{0,20}}(?:<id>\w+</id>\s{{0,20}})?<name>|\s{{1,20}}- (?:name: )?)?|(?:@|\\|--)author[ ={{]["']?|name="author" content="|[Aa]uthor:: """
         r"|\b(?i:created|written|maintained|contributed|authored|developed|built|made) by )"
         rf"(?P<value>{_ANY_NAME})",
-        trigger=rf"""(?i:(?:{_ROLES})(?:[ ._-]?name)?|(?:full|first|last|given|family|display|real|sur|legal)[ _-]?name)"""
-        r"""_*["'*]* *[:=>][>*]* *(?:[\[({]?["']?(?:[A-Z][^A-Z_]|[^\x00-\x7f])|[\[({]?\s*(?:["'<]?name\b|<id>|- [A-Zn]))"""
-        r"""|(?:@|\\|--)author|name="author"|uthor::|(?:ed|en|built|made) by [A-Z]""",
+        trigger=(
+            *(rf"(?i:{words}){_THEN_A_NAME}" for words in (*_ROLES, _KINDS_OF_NAME)),
+            r"""(?:@|\\|--)author|name="author"|uthor::|(?:ed|en|built|made) by [A-Z]""",
+        ),
         lines=2,
         refine=_listed,
         must_catch=(
