@@ -14,6 +14,7 @@ from contextecho_consent.stored import read_versioned
 from contextecho_discovery import Session
 from contextecho_relay_client.address import checked_address
 from contextecho_schemas import BadInput
+from contextecho_schemas.errors import explain_os_error
 from contextecho_schemas.files import write_json
 from contextecho_schemas.folders import state_dir
 
@@ -140,9 +141,9 @@ def receipts(*, unconfirmed: bool = False, skipped: Callable[[BadInput], None] |
     for path in receipts_dir().glob("*.json"):
         try:
             found.append(_load(path))
-        except BadInput as error:
+        except (BadInput, OSError) as error:
             if skipped:
-                skipped(error)
+                skipped(error if isinstance(error, BadInput) else BadInput(explain_os_error(error).cause))
     wanted = (receipt for receipt in found if unconfirmed or receipt.state != UNCONFIRMED)
     return sorted(wanted, key=lambda receipt: receipt.submitted_utc, reverse=True)
 

@@ -92,6 +92,8 @@ def test_a_donation_from_upload_to_withdrawal(run, relay, tmp_path):
     assert json.loads(run("credit", submission_id, "--donor-name", "I. V.", "--json").stdout)["anonymous"]
     mistaken = run("submit", make_bundle(tmp_path / "other", day=2).folder, "--replace", submission_id)
     assert mistaken.returncode == 2 and "another session" in mistaken.stderr
+    named = run("submit", make_bundle(tmp_path / "named", terms=("zanzibar",)).folder, "--replace", submission_id)
+    assert named.returncode == 2 and "would name you" in named.stderr
     cleaner = make_bundle(tmp_path / "cleaner", terms=("zanzibar",), anonymous=True).folder
     assert run("submit", cleaner, "--replace", submission_id).returncode == 0
     assert b"zanzibar" not in (relay / submission_id / "session.redacted.jsonl").read_bytes()

@@ -125,6 +125,7 @@ def submit(
 
 def _to_replace(submission_id: str, relay_url: str | None, bundle: Bundle) -> Receipt:
     """A mistaken id would delete another donation, so it must be of the same session."""
+    from contextecho_consent.manifest import NO_NAME
     from contextecho_relay_client import find_receipt
 
     old, new = find_receipt(submission_id, relay_url), bundle.manifest
@@ -132,6 +133,11 @@ def _to_replace(submission_id: str, relay_url: str | None, bundle: Bundle) -> Re
         raise BadInput(
             f"{submission_id} is a donation of another session.",
             "Check the id. To swap one session for another, withdraw the first and submit the second.",
+        )
+    if old.anonymous and not new.public_anonymous and new.credit_name != NO_NAME:
+        raise BadInput(
+            f"{submission_id} is anonymous, and this bundle would name you.",
+            f"Prepare it with --anonymous, or run `contextecho-donate credit {submission_id} --public` first.",
         )
     return old
 

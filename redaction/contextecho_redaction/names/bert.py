@@ -1,4 +1,4 @@
-"""BERT's forward pass in NumPy, over the published weights as they lie on the disk. No PyTorch, no conversion."""
+"""BERT's forward pass in NumPy, over the published weights. No PyTorch, no conversion."""
 
 from __future__ import annotations
 
@@ -30,7 +30,7 @@ class Tagger:
         self._person = [config["label2id"][label] for label in ("B-PER", "I-PER")]
         self._place = [config["label2id"][label] for label in ("B-LOC", "I-LOC")]
         self._outside = config["label2id"]["O"]
-        self._weights = _map_weights(folder / "model.safetensors")
+        self._weights = _read_weights(folder / "model.safetensors")
         self._tokenizer = BertWordPieceTokenizer(str(folder / "vocab.txt"), lowercase=False)
         self._tokenizer.enable_truncation(_LONGEST)
 
@@ -106,14 +106,19 @@ def _softmax(x: Matrix) -> Matrix:
     return shares
 
 
-def _map_weights(path: Path) -> dict[str, Matrix]:
-    """A safetensors file is a JSON index and raw arrays. Mapping it reads only the rows that are used."""
-    data = np.memmap(path, np.uint8, "r")
-    body = 8 + int.from_bytes(data[:8].tobytes(), "little")
-    weights = {}
-    for name, tensor in json.loads(data[8:body].tobytes()).items():
-        if tensor.get("dtype") == "F32":
-            start, end = tensor["data_offsets"]
-            array = np.asarray(data[body + start : body + end]).view(np.float32).reshape(tensor["shape"])
-            weights[name] = array if array.flags.aligned else array.copy()
+def _read_weights(path: Path) -> dict[str, Matrix]:
+    """A safetensors file is a JSON index and raw arrays. Few words are ever looked up, so their table is only mapped."""
+    weights: dict[str, Matrix] = {}
+    with path.open("rb") as file:
+        index = json.loads(file.read(int.from_bytes(file.read(8), "little")))
+        body = file.tell()
+        for name, tensor in index.items():
+            if tensor.get("dtype") != "F32":
+                continue
+            (start, end), shape = tensor["data_offsets"], tuple(tensor["shape"])
+            if "word_embeddings" in name:
+                weights[name] = np.asarray(np.memmap(path, np.float32, "r", body + start, shape))
+            else:
+                file.seek(body + start)
+                weights[name] = np.fromfile(file, np.float32, (end - start) // 4).reshape(shape)
     return weights
