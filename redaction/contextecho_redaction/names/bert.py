@@ -107,7 +107,7 @@ def _softmax(x: Matrix) -> Matrix:
 
 
 def _read_weights(path: Path) -> dict[str, Matrix]:
-    """A safetensors file is a JSON index and raw arrays. Few words are ever looked up, so their table is only mapped."""
+    """A safetensors file is a JSON index and raw arrays. Few words are looked up, so their table is only mapped."""
     weights: dict[str, Matrix] = {}
     with path.open("rb") as file:
         index = json.loads(file.read(int.from_bytes(file.read(8), "little")))
