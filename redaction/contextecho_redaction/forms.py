@@ -64,6 +64,7 @@ class Form(NamedTuple):
 
 
 def forms_of(kind: Kind, value: str) -> Iterator[Form]:
+    """The value as it was written comes first."""
     if kind.is_credential:
         yield from _secret(value)
     elif kind is Kind.TERM:
@@ -188,6 +189,8 @@ def _part_of_a_name(word: str, *, own: bool, alone: bool) -> Where | None:
 def _account(value: str) -> Iterator[Form]:
     if is_stock_account(value):
         return
+    if not is_common(value):
+        yield Form(value, Where.WORD)
     for parent in ("Users", "home"):
         yield from in_a_path(parent, value)
     if is_common(value):
@@ -195,7 +198,6 @@ def _account(value: str) -> Iterator[Form]:
         yield Form(f"~{value}/", Where.ANYWHERE, 1, 1)
         return
     words = _words(value)
-    yield Form(value, Where.WORD)
     if not is_wordy(value) or any(map(is_given_name, words)):
         yield from (Form(text, Where.WORD) for text in _joined(words))
         yield from _in_base64(value)

@@ -6,6 +6,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import islice
 
 from contextecho_discovery.agents import claude_code, codex
 from contextecho_redaction.detector import detector_for
@@ -22,6 +23,9 @@ from contextecho_redaction.spans import PLACEHOLDER, Span
 _SYSTEM_FOLDERS = (
     r"mnt|[a-z]|cygdrive|usr|var|opt|srv|tmp|private|folders|root|data|www|volumes|media|scratch|users|home|path|to"
 )
+
+_IN_EVERY_FORM = 2000
+"""Past this many values of one kind, as in a dump of customers, each is searched for only as it was written."""
 
 _CLIENT_TAG = re.compile("|".join(map(re.escape, claude_code.CLIENT_TAGS + codex.CLIENT_TAGS)))
 
@@ -62,7 +66,9 @@ class Knowledge:
             self._number(kind, value)
         if not local and value not in self._searched.setdefault(kind, set()):
             self._searched[kind].add(value)
-            self._matcher.add(kind, value, forms_of(kind, value if kind.is_credential else _composed(value)))
+            forms = forms_of(kind, value if kind.is_credential else _composed(value))
+            in_bulk = len(self._searched[kind]) > _IN_EVERY_FORM and kind not in (Kind.TERM, Kind.DISCLOSURE)
+            self._matcher.add(kind, value, islice(forms, 1) if in_bulk else forms)
             if kind is Kind.EMAIL and self._is_the_donor(value.partition("@")[0]):
                 self._learn_employer(value)
 

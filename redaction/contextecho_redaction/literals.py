@@ -13,7 +13,7 @@ from contextecho_redaction.lexicon import fold
 _WORTH_COMPILING = 200_000
 """Hyperscan is several times faster, but must compile first: it takes over after this many characters."""
 
-_TOO_MANY_TO_COMPILE = 200_000
+_TOO_MANY_TO_COMPILE = 30_000
 
 
 class Literals:

@@ -3,6 +3,7 @@
 import pytest
 
 from contextecho_redaction import Options, name_model_ready, redact_text
+from contextecho_redaction.names import gate
 from tests.conftest import MODELS
 from tests.support import missing, prompt, reply, tool_result
 
@@ -61,3 +62,10 @@ def test_without_the_model_the_summary_says_so(redact):
 
 def test_the_model_can_be_switched_off(model):
     assert "Keiko" in redact_text("Send it to Keiko Matsuda.", Options(name_model=False))
+
+
+def test_names_too_many_for_the_model_are_removed_unread(model, redact, monkeypatch):
+    monkeypatch.setattr(gate, "MOST_FROM_TOOLS", 1)
+    result, _ = redact([tool_result("sold to Ingrid Kovarik, then to Pablo Zarrabeitia")])
+    assert [item.value for item in result.removed] == ["Ingrid Kovarik", "Pablo Zarrabeitia"]
+    assert "1 more of those were removed" in result.names.note

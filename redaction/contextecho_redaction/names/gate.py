@@ -24,6 +24,9 @@ from contextecho_schemas import Record
 TRIES = 2
 """Passages read for one word in one kind of place. A word found to be a name in any of them goes everywhere."""
 
+MOST_FROM_TOOLS = 1000
+"""A table of customers could keep the model busy for hours. Past this many, what looks like a name is taken for one."""
+
 ASSISTANTS = frozenset({"claude", "codex", "chatgpt", "copilot", "gemini", "opus", "sonnet", "haiku"})
 _CONTEXT = 60
 _WORD = regex.compile(
@@ -68,8 +71,12 @@ class Passages:
             for passage in passages:
                 self._add(key, passage)
 
-    def distinct(self) -> list[str]:
-        return list(dict.fromkeys(passage for passages in self.by_word.values() for passage in passages))
+    def choose(self) -> tuple[list[str], list[str]]:
+        """The passages to read, and the likely full names in tool output that are too many to ask the model about."""
+        pairs = [word for word, _ in self.by_word if " " in word]
+        unread = dict.fromkeys(pairs[MOST_FROM_TOOLS:])
+        chosen = (passage for (word, _), passages in self.by_word.items() if word not in unread for passage in passages)
+        return list(dict.fromkeys(chosen)), list(unread)
 
     def _add(self, key: tuple[str, bool], passage: str) -> None:
         passages = self.by_word.setdefault(key, [])

@@ -69,8 +69,8 @@ def search_names(passages: Passages, wanted: bool, progress: Progress | None) ->
         return [], NameSearch(False, _NOT_SEARCHED.format("the name model was switched off"))
     if not (folder := model_folder()):
         return [], NameSearch(False, _NOT_SEARCHED.format("`contextecho-donate setup` downloads the model for that"))
-    chosen = passages.distinct()
-    names: list[str] = []
+    chosen, unread = passages.choose()
+    names = list(unread)
     for done in range(0, len(chosen), _BATCH):
         if progress:
             progress("Reading prose for names", done, len(chosen))
@@ -80,6 +80,8 @@ def search_names(passages: Passages, wanted: bool, progress: Progress | None) ->
         f"The name model read {read:,} characters (prompts and replies hold {passages.prose:,}): the passages around "
         "words that could be names. In code and tool output it reads only what looks like a full name."
     )
+    if unread:
+        note += f" {len(unread):,} more of those were removed without asking it."
     ordered = sorted(dict.fromkeys(names), key=lambda name: " " not in name)
     return ordered, NameSearch(True, note, read, passages.prose)
 

@@ -89,5 +89,8 @@ def has(pattern: str, text: str) -> bool:
 
 @cache
 def _searcher(pattern: str) -> Callable[[str], object]:
-    """`re` answers a small question several times sooner; `regex` knows Unicode's classes."""
-    return (compiled(pattern) if r"\p{" in pattern else re.compile(pattern, re.MULTILINE)).search
+    """`re` answers a small question several times sooner; `regex` knows the syntax that it does not."""
+    try:
+        return re.compile(pattern, re.MULTILINE).search
+    except re.error:
+        return compiled(pattern).search

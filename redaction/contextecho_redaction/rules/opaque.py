@@ -79,6 +79,16 @@ RULES = (
         must_keep=("\n".join([noise(64, HEX)] * 5),),
     ),
     Rule(
+        "line-of-a-key",  # patches and notebooks keep each line as a string of its own
+        Kind.BLOB,
+        r"\A[-+ ]?(?P<value>[A-Za-z0-9+/]{64}|[A-Za-z0-9+/]{70})\r?\n?\Z",
+        trigger=NOISE + r"[A-Za-z0-9+/]{20,}\r?\n",
+        accept=lambda line: _is_encoded(line) and has(r"[g-z]", line),
+        local=True,
+        must_catch=(f"+«{noise(64)}»",),
+        must_keep=(noise(64, HEX),),
+    ),
+    Rule(
         "vendor-id",
         Kind.VENDOR_ID,
         r"(?<![A-Za-z0-9])(?:(?:toolu|srvtoolu|msg|req)_(?:bdrk_|vrtx_)?01[A-Za-z0-9]{20,24}|call_(?=[a-z]*[A-Z0-9])[A-Za-z0-9]{24}"
