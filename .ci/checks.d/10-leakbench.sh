@@ -4,7 +4,7 @@ set -euo pipefail
 bench=benchmarks/leakbench
 {
   for seed in 1 2 3 4 5; do echo "$bench/leakbench.py --verbose --seed $seed"; done
-  for cases in fresh hard likely harmless; do echo "$bench/leakbench.py --verbose $bench/$cases.toml"; done
+  for cases in fresh hard likely harmless stacks layouts; do echo "$bench/leakbench.py --verbose $bench/$cases.toml"; done
   for cases in odd_cases more_odd_cases; do echo "$bench/oddfiles.py --verbose $bench/$cases.py"; done
   if [ -d ../shared/transcripts ]; then echo "$bench/realfiles.py ../shared/transcripts"; fi
 } | tac | xargs -P 2 -L 1 python | grep -v -E ' 0 of [0-9]+$| ok$'

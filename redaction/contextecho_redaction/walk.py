@@ -71,6 +71,8 @@ _MODEL = re.compile(r"(?:claude|gpt|o\d|codex)(?:-(?:[a-z]{1,7}|[\d.]{1,8}o?)){0
 _JSON_TOKEN = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"(\s*:)?|[{}\[\]]|(?<=[:\s])\d{4,19}(?=\s*[,}])', re.DOTALL)
 _HUGE = 9e18
 _WEAK_LABELS = ("name", "login", "id", "number")
+_NAME, _VALUE = ("name", "Name", "key", "Key"), ("value", "Value")
+"""Endings of the keys in a pair such as {"ParameterKey": "DBPassword", "ParameterValue": …}."""
 
 
 _STRUCTURE = word_list("structure")
@@ -83,7 +85,10 @@ _Key = tuple[Role, bool, bool]
 def _examine(key: str, visitor: Visitor) -> _Key:
     role = _ROLE_OF.get(key) or (Role.ID if _ID_KEY.search(key[-12:]) else Role.PLAIN)
     neutral = role in (_TEXT, _DATA) or (
-        role in (Role.PLAIN, _SHAPE) and key not in ("value", *_WEAK_LABELS) and not visitor.names_a_value(key[:80])
+        role in (Role.PLAIN, _SHAPE)
+        and key not in _WEAK_LABELS
+        and not key.endswith(_VALUE)
+        and not visitor.names_a_value(key[:80])
     )
     facts = visitor.keys[key] = (role, key in _STRUCTURE, neutral)  # no term may change the client's own keys
     return facts
@@ -154,9 +159,9 @@ def _string(
         return note
     elif not in_data and len(value) >= 32 and _ID_ANYWHERE.fullmatch(value):
         return visitor.identifier(value, key)
-    if key == "value":
-        name = node.get("name") or node.get("key")
-        key = name if type(name) is str and len(name) < 80 else key
+    if key.endswith(_VALUE):
+        name = next((node[other] for other in node if other.endswith(_NAME)), None)
+        key = name if type(name) is str and visitor.names_a_value(name[:80]) else key
     return visit_text(value, f"{parent}.{key}" if key in _WEAK_LABELS and len(parent) < 60 else key[:80], visitor)
 
 
@@ -224,13 +229,13 @@ def _inside_json(text: str, visitor: Visitor) -> str:
         else:
             value = orjson.loads(literal) if "\\" in literal else literal[1:-1]
             label = flag or (
-                named if key == "value" and named else f"{parents[-1]}.{key}" if key in _WEAK_LABELS else key
+                named if key.endswith(_VALUE) and named else f"{parents[-1]}.{key}" if key in _WEAK_LABELS else key
             )
         new = visit_text(value, "" if token[1] else label, visitor) if value else value
         if token[1]:
             key, flag = value[:80], ""
         else:
-            named = value[:80] if key.lower() in ("name", "key") else named
+            named = value[:80] if key.endswith(_NAME) and visitor.names_a_value(value[:80]) else named
             flag = value if value.startswith("--") and len(value) < 40 else ""
         if new != value:
             pieces += [text[position : token.start()], json.dumps(new, ensure_ascii=False)]

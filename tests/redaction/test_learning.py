@@ -146,6 +146,14 @@ def test_json_inside_a_string_keeps_its_layout_and_stays_valid():
     assert text == json.dumps(inner, indent=1).replace(PASSWORD, "<SECRET_1>").replace(noise(20), "<SECRET_2>")
 
 
+@pytest.mark.parametrize(("name", "value"), [("name", "value"), ("Name", "Value"), ("ParameterKey", "ParameterValue")])
+def test_a_value_is_read_by_the_name_that_it_is_paired_with(name, value):
+    pairs = [{name: "DBPassword", value: PASSWORD}, {name: "Stage", value: "blue-2"}]
+    expected = [{name: "DBPassword", value: "<SECRET_1>"}, pairs[1]]
+    assert json.loads(redact_text(json.dumps(pairs))) == expected
+    assert list(redact_records([{"input": pairs}])) == [{"input": expected}]
+
+
 def test_a_surname_joined_to_a_username_goes_with_it():
     assert said("issues on ines-kovarik/site, ines-laptop", cwd="/Users/ines") == [
         "issues on <USER_1>/site, <USER_1>-laptop"

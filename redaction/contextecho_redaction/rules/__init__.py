@@ -7,6 +7,7 @@ from contextecho_redaction.rules import (
     homes,
     hosts,
     keys,
+    layouts,
     opaque,
     payments,
     people,
@@ -16,8 +17,6 @@ from contextecho_redaction.rules import (
 )
 from contextecho_redaction.rules.base import Rule
 
-RULES: tuple[Rule, ...] = tuple(
-    rule
-    for module in (opaque, keys, tokens, assignments, commands, contacts, payments, hosts, urls, homes, people, tables)
-    for rule in module.RULES
-)
+_SECRETS = (opaque, keys, tokens, assignments, layouts, commands)
+_PERSONAL = (contacts, payments, hosts, urls, homes, people, tables)
+RULES: tuple[Rule, ...] = tuple(rule for module in _SECRETS + _PERSONAL for rule in module.RULES)

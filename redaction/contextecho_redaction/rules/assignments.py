@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextecho_redaction.kinds import Kind
 from contextecho_redaction.lexicon import is_wordy, looks_random
 from contextecho_redaction.rules.base import GUTTER, Match, Rule, after, before, compiled, has, span_of
+from contextecho_redaction.rules.layouts import members, on_the_next_line, promise_of_members
 from contextecho_redaction.rules.samples import HEX, PASSWORD, b64, noise
 from contextecho_redaction.rules.secret_values import (
     KEY_WORDS,
@@ -14,6 +15,7 @@ from contextecho_redaction.rules.secret_values import (
     Holds,
     holds,
     is_code,
+    is_odd,
     is_password_like,
     is_secret,
     is_stand_in,
@@ -26,7 +28,8 @@ _NAME = r"(?<![\w.-])(?P<name>(?:(?:API|[Aa]pi|[Aa]ccess|[Ss]ecret|[Pp]rivate|[L
 QUOTED = r"""(?:[bruf@]|\$)?(?P<quote>"{3}|'{3}|["'`])(?P<value>(?:\\.|(?!(?P=quote)).){1,2000}+)(?:(?P=quote)|$)"""
 _BARE = r"""(?P<value>(?:[^\s"'`\\]|\\(?![nrt"'\s])){1,1000}+)"""
 _WRAPPED = r"""(?:new |\[\])?[A-Za-z][\w.:]{0,60}+\([bf]?(?P<quote>["'])(?P<value>[^\s"']{6,999}+)(?P=quote)"""
-_TYPE = r"(?: ?: &?[A-Za-z][\w.\[\]<>| ']{0,24}?(?= =)| string(?= =)| \d(?=:)| \[[^\]\n]{0,30}\](?=:))?"
+_DECLARED = r"\[\d{0,4}\](?: PROGMEM)?| (?:[Aa][Ss] )?(?i:string)| \[\]byte"
+_TYPE = rf"(?: ?: &?[A-Za-z][\w.\[\]<>| ']{{0,24}}?(?= =)|(?:{_DECLARED})(?= ?=)| \d(?=:)| \[[^\]\n]{{0,30}}\](?=:))?"
 
 
 def _after_a_name(following: str) -> tuple[str, ...]:
@@ -53,7 +56,12 @@ def _assigned(match: Match) -> Iterator[Span]:
     name, text = match["name"], match.string
     in_a_query = name in ("code", "appid") and before(match, 1) in ("?", "&")
     promise = Holds.MAYBE if in_a_query else holds(name)
-    if not promise or not (found := value_at(text, match.end())):
+    if not promise:
+        return
+    if each := promise_of_members(name):
+        yield from members(text, match.start(), match.end(), each)
+    yield from on_the_next_line(text, match.end(), promise)
+    if not (found := value_at(text, match.end())):
         return
     start, end, quoted = found
     if quoted:
@@ -61,7 +69,7 @@ def _assigned(match: Match) -> Iterator[Span]:
     elif text[start:end] in ("|", "|-", ">", ">-"):
         yield from _block_scalar(text, end, promise)
     elif wrapped := compiled(_WRAPPED).match(text, start):
-        if _is_odd(wrapped["value"], promise):
+        if is_odd(wrapped["value"], promise):
             yield span_of(wrapped, Kind.CREDENTIAL)
     elif not match["operator"].startswith(("==", "!=")):
         yield from _bare_value(match, promise, start, end)
@@ -123,25 +131,12 @@ def _named_literal(match: Match) -> Iterator[Span]:
         yield span_of(match, Kind.CREDENTIAL)
 
 
-def _is_odd(value: str, promise: Holds) -> bool:
-    """For syntax that proves little: the value must look like a secret by itself."""
-    if has(
-        r"^(?i:(?:\w*_)?(?:pass|secret)[a-z_]*\d)$|^[\w.-]{1,20}=[^=]|^[a-z]+:\d+$|^\[|^[A-Z\d]+(?:_[A-Z\d]+)+$", value
-    ):
-        return False
-    if " " in value:
-        return looks_random(value, 40) and value.count(" ") < 6  # a salt drawn from every printable character
-    if not is_password_like(value) or not is_secret(value, promise, literal=not is_code(value)):
-        return False
-    return promise is Holds.PASSWORD or (looks_random(value, 12) and has(r"\d|[a-z][A-Z].*[a-z][A-Z]", value))
-
-
 def _named_oddity(match: Match) -> Iterator[Span]:
     promise, value = holds(match["name"]), match["value"]
     if not promise:
         return
     last_word = promise is Holds.PASSWORD and has(r"""^["']?\r?$""", after(match, 3, "value"))
-    if _is_odd(value, promise) or (last_word and has(r"^[a-z]+$", value) and not is_wordy(value)):
+    if is_odd(value, promise) or (last_word and has(r"^[a-z]+$", value) and not is_wordy(value)):
         yield span_of(match, Kind.CREDENTIAL)
 
 
@@ -181,9 +176,9 @@ RULES = (
         "assignment",
         Kind.CREDENTIAL,
         rf"""{_NAME}(?:["'`\]]|\*\*){{0,3}}+{_TYPE}[ \t]{{0,40}}+(?P<operator>=>|:=|\?=|[=!]==?|:-(?<=\$\{{\w+:-)|<-|[:=])"""
-        r"(?:\*\*(?= ))?[ \t]{0,40}+",
+        r"(?:\*\*(?= ))?[ \t]{0,40}+(?:(?<=: )(?:&[\w-]{1,40}|!!\w{1,8}) (?=\S+\r?$))?",
         trigger=(
-            *_after_a_name(r"""["'`\]*]*(?: string| \d| \[[^\]\n]*\])?[ \t]*(?:[:=]|[?!]=|<-)"""),
+            *_after_a_name(rf"""["'`\]*]*(?:{_DECLARED}| \d| \[[^\]\n]*\])?[ \t]*(?:[:=]|[?!]=|<-)"""),
             r"[?&](?:code|appid)=",
         ),
         refine=_assigned,
@@ -194,11 +189,21 @@ RULES = (
             "passphrase: «correct horse battery staple»",
             f'{{"clientSecret": "«{noise(32)}»"}}',
             f'const apiKey: string = "«{noise(32, HEX)}»";',
+            f'static const char kApiSecret[] = "«{noise(32)}»";',
+            f'Dim dbPassword As String = "«{PASSWORD}»"',
             f"$cfg['db_pass'] = '«{PASSWORD}»';",
             f"Server=db;Uid=sa;Pwd=«{PASSWORD}»;Encrypt=true",
             f"/cb?sig=«{noise(44)}»&se=2026",
             f"${{DB_PASSWORD:-«{PASSWORD}»}}",
             f"token: >-\n  «{noise(30)}»",
+            f"const API_SECRET =\n  '«{noise(48)}»';",
+            f'SECRET_KEY = (\n    "«{noise(40)}»"\n    "«{noise(24)}»"\n)',
+            f'api_keys = ["«{noise(32)}»", "«{noise(32, HEX)}»"]',
+            f"API_KEYS=«{noise(24)}»,«{noise(24, HEX)}»",
+            f"secrets:\n  key_id: {noise(32, HEX)}\n  stripe: «{noise(32)}»\nbuild: {noise(40, HEX)}",
+            f'["password"]=>\n  string(10) "«{PASSWORD}»"',
+            "compose.yml-12-    MYSQL_ROOT_PASSWORD: «kovadure»",
+            f"password: &db «{PASSWORD}»",
             f"密码: «{PASSWORD}»",
             f"**API key:** `«{noise(28)}»`",
         ),
@@ -215,6 +220,17 @@ RULES = (
             f"cache_key = '{noise(32, HEX)}'",
             "password: the user's password",
             "password = new_password2",
+            "const TOKEN_HELP =\n  'settings.tokens.help';",
+            "tokens:\n  - IDENTIFIER\n  - NUMBER_LITERAL",
+            f'tokens = ["0x{noise(40, HEX)}"]',
+            "password: &str = input",
+            "self.password = contrasena",
+            'password = password.encode("latin1")',
+            "token = b64encode(pair).decode()",
+            'TOKEN = "[a-zA-Z_][a-zA-Z0-9_-]*"',
+            "{email:!0,password:!0,range:!0};e.password=null;let a",
+            "NULL_PASSWORD = 1<<8,",
+            "char password[64] = {0}; token[0] = next_char;",
         ),
     ),
     Rule(
@@ -230,11 +246,12 @@ RULES = (
     Rule(
         "name-then-value",
         Kind.CREDENTIAL,
-        rf"""(?i)(?:\b(?:name|key)["']? ?[:=] ?["']?|<key>|variable "|<\w+ name=")(?P<name>[\w.:-]{{2,80}}+)"""
-        rf"""(?:["']?,?\s{{1,4}}{GUTTER}["']?value["']? ?[:=] ?["']?|</key>\s{{0,40}}<string>|">"""
+        rf"""(?i)(?:(?:name|key|type(?=="password"))["']? ?[:=] ?["']?|<key>|variable "|<\w+ name=")(?P<name>[\w.:-]{{2,80}}+)"""
+        rf"""(?:["']?(?:,|,?\s{{1,4}}{GUTTER})["']?(?:[\w:]{{0,12}}value|content)["']? ?[:=] ?["']?|</key>\s{{0,40}}<string>|">"""
         r"""|" \{[^{}]{0,200}?default {1,20}= ")(?P<value>[^\s"'<]{3,999}+)""",
         trigger=(
-            r"""(?i)(?:name|key)["']? ?[:=][^\n]+\s[^\n]*value["']? ?[:=]""",
+            r'type="password"',
+            r"""(?i)(?:name|key)["']? ?[:=][^\n]+[\s,][^\n]*(?:value["']? ?[:=]|content=)""",
             r'</key>|variable "| name="[\w.:-]+">',
         ),
         lines=5,
@@ -242,6 +259,10 @@ RULES = (
         must_catch=(
             f"- name: DB_PASSWORD\n  value: «{PASSWORD}»",
             f'<add key="ApiKey" value="«{noise(24)}»"/>',
+            f'<meta-data android:name="io.maps.API_KEY" android:value="«{noise(40, HEX)}»" />',
+            f'<meta name="csrf-token" content="«{noise(40)}»">',
+            f'<input type="password" value="«{PASSWORD}»">',
+            f"ParameterKey=DBPassword,ParameterValue=«{PASSWORD}»",
             f'variable "db_password" {{\n  default = "«{PASSWORD}»"\n}}',
         ),
         must_keep=("- name: DB_PASSWORD\n  valueFrom:\n    secretKeyRef: db", '<input name="password" value="">'),
@@ -250,24 +271,29 @@ RULES = (
         "argument",
         Kind.CREDENTIAL,
         r"""(?:["'#](?P<name>[\w.-]{2,80}+)["'](?:\)?, ?|[)\]] (?:or|\|\||\?\?) |\)\.(?:type|fill)\()"""
-        r"""|(?<![\w-])(?P<name>\w{2,80}+)(?:\(| (?:\|\||\?\?) ))(?=[bf]?(?P<quote>["'])(?P<value>[^\s"']{6,999}+|[^"'\n]{40,99}+)(?P=quote))""",
+        r"""|(?<![\w-])(?P<name>\w{2,80}+)(?:\(| (?:\|\||\?\?) ))(?=[bf]?(?:["']\\?(?="))?(?P<quote>["'])(?P<value>[^\s"']{6,999}(?=\\"")|[^\s"']{6,999}+|[^"'\n]{40,99}+)\\?(?P=quote))""",
         trigger=_after_a_name(r"""(?:["'][)\]]?(?:, ?| or | \|\| | \?\? |\.\w{4}\()|\(| \|\| | \?\? )[bf]?["']"""),
         refine=_named_oddity,
         must_catch=(
             f"define('DB_PASSWORD', '«{PASSWORD}»');",
             f'ds.setPassword("«{PASSWORD}»");',
             f'process.env.API_TOKEN || "«{noise(24)}»"',
+            f'buildConfigField("String", "API_KEY", "\\"«{noise(32)}»\\"")',
             f'["login", "--password", "«{PASSWORD}»"]',
         ),
-        must_keep=('fields = ("password", "password2")', 'get_secret("database-url")'),
+        must_keep=(
+            'fields = ("password", "password2")',
+            '("authorization", "x-amz-content-sha256")',
+            'get_secret("database-url")',
+        ),
     ),
     Rule(
         "name-space-value",
         Kind.CREDENTIAL,
-        rf"""{_NAME}["'`]?(?:[ \t]{{1,40}}+(?:(?<!\.\w+ +)[|│] {{1,40}}+)?)(?=["'`]?(?P<value>[^\s"'`]{{6,999}}+)(?<![.,;)]))"""
+        rf"""{_NAME}["'`]?(?:[ \t]{{1,40}}+(?:(?<!\.\w+ +)[|│┃║] {{1,40}}+)?)(?=["'`]?(?P<value>[^\s"'`]{{6,999}}+)(?<![.,;)]))"""
         rf"""|{_NAME}[ \t](?=(?P<value>[^\s"'`]{{6,200}})[.,;)](?!\S))""",
         trigger=(
-            *_after_a_name(r"""["'`]?[ \t]+(?:(?:\||│) +)?[^\s0-9]*(?:[0-9!@#$%^&*]|(?-i:[a-z][A-Z]{2}))"""),
+            *_after_a_name(r"""["'`]?[ \t]+(?:(?:\||│|┃|║) +)?[^\s0-9]*(?:[0-9!@#$%^&*]|(?-i:[a-z][A-Z]{2}))"""),
             r"""(?i)pass(?:word)? ["']?\w+["']?\r?\n""",
         ),
         refine=_named_oddity,
@@ -275,9 +301,16 @@ RULES = (
             f"requirepass «{PASSWORD}»",
             f"machine example.com login ci password «{PASSWORD}»",
             f"ENV API_TOKEN «{noise(24)}»",
+            f"┃ API_KEY ┃ «{noise(32)}» ┃",
             f"| Password | «{PASSWORD}» |",
         ),
-        must_keep=("the password argon2 hashes", "token 4096 of 8192", "password varchar(255) NOT NULL"),
+        must_keep=(
+            "the password argon2 hashes",
+            "token 4096 of 8192",
+            "password varchar(255) NOT NULL",
+            "#define CKO_SECRET_KEY 0x00000004UL",
+            "EC_KEY *d2i_ECPrivateKey_bio(BIO *bp);",
+        ),
     ),
     Rule(
         "authorization",

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextecho_redaction.kinds import Kind
 from contextecho_redaction.lexicon import is_common, is_known, is_wordy, looks_random
 from contextecho_redaction.rules.assignments import value_at
-from contextecho_redaction.rules.base import Match, Rule, after, compiled, has, span_of
+from contextecho_redaction.rules.base import GUTTER, Match, Rule, after, compiled, has, span_of
 from contextecho_redaction.rules.samples import HEX, PASSWORD, noise
 from contextecho_redaction.rules.secret_values import (
     KEY_WORDS,
@@ -23,11 +23,13 @@ from contextecho_redaction.rules.secret_values import (
 from contextecho_redaction.spans import Span
 
 _ARGS = r"(?:[^\n|;&]|\\\n){0,300}?"
+_ENDS = r"""(?=["']|\S{1,99}(?:\r?$| [/>|;&-]))"""  # the command ends with this word, so it is not a sentence
 # A command, what follows it up to the password, and an example.
 _PLACES = (
     (r"mysql\w{0,6}|mariadb(?:-dump)?|7za?|unrar", rf"{_ARGS}\s-p", "mysql -u root -p{} shop"),
     (
-        r"sshpass|(?:docker|podman|az|oc|registry|cf) login|mongo(?:sh|dump|restore|export|import)?|twine",
+        r"sshpass|(?:docker|podman|az|oc|registry|cf) login|mongo(?:sh|dump|restore|export|import)?|twine"
+        r"|cqlsh|cypher-shell|(?i:psexec)|\w+-keychain",
         rf"{_ARGS}\s-p ?",
         "docker login -u ci -p {}",
     ),
@@ -47,11 +49,34 @@ _PLACES = (
     (r"sqlplus|expdp|impdp", r" \w{1,40}/", "sqlplus scott/{}"),
     (r"ConvertTo-SecureString", r"(?: -String)? ", "ConvertTo-SecureString '{}' -AsPlainText"),
     (r"rabbitmqctl", r" (?:add_user|change_password) \S{1,99} ", "rabbitmqctl add_user ops {}"),
-    (r"net user", r" \S{1,99} (?!/)", "net user ops {} /add"),
+    (r"net user", r" \S{1,99} (?!/)" + _ENDS, "net user ops {} /add"),
+    (r"net use", r" (?:\S{1,2} )?\\\S{1,200} (?:/\S{1,99} ){0,3}(?!/)" + _ENDS, r"net use Z: \\nas\a /user:ops {}"),
+    (r"xfreerdp\d?|cmdkey|signtool|schtasks", rf"{_ARGS}\s/(?:r?p|pass)[: ]", "xfreerdp /u:ops /p:{}"),
+    (r"lftp", rf"{_ARGS}\s-u [\w.@-]{{1,80}},", "lftp -u ops,{} localhost"),
+    (r"snmp(?:bulk)?(?:walk|get|set)", rf"{_ARGS}\s-[cAX] ?(?!public\b|private\b)", "snmpwalk -v2c -c {} localhost"),
+    (
+        r"snmp-server community|r[ow]community",
+        r" (?!public\b|private\b)(?=\S{0,40}\d|\S{1,40} R[OW]\b)",
+        "snmp-server community {} RO",
+    ),
+    (
+        r"wpa_passphrase|setairportnetwork en\d",
+        r""" (?:"[^"\n]{1,40}"|\S{1,40}) """ + _ENDS,
+        "wpa_passphrase Office {}",
+    ),
+    (
+        r"(?:mc|mcli) alias set",
+        r" \S{1,99} http\S{1,200} \S{1,200} ",
+        "mc alias set local http://localhost:9000 ops {}",
+    ),
     (r"wandb|hf auth|huggingface-cli|cargo", r" login (?=\S{0,40}\d)", "wandb login {}"),
     (r"nuget push", rf"{_ARGS}\s-k ", "dotnet nuget push a.nupkg -k {}"),
     (r"AUTH", r" (?:\w+ )?(?=\S{0,40}\d\S*$)(?=\S{0,40}[a-z])", "AUTH {}"),
     (r"vault", r" (?:login|operator unseal) (?=\S{0,40}\d)", "vault login {}"),
+)
+_TAKE_A_PASSWORD = (
+    r"(?:bcrypt|argon2|pwd_context|hasher)\.(?:hash|compare|verify)(?:sync)?|(?:hash|check)pw|passwordencoder\.encode"
+    r"|create_?(?:super)?user\w{0,20}|new (?:pdo|mysqli|sequelize)"
 )
 _BETWEEN = r"""(?:[ ,:=(*-]{1,4}+(?:\w+@[\w.-]++|[\p{L}'’-]{1,20}+)){0,7}?[ \t,:=*>→-]{0,5}+(?:\n{1,2} {0,8})?"""
 
@@ -103,6 +128,8 @@ def _in_a_sentence(match: Match) -> Iterator[Span]:
             said = password and has(r"^\W+$", between) and has(r"^\W?$", after(found, 3))  # alone under a heading
             if not said:
                 return
+        if between.endswith("["):
+            return  # the next section of an INI file
         if has(r"[=(]", between) and "密" not in between:
             return  # code, which other rules read
         if found["value"].endswith(":") and "@" in value:
@@ -181,12 +208,59 @@ RULES = (
     Rule(
         "login-call",
         Kind.CREDENTIAL,
-        r"""(?i)(?:login|auth|authenticate|credentials?|sign_?in\w{0,24}|connect(?:ion)?) ?=? ?[(\[]"""
+        r"""(?i)(?:login|auth|authenticate|credentials?|sign_?in\w{0,24}|connect(?:ion)?|wifi\.begin|softap|addap) ?=? ?[(\[]"""
         r"""(?:[^,()\n]{1,120}, ?){1,2}?(?P<quote>["'])(?P<value>[^\s"']{6,200}+)(?P=quote) ?[,)\]]""",
-        trigger=r"""(?i)(?:login|auth|authenticate|credentials?|sign_?in\w*|connect(?:ion)?) ?=? ?[(\[][^,()\n]+,""",
+        trigger=r"""(?i)(?:login|auth|authenticate|credentials?|sign_?in\w*|connect(?:ion)?|wifi\.begin|softap|addap) ?=? ?[(\[][^,()\n]+,""",
         accept=_odd_password,
-        must_catch=(f'smtp.login("ops", "«{PASSWORD}»")', f"get(url, auth=('ops', '«{PASSWORD}»'))"),
+        must_catch=(
+            f'smtp.login("ops", "«{PASSWORD}»")',
+            f"get(url, auth=('ops', '«{PASSWORD}»'))",
+            f'WiFi.begin("Office", "«{PASSWORD}»");',
+        ),
         must_keep=('connect(host, "primary")', 'login(user, "oauth2")'),
+    ),
+    Rule(
+        "account-call",
+        Kind.CREDENTIAL,
+        rf"""(?i)(?:{_TAKE_A_PASSWORD})\(\s{{0,20}}(?:[^,()\n]{{1,120}},\s{{0,20}}){{0,3}}?"""
+        r"""(?<!user\w{0,20}\(\s{0,20})"""
+        r"""b?(?P<quote>["'])(?P<value>(?=[^\s"']{0,40}\d)[^\s"'@:=]{6,200}+|\w{2,40}@\d{2,6}\W?)(?P=quote)""",
+        trigger=rf"(?i)(?:{_TAKE_A_PASSWORD})\(",
+        lines=4,
+        accept=lambda value: _odd_password(value) and not is_wordy(value),
+        must_catch=(
+            f"await bcrypt.hash('«{PASSWORD}»', 10)",
+            f"create_superuser('admin', 'admin@example.com', '«{PASSWORD}»')",
+            f"new PDO('mysql:host=db1;dbname=shop', 'app', '«{PASSWORD}»');",
+        ),
+        must_keep=("bcrypt.hash(password, 10)", "create_user('user123', 'user123@example.com')"),
+    ),
+    Rule(
+        "answered-prompt",
+        Kind.CREDENTIAL,
+        rf"""(?:assword[^\n]{{0,30}}?(?:\r?\n{GUTTER}| \{{ ?)(?:\w{{1,20}}\.sendline\(|send(?: --)? )["']"""
+        r"""|(?i:password|passphrase) for (?:key |user )?[^\s]{1,200}: )(?P<value>[^\s"'\\]{6,200}+)""",
+        trigger=r"""send(?: --)? ["']|\.sendline\(|(?i:pass(?:word|phrase)) for """,
+        lines=1,
+        accept=lambda value: _odd_password(value) and not is_code(value) and not is_wordy(value),
+        must_catch=(f'expect "assword:"\nsend "«{PASSWORD}»\\r"', f"Password for 'https://ci@localhost': «{PASSWORD}»"),
+        must_keep=('expect "Password:"\nsend "$pw\\r"', "[sudo] password for root: Sorry, try again."),
+    ),
+    Rule(
+        "typed-password",
+        Kind.CREDENTIAL,
+        r"""(?i)(?:passw(?:or)?d[^\n;]{0,40}?\.(?:type\w{0,4}|fill|send_?keys|set_?value|set_?text|enter_?text|pressSequentially)\("""
+        r"""|(?:\.type|\.fill|fill_?in)\b[^\n;]{0,60}?passw(?:or)?d[^\n;,]{0,30}, (?:with: )?)"""
+        r"""(?P<quote>["'])(?P<value>[^\s"']{6,200}+)(?P=quote)""",
+        trigger=r"(?i)passw(?:or)?d[^\n]*\.(?:type|fill|send|set|enter|press)|(?:\.type|\.fill|fill_?in)[^\n]*passw",
+        accept=lambda value: _odd_password(value) and not is_wordy(value),
+        must_catch=(
+            f"cy.get('input[type=password]').type('«{PASSWORD}»')",
+            f'driver.find_element(By.ID, "password").send_keys("«{PASSWORD}»")',
+            f"await user.type(screen.getByLabelText(/password/i), '«{PASSWORD}»')",
+            f'fill_in "Password", with: "«{PASSWORD}»"',
+        ),
+        must_keep=("passwordField.fill(user.password)", "page.fill('#password', 'wrong-password')"),
     ),
     Rule(
         "client-call",
@@ -206,13 +280,14 @@ RULES = (
         Kind.CREDENTIAL,
         r"(?i)^[\w.*-]{1,99}:(?:\d{4,5}|\*):[\w*-]{1,63}:[\w-]{1,63}:(?P<value>\S{6,200})$"
         r"|\b(?:log ?in|creds|credentials|sign in)\b[\w :]{0,24}? `?[\w.@+-]{2,60}`?(?: ?/ ?|:| and )`?(?P<value>[^\s`/]{6,99})(?<![.,;)])"
-        r"|\b[\w.-]{1,60}:(?P<value>[^\s@:]{6,99})@tcp\(",
-        trigger=r"(?i):(?:\d{4,5}|\*):[\w*-]+:[\w-]+:|(?:log ?in|creds|credentials|sign in)[ :]|@tcp\(",
+        r"|\b[\w.-]{1,60}:(?P<value>[^\s@:]{6,99})@tcp\(|jdbc:oracle:\w{1,8}:\w{1,40}/(?P<value>[^\s@]{6,99})@",
+        trigger=r"(?i):(?:\d{4,5}|\*):[\w*-]+:[\w-]+:|(?:log ?in|creds|credentials|sign in)[ :]|@tcp\(|jdbc:oracle:",
         accept=lambda value: _odd_password(value) and not is_code(value) and not is_wordy(value),
         must_catch=(
             f"db:5432:shop:app:«{PASSWORD}»",
             f"log in with admin / «{PASSWORD}».",
             f"app:«{PASSWORD}»@tcp(db)/x",
+            f"jdbc:oracle:thin:app/«{PASSWORD}»@//localhost:1521/XE",
         ),
         must_keep=("log in with the oauth2/oidc flow", "login and src/auth.py"),
     ),

@@ -100,6 +100,8 @@ def _device(match: Match) -> Iterator[Span]:
 
 
 def _odd_account(name: str) -> bool:
+    if has(r"^[A-Z]{2,10}-\d+$|^[A-Z]{2,}_[A-Z]", name):
+        return False  # a ticket or a constant
     return _is_account(name) and not is_common(name) and not (is_wordy(name) and has(r"[_.A-Z-]", name[1:]))
 
 
@@ -136,11 +138,12 @@ RULES = (
     Rule(
         "other-home",
         Kind.HOME,
-        r"(?:(?<![\w~=-])~(?=[a-z][\w.-]+/)|(?<![\w.])/(?:(?:run/)?media(?=/[\w.-]+/[A-Z0-9])|scratch|var/mail|data/users|u/home)/"
+        r"(?:(?<![\w~=-])~(?=[a-z][\w.-]+/)|(?<![\w.])/(?:(?:run/)?media(?=/[\w.-]+/[A-Z0-9])|scratch(?!/users?/)|var/mail|u/home"
+        r"|(?:scratch|data|work|gpfs|lustre|nfs|afs|cluster|global)\d?(?:/[\w.-]{1,30})?/(?:users?|scratch|homes))/"
         r"|pytest-of-|/var/folders/\w\w/)(?P<value>\w[\w.-]{1,40}+)",
-        trigger=r"~[a-z][\w.-]+/|/(?:media|scratch|var/mail|data/users|var/folders)/|pytest-of-",
+        trigger=r"~[a-z][\w.-]+/|/(?:media|scratch\d?|var/mail|var/folders|gpfs|lustre|nfs|afs|homes)/|/(?:data|work|cluster|global)[\w/]*/users?/|pytest-of-",
         accept=_odd_account,
-        must_catch=("ls ~«ivarga»/notes", "/tmp/pytest-of-«ivarga»/x"),
+        must_catch=("ls ~«ivarga»/notes", "/tmp/pytest-of-«ivarga»/x", "/lustre/fs1/users/«ivarga»/job.out"),
         must_keep=("/media/images/Logo.png", "~styles/main.css"),
     ),
     Rule(
@@ -189,19 +192,27 @@ RULES = (
         Kind.USER,
         r"""(?:\b(?:USER|LOGNAME|USERNAME|SUDO_USER)=|\buid=\d+\(|(?i:\b(?:user_?name|login|handle|github_user))["']? ?[:=] ?["']"""
         r"|(?i:\busername): |\bwhoami\r?\n(?:\w+\\)?|(?i:logged in (?:to \S+ )?(?:as|account)) |\b(?:TODO|FIXME|XXX|NOTE)\(@?"
+        r"|\bHi (?=\S+! You've successfully auth)|Welcome to GitLab, @|Permission to \S+ denied to "
         r"|Accepted \w+ for |\[sudo\] password for |\bchown (?:-R )?|\b(?:useradd|adduser|su -|sudo -u) (?:-m )?|^[\w.-]+:\S+ (?=\S+\$ )"
         r"|(?<![\w\\/:])(?!HK|NT )[A-Z]{3,15}\\(?=[a-mo-qsv-wyz][a-z]|[nrtux][aeiou][a-z]{3,}\b(?<=\b(?:CORP|DOMAIN|AD)\\\w+))|^ +User (?=\S+$)|(?i:\b(?:cc|thanks|ping|ask|by|from|to|assignee:|reviewers?:)) @)"
         r"(?P<value>[A-Za-z][\w-]{1,38}+(?:\.[a-z]{2,30}+)?)(?![(\[/@\\]|\.\w)",
-        trigger=r"""(?i)(?:USER|LOGNAME)=|uid=\d|(?:user_?name|login|handle|github_user)["']? ?[:=]|whoami|logged in |(?:TODO|FIXME|XXX|NOTE)\(|Accepted \w+ for|password for|chown |useradd|adduser|su -|sudo -u|\w\$ |(?-i:[A-Z]{3}\\[a-z]{3})|  User |[a-z:] @[a-z]""",
+        trigger=r"""(?i)(?:USER|LOGNAME)=|uid=\d|(?:user_?name|login|handle|github_user)["']? ?[:=]|whoami|logged in |(?:TODO|FIXME|XXX|NOTE)\(|successfully auth|Welcome to GitLab| denied to |Accepted \w+ for|password for|chown |useradd|adduser|su -|sudo -u|\w\$ |(?-i:[A-Z]{3}\\[a-z]{3})|  User |[a-z:] @[a-z]""",
         lines=1,
         accept=lambda name: _odd_account(name) and not (is_wordy(name) and not name.islower()),
-        must_catch=("USER=«ivarga»", "uid=501(«ivarga»)", "# TODO(«ivarga»): tidy", "cc @«ivarga»"),
+        must_catch=(
+            "USER=«ivarga»",
+            "uid=501(«ivarga»)",
+            "# TODO(«ivarga»): tidy",
+            "cc @«ivarga»",
+            "Hi «ivarga»! You've successfully authenticated",
+        ),
         must_keep=(
             "USER=root",
             'username = "admin"',
             "username: string",
             "wrap it with @dataclass",
             "from @types/node",
+            "# TODO(GH-34884): equivalent to @PS_FontInfoRec",
         ),
     ),
     Rule(

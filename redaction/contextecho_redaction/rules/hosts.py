@@ -24,7 +24,9 @@ _TENANTS = (
     r"(?:s3[\w.-]{0,30}|[\w-]{1,30}\.(?:rds|elb|cache|es|redshift|eks|compute)|compute-1"
     r"|(?:execute-api|dkr\.ecr|elb)\.[\w-]{1,30})\.amazonaws\.com"
 )
-_SHARED_LABELS = r"^(?:www|api|app|docs?|hooks|help|support|status|developers?|cdn|login|blog|assets|static|files|js)$"
+_SHARED_LABELS = (
+    r"^(?:www|api|app|docs?|hooks|help|support|status|developers?|cdn|login|blog|assets|static|files|js|\w+\.core)$"
+)
 _INTERNAL = r"internal|corp|intranet|intra|lan|local|localdomain|home\.arpa|private|consul|svc"
 _RESERVED = r"(?:^|\.)(?:localhost|example|test|invalid|(?:example|test|domain|foo|(?:your|my)-?(?:domain|site|app|company|server)|company|website|evil|attacker|bar|host|acme)\.(?:com|org|net|io))$"
 _SURE_ENDINGS = r"com|net|org|io|edu|co\.(?:uk|jp|nz|za|in|kr|il)|ac\.(?:uk|jp)|com\.(?:au|br|cn|mx|tr|sg)|xyz"
@@ -145,6 +147,10 @@ def _ipv4(match: Match) -> Iterator[Span]:
     ahead = before(match, 30)
     if has(r"^[a-z][\w.]*-[\w.-]+ +$", ahead) and has(r"^(?!10\.)\d\d?(?:\.\d\d?){2}\.\d+$", address):
         return  # a row of `pip list`
+    if has(r"(?:(?<![a-z])version|Version|VERSION)[\s\"'(:=>]{1,4}$", ahead) and not address.startswith("192.168."):
+        return  # even one that looks like a private network's address
+    if has(r"[\d .,MLHVCSQTAZmlhvcsqtaz-]{20}$", ahead) and has(r"[ a-zA-Z-]\.\d", ahead):
+        return  # an SVG path
     if ahead.strip():
         network = has(
             r"(?i)(?://|\b(?:ip|ipv4|inet|host|addr\w*|server|ssh|ping|dns|gateway|via|client)\W{1,4})$", ahead
@@ -181,7 +187,7 @@ RULES = (
     Rule(
         "host",
         Kind.HOST,
-        rf"(?<![\w.$%{{}}-]|://|\\)(?:[a-z0-9][a-z0-9-]{{0,62}}+\.){{1,8}}"
+        rf"(?<![\w$%{{}}-]|(?<![*=\"'])\.|\w\*\.|[\w)}}][\"']\.|://|\\)(?:[a-z0-9][a-z0-9-]{{0,62}}+\.){{1,8}}"
         rf"(?:{_SURE_ENDINGS}|{_OTHER_ENDINGS}|{_INTERNAL}|in|space|site|aws)(?![\w-]|\.\w)",
         trigger=rf"[a-z0-9]\.(?:{_SURE_ENDINGS}|{_OTHER_ENDINGS}|{_INTERNAL}|in|space|site|aws)(?:[^\w(-]|$)",
         refine=_bare_host,
@@ -190,6 +196,7 @@ RULES = (
             "«orders.c9akciq32.eu-west-1.rds.amazonaws.com»:5432",
             "our site, «brindlewick.io», is down",
             "ssh «nas.lan»",
+            "CN = *.«brindlewick.com»; Domain=.«tavolino.io»",
         ),
         must_keep=(
             "scipy.io and socket.io and threading.local and .env.local",
@@ -207,6 +214,8 @@ RULES = (
         must_keep=(
             "127.0.0.1 0.0.0.0 255.255.255.0 10.0.0.0/8 8.8.8.8",
             "numpy==1.26.4.1 Edge/120.0.22.1 oid 1.3.6.1.4.1",
+            'AssemblyVersion("10.2.14.3") <Version>172.18.0.4</Version>',
+            'd="M11 18c0 1.52-.87 2.83-2.12 13.51.98.32 2.05.49"',
         ),
     ),
     Rule(
@@ -242,12 +251,12 @@ RULES = (
         "bucket",
         Kind.CLOUD,
         r"(?:\b(?:s3a?|gs|oss|r2|abfss?|wasbs?)://|arn:aws:s3:::|storage\.(?:googleapis|cloud\.google)\.com/"
-        rf"|//s3[\w.-]{{0,30}}\.amazonaws\.com/|--bucket[ =]|(?i:bucket(?:_?name)?)(?:{_SET}(?:(?<=[\"']|T=|E=)|(?<=: )(?=\S+$))|\([\"']))"
+        rf"|//s3[\w.-]{{0,30}}\.amazonaws\.com/|--bucket[ =]|(?i:bucket(?:_?name)?)(?:{_SET}(?:(?<=[\"']|T=|E=)|(?<=: )(?=\S+$)(?![a-z_]+\.\w*bucket))|\([\"']))"
         rf"{_NAME}(?![\w(\[])",
         trigger=r"(?i)(?:s3a?|gs|oss|r2|abfss?|wasbs?)://|s3:::|storage\.(?:googleapis|cloud)|amazonaws\.com/|bucket",
         accept=_cloud_name,
         must_catch=("aws s3 cp a s3://«tavolino-exports»/2026/", 'bucket = "«brindle-tfstate»"'),
-        must_keep=("s3://my-bucket/key", "bucket = self.bucket", "gs://${BUCKET}/x"),
+        must_keep=("s3://my-bucket/key", "bucket = self.bucket", "Bucket: ap.bucket,", "gs://${BUCKET}/x"),
     ),
     Rule(
         "cloud-project",
@@ -284,6 +293,33 @@ RULES = (
             "/subscriptions/«7c1f3b52-9a4e-4d17-8b60-2f5e9c0a41d3»/x",
         ),
         must_keep=("arn:aws:iam::123456789012:root", "arn:aws:iam::aws:policy/ReadOnlyAccess"),
+    ),
+    Rule(
+        "developer-team",
+        Kind.CLOUD,
+        rf"(?:DEVELOPMENT_TEAM|DevelopmentTeam|TeamIdentifier|(?i:team[_-]?id))(?:{_SET}| )(?P<value>[A-Z0-9]{{10}})\b",
+        trigger=r"(?i)development_?team|team[_-]?id",
+        accept=lambda value: not is_wordy(value) and not has(r"^\d+$|XXX|ABCDE", value),
+        must_catch=("DEVELOPMENT_TEAM = «7K4QZ9M2TB»;",),
+        must_keep=("teamId: XXXXXXXXXX", "team_id = 1029384756"),
+    ),
+    Rule(
+        "synced-folder",
+        Kind.CLOUD,
+        r"[/\\](?:OneDrive(?:-SharedLibraries)? ?- ?|Dropbox \()(?P<value>\p{Lu}[\p{L}\d &.,'-]{1,60}+)(?=[/\\)])",
+        trigger=r"[/\\](?:OneDrive ?-|Dropbox \()",
+        accept=lambda name: name != "Personal",
+        must_catch=("~/Library/CloudStorage/OneDrive-«Tavolino»/a", r"D:\OneDrive - «Green Fields Ltd»\Desktop"),
+        must_keep=("~/Library/CloudStorage/OneDrive-Personal/a",),
+    ),
+    Rule(
+        "serial-number",
+        Kind.MACHINE,
+        r"""(?i:serial[ _]?(?:number|no)(?: \(system\))?|imei)["']? ?[:=] {0,20}["']?(?P<value>[A-Z0-9]{8,20})(?![\w:-])""",
+        trigger=r"(?i)serial[ _]?n|imei",
+        accept=lambda value: not is_wordy(value) and len(set(value)) > 4 and not has(r"123456|^\d{1,13}$", value),
+        must_catch=("Serial Number (system): «C02ZK4TQMD6R»",),
+        must_keep=("serial_number = 10000001", "serialNumber: UNASSIGNED"),
     ),
     Rule(
         "machine-field",

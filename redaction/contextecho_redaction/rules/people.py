@@ -90,7 +90,7 @@ def _signed(match: Match) -> Iterator[Span]:
 
 def _own_name(match: Match) -> Iterator[Span]:
     for span in _signed(match):
-        if " " in span.value or not is_common(span.value):
+        if " " in span.value or not (is_common(span.value) or (span.value.islower() and is_ordinary(span.value))):
             yield span._replace(kind=Kind.DONOR)
 
 
@@ -122,7 +122,7 @@ RULES = (
         lines=4,
         refine=_own_name,
         must_catch=('git config user.name "«Ines Varga»"', "Hi, my name is «Ingrid»."),
-        must_keep=("user.name = form.name", "My name is Claude."),
+        must_keep=("user.name = form.name", "My name is Claude.", "set the user.name configuration"),
     ),
     Rule(
         "role-field",

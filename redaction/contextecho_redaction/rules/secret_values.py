@@ -49,7 +49,9 @@ _STAND_INS = (
     r"|not[ _-]?set|include|omit|same-origin|inherit|(?:my|the|a|new|old)?[_-]?(?:password|passwd|pass|secret|token)"
     r"|string|str|text)$|^\W*(?:your|insert|enter|replace|put|paste|dummy|fake)(?:[ _-]|api|pass|key|token|secret)"
     r"|change[ _-]?(?:me|it|this)|[_-]here\W*$|^x+$|\*{3}|•{3}|^[\w-]{0,12}(?:\.{3}|…)$|^\[\w+\]$"
-    r"|^[a-z_]+(?::[\w,]+)?(?:\|[a-z_]+(?::[\w,.]+)?)+$"
+    r"|^[a-z_]+(?::[\w,]+)?(?:\|[a-z_]+(?::[\w,.]+)?)+$|^str(?:ing)?\?$|^&(?:lt|#x3c);"
+    r"|\[[^\]]{0,60}(?:a-z|0-9|\\x\d\d)[^\]]{0,99}\]"  # a pattern for one
+    r"|^(?:latin-?1|cp125\d|utf-?\d\d?(?:-?[lb]e)?|iso-?8859-\d+|pkcs[#-]?\d\d?|(?:[a-z]{1,8}\d?-){1,4}sha-?\d{1,3})$"
 )
 _REFERENCE = (
     r"^[$@%&*!]\{?[A-Za-z_][A-Za-z_.:]*\d?\}?%?$|^\$[A-Z][A-Z0-9_]*$|^\$\d$|\$[{(]|\{\{|^#?\{[\w.\[\]'\"!:()]*\}|^<[^<>]*>?$|<%"
@@ -58,7 +60,7 @@ _REFERENCE = (
 )
 SEGMENTED = r"(?:^|[_.-])(?:[a-z\d]{1,12}[_.-]){3}|^(?:[A-Za-z]{2,12}-){2,}[0-9a-f]{32,}$"
 """A cache key or a UUID, rather than a secret."""
-_MENTION = r"(?i)pass|pwd|pw\b|secret|token|key|cred|auth|hash"
+_MENTION = rf"(?i:pass|pwd|pw\b|secret|token|key|cred|auth|hash|{PASSWORD_WORDS})"
 _STOP_WORDS = r"(?i)\b(?:the|a|an|is|to|of|for|must|be|your|not|and|or|in|at|if|with|please|enter|invalid)\b"
 
 
@@ -94,6 +96,7 @@ def holds(name: str) -> Holds | None:
         "sig",
         "signature",
         "sid",
+        "sess",
         "session",
         "cookie",
         "jwt",
@@ -102,6 +105,12 @@ def holds(name: str) -> Holds | None:
     ):
         return Holds.MAYBE
     return Holds.MAYBE if has(r"password|secret|token|apikey", "".join(words)) else None
+
+
+def is_about(name: str) -> bool:
+    """Of a fact about a secret, such as its id or its file."""
+    words = [word.lower() for word in parts(name)]
+    return bool(words) and (words[-1] in _ABOUT or not _NOT_SECRET.isdisjoint(words))
 
 
 def is_stand_in(value: str) -> bool:
@@ -116,6 +125,10 @@ def is_stand_in(value: str) -> bool:
 
 def is_code(value: str) -> bool:
     """An unquoted value that is an expression."""
+    if has(r"^(?:![01]|null|true|false)[,;)}]|^\d+<<\d+$|^0x[0-9a-fA-F]{1,16}U?L{1,2}$|^\$\w+->\w", value):
+        return True
+    if has(r"^[&*]?(?:\w*_\w*|[a-z]\w{0,3}(?:en|de)code)\((?:[A-Za-z_]{2}|\)|$)|^\(\w+\*\)\w+$", value):
+        return not has(r"[!@#%^~$]", value)
     if has(r"^[&*]?[(\[{]|^-?\d{1,3}(?:\.\d+)?$|^0x\w{1,4}$", value):
         return not has(r"^\W\w*[^\w\s,.:'\"()\[\]{}]\S{5}", value)
     if has(r"^[&*!]?[A-Za-z_][A-Za-z_\d]*(?:(?:[?!]?\.|::|->)[A-Za-z_$#][\w$]*)+(?:$|[!?(\[<,;)])", value):
@@ -174,3 +187,16 @@ def is_password_like(value: str) -> bool:
     ):
         return looks_random(value, 16) and "." not in value
     return has(r"\d", value) or has(r"\w[!@#$%^&*+?~]+\w", value) or looks_random(value, 14)
+
+
+def is_odd(value: str, promise: Holds) -> bool:
+    """For syntax that proves little: the value must look like a secret by itself."""
+    if has(
+        r"^(?i:(?:\w*_)?(?:pass|secret)[a-z_]*\d)$|^[\w.-]{1,20}=[^=]|^[a-z]+:\d+$|^\[|^[A-Z\d]+(?:_[A-Z\d]+)+$", value
+    ):
+        return False
+    if " " in value:
+        return looks_random(value, 40) and value.count(" ") < 6  # a salt drawn from every printable character
+    if not is_password_like(value) or not is_secret(value, promise, literal=not is_code(value)):
+        return False
+    return promise is Holds.PASSWORD or (looks_random(value, 12) and has(r"\d|[a-z][A-Z].*[a-z][A-Z]", value))

@@ -1,11 +1,11 @@
-"""The rows under a heading such as `password` or `full_name`, in CSV or a drawn table."""
+"""The rows under a heading such as `password` or `full_name`, in CSV, a drawn table or an SQL INSERT."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from contextecho_redaction.kinds import Kind
-from contextecho_redaction.rules.base import Match, Rule, after, before, has
+from contextecho_redaction.rules.base import GUTTER, Match, Rule, after, before, compiled, has
 from contextecho_redaction.rules.people import is_person
 from contextecho_redaction.rules.samples import PASSWORD, noise
 from contextecho_redaction.rules.secret_values import holds, is_code, is_password_like, is_secret
@@ -15,11 +15,18 @@ _LONGEST_ROW = 4000
 _SECRETS = r"password|passwd|secret|token|api_?key"
 _PEOPLE = r"(?:full|first|last|given|family|customer|employee|patient|contact|display)[ _]?name|surname|author|assignee"
 _NUMBERS = r"phone(?:[ _]?number)?|mobile|ssn"
+_SECRET_COLUMN = rf"\w{{0,20}}(?:{_SECRETS})"
+_SQL_CELL = r"(?:'[^']{0,4000}+'|\((?:'[^']{0,200}+'|[^'()]|\([^()]{0,60}\)){0,200}+\)|[^,'()]){1,200}+"
+_SQL_ROW = rf"[\s,]{{0,40}}{GUTTER}\((?:(?P<cell>{_SQL_CELL}),?){{1,200}}+\)"
+
+Cell = tuple[int, str]
 
 
-def _cells(match: Match) -> Iterator[tuple[int, str]]:
+def _cells(match: Match) -> Iterator[Cell]:
     """Where each value of the heading's column starts, and the value, until the rows stop fitting."""
     text, separator = match.string, match["separator"]
+    if separator == "\t" and has(r"[,;]", after(match, 400, "name")):
+        return  # indented code
     column = before(match, 400, "name").count(separator)
     width = column + after(match, 400, "name").count(separator) + 1
     position = text.find("\n", match.end("name"), match.end("name") + _LONGEST_ROW) + 1
@@ -34,9 +41,9 @@ def _cells(match: Match) -> Iterator[tuple[int, str]]:
         position = end + 1
 
 
-def _secrets(match: Match) -> Iterator[Span]:
-    if promise := holds(match["name"]):
-        for start, value in _cells(match):
+def _secrets(name: str, cells: Iterable[Cell]) -> Iterator[Span]:
+    if promise := holds(name):
+        for start, value in cells:
             if (
                 is_password_like(value)
                 and not has(r"^\w+=[^=]", value)
@@ -45,18 +52,35 @@ def _secrets(match: Match) -> Iterator[Span]:
                 yield Span(start, start + len(value), Kind.CREDENTIAL, value)
 
 
-def _people(match: Match) -> Iterator[Span]:
-    for start, value in _cells(match):
+def _people(_name: str, cells: Iterable[Cell]) -> Iterator[Span]:
+    for start, value in cells:
         if has(r"^\p{Lu}[\p{L}'’.-]*(?: [\p{L}'’.-]+){0,3}$", value) and is_person(value):
             yield Span(start, start + len(value), Kind.PERSON, value)
 
 
-def _numbers(match: Match) -> Iterator[Span]:
-    for start, value in _cells(match):
+def _numbers(name: str, cells: Iterable[Cell]) -> Iterator[Span]:
+    for start, value in cells:
         if has(r"^[+(]?\d(?:[ .()-]{0,2}\d){6,14}$", value):
-            yield Span(
-                start, start + len(value), Kind.GOVERNMENT_ID if "ssn" in match["name"].lower() else Kind.PHONE, value
-            )
+            yield Span(start, start + len(value), Kind.GOVERNMENT_ID if "ssn" in name.lower() else Kind.PHONE, value)
+
+
+def _column(read: Callable[[str, Iterable[Cell]], Iterator[Span]]) -> Callable[[Match], Iterator[Span]]:
+    return lambda match: read(match["name"], _cells(match))
+
+
+def _inserted(match: Match) -> Iterator[Span]:
+    """The quoted values of an INSERT, each read by the name of its column."""
+    names = [name.strip(' \t\r\n"`[]') for name in match["columns"].split(",")]
+    readers = [next((read for words, read in _READERS if has(rf"(?i)^(?:{words})$", name)), None) for name in names]
+    position = match.end()
+    while any(readers) and (row := compiled(_SQL_ROW).match(match.string, position)):
+        position = row.end()
+        for name, read, (start, end) in zip(names, readers, row.spans("cell"), strict=False):
+            if read and (quoted := compiled(r"'([^']+)'").search(match.string, start, end)):
+                yield from read(name, [(quoted.start(1), quoted[1])])
+
+
+_READERS = ((_SECRET_COLUMN, _secrets), (_PEOPLE, _people), (_NUMBERS, _numbers))
 
 
 def _heading(words: str) -> str:
@@ -77,18 +101,18 @@ RULES = (
     Rule(
         "secret-column",
         Kind.CREDENTIAL,
-        _heading(rf"\w{{0,20}}(?:{_SECRETS})"),
+        _heading(_SECRET_COLUMN),
         trigger=_near_a_separator(_SECRETS),
-        refine=_secrets,
+        refine=_column(_secrets),
         must_catch=(f"id,password,role\n1,«{PASSWORD}»,admin", f"| id | token |\n|---|---|\n| 1 | «{noise(24)}» |"),
-        must_keep=("login(user,password,\n      retry,timeout=30,\n",),
+        must_keep=("login(user,password,\n      retry,timeout=30,\n", "\tCONF_STABLE_SECRET,\n\tCONF_SEG6_ENABLED,\n"),
     ),
     Rule(
         "people-column",
         Kind.PERSON,
         _heading(_PEOPLE),
         trigger=_near_a_separator(_PEOPLE),
-        refine=_people,
+        refine=_column(_people),
         must_catch=(
             "first_name,plan\n«Ingrid»,pro\n«Oluwaseun»,free",
             " id | full_name\n----+----\n  1 | «Olu Kovarik»",
@@ -100,8 +124,21 @@ RULES = (
         Kind.PHONE,
         _heading(_NUMBERS),
         trigger=_near_a_separator(_NUMBERS),
-        refine=_numbers,
+        refine=_column(_numbers),
         must_catch=("id,phone\n7,«4158672310»",),
         must_keep=("desktop,mobile\n1200,340",),
+    ),
+    Rule(
+        "inserted-row",
+        Kind.CREDENTIAL,
+        r"(?i)insert (?:[a-z]{2,8} ){0,2}into [^\s(]{1,120}+\s{0,20}\((?P<columns>[^()]{1,2000}+)\)\s{0,20}"
+        rf"{GUTTER}values",
+        trigger=r"(?i)insert (?:[a-z]+ ){0,2}into ",
+        lines=20,
+        refine=_inserted,
+        must_catch=(
+            f"INSERT INTO users (note, made, password)\nVALUES ('a, b', now(), '«{PASSWORD}»'),\n  ('', 0, '«{noise(20)}»');",
+        ),
+        must_keep=("INSERT INTO words (kind, token) VALUES ('noun', 'hello'), ($1, $2);",),
     ),
 )

@@ -40,6 +40,8 @@ def _token(match: Match) -> Iterator[Span]:
         return
     if has(r"^[a-z_.-]+$|^[A-Z_]+$", body) and (len(body) < 24 or has(r"[_.-]", body)):
         return
+    if has(r"^(?:(?:[a-z]{2,12}|[A-Z]{2,6}|(?:[A-Z][a-z]{2,10}){1,3})\d{0,3}(?:[_-]|$)){3,}$", body):
+        return  # the name of an algorithm or a function
     unmistakable = len(body) >= 30 and has(r"^(?:gh[pousr]_|github_pat_|sk-(?:ant|proj)-|xox|glpat)", match[0])
     if has(r"[A-Za-z]", before(match, 1)) and not unmistakable:
         return  # the end of a word, as in task-management
@@ -90,6 +92,7 @@ RULES = (
             "npm_config_user_agent secret_key_base sk_buff_head_init",
             "gh" + "p_" + "x" * 36,
             "sk-ant-your-key-here",
+            "sk-ecdsa-sha2-nistp256 sk_CMS_SignerInfo_compfunc",
         ),
     ),
     Rule(

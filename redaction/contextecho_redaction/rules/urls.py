@@ -123,6 +123,7 @@ def _named_repository(match: Match) -> Iterator[Span]:
         yield from _repository(match)
 
 
+_ONE_TIME = r"reset|verify|confirm|invit|activat|magic|unsubscribe"
 _OWNER_AND_NAME = r"(?P<owner>~?[A-Za-z0-9][\w.-]{0,60}+(?<!\.))(?:/(?P<name>[\w.-]{1,100}+))?"
 
 RULES = (
@@ -167,11 +168,12 @@ RULES = (
     Rule(
         "repository-by-name",
         Kind.REPOSITORY,
-        rf"(?P<ssh>(?!))?(?:\bgh repo \w{{4,7}} |\bgh [^\n]{{1,120}}? (?:--repo|-R)[ =]|\bgh api /?repos/|GITHUB_REPOSITORY=|#\d+ from )"
+        rf"(?P<ssh>(?!))?(?:\bgh repo \w{{4,7}} |\bgh [^\n]{{1,120}}? (?:--repo|-R)[ =]|\bgh api /?repos/|GITHUB_REPOSITORY=|#\d+ from "
+        r'|"repository": ?"(?:git(?:hub|lab):|bitbucket:|(?=[\w-]+/[\w.-]+")))'
         rf"(?=\S+/){_OWNER_AND_NAME}",
-        trigger=r"\bgh (?:repo|api|pr|issue|run|release|workflow) |GITHUB_REPOSITORY=|#\d+ from ",
+        trigger=r"\bgh (?:repo|api|pr|issue|run|release|workflow) |GITHUB_REPOSITORY=|#\d+ from |\"repository\": ?\"",
         refine=_named_repository,
-        must_catch=("gh pr list --repo «tavolino/brindle»",),
+        must_catch=("gh pr list --repo «tavolino/brindle»", '"repository": "github:«tavolino/brindle»"'),
         must_keep=("gh repo clone pallets/flask",),
     ),
     Rule(
@@ -192,6 +194,15 @@ RULES = (
         refine=_remote_on_any_host,
         must_catch=("«git@git.tavolino.dev:core/brindle.git»",),
         must_keep=("ssh -T git@github.com",),
+    ),
+    Rule(
+        "one-time-link",
+        Kind.CREDENTIAL,
+        rf"/(?:[a-z]{{1,12}}[_-])?(?:{_ONE_TIME})[a-z_-]{{0,16}}+/(?:\w{{1,8}}/)?(?P<value>[\w-]{{20,999}}+)(?![./]\w)",
+        trigger=rf"[/_-](?:{_ONE_TIME})[a-z_-]*/",
+        accept=lambda value: looks_random(value, 20) and has(r"\d", value) and not is_stand_in(value),
+        must_catch=(f"http://localhost:3000/reset-password/«{noise(40)}»",),
+        must_keep=("/auth/reset-password/:token", "app/verify/EmailVerificationFormV2.tsx"),
     ),
     Rule(
         "personal-link",
