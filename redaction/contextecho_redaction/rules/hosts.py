@@ -24,9 +24,7 @@ _TENANTS = (
     r"(?:s3[\w.-]{0,30}|[\w-]{1,30}\.(?:rds|elb|cache|es|redshift|eks|compute)|compute-1"
     r"|(?:execute-api|dkr\.ecr|elb)\.[\w-]{1,30})\.amazonaws\.com"
 )
-_SHARED_LABELS = (
-    r"^(?:www|api|app|docs?|hooks|help|support|status|developers?|cdn|login|blog|assets|static|files|js|\w+\.core)$"
-)
+_SHARED_LABELS = r"^(?:www|api|app|docs?|hooks|help|support|status|developers?|cdn|login|blog|assets|static|files|js|bucket|\w+\.core)$"
 _INTERNAL = r"internal|corp|intranet|intra|lan|local|localdomain|home\.arpa|private|consul|svc"
 _RESERVED = r"(?:^|\.)(?:localhost|example|test|invalid|(?:example|test|domain|foo|(?:your|my)-?(?:domain|site|app|company|server)|company|website|evil|attacker|bar|host|acme)\.(?:com|org|net|io))$"
 _SURE_ENDINGS = r"com|net|org|io|edu|co\.(?:uk|jp|nz|za|in|kr|il)|ac\.(?:uk|jp)|com\.(?:au|br|cn|mx|tr|sg)|xyz"
@@ -110,6 +108,7 @@ def _bare_host(match: Match) -> Iterator[Span]:
     if (
         not is_private_host(host)
         or has(r"^(?:\(|\[| ?= )", after(match, 3))
+        or (ahead.endswith("from ") and after(match, 8) == " import ")
         or has(r"(?:import|package|using) $", ahead)
     ):
         return
@@ -202,6 +201,7 @@ RULES = (
             "scipy.io and socket.io and threading.local and .env.local",
             "host.docker.internal, api.default.svc.cluster.local",
             "logger.info, config.dev, user.co, api.example.com, docs.python.org",
+            "from fsspec.implementations.local import LocalFileSystem",
         ),
     ),
     Rule(

@@ -47,6 +47,8 @@ def is_person(name: str) -> bool:
     words = name.replace(".", " ").split()
     if has(_NOT_A_PERSON, name) or all(is_technical(word) or len(word) < 2 for word in words):
         return False
+    if has(r"^\w*[A-Z]{3}[a-z]\w*$", name):
+        return False  # a class, as in "written by JSONEncoder"
     if len(words) == 1:
         return not is_stock_account(name) and not name.isupper() and (is_given_name(name) or not is_wordy(name))
     return any(map(is_given_name, words)) or not all(map(is_ordinary, words))
@@ -147,6 +149,7 @@ RULES = (
             "Author: The Rust Project Developers",
             "owner: Optional[User]",
             "To: Be Decided",
+            "fields written by GGUFWriter",
             'displayName: "Build Image"',
         ),
     ),
