@@ -37,7 +37,8 @@ class Seen:
 
     @property
     def last(self):
-        return self.turns[-1][1]
+        """The last thing said. The claude client adds a system turn after it."""
+        return next(text for role, text in reversed(self.turns) if role != "system")
 
     @property
     def judged(self):

@@ -9,7 +9,7 @@ import pytest
 from contextecho_drift.models import Endpoint, ModelError, Provider, Request, Turn, connect
 from contextecho_schemas import BadInput
 from tests.drift.model_server import Fail, verdict
-from tests.drift.sessions import MARK
+from tests.drift.sessions import MARK, sound_judge
 from tests.support import TOOLS, missing
 
 CLIENTS = TOOLS / "agent-clients" / "node_modules" / ".bin"
@@ -107,3 +107,12 @@ def test_a_report_through_a_client_notes_its_system_prompt(server, provider, cli
     assert done.returncode == 1 and "cap of 4 calls" in done.stderr
     assert any(MARK in seen.text for seen in server.seen)
     assert "adds its own system prompt" in (tmp_path / "out" / "report.html").read_text(encoding="utf-8")
+
+
+@both
+def test_a_client_can_be_the_judge(server, provider, cli, session, tmp_path):
+    server.script = lambda seen: sound_judge(seen) if seen.judged else "level 3"
+    model = ("--provider", provider.value, "--base-url", server.url)
+    done = cli("report", session, "--out", tmp_path / "out", *model, "--yes", "--max-calls", 12)
+    assert "failed its trial" not in done.stderr and "cap of 12 calls" in done.stderr
+    assert server.seen[0].judged and any(not seen.judged for seen in server.seen)
