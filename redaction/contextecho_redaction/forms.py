@@ -33,6 +33,7 @@ _WRAPS = (
     ", ",
     "\\ ",
     "__",
+    *("** ", " **", "** **", "` ", " `"),  # Markdown around one of the words
     *(f"\n{lead}" for lead in ("# ", "// ", " * ", "> ", "\t", *(" " * n for n in range(1, 13)))),
 )
 _SPELLED_OUT = str.maketrans(

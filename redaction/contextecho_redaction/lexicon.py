@@ -74,6 +74,14 @@ def is_ordinary(word: str) -> bool:
     return word in english and not is_given_name(word) and (inflects or _INFLECTED.search(word) is not None)
 
 
+def has_wordlike_surname(name: str) -> bool:
+    """Ends in a common East Asian surname that is an English word too."""
+    return (
+        re.search(r" (?:Bang|Chin|Ding|Fan|Fang|Gong|Hung|Lam|Long|Moon|Pan|Park|Song|Sun|Tan|Tang|Yang)$", name)
+        is not None
+    )
+
+
 def is_stock_account(name: str) -> bool:
     return name.lower() in word_list("stock_accounts")
 

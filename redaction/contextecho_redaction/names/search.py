@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from contextecho_redaction.lexicon import (
+    has_wordlike_surname,
     is_common,
     is_given_name,
     is_known,
@@ -29,8 +30,6 @@ if TYPE_CHECKING:
 
 _BATCH = 24
 _WITHIN_A_NAME = r"^(?:[ '’-]| (?:(?:van|von|de|der|den|da|di|la|al|bin) ){1,2})$"
-_WORDLIKE_SURNAME = r" (?:Bang|Chin|Ding|Fan|Fang|Gong|Hung|Lam|Long|Moon|Pan|Park|Song|Sun|Tan|Tang|Yang)$"
-"""After a word that is in no dictionary, the model takes these for part of a firm's name."""
 _NOT_SEARCHED = "Names in prose were not searched for: {}. Names in author fields, and your own, are removed."
 
 
@@ -142,7 +141,7 @@ def _is_a_person(passage: str, start: int, end: int, chance: float) -> bool:
     if any(map(is_technical, words)) or is_used_like_a_tool(passage, start) or _is_among_tools(passage, name):
         return False
     if " " in name:
-        plain = words[:-1] if has(_WORDLIKE_SURNAME, name) else words
+        plain = words[:-1] if has_wordlike_surname(name) else words
         return chance > 0.5 or not (any(map(is_ordinary, plain)) or is_wordy(name))
     # Two surnames with a hyphen name a method. And outside English, every unknown word looks like a name.
     if len(words) > 1 or is_ordinary(name) or _is_foreign(passage):

@@ -2,6 +2,8 @@
 
 from contextecho_redaction.rules import (
     assignments,
+    calls,
+    clouds,
     commands,
     contacts,
     homes,
@@ -11,12 +13,13 @@ from contextecho_redaction.rules import (
     opaque,
     payments,
     people,
+    sentences,
     tables,
     tokens,
     urls,
 )
 from contextecho_redaction.rules.base import Rule
 
-_SECRETS = (opaque, keys, tokens, assignments, layouts, commands)
-_PERSONAL = (contacts, payments, hosts, urls, homes, people, tables)
+_SECRETS = (opaque, keys, tokens, assignments, layouts, commands, calls, sentences)
+_PERSONAL = (contacts, payments, hosts, clouds, urls, homes, people, tables)
 RULES: tuple[Rule, ...] = tuple(rule for module in _SECRETS + _PERSONAL for rule in module.RULES)

@@ -134,6 +134,14 @@ RULES = (
         must_keep=("look at the dot com era",),
     ),
     Rule(
+        "guest-account",
+        Kind.EMAIL,
+        r"(?<![\w.+-])(?P<value>[\w.+-]{3,200}+)#EXT#",  # Microsoft Entra writes a guest's address so
+        trigger=r"#EXT#",
+        must_catch=("«ines_tavolino.io»#EXT#",),
+        must_keep=("names that end in #EXT#",),
+    ),
+    Rule(
         "international-phone",
         Kind.PHONE,
         r"(?<![\w+)\]])(?:\+|(?<![\d.:-] ?)00(?=\d{1,3} \d{2,5}[ -]\d{3}))[1-9]\d{0,2}(?:[ .-]?\(\d{1,4}\))?(?:[ .-]?\d){6,13}+(?!\w)",

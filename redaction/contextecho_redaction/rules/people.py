@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from contextecho_redaction.kinds import Kind
 from contextecho_redaction.lexicon import (
+    has_wordlike_surname,
     is_common,
     is_given_name,
     is_ordinary,
@@ -100,7 +101,8 @@ def _has_given_name(name: str) -> bool:
     first, *rest = name.split()
     if is_common(first) and any(map(is_common, rest)):
         return False  # "Mark Stale Issues"
-    foreign = not any(is_ordinary(word) for word in (first, *rest)) and not is_wordy(name)
+    plain = [first] if has_wordlike_surname(name) else [first, *rest]
+    foreign = not any(map(is_ordinary, plain)) and not is_wordy(name)
     return is_person(name) and (is_given_name(first) or foreign) and not any(map(is_technical, rest))
 
 

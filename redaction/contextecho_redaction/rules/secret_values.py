@@ -200,3 +200,11 @@ def is_odd(value: str, promise: Holds) -> bool:
     if not is_password_like(value) or not is_secret(value, promise, literal=not is_code(value)):
         return False
     return promise is Holds.PASSWORD or (looks_random(value, 12) and has(r"\d|[a-z][A-Z].*[a-z][A-Z]", value))
+
+
+def is_chosen_password(value: str) -> bool:
+    return is_secret(value, Holds.PASSWORD, literal=True)
+
+
+def is_odd_password(value: str) -> bool:
+    return is_password_like(value) and not is_stand_in(value) and not has(r"^[a-z_.]+\d?$|@\w+\.", value)

@@ -17,6 +17,7 @@ PREFIXES = r"""
     hv[sbr]\. dp\.(?:pt|st|sa|ct)\.(?:[a-z_-]{2,12}\.)? pscale_ figd_ ph[xs]_ lsv2_ pcsk_ tvly- rpa_ PMAK- NRAK-
     ATATT ATBB xkeysib- AGE-SECRET-KEY- fm[12][ar]?_ fo1_ nf[pcou]_ rnd_ pul- napi_ cfut_ 1//0
 """.split()
+_PREFIXED = rf"(?:{'|'.join(PREFIXES)})(?P<body>[A-Za-z0-9_-]{{8,}}+(?:\.[A-Za-z0-9_-]{{16,}}+)*+={{0,2}})"
 _OBJECT_IDS = (
     r"(?i)^(?:sha\d+|md5|h1|toolu|srvtoolu|msg|req|resp|call|chatcmpl|cs|pi|pk|price|run|thread|asst|file)[_-]"
 )
@@ -28,14 +29,15 @@ def is_dummy(token: str) -> bool:
 
 def _token(match: Match) -> Iterator[Span]:
     body = match["body"]
-    short = len(body) < 16
+    cut = has(r"^gh[pousr]_[A-Za-z0-9]+$", match[0]) and has(r"[a-z][A-Z\d]|[A-Z]{2}", body) and not is_wordy(body)
+    short = len(body) < 16 and not cut
     if short and not (has(r"\d", body) and has(r"[a-z][A-Z0-9]|[A-Z]\d", body) and "_" not in body):
         return
     # A description may stand between the prefix and the random part, as in `sk-ant-api03-…`.
     noisy = len(body) >= 16 and len(compiled(r"[a-z][A-Z0-9]|[0-9][A-Za-z]").findall(body)) >= len(body) / 8 + 1
     noisy = (noisy or (len(body) >= 16 and has(r"[a-z][A-Z]{2}|\d[a-zA-Z]", body))) and not is_wordy(body)
     if is_dummy(match[0]) or not (
-        noisy or looks_random(body, 8) or (looks_random(body[-12:], 12) and has(r"\d", body[-12:]))
+        cut or noisy or looks_random(body, 8) or (looks_random(body[-12:], 12) and has(r"\d", body[-12:]))
     ):
         return
     if has(r"^[a-z_.-]+$|^[A-Z_]+$", body) and (len(body) < 24 or has(r"[_.-]", body)):
@@ -51,6 +53,13 @@ def _token(match: Match) -> Iterator[Span]:
     )
     if wrapped and looks_random(rest := wrapped["value"], 8) and has(r"[a-z][A-Z0-9].*[a-z0-9][A-Z]", rest):
         yield span_of(wrapped, Kind.TOKEN)
+
+
+def _joined_token(match: Match) -> Iterator[Span]:
+    """Two strings that a program adds up, to shorten a line or to get past a scanner."""
+    whole = compiled(_PREFIXED).fullmatch(match["head"] + match["value"])
+    if whole and any(_token(whole)):
+        yield span_of(match, Kind.TOKEN)
 
 
 def _unknown_provider(match: Match) -> Iterator[Span]:
@@ -76,7 +85,7 @@ RULES = (
     Rule(
         "prefixed-token",
         Kind.TOKEN,
-        rf"(?:{'|'.join(PREFIXES)})(?P<body>[A-Za-z0-9_-]{{8,}}+(?:\.[A-Za-z0-9_-]{{16,}}+)*+={{0,2}})",
+        _PREFIXED,
         trigger=tuple(rf"{prefix}[A-Za-z0-9_-]{{8}}" for prefix in PREFIXES),
         refine=_token,
         must_catch=(
@@ -94,6 +103,16 @@ RULES = (
             "sk-ant-your-key-here",
             "sk-ecdsa-sha2-nistp256 sk_CMS_SignerInfo_compfunc",
         ),
+    ),
+    Rule(
+        "joined-token",
+        Kind.TOKEN,
+        rf"""["'](?P<head>[\w-]{{1,200}}+)["'] ?(?:[+.] ?)?(?:\r?\n{GUTTER}(?:\+ )?)?["'](?P<value>[\w-]{{16,400}}+)["']""",
+        trigger=r"""["'] ?(?:[+.] ?|\+?\r?\n[ \t0-9+]+)["'][\w-]{16}""",
+        lines=1,
+        refine=_joined_token,
+        must_catch=(f'"gh" + "«p_{noise(36)}»"', f'"«sk-{"proj"}-{noise(40)}»" +\n    "«{noise(24, HEX)}»"'),
+        must_keep=('"hf" + "_hub_download_with_retry_policy"',),
     ),
     Rule(
         "shaped-token",
