@@ -191,6 +191,7 @@ RULES = (
             "scipy.io and socket.io and threading.local and .env.local",
             "host.docker.internal, api.default.svc.cluster.local",
             "logger.info, config.dev, user.co, api.example.com, docs.python.org",
+            "frame-src *.vimeo.com *.doubleclick.net",
             "from fsspec.implementations.local import LocalFileSystem",
         ),
     ),
