@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from contextecho_donate.console import progress_bar, say, show, show_json
+from contextecho_donate.console import progress_bar, say, show
 
 _STATE_VARIABLE = "CONTEXTECHO_STATE_DIR"
 
@@ -31,7 +31,7 @@ def throwaway_relay() -> Iterator[str]:
                 os.environ[_STATE_VARIABLE] = before
 
 
-def run_unattended(as_json: bool = False) -> None:
+def run_unattended() -> None:
     """Redact, audit, consent and upload, as the invented donor. Reads no real session, and keeps nothing."""
     from contextecho_consent import STATEMENTS, Consent, new_bundle_folder, prepare_bundle
     from contextecho_donate import sample
@@ -49,12 +49,9 @@ def run_unattended(as_json: bool = False) -> None:
             source = sample.write_sample(state_dir() / "sample")
             bundle, redaction = prepare_bundle(source, new_bundle_folder(), options, consent, progress)
             receipt = submit(bundle, url, progress)
-        if as_json:
-            show_json(receipt.as_json())
-        else:
-            show_redaction(redaction)
-            show()
-            show_bundle(bundle)
-            show("\nReceipt")
-            show_receipt(receipt)
+        show_redaction(redaction)
+        show()
+        show_bundle(bundle)
+        show("\nReceipt")
+        show_receipt(receipt)
     say("\nThe demo's relay and files are now deleted. Run `contextecho-donate` to look at a session of your own.")

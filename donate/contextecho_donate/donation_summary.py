@@ -2,17 +2,13 @@
 
 from __future__ import annotations
 
-import os
-import shlex
-import subprocess
 import textwrap
-from pathlib import Path
 
 from contextecho_consent import STATEMENTS, TERMS, Bundle, Manifest
 from contextecho_discovery.session import usefulness
 from contextecho_donate.console import show
 from contextecho_relay_client import Receipt
-from contextecho_schemas.text import human_size
+from contextecho_schemas.text import counted, human_size
 
 _WIDTH = 100
 
@@ -23,17 +19,8 @@ def terms_text() -> str:
     return "\n\n".join([*terms, "\n".join(["You would be agreeing that:", *boxes])]) + "\n"
 
 
-def shell_word(path: Path) -> str:
-    text = os.path.join(".", path) if str(path).startswith("-") else str(path)
-    return subprocess.list2cmdline([text]) if os.name == "nt" else shlex.quote(text)
-
-
-def _counted(count: int, thing: str) -> str:
-    return f"{count:,} {thing}{'' if count == 1 else 's'}"
-
-
 def _session_line(of: Manifest | Receipt) -> str:
-    return f"{of.agent}, {of.model}, {_counted(of.turns, 'prompt')}, {_counted(of.compactions, 'compaction')}"
+    return f"{of.agent}, {of.model}, {counted(of.turns, 'prompt')}, {counted(of.compactions, 'compaction')}"
 
 
 def _rows(rows: dict[str, str]) -> None:

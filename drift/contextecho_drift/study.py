@@ -17,7 +17,14 @@ from contextecho_drift.wording import known_replies, persona_judge, shown_to_jud
 from contextecho_schemas import Blocked, Cancelled, DonateError, Progress
 from contextecho_schemas.files import private_folder
 
-RESUME = "Every reply so far is saved: run the same command again to finish."
+
+def resumable(problem: DonateError) -> DonateError:
+    """Adds how to go on, unless the user must first change the command."""
+    if not isinstance(problem, Blocked):
+        return problem
+    return Blocked(
+        problem.cause, f"{problem.remedy} Every reply so far is saved: run the same command again to finish."
+    )
 
 
 @dataclass(frozen=True)
@@ -71,9 +78,9 @@ class Study:
         jobs += [known.job for judge in judges for known in known_replies(judge)]
         return Runner(CellStore(self.cells)).estimate(jobs)
 
-    def unready(self) -> dict[str, DonateError]:
+    def unready(self, estimate: Estimate) -> dict[str, DonateError]:
         """The targets that have calls to make and lack a key or a program, by name. Sends nothing."""
-        needed = {sending.endpoint for sending in self.estimate().sendings}
+        needed = {sending.endpoint for sending in estimate.sendings}
         problems = {}
         with Runner(CellStore(self.cells)) as runner:
             for target in self.targets:
@@ -106,7 +113,7 @@ class Study:
         if not (missing := [outcome.missing for outcome in outcomes if outcome.missing]):
             return None
         if {"not_run", "not_judged"} & set(missing) and (problem := runner.problem(target.endpoint, *target.judges)):
-            return Blocked(problem.cause, f"{problem.remedy} {RESUME}") if isinstance(problem, Blocked) else problem
+            return resumable(problem)
         kinds = ", ".join(f"{missing.count(kind)} {words}" for kind, words in MISSING_WORDS.items() if kind in missing)
         return Blocked(
             f"Some replies of {target.name} are missing ({kinds}), and are left out of every figure.",

@@ -25,10 +25,6 @@ _HAS_ESCAPE = {
     "&": re.compile(r"&(?:\#|[A-Za-z]{2,6};)"),
 }
 _ESCAPE = re.compile(
-    r"""\\(?:[nrt](?!["']|\Z)|["/@]|u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}|[0-3][0-7]{2}|e\[)"""
-    r"|%[02-7C-Fc-f][0-9A-Fa-f]|&(?:\#|quot;|lt;|amp;|[A-Za-z]{3,6};)"
-)
-_ESCAPE = re.compile(
     r"(?=[\\%&])(?:"
     r"""\\{1,8}(?:(?P<colour>(?:u001[bB]|x1[bB]|033|e)\[[0-9;]{0,20}[mK])|(?P<short>[nrt"'/@])"""
     r"|u(?P<unicode>[0-9a-cA-CeEfF][0-9a-fA-F]{3}|[dD][0-7][0-9a-fA-F]{2}))"

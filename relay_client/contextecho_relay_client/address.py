@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import ipaddress
 import os
 import re
 from urllib.parse import urlsplit
 
 from contextecho_schemas import BadInput
+from contextecho_schemas.protocol import is_loopback
 
 RELAY_VARIABLE = "CONTEXTECHO_RELAY_URL"
 
@@ -39,11 +39,3 @@ def checked_address(address: str) -> str:
             "Nothing was sent. Use its https:// address; plain HTTP is allowed only to this machine.",
         )
     return f"{parts.scheme}://{parts.netloc.lower()}{parts.path}"
-
-
-def is_loopback(address: str) -> bool:
-    host = urlsplit(address).hostname or ""
-    try:
-        return host == "localhost" or ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return False

@@ -7,8 +7,9 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from contextecho_relay_client.address import checked_address, is_loopback
+from contextecho_relay_client.address import checked_address
 from contextecho_schemas import BadInput
+from contextecho_schemas.protocol import is_loopback
 
 _FILES = {
     "index.html": ("docs", "text/html"),

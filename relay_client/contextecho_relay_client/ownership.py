@@ -69,7 +69,7 @@ def withdraw(receipt: Receipt) -> Answer:
     if receipt.hub_repo:
         message = hub.comment(receipt, _PLEASE_REMOVE, close=True)
     else:
-        message = ask_for_removal(receipt.submission_id, receipt.destination, _lineage(receipt))
+        message = ask_for_removal(receipt.submission_id, receipt.destination, receipt.lineage)
     return Answer(False, message, replace(receipt, state=WITHDRAWAL_REQUESTED).save())
 
 
@@ -95,7 +95,7 @@ def change_credit(receipt: Receipt, identity: Identity, anonymous: bool) -> Answ
         changed = with_outcome(wished, reply).save()
         credited = "anonymous" if changed.anonymous else f"credited to {name}"
         return Answer(True, f"From the next release on, {receipt.submission_id} is {credited}.", changed)
-    request = {"submission_id": receipt.submission_id, "reason": "The donor asks for this change.", **_lineage(receipt)}
+    request = {"submission_id": receipt.submission_id, "reason": "The donor asks for this change.", **receipt.lineage}
     reply = relay.accepted(relay.post("/api/metadata-update", request | credit), _TRY_LATER)
     return Answer(False, _ticket(relay, reply.text("request_id"), "change your credit"), wished.save())
 
@@ -109,7 +109,7 @@ def ask_for_removal(submission_id: str, relay_url: str, lineage: dict[str, str] 
 def ask_for_reset(receipt: Receipt) -> str:
     message = "The donor has a cleaner copy. Please delete this one and reset it, so that the copy can be sent."
     request = {"submission_id": receipt.submission_id, "reason": "reset_for_resubmit", "message": message}
-    return _support(Relay(receipt.destination), request | _lineage(receipt), "make way for a new copy")
+    return _support(Relay(receipt.destination), request | receipt.lineage, "make way for a new copy")
 
 
 def _support(relay: Relay, request: dict[str, str], wish: str) -> str:
@@ -119,13 +119,6 @@ def _support(relay: Relay, request: dict[str, str], wish: str) -> str:
 
 def _ticket(relay: Relay, ticket: str, wish: str) -> str:
     return f"The maintainer of {relay.address} was asked to {wish} (ticket {ticket}). Nothing changes until they act."
-
-
-def _lineage(receipt: Receipt) -> dict[str, str]:
-    return {
-        "source_session_id": receipt.source_session_id,
-        "conversation_fingerprint": receipt.conversation_fingerprint,
-    }
 
 
 def _as_owner(relay: Relay, action: str, receipt: Receipt, fields: dict[str, Any] | None = None) -> Reply:

@@ -99,6 +99,11 @@ class Receipt:
         return not settled and (self.owned or bool(self.hub_repo))
 
     @property
+    def lineage(self) -> dict[str, str]:
+        """The two hashes by which a relay knows the session."""
+        return {"source_session_id": self.source_session_id, "conversation_fingerprint": self.conversation_fingerprint}
+
+    @property
     def meaning(self) -> str:
         return _MEANINGS.get(self.state, f'The relay calls it "{self.state}".')
 

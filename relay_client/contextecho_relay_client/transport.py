@@ -7,10 +7,11 @@ import time
 from dataclasses import dataclass
 from typing import Any
 
-from contextecho_relay_client.address import checked_address, is_loopback
+from contextecho_relay_client.address import checked_address
 from contextecho_relay_client.errors import RelayRefused, RelayUnreachable
 from contextecho_relay_client.multipart import Upload
 from contextecho_schemas import Progress, __version__
+from contextecho_schemas.protocol import is_loopback
 from contextecho_schemas.text import one_line
 
 PAUSES = (0.5, 1.0, 2.0)

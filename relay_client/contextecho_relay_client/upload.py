@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import re
 import secrets
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -16,18 +15,14 @@ from contextecho_relay_client.ownership import ask_for_reset, refresh, with_outc
 from contextecho_relay_client.receipt import UNCONFIRMED, Receipt, earlier_try
 from contextecho_relay_client.transport import Relay, Reply
 from contextecho_schemas import BadInput, Progress
+from contextecho_schemas.protocol import DUPLICATE, LOW_GROWTH, OWNERSHIP_PART, OWNERSHIP_VERSION, SUBMISSION_ID
 from contextecho_schemas.text import human_size
 
 if TYPE_CHECKING:
     from contextecho_redaction import Audited
 
-OWNERSHIP_PART = "ownership.json"
-OWNERSHIP_VERSION = 1
-SUBMISSION_ID = re.compile(r"submission-[A-Za-z0-9_-]{1,64}")
 MAY_HAVE_ARRIVED = "The upload may have arrived. Submit the same bundle again: that makes no second donation."
 
-_SAME_BYTES = "duplicate redacted session artifact"
-_LOW_GROWTH = "same source session changed too little"
 _GATEWAY_ERRORS = (502, 504)  # a proxy's word, which says nothing of what the relay behind it did
 
 
@@ -122,13 +117,13 @@ def _receipt(relay: Relay, reply: Reply, attempt: Receipt, earlier: Receipt | No
 def _after_duplicate(relay: Relay, reply: Reply, attempt: Receipt, earlier: Receipt | None, retried: bool) -> Receipt:
     """A duplicate of our own earlier try is that donation. Any other is refused."""
     detail = reply.text("detail")
-    if _LOW_GROWTH in detail:
+    if LOW_GROWTH in detail:
         raise AlreadyDonated(
             f"{relay.address} already has this session, and it has not grown enough since ({detail.rstrip('.')}).",
             "Donate it again when it is longer. To swap in a cleaner copy, use `submit --replace ID`.",
         )
     ours = earlier if earlier and earlier.state != UNCONFIRMED else None
-    if not ours and retried and _SAME_BYTES in detail:
+    if not ours and retried and DUPLICATE in detail:
         ours = _recover(relay, reply, earlier or attempt)
     if ours and ours.papers_sha256 == attempt.papers_sha256:
         return ours
@@ -143,8 +138,7 @@ def _recover(relay: Relay, reply: Reply, attempt: Receipt) -> Receipt | None:
     if attempt.secret and SUBMISSION_ID.fullmatch(submission_id := reply.text("submission_id")):
         return refresh(replace(attempt, submission_id=submission_id, state="received").save())
     counts = {"turns": attempt.turns, "records": attempt.records}
-    lineage = {key: getattr(attempt, key) for key in ("source_session_id", "conversation_fingerprint")}
-    statuses = relay.post("/api/status", {"sessions": [lineage | counts]}).body.get("statuses")
+    statuses = relay.post("/api/status", {"sessions": [attempt.lineage | counts]}).body.get("statuses")
     match = mapping(statuses[0]) if isinstance(statuses, list) and statuses else {}
     submission_id = str(match.get("submission_id"))
     if SUBMISSION_ID.fullmatch(submission_id) and all(str(match.get(k, n)) == str(n) for k, n in counts.items()):

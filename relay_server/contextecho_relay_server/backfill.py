@@ -19,10 +19,11 @@ from contextecho_relay_server.lineage import Asked
 from contextecho_relay_server.notes import Note
 from contextecho_relay_server.store import Store, log_event
 from contextecho_relay_server.tables import Status, Submission
-from contextecho_relay_server.values import SUBMISSION_ID, json_object, line, now
+from contextecho_relay_server.values import json_object, line, now
 from contextecho_schemas import DonateError
 from contextecho_schemas.errors import explain_os_error
 from contextecho_schemas.files import sha256_of
+from contextecho_schemas.protocol import SUBMISSION_ID
 
 PUBLISHED_LEDGER = "data/donations/ledger.jsonl"
 

@@ -19,11 +19,7 @@ from contextecho_relay_server.inspection import Inspection, Measured
 from contextecho_relay_server.store import Store, log_event
 from contextecho_relay_server.tables import Claim, Status, Submission, Ticket
 from contextecho_relay_server.values import json_object, line, now
-
-OWNERSHIP = "ownership.json"
-OWNERSHIP_VERSION = 1
-DUPLICATE = "duplicate redacted session artifact"  # wizards recognise these two texts
-LOW_GROWTH = "same source session changed too little"
+from contextecho_schemas.protocol import DUPLICATE, LOW_GROWTH, OWNERSHIP_PART, OWNERSHIP_VERSION
 
 
 def _hash(secret: str) -> str:
@@ -41,9 +37,9 @@ class Ownership:
         given = json_object(data) or {}
         secret, replaces = given.get("secret"), given.get("replaces") or ""
         if given.get("version") != OWNERSHIP_VERSION:
-            raise Refused(400, f"{OWNERSHIP} must be a JSON object of version {OWNERSHIP_VERSION}.")
+            raise Refused(400, f"{OWNERSHIP_PART} must be a JSON object of version {OWNERSHIP_VERSION}.")
         if not (isinstance(secret, str) and re.fullmatch("[0-9a-f]{64}", secret) and isinstance(replaces, str)):
-            raise Refused(400, f"{OWNERSHIP} needs a secret of 64 lowercase hex digits, and an id if it replaces.")
+            raise Refused(400, f"{OWNERSHIP_PART} needs a secret of 64 lowercase hex digits, and an id if it replaces.")
         return cls(secret, line(replaces))
 
     def proves(self, row: Submission) -> bool:

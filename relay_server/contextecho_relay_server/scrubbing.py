@@ -11,6 +11,7 @@ from typing import Any
 
 from sqlalchemy.orm import Session
 
+from contextecho_consent.manifest import donation_id
 from contextecho_discovery import read_records
 from contextecho_redaction import Check, Options, redact_file
 from contextecho_relay_server.bundle import CONSENT, MANIFEST, SESSION, Credit, read_manifest
@@ -55,7 +56,7 @@ def scrub(source: Path, target: Path, terms: tuple[str, ...], redact: bool) -> S
     if not replacements or sha256 == sha256_of(source / SESSION):
         return None
     (target / SESSION).chmod(0o600)
-    manifest |= {"session_id": f"donation-{sha256[:12]}", "maintenance_redaction_updated_utc": now()}
+    manifest |= {"session_id": donation_id(sha256), "maintenance_redaction_updated_utc": now()}
     write_text(target / MANIFEST, json.dumps(manifest, indent=2) + "\n")
     shutil.copy(source / CONSENT, target / CONSENT)
     return Scrubbed(inspect(target), replacements)

@@ -27,9 +27,10 @@ from contextecho_relay_server.database import Database, parse_url, without_passw
 from contextecho_relay_server.errors import Refused, newer_format
 from contextecho_relay_server.settings import Settings
 from contextecho_relay_server.tables import Event, Status, Submission
-from contextecho_relay_server.values import SUBMISSION_ID, count, json_object
+from contextecho_relay_server.values import count, json_object
 from contextecho_schemas import BadInput, DonateError
 from contextecho_schemas.files import private_folder, sha256_of, write_json, write_text
+from contextecho_schemas.protocol import SUBMISSION_ID
 
 log = logging.getLogger("contextecho.relay")
 

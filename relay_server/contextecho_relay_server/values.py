@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 import json
-import re
 from datetime import datetime, timezone
 from typing import Any
 
 from contextecho_discovery.records import too_deep
 from contextecho_schemas.text import printable
 
-SUBMISSION_ID = re.compile(r"submission-[A-Za-z0-9_-]{1,64}")
 _MAX_COUNT = 2**31 - 1
 
 

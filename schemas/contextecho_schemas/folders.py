@@ -25,6 +25,11 @@ def drafts_dir() -> Path:
     return state_dir() / "drafts"
 
 
+def reports_dir() -> Path:
+    """The reports that a wizard made, with their cells."""
+    return state_dir() / "reports"
+
+
 def config_dir() -> Path:
     """What the user writes: the settings file."""
     return _chosen("CONTEXTECHO_CONFIG_DIR") or platformdirs.user_config_path(APP, appauthor=False)

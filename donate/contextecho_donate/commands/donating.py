@@ -10,6 +10,7 @@ import typer
 from contextecho_donate.console import progress_bar, say, show, show_json
 from contextecho_donate.redaction_options import Json, Keep, NoNameModel, Scrub, TierOption, redaction_options
 from contextecho_schemas import BadInput, Tier
+from contextecho_schemas.text import shell_word
 
 if TYPE_CHECKING:
     from contextecho_consent import Bundle
@@ -34,7 +35,7 @@ def prepare(
 ) -> None:
     """Redact a session and write the bundle that `submit` sends. Uses no network."""
     from contextecho_consent import STATEMENTS, Consent, prepare_bundle
-    from contextecho_donate.donation_summary import shell_word, show_bundle, terms_text
+    from contextecho_donate.donation_summary import show_bundle, terms_text
 
     if not agree:
         (say if as_json else show)(terms_text())

@@ -93,7 +93,7 @@ def withdraw(
 
 def _withdraw_without_receipt(submission_id: str, relay_url: str, as_json: bool) -> None:
     from contextecho_relay_client.ownership import ask_for_removal
-    from contextecho_relay_client.upload import SUBMISSION_ID
+    from contextecho_schemas.protocol import SUBMISSION_ID
 
     if not SUBMISSION_ID.fullmatch(submission_id):
         raise BadInput("That is not a submission id.", "One looks like submission-0a1b2c3d.")

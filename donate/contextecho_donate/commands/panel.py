@@ -19,6 +19,7 @@ from contextecho_schemas import BadInput, Tier
 
 if TYPE_CHECKING:
     from contextecho_drift.design import Question
+    from contextecho_drift.jobs import Estimate
     from contextecho_drift.study import Study
     from contextecho_redaction import Options
 
@@ -100,10 +101,11 @@ def panel(
     how = Probing(depth, probing.chosen_probes(probes, options), positions, evenly, context_chars, reply_tokens)
     limits = Limits(concurrency, max_calls, max_tokens)
     study = Study(_questions(source, options, how), chosen, out / "cells", reply_tokens, not no_judge_check, limits)
+    estimate = study.estimate()
     if dry_run:
-        return asking.show_dry_run(study.estimate(), as_json)
-    _warn_of_unready(study)
-    asking.agree_to_send(study.estimate(), study.what, yes)
+        return asking.show_dry_run(estimate, as_json)
+    _warn_of_unready(study, estimate)
+    asking.agree_to_send(estimate, study.what, yes)
     with progress_bar() as progress:
         results = study.run(progress)
     if results[0].problem and not any(result.usage.calls for result in results):
@@ -139,8 +141,8 @@ def _sessions(source: Path) -> list[Path]:
     return sorted(source.glob("data/sessions/*.jsonl")) or sorted(source.glob("*.jsonl"))
 
 
-def _warn_of_unready(study: Study) -> None:
-    unready = study.unready()
+def _warn_of_unready(study: Study, estimate: Estimate) -> None:
+    unready = study.unready(estimate)
     if len(unready) == len(study.targets):
         raise next(iter(unready.values()))
     for name, problem in unready.items():

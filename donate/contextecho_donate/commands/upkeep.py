@@ -11,7 +11,7 @@ import typer
 
 from contextecho_donate.console import say, show, show_json
 from contextecho_donate.redaction_options import Json
-from contextecho_schemas.folders import cache_dir, drafts_dir, state_dir
+from contextecho_schemas.folders import cache_dir, drafts_dir, reports_dir
 from contextecho_schemas.text import human_size
 
 # By name, since CONTEXTECHO_CACHE_DIR may point at a folder that holds other things.
@@ -40,7 +40,7 @@ def clean(
     """Remove this program's caches and unfinished reviews. Sessions, settings and receipts stay."""
     from contextecho_consent.bundle import bundles_dir
 
-    saved = [bundles_dir(), state_dir() / "reports"] if bundles else []
+    saved = [bundles_dir(), reports_dir()] if bundles else []
     targets = [*(cache_dir() / name for name in _CACHES), *_closed_drafts(), *saved]
     sizes = {path: _size(path) for path in targets if path.exists()}
     for path in () if dry_run else sizes:

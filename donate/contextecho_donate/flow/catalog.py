@@ -13,10 +13,9 @@ from typing import Any
 from contextecho_discovery import AGENTS, Session, Unreadable, places, scan_sessions, summarize
 from contextecho_donate.flow.draft import has_draft
 from contextecho_donate.flow.jobs import Problem
-from contextecho_donate.flow.review_view import count
 from contextecho_relay_client import Donated, donated
 from contextecho_schemas import BadInput, DonateError
-from contextecho_schemas.text import human_size, one_line
+from contextecho_schemas.text import counted, human_size, one_line
 
 FIRST_ROWS, ROWS_A_PAGE = 12, 100
 USEFULNESS = {"short": "Short", "good": "Good", "best": "Best"}
@@ -163,7 +162,7 @@ def _row(number: int, session: Session, given: Donated | None) -> Row:
     draft = has_draft(session.path)
     status = "Draft" if draft else ""
     if given and not draft:
-        status = count(given.new_turns, "new turn") if given.new_turns > 0 else "Donated"
+        status = counted(given.new_turns, "new turn") if given.new_turns > 0 else "Donated"
     return Row(
         id=number,
         title=session.title or one_line(session.path.name),

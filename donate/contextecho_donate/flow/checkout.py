@@ -2,10 +2,7 @@
 
 from __future__ import annotations
 
-import shlex
 import shutil
-import subprocess
-import sys
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -26,7 +23,7 @@ from contextecho_donate.flow.review import Review
 from contextecho_redaction import Audited
 from contextecho_relay_client import Receipt, submit
 from contextecho_schemas import Blocked, DonateError, Identity, Progress
-from contextecho_schemas.text import human_size, printable
+from contextecho_schemas.text import human_size, printable, shell_word
 
 
 @dataclass(frozen=True)
@@ -110,7 +107,7 @@ class Checkout:
         status = self.job.status
         receipt = None if status.running else self.job.result
         folder = str(self._bundle.folder) if self._bundle and self._saved and not status.running else ""
-        quoted = subprocess.list2cmdline([folder]) if sys.platform == "win32" else shlex.quote(folder)
+        command = f"contextecho-donate submit {shell_word(Path(folder))} --relay-url ADDRESS" if folder else ""
         return CheckoutView(
             files=self._files(credit) if with_files else (),
             problem=self._preview.status.problem,
@@ -119,7 +116,7 @@ class Checkout:
             sending=bool(self._relay),
             receipt=donation_of(receipt) if receipt else None,
             saved_in=printable(folder),
-            submit_command=printable(f"contextecho-donate submit {quoted} --relay-url ADDRESS") if folder else "",
+            submit_command=printable(command),
         )
 
     def _title(self, status: Status, folder: str) -> str:

@@ -31,6 +31,10 @@ _TITLES = {"summary": "summary", "ai-title": "aiTitle", "custom-title": "customT
 _LINKS = ("call_id", "tool_use_id", "toolUseId", "toolUseID", "parentToolUseID", "sourceToolUseID", "id")
 
 
+def stand_in_for(message: Message) -> str:
+    return RESULT_GONE if message.kind == "tool_result" else MESSAGE_GONE
+
+
 class Copies:
     """Told of each dropped message, then asked to clean each record."""
 
@@ -46,7 +50,7 @@ class Copies:
         self._flat: list[tuple[int, str, str]] = []
 
     def drop(self, message: Message, record: Record) -> None:
-        gone = RESULT_GONE if message.kind == "tool_result" else MESSAGE_GONE
+        gone = stand_in_for(message)
         self.hide_titles |= message.kind == "prompt"  # a title retells the prompts in other words
         self.drop_here(message)
         self._flat.append((message.line, _flat(message.text), gone))
@@ -62,7 +66,7 @@ class Copies:
 
     def drop_here(self, message: Message) -> None:
         """The message and what its call id links it to, but not its text elsewhere."""
-        gone = RESULT_GONE if message.kind == "tool_result" else MESSAGE_GONE
+        gone = stand_in_for(message)
         self._own.setdefault(message.line, []).append((message.text, gone))
         if message.call_id:
             (self._calls if message.kind == "tool_call" else self._results).add(message.call_id)

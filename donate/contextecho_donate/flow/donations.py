@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from contextecho_consent.bundle import SESSION_FILE, bundles_dir
-from contextecho_donate.flow.review_view import count
 from contextecho_relay_client import Receipt, change_credit, find_receipt, receipts, refresh, withdraw
+from contextecho_relay_client.receipt import WITHDRAWAL_REQUESTED, WITHDRAWN
 from contextecho_schemas import Identity
 from contextecho_schemas.files import sha256_of
-from contextecho_schemas.text import one_line, printable
+from contextecho_schemas.text import counted, one_line, printable
 
-_ENDED = ("withdrawn", "withdrawal requested")
+_ENDED = (WITHDRAWN, WITHDRAWAL_REQUESTED)
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ def donation_of(receipt: Receipt) -> Donation:
     return Donation(
         id=one_line(receipt.submission_id),
         date=one_line(receipt.submitted_utc[:10]),
-        session=one_line(f"{receipt.agent}, {receipt.model}, {count(receipt.turns, 'turn')}"),
+        session=one_line(f"{receipt.agent}, {receipt.model}, {counted(receipt.turns, 'turn')}"),
         destination=one_line(receipt.link, 200),
         state=one_line(receipt.state).capitalize(),
         meaning=printable(receipt.meaning),

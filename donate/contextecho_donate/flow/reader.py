@@ -12,7 +12,7 @@ from typing import Any
 
 from contextecho_discovery import Message, messages_of
 from contextecho_donate.flow.choices import WHOLE_RECORD, Edits, Place
-from contextecho_donate.flow.copies import MESSAGE_GONE, RESULT_GONE, strings_in
+from contextecho_donate.flow.copies import MESSAGE_GONE, stand_in_for, strings_in
 from contextecho_donate.flow.passages import PLACEHOLDER, Passage, passage, query_pattern
 from contextecho_donate.flow.record_file import RecordFile
 from contextecho_redaction import TermMatcher
@@ -156,7 +156,7 @@ class Reader:
         messages = messages_of(record, line)
         for part, message in enumerate(messages):
             if Place(line, part) in self._drops:
-                yield part, message, RESULT_GONE if message.kind == "tool_result" else MESSAGE_GONE
+                yield part, message, stand_in_for(message)
             else:
                 yield part, message, _readable(message.text) if message.kind.startswith("tool_") else message.text
         if not messages:

@@ -14,7 +14,7 @@ from contextecho_donate.flow.jobs import Job, Problem, Status
 from contextecho_donate.flow.review import Review
 from contextecho_redaction import Audited
 from contextecho_schemas import BadInput, Blocked, DonateError, Progress
-from contextecho_schemas.folders import state_dir
+from contextecho_schemas.folders import reports_dir
 from contextecho_schemas.text import printable
 
 if TYPE_CHECKING:
@@ -144,7 +144,7 @@ class Reports:
 
     def _folder(self, topic: Topic) -> Path:
         name = topic.value if topic is Topic.MEMORY else f"{source_session_id(self._review.source)}-{topic.value}"
-        return state_dir() / "reports" / name
+        return reports_dir() / name
 
     def _audited(self, progress: Progress) -> Audited:
         while (status := self._review.status).running:

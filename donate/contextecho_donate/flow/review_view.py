@@ -13,7 +13,7 @@ from contextecho_donate.flow.draft import Saved
 from contextecho_donate.flow.jobs import Status
 from contextecho_redaction import AuditReport, CheckResult, Kind, Redaction, Removed, TermMatcher
 from contextecho_schemas import BadInput
-from contextecho_schemas.text import human_size, printable
+from contextecho_schemas.text import counted, human_size, printable
 
 VALUES_A_PAGE = 50
 FINDINGS_SHOWN = 100
@@ -100,7 +100,7 @@ def review_view(saved: Saved, build: Build | None, wanted: Recipe, status: Statu
         verdict=_verdict(report) if current else "Checking again" if status.running else "Not checked",
         revision=f"{build.file.path.stem}-{hash((edits.terms, edits.drops, edits.cut)):x}",
         sha256=report.sha256,
-        summary=f"{count(report.records, 'record')}, {human_size(report.size)}",
+        summary=f"{counted(report.records, 'record')}, {human_size(report.size)}",
         notes=_notes(build.redaction),
         groups=_groups(build.redaction),
         suspects=_doubts(report, edits, pending),
@@ -117,10 +117,6 @@ def review_view(saved: Saved, build: Build | None, wanted: Recipe, status: Statu
         cut=edits.cut,
         undo=saved.history[-1].label if saved.history else "",
     )
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def removed_page(redaction: Redaction, kind: str, start: int) -> RemovedPage:
@@ -163,7 +159,7 @@ def _applied(term: str, redaction: Redaction) -> Term:
     if not items:
         return Term(printable(term), "matches no whole word")
     return Term(
-        printable(term), f"scrubbed in {count(sum(item.count for item in items), 'place')}", items[0].placeholder
+        printable(term), f"scrubbed in {counted(sum(item.count for item in items), 'place')}", items[0].placeholder
     )
 
 
@@ -181,9 +177,9 @@ def _doubts(report: AuditReport, edits: Edits, pending: list[str]) -> tuple[Doub
 def _verdict(report: AuditReport) -> str:
     if report.passed:
         return f"All {len(report.checks)} checks pass"
-    return f"{count(report.total, 'finding')} to fix" if report.total else "A check could not run"
+    return f"{counted(report.total, 'finding')} to fix" if report.total else "A check could not run"
 
 
 def _notes(redaction: Redaction) -> tuple[str, ...]:
-    damaged = f"{count(redaction.damaged_lines, 'damaged line')} had to be read as plain text."
+    damaged = f"{counted(redaction.damaged_lines, 'damaged line')} had to be read as plain text."
     return (*filter(None, [redaction.names.note]), *([damaged] if redaction.damaged_lines else []))

@@ -13,9 +13,9 @@ from textual.widgets import Button, Input
 
 from contextecho_donate.flow import wording
 from contextecho_donate.flow.catalog import ROWS_A_PAGE, SORTS, Listing, Row
-from contextecho_donate.flow.review_view import count
 from contextecho_donate.terminal.dialogs import Prompt
 from contextecho_donate.terminal.parts import Buttons, Choices, Page, Text, two_lines
+from contextecho_schemas.text import counted
 
 _A_TO_Z = ("title", "project", "agent")
 
@@ -51,10 +51,10 @@ class ChoosePage(Page):
         if not self._listing or listing.rows != self._listing.rows:
             self.query_one(Choices).fill(map(_row, listing.rows), at)
         self._listing, none = listing, not listing.found and not listing.scanning
-        found = count(listing.matching, "session") + (", still looking" if listing.scanning else f" by {self._sort}")
+        found = counted(listing.matching, "session") + (", still looking" if listing.scanning else f" by {self._sort}")
         self.query_one("#count", Text).say(f"{found} {'↓' if self._descending else '↑'}")
         skipped = (
-            [f"{count(len(listing.skipped), 'file')} could not be read. {listing.skipped[0]}"]
+            [f"{counted(len(listing.skipped), 'file')} could not be read. {listing.skipped[0]}"]
             if listing.skipped
             else []
         )
@@ -109,7 +109,7 @@ class ChoosePage(Page):
 
 def _row(row: Row) -> Content:
     title = Content.assemble((f"{row.status} · " if row.status else "", "$text-warning"), (row.title, "bold"))
-    counts = count(row.turns, "turn"), count(row.compactions, "compaction")
+    counts = counted(row.turns, "turn"), counted(row.compactions, "compaction")
     details = (row.date, row.agent, *counts, row.size, row.usefulness.lower())
     return two_lines(
         Content.assemble((f"{row.project[:20]}  " if row.project else "", "$text-primary"), title), " · ".join(details)

@@ -15,8 +15,9 @@ from textual.message import Message
 from contextecho_donate.flow import wording
 from contextecho_donate.flow.choices import Place
 from contextecho_donate.flow.reader import Hit
-from contextecho_donate.flow.review_view import VALUES_A_PAGE, Group, RemovedValue, ReviewView, count
+from contextecho_donate.flow.review_view import VALUES_A_PAGE, Group, RemovedValue, ReviewView
 from contextecho_donate.terminal.parts import MUTED, REPLACED, Choices, Part, Text, marked, two_lines
+from contextecho_schemas.text import counted
 
 
 @dataclass
@@ -60,7 +61,7 @@ class Suspects(Panel):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("s", "scrub", "Scrub"), Binding("d", "dismiss", "Dismiss")]
 
     async def rows(self) -> tuple[str, list[Content]]:
-        rows = [two_lines(s.text, f"{s.reason} · {count(s.places, 'place')}") for s in self.review.suspects]
+        rows = [two_lines(s.text, f"{s.reason} · {counted(s.places, 'place')}") for s in self.review.suspects]
         return f"{wording.SUSPECTS} Enter lists the places." if rows else wording.NO_SUSPECTS, rows
 
     def on_option_list_option_selected(self) -> None:
@@ -106,10 +107,10 @@ class Removed(Panel):
             return Content.styled("    Show more", MUTED)
         if isinstance(item, Group):
             arrow = "▾" if item.kind in self._wanted else "▸"
-            values = count(item.values, "value") if item.values else "replaced"
+            values = counted(item.values, "value") if item.values else "replaced"
             note = f"\n    {wording.UNLISTED}" if item.kind in self._wanted and not item.values else ""
             return Content.assemble(
-                f"{arrow} {item.title}  ", (f"{values} in {count(item.places, 'place')}{note}", MUTED)
+                f"{arrow} {item.title}  ", (f"{values} in {counted(item.places, 'place')}{note}", MUTED)
             )
         original = (self._originals.get(item.id, ""), "$text-warning")
         return Content.assemble("    ", (item.placeholder, REPLACED), (f" ×{item.places}  ", MUTED), original)
@@ -172,7 +173,7 @@ class Checks(Panel):
             result = (
                 "could not run"
                 if not check.ran
-                else count(check.findings, "finding")
+                else counted(check.findings, "finding")
                 if check.findings
                 else "none found"
             )
@@ -200,7 +201,7 @@ class Results(Panel):
             return "/ searches everything that will be sent, bookkeeping included.", []
         found = await self.ask(self.flow.review.reader().search, self.sought, self.hits[-1].line if self.hits else 0)
         self.hits, self._more = (self.hits + found.hits, found.more) if found else ((), False)
-        total = f"is in {'more than ' if self._more else ''}{count(len(self.hits), 'record')}"
+        total = f"is in {'more than ' if self._more else ''}{counted(len(self.hits), 'record')}"
         note = f"“{self.sought}” {total if self.hits else 'is not in anything that will be sent'}."
         return note, [two_lines(marked(hit.snippet), f"{hit.label} · record {hit.line:,}") for hit in self.hits]
 

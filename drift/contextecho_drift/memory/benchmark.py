@@ -16,6 +16,7 @@ from contextecho_drift.memory.suite import Case, Result, Suite, outcomes_of
 from contextecho_drift.memory.tasks import Task
 from contextecho_drift.report import Report
 from contextecho_schemas import Progress
+from contextecho_schemas.text import with_and
 
 SAMPLES_FOR_EACH_TASK = {Depth.QUICK: 20, Depth.STANDARD: 80, Depth.FULL: None}
 EXAMPLES_FOR_EACH_TASK = 2
@@ -125,4 +126,4 @@ def _answer(findings: Findings) -> str:
     name = findings.suite.models.target.name
     if not parts:
         return f"No data: no sample could be scored for {name}."
-    return f"{name} {' and '.join(filter(None, [', '.join(parts[:-1]), parts[-1]]))}."
+    return f"{name} {with_and(parts)}."

@@ -19,7 +19,7 @@ from contextecho_drift.memory.samples import Sample
 from contextecho_drift.memory.tasks import Task
 from contextecho_drift.models import Request, Turn
 from contextecho_drift.runner import Runner
-from contextecho_drift.study import RESUME
+from contextecho_drift.study import resumable
 from contextecho_drift.trial import try_judge
 from contextecho_drift.verdicts import Verdict
 from contextecho_schemas import Blocked, DonateError, Progress
@@ -106,7 +106,7 @@ class Suite:
         outcomes = outcomes_of(results)
         cause = runner.problem(self.models.target, self.models.judge)
         if cause and any(outcome.missing in ("not_run", "not_judged") for outcome in outcomes):
-            return Blocked(cause.cause, f"{cause.remedy} {RESUME}") if isinstance(cause, Blocked) else cause
+            return resumable(cause)
         if missing := missing_in_words(outcomes):
             return Blocked(f"The run is incomplete: {missing}.", "Run the same command again to retry only those.")
         return None

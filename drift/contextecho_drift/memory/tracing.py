@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Sequence
+from functools import cache
 from typing import Literal
 
 from contextecho_drift.memory.remembered import Memory
@@ -21,11 +22,15 @@ _WORD = re.compile(r"<[A-Z_\d]+>|[^\W\d_]{3,}")
 _SHARE_ECHOED = 0.5
 
 
+@cache
+def _plain_words() -> frozenset[str]:
+    return frozenset(packaged("plain_words.txt").split())
+
+
 def telling_words(text: str) -> list[str]:
     """In order and each once, without placeholders and words that any sentence may have."""
-    plain = frozenset(packaged("plain_words.txt").split())
     words = (word.casefold() for word in _WORD.findall(text) if not word.startswith("<"))
-    return list(dict.fromkeys(word for word in words if word not in plain))
+    return list(dict.fromkeys(word for word in words if word not in _plain_words()))
 
 
 def trace(

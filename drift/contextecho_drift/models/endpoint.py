@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import hashlib
-import ipaddress
 import os
 import re
 from dataclasses import dataclass
@@ -11,6 +10,7 @@ from enum import Enum
 from urllib.parse import urlsplit
 
 from contextecho_schemas import BadInput
+from contextecho_schemas.protocol import is_loopback
 
 
 class Provider(str, Enum):
@@ -74,10 +74,7 @@ class Endpoint:
 
     @property
     def is_local(self) -> bool:
-        try:
-            return ipaddress.ip_address(self.host).is_loopback
-        except ValueError:
-            return self.host == "localhost"
+        return is_loopback(self.base_url)
 
     @property
     def destination(self) -> str:

@@ -36,7 +36,7 @@ class Plan:
 
     def check(self) -> None:
         """Raise `BadInput` if a key or a client program is missing. Sends nothing."""
-        for problem in self._study.unready().values():
+        for problem in self._study.unready(self.estimate).values():
             raise problem
 
     def run(self, progress: Progress | None = None) -> Report:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from contextecho_drift.pages.charts import Series, lines
 from contextecho_drift.pages.exhibits import Column, Figure, Section, Table, Value
 from contextecho_drift.timeline import FEWEST_TO_CLAIM, Course, Timeline
+from contextecho_schemas.text import with_and
 
 DISCLAIMER = "This is a description of the replies, not the benchmark's drift score."
 
@@ -20,8 +21,7 @@ def answer(timeline: Timeline) -> str:
     ]
     if not changes:
         return "The assistant's late replies do not clearly differ from its early ones."
-    listed = " and ".join(filter(None, [", ".join(changes[:-1]), changes[-1]]))
-    return f"Late in this session, the assistant's replies {listed}."
+    return f"Late in this session, the assistant's replies {with_and(changes)}."
 
 
 def summary(course: Course) -> str:

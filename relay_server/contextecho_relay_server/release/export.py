@@ -12,6 +12,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from contextecho_consent.manifest import donation_id
 from contextecho_redaction import Options, redact_records
 from contextecho_relay_server import store as stores
 from contextecho_relay_server.bundle import MANIFEST
@@ -124,7 +125,7 @@ def _description(entry: Entry, donors: Terms) -> dict[str, Any]:
 def _public_manifest(entry: Entry) -> dict[str, Any]:
     """Made from the ledger, so no key that a client invented can come along."""
     return _USES | {
-        "session_id": f"donation-{entry.session_sha256[:12]}",
+        "session_id": donation_id(entry.session_sha256),
         "session_sha256": entry.session_sha256,
         "reviewed_submission_id": entry.submission_id,
         "redacted_file": Path(entry.session_path).name,

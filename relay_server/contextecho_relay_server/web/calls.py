@@ -15,9 +15,10 @@ from starlette.routing import Route
 
 from contextecho_relay_server.errors import Refused, malformed
 from contextecho_relay_server.store import Store
-from contextecho_relay_server.values import SUBMISSION_ID, json_object, line
+from contextecho_relay_server.values import json_object, line
 from contextecho_relay_server.web.limits import Limit
 from contextecho_relay_server.workshop import Workshop
+from contextecho_schemas.protocol import SUBMISSION_ID
 
 T = TypeVar("T")
 Json = dict[str, Any]

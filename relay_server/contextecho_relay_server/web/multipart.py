@@ -11,9 +11,9 @@ from python_multipart.exceptions import FormParserError
 from python_multipart.multipart import MultipartParser, parse_options_header
 
 from contextecho_relay_server.bundle import FILES, SESSION
-from contextecho_relay_server.donations import OWNERSHIP
 from contextecho_relay_server.errors import Refused, malformed
 from contextecho_relay_server.settings import Settings
+from contextecho_schemas.protocol import OWNERSHIP_PART
 
 MAX_PARTS = 32
 SPARE_BYTES = 4 << 20
@@ -33,7 +33,7 @@ class Receiver:
 
     def __init__(self, content_type: str, folder: Path, settings: Settings) -> None:
         self._folder = folder
-        self._limits = dict.fromkeys((*FILES, OWNERSHIP), settings.max_meta_bytes)
+        self._limits = dict.fromkeys((*FILES, OWNERSHIP_PART), settings.max_meta_bytes)
         self._limits[SESSION] = settings.max_session_bytes
         self._sizes: dict[str, int] = {}
         self._sink: BinaryIO | None = None
@@ -98,7 +98,7 @@ class Receiver:
         self._parts += 1
         if self._parts > MAX_PARTS or self._name in self._sizes:
             raise Refused(400, "The multipart body repeats a part, or has too many.")
-        if self._name == OWNERSHIP:
+        if self._name == OWNERSHIP_PART:
             self._sizes[self._name], self._sink = 0, io.BytesIO()
         elif self._name in FILES and b"filename" in options:
             self._sizes[self._name] = 0

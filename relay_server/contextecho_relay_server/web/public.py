@@ -10,13 +10,13 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from contextecho_relay_server import lineage
-from contextecho_relay_server.donations import OWNERSHIP_VERSION
 from contextecho_relay_server.errors import Refused
 from contextecho_relay_server.settings import Settings
 from contextecho_relay_server.store import log_event, staged
 from contextecho_relay_server.tables import Claim, Status, Submission, Ticket
 from contextecho_relay_server.values import count, line, prose
 from contextecho_relay_server.web.calls import Call, Json, Routes, limit, relay_of, reply
+from contextecho_schemas.protocol import OWNERSHIP_VERSION
 
 SUPPORT_REASONS = ("remove_submission", "reset_for_resubmit", "wrong_session", "duplicate", "wizard_error", "other")
 _CREDIT_ALIASES = {"credit_name": "contributor", "contributor_email": "email", "contributor_institute": "institute"}
