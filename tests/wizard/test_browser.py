@@ -281,6 +281,17 @@ def test_my_donations_changes_credit_and_withdraws(visit, flow, source, relay):
     assert relay.submissions() == []
 
 
+def test_my_donations_can_be_pressed_before_the_first_state_arrives(visit, source):
+    page, held = visit(), []
+    expect(page.locator("#sessions .title")).to_be_visible()
+    page.route("**/api/state", lambda route: held.append(route), times=1)
+    with page.expect_request("**/api/state"):
+        page.reload()
+    press(page, "My donations")
+    held[0].continue_()
+    expect(page.locator("#donation-list")).to_contain_text("not donated")
+
+
 def test_a_model_is_probed_only_after_a_yes_and_the_report_opens(visit, home, model):
     install(home, talkative_records())
     page = visit()

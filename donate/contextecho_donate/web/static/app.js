@@ -68,7 +68,7 @@ function renderHeader() {
 
 function showAside(name) {
   aside = name;
-  render(state);
+  if (state) render(state); // else the first state will show it
 }
 
 async function openReport() {
@@ -89,6 +89,7 @@ addEventListener("unhandledrejection", (event) => {
 });
 
 addEventListener("click", ({ target }) => {
+  if (!state) return;
   const data = target.closest("button")?.dataset ?? {};
   if (data.go) act("go", { step: data.go });
   if (data.step && data.step !== state.step) act("go", { step: data.step });
