@@ -309,6 +309,13 @@ def test_the_sample_never_goes_to_a_real_relay(relay):
         assert flow.view().relay == relay.url and relay.submissions() == [] and donations.my_donations() == ()
 
 
+def test_the_offer_names_the_host_that_the_model_would_come_from(flow, monkeypatch):
+    monkeypatch.delenv("HF_ENDPOINT", raising=False)
+    assert "from huggingface.co," in flow.name_model.view().text
+    monkeypatch.setenv("HF_ENDPOINT", "https://models.example.org")
+    assert "from models.example.org," in flow.name_model.view().text
+
+
 def test_the_name_model_is_offered_once(flow, source):
     flow.open_path(str(source))
     assert flow.view().session.name_model.offer

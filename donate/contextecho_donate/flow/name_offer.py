@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from contextecho_donate.flow.jobs import Job, Status
+from contextecho_donate.name_model import download_name_model, hub_address
 from contextecho_redaction import NAME_MODEL_BYTES, name_model_ready
-from contextecho_schemas import Progress
 from contextecho_schemas.files import write_bytes
 from contextecho_schemas.folders import state_dir
 from contextecho_schemas.text import human_size
@@ -27,7 +27,7 @@ class NameOffer:
         self.job: Job[None] = Job()
 
     def download(self) -> None:
-        self.job.start("Downloading the name model", _download)
+        self.job.start("Downloading the name model", download_name_model)
 
     def decline(self) -> None:
         write_bytes(_declined(), b"")
@@ -37,8 +37,9 @@ class NameOffer:
         ready = not status.running and name_model_ready()
         offer = not ready and not _declined().exists()
         if offer:
+            host = hub_address().removeprefix("https://")
             text = (
-                f"A model can find people's names in prose. It is one download of {size} from huggingface.co, "
+                f"A model can find people's names in prose. It is one download of {size} from {host}, "
                 "and then runs on this machine. Nothing of yours is sent."
             )
         else:
@@ -48,9 +49,3 @@ class NameOffer:
 
 def _declined() -> Path:
     return state_dir() / "name-model-declined"
-
-
-def _download(progress: Progress) -> None:
-    from contextecho_donate.name_model import download_name_model
-
-    download_name_model(progress)
