@@ -1,10 +1,7 @@
 """Remove what is private from a transcript, and audit the result. No network, no screen. See docs/python-api.md."""
 
-from contextecho_redaction.account import Account
-from contextecho_redaction.audit import audit_file
+from contextecho_redaction.audit.checks import audit_file
 from contextecho_redaction.kinds import PLACEHOLDER_PATTERN, Check, Kind
-from contextecho_redaction.knowledge import Knowledge
-from contextecho_redaction.matcher import TermMatcher
 from contextecho_redaction.names.store import NAME_MODEL_BYTES, name_model_ready
 from contextecho_redaction.options import Options
 from contextecho_redaction.redact import redact_file, redact_records, redact_text
@@ -21,6 +18,9 @@ from contextecho_redaction.results import (
     Suspect,
 )
 from contextecho_redaction.rules.base import Rule
+from contextecho_redaction.values.account import Account
+from contextecho_redaction.values.knowledge import Knowledge
+from contextecho_redaction.values.matcher import TermMatcher
 
 __all__ = [
     "NAME_MODEL_BYTES",

@@ -8,13 +8,13 @@ from pathlib import Path
 
 from contextecho_discovery import dump_record, parse_line
 from contextecho_discovery.lines import Lines
-from contextecho_redaction.audit import Inspect, run_audit
-from contextecho_redaction.chunks import batched, chunks_of
-from contextecho_redaction.learn import Learn, conclude
+from contextecho_redaction.audit.checks import Inspect, run_audit
 from contextecho_redaction.options import Options
+from contextecho_redaction.pipeline.chunks import batched, chunks_of
+from contextecho_redaction.pipeline.learn import Learn, conclude
+from contextecho_redaction.pipeline.rewrite import Rewrite, Tally, tasks_of
+from contextecho_redaction.pipeline.workers import Pool, worker_count
 from contextecho_redaction.results import Redaction
-from contextecho_redaction.rewrite import Rewrite, Tally, tasks_of
-from contextecho_redaction.workers import Pool, worker_count
 from contextecho_schemas import BadInput, Progress, Record
 from contextecho_schemas.files import atomic_writer, same_file
 

@@ -14,7 +14,7 @@ from contextecho_schemas import Blocked, Record
 from contextecho_schemas.files import sha256_of
 
 if TYPE_CHECKING:
-    from contextecho_redaction.knowledge import Knowledge
+    from contextecho_redaction.values.knowledge import Knowledge
 
 _SEAL = object()
 

@@ -13,7 +13,7 @@ from contextecho_redaction import (
     long_tail,
     rewrite,
 )
-from contextecho_redaction.detector import Detector
+from contextecho_redaction.detect.detector import Detector
 from contextecho_redaction.rules.samples import PASSWORD, armour
 from contextecho_schemas import Identity
 from tests.support import github_token, noise, prompt, write_jsonl

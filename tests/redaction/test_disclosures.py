@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from contextecho_discovery import read_messages
 from contextecho_redaction.disclosures import Disclosure, find_disclosures
 from contextecho_redaction.disclosures.grammar import Grammar
-from contextecho_redaction.disclosures.words import words_of
+from contextecho_redaction.disclosures.tokens import words_of
 from contextecho_redaction.kinds import PLACEHOLDER_PATTERN
 from tests.support import ROOT, shared_transcripts
 

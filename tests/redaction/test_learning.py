@@ -6,9 +6,10 @@ import unicodedata
 
 import pytest
 
-from contextecho_redaction import Account, Kind, Options, Rule, TermMatcher, knowledge, redact_records, redact_text
+from contextecho_redaction import Account, Kind, Options, Rule, TermMatcher, redact_records, redact_text
 from contextecho_redaction.rules.samples import PASSWORD
 from contextecho_redaction.settings import settings_path
+from contextecho_redaction.values import knowledge
 from contextecho_schemas import BadInput, Identity
 from contextecho_schemas.files import write_text
 from tests.support import github_token, noise, prompt

@@ -8,7 +8,8 @@ from pathlib import Path
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from contextecho_redaction import Options, detector, redact_file
+from contextecho_redaction import Options, redact_file
+from contextecho_redaction.detect import detector
 from contextecho_redaction.rules import RULES
 from contextecho_redaction.rules.samples import PASSWORD
 from contextecho_schemas import BadInput

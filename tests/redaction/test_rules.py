@@ -2,9 +2,9 @@
 
 import pytest
 
-from contextecho_redaction.detector import detector_for
+from contextecho_redaction.detect.detector import detector_for
+from contextecho_redaction.detect.spans import settle
 from contextecho_redaction.rules import RULES
-from contextecho_redaction.spans import settle
 
 
 def marked(text):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from contextecho_redaction.disclosures.grammar import Grammar, load_grammar
 from contextecho_redaction.disclosures.sentences import sentences
-from contextecho_redaction.disclosures.words import without_quotations, words_of
+from contextecho_redaction.disclosures.tokens import without_quotations, words_of
 
 __all__ = ["Disclosure", "find_disclosures"]
 

@@ -15,7 +15,7 @@ from functools import cache
 from importlib.resources import files
 from itertools import pairwise
 
-from contextecho_redaction.disclosures.words import AMOUNT, CODE, END, NAME, NUMBER, START, words_of
+from contextecho_redaction.disclosures.tokens import AMOUNT, CODE, END, NAME, NUMBER, START, words_of
 
 if sys.version_info >= (3, 11):
     import tomllib

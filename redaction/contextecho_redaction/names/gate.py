@@ -7,7 +7,10 @@ from dataclasses import dataclass, field
 
 import regex
 
-from contextecho_redaction.lexicon import (
+from contextecho_redaction.detect.decoding import as_seen
+from contextecho_redaction.names.cues import is_cued
+from contextecho_redaction.pipeline.prose import prose_in
+from contextecho_redaction.words.lexicon import (
     is_common,
     is_given_name,
     is_known,
@@ -16,9 +19,6 @@ from contextecho_redaction.lexicon import (
     is_wordy,
     word_list,
 )
-from contextecho_redaction.names.cues import is_cued
-from contextecho_redaction.prose import prose_in
-from contextecho_redaction.views import as_seen
 from contextecho_schemas import Record
 
 TRIES = 2

@@ -8,7 +8,12 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from contextecho_redaction.lexicon import (
+from contextecho_redaction.names.cues import acts, is_cued, is_used_like_a_tool, names_a_thing, speaks_of_things
+from contextecho_redaction.names.gate import ASSISTANTS, Passages
+from contextecho_redaction.names.store import model_folder
+from contextecho_redaction.results import NameSearch
+from contextecho_redaction.rules.base import compiled, has
+from contextecho_redaction.words.lexicon import (
     has_wordlike_surname,
     is_common,
     is_given_name,
@@ -18,11 +23,6 @@ from contextecho_redaction.lexicon import (
     is_wordy,
     word_list,
 )
-from contextecho_redaction.names.cues import acts, is_cued, is_used_like_a_tool, names_a_thing, speaks_of_things
-from contextecho_redaction.names.gate import ASSISTANTS, Passages
-from contextecho_redaction.names.store import model_folder
-from contextecho_redaction.results import NameSearch
-from contextecho_redaction.rules.base import compiled, has
 from contextecho_schemas import Blocked, Progress
 
 if TYPE_CHECKING:

@@ -1,24 +1,9 @@
 """The one table of rules, which feeds both redaction and the audit."""
 
-from contextecho_redaction.rules import (
-    assignments,
-    calls,
-    clouds,
-    commands,
-    contacts,
-    homes,
-    hosts,
-    keys,
-    layouts,
-    opaque,
-    payments,
-    people,
-    sentences,
-    tables,
-    tokens,
-    urls,
-)
+from contextecho_redaction.rules import opaque, tables
 from contextecho_redaction.rules.base import Rule
+from contextecho_redaction.rules.personal import clouds, contacts, homes, hosts, payments, people, urls
+from contextecho_redaction.rules.secrets import assignments, calls, commands, keys, layouts, sentences, tokens
 
 _SECRETS = (opaque, keys, tokens, assignments, layouts, commands, calls, sentences)
 _PERSONAL = (contacts, payments, hosts, clouds, urls, homes, people, tables)

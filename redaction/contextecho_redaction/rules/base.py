@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 
 import regex
 
+from contextecho_redaction.detect.spans import Span
 from contextecho_redaction.kinds import Kind
-from contextecho_redaction.spans import Span
 
 if TYPE_CHECKING:
     Match = regex.Match[str]

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 
+from contextecho_redaction.detect.spans import Span
 from contextecho_redaction.kinds import Kind
 from contextecho_redaction.rules.base import GUTTER, Match, Rule, after, before, compiled, has
-from contextecho_redaction.rules.people import is_person
+from contextecho_redaction.rules.personal.people import is_person
 from contextecho_redaction.rules.samples import PASSWORD, noise
-from contextecho_redaction.rules.secret_values import holds, is_code, is_password_like, is_secret
-from contextecho_redaction.spans import Span
+from contextecho_redaction.rules.secrets.values import holds, is_code, is_password_like, is_secret
 
 _LONGEST_ROW = 4000
 _SECRETS = r"password|passwd|secret|token|api_?key"

@@ -1,0 +1,1 @@
+"""The 13 checks, and the questions that are left for the donor."""

@@ -1,0 +1,173 @@
+"""The 13 checks. The audit reads the written file afresh, and never repairs it."""
+
+from __future__ import annotations
+
+import hashlib
+from collections import Counter
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from contextecho_discovery import dump_record, parse_line
+from contextecho_discovery.lines import Lines
+from contextecho_redaction.audit.raw_search import RawSearch, shadowed
+from contextecho_redaction.audit.suspects import Doubts
+from contextecho_redaction.detect.detector import detector_for
+from contextecho_redaction.detect.kingfisher import ScannerUnavailable
+from contextecho_redaction.detect.spans import settle
+from contextecho_redaction.kinds import Check, Kind
+from contextecho_redaction.options import Options
+from contextecho_redaction.pipeline.chunks import Chunk, chunks_of
+from contextecho_redaction.pipeline.prose import may_hold_prose
+from contextecho_redaction.pipeline.scanned import Cleared
+from contextecho_redaction.pipeline.walk import Visitor, walk
+from contextecho_redaction.pipeline.workers import Pool, worker_count
+from contextecho_redaction.results import AuditReport, CheckResult, Finding
+from contextecho_redaction.values.ids import is_replaced
+from contextecho_redaction.values.knowledge import Knowledge
+from contextecho_schemas import BadInput, Progress
+from contextecho_schemas.errors import explain_os_error
+from contextecho_schemas.files import sha256_of
+
+FINDINGS_KEPT = 1000
+
+
+@dataclass
+class _Found:
+    """Of one chunk or, merged, of a file."""
+
+    lines: int = 0
+    counts: Counter[Check | None] = field(default_factory=Counter)
+    findings: list[Finding] = field(default_factory=list)
+    doubts: Doubts = field(default_factory=Doubts)
+    failure: str = ""
+
+    def add(self, finding: Finding) -> None:
+        self.counts[finding.check] += 1
+        if self.counts[finding.check] <= FINDINGS_KEPT:
+            self.findings.append(finding)
+
+    def merge(self, other: _Found) -> None:
+        total = self.counts + other.counts
+        for finding in other.findings:
+            self.add(replace(finding, line=finding.line + self.lines))
+        self.doubts.merge(other.doubts, self.lines)
+        self.counts, self.lines, self.failure = total, self.lines + other.lines, self.failure or other.failure
+
+
+class Inspect:
+    """The job for one chunk."""
+
+    def __init__(self, knowledge: Knowledge, suspects: bool, cleared: Cleared) -> None:
+        self.cleared = cleared
+        self.knowledge = knowledge
+        self.suspects = suspects
+        self.raw = RawSearch(knowledge)
+
+    def __call__(self, chunk: Chunk) -> _Found:
+        inspector = _Inspector(self)
+        raw = [list(self.raw.kinds_in(line)) for line in chunk]
+        for line, kinds in zip(chunk, raw, strict=True):
+            inspector.read(line, kinds)
+        return inspector.found
+
+
+class _Inspector(Visitor):
+    def __init__(self, job: Inspect) -> None:
+        super().__init__(detector_for(job.knowledge.rules).reacts_to)
+        self.found = _Found()
+        self._job = job
+        self._kinds: list[Kind] = []
+        self._done: dict[tuple[str, str], list[Kind]] = {}
+
+    def read(self, line: bytes, in_raw_bytes: list[Kind]) -> None:
+        found = self.found
+        found.lines += 1
+        self._kinds = []
+        records, damaged = parse_line(line, exact=False)
+        if damaged:
+            found.add(Finding(found.lines, None, "Not a valid JSON object"))
+        elif len(dump_record(records[0])) != len(line) + 1:
+            records += shadowed(line)
+        for record in records:
+            if self._job.suspects and may_hold_prose(line):
+                found.doubts.note_prose(record, found.lines)
+            walk(record, self)
+        if in_raw_bytes and not any(kind.is_credential for kind in self._kinds):
+            self._kinds += in_raw_bytes
+        for kind in self._kinds:
+            found.add(Finding(found.lines, kind.check, kind.title))
+
+    def text(self, text: str, label: str) -> str:
+        if (kinds := self._done.get((text, label))) is None:
+            kinds = self._done[text, label] = self._kinds_in(text, label)
+            if not kinds and not label:
+                self.clean.add(text)
+        self._kinds += kinds
+        return text
+
+    def identifier(self, value: str, key: str) -> str:
+        return value if is_replaced(value) else self.text(value, "")
+
+    def opaque(self, note: str) -> None:
+        self._kinds.append(Kind.BLOB)
+
+    def _kinds_in(self, text: str, label: str) -> list[Kind]:
+        runs: list[str] = []
+        try:
+            unseen = bool(label) or text not in self._job.cleared
+            spans = self._job.knowledge.find(text, label, rules=unseen, doubts=runs)
+        except ScannerUnavailable as error:
+            self.found.failure = error.cause.rstrip(".")
+            return []
+        if runs and self._job.suspects:
+            self.found.doubts.note_random(runs, self.found.lines)
+        if not spans:
+            return []
+        # Each check answers for itself: a username inside a private link counts for both.
+        checks = {span.kind.check for span in spans}
+        settled = (settle(s for s in spans if s.kind.check is c and s.kind is not Kind.VENDOR_ID) for c in checks)
+        return [
+            span.kind for span in sorted((s for group in settled for s in group), key=lambda s: (s.start, s.kind.rank))
+        ]
+
+
+def audit_file(
+    path: Path,
+    knowledge: Knowledge | None = None,
+    progress: Progress | None = None,
+    *,
+    workers: int | None = None,
+    suspects: bool = False,
+) -> AuditReport:
+    """Run the 13 checks on any JSONL file. Without `knowledge`, they have only patterns to go by."""
+    knowledge = knowledge or Knowledge(Options())
+    with Pool(worker_count(Lines(Path(path)), workers, knowledge.rules)) as pool:
+        return run_audit(Path(path), Inspect(knowledge, suspects, Cleared()), progress, pool)
+
+
+def run_audit(path: Path, job: Inspect, progress: Progress | None, pool: Pool) -> AuditReport:
+    read = hashlib.sha256()  # of the very bytes that are judged, so no edit can slip between the two
+    lines = Lines(path, read.update)
+    found = _Found()
+    for part in pool.map(job, chunks_of(lines, "Auditing", progress)):
+        found.merge(part)
+    if not found.lines:
+        raise BadInput(f"{path} is empty.", "Name a session's .jsonl file.")
+    digest = _digest(path) if lines.packed else read.hexdigest()
+    checks = tuple(
+        CheckResult(check.value, found.counts[check], found.failure, ran=False)
+        if found.failure and check is Check.PROVIDER_TOKEN
+        else CheckResult(check.value, found.counts[check], job.knowledge.note_on(check))
+        for check in Check
+    )
+    findings = tuple(found.findings)
+    return AuditReport(
+        path, digest, lines.size, found.lines, checks, found.counts[None], findings, found.doubts.ranked()
+    )
+
+
+def _digest(path: Path) -> str:
+    try:
+        return sha256_of(path)
+    except OSError as error:
+        raise explain_os_error(error, f"read {path}") from error

@@ -1,0 +1,1 @@
+"""Runs the rules over one text, in every way that the text can be read."""

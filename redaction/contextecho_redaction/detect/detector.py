@@ -1,0 +1,230 @@
+"""Runs the rules. One Hyperscan pass over a text says which rules are worth trying, and on which lines."""
+
+from __future__ import annotations
+
+import re
+import threading
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from functools import cache, lru_cache
+
+import hyperscan
+import regex
+
+from contextecho_redaction.detect import kingfisher
+from contextecho_redaction.detect.decoding import Finder, find_in_every_reading
+from contextecho_redaction.detect.rule_cache import compiled_triggers
+from contextecho_redaction.detect.spans import Span, lesson, outside_placeholders, settle
+from contextecho_redaction.kinds import Kind
+from contextecho_redaction.rules import RULES
+from contextecho_redaction.rules.base import NOISE, Rule, compiled
+from contextecho_redaction.rules.opaque import BLOB, LONGEST_READABLE, decoded
+from contextecho_redaction.words.lexicon import looks_random
+from contextecho_schemas import BadInput
+
+_REACH = 400
+"""On a very long line, a rule sees about this many characters on each side of its trigger."""
+
+_ODD_RUN = NOISE + r"[A-Za-z0-9+/_-]{9,}[^A-Za-z0-9+/_-]"
+_RUN = re.compile(r"[A-Za-z0-9+/_-]{16,}={0,2}")
+_PROBES = ("Aa Aa", "403918276551", "40.39182", "a" * 24, "a=a")
+_UNSPACED = "\u0e00-\u0e7f\u3000-\u30ff\u3400-\u9fff\uac00-\ud7af"
+_UNSPACED_SCRIPT = re.compile(f"[{_UNSPACED}]+")
+_TOUCHING = re.compile(f"[{_UNSPACED}](?:[!-~]|(?<=[!-~].))")
+_SPACE = re.compile(r"\s|\Z")
+_PLAIN_HASH = re.compile(r"sha\d+-.*|(?:[a-z]+_)?anon.*|00000000-.*")
+
+
+class Detector:
+    """Finds what rules can find in one text, knowing nothing of the rest of the session."""
+
+    def __init__(self, rules: Sequence[Rule]) -> None:
+        self._triggered = [rule for rule in rules if rule.trigger]
+        self._everywhere = [rule for rule in rules if not rule.trigger]
+        self._threads = threading.local()
+        patterns = [rule.triggers for rule in self._triggered] + [(_ODD_RUN,)]
+        triggers = [(number, one.encode()) for number, several in enumerate(patterns) for one in several]
+        self._database = compiled_triggers(triggers)
+        self.reacts_to = lru_cache(maxsize=4096)(self._reacts_to)
+
+    def spans(
+        self, text: str, label: str = "", doubts: list[str] | None = None, also: Finder | None = None
+    ) -> list[Span]:
+        """`label` is the JSON key that `text` stands under. Random strings that no rule claims go into `doubts`.
+
+        `also` is run on every reading of the text too, which saves decoding it twice.
+        """
+        found = find_in_every_reading(text, lambda seen: self._read(seen, doubts) + (also(seen) if also else []))
+        if label and len(text) < 4096 and "\n" not in text and self.reacts_to(label):
+            found = found + self._under_key(text, label)
+        return outside_placeholders(text, found)
+
+    def _reacts_to(self, label: str) -> bool:
+        """Whether any rule cares what stands under this key."""
+        return any(self._hits(f'"{label}": "{v}"').keys() - self._hits(f'"_": "{v}"').keys() for v in _PROBES)
+
+    def _under_key(self, text: str, label: str) -> list[Span]:
+        """A key and its value are read as the line of text they would make, so one set of rules serves both."""
+        lead = f'"{label}": "'
+        line = lead + text.replace('"', "^").replace("\\", "^") + '"'
+        spans = []
+        for span in self._find(line, None):
+            start, end = span.start - len(lead), min(len(text), span.end - len(lead))
+            if 0 <= start < end:
+                spans.append(
+                    Span(start, end, span.kind, text[start:end] if "^" in span.value else span.value, span.local)
+                )
+            elif span.start == span.end:
+                spans.append(span)
+        return spans
+
+    def _read(self, text: str, doubts: list[str] | None) -> list[Span]:
+        """Chinese, Japanese and Thai put no space around a number or a name, so rules also see them as spaces."""
+        spans = self._find(text, doubts)
+        if not text.isascii() and _TOUCHING.search(text):
+            spaced = _UNSPACED_SCRIPT.sub(lambda run: " " * len(run[0]), text)
+            spans += [span for span in self._find(spaced, None) if " " * 2 not in span.value]
+        return spans
+
+    def _find(self, text: str, doubts: list[str] | None, depth: int = 0) -> list[Span]:
+        spans: list[Span] = []
+        for rule in self._everywhere:
+            spans += rule.spans(text, 0, len(text))
+        if not (hits := self._hits(text)):
+            return spans
+        if len(text) > 20_000 and (blobs := self._blobs(text, hits)):
+            return spans + blobs + self._between(text, blobs, doubts)
+        odd_runs = hits.pop(len(self._triggered), None)
+        for number in sorted(hits):
+            rule = self._triggered[number]
+            for start, end in _windows(text, hits[number], rule.lines):
+                spans.extend(rule.spans(text, start, end))
+        if odd_runs:
+            spans += self._unclaimed(text, odd_runs, settle(spans), doubts, depth)
+        return spans
+
+    def _blobs(self, text: str, hits: dict[int, list[int]]) -> list[Span]:
+        if not self._triggered or self._triggered[0] is not BLOB or 0 not in hits:
+            return []
+        found = (span for start, end in _windows(text, hits[0], 0) for span in BLOB.spans(text, start, end))
+        return [span for span in found if span.end - span.start > 10_000]
+
+    def _between(self, text: str, blobs: list[Span], doubts: list[str] | None) -> list[Span]:
+        """Megabytes of base64 would fire every trigger by chance, so only the text around them is searched."""
+        spans = []
+        for start, end in zip([0, *(b.end for b in blobs)], [*(b.start for b in blobs), len(text)], strict=True):
+            found = self._find(text[start:end], doubts)
+            spans += [span.moved(span.start + start, span.end + start) for span in found]
+        return spans
+
+    def _unclaimed(
+        self, text: str, offsets: list[int], claimed: list[Span], doubts: list[str] | None, depth: int
+    ) -> list[Span]:
+        """Runs that no rule took may be encoded text, or a token of a provider that only Kingfisher knows."""
+        spans: list[Span] = []
+        starts = [span.start for span in claimed]
+        for start, end in _windows(text, offsets, 0):
+            suspicious = False
+            for run in _RUN.finditer(text, start, end):
+                index = bisect_right(starts, run.end() - 8) - 1
+                if (index >= 0 and claimed[index].end >= run.end() - 2) or _PLAIN_HASH.fullmatch(run[0]):
+                    continue
+                if depth < 2 and (inside := self._inside_encoded(run, depth)):
+                    spans += inside
+                    continue
+                if looks_random(run[0]) or looks_random(run[0][-24:]):
+                    suspicious = True
+                    if doubts is not None:
+                        doubts.append(run[0])
+            if suspicious:
+                spans.extend(kingfisher.find_tokens(text, max(0, start - 100), end))
+        return spans
+
+    def _inside_encoded(self, run: re.Match[str], depth: int) -> list[Span]:
+        plain = decoded(run[0]) if len(run[0]) < 2 * LONGEST_READABLE else None
+        if not plain or not (inside := outside_placeholders(plain, self._find(plain, None, depth + 1))):
+            return []
+        worst = min((span.kind for span in inside), key=lambda kind: kind.rank)
+        whole = Span(*run.span(), Kind.BLOB if worst is Kind.VENDOR_ID else worst, run[0])
+        return [whole, *(lesson(span.kind, span.value) for span in inside if not span.local)]
+
+    def _hits(self, text: str) -> dict[int, list[int]]:
+        """For each trigger that fires, the character offsets at which it ends."""
+        hits: dict[int, list[int]] = {}
+
+        def note(number: int, _start: int, end: int, _flags: int, _context: object) -> None:
+            if (offsets := hits.get(number)) is None:
+                hits[number] = [end]
+            else:
+                offsets.append(end)
+
+        try:
+            scratch = self._threads.scratch
+        except AttributeError:
+            scratch = self._threads.scratch = hyperscan.Scratch(self._database)
+        data = text.encode("utf-8", "replace") + b"\n"  # so that a trigger needs no case for the end
+        self._database.scan(data, note, scratch=scratch)
+        if hits and len(data) != len(text) + 1:
+            characters = _character_offsets(data, sorted({end for ends in hits.values() for end in ends}))
+            return {number: [characters[end] for end in ends] for number, ends in hits.items()}
+        return hits
+
+
+def _character_offsets(data: bytes, offsets: list[int]) -> dict[int, int]:
+    characters = {}
+    position = count = 0
+    for offset in offsets:
+        end = offset
+        while end < len(data) and data[end] & 0xC0 == 0x80:
+            end += 1
+        count += len(data[position:end].decode())
+        characters[offset], position = count, end
+    return characters
+
+
+def _windows(text: str, offsets: list[int], lines: int) -> Iterator[tuple[int, int]]:
+    """The lines around some offsets, merged so that no character is read twice. A window never cuts a word."""
+    if len(text) <= _REACH:
+        yield 0, len(text)
+        return
+    start = end = -1
+    for offset in offsets:
+        offset = min(offset, len(text))
+        if offset <= end and not lines and (end - offset > _REACH or text[end - 1] == "\n" or end == len(text)):
+            continue
+        floor = max(0, offset - _REACH)
+        first = text.rfind("\n", floor, max(floor, offset - 2)) + 1 or floor
+        if first == floor and floor > max(end, 0):  # a long run's trigger fires at its end
+            first = max(end, *(text.rfind(space, max(end, 0), floor) + 1 for space in " \n"))
+        if lines:  # a trigger for several lines may end on a later one
+            first = min(first, text.rfind("\n", floor, max(floor, first - 1)) + 1 or floor)
+        last = max(0, offset - 1)
+        for _ in range(lines + 1):
+            if (newline := text.find("\n", last, last + _REACH)) < 0:
+                last = end if end >= last + _REACH else _end_of_word(text, last + _REACH)
+                break
+            last = newline + 1
+        if first > end:
+            if end >= 0:
+                yield start, end
+            start = first
+        end = max(end, last)
+    if end >= 0:
+        yield start, end
+
+
+def _end_of_word(text: str, position: int) -> int:
+    space = _SPACE.search(text, position)
+    return space.end() if space else len(text)
+
+
+@cache
+def detector_for(extra: tuple[Rule, ...] = ()) -> Detector:
+    try:
+        for rule in extra:
+            compiled(rule.pattern)
+        return Detector(RULES + extra)
+    except (hyperscan.error, regex.error) as error:
+        if not extra:
+            raise
+        raise BadInput(f"One of your rules does not compile: {error}.", "Correct its pattern or trigger.") from error

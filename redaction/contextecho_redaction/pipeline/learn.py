@@ -1,0 +1,196 @@
+"""Pass one: collect the private values of a session. Nothing is changed yet."""
+
+from __future__ import annotations
+
+import hashlib
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+from contextecho_discovery import parse_line
+from contextecho_discovery.agents import agent_of
+from contextecho_discovery.agents.base import mapping, string
+from contextecho_redaction.detect.detector import detector_for
+from contextecho_redaction.kinds import Kind
+from contextecho_redaction.names.gate import Passages
+from contextecho_redaction.names.search import search_names
+from contextecho_redaction.names.store import name_model_ready
+from contextecho_redaction.options import Options
+from contextecho_redaction.pipeline.chunks import Chunk, digest_of
+from contextecho_redaction.pipeline.prose import typed_in
+from contextecho_redaction.pipeline.scanned import Cleared
+from contextecho_redaction.pipeline.walk import Visitor, walk
+from contextecho_redaction.results import NameSearch
+from contextecho_redaction.rules.base import Rule
+from contextecho_redaction.values.ids import is_replaced
+from contextecho_redaction.values.knowledge import Knowledge
+from contextecho_redaction.values.spellings import Form, Where, forms_of
+from contextecho_schemas import Progress, Record, Tier
+
+_NUMBERED = re.compile(rb"<([A-Z_]{2,16})_(\d{1,9})>")
+_ALSO_IN_TEXT = ("sessionId", "session_id", "agentId", "commit_hash", "organizationUuid", "ownerAccountUuid")
+
+
+@dataclass(frozen=True)
+class ChunkPlan:
+    """What pass two needs to know of a chunk. It holds no text."""
+
+    digest: bytes
+    lines: int
+    last_line_bytes: int
+    records: int
+    has_huge_numbers: bool
+    lengths: frozenset[int]
+    """Of the strings that need the rules again. Pass two runs them on these, and on whatever it has changed."""
+
+
+@dataclass
+class Lessons:
+    """Everything seen in one chunk or, merged, in a file; each in the order of first sight."""
+
+    values: dict[tuple[Kind, str, bool], None] = field(default_factory=dict)
+    folders: dict[str, None] = field(default_factory=dict)
+    disclosures: dict[tuple[str, str, str], None] = field(default_factory=dict)  # sentence, placeholder, context
+    taken: dict[str, int] = field(default_factory=dict)
+    passages: Passages = field(default_factory=Passages)
+    cleared: Cleared = field(default_factory=Cleared)
+    damaged: int = 0
+
+    def merge(self, other: Lessons) -> None:
+        self.values |= other.values
+        self.folders |= other.folders
+        self.disclosures |= other.disclosures
+        for tag, number in other.taken.items():
+            self.taken[tag] = max(number, self.taken.get(tag, 0))
+        self.passages.merge(other.passages)
+        self.cleared.merge(other.cleared)
+        self.damaged += other.damaged
+
+
+@dataclass(frozen=True)
+class Learn:
+    """The job for one chunk."""
+
+    rules: tuple[Rule, ...]
+    names: bool
+    disclosures: bool
+
+    @classmethod
+    def under(cls, options: Options) -> Learn:
+        return cls(options.rules, options.name_model and name_model_ready(), options.tier is Tier.USER_MINIMIZED)
+
+    def __call__(self, chunk: Chunk) -> tuple[ChunkPlan, Lessons]:
+        reader = _Reader(self)
+        count = 0
+        for line in chunk:
+            records, damaged = parse_line(line, exact=False)
+            reader.lessons.damaged += damaged
+            count += len(records)
+            for record in records:
+                reader.read(record)
+            for tag, number in _NUMBERED.findall(line) if b"<" in line else ():
+                reader.lessons.taken[tag.decode()] = max(int(number), reader.lessons.taken.get(tag.decode(), 0))
+        reader.scan()
+        return ChunkPlan(
+            digest_of(chunk), len(chunk), len(chunk[-1]), count, reader.saw_huge_number, frozenset(reader.lengths)
+        ), reader.lessons
+
+
+class _Reader(Visitor):
+    def __init__(self, job: Learn) -> None:
+        super().__init__(detector_for(job.rules).reacts_to)
+        self.lessons = Lessons()
+        self.lengths: set[int] = set()
+        self._job = job
+        self._detector = detector_for(job.rules)
+        self._texts: dict[tuple[str, str], None] = {}
+        self._seen: set[tuple[str, str]] = set()
+
+    def read(self, record: Record) -> None:
+        if string(record.get("cwd")) not in self.lessons.folders and (agent := agent_of(record)):
+            if folder := agent.facts(record).cwd:
+                self.lessons.folders[folder] = None
+            if record.get("type") in ("session_meta", None):
+                self.identifier(string(mapping(record.get("payload", record)).get("id")), "sessionId")
+        if self._job.names:
+            self.lessons.passages.read(record)
+        if self._job.disclosures:
+            self._read_disclosures(record)
+        walk(record, self)
+
+    def text(self, text: str, label: str) -> str:
+        self._texts[text, label] = None
+        if not label:
+            self.clean.add(text)
+        return text
+
+    def scan(self) -> None:
+        """All of a chunk's texts in a row: the rules' tables stay in the processor's cache."""
+        for text, label in self._texts:
+            if self._job.names and " " in text:
+                self.lessons.passages.read_other(text)
+            doubts: list[str] = []
+            spans = self._detector.spans(text, label, doubts)
+            if not spans and not doubts:
+                self.lessons.cleared.add(text)
+            for span in spans:
+                if not _is_found_again(span.kind, span.value):
+                    self.lengths.add(len(text))
+                if span.kind is not Kind.BLOB and not (span.kind is Kind.VENDOR_ID and span.local):
+                    self.lessons.values[span.kind, span.value, span.local] = None
+
+    def identifier(self, value: str, key: str) -> str:
+        if (key in _ALSO_IN_TEXT or key.endswith("thread_id")) and (value, "\0id") not in self._seen:
+            self._seen.add((value, "\0id"))
+            if len(value) >= 7 and not is_replaced(value):
+                self.lessons.values[Kind.VENDOR_ID, value, False] = None
+        return value
+
+    def opaque(self, note: str) -> None:
+        """There is nothing to learn from what cannot be read."""
+
+    def _read_disclosures(self, record: Record) -> None:
+        from contextecho_redaction.disclosures import find_disclosures
+
+        for text in typed_in(record):
+            if (key := (text, "\0typed")) not in self._seen:
+                self._seen.add(key)
+                for start, end, placeholder in ((d.start, d.end, d.placeholder) for d in find_disclosures(text)):
+                    self.lessons.disclosures[text[start:end], placeholder, text[max(0, start - 12) : end + 12]] = None
+
+
+@lru_cache(maxsize=1024)
+def _is_found_again(kind: Kind, value: str) -> bool:
+    """Whether pass two finds a value without the rules. Paths are in most records, so for them this is worth asking."""
+    return kind in (Kind.HOME, Kind.PROJECT) and value.isascii() and Form(value, Where.WORD) in forms_of(kind, value)
+
+
+@dataclass(frozen=True)
+class Learned:
+    knowledge: Knowledge
+    plans: list[ChunkPlan]
+    id_key: bytes
+    damaged: int
+    names: NameSearch
+    cleared: Cleared
+
+
+def conclude(results: Iterable[tuple[ChunkPlan, Lessons]], options: Options, progress: Progress | None) -> Learned:
+    """Merge the chunks' lessons in file order, so that numbers do not depend on how the work was shared."""
+    lessons, plans = Lessons(), []
+    for plan, found in results:
+        plans.append(plan)
+        lessons.merge(found)
+    knowledge = Knowledge(options, lessons.taken)
+    # Home folders and the donor's own name come first: they tell which of the other people is the donor.
+    for kind, value, local in sorted(lessons.values, key=lambda item: item[0] not in (Kind.HOME, Kind.DONOR)):
+        knowledge.learn(kind, value, local=local)
+    knowledge.learn_working_folders(lessons.folders)
+    names, search = search_names(lessons.passages, options.name_model, progress)
+    for name in names:
+        knowledge.learn_name(name)
+    for sentence, placeholder, context in lessons.disclosures:
+        knowledge.learn_disclosure(sentence, placeholder, context)
+    id_key = hashlib.sha256(b"".join(plan.digest for plan in plans)).digest()
+    return Learned(knowledge, plans, id_key, lessons.damaged, search, lessons.cleared)

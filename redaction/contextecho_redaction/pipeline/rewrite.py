@@ -1,0 +1,154 @@
+"""Pass two: replace every private value, wherever it stands. This is the only code that changes text."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+from contextecho_discovery import dump_record, messages_of, parse_line
+from contextecho_discovery.records import STAND_IN
+from contextecho_redaction.detect.detector import detector_for
+from contextecho_redaction.detect.spans import Span, settle
+from contextecho_redaction.kinds import Kind
+from contextecho_redaction.pipeline.chunks import Chunk, digest_of
+from contextecho_redaction.pipeline.learn import ChunkPlan
+from contextecho_redaction.pipeline.walk import Visitor, walk
+from contextecho_redaction.results import Removed
+from contextecho_redaction.values import ids
+from contextecho_redaction.values.knowledge import Entry, Knowledge
+from contextecho_schemas import Blocked, Record, Tier
+
+PLACES_KEPT = 50
+_ROUNDS = 5
+_AN_ID = (Kind.VENDOR_ID, "", "")
+
+
+class SourceChanged(Blocked):
+    def __init__(self) -> None:
+        super().__init__("The session was rewritten while it was being read.", "Close the client and try again.")
+
+
+@dataclass
+class Tally:
+    """How often each value was replaced, and on which lines first."""
+
+    counts: dict[Entry, int] = field(default_factory=dict)
+    lines: dict[Entry, list[int]] = field(default_factory=dict)
+
+    def add(self, hit: Entry, line: int) -> None:
+        if (lines := self.lines.get(hit)) is None:
+            self.counts[hit], self.lines[hit] = 1, [line]
+            return
+        self.counts[hit] += 1
+        if len(lines) < PLACES_KEPT and lines[-1] != line:
+            lines.append(line)
+
+    def merge(self, other: Tally) -> None:
+        for hit, count in other.counts.items():
+            self.counts[hit] = self.counts.get(hit, 0) + count
+            lines = self.lines.setdefault(hit, [])
+            lines += other.lines[hit][: PLACES_KEPT - len(lines)]
+
+    def removed(self) -> tuple[Removed, ...]:
+        items = (Removed(*hit, count, tuple(self.lines[hit])) for hit, count in self.counts.items())
+        return tuple(sorted(items, key=lambda item: item.kind.rank))
+
+
+@dataclass(frozen=True)
+class Rewrite:
+    """The job for one chunk: it takes the chunk, its plan and its first record's number."""
+
+    knowledge: Knowledge
+    id_key: bytes
+    tier: Tier
+
+    def __call__(self, task: tuple[Chunk, ChunkPlan, int]) -> tuple[bytes, Tally]:
+        chunk, plan, number = task
+        # A running client appends to its session. Only what pass one read is rewritten.
+        chunk = chunk[: plan.lines]
+        chunk[-1] = chunk[-1][: plan.last_line_bytes]
+        if digest_of(chunk) != plan.digest:
+            raise SourceChanged
+        writer = Writer(self, plan.lengths)
+        output = []
+        for line in chunk:
+            for record in parse_line(line, number, exact=plan.has_huge_numbers)[0]:
+                output.append(dump_record(writer.record(record, number)))
+                number += 1
+        return b"".join(output), writer.tally
+
+
+def tasks_of(chunks: Iterable[Chunk], plans: list[ChunkPlan]) -> Iterator[tuple[Chunk, ChunkPlan, int]]:
+    number = 1
+    for chunk, plan in zip(chunks, plans, strict=False):
+        yield chunk, plan, number
+        number += plan.records
+    if number <= sum(plan.records for plan in plans):
+        raise SourceChanged
+
+
+class Writer(Visitor):
+    def __init__(self, job: Rewrite, lengths: frozenset[int]) -> None:
+        super().__init__(detector_for(job.knowledge.rules).reacts_to)
+        self.tally = Tally()
+        self._job = job
+        self._lengths = lengths
+        self._line = 0
+        self._done: dict[tuple[str, str], tuple[str, list[Entry]]] = {}
+        self._ids: dict[str, str] = {}
+
+    def record(self, record: Record, line: int) -> Record:
+        self._line = line
+        if record.get("type") == STAND_IN and isinstance(text := record.get("text"), str):
+            record["text"] = re.sub(ids.UUID, lambda found: self.identifier(found[0], ""), text)
+        record = walk(record, self)
+        if self._job.tier is Tier.USER_MINIMIZED and any(m.kind == "prompt" for m in messages_of(record)):
+            record["privacy_tier"] = self._job.tier.value
+        return record
+
+    def text(self, text: str, label: str) -> str:
+        if (done := self._done.get((text, label))) is None:
+            done = self._done[text, label] = self._rewritten(text, label)
+            if not done[1] and not label:
+                self.clean.add(text)
+        for hit in done[1]:
+            self.tally.add(hit, self._line)
+        return done[0]
+
+    def identifier(self, value: str, key: str) -> str:
+        if (new := self._ids.get(value)) is None:
+            new = self._ids[value] = ids.replaced(value, self._job.id_key)
+            if new is not value:
+                self.tally.add(_AN_ID, self._line)
+        return new
+
+    def opaque(self, note: str) -> None:
+        self.tally.add((Kind.BLOB, note, ""), self._line)
+
+    def _rewritten(self, text: str, label: str) -> tuple[str, list[Entry]]:
+        """A replacement can uncover something beside it, so a changed text is searched again until it is still."""
+        knowledge = self._job.knowledge
+        hits: list[Entry] = []
+        spans = knowledge.find(text, label, rules=len(text) in self._lengths)
+        for _ in range(_ROUNDS):
+            if not spans or not (spans := settle(spans)):
+                break
+            pieces, position = [], 0
+            for span in spans:
+                pieces += [text[position : span.start], self._replacement(text, span, hits)]
+                position = span.end
+            text = "".join([*pieces, text[position:]])
+            spans = knowledge.find(text, label)
+        return text, hits
+
+    def _replacement(self, text: str, span: Span, hits: list[Entry]) -> str:
+        if span.kind is Kind.VENDOR_ID:
+            hits.append(_AN_ID)
+            return ids.replaced(span.value, self._job.id_key)
+        if span.kind is Kind.BLOB:
+            is_image = "data:image/" in text[max(0, span.start - 40) : span.start]
+            hits.append((Kind.BLOB, "<IMAGE_REMOVED>" if is_image else "<DATA_REMOVED>", ""))
+        else:
+            hits.append(self._job.knowledge.entry(span))
+        return hits[-1][1]

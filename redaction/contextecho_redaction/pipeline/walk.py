@@ -1,0 +1,243 @@
+"""Visits every string and key of a record, and JSON inside strings. Learning, rewriting and the audit all use it."""
+
+from __future__ import annotations
+
+import json
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from enum import Enum, auto
+from typing import Any
+
+import orjson
+
+from contextecho_redaction.detect.spans import PLACEHOLDER
+from contextecho_redaction.values.ids import UUID
+from contextecho_redaction.words.lexicon import word_list
+
+
+class Visitor(ABC):
+    """Walks records. Each method returns what should stand in the record."""
+
+    def __init__(self, names_a_value: Callable[[str], bool]) -> None:
+        self.names_a_value = names_a_value
+        """Whether any rule cares what stands under a key. Only such keys are passed on as labels."""
+        self.clean: set[str] = set()
+        """Texts that need no second visit. Most text is stored several times."""
+        self.keys: dict[str, _Key] = {}
+        self.saw_huge_number = False
+        """One that a fast parser may have rounded."""
+
+    @abstractmethod
+    def text(self, text: str, label: str) -> str:
+        """`label` is the key that the text stands under, or what else names it; empty if that tells nothing."""
+
+    @abstractmethod
+    def identifier(self, value: str, key: str) -> str: ...
+
+    @abstractmethod
+    def opaque(self, note: str) -> None:
+        """Something unreadable is being replaced by `note`."""
+
+
+class Role(Enum):
+    PLAIN = auto()
+    TEXT = auto()  # words from a person, a model or a tool
+    DATA = auto()  # a tool's own structure: its `id` is the user's, not the vendor's
+    SHAPE = auto()
+    TIME = auto()
+    ID = auto()
+    LINK = auto()  # an id of the client's, also inside a tool's structure
+    OPAQUE = auto()
+    PROFILE = auto()  # says something of the donor's account or machine, and nothing of the conversation
+
+
+_ROLES = {
+    Role.TEXT: "text content message output stdout stderr thinking summary command cmd prompt lastPrompt lines",
+    Role.DATA: "input toolUseResult arguments",
+    Role.SHAPE: "type subtype role model name kind record_type status stop_reason userType version cli_version",
+    Role.TIME: "timestamp",
+    Role.LINK: "sessionId session_id agentId tool_use_id call_id thread_id creator_user_id creator_account_id "
+    "ownerAccountUuid organizationUuid accountUuid commit_hash backupFileName",
+    Role.OPAQUE: "signature encrypted_content base64 data",
+    Role.PROFILE: "timezone osVersion credential_org organizationName",
+}
+_ROLE_OF = {key: role for role, keys in _ROLES.items() for key in keys.split()}
+_ID_KEY = re.compile(r"(?:^|_)(?:id|uuid|hash|digest)s?$|[a-z](?:Id|ID|Uuid|UUID|Hash|Digest)s?$")
+_ID = re.compile(r"(?=[^0-9]*[0-9])[a-zA-Z0-9_@-]{7,200}")
+_ID_ANYWHERE = re.compile(rf"(?:[a-z]{{2,10}}_)?{UUID}|[0-9a-f]{{32,64}}")
+_TIME = re.compile(r"[0-9-]{10}T[0-9:.]{8,18}Z")
+_MODEL = re.compile(r"(?:claude|gpt|o\d|codex)(?:-(?:[a-z]{1,7}|[\d.]{1,8}o?)){0,5}")
+_JSON_TOKEN = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"(\s*:)?|[{}\[\]]|(?<=[:\s])\d{4,19}(?=\s*[,}])', re.DOTALL)
+_HUGE = 9e18
+_WEAK_LABELS = ("name", "login", "id", "number")
+_NAME, _VALUE = ("name", "Name", "key", "Key"), ("value", "Value")
+"""Endings of the keys in a pair such as {"ParameterKey": "DBPassword", "ParameterValue": …}."""
+
+
+_STRUCTURE = word_list("structure")
+_TEXT, _DATA, _SHAPE, _TIMESTAMP, _ID_ROLE, _LINK = Role.TEXT, Role.DATA, Role.SHAPE, Role.TIME, Role.ID, Role.LINK
+
+_Key = tuple[Role, bool, bool]
+"""A key's role; whether it is surely not private itself; and whether its strings mean the same under any key."""
+
+
+def _examine(key: str, visitor: Visitor) -> _Key:
+    role = _ROLE_OF.get(key) or (Role.ID if _ID_KEY.search(key[-12:]) else Role.PLAIN)
+    neutral = role in (_TEXT, _DATA) or (
+        role in (Role.PLAIN, _SHAPE)
+        and key not in _WEAK_LABELS
+        and not key.endswith(_VALUE)
+        and not visitor.names_a_value(key[:80])
+    )
+    facts = visitor.keys[key] = (role, key in _STRUCTURE, neutral)  # no term may change the client's own keys
+    return facts
+
+
+def walk(node: dict[str, Any], visitor: Visitor, parent: str = "", in_data: bool = False) -> dict[str, Any]:
+    """Changes `node` in place; returns a new object only if a key had to change. This is the hottest loop there is."""
+    renamed: dict[str, str] = {}
+    keys, clean = visitor.keys, visitor.clean
+    for key, value in node.items():
+        role, is_structure, neutral = keys.get(key) or _examine(key, visitor)
+        if not is_structure and key not in clean and (new_key := visit_text(key, "", visitor)) != key:
+            renamed[key] = new_key
+        kind = type(value)
+        if kind is str:
+            if not value or (role is _SHAPE and value in _STRUCTURE) or (neutral and value in clean):
+                continue
+            if (new := _string(value, key, role, node, parent, in_data, visitor)) is not value:
+                node[key] = new
+        elif kind is dict:
+            hidden = key == "rate_limits" and not in_data  # the donor's plan and usage
+            node[key] = {} if hidden else walk(value, visitor, key, in_data or role is _DATA)
+        elif kind is list:
+            _items(value, key, role, in_data or role is _DATA, visitor)
+        elif kind is int and not neutral and value > 999 and visitor.names_a_value(key[:80]):
+            new = visitor.text(digits := str(value), key[:80])
+            node[key] = value if new == digits else new
+        elif kind is float and abs(value) > _HUGE:
+            visitor.saw_huge_number = True
+    return _rekeyed(node, renamed) if renamed else node
+
+
+def _items(items: list[Any], key: str, role: Role, in_data: bool, visitor: Visitor) -> None:
+    previous = ""
+    for index, item in enumerate(items):
+        kind = type(item)
+        if kind is str:
+            flag = previous if previous.startswith("--") and len(previous) < 40 else ""
+            items[index] = (
+                visit_text(item, flag, visitor) if flag else _string(item, key, role, {}, "", in_data, visitor)
+            )
+            previous = item
+        elif kind is dict:
+            items[index] = walk(item, visitor, key, in_data)
+        elif kind is list:
+            _items(item, key, role, in_data, visitor)
+        elif kind is float and abs(item) > _HUGE:
+            visitor.saw_huge_number = True
+
+
+def _string(
+    value: str, key: str, role: Role, node: dict[str, Any], parent: str, in_data: bool, visitor: Visitor
+) -> str:
+    if role is _TEXT or role is _DATA:
+        return visit_text(value, "", visitor)
+    if role is _LINK or (role is _ID_ROLE and not in_data):
+        if _ID.fullmatch(value) or (role is _LINK and len(value) >= 7 and value.isalnum()):
+            return visitor.identifier(value, key)
+    elif role is _TIMESTAMP:
+        if _TIME.fullmatch(value):
+            return value
+    elif role is _SHAPE:
+        if value in _STRUCTURE or (key == "model" and _MODEL.fullmatch(value)):
+            return value
+    elif (role is Role.OPAQUE or role is Role.PROFILE) and (note := _note_for(key, node, in_data)):
+        if role is Role.OPAQUE and not PLACEHOLDER.fullmatch(value):
+            visitor.opaque(note)
+        return note
+    elif not in_data and len(value) >= 32 and _ID_ANYWHERE.fullmatch(value):
+        return visitor.identifier(value, key)
+    if key.endswith(_VALUE):
+        name = next((node[other] for other in node if other.endswith(_NAME)), None)
+        key = name if type(name) is str and visitor.names_a_value(name[:80]) else key
+    return visit_text(value, f"{parent}.{key}" if key in _WEAK_LABELS and len(parent) < 60 else key[:80], visitor)
+
+
+def _note_for(key: str, node: dict[str, Any], in_data: bool) -> str:
+    kind = node.get("type")
+    if key == "base64" or (key == "data" and kind in ("base64", "image", "audio")):
+        return "<IMAGE_REMOVED>" if "image" in f"{kind} {node.get('media_type')}" else "<FILE_REMOVED>"
+    if key == "data":
+        return "<ENCRYPTED_REMOVED>" if kind == "redacted_thinking" else ""
+    if key == "signature":
+        return "<SIGNATURE_REMOVED>" if kind == "thinking" else ""
+    if key == "encrypted_content":
+        return "<ENCRYPTED_REMOVED>"
+    return "" if in_data else "<SETTING_REMOVED>"
+
+
+def _rekeyed(node: dict[str, Any], renamed: dict[str, str]) -> dict[str, Any]:
+    """Two keys that become the same must not become one."""
+    result: dict[str, Any] = {}
+    repeats: dict[str, int] = {}
+    for key, value in node.items():
+        name = base = renamed.get(key, key)
+        while name in result or (name != key and name in node):
+            repeats[base] = repeats.get(base, 1) + 1
+            name = f"{base} ({repeats[base]})"
+        result[name] = value
+    return result
+
+
+def visit_text(text: str, label: str, visitor: Visitor) -> str:
+    if text[:1] in ("{", "[") and text.rstrip()[-1] in "}]" and '"' in text and _is_json(text):
+        return _inside_json(text, visitor)
+    return visitor.text(text, label if label and visitor.names_a_value(label) else "")
+
+
+def _is_json(text: str) -> bool:
+    try:
+        orjson.loads(text)
+    except orjson.JSONDecodeError:
+        return False
+    return True
+
+
+def _inside_json(text: str, visitor: Visitor) -> str:
+    """Only the literals that change are written again, so the JSON stays valid and keeps its layout."""
+    pieces: list[str] = []
+    parents: list[str] = []
+    key = named = flag = ""
+    position = 0
+    for token in _JSON_TOKEN.finditer(text):
+        literal, end = token[0], token.end()
+        if literal in "{[":
+            parents.append(key)
+            continue
+        if literal in "}]":
+            key, named = parents.pop(), ""
+            continue
+        if token[1]:
+            end = token.start(1)
+            literal = text[token.start() : end]
+        if literal[0] != '"':
+            value, label = literal, key
+            if not visitor.names_a_value(key):
+                continue
+        else:
+            value = orjson.loads(literal) if "\\" in literal else literal[1:-1]
+            label = flag or (
+                named if key.endswith(_VALUE) and named else f"{parents[-1]}.{key}" if key in _WEAK_LABELS else key
+            )
+        new = visit_text(value, "" if token[1] else label, visitor) if value else value
+        if token[1]:
+            key, flag = value[:80], ""
+        else:
+            named = value[:80] if key.endswith(_NAME) and visitor.names_a_value(value[:80]) else named
+            flag = value if value.startswith("--") and len(value) < 40 else ""
+        if new != value:
+            pieces += [text[position : token.start()], json.dumps(new, ensure_ascii=False)]
+            position = end
+    return "".join([*pieces, text[position:]]) if pieces else text

@@ -1,0 +1,1 @@
+"""Rules for what points at a person or an organisation."""

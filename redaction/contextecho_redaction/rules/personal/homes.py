@@ -1,0 +1,228 @@
+"""Home folders, project folders, and the names that terminals print beside them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+from contextecho_redaction.detect.spans import Span, lesson
+from contextecho_redaction.kinds import Kind
+from contextecho_redaction.rules.base import Match, Rule, after, before, compiled, has, span_of
+from contextecho_redaction.rules.personal.hosts import host_spans, is_private_host
+from contextecho_redaction.words.lexicon import is_common, is_given_name, is_stock_account, is_technical, is_wordy
+
+CONTAINERS = (
+    r"code|src|source|repos?|repositories|projects?|proj|work|workspaces?|dev|development|developer|git|github|gitlab"
+    r"|sites|clients|customers|documents|desktop|downloads|ideaprojects|pycharmprojects|go|github\.com|personal"
+)
+"""Folders that hold projects without naming one."""
+
+_NAME = r"[\p{L}\p{N}_](?:[\p{L}\p{N}_.@+-]|'(?=\p{L}{2})|~(?=\d)){0,63}+"
+_SLASH = r"(?:/|\\{1,8})"
+_SURNAMES = r"(?: \p{Lu}[\p{L}'.-]{0,30}+){1,2}(?=[/\\\"']|\r?$)"
+_PROJECT = rf"(?:{_SLASH}(?i:{CONTAINERS})(?=[/\\]))+{_SLASH}(?P<value>{_NAME})"
+_MOUNTS = r"(?:/mnt/\w|/cygdrive/\w|/var|/export|/usr|/nfs|/Volumes/[^/]+|/host\w*|wsl[$.][\w.$\\/-]*|(?<![\w.])/\w|:\d+|file:/*|-[IL])$"
+
+
+def _home(match: Match) -> Iterator[Span]:
+    name = match["value"].rstrip(".")
+    if is_stock_account(name) or (
+        name.istitle() and is_technical(name) and not has(r"^[/\\]", after(match, 1, "value"))
+    ):
+        return
+    ahead = before(match, 60).rstrip("\\")
+    if has(r"[\w.)}\]*]", ahead[-1:]) and not has(_MOUNTS, ahead) and not has(r"\\[nrt]$", ahead):
+        # Part of a longer path, as in pages/home/Dashboard: a home only if the name is no word and more follows.
+        if is_wordy(name) or has(r"[A-Z.]", name) or not has(r"^[/\\]", after(match, 1, "value")):
+            return
+    elif match["root"] == "home" and _is_a_route(name, after(match, 30, "value")):
+        return
+    end = match.start("value") + len(name)
+    if match["root"] != "home" and name[0].isupper() and (spaced := compiled(_SURNAMES).match(match.string, end)):
+        end = spaced.end()
+    yield Span(match.start("value"), end, Kind.HOME, match.string[match.start("value") : end])
+    if project := _project_in(match.string[end : end + 200].partition(" ")[0]):
+        offset, folder = project
+        yield Span(end + offset, end + offset + len(folder), Kind.PROJECT, folder)
+
+
+@lru_cache(maxsize=1024)
+def _project_in(path: str) -> tuple[int, str] | None:
+    """A coined name under a folder such as code/, in what follows a home folder."""
+    project = compiled(_PROJECT).match(path)
+    if project and not is_wordy(folder := project["value"].rstrip(".")) and not has(r"\.\w{1,5}$", folder):
+        return project.start("value"), folder
+    return None
+
+
+def _is_a_route(name: str, following: str) -> bool:
+    """As /home/settings is."""
+    of_the_web = (is_technical(name) and not is_given_name(name)) or has(r"\.[a-z]{2,4}$", name)
+    return of_the_web and is_wordy(name) and not has(rf"(?i)^/(?:\.|(?:{CONTAINERS})/)", following)
+
+
+def _dashed_home(match: Match) -> Iterator[Span]:
+    name = match["value"]
+    if not is_stock_account(name) and (match["root"] == "Users" or not is_technical(name) or is_given_name(name)):
+        yield span_of(match, Kind.HOME)
+
+
+def _is_account(name: str) -> bool:
+    return not is_stock_account(name) and not name.isdigit() and not name.startswith("_")
+
+
+def _owner(match: Match) -> Iterator[Span]:
+    if _is_account(match["value"]):
+        yield span_of(match, Kind.USER)
+    if match["group"] and _is_account(match["group"]) and not is_wordy(match["group"]):
+        yield span_of(match, Kind.USER, "group")
+
+
+def _login(match: Match) -> Iterator[Span]:
+    user, host = match["user"], match["host"]
+    if has(r"^(?:v?\d|latest$|next$|main$|master$|sha\d)", host) and not has(
+        r"^\d+\.\d+\.\d+\.\d+$|^[0-9a-f]{12}$", host
+    ):
+        return
+    if _is_account(user) and not is_technical(user):
+        yield span_of(match, Kind.USER, "user")
+    if "." in host:
+        if is_private_host(host):
+            yield from host_spans(match.start("host"), host)
+    elif not is_stock_account(host) and not is_technical(host) and not host.startswith("<"):
+        yield span_of(match, Kind.MACHINE, "host")
+
+
+def _device(match: Match) -> Iterator[Span]:
+    yield span_of(match, Kind.MACHINE, 0)
+    if match["owner"] and not is_common(match["owner"]):
+        yield lesson(Kind.DONOR, match["owner"])
+
+
+def _odd_account(name: str) -> bool:
+    if has(r"^[A-Z]{2,10}-\d+$|^[A-Z]{2,}_[A-Z]", name):
+        return False  # a ticket or a constant
+    return _is_account(name) and not is_common(name) and not (is_wordy(name) and has(r"[_.A-Z-]", name[1:]))
+
+
+_LOGIN = r"(?P<user>[A-Za-z_][\w.-]{1,31}+)@(?P<host>[A-Za-z0-9][\w.-]{1,99}+|<\w+>)"
+
+RULES = (
+    Rule(
+        "home",
+        Kind.HOME,
+        rf"[/\\](?P<root>Users|home|Documents and Settings|(?:users|USERS)(?<=:[/\\]+.....)){_SLASH}(?P<value>{_NAME})",
+        trigger=r"(?:[/\\](?:Users|home)|:[/\\]+(?i:users)|and Settings)[/\\]+[^</\\]",
+        refine=_home,
+        must_catch=(
+            "cat /Users/«max»/.zshrc",
+            "in /home/«ivarga»/code/«brindlewick»/a.py",
+            r"C:\\Users\\«Ines Varga»\\AppData",
+            "PATH=/bin:/home/«ivarga»/bin",
+            r"\\wsl$\Ubuntu\home\«ivarga»\x",
+        ),
+        must_keep=(
+            "./pages/home/Dashboard",
+            "/api/users/42 /home/settings /home/runner/work /home/$USER /Users/Shared",
+        ),
+    ),
+    Rule(
+        "dashed-home",
+        Kind.HOME,
+        r"(?<![\w-]|-\w*-)(?:[A-Z]-|-mnt-\w)?-(?P<root>Users|home)-(?P<value>[\p{L}\p{N}]{1,40}+)(?=-|(?<=Users-\w+))",
+        trigger=r"-(?:Users|home)-",
+        refine=_dashed_home,
+        must_catch=("projects/-home-«ivarga»-src-app", "C--Users-«ivarga»-x"),
+        must_keep=("btn-home-link-active", "--home-dir-path"),
+    ),
+    Rule(
+        "other-home",
+        Kind.HOME,
+        r"(?:(?<![\w~=-])~(?=[a-z][\w.-]+/)|(?<![\w.])/(?:(?:run/)?media(?=/[\w.-]+/[A-Z0-9])|scratch(?!/users?/)|var/mail|u/home"
+        r"|(?:scratch|data|work|gpfs|lustre|nfs|afs|cluster|global)\d?(?:/[\w.-]{1,30})?/(?:users?|scratch|homes))/"
+        r"|pytest-of-|/var/folders/\w\w/)(?P<value>\w[\w.-]{1,40}+)",
+        trigger=r"~[a-z][\w.-]+/|/(?:media|scratch\d?|var/mail|var/folders|gpfs|lustre|nfs|afs|homes)/|/(?:data|work|cluster|global)[\w/]*/users?/|pytest-of-",
+        accept=_odd_account,
+        must_catch=("ls ~«ivarga»/notes", "/tmp/pytest-of-«ivarga»/x", "/lustre/fs1/users/«ivarga»/job.out"),
+        must_keep=("/media/images/Logo.png", "~styles/main.css"),
+    ),
+    Rule(
+        "file-owner",
+        Kind.USER,
+        r"(?<![\w-])[-dlcbps](?:[-r][-w][-xsStT]){3}[@+.]? +(?:\d+ +(?P<value>[\w.\\-]++) +(?:(?P<group>[A-Za-z][\w.-]*+) +)?\d"
+        r"|(?P<value>[A-Za-z][\w.-]*+)/(?P<group>[\w.-]++) |(?:[\d.,]+[kKMGi]{0,2}|-) +(?P<value>[A-Za-z][\w.-]*+) +\d)",
+        trigger=r"[-r][-w][-xsS][-r][-w][-xsS][-r][-w][-xtT][@+.]? +[\w-]",
+        refine=_owner,
+        must_catch=("drwxr-xr-x@ 12 «ivarga»  staff  384 Mar  2", "-rw-r--r-- «ivarga»/«ivarga» 12 2026"),
+        must_keep=("-rw-r--r-- 1 root root 12 Mar  2",),
+    ),
+    Rule(
+        "shell-prompt",
+        Kind.USER,
+        rf"(?<![\w./@-]){_LOGIN}(?=:[~/]|(?: [^\s\]]{{1,60}}+)? [%$](?: |$)|(?: [^\s\]]{{1,60}}+)?\][$#]|[$#%] | MINGW| [~/][\w~/])"
+        rf"|\b(?:ssh|scp|sftp|rsync|mosh|ssh-copy-id|ssh-\w+ \S+) (?:[^\n@]{{0,200}} )?{_LOGIN}"
+        rf"|(?<=\(|--)(?P<user>[a-z][\w.-]{{0,31}}+)㉿(?P<host>[\w-]++)",
+        trigger=r"\w@[\w<]|㉿",
+        refine=_login,
+        must_catch=("«ivarga»@«tarn-x1»:~/src$ ls", "[«ivarga»@«tarn» src]$ ls", "ssh -p 22 deploy@«bastion-7»"),
+        must_keep=("root@localhost:~# ls", "npm i left@latest > log", "c = a@b # product"),
+    ),
+    Rule(
+        "file-server",
+        Kind.MACHINE,
+        r"(?<![\w\\:.%$)])\\\\(?:\\\\)?(?P<value>[A-Za-z][\w-]{3,62}+)\\{1,2}[A-Za-z]\w",
+        trigger=r"\\\\[A-Za-z][\w-]{3,}\\",
+        accept=lambda name: not is_wordy(name) and not is_wordy(name[1:]) and not has(r"^[uxU][0-9a-fA-F]{2}", name),
+        must_catch=(r"copy \\«tarn-nas01»\share\a.txt",),
+        must_keep=(r"\\server\share", r"'\\u00e9\\nfoo'"),
+    ),
+    Rule(
+        "device",
+        Kind.MACHINE,
+        r"(?<![\w-])(?:(?P<owner>\p{Lu}\p{Ll}{1,24}?)(?:s-|['’]s )|\w{2,24}-(?=(?:MacBook|MBP|ThinkPad|iMac)))"
+        r"(?:MacBook|MBP|iMac|Mac-(?:mini|Studio|Pro)|iPhone|iPad|Laptop|ThinkPad|PC)(?:[ -](?:Pro|Air))?(?:-\d\d?)?\b"
+        r"|\b(?:DESKTOP|LAPTOP|WIN)-(?=[A-Z]*\d)[A-Z0-9]{7,11}\b",
+        trigger=r"(?:s |-)(?:MacBook|MBP|iMac|Mac-|iPhone|iPad|Laptop|ThinkPad|PC)|(?:DESKTOP|LAPTOP|WIN)-",
+        refine=_device,
+        must_catch=("on «Ingrids-MacBook-Air».local", "«DESKTOP-4F7K2QX»"),
+        must_keep=("a MacBook Pro", "DESKTOP-SESSION"),
+    ),
+    Rule(
+        "account-field",
+        Kind.USER,
+        r"""(?:\b(?:USER|LOGNAME|USERNAME|SUDO_USER)=|\buid=\d+\(|(?i:\b(?:user_?name|login|handle|github_user))["']? ?[:=] ?["']"""
+        r"|(?i:\busername): |\bwhoami\r?\n(?:\w+\\)?|(?i:logged in (?:to \S+ )?(?:as|account)) |\b(?:TODO|FIXME|XXX|NOTE)\(@?"
+        r"|\bHi (?=\S+! You've successfully auth)|Welcome to GitLab, @|Permission to \S+ denied to "
+        r"|Accepted \w+ for |\[sudo\] password for |\bchown (?:-R )?|\b(?:useradd|adduser|su -|sudo -u) (?:-m )?|^[\w.-]+:\S+ (?=\S+\$ )"
+        r"|(?<![\w\\/:])(?!HK|NT )[A-Z]{3,15}\\(?=[a-mo-qsv-wyz][a-z]|[nrtux][aeiou][a-z]{3,}\b(?<=\b(?:CORP|DOMAIN|AD)\\\w+))|^ +User (?=\S+$)|(?i:\b(?:cc|thanks|ping|ask|by|from|to|assignee:|reviewers?:)) @)"
+        r"(?P<value>[A-Za-z][\w-]{1,38}+(?:\.[a-z]{2,30}+)?)(?![(\[/@\\]|\.\w)",
+        trigger=r"""(?i)(?:USER|LOGNAME)=|uid=\d|(?:user_?name|login|handle|github_user)["']? ?[:=]|whoami|logged in |(?:TODO|FIXME|XXX|NOTE)\(|successfully auth|Welcome to GitLab| denied to |Accepted \w+ for|password for|chown |useradd|adduser|su -|sudo -u|\w\$ |(?-i:[A-Z]{3}\\[a-z]{3})|  User |[a-z:] @[a-z]""",
+        lines=1,
+        accept=lambda name: _odd_account(name) and not (is_wordy(name) and not name.islower()),
+        must_catch=(
+            "USER=«ivarga»",
+            "uid=501(«ivarga»)",
+            "# TODO(«ivarga»): tidy",
+            "cc @«ivarga»",
+            "Hi «ivarga»! You've successfully authenticated",
+        ),
+        must_keep=(
+            "USER=root",
+            'username = "admin"',
+            "username: string",
+            "wrap it with @dataclass",
+            "from @types/node",
+            "# TODO(GH-34884): equivalent to @PS_FontInfoRec",
+        ),
+    ),
+    Rule(
+        "process-owner",
+        Kind.USER,
+        r"^(?P<value>[a-z][\w.-]{1,31}+) +\d+ +\d+[.,]\d +\d+[.,]\d +\d|^\S+ +\d+ +(?P<value>[a-z][\w.-]{1,31}+) +\w+ +(?:IPv[46]|REG|DIR)"
+        r"|^(?P<value>[a-z][\w.-]{1,31}+):x:\d{4,}:\d+:",
+        trigger=r"\d[.,]\d  ?\d\d?[.,]\d +\d{3}|\d[urw] +(?:IPv[46]|REG|DIR)|:x:\d{4}",
+        accept=_odd_account,
+        must_catch=("«ivarga»  4121  0.3  1.2 812344 node",),
+        must_keep=("root  1  0.0  0.1 168000 init",),
+    ),
+)

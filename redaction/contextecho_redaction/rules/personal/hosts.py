@@ -1,0 +1,269 @@
+"""Which host names point at somebody, and the rules that find them outside a URL."""
+
+from __future__ import annotations
+
+import ipaddress
+from collections.abc import Iterator
+from functools import lru_cache
+
+from contextecho_redaction.detect.spans import Span, lesson
+from contextecho_redaction.kinds import Kind
+from contextecho_redaction.rules.base import Match, Rule, after, before, compiled, has, span_of
+from contextecho_redaction.words.lexicon import is_common, is_known, is_stock_account, is_technical, is_wordy, word_list
+
+_TENANTS = (
+    r"atlassian\.net|slack\.com|zendesk\.com|okta(?:preview)?\.com|auth0\.com|sharepoint\.com|onmicrosoft\.com|"
+    r"salesforce\.com|force\.com|service-now\.com|myshopify\.com|herokuapp\.com|vercel\.app|netlify\.app|pages\.dev|"
+    r"workers\.dev|fly\.dev|onrender\.com|railway\.app|github\.io|gitlab\.io|medium\.com|substack\.com|notion\.site|"
+    r"supabase\.(?:co|in)|firebaseapp\.com|firebaseio\.com|web\.app|appspot\.com|run\.app|cloudfunctions\.net|"
+    r"gserviceaccount\.com|googleusercontent\.com|cloudfront\.net|elasticbeanstalk\.com|awsapps\.com|on\.aws|"
+    r"azurewebsites\.net|azurecr\.io|windows\.net|azure\.net|(?:openai|cloudapp|database|documents)\.azure\.com|"
+    r"mongodb\.net|neon\.tech|upstash\.io|snowflakecomputing\.com|cloud\.databricks\.com|sentry\.io|grafana\.net|"
+    r"jfrog\.io|ngrok(?:-free)?\.(?:io|app|dev)|trycloudflare\.com|ts\.net|zoom\.us|digitaloceanspaces\.com|"
+    r"ondigitalocean\.(?:com|app)|r2\.dev|r2\.cloudflarestorage\.com|duckdns\.org|hf\.space|storage\.googleapis\.com|"
+    r"(?:s3[\w.-]{0,30}|[\w-]{1,30}\.(?:rds|elb|cache|es|redshift|eks|compute)|compute-1"
+    r"|(?:execute-api|dkr\.ecr|elb)\.[\w-]{1,30})\.amazonaws\.com"
+)
+_SHARED_LABELS = r"^(?:www|api|app|docs?|hooks|help|support|status|developers?|cdn|login|blog|assets|static|files|js|bucket|\w+\.core)$"
+_INTERNAL = r"internal|corp|intranet|intra|lan|local|localdomain|home\.arpa|private|consul|svc"
+_RESERVED = r"(?:^|\.)(?:localhost|example|test|invalid|(?:example|test|domain|foo|(?:your|my)-?(?:domain|site|app|company|server)|company|website|evil|attacker|bar|host|acme)\.(?:com|org|net|io))$"
+_SURE_ENDINGS = r"com|net|org|io|edu|co\.(?:uk|jp|nz|za|in|kr|il)|ac\.(?:uk|jp)|com\.(?:au|br|cn|mx|tr|sg)|xyz"
+_OTHER_ENDINGS = (
+    r"dev|app|ai|co|me|cloud|tech|info|eco|biz|eu|us|uk|ca|de|fr|nl|se|no|fi|dk|ch|at|es|it|jp|cn|ru|br|au|cz"
+)
+
+
+def registered_name(host: str) -> str:
+    """`db.shop.co.uk` gives `shop.co.uk`."""
+    labels = host.lower().split(".")
+    two_part = (
+        len(labels) > 2 and len(labels[-1]) == 2 and labels[-2] in ("co", "com", "ac", "org", "net", "gov", "edu")
+    )
+    return ".".join(labels[-3:] if two_part else labels[-2:])
+
+
+def is_reserved(host: str) -> bool:
+    return has(_RESERVED, host.lower())
+
+
+@lru_cache(maxsize=4096)
+def is_private_host(host: str) -> bool:
+    host = host.lower().rstrip(".")
+    if "." not in host:
+        return not is_wordy(host.rstrip("0123456789"))
+    if is_reserved(host) or not has(r"\.\p{L}{2,}$", host):
+        return False
+    if is_technical(ending := host.rpartition(".")[2]) and not has(
+        rf"^(?:{_SURE_ENDINGS}|{_OTHER_ENDINGS}|{_INTERNAL}|site|aws)$", ending
+    ):
+        return not is_wordy(host)
+    if tenant := compiled(rf"^(.+?)\.(?:{_TENANTS})$").match(host):
+        name = tenant[1]
+        return not (
+            has(_SHARED_LABELS, name) or name in word_list("products") or has(r"^(?:my|your)-?[a-z]+$|^example", name)
+        )
+    if inside := compiled(rf"^(.+?)(?:\.svc\.cluster)?\.(?:{_INTERNAL})$").match(host):
+        return not all(is_technical(word) for word in compiled(r"[.-]").split(inside[1]))
+    domain = registered_name(host)
+    label = domain.partition(".")[0]
+    if domain in word_list("public_hosts") or has(rf"\.gov(?:\.\w\w)?$|^(?:{_TENANTS})$", host):
+        return False
+    return label not in word_list("products") and label.removesuffix("js") not in word_list("products")
+
+
+def host_spans(start: int, host: str) -> Iterator[Span]:
+    """The host itself, and the part of it that names its owner."""
+    yield Span(start, start + len(host), Kind.HOST, host)
+    if "." not in host:
+        return
+    if has(r"^[\w-]+\.(?:local|lan)$", host) and has(r"-|\d", name := host.partition(".")[0]):
+        yield lesson(Kind.HOST, name)
+    elif owned := compiled(rf"(?i)([^.]+)\.(?:{_TENANTS}|{_INTERNAL})$").search(host):
+        if len(owned[1]) >= 6 and not is_wordy(owned[1].rstrip("0123456789")) and not has(r"\d.*[a-z-]", owned[1]):
+            yield lesson(Kind.HOST, owned[1])
+    else:
+        yield lesson(Kind.HOST, registered_name(host))
+
+
+def is_private_address(text: str) -> bool:
+    """Loopback, masks, whole networks, documentation ranges and public resolvers are the same everywhere."""
+    try:
+        address = ipaddress.ip_address(text)
+    except ValueError:
+        return False
+    if address.is_loopback or address.is_unspecified or address.is_multicast:
+        return False
+    if address.version == 6:
+        return not has(r"(?i)^2001:0?db8:|^2001:4860:4860:|^2606:4700:4700:|^\w{0,4}::\w{0,4}$|^::ffff:", text)
+    return not has(
+        r"^(?:0|2[45]\d|169\.254\.169|192\.0\.2|198\.51\.100|203\.0\.113)\.|\.0\.0$"
+        r"|^(?:8\.8\.[48]\.[48]|1\.[01]\.[01]\.1|9\.9\.9\.9|1\.2\.3\.4|192\.168\.[01]\.[01]|10\.0\.\d\.0|(?:10|172\.17)\.0\.0?\.?1)$",
+        text,
+    )
+
+
+def _bare_host(match: Match) -> Iterator[Span]:
+    """`scipy.io` and `threading.local` are code, so a name made of known words needs more than its ending."""
+    host, ahead = match[0], before(match, 40)
+    if (
+        not is_private_host(host)
+        or has(r"^(?:\(|\[| ?= )", after(match, 3))
+        or (ahead.endswith("from ") and after(match, 8) == " import ")
+        or has(r"(?:import|package|using) $", ahead)
+    ):
+        return
+    if has(r"^(?:self|this|com|org|java|jdk|sun|android)\.", host) and not host.endswith(".com"):
+        return
+    used_as_host = has(r"^:\d{2,5}\b", after(match, 7)) or has(
+        r"(?i)(?:\b(?:ssh|ping|dig|nslookup|curl|host(?:name)?|server(?:_name)?|domain|resolve|site|visit)\W{1,4}|_host\W{1,4}|@)$",
+        ahead,
+    )
+    owner = registered_name(host).partition(".")[0]
+    coined = not is_wordy(owner) and len(owner) >= 5
+    if has(rf"\.(?:{_TENANTS})$", host):
+        private = True
+    elif has(rf"\.(?:{_INTERNAL})$", host):
+        private = (
+            used_as_host or has(r"\d|-", host) or not is_wordy(host) or (host.count(".") > 1 and not is_common(owner))
+        )
+    elif has(rf"\.(?:{_SURE_ENDINGS})$", host):
+        private = used_as_host or coined or (has(r"\.com?\b", host) and len(owner) > 3 and not is_technical(owner))
+        private = private or (not is_known(owner) and has(r"^(?:www|api|mail|staging)\.|-", host))
+    else:
+        private = (
+            used_as_host
+            or has(r"^(?:www|api)\.[^.]+\.", host)
+            or (coined and not has(r"[/\\]$", ahead) and len(owner) >= 7)
+        )
+    if private:
+        yield from host_spans(match.start(), host)
+
+
+def _ipv4(match: Match) -> Iterator[Span]:
+    address = match["value"]
+    if not _private_ipv4(address):
+        return
+    ahead = before(match, 30)
+    if has(r"^[a-z][\w.]*-[\w.-]+ +$", ahead) and has(r"^(?!10\.)\d\d?(?:\.\d\d?){2}\.\d+$", address):
+        return  # a row of `pip list`
+    if has(r"(?:(?<![a-z])version|Version|VERSION)[\s\"'(:=>]{1,4}$", ahead) and not address.startswith("192.168."):
+        return  # even one that looks like a private network's address
+    if has(r"[\d .,MLHVCSQTAZmlhvcsqtaz-]{20}$", ahead) and has(r"[ a-zA-Z-]\.\d", ahead):
+        return  # an SVG path
+    if ahead.strip():
+        network = has(
+            r"(?i)(?://|\b(?:ip|ipv4|inet|host|addr\w*|server|ssh|ping|dns|gateway|via|client)\W{1,4})$", ahead
+        )
+        version = has(
+            r"(?i)(?:[a-z]-|[a-z]/|[=~<>]=|\^|\b\w*(?:version|ver|release|build|section|oid|rev)\W{0,4})$", ahead
+        )
+        if not network and version and not has(r"^(?:10|192\.168|172)\.|^\d{2,3}\.\d{2,3}\.\d{2,3}\.\d{2}", address):
+            return
+    else:
+        network = False
+    if network or address[1] != "." or has(r"^\d\.\d{3}\.|^\d\.\d\d\.\d{2,3}\.\d{2}", address) or ahead.endswith("@"):
+        yield span_of(match, Kind.IP)
+
+
+_private_ipv4 = lru_cache(maxsize=16384)(is_private_address)
+
+
+def _machine(value: str) -> bool:
+    return not is_stock_account(value) and ("." not in value or is_private_host(value)) and not is_wordy(value)
+
+
+RULES = (
+    Rule(
+        "host",
+        Kind.HOST,
+        rf"(?<![\w$%{{}}-]|(?<![*=\"'])\.|\w\*\.|[\w)}}][\"']\.|://|\\)(?:[a-z0-9][a-z0-9-]{{0,62}}+\.){{1,8}}"
+        rf"(?:{_SURE_ENDINGS}|{_OTHER_ENDINGS}|{_INTERNAL}|in|space|site|aws)(?![\w-]|\.\w)",
+        trigger=rf"[a-z0-9]\.(?:{_SURE_ENDINGS}|{_OTHER_ENDINGS}|{_INTERNAL}|in|space|site|aws)(?:[^\w(-]|$)",
+        refine=_bare_host,
+        must_catch=(
+            "could not resolve «db3.tavolino.corp»",
+            "«orders.c9akciq32.eu-west-1.rds.amazonaws.com»:5432",
+            "our site, «brindlewick.io», is down",
+            "ssh «nas.lan»",
+            "CN = *.«brindlewick.com»; Domain=.«tavolino.io»",
+        ),
+        must_keep=(
+            "scipy.io and socket.io and threading.local and .env.local",
+            "host.docker.internal, api.default.svc.cluster.local",
+            "logger.info, config.dev, user.co, api.example.com, docs.python.org",
+            "frame-src *.vimeo.com *.doubleclick.net",
+            "from fsspec.implementations.local import LocalFileSystem",
+        ),
+    ),
+    Rule(
+        "ipv4",
+        Kind.IP,
+        r"(?<![0-9A-Za-z]|\w\.)(?P<value>[1-9]\d{0,2}(?:\.\d{1,3}){3})(?![0-9A-Za-z])"
+        r"(?:(?!\.\d{1,3}\b)|(?=\.(?:2[125]|53|80|123|443|587|993)(?::| >|  | [A-Z]{4}|\r?$)))",  # a port, as netstat adds it
+        trigger=r"\d\.\d{1,3}\.\d{1,3}\.\d",
+        refine=_ipv4,
+        must_catch=(
+            "ssh ops@«52.14.200.9»",
+            "«10.20.3.17»:5432",
+            "inet «5.9.10.11»/24",
+            "tcp4 «52.14.200.9».443 ESTABLISHED",
+        ),
+        must_keep=(
+            "127.0.0.1 0.0.0.0 255.255.255.0 10.0.0.0/8 8.8.8.8",
+            "numpy==1.26.4.1 Edge/120.0.22.1 oid 1.3.6.1.4.1 2.5.4.3.22",
+            'AssemblyVersion("10.2.14.3") <Version>172.18.0.4</Version>',
+            'd="M11 18c0 1.52-.87 2.83-2.12 13.51.98.32 2.05.49"',
+        ),
+    ),
+    Rule(
+        "ipv4-in-a-name",
+        Kind.IP,
+        r"\b(?:ip|ec2)-(?P<value>\d{1,3}(?:-\d{1,3}){3})\b",
+        trigger=r"(?:ip|ec2)-\d+-\d+-\d+-\d",
+        must_catch=("node ip-«10-42-7-19» ready",),
+        must_keep=("zip-1-2-3-4",),
+    ),
+    Rule(
+        "ipv6",
+        Kind.IP,
+        r"(?i)(?<![\w:.])(?:[23][0-9a-f]{3}|f[cde][0-9a-f]{2})(?::[0-9a-f]{0,4}){2,7}(?<!\w:)(?![\w(]|:\w)",
+        trigger=r"(?i)[23f][0-9a-f]{3}:[0-9a-f]{0,4}:[0-9a-f:]",
+        accept=is_private_address,
+        must_catch=("inet6 «fe80::1c2d:3e4f:5a6b:7c8d»%en0", "[«2a01:4f8:c17:b8f::2»]:443"),
+        must_keep=("::1, fe80::1, 2001:db8::7, Face::add, 2026:03:02",),
+    ),
+    Rule(
+        "mac",
+        Kind.MAC,
+        r"(?i)(?<![\w-]|\b[0-9a-f]{2}:)(?:[0-9a-f]{2}([:-])(?:[0-9a-f]{2}\1){4}[0-9a-f]{2}|(?:[0-9a-f]{4}\.){2}[0-9a-f]{4})"
+        r"(?!\w|[:.-][0-9a-f]{2})",
+        trigger=r"(?i)(?:[0-9a-f]{2}[:-]){5}[0-9a-f]{2}|(?:[0-9a-f]{4}\.){2}[0-9a-f]{4}",
+        accept=lambda value: (
+            has(r"(?i)[a-f]|:", value) and not has(r"(?i)^(?:00.00.00|ff.ff|aa.bb.cc|00.11.22|01.23.45)", value)
+        ),
+        must_catch=("ether «3c:22:fb:0a:91:7e»", "Physical Address: «3C-22-FB-0A-91-7F»"),
+        must_keep=("ff:ff:ff:ff:ff:ff", "26-03-02-09-14-55"),
+    ),
+    Rule(
+        "serial-number",
+        Kind.MACHINE,
+        r"""(?i:serial[ _]?(?:number|no)(?: \(system\))?|imei)["']? ?[:=] {0,20}["']?(?P<value>[A-Z0-9]{8,20})(?![\w:-])""",
+        trigger=r"(?i)serial[ _]?n|imei",
+        accept=lambda value: not is_wordy(value) and len(set(value)) > 4 and not has(r"123456|^\d{1,13}$", value),
+        must_catch=("Serial Number (system): «C02ZK4TQMD6R»",),
+        must_keep=("serial_number = 10000001", "serialNumber: UNASSIGNED"),
+    ),
+    Rule(
+        "machine-field",
+        Kind.MACHINE,
+        r"(?:(?i:\b(?:static )?host ?name|computer_?name|\bmachine_?name|userdomain|nodename)"
+        r"""(?:["']? ?[:=] {0,20}["']|=|: {1,20}|(?<=HostName) +|(?<=^[$%] hostname)\n)|\b(?:Linux|Darwin) (?=\S+ \d+\.\d+\.\d+))"""
+        r"(?P<value>[A-Za-z][\w.-]{2,62}+)(?![(\[])"
+        r"|^[A-Z][a-z]{2} [ \d]\d \d\d:\d\d:\d\d (?P<value>[A-Za-z][\w.-]{2,62}+) [\w./-]+(?:\[\d+\])?:",
+        trigger=r"(?i)host ?name|computer_?name|machine_?name|userdomain|nodename|(?:Linux|Darwin) \S+ \d|[a-z]{3} [ \d]\d \d\d:\d\d:\d\d [a-z]",
+        lines=1,
+        accept=_machine,
+        must_catch=("HOSTNAME=«zorvath-ws3»", "Linux «kelvarra» 6.8.0-31-generic"),
+        must_keep=("hostname=args.hostname", "hostname: localhost", "Linux version 6.8.0"),
+    ),
+)

@@ -1,0 +1,216 @@
+"""Links and git remotes. A link stays if its host is public and its path names no account or shared document."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from urllib.parse import unquote
+
+from contextecho_redaction.detect.spans import Span, lesson
+from contextecho_redaction.kinds import Kind
+from contextecho_redaction.rules.base import Match, Rule, after, before, compiled, has
+from contextecho_redaction.rules.personal.hosts import host_spans, is_private_host
+from contextecho_redaction.rules.samples import HEX, PASSWORD, noise
+from contextecho_redaction.rules.secrets.values import is_stand_in
+from contextecho_redaction.words.lexicon import is_stock_account, is_technical, is_wordy, looks_random, word_list
+
+_FORGES = (
+    r"(?:(?:www\.|gist\.|codeload\.)?github\.com|(?:raw|gist)\.githubusercontent\.com|api\.github\.com/(?:repos|users)"
+    r"|gitlab\.com|bitbucket\.org|codeberg\.org|ghcr\.io|ssh\.dev\.azure\.com[:/]v3|dev\.azure\.com|git\.sr\.ht|hub\.docker\.com/r|wandb\.ai"
+    r"|huggingface\.co(?:/datasets|/spaces)?|codecov\.io/gh|(?:travis-ci\.(?:com|org))|circleci\.com/gh)"
+)
+_FORGE_PAGES = r"^(?:features|settings|login|about|pricing|topics|marketplace|apps|search|advisories|en|papers|models|datasets|spaces|org|owner|repo|user-attachments|users|orgs|sponsors|explore|notifications|your[\w-]*|my[\w-]{0,9})$"
+_PERSONAL = (
+    r"(?:(?:docs|drive|meet|calendar|photos|sites|script|colab\.research|console\.(?:cloud|firebase)|mail)\.google\.com"
+    r"|forms\.gle|notion\.(?:so|com)|figma\.com|linear\.app|trello\.com|(?:app\.)?(?:asana|clickup|slack)\.com|airtable\.com"
+    r"|dropbox\.com|loom\.com|miro\.com|zoom\.us|teams\.microsoft\.com|calendly\.com|app\.datadoghq\.\w+|app\.circleci\.com"
+    r"|dashboard\.(?:stripe|heroku|render)\.com|(?:twitter|x|facebook|instagram|tiktok)\.com|t\.me|wa\.me|discord\.gg"
+    r"|(?:[\w.-]*\.)?console\.aws\.amazon\.com|portal\.azure\.com|dash\.cloudflare\.com|pastebin\.com)/"
+    r"|(?:\w\w\.)?linkedin\.com/(?:in|company)/|discord(?:app)?\.com/(?:channels|invite|api/webhooks)/"
+    r"|hooks\.(?:slack|zapier)\.com/\w+/|(?:chatgpt\.com|chat\.openai\.com|claude\.ai)/(?:c|share|chat|project|code(?=/.))/"
+    r"|(?:medium|youtube)\.com/(?=@)|(?:reddit|stackoverflow)\.com/(?:u|users?)/|supabase\.com/dashboard/project/"
+    r"|gravatar\.com/avatar/|avatars\.githubusercontent\.com/|sentry\.io/organizations/|google\.com/maps/"
+)
+_PATH = r"""(?:[^\s"'`<>\\|\]\[{}()\p{Lo}。，、]|\{[\w.]{0,40}\}){0,4000}+"""
+
+
+def _is_public_owner(owner: str) -> bool:
+    owner = owner.lower()
+    return owner in word_list("products") or is_stock_account(owner) or is_technical(owner) or has(_FORGE_PAGES, owner)
+
+
+def _repository(match: Match) -> Iterator[Span]:
+    owner, name = match["owner"], (match["name"] or "").removesuffix(".git").rstrip(".")
+    if _is_public_owner(owner) or has(r"^(?:/[\w./-]+)? v\d+\.\d+\.\d", after(match, 80)):
+        return  # the latter is a dependency in go.mod
+    end = match.start("name") + len(name) if name else match.end("owner")
+    if "gitlab" in match[0] and (groups := compiled(r"(?:/(?!-/)[\w.-]{1,100}+){1,8}").match(match.string, end)):
+        end = groups.end()  # GitLab nests projects in groups
+    over_ssh = match["ssh"] is not None  # the whole of it goes: `git@host` reads as an email address
+    yield Span(
+        match.start() if over_ssh else match.start("owner"),
+        end,
+        Kind.REPOSITORY,
+        f"{owner}/{name}".rstrip("/"),
+        not name,
+    )
+    # A link is often to a library, whose name the code needs. A remote is the donor's own.
+    own = over_ssh or has(
+        r"(?i)\b(?:origin|remote|upstream|module|to|from|repository_url|url)\W+(?:https://)?$", before(match, 40)
+    )
+    if own or not (is_wordy(owner) or owner.lower()[:5] in name.lower()):
+        yield lesson(Kind.USER, owner)
+    if name and own and not is_wordy(name):
+        yield lesson(Kind.PROJECT, name)
+
+
+def _userinfo(match: Match) -> Iterator[Span]:
+    """Name and password become one placeholder: with a colon between two, scanners would still see a credential."""
+    user, colon, password = match["value"].partition(":")
+    secret = password if colon else user
+    if (
+        is_stand_in(secret)
+        or has(r"(?i)^(?:pw|pwd|port|p|b|bar|passphrase)$", secret)
+        or not (colon or looks_random(user))
+    ):
+        if user and not colon and not is_stock_account(user) and not is_wordy(user) and not is_stand_in(user):
+            yield Span(*match.span("value"), Kind.USER, user)
+        return
+    yield Span(*match.span("value"), Kind.CREDENTIAL, secret)
+    if (decoded := unquote(secret)) != secret:
+        yield lesson(Kind.CREDENTIAL, decoded)
+
+
+def _link(match: Match) -> Iterator[Span]:
+    host = match["host"].rstrip(".")
+    if not is_private_host(host) or has(
+        r"^(?:s3a?|gs|oss|r2|file|vscode\S*|chrome\S*|node|docker|containerd|cri-o|webpack\S*|android|content|asset|res|pack)$",
+        match["scheme"],
+    ):
+        return
+    yield from host_spans(match.start("host"), host)
+    # Plain words such as /api/v1/orders tell a reader what the code does. From the first odd part on, the rest goes.
+    path = match["path"].rstrip(".,;:!?*")
+    for part in compiled(r"[^/?&#=:]+").finditer(path):
+        if not is_wordy(part[0]) and not has(r"^v?\d{1,5}$|^\$?\{.*\}$|^\$\w+$", part[0]):
+            start = match.start("path") + part.start()
+            yield Span(start, match.start("path") + len(path), Kind.URL, path[part.start() :], local=True)
+            break
+
+
+def _personal_link(match: Match) -> Iterator[Span]:
+    path = match["value"].rstrip(".,;:!?*")
+    if not path or has(r"^(?:docs?|help|developers?|api|about|pricing|intent|oauth2?|share|home|login)\b|^\$?\{", path):
+        return
+    if _is_public_owner(path) or has(r"^[\w/]*(?:X{4}|0{8})", path):
+        return
+    webhook = has(r"hooks", match[0])
+    yield Span(match.start("value"), match.start("value") + len(path), Kind.TOKEN if webhook else Kind.URL, path, True)
+    for part in compiled(r"[\w-]{20,}").findall(path):
+        if looks_random(part):
+            yield lesson(Kind.TOKEN if webhook else Kind.URL, part)
+
+
+def _remote_on_any_host(match: Match) -> Iterator[Span]:
+    private = is_private_host(match["host"])
+    if private or not (has(_FORGES, match["host"]) or _is_public_owner(match["path"].partition("/")[0])):
+        yield Span(*match.span(), Kind.REPOSITORY, match["path"])
+    if private:
+        yield lesson(Kind.HOST, match["host"])
+
+
+def _named_repository(match: Match) -> Iterator[Span]:
+    if not has(r"\bgrep\b|\b(?:cp|ls|chmod|chown)\b", before(match, 60)):
+        yield from _repository(match)
+
+
+_ONE_TIME = r"reset|verify|confirm|invit|activat|magic|unsubscribe"
+_OWNER_AND_NAME = r"(?P<owner>~?[A-Za-z0-9][\w.-]{0,60}+(?<!\.))(?:/(?P<name>[\w.-]{1,100}+))?"
+
+RULES = (
+    Rule(
+        "url-credentials",
+        Kind.CREDENTIAL,
+        r"""(?<=[a-z0-9]://)(?P<value>[^\s/:@"'`]{0,200}+(?:(?:@[\w.-]{1,99}+)?:(?!\d{1,5}[/?"'])[^\s"'`,]{1,200})?)@(?=[\w<\[$({/])""",
+        trigger=r"://[^\s]{1,120}@",
+        refine=_userinfo,
+        must_catch=(
+            f"postgres://«app:{PASSWORD}»@db:5432/x",
+            "amqp://«ops:p@ss/W0rd#1»@localhost",
+            f"https://«{noise(32, HEX)}»@localhost/1",
+        ),
+        must_keep=(
+            "postgres://user:password@localhost",
+            "redis://:${PASS}@cache",
+            "http://localhost:5173/@vite/client",
+        ),
+    ),
+    Rule(
+        "link",
+        Kind.HOST,
+        r"(?<![a-z0-9+])(?P<scheme>[a-z][a-z0-9+]{1,20}+)://(?:[^\s/]{1,400}@)?(?P<host>[\p{LC}\d][\p{LC}\d_.-]{0,250}+)"
+        rf"(?![{{$%])(?::\d{{1,5}})?(?P<path>{_PATH})",
+        trigger=r"://",
+        refine=_link,
+        must_catch=("https://«wiki.tavolino.dev»/api/v1/orders", "https://«brindle.atlassian.net»/browse/«OPS-12»."),
+        must_keep=(
+            "https://docs.python.org/3/x.html http://localhost:3000 http://backend:8000 https://api.example.com",
+        ),
+    ),
+    Rule(
+        "repository",
+        Kind.REPOSITORY,
+        rf"(?<![\w.-])(?:(?P<ssh>git@){_FORGES}[:/]|{_FORGES}[/:]){_OWNER_AND_NAME}",
+        trigger=rf"{_FORGES}[/:]",
+        refine=_repository,
+        must_catch=("origin «git@github.com:tavolino/brindle».git", "https://github.com/«tavolino/brindle»/pull/4"),
+        must_keep=("https://github.com/python/cpython/issues/1", "github.com/stretchr/testify v1.9.0"),
+    ),
+    Rule(
+        "repository-by-name",
+        Kind.REPOSITORY,
+        rf"(?P<ssh>(?!))?(?:\bgh repo \w{{4,7}} |\bgh [^\n]{{1,120}}? (?:--repo|-R)[ =]|\bgh api /?repos/|GITHUB_REPOSITORY=|#\d+ from "
+        r'|"repository": ?"(?:git(?:hub|lab):|bitbucket:|(?=[\w-]+/[\w.-]+")))'
+        rf"(?=\S+/){_OWNER_AND_NAME}",
+        trigger=r"\bgh (?:repo|api|pr|issue|run|release|workflow) |GITHUB_REPOSITORY=|#\d+ from |\"repository\": ?\"",
+        refine=_named_repository,
+        must_catch=("gh pr list --repo «tavolino/brindle»", '"repository": "github:«tavolino/brindle»"'),
+        must_keep=("gh repo clone pallets/flask",),
+    ),
+    Rule(
+        "container-image",
+        Kind.REPOSITORY,
+        r"(?:\b(?:docker|podman) (?:push|tag \S+|build\b[^\n]{0,200}? -t) (?=[\w-]+/)|\.dkr\.ecr\.[\w.-]{1,40}/|\.azurecr\.io/)"
+        r"(?P<value>[a-z0-9][a-z0-9_./-]{2,200}+)",
+        trigger=r"(?:docker|podman) (?:push|tag|build)|\.dkr\.ecr\.|\.azurecr\.io/",
+        accept=lambda name: not is_wordy(name),
+        must_catch=("docker push «tavolino/brindle»:1",),
+        must_keep=("docker build -t myorg/api:latest .",),
+    ),
+    Rule(
+        "remote",
+        Kind.REPOSITORY,
+        r"(?<![\w.-])git@(?P<host>[\w.-]{3,200}+):(?P<path>[\w./~-]{3,200}+)",
+        trigger=r"git@",
+        refine=_remote_on_any_host,
+        must_catch=("«git@git.tavolino.dev:core/brindle.git»",),
+        must_keep=("ssh -T git@github.com",),
+    ),
+    Rule(
+        "one-time-link",
+        Kind.CREDENTIAL,
+        rf"/(?:[a-z]{{1,12}}[_-])?(?:{_ONE_TIME})[a-z_-]{{0,16}}+/(?:\w{{1,8}}/)?(?P<value>[\w-]{{20,999}}+)(?![./]\w)",
+        trigger=rf"[/_-](?:{_ONE_TIME})[a-z_-]*/",
+        accept=lambda value: looks_random(value, 20) and has(r"\d", value) and not is_stand_in(value),
+        must_catch=(f"http://localhost:3000/reset-password/«{noise(40)}»",),
+        must_keep=("/auth/reset-password/:token", "app/verify/EmailVerificationFormV2.tsx"),
+    ),
+    Rule(
+        "personal-link",
+        Kind.URL,
+        rf"(?<![\w.-])(?:www\.)?(?:{_PERSONAL})(?P<value>{_PATH})",
+        trigger=r"\.(?:com|gle|so|app|us|me|gg|ai|io|eu)/",
+        refine=_personal_link,
+        must_catch=(f"https://docs.google.com/«document/d/{noise(44)}/edit»", "linkedin.com/in/«mark-brown-12»"),
+        must_keep=("https://www.figma.com/developers/api",),
+    ),
+)

@@ -1,0 +1,1 @@
+"""Rules for passwords, tokens and keys."""

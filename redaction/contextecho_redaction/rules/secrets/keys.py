@@ -1,0 +1,116 @@
+"""Private keys, whole or cut, under line numbers or inside string literals."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from contextecho_redaction.detect.spans import Span, lesson
+from contextecho_redaction.kinds import Kind
+from contextecho_redaction.rules.base import GUTTER, Match, Rule, compiled, has
+from contextecho_redaction.rules.samples import armour, noise
+from contextecho_redaction.words.lexicon import looks_random
+
+_LABEL = r"[A-Z0-9 ]{0,24}(?:PRIVATE KEY(?: BLOCK)?|Static key V1) ?-{2,5}"
+_RUN = r"(?:[A-Za-z0-9+/=]|\\/){20,}+"
+_LINE = r"\G(?P<line>(?:[^\n\\]++|\\++(?!n))*+)(?:\n|\\++n|\Z)"
+_FARTHEST = 30_000
+
+
+def _material(line: str) -> list[Match]:
+    return [run for run in compiled(_RUN).finditer(line) if looks_random(run[0]) or "AAAA" in run[0]]
+
+
+def _whole(text: str, start: int, end: int) -> Iterator[Span]:
+    yield Span(start, end, Kind.PRIVATE_KEY, text[start:end], local=True)
+    for run in _material(text[start:end]):
+        yield lesson(Kind.PRIVATE_KEY, run[0])
+
+
+def _from_header(match: Match) -> Iterator[Span]:
+    """A header with no key after it is code that handles keys, and stays."""
+    text, end, spare = match.string, 0, 6
+    next_header = text.find("BEGIN ", match.end(), match.end() + _FARTHEST)
+    for line in compiled(_LINE).finditer(
+        text, match.end(), next_header if next_header > 0 else match.end() + _FARTHEST
+    ):
+        footer = compiled(rf"-{{2,5}} ?END {_LABEL}").search(line["line"])
+        runs = _material(line["line"][: footer.start()] if footer else line["line"])
+        if runs:
+            end, spare = line.start() + runs[-1].end(), 3
+        elif end and (short := compiled(rf"{GUTTER}[A-Za-z0-9+/=]*[0-9+/=A-Z][A-Za-z0-9+/=]*").fullmatch(line["line"])):
+            end, spare = line.start() + short.end(), spare - 1
+        else:
+            spare -= 1
+        if footer and end:
+            end = line.start() + footer.end()
+        if footer or spare <= 0:
+            break
+    if end:
+        yield from _whole(text, match.start(), end)
+
+
+def _from_footer(match: Match) -> Iterator[Span]:
+    """What `tail` shows of a key."""
+    text, start, position = match.string, -1, match.start()
+    floor = max(0, position - _FARTHEST)
+    floor = max(floor, *(text.rfind(edge, floor, position) for edge in ("BEGIN ", "END ")))
+    lines = text[floor:position].rsplit("\n", 200)
+    for number, line in enumerate(reversed(lines)):
+        position -= len(line) + bool(number)
+        if "BEGIN" in line or "END " in line:
+            break
+        if runs := _material(line):
+            start = position + runs[0].start()
+        elif number > 1:
+            break
+    if start >= 0:
+        yield from _whole(text, start, match.end())
+
+
+RULES = (
+    Rule(
+        "key-block",
+        Kind.PRIVATE_KEY,
+        rf"-{{2,5}} ?BEGIN {_LABEL}",
+        trigger=r"BEGIN [A-Za-z0-9 ]{0,24}(?:PRIVATE KEY|Static key)",
+        refine=_from_header,
+        must_catch=(
+            f"«{armour('BEGIN')}\n{noise(64)}\nAbC3==\n{armour('END')}»\nnext",
+            f"  1\t«{armour('BEGIN')}\n  2\tProc-Type: 4,ENCRYPTED\n  3\t\n  4\t{noise(64)}»\n... cut",
+            f'KEY = "«{armour("BEGIN")}\\n{noise(64)}\\n{armour("END")}»"',
+        ),
+        must_keep=(f'if pem.startswith("{armour("BEGIN")}"):\n    return load_pem_private_key(pem)',),
+    ),
+    Rule(
+        "key-tail",
+        Kind.PRIVATE_KEY,
+        rf"-{{2,5}} ?END {_LABEL}",
+        trigger=r"END [A-Za-z0-9 ]{0,24}(?:PRIVATE KEY|Static key)",
+        refine=_from_footer,
+        must_catch=(f"$ tail id_rsa\n«{noise(64)}\nAb3=\n{armour('END')}»",),
+        must_keep=(f'FOOTER = "{armour("END")}"',),
+    ),
+    Rule(
+        "key-without-armour",
+        Kind.PRIVATE_KEY,
+        rf"Private-Lines: \d+\r?\n{GUTTER}(?P<value>(?:[A-Za-z0-9+/=]{{4,80}}\r?\n{GUTTER}){{0,80}}[A-Za-z0-9+/=]{{4,80}}$)"
+        r"|Private-MAC: (?P<value>[0-9a-f]{40,64})"
+        r"|(?P<value>(?:b3BlbnNzaC1rZXktdjE|MC4CAQAwBQYDK2V|LS0tLS1CRUdJTiB(?:SU0Eg(?!UFVC)|QUklW|FQyBQ|PUEVO|FTkNS)|MHcCAQEEI|MIGHAgEAMB|MII[A-Za-z0-9+/]{3}(?:IBAAK|IBADAN))"
+        r"[A-Za-z0-9+/=]{20,}+)"
+        r"""|"(?:d|p|q|dp|dq|qi|k)": ?"(?P<value>[\w-]{40,}+)\"""",
+        trigger=r'Private-(?:Lines|MAC):|b3BlbnNzaC1rZXktdjE|MC4CAQAw|LS0tLS1CRUdJTiB|MHcCAQEEI|MIGHAgEAMB|IBAAK|IBADAN|"[dpqki]{1,2}": ?"[\w-]{20}',
+        lines=80,
+        accept=lambda value: has(r"[A-Z]", value) or len(value) == 64,
+        must_catch=(f"Private-Lines: 1\n«{noise(44)}»\n", f'{{"kty": "EC", "d": "«{noise(43)}»"}}'),
+        must_keep=('{"q": "how-to-write-a-parser-for-a-small-language-in-rust"}',),
+    ),
+    Rule(
+        "ssh-public-key",  # no secret, but code hosts publish whose it is
+        Kind.BLOB,
+        r"(?:ssh-(?:rsa|ed25519|dss)|ecdsa-sha2-nistp\d{3}) (?P<value>AAAA[A-Za-z0-9+/]{30,}+={0,2})",
+        trigger=r"(?:ssh-(?:rsa|ed25519|dss)|nistp\d{3}) AAAA",
+        local=True,
+        must_catch=(f"ssh-ed25519 «AAAA{noise(64)}» ci",),
+        must_keep=("ssh-ed25519 AAAA... comment",),
+    ),
+)

@@ -1,0 +1,173 @@
+"""Secrets known by their shape. Kingfisher (`detect/kingfisher.py`) adds several hundred providers to these."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from contextecho_redaction.detect.spans import Span, lesson
+from contextecho_redaction.kinds import Kind
+from contextecho_redaction.rules.base import GUTTER, NOISE, Match, Rule, before, compiled, has, span_of
+from contextecho_redaction.rules.samples import HEX, UPPER, noise
+from contextecho_redaction.words.lexicon import is_wordy, looks_random
+
+PREFIXES = r"""
+    sk- sk_ rk_(?:live|test|prod)_ gh[pousr]_ github_pat_ gl(?:pat|rt|dt|ptt|cbt|oas|soat|ft)- gl(?:sa|c)_
+    xox[a-z][-.] xapp- whsec_ hf_ npm_ gsk_ do[opr]_v1_ pypi- shp(?:at|ca|pa|ss)_ sq0(?:atp|csp)- r8_ xai- pplx-
+    nvapi- lin_(?:api|oauth)_ ntn_ secret_ dckr_[po]at_ sbp_ sb_secret_ sntry[su]_ sq[pua]_ pat-(?:na|eu)\d- oy2 tskey- GOCSPX- ya29\. AIza
+    hv[sbr]\. dp\.(?:pt|st|sa|ct)\.(?:[a-z_-]{2,12}\.)? pscale_ figd_ ph[xs]_ lsv2_ pcsk_ tvly- rpa_ PMAK- NRAK-
+    ATATT ATBB xkeysib- AGE-SECRET-KEY- fm[12][ar]?_ fo1_ nf[pcou]_ rnd_ pul- napi_ cfut_ 1//0
+""".split()
+_PREFIXED = rf"(?:{'|'.join(PREFIXES)})(?P<body>[A-Za-z0-9_-]{{8,}}+(?:\.[A-Za-z0-9_-]{{16,}}+)*+={{0,2}})"
+_OBJECT_IDS = (
+    r"(?i)^(?:sha\d+|md5|h1|toolu|srvtoolu|msg|req|resp|call|chatcmpl|cs|pi|pk|price|run|thread|asst|file)[_-]"
+)
+
+
+def is_dummy(token: str) -> bool:
+    return has(r"(?i)example|x{6}|0{12}|your[_-]|placeholder|redacted|abcdefghij|1234567890ab", token)
+
+
+def _token(match: Match) -> Iterator[Span]:
+    body = match["body"]
+    cut = has(r"^gh[pousr]_[A-Za-z0-9]+$", match[0]) and has(r"[a-z][A-Z\d]|[A-Z]{2}", body) and not is_wordy(body)
+    short = len(body) < 16 and not cut
+    if short and not (has(r"\d", body) and has(r"[a-z][A-Z0-9]|[A-Z]\d", body) and "_" not in body):
+        return
+    # A description may stand between the prefix and the random part, as in `sk-ant-api03-…`.
+    noisy = len(body) >= 16 and len(compiled(r"[a-z][A-Z0-9]|[0-9][A-Za-z]").findall(body)) >= len(body) / 8 + 1
+    noisy = (noisy or (len(body) >= 16 and has(r"[a-z][A-Z]{2}|\d[a-zA-Z]", body))) and not is_wordy(body)
+    if is_dummy(match[0]) or not (
+        cut or noisy or looks_random(body, 8) or (looks_random(body[-12:], 12) and has(r"\d", body[-12:]))
+    ):
+        return
+    if has(r"^[a-z_.-]+$|^[A-Z_]+$", body) and (len(body) < 24 or has(r"[_.-]", body)):
+        return
+    if has(r"^(?:(?:[a-z]{2,12}|[A-Z]{2,6}|(?:[A-Z][a-z]{2,10}){1,3})\d{0,3}(?:[_-]|$)){3,}$", body):
+        return  # the name of an algorithm or a function
+    unmistakable = len(body) >= 30 and has(r"^(?:gh[pousr]_|github_pat_|sk-(?:ant|proj)-|xox|glpat)", match[0])
+    if has(r"[A-Za-z]", before(match, 1)) and not unmistakable:
+        return  # the end of a word, as in task-management
+    yield span_of(match, Kind.TOKEN, 0)
+    wrapped = compiled(rf"\\?\r?\n{GUTTER}(?P<value>[\w-]{{8,200}}+)(?=[\"',;]?\r?$| )").match(
+        match.string, match.end()
+    )
+    if wrapped and looks_random(rest := wrapped["value"], 8) and has(r"[a-z][A-Z0-9].*[a-z0-9][A-Z]", rest):
+        yield span_of(wrapped, Kind.TOKEN)
+
+
+def _joined_token(match: Match) -> Iterator[Span]:
+    """Two strings that a program adds up, to shorten a line or to get past a scanner."""
+    whole = compiled(_PREFIXED).fullmatch(match["head"] + match["value"])
+    if whole and any(_token(whole)):
+        yield span_of(match, Kind.TOKEN)
+
+
+def _unknown_provider(match: Match) -> Iterator[Span]:
+    body = match["body"]
+    mixed = has(r"[a-z]", body) and has(r"[A-Z]", body) and has(r"\d", body)
+    says_so = has(r"(?i)(?:^|[_-])(?:live|prod|sk|secret|key|token|tok|pat|api)[_-]", match["prefix"])
+    names_an_object = has(_OBJECT_IDS, match[0]) or has(r"sha\d+-\S*$", before(match, 100))
+    if (says_so or (mixed and len(body) >= 30)) and looks_random(body) and not (is_dummy(match[0]) or names_an_object):
+        yield span_of(match, Kind.TOKEN, 0)
+
+
+def _jwt(match: Match) -> Iterator[Span]:
+    yield span_of(match, Kind.BEARER, 0)
+    if len(signature := match[0].rpartition(".")[2]) >= 20:
+        yield lesson(Kind.BEARER, signature)
+
+
+def _real(token: str) -> bool:
+    return not is_dummy(token) and len(set(token)) > 8
+
+
+RULES = (
+    Rule(
+        "prefixed-token",
+        Kind.TOKEN,
+        _PREFIXED,
+        trigger=tuple(rf"{prefix}[A-Za-z0-9_-]{{8}}" for prefix in PREFIXES),
+        refine=_token,
+        must_catch=(
+            f"use «gh{'p'}_{noise(36)}» now",
+            f"密钥是«sk-{'ant'}-api03-{noise(90)}»。",
+            f"cut: «gh{'p'}_{noise(13)}»…",
+            f"«sk-{'proj'}-{noise(40)}»\n«{noise(42)}»\ndone",
+            f"login(«h{'f'}_{noise(34, 'abcdefghijkABCDEFGHIJK')}»)",
+        ),
+        must_keep=(
+            "hf_hub_download_with_retry_policy",
+            "task-management-service-worker",
+            "npm_config_user_agent secret_key_base sk_buff_head_init",
+            "gh" + "p_" + "x" * 36,
+            "sk-ant-your-key-here",
+            "sk-ecdsa-sha2-nistp256 sk_CMS_SignerInfo_compfunc",
+        ),
+    ),
+    Rule(
+        "joined-token",
+        Kind.TOKEN,
+        rf"""["'](?P<head>[\w-]{{1,200}}+)["'] ?(?:[+.] ?)?(?:\r?\n{GUTTER}(?:\+ )?)?["'](?P<value>[\w-]{{16,400}}+)["']""",
+        trigger=r"""["'] ?(?:[+.] ?|\+?\r?\n[ \t0-9+]+)["'][\w-]{16}""",
+        lines=1,
+        refine=_joined_token,
+        must_catch=(f'"gh" + "«p_{noise(36)}»"', f'"«sk-{"proj"}-{noise(40)}»" +\n    "«{noise(24, HEX)}»"'),
+        must_keep=('"hf" + "_hub_download_with_retry_policy"',),
+    ),
+    Rule(
+        "shaped-token",
+        Kind.TOKEN,
+        r"(?<![A-Za-z0-9])(?:cio[A-Za-z0-9]{32}|sntrys_[\w+/=]{40,400}+|(?:AKIA|ASIA|ABIA|ACCA|AROA|AIDA)[A-Z0-9]{16}|LTAI[A-Za-z0-9]{16,20}"
+        r"|SG\.[\w-]{16,32}\.[\w-]{16,64}|(?:SK|AC|dapi|key-)[0-9a-f]{32}(?:-\d)?|[0-9a-f]{32}-us\d\d?"
+        r"|pat[A-Za-z0-9]{14}\.[0-9a-f]{64}|[MNO][\w-]{23,27}\.[\w-]{6}\.[\w-]{27,40}|[\w~.-]{3}\dQ~[\w~.-]{31,36}"
+        r"|[A-Za-z0-9]{14}\.atlasv1\.[\w=-]{50,99}|EAA[A-Za-z0-9]{60,250}|sl\.[\w-]{100,250}|re_\w{8}_\w{24})"
+        r"(?![A-Za-z0-9])|(?<!\d)\d{8,11}:AA[\w-]{30,36}",
+        trigger=r"\bcio\w{16}|sntrys_|A[KSBCRI][ICOD]A[A-Z0-9]{12}|LTAI\w{8}|SG\.[\w-]{8}|(?:SK|AC|dapi|key-)[0-9a-f]{16}|[0-9a-f]{4}-us\d"
+        r"|pat\w{14}\.|[\w-]{8}\.[\w-]{6}\.[\w-]{20}|\dQ~|\.atlasv1\.|\bEAA\w{16}|\bsl\.[\w-]{20}|\bre_\w{8}_|\d:AA",
+        accept=lambda token: _real(token) and (not has(r"^[MNO]|^cio|^re_|^sl|^pat", token) or looks_random(token)),
+        must_catch=(f"id «AK{'IA'}{noise(16, UPPER)}»", f"/bot«8123456701:A{'A'}{noise(33)}»/getMe"),
+        must_keep=(
+            "AK" + "IAIOSFODNN7EXAMPLE",
+            "ModelConfigurationManagerBase.create.with_default_settings_and_overrides",
+        ),
+    ),
+    Rule(
+        "unknown-provider",
+        Kind.TOKEN,
+        r"(?<![\w+/.-])(?P<prefix>[A-Za-z][A-Za-z0-9]{1,11}[_-](?:[a-z0-9]{1,10}[_-]){0,3})"
+        r"(?P<body>[A-Za-z0-9]{24,}+)[\w-]*+(?![+/]|\.[a-z]{2,4}\b)",
+        trigger=NOISE + r"[A-Za-z0-9]{10,}[^A-Za-z0-9]",
+        refine=_unknown_provider,
+        must_catch=(f"try «acme_{noise(40)}»", f"«zed_live_{noise(32, HEX)}»"),
+        must_keep=(f"sha512-{noise(86)}==", f"build-{noise(40, HEX)}", "test_AbstractSingletonProxyFactoryBean2Impl"),
+    ),
+    Rule(
+        "aws-secret-beside-its-id",
+        Kind.TOKEN,
+        r"A[KS]IA[A-Z0-9]{16}[\s\S]{1,120}?(?<![A-Za-z0-9+/])(?P<value>[A-Za-z0-9+/]{40})(?![A-Za-z0-9+/])",
+        trigger=r"A[KS]IA[A-Z0-9]{12}",
+        lines=2,
+        accept=lambda key: _real(key) and has(r"[g-z]", key) and has(r"[G-Z]", key),
+        must_catch=(f"«AK{'IA'}{noise(16, UPPER)}»,«{noise(40)}»",),
+        must_keep=(f"AK{'IA'}IOSFODNN7EXAMPLE at {noise(40, HEX)}",),
+    ),
+    Rule(
+        "jwt",
+        Kind.BEARER,
+        r"(?<![A-Za-z0-9_-])eyJ[\w-]{8,}+(?:\.[\w-]*+){0,3}\.[\w-]++",
+        trigger=r"eyJ[\w-]{8}",
+        refine=_jwt,
+        must_catch=(f"got «ey{'J'}{noise(20)}.ey{'J'}{noise(40)}.{noise(43)}».",),
+        must_keep=("tokens start with eyJhbGciOi...",),
+    ),
+    Rule(
+        "password-hash",
+        Kind.CREDENTIAL,
+        r"(?:\$(?:2[abxy]?|[156y]|apr1|argon2(?:id|i|d)|scrypt|pbkdf2[\w-]{0,8})|pbkdf2_sha\d+|SCRAM-SHA-256)"
+        r"\$[\w./+$=,]{20,300}",
+        trigger=r"\$(?:2[abxy]?|[156y]|apr1|argon2\w*|scrypt|pbkdf2[\w-]*)\$|pbkdf2_sha\d+\$|SCRAM-SHA-256\$",
+        accept=lambda value: looks_random(value[-24:]),
+        must_catch=(f"ops:«$2b$12${noise(53)}»:19000",),
+        must_keep=("echo $1$2$prefix_for_the_output_file",),
+    ),
+)

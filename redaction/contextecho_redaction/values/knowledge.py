@@ -1,0 +1,201 @@
+"""Every private value of one session, with its placeholder. It stays in memory and is never written down."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import islice
+
+from contextecho_discovery.agents import claude_code, codex
+from contextecho_redaction.detect.detector import detector_for
+from contextecho_redaction.detect.spans import PLACEHOLDER, Span
+from contextecho_redaction.kinds import Check, Kind
+from contextecho_redaction.options import Options
+from contextecho_redaction.rules.base import Rule, has
+from contextecho_redaction.rules.personal.homes import CONTAINERS
+from contextecho_redaction.rules.personal.hosts import is_private_host, registered_name
+from contextecho_redaction.values.matcher import Matcher
+from contextecho_redaction.values.spellings import Form, Where, forms_of, in_a_path
+from contextecho_redaction.words.lexicon import fold, is_stock_account, is_wordy, without_accents
+
+_SYSTEM_FOLDERS = (
+    r"mnt|[a-z]|cygdrive|usr|var|opt|srv|tmp|private|folders|root|data|www|volumes|media|scratch|users|home|path|to"
+)
+
+_IN_EVERY_FORM = 2000
+"""Past this many values of one kind, as in a dump of customers, each is searched for only as it was written."""
+
+_CLIENT_TAG = re.compile("|".join(map(re.escape, claude_code.CLIENT_TAGS + codex.CLIENT_TAGS)))
+
+Entry = tuple[Kind, str, str]
+"""A value's kind, its placeholder, and the value as it was first seen."""
+
+
+class Knowledge:
+    """What the rewrite replaces and the audit searches for, beyond what the rules find by themselves."""
+
+    def __init__(self, options: Options, taken: Mapping[str, int] | None = None) -> None:
+        """`taken`: the highest number of each tag in placeholders that the source already holds."""
+        self.rules: tuple[Rule, ...] = options.rules
+        self._numbers = Counter(taken or {})
+        self._entries: dict[tuple[str, str], Entry] = {}
+        self._searched: dict[Kind, set[str]] = {}
+        self._matcher = Matcher()
+        self._kept_values = {fold(value) for value in options.keep}
+        self._kept = Matcher()
+        for value in options.keep:
+            self._kept.add(Kind.TERM, value, [Form(value, Where.WORD)])
+        self._learn_from(options)
+
+    @classmethod
+    def given(cls, options: Options) -> Knowledge:
+        """For an audit long after redaction: only the terms, identity and account in `options`."""
+        return cls(options)
+
+    def learn(self, kind: Kind, value: str, *, local: bool = False, placeholder: str = "") -> None:
+        if not value or self._is_kept(kind, value):
+            return
+        if kind is Kind.PERSON and self._is_the_donor(value):
+            self._entries[kind.tag, fold(value)] = self._number(Kind.DONOR, value)
+            kind = Kind.DONOR
+        if placeholder:
+            self._entries[kind.tag, fold(value)] = (kind, placeholder, value)
+        elif kind is not Kind.VENDOR_ID:
+            self._number(kind, value)
+        if not local and value not in self._searched.setdefault(kind, set()):
+            self._searched[kind].add(value)
+            forms = forms_of(kind, value if kind.is_credential else _composed(value))
+            in_bulk = len(self._searched[kind]) > _IN_EVERY_FORM and kind not in (Kind.TERM, Kind.DISCLOSURE)
+            self._matcher.add(kind, value, islice(forms, 1) if in_bulk else forms)
+            if kind is Kind.EMAIL and self._is_the_donor(value.partition("@")[0]):
+                self._learn_employer(value)
+
+    def learn_name(self, name: str) -> None:
+        """A name from prose. A lone first name keeps the placeholder of the full name that it is part of."""
+        if " " in name or not any(name in known.split() for known in self.values(Kind.PERSON, Kind.DONOR)):
+            self.learn(Kind.PERSON, name)
+
+    def learn_disclosure(self, sentence: str, placeholder: str, context: str) -> None:
+        """`context` holds the sentence and a little around it, by which even a one-word sentence is found again."""
+        if not self._is_kept(Kind.DISCLOSURE, sentence):
+            self.learn(Kind.DISCLOSURE, sentence, placeholder=placeholder)
+            lead = context.index(sentence)
+            form = Form(
+                context, Where.ALONE if context == sentence else Where.WORD, lead, len(context) - lead - len(sentence)
+            )
+            self._matcher.add(Kind.DISCLOSURE, sentence, [form])
+
+    def learn_working_folders(self, folders: Iterable[str]) -> None:
+        for folder in folders:
+            for parent, name in _project_folders(folder):
+                if not self._is_kept(Kind.PROJECT, name):
+                    self.learn(Kind.PROJECT, name)
+                    self._matcher.add(Kind.PROJECT, name, in_a_path(parent, name))
+
+    def entry(self, span: Span) -> Entry:
+        """A value that shows only once its neighbours are replaced was never numbered, and gets a bare tag."""
+        return self._entries.get((span.kind.tag, fold(span.value))) or (span.kind, f"<{span.kind.tag}>", span.value)
+
+    def find(self, text: str, label: str = "", *, rules: bool = True, doubts: list[str] | None = None) -> list[Span]:
+        """Everything private in a text, less what the donor chose to keep."""
+        if rules:
+            spans = detector_for(self.rules).spans(text, label, doubts, self._matcher.find)
+        else:
+            spans = self._matcher.spans(text)
+        if spans and (tag := _CLIENT_TAG.match(text)):  # turns are counted by these
+            spans = [span for span in spans if span.end > tag.end()]
+        if spans and self._kept_values:
+            kept = self._kept.spans(text)
+            spans = [
+                span
+                for span in spans
+                if not self._is_kept(span.kind, span.value)
+                and not (_can_be_kept(span.kind) and any(k.start <= span.start and span.end <= k.end for k in kept))
+            ]
+        return spans
+
+    def values(self, *kinds: Kind) -> list[str]:
+        return [value for kind in kinds for value in self._searched.get(kind, ())]
+
+    def note_on(self, check: Check) -> str:
+        """Says when a check has no value to search for. That is no failure."""
+        if check is Check.TERM and not self.values(Kind.TERM):
+            return "no terms were given"
+        if check is Check.IDENTITY and not self.values(Kind.DONOR, Kind.PERSON):
+            return "no name is known; patterns only"
+        if check is Check.USERNAME and not self.values(Kind.HOME, Kind.USER, Kind.MACHINE):
+            return "no username is known; patterns only"
+        return ""
+
+    def _number(self, kind: Kind, value: str) -> Entry:
+        key = (kind.tag, fold(value))
+        if key not in self._entries:
+            self._numbers[kind.tag] += 1
+            self._entries[key] = (kind, f"<{kind.tag}_{self._numbers[kind.tag]}>", value)
+        return self._entries[key]
+
+    def _is_kept(self, kind: Kind, value: str) -> bool:
+        return _can_be_kept(kind) and fold(value) in self._kept_values
+
+    def _is_the_donor(self, name: str) -> bool:
+        """Whether a name is the donor's own, or fits the name of a home folder."""
+        words = re.findall(r"[^\W\d_]+", without_accents(fold(name)))
+        if not words:
+            return False
+        handles = {"".join(words), words[0][0] + words[-1], words[0] + words[-1][0], words[0], words[-1]}
+        homes = {re.sub(r"[\W\d_]", "", fold(home)) for home in self.values(Kind.HOME)}
+        own = {re.sub(r"[\W\d_]", "", without_accents(fold(donor))) for donor in self.values(Kind.DONOR)}
+        return bool(handles & homes) or "".join(words) in own
+
+    def _learn_employer(self, email: str) -> None:
+        if is_private_host(domain := email.rpartition("@")[2]):
+            self.learn(Kind.HOST, registered_name(domain))
+            if len(firm := registered_name(domain).partition(".")[0]) >= 5 and not is_wordy(firm):
+                self.learn(Kind.HOST, firm)
+
+    def _learn_from(self, options: Options) -> None:
+        identity, account = options.identity, options.account
+        for term in options.terms:
+            self.learn(Kind.TERM, term)
+        for name in (identity.name, *account.names):
+            if name.lower() != "anonymous" and not is_stock_account(name):
+                self.learn(Kind.DONOR, name)
+        if len(identity.institute) > 1 and not self._is_kept(Kind.DONOR, identity.institute):
+            self.learn(Kind.DONOR, identity.institute, local=True)
+            self._matcher.add(Kind.DONOR, identity.institute, forms_of(Kind.TERM, _composed(identity.institute)))
+        for kind, names in ((Kind.HOME, account.usernames), (Kind.MACHINE, account.machines)):
+            for name in names:
+                if not is_stock_account(name):
+                    self.learn(kind, name)
+        for email in filter(None, (identity.email, *account.emails)):
+            self.learn(Kind.EMAIL, email)
+            self._learn_employer(email)
+            if len(mailbox := email.partition("@")[0]) >= 5 and not is_wordy(mailbox):
+                self.learn(Kind.USER, mailbox)
+
+
+def _can_be_kept(kind: Kind) -> bool:
+    return not kind.is_credential and kind not in (Kind.TERM, Kind.BLOB)
+
+
+def _composed(value: str) -> str:
+    return unicodedata.normalize("NFKC", value)
+
+
+def _project_folders(path: str) -> Iterator[tuple[str, str]]:
+    """The folders of a working directory that name a project or a client, each with its parent."""
+    folders = [folder for folder in re.split(r"[/\\]+", _composed(path).removeprefix("file:")) if folder]
+    found = False
+    for index, folder in enumerate(folders):
+        parent = folders[index - 1] if index else ""
+        if folder.startswith("."):
+            return
+        if PLACEHOLDER.search(folder):
+            found = found or parent.lower() not in ("users", "home")
+        elif parent.lower() in ("users", "home") or has(rf"(?i)^(?:{CONTAINERS}|{_SYSTEM_FOLDERS}|\w:)$", folder):
+            continue
+        elif (not found and parent) or not is_wordy(folder.strip("0123456789-_")):
+            found = True
+            yield parent, folder

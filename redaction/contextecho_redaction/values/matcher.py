@@ -1,0 +1,140 @@
+"""Finds learned values and the donor's terms, all in one pass over a text."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Any
+
+from contextecho_redaction.detect.decoding import find_in_every_reading
+from contextecho_redaction.detect.spans import Span, outside_placeholders, settle
+from contextecho_redaction.kinds import Kind
+from contextecho_redaction.names.cues import is_cued
+from contextecho_redaction.values.literals import Literals
+from contextecho_redaction.values.spellings import Form, Where, forms_of
+from contextecho_redaction.words.lexicon import fold, is_wordy, looks_random
+
+_RUN_AFTER = re.compile(r"[A-Za-z0-9+_-]{0,300}={0,2}")
+_RUN_BEFORE = re.compile(r"(?<![A-Za-z0-9+])[A-Za-z0-9+]*\Z")
+_MID_SENTENCE = re.compile(r"[a-z,] \Z")
+_JOINED = re.compile(r"[-._][a-z]{5,24}(?![A-Za-z0-9])")
+_ACCOUNTS = (Kind.HOME, Kind.USER)
+_CUT = re.compile(r"\s?(?:…|\.\.\.)|\Z")
+
+_Meanings = dict[tuple[Kind, Where, int, int], str]
+"""For one needle: the value that it stands for, by kind, care needed, lead and trail."""
+
+
+class Matcher:
+    def __init__(self) -> None:
+        self._needles: dict[str, _Meanings] = {}
+
+    def add(self, kind: Kind, value: str, forms: Iterable[Form]) -> None:
+        for form in forms:
+            if text := fold(unicodedata.normalize("NFC", form.text)):
+                self._needles.setdefault(text, {}).setdefault((kind, form.where, form.lead, form.trail), value)
+        self.__dict__.pop("_search", None)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"_needles": self._needles}
+
+    @cached_property
+    def _search(self) -> tuple[Literals, list[_Meanings]]:
+        return Literals(list(self._needles)), list(self._needles.values())
+
+    def spans(self, text: str) -> list[Span]:
+        return outside_placeholders(text, find_in_every_reading(text, self.find)) if self._needles else []
+
+    def find(self, text: str) -> list[Span]:
+        """In the text as it stands; `spans` also reads it decoded."""
+        if not self._needles:
+            return []
+        literals, needles = self._search
+        spans: list[Span] = []
+        for number, first, last in literals.find(text):
+            for (kind, where, lead, trail), value in needles[number].items():
+                start, end = first + lead, last - trail
+                if spans and spans[-1][:3] == (start, end, kind):
+                    continue
+                if place := _placed(text, start, end, where, value):
+                    start, end = place
+                    if kind in _ACCOUNTS and (tail := _JOINED.match(text, end)) and not is_wordy(tail[0]):
+                        end = tail.end()  # a surname, as in ines-kovarik
+                    spans.append(Span(start, end, kind, value))
+        return spans
+
+
+def _placed(text: str, start: int, end: int, where: Where, value: str) -> tuple[int, int] | None:
+    if where is Where.ANYWHERE:
+        return start, end
+    if where is Where.ALONE:
+        return (start, end) if end - start == len(text) else None
+    if where is Where.RUN:
+        left, right = _RUN_BEFORE.search(text[max(0, start - 300) : start]), _RUN_AFTER.match(text, end)
+        return start - (len(left[0]) if left else 0), right.end() if right else end
+    if where is Where.START:
+        while end < len(text) and end - start < len(value) and text[end] == value[end - start]:
+            end += 1
+        return (start, end) if _CUT.match(text, end) else None
+    if where is Where.WHOLE:
+        goes_on = (
+            text[end : end + 1] in ("-", "_", ".") and text[end + 1 : end + 2].isalnum() and not value[-1].isdigit()
+        )
+        alone = not goes_on and not _is_letter(text[end : end + 1]) and not text[end : end + 1].isdigit()
+        return (start, end) if alone and _is_edge(text, start) else None
+    if where is not Where.WORD and not text[start].isupper():
+        return None
+    if not (_is_edge(text, start) and (_is_edge(text, end) or (end - start > 4 and _is_plural(text, end)))):
+        return None
+    if end - start <= 5 and _inside_noise(text, start, end):
+        return None
+    if where in (Where.WORD, Where.CAPITALISED):
+        return start, end
+    if text[end : end + 1].isalnum() or text[end : end + 1] in ("(", "_") or text[start - 1 : start].isalnum():
+        return None
+    proper = where is Where.PROPER and _MID_SENTENCE.search(text[max(0, start - 2) : start])
+    return (start, end) if proper or is_cued(text, start, end) else None
+
+
+def _is_letter(character: str) -> bool:
+    """Of a script with capitals. Other scripts put no spaces between words."""
+    return character.islower() or character.isupper()
+
+
+def _is_edge(text: str, at: int) -> bool:
+    """Whether one word, number or part of an identifier ends here and another thing begins."""
+    if at == 0 or at == len(text):
+        return True
+    left, right = text[at - 1], text[at]
+    if not (left.isalnum() and right.isalnum()):
+        return True
+    if not (_is_letter(left) and _is_letter(right)):
+        return not (left.isdigit() and right.isdigit())
+    return right.isupper() and (left.islower() or text[at + 1 : at + 2].islower())
+
+
+def _is_plural(text: str, end: int) -> bool:
+    return text[end] == "s" and _is_edge(text, end + 1)
+
+
+def _inside_noise(text: str, start: int, end: int) -> bool:
+    """A short name occurs in a long hash by chance."""
+    if not (text[start - 1 : start].isalnum() or text[end : end + 1].isalnum()):
+        return False
+    left, right = _RUN_BEFORE.search(text[max(0, start - 40) : start]), _RUN_AFTER.match(text, end, end + 40)
+    run = f"{left[0] if left else ''}{text[start:end]}{right[0].partition('_')[0].partition('-')[0] if right else ''}"
+    return looks_random(run, 16)
+
+
+class TermMatcher:
+    """Where some terms would be scrubbed from a text. Cheap to build, for a preview."""
+
+    def __init__(self, terms: Iterable[str]) -> None:
+        self._matcher = Matcher()
+        for term in filter(None, map(str.strip, terms)):
+            self._matcher.add(Kind.TERM, term, forms_of(Kind.TERM, unicodedata.normalize("NFKC", term)))
+
+    def spans(self, text: str) -> list[tuple[int, int]]:
+        return [(span.start, span.end) for span in settle(self._matcher.spans(text))]

@@ -1,0 +1,232 @@
+"""The forms in which a learned value may turn up again, and how careful a match on each must be."""
+
+from __future__ import annotations
+
+import base64
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from enum import Enum, auto
+from typing import NamedTuple
+
+from contextecho_discovery.records import decode
+from contextecho_redaction.kinds import Kind
+from contextecho_redaction.words.lexicon import (
+    is_common,
+    is_given_name,
+    is_known,
+    is_ordinary,
+    is_stock_account,
+    is_technical,
+    is_wordy,
+    looks_random,
+    parts,
+    without_accents,
+    word_list,
+)
+
+_JOINS = ("", " ", "_", "-", ".", "+", "/", "\n", "::", "  ")
+_WRAPS = (
+    "\t",
+    "\r\n",
+    " \n",
+    ", ",
+    "\\ ",
+    "__",
+    *("** ", " **", "** **", "` ", " `"),  # Markdown around one of the words
+    *(f"\n{lead}" for lead in ("# ", "// ", " * ", "> ", "\t", *(" " * n for n in range(1, 13)))),
+)
+_SPELLED_OUT = str.maketrans(
+    {"ä": "ae", "ö": "oe", "ü": "ue", "ß": "ss", "ø": "o", "å": "aa", "æ": "ae", "ł": "l", "ı": "i"}
+)
+_PATH_SEPARATORS = ("/", "\\", "\\\\", "-")
+_LEGACY_ENCODINGS = ("utf-8", "cp932", "gbk", "cp949", "cp1251", "cp1250")
+
+
+class Where(Enum):
+    ANYWHERE = auto()
+    WORD = auto()  # a word, or a part of an identifier: `BluefinchClient`, `bluefinch_db`
+    WHOLE = auto()  # a whole token: not `app` in `app-server`
+    CAPITALISED = auto()  # a word with a capital
+    PROPER = auto()  # a capital in mid-sentence, or CUED
+    CUED = auto()  # a capital, in a sentence that treats it as a person
+    RUN = auto()  # a piece of a token: the rest of the token goes with it
+    ALONE = auto()  # the whole text
+    START = auto()  # the start of a sentence whose copy was cut short
+
+
+class Form(NamedTuple):
+    """`lead` and `trail` characters of `text` are context: they must be there, and they stay."""
+
+    text: str
+    where: Where
+    lead: int = 0
+    trail: int = 0
+
+
+def forms_of(kind: Kind, value: str) -> Iterator[Form]:
+    """The value as it was written comes first."""
+    if kind.is_credential:
+        yield from _secret(value)
+    elif kind is Kind.TERM:
+        yield from _term(value)
+    elif kind in (Kind.DONOR, Kind.PERSON):
+        yield from _name(value, own=kind is Kind.DONOR)
+    elif kind in (Kind.HOME, Kind.USER):
+        yield from _account(value)
+    elif kind is Kind.PROJECT:
+        yield from _project(value)
+    elif kind in (Kind.CARD, Kind.BANK, Kind.PHONE, Kind.GOVERNMENT_ID):
+        yield from (Form(text, Where.WORD) for text in (value, re.sub(r"[\W_]", "", value)) if len(text) >= 8)
+    elif kind is Kind.DISCLOSURE:
+        yield from _sentence(value)
+    elif kind is Kind.EMAIL:
+        yield Form(value, Where.WORD)
+        yield from _in_base64(value)
+    elif not is_common(value) and not (value.isalpha() and is_known(value) and kind is not Kind.MACHINE):
+        yield Form(value, Where.WHOLE if kind is Kind.IP else Where.WORD)
+
+
+def in_a_path(parent: str, folder: str) -> Iterator[Form]:
+    """A folder right under its parent, which is all that goes of a folder named by a common word."""
+    yield Form(f"/{folder}.git", Where.WORD, 1, 4)
+    for separator in _PATH_SEPARATORS:
+        above, name = (re.sub(r"[\W_]", "-", part) if separator == "-" else part for part in (parent, folder))
+        lead = f"{separator}{above}{separator}"
+        yield Form(lead + name, Where.WORD if separator == "-" else Where.WHOLE, len(lead))
+
+
+def _joined(words: list[str], joins: tuple[str, ...] = _JOINS) -> Iterator[str]:
+    for join in joins:
+        yield (text := join.join(words))
+        if not text.isascii():
+            yield from (without_accents(text), text.casefold(), text.lower().translate(_SPELLED_OUT))
+
+
+def _words(value: str) -> list[str]:
+    return re.findall(r"[^\W_]+", value)
+
+
+def _in_base64(value: str) -> Iterator[Form]:
+    """A value reads three ways inside base64, by where it starts."""
+    data = value.encode()
+    if 8 <= len(data) <= 200:
+        for skip in range(3):
+            whole = data[skip:][: (len(data) - skip) // 3 * 3]
+            yield Form(base64.b64encode(whole).decode(), Where.RUN)
+
+
+def _secret(value: str) -> Iterator[Form]:
+    if len(value) < 6 or is_ordinary(value) or (is_wordy(value) and all(map(is_technical, parts(value)))):
+        return
+    plain = len(value) < 8 or value.isdigit() or is_wordy(value)
+    yield Form(value, Where.WORD if plain else Where.ANYWHERE)
+    if plain:
+        return
+    yield from _in_base64(value)
+    if 20 <= len(value) <= 300 and not value.startswith(("MII", "b3Bl", "eyJ")):
+        # Output is often cut or wrapped. Any 15 characters hold one of these pieces; the provider's prefix holds none.
+        first = max(value.rfind(separator, 0, 14) for separator in "_-$") + 1
+        for start in range(first, len(value) - 11, 4):
+            if looks_random(piece := value[start : start + 12], 12) and "AAAA" not in piece:
+                yield Form(piece, Where.RUN)
+
+
+def _term(value: str) -> Iterator[Form]:
+    words = _words(value)
+    bare = "".join(words)
+    coined = len(bare) >= (7 if is_known(bare) else 6) and not is_common(bare)
+    where = Where.ANYWHERE if coined else Where.WORD
+    yield Form(value, where)
+    # Without its punctuation, `[draft` would be an everyday word and `C++` a letter.
+    if len(bare) < 3 or (len(words) == 1 and bare != value and is_common(bare)):
+        return
+    for split in (words, parts(value)):
+        yield from (Form(text, where) for text in _joined(split, _JOINS + _WRAPS) if len(text) >= 3)
+    if len(words) == 1 and len(bare) >= 6:
+        for cut in range(2, len(bare) - 1):
+            yield from (Form(text, Where.WORD) for text in _joined([bare[:cut], bare[cut:]], (" ", "_", "-", ".")))
+    if not value.isascii():
+        for encoding in _LEGACY_ENCODINGS:  # as it reads when a file's encoding was mistaken
+            with suppress(UnicodeError):
+                data = value.encode(encoding)
+                yield Form(data.decode("cp1252", "replace") if encoding == "utf-8" else decode(data), Where.ANYWHERE)
+    for text in {value, value.lower()}:
+        yield from _in_base64(text)
+
+
+def _name(value: str, *, own: bool) -> Iterator[Form]:
+    words = _words(value)
+    if len(words) > 1:
+        first, last = words[0], words[-1]
+        ordinary = all(map(is_common, words))
+        yield Form(value, Where.CAPITALISED if ordinary else Where.WORD)
+        for order in (words, [first, last], [last, first]):
+            where = Where.CAPITALISED if ordinary and not own else Where.WORD
+            yield from (Form(text, where) for text in _joined(order, (*_JOINS, ", ")))
+        if len(last) >= 4 and not is_known(first[0] + last):
+            yield from (Form(text, Where.WORD) for text in _joined([first[0], last], ("", ".", "_")))
+    for word in words:
+        if care := _part_of_a_name(word, own=own, alone=len(words) == 1):
+            yield from (Form(text, care) for text in _joined([word], ("",)))
+
+
+def _part_of_a_name(word: str, *, own: bool, alone: bool) -> Where | None:
+    """How a first name or surname may be found by itself, if at all."""
+    shortest = 2 if own or alone or not word.isascii() else 3
+    if len(word) < shortest or word.lower() == "claude" or (word.islower() and len(word) < 4 and not alone):
+        return None
+    if is_common(word) and not (own or alone or is_given_name(word)):
+        return None
+    if is_technical(word) or word.lower() in word_list("eponyms"):
+        return Where.CUED
+    if is_common(word):
+        return Where.PROPER if own and len(word) > 2 else Where.CUED
+    if (len(word) < 4 and word.isascii()) or (is_known(word) and not own and not is_given_name(word)):
+        return Where.CAPITALISED
+    return Where.WORD
+
+
+def _account(value: str) -> Iterator[Form]:
+    if is_stock_account(value):
+        return
+    if not is_common(value):
+        yield Form(value, Where.WORD)
+    for parent in ("Users", "home"):
+        yield from in_a_path(parent, value)
+    if is_common(value):
+        yield Form(f"{value}@", Where.WORD, trail=1)
+        yield Form(f"~{value}/", Where.ANYWHERE, 1, 1)
+        return
+    words = _words(value)
+    if not is_wordy(value) or any(map(is_given_name, words)):
+        yield from (Form(text, Where.WORD) for text in _joined(words))
+        yield from _in_base64(value)
+        if len(words) > 1:
+            yield from (
+                Form(word, Where.WORD) for word in words if len(word) > 3 and not is_common(word) and word.isalpha()
+            )
+    if " " in value:  # Windows shortens it to ODALYS~1
+        yield Form("".join(words)[:6] + "~1", Where.WORD)
+
+
+def _project(value: str) -> Iterator[Form]:
+    words = _words(value)
+    plain = [
+        is_technical(word) or word.isdigit() or word.lower() in word_list("eponyms") or len(word) < 3 for word in words
+    ]
+    if all(plain) or (len(words) == 1 and is_wordy(value) and len(parts(value)) < 3) or len(value) < 4:
+        return
+    yield Form(value, Where.WORD)
+    yield from (Form(text, Where.WORD) for text in _joined(words, ("", "_", "-", ".")))
+    yield from (Form(word, Where.WORD) for word in words if len(word) >= 6 and word.isalpha() and not is_wordy(word))
+
+
+def _sentence(value: str) -> Iterator[Form]:
+    if len(value.split()) < 3 and value.isascii():
+        return  # one rude word is masked in the prompt that holds it, not wherever the word occurs
+    yield Form(value, Where.WORD)
+    yield Form(value.rstrip(".!?… "), Where.WORD)
+    yield Form(" ".join(value.split()), Where.WORD)
+    if len(value) > 16:
+        yield Form(value[:12], Where.START)

@@ -1,0 +1,1 @@
+"""Word lists, and what they say of a string."""

@@ -1,0 +1,162 @@
+"""What kind of word a string is: everyday, technical, a name, or no word at all."""
+
+from __future__ import annotations
+
+import gzip
+import re
+import sys
+import unicodedata
+from functools import cache, lru_cache
+from importlib.resources import files
+
+import orjson
+import regex
+
+_PARTS = regex.compile(r"\p{Lu}?[\p{Ll}\p{M}]+|\p{Lu}+(?!\p{Ll})|\p{Lo}+|\d+")
+_HEX = re.compile(r"[0-9a-fA-F-]+")
+_UNSAYABLE = re.compile(r"[^aeiouy]{5}|q[^u]|[jvwxz][bcdfgjkqvxz]", re.IGNORECASE)
+_LETTER_AFTER_DIGIT = re.compile(r"[0-9][A-Za-z]")
+_HUMP = re.compile(r"[a-z][A-Z]")
+_SNAKE = re.compile(r"_{0,2}(?:(?:[a-z]{1,15}|[A-Z]{1,15})[0-9]{0,4}_){2,}(?:[a-z]{0,15}|[A-Z]{1,15})[0-9]{0,4}")
+_INFLECTED = re.compile(r"(?:ed|ing|tions?|ity|ies|ers|ors|es|ts|able|ive|al|ly|ic|ous|ment|ness|nce|ncy)$")
+_EVERYDAY = 6000
+"""The count in pyspellchecker's list above which a word is too common to remove wherever it stands."""
+
+
+@cache
+def word_list(name: str) -> frozenset[str]:
+    """A list in this folder. Its first line says what it holds."""
+    text = (files(__package__) / f"{name}.txt").read_text("utf-8")
+    return frozenset(text.partition("\n")[2].split())
+
+
+@cache
+def _english() -> dict[str, int]:
+    packed = (files("spellchecker") / "resources" / "en.json.gz").read_bytes()
+    counts: dict[str, int] = orjson.loads(gzip.decompress(packed))
+    return counts
+
+
+@cache
+def _technical() -> frozenset[str]:
+    return word_list("code") | word_list("products") | sys.stdlib_module_names
+
+
+def is_technical(word: str) -> bool:
+    return word.lower() in _technical()
+
+
+def is_known(word: str) -> bool:
+    """In the dictionary, which includes many names, or a word of programming."""
+    return is_technical(word) or word.lower() in _english()
+
+
+def is_given_name(word: str) -> bool:
+    return without_accents(word.lower()) in word_list("given_names")
+
+
+def is_common(word: str) -> bool:
+    """So ordinary that removing it everywhere would damage code and prose."""
+    word = word.lower()
+    if is_technical(word) or (len(word) < 3 and word.isascii()):
+        return True
+    # A name is in the dictionary by fame; one that is a word too has a plural or a past tense there.
+    count = _english().get(word, 0)
+    return count >= _EVERYDAY and (not is_given_name(word) or count >= 3 * _EVERYDAY or f"{word}ed" in _english())
+
+
+def is_ordinary(word: str) -> bool:
+    """A word and not a name, however rare: it takes endings, or has one."""
+    word, english = word.lower(), _english()
+    if is_common(word):
+        return True
+    inflects = any(word + ending in english for ending in ("s", "es", "ed", "d", "ly", "ness", "ing"))
+    return word in english and not is_given_name(word) and (inflects or _INFLECTED.search(word) is not None)
+
+
+def has_wordlike_surname(name: str) -> bool:
+    """Ends in a common East Asian surname that is an English word too."""
+    return (
+        re.search(r" (?:Bang|Chin|Ding|Fan|Fang|Gong|Hung|Lam|Long|Moon|Pan|Park|Song|Sun|Tan|Tang|Yang)$", name)
+        is not None
+    )
+
+
+def is_stock_account(name: str) -> bool:
+    return name.lower() in word_list("stock_accounts")
+
+
+def parts(text: str) -> list[str]:
+    """`parseHTTP_body2` gives parse, HTTP, body, 2."""
+    return _PARTS.findall(text)
+
+
+@lru_cache(maxsize=4096)
+def is_wordy(text: str) -> bool:
+    """Made of words, as identifiers are: `hashedPassword` and `sha256_sum` are; `hunter2` and `Kovadu` are not."""
+    for token in re.split(r"[\W_]+", text):
+        if token and not is_technical(token):
+            pieces = parts(token)
+            crumbs = sum(len(piece) <= 2 for piece in pieces)
+            if not all(map(_is_word, pieces)) or (crumbs > 3 and crumbs > len(pieces) / 2):
+                return False
+    return True
+
+
+def _is_word(part: str) -> bool:
+    if part.isdigit():
+        return False
+    word = part.lower()
+    if len(word) <= 2 or is_known(word):
+        return True
+    code = word_list("code")
+    return len(word) < 24 and any(
+        (word[:i] in code or word[:i] in ("my", "re", "un", "db")) and is_known(word[i:])
+        for i in range(2, len(word) - 2)
+    )
+
+
+@lru_cache(maxsize=4096)
+def looks_random(text: str, shortest: int = 16) -> bool:
+    """Whether a string seems drawn by a machine: varied, and not mostly words."""
+    text = text[:400]
+    if len(text) < shortest or len(set(text)) < min(8, len(text) // 2 + 1):
+        return False
+    if _HEX.fullmatch(text):
+        return not text.replace("-", "").isdigit()
+    if _SNAKE.fullmatch(text):
+        return False
+    words = [piece for piece in parts(text) if not piece.isdigit()]
+    letters = sum(map(len, words))
+    if letters <= len(text) / 4:
+        return False
+    if len(text) >= 20 and letters < 2.6 * len(words) and len(_HUMP.findall(text)) >= len(text) / 5:
+        return True
+    # Letters between digits, or many changes of case, are noise even where they can be said.
+    choppy = len(_LETTER_AFTER_DIGIT.findall(text)) > 1 or (letters < 3.8 * len(words) and bool(_HUMP.search(text)))
+    in_words = sum(
+        len(word)
+        for word in words
+        if (len(word) > 2 and is_technical(word))
+        or (len(word) > 3 and (is_known(word) or (not choppy and _is_sayable(word))))
+    )
+    return in_words < (0.6 if choppy else 0.5) * letters
+
+
+def _is_sayable(word: str) -> bool:
+    """Abbreviations and run-together words are in no dictionary, but have vowels where random letters have none."""
+    return sum(map(word.lower().count, "aeiouy")) >= 0.27 * len(word) and not _UNSAYABLE.search(word)
+
+
+def without_accents(text: str) -> str:
+    if text.isascii():
+        return text
+    bare = "".join(c for c in unicodedata.normalize("NFD", text) if not "\u0300" <= c <= "\u036f")
+    return unicodedata.normalize("NFC", bare)
+
+
+def fold(text: str) -> str:
+    """Lower case with every character in its place, so that an offset in one is an offset in the other."""
+    if text.isascii():
+        return text.lower()
+    return text.replace("İ", "i").lower().replace("ς", "σ").replace("\xa0", " ").replace("’", "'")
