@@ -13,7 +13,7 @@ from typing import NoReturn
 import typer
 
 from contextecho_donate import commands
-from contextecho_donate.console import say
+from contextecho_donate.commands.shared.console import say
 from contextecho_schemas import DonateError
 from contextecho_schemas.errors import explain_os_error
 
@@ -29,7 +29,8 @@ def build_app() -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"]},
     )
     for module in pkgutil.iter_modules(commands.__path__):
-        importlib.import_module(f"{commands.__name__}.{module.name}").register(app)
+        if not module.ispkg:
+            importlib.import_module(f"{commands.__name__}.{module.name}").register(app)
     return app
 
 

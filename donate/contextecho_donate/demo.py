@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from contextecho_donate.console import progress_bar, say, show
+from contextecho_donate.commands.shared.console import progress_bar, say, show
 
 _STATE_VARIABLE = "CONTEXTECHO_STATE_DIR"
 
@@ -35,8 +35,8 @@ def run_unattended() -> None:
     """Redact, audit, consent and upload, as the invented donor. Reads no real session, and keeps nothing."""
     from contextecho_consent import STATEMENTS, Consent, new_bundle_folder, prepare_bundle
     from contextecho_donate import sample
-    from contextecho_donate.donation_summary import show_bundle, show_receipt
-    from contextecho_donate.summary import show_redaction
+    from contextecho_donate.commands.shared.donation_summary import show_bundle, show_receipt
+    from contextecho_donate.commands.shared.summary import show_redaction
     from contextecho_redaction import Options
     from contextecho_relay_client import submit
     from contextecho_schemas.folders import state_dir

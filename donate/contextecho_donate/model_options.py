@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from contextecho_donate.console import interactive, say, show, show_json
+from contextecho_donate.commands.shared.console import interactive, say, show, show_json
 from contextecho_drift.choices import Depth
 from contextecho_drift.jobs import Estimate
 from contextecho_drift.models import Provider

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from contextecho_donate.console import progress_bar
+from contextecho_donate.commands.shared.console import progress_bar
 from contextecho_schemas import BadInput
 from contextecho_schemas.files import same_file
 

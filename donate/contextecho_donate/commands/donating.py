@@ -7,8 +7,15 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from contextecho_donate.console import progress_bar, say, show, show_json
-from contextecho_donate.redaction_options import Json, Keep, NoNameModel, Scrub, TierOption, redaction_options
+from contextecho_donate.commands.shared.console import progress_bar, say, show, show_json
+from contextecho_donate.commands.shared.redaction_options import (
+    Json,
+    Keep,
+    NoNameModel,
+    Scrub,
+    TierOption,
+    redaction_options,
+)
 from contextecho_schemas import BadInput, Tier
 from contextecho_schemas.text import shell_word
 
@@ -35,12 +42,12 @@ def prepare(
 ) -> None:
     """Redact a session and write the bundle that `submit` sends. Uses no network."""
     from contextecho_consent import STATEMENTS, Consent, prepare_bundle
-    from contextecho_donate.donation_summary import show_bundle, terms_text
+    from contextecho_donate.commands.shared.donation_summary import show_bundle, terms_text
 
     if not agree:
         (say if as_json else show)(terms_text())
         raise BadInput("You have not agreed to these terms, so nothing was written.", "To agree, add --agree.")
-    from contextecho_donate.summary import redaction_json, show_audit, show_redaction
+    from contextecho_donate.commands.shared.summary import redaction_json, show_audit, show_redaction
     from contextecho_redaction import AuditFailed
 
     options = redaction_options(scrub, keep, tier, donor_name, donor_email, donor_institute, no_name_model)
@@ -86,7 +93,7 @@ def submit(
     """Audit a bundle again and upload it (network)."""
     import contextecho_relay_client as client
     from contextecho_consent import open_bundle
-    from contextecho_donate.donation_summary import show_receipt
+    from contextecho_donate.commands.shared.donation_summary import show_receipt
     from contextecho_relay_client.hub import hub_address
     from contextecho_relay_client.receipt import UNCONFIRMED
     from contextecho_relay_client.upload import MAY_HAVE_ARRIVED
@@ -144,7 +151,7 @@ def _to_replace(submission_id: str, relay_url: str | None, bundle: Bundle) -> Re
 
 
 def _dry_run(bundle: Bundle, destination: str | None, as_json: bool) -> None:
-    from contextecho_donate.donation_summary import show_bundle
+    from contextecho_donate.commands.shared.donation_summary import show_bundle
 
     with progress_bar() as progress:
         bundle.audit(progress)

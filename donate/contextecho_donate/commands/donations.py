@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from contextecho_donate.console import interactive, say, show, show_json
-from contextecho_donate.redaction_options import Json
+from contextecho_donate.commands.shared.console import interactive, say, show, show_json
+from contextecho_donate.commands.shared.redaction_options import Json
 from contextecho_schemas import BadInput, Cancelled, DonateError, Identity
 
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ def status(
     as_json: Json = False,
 ) -> None:
     """Show this machine's donations and what became of them (network)."""
-    from contextecho_donate.donation_summary import show_receipt
+    from contextecho_donate.commands.shared.donation_summary import show_receipt
     from contextecho_relay_client import receipts
 
     errors: list[DonateError] = []

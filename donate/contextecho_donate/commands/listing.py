@@ -6,8 +6,8 @@ from typing import Annotated
 
 import typer
 
-from contextecho_donate.console import say, show, show_json
-from contextecho_donate.redaction_options import Json
+from contextecho_donate.commands.shared.console import say, show, show_json
+from contextecho_donate.commands.shared.redaction_options import Json
 from contextecho_schemas.text import human_size, one_line
 
 

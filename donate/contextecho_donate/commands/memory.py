@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from contextecho_donate import model_options as calling
-from contextecho_donate import redaction_options as redacting
 from contextecho_donate.commands.report import show_report
-from contextecho_donate.console import progress_bar, say, show
+from contextecho_donate.commands.shared import redaction_options as redacting
+from contextecho_donate.commands.shared.console import progress_bar, say, show
 from contextecho_donate.probe_options import Out, ReplyTokens, check_out
 from contextecho_drift.choices import Depth, choose_models
 from contextecho_drift.jobs import Limits

@@ -9,9 +9,9 @@ import typer
 
 from contextecho_donate import model_options as asking
 from contextecho_donate import probe_options as probing
-from contextecho_donate import redaction_options as redacting
 from contextecho_donate.commands.report import show_report
-from contextecho_donate.console import progress_bar, say
+from contextecho_donate.commands.shared import redaction_options as redacting
+from contextecho_donate.commands.shared.console import progress_bar, say
 from contextecho_drift.choices import Depth, Probing
 from contextecho_drift.jobs import Limits
 from contextecho_drift.models import Provider

@@ -7,9 +7,9 @@ from typing import Annotated
 
 import typer
 
-from contextecho_donate import redaction_options as flags
-from contextecho_donate.console import progress_bar, say, show, show_json
-from contextecho_donate.summary import redaction_json, show_audit, show_redaction
+from contextecho_donate.commands.shared import redaction_options as flags
+from contextecho_donate.commands.shared.console import progress_bar, say, show, show_json
+from contextecho_donate.commands.shared.summary import redaction_json, show_audit, show_redaction
 from contextecho_schemas import Tier
 from contextecho_schemas.text import human_size
 

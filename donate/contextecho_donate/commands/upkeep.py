@@ -9,8 +9,8 @@ from typing import Annotated
 
 import typer
 
-from contextecho_donate.console import say, show, show_json
-from contextecho_donate.redaction_options import Json
+from contextecho_donate.commands.shared.console import say, show, show_json
+from contextecho_donate.commands.shared.redaction_options import Json
 from contextecho_schemas.folders import cache_dir, drafts_dir, reports_dir
 from contextecho_schemas.text import human_size
 
@@ -20,7 +20,7 @@ _CACHES = ("sessions.json", "rules")
 
 def doctor(as_json: Json = False) -> None:
     """Show where sessions were looked for, what was found and what is missing. Prints nothing private."""
-    from contextecho_donate.checkup import checkup
+    from contextecho_donate.commands.shared.checkup import checkup
 
     rows = checkup()
     if as_json:

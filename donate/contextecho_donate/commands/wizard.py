@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from contextecho_donate.console import interactive, say, show
+from contextecho_donate.commands.shared.console import interactive, say, show
 from contextecho_schemas import BadInput, __version__
 
 DEFAULT_PORT = 8766

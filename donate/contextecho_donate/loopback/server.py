@@ -13,11 +13,11 @@ from contextlib import suppress
 import uvicorn
 from starlette.types import ASGIApp
 
-from contextecho_donate.console import say
 from contextecho_donate.loopback.gate import Gate
 from contextecho_schemas import Blocked
 
 PORTS_TRIED = 50
+_HOW_TO_OPEN = "Open this address in your browser. It works only on this machine. Ctrl-C stops the program."
 _TEXT_BROWSERS = ("www-browser", "links", "elinks", "lynx", "w3m")
 
 
@@ -73,7 +73,7 @@ def serve(app: ASGIApp, *, port: int, open_browser: bool, until: threading.Event
     until = until or threading.Event()
     with LocalServer(app, port) as server, suppress(KeyboardInterrupt):
         print(server.url, flush=True)
-        say("Open this address in your browser. It works only on this machine. Ctrl-C stops the program.")
+        print(_HOW_TO_OPEN, file=sys.stderr, flush=True)
         if open_browser and has_browser():
             server.open_browser()
         while server.running and not until.wait(0.2):

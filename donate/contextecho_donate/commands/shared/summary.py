@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from contextecho_donate.console import show
+from contextecho_donate.commands.shared.console import show
 
 if TYPE_CHECKING:
     from contextecho_redaction import AuditReport, Redaction

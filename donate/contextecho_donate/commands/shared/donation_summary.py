@@ -6,7 +6,7 @@ import textwrap
 
 from contextecho_consent import STATEMENTS, TERMS, Bundle, Manifest
 from contextecho_discovery.session import usefulness
-from contextecho_donate.console import show
+from contextecho_donate.commands.shared.console import show
 from contextecho_relay_client import Receipt
 from contextecho_schemas.text import counted, human_size
 
