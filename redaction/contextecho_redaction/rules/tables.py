@@ -16,6 +16,7 @@ _SECRETS = r"password|passwd|secret|token|api_?key"
 _PEOPLE = r"(?:full|first|last|given|family|customer|employee|patient|contact|display)[ _]?name|surname|author|assignee"
 _NUMBERS = r"phone(?:[ _]?number)?|mobile|ssn"
 _SECRET_COLUMN = rf"\w{{0,20}}(?:{_SECRETS})"
+_INSERT_INTO = r"insert (?:[a-z]{2,8} ){0,2}into [^\s(]{1,120}+"
 _SQL_CELL = r"(?:'[^']{0,4000}+'|\((?:'[^']{0,200}+'|[^'()]|\([^()]{0,60}\)){0,200}+\)|[^,'()]){1,200}+"
 _SQL_ROW = rf"[\s,]{{0,40}}{GUTTER}\((?:(?P<cell>{_SQL_CELL}),?){{1,200}}+\)"
 
@@ -84,10 +85,9 @@ _READERS = ((_SECRET_COLUMN, _secrets), (_PEOPLE, _people), (_NUMBERS, _numbers)
 
 
 def _heading(words: str) -> str:
-    return (
-        rf"""(?i)(?P<separator>[,|\t]) {{0,30}}"?(?P<name>{words})"? {{0,60}}(?=[,|\t]|\r?$)"""
-        rf"""|^ {{0,30}}"?(?P<name>{words})"? {{0,60}}(?=(?P<separator>[,|\t]) {{0,30}}["\w])"""
-    )
+    name = rf""" {{0,30}}"?(?P<name>{words})"? {{0,60}}"""
+    first_column = rf"""^{name}(?=(?P<separator>[,|\t]) {{0,30}}["\w])"""
+    return rf"(?i)(?P<separator>[,|\t]){name}(?=[,|\t]|\r?$)|{first_column}"
 
 
 def _near_a_separator(words: str) -> tuple[str, ...]:
@@ -131,8 +131,7 @@ RULES = (
     Rule(
         "inserted-row",
         Kind.CREDENTIAL,
-        r"(?i)insert (?:[a-z]{2,8} ){0,2}into [^\s(]{1,120}+\s{0,20}\((?P<columns>[^()]{1,2000}+)\)\s{0,20}"
-        rf"{GUTTER}values",
+        rf"(?i){_INSERT_INTO}\s{{0,20}}\((?P<columns>[^()]{{1,2000}}+)\)\s{{0,20}}{GUTTER}values",
         trigger=r"(?i)insert (?:[a-z]+ ){0,2}into ",
         lines=20,
         refine=_inserted,

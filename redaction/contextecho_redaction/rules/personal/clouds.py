@@ -4,10 +4,16 @@ from __future__ import annotations
 
 from contextecho_redaction.kinds import Kind
 from contextecho_redaction.rules.base import Rule, compiled, has
+from contextecho_redaction.rules.rows import Row, rows
+from contextecho_redaction.rules.samples import noise
 from contextecho_redaction.words.lexicon import is_technical, is_wordy
 
 _NAME = r"(?P<value>[a-z0-9][a-z0-9._-]{2,62}+(?<![._-]))"
 _SET = r"""["']? ?[:=] ?["']?"""
+_NO_VARIABLE = r"""(?:(?<=["']|T=|E=)|(?<=: )(?=\S+$)(?![a-z_]+\.\w*bucket))"""
+_STORES = r"(?:s3a?|gs|oss|r2|abfss?|wasbs?)"
+_TENANCY = r"(?:subscriptions?|tenant|organi[sz]ation|account)"
+_UUID = r"[0-9a-f]{8}(?:-?[0-9a-f]{4}){3}-?[0-9a-f]{12}"
 
 
 def _cloud_name(value: str) -> bool:
@@ -18,29 +24,87 @@ def _cloud_name(value: str) -> bool:
 
 
 RULES = (
-    Rule(
-        "bucket",
-        Kind.CLOUD,
-        r"(?:\b(?:s3a?|gs|oss|r2|abfss?|wasbs?)://|arn:aws:s3:::|storage\.(?:googleapis|cloud\.google)\.com/"
-        rf"|//s3[\w.-]{{0,30}}\.amazonaws\.com/|--bucket[ =]|(?i:bucket(?:_?name)?)(?:{_SET}(?:(?<=[\"']|T=|E=)|(?<=: )(?=\S+$)(?![a-z_]+\.\w*bucket))|\([\"']))"
-        rf"{_NAME}(?![\w(\[])",
-        trigger=r"(?i)(?:s3a?|gs|oss|r2|abfss?|wasbs?)://|s3:::|storage\.(?:googleapis|cloud)|amazonaws\.com/|bucket",
-        accept=_cloud_name,
-        must_catch=("aws s3 cp a s3://«tavolino-exports»/2026/", 'bucket = "«brindle-tfstate»"'),
-        must_keep=("s3://my-bucket/key", "bucket = self.bucket", "Bucket: ap.bucket,", "gs://${BUCKET}/x"),
+    *rows(
+        Rule(
+            "bucket",
+            Kind.CLOUD,
+            rf"{_NAME}(?![\w(\[])",
+            accept=_cloud_name,
+            must_keep=("s3://my-bucket/key", "bucket = self.bucket", "Bucket: ap.bucket,", "gs://${BUCKET}/x"),
+        ),
+        Row("in-an-address", rf"\b{_STORES}://", rf"{_STORES}://", "aws s3 cp a s3://«tavolino-exports»/2026/"),
+        Row("in-an-arn", r"arn:aws:s3:::", r"s3:::", "arn:aws:s3:::«tavolino-exports»/*"),
+        Row(
+            "in-a-link",
+            r"storage\.(?:googleapis|cloud\.google)\.com/|//s3[\w.-]{0,30}\.amazonaws\.com/",
+            r"storage\.(?:googleapis|cloud)|amazonaws\.com/",
+            "https://storage.googleapis.com/«tavolino-exports»/a",
+        ),
+        Row("after-a-flag", r"--bucket[ =]", r"--bucket", "aws s3api get --bucket «tavolino-exports»"),
+        Row(
+            "in-a-field",
+            rf"""(?i:bucket(?:_?name)?)(?:{_SET}{_NO_VARIABLE}|\(["'])""",
+            r"(?i)bucket",
+            'bucket = "«brindle-tfstate»"',
+        ),
     ),
-    Rule(
-        "cloud-project",
-        Kind.CLOUD,
-        r"(?:\b(?:gcr\.io|pkg\.dev)/|(?:gcloud|firebase|bq) [^\n]{0,200}?(?:--project(?:_id)?[ =]|set project )"
-        rf"|(?i:project_?id|(?:gcp|gcloud|google_cloud)_project){_SET}(?=[a-z0-9]+-)|\bprojects/(?=[\w-]+/(?:locations|zones|regions|topics|secrets|global|databases|subscriptions)/)"
-        rf"|AccountName=|(?i:resourceGroups)/|--resource-group[ =]|--account-name[ =]"
-        rf"|\bproject *= *\"(?=[a-z-]+-(?:prod|dev|staging|\d{{3}}))|(?i:from|join|into|table) `(?=[a-z][\w]*-[\w-]+\.\w+\.\w)"
-        rf"|\b(?:heroku|fly(?:ctl)?) [^\n]{{1,120}}? (?:-a|--app)[ =])(?P<value>[a-z0-9][a-z0-9_-]{{2,62}}+)",
-        trigger=r"(?i)gcr\.io/|pkg\.dev/|-project|set project|project_?id|d_project|p_project|projects/|AccountName=|resource-?Group|-account-name|project *= *\"|(?:from|join|into|table) `|heroku |fly(?:ctl)? ",
-        accept=_cloud_name,
-        must_catch=("gcloud config set project «tavolino-prod-4411»", "gcr.io/«brindle-ci»/api:1"),
-        must_keep=("project_id = settings.project", "gcloud run deploy --project my-project"),
+    *rows(
+        Rule(
+            "cloud-project",
+            Kind.CLOUD,
+            r"(?P<value>[a-z0-9][a-z0-9_-]{2,62}+)",
+            accept=_cloud_name,
+            must_keep=("project_id = settings.project", "gcloud run deploy --project my-project"),
+        ),
+        Row("in-a-registry", r"\b(?:gcr\.io|pkg\.dev)/", r"gcr\.io/|pkg\.dev/", "gcr.io/«brindle-ci»/api:1"),
+        Row(
+            "given-to-gcloud",
+            r"(?:gcloud|firebase|bq) [^\n]{0,200}?(?:--project(?:_id)?[ =]|set project )",
+            r"-project|set project",
+            "gcloud config set project «tavolino-prod-4411»",
+        ),
+        Row(
+            "in-a-field",
+            rf"(?i:project_?id|(?:gcp|gcloud|google_cloud)_project){_SET}(?=[a-z0-9]+-)",
+            r"(?i)project_?id|[dp]_project",
+            "GCP_PROJECT=«tavolino-prod»",
+        ),
+        Row(
+            "in-a-resource-name",
+            r"\bprojects/(?=[\w-]+/(?:locations|zones|regions|topics|secrets|global|databases|subscriptions)/)",
+            r"projects/",
+            "projects/«tavolino-prod»/topics/jobs",
+        ),
+        Row(
+            "in-terraform",
+            r'\bproject *= *"(?=[a-z-]+-(?:prod|dev|staging|\d{3}))',
+            r'project *= *"',
+            'project = "«tavolino-prod»"',
+        ),
+        Row(
+            "in-bigquery",
+            r"(?i:from|join|into|table) `(?=[a-z][\w]*-[\w-]+\.\w+\.\w)",
+            r"(?i)(?:from|join|into|table) `",
+            "SELECT 1 FROM `«tavolino-prod».shop.orders`",
+        ),
+        Row(
+            "storage-on-azure",
+            r"AccountName=|--account-name[ =]",
+            r"AccountName=|-account-name",
+            "AccountName=«tavolino»",
+        ),
+        Row(
+            "group-on-azure",
+            r"(?i:resourceGroups)/|--resource-group[ =]",
+            r"(?i)resource-?group",
+            "az vm list --resource-group «tavolino-rg»",
+        ),
+        Row(
+            "on-heroku-or-fly",
+            r"\b(?:heroku|fly(?:ctl)?) [^\n]{1,120}? (?:-a|--app)[ =]",
+            r"heroku |fly(?:ctl)? ",
+            "heroku logs -a «tavolino-api»",
+        ),
     ),
     Rule(
         "cluster",
@@ -51,19 +115,33 @@ RULES = (
         must_catch=("context gke_«tavolino-prod»_europe-west4_main",),
         must_keep=("kubectl config use-context minikube", "--cluster staging-2"),
     ),
-    Rule(
-        "cloud-account",
-        Kind.CLOUD,
-        r"(?:arn:aws[\w-]{0,9}:[\w-]{1,40}:[\w-]{0,20}:|amazonaws\.com/|(?i:account|owner)[ _-]?(?i:id)?[\"' :=]{1,5})(?P<value>\d{12})\b"
-        r"|(?i:(?:subscriptions?|tenant|organi[sz]ation|account)[ _-]?(?:uu)?(?:id)?|microsoftonline\.com)[\"' :=/]{1,5}"
-        r"(?P<value>[0-9a-f]{8}(?:-?[0-9a-f]{4}){3}-?[0-9a-f]{12})\b|\b(?P<value>org-(?=[a-z]*[A-Z])[A-Za-z0-9]{24})\b",
-        trigger=r"(?i)arn:aws|amazonaws\.com/\d|(?:account|owner|subscription|tenant|organi[sz]ation|microsoftonline)[\w \"':=/.-]+[0-9a-f]{8}|org-\w{24}",
-        accept=lambda value: _cloud_name(value) and not value.startswith("00000000"),
-        must_catch=(
+    *rows(
+        Rule(
+            "cloud-account",
+            Kind.CLOUD,
+            r"\b",
+            accept=lambda value: _cloud_name(value) and not value.startswith("00000000"),
+            must_keep=("arn:aws:iam::123456789012:root", "arn:aws:iam::aws:policy/ReadOnlyAccess"),
+        ),
+        Row(
+            "in-an-arn",
+            r"(?:arn:aws[\w-]{0,9}:[\w-]{1,40}:[\w-]{0,20}:|amazonaws\.com/)(?P<value>\d{12})",
+            r"arn:aws|amazonaws\.com/\d",
             "arn:aws:sqs:eu-west-1:«403918276551»:jobs",
+        ),
+        Row(
+            "number",
+            r"""(?i:account|owner)[ _-]?(?i:id)?["' :=]{1,5}(?P<value>\d{12})""",
+            r"""(?i)(?:account|owner)[\w "':=-]+\d{8}""",
+            '"Account": "«403918276551»"',
+        ),
+        Row(
+            "uuid",
+            rf"""(?i:{_TENANCY}[ _-]?(?:uu)?(?:id)?|microsoftonline\.com)["' :=/]{{1,5}}(?P<value>{_UUID})""",
+            rf"""(?i)(?:{_TENANCY}|microsoftonline)[\w "':=/.-]+[0-9a-f]{{8}}""",
             "/subscriptions/«7c1f3b52-9a4e-4d17-8b60-2f5e9c0a41d3»/x",
         ),
-        must_keep=("arn:aws:iam::123456789012:root", "arn:aws:iam::aws:policy/ReadOnlyAccess"),
+        Row("at-openai", r"\b(?P<value>org-(?=[a-z]*[A-Z])[A-Za-z0-9]{24})", r"org-\w{24}", f"in «org-{noise(24)}»"),
     ),
     Rule(
         "developer-team",

@@ -9,11 +9,12 @@ from contextecho_redaction.detect.spans import Span, lesson
 from contextecho_redaction.kinds import Kind
 from contextecho_redaction.rules.base import Match, Rule, after, before, compiled, has, span_of
 from contextecho_redaction.rules.personal.hosts import host_spans, is_private_host
+from contextecho_redaction.rules.rows import Row, either, rows
 from contextecho_redaction.words.lexicon import is_common, is_given_name, is_stock_account, is_technical, is_wordy
 
-CONTAINERS = (
-    r"code|src|source|repos?|repositories|projects?|proj|work|workspaces?|dev|development|developer|git|github|gitlab"
-    r"|sites|clients|customers|documents|desktop|downloads|ideaprojects|pycharmprojects|go|github\.com|personal"
+CONTAINERS = either(
+    r"code|src|source|repos?|repositories|projects?|proj|work|workspaces?|dev|development|developer|git|github|gitlab",
+    r"sites|clients|customers|documents|desktop|downloads|ideaprojects|pycharmprojects|go|github\.com|personal",
 )
 """Folders that hold projects without naming one."""
 
@@ -21,7 +22,11 @@ _NAME = r"[\p{L}\p{N}_](?:[\p{L}\p{N}_.@+-]|'(?=\p{L}{2})|~(?=\d)){0,63}+"
 _SLASH = r"(?:/|\\{1,8})"
 _SURNAMES = r"(?: \p{Lu}[\p{L}'.-]{0,30}+){1,2}(?=[/\\\"']|\r?$)"
 _PROJECT = rf"(?:{_SLASH}(?i:{CONTAINERS})(?=[/\\]))+{_SLASH}(?P<value>{_NAME})"
-_MOUNTS = r"(?:/mnt/\w|/cygdrive/\w|/var|/export|/usr|/nfs|/Volumes/[^/]+|/host\w*|wsl[$.][\w.$\\/-]*|(?<![\w.])/\w|:\d+|file:/*|-[IL])$"
+_MOUNTS = either(
+    r"/mnt/\w|/cygdrive/\w|(?<![\w.])/\w|wsl[$.][\w.$\\/-]*",  # a drive of Windows
+    r"/var|/export|/usr|/nfs|/Volumes/[^/]+|/host\w*",
+    r":\d+|file:/*|-[IL]",  # a port, a link, a compiler's flag
+)
 
 
 def _home(match: Match) -> Iterator[Span]:
@@ -31,7 +36,7 @@ def _home(match: Match) -> Iterator[Span]:
     ):
         return
     ahead = before(match, 60).rstrip("\\")
-    if has(r"[\w.)}\]*]", ahead[-1:]) and not has(_MOUNTS, ahead) and not has(r"\\[nrt]$", ahead):
+    if has(r"[\w.)}\]*]", ahead[-1:]) and not has(f"{_MOUNTS}$", ahead) and not has(r"\\[nrt]$", ahead):
         # Part of a longer path, as in pages/home/Dashboard: a home only if the name is no word and more follows.
         if is_wordy(name) or has(r"[A-Z.]", name) or not has(r"^[/\\]", after(match, 1, "value")):
             return
@@ -74,7 +79,7 @@ def _is_account(name: str) -> bool:
 def _owner(match: Match) -> Iterator[Span]:
     if _is_account(match["value"]):
         yield span_of(match, Kind.USER)
-    if match["group"] and _is_account(match["group"]) and not is_wordy(match["group"]):
+    if (group := match.groupdict().get("group")) and _is_account(group) and not is_wordy(group):
         yield span_of(match, Kind.USER, "group")
 
 
@@ -106,6 +111,20 @@ def _odd_account(name: str) -> bool:
 
 
 _LOGIN = r"(?P<user>[A-Za-z_][\w.-]{1,31}+)@(?P<host>[A-Za-z0-9][\w.-]{1,99}+|<\w+>)"
+_AFTER_A_PROMPT = either(
+    r":[~/]",  # bash
+    r"(?: [^\s\]]{1,60}+)? [%$](?: |$)",  # zsh
+    r"(?: [^\s\]]{1,60}+)?\][$#]",  # in brackets
+    r"[$#%] | MINGW| [~/][\w~/]",
+)
+_MODE = r"(?<![\w-])[-dlcbps](?:[-r][-w][-xsStT]){3}[@+.]? +"
+_MODE_TRIGGER = r"[-r][-w][-xsS][-r][-w][-xsS][-r][-w][-xtT][@+.]? +"
+_OWNER = r"[A-Za-z][\w.-]*+"
+_DEVICE_OWNER = r"(?P<owner>\p{Lu}\p{Ll}{1,24}?)(?:s-|['’]s )|\w{2,24}-(?=(?:MacBook|MBP|ThinkPad|iMac))"
+_DEVICE = r"(?:MacBook|MBP|iMac|Mac-(?:mini|Studio|Pro)|iPhone|iPad|Laptop|ThinkPad|PC)(?:[ -](?:Pro|Air))?(?:-\d\d?)?"
+_CLUSTER_DISKS = r"scratch|data|work|gpfs|lustre|nfs|afs|cluster|global"
+_NOT_AN_ESCAPE = r"[a-mo-qsv-wyz][a-z]|[nrtux][aeiou][a-z]{3,}\b(?<=\b(?:CORP|DOMAIN|AD)\\\w+)"
+_ACCOUNT = r"(?P<value>[a-z][\w.-]{1,31}+)"
 
 RULES = (
     Rule(
@@ -135,37 +154,74 @@ RULES = (
         must_catch=("projects/-home-«ivarga»-src-app", "C--Users-«ivarga»-x"),
         must_keep=("btn-home-link-active", "--home-dir-path"),
     ),
-    Rule(
-        "other-home",
-        Kind.HOME,
-        r"(?:(?<![\w~=-])~(?=[a-z][\w.-]+/)|(?<![\w.])/(?:(?:run/)?media(?=/[\w.-]+/[A-Z0-9])|scratch(?!/users?/)|var/mail|u/home"
-        r"|(?:scratch|data|work|gpfs|lustre|nfs|afs|cluster|global)\d?(?:/[\w.-]{1,30})?/(?:users?|scratch|homes))/"
-        r"|pytest-of-|/var/folders/\w\w/)(?P<value>\w[\w.-]{1,40}+)",
-        trigger=r"~[a-z][\w.-]+/|/(?:media|scratch\d?|var/mail|var/folders|gpfs|lustre|nfs|afs|homes)/|/(?:data|work|cluster|global)[\w/]*/users?/|pytest-of-",
-        accept=_odd_account,
-        must_catch=("ls ~«ivarga»/notes", "/tmp/pytest-of-«ivarga»/x", "/lustre/fs1/users/«ivarga»/job.out"),
-        must_keep=("/media/images/Logo.png", "~styles/main.css"),
+    *rows(
+        Rule(
+            "home",
+            Kind.HOME,
+            r"(?P<value>\w[\w.-]{1,40}+)",
+            accept=_odd_account,
+            must_keep=("/media/images/Logo.png", "~styles/main.css"),
+        ),
+        Row("after-a-tilde", r"(?<![\w~=-])~(?=[a-z][\w.-]+/)", r"~[a-z][\w.-]+/", "ls ~«ivarga»/notes"),
+        Row("of-a-disk", r"(?<![\w.])/(?:run/)?media(?=/[\w.-]+/[A-Z0-9])/", r"/media/", "/media/«ivarga»/USB"),
+        Row("mailbox", r"(?<![\w.])/var/mail/", r"/var/mail/", "/var/mail/«ivarga»"),
+        Row("scratch", r"(?<![\w.])/scratch(?!/users?/)/", r"/scratch/", "/scratch/«ivarga»/run"),
+        Row(
+            "on-a-cluster",
+            rf"(?<![\w.])/(?:u/home|(?:{_CLUSTER_DISKS})\d?(?:/[\w.-]{{1,30}})?/(?:users?|scratch|homes))/",
+            r"/(?:scratch\d?|gpfs|lustre|nfs|afs|homes|u/home)/|/(?:data|work|cluster|global)[\w/]*/users?/",
+            "/lustre/fs1/users/«ivarga»/job.out",
+        ),
+        Row("of-pytest", r"pytest-of-", r"pytest-of-", "/tmp/pytest-of-«ivarga»/x"),
+        Row("temporary-on-macos", r"/var/folders/\w\w/", r"/var/folders/", "/var/folders/x7/«k2v9qz1d5bn0»/T"),
     ),
-    Rule(
-        "file-owner",
-        Kind.USER,
-        r"(?<![\w-])[-dlcbps](?:[-r][-w][-xsStT]){3}[@+.]? +(?:\d+ +(?P<value>[\w.\\-]++) +(?:(?P<group>[A-Za-z][\w.-]*+) +)?\d"
-        r"|(?P<value>[A-Za-z][\w.-]*+)/(?P<group>[\w.-]++) |(?:[\d.,]+[kKMGi]{0,2}|-) +(?P<value>[A-Za-z][\w.-]*+) +\d)",
-        trigger=r"[-r][-w][-xsS][-r][-w][-xsS][-r][-w][-xtT][@+.]? +[\w-]",
-        refine=_owner,
-        must_catch=("drwxr-xr-x@ 12 «ivarga»  staff  384 Mar  2", "-rw-r--r-- «ivarga»/«ivarga» 12 2026"),
-        must_keep=("-rw-r--r-- 1 root root 12 Mar  2",),
+    *rows(
+        Rule("file-owner", Kind.USER, "", refine=_owner, must_keep=("-rw-r--r-- 1 root root 12 Mar  2",)),
+        Row(
+            "in-ls",
+            rf"{_MODE}\d+ +(?P<value>[\w.\\-]++) +(?:(?P<group>{_OWNER}) +)?\d",
+            rf"{_MODE_TRIGGER}\d",
+            "drwxr-xr-x@ 12 «ivarga»  staff  384 Mar  2",
+        ),
+        Row(
+            "in-tar",
+            rf"{_MODE}(?P<value>{_OWNER})/(?P<group>[\w.-]++) ",
+            rf"{_MODE_TRIGGER}[A-Za-z]",
+            "-rw-r--r-- «ivarga»/«ivarga» 12 2026",
+        ),
+        Row(
+            "in-eza",
+            rf"{_MODE}(?:[\d.,]+[kKMGi]{{0,2}}|-) +(?P<value>{_OWNER}) +\d",
+            rf"{_MODE_TRIGGER}[\d-]",
+            "-rw-r--r-- 1.2k «ivarga» 2 Mar 09:14",
+        ),
     ),
-    Rule(
-        "shell-prompt",
-        Kind.USER,
-        rf"(?<![\w./@-]){_LOGIN}(?=:[~/]|(?: [^\s\]]{{1,60}}+)? [%$](?: |$)|(?: [^\s\]]{{1,60}}+)?\][$#]|[$#%] | MINGW| [~/][\w~/])"
-        rf"|\b(?:ssh|scp|sftp|rsync|mosh|ssh-copy-id|ssh-\w+ \S+) (?:[^\n@]{{0,200}} )?{_LOGIN}"
-        rf"|(?<=\(|--)(?P<user>[a-z][\w.-]{{0,31}}+)㉿(?P<host>[\w-]++)",
-        trigger=r"\w@[\w<]|㉿",
-        refine=_login,
-        must_catch=("«ivarga»@«tarn-x1»:~/src$ ls", "[«ivarga»@«tarn» src]$ ls", "ssh -p 22 deploy@«bastion-7»"),
-        must_keep=("root@localhost:~# ls", "npm i left@latest > log", "c = a@b # product"),
+    *rows(
+        Rule(
+            "login",
+            Kind.USER,
+            "",
+            refine=_login,
+            must_keep=("root@localhost:~# ls", "npm i left@latest > log", "c = a@b # product"),
+        ),
+        Row(
+            "in-a-prompt",
+            rf"(?<![\w./@-]){_LOGIN}(?={_AFTER_A_PROMPT})",
+            r"\w@[\w<]",
+            ("«ivarga»@«tarn-x1»:~/src$ ls", "[«ivarga»@«tarn» src]$ ls"),
+        ),
+        Row(
+            "in-a-kali-prompt",
+            r"(?<=\(|--)(?P<user>[a-z][\w.-]{0,31}+)㉿(?P<host>[\w-]++)",
+            "㉿",
+            "(«ivarga»㉿«tarn-x1»)-[~]",
+        ),
+        Row(
+            "over-ssh",
+            rf"\b(?:ssh|scp|sftp|rsync|mosh|ssh-copy-id|ssh-\w+ \S+) (?:[^\n@]{{0,200}} )?{_LOGIN}",
+            r"\w@[\w<]",
+            "ssh -p 22 deploy@«bastion-7»",
+        ),
     ),
     Rule(
         "file-server",
@@ -177,52 +233,94 @@ RULES = (
         must_keep=(r"\\server\share", r"'\\u00e9\\nfoo'"),
     ),
     Rule(
-        "device",
+        "device-named-after-its-owner",
         Kind.MACHINE,
-        r"(?<![\w-])(?:(?P<owner>\p{Lu}\p{Ll}{1,24}?)(?:s-|['’]s )|\w{2,24}-(?=(?:MacBook|MBP|ThinkPad|iMac)))"
-        r"(?:MacBook|MBP|iMac|Mac-(?:mini|Studio|Pro)|iPhone|iPad|Laptop|ThinkPad|PC)(?:[ -](?:Pro|Air))?(?:-\d\d?)?\b"
-        r"|\b(?:DESKTOP|LAPTOP|WIN)-(?=[A-Z]*\d)[A-Z0-9]{7,11}\b",
-        trigger=r"(?:s |-)(?:MacBook|MBP|iMac|Mac-|iPhone|iPad|Laptop|ThinkPad|PC)|(?:DESKTOP|LAPTOP|WIN)-",
+        rf"(?<![\w-])(?:{_DEVICE_OWNER}){_DEVICE}\b",
+        trigger=r"(?:s |-)(?:MacBook|MBP|iMac|Mac-|iPhone|iPad|Laptop|ThinkPad|PC)",
         refine=_device,
-        must_catch=("on «Ingrids-MacBook-Air».local", "«DESKTOP-4F7K2QX»"),
-        must_keep=("a MacBook Pro", "DESKTOP-SESSION"),
+        must_catch=("on «Ingrids-MacBook-Air».local",),
+        must_keep=("a MacBook Pro",),
     ),
     Rule(
-        "account-field",
-        Kind.USER,
-        r"""(?:\b(?:USER|LOGNAME|USERNAME|SUDO_USER)=|\buid=\d+\(|(?i:\b(?:user_?name|login|handle|github_user))["']? ?[:=] ?["']"""
-        r"|(?i:\busername): |\bwhoami\r?\n(?:\w+\\)?|(?i:logged in (?:to \S+ )?(?:as|account)) |\b(?:TODO|FIXME|XXX|NOTE)\(@?"
-        r"|\bHi (?=\S+! You've successfully auth)|Welcome to GitLab, @|Permission to \S+ denied to "
-        r"|Accepted \w+ for |\[sudo\] password for |\bchown (?:-R )?|\b(?:useradd|adduser|su -|sudo -u) (?:-m )?|^[\w.-]+:\S+ (?=\S+\$ )"
-        r"|(?<![\w\\/:])(?!HK|NT )[A-Z]{3,15}\\(?=[a-mo-qsv-wyz][a-z]|[nrtux][aeiou][a-z]{3,}\b(?<=\b(?:CORP|DOMAIN|AD)\\\w+))|^ +User (?=\S+$)|(?i:\b(?:cc|thanks|ping|ask|by|from|to|assignee:|reviewers?:)) @)"
-        r"(?P<value>[A-Za-z][\w-]{1,38}+(?:\.[a-z]{2,30}+)?)(?![(\[/@\\]|\.\w)",
-        trigger=r"""(?i)(?:USER|LOGNAME)=|uid=\d|(?:user_?name|login|handle|github_user)["']? ?[:=]|whoami|logged in |(?:TODO|FIXME|XXX|NOTE)\(|successfully auth|Welcome to GitLab| denied to |Accepted \w+ for|password for|chown |useradd|adduser|su -|sudo -u|\w\$ |(?-i:[A-Z]{3}\\[a-z]{3})|  User |[a-z:] @[a-z]""",
-        lines=1,
-        accept=lambda name: _odd_account(name) and not (is_wordy(name) and not name.islower()),
-        must_catch=(
-            "USER=«ivarga»",
-            "uid=501(«ivarga»)",
-            "# TODO(«ivarga»): tidy",
-            "cc @«ivarga»",
+        "device-named-by-windows",
+        Kind.MACHINE,
+        r"\b(?:DESKTOP|LAPTOP|WIN)-(?=[A-Z]*\d)[A-Z0-9]{7,11}\b",
+        trigger=r"(?:DESKTOP|LAPTOP|WIN)-",
+        must_catch=("«DESKTOP-4F7K2QX»",),
+        must_keep=("DESKTOP-SESSION",),
+    ),
+    *rows(
+        Rule(
+            "account",
+            Kind.USER,
+            r"(?P<value>[A-Za-z][\w-]{1,38}+(?:\.[a-z]{2,30}+)?)(?![(\[/@\\]|\.\w)",
+            lines=1,
+            accept=lambda name: _odd_account(name) and not (is_wordy(name) and not name.islower()),
+            must_keep=(
+                "USER=root",
+                'username = "admin"',
+                "username: string",
+                "wrap it with @dataclass",
+                "from @types/node",
+                "# TODO(GH-34884): equivalent to @PS_FontInfoRec",
+            ),
+        ),
+        Row("in-the-environment", r"\b(?:USER|LOGNAME|USERNAME|SUDO_USER)=", r"(?:USER|NAME)=", "USER=«ivarga»"),
+        Row("from-id", r"\buid=\d+\(", r"uid=\d", "uid=501(«ivarga»)"),
+        Row("from-whoami", r"\bwhoami\r?\n(?:\w+\\)?", r"whoami", "$ whoami\n«ivarga»"),
+        Row(
+            "in-a-field",
+            r"""(?i:\b(?:user_?name|login|handle|github_user))["']? ?[:=] ?["']|(?i:\busername): """,
+            r"""(?i)(?:user_?name|login|handle|github_user)["']? ?[:=]""",
+            ('"login": "«ivarga»"', "Username: «ivarga»"),
+        ),
+        Row("logged-in", r"(?i:logged in (?:to \S+ )?(?:as|account)) ", r"(?i)logged in ", "Logged in as «ivarga»"),
+        Row("in-a-to-do", r"\b(?:TODO|FIXME|XXX|NOTE)\(@?", r"(?:TODO|FIXME|XXX|NOTE)\(", "# TODO(«ivarga»): tidy"),
+        Row(
+            "greeted-by-github",
+            r"\bHi (?=\S+! You've successfully auth)",
+            r"successfully auth",
             "Hi «ivarga»! You've successfully authenticated",
         ),
-        must_keep=(
-            "USER=root",
-            'username = "admin"',
-            "username: string",
-            "wrap it with @dataclass",
-            "from @types/node",
-            "# TODO(GH-34884): equivalent to @PS_FontInfoRec",
+        Row("greeted-by-gitlab", r"Welcome to GitLab, @", r"Welcome to GitLab", "Welcome to GitLab, @«ivarga»!"),
+        Row("refused-a-push", r"Permission to \S+ denied to ", r" denied to ", "Permission to x denied to «ivarga»."),
+        Row("accepted-by-sshd", r"Accepted \w+ for ", r"Accepted \w+ for", "Accepted publickey for «ivarga» from"),
+        Row("asked-by-sudo", r"\[sudo\] password for ", r"password for", "[sudo] password for «ivarga»:"),
+        Row(
+            "in-a-command",
+            r"\bchown (?:-R )?|\b(?:useradd|adduser|su -|sudo -u) (?:-m )?",
+            r"chown |useradd|adduser|su -|sudo -u",
+            ("chown -R «ivarga» .", "sudo -u «ivarga» ls"),
+        ),
+        Row("in-a-macos-prompt", r"^[\w.-]+:\S+ (?=\S+\$ )", r"\w\$ ", "mac:src «ivarga»$ ls"),
+        Row(
+            "in-a-windows-domain",
+            rf"(?<![\w\\/:])(?!HK|NT )[A-Z]{{3,15}}\\(?={_NOT_AN_ESCAPE})",
+            r"[A-Z]{3}\\[a-z]{3}",
+            r"as CORP\«ivarga»",
+        ),
+        Row("in-ssh-config", r"^ +User (?=\S+$)", r" User ", "Host box\n  User «ivarga»"),
+        Row(
+            "mentioned",
+            r"(?i:\b(?:cc|thanks|ping|ask|by|from|to|assignee:|reviewers?:)) @",
+            r"(?i)[a-z:] @[a-z]",
+            "cc @«ivarga»",
         ),
     ),
-    Rule(
-        "process-owner",
-        Kind.USER,
-        r"^(?P<value>[a-z][\w.-]{1,31}+) +\d+ +\d+[.,]\d +\d+[.,]\d +\d|^\S+ +\d+ +(?P<value>[a-z][\w.-]{1,31}+) +\w+ +(?:IPv[46]|REG|DIR)"
-        r"|^(?P<value>[a-z][\w.-]{1,31}+):x:\d{4,}:\d+:",
-        trigger=r"\d[.,]\d  ?\d\d?[.,]\d +\d{3}|\d[urw] +(?:IPv[46]|REG|DIR)|:x:\d{4}",
-        accept=_odd_account,
-        must_catch=("«ivarga»  4121  0.3  1.2 812344 node",),
-        must_keep=("root  1  0.0  0.1 168000 init",),
+    *rows(
+        Rule("account", Kind.USER, "", accept=_odd_account, must_keep=("root  1  0.0  0.1 168000 init",)),
+        Row(
+            "in-ps",
+            rf"^{_ACCOUNT} +\d+ +\d+[.,]\d +\d+[.,]\d +\d",
+            r"\d[.,]\d  ?\d\d?[.,]\d +\d{3}",
+            "«ivarga»  4121  0.3  1.2 812344 node",
+        ),
+        Row(
+            "in-lsof",
+            rf"^\S+ +\d+ +{_ACCOUNT} +\w+ +(?:IPv[46]|REG|DIR)",
+            r"\d[urw] +(?:IPv[46]|REG|DIR)",
+            "node 4121 «ivarga» 23u IPv6 0t0",
+        ),
+        Row("in-passwd", rf"^{_ACCOUNT}:x:\d{{4,}}:\d+:", r":x:\d{4}", "«ivarga»:x:1000:1000::/:/bin/sh"),
     ),
 )

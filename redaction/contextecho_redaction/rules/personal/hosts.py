@@ -9,25 +9,36 @@ from functools import lru_cache
 from contextecho_redaction.detect.spans import Span, lesson
 from contextecho_redaction.kinds import Kind
 from contextecho_redaction.rules.base import Match, Rule, after, before, compiled, has, span_of
+from contextecho_redaction.rules.rows import Row, either, rows
 from contextecho_redaction.words.lexicon import is_common, is_known, is_stock_account, is_technical, is_wordy, word_list
 
-_TENANTS = (
-    r"atlassian\.net|slack\.com|zendesk\.com|okta(?:preview)?\.com|auth0\.com|sharepoint\.com|onmicrosoft\.com|"
-    r"salesforce\.com|force\.com|service-now\.com|myshopify\.com|herokuapp\.com|vercel\.app|netlify\.app|pages\.dev|"
-    r"workers\.dev|fly\.dev|onrender\.com|railway\.app|github\.io|gitlab\.io|medium\.com|substack\.com|notion\.site|"
-    r"supabase\.(?:co|in)|firebaseapp\.com|firebaseio\.com|web\.app|appspot\.com|run\.app|cloudfunctions\.net|"
-    r"gserviceaccount\.com|googleusercontent\.com|cloudfront\.net|elasticbeanstalk\.com|awsapps\.com|on\.aws|"
-    r"azurewebsites\.net|azurecr\.io|windows\.net|azure\.net|(?:openai|cloudapp|database|documents)\.azure\.com|"
-    r"mongodb\.net|neon\.tech|upstash\.io|snowflakecomputing\.com|cloud\.databricks\.com|sentry\.io|grafana\.net|"
-    r"jfrog\.io|ngrok(?:-free)?\.(?:io|app|dev)|trycloudflare\.com|ts\.net|zoom\.us|digitaloceanspaces\.com|"
-    r"ondigitalocean\.(?:com|app)|r2\.dev|r2\.cloudflarestorage\.com|duckdns\.org|hf\.space|storage\.googleapis\.com|"
-    r"(?:s3[\w.-]{0,30}|[\w-]{1,30}\.(?:rds|elb|cache|es|redshift|eks|compute)|compute-1"
-    r"|(?:execute-api|dkr\.ecr|elb)\.[\w-]{1,30})\.amazonaws\.com"
+_TENANTS = either(
+    r"atlassian\.net|slack\.com|zendesk\.com|okta(?:preview)?\.com|auth0\.com|sharepoint\.com|onmicrosoft\.com",
+    r"salesforce\.com|force\.com|service-now\.com|myshopify\.com|herokuapp\.com|vercel\.app|netlify\.app|pages\.dev",
+    r"workers\.dev|fly\.dev|onrender\.com|railway\.app|github\.io|gitlab\.io|medium\.com|substack\.com|notion\.site",
+    r"supabase\.(?:co|in)|firebaseapp\.com|firebaseio\.com|web\.app|appspot\.com|run\.app|cloudfunctions\.net",
+    r"gserviceaccount\.com|googleusercontent\.com|cloudfront\.net|elasticbeanstalk\.com|awsapps\.com|on\.aws",
+    r"azurewebsites\.net|azurecr\.io|windows\.net|azure\.net|(?:openai|cloudapp|database|documents)\.azure\.com",
+    r"mongodb\.net|neon\.tech|upstash\.io|snowflakecomputing\.com|cloud\.databricks\.com|sentry\.io|grafana\.net",
+    r"jfrog\.io|ngrok(?:-free)?\.(?:io|app|dev)|trycloudflare\.com|ts\.net|zoom\.us|digitaloceanspaces\.com",
+    r"ondigitalocean\.(?:com|app)|r2\.dev|r2\.cloudflarestorage\.com|duckdns\.org|hf\.space|storage\.googleapis\.com",
+    r"(?:s3[\w.-]{0,30}|[\w-]{1,30}\.(?:rds|elb|cache|es|redshift|eks|compute)|compute-1)\.amazonaws\.com",
+    r"(?:execute-api|dkr\.ecr|elb)\.[\w-]{1,30}\.amazonaws\.com",
 )
-_SHARED_LABELS = r"^(?:www|api|app|docs?|hooks|help|support|status|developers?|cdn|login|blog|assets|static|files|js|bucket|\w+\.core)$"
+_SERVICE_LABELS = r"www|api|app|docs?|hooks|help|support|status|developers?|cdn|login|blog|assets|static|files|js"
+_SHARED_LABELS = rf"^(?:{_SERVICE_LABELS}|bucket|\w+\.core)$"
 _INTERNAL = r"internal|corp|intranet|intra|lan|local|localdomain|home\.arpa|private|consul|svc"
-_RESERVED = r"(?:^|\.)(?:localhost|example|test|invalid|(?:example|test|domain|foo|(?:your|my)-?(?:domain|site|app|company|server)|company|website|evil|attacker|bar|host|acme)\.(?:com|org|net|io))$"
+_MADE_UP = r"example|test|domain|foo|(?:your|my)-?(?:domain|site|app|company|server)|company|website|evil|attacker"
+_RESERVED = rf"(?:^|\.)(?:localhost|example|test|invalid|(?:{_MADE_UP}|bar|host|acme)\.(?:com|org|net|io))$"
+_SAME_EVERYWHERE = either(
+    r"^(?:0|2[45]\d|169\.254\.169)\.|\.0\.0$",  # masks, whole networks and cloud metadata
+    r"^(?:192\.0\.2|198\.51\.100|203\.0\.113)\.|^1\.2\.3\.4$",  # documentation
+    r"^(?:8\.8\.[48]\.[48]|1\.[01]\.[01]\.1|9\.9\.9\.9)$",  # public resolvers
+    r"^(?:192\.168\.[01]\.[01]|10\.0\.\d\.0|(?:10|172\.17)\.0\.0?\.?1)$",  # the usual gateways
+)
 _SURE_ENDINGS = r"com|net|org|io|edu|co\.(?:uk|jp|nz|za|in|kr|il)|ac\.(?:uk|jp)|com\.(?:au|br|cn|mx|tr|sg)|xyz"
+_HOST_WORDS = r"ssh|ping|dig|nslookup|curl|host(?:name)?|server(?:_name)?|domain|resolve|site|visit"
+_BEFORE_A_HOST = rf"(?i)(?:\b(?:{_HOST_WORDS})\W{{1,4}}|_host\W{{1,4}}|@)$"
 _OTHER_ENDINGS = (
     r"dev|app|ai|co|me|cloud|tech|info|eco|biz|eu|us|uk|ca|de|fr|nl|se|no|fi|dk|ch|at|es|it|jp|cn|ru|br|au|cz"
 )
@@ -95,11 +106,7 @@ def is_private_address(text: str) -> bool:
         return False
     if address.version == 6:
         return not has(r"(?i)^2001:0?db8:|^2001:4860:4860:|^2606:4700:4700:|^\w{0,4}::\w{0,4}$|^::ffff:", text)
-    return not has(
-        r"^(?:0|2[45]\d|169\.254\.169|192\.0\.2|198\.51\.100|203\.0\.113)\.|\.0\.0$"
-        r"|^(?:8\.8\.[48]\.[48]|1\.[01]\.[01]\.1|9\.9\.9\.9|1\.2\.3\.4|192\.168\.[01]\.[01]|10\.0\.\d\.0|(?:10|172\.17)\.0\.0?\.?1)$",
-        text,
-    )
+    return not has(_SAME_EVERYWHERE, text)
 
 
 def _bare_host(match: Match) -> Iterator[Span]:
@@ -114,10 +121,7 @@ def _bare_host(match: Match) -> Iterator[Span]:
         return
     if has(r"^(?:self|this|com|org|java|jdk|sun|android)\.", host) and not host.endswith(".com"):
         return
-    used_as_host = has(r"^:\d{2,5}\b", after(match, 7)) or has(
-        r"(?i)(?:\b(?:ssh|ping|dig|nslookup|curl|host(?:name)?|server(?:_name)?|domain|resolve|site|visit)\W{1,4}|_host\W{1,4}|@)$",
-        ahead,
-    )
+    used_as_host = has(r"^:\d{2,5}\b", after(match, 7)) or has(_BEFORE_A_HOST, ahead)
     owner = registered_name(host).partition(".")[0]
     coined = not is_wordy(owner) and len(owner) >= 5
     if has(rf"\.(?:{_TENANTS})$", host):
@@ -172,13 +176,22 @@ def _machine(value: str) -> bool:
     return not is_stock_account(value) and ("." not in value or is_private_host(value)) and not is_wordy(value)
 
 
+_ANY_ENDING = either(_SURE_ENDINGS, _OTHER_ENDINGS, _INTERNAL, "in|space|site|aws")
+_STARTS_A_NAME = r"""(?<![\w$%{}-]|(?<![*="'])\.|\w\*\.|[\w)}]["']\.|://|\\)"""
+_NETSTAT_PORT = r"\.(?:2[125]|53|80|123|443|587|993)(?::| >|  | [A-Z]{4}|\r?$)"
+_DOTTED_QUAD = r"[1-9]\d{0,2}(?:\.\d{1,3}){3}"
+_MAC_IN_PAIRS = r"[0-9a-f]{2}([:-])(?:[0-9a-f]{2}\1){4}[0-9a-f]{2}"
+_MAC_IN_FOURS = r"(?:[0-9a-f]{4}\.){2}[0-9a-f]{4}"
+_SERIAL = r"(?i:serial[ _]?(?:number|no)(?: \(system\))?|imei)"
+_MACHINE_FIELD = r"(?i:\b(?:static )?host ?name|computer_?name|\bmachine_?name|userdomain|nodename)"
+_MACHINE = r"(?P<value>[A-Za-z][\w.-]{2,62}+)"
+
 RULES = (
     Rule(
         "host",
         Kind.HOST,
-        rf"(?<![\w$%{{}}-]|(?<![*=\"'])\.|\w\*\.|[\w)}}][\"']\.|://|\\)(?:[a-z0-9][a-z0-9-]{{0,62}}+\.){{1,8}}"
-        rf"(?:{_SURE_ENDINGS}|{_OTHER_ENDINGS}|{_INTERNAL}|in|space|site|aws)(?![\w-]|\.\w)",
-        trigger=rf"[a-z0-9]\.(?:{_SURE_ENDINGS}|{_OTHER_ENDINGS}|{_INTERNAL}|in|space|site|aws)(?:[^\w(-]|$)",
+        rf"{_STARTS_A_NAME}(?:[a-z0-9][a-z0-9-]{{0,62}}+\.){{1,8}}{_ANY_ENDING}(?![\w-]|\.\w)",
+        trigger=rf"[a-z0-9]\.{_ANY_ENDING}(?:[^\w(-]|$)",
         refine=_bare_host,
         must_catch=(
             "could not resolve «db3.tavolino.corp»",
@@ -198,8 +211,7 @@ RULES = (
     Rule(
         "ipv4",
         Kind.IP,
-        r"(?<![0-9A-Za-z]|\w\.)(?P<value>[1-9]\d{0,2}(?:\.\d{1,3}){3})(?![0-9A-Za-z])"
-        r"(?:(?!\.\d{1,3}\b)|(?=\.(?:2[125]|53|80|123|443|587|993)(?::| >|  | [A-Z]{4}|\r?$)))",  # a port, as netstat adds it
+        rf"(?<![0-9A-Za-z]|\w\.)(?P<value>{_DOTTED_QUAD})(?![0-9A-Za-z])(?:(?!\.\d{{1,3}}\b)|(?={_NETSTAT_PORT}))",
         trigger=r"\d\.\d{1,3}\.\d{1,3}\.\d",
         refine=_ipv4,
         must_catch=(
@@ -235,8 +247,7 @@ RULES = (
     Rule(
         "mac",
         Kind.MAC,
-        r"(?i)(?<![\w-]|\b[0-9a-f]{2}:)(?:[0-9a-f]{2}([:-])(?:[0-9a-f]{2}\1){4}[0-9a-f]{2}|(?:[0-9a-f]{4}\.){2}[0-9a-f]{4})"
-        r"(?!\w|[:.-][0-9a-f]{2})",
+        rf"(?i)(?<![\w-]|\b[0-9a-f]{{2}}:)(?:{_MAC_IN_PAIRS}|{_MAC_IN_FOURS})(?!\w|[:.-][0-9a-f]{{2}})",
         trigger=r"(?i)(?:[0-9a-f]{2}[:-]){5}[0-9a-f]{2}|(?:[0-9a-f]{4}\.){2}[0-9a-f]{4}",
         accept=lambda value: (
             has(r"(?i)[a-f]|:", value) and not has(r"(?i)^(?:00.00.00|ff.ff|aa.bb.cc|00.11.22|01.23.45)", value)
@@ -247,23 +258,39 @@ RULES = (
     Rule(
         "serial-number",
         Kind.MACHINE,
-        r"""(?i:serial[ _]?(?:number|no)(?: \(system\))?|imei)["']? ?[:=] {0,20}["']?(?P<value>[A-Z0-9]{8,20})(?![\w:-])""",
+        rf"""{_SERIAL}["']? ?[:=] {{0,20}}["']?(?P<value>[A-Z0-9]{{8,20}})(?![\w:-])""",
         trigger=r"(?i)serial[ _]?n|imei",
         accept=lambda value: not is_wordy(value) and len(set(value)) > 4 and not has(r"123456|^\d{1,13}$", value),
         must_catch=("Serial Number (system): «C02ZK4TQMD6R»",),
         must_keep=("serial_number = 10000001", "serialNumber: UNASSIGNED"),
     ),
-    Rule(
-        "machine-field",
-        Kind.MACHINE,
-        r"(?:(?i:\b(?:static )?host ?name|computer_?name|\bmachine_?name|userdomain|nodename)"
-        r"""(?:["']? ?[:=] {0,20}["']|=|: {1,20}|(?<=HostName) +|(?<=^[$%] hostname)\n)|\b(?:Linux|Darwin) (?=\S+ \d+\.\d+\.\d+))"""
-        r"(?P<value>[A-Za-z][\w.-]{2,62}+)(?![(\[])"
-        r"|^[A-Z][a-z]{2} [ \d]\d \d\d:\d\d:\d\d (?P<value>[A-Za-z][\w.-]{2,62}+) [\w./-]+(?:\[\d+\])?:",
-        trigger=r"(?i)host ?name|computer_?name|machine_?name|userdomain|nodename|(?:Linux|Darwin) \S+ \d|[a-z]{3} [ \d]\d \d\d:\d\d:\d\d [a-z]",
-        lines=1,
-        accept=_machine,
-        must_catch=("HOSTNAME=«zorvath-ws3»", "Linux «kelvarra» 6.8.0-31-generic"),
-        must_keep=("hostname=args.hostname", "hostname: localhost", "Linux version 6.8.0"),
+    *rows(
+        Rule(
+            "machine",
+            Kind.MACHINE,
+            "",
+            lines=1,
+            accept=_machine,
+            must_keep=("hostname=args.hostname", "hostname: localhost", "Linux version 6.8.0"),
+        ),
+        Row(
+            "in-a-field",
+            rf"""{_MACHINE_FIELD}(?:["']? ?[:=] {{0,20}}["']|=|: {{1,20}}|(?<=HostName) +){_MACHINE}(?![(\[])""",
+            r"(?i)host ?name|computer_?name|machine_?name|userdomain|nodename",
+            "HOSTNAME=«zorvath-ws3»",
+        ),
+        Row("from-hostname", rf"^[$%] hostname\n{_MACHINE}(?![(\[])", r"[$%] hostname", "$ hostname\n«kelvarra»"),
+        Row(
+            "from-uname",
+            rf"\b(?:Linux|Darwin) (?=\S+ \d+\.\d+\.\d+){_MACHINE}(?![(\[])",
+            r"(?:Linux|Darwin) \S+ \d",
+            "Linux «kelvarra» 6.8.0-31-generic",
+        ),
+        Row(
+            "in-syslog",
+            rf"^[A-Z][a-z]{{2}} [ \d]\d \d\d:\d\d:\d\d {_MACHINE} [\w./-]+(?:\[\d+\])?:",
+            r"(?i)[a-z]{3} [ \d]\d \d\d:\d\d:\d\d [a-z]",
+            "Mar  2 09:14:55 «kelvarra» sshd[412]: closed",
+        ),
     ),
 )

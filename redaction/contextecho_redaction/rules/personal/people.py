@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextecho_redaction.detect.spans import Span
 from contextecho_redaction.kinds import Kind
 from contextecho_redaction.rules.base import Match, Rule, after, compiled, has, span_of
+from contextecho_redaction.rules.rows import Row, either, rows
 from contextecho_redaction.words.lexicon import (
     has_wordlike_surname,
     is_common,
@@ -21,24 +22,34 @@ _PART = r"(?:\p{Lu}\.|\p{Lu}[\p{LC}\p{M}]{0,24}+(?:['’-](?!s\b)\p{LC}{1,24}+){
 _PARTICLE = r"(?:(?:van|von|de|der|den|da|di|del|della|dos|du|la|le|bin|ibn|al|el|ter|ten) ){0,2}"
 FULL_NAME = rf"{_PART}(?: {_PARTICLE}{_PART}){{1,3}}(?![\w(])"
 _ANY_NAME = rf"(?:{FULL_NAME}|{_PART}(?![\w(])|\p{{Han}}{{1,3}} ?\p{{Han}}{{1,3}}|\p{{Hangul}}{{2,4}})"
-_NOT_A_PERSON = (
-    r"(?i)\b(?:inc|llc|ltd|gmbh|corp|corporation|foundation|team|authors?|contributors|developers|project|software|"
-    r"university|institute|bot|community|maintainers|holders?|notice|all rights|license|your|name|unknown|anonymous|example|test|"
-    r"(?:john|jane) (?:doe|smith)|claude (?:code|opus|sonnet|haiku|ai|agent)|committed yet)\b|^claude$"
+_ORGANISATIONS = either(
+    r"inc|llc|ltd|gmbh|corp|corporation|foundation|team|authors?|contributors|developers|project|software",
+    r"university|institute|bot|community|maintainers|holders?",
 )
-_ROLES = (
-    r"authors?|maintainers?|committer|commit|tagger|owner|assignee|reporter|reviewers?|contact|creator|contributors?",
-    r"(?:co-authored|signed-off|reviewed|acked|tested|reported|suggested|helped|created|written|maintained|modified|"
-    r"updated|approved|requested|submitted|contributed|authored)[ _-]?by|assigned[ _-]?to",
-    r"attendees|participants|developer|customer|patient|employee|sender|recipient|manager|card_?holder|autor|auteur|作者",
-    r"from|to|cc|(?-i:FN|cn)",
+_NOBODY = either(
+    r"notice|all rights|license|your|name|unknown|anonymous|example|test|committed yet",
+    r"(?:john|jane) (?:doe|smith)|claude (?:code|opus|sonnet|haiku|ai|agent)",
 )
-_KINDS_OF_NAME = (
-    r"(?:full|first|last|given|family|display|real|sur|legal|author|committer|owner|assignee|reporter|reviewer|contact|"
-    r"creator|maintainer|customer|patient|employee|sender|recipient|manager|holder)[ ._-]?name"
+_NOT_A_PERSON = rf"(?i)\b(?:{_ORGANISATIONS}|{_NOBODY})\b|^claude$"
+_MAKERS = (
+    r"authors?|maintainers?|committer|commit|tagger|owner|assignee|reporter|reviewers?|contact|creator|contributors?"
 )
-_THEN_A_NAME = (
-    r"""_*["'*]* *[:=>][>*]* *(?:[\[({]?["']?(?:[A-Z][^A-Z_]|[^\x00-\x7f])|[\[({]?\s*(?:["'<]?name\b|<id>|- [A-Zn]))"""
+_DEEDS = either(
+    r"co-authored|signed-off|reviewed|acked|tested|reported|suggested|helped|created|written|maintained|modified",
+    r"updated|approved|requested|submitted|contributed|authored",
+)
+_PARTIES = r"attendees|participants|developer|customer|patient|employee|sender|recipient|manager|card_?holder|autor|auteur|作者"
+_WHOSE = either(
+    r"full|first|last|given|family|display|real|sur|legal|author|committer|owner|assignee|reporter|reviewer|contact",
+    r"creator|maintainer|customer|patient|employee|sender|recipient|manager|holder",
+)
+_A_CAPITAL = r"""[\[({]?["']?(?:[A-Z][^A-Z_]|[^\x00-\x7f])"""
+_A_RECORD = r"""[\[({]?\s*(?:["'<]?name\b|<id>|- [A-Zn])"""
+_THEN_A_NAME = rf"""_*["'*]* *[:=>][>*]* *(?:{_A_CAPITAL}|{_A_RECORD})"""
+_INNER_NAME = either(
+    r"""\s{0,20}["']?name["']? ?[:=] ?["']""",  # JSON and TOML
+    r"\s{0,20}(?:<id>\w+</id>\s{0,20})?<name>",  # Maven
+    r"\s{1,20}- (?:name: )?",  # YAML
 )
 _SET = r"""(?:__)?["'*]{0,2} {0,12}(?:[:=>]|=>)[*]{0,2}[ \t]{0,20}[\[({]?["']?"""
 
@@ -106,68 +117,110 @@ def _has_given_name(name: str) -> bool:
     return is_person(name) and (is_given_name(first) or foreign) and not any(map(is_technical, rest))
 
 
+def _role(name: str, words: str, example: str | tuple[str, ...]) -> Row:
+    return Row(name, rf"(?<![A-Za-z])(?i:{words}){_SET}{_INNER_NAME}?", rf"(?i:{words}){_THEN_A_NAME}", example)
+
+
+_GIT_ROLE = r"\b(?:Author|Commit|Committer|Tagger|[\w-]{2,20}-[Bb]y): {1,8}|^(?:author|committer) "
+_SETTING = either(
+    r"""["'](?P<value>[^"'\n]{2,60})["']""",
+    r"(?P<value>\p{L}[\p{L}'-]{1,30}(?: \p{Lu}[\p{L}.'-]{0,30}){0,3})(?=\r?$|\\n)",
+)
+_I_AM = r"my name is|call me|ich heiße|je m'appelle|me llamo"
+_NEXT_FIELD = r"""["']?(?:[,;\t|]| \|) ?\s{0,12}["']?(?:e?mail["']? ?[:=] ?["']?)?"""
+_COPYRIGHT = r"(?:(?i:copyright(?:text:)?)(?: \([cC]\)| ©)?|©|\([cC]\)(?= \d))"
+_YEARS = r"\d{4}(?: ?[-–,] ?(?:\d{2,4}|present)){0,9}"
+
 RULES = (
     Rule(
         "git-signature",
         Kind.PERSON,
-        r"(?:\b(?:Author|Commit|Committer|Tagger|[\w-]{2,20}-[Bb]y): {1,8}|^(?:author|committer) )(?P<value>[^\s<>\"'][^<>\n\"=]{1,60}?) <",
+        rf"""(?:{_GIT_ROLE})(?P<value>[^\s<>"'][^<>\n"=]{{1,60}}?) <""",
         trigger=r"(?:(?:Author|Commit|Committer|Tagger|-[Bb]y):|author|committer) [^\n<]+<",
         refine=_signed,
         must_catch=("Author: «ines varga» <x>", "Signed-off-by: «山田 太郎» <x>"),
         must_keep=("Co-Authored-By: Claude Opus 4.5 <noreply@anthropic.com>",),
     ),
-    Rule(
-        "own-name",
-        Kind.DONOR,
-        r"""(?:\bGit user: |\buser\.name[= ]|GIT_(?:AUTHOR|COMMITTER)_NAME=|\[user\][^\[]{0,120}?\bname = )"""
-        r"""(?:["'](?P<value>[^"'\n]{2,60})["']|(?P<value>\p{L}[\p{L}'-]{1,30}(?: \p{Lu}[\p{L}.'-]{0,30}){0,3})(?=\r?$|\\n))"""
-        rf"|\b(?i:my name is|call me|ich heiße|je m'appelle|me llamo) (?P<value>{_ANY_NAME})",
-        trigger=r"(?i)Git user: |user\.name|GIT_\w+_NAME=|\[user\]|my name is|call me|ich hei|m'appelle|me llamo",
-        lines=4,
-        refine=_own_name,
-        must_catch=('git config user.name "«Ines Varga»"', "Hi, my name is «Ingrid»."),
-        must_keep=("user.name = form.name", "My name is Claude.", "set the user.name configuration"),
-    ),
-    Rule(
-        "role-field",
-        Kind.PERSON,
-        rf"(?:(?<![A-Za-z])(?i:{'|'.join(_ROLES)}|{_KINDS_OF_NAME}){_SET}"
-        rf"""(?:\s{{0,20}}["']?name["']? ?[:=] ?["']|\s{{0,20}}(?:<id>\w+</id>\s{{0,20}})?<name>|\s{{1,20}}- (?:name: )?)?|(?:@|\\|--)author[ ={{]["']?|name="author" content="|[Aa]uthor:: """
-        r"|\b(?i:created|written|maintained|contributed|authored|developed|built|made) by )"
-        rf"(?P<value>{_ANY_NAME})",
-        trigger=(
-            *(rf"(?i:{words}){_THEN_A_NAME}" for words in (*_ROLES, _KINDS_OF_NAME)),
-            r"""(?:@|\\|--)author|name="author"|uthor::|(?:ed|en|built|made) by [A-Z]""",
+    *rows(
+        Rule(
+            "own-name",
+            Kind.DONOR,
+            "",
+            lines=4,
+            refine=_own_name,
+            must_keep=("user.name = form.name", "My name is Claude.", "set the user.name configuration"),
         ),
-        lines=2,
-        refine=_listed,
-        must_catch=(
-            'authors = ["«Ines Varga»", "«Olu van der Berg»"]',
+        Row("told-to-the-agent", rf"\bGit user: {_SETTING}", r"Git user: ", "Git user: «Ines Varga»"),
+        Row("given-to-git", rf"\buser\.name[= ]{_SETTING}", r"user\.name", 'git config user.name "«Ines Varga»"'),
+        Row(
+            "in-the-environment",
+            rf"GIT_(?:AUTHOR|COMMITTER)_NAME={_SETTING}",
+            r"GIT_\w+_NAME=",
+            "GIT_AUTHOR_NAME='«Ines Varga»'",
+        ),
+        Row(
+            "in-gitconfig", rf"\[user\][^\[]{{0,120}}?\bname = {_SETTING}", r"\[user\]", "[user]\n\tname = «Ines Varga»"
+        ),
+        Row("said", rf"\b(?i:{_I_AM}) (?P<value>{_ANY_NAME})", rf"(?i){_I_AM}", "Hi, my name is «Ingrid»."),
+    ),
+    *rows(
+        Rule(
+            "person",
+            Kind.PERSON,
+            rf"(?P<value>{_ANY_NAME})",
+            lines=2,
+            refine=_listed,
+            must_keep=(
+                "Author: The Rust Project Developers",
+                "owner: Optional[User]",
+                "To: Be Decided",
+                "fields written by GGUFWriter",
+                'displayName: "Build Image"',
+            ),
+        ),
+        _role(
+            "as-a-maker",
+            _MAKERS,
+            ('authors = ["«Ines Varga»", "«Olu van der Berg»"]', '"author": {\n  "name": "«Ines Varga»"'),
+        ),
+        _role("who-did-it", rf"{_DEEDS}[ _-]?by|assigned[ _-]?to", "approved_by: «Ines Varga»"),
+        _role("as-a-party", _PARTIES, "Customer: «Ines Varga»"),
+        _role("in-a-header", r"from|to|cc|(?-i:FN|cn)", "From: «Ines Varga»"),
+        _role("by-a-kind-of-name", rf"{_WHOSE}[ ._-]?name", 'first_name: "«Ingrid»"'),
+        Row(
+            "in-an-author-tag",
+            r"""(?:@|\\|--)author[ ={]["']?|name="author" content="|[Aa]uthor:: """,
+            r"""(?:@|\\|--)author|name="author"|uthor::""",
             " * @author «Ines Varga»",
-            '"author": {\n  "name": "«Ines Varga»"',
-            'first_name: "«Ingrid»"',
         ),
-        must_keep=(
-            "Author: The Rust Project Developers",
-            "owner: Optional[User]",
-            "To: Be Decided",
-            "fields written by GGUFWriter",
-            'displayName: "Build Image"',
+        Row(
+            "in-a-byline",
+            r"\b(?i:created|written|maintained|contributed|authored|developed|built|made) by ",
+            r"(?:ed|en|built|made) by [A-Z]",
+            "// Created by «Ines Varga» on 2 March",
         ),
     ),
-    Rule(
-        "name-field",
-        Kind.PERSON,
-        rf"(?<![A-Za-z])(?i:name|user){_SET}(?P<value>{FULL_NAME})|^ *\d+\t(?P<value>{FULL_NAME})$|:x:\d+:\d+:(?P<value>{FULL_NAME})",
-        trigger=r"""(?i:name|user)["'*]* *[:=>][ "'*]*[A-Z][^\s]+ [A-Z]|\d\t[A-Z][^\s]+ [A-Z]|:x:\d+:\d+:[A-Z]""",
-        accept=_has_given_name,
-        must_catch=('{"name": "«Ingrid Varga»"}', "    41\t«Ingrid Varga»"),
-        must_keep=("name: Mark Stale Issues", "name: Run Unit Tests"),
+    *rows(
+        Rule(
+            "full-name",
+            Kind.PERSON,
+            "",
+            accept=_has_given_name,
+            must_keep=("name: Mark Stale Issues", "name: Run Unit Tests"),
+        ),
+        Row(
+            "in-a-field",
+            rf"(?<![A-Za-z])(?i:name|user){_SET}(?P<value>{FULL_NAME})",
+            r"""(?i:name|user)["'*]* *[:=>][ "'*]*[A-Z][^\s]+ [A-Z]""",
+            '{"name": "«Ingrid Varga»"}',
+        ),
+        Row("in-git-shortlog", rf"^ *\d+\t(?P<value>{FULL_NAME})$", r"\d\t[A-Z][^\s]+ [A-Z]", "    41\t«Ingrid Varga»"),
+        Row("in-passwd", rf":x:\d+:\d+:(?P<value>{FULL_NAME})", r":x:\d+:\d+:[A-Z]", "dev:x:501:20:«Ingrid Varga»:/"),
     ),
     Rule(
         "name-beside-an-address",
         Kind.PERSON,
-        rf"""(?<![\w.'’-])(?P<value>{FULL_NAME})(?:"? [<(]|["']?(?:[,;\t|]| \|) ?\s{{0,12}}["']?(?:e?mail["']? ?[:=] ?["']?)?)[\w.+-]{{1,64}}@[\w-]+\.""",
+        rf"""(?<![\w.'’-])(?P<value>{FULL_NAME})(?:"? [<(]|{_NEXT_FIELD})[\w.+-]{{1,64}}@[\w-]+\.""",
         trigger=r"[^\s@]@[^\s@.]+\.",
         refine=_beside_an_address,
         must_catch=("Ask «Mark Brown» <«mb@tavolino.io»>", '{ name = "«Olu Adebayo»", email = "«o@tavolino.io»" }'),
@@ -176,23 +229,33 @@ RULES = (
     Rule(
         "copyright",
         Kind.PERSON,
-        rf"(?:(?i:copyright(?:text:)?)(?: \([cC]\)| ©)?|©|\([cC]\)(?= \d))(?: \d{{4}}(?: ?[-–,] ?(?:\d{{2,4}}|present)){{0,9}},?)? (?:by )?(?P<value>{FULL_NAME})",
+        rf"{_COPYRIGHT}(?: {_YEARS},?)? (?:by )?(?P<value>{FULL_NAME})",
         trigger=r"(?i)copyright|©|\(c\) \d",
         refine=_listed,
         must_catch=("Copyright (c) 2019-2026 «Ines Varga»",),
         must_keep=("Copyright 2026 Python Software Foundation", "Copyright 2020 Google LLC"),
     ),
-    Rule(
-        "blame-and-log",
-        Kind.PERSON,
-        rf"\((?P<value>{_ANY_NAME}) +\d{{4}}-\d\d-\d\d |\b[0-9a-f]{{7,40}}[ |,-]{{1,3}}(?P<value>{FULL_NAME})[ |,(]{{1,9}}(?:\d{{4}}-\d\d|\d+ \w+ ago)"
-        rf"| ago\) [<\[](?P<value>{FULL_NAME})[>\]]",
-        trigger=r"[^\d\s][ |,(]+\d{4}-\d\d-\d\d| ago",
-        accept=is_person,
-        must_catch=(
+    *rows(
+        Rule(
+            "author", Kind.PERSON, "", accept=is_person, must_keep=("00000000 (Not Committed Yet 2026-03-02 09:14:00",)
+        ),
+        Row(
+            "in-git-blame",
+            rf"\((?P<value>{_ANY_NAME}) +\d{{4}}-\d\d-\d\d ",
+            r"[^\d\s] +\d{4}-\d\d-\d\d",
             "3f2a9c1d («Ines Varga» 2026-03-02 09:14:00 +0100 12) x = 1",
+        ),
+        Row(
+            "before-a-commit-date",
+            rf"\b[0-9a-f]{{7,40}}[ |,-]{{1,3}}(?P<value>{FULL_NAME})[ |,(]{{1,9}}(?:\d{{4}}-\d\d|\d+ \w+ ago)",
+            r"[^\d\s][ |,(]+\d{4}-\d\d-\d\d| ago",
             "3f2a9c1 - «Ines Varga», 2 days ago : fix",
         ),
-        must_keep=("00000000 (Not Committed Yet 2026-03-02 09:14:00",),
+        Row(
+            "after-a-commit-date",
+            rf" ago\) [<\[](?P<value>{FULL_NAME})[>\]]",
+            r" ago\) ",
+            "3f2a9c1 fix (2 days ago) <«Ines Varga»>",
+        ),
     ),
 )

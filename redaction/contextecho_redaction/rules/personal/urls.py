@@ -9,33 +9,31 @@ from contextecho_redaction.detect.spans import Span, lesson
 from contextecho_redaction.kinds import Kind
 from contextecho_redaction.rules.base import Match, Rule, after, before, compiled, has
 from contextecho_redaction.rules.personal.hosts import host_spans, is_private_host
+from contextecho_redaction.rules.rows import Row, either, rows
 from contextecho_redaction.rules.samples import HEX, PASSWORD, noise
 from contextecho_redaction.rules.secrets.values import is_stand_in
 from contextecho_redaction.words.lexicon import is_stock_account, is_technical, is_wordy, looks_random, word_list
 
-_FORGES = (
-    r"(?:(?:www\.|gist\.|codeload\.)?github\.com|(?:raw|gist)\.githubusercontent\.com|api\.github\.com/(?:repos|users)"
-    r"|gitlab\.com|bitbucket\.org|codeberg\.org|ghcr\.io|ssh\.dev\.azure\.com[:/]v3|dev\.azure\.com|git\.sr\.ht|hub\.docker\.com/r|wandb\.ai"
-    r"|huggingface\.co(?:/datasets|/spaces)?|codecov\.io/gh|(?:travis-ci\.(?:com|org))|circleci\.com/gh)"
+_FORGES = either(
+    r"(?:www\.|gist\.|codeload\.)?github\.com|(?:raw|gist)\.githubusercontent\.com|api\.github\.com/(?:repos|users)",
+    r"gitlab\.com|bitbucket\.org|codeberg\.org|ghcr\.io|ssh\.dev\.azure\.com[:/]v3|dev\.azure\.com|git\.sr\.ht",
+    r"hub\.docker\.com/r|wandb\.ai|huggingface\.co(?:/datasets|/spaces)?",
+    r"codecov\.io/gh|travis-ci\.(?:com|org)|circleci\.com/gh",
 )
-_FORGE_PAGES = r"^(?:features|settings|login|about|pricing|topics|marketplace|apps|search|advisories|en|papers|models|datasets|spaces|org|owner|repo|user-attachments|users|orgs|sponsors|explore|notifications|your[\w-]*|my[\w-]{0,9})$"
-_PERSONAL = (
-    r"(?:(?:docs|drive|meet|calendar|photos|sites|script|colab\.research|console\.(?:cloud|firebase)|mail)\.google\.com"
-    r"|forms\.gle|notion\.(?:so|com)|figma\.com|linear\.app|trello\.com|(?:app\.)?(?:asana|clickup|slack)\.com|airtable\.com"
-    r"|dropbox\.com|loom\.com|miro\.com|zoom\.us|teams\.microsoft\.com|calendly\.com|app\.datadoghq\.\w+|app\.circleci\.com"
-    r"|dashboard\.(?:stripe|heroku|render)\.com|(?:twitter|x|facebook|instagram|tiktok)\.com|t\.me|wa\.me|discord\.gg"
-    r"|(?:[\w.-]*\.)?console\.aws\.amazon\.com|portal\.azure\.com|dash\.cloudflare\.com|pastebin\.com)/"
-    r"|(?:\w\w\.)?linkedin\.com/(?:in|company)/|discord(?:app)?\.com/(?:channels|invite|api/webhooks)/"
-    r"|hooks\.(?:slack|zapier)\.com/\w+/|(?:chatgpt\.com|chat\.openai\.com|claude\.ai)/(?:c|share|chat|project|code(?=/.))/"
-    r"|(?:medium|youtube)\.com/(?=@)|(?:reddit|stackoverflow)\.com/(?:u|users?)/|supabase\.com/dashboard/project/"
-    r"|gravatar\.com/avatar/|avatars\.githubusercontent\.com/|sentry\.io/organizations/|google\.com/maps/"
+_FORGE_PAGES = either(
+    r"features|settings|login|about|pricing|topics|marketplace|apps|search|advisories|en|papers|models|datasets|spaces",
+    r"org|owner|repo|user-attachments|users|orgs|sponsors|explore|notifications|your[\w-]*|my[\w-]{0,9}",
+)
+_NO_HOST_FOLLOWS = either(
+    r"s3a?|gs|oss|r2|file|vscode\S*|chrome\S*|node|docker|containerd|cri-o|webpack\S*|android|content|asset|res|pack"
 )
 _PATH = r"""(?:[^\s"'`<>\\|\]\[{}()\p{Lo}。，、]|\{[\w.]{0,40}\}){0,4000}+"""
 
 
 def _is_public_owner(owner: str) -> bool:
     owner = owner.lower()
-    return owner in word_list("products") or is_stock_account(owner) or is_technical(owner) or has(_FORGE_PAGES, owner)
+    listed = owner in word_list("products") or is_stock_account(owner) or is_technical(owner)
+    return listed or has(f"^{_FORGE_PAGES}$", owner)
 
 
 def _repository(match: Match) -> Iterator[Span]:
@@ -45,7 +43,7 @@ def _repository(match: Match) -> Iterator[Span]:
     end = match.start("name") + len(name) if name else match.end("owner")
     if "gitlab" in match[0] and (groups := compiled(r"(?:/(?!-/)[\w.-]{1,100}+){1,8}").match(match.string, end)):
         end = groups.end()  # GitLab nests projects in groups
-    over_ssh = match["ssh"] is not None  # the whole of it goes: `git@host` reads as an email address
+    over_ssh = match[0].startswith("git@")  # the whole of it goes: `git@host` reads as an email address
     yield Span(
         match.start() if over_ssh else match.start("owner"),
         end,
@@ -82,10 +80,7 @@ def _userinfo(match: Match) -> Iterator[Span]:
 
 def _link(match: Match) -> Iterator[Span]:
     host = match["host"].rstrip(".")
-    if not is_private_host(host) or has(
-        r"^(?:s3a?|gs|oss|r2|file|vscode\S*|chrome\S*|node|docker|containerd|cri-o|webpack\S*|android|content|asset|res|pack)$",
-        match["scheme"],
-    ):
+    if not is_private_host(host) or has(f"^{_NO_HOST_FOLLOWS}$", match["scheme"]):
         return
     yield from host_spans(match.start("host"), host)
     # Plain words such as /api/v1/orders tell a reader what the code does. From the first odd part on, the rest goes.
@@ -125,12 +120,21 @@ def _named_repository(match: Match) -> Iterator[Span]:
 
 _ONE_TIME = r"reset|verify|confirm|invit|activat|magic|unsubscribe"
 _OWNER_AND_NAME = r"(?P<owner>~?[A-Za-z0-9][\w.-]{0,60}+(?<!\.))(?:/(?P<name>[\w.-]{1,100}+))?"
+_URL_USER = r"""[^\s/:@"'`]{0,200}+"""
+_URL_PASSWORD = r"""(?:@[\w.-]{1,99}+)?:(?!\d{1,5}[/?"'])[^\s"'`,]{1,200}"""
+_SCHEME = r"(?<![a-z0-9+])(?P<scheme>[a-z][a-z0-9+]{1,20}+)"
+_HOST = r"(?P<host>[\p{LC}\d][\p{LC}\d_.-]{0,250}+)(?![{$%])"
+
+
+def _site(name: str, hosts: str, example: str) -> Row:
+    return Row(name, rf"(?<![\w.-])(?:www\.)?(?:{hosts})", hosts.replace("(?=", "(?:"), example)
+
 
 RULES = (
     Rule(
         "url-credentials",
         Kind.CREDENTIAL,
-        r"""(?<=[a-z0-9]://)(?P<value>[^\s/:@"'`]{0,200}+(?:(?:@[\w.-]{1,99}+)?:(?!\d{1,5}[/?"'])[^\s"'`,]{1,200})?)@(?=[\w<\[$({/])""",
+        rf"(?<=[a-z0-9]://)(?P<value>{_URL_USER}(?:{_URL_PASSWORD})?)@(?=[\w<\[$({{/])",
         trigger=r"://[^\s]{1,120}@",
         refine=_userinfo,
         must_catch=(
@@ -147,8 +151,7 @@ RULES = (
     Rule(
         "link",
         Kind.HOST,
-        r"(?<![a-z0-9+])(?P<scheme>[a-z][a-z0-9+]{1,20}+)://(?:[^\s/]{1,400}@)?(?P<host>[\p{LC}\d][\p{LC}\d_.-]{0,250}+)"
-        rf"(?![{{$%])(?::\d{{1,5}})?(?P<path>{_PATH})",
+        rf"{_SCHEME}://(?:[^\s/]{{1,400}}@)?{_HOST}(?::\d{{1,5}})?(?P<path>{_PATH})",
         trigger=r"://",
         refine=_link,
         must_catch=("https://«wiki.tavolino.dev»/api/v1/orders", "https://«brindle.atlassian.net»/browse/«OPS-12»."),
@@ -159,32 +162,55 @@ RULES = (
     Rule(
         "repository",
         Kind.REPOSITORY,
-        rf"(?<![\w.-])(?:(?P<ssh>git@){_FORGES}[:/]|{_FORGES}[/:]){_OWNER_AND_NAME}",
+        rf"(?<![\w.-])(?:git@)?{_FORGES}[:/]{_OWNER_AND_NAME}",
         trigger=rf"{_FORGES}[/:]",
         refine=_repository,
         must_catch=("origin «git@github.com:tavolino/brindle».git", "https://github.com/«tavolino/brindle»/pull/4"),
         must_keep=("https://github.com/python/cpython/issues/1", "github.com/stretchr/testify v1.9.0"),
     ),
-    Rule(
-        "repository-by-name",
-        Kind.REPOSITORY,
-        rf"(?P<ssh>(?!))?(?:\bgh repo \w{{4,7}} |\bgh [^\n]{{1,120}}? (?:--repo|-R)[ =]|\bgh api /?repos/|GITHUB_REPOSITORY=|#\d+ from "
-        r'|"repository": ?"(?:git(?:hub|lab):|bitbucket:|(?=[\w-]+/[\w.-]+")))'
-        rf"(?=\S+/){_OWNER_AND_NAME}",
-        trigger=r"\bgh (?:repo|api|pr|issue|run|release|workflow) |GITHUB_REPOSITORY=|#\d+ from |\"repository\": ?\"",
-        refine=_named_repository,
-        must_catch=("gh pr list --repo «tavolino/brindle»", '"repository": "github:«tavolino/brindle»"'),
-        must_keep=("gh repo clone pallets/flask",),
+    *rows(
+        Rule(
+            "repository",
+            Kind.REPOSITORY,
+            rf"(?=\S+/){_OWNER_AND_NAME}",
+            refine=_named_repository,
+            must_keep=("gh repo clone pallets/flask",),
+        ),
+        Row(
+            "given-to-gh",
+            r"\bgh repo \w{4,7} |\bgh [^\n]{1,120}? (?:--repo|-R)[ =]|\bgh api /?repos/",
+            r"\bgh (?:repo|api|pr|issue|run|release|workflow) ",
+            "gh pr list --repo «tavolino/brindle»",
+        ),
+        Row("of-a-workflow", r"GITHUB_REPOSITORY=", r"GITHUB_REPOSITORY=", "GITHUB_REPOSITORY=«tavolino/brindle»"),
+        Row("of-a-pull-request", r"#\d+ from ", r"#\d+ from ", "Merge pull request #4 from «tavolino/brindle»"),
+        Row(
+            "in-package-json",
+            r'"repository": ?"(?:git(?:hub|lab):|bitbucket:|(?=[\w-]+/[\w.-]+"))',
+            r'"repository": ?"',
+            '"repository": "github:«tavolino/brindle»"',
+        ),
     ),
-    Rule(
-        "container-image",
-        Kind.REPOSITORY,
-        r"(?:\b(?:docker|podman) (?:push|tag \S+|build\b[^\n]{0,200}? -t) (?=[\w-]+/)|\.dkr\.ecr\.[\w.-]{1,40}/|\.azurecr\.io/)"
-        r"(?P<value>[a-z0-9][a-z0-9_./-]{2,200}+)",
-        trigger=r"(?:docker|podman) (?:push|tag|build)|\.dkr\.ecr\.|\.azurecr\.io/",
-        accept=lambda name: not is_wordy(name),
-        must_catch=("docker push «tavolino/brindle»:1",),
-        must_keep=("docker build -t myorg/api:latest .",),
+    *rows(
+        Rule(
+            "container-image",
+            Kind.REPOSITORY,
+            r"(?P<value>[a-z0-9][a-z0-9_./-]{2,200}+)",
+            accept=lambda name: not is_wordy(name),
+            must_keep=("docker build -t myorg/api:latest .",),
+        ),
+        Row(
+            "being-published",
+            r"\b(?:docker|podman) (?:push|tag \S+|build\b[^\n]{0,200}? -t) (?=[\w-]+/)",
+            r"(?:docker|podman) (?:push|tag|build)",
+            "docker push «tavolino/brindle»:1",
+        ),
+        Row(
+            "in-a-private-registry",
+            r"\.dkr\.ecr\.[\w.-]{1,40}/|\.azurecr\.io/",
+            r"\.dkr\.ecr\.|\.azurecr\.io/",
+            "image: «tavolino.azurecr.io»/«brindlewick»:1",
+        ),
     ),
     Rule(
         "remote",
@@ -204,13 +230,79 @@ RULES = (
         must_catch=(f"http://localhost:3000/reset-password/«{noise(40)}»",),
         must_keep=("/auth/reset-password/:token", "app/verify/EmailVerificationFormV2.tsx"),
     ),
-    Rule(
-        "personal-link",
-        Kind.URL,
-        rf"(?<![\w.-])(?:www\.)?(?:{_PERSONAL})(?P<value>{_PATH})",
-        trigger=r"\.(?:com|gle|so|app|us|me|gg|ai|io|eu)/",
-        refine=_personal_link,
-        must_catch=(f"https://docs.google.com/«document/d/{noise(44)}/edit»", "linkedin.com/in/«mark-brown-12»"),
-        must_keep=("https://www.figma.com/developers/api",),
+    *rows(
+        Rule(
+            "link-to",
+            Kind.URL,
+            rf"(?P<value>{_PATH})",
+            refine=_personal_link,
+            must_keep=("https://www.figma.com/developers/api",),
+        ),
+        _site(
+            "a-google-document",
+            r"(?:(?:docs|drive|calendar|photos|sites|script|colab\.research|mail)\.google\.com|forms\.gle)/",
+            f"https://docs.google.com/«document/d/{noise(44)}/edit»",
+        ),
+        _site(
+            "a-shared-page",
+            r"(?:notion\.(?:so|com)|(?:figma|airtable|dropbox|loom|miro|pastebin)\.com)/",
+            f"https://www.figma.com/«file/{noise(22)}»",
+        ),
+        _site(
+            "a-tracker",
+            r"(?:linear\.app|trello\.com|(?:app\.)?(?:asana|clickup)\.com)/",
+            "https://linear.app/«tavolino/issue/OPS-12»",
+        ),
+        _site(
+            "a-meeting",
+            r"(?:meet\.google\.com|zoom\.us|teams\.microsoft\.com|calendly\.com)/",
+            "https://meet.google.com/«kqv-zxwp-bdt»",
+        ),
+        _site(
+            "a-chat",
+            r"(?:(?:app\.)?slack\.com|t\.me|wa\.me|discord\.gg|discord(?:app)?\.com/(?:channels|invite))/",
+            "https://discord.gg/«kqvZxwp4»",
+        ),
+        _site(
+            "a-webhook",
+            r"(?:discord(?:app)?\.com/api/webhooks|hooks\.(?:slack|zapier)\.com/\w+)/",
+            f"https://hooks.slack.com/services/«T1/B2/{noise(24)}»",
+        ),
+        _site(
+            "a-cloud-console",
+            r"(?:console\.(?:cloud|firebase)\.google|(?:[\w.-]*\.)?console\.aws\.amazon|portal\.azure)\.com/",
+            "https://console.firebase.google.com/«project/tavolino»",
+        ),
+        _site(
+            "a-dashboard",
+            r"(?:dashboard\.(?:stripe|heroku|render)|dash\.cloudflare)\.com/|supabase\.com/dashboard/project/",
+            "https://dashboard.heroku.com/«apps/tavolino»",
+        ),
+        _site(
+            "a-monitor",
+            r"(?:app\.datadoghq\.\w+|app\.circleci\.com|sentry\.io/organizations)/",
+            "https://sentry.io/organizations/«tavolino/issues»",
+        ),
+        _site(
+            "a-social-account",
+            r"(?:twitter|x|facebook|instagram|tiktok)\.com/|(?:medium|youtube)\.com/(?=@)",
+            "https://x.com/«ivarga»",
+        ),
+        _site(
+            "a-profile",
+            r"(?:\w\w\.)?linkedin\.com/(?:in|company)/|(?:reddit|stackoverflow)\.com/(?:u|users?)/",
+            "linkedin.com/in/«mark-brown-12»",
+        ),
+        _site(
+            "a-portrait",
+            r"gravatar\.com/avatar/|avatars\.githubusercontent\.com/",
+            "https://avatars.githubusercontent.com/«u/40391827»",
+        ),
+        _site(
+            "a-talk-with-a-model",
+            r"(?:chatgpt\.com|chat\.openai\.com|claude\.ai)/(?:c|share|chat|project)/|claude\.ai/code/(?=.)",
+            f"https://claude.ai/share/«{noise(24, HEX)}»",
+        ),
+        _site("a-place", r"google\.com/maps/", "https://www.google.com/maps/«place/Tavolino»"),
     ),
 )

@@ -1,0 +1,33 @@
+"""A value that many contexts give away is a table: one row for each context, with its own name, trigger and example."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from contextecho_redaction.rules.base import Rule
+
+
+class Row(NamedTuple):
+    id: str
+    pattern: str
+    trigger: str | tuple[str, ...]
+    example: str | tuple[str, ...]
+
+
+def rows(shared: Rule, *contexts: Row) -> tuple[Rule, ...]:
+    """A rule for each row. `shared` gives the rest: the start of the name, the end of the pattern, the near misses."""
+    return tuple(
+        replace(
+            shared,
+            id=f"{shared.id}-{row.id}",
+            pattern=f"(?:{row.pattern}){shared.pattern}",
+            trigger=row.trigger,
+            must_catch=(row.example,) if isinstance(row.example, str) else row.example,
+        )
+        for row in contexts
+    )
+
+
+def either(*patterns: str) -> str:
+    return f"(?:{'|'.join(patterns)})"
