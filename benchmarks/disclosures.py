@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Scores the sentence classifier of the user_minimized tier. docs/user-minimized.md gives the method."""
+"""Scores the sentence classifier of the user_minimized tier. docs/benchmarks.md gives the method."""
 
 from __future__ import annotations
 
