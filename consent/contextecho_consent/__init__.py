@@ -13,20 +13,17 @@ from contextecho_consent.bundle import (
     preview_bundle,
     write_bundle,
 )
+from contextecho_consent.conditions import CONDITIONS, CREDIT_NOTE, STATEMENTS, Consent, Statement
+from contextecho_consent.consent_file import consent_faults
 from contextecho_consent.description import Description, describe
 from contextecho_consent.fingerprint import conversation_fingerprint
 from contextecho_consent.lineage import source_session_id
 from contextecho_consent.manifest import Manifest
-from contextecho_consent.terms import (
-    CREDIT_NOTE,
-    STATEMENTS,
-    TERMS,
-    Consent,
-    Statement,
-    consent_faults,
-)
+
+TERMS = CONDITIONS  # its released name; everywhere else, terms are words to scrub
 
 __all__ = [
+    "CONDITIONS",
     "CONSENT_FILE",
     "CREDIT_NOTE",
     "LOCAL_FILE",

@@ -15,9 +15,10 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from contextecho_consent.conditions import STATEMENTS, Consent
+from contextecho_consent.consent_file import consent_faults, consent_text
 from contextecho_consent.manifest import Manifest, build_manifest, donation_id
 from contextecho_consent.stored import parse_json, read_versioned
-from contextecho_consent.terms import STATEMENTS, Consent, consent_faults, consent_text
 from contextecho_discovery.lines import Lines
 from contextecho_discovery.records import STAND_IN, read_records
 from contextecho_schemas import BadInput, Blocked, Identity, Progress

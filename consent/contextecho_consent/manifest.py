@@ -7,10 +7,10 @@ from datetime import datetime, timezone
 from pathlib import Path
 from typing import Any
 
+from contextecho_consent.conditions import Consent
 from contextecho_consent.description import UNKNOWN_AGENT, Description, describe
 from contextecho_consent.fingerprint import FINGERPRINT_VERSION, conversation_fingerprint
 from contextecho_consent.lineage import source_session_id
-from contextecho_consent.terms import Consent
 from contextecho_schemas import Identity, Tier, __version__
 from contextecho_schemas.validation import validate
 

@@ -44,7 +44,7 @@ def submit_to_hub(bundle: Bundle, repo: str, progress: Progress | None = None) -
     earlier = earlier_try(attempt)
     with _hub(attempt) as api:
         if earlier and (sent := _find_pull_request(api, earlier)):
-            if sent.papers_sha256 != attempt.papers_sha256:
+            if not sent.same_manifest_and_consent(attempt):
                 raise AlreadyDonated(f"This session is already in {sent.link}.", "No second donation was made.")
             return sent
         _refuse_to_expose(api, repo, bundle.manifest.identity, attempt.anonymous)

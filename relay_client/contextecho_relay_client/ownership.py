@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from typing import Any
 
-from contextecho_consent.terms import tidy_identity
+from contextecho_consent.conditions import tidy_identity
 from contextecho_discovery.agents.base import mapping
 from contextecho_relay_client import hub
 from contextecho_relay_client.receipt import UNCONFIRMED, WITHDRAWAL_REQUESTED, WITHDRAWN, Receipt

@@ -45,7 +45,7 @@ class Receipt:
     submitted_utc: str
     bundle: str
     sha256: str
-    papers_sha256: str
+    papers_sha256: str  # of the manifest and CONSENT.md together; the name is that of the stored field
     source_session_id: str
     conversation_fingerprint: str
     source_bytes: int
@@ -86,6 +86,9 @@ class Receipt:
             anonymous=manifest.public_anonymous,
             credit_name=manifest.identity.name,
         )
+
+    def same_manifest_and_consent(self, other: Receipt) -> bool:
+        return self.papers_sha256 == other.papers_sha256
 
     @property
     def owned(self) -> bool:

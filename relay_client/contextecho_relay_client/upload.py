@@ -55,8 +55,8 @@ def submit(
         receipt = _receipt(relay, reply, attempt, earlier, retried=unanswered_before or body.completed > 1)
     except BaseException as error:
         answered = reply is not None and reply.status >= 300 and reply.status not in _GATEWAY_ERRORS
-        in_doubt = unanswered_before or body.completed > int(answered)
-        if not in_doubt or isinstance(error, AlreadyDonated):
+        may_have_arrived = unanswered_before or body.completed > int(answered)
+        if not may_have_arrived or isinstance(error, AlreadyDonated):
             attempt.path.unlink(missing_ok=True)
         elif isinstance(error, (RelayUnreachable, RelayRefused)):
             raise type(error)(error.cause, MAY_HAVE_ARRIVED) from error
@@ -125,7 +125,7 @@ def _after_duplicate(relay: Relay, reply: Reply, attempt: Receipt, earlier: Rece
     ours = earlier if earlier and earlier.state != UNCONFIRMED else None
     if not ours and retried and DUPLICATE in detail:
         ours = _recover(relay, reply, earlier or attempt)
-    if ours and ours.papers_sha256 == attempt.papers_sha256:
+    if ours and ours.same_manifest_and_consent(attempt):
         return ours
     raise AlreadyDonated(
         f"{relay.address} already has exactly this session{f', as {ours.submission_id}' if ours else ''}.",

@@ -13,7 +13,7 @@ from unittest.mock import patch
 import contextecho_relay_client as client
 from contextecho_consent import STATEMENTS, Consent, prepare_bundle
 from contextecho_donate.flow.choices import Edits, Place, Setup
-from contextecho_donate.flow.draft import Draft, Saved, Stamp, Step
+from contextecho_donate.flow.draft import Change, Draft, Saved, Stamp
 from contextecho_drift.cells import CellStore
 from contextecho_drift.choices import Probing
 from contextecho_drift.conversation import Conversation
@@ -49,7 +49,7 @@ def choices(root, source):
     first = Edits(terms=("zanzibar",))
     edits = replace(first, keep=("counter.dev",), dismissed=("parser",), drops=(Place(3), Place(4, 0)), cut=Place(5, 0))
     draft = Draft(root / "draft")
-    draft.save(Saved(Setup(Tier.USER_MINIMIZED, DONOR, False), edits, (Step("Drop", first),), Stamp.of(source)))
+    draft.save(Saved(Setup(Tier.USER_MINIMIZED, DONOR, False), edits, (Change("Drop", first),), Stamp.of(source)))
     draft.close()
     write_text(root / "config/settings.toml", 'format_version = 1\nscrub = ["zanzibar"]\nkeep = ["counter.dev"]\n')
 

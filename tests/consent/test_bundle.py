@@ -53,6 +53,24 @@ def test_nothing_sent_gives_away_a_path_a_project_a_term_or_the_vendors_id(bundl
     assert bundle.manifest.donor_device_id == ""
 
 
+def test_the_consent_claims_of_paths_and_project_names_only_what_is_so(tmp_path):
+    records = [prompt("Fix src/billing/tax.py, then import osprey.core", cwd="/home/ivasquez/osprey"), reply("Done.")]
+    source = write_jsonl(tmp_path / "osprey.jsonl", records)
+
+    def sent(**options):
+        chosen = Options(name_model=False, **options)
+        return [
+            path.read_text("utf-8") for path in prepare_bundle(source, tmp_path / "b", chosen, Consent(ALL))[0].files
+        ]
+
+    session, manifest, consent = sent()
+    assert "The manifest and this consent hold no device id, file path or project name." in consent
+    assert not any(word in manifest + consent for word in ("osprey", "billing", "ivasquez"))
+    assert "paths inside the project stay" in consent and "src/billing/tax.py" in session
+    assert "ivasquez" not in session and "/osprey" not in session
+    assert not any(word in sent(terms=("osprey", "billing"))[0] for word in ("osprey", "billing"))
+
+
 def test_the_lineage_id_is_stable_here_and_different_on_another_machine(tmp_path, monkeypatch):
     source = write_session(tmp_path)
     first = source_session_id(source)

@@ -66,7 +66,7 @@ def test_every_real_session_with_a_prompt_reaches_a_relay(run, relay, tmp_path):
     assert len(list(relay.iterdir())) == len(sessions)
 
 
-def test_without_agree_the_terms_are_shown_and_nothing_is_written(run, tmp_path):
+def test_without_agree_the_conditions_are_shown_and_nothing_is_written(run, tmp_path):
     done = run("prepare", write_session(tmp_path), "--out", tmp_path / "bundle")
     assert done.returncode == 2 and "CC-BY-SA-4.0" in done.stdout and "--agree" in done.stderr
     assert not (tmp_path / "bundle").exists()

@@ -110,7 +110,7 @@ def talkative_records():
     return linked([record for turn in turns for record in turn])
 
 
-def doubtful_records():
+def suspect_records():
     return linked([prompt("I think Priya wants it by Friday, but then Marcus said it can wait."), reply("Noted.")])
 
 

@@ -16,13 +16,13 @@ from tests.wizard.sessions import (
     EMAIL,
     TERM,
     TOKEN,
-    doubtful_records,
     eventually,
     hostile_records,
     install,
     long_records,
     review,
     send,
+    suspect_records,
     talkative_records,
 )
 
@@ -247,7 +247,7 @@ def test_with_no_sessions_it_says_where_it_looked_and_offers_the_sample(visit, h
 
 
 def test_each_suspect_takes_one_key(visit, home):
-    install(home, doubtful_records())
+    install(home, suspect_records())
     page = visit()
     start_review(page)
     first, second = page.locator("#suspects li .mono").all_inner_texts()

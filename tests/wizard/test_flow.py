@@ -1,4 +1,4 @@
-"""The promises that both screens inherit."""
+"""What both screens get from the flow."""
 
 import json
 import os

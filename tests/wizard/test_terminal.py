@@ -16,12 +16,12 @@ from tests.wizard.sessions import (
     EMAIL,
     TERM,
     TOKEN,
-    doubtful_records,
     hostile_records,
     install,
     long_records,
     review,
     send,
+    suspect_records,
 )
 
 
@@ -68,7 +68,7 @@ def test_from_the_list_to_a_receipt(relay, expected_bytes, connections):
         )
         await user.presses("down", "down", "x", then="<MESSAGE_REMOVED>")
         await user.sees("Checking again", gone=True)
-        await user.presses("c", then="The terms")
+        await user.presses("c", then="The conditions")
         await user.presses(*["tab", "space"] * 3, "tab", then="[ ] I release")
         assert user.app.query_one("#send").disabled
         await user.presses("space", then=f"The three files go to {relay.url}")
@@ -124,7 +124,7 @@ def test_each_suspect_takes_one_key(home):
         await user.presses("1", then="<TERM_1>")
         assert ("Priya" in user.screen) != ("Marcus" in user.screen)
 
-    install(home, doubtful_records())
+    install(home, suspect_records())
     with Wizard() as flow:
         drive(flow, story)
 

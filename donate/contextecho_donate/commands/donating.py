@@ -27,7 +27,9 @@ if TYPE_CHECKING:
 def prepare(
     source: Annotated[Path, typer.Argument(metavar="SRC", help="The session to donate. It is never changed.")],
     out: Annotated[Path, typer.Option("--out", metavar="DIR", help="The folder to write the bundle in.")],
-    agree: Annotated[bool, typer.Option("--agree", help="Agree to the terms, which are shown without it.")] = False,
+    agree: Annotated[
+        bool, typer.Option("--agree", help="Agree to the conditions, which are shown without it.")
+    ] = False,
     anonymous: Annotated[bool, typer.Option("--anonymous", help="Keep your name out of the public dataset.")] = False,
     scrub: Scrub = None,
     keep: Keep = None,
@@ -42,11 +44,11 @@ def prepare(
 ) -> None:
     """Redact a session and write the bundle that `submit` sends. Uses no network."""
     from contextecho_consent import STATEMENTS, Consent, prepare_bundle
-    from contextecho_donate.commands.shared.donation_summary import show_bundle, terms_text
+    from contextecho_donate.commands.shared.donation_summary import conditions_text, show_bundle
 
     if not agree:
-        (say if as_json else show)(terms_text())
-        raise BadInput("You have not agreed to these terms, so nothing was written.", "To agree, add --agree.")
+        (say if as_json else show)(conditions_text())
+        raise BadInput("You have not agreed to these conditions, so nothing was written.", "To agree, add --agree.")
     from contextecho_donate.commands.shared.summary import redaction_json, show_audit, show_redaction
     from contextecho_redaction import AuditFailed
 

@@ -142,7 +142,7 @@ class Checkout:
 
     def _describe(self, audited: Audited, credit: Credit) -> tuple[SentFile, ...]:
         texts = preview_bundle(audited, self._lineage, self._review.options, credit.identity, not credit.public)
-        about = ("Agent, model, counts and credit", "These terms and your yes")
+        about = ("Agent, model, counts and credit", "These conditions and your yes")
         small = (
             SentFile(name, human_size(len(text.encode())), what, printable(text))
             for (name, text), what in zip(texts.items(), about, strict=True)
@@ -152,7 +152,7 @@ class Checkout:
     def _written(self) -> Bundle:
         """A retry sends the very same bundle, which a relay knows from a second donation."""
         if not self._agreed:
-            raise Blocked("You have not agreed to the terms.", "Nothing was sent.")
+            raise Blocked("You have not agreed to the conditions.", "Nothing was sent.")
         audited, consent = self._agreed
         if self._review.audited() != audited:
             raise Blocked("The session has changed since you agreed.", "Nothing was sent. Go back and agree again.")

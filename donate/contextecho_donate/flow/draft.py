@@ -44,8 +44,8 @@ class Stamp:
 
 
 @dataclass(frozen=True)
-class Step:
-    """One change that can be undone: what it was, and the edits before it."""
+class Change:
+    """One edit that can be undone: what it was, and the edits before it."""
 
     label: str
     before: Edits
@@ -55,7 +55,7 @@ class Step:
 class Saved:
     setup: Setup = field(default_factory=Setup)
     edits: Edits = field(default_factory=Edits)
-    history: tuple[Step, ...] = ()
+    history: tuple[Change, ...] = ()
     stamp: Stamp | None = None
 
 
@@ -96,7 +96,7 @@ class Draft:
             return Saved(
                 Setup.from_json(stored["setup"]),
                 Edits.from_json(stored["edits"]),
-                tuple(Step(str(step["label"]), Edits.from_json(step["before"])) for step in stored["history"]),
+                tuple(Change(str(old["label"]), Edits.from_json(old["before"])) for old in stored["history"]),
                 Stamp(**stored["stamp"]) if stored["stamp"] else None,
             )
         except FileNotFoundError:

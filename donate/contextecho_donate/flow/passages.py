@@ -14,7 +14,7 @@ _LEAD_IN = 60
 
 
 @dataclass(frozen=True)
-class Span:
+class Piece:
     text: str
     replaced: bool = False
     match: bool = False
@@ -24,7 +24,7 @@ class Span:
 class Passage:
     """Characters `start` to `end` of a text of `length` characters."""
 
-    spans: tuple[Span, ...]
+    spans: tuple[Piece, ...]
     start: int
     end: int
     length: int
@@ -51,5 +51,5 @@ def passage(text: str, size: int, query: re.Pattern[str] | None = None, start: i
     spans, replaced_until, match_until = [], 0, 0
     for left, right in pairwise(sorted({0, len(shown), *replaced, *replaced.values(), *matches, *matches.values()})):
         replaced_until, match_until = replaced.get(left, replaced_until), matches.get(left, match_until)
-        spans.append(Span(shown[left:right], left < replaced_until, left < match_until))
+        spans.append(Piece(shown[left:right], left < replaced_until, left < match_until))
     return Passage(tuple(spans), start, min(start + size, len(text)), len(text))

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from contextecho_donate.flow.builder import Build, Builder, Recipe, SourceRewritten
 from contextecho_donate.flow.choices import Edits, Place, Setup, terms_in_selection
-from contextecho_donate.flow.draft import Draft, Saved, Stamp, Step, draft_folder
+from contextecho_donate.flow.draft import Change, Draft, Saved, Stamp, draft_folder
 from contextecho_donate.flow.jobs import Status
 from contextecho_donate.flow.reader import Reader
 from contextecho_donate.flow.review_view import RemovedPage, ReviewView, removed_by_id, removed_page, review_view
@@ -197,7 +197,7 @@ class Review:
 
     def _edit(self, label: str, edits: Edits) -> None:
         if edits != self.edits:
-            history = (*self.saved.history, Step(label, self.edits))[-UNDO_DEPTH:]
+            history = (*self.saved.history, Change(label, self.edits))[-UNDO_DEPTH:]
             self._save(replace(self.saved, edits=edits, history=history))
 
     def _save(self, saved: Saved) -> None:
@@ -210,7 +210,7 @@ class Review:
     def _stamp_source(self) -> Stamp:
         """Called from the background before each redaction, as it reads the whole source."""
         if not self._stamp:
-            every = (self.edits, *(step.before for step in self.saved.history))
+            every = (self.edits, *(change.before for change in self.saved.history))
             by_line = any(edits.drops or edits.cut for edits in every)
             if by_line and self.saved.stamp and not self.saved.stamp.holds(self.source):
                 raise SourceRewritten

@@ -52,7 +52,7 @@ class Term:
 
 
 @dataclass(frozen=True)
-class Doubt:
+class SuspectRow:
     text: str
     reason: str
     places: int
@@ -60,7 +60,7 @@ class Doubt:
 
 
 @dataclass(frozen=True)
-class Fault:
+class FindingRow:
     line: int
     check: str
     kind: str
@@ -77,9 +77,9 @@ class ReviewView:
     summary: str = ""
     notes: tuple[str, ...] = ()
     groups: tuple[Group, ...] = ()
-    suspects: tuple[Doubt, ...] = ()
+    suspects: tuple[SuspectRow, ...] = ()
     checks: tuple[CheckResult, ...] = ()
-    findings: tuple[Fault, ...] = ()
+    findings: tuple[FindingRow, ...] = ()
     terms: tuple[Term, ...] = ()
     restored: tuple[str, ...] = ()
     drops: tuple[Place, ...] = ()
@@ -103,10 +103,10 @@ def review_view(saved: Saved, build: Build | None, wanted: Recipe, status: Statu
         summary=f"{counted(report.records, 'record')}, {human_size(report.size)}",
         notes=_notes(build.redaction),
         groups=_groups(build.redaction),
-        suspects=_doubts(report, edits, pending),
+        suspects=_suspects(report, edits, pending),
         checks=report.checks,
         findings=tuple(
-            Fault(found.line, found.check.value if found.check else "unreadable data", found.kind)
+            FindingRow(found.line, found.check.value if found.check else "unreadable data", found.kind)
             for found in report.findings[:FINDINGS_SHOWN]
         ),
         terms=tuple(
@@ -168,10 +168,10 @@ def _matcher(term: str) -> TermMatcher:
     return TermMatcher((term,))
 
 
-def _doubts(report: AuditReport, edits: Edits, pending: list[str]) -> tuple[Doubt, ...]:
+def _suspects(report: AuditReport, edits: Edits, pending: list[str]) -> tuple[SuspectRow, ...]:
     settled = {text.casefold() for text in (*edits.dismissed, *pending)}
-    doubts = (Doubt(printable(s.text), s.reason, s.count, min(s.lines, default=1)) for s in report.suspects)
-    return tuple(doubt for doubt in doubts if doubt.text.casefold() not in settled)
+    rows = (SuspectRow(printable(s.text), s.reason, s.count, min(s.lines, default=1)) for s in report.suspects)
+    return tuple(row for row in rows if row.text.casefold() not in settled)
 
 
 def _verdict(report: AuditReport) -> str:

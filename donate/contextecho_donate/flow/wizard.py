@@ -11,7 +11,7 @@ from enum import Enum
 from pathlib import Path
 
 from contextecho_consent import source_session_id
-from contextecho_consent.terms import tidy_identity
+from contextecho_consent.conditions import tidy_identity
 from contextecho_discovery import Session, summarize
 from contextecho_donate.flow.catalog import Catalog, Row
 from contextecho_donate.flow.checkout import Checkout, CheckoutView, Credit

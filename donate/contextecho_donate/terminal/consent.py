@@ -1,4 +1,4 @@
-"""Step 4: the terms, credit, and exactly what goes where."""
+"""Step 4: the conditions, credit, and exactly what goes where."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from textual.content import Content
 from textual.timer import Timer
 from textual.widgets import Button, Input
 
-from contextecho_consent import STATEMENTS, TERMS
+from contextecho_consent import CONDITIONS, STATEMENTS
 from contextecho_donate.flow import wording
 from contextecho_donate.flow.checkout import Credit, SentFile
 from contextecho_donate.flow.passages import passage
@@ -42,9 +42,9 @@ class ConsentPage(SessionPage):
     def compose(self) -> ComposeResult:
         credit = self._typed = self.session.credit
         with Form():
-            with VerticalScroll(id="terms"):  # takes the focus first, so the page opens on the terms
-                yield Text("The terms", "heading")
-                yield Text("\n\n".join(TERMS))
+            with VerticalScroll(id="conditions"):  # takes the focus first, so the page opens on the conditions
+                yield Text("The conditions", "heading")
+                yield Text("\n\n".join(CONDITIONS))
             for statement in STATEMENTS:
                 yield Tick(statement.text, id=statement.id).add_class("statement")
             yield Text("Credit (optional)", "heading gap")
@@ -61,7 +61,7 @@ class ConsentPage(SessionPage):
 
     def on_mount(self) -> None:
         self.query_one("#relay").disabled = self.view.relay_fixed
-        self.query_one("#terms").focus(scroll_visible=False)
+        self.query_one("#conditions").focus(scroll_visible=False)
 
     def show(self, view: WizardView) -> None:
         super().show(view)

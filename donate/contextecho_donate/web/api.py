@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import asdict
 
-from contextecho_consent import STATEMENTS, TERMS
+from contextecho_consent import CONDITIONS, STATEMENTS
 from contextecho_donate.flow import donations, wording
 from contextecho_donate.flow.catalog import ROWS_A_PAGE
 from contextecho_donate.flow.checkout import Credit
@@ -26,7 +26,8 @@ def _wording() -> dict[str, object]:
     return {
         "sentences": sentences | tiers | {"withdrawal": WITHDRAWAL_NOTE},
         "menus": {"provider": wording.PROVIDERS, "depth": wording.DEPTHS},
-        "terms": TERMS,
+        "conditions": CONDITIONS,
+        "terms": CONDITIONS,  # their released name
         "statements": [asdict(statement) for statement in STATEMENTS],
     }
 

@@ -1,10 +1,10 @@
-"""How the command line shows terms, bundles and receipts."""
+"""How the command line shows the conditions, bundles and receipts."""
 
 from __future__ import annotations
 
 import textwrap
 
-from contextecho_consent import STATEMENTS, TERMS, Bundle, Manifest
+from contextecho_consent import CONDITIONS, STATEMENTS, Bundle, Manifest
 from contextecho_discovery.session import usefulness
 from contextecho_donate.commands.shared.console import show
 from contextecho_relay_client import Receipt
@@ -13,10 +13,10 @@ from contextecho_schemas.text import counted, human_size
 _WIDTH = 100
 
 
-def terms_text() -> str:
-    terms = [textwrap.fill(paragraph, _WIDTH) for paragraph in TERMS]
+def conditions_text() -> str:
+    conditions = [textwrap.fill(paragraph, _WIDTH) for paragraph in CONDITIONS]
     boxes = [textwrap.fill(s.text, _WIDTH, initial_indent="  [ ] ", subsequent_indent=" " * 6) for s in STATEMENTS]
-    return "\n\n".join([*terms, "\n".join(["You would be agreeing that:", *boxes])]) + "\n"
+    return "\n\n".join([*conditions, "\n".join(["You would be agreeing that:", *boxes])]) + "\n"
 
 
 def _session_line(of: Manifest | Receipt) -> str:

@@ -39,7 +39,7 @@ def show_audit(report: AuditReport, out: Callable[[str], None] = show) -> None:
     if len(places) > _FINDINGS_SHOWN:
         out("  ...and more; --json lists them.")
     if report.suspects:
-        out("\nWorth a look (these block nothing; the wizard shows the text, and --scrub removes it):")
+        out("\nMight be private (these block nothing; the wizard shows the text, and --scrub removes it):")
         for suspect in report.suspects[:_SUSPECTS_SHOWN]:
             out(f"  line {suspect.lines[0]}: {suspect.reason} ({len(suspect.text)} characters, seen {suspect.count}x)")
 

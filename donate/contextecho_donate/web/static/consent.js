@@ -1,4 +1,4 @@
-// Step 4: the terms, credit, and exactly what goes where.
+// Step 4: the conditions, credit, and exactly what goes where.
 
 import { act, wording } from "./api.js";
 import { $, $$, debounced, draw, el, onSubmit, problemNote, write } from "./dom.js";
@@ -62,7 +62,7 @@ function yes() {
   return { agreed: $$("#statements input:checked").map((box) => box.value), sha256: state.session.review.sha256 };
 }
 
-$("#terms-text").append(...wording.terms.map((paragraph) => el("p", null, paragraph)));
+$("#conditions").append(...wording.conditions.map((paragraph) => el("p", null, paragraph)));
 $("#statements").append(
   ...wording.statements.map(({ id, text }) =>
     el("label.choice", null, el("input", { type: "checkbox", value: id, autocomplete: "off" }), el("span", null, text)),

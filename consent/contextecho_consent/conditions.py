@@ -1,19 +1,12 @@
-"""What a donor agrees to, and the CONSENT.md that records it."""
+"""What a donor agrees to: the conditions, and the statements to tick."""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Collection
 from dataclasses import astuple, dataclass
-from typing import TYPE_CHECKING
 
 from contextecho_schemas import BadInput, Identity
 from contextecho_schemas.text import printable
-
-if TYPE_CHECKING:
-    from contextecho_consent.manifest import Manifest
-
-TITLE = "ContextEcho Donor Consent"
 
 CREDIT_NOTE = (
     "A name, email address or institute that you give is removed from the session and sent to the collection's "
@@ -21,9 +14,11 @@ CREDIT_NOTE = (
     "Your email address and institute are not published."
 )
 
-TERMS = (
-    "Three files are sent: the redacted session, a manifest that describes it, and this consent. "
-    "No device id, file path or project name is sent.",
+CONDITIONS = (
+    "Three files are sent: the redacted session, a manifest that describes it, and this consent. A relay may also be "
+    "sent a random secret, by which you can withdraw. The manifest and this consent hold no device id, file path or "
+    "project name. The session can hold paths and names: your home folder and the project's folder are replaced, but "
+    "paths inside the project stay, and its name may too, unless you scrub them.",
     "The maintainers may publish the redacted session in an open dataset under CC-BY-SA-4.0, which anyone can copy. "
     "It is given for studying how AI assistants behave: not for profiling donors, for psychological or sentiment "
     "analysis of them, for judging their work, or for finding out who they are.",
@@ -55,16 +50,6 @@ STATEMENTS = (
 )
 
 _MAX_IDENTITY = 200
-# What relays and their reviews look for. Each entry lists spellings, of which one must be there.
-_REQUIRED = (
-    (TITLE,),
-    ("CC-BY-SA-4.0",),
-    ("[x]",),
-    ("I own this session", "right to donate"),
-    ("no client-confidential",),
-    ("NDA",),
-)
-_REQUIRED_IN_ANY_CASE = ("redaction", "reviewed")
 
 
 @dataclass(frozen=True)
@@ -90,39 +75,3 @@ def tidy_identity(identity: Identity) -> Identity:
     if any(len(part) > _MAX_IDENTITY for part in parts):
         raise BadInput(f"A name, email address or institute is over {_MAX_IDENTITY} characters.", "Shorten it.")
     return Identity(*parts)
-
-
-def consent_text(manifest: Manifest) -> str:
-    facts = {  # a release that publishes this file drops the lines with the first three labels, and no others
-        "Contributor": manifest.contributor,
-        "Email": manifest.contributor_email,
-        "Institute": manifest.contributor_institute,
-        "Public credit": "anonymous" if manifest.public_anonymous else "by name",
-        "Session": manifest.session_id,
-        "Privacy tier": manifest.privacy_tier,
-        "Date": manifest.submitted_utc,
-        "Tool": manifest.tool_version,
-    }
-    paragraphs = [
-        f"# {TITLE}",
-        *(f"**{label}:** {_as_markdown_text(value)}" for label, value in facts.items() if value),
-        "## Terms",
-        *TERMS,
-        "## Agreed",
-        "\n".join(f"- [x] {statement.text}" for statement in STATEMENTS),
-    ]
-    return "\n\n".join(paragraphs) + "\n"
-
-
-def _as_markdown_text(text: str) -> str:
-    return re.sub(r"[\\`*\[\]<>]", r"\\\g<0>", text)
-
-
-def consent_faults(text: str) -> list[str]:
-    """Why a CONSENT.md, ours or another client's, would not pass review."""
-    missing = [spellings[0] for spellings in _REQUIRED if not any(phrase in text for phrase in spellings)]
-    missing += [word for word in _REQUIRED_IN_ANY_CASE if word not in text.lower()]
-    faults = [f'it does not say "{phrase}"' for phrase in missing]
-    if re.search(r"^[-* \t]*\[ ?\]", text, re.MULTILINE):
-        faults.append("a box is not ticked")
-    return faults
