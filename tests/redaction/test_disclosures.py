@@ -182,7 +182,13 @@ def test_work_grows_in_proportion_to_the_text(unit):
 
 
 def test_the_notation_of_rules():
-    classes = {"pause": "<pause>", "thing": "table(s)", "software": "@thing", "glue": "the", "pet": "cat(s), *hound"}
+    classes = {
+        "pause": "<pause>",
+        "thing": "table(s)",
+        "software": "@thing",
+        "linking_word": "the",
+        "pet": "cat(s), *hound",
+    }
     classes |= {"clause_break": "because", "product": "users"}
     grammar = Grammar(classes, [("x", "my old|grey+ @pet % ~1 !never sleep(s) & -toy")])
     for text in ("my cat sleeps", "My old grey bloodhound often sleeps", "my cats sleep"):
@@ -192,11 +198,11 @@ def test_the_notation_of_rules():
 
 
 def test_no_word_list_is_defined_twice_or_left_unused():
-    folder = files("contextecho_redaction.disclosures") / "lexicon"
+    folder = files("contextecho_redaction.disclosures") / "topics"
     text = "\n".join(path.read_text("utf-8") for path in folder.iterdir())
     names = [name for name in re.findall(r"^(\w+) = ", text, re.MULTILINE) if name not in ("rules", "placeholder")]
     assert len(names) == len(set(names))
-    assert set(names) - set(re.findall(r"@(\w+)", text)) <= {"pause", "glue", "clause_break"}
+    assert set(names) - set(re.findall(r"@(\w+)", text)) <= {"pause", "linking_word", "clause_break"}
 
 
 def test_real_prompts_about_work_are_left_alone():

@@ -26,11 +26,11 @@ def find_disclosures(text: str) -> list[Disclosure]:
     return [
         Disclosure(start, end, placeholder)
         for start, end in sentences(text)
-        if (placeholder := _judge(text[start:end], grammar))
+        if (placeholder := _placeholder_for(text[start:end], grammar))
     ]
 
 
-def _judge(sentence: str, grammar: Grammar) -> str | None:
+def _placeholder_for(sentence: str, grammar: Grammar) -> str | None:
     own = without_quotations(sentence)
     # In a sentence about software, a quotation is a label or a test input rather than the donor's voice.
     quotes_data = own != sentence and grammar.is_about_software(words_of(own))

@@ -1,6 +1,6 @@
-"""Reads the lexicon, and matches its rules against the words of one sentence.
+"""Reads the topic files, and matches their rules against the words of one sentence.
 
-`lexicon/common.toml` explains the notation. A rule is matched by moving a set of positions forward one step at a
+`topics/common.toml` explains the notation. A rule is matched by moving a set of positions forward one element at a
 time, with no backtracking, so the time is proportional to the length of the sentence.
 """
 
@@ -37,7 +37,9 @@ Found = dict[str, dict[int, list[int]]]
 
 
 @dataclass(frozen=True)
-class Step:
+class Element:
+    """One part of a rule: a choice of phrases, and how often it must or may come."""
+
     choice: str = ""
     least: int = 1
     most: int = 1
@@ -45,16 +47,16 @@ class Step:
 
 
 @dataclass(frozen=True)
-class Rule:
+class SentenceRule:
     placeholder: str
-    wanted: tuple[tuple[Step, ...], ...]
-    unwanted: tuple[tuple[Step, ...], ...]
+    wanted: tuple[tuple[Element, ...], ...]
+    unwanted: tuple[tuple[Element, ...], ...]
     needs: frozenset[str]
     """Choices without which the rule cannot match: a cheap first test."""
 
 
 _ANY_WORD, _HEAD = "~", "%"
-_PAUSE, _BREAK, _GLUE = "@pause", "@clause_break", "@glue"
+_PAUSE, _BREAK, _LINKING_WORD = "@pause", "@clause_break", "@linking_word"
 _THING, _PRODUCT, _SOFTWARE = "@thing", "@product", "@software"
 
 
@@ -67,7 +69,7 @@ class Grammar:
         self._affixes: dict[str, set[str]] = defaultdict(set)
         self._expanded: dict[str, list[Phrase]] = {}
         self._rules = [self._rule(placeholder, source) for placeholder, source in rules]
-        for choice in (_PAUSE, _BREAK, _GLUE, _THING, _PRODUCT, _SOFTWARE):
+        for choice in (_PAUSE, _BREAK, _LINKING_WORD, _THING, _PRODUCT, _SOFTWARE):
             self._index(choice)
 
     def placeholder_for(self, words: list[str]) -> str | None:
@@ -83,13 +85,13 @@ class Grammar:
     def is_about_software(self, words: list[str]) -> bool:
         return _SOFTWARE in self._look_up(words)
 
-    def _first_rule(self, found: Found, size: int) -> Rule | None:
+    def _first_rule(self, found: Found, size: int) -> SentenceRule | None:
         present = set(found)
         for rule in self._rules:
             if (
                 rule.needs <= present
-                and all(_occurs(steps, found, size) for steps in rule.wanted)
-                and not any(_occurs(steps, found, size) for steps in rule.unwanted)
+                and all(_occurs(elements, found, size) for elements in rule.wanted)
+                and not any(_occurs(elements, found, size) for elements in rule.unwanted)
             ):
                 return rule
         return None
@@ -113,19 +115,21 @@ class Grammar:
             if size + _LEAST_STEM <= len(word):
                 yield from self._affixes.get("*" + word[-size:], ())
 
-    def _rule(self, placeholder: str, source: str) -> Rule:
+    def _rule(self, placeholder: str, source: str) -> SentenceRule:
         parts = [part.strip() for part in source.split("&")]
-        wanted = tuple(self._steps(part) for part in parts if part[0] != "-")
-        unwanted = tuple(self._steps(part[1:]) for part in parts if part[0] == "-")
-        needs = {step.choice for steps in wanted for step in steps if step.least and not step.forbidden}
-        return Rule(placeholder, wanted, unwanted, frozenset(needs - {_HEAD}))
+        wanted = tuple(self._elements(part) for part in parts if part[0] != "-")
+        unwanted = tuple(self._elements(part[1:]) for part in parts if part[0] == "-")
+        needs = {
+            element.choice for elements in wanted for element in elements if element.least and not element.forbidden
+        }
+        return SentenceRule(placeholder, wanted, unwanted, frozenset(needs - {_HEAD}))
 
-    def _steps(self, source: str) -> tuple[Step, ...]:
-        steps = tuple(map(_step, source.split()))
-        for step in steps:
-            if step.choice not in (_ANY_WORD, _HEAD):
-                self._index(step.choice)
-        return steps
+    def _elements(self, source: str) -> tuple[Element, ...]:
+        elements = tuple(map(_element, source.split()))
+        for element in elements:
+            if element.choice not in (_ANY_WORD, _HEAD):
+                self._index(element.choice)
+        return elements
 
     def _index(self, choice: str) -> None:
         if choice in self._choices:
@@ -148,14 +152,14 @@ class Grammar:
         return self._expanded[entry]
 
 
-def _step(source: str) -> Step:
+def _element(source: str) -> Element:
     if source[0] == _ANY_WORD:
-        return Step(_ANY_WORD, 0, int(source[1:]))
+        return Element(_ANY_WORD, 0, int(source[1:]))
     if source[0] == "!":
-        return Step(source[1:], forbidden=True)
+        return Element(source[1:], forbidden=True)
     if source[-1] in "?+":
-        return Step(source[:-1], 0, 1 if source[-1] == "?" else _MOST_REPEATS)
-    return Step(source)
+        return Element(source[:-1], 0, 1 if source[-1] == "?" else _MOST_REPEATS)
+    return Element(source)
 
 
 def _variants(entry: str) -> list[str]:
@@ -183,27 +187,27 @@ def _phrase(entry: str) -> Phrase:
     return tuple(words)
 
 
-def _occurs(steps: tuple[Step, ...], found: Found, size: int) -> bool:
-    positions = set(found.get(steps[0].choice, ()))
-    for step in steps:
+def _occurs(elements: tuple[Element, ...], found: Found, size: int) -> bool:
+    positions = set(found.get(elements[0].choice, ()))
+    for element in elements:
         if not positions:
             return False
-        if step.forbidden:
-            positions = {at for at in positions if at not in found.get(step.choice, ())}
-        elif step.choice == _HEAD:
+        if element.forbidden:
+            positions = {at for at in positions if at not in found.get(element.choice, ())}
+        elif element.choice == _HEAD:
             positions = {at for at in positions if not _names_a_thing(at, found)}
         else:
-            positions = _advance(positions, step, found, size)
+            positions = _advance(positions, element, found, size)
     return bool(positions)
 
 
-def _advance(positions: set[int], step: Step, found: Found, size: int) -> set[int]:
-    reached = set() if step.least else set(positions)
-    for _ in range(step.most):
-        if step.choice == _ANY_WORD:
+def _advance(positions: set[int], element: Element, found: Found, size: int) -> set[int]:
+    reached = set() if element.least else set(positions)
+    for _ in range(element.most):
+        if element.choice == _ANY_WORD:
             positions = {at + 1 for at in positions if at < size and at not in found.get(_PAUSE, ())}
         else:
-            positions = {end for at in positions for end in found.get(step.choice, {}).get(at, ())}
+            positions = {end for at in positions for end in found.get(element.choice, {}).get(at, ())}
         reached |= positions
     return reached
 
@@ -211,12 +215,12 @@ def _advance(positions: set[int], step: Step, found: Found, size: int) -> set[in
 def _names_a_thing(at: int, found: Found) -> bool:
     """Whether the words from here make the one before a modifier: "cancer dataset", "therapy booking page"."""
     things = found.get(_THING, {})
-    return at in things or (at + 1 in things and at not in found.get(_GLUE, ()))
+    return at in things or (at + 1 in things and at not in found.get(_LINKING_WORD, ()))
 
 
 @cache
 def load_grammar() -> Grammar:
-    folder = files(__package__) / "lexicon"
+    folder = files(__package__) / "topics"
     classes: dict[str, str] = {}
     rules: list[tuple[str, str]] = []
     for name in ("common", *TOPICS):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-Span = tuple[int, int]
+Bounds = tuple[int, int]
 
 _LINE = re.compile(r"[^\n\r\u2028\u2029]+")
 _FENCE = re.compile(r"[ \t>]{0,12}(`{3,}|~{3,})([^`]*)$")
@@ -40,7 +40,7 @@ _WRAPPED_AT = 60  # a line break after this much of a sentence is taken for wrap
 _LEAD_IN = re.compile(r"\s*(?:(?:[-*+•>]|#{1,6}|\d{1,3}[.)])\s+)*")
 
 
-def sentences(text: str) -> Iterator[Span]:
+def sentences(text: str) -> Iterator[Bounds]:
     for block_start, block_end in _prose_blocks(text):
         for start, end in _split(text, block_start, block_end):
             if lead_in := _LEAD_IN.match(text, start, end):
@@ -49,9 +49,9 @@ def sentences(text: str) -> Iterator[Span]:
                 yield start, start + length
 
 
-def _prose_blocks(text: str) -> Iterator[Span]:
+def _prose_blocks(text: str) -> Iterator[Bounds]:
     """Runs of prose lines with no blank line between them."""
-    block: Span | None = None
+    block: Bounds | None = None
     for line in _unfenced_lines(text):
         if not _is_prose(line[0].strip()):
             continue
@@ -90,7 +90,7 @@ def _ends_like_code(line: str) -> bool:
     return line.endswith(_MACHINE_ENDINGS) and line.count(" ") < 10 and not _BOUNDARY.search(line)
 
 
-def _split(text: str, start: int, end: int) -> Iterator[Span]:
+def _split(text: str, start: int, end: int) -> Iterator[Bounds]:
     for boundary in _BOUNDARY.finditer(text, start, end):
         before = text[max(start, boundary.start() - 8) : boundary.start()]
         after = text[boundary.end() : min(end, boundary.end() + 12)].lstrip()

@@ -1,4 +1,4 @@
-"""Turn a sentence into the plain words that the lexicon is written in."""
+"""Turn a sentence into the plain words that the topic files are written in."""
 
 from __future__ import annotations
 
