@@ -15,7 +15,7 @@ from contextecho_relay_server.bundle import FILES, SESSION
 from contextecho_relay_server.errors import Refused
 from contextecho_relay_server.hub import Hub
 from contextecho_relay_server.inspection import Measured, measure
-from contextecho_relay_server.lineage import Asked
+from contextecho_relay_server.lineage import StatedVersion
 from contextecho_relay_server.notes import Note
 from contextecho_relay_server.store import Store, log_event
 from contextecho_relay_server.tables import Status, Submission
@@ -32,8 +32,8 @@ def _measured(folder: Path) -> Measured | str:
     """A bundle's measures, or why it has none."""
     try:
         return measure(folder)
-    except Refused as fault:
-        return fault.cause
+    except Refused as refusal:
+        return refusal.cause
 
 
 @dataclass
@@ -158,7 +158,7 @@ class Backfill:
                 ours = session.get(Submission, line(entry.get("submission_id")))
                 if sha256 and not ours and not session.get(Submission, name):
                     dates = {"submitted_utc": now(), "updated_utc": now()}
-                    facts = vars(Asked.of(entry))
+                    facts = vars(StatedVersion.of(entry))
                     session.add(Submission(id=name, status=Status.PUBLISHED, sha256=sha256, **dates, **facts))
                     self.added += 1
                     log_event(session, "backfill_added", submission_id=name)

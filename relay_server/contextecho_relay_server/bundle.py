@@ -28,7 +28,7 @@ def meaningful(text: str) -> str:
 
 
 @dataclass(frozen=True)
-class Credit:
+class DonorCredit:
     """Who gave a donation, and whether the public may know."""
 
     name: str = ""
@@ -37,7 +37,7 @@ class Credit:
     anonymous: bool = True
 
     @classmethod
-    def of(cls, manifest: dict[str, Any]) -> Credit:
+    def of(cls, manifest: dict[str, Any]) -> DonorCredit:
         return cls(
             name=line(manifest.get("credit_name")) or line(manifest.get("contributor")),
             email=line(manifest.get("contributor_email")),
@@ -57,9 +57,9 @@ class Credit:
             "public_anonymous": self.anonymous,
         }
 
-    def changed(self, fields: dict[str, Any]) -> Credit:
+    def changed(self, fields: dict[str, Any]) -> DonorCredit:
         """A field that is absent or null stays as it was."""
-        return Credit.of(self.as_fields() | {key: value for key, value in fields.items() if value is not None})
+        return DonorCredit.of(self.as_fields() | {key: value for key, value in fields.items() if value is not None})
 
 
 def read_manifest(folder: Path) -> dict[str, Any]:

@@ -53,7 +53,7 @@ def owned(session: Session, submission_id: str, proof: Ownership) -> Submission:
     return row
 
 
-def still_here(row: Submission) -> Submission:
+def refuse_if_withdrawn(row: Submission) -> Submission:
     if row.status is Status.WITHDRAWN:
         raise Refused(410, "That donation was withdrawn.", "The session can be donated afresh.")
     return row
@@ -64,14 +64,20 @@ def admit(store: Store, folder: Path, inspection: Inspection, proof: Ownership) 
     measured = inspection.measured
     store.make_durable(folder)
     with store.changing() as session:
-        old = still_here(owned(session, proof.replaces, proof)) if proof.replaces else None
-        twins = list(
+        old = refuse_if_withdrawn(owned(session, proof.replaces, proof)) if proof.replaces else None
+        duplicates = list(
             session.scalars(sa.select(Submission).where(lineage.IN_INDEX, lineage.same_bytes(measured.sha256)))
         )
-        for twin in twins:
-            if proof.proves(twin) and twin.bundle_digest == measured.bundle_digest and old in (None, twin):
-                return twin, True
-        refusal = _same_bytes([t for t in twins if t is not old], proof) or _low_growth(store, session, measured, old)
+        for duplicate in duplicates:
+            if (
+                proof.proves(duplicate)
+                and duplicate.bundle_digest == measured.bundle_digest
+                and old in (None, duplicate)
+            ):
+                return duplicate, True
+        refusal = _same_bytes([t for t in duplicates if t is not old], proof) or _low_growth(
+            store, session, measured, old
+        )
         if refusal is None:
             objection = inspection.objection or _history(session, measured, old)
             row = old or Submission(id=_new_id(store, session), submitted_utc=now())
@@ -88,10 +94,10 @@ def admit(store: Store, folder: Path, inspection: Inspection, proof: Ownership) 
     raise refusal
 
 
-def _same_bytes(twins: list[Submission], proof: Ownership) -> Refused | None:
-    if not twins:
+def _same_bytes(duplicates: list[Submission], proof: Ownership) -> Refused | None:
+    if not duplicates:
         return None
-    known = {"submission_id": twins[0].id} if proof.proves(twins[0]) else {}
+    known = {"submission_id": duplicates[0].id} if proof.proves(duplicates[0]) else {}
     return Refused(409, f"{DUPLICATE}: this relay already has these bytes.", **known)
 
 
@@ -127,7 +133,7 @@ def _new_id(store: Store, session: Session) -> str:
 
 
 def change_credit(row: Submission, fields: dict[str, Any]) -> None:
-    if (credit := still_here(row).credit.changed(fields)) != row.credit:
+    if (credit := refuse_if_withdrawn(row).credit.changed(fields)) != row.credit:
         row.credit_fields = credit.as_fields()
         row.touch()
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import orjson
 
 from contextecho_discovery import summarize
-from contextecho_relay_server.bundle import FILES, SESSION, Credit, check_consent, read_manifest
+from contextecho_relay_server.bundle import FILES, SESSION, DonorCredit, check_consent, read_manifest
 from contextecho_relay_server.errors import Refused
 from contextecho_relay_server.values import count, json_object, line, moment
 from contextecho_schemas import BadInput, Identity
@@ -41,7 +41,7 @@ class Measured:
     device_id: str
     claimed_utc: str
     description: dict[str, str]
-    credit: Credit
+    credit: DonorCredit
     permits_study: bool
 
 
@@ -129,7 +129,7 @@ def measure(folder: Path) -> Measured:
         device_id=line(manifest.get("donor_device_id")),
         claimed_utc=moment(manifest.get("submitted_utc")),
         description={key: line(manifest.get(key), 100) for key in DESCRIPTIVE_KEYS},
-        credit=Credit.of(manifest),
+        credit=DonorCredit.of(manifest),
         permits_study="persona_drift_benchmarking" in repr(manifest["allowed_uses"]),
     )
 

@@ -16,7 +16,7 @@ IN_INDEX = sa.and_(Submission.indexed, Submission.status != Status.WITHDRAWN)
 _IN_LINEAGE = sa.and_(IN_INDEX, Submission.status != Status.REJECTED)
 
 
-class Version(Protocol):
+class SessionVersion(Protocol):
     """A session at some length: an upload, a row or a question."""
 
     @property
@@ -30,20 +30,22 @@ class Version(Protocol):
 
 
 @dataclass(frozen=True)
-class Asked:
+class StatedVersion:
+    """A version as a client or a ledger describes it, not as measured here."""
+
     source_session_id: str
     conversation_fingerprint: str
     turns: int
     records: int
 
     @classmethod
-    def of(cls, item: Any) -> Asked:
+    def of(cls, item: Any) -> StatedVersion:
         given = item if isinstance(item, dict) else {}
         ids = line(given.get("source_session_id")), line(given.get("conversation_fingerprint"))
         return cls(*ids, count(given.get("turns")), count(given.get("records")))
 
 
-def related_to(version: Version) -> sa.ColumnElement[bool]:
+def related_to(version: SessionVersion) -> sa.ColumnElement[bool]:
     pairs = (
         (Submission.source_session_id, version.source_session_id),
         (Submission.conversation_fingerprint, version.conversation_fingerprint),
@@ -55,13 +57,13 @@ def same_bytes(sha256: str) -> sa.ColumnElement[bool]:
     return sa.or_(Submission.sha256 == sha256, Submission.received_sha256 == sha256) if sha256 else sa.false()
 
 
-def relatives(session: Session, version: Version) -> list[Submission]:
+def relatives(session: Session, version: SessionVersion) -> list[Submission]:
     """The submissions that this version must outgrow, oldest first."""
     query = sa.select(Submission).where(_IN_LINEAGE, related_to(version)).order_by(Submission.submitted_utc)
     return list(session.scalars(query))
 
 
-def outgrows(new: Version, old: Version, settings: Settings) -> bool:
+def outgrows(new: SessionVersion, old: SessionVersion, settings: Settings) -> bool:
     def by_ratio(now: int, before: int) -> bool:
         return now > before and (not before or (now - before) / before >= settings.growth_ratio)
 
@@ -69,14 +71,14 @@ def outgrows(new: Version, old: Version, settings: Settings) -> bool:
     return by_turns or by_ratio(new.turns, old.turns) or by_ratio(new.records, old.records)
 
 
-def status_of(session: Session, asked: Asked, settings: Settings) -> dict[str, Any]:
+def status_of(session: Session, asked: StatedVersion, settings: Settings) -> dict[str, Any]:
     """One answer of `/api/status`. Anyone may ask, so it says nothing of who gave the session."""
     match = max(relatives(session, asked), key=lambda row: row.turns, default=None)
     if match is None:
         return {"received": False, "update_ready": False, "new_turns": 0, "new_records": 0}
     # The original wizard counts more turns than there are, and asks in its own count.
     inflated = match.turns < match.claimed_turns <= match.records
-    before = Asked("", "", match.claimed_turns if inflated else match.turns, match.records)
+    before = StatedVersion("", "", match.claimed_turns if inflated else match.turns, match.records)
     comparable = bool(match.turns) or match.status is not Status.PUBLISHED
     by_fingerprint = asked.conversation_fingerprint and asked.conversation_fingerprint == match.conversation_fingerprint
     return {

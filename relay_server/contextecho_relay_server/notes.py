@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from pathlib import Path
 
-from contextecho_relay_server.bundle import Credit
+from contextecho_relay_server.bundle import DonorCredit
 from contextecho_relay_server.errors import newer_format
 from contextecho_relay_server.tables import Status, Submission
 from contextecho_relay_server.values import count, json_object, prose
@@ -25,7 +25,7 @@ _KEPT = (
 @dataclass(frozen=True)
 class Note:
     status: Status
-    credit: Credit | None
+    credit: DonorCredit | None
     texts: dict[str, str]
 
     @classmethod
@@ -41,7 +41,7 @@ class Note:
             raise newer_format(path)
         if stored.get("status") not in [status.value for status in Status]:
             raise BadInput(f"{path} is damaged.", "Restore it, or delete it to review the submission afresh.")
-        credit = Credit.of(stored["credit"]) if isinstance(stored.get("credit"), dict) else None
+        credit = DonorCredit.of(stored["credit"]) if isinstance(stored.get("credit"), dict) else None
         return cls(Status(stored["status"]), credit, {name: prose(stored.get(name), 2000) for name in _KEPT})
 
     def write(self, path: Path) -> None:

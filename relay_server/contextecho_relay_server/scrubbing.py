@@ -14,7 +14,7 @@ from sqlalchemy.orm import Session
 from contextecho_consent.manifest import donation_id
 from contextecho_discovery import read_records
 from contextecho_redaction import Check, Options, redact_file
-from contextecho_relay_server.bundle import CONSENT, MANIFEST, SESSION, Credit, read_manifest
+from contextecho_relay_server.bundle import CONSENT, MANIFEST, SESSION, DonorCredit, read_manifest
 from contextecho_relay_server.inspection import Inspection, audit, inspect
 from contextecho_relay_server.store import log_event
 from contextecho_relay_server.tables import Status, Submission
@@ -50,7 +50,7 @@ def scrub(source: Path, target: Path, terms: tuple[str, ...], redact: bool) -> S
         redact = any(finding.check is Check.TERM for finding in audit(target / SESSION, terms=terms).findings)
     replacements = matcher.removed
     if redact:
-        options = Options(terms=terms, identity=Credit.of(manifest).identity, name_model=False, workers=1)
+        options = Options(terms=terms, identity=DonorCredit.of(manifest).identity, name_model=False, workers=1)
         replacements = sum(redact_file(source / SESSION, target / SESSION, options).counts().values())
     sha256 = sha256_of(target / SESSION)
     if not replacements or sha256 == sha256_of(source / SESSION):

@@ -18,11 +18,11 @@ from starlette.applications import Starlette
 from uvicorn.supervisors import Multiprocess
 
 from contextecho_relay_client.handout import handout
+from contextecho_relay_server.audit_pool import follow_parent
 from contextecho_relay_server.backfill import Backfill
 from contextecho_relay_server.settings import Settings
 from contextecho_relay_server.store import Store
 from contextecho_relay_server.web.app import create_app
-from contextecho_relay_server.workshop import follow_parent
 from contextecho_schemas import BadInput, Blocked
 
 log = logging.getLogger("contextecho.relay")
@@ -76,7 +76,7 @@ def _url(listener: socket.socket) -> str:
 
 
 def _prepare(settings: Settings) -> None:
-    """Migrate and recover once, here, where a fault can still be a plain message."""
+    """Migrate and recover once, here, where an error can still be a plain message."""
     with Store(settings) as store:
         for error in Backfill(store).from_folder().errors:
             log.warning("%s", error)

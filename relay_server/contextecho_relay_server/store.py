@@ -22,7 +22,7 @@ from filelock import FileLock, Timeout
 from sqlalchemy.orm import Session
 
 from contextecho_relay_server import notes
-from contextecho_relay_server.bundle import MANIFEST, SESSION, Credit
+from contextecho_relay_server.bundle import MANIFEST, SESSION, DonorCredit
 from contextecho_relay_server.database import Database, parse_url, without_password
 from contextecho_relay_server.errors import Refused, newer_format
 from contextecho_relay_server.settings import Settings
@@ -195,12 +195,12 @@ class Store:
     def discard(self, folder: Path) -> None:
         """Moved away first, so that `pending/` never shows part of a donation. Call it while writing to the index."""
         if folder.exists():
-            doomed = folder.rename(self._incoming / secrets.token_hex(12))
+            moved = folder.rename(self._incoming / secrets.token_hex(12))
             flush(self.pending)
-            if doomed.is_symlink():
-                doomed.unlink()
+            if moved.is_symlink():
+                moved.unlink()
             else:
-                shutil.rmtree(doomed)
+                shutil.rmtree(moved)
 
     def recover(self) -> None:
         """Finish what a dead process committed, and delete what it had not."""
@@ -220,6 +220,6 @@ class Store:
 
 def _write_credit(path: Path, row: Submission) -> None:
     manifest = json_object(path.read_bytes()) if path.is_file() else None
-    if manifest is not None and Credit.of(manifest) != row.credit:
+    if manifest is not None and DonorCredit.of(manifest) != row.credit:
         manifest |= row.credit_fields | {"contributor": row.credit.name, "metadata_updated_utc": row.updated_utc}
         write_text(path, json.dumps(manifest, indent=2) + "\n")

@@ -8,7 +8,7 @@ from typing import Any
 import sqlalchemy as sa
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
 
-from contextecho_relay_server.bundle import Credit
+from contextecho_relay_server.bundle import DonorCredit
 from contextecho_relay_server.inspection import Measured
 from contextecho_relay_server.values import now
 
@@ -75,8 +75,8 @@ class Submission(Base):
     holder: Mapped[str] = mapped_column(default="")  # the id of the store which has that folder
 
     @property
-    def credit(self) -> Credit:
-        return Credit.of(self.credit_fields) if self.credit_fields else Credit()
+    def credit(self) -> DonorCredit:
+        return DonorCredit.of(self.credit_fields) if self.credit_fields else DonorCredit()
 
     @property
     def has_files(self) -> bool:
@@ -155,7 +155,7 @@ class Event(Base):
     details: Mapped[dict[str, Any]]
 
 
-class Allowance(Base):
+class RateLimitUse(Base):
     """How much of one rate limit an address has used. The key is a keyed hash, and the row goes within two hours."""
 
     __tablename__ = "allowances"

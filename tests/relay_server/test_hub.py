@@ -6,7 +6,7 @@ import threading
 import pytest
 import requests
 
-from contextecho_relay_server.web import janitor
+from contextecho_relay_server.web import background
 from tests.relay_server.hub_stand_in import REPO, StandInHub
 from tests.relay_server.kit import MARA, QUINN, bundle, new_secret, ok, relay_here, traces, wait_for
 
@@ -27,7 +27,7 @@ def hub(monkeypatch):
             constants, "HUGGINGFACE_CO_URL_TEMPLATE", server.url + "/{repo_id}/resolve/{revision}/{filename}"
         )
         monkeypatch.setattr(constants, "HF_HUB_DISABLE_XET", True)
-        monkeypatch.setattr(janitor, "FIRST_RETRY_SECONDS", 0.05)
+        monkeypatch.setattr(background, "FIRST_RETRY_SECONDS", 0.05)
         yield server
         server.shutdown()
 

@@ -9,9 +9,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from contextecho_relay_server.bundle import Credit
+from contextecho_relay_server.bundle import DonorCredit
 from contextecho_relay_server.errors import newer_format
-from contextecho_relay_server.release.ledger import Entry
+from contextecho_relay_server.release.ledger import LedgerEntry
 from contextecho_relay_server.values import count, json_object, line
 from contextecho_schemas import BadInput
 
@@ -24,10 +24,10 @@ _COVERAGE = ("agent", "model", "org", "domain", "language")
 
 
 @dataclass(frozen=True)
-class Gift:
+class Contribution:
     """One session, or one contribution of another kind."""
 
-    credit: Credit
+    credit: DonorCredit
     points: int
     submission_id: str = ""
     turns: int = 0
@@ -38,42 +38,46 @@ class Gift:
 @dataclass
 class Contributor:
     name: str  # as the public sees it
-    gifts: list[Gift] = field(default_factory=list)
+    contributions: list[Contribution] = field(default_factory=list)
 
     @property
     def points(self) -> int:
-        return sum(gift.points for gift in self.gifts)
+        return sum(given.points for given in self.contributions)
 
     @property
     def sessions(self) -> int:
-        return sum(bool(gift.submission_id) for gift in self.gifts)
+        return sum(bool(given.submission_id) for given in self.contributions)
 
     @property
     def turns(self) -> int:
-        return sum(gift.turns for gift in self.gifts)
+        return sum(given.turns for given in self.contributions)
 
     @property
     def other_work(self) -> str:
-        return ", ".join(sorted({gift.kind.replace("_", " ") for gift in self.gifts} - {""}))
+        return ", ".join(sorted({given.kind.replace("_", " ") for given in self.contributions} - {""}))
 
 
 @dataclass(frozen=True)
-class Credits:
+class Ranking:
+    """The contributors, most points first."""
+
     ranked: list[Contributor]
 
     @classmethod
-    def of(cls, release: Path, entries: list[Entry]) -> Credits:
-        gifts, groups = _sessions(entries) + _contributions(release / CONTRIBUTIONS), _groups(release / GROUPS)
-        people = [Contributor(_name(mine, groups, n), mine) for n, mine in enumerate(_merged(gifts, groups), 1)]
+    def of(cls, release: Path, entries: list[LedgerEntry]) -> Ranking:
+        contributions, groups = _sessions(entries) + _other_work(release / CONTRIBUTIONS), _groups(release / GROUPS)
+        people = [Contributor(_name(mine, groups, n), mine) for n, mine in enumerate(_merged(contributions, groups), 1)]
         return cls(sorted(people, key=lambda p: (-p.points, -p.sessions, -p.turns, p.name.casefold())))
 
     def name_for(self, submission_id: str) -> str:
-        return next(p.name for p in self.ranked if any(gift.submission_id == submission_id for gift in p.gifts))
+        return next(
+            p.name for p in self.ranked if any(given.submission_id == submission_id for given in p.contributions)
+        )
 
 
-def _sessions(entries: list[Entry]) -> list[Gift]:
+def _sessions(entries: list[LedgerEntry]) -> list[Contribution]:
     seen: set[tuple[str, str]] = set()
-    gifts = []
+    contributions = []
     for entry in entries:
         traits = {(name, getattr(entry, name).casefold()) for name in _COVERAGE}
         traits = {trait for trait in traits if trait[1] not in ("", "unknown", "unknown agent")}
@@ -81,8 +85,10 @@ def _sessions(entries: list[Entry]) -> list[Gift]:
         described = all((entry.agent, entry.model, entry.domain, entry.language, entry.turns))
         points = 2 + long + bool(traits - seen) + described
         seen |= traits
-        gifts.append(Gift(entry.credit, points, entry.submission_id, entry.turns, device_id=entry.donor_device_id))
-    return gifts
+        contributions.append(
+            Contribution(entry.credit, points, entry.submission_id, entry.turns, device_id=entry.donor_device_id)
+        )
+    return contributions
 
 
 def _listed(path: Path, key: str) -> list[dict[str, Any]]:
@@ -97,8 +103,8 @@ def _listed(path: Path, key: str) -> list[dict[str, Any]]:
     return items
 
 
-def _contributions(path: Path) -> list[Gift]:
-    gifts = []
+def _other_work(path: Path) -> list[Contribution]:
+    contributions = []
     for number, item in enumerate(_listed(path, "contributions"), 1):
         kind, name = line(item.get("kind")), line(item.get("name"))
         allowed = POINTS_BY_KIND.get(kind, range(0))
@@ -110,9 +116,9 @@ def _contributions(path: Path) -> list[Gift]:
                 "It takes a name and a kind: annotation (1 point), provider_adapter (4), or engineering with points "
                 "from 1 to 4. It may have email, institute, anonymous and note.",
             )
-        credit = Credit(name, line(item.get("email")), line(item.get("institute")), bool(item.get("anonymous")))
-        gifts.append(Gift(credit, points, kind=kind))
-    return gifts
+        credit = DonorCredit(name, line(item.get("email")), line(item.get("institute")), bool(item.get("anonymous")))
+        contributions.append(Contribution(credit, points, kind=kind))
+    return contributions
 
 
 def _groups(path: Path) -> dict[str, str]:
@@ -126,28 +132,30 @@ def _groups(path: Path) -> dict[str, str]:
     return names
 
 
-def _merged(gifts: list[Gift], groups: dict[str, str]) -> list[list[Gift]]:
-    """Gifts that share a device, an identity or a group. An anonymous gift never joins a named one."""
+def _merged(contributions: list[Contribution], groups: dict[str, str]) -> list[list[Contribution]]:
+    """Contributions that share a device, an identity or a group. An anonymous one never joins a named one."""
     people: list[tuple[set[Hashable], list[int]]] = []
-    for index, gift in enumerate(gifts):
-        who = gift.credit.identity
+    for index, given in enumerate(contributions):
+        who = given.credit.identity
         identity = (
             (who.name.casefold(), who.email.casefold(), who.institute.casefold()) if who.name or who.email else ""
         )
-        marks = {"device": gift.device_id, "identity": identity, "group": groups.get(gift.submission_id)}
-        keys: set[Hashable] = {(gift.credit.anonymous, kind, mark) for kind, mark in marks.items() if mark}
+        marks = {"device": given.device_id, "identity": identity, "group": groups.get(given.submission_id)}
+        keys: set[Hashable] = {(given.credit.anonymous, kind, mark) for kind, mark in marks.items() if mark}
         members = [index]
         for person in [person for person in people if person[0] & keys]:
             people.remove(person)
             keys, members = keys | person[0], members + person[1]
         people.append((keys, sorted(members)))
-    return [[gifts[index] for index in members] for _, members in people]
+    return [[contributions[index] for index in members] for _, members in people]
 
 
-def _name(gifts: list[Gift], groups: dict[str, str], place: int) -> str:
-    first = gifts[0]
+def _name(contributions: list[Contribution], groups: dict[str, str], place: int) -> str:
+    first = contributions[0]
     if not first.credit.anonymous:
-        return next((groups[gift.submission_id] for gift in gifts if gift.submission_id in groups), first.credit.name)
+        return next(
+            (groups[given.submission_id] for given in contributions if given.submission_id in groups), first.credit.name
+        )
     # From an id that is public anyway. A hash of the donor's name could be confirmed by guessing it.
     tag = first.submission_id.removeprefix("submission-") or f"contributor {place}"
     return (

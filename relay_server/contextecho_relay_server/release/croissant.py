@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from contextecho_relay_server.release import ledger, table
-from contextecho_relay_server.release.ledger import Entry
+from contextecho_relay_server.release.ledger import LedgerEntry
 from contextecho_relay_server.values import now
 from contextecho_schemas.files import sha256_of
 
@@ -31,7 +31,7 @@ def fixed_part() -> dict[str, Any]:
     return dict(json.loads((files(__package__) / "templates" / "croissant.json").read_bytes()))
 
 
-def describe(root: Path, entries: list[Entry]) -> dict[str, Any]:
+def describe(root: Path, entries: list[LedgerEntry]) -> dict[str, Any]:
     date = max((entry.promoted_utc for entry in entries), default=now())[:10]
     fields = [
         {

@@ -9,8 +9,8 @@ from typing import Any
 
 import jinja2
 
-from contextecho_relay_server.release.contributors import CO_AUTHOR_POINTS, Credits
-from contextecho_relay_server.release.ledger import Entry
+from contextecho_relay_server.release.contributors import CO_AUTHOR_POINTS, Ranking
+from contextecho_relay_server.release.ledger import LedgerEntry
 from contextecho_relay_server.release.table import COLUMNS
 from contextecho_relay_server.values import line
 
@@ -40,14 +40,14 @@ _TEMPLATES = jinja2.Environment(
 )
 
 
-def _render(names: tuple[str, ...], entries: list[Entry], credits: Credits) -> dict[str, str]:
+def _render(names: tuple[str, ...], entries: list[LedgerEntry], ranking: Ranking) -> dict[str, str]:
     facts = {
         "sessions": len(entries),
         "turns": sum(entry.turns for entry in entries),
         "records": sum(entry.records for entry in entries),
         "compactions": sum(entry.compactions for entry in entries),
         "institutions": len({entry.credit.identity.institute.casefold() for entry in entries} - {""}),
-        "contributors": credits.ranked,
+        "contributors": ranking.ranked,
         "co_author_points": CO_AUTHOR_POINTS,
         "columns": COLUMNS,
         "breakdowns": {
@@ -58,11 +58,11 @@ def _render(names: tuple[str, ...], entries: list[Entry], credits: Credits) -> d
     return {name: _TEMPLATES.get_template(f"{name}.jinja").render(facts) for name in names}
 
 
-def summaries(entries: list[Entry], credits: Credits) -> dict[str, str]:
+def summaries(entries: list[LedgerEntry], ranking: Ranking) -> dict[str, str]:
     """What intake keeps up to date."""
-    return _render(("CONTRIBUTORS.md", "DATASET_CARD.md"), entries, credits)
+    return _render(("CONTRIBUTORS.md", "DATASET_CARD.md"), entries, ranking)
 
 
-def for_export(entries: list[Entry], credits: Credits) -> dict[str, str]:
-    texts = summaries(entries, credits) | _render(("DATASHEET.md", "LICENSE"), entries, credits)
+def for_export(entries: list[LedgerEntry], ranking: Ranking) -> dict[str, str]:
+    texts = summaries(entries, ranking) | _render(("DATASHEET.md", "LICENSE"), entries, ranking)
     return texts | {"README.md": texts["DATASET_CARD.md"]}  # the name under which the Hub looks for a card

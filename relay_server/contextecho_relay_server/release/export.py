@@ -19,10 +19,10 @@ from contextecho_relay_server.bundle import MANIFEST
 from contextecho_relay_server.errors import missing_extra
 from contextecho_relay_server.inspection import audit
 from contextecho_relay_server.release import croissant, documents, ledger, table
-from contextecho_relay_server.release.contributors import Credits
+from contextecho_relay_server.release.contributors import Ranking
 from contextecho_relay_server.release.folder import Release, open_release, records_path, session_path
 from contextecho_relay_server.release.identities import Identities
-from contextecho_relay_server.release.ledger import Entry
+from contextecho_relay_server.release.ledger import LedgerEntry
 from contextecho_relay_server.settings import Settings
 from contextecho_relay_server.terms import Terms
 from contextecho_relay_server.values import json_object
@@ -35,7 +35,7 @@ _USES = {key: schema("manifest")["properties"][key]["const"] for key in ("allowe
 _REMEDY = "Nothing was exported. Scrub, accept or reject it in the console, and run intake."
 
 
-def export(root: Path, out: Path, common_words: Iterable[str], say: Callable[[str], None]) -> list[Entry]:
+def export(root: Path, out: Path, common_words: Iterable[str], say: Callable[[str], None]) -> list[LedgerEntry]:
     """Returns the exported sessions' rows."""
     if importlib.util.find_spec("pyarrow") is None:
         raise missing_extra("pyarrow", "The table of turns")
@@ -44,11 +44,11 @@ def export(root: Path, out: Path, common_words: Iterable[str], say: Callable[[st
     with open_release(root) as release:
         _check_place(out, release)
         _catch_up(release, say)
-        credits = Credits.of(root, release.current())
-        identities = Identities(credits, common_words)
+        ranking = Ranking.of(root, release.current())
+        identities = Identities(ranking, common_words)
         with _replacing(out) as tree:
             entries = _write_sessions(release, tree, identities, say)
-            _write_descriptions(tree, entries, credits)
+            _write_descriptions(tree, entries, ranking)
             for entry in entries:
                 _audit(release, tree, entry)
             identities.search(tree, _fixed_text())
@@ -97,7 +97,9 @@ def _write(tree: Path, name: str, content: str | dict[str, Any]) -> None:
     (tree / name).write_bytes(text.encode())
 
 
-def _write_sessions(release: Release, tree: Path, identities: Identities, say: Callable[[str], None]) -> list[Entry]:
+def _write_sessions(
+    release: Release, tree: Path, identities: Identities, say: Callable[[str], None]
+) -> list[LedgerEntry]:
     sources = {entry.submission_id: release.root / session_path(entry.submission_id) for entry in release.current()}
     for name, source in sources.items():
         if not source.is_file() or sha256_of(source) != release.entries[name].session_sha256:
@@ -115,14 +117,14 @@ def _write_sessions(release: Release, tree: Path, identities: Identities, say: C
     return entries
 
 
-def _description(entry: Entry, donors: Terms) -> dict[str, Any]:
+def _description(entry: LedgerEntry, donors: Terms) -> dict[str, Any]:
     """A manifest's free text was never audited, so it is redacted here."""
     options = Options(identity=replace(entry.credit.identity, institute=""), name_model=False, workers=1)
     [description] = redact_records([{"values": [getattr(entry, key) for key in ledger.DESCRIPTIVE]}], options)
     return dict(zip(ledger.DESCRIPTIVE, donors.scrub(description["values"]), strict=True))
 
 
-def _public_manifest(entry: Entry) -> dict[str, Any]:
+def _public_manifest(entry: LedgerEntry) -> dict[str, Any]:
     """Made from the ledger, so no key that a client invented can come along."""
     return _USES | {
         "session_id": donation_id(entry.session_sha256),
@@ -134,17 +136,17 @@ def _public_manifest(entry: Entry) -> dict[str, Any]:
     }
 
 
-def _write_descriptions(tree: Path, entries: list[Entry], credits: Credits) -> None:
+def _write_descriptions(tree: Path, entries: list[LedgerEntry], ranking: Ranking) -> None:
     for entry in entries:
         _write(tree, entry.manifest_path, _public_manifest(entry))
-    _write(tree, ledger.PATH, ledger.as_text(entry.public(credits.name_for(entry.submission_id)) for entry in entries))
-    for name, text in documents.for_export(entries, credits).items():
+    _write(tree, ledger.PATH, ledger.as_text(entry.public(ranking.name_for(entry.submission_id)) for entry in entries))
+    for name, text in documents.for_export(entries, ranking).items():
         _write(tree, name, text)
     table.write_table(tree, entries)
     _write(tree, "croissant.json", croissant.describe(tree, entries))
 
 
-def _audit(release: Release, tree: Path, entry: Entry) -> None:
+def _audit(release: Release, tree: Path, entry: LedgerEntry) -> None:
     """The only findings allowed are those that a maintainer saw and accepted, and never a credential."""
     review = json_object((release.root / records_path(entry.submission_id) / "review_report.json").read_bytes()) or {}
     seen = review["audit"] if review.get("accepted_by_maintainer") else {"checks": []}
@@ -159,6 +161,6 @@ def _audit(release: Release, tree: Path, entry: Entry) -> None:
 
 def _fixed_text() -> list[Any]:
     """The words that an export holds whoever gave to it."""
-    nobody = Entry("submission-0", "ACCEPTABLE", "")
-    texts = documents.for_export([nobody], Credits([]))
+    nobody = LedgerEntry("submission-0", "ACCEPTABLE", "")
+    texts = documents.for_export([nobody], Ranking([]))
     return [texts, croissant.fixed_part(), nobody.public("Anonymous donor"), _public_manifest(nobody)]

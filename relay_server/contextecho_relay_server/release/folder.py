@@ -14,8 +14,8 @@ from filelock import FileLock, Timeout
 from contextecho_relay_server.bundle import CONSENT, MANIFEST, SESSION
 from contextecho_relay_server.errors import newer_format
 from contextecho_relay_server.release import documents, ledger
-from contextecho_relay_server.release.contributors import Credits
-from contextecho_relay_server.release.ledger import Decision, Entry
+from contextecho_relay_server.release.contributors import Ranking
+from contextecho_relay_server.release.ledger import Decision, LedgerEntry
 from contextecho_relay_server.store import Store
 from contextecho_relay_server.tables import Status, Submission
 from contextecho_relay_server.values import count, json_object, now
@@ -81,10 +81,12 @@ class Release:
         self.write(f"{records_path(row.id)}/review_report.json", json.dumps(report, indent=2) + "\n")
         earlier = self.entries.get(row.id)
         lineage = sorted({*supersedes, *(earlier.supersedes_submission if earlier else ())})
-        entry = Entry(row.id, "ACCEPTABLE", earlier.promoted_utc if earlier else now(), supersedes_submission=lineage)
+        entry = LedgerEntry(
+            row.id, "ACCEPTABLE", earlier.promoted_utc if earlier else now(), supersedes_submission=lineage
+        )
         self._describe(store, row, entry)
 
-    def _describe(self, store: Store, row: Submission, entry: Entry) -> None:
+    def _describe(self, store: Store, row: Submission, entry: LedgerEntry) -> None:
         records, credit = records_path(row.id), row.credit
         for name in (MANIFEST, CONSENT):
             if (source := store.folder(row.id) / name).is_file():
@@ -112,7 +114,7 @@ class Release:
             **{name: row.description.get(name, "") for name in ledger.DESCRIPTIVE},
         )
 
-    def follow(self, store: Store) -> list[Entry]:
+    def follow(self, store: Store) -> list[LedgerEntry]:
         """Take over credit changes, and drop what the store no longer stands behind. Returns what was dropped."""
         self.stores = list(dict.fromkeys([*self.stores, store.root]))
         dropped = []
@@ -125,7 +127,7 @@ class Release:
             decision = _DECISIONS.get(row.status, "CHECK_REQUIRED")
             heirs = [e.submission_id for e in self.entries.values() if row.id in e.supersedes_submission]
             heir = (entry.superseded_by or "".join(heirs[:1])) if decision == "SUPERSEDED" else ""
-            self.entries[row.id] = Entry(
+            self.entries[row.id] = LedgerEntry(
                 row.id,
                 decision,
                 entry.promoted_utc,
@@ -135,11 +137,11 @@ class Release:
             dropped += [self.entries[row.id]] * entry.current
         return dropped
 
-    def current(self) -> list[Entry]:
+    def current(self) -> list[LedgerEntry]:
         return [entry for entry in self.entries.values() if entry.current]
 
     def save(self) -> None:
-        """The ledger and the deletions come first, so that a fault in a maintainer's file delays no withdrawal."""
+        """The ledger and the deletions come first, so that an error in a maintainer's file delays no withdrawal."""
         marker = {"format_version": FORMAT_VERSION, "stores": list(map(str, self.stores))}
         self.write(MARKER, json.dumps(marker, indent=2) + "\n")
         self.write(ledger.PATH, ledger.as_text(self.entries.values()))
@@ -149,7 +151,7 @@ class Release:
             (self.root / session_path(submission_id)).unlink(missing_ok=True)
             if (records := self.root / records_path(submission_id)).is_dir():
                 shutil.rmtree(records)
-        for name, text in documents.summaries(self.current(), Credits.of(self.root, self.current())).items():
+        for name, text in documents.summaries(self.current(), Ranking.of(self.root, self.current())).items():
             self.write(name, text)
 
     def write(self, name: str, content: str | bytes) -> None:

@@ -11,7 +11,7 @@ from typing import Any
 
 from contextecho_discovery import read_records
 from contextecho_relay_server.release import table
-from contextecho_relay_server.release.contributors import Credits
+from contextecho_relay_server.release.contributors import Ranking
 from contextecho_relay_server.terms import Terms
 from contextecho_relay_server.values import json_object
 from contextecho_schemas import Blocked
@@ -41,17 +41,17 @@ class Trace:
 
 
 class Identities:
-    def __init__(self, credits: Credits, common_words: Iterable[str]) -> None:
+    def __init__(self, ranking: Ranking, common_words: Iterable[str]) -> None:
         common = {word.casefold() for word in common_words}
         self._traces = [
-            Trace(text, part, gift.submission_id, gift.credit.anonymous)
-            for person in credits.ranked
-            for gift in person.gifts
-            for part, text in asdict(gift.credit.identity).items()
-            if text and text.casefold() not in common and (gift.credit.anonymous or part != "institute")
+            Trace(text, part, given.submission_id, given.credit.anonymous)
+            for person in ranking.ranked
+            for given in person.contributions
+            for part, text in asdict(given.credit.identity).items()
+            if text and text.casefold() not in common and (given.credit.anonymous or part != "institute")
         ]
         self._hidden = [trace for trace in self._traces if trace.anonymous]
-        self._credited = [person.name for person in credits.ranked if not person.gifts[0].credit.anonymous]
+        self._credited = [person.name for person in ranking.ranked if not person.contributions[0].credit.anonymous]
 
     def hidden_texts(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(trace.text for trace in self._hidden))

@@ -30,7 +30,7 @@ REVIEW_LOG = "data/donations/reviewed_submissions.jsonl"
 
 
 @dataclass(frozen=True)
-class Outcome:
+class ReviewResult:
     submission_id: str
     result: str  # "promoted", "removed", or the status that the submission was left in
     reason: str = ""
@@ -44,8 +44,8 @@ class Intake:
     store: Store
     release: Release
     quick_check: QuickCheck | None = None
-    tell: Callable[[Outcome], None] = lambda _: None
-    outcomes: list[Outcome] = field(default_factory=list)
+    tell: Callable[[ReviewResult], None] = lambda _: None
+    outcomes: list[ReviewResult] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
 
     def run(self) -> None:
@@ -58,11 +58,11 @@ class Intake:
                 self._take(row)
         finally:  # also on Ctrl-C, so that finished reviews and withdrawals are not lost
             for entry in self.release.follow(self.store):
-                self._report(Outcome(entry.submission_id, "removed", entry.decision.lower().replace("_", " ")))
+                self._report(ReviewResult(entry.submission_id, "removed", entry.decision.lower().replace("_", " ")))
             self.release.write(REVIEW_LOG, "".join(map(_log_line, self.store.rows(Submission.reviewed_utc != ""))))
             self.release.save()
 
-    def _report(self, outcome: Outcome) -> None:
+    def _report(self, outcome: ReviewResult) -> None:
         self.outcomes.append(outcome)
         self.tell(outcome)
 
@@ -93,7 +93,7 @@ class Intake:
             if isinstance(inspection, str):
                 status, reason, row.audit = Status.HELD, inspection, {}
             else:
-                status, reason = self._judge(session, row, inspection, quick)
+                status, reason = self._decide(session, row, inspection, quick)
             if (status, reason) != (row.status, row.reason) or not row.reviewed_utc:
                 row.reviewed_utc = now()
                 row.move_to(status, reason)
@@ -104,7 +104,7 @@ class Intake:
             with self.store.db.writing() as session:
                 unchanged = (Submission.id == row.id, Submission.sha256 == row.sha256)
                 session.execute(sa.update(Submission).where(*unchanged).values(promoted_sha256=row.sha256))
-        self._report(Outcome(row.id, "promoted" if status is Status.ACCEPTED else status.value, reason))
+        self._report(ReviewResult(row.id, "promoted" if status is Status.ACCEPTED else status.value, reason))
 
     def _inspect(self, row: Submission) -> Inspection | str:
         """The bundle's inspection, or what is wrong with its form."""
@@ -113,12 +113,12 @@ class Intake:
             raise Blocked("Its files are not in this store.", "Give --hub-repo, or remove it in the console.")
         try:
             measured = measure(folder)
-        except Refused as fault:
-            return fault.cause
+        except Refused as refusal:
+            return refusal.cause
         credit = row.credit if row.credit_fields else measured.credit
         return Inspection(measured, audit(folder / SESSION, identity=credit.identity))
 
-    def _judge(
+    def _decide(
         self, session: Session, row: Submission, inspection: Inspection, quick: dict[str, Any]
     ) -> tuple[Status, str]:
         if row.sha256 != inspection.measured.sha256:
@@ -128,7 +128,7 @@ class Intake:
             return Status.HELD, inspection.objection
         if row.approved:
             return Status.ACCEPTED, row.reason
-        if row.status is Status.HELD and not row.reason.startswith(FILES):  # a fault of form names its file
+        if row.status is Status.HELD and not row.reason.startswith(FILES):  # a malformed bundle's reason names its file
             return Status.HELD, row.reason
         if quick and not quick["passed"]:
             return Status.HELD, f"The quick probe check failed: {line(quick.get('reason'), 500)}"
@@ -136,7 +136,7 @@ class Intake:
 
     def _place_in_lineage(self, session: Session, row: Submission) -> tuple[Status, str]:
         settings = self.store.settings
-        for other in _accepted_kin(session, row):
+        for other in _accepted_relatives(session, row):
             if not other.indexed:
                 continue  # a maintainer reset it, to let this one take its place
             if other.sha256 == row.sha256:
@@ -162,9 +162,9 @@ def _wants_probes(row: Submission, inspection: Inspection) -> bool:
     return inspection.report.passed and row.status is Status.PENDING and not row.quick_check
 
 
-def _accepted_kin(session: Session, row: Submission) -> list[Submission]:
-    kin = sa.or_(lineage.related_to(row), lineage.same_bytes(row.sha256))
-    accepted = sa.select(Submission).where(Submission.status == Status.ACCEPTED, Submission.id != row.id, kin)
+def _accepted_relatives(session: Session, row: Submission) -> list[Submission]:
+    related = sa.or_(lineage.related_to(row), lineage.same_bytes(row.sha256))
+    accepted = sa.select(Submission).where(Submission.status == Status.ACCEPTED, Submission.id != row.id, related)
     return list(session.scalars(accepted))
 
 
@@ -181,7 +181,7 @@ def _same_donor(one: Submission, other: Submission) -> bool:
 
 
 def _supersede(session: Session, row: Submission) -> list[str]:
-    older = [other for other in _accepted_kin(session, row) if _same_donor(row, other) or not other.indexed]
+    older = [other for other in _accepted_relatives(session, row) if _same_donor(row, other) or not other.indexed]
     for other in older:
         other.move_to(Status.SUPERSEDED, f"{row.id} has taken its place.")
         log_event(session, "superseded", submission_id=other.id, by=row.id)

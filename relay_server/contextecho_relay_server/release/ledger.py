@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
-from contextecho_relay_server.bundle import Credit
+from contextecho_relay_server.bundle import DonorCredit
 from contextecho_relay_server.errors import newer_format
 from contextecho_relay_server.values import count, json_object
 from contextecho_schemas import BadInput
@@ -27,7 +27,7 @@ _PUBLIC = (
 
 
 @dataclass(frozen=True)
-class Entry:
+class LedgerEntry:
     """A row. One that has left the release keeps its id, date and decision, and nothing of its donor."""
 
     submission_id: str
@@ -67,15 +67,15 @@ class Entry:
         return self.decision == "ACCEPTABLE"
 
     @property
-    def credit(self) -> Credit:
-        return Credit(self.credit_name, self.contributor_email, self.institute, self.public_anonymous)
+    def credit(self) -> DonorCredit:
+        return DonorCredit(self.credit_name, self.contributor_email, self.institute, self.public_anonymous)
 
     def public(self, credited_as: str) -> dict[str, Any]:
         """Built from a list of what may be shown. Lineage ids are not on it: they let a stranger query the relay."""
         return {name: getattr(self, name) for name in _PUBLIC} | {"public_credit": credited_as}
 
 
-def read(path: Path) -> list[Entry]:
+def read(path: Path) -> list[LedgerEntry]:
     entries = []
     for number, text in enumerate(path.read_bytes().split(b"\n") if path.exists() else [], 1):
         if not text.strip():
@@ -86,13 +86,13 @@ def read(path: Path) -> list[Entry]:
         if problems := faults("ledger", row) or ["it is from an export"] * ("public_credit" in row):
             remedy = "Restore it, or run intake with a new --release folder, which rebuilds it from the store."
             raise BadInput(f"Line {number} of {path} is not a ledger row ({problems[0]}).", remedy)
-        entries.append(Entry(**row))
+        entries.append(LedgerEntry(**row))
     return entries
 
 
-def as_text(rows: Iterable[Entry | dict[str, Any]]) -> str:
+def as_text(rows: Iterable[LedgerEntry | dict[str, Any]]) -> str:
     lines = []
     for row in rows:
-        validate("ledger", fields := asdict(row) if isinstance(row, Entry) else row)
+        validate("ledger", fields := asdict(row) if isinstance(row, LedgerEntry) else row)
         lines.append(json.dumps(fields, ensure_ascii=False) + "\n")
     return "".join(lines)

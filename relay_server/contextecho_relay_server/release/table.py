@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from contextecho_discovery import read_messages
-from contextecho_relay_server.release.ledger import Entry
+from contextecho_relay_server.release.ledger import LedgerEntry
 
 PATH = "data/turns.parquet"
 _GROUP_CHARACTERS = 16 << 20
@@ -46,7 +46,7 @@ COLUMNS = (
 )
 
 
-def _rows(root: Path, entry: Entry) -> Iterator[dict[str, Any]]:
+def _rows(root: Path, entry: LedgerEntry) -> Iterator[dict[str, Any]]:
     turn = compactions = 0
     for message in read_messages(root / entry.session_path):
         turn += message.kind == "prompt" and not message.sidechain
@@ -68,7 +68,7 @@ def _rows(root: Path, entry: Entry) -> Iterator[dict[str, Any]]:
         }
 
 
-def write_table(root: Path, entries: Iterable[Entry]) -> None:
+def write_table(root: Path, entries: Iterable[LedgerEntry]) -> None:
     import pyarrow as pa
     import pyarrow.parquet as pq
 

@@ -10,18 +10,18 @@ from starlette.requests import Request
 
 from contextecho_relay_server import donations, lineage
 from contextecho_relay_server.backfill import Backfill
-from contextecho_relay_server.bundle import Credit
+from contextecho_relay_server.bundle import DonorCredit
 from contextecho_relay_server.errors import Refused, malformed
 from contextecho_relay_server.store import log_event, staged
 from contextecho_relay_server.tables import Event, Submission, Ticket
 from contextecho_relay_server.values import now, prose
-from contextecho_relay_server.web.calls import Call, Json, Routes, limit, relay_of
+from contextecho_relay_server.web.calls import Call, Json, Routes, limit, services_of
 from contextecho_relay_server.web.limits import WRONG_TOKENS_PER_HOUR
 from contextecho_relay_server.web.public import about
 
 
 def demand_token(request: Request) -> None:
-    if not (token := relay_of(request).store.settings.admin_token):
+    if not (token := services_of(request).store.settings.admin_token):
         raise Refused(404, "Not Found")
     guesses = limit(request, "wrong admin tokens", WRONG_TOKENS_PER_HOUR)
     guesses.check()
@@ -91,7 +91,7 @@ def submission_events(call: Call) -> Json:
 @group.on("POST", "lineage-status")
 def lineage_status(call: Call) -> Json:
     with call.store.db.reading() as session:
-        return {"status": lineage.status_of(session, lineage.Asked.of(call.given), call.store.settings)}
+        return {"status": lineage.status_of(session, lineage.StatedVersion.of(call.given), call.store.settings)}
 
 
 @group.on("POST", "backfill-seen-hashes", body=False)
@@ -180,7 +180,7 @@ def approve_credit(call: Call) -> Json:
         ticket = _ticket(call, session, "metadata", "request_id")
         if fresh := ticket.status != "approved":
             row = staged(session, ticket.submission_id)
-            donations.change_credit(row, {name: ticket.fields.get(name) for name in Credit().as_fields()})
+            donations.change_credit(row, {name: ticket.fields.get(name) for name in DonorCredit().as_fields()})
             ticket.status, ticket.fields = "approved", ticket.fields | {"approved_utc": now()}
             log_event(session, "metadata_update_approved", request_id=ticket.id, submission_id=row.id)
     changed = {"seen_updated": int(fresh), "staging_manifest_updated": fresh, "already_approved": not fresh}

@@ -16,13 +16,13 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
+from contextecho_relay_server.audit_pool import AuditPool
 from contextecho_relay_server.settings import Settings
 from contextecho_relay_server.store import Store
 from contextecho_relay_server.web import admin, owner, pages, public, review, upload
-from contextecho_relay_server.web.calls import Relay, reply
+from contextecho_relay_server.web.background import BackgroundWork
+from contextecho_relay_server.web.calls import Services, reply
 from contextecho_relay_server.web.guard import Guard
-from contextecho_relay_server.web.janitor import Janitor
-from contextecho_relay_server.workshop import Workshop
 
 
 def _no_route(_: Request, error: Exception) -> Response:
@@ -32,10 +32,14 @@ def _no_route(_: Request, error: Exception) -> Response:
 
 def create_app(settings: Settings) -> Starlette:
     @asynccontextmanager
-    async def lifespan(_: Starlette) -> AsyncIterator[dict[str, Relay]]:
-        with Store(settings) as store, closing(Workshop(settings.audit_processes)) as shop, Janitor(store) as janitor:
+    async def lifespan(_: Starlette) -> AsyncIterator[dict[str, Services]]:
+        with (
+            Store(settings) as store,
+            closing(AuditPool(settings.audit_processes)) as pool,
+            BackgroundWork(store) as background,
+        ):
             await run_in_threadpool(store.rows, sa.false())  # imports that would otherwise stall the first requests
-            yield {"relay": Relay(store, shop, janitor.wake)}
+            yield {"services": Services(store, pool, background.wake)}
 
     logging.getLogger("python_multipart").setLevel(logging.CRITICAL)  # its warnings quote the body
     cors = Middleware(CORSMiddleware, allow_origins=settings.cors_origins, allow_methods=["*"], allow_headers=["*"])

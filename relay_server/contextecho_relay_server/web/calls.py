@@ -13,11 +13,11 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
+from contextecho_relay_server.audit_pool import AuditPool
 from contextecho_relay_server.errors import Refused, malformed
 from contextecho_relay_server.store import Store
 from contextecho_relay_server.values import json_object, line
 from contextecho_relay_server.web.limits import Limit
-from contextecho_relay_server.workshop import Workshop
 from contextecho_schemas.protocol import SUBMISSION_ID
 
 T = TypeVar("T")
@@ -28,24 +28,24 @@ STALL_SECONDS = 60
 
 
 @dataclass(frozen=True)
-class Relay:
+class Services:
     """What one web worker shares between its requests."""
 
     store: Store
-    workshop: Workshop
+    audit_pool: AuditPool
     changed: Callable[[], None]  # has changes pushed to the Hub now, not at the next round
-    # Uploads take turns, so that a crowd of them fills neither the event loop nor the threads of the other routes.
-    writers: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(2))
-    clerks: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(3))
+    # Uploads wait for a slot, so that many at once fill neither the event loop nor the threads of the other routes.
+    file_slots: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(2))
+    database_slots: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(3))
 
 
-def relay_of(request: Request) -> Relay:
-    relay: Relay = request.state.relay
-    return relay
+def services_of(request: Request) -> Services:
+    services: Services = request.state.services
+    return services
 
 
 def limit(request: Request, what: str, per_hour: int) -> Limit:
-    return Limit(relay_of(request).store, what, per_hour, request.client.host if request.client else "")
+    return Limit(services_of(request).store, what, per_hour, request.client.host if request.client else "")
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ class Call:
 
     @property
     def store(self) -> Store:
-        return relay_of(self.request).store
+        return services_of(self.request).store
 
     def text(self, *names: str) -> str:
         """The first of these fields that holds text, on one line."""
@@ -75,8 +75,10 @@ class Call:
             raise Refused(400, f"{name} must be a list.")
         return items[:200]
 
-    def in_workshop(self, work: Callable[..., T], *args: Any) -> T:
-        return asyncio.run_coroutine_threadsafe(relay_of(self.request).workshop.run(work, *args), self.loop).result()
+    def in_audit_pool(self, work: Callable[..., T], *args: Any) -> T:
+        return asyncio.run_coroutine_threadsafe(
+            services_of(self.request).audit_pool.run(work, *args), self.loop
+        ).result()
 
 
 def reply(content: Json, status: int = 200, headers: dict[str, str] | None = None) -> Response:
@@ -127,7 +129,7 @@ class Routes:
             call = Call(request, await _body(request, optional), asyncio.get_running_loop())
             answer = await run_in_threadpool(handler, call)
             if request.method != "GET":
-                relay_of(request).changed()
+                services_of(request).changed()
             return reply({"ok": True} | answer)
 
         return endpoint

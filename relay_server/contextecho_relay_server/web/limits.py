@@ -10,7 +10,7 @@ import sqlalchemy as sa
 
 from contextecho_relay_server.errors import Refused
 from contextecho_relay_server.store import Store
-from contextecho_relay_server.tables import Allowance
+from contextecho_relay_server.tables import RateLimitUse
 
 HOUR = 3600
 WRONG_TOKENS_PER_HOUR = 100
@@ -34,20 +34,20 @@ class Limit:
 
     def check(self) -> None:
         with self._store.db.reading() as session:
-            self._refuse_if_spent(session.get(Allowance, self._key))
+            self._refuse_if_spent(session.get(RateLimitUse, self._key))
 
     def spend(self) -> None:
         if not self._per_hour:
             return
         self.check()  # a flood that is already refused need not queue for the write lock
         with self._store.db.writing() as session:
-            row = session.get(Allowance, self._key)
+            row = session.get(RateLimitUse, self._key)
             self._refuse_if_spent(row)
             if row is None or row.since + HOUR <= time.time():
-                row = session.merge(Allowance(key=self._key, since=int(time.time()), used=0))
+                row = session.merge(RateLimitUse(key=self._key, since=int(time.time()), used=0))
             row.used += 1
 
-    def _refuse_if_spent(self, row: Allowance | None) -> None:
+    def _refuse_if_spent(self, row: RateLimitUse | None) -> None:
         if row and row.used >= self._per_hour and (wait := row.since + HOUR - int(time.time())) > 0:
             remedy = f"Try again in {-(-wait // 60)} min."
             raise Refused(429, f"Too many {self._what} from this address.", remedy, retry_after=wait)
@@ -55,4 +55,4 @@ class Limit:
 
 def forget_old_addresses(store: Store) -> None:
     with store.db.writing() as session:
-        session.execute(sa.delete(Allowance).where(Allowance.since < int(time.time()) - HOUR))
+        session.execute(sa.delete(RateLimitUse).where(RateLimitUse.since < int(time.time()) - HOUR))

@@ -11,14 +11,14 @@ from starlette.routing import Route
 
 from contextecho_relay_client.handout import HANDOUTS, handout
 from contextecho_relay_server.errors import Refused
-from contextecho_relay_server.web.calls import relay_of
+from contextecho_relay_server.web.calls import services_of
 from contextecho_schemas import BadInput
 
 _MEDIA_TYPES = {"html": "text/html", "css": "text/css", "js": "text/javascript"}
 
 
 def _handout(name: str, request: Request) -> Response:
-    settings = relay_of(request).store.settings
+    settings = services_of(request).store.settings
     address = settings.public_url or f"{request.scope['scheme']}://{request.headers.get('host', '')}"
     try:
         page = handout(name, address, settings.install_spec)
@@ -29,7 +29,7 @@ def _handout(name: str, request: Request) -> Response:
 
 def _console(name: str, request: Request) -> Response:
     """These files hold no data: all that the console shows comes from routes that demand the token."""
-    if not relay_of(request).store.settings.admin_token:
+    if not services_of(request).store.settings.admin_token:
         raise Refused(404, "Not Found")
     body = (files(__package__) / "console" / name).read_bytes()
     return Response(body, media_type=_MEDIA_TYPES[name.rpartition(".")[2]])

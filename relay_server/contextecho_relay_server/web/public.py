@@ -15,7 +15,7 @@ from contextecho_relay_server.settings import Settings
 from contextecho_relay_server.store import log_event, staged
 from contextecho_relay_server.tables import Claim, Status, Submission, Ticket
 from contextecho_relay_server.values import count, line, prose
-from contextecho_relay_server.web.calls import Call, Json, Routes, limit, relay_of, reply
+from contextecho_relay_server.web.calls import Call, Json, Routes, limit, reply, services_of
 from contextecho_schemas.protocol import OWNERSHIP_VERSION
 
 SUPPORT_REASONS = ("remove_submission", "reset_for_resubmit", "wrong_session", "duplicate", "wizard_error", "other")
@@ -23,7 +23,7 @@ _CREDIT_ALIASES = {"credit_name": "contributor", "contributor_email": "email", "
 
 
 def spend_a_request(request: Request) -> None:
-    limit(request, "requests", relay_of(request).store.settings.requests_per_hour).spend()
+    limit(request, "requests", services_of(request).store.settings.requests_per_hour).spend()
 
 
 group = Routes("/api/", spend_a_request)
@@ -39,13 +39,13 @@ def about(settings: Settings) -> Json:
 
 async def health(request: Request) -> Response:
     return reply(
-        {"ok": True, **about(relay_of(request).store.settings), "extensions": {"ownership": OWNERSHIP_VERSION}}
+        {"ok": True, **about(services_of(request).store.settings), "extensions": {"ownership": OWNERSHIP_VERSION}}
     )
 
 
 @group.on("POST", "status")
 def status(call: Call) -> Json:
-    asked = [lineage.Asked.of(item) for item in call.items("sessions")]
+    asked = [lineage.StatedVersion.of(item) for item in call.items("sessions")]
     with call.store.db.reading() as session:
         return {"statuses": [lineage.status_of(session, one, call.store.settings) for one in asked]}
 

@@ -131,7 +131,7 @@ def redaction_search(call: Call) -> Json:
     from contextecho_relay_server import scrubbing
 
     submission_id, terms = call.submission_id(), _terms(call, "terms")
-    results = call.in_workshop(scrubbing.search, _session_file(call, call.store.staged(submission_id)), terms)
+    results = call.in_audit_pool(scrubbing.search, _session_file(call, call.store.staged(submission_id)), terms)
     return {"submission_id": submission_id, "any_hit": any(result["count"] for result in results), "results": results}
 
 
@@ -145,7 +145,7 @@ def redaction_update(call: Call) -> Json:
     before = store.staged(submission_id)
     answer = {"submission_id": submission_id, "terms": terms}
     with store.incoming() as folder:
-        scrubbed = call.in_workshop(scrubbing.scrub, _session_file(call, before).parent, folder, terms, redact)
+        scrubbed = call.in_audit_pool(scrubbing.scrub, _session_file(call, before).parent, folder, terms, redact)
         if scrubbed is None:
             return answer | {"changed": False, "stats": {"replacements": 0}, "message": "Nothing needed removing."}
         store.make_durable(folder)

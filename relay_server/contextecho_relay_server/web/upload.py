@@ -17,33 +17,33 @@ from contextecho_relay_server.donations import Ownership, admit
 from contextecho_relay_server.errors import Refused
 from contextecho_relay_server.inspection import inspect
 from contextecho_relay_server.store import Store, log_event
-from contextecho_relay_server.web.calls import Relay, chunks, limit, relay_of, reply
+from contextecho_relay_server.web.calls import Services, chunks, limit, reply, services_of
 from contextecho_relay_server.web.multipart import Receiver, body_limit, too_large
 from contextecho_relay_server.web.owner import outcome
 
 T = TypeVar("T")
 
 
-async def _in_turn(turns: asyncio.Semaphore, work: Callable[..., T], *args: Any) -> T:
-    async with turns:
+async def _with_slot(slots: asyncio.Semaphore, work: Callable[..., T], *args: Any) -> T:
+    async with slots:
         return await run_in_threadpool(work, *args)
 
 
 async def donate(request: Request) -> Response:
-    relay = relay_of(request)
-    store = relay.store
-    await _in_turn(relay.clerks, limit(request, "uploads", store.settings.uploads_per_hour).spend)
+    services = services_of(request)
+    store = services.store
+    await _with_slot(services.database_slots, limit(request, "uploads", store.settings.uploads_per_hour).spend)
     try:
-        async with _incoming(relay) as folder:
+        async with _incoming(services) as folder:
             proof = await _receive(request, folder, store)
-            inspection = await relay.workshop.run(inspect, folder)
+            inspection = await services.audit_pool.run(inspect, folder)
             inspection.refuse_credentials()
-            row, repeated = await _in_turn(relay.clerks, admit, store, folder, inspection, proof)
+            row, repeated = await _with_slot(services.database_slots, admit, store, folder, inspection, proof)
     except Refused as refusal:
         if refusal.status != 409:
-            await _in_turn(relay.clerks, _log_failure, store, refusal.status)
+            await _with_slot(services.database_slots, _log_failure, store, refusal.status)
         raise
-    relay.changed()
+    services.changed()
     receipt = {
         "ok": True,
         "donation_id": inspection.measured.donation_id,
@@ -57,12 +57,12 @@ async def donate(request: Request) -> Response:
 
 
 @asynccontextmanager
-async def _incoming(relay: Relay) -> AsyncIterator[Path]:
+async def _incoming(services: Services) -> AsyncIterator[Path]:
     stack = ExitStack()
     try:
-        yield await _in_turn(relay.clerks, stack.enter_context, relay.store.incoming())
+        yield await _with_slot(services.database_slots, stack.enter_context, services.store.incoming())
     finally:
-        await _in_turn(relay.clerks, stack.close)
+        await _with_slot(services.database_slots, stack.close)
 
 
 async def _receive(request: Request, folder: Path, store: Store) -> Ownership:
@@ -70,7 +70,7 @@ async def _receive(request: Request, folder: Path, store: Store) -> Ownership:
         raise too_large("The upload", store.settings.max_session_bytes)
     with closing(Receiver(request.headers.get("content-type", ""), folder, store.settings)) as receiver:
         async for chunk in chunks(request):
-            await _in_turn(relay_of(request).writers, receiver.feed, chunk)
+            await _with_slot(services_of(request).file_slots, receiver.feed, chunk)
         receiver.finish()
     return Ownership() if receiver.ownership is None else Ownership.parse(receiver.ownership)
 

@@ -34,7 +34,7 @@ def _start_worker() -> None:
         os.nice(5)
 
 
-class Workshop:
+class AuditPool:
     def __init__(self, processes: int) -> None:
         self._processes = processes
         self._pool = self._new_pool()

@@ -1,4 +1,4 @@
-"""Chores between requests: tidy up after a dead worker, and bring the Hub up to date."""
+"""Work between requests: clean up after a dead worker, and bring the Hub up to date."""
 
 from __future__ import annotations
 
@@ -18,13 +18,13 @@ FIRST_RETRY_SECONDS = 1
 LONGEST_RETRY_SECONDS = 300
 
 
-class Janitor:
+class BackgroundWork:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._woken, self._stopped = threading.Event(), threading.Event()
-        self._thread = threading.Thread(target=self._work, name="janitor", daemon=True)
+        self._thread = threading.Thread(target=self._work, name="background", daemon=True)
 
-    def __enter__(self) -> Janitor:
+    def __enter__(self) -> BackgroundWork:
         self._thread.start()
         return self
 
