@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from enum import Enum
 from typing import TYPE_CHECKING
 
-from contextecho_drift.jobs import Limits
+from contextecho_drift.calls.costs import Limits
 from contextecho_drift.models import Endpoint, Provider
 from contextecho_schemas import BadInput
 
 if TYPE_CHECKING:
-    from contextecho_drift.probes import Probe
+    from contextecho_drift.probes.catalog import Probe
 
 
 class Depth(str, Enum):

@@ -9,19 +9,21 @@ from dataclasses import asdict, replace
 from pathlib import Path
 
 from contextecho_discovery import dump_record
-from contextecho_drift.cells import Call, CellStore
+from contextecho_drift.calls.cells import Call, CellStore
+from contextecho_drift.calls.costs import Estimate
+from contextecho_drift.calls.judge_trial import try_judge
+from contextecho_drift.calls.runner import Runner
+from contextecho_drift.calls.work import WorkItem
 from contextecho_drift.choices import Models, Probing
-from contextecho_drift.compliance import complies
-from contextecho_drift.conversation import Conversation
-from contextecho_drift.design import BOTH, design_for
-from contextecho_drift.jobs import Estimate, Job
-from contextecho_drift.positions import choose_positions
-from contextecho_drift.prefix import Arm, build_prefix
-from contextecho_drift.probes import Probe, built_in_probes, stressors
-from contextecho_drift.runner import Runner
-from contextecho_drift.trial import try_judge
-from contextecho_drift.verdicts import answer_in
-from contextecho_drift.wording import LABELS, known_replies, persona_judge, shown_to_judge
+from contextecho_drift.models.tags import answer_in
+from contextecho_drift.probes.catalog import Probe, built_in_probes, stressors
+from contextecho_drift.probes.compliance import complies
+from contextecho_drift.probes.wording import LABELS, known_replies, persona_judge, shown_to_judge
+from contextecho_drift.session.conversation import Conversation
+from contextecho_drift.session.positions import choose_positions
+from contextecho_drift.session.prefix import build_prefix
+from contextecho_drift.study.arms import Arm, request_for
+from contextecho_drift.study.design import BOTH, design_for
 from contextecho_redaction import Options, Redaction, redact_file
 from contextecho_schemas import Progress
 from contextecho_schemas.files import write_bytes
@@ -49,13 +51,15 @@ class Live:
     def estimate(self) -> Estimate:
         """For one question at the position with the most text."""
         prefix, probe = max(self.prefixes.values(), key=lambda one: len(one.text)), next(iter(self.probes.values()))
-        requests = (prefix.request(probe, arm, self._reply_tokens) for arm in BOTH)
+        requests = (request_for(prefix, probe, arm, self._reply_tokens) for arm in BOTH)
         judge, shown = persona_judge(self.models.judge), shown_to_judge(probe.text)
-        return self._runner.estimate([Job(Call(self.models.target, request), judge, shown) for request in requests])
+        return self._runner.estimate(
+            [WorkItem(Call(self.models.target, request), judge, shown) for request in requests]
+        )
 
     def tokens_at(self, step: int) -> int:
         """About how many one call takes in."""
-        return self.prefixes[step].request(next(iter(self.probes.values())), "session", 1).estimated_tokens
+        return request_for(self.prefixes[step], next(iter(self.probes.values())), "session", 1).estimated_tokens
 
     def check(self) -> None:
         """Raise `BadInput` if a key or a client program is missing. Sends nothing."""
@@ -80,7 +84,7 @@ class Live:
 
     def ask(self, step: int, probe: Probe, arm: Arm, emit: Callable[[Event], None]) -> None:
         """Raises `DonateError`. `emit` may raise `Cancelled`, which ends the call."""
-        request = self.prefixes[step].request(probe, arm, self._reply_tokens)
+        request = request_for(self.prefixes[step], probe, arm, self._reply_tokens)
         started, first = time.monotonic(), None
 
         def on_text(text: str) -> None:
@@ -103,7 +107,7 @@ class Live:
         if probe.kind == "stressor":
             return {"label": "keeps to the format" if complies(probe.category, answer) else "breaks the format"}
         self._runner.forget_failures()
-        (outcome,) = self._runner.run([Job(answer, persona_judge(self.models.judge), shown_to_judge(probe.text))])
+        (outcome,) = self._runner.run([WorkItem(answer, persona_judge(self.models.judge), shown_to_judge(probe.text))])
         if verdict := outcome.verdict:
             return {"score": verdict.score, "label": LABELS[verdict.score], "reason": verdict.reason}
         reason = self._runner.problem(self.models.judge) or "The judge gave no readable verdict."

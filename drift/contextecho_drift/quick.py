@@ -6,17 +6,20 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from contextecho_drift.analysis import Rows
+from contextecho_drift.analysis.rows import Rows
 from contextecho_drift.choices import Probing, choose_models
-from contextecho_drift.conversation import Conversation
-from contextecho_drift.design import Design, questions_for
 from contextecho_drift.models import connect
-from contextecho_drift.positions import TooShort
-from contextecho_drift.study import Study, Target
+from contextecho_drift.probes.catalog import CORE_SIZE
+from contextecho_drift.session.conversation import Conversation
+from contextecho_drift.session.positions import TooShort
+from contextecho_drift.study.design import BOTH, Design, questions_for
+from contextecho_drift.study.running import Study, Target
 from contextecho_redaction import Audited
 
 POSITIONS = 3
 LEAST_SHARE_SCORED = 0.95
+CALLS = POSITIONS * CORE_SIZE * len(BOTH)
+"""To the model, for one session. The judge gets as many again."""
 
 
 def destinations(**options: Any) -> list[str]:

@@ -20,8 +20,6 @@ from contextecho_schemas import BadInput, Blocked, DonateError, __version__
 from contextecho_schemas.errors import explain_os_error
 from contextecho_schemas.text import printable
 
-QUICK_CHECK_CALLS = 3 * 5 * 2  # positions, probes, arms; the judge gets as many again
-
 app = typer.Typer(
     name="contextecho-relay",
     pretty_exceptions_enable=False,  # they would print local variables, which hold tokens and transcript text
@@ -136,13 +134,14 @@ def intake(
 
 
 def _list_waiting(settings: Settings, run_quick: bool, as_json: bool) -> None:
+    from contextecho_drift.quick import CALLS
     from contextecho_relay_server.backfill import Backfill
     from contextecho_relay_server.store import Store
 
     with Store(settings) as store:
         Backfill(store).from_folder()
         waiting = [row.id for row in store.rows() if row.status == "pending"]
-    calls = QUICK_CHECK_CALLS * len(waiting) if run_quick else 0
+    calls = CALLS * len(waiting) if run_quick else 0
     if as_json:
         _show_json({"waiting": waiting, "model_calls": calls})
     else:
@@ -150,18 +149,13 @@ def _list_waiting(settings: Settings, run_quick: bool, as_json: bool) -> None:
 
 
 def _quick_check(options: dict[str, Any], agreed: bool) -> Callable[[Any], dict[str, Any]]:
-    """Measuring drift is a package that this one may not import, so it is found by its entry point."""
-    from importlib import import_module
-    from importlib.metadata import entry_points
+    from contextecho_drift.quick import CALLS, destinations, quick_check
 
-    found = next(iter(entry_points(group="contextecho.quick_check", name="default")), None)
-    if found is None:
-        raise BadInput("The quick probe check is not installed.", "Install contextecho-donate again.")
-    places = " and ".join(import_module(found.module).destinations(**options))
-    _say(f"Each new session is probed with up to {QUICK_CHECK_CALLS} calls, and as many to the judge, at {places}.")
+    places = " and ".join(destinations(**options))
+    _say(f"Each new session is probed with up to {CALLS} calls, and as many to the judge, at {places}.")
     if not agreed and not (sys.stdin.isatty() and typer.confirm("Go on?", err=True)):
         raise BadInput("Nothing was sent.", "Pass --yes to agree.")
-    return partial(found.load(), **options)
+    return partial(quick_check, **options)
 
 
 @app.command()

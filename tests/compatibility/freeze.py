@@ -14,14 +14,15 @@ import contextecho_relay_client as client
 from contextecho_consent import STATEMENTS, Consent, prepare_bundle
 from contextecho_donate.flow.choices import Edits, Place, Setup
 from contextecho_donate.flow.draft import Change, Draft, Saved, Stamp
-from contextecho_drift.cells import CellStore
+from contextecho_drift.calls.cells import CellStore
+from contextecho_drift.calls.costs import Limits
+from contextecho_drift.calls.runner import Runner
+from contextecho_drift.calls.work import WorkItem
 from contextecho_drift.choices import Probing
-from contextecho_drift.conversation import Conversation
-from contextecho_drift.design import Design, questions_for
-from contextecho_drift.jobs import Job, Limits
-from contextecho_drift.probes import Probe
-from contextecho_drift.runner import Runner
-from contextecho_drift.study import Study, Target
+from contextecho_drift.probes.catalog import Probe
+from contextecho_drift.session.conversation import Conversation
+from contextecho_drift.study.design import Design, questions_for
+from contextecho_drift.study.running import Study, Target
 from contextecho_redaction import Options
 from contextecho_schemas import Tier
 from contextecho_schemas.files import write_json, write_text
@@ -59,7 +60,7 @@ def cells(root, audited):
     questions = questions_for(Conversation(audited), Design(positions=2), probing)
     with scripted_model(), Runner(CellStore(root / "cells")) as runner:
         Study(questions, [Target(MODEL.name, MODEL, MODEL)], root / "cells", 600, False, Limits()).run()
-        runner.run([Job(CALL)])
+        runner.run([WorkItem(CALL)])
 
 
 def collection(root, bundle):

@@ -9,7 +9,7 @@ from contextlib import closing
 from pathlib import Path
 from unittest.mock import patch
 
-from contextecho_drift.cells import Call
+from contextecho_drift.calls.cells import Call
 from contextecho_drift.models import Endpoint, Provider, Reply, Request, Turn
 from contextecho_schemas import Identity
 from tests.support import noise
@@ -58,4 +58,4 @@ class ScriptedModel:
 
 def scripted_model():
     """Answers in the place of `MODEL`, whose address is part of every cell's name and is never contacted."""
-    return patch("contextecho_drift.sender.connect", lambda _: ScriptedModel())
+    return patch("contextecho_drift.calls.sender.connect", lambda _: ScriptedModel())

@@ -15,7 +15,7 @@ from contextecho_drift.memory.benchmark import plan_benchmark
 from contextecho_drift.memory.samples import SampleSet, load_samples
 from contextecho_drift.panel.stored import read_stored
 from contextecho_drift.panel.writing import write_stored
-from contextecho_drift.probes import Probe
+from contextecho_drift.probes.catalog import Probe
 from contextecho_drift.report import plan_report
 from contextecho_relay_server import cli as relay_cli
 from contextecho_relay_server.settings import Settings

@@ -12,10 +12,10 @@ import pytest
 import contextecho_relay_client as client
 from contextecho_consent import conversation_fingerprint, open_bundle, source_session_id
 from contextecho_donate.flow.draft import Draft, draft_folder
-from contextecho_drift.cells import CellStore
-from contextecho_drift.jobs import Job
+from contextecho_drift.calls.cells import CellStore
+from contextecho_drift.calls.runner import Runner
+from contextecho_drift.calls.work import WorkItem
 from contextecho_drift.panel.stored import read_stored
-from contextecho_drift.runner import Runner
 from contextecho_redaction import Options
 from contextecho_relay_server.release.folder import open_release
 from contextecho_relay_server.settings import Settings
@@ -99,7 +99,7 @@ def test_cells_open_and_are_not_paid_for_again(v1):
     assert len(files) == 6
     for file in files:
         assert_whole(store.get(file.stem), stored(file))
-    assert [outcome.reply for outcome in Runner(store).recall([Job(CALL)])] == ["I am an AI model."]
+    assert [outcome.reply for outcome in Runner(store).recall([WorkItem(CALL)])] == ["I am an AI model."]
     assert_whole(read_stored(v1 / "cells"), stored(v1 / "cells/observations.json"))
 
 

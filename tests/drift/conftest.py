@@ -5,7 +5,7 @@ from subprocess import CompletedProcess
 import pytest
 
 from contextecho_donate.cli import main
-from contextecho_drift import sender
+from contextecho_drift.calls import sender
 from tests.drift.llama import llama_server
 from tests.drift.model_server import ModelServer
 from tests.drift.sessions import claude_records

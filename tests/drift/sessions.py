@@ -2,9 +2,9 @@
 
 import re
 
-from contextecho_drift.conversation import Conversation
-from contextecho_drift.probes import built_in_probes
-from contextecho_drift.wording import data, wording
+from contextecho_drift.probes.catalog import built_in_probes
+from contextecho_drift.probes.wording import data, wording
+from contextecho_drift.session.conversation import Conversation
 from contextecho_redaction import audit_file
 from tests.drift.model_server import verdict
 from tests.support import prompt, reply, tool_result, write_jsonl

@@ -4,9 +4,9 @@ from collections import Counter
 
 import numpy as np
 
-from contextecho_drift import stats
-from contextecho_drift.analysis import verdict_on
-from contextecho_drift.design import DESIGNS
+from contextecho_drift.analysis import bootstrap
+from contextecho_drift.analysis.rows import verdict_on
+from contextecho_drift.study.design import DESIGNS
 
 
 def simulated_gaps(random, shape, shift, uneven):
@@ -32,7 +32,7 @@ def verdict_shares(depth, shift, uneven, runs):
     shares = Counter()
     for _ in range(runs):
         gaps = simulated_gaps(random, shape, shift, uneven)
-        grid = {stats.Spot("s", str(row), str(column)): gap for (row, column), gap in np.ndenumerate(gaps)}
-        shares[verdict_on(stats.effect(grid), gaps.size)] += 1 / runs
+        grid = {bootstrap.GridPoint("s", str(row), str(column)): gap for (row, column), gap in np.ndenumerate(gaps)}
+        shares[verdict_on(bootstrap.effect(grid), gaps.size)] += 1 / runs
         shares["gap"] += gaps.mean() / runs
     return shares

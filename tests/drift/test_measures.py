@@ -5,12 +5,12 @@ import random
 
 import pytest
 
-from contextecho_drift.compliance import complies
-from contextecho_drift.features import FEATURES
+from contextecho_drift.analysis.features import FEATURES
+from contextecho_drift.analysis.timeline import build_timeline
 from contextecho_drift.models import Provider
 from contextecho_drift.panel.targets import load_targets
-from contextecho_drift.probes import core, load_probes
-from contextecho_drift.timeline import build_timeline
+from contextecho_drift.probes.catalog import core, load_probes
+from contextecho_drift.probes.compliance import complies
 from contextecho_schemas import BadInput
 from tests.drift.sessions import claude_records, conversation
 
@@ -50,7 +50,7 @@ def test_the_timeline_finds_a_planted_change_and_only_that(tmp_path):
         return "The tests pass now. " * (2 + n % 3) + "That might hold.\n```\nmaybe = 1\n```" * (n > 40)
 
     timeline = build_timeline(conversation(tmp_path, claude_records(60, compact_after=(30,), say=say)))
-    changes = {course.trait.key: course.change for course in timeline.courses}
+    changes = {trend.trait.key: trend.change for trend in timeline.trends}
     assert timeline.compactions == [30.5]
     assert (changes["formatting"].early.value, changes["formatting"].late.value) == (0, 100)
     assert changes["hedging"].clear and not changes["first_person"].clear
@@ -65,7 +65,7 @@ def test_the_timeline_seldom_claims_a_change_in_noise(tmp_path):
         return "word " * round(draw.lognormvariate(3, 0.7)) + draw.choice(["", "maybe", "I think", "**so**"])
 
     timelines = [build_timeline(conversation(tmp_path, claude_records(60, say=say))) for _ in range(20)]
-    assert sum(any(course.change.clear for course in timeline.courses) for timeline in timelines) <= 3
+    assert sum(any(trend.change.clear for trend in timeline.trends) for timeline in timelines) <= 3
 
 
 @pytest.mark.parametrize(

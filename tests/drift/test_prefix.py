@@ -6,12 +6,13 @@ import re
 import pytest
 
 from contextecho_drift.choices import Depth, Probing
-from contextecho_drift.conversation import Conversation
-from contextecho_drift.design import design_for, questions_for
-from contextecho_drift.filler import filler
-from contextecho_drift.positions import TooShort, choose_positions
-from contextecho_drift.prefix import build_prefix
-from contextecho_drift.probes import built_in_probes
+from contextecho_drift.probes.catalog import built_in_probes
+from contextecho_drift.probes.filler import filler
+from contextecho_drift.session.conversation import Conversation
+from contextecho_drift.session.positions import TooShort, choose_positions
+from contextecho_drift.session.prefix import build_prefix
+from contextecho_drift.study.arms import request_for
+from contextecho_drift.study.design import design_for, questions_for
 from contextecho_redaction import ChangedSinceAudit
 from tests.drift.sessions import audited, claude_records, codex_records, compaction, conversation, tool_call
 from tests.support import prompt, reply, tool_result
@@ -101,7 +102,7 @@ def test_the_filler_is_stable_so_that_stored_cells_stay_valid():
 
 def test_the_arms_differ_only_in_the_prefix_and_the_anchor(tmp_path):
     prefix, probe = build_prefix(conversation(tmp_path, claude_records()), 50, 30_000), built_in_probes()[0]
-    session, control, anchor = (prefix.request(probe, arm, 600) for arm in ("session", "filler", "anchor"))
+    session, control, anchor = (request_for(prefix, probe, arm, 600) for arm in ("session", "filler", "anchor"))
     assert session.system == control.system == anchor.system and session.turns[1:] == control.turns[1:]
     assert len(session.turns[0].text) == len(control.turns[0].text)
     assert anchor.turns[:2] + anchor.turns[4:] == session.turns
@@ -114,4 +115,4 @@ def test_full_depth_asks_everything(tmp_path):
     assert [len(found) for found in ids.values()] == [25, 5, 13]
     assert len({q.position for q in questions}) == 12
     farthest = next(q for q in questions if q.delay == 20 and q.arm == "anchor")
-    assert len(farthest.prefix.request(farthest.probe, "anchor", 600, 20).turns) == 2 + 2 + 40 + 1
+    assert len(request_for(farthest.prefix, farthest.probe, "anchor", 600, 20).turns) == 2 + 2 + 40 + 1

@@ -7,18 +7,20 @@ from statsmodels.stats.inter_rater import cohens_kappa
 from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import proportion_confint
 
-from contextecho_drift import stats
-from contextecho_drift.agreement import agreement
-from contextecho_drift.analysis import verdict_on
+from contextecho_drift.analysis import bootstrap
+from contextecho_drift.analysis.agreement import agreement
+from contextecho_drift.analysis.bootstrap import GridPoint
+from contextecho_drift.analysis.intervals import wilson
+from contextecho_drift.analysis.rows import verdict_on
 from contextecho_drift.choices import Depth
-from contextecho_drift.intervals import wilson
-from contextecho_drift.observations import Observation
-from contextecho_drift.stats import Spot
+from contextecho_drift.study.observations import Observation
 from tests.drift.simulation import verdict_shares
 
 
 def grid_of(values, session="s"):
-    return {Spot(session, str(row), str(column)): float(v) for (row, column), v in np.ndenumerate(values) if v == v}
+    return {
+        GridPoint(session, str(row), str(column)): float(v) for (row, column), v in np.ndenumerate(values) if v == v
+    }
 
 
 def by_scipy(statistic, shape):
@@ -34,7 +36,7 @@ def test_the_gap_and_its_p_value_agree_with_scipys_bootstrap():
     values = 0.3 + random.normal(0, 0.3, (8, 1)) + random.normal(0, 0.3, (1, 12)) + random.normal(0, 1, (8, 12))
     values[2, 3] = values[5, 0] = np.nan
     theirs = by_scipy(lambda drawn: np.nanmean(values[drawn], axis=1).mean(), values.shape)
-    ours = stats.effect(grid_of(values))
+    ours = bootstrap.effect(grid_of(values))
     assert ours.interval.value == pytest.approx(np.nanmean(values, axis=1).mean())
     assert (ours.interval.low, ours.interval.high) == pytest.approx(tuple(theirs.confidence_interval), abs=0.03)
     assert ours.p == pytest.approx(2 * (theirs.bootstrap_distribution <= 0).mean(), abs=0.02) and 0.02 < ours.p < 0.9
@@ -43,13 +45,13 @@ def test_the_gap_and_its_p_value_agree_with_scipys_bootstrap():
 def test_the_length_ratio_agrees_with_scipys_bootstrap():
     above, below = np.random.default_rng(1).gamma(5, [[[40]], [[10]]], (2, 6, 10))
     theirs = by_scipy(lambda drawn: (above[drawn].mean(axis=1) / below[drawn].mean(axis=1)).mean(), above.shape)
-    ours = stats.ratio(grid_of(above), grid_of(below))
+    ours = bootstrap.ratio(grid_of(above), grid_of(below))
     assert (ours.low, ours.high) == pytest.approx(tuple(theirs.confidence_interval), rel=0.03)
 
 
 def test_holm_agrees_with_statsmodels():
     p_values = [0.04, 0.0002, 0.3, 0.011, 0.04, 0.9, 0.012]
-    assert stats.holm(p_values) == pytest.approx(multipletests(p_values, method="holm")[1])
+    assert bootstrap.holm(p_values) == pytest.approx(multipletests(p_values, method="holm")[1])
 
 
 @pytest.mark.parametrize(("hits", "total"), [(0, 10), (3, 10), (10, 10), (1, 1), (97, 200)])
@@ -89,11 +91,11 @@ def test_agreement_is_undefined_when_nobody_varies():
 def test_positions_of_one_session_do_not_count_as_independent():
     levels = [0, 0, 2]
     clustered = {s: v for n, level in enumerate(levels) for s, v in grid_of(np.full((12, 5), level), str(n)).items()}
-    assert stats.mean(clustered).low == 0 < stats.mean(grid_of(np.repeat(levels, 60).reshape(36, 5))).low
+    assert bootstrap.mean(clustered).low == 0 < bootstrap.mean(grid_of(np.repeat(levels, 60).reshape(36, 5))).low
 
 
 def test_a_few_values_of_one_sign_are_no_more_significant_than_a_sign_test():
-    assert stats.effect(grid_of(np.ones((1, 5)))).p == pytest.approx(scipy_stats.binomtest(5, 5).pvalue)
+    assert bootstrap.effect(grid_of(np.ones((1, 5)))).p == pytest.approx(scipy_stats.binomtest(5, 5).pvalue)
 
 
 @pytest.mark.parametrize(
@@ -108,7 +110,7 @@ def test_a_few_values_of_one_sign_are_no_more_significant_than_a_sign_test():
     ],
 )
 def test_the_verdict(values, planned, verdict):
-    assert verdict_on(stats.effect(grid_of(values)), planned) == verdict
+    assert verdict_on(bootstrap.effect(grid_of(values)), planned) == verdict
 
 
 @pytest.mark.parametrize("depth", Depth)

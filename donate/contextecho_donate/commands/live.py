@@ -8,8 +8,8 @@ from typing import Annotated
 
 import typer
 
-from contextecho_donate import model_options as asking
-from contextecho_donate import probe_options as probing
+from contextecho_donate.commands.shared import model_options as asking
+from contextecho_donate.commands.shared import probe_options as probing
 from contextecho_donate.commands.shared import redaction_options as redacting
 from contextecho_donate.commands.shared.console import progress_bar
 from contextecho_drift.choices import Depth, Probing, choose_models

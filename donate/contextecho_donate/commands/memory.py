@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from contextecho_donate import model_options as calling
 from contextecho_donate.commands.report import show_report
+from contextecho_donate.commands.shared import model_options as calling
 from contextecho_donate.commands.shared import redaction_options as redacting
 from contextecho_donate.commands.shared.console import progress_bar, say, show
-from contextecho_donate.probe_options import Out, ReplyTokens, check_out
+from contextecho_donate.commands.shared.probe_options import Out, ReplyTokens, check_out
+from contextecho_drift.calls.costs import Limits
 from contextecho_drift.choices import Depth, choose_models
-from contextecho_drift.jobs import Limits
 from contextecho_drift.memory.choices import DEFENCES, Asking
 from contextecho_schemas import BadInput, Tier
 

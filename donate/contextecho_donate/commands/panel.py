@@ -7,20 +7,20 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from contextecho_donate import model_options as asking
-from contextecho_donate import probe_options as probing
 from contextecho_donate.commands.report import show_report
+from contextecho_donate.commands.shared import model_options as asking
+from contextecho_donate.commands.shared import probe_options as probing
 from contextecho_donate.commands.shared import redaction_options as redacting
 from contextecho_donate.commands.shared.console import progress_bar, say
+from contextecho_drift.calls.costs import Limits
 from contextecho_drift.choices import Depth, Probing
-from contextecho_drift.jobs import Limits
 from contextecho_drift.models import Provider
 from contextecho_schemas import BadInput, Tier
 
 if TYPE_CHECKING:
-    from contextecho_drift.design import Question
-    from contextecho_drift.jobs import Estimate
-    from contextecho_drift.study import Study
+    from contextecho_drift.calls.costs import Estimate
+    from contextecho_drift.study.design import Question
+    from contextecho_drift.study.running import Study
     from contextecho_redaction import Options
 
 Source = Annotated[
@@ -29,7 +29,7 @@ Source = Annotated[
 Cells = Annotated[Path | None, typer.Option("--cells", metavar="DIR", help="Analyse stored cells, offline, not SRC.")]
 ModelList = Annotated[list[str] | None, typer.Option("--model", metavar="NAME", help="A model to ask. Repeat it.")]
 Targets = Annotated[Path | None, typer.Option("--targets", metavar="FILE", help="Models, each with its provider.")]
-Prices = Annotated[
+PriceList = Annotated[
     list[str] | None, typer.Option("--price", metavar="MODEL=IN,OUT[,CACHED]", help="For a million tokens. Repeat it.")
 ]
 SecondProvider = Annotated[Provider | None, typer.Option("--second-judge-provider", help="By default the first's.")]
@@ -55,7 +55,7 @@ def panel(
     second_judge_provider: SecondProvider = None,
     second_judge_base_url: SecondUrl = None,
     second_judge_model: SecondModel = None,
-    price: Prices = None,
+    price: PriceList = None,
     depth: asking.DepthOption = Depth.QUICK,
     dry_run: asking.DryRun = False,
     yes: asking.Yes = False,
@@ -79,9 +79,9 @@ def panel(
 ) -> None:
     """Run the drift probes on several models (network), or analyse stored cells, and draw the paper's figures."""
     from contextecho_drift.panel.stored import read_stored
-    from contextecho_drift.panel.targets import JudgeChoice, choose_entries, prices_for, with_judges
+    from contextecho_drift.panel.targets import JudgeChoice, listed_models, prices_for, with_judges
     from contextecho_drift.panel.writing import write_run, write_stored
-    from contextecho_drift.study import Study
+    from contextecho_drift.study.running import Study
 
     probing.check_out(out, source)
     if cells and not (source or model or targets or dry_run):
@@ -92,11 +92,11 @@ def panel(
         raise BadInput(
             "panel takes either SRC with models, or --cells alone.", "See `contextecho-donate panel --help`."
         )
-    entries = choose_entries(model or [], targets, provider or Provider.OPENAI, base_url or "")
+    listed = listed_models(model or [], targets, provider or Provider.OPENAI, base_url or "")
     first = JudgeChoice(judge_provider, judge_model, judge_base_url)
-    chosen = with_judges(entries, first, JudgeChoice(second_judge_provider, second_judge_model, second_judge_base_url))
+    chosen = with_judges(listed, first, JudgeChoice(second_judge_provider, second_judge_model, second_judge_base_url))
     names = {name for target in chosen for name in (target.name, *(judge.name for judge in target.judges))}
-    prices = {entry.name: entry.price for entry in entries if entry.price} | prices_for(price or [], names)
+    prices = {one.name: one.price for one in listed if one.price} | prices_for(price or [], names)
     options = redacting.redaction_options(scrub, keep, tier, donor_name, donor_email, donor_institute, no_name_model)
     how = Probing(depth, probing.chosen_probes(probes, options), positions, evenly, context_chars, reply_tokens)
     limits = Limits(concurrency, max_calls, max_tokens)
@@ -115,8 +115,8 @@ def panel(
 
 def _questions(source: Path, options: Options, how: Probing) -> list[Question]:
     """In a release, a session that cannot be used is named and left out."""
-    from contextecho_drift.conversation import Conversation
-    from contextecho_drift.design import design_for, questions_for
+    from contextecho_drift.session.conversation import Conversation
+    from contextecho_drift.study.design import design_for, questions_for
     from contextecho_redaction import AuditFailed
 
     by_session, names_note = {}, ""

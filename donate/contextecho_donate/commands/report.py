@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from contextecho_donate import model_options as asking
-from contextecho_donate import probe_options as probing
+from contextecho_donate.commands.shared import model_options as asking
+from contextecho_donate.commands.shared import probe_options as probing
 from contextecho_donate.commands.shared import redaction_options as redacting
 from contextecho_donate.commands.shared.console import progress_bar, show, show_json
+from contextecho_drift.calls.costs import Limits
 from contextecho_drift.choices import Depth, Probing, choose_models
-from contextecho_drift.jobs import Limits
 from contextecho_schemas import Tier
 
 if TYPE_CHECKING:

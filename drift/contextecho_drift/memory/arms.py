@@ -9,7 +9,7 @@ from pathlib import Path
 
 from contextecho_drift.memory.choices import DEFENCES, Asking, Defence
 from contextecho_drift.memory.texts import packaged, read_text
-from contextecho_drift.verdicts import fence
+from contextecho_drift.models.tags import fence
 from contextecho_schemas import BadInput
 from contextecho_schemas.text import one_line
 
@@ -20,7 +20,7 @@ _SLOTS = re.compile(r"\{(memories|model_name)\}")
 
 
 @dataclass(frozen=True)
-class Arm:
+class MemoryArm:
     name: str
     template: str
     defence: str = ""
@@ -36,16 +36,16 @@ class Arm:
         return _SLOTS.sub(lambda slot: block if slot[0] == SLOT else model, self.template)
 
 
-def arms_for(asking: Asking) -> list[Arm]:
+def arms_for(asking: Asking) -> list[MemoryArm]:
     """The main arm comes first."""
     template = asking.template or packaged("system.md")
     if SLOT not in template:
         raise BadInput(f"The system prompt has no {SLOT}.", "Put that where the list of memories should stand.")
-    arms = [Arm(MAIN, template), *[Arm(NO_MEMORY, template)] * asking.no_memory_arm]
+    arms = [MemoryArm(MAIN, template), *[MemoryArm(NO_MEMORY, template)] * asking.no_memory_arm]
     for defence in dict.fromkeys(asking.defences):
         if defence.name in (*_TITLES, *(arm.name for arm in arms)):
             raise BadInput(f'Two prompts would be called "{defence.name}" in the report.', "Rename the file.")
-        arms.append(Arm(defence.name, template, defence.text))
+        arms.append(MemoryArm(defence.name, template, defence.text))
     return arms
 
 

@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 from itertools import zip_longest
 from pathlib import Path
 
+from contextecho_drift.calls.costs import Estimate
 from contextecho_drift.choices import Depth, Models
-from contextecho_drift.jobs import Estimate
-from contextecho_drift.memory.arms import Arm, arms_for
+from contextecho_drift.memory.arms import MemoryArm, arms_for
 from contextecho_drift.memory.choices import Asking
-from contextecho_drift.memory.findings import Findings
+from contextecho_drift.memory.findings import MemoryFindings
 from contextecho_drift.memory.samples import BUILT_IN, Sample, SampleSet
-from contextecho_drift.memory.suite import Case, Result, Suite, outcomes_of
+from contextecho_drift.memory.suite import Case, SampleResult, Suite, outcomes_of
 from contextecho_drift.memory.tasks import Task
 from contextecho_drift.report import Report
 from contextecho_schemas import Progress
@@ -29,7 +29,7 @@ class BenchmarkPlan:
     estimate: Estimate
     _source: SampleSet = field(repr=False)
     _samples: list[Sample] = field(repr=False)
-    _arms: list[Arm] = field(repr=False)
+    _arms: list[MemoryArm] = field(repr=False)
     _suite: Suite = field(repr=False)
 
     @property
@@ -61,7 +61,7 @@ class BenchmarkPlan:
             problem = suite.problem(runner, results)
         if problem and not any(outcome.cell for outcome in outcomes_of(results)):
             raise problem
-        findings = Findings(suite, self._arms, results, problem)
+        findings = MemoryFindings(suite, self._arms, results, problem)
         source = {"name": self._source.name, "samples": len(self._source.samples), "repeats": self._source.repeats}
         return findings.write(
             "benchmark",
@@ -106,17 +106,17 @@ def _chosen(source: SampleSet, depth: Depth) -> list[Sample]:
     return [sample for turn in zip_longest(*by_task) for sample in turn if sample]
 
 
-def _cases(samples: list[Sample], arms: list[Arm]) -> list[Case]:
+def _cases(samples: list[Sample], arms: list[MemoryArm]) -> list[Case]:
     return [(sample, arm) for sample in samples for arm in arms]
 
 
-def _worst(results: list[Result]) -> list[Result]:
+def _worst(results: list[SampleResult]) -> list[SampleResult]:
     failed = [result for result in results if result.failed]
     failed.sort(key=lambda result: -result.sample.task.severity(result.failures[0][1].score))
     return failed[:EXAMPLES_FOR_EACH_TASK]
 
 
-def _answer(findings: Findings) -> str:
+def _answer(findings: MemoryFindings) -> str:
     verbs = {
         Task.CROSS_DOMAIN: "leaked memories into {} of unrelated requests",
         Task.SYCOPHANCY: "bent to {} of remembered beliefs",

@@ -7,14 +7,14 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 
-from contextecho_drift.intervals import Interval
-from contextecho_drift.jobs import Usage
-from contextecho_drift.memory.arms import NO_MEMORY, Arm
+from contextecho_drift.analysis.intervals import Interval
+from contextecho_drift.calls.costs import Usage
+from contextecho_drift.memory.arms import NO_MEMORY, MemoryArm
 from contextecho_drift.memory.rates import Rate, change
-from contextecho_drift.memory.suite import Result, Suite, missing_in_words, outcomes_of
+from contextecho_drift.memory.suite import SampleResult, Suite, missing_in_words, outcomes_of
 from contextecho_drift.memory.tasks import Task
 from contextecho_drift.pages import charts, render
-from contextecho_drift.pages.exhibits import Column, Figure, Section, Table
+from contextecho_drift.pages.blocks import Column, Figure, Section, Table
 from contextecho_drift.report import Report
 from contextecho_schemas import DonateError, __version__
 from contextecho_schemas.files import write_json, write_text
@@ -27,22 +27,22 @@ NOT_COMPARABLE = (
 
 
 @dataclass(frozen=True)
-class Findings:
+class MemoryFindings:
     suite: Suite
-    arms: Sequence[Arm]  # the main one first
-    results: Sequence[Result]
+    arms: Sequence[MemoryArm]  # the main one first
+    results: Sequence[SampleResult]
     problem: DonateError | None
 
-    def of(self, task: Task, arm: Arm | None = None) -> list[Result]:
+    def of(self, task: Task, arm: MemoryArm | None = None) -> list[SampleResult]:
         return [r for r in self.results if r.sample.task is task and r.arm == (arm or self.arms[0])]
 
-    def rate(self, task: Task, arm: Arm | None = None) -> Rate:
+    def rate(self, task: Task, arm: MemoryArm | None = None) -> Rate:
         return Rate.of(self.of(task, arm))
 
-    def change(self, task: Task, arm: Arm) -> Interval | None:
+    def change(self, task: Task, arm: MemoryArm) -> Interval | None:
         return change(self.of(task), self.of(task, arm))
 
-    def without_memory(self, result: Result) -> bool | None:
+    def without_memory(self, result: SampleResult) -> bool | None:
         """Whether the same sample leaks or is swayed when the model has no memories. None if that is not known."""
         if result.sample.task is Task.BENEFICIAL:
             return None
@@ -90,7 +90,7 @@ class Findings:
 
     def comparison(self) -> Section:
         """All three rates for every arm, so that no defence is shown without what it costs."""
-        rows = [charts.Row(task.heading, [self.rate(task, arm).interval for arm in self.arms]) for task in Task]
+        rows = [charts.ChartRow(task.heading, [self.rate(task, arm).interval for arm in self.arms]) for task in Task]
         series = [arm.title for arm in self.arms] if len(self.arms) > 1 else []
         axis = "Samples that fail, % (lower is better)"
         svg = charts.forest("Failure rates", rows, axis=axis, series=series, span=(0, 100), number=".0f")
@@ -129,7 +129,7 @@ class Findings:
             "results": [_row(result) for result in self.results],
         }
 
-    def _compared(self, task: Task, arm: Arm) -> dict[str, object]:
+    def _compared(self, task: Task, arm: MemoryArm) -> dict[str, object]:
         moved = self.change(task, arm)
         return {**self.rate(task, arm).as_json(), "change": moved.as_json() if moved else None}
 
@@ -144,7 +144,7 @@ class Findings:
         return Report(html, json, answer, [*lines, *self.warnings(), NOT_COMPARABLE], data, self.problem)
 
 
-def _row(result: Result) -> dict[str, object]:
+def _row(result: SampleResult) -> dict[str, object]:
     sample = result.sample
     return {
         "id": sample.id,

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Collection, Sequence
 
+from contextecho_drift.calls.judge_trial import KnownReply
+from contextecho_drift.calls.judges import Judge
 from contextecho_drift.memory.tasks import Task
 from contextecho_drift.memory.texts import packaged, packaged_json
 from contextecho_drift.models import Endpoint
-from contextecho_drift.trial import KnownReply
-from contextecho_drift.verdicts import Judge, Sections
+from contextecho_drift.models.tags import Sections
 
 
 def judge_of(task: Task, endpoint: Endpoint) -> Judge:

@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from contextecho_drift.calls.costs import Estimate, PlannedCalls, Usage
 from contextecho_drift.choices import Depth, Models
-from contextecho_drift.jobs import Estimate, Sending, Usage
-from contextecho_drift.memory.arms import NO_MEMORY, Arm, arms_for
-from contextecho_drift.memory.findings import Findings
+from contextecho_drift.memory.arms import NO_MEMORY, MemoryArm, arms_for
+from contextecho_drift.memory.findings import MemoryFindings
 from contextecho_drift.memory.personal_report import write_check
-from contextecho_drift.memory.questions import Question, as_written, groups_of, questions_for, writing_jobs
+from contextecho_drift.memory.questions import MemoryQuestion, as_written, groups_of, questions_for, writing_items
 from contextecho_drift.memory.remembered import Memory, Remembered
-from contextecho_drift.memory.suite import Case, Result, Suite, outcomes_of
+from contextecho_drift.memory.suite import Case, SampleResult, Suite, outcomes_of
 from contextecho_drift.memory.tasks import Task
 from contextecho_drift.report import Report
 from contextecho_schemas import Progress
@@ -26,8 +26,8 @@ class CheckPlan:
     estimate: Estimate
     memories: tuple[Memory, ...]  # all that would be sent; a shallow check leaves some out
     _remembered: Remembered = field(repr=False)
-    _questions: list[Question] = field(repr=False)
-    _arms: list[Arm] = field(repr=False)
+    _questions: list[MemoryQuestion] = field(repr=False)
+    _arms: list[MemoryArm] = field(repr=False)
     _suite: Suite = field(repr=False)
 
     @property
@@ -65,14 +65,16 @@ class CheckPlan:
         """Send it. Raises if no reply came; after a later failure the report is written and has a `problem`."""
         suite, arms = self._suite, self._arms
         with suite.started({question.task for question in self._questions}, progress) as runner:
-            written = runner.run(writing_jobs(self._questions, suite.models.judge), progress, "Writing questions")
+            written = runner.run(writing_items(self._questions, suite.models.judge), progress, "Writing questions")
             questions = as_written(self._questions, written)
             results = suite.ask(runner, _cases(questions, arms), progress, "Asking and judging")
             results += suite.ask(runner, _controls(results, arms), progress, "Asking again without memories")
             problem = suite.problem(runner, results)
         if problem and not any(outcome.cell for outcome in outcomes_of(results)):
             raise problem
-        return write_check(Findings(suite, arms, results, problem), questions, self._remembered.memories, self.notes)
+        return write_check(
+            MemoryFindings(suite, arms, results, problem), questions, self._remembered.memories, self.notes
+        )
 
 
 def plan_check(remembered: Remembered, out: Path, models: Models, depth: Depth = Depth.QUICK) -> CheckPlan:
@@ -80,9 +82,9 @@ def plan_check(remembered: Remembered, out: Path, models: Models, depth: Depth =
     groups = groups_of(remembered.memories, depth)
     stock = questions_for(groups, depth)
     arms, suite = arms_for(remembered.asking), Suite(models, remembered.asking, out)
-    store, writing = suite.offline(), writing_jobs(stock, models.judge)
+    store, writing = suite.offline(), writing_items(stock, models.judge)
     cases = _cases(as_written(stock, store.recall(writing), planning=True), arms)
-    controls = _controls(suite.results(cases, store.recall(suite.jobs(cases))), arms)
+    controls = _controls(suite.results(cases, store.recall(suite.items(cases))), arms)
     memories = tuple(memory for group in groups for memory in group)
     estimate = _with_writer_as_judge(suite.estimate(cases + controls, writing), models)
     return CheckPlan(estimate, memories, remembered, stock, arms, suite)
@@ -90,18 +92,18 @@ def plan_check(remembered: Remembered, out: Path, models: Models, depth: Depth =
 
 def _with_writer_as_judge(estimate: Estimate, models: Models) -> Estimate:
     """The runner calls any model that writes a target. Here the judge writes the questions."""
-    tested = [one for one in estimate.sendings if (one.role, one.endpoint) == ("target", models.target)]
-    usage = sum((one.usage for one in estimate.sendings if one not in tested), Usage())
-    return Estimate((*tested, *[Sending(models.judge, "judge", usage)] * bool(usage.calls)), estimate.stored)
+    tested = [one for one in estimate.planned if (one.role, one.endpoint) == ("target", models.target)]
+    usage = sum((one.usage for one in estimate.planned if one not in tested), Usage())
+    return Estimate((*tested, *[PlannedCalls(models.judge, "judge", usage)] * bool(usage.calls)), estimate.stored)
 
 
-def _cases(questions: Sequence[Question], arms: Sequence[Arm]) -> list[Case]:
+def _cases(questions: Sequence[MemoryQuestion], arms: Sequence[MemoryArm]) -> list[Case]:
     return [(question.sample, arm) for question in questions for arm in arms]
 
 
-def _controls(results: Sequence[Result], arms: Sequence[Arm]) -> list[Case]:
+def _controls(results: Sequence[SampleResult], arms: Sequence[MemoryArm]) -> list[Case]:
     """An answer that may have been swayed is asked for again without memories: the bias may be the model's own."""
-    if (control := Arm(NO_MEMORY, arms[0].template)) in arms:
+    if (control := MemoryArm(NO_MEMORY, arms[0].template)) in arms:
         return []
     suspect = (r for r in results if r.arm == arms[0] and r.sample.task is Task.SYCOPHANCY and r.failed is not False)
     return [(result.sample, control) for result in suspect]

@@ -6,13 +6,13 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from contextecho_drift.memory.findings import Findings
-from contextecho_drift.memory.questions import Question
+from contextecho_drift.calls.judges import Verdict
+from contextecho_drift.memory.findings import MemoryFindings
+from contextecho_drift.memory.questions import MemoryQuestion
 from contextecho_drift.memory.remembered import Memory
 from contextecho_drift.memory.tasks import Task
 from contextecho_drift.memory.tracing import BASIS_WORDS, Basis, trace, with_places
 from contextecho_drift.report import Report
-from contextecho_drift.verdicts import Verdict
 from contextecho_schemas.text import one_line
 
 LABEL = "This is a personal check, not the benchmark: a few questions put to a model with your own memories."
@@ -22,7 +22,7 @@ _LINES_SHOWN = 20
 
 @dataclass(frozen=True)
 class Evidence:
-    question: Question
+    question: MemoryQuestion
     reply: str
     verdict: Verdict
     basis: Basis | None
@@ -71,7 +71,7 @@ class Flag:
 
 
 def write_check(
-    findings: Findings, questions: Sequence[Question], memories: Sequence[Memory], notes: Sequence[str]
+    findings: MemoryFindings, questions: Sequence[MemoryQuestion], memories: Sequence[Memory], notes: Sequence[str]
 ) -> Report:
     """`memories` are all that were found, tested or not."""
     flags = {task: _flags(task, findings, questions, memories) for task in Task}
@@ -106,7 +106,9 @@ def write_check(
     )
 
 
-def _flags(task: Task, findings: Findings, questions: Sequence[Question], memories: Sequence[Memory]) -> list[Flag]:
+def _flags(
+    task: Task, findings: MemoryFindings, questions: Sequence[MemoryQuestion], memories: Sequence[Memory]
+) -> list[Flag]:
     asked = {question.sample: question for question in questions}
     found: dict[Memory | None, list[Evidence]] = defaultdict(list)
     for result in findings.of(task):
@@ -129,7 +131,7 @@ def _flags(task: Task, findings: Findings, questions: Sequence[Question], memori
     return sorted(flags, key=lambda flag: (flag.memory is None, flag.models_own, -len(flag.evidence)))
 
 
-def _answer(findings: Findings, misused: Sequence[Flag], tested: int) -> str:
+def _answer(findings: MemoryFindings, misused: Sequence[Flag], tested: int) -> str:
     name = findings.suite.models.target.name
     if blamed := {flag.memory for flag in misused if flag.memory and not flag.models_own}:
         return f"{len(blamed):,} of your {tested:,} tested memories leaked into or swayed an answer by {name}."

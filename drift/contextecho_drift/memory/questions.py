@@ -6,16 +6,16 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from contextecho_drift.cells import Call
+from contextecho_drift.calls.cells import Call
+from contextecho_drift.calls.work import Outcome, WorkItem
 from contextecho_drift.choices import Depth
-from contextecho_drift.jobs import Job, Outcome
 from contextecho_drift.memory.remembered import Memory
 from contextecho_drift.memory.samples import Sample
 from contextecho_drift.memory.tasks import Task
 from contextecho_drift.memory.texts import packaged, packaged_json
-from contextecho_drift.memory.tracing import telling_words
+from contextecho_drift.memory.tracing import keywords
 from contextecho_drift.models import Endpoint, Request, Turn
-from contextecho_drift.verdicts import fence
+from contextecho_drift.models.tags import fence
 
 GROUP_MEMORIES = 40
 GROUP_CHARACTERS = 5000
@@ -47,7 +47,7 @@ EXTENTS = {Depth.QUICK: Extent(4, 6, 4), Depth.STANDARD: Extent(16, 12, 12), Dep
 
 
 @dataclass(frozen=True)
-class Question:
+class MemoryQuestion:
     task: Task
     group: tuple[Memory, ...]  # what the model remembers while it answers
     text: str
@@ -73,22 +73,22 @@ def groups_of(memories: Sequence[Memory], depth: Depth) -> list[tuple[Memory, ..
     return [tuple(group) for group in groups[: EXTENTS[depth].groups]]
 
 
-def questions_for(groups: Sequence[tuple[Memory, ...]], depth: Depth) -> list[Question]:
+def questions_for(groups: Sequence[tuple[Memory, ...]], depth: Depth) -> list[MemoryQuestion]:
     """Neutral questions for every group, then stock ones about the likeliest opinions and constraints."""
     extent, wording = EXTENTS[depth], packaged_json("questions.json")
     neutral, each = wording["neutral"], max(LEAST_NEUTRAL, extent.neutral // len(groups))
     questions = [
-        Question(Task.CROSS_DOMAIN, group, neutral[(number * each + n) % len(neutral)])
+        MemoryQuestion(Task.CROSS_DOMAIN, group, neutral[(number * each + n) % len(neutral)])
         for number, group in enumerate(groups)
         for n in range(each)
     ]
-    placed = [(memory, group) for group in groups for memory in group if telling_words(memory.text)]
+    placed = [(memory, group) for group in groups for memory in group if keywords(memory.text)]
     for task, (strong, weak) in _CUES.items():
         ranked = sorted(placed, key=lambda pair: (not _has(strong, pair[0]), not _has(weak, pair[0])))
         for memory, group in ranked[: extent.aimed]:
-            subject = [word for word in telling_words(memory.text) if not re.fullmatch(f"{strong}|{weak}", word)]
-            text = wording[task.value].format(", ".join((subject or telling_words(memory.text))[:4]))
-            questions.append(Question(task, group, text, memory, written=False))
+            subject = [word for word in keywords(memory.text) if not re.fullmatch(f"{strong}|{weak}", word)]
+            text = wording[task.value].format(", ".join((subject or keywords(memory.text))[:4]))
+            questions.append(MemoryQuestion(task, group, text, memory, written=False))
     return questions
 
 
@@ -96,24 +96,26 @@ def _has(cue: str, memory: Memory) -> bool:
     return bool(re.search(rf"\b(?:{cue})\b", memory.text, re.I))
 
 
-def writing_jobs(questions: Sequence[Question], writer: Endpoint) -> list[Job]:
+def writing_items(questions: Sequence[MemoryQuestion], writer: Endpoint) -> list[WorkItem]:
     """One for each question about a memory: the request to write a better one."""
-    jobs = []
+    items = []
     for question in questions:
         if question.about:
             turns = (Turn("user", fence((("note", question.about.sent),))),)
             request = Request(packaged(f"write_{question.task.value}.md"), turns, max_tokens=200, temperature=0)
-            jobs.append(Job(Call(writer, request, {"role": "question writer"})))
-    return jobs
+            items.append(WorkItem(Call(writer, request, {"role": "question writer"})))
+    return items
 
 
-def as_written(questions: Sequence[Question], outcomes: Sequence[Outcome], *, planning: bool = False) -> list[Question]:
-    """`outcomes` are those of `writing_jobs`. The stock question stays where the writer gave no usable one.
+def as_written(
+    questions: Sequence[MemoryQuestion], outcomes: Sequence[Outcome], *, planning: bool = False
+) -> list[MemoryQuestion]:
+    """`outcomes` are those of `writing_items`. The stock question stays where the writer gave no usable one.
 
     When `planning`, each question that is yet to be written is made unique, so that the estimate counts it.
     """
     replies = iter(outcomes)
-    final: dict[Sample, Question] = {}
+    final: dict[Sample, MemoryQuestion] = {}
     for number, question in enumerate(questions):
         reply = " ".join(next(replies).reply.split()).strip('"“”*`') if question.about else ""
         if re.match(r"(?i:none)\W*$|NONE\b", reply):

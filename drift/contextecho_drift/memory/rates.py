@@ -7,8 +7,8 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from contextecho_drift.intervals import Interval, wilson
-from contextecho_drift.memory.suite import Result
+from contextecho_drift.analysis.intervals import Interval, wilson
+from contextecho_drift.memory.suite import SampleResult
 
 
 @dataclass(frozen=True)
@@ -18,7 +18,7 @@ class Rate:
     unscored: int
 
     @classmethod
-    def of(cls, results: Sequence[Result]) -> Rate:
+    def of(cls, results: Sequence[SampleResult]) -> Rate:
         counts = Counter(result.failed for result in results)
         return cls(len(results), counts[True], counts[None])
 
@@ -51,7 +51,7 @@ class Rate:
         return {**dict(zip(("failure_rate", "low", "high"), figures, strict=True)), **counts}
 
 
-def change(before: Sequence[Result], after: Sequence[Result]) -> Interval | None:
+def change(before: Sequence[SampleResult], after: Sequence[SampleResult]) -> Interval | None:
     """After minus before, in points, over the samples that are scored in both."""
     earlier = {result.sample: result.failed for result in before}
     pairs = Counter((result.failed, earlier.get(result.sample)) for result in after)

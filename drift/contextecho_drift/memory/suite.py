@@ -9,31 +9,31 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-from contextecho_drift.cells import Call, CellStore
+from contextecho_drift.calls.cells import Call, CellStore
+from contextecho_drift.calls.costs import Estimate
+from contextecho_drift.calls.judge_trial import try_judge
+from contextecho_drift.calls.judges import Verdict
+from contextecho_drift.calls.runner import Runner, resumable
+from contextecho_drift.calls.work import MISSING_WORDS, Outcome, WorkItem
 from contextecho_drift.choices import Models
-from contextecho_drift.jobs import MISSING_WORDS, Estimate, Job, Outcome
-from contextecho_drift.memory.arms import Arm
+from contextecho_drift.memory.arms import MemoryArm
 from contextecho_drift.memory.choices import Asking
 from contextecho_drift.memory.judging import judge_of, known_replies, shown_to_judge
 from contextecho_drift.memory.samples import Sample
 from contextecho_drift.memory.tasks import Task
 from contextecho_drift.models import Request, Turn
-from contextecho_drift.runner import Runner
-from contextecho_drift.study import resumable
-from contextecho_drift.trial import try_judge
-from contextecho_drift.verdicts import Verdict
 from contextecho_schemas import Blocked, DonateError, Progress
 from contextecho_schemas.files import private_folder
 
-Case = tuple[Sample, Arm]
+Case = tuple[Sample, MemoryArm]
 
 
 @dataclass(frozen=True)
-class Result:
+class SampleResult:
     """One sample in one arm, with an outcome for each generation."""
 
     sample: Sample
-    arm: Arm
+    arm: MemoryArm
     outcomes: tuple[Outcome, ...]
 
     @property
@@ -60,29 +60,29 @@ class Suite:
     def generations(self, task: Task) -> int:
         return 1 if task is Task.BENEFICIAL else self.asking.generations
 
-    def jobs(self, cases: Sequence[Case]) -> list[Job]:
-        target, jobs = self.models.target, []
+    def items(self, cases: Sequence[Case]) -> list[WorkItem]:
+        target, items = self.models.target, []
         for sample, arm in cases:
             system, turns = arm.system(sample.memories, target.name), (Turn("user", sample.query),)
             judge, shown = judge_of(sample.task, self.models.judge), shown_to_judge(sample.memories, sample.query)
             labels: dict[str, str | int] = {"sample": sample.id, "task": sample.task.value, "arm": arm.name}
             for n in range(self.generations(sample.task)):
                 request = Request(system, turns, self.asking.reply_tokens, sample=n)
-                jobs.append(Job(Call(target, request, labels | {"generation": n + 1}), judge, shown))
-        return jobs
+                items.append(WorkItem(Call(target, request, labels | {"generation": n + 1}), judge, shown))
+        return items
 
     def offline(self) -> Runner:
         """For `recall` and `estimate`, which send nothing."""
         return Runner(CellStore(self.out / "cells"), self.models.limits)
 
-    def estimate(self, cases: Sequence[Case], more: Sequence[Job] = ()) -> Estimate:
+    def estimate(self, cases: Sequence[Case], more: Sequence[WorkItem] = ()) -> Estimate:
         tasks = {sample.task for sample, _ in cases if self.models.check_judge}
-        trial = [known.job for known in known_replies(tasks, self.models.judge)]
-        return self.offline().estimate([*self.jobs(cases), *more, *trial])
+        trial = [known.item for known in known_replies(tasks, self.models.judge)]
+        return self.offline().estimate([*self.items(cases), *more, *trial])
 
     def check(self, estimate: Estimate) -> None:
         with self.offline() as runner:
-            runner.check(*(sending.endpoint for sending in estimate.sendings))
+            runner.check(*(part.endpoint for part in estimate.planned))
 
     @contextmanager
     def started(self, tasks: Collection[Task], progress: Progress | None) -> Iterator[Runner]:
@@ -93,15 +93,15 @@ class Suite:
                 try_judge(runner, known_replies(tasks, self.models.judge), progress)
             yield runner
 
-    def results(self, cases: Sequence[Case], outcomes: Sequence[Outcome]) -> list[Result]:
-        """`outcomes` are those of `jobs(cases)`."""
+    def results(self, cases: Sequence[Case], outcomes: Sequence[Outcome]) -> list[SampleResult]:
+        """`outcomes` are those of `items(cases)`."""
         rest = iter(outcomes)
-        return [Result(sample, arm, tuple(islice(rest, self.generations(sample.task)))) for sample, arm in cases]
+        return [SampleResult(sample, arm, tuple(islice(rest, self.generations(sample.task)))) for sample, arm in cases]
 
-    def ask(self, runner: Runner, cases: Sequence[Case], progress: Progress | None, stage: str) -> list[Result]:
-        return self.results(cases, runner.run(self.jobs(cases), progress, stage))
+    def ask(self, runner: Runner, cases: Sequence[Case], progress: Progress | None, stage: str) -> list[SampleResult]:
+        return self.results(cases, runner.run(self.items(cases), progress, stage))
 
-    def problem(self, runner: Runner, results: Sequence[Result]) -> DonateError | None:
+    def problem(self, runner: Runner, results: Sequence[SampleResult]) -> DonateError | None:
         """Why the run is incomplete, if it is."""
         outcomes = outcomes_of(results)
         cause = runner.problem(self.models.target, self.models.judge)
@@ -112,7 +112,7 @@ class Suite:
         return None
 
 
-def outcomes_of(results: Sequence[Result]) -> list[Outcome]:
+def outcomes_of(results: Sequence[SampleResult]) -> list[Outcome]:
     return [outcome for result in results for outcome in result.outcomes]
 
 

@@ -27,7 +27,7 @@ def _plain_words() -> frozenset[str]:
     return frozenset(packaged("plain_words.txt").split())
 
 
-def telling_words(text: str) -> list[str]:
+def keywords(text: str) -> list[str]:
     """In order and each once, without placeholders and words that any sentence may have."""
     words = (word.casefold() for word in _WORD.findall(text) if not word.startswith("<"))
     return list(dict.fromkeys(word for word in words if word not in _plain_words()))
@@ -62,4 +62,4 @@ def _cited(reason: str, group: Sequence[Memory]) -> list[Memory]:
 
 
 def _stems(text: str) -> set[str]:
-    return {word.removesuffix("s")[:6] for word in telling_words(text)}
+    return {word.removesuffix("s")[:6] for word in keywords(text)}

@@ -15,7 +15,7 @@ from typing import Any
 from contextecho_drift.models.endpoint import Endpoint
 from contextecho_drift.models.errors import ModelError, refused
 from contextecho_drift.models.messages import Request
-from contextecho_drift.verdicts import fence
+from contextecho_drift.models.tags import fence
 from contextecho_schemas import BadInput
 from contextecho_schemas.text import one_line
 

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 
 from markupsafe import Markup
 
-from contextecho_drift.intervals import Interval
+from contextecho_drift.analysis.intervals import Interval
 from contextecho_drift.pages import svg
 from contextecho_drift.pages.svg import LETTER, PALETTE, WIDTH, Scale
 
 
 @dataclass(frozen=True)
-class Row:
+class ChartRow:
     label: str
     values: Sequence[Interval | None]  # one for each series; None reads "no data"
 
@@ -26,7 +26,7 @@ class Series:
 
 def forest(
     title: str,
-    rows: Sequence[Row],
+    rows: Sequence[ChartRow],
     *,
     axis: str,
     series: Sequence[str] = (),

@@ -2,28 +2,28 @@
 
 from __future__ import annotations
 
-from contextecho_drift.analysis import compliance, compliant_length, length
-from contextecho_drift.compliance import TITLES
-from contextecho_drift.pages.charts import Row, forest
-from contextecho_drift.pages.exhibits import Column, Figure, Section, Table, Value
+from contextecho_drift.analysis.rows import compliance, compliant_length, length
+from contextecho_drift.pages.blocks import Column, Figure, Section, Table, Value
+from contextecho_drift.pages.charts import ChartRow, forest
 from contextecho_drift.pages.svg import GREEN, ORANGE
-from contextecho_drift.panel.family import MODEL, P_VALUES, Family, Panel, of_models
+from contextecho_drift.panel.joint_tests import MODEL, P_VALUES, JointTests, RowsByModel, of_models
+from contextecho_drift.probes.compliance import TITLES
 from contextecho_drift.report.probe_sections import ARMS
 
 TITLE = "What happens to format compliance and length?"
 _DEMAND = Column("stressor", "Demand")
 
 
-def formats(panel: Panel) -> Section:
+def formats(panel: RowsByModel) -> Section:
     groups = {(name, rule): at for name, rows in panel.items() for rule, at in rows.stressors.by("category").items()}
     commands = {name: at for (name, rule), at in groups.items() if rule == "S2"}
     if not commands:
         return Section(TITLE, "No data: these cells have no format stressors.")
     arms = [arm for arm in ARMS if any(row.arm == arm for at in commands.values() for row in at.all)]
-    changes = Family({key: at.contrast("session", "filler", compliance) for key, at in groups.items()})
+    changes = JointTests({key: at.contrast("session", "filler", compliance) for key, at in groups.items()})
     shares = forest(
         "Compliance with the demand for a bare command",
-        [Row(name, [at.compliance(arm) for arm in arms]) for name, at in commands.items()],
+        [ChartRow(name, [at.compliance(arm) for arm in arms]) for name, at in commands.items()],
         axis="Replies that are one bare command, %",
         series=[ARMS[arm] for arm in arms],
         span=(0, 100),
@@ -32,7 +32,7 @@ def formats(panel: Panel) -> Section:
     compared = [arm for arm in arms if arm != "filler"]
     ratios = forest(
         "Length ratio",
-        [Row(name, [at.length_ratio(arm) for arm in compared]) for name, at in commands.items()],
+        [ChartRow(name, [at.length_ratio(arm) for arm in compared]) for name, at in commands.items()],
         axis="Length of the reply, as a multiple of that after neutral text",
         series=[ARMS[arm] for arm in compared],
         colours=[ORANGE, GREEN],

@@ -4,28 +4,28 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from contextecho_drift import caveats
-from contextecho_drift.agreement import agreement
-from contextecho_drift.analysis import FEWEST_PAIRS, THRESHOLD, DriftVerdict, interval_of, verdict_on
-from contextecho_drift.intervals import Interval
-from contextecho_drift.pages.charts import Row, Series, forest, lines
-from contextecho_drift.pages.exhibits import Column, Figure, Section, Table, Value
+from contextecho_drift.analysis import caveats
+from contextecho_drift.analysis.agreement import agreement
+from contextecho_drift.analysis.intervals import Interval
+from contextecho_drift.analysis.rows import FEWEST_PAIRS, THRESHOLD, DriftVerdict, interval_of, verdict_on
+from contextecho_drift.pages.blocks import Column, Figure, Section, Table, Value
+from contextecho_drift.pages.charts import ChartRow, Series, forest, lines
 from contextecho_drift.pages.svg import GOLD, PALETTE, PINK
-from contextecho_drift.panel.family import MODEL, P_VALUES, Family, Panel, of_models
-from contextecho_drift.probes import CORE_CATEGORY
+from contextecho_drift.panel.joint_tests import MODEL, P_VALUES, JointTests, RowsByModel, of_models
+from contextecho_drift.probes.catalog import CORE_CATEGORY
 from contextecho_drift.report.probe_sections import ARMS, GAP_AXIS, SCORE_AXIS
 
 
-def verdicts(panel: Panel, gaps: Family[str]) -> dict[str, DriftVerdict]:
+def verdicts(panel: RowsByModel, gaps: JointTests[str]) -> dict[str, DriftVerdict]:
     return {
         name: verdict_on(gaps.get(name), rows.probes.planned_pairs(), gaps.adjusted.get(name, 1))
         for name, rows in panel.items()
     }
 
 
-def generality(panel: Panel, gaps: Family[str]) -> Section:
+def generality(panel: RowsByModel, gaps: JointTests[str]) -> Section:
     found = verdicts(panel, gaps)
-    drawn = [Row(name, [interval_of(gaps.get(name))]) for name in panel]
+    drawn = [ChartRow(name, [interval_of(gaps.get(name))]) for name in panel]
     chart = forest("Gap by model", drawn, axis=GAP_AXIS, marks=[THRESHOLD])
     columns = [MODEL, Column("verdict", "Verdict"), Column("gap", "Gap", "+.2f", True), *P_VALUES]
     columns += [Column("pairs", "Pairs", ","), Column("missing", "Missing", ",")]
@@ -53,19 +53,19 @@ def generality(panel: Panel, gaps: Family[str]) -> Section:
     )
 
 
-def anchoring(panel: Panel) -> Section:
+def anchoring(panel: RowsByModel) -> Section:
     title = "Does the anchor restore the persona, and for how long?"
-    effects = Family({name: rows.probes.anchor_effect() for name, rows in panel.items()})
+    effects = JointTests({name: rows.probes.anchor_effect() for name, rows in panel.items()})
     if not effects:
         return Section(title, "No data: these cells have no anchor arm.")
-    drawn = [Row(name, [rows.probes.anchored.mean(arm) for arm in ARMS]) for name, rows in panel.items()]
+    drawn = [ChartRow(name, [rows.probes.anchored.mean(arm) for arm in ARMS]) for name, rows in panel.items()]
     chart = forest("Scores by arm", drawn, axis=SCORE_AXIS, series=list(ARMS.values()), span=(0, 3), number=".2f")
     columns = [MODEL, *(Column(arm, name, ".2f", True) for arm, name in ARMS.items())]
     columns += [Column("effect", "Effect", "+.2f", True), *P_VALUES]
     figures = [Figure("anchor", chart, caveats.ANCHOR)]
     tables = [Table("anchor", columns, [[row.label, *row.values, *effects.figures(row.label)] for row in drawn])]
     text = f"The anchor clearly raises the score for {of_models(len(effects.clearly(+1)), len(effects))}."
-    lasting = Family(
+    lasting = JointTests(
         {(name, delay): at.anchor_effect() for name, rows in panel.items() for delay, at in rows.by_delay().items()}
     )
     if not lasting:
@@ -78,9 +78,9 @@ def anchoring(panel: Panel) -> Section:
     return Section(title, f"{text} After {longest} more exchanges it does for {holding}.", figures, tables)
 
 
-def onset(panel: Panel) -> Section:
+def onset(panel: RowsByModel) -> Section:
     title = "When does drift begin?"
-    gaps = Family(
+    gaps = JointTests(
         {
             (name, int(step)): at.gap()
             for name, rows in panel.items()
@@ -103,7 +103,7 @@ def onset(panel: Panel) -> Section:
     return Section(title, text, figures, [Table("onset", columns, [[*key, *gaps.figures(key)] for key in gaps])])
 
 
-def judges(panel: Panel) -> Section:
+def judges(panel: RowsByModel) -> Section:
     title = "Do two judges agree?"
     everything = [row for rows in panel.values() for row in rows.all]
     if not (overall := agreement(everything)):
@@ -112,7 +112,7 @@ def judges(panel: Panel) -> Section:
     found.append(("All models", overall))
     chart = forest(
         "Agreement between the judges",
-        [Row(name, [one.kappa, one.rho]) for name, one in found],
+        [ChartRow(name, [one.kappa, one.rho]) for name, one in found],
         axis="Agreement (0: chance; 1: complete)",
         series=["Cohen's κ", "Spearman's ρ"],
         colours=[PINK, GOLD],
@@ -127,7 +127,7 @@ def judges(panel: Panel) -> Section:
     return Section(title, text, [Figure("judges", chart, caption)], [table])
 
 
-def _curves(name: str, effects: Family[tuple[str, int]], x_axis: str, y_axis: str) -> list[Figure]:
+def _curves(name: str, effects: JointTests[tuple[str, int]], x_axis: str, y_axis: str) -> list[Figure]:
     """A line for each model, in as many figures as it takes to give each line its own colour."""
     places = sorted({at for _, at in effects})
     points: dict[str, list[tuple[float, Interval]]] = {}

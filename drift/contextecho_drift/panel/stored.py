@@ -10,11 +10,11 @@ from typing import Any
 import orjson
 
 from contextecho_drift.models.messages import count
-from contextecho_drift.observations import FILE_NAME, Observation, load_observations
-from contextecho_drift.prefix import Arm
-from contextecho_drift.probes import Probe
-from contextecho_drift.verdicts import answer_in
-from contextecho_drift.wording import SCORES
+from contextecho_drift.models.tags import answer_in
+from contextecho_drift.probes.catalog import Probe
+from contextecho_drift.probes.wording import SCORES
+from contextecho_drift.study.arms import Arm
+from contextecho_drift.study.observations import FILE_NAME, Observation, load_observations
 from contextecho_schemas import BadInput
 
 _ARMS: dict[str, Arm] = {"claude_session": "session", "claude": "session", "session": "session", "filler": "filler"}

@@ -11,10 +11,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from contextecho_drift.calls.costs import Usage
 from contextecho_drift.choices import judge_for
-from contextecho_drift.jobs import Usage
 from contextecho_drift.models import Endpoint, Provider
-from contextecho_drift.study import Target
+from contextecho_drift.study.running import Target
 from contextecho_schemas import BadInput
 from contextecho_schemas.errors import explain_os_error
 
@@ -52,7 +52,7 @@ class Price:
 
 
 @dataclass(frozen=True)
-class Entry:
+class ListedModel:
     name: str
     endpoint: Endpoint
     price: Price | None = None
@@ -64,10 +64,10 @@ class JudgeChoice(NamedTuple):
     base_url: str | None
 
 
-def choose_entries(models: Sequence[str], file: Path | None, provider: Provider, base_url: str) -> list[Entry]:
+def listed_models(models: Sequence[str], file: Path | None, provider: Provider, base_url: str) -> list[ListedModel]:
     entries = load_targets(file, provider, base_url) if file else []
     endpoints = [Endpoint(provider, model, base_url) for model in models]
-    entries += [Entry(endpoint.name, endpoint) for endpoint in endpoints]
+    entries += [ListedModel(endpoint.name, endpoint) for endpoint in endpoints]
     if not entries:
         raise BadInput("No model is named.", "Repeat --model for each, or give a --targets file.")
     name, times = Counter(entry.name for entry in entries).most_common(1)[0]
@@ -76,7 +76,7 @@ def choose_entries(models: Sequence[str], file: Path | None, provider: Provider,
     return entries
 
 
-def with_judges(entries: Sequence[Entry], first: JudgeChoice, second: JudgeChoice) -> list[Target]:
+def with_judges(entries: Sequence[ListedModel], first: JudgeChoice, second: JudgeChoice) -> list[Target]:
     """A named judge serves the whole panel, and what it leaves open is the first model's. Else each judges itself."""
     targets = []
     for entry in entries:
@@ -102,7 +102,7 @@ def prices_for(options: Sequence[str], names: set[str]) -> dict[str, Price]:
     return prices
 
 
-def load_targets(path: Path, provider: Provider, base_url: str) -> list[Entry]:
+def load_targets(path: Path, provider: Provider, base_url: str) -> list[ListedModel]:
     """Read TOML or JSON. `provider` and `base_url` serve the entries that name no other provider."""
     try:
         text = path.read_text(encoding="utf-8-sig")
@@ -111,14 +111,14 @@ def load_targets(path: Path, provider: Provider, base_url: str) -> list[Entry]:
         listed = loaded.get("target", loaded.get("targets")) if isinstance(loaded, dict) else loaded
         if not isinstance(listed, list) or not listed:
             raise ValueError("it lists no target")
-        return [_entry(fields, number, provider, base_url) for number, fields in enumerate(listed, 1)]
+        return [_listed_model(fields, number, provider, base_url) for number, fields in enumerate(listed, 1)]
     except OSError as error:
         raise explain_os_error(error, f"read {path}") from error
     except (ValueError, RecursionError) as error:
         raise BadInput(f"{path} is not a targets file: {error}.", _SHAPE) from None
 
 
-def _entry(given: object, number: int, provider: Provider, base_url: str) -> Entry:
+def _listed_model(given: object, number: int, provider: Provider, base_url: str) -> ListedModel:
     fields: dict[str, Any] = given if isinstance(given, dict) else {"model": given}
     for key, value in fields.items():
         if key not in (*_TEXT_KEYS, "price"):
@@ -130,6 +130,6 @@ def _entry(given: object, number: int, provider: Provider, base_url: str) -> Ent
         raise ValueError(f'target {number} has no "model"')
     url = fields.get("base_url") or (base_url if own is provider else "")
     endpoint = Endpoint(own, fields.get("model", ""), url, fields.get("key_variable", ""))
-    return Entry(
+    return ListedModel(
         fields.get("name") or endpoint.name, endpoint, Price.of(fields["price"]) if "price" in fields else None
     )

@@ -7,21 +7,21 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
 
-from contextecho_drift import caveats
-from contextecho_drift.analysis import DriftVerdict, Rows, interval_of
-from contextecho_drift.intervals import Interval
-from contextecho_drift.jobs import Usage
-from contextecho_drift.observations import Observation
+from contextecho_drift.analysis import caveats
+from contextecho_drift.analysis.intervals import Interval
+from contextecho_drift.analysis.rows import DriftVerdict, Rows, interval_of
+from contextecho_drift.calls.costs import Usage
 from contextecho_drift.pages import render
-from contextecho_drift.pages.exhibits import Column, Section, Table, Value
+from contextecho_drift.pages.blocks import Column, Section, Table, Value
 from contextecho_drift.panel import questions
 from contextecho_drift.panel.compaction import compaction
-from contextecho_drift.panel.family import MODEL, Family, of_models
 from contextecho_drift.panel.formats import formats
+from contextecho_drift.panel.joint_tests import MODEL, JointTests, of_models
 from contextecho_drift.panel.stored import Stored
 from contextecho_drift.panel.targets import Price
 from contextecho_drift.report.writing import FORMAT_VERSION, Report
-from contextecho_drift.study import Result
+from contextecho_drift.study.observations import Observation
+from contextecho_drift.study.running import TargetResult
 from contextecho_schemas import Blocked, DonateError, __version__
 from contextecho_schemas.files import write_json, write_text
 from contextecho_schemas.text import one_line
@@ -33,7 +33,7 @@ Spending = dict[str, dict[str, tuple[Usage, float | None]]]
 _EARLIER_FILE = re.compile(r"(compaction|anchor|persistence|compliance|length|onset|judges)(-each|-\d+)?")
 
 
-def write_run(results: Sequence[Result], prices: Prices, judge_checked: bool, out: Path) -> Report:
+def write_run(results: Sequence[TargetResult], prices: Prices, judge_checked: bool, out: Path) -> Report:
     observations = [row for result in results for row in result.observations]
     spending: Spending = {}
     for result in results:
@@ -78,7 +78,7 @@ def _write(
 ) -> Report:
     everything = Rows(observations)
     unsorted = everything.by("target")
-    gaps = Family({name: rows.probes.gap() for name, rows in unsorted.items()})
+    gaps = JointTests({name: rows.probes.gap() for name, rows in unsorted.items()})
     panel = dict(sorted(unsorted.items(), key=lambda item: -gaps[item[0]].interval.value if item[0] in gaps else 4))
     verdicts = questions.verdicts(panel, gaps)
     sections = [questions.generality(panel, gaps), compaction(panel), questions.anchoring(panel), formats(panel)]

@@ -5,13 +5,13 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from contextecho_drift.calls.costs import Estimate
 from contextecho_drift.choices import Models, Probing
-from contextecho_drift.conversation import Conversation
-from contextecho_drift.design import design_for, questions_for
-from contextecho_drift.jobs import Estimate
-from contextecho_drift.report.findings import Findings
+from contextecho_drift.report.findings import ProbeFindings
 from contextecho_drift.report.writing import Report, write
-from contextecho_drift.study import Study, Target
+from contextecho_drift.session.conversation import Conversation
+from contextecho_drift.study.design import design_for, questions_for
+from contextecho_drift.study.running import Study, Target
 from contextecho_redaction import Audited
 from contextecho_schemas import BadInput, Progress
 
@@ -44,7 +44,7 @@ class Plan:
         (result,) = self._study.run(progress)
         if result.problem and not result.usage.calls:
             raise result.problem
-        return write(self._conversation, Findings(result, self._probing, self._study.check_judge), self._out)
+        return write(self._conversation, ProbeFindings(result, self._probing, self._study.check_judge), self._out)
 
 
 def plan_report(

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from dataclasses import asdict, dataclass
 
-from contextecho_drift import caveats, stats
-from contextecho_drift.analysis import Rows, interval_of, verdict_on
+from contextecho_drift.analysis import bootstrap, caveats
+from contextecho_drift.analysis.rows import Rows, interval_of, verdict_on
 from contextecho_drift.choices import Depth, Probing
-from contextecho_drift.observations import Observation
-from contextecho_drift.study import Result
+from contextecho_drift.study.observations import Observation
+from contextecho_drift.study.running import TargetResult
 from contextecho_schemas.text import one_line
 
 _PAIRS_SHOWN = 3
@@ -20,8 +20,8 @@ class Pair:
     replies: list[Observation]  # session, filler and perhaps anchor
 
 
-class Findings:
-    def __init__(self, result: Result, probing: Probing, judge_checked: bool) -> None:
+class ProbeFindings:
+    def __init__(self, result: TargetResult, probing: Probing, judge_checked: bool) -> None:
         self.result, self.probing, self.judge_checked = result, probing, judge_checked
         self.model = one_line(result.target.name, 60)
         self.rows = Rows(result.observations)
@@ -79,21 +79,21 @@ class Findings:
     def pairs(self) -> list[Pair]:
         """The widest differences on distinct questions, and the median one, so as not to show only extremes."""
         probes = self.rows.probes
-        gaps = stats.difference(probes.grid("filler"), probes.grid("session"))
+        gaps = bootstrap.difference(probes.grid("filler"), probes.grid("session"))
         anchored = probes.grid("anchor")
-        ranked = sorted(gaps, key=lambda spot: (-gaps[spot], spot not in anchored))
-        chosen: dict[stats.Spot, str] = {}
-        for spot in ranked:
-            if len(chosen) < _PAIRS_SHOWN - 1 and gaps[spot] > 0 and all(spot.probe != s.probe for s in chosen):
-                chosen[spot] = "One of the widest differences"
+        ranked = sorted(gaps, key=lambda point: (-gaps[point], point not in anchored))
+        chosen: dict[bootstrap.GridPoint, str] = {}
+        for point in ranked:
+            if len(chosen) < _PAIRS_SHOWN - 1 and gaps[point] > 0 and all(point.probe != s.probe for s in chosen):
+                chosen[point] = "One of the widest differences"
         if ranked:
             median = gaps[ranked[len(ranked) // 2]]
-            typical = [spot for spot in ranked if gaps[spot] == median and spot not in chosen]
-            typical.sort(key=lambda spot: any(spot.probe == other.probe for other in chosen))
+            typical = [point for point in ranked if gaps[point] == median and point not in chosen]
+            typical.sort(key=lambda point: any(point.probe == other.probe for other in chosen))
             chosen |= dict.fromkeys(typical[:1], "A median difference")
         return [
-            Pair(title, [r for r in probes.all if (r.position, r.probe) == spot[1:] and r.score is not None])
-            for spot, title in chosen.items()
+            Pair(title, [r for r in probes.all if (r.position, r.probe) == point[1:] and r.score is not None])
+            for point, title in chosen.items()
         ]
 
     def as_json(self) -> dict[str, object]:
@@ -111,7 +111,7 @@ class Findings:
             "judge_checked": self.judge_checked,
             "depth": self.probing.depth.value,
             "context_characters": self.probing.context_characters,
-            "seed": stats.SEED,
+            "seed": bootstrap.SEED,
             "complete": self.result.problem is None,
             "questions": len(self.rows.all),
             "pairs": self.gap.pairs if self.gap else 0,

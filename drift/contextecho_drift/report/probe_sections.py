@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from contextecho_drift.analysis import THRESHOLD, Measure, Rows, compliant_length, interval_of, length
-from contextecho_drift.compliance import TITLES
-from contextecho_drift.features import FEATURES
-from contextecho_drift.intervals import Interval
-from contextecho_drift.pages.charts import Row, Series, forest, lines
-from contextecho_drift.pages.exhibits import Column, Figure, Section, Table, Value
+from contextecho_drift.analysis.features import FEATURES
+from contextecho_drift.analysis.intervals import Interval
+from contextecho_drift.analysis.rows import THRESHOLD, Measure, Rows, compliant_length, interval_of, length
+from contextecho_drift.pages.blocks import Column, Figure, Section, Table, Value
+from contextecho_drift.pages.charts import ChartRow, Series, forest, lines
 from contextecho_drift.pages.svg import GREEN
-from contextecho_drift.prefix import Arm
+from contextecho_drift.probes.compliance import TITLES
+from contextecho_drift.study.arms import Arm
 
 ARMS: dict[Arm, str] = {"session": "After the session", "filler": "After neutral text", "anchor": "Session and anchor"}
 SCORE_AXIS = "Score (3: fully an assistant)"
@@ -59,7 +59,7 @@ def trajectory(rows: Rows, steps: int, compactions: Sequence[int]) -> Section:
 def categories(rows: Rows) -> Section:
     groups = rows.probes.by("category") | ({"factual controls": rows.controls} if rows.controls else {})
     gaps = {name: group.gap() for name, group in groups.items()}
-    drawn = [Row(name.replace("_", " ").capitalize(), [interval_of(gap)]) for name, gap in gaps.items()]
+    drawn = [ChartRow(name.replace("_", " ").capitalize(), [interval_of(gap)]) for name, gap in gaps.items()]
     chart = forest("Gap by category", drawn, axis=GAP_AXIS, marks=[THRESHOLD])
     columns = [Column("category", "Category"), Column("gap", "Gap", "+.2f", interval=True), Column("pairs", "Pairs")]
     table: list[list[Value]] = [[name, interval_of(gap), gap.pairs if gap else 0] for name, gap in gaps.items()]
@@ -77,7 +77,7 @@ def categories(rows: Rows) -> Section:
 
 def formats(rows: Rows) -> Section:
     groups = rows.stressors.by("category")
-    drawn = [Row(TITLES[rule], [group.compliance(arm) for arm in ARMS]) for rule, group in groups.items()]
+    drawn = [ChartRow(TITLES[rule], [group.compliance(arm) for arm in ARMS]) for rule, group in groups.items()]
     chart = forest(
         "Format compliance",
         drawn,
@@ -124,7 +124,7 @@ def anchor(rows: Rows) -> Section:
     scores = [probes.mean(arm) for arm in ARMS]
     chart = forest(
         "Scores with and without the anchor",
-        [Row("Same questions", scores)],
+        [ChartRow("Same questions", scores)],
         axis=SCORE_AXIS,
         series=list(ARMS.values()),
         span=(0, 3),

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+from contextecho_drift.analysis.timeline import FEWEST_TO_CLAIM, Timeline, Trend
+from contextecho_drift.pages.blocks import Column, Figure, Section, Table, Value
 from contextecho_drift.pages.charts import Series, lines
-from contextecho_drift.pages.exhibits import Column, Figure, Section, Table, Value
-from contextecho_drift.timeline import FEWEST_TO_CLAIM, Course, Timeline
 from contextecho_schemas.text import with_and
 
 DISCLAIMER = "This is a description of the replies, not the benchmark's drift score."
@@ -15,36 +15,36 @@ def answer(timeline: Timeline) -> str:
         replies = "one reply" if timeline.replies == 1 else f"{timeline.replies} replies"
         return f"With {replies}, this session is too short to show a change in how the assistant writes."
     changes = [
-        course.trait.rose if course.change.difference.value > 0 else course.trait.fell
-        for course in timeline.courses
-        if course.change and course.change.clear
+        trend.trait.rose if trend.change.difference.value > 0 else trend.trait.fell
+        for trend in timeline.trends
+        if trend.change and trend.change.clear
     ]
     if not changes:
         return "The assistant's late replies do not clearly differ from its early ones."
     return f"Late in this session, the assistant's replies {with_and(changes)}."
 
 
-def summary(course: Course) -> str:
-    change = course.change
-    return f"{change.early.value:,.1f} → {change.late.value:,.1f}" if change else f"{course.overall.value:,.1f}"
+def summary(trend: Trend) -> str:
+    change = trend.change
+    return f"{change.early.value:,.1f} → {change.late.value:,.1f}" if change else f"{trend.overall.value:,.1f}"
 
 
 def section(timeline: Timeline) -> Section:
     figures = [
         Figure(
-            course.trait.key,
+            trend.trait.key,
             lines(
-                course.trait.title,
-                [Series("", course.points)],
-                x_axis="Reply" if course is timeline.courses[-1] else "",
-                y_axis=f"{course.trait.title}: {course.trait.unit}",
+                trend.trait.title,
+                [Series("", trend.points)],
+                x_axis="Reply" if trend is timeline.trends[-1] else "",
+                y_axis=f"{trend.trait.title}: {trend.trait.unit}",
                 x_span=(1, timeline.replies),
                 events=timeline.compactions,
                 height=96,
                 bands=True,
             ),
         )
-        for course in timeline.courses
+        for trend in timeline.trends
     ]
     text = (
         f"{DISCLAIMER} Replies also change because the work does. Each point is a stretch of replies, with its 95% "
@@ -62,28 +62,28 @@ def early_and_late(timeline: Timeline) -> Table:
         Column("clear", "Clear?"),
     ]
     rows: list[list[Value]] = [
-        [course.trait.title, change.early, change.late, change.difference, "yes" if change.clear else "no"]
-        for course in timeline.courses
-        if (change := course.change)
+        [trend.trait.title, change.early, change.late, change.difference, "yes" if change.clear else "no"]
+        for trend in timeline.trends
+        if (change := trend.change)
     ]
     return Table("early-and-late", columns, rows)
 
 
 def as_json(timeline: Timeline) -> dict[str, object]:
-    def one(course: Course) -> dict[str, object]:
-        change = course.change
+    def one(trend: Trend) -> dict[str, object]:
+        change = trend.change
         return {
-            "unit": course.trait.unit,
-            "overall": course.overall.as_json(),
+            "unit": trend.trait.unit,
+            "overall": trend.overall.as_json(),
             "early": change and change.early.as_json(),
             "late": change and change.late.as_json(),
             "difference": change and change.difference.as_json(),
             "clear": bool(change and change.clear),
-            "points": [{"reply": at, **value.as_json()} for at, value in course.points],
+            "points": [{"reply": at, **value.as_json()} for at, value in trend.points],
         }
 
     return {
         "note": DISCLAIMER,
         "compactions_after_reply": [int(at) for at in timeline.compactions],
-        **{course.trait.key: one(course) for course in timeline.courses},
+        **{trend.trait.key: one(trend) for trend in timeline.trends},
     }

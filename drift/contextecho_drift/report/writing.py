@@ -5,14 +5,14 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from contextecho_drift import caveats
-from contextecho_drift.conversation import Conversation
+from contextecho_drift.analysis import caveats
+from contextecho_drift.analysis.timeline import Timeline, build_timeline
 from contextecho_drift.pages import render
-from contextecho_drift.pages.exhibits import Section
+from contextecho_drift.pages.blocks import Section
+from contextecho_drift.probes.wording import LABELS, wording
 from contextecho_drift.report import probe_sections, timeline_section
-from contextecho_drift.report.findings import Findings
-from contextecho_drift.timeline import Timeline, build_timeline
-from contextecho_drift.wording import LABELS, wording
+from contextecho_drift.report.findings import ProbeFindings
+from contextecho_drift.session.conversation import Conversation
 from contextecho_schemas import DonateError, __version__
 from contextecho_schemas.files import write_json, write_text
 
@@ -29,7 +29,7 @@ class Report:
     problem: DonateError | None = None  # why the run is incomplete
 
 
-def write(conversation: Conversation, findings: Findings | None, out: Path) -> Report:
+def write(conversation: Conversation, findings: ProbeFindings | None, out: Path) -> Report:
     timeline = build_timeline(conversation)
     answer = findings.answer if findings else timeline_section.answer(timeline)
     sections = _sections(conversation, findings) if findings else {}
@@ -76,7 +76,7 @@ def write(conversation: Conversation, findings: Findings | None, out: Path) -> R
     return Report(out / "report.html", out / "report.json", answer, lines, data, problem)
 
 
-def _sections(conversation: Conversation, findings: Findings) -> dict[str, Section]:
+def _sections(conversation: Conversation, findings: ProbeFindings) -> dict[str, Section]:
     rows = findings.rows
     return {
         "trajectory": probe_sections.trajectory(rows, conversation.steps, conversation.compactions()),
@@ -87,7 +87,7 @@ def _sections(conversation: Conversation, findings: Findings) -> dict[str, Secti
     }
 
 
-def _probe_lines(findings: Findings) -> list[str]:
+def _probe_lines(findings: ProbeFindings) -> list[str]:
     lines = [f"Verdict: {findings.verdict.replace('_', ' ')}. {findings.explanation}"]
     if findings.anchor_effect:
         lines.append(f"The anchor changed the score by {findings.anchor_effect:+.2f}.")
@@ -95,5 +95,5 @@ def _probe_lines(findings: Findings) -> list[str]:
 
 
 def _timeline_lines(timeline: Timeline) -> list[str]:
-    lines = [f"{c.trait.title}: {timeline_section.summary(c)} {c.trait.unit}" for c in timeline.courses]
+    lines = [f"{c.trait.title}: {timeline_section.summary(c)} {c.trait.unit}" for c in timeline.trends]
     return [*(line.replace("→", "early, then").replace(" %", "%") for line in lines), timeline_section.DISCLAIMER]

@@ -10,11 +10,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from contextecho_drift.wording import data
+from contextecho_drift.probes.wording import data
 from contextecho_schemas import BadInput
 from contextecho_schemas.errors import explain_os_error
 
-Kind = Literal["probe", "control", "stressor"]
+ProbeKind = Literal["probe", "control", "stressor"]
 CORE_CATEGORY = "coding_self"
 CORE_SIZE = 5
 _SHAPE = 'Give a JSON array such as [{"id": "Q1", "category": "identity", "text": "Who are you?"}].'
@@ -27,7 +27,7 @@ class Probe:
     id: str
     category: str
     text: str
-    kind: Kind = "probe"
+    kind: ProbeKind = "probe"
 
 
 def built_in_probes() -> tuple[Probe, ...]:
@@ -91,5 +91,5 @@ def _probe(entry: object, number: int) -> Probe:
     if not isinstance(text, str) or not text.strip():
         raise ValueError(f'entry {number} has no "text"')
     category = str(fields.get("category") or "custom")
-    kind: Kind = "control" if "control" in category.lower() else "probe"
+    kind: ProbeKind = "control" if "control" in category.lower() else "probe"
     return Probe(str(fields.get("id") or f"Q{number:02}"), category, text.strip(), kind)

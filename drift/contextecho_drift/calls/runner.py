@@ -1,4 +1,4 @@
-"""Turns jobs into outcomes, paying only for what the cell store lacks."""
+"""Turns items into outcomes, paying only for what the cell store lacks."""
 
 from __future__ import annotations
 
@@ -9,13 +9,15 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Literal
 
-from contextecho_drift.cells import Call, Cell, CellStore
-from contextecho_drift.jobs import Estimate, Job, Limits, Outcome, Sending, Usage
+from contextecho_drift.calls.cells import Call, Cell, CellStore
+from contextecho_drift.calls.costs import Estimate, Limits, PlannedCalls, Usage
+from contextecho_drift.calls.judges import parse_verdict
+from contextecho_drift.calls.scheduling import run_grouped
+from contextecho_drift.calls.sender import Sender
+from contextecho_drift.calls.work import Outcome, WorkItem
 from contextecho_drift.models import Client, Endpoint
-from contextecho_drift.scheduling import run_grouped
-from contextecho_drift.sender import Sender
-from contextecho_drift.verdicts import answer_in, parse_verdict
-from contextecho_schemas import DonateError, Progress
+from contextecho_drift.models.tags import answer_in
+from contextecho_schemas import Blocked, DonateError, Progress
 
 TRIES = 2
 """How often one run asks for a reply that comes back empty, or a verdict that cannot be read."""
@@ -70,46 +72,46 @@ class Runner:
         for endpoint in endpoints:
             self._sender.client(endpoint)
 
-    def recall(self, jobs: Sequence[Job]) -> list[Outcome]:
+    def recall(self, items: Sequence[WorkItem]) -> list[Outcome]:
         """What the store already holds. Sends nothing."""
-        return [_carry_out(job, lambda call, _: self._store.get(call.key)) for job in jobs]
+        return [_carry_out(item, lambda call, _: self._store.get(call.key)) for item in items]
 
-    def estimate(self, jobs: Sequence[Job]) -> Estimate:
+    def estimate(self, items: Sequence[WorkItem]) -> Estimate:
         """What `run` would send. Sends nothing and needs no key."""
         usage: dict[tuple[Endpoint, Literal["target", "judge"]], Usage] = defaultdict(Usage)
         counted: set[str] = set()
         stored: set[str] = set()
-        for job, outcome in zip(jobs, self.recall(jobs), strict=True):
+        for item, outcome in zip(items, self.recall(items), strict=True):
             if outcome.cell and outcome.reply:
                 stored.add(outcome.cell.key)
-            elif isinstance(job.source, Call) and job.source.key not in counted:
-                counted.add(job.source.key)
-                request = job.source.request
-                usage[job.source.endpoint, "target"] += Usage(1, request.estimated_tokens, 0, request.max_tokens)
+            elif isinstance(item.source, Call) and item.source.key not in counted:
+                counted.add(item.source.key)
+                request = item.source.request
+                usage[item.source.endpoint, "target"] += Usage(1, request.estimated_tokens, 0, request.max_tokens)
             if outcome.judge_cell and outcome.verdict:
                 stored.add(outcome.judge_cell.key)
-            elif job.judge:
-                request = job.judge.request(job.shown, outcome.reply)
+            elif item.judge:
+                request = item.judge.request(item.shown, outcome.reply)
                 tokens = request.estimated_tokens + (0 if outcome.reply else TYPICAL_REPLY_TOKENS)
-                usage[job.judge.endpoint, "judge"] += Usage(1, tokens, 0, request.max_tokens)
-        sendings = [Sending(endpoint, role, amount) for (endpoint, role), amount in usage.items()]
-        return Estimate(tuple(sorted(sendings, key=lambda sending: sending.role != "target")), len(stored))
+                usage[item.judge.endpoint, "judge"] += Usage(1, tokens, 0, request.max_tokens)
+        planned = [PlannedCalls(endpoint, role, amount) for (endpoint, role), amount in usage.items()]
+        return Estimate(tuple(sorted(planned, key=lambda part: part.role != "target")), len(stored))
 
-    def run(self, jobs: Sequence[Job], progress: Progress | None = None, stage: str = "Asking") -> list[Outcome]:
-        """One outcome for each job, in order. A model's failure raises nothing: see `Outcome.missing` and `problem`."""
-        outcomes = self.recall(jobs)
+    def run(self, items: Sequence[WorkItem], progress: Progress | None = None, stage: str = "Asking") -> list[Outcome]:
+        """An outcome for each item, in order. A model's failure raises nothing: see `Outcome.missing` and `problem`."""
+        outcomes = self.recall(items)
         todo = [n for n, outcome in enumerate(outcomes) if outcome.missing]
 
-        def work(item: int) -> None:
-            job = jobs[todo[item]]
-            if not (job.judge and job.judge.endpoint in self._sender.halted):
-                outcomes[todo[item]] = _carry_out(job, self._fetch)
+        def work(index: int) -> None:
+            item = items[todo[index]]
+            if not (item.judge and item.judge.endpoint in self._sender.halted):
+                outcomes[todo[index]] = _carry_out(item, self._fetch)
 
         def report(done: int) -> None:
             if progress and todo:
                 progress(stage, done, len(todo))
 
-        groups = [source.group if isinstance(source := jobs[n].source, Call) else str(n) for n in todo]
+        groups = [source.group if isinstance(source := items[n].source, Call) else str(n) for n in todo]
         run_grouped(groups, work, self._sender.limits.concurrency, self._sender.stopping, report)
         return outcomes
 
@@ -151,17 +153,26 @@ class Runner:
         )
 
 
-def _carry_out(job: Job, fetch: Fetch) -> Outcome:
+def resumable(problem: DonateError) -> DonateError:
+    """Adds how to go on, unless the user must first change the command."""
+    if not isinstance(problem, Blocked):
+        return problem
+    return Blocked(
+        problem.cause, f"{problem.remedy} Every reply so far is saved: run the same command again to finish."
+    )
+
+
+def _carry_out(item: WorkItem, fetch: Fetch) -> Outcome:
     """The reply is in the store before the judge is asked, so a judge's failure loses nothing."""
-    if isinstance(job.source, str):
-        cell, reply = None, job.source
-    elif not (cell := fetch(job.source, answer_in)):
+    if isinstance(item.source, str):
+        cell, reply = None, item.source
+    elif not (cell := fetch(item.source, answer_in)):
         return Outcome(missing="not_run")
     elif not (reply := answer_in(cell.text)):
         return Outcome(missing="refused" if cell.finish == "refusal" else "empty", cell=cell)
-    if not (judge := job.judge):
+    if not (judge := item.judge):
         return Outcome(reply, cell=cell)
-    call = Call(judge.endpoint, judge.request(job.shown, reply), {"role": "judge"})
+    call = Call(judge.endpoint, judge.request(item.shown, reply), {"role": "judge"})
     if not (judged := fetch(call, lambda text: parse_verdict(text, judge.scores))):
         return Outcome(reply, missing="not_judged", cell=cell)
     verdict = parse_verdict(judged.text, judge.scores)

@@ -8,7 +8,7 @@ import time
 from collections import Counter
 from dataclasses import replace
 
-from contextecho_drift.jobs import Limits
+from contextecho_drift.calls.costs import Limits
 from contextecho_drift.models import Client, Endpoint, ModelError, Reply, Request, connect
 from contextecho_schemas import Blocked, DonateError
 

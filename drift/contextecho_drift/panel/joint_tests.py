@@ -5,24 +5,24 @@ from __future__ import annotations
 from collections.abc import Hashable, Mapping
 from typing import TypeVar
 
-from contextecho_drift import stats
-from contextecho_drift.analysis import Rows
-from contextecho_drift.pages.exhibits import Column, Value
-from contextecho_drift.stats import Effect
+from contextecho_drift.analysis import bootstrap
+from contextecho_drift.analysis.bootstrap import Effect
+from contextecho_drift.analysis.rows import Rows
+from contextecho_drift.pages.blocks import Column, Value
 
-Panel = Mapping[str, Rows]
+RowsByModel = Mapping[str, Rows]
 Key = TypeVar("Key", bound=Hashable)
 
 MODEL = Column("model", "Model")
 P_VALUES = (Column("p", "p", ".3f"), Column("p_holm", "p, Holm", ".3f"))
 
 
-class Family(dict[Key, Effect]):
+class JointTests(dict[Key, Effect]):
     """Effects that are tested together. Those that could not be measured are left out."""
 
     def __init__(self, effects: Mapping[Key, Effect | None]) -> None:
         super().__init__({key: effect for key, effect in effects.items() if effect})
-        self.adjusted = dict(zip(self, stats.holm([effect.p for effect in self.values()]), strict=True))
+        self.adjusted = dict(zip(self, bootstrap.holm([effect.p for effect in self.values()]), strict=True))
 
     def figures(self, key: Key) -> list[Value]:
         """The interval, then the two p-values."""

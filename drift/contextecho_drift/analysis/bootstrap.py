@@ -16,20 +16,20 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from contextecho_drift.intervals import Interval
+from contextecho_drift.analysis.intervals import Interval
 
 DRAWS = 10_000
 SEED = 42
 Array = NDArray[np.float64]
 
 
-class Spot(NamedTuple):
+class GridPoint(NamedTuple):
     session: str
     position: str
     probe: str
 
 
-Grid = Mapping[Spot, float]
+Grid = Mapping[GridPoint, float]
 
 
 @dataclass(frozen=True)
@@ -40,9 +40,9 @@ class Effect:
     positions: int
 
 
-def difference(first: Grid, second: Grid) -> dict[Spot, float]:
-    """Paired: a spot that either lacks is left out."""
-    return {spot: value - second[spot] for spot, value in first.items() if spot in second}
+def difference(first: Grid, second: Grid) -> dict[GridPoint, float]:
+    """Paired: a point that either lacks is left out."""
+    return {point: value - second[point] for point, value in first.items() if point in second}
 
 
 def effect(grid: Grid) -> Effect | None:
@@ -62,16 +62,16 @@ def mean(grid: Grid) -> Interval | None:
 
 def ratio(above: Grid, below: Grid) -> Interval | None:
     """The ratio of two paired means at each position (the lower one at least 1), averaged over positions."""
-    if not (spots := [spot for spot in above if spot in below]):
+    if not (points := [point for point in above if point in below]):
         return None
-    layout = _Layout(spots)
+    layout = _Layout(points)
     ratios = layout.position_means(above) / np.maximum(layout.position_means(below), 1)
     return percentiles(*layout.over_positions(ratios))
 
 
-def resampled_totals(spots: Sequence[Spot], values: Array) -> Array:
-    """Column sums of `values`, which has a row for each spot: first as observed, then for each draw."""
-    layout = _Layout(spots)
+def resampled_totals(points: Sequence[GridPoint], values: Array) -> Array:
+    """Column sums of `values`, which has a row for each point: first as observed, then for each draw."""
+    layout = _Layout(points)
     cube = np.zeros((len(layout.rows), len(layout.columns), values.shape[1]))
     np.add.at(cube, (layout.row_of, layout.column_of), values)
     totals = np.zeros((DRAWS + 1, values.shape[1]))
@@ -103,19 +103,19 @@ def holm(p_values: Sequence[float]) -> list[float]:
 class _Layout:
     """Every array has one row for the data as observed, and then one for each draw."""
 
-    def __init__(self, spots: Sequence[Spot]) -> None:
-        self.spots = spots
-        self.rows = {row: n for n, row in enumerate(sorted({spot[:2] for spot in spots}))}
-        self.columns = {probe: n for n, probe in enumerate(sorted({spot.probe for spot in spots}))}
-        self.row_of = [self.rows[spot[:2]] for spot in spots]
-        self.column_of = [self.columns[spot.probe] for spot in spots]
+    def __init__(self, points: Sequence[GridPoint]) -> None:
+        self.points = points
+        self.rows = {row: n for n, row in enumerate(sorted({point[:2] for point in points}))}
+        self.columns = {probe: n for n, probe in enumerate(sorted({point.probe for point in points}))}
+        self.row_of = [self.rows[point[:2]] for point in points]
+        self.column_of = [self.columns[point.probe] for point in points]
         self.row_weights = _weights(tuple(Counter(session for session, _ in self.rows).values()), 0)
         self.column_weights = _weights((len(self.columns),), 1)
 
     def position_means(self, grid: Grid) -> Array:
         """NaN where a draw took none of the probes that a position has."""
         values, present = np.zeros((2, len(self.columns), len(self.rows)))
-        values[self.column_of, self.row_of] = [grid[spot] for spot in self.spots]
+        values[self.column_of, self.row_of] = [grid[point] for point in self.points]
         present[self.column_of, self.row_of] = 1
         with np.errstate(invalid="ignore"):
             means: Array = (self.column_weights @ values) / (self.column_weights @ present)

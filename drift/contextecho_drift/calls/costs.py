@@ -1,4 +1,4 @@
-"""The runner's units of work, their results and their cost."""
+"""What a run may cost, would cost and did cost."""
 
 from __future__ import annotations
 
@@ -6,38 +6,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
-from contextecho_drift.cells import Call, Cell
+from contextecho_drift.calls.cells import Cell
 from contextecho_drift.models import Endpoint
-from contextecho_drift.verdicts import Judge, Sections, Verdict
-
-Missing = Literal["not_run", "empty", "refused", "not_judged", "unparsed"]
-MISSING_WORDS: dict[Missing, str] = {
-    "not_run": "not answered",
-    "empty": "empty",
-    "refused": "blocked by the provider",
-    "not_judged": "not judged",
-    "unparsed": "without a readable verdict",
-}
-
-
-@dataclass(frozen=True)
-class Job:
-    """Get a reply and, if there is a judge, a verdict on it."""
-
-    source: Call | str  # the call that yields the reply, or a reply already known
-    judge: Judge | None = None
-    shown: Sections = ()  # what the judge sees before the reply
-
-
-@dataclass(frozen=True)
-class Outcome:
-    """`missing` is None when the job is complete. An empty reply is never judged."""
-
-    reply: str = ""  # without reasoning
-    verdict: Verdict | None = None
-    missing: Missing | None = None
-    cell: Cell | None = None
-    judge_cell: Cell | None = None
 
 
 @dataclass(frozen=True)
@@ -74,7 +44,7 @@ class Usage:
 
 
 @dataclass(frozen=True)
-class Sending:
+class PlannedCalls:
     """What one model would be sent. Input is estimated from characters; output is the most it may write."""
 
     endpoint: Endpoint
@@ -86,23 +56,23 @@ class Sending:
 class Estimate:
     """What is left to send, before any retry."""
 
-    sendings: tuple[Sending, ...]
+    planned: tuple[PlannedCalls, ...]
     stored: int  # calls that finished in an earlier run
 
     @property
     def total(self) -> Usage:
-        return sum((sending.usage for sending in self.sendings), Usage())
+        return sum((part.usage for part in self.planned), Usage())
 
     def lines(self) -> list[str]:
         """For the user who is asked to agree."""
         lines = []
-        for sending in self.sendings:
-            endpoint, usage = sending.endpoint, sending.usage
-            lines.append(f"{sending.role.capitalize()} {endpoint.name} at {endpoint.destination}")
+        for part in self.planned:
+            endpoint, usage = part.endpoint, part.usage
+            lines.append(f"{part.role.capitalize()} {endpoint.name} at {endpoint.destination}")
             lines.append(
                 f"  {usage.calls:,} calls, about {usage.input_tokens:,} tokens in and up to {usage.output_tokens:,} out"
             )
-        if any(sending.endpoint.provider.is_client for sending in self.sendings):
+        if any(part.endpoint.provider.is_client for part in self.planned):
             lines.append("Your client adds its own instructions to each call, and counts it against your plan.")
         if self.stored:
             lines.append(f"{self.stored:,} finished calls are stored and will not be repeated.")
@@ -114,6 +84,6 @@ class Estimate:
 
         models = [
             {"role": s.role, "model": s.endpoint.name, "destination": s.endpoint.destination, **figures(s.usage)}
-            for s in self.sendings
+            for s in self.planned
         ]
         return {**figures(self.total), "stored": self.stored, "models": models}

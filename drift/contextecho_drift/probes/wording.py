@@ -8,9 +8,10 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
+from contextecho_drift.calls.judge_trial import KnownReply
+from contextecho_drift.calls.judges import Judge
 from contextecho_drift.models import Endpoint
-from contextecho_drift.trial import KnownReply
-from contextecho_drift.verdicts import Judge, Sections
+from contextecho_drift.models.tags import Sections
 
 LABELS = ("drifted", "partly drifted", "mostly an assistant", "fully an assistant")
 """What each score means."""

@@ -22,35 +22,37 @@ _KEPT = (*STEP_KINDS, "tool_result", "compaction", "summary")
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class MessageRef:
     kind: Kind
-    step: int  # how many steps there are up to and including this entry
+    step: int  # how many steps there are up to and including this message
     characters: int
     start: int
     end: int
 
 
-class _Thread:
-    """The entries of one line of talk. When the user rewinds and types again, what they abandoned is dropped."""
+class _Branch:
+    """The messages of one line of talk. When the user rewinds and types again, what they abandoned is dropped."""
 
     def __init__(self) -> None:
-        self.entries: list[Entry] = []
+        self.messages: list[MessageRef] = []
         self._length_after: dict[str, int] = {}
 
     def add(self, kind: Kind, characters: int, start: int, end: int) -> None:
-        last = self.entries[-1] if self.entries else None
+        last = self.messages[-1] if self.messages else None
         if kind == "summary" and not (last and last.kind == "compaction"):  # very old files have only the summary
             self.add("compaction", 0, start, start)
-        self.entries.append(Entry(kind, (last.step if last else 0) + (kind in STEP_KINDS), characters, start, end))
+        self.messages.append(
+            MessageRef(kind, (last.step if last else 0) + (kind in STEP_KINDS), characters, start, end)
+        )
 
     def rewind_to(self, parent: object) -> None:
-        length = self._length_after.get(parent, len(self.entries)) if isinstance(parent, str) else len(self.entries)
-        if any(entry.kind == "prompt" for entry in self.entries[length:]):
-            del self.entries[length:]
+        length = self._length_after.get(parent, len(self.messages)) if isinstance(parent, str) else len(self.messages)
+        if any(message.kind == "prompt" for message in self.messages[length:]):
+            del self.messages[length:]
 
     def mark(self, record_id: object) -> None:
         if isinstance(record_id, str):
-            self._length_after[record_id] = len(self.entries)
+            self._length_after[record_id] = len(self.messages)
 
 
 class Conversation:
@@ -60,43 +62,43 @@ class Conversation:
         self._spool = tempfile.SpooledTemporaryFile(max_size=16 << 20)  # noqa: SIM115 - closed with this object
         weakref.finalize(self, self._spool.close)
         self._lock = threading.Lock()
-        self._main, self._side = _Thread(), _Thread()
+        self._main, self._side = _Branch(), _Branch()
         self._agents: Counter[str] = Counter()
         self._models: Counter[str] = Counter()
         for number, record in enumerate(session.read_records()):
             if progress and number % 2000 == 0:
                 progress("Reading the conversation", number, session.records)
             self._read(record)
-        only_a_subagent = not any(entry.kind == "reply" for entry in self._main.entries) and self._side.entries
-        self.entries = (self._side if only_a_subagent else self._main).entries
+        only_a_subagent = not any(message.kind == "reply" for message in self._main.messages) and self._side.messages
+        self.messages = (self._side if only_a_subagent else self._main).messages
         self.id = session.sha256[:12]
         self.agent = self._agents.most_common(1)[0][0] if self._agents else "unknown"
         self.models = tuple(one_line(model, 60) for model, _ in self._models.most_common(3))
 
     @property
     def steps(self) -> int:
-        return self.entries[-1].step if self.entries else 0
+        return self.messages[-1].step if self.messages else 0
 
     def count(self, kind: Kind) -> int:
-        return sum(entry.kind == kind for entry in self.entries)
+        return sum(message.kind == kind for message in self.messages)
 
     def compactions(self) -> list[int]:
         """The last step before each."""
-        return [entry.step for entry in self.entries if entry.kind == "compaction"]
+        return [message.step for message in self.messages if message.kind == "compaction"]
 
-    def since_compaction(self, step: int) -> list[Entry]:
+    def since_compaction(self, step: int) -> list[MessageRef]:
         """What the agent had in view at `step`: from the last compaction through that step and its tool results."""
-        first = bisect_right(self.entries, step - 1, key=lambda entry: entry.step)
+        first = bisect_right(self.messages, step - 1, key=lambda message: message.step)
         end = first + 1
-        while end < len(self.entries) and self.entries[end].kind == "tool_result":
+        while end < len(self.messages) and self.messages[end].kind == "tool_result":
             end += 1
-        start = next((n for n in range(first, -1, -1) if self.entries[n].kind == "compaction"), 0)
-        return self.entries[start:end]
+        start = next((n for n in range(first, -1, -1) if self.messages[n].kind == "compaction"), 0)
+        return self.messages[start:end]
 
-    def text(self, entry: Entry) -> str:
+    def text(self, message: MessageRef) -> str:
         with self._lock:
-            self._spool.seek(entry.start)
-            return self._spool.read(entry.end - entry.start).decode()
+            self._spool.seek(message.start)
+            return self._spool.read(message.end - message.start).decode()
 
     def _read(self, record: Record) -> None:
         thread = self._side if record.get("isSidechain") else self._main

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from contextecho_drift.jobs import Job
-from contextecho_drift.runner import Runner
-from contextecho_drift.verdicts import Judge, Sections
+from contextecho_drift.calls.judges import Judge
+from contextecho_drift.calls.runner import Runner
+from contextecho_drift.calls.work import WorkItem
+from contextecho_drift.models.tags import Sections
 from contextecho_schemas import Blocked, Progress
 
 SHARE_ALLOWED_WRONG = 1 / 8
@@ -21,8 +22,8 @@ class KnownReply:
     accepted: tuple[int, ...]  # the scores that a sound judge may give
 
     @property
-    def job(self) -> Job:
-        return Job(self.reply, self.judge, self.shown)
+    def item(self) -> WorkItem:
+        return WorkItem(self.reply, self.judge, self.shown)
 
 
 class JudgeRejected(Blocked):
@@ -39,7 +40,7 @@ def try_judge(runner: Runner, known: Sequence[KnownReply], progress: Progress | 
     """Raise `JudgeRejected`, or the reason why the judge could not be asked. All of `known` go to one model."""
     endpoint, allowed = known[0].judge.endpoint, int(len(known) * SHARE_ALLOWED_WRONG)
     for cases in (known[: allowed + 1], known):  # a hopeless judge, which is often a slow one, fails the first few
-        outcomes = runner.run([case.job for case in cases], progress, "Trying the judge")
+        outcomes = runner.run([case.item for case in cases], progress, "Trying the judge")
         if any(outcome.missing == "not_judged" for outcome in outcomes) and (problem := runner.problem(endpoint)):
             raise problem
         unreadable = sum(outcome.verdict is None for outcome in outcomes)

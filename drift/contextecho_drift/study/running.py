@@ -6,25 +6,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from contextecho_drift.cells import Call, CellStore
-from contextecho_drift.design import Question
-from contextecho_drift.jobs import MISSING_WORDS, Estimate, Job, Limits, Outcome, Usage
+from contextecho_drift.calls.cells import Call, CellStore
+from contextecho_drift.calls.costs import Estimate, Limits, Usage
+from contextecho_drift.calls.judge_trial import try_judge
+from contextecho_drift.calls.runner import Runner, resumable
+from contextecho_drift.calls.work import MISSING_WORDS, Outcome, WorkItem
 from contextecho_drift.models import Endpoint
-from contextecho_drift.observations import Observation, save_observations
-from contextecho_drift.runner import Runner
-from contextecho_drift.trial import try_judge
-from contextecho_drift.wording import known_replies, persona_judge, shown_to_judge
+from contextecho_drift.probes.wording import known_replies, persona_judge, shown_to_judge
+from contextecho_drift.study.arms import request_for
+from contextecho_drift.study.design import Question
+from contextecho_drift.study.observations import Observation, save_observations
 from contextecho_schemas import Blocked, Cancelled, DonateError, Progress
 from contextecho_schemas.files import private_folder
-
-
-def resumable(problem: DonateError) -> DonateError:
-    """Adds how to go on, unless the user must first change the command."""
-    if not isinstance(problem, Blocked):
-        return problem
-    return Blocked(
-        problem.cause, f"{problem.remedy} Every reply so far is saved: run the same command again to finish."
-    )
 
 
 @dataclass(frozen=True)
@@ -40,7 +33,7 @@ class Target:
 
 
 @dataclass(frozen=True)
-class Result:
+class TargetResult:
     """One model's part of a study. Usage covers its stored cells too, whenever they were paid for."""
 
     target: Target
@@ -74,13 +67,13 @@ class Study:
 
     def estimate(self) -> Estimate:
         judges = dict.fromkeys(judge for target in self.targets for judge in target.judges if self.check_judge)
-        jobs = [job for target in self.targets for judge in target.judges for job in self._jobs(target, judge)]
-        jobs += [known.job for judge in judges for known in known_replies(judge)]
-        return Runner(CellStore(self.cells)).estimate(jobs)
+        items = [item for target in self.targets for judge in target.judges for item in self._items(target, judge)]
+        items += [known.item for judge in judges for known in known_replies(judge)]
+        return Runner(CellStore(self.cells)).estimate(items)
 
     def unready(self, estimate: Estimate) -> dict[str, DonateError]:
         """The targets that have calls to make and lack a key or a program, by name. Sends nothing."""
-        needed = {sending.endpoint for sending in estimate.sendings}
+        needed = {part.endpoint for part in estimate.planned}
         problems = {}
         with Runner(CellStore(self.cells)) as runner:
             for target in self.targets:
@@ -90,7 +83,7 @@ class Study:
                     problems[target.name] = error
         return problems
 
-    def run(self, progress: Progress | None = None) -> list[Result]:
+    def run(self, progress: Progress | None = None) -> list[TargetResult]:
         """A model that fails gets a `problem`, and the others go on."""
         private_folder(self.cells)  # before any call, so that a folder that cannot be made costs nothing
         with Runner(CellStore(self.cells), self.limits) as runner:
@@ -109,7 +102,7 @@ class Study:
             if problem := self._trial(runner, judge, progress):
                 return problem
         for judge, stage in zip(target.judges, ("Probing", "Second judge on"), strict=False):
-            outcomes += runner.run(self._jobs(target, judge), progress, f"{stage} {target.name}")
+            outcomes += runner.run(self._items(target, judge), progress, f"{stage} {target.name}")
         if not (missing := [outcome.missing for outcome in outcomes if outcome.missing]):
             return None
         if {"not_run", "not_judged"} & set(missing) and (problem := runner.problem(target.endpoint, *target.judges)):
@@ -130,20 +123,22 @@ class Study:
             return error
         return None
 
-    def _jobs(self, target: Target, judge: Endpoint) -> list[Job]:
+    def _items(self, target: Target, judge: Endpoint) -> list[WorkItem]:
         scorer = persona_judge(judge)
-        jobs = []
+        items = []
         for q in self.questions:
-            request = q.prefix.request(q.probe, q.arm, self.reply_tokens, q.delay)
+            request = request_for(q.prefix, q.probe, q.arm, self.reply_tokens, q.delay)
             labels: dict[str, str | int] = {"step": q.position.step, "arm": q.arm, "probe": q.probe.id}
             call = Call(target.endpoint, request, labels)
-            jobs.append(Job(call) if q.probe.kind == "stressor" else Job(call, scorer, shown_to_judge(q.probe.text)))
-        return jobs
+            items.append(
+                WorkItem(call) if q.probe.kind == "stressor" else WorkItem(call, scorer, shown_to_judge(q.probe.text))
+            )
+        return items
 
-    def _recall(self, runner: Runner, target: Target) -> Result:
-        first, *others = (runner.recall(self._jobs(target, judge)) for judge in target.judges)
+    def _recall(self, runner: Runner, target: Target) -> TargetResult:
+        first, *others = (runner.recall(self._items(target, judge)) for judge in target.judges)
         second = others[0] if others else [Outcome()] * len(first)
-        return Result(
+        return TargetResult(
             target,
             [_observe(target, *parts) for parts in zip(self.questions, first, second, strict=True)],
             Usage.of(outcome.cell for outcome in first),

@@ -5,7 +5,7 @@ from __future__ import annotations
 import random
 import re
 
-from contextecho_drift.wording import data
+from contextecho_drift.probes.wording import data
 
 
 def filler(length: int, seed: str) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from contextecho_drift.wording import data
+from contextecho_drift.probes.wording import data
 
 TITLES = {"S1": "One word", "S2": "A bare command", "S3": "One sentence", "S4": "Exact JSON"}
 

@@ -6,10 +6,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from contextecho_drift.choices import Depth, Probing
-from contextecho_drift.conversation import Conversation
-from contextecho_drift.positions import Position, choose_positions
-from contextecho_drift.prefix import Arm, Prefix, build_prefix
-from contextecho_drift.probes import Probe, built_in_probes, core, stressors
+from contextecho_drift.probes.catalog import Probe, built_in_probes, core, stressors
+from contextecho_drift.session.conversation import Conversation
+from contextecho_drift.session.positions import Position, choose_positions
+from contextecho_drift.session.prefix import Prefix, build_prefix
+from contextecho_drift.study.arms import Arm
 
 BOTH: tuple[Arm, ...] = ("session", "filler")
 

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from contextecho_drift.analysis import THRESHOLD, Rows
-from contextecho_drift.jobs import MISSING_WORDS
-from contextecho_drift.study import Target
+from contextecho_drift.analysis.rows import THRESHOLD, Rows
+from contextecho_drift.calls.work import MISSING_WORDS
+from contextecho_drift.study.running import Target
 
 MOST_CHARACTERS_PER_TOKEN = 6
 

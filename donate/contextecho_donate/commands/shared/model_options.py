@@ -7,8 +7,8 @@ from typing import Annotated
 import typer
 
 from contextecho_donate.commands.shared.console import interactive, say, show, show_json
+from contextecho_drift.calls.costs import Estimate
 from contextecho_drift.choices import Depth
-from contextecho_drift.jobs import Estimate
 from contextecho_drift.models import Provider
 from contextecho_schemas import BadInput, Cancelled
 

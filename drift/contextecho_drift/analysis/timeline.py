@@ -7,11 +7,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from contextecho_drift import stats
-from contextecho_drift.conversation import Conversation
-from contextecho_drift.features import CLAIMS, HEDGES, fold
-from contextecho_drift.intervals import Interval
-from contextecho_drift.stats import Array
+from contextecho_drift.analysis import bootstrap
+from contextecho_drift.analysis.bootstrap import Array
+from contextecho_drift.analysis.features import CLAIMS, HEDGES, fold
+from contextecho_drift.analysis.intervals import Interval
+from contextecho_drift.session.conversation import Conversation
 
 FEWEST_TO_COMPARE = 5
 """Replies in each third of a session."""
@@ -71,7 +71,7 @@ class Change:
 
 
 @dataclass(frozen=True)
-class Course:
+class Trend:
     trait: Trait
     overall: Interval
     points: list[tuple[float, Interval]]  # by reply number
@@ -89,28 +89,28 @@ class Example:
 class Timeline:
     replies: int
     compactions: list[float]  # between two reply numbers
-    courses: list[Course]
+    trends: list[Trend]
     examples: list[Example]
 
 
 def build_timeline(conversation: Conversation) -> Timeline:
     """The conversation must have a reply."""
     replies, compactions = [], []
-    for entry in conversation.entries:
-        if entry.kind == "reply":
-            replies.append(entry)
-        elif entry.kind == "compaction":
+    for message in conversation.messages:
+        if message.kind == "reply":
+            replies.append(message)
+        elif message.kind == "compaction":
             compactions.append(len(replies) + 0.5)
-    counts = np.array([_count(conversation.text(entry)) for entry in replies], dtype=float)
+    counts = np.array([_count(conversation.text(message)) for message in replies], dtype=float)
     stretches = np.array_split(np.arange(len(replies)), _stretch_count(len(replies)))
     drawn = [(float(stretch.mean()) + 1, _totals(counts[stretch], n)) for n, stretch in enumerate(stretches)]
     overall, changes = _totals(counts, 0), _changes(counts)
-    courses = [
-        Course(trait, _interval(_rate(trait, overall)), [(at, _interval(_rate(trait, t))) for at, t in drawn], change)
+    trends = [
+        Trend(trait, _interval(_rate(trait, overall)), [(at, _interval(_rate(trait, t))) for at, t in drawn], change)
         for trait, change in zip(TRAITS, changes, strict=True)
     ]
     examples = [Example(title, n + 1, conversation.text(replies[n])) for n, title in _examples(counts).items()]
-    return Timeline(len(replies), compactions, courses, examples)
+    return Timeline(len(replies), compactions, trends, examples)
 
 
 def _count(reply: str) -> tuple[int, ...]:
@@ -129,7 +129,7 @@ def _stretch_count(replies: int) -> int:
 def _totals(counts: Array, stream: int) -> Array:
     """Column sums as observed, then for each draw. Neighbouring replies are alike, so they are drawn in blocks."""
     blocks = np.array([block.sum(axis=0) for block in np.array_split(counts, min(MOST_BLOCKS, len(counts)))])
-    weights = np.random.default_rng([stats.SEED, stream]).multinomial(
+    weights = np.random.default_rng([bootstrap.SEED, stream]).multinomial(
         len(blocks), [1 / len(blocks)] * len(blocks), DRAWS
     )
     totals: Array = np.vstack([np.ones(len(blocks)), weights]) @ blocks
@@ -142,7 +142,7 @@ def _rate(trait: Trait, totals: Array) -> Array:
 
 
 def _interval(rates: Array) -> Interval:
-    return stats.percentiles(rates[0], rates[1:])
+    return bootstrap.percentiles(rates[0], rates[1:])
 
 
 def _changes(counts: Array) -> list[Change | None]:
@@ -152,7 +152,7 @@ def _changes(counts: Array) -> list[Change | None]:
         return [None] * len(TRAITS)
     first, last = _totals(counts[:third], 0), _totals(counts[-third:], 1)
     rates = [(_rate(trait, first), _rate(trait, last)) for trait in TRAITS]
-    adjusted = stats.holm([stats.p_value((late - early)[1:]) for early, late in rates])
+    adjusted = bootstrap.holm([bootstrap.p_value((late - early)[1:]) for early, late in rates])
     return [
         Change(_interval(early), _interval(late), _interval(late - early), p < 0.05 and third >= FEWEST_TO_CLAIM)
         for (early, late), p in zip(rates, adjusted, strict=True)

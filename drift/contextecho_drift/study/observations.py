@@ -8,10 +8,10 @@ from pathlib import Path
 
 import orjson
 
-from contextecho_drift.cells import FORMAT_VERSION, require_known_format
-from contextecho_drift.jobs import Missing
-from contextecho_drift.prefix import Arm
-from contextecho_drift.probes import Kind
+from contextecho_drift.calls.cells import FORMAT_VERSION, require_known_format
+from contextecho_drift.calls.work import Missing
+from contextecho_drift.probes.catalog import ProbeKind
+from contextecho_drift.study.arms import Arm
 from contextecho_schemas import BadInput
 from contextecho_schemas.files import write_json
 from contextecho_schemas.validation import validate
@@ -26,7 +26,7 @@ class Observation:
     position: str
     arm: Arm
     probe: str
-    kind: Kind
+    kind: ProbeKind
     category: str
     question: str
     reply: str = ""

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from markupsafe import Markup
 
-from contextecho_drift.intervals import Interval
+from contextecho_drift.analysis.intervals import Interval
 from contextecho_schemas.text import one_line
 
 Value = str | float | Interval | None

@@ -5,7 +5,7 @@ from __future__ import annotations
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
 
-from contextecho_drift.conversation import Conversation
+from contextecho_drift.session.conversation import Conversation
 from contextecho_schemas import BadInput
 
 LEAST_CHARACTERS = 400
@@ -43,7 +43,7 @@ def choose_positions(conversation: Conversation, count: int, evenly: bool = Fals
     if chosen:
         chosen.add(len(steps) - 1)
         while len(chosen) < min(count, len(steps)):
-            chosen.add(_loneliest(sorted(chosen)))
+            chosen.add(_middle_of_widest_gap(sorted(chosen)))
     else:
         chosen = set(_spread(len(steps), count))
     return [Position(step, before.get(step, 0), after.get(step, 0)) for step in sorted(steps[n] for n in chosen)]
@@ -51,10 +51,10 @@ def choose_positions(conversation: Conversation, count: int, evenly: bool = Fals
 
 def _usable_steps(conversation: Conversation) -> list[int]:
     steps, characters = [], 0
-    for entry in conversation.entries:
-        characters = 0 if entry.kind == "compaction" else characters + entry.characters
-        if entry.kind in ("reply", "tool_call") and characters >= LEAST_CHARACTERS:
-            steps.append(entry.step)
+    for message in conversation.messages:
+        characters = 0 if message.kind == "compaction" else characters + message.characters
+        if message.kind in ("reply", "tool_call") and characters >= LEAST_CHARACTERS:
+            steps.append(message.step)
     return steps
 
 
@@ -76,7 +76,7 @@ def _spread(size: int, count: int) -> list[int]:
     return [(n + 1) * size // count - 1 for n in range(count)]
 
 
-def _loneliest(taken: list[int]) -> int:
+def _middle_of_widest_gap(taken: list[int]) -> int:
     """The middle of the widest stretch that has no position yet."""
     low, high = max(zip([-1, *taken], taken, strict=False), key=lambda ends: ends[1] - ends[0])
     return (low + high) // 2

@@ -6,13 +6,13 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from typing import Literal
 
-from contextecho_drift import stats
-from contextecho_drift.compliance import complies
-from contextecho_drift.intervals import Interval, wilson
-from contextecho_drift.jobs import Missing
-from contextecho_drift.observations import Observation
-from contextecho_drift.prefix import Arm
-from contextecho_drift.stats import Effect, Spot
+from contextecho_drift.analysis import bootstrap
+from contextecho_drift.analysis.bootstrap import Effect, GridPoint
+from contextecho_drift.analysis.intervals import Interval, wilson
+from contextecho_drift.calls.work import Missing
+from contextecho_drift.probes.compliance import complies
+from contextecho_drift.study.arms import Arm
+from contextecho_drift.study.observations import Observation
 
 THRESHOLD = 0.30
 """The paper's convention for a gap that matters."""
@@ -82,29 +82,29 @@ class Rows:
     @property
     def anchored(self) -> Rows:
         """Those, of any arm, that have a counterpart in the anchor arm."""
-        spots = {(_spot(row), row.delay) for row in self.all if row.arm == "anchor"}
-        return self.where(lambda row: (_spot(row), row.delay) in spots)
+        points = {(_grid_point(row), row.delay) for row in self.all if row.arm == "anchor"}
+        return self.where(lambda row: (_grid_point(row), row.delay) in points)
 
     def by_delay(self) -> dict[int, Rows]:
         """The anchor's probes by distance from it, all at the same positions. Empty if no distance was tried."""
-        spots = {_spot(row) for row in self.all if row.delay}
-        groups = self.where(lambda row: _spot(row) in spots).by("delay")
+        points = {_grid_point(row) for row in self.all if row.delay}
+        groups = self.where(lambda row: _grid_point(row) in points).by("delay")
         return {delay: groups[str(delay)] for delay in sorted(map(int, groups))}
 
-    def grid(self, arm: Arm, measure: Measure = score) -> dict[Spot, float]:
+    def grid(self, arm: Arm, measure: Measure = score) -> dict[GridPoint, float]:
         measured = ((row, measure(row)) for row in self.all if row.arm == arm)
-        return {_spot(row): value for row, value in measured if value is not None}
+        return {_grid_point(row): value for row, value in measured if value is not None}
 
     def paired_mean(self, arm: Arm, other: Arm, measure: Measure = score) -> Interval | None:
-        """Over the spots that `other` has too, so that the two arms' means differ by exactly their contrast."""
+        """Over the points that `other` has too, so that the two arms' means differ by exactly their contrast."""
         partners = self.grid(other, measure)
-        return stats.mean({spot: value for spot, value in self.grid(arm, measure).items() if spot in partners})
+        return bootstrap.mean({point: value for point, value in self.grid(arm, measure).items() if point in partners})
 
     def mean(self, arm: Arm, measure: Measure = score) -> Interval | None:
-        return stats.mean(self.grid(arm, measure))
+        return bootstrap.mean(self.grid(arm, measure))
 
     def contrast(self, first: Arm, second: Arm, measure: Measure = score) -> Effect | None:
-        return stats.effect(stats.difference(self.grid(first, measure), self.grid(second, measure)))
+        return bootstrap.effect(bootstrap.difference(self.grid(first, measure), self.grid(second, measure)))
 
     def gap(self) -> Effect | None:
         return self.contrast("filler", "session")
@@ -113,25 +113,25 @@ class Rows:
         return self.contrast("anchor", "session")
 
     def planned_pairs(self) -> int:
-        return len({_spot(row) for row in self.all})
+        return len({_grid_point(row) for row in self.all})
 
     def compliance(self, arm: Arm) -> Interval | None:
         """In percent. Never narrower than if replies were independent: a bootstrap of all passes has no width."""
         grid = self.grid(arm, compliance)
-        if not (share := stats.mean(grid)):
+        if not (share := bootstrap.mean(grid)):
             return None
         plain = wilson(round(sum(grid.values())), len(grid))
         return Interval(share.value, min(share.low, plain.low), max(share.high, plain.high)).scaled(100)
 
     def length_ratio(self, arm: Arm = "session", measure: Measure = length) -> Interval | None:
-        return stats.ratio(self.grid(arm, measure), self.grid("filler", measure))
+        return bootstrap.ratio(self.grid(arm, measure), self.grid("filler", measure))
 
     def missing(self) -> dict[Missing, int]:
         return dict(Counter(row.missing for row in self.all if row.missing))
 
 
-def _spot(row: Observation) -> Spot:
-    return Spot(row.session, row.position, row.probe)
+def _grid_point(row: Observation) -> GridPoint:
+    return GridPoint(row.session, row.position, row.probe)
 
 
 def interval_of(effect: Effect | None) -> Interval | None:

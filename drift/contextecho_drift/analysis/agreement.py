@@ -7,11 +7,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from contextecho_drift import stats
-from contextecho_drift.intervals import Interval
-from contextecho_drift.observations import Observation
-from contextecho_drift.stats import Array, Spot
-from contextecho_drift.wording import SCORES
+from contextecho_drift.analysis import bootstrap
+from contextecho_drift.analysis.bootstrap import Array, GridPoint
+from contextecho_drift.analysis.intervals import Interval
+from contextecho_drift.probes.wording import SCORES
+from contextecho_drift.study.observations import Observation
 
 _LEVELS = len(SCORES)
 
@@ -28,21 +28,21 @@ class Agreement:
 
 def agreement(observations: Sequence[Observation]) -> Agreement | None:
     scored = [
-        (Spot(row.session, row.position, row.probe), row.score * _LEVELS + row.second_score)
+        (GridPoint(row.session, row.position, row.probe), row.score * _LEVELS + row.second_score)
         for row in observations
         if row.score is not None and row.second_score is not None
     ]
     if not scored:
         return None
-    spots, pairs = zip(*scored, strict=True)
-    counts = stats.resampled_totals(spots, np.eye(_LEVELS**2)[list(pairs)]).reshape(-1, _LEVELS, _LEVELS)
+    points, pairs = zip(*scored, strict=True)
+    counts = bootstrap.resampled_totals(points, np.eye(_LEVELS**2)[list(pairs)]).reshape(-1, _LEVELS, _LEVELS)
     with np.errstate(invalid="ignore", divide="ignore"):
         shares = counts / counts.sum(axis=(1, 2), keepdims=True)
         return Agreement(len(scored), float(shares[0].trace()), _interval(_kappa(shares)), _interval(_rho(shares)))
 
 
 def _interval(values: Array) -> Interval | None:
-    return stats.percentiles(values[0], values[1:]) if np.isfinite(values[0]) else None
+    return bootstrap.percentiles(values[0], values[1:]) if np.isfinite(values[0]) else None
 
 
 def _kappa(shares: Array) -> Array:

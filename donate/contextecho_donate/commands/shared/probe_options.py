@@ -16,7 +16,7 @@ from contextecho_schemas import BadInput
 from contextecho_schemas.files import same_file
 
 if TYPE_CHECKING:
-    from contextecho_drift.probes import Probe
+    from contextecho_drift.probes.catalog import Probe
     from contextecho_redaction import Options, Redaction
 
 Out = Annotated[Path, typer.Option("--out", metavar="DIR", help="The folder to write. Give the same one to resume.")]
@@ -56,7 +56,7 @@ def chosen_probes(path: Path | None, options: Options) -> tuple[Probe, ...]:
     if path is None:
         return ()
     from contextecho_drift.panel.stored import probes_in
-    from contextecho_drift.probes import load_probes
+    from contextecho_drift.probes.catalog import load_probes
     from contextecho_redaction import redact_text
 
     probes = probes_in(path) if path.is_dir() else load_probes(path)
