@@ -83,17 +83,23 @@ class Bundle:
         return report.audited()
 
 
-def bundles_dir() -> Path:
-    return state_dir() / "bundles"
+def bundles_dir(state_folder: Path | None = None) -> Path:
+    return state_dir(state_folder) / "bundles"
 
 
-def new_bundle_folder() -> Path:
+def new_bundle_folder(state_folder: Path | None = None) -> Path:
     """A place for a bundle whose donor named none."""
-    return bundles_dir() / f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(2)}"
+    return bundles_dir(state_folder) / f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(2)}"
 
 
 def prepare_bundle(
-    source: Path, folder: Path, options: Options, consent: Consent, progress: Progress | None = None
+    source: Path,
+    folder: Path,
+    options: Options,
+    consent: Consent,
+    progress: Progress | None = None,
+    *,
+    state_folder: Path | None = None,
 ) -> tuple[Bundle, Redaction]:
     """Redact, audit and describe a session. If anything fails, `folder` stays as it was."""
     from contextecho_redaction import redact_file
@@ -102,26 +108,40 @@ def prepare_bundle(
         redaction = redact_file(source, stage / SESSION_FILE, options, progress)
         if all(record.get("type") == STAND_IN for record in read_records(redaction.path)):
             raise BadInput(f"{source} is not a session: no line of it is a JSON object.", "`list` shows your sessions.")
-        _describe(stage, redaction.report.audited().sha256, source, options, consent)
+        _describe(stage, redaction.report.audited().sha256, source, options, consent, state_folder)
     moved = folder / SESSION_FILE
     return open_bundle(folder), replace(redaction, path=moved, report=replace(redaction.report, path=moved))
 
 
-def write_bundle(folder: Path, audited: Audited, source: Path, options: Options, consent: Consent) -> Bundle:
+def write_bundle(
+    folder: Path,
+    audited: Audited,
+    source: Path,
+    options: Options,
+    consent: Consent,
+    *,
+    state_folder: Path | None = None,
+) -> Bundle:
     """Make a bundle from a copy of a file that has passed its audit. `source` is the raw session it came from."""
     with _staging(folder, source) as stage:
         with atomic_writer(stage / SESSION_FILE) as sink:
             sink.writelines(audited.chunks())
-        _describe(stage, audited.sha256, source, options, consent)
+        _describe(stage, audited.sha256, source, options, consent, state_folder)
     return open_bundle(folder)
 
 
 def preview_bundle(
-    audited: Audited, source: Path, options: Options, identity: Identity, anonymous: bool
+    audited: Audited,
+    source: Path,
+    options: Options,
+    identity: Identity,
+    anonymous: bool,
+    *,
+    state_folder: Path | None = None,
 ) -> dict[str, str]:
     """The manifest and consent, by file name, as they would read if the donor agreed now. No bundle is written."""
     supposed = Consent([statement.id for statement in STATEMENTS], identity, anonymous)
-    return _texts(build_manifest(audited.path, audited.sha256, source, options.tier, supposed))
+    return _texts(build_manifest(audited.path, audited.sha256, source, options.tier, supposed, state_folder))
 
 
 def _texts(manifest: Manifest) -> dict[str, str]:
@@ -129,8 +149,10 @@ def _texts(manifest: Manifest) -> dict[str, str]:
     return {MANIFEST_FILE: as_json + "\n", CONSENT_FILE: consent_text(manifest)}
 
 
-def _describe(stage: Path, sha256: str, source: Path, options: Options, consent: Consent) -> None:
-    manifest = build_manifest(stage / SESSION_FILE, sha256, source, options.tier, consent)
+def _describe(
+    stage: Path, sha256: str, source: Path, options: Options, consent: Consent, state_folder: Path | None
+) -> None:
+    manifest = build_manifest(stage / SESSION_FILE, sha256, source, options.tier, consent, state_folder)
     for name, text in _texts(manifest).items():
         write_text(stage / name, text)
     digests = {SESSION_FILE: sha256} | {name: sha256_of(stage / name) for name in (MANIFEST_FILE, CONSENT_FILE)}
@@ -193,6 +215,13 @@ def open_bundle(folder: Path) -> Bundle:
     texts = sent[MANIFEST_FILE].decode("utf-8"), consent
     choices = tuple(local["terms"]), tuple(local["keep"])
     return Bundle(folder, manifest, digests[SESSION_FILE], *texts, *choices, local["source_bytes"])
+
+
+def forget_terms(folder: Path) -> None:
+    """Take the donor's terms out of the fourth file. What is left still lets the bundle be opened and audited."""
+    if (path := folder / LOCAL_FILE).exists():
+        local = read_versioned(path, "bundle", FORMAT_VERSION, _PREPARE_AGAIN)
+        write_json(path, {"format_version": FORMAT_VERSION, **local, "terms": []})
 
 
 def _check_complete(folder: Path) -> None:

@@ -13,14 +13,13 @@ from contextecho_schemas.folders import state_dir
 _KEY_BYTES = 32
 
 
-def source_session_id(source: Path) -> str:
+def source_session_id(source: Path, state_folder: Path | None = None) -> str:
     """A keyed hash of the session's path. Without the key, guessing a username or a vendor's id confirms nothing."""
     path = os.path.normcase(os.path.realpath(source)).removesuffix(".zst")  # Codex packs old sessions in place
-    return hmac.new(_key(), os.fsencode(path), "sha256").hexdigest()[:16]
+    return hmac.new(_key(state_dir(state_folder) / "lineage.key"), os.fsencode(path), "sha256").hexdigest()[:16]
 
 
-def _key() -> bytes:
-    path = state_dir() / "lineage.key"
+def _key(path: Path) -> bytes:
     if not _is_key(path):
         from filelock import FileLock
 

@@ -66,10 +66,12 @@ def utc_now() -> str:
     return datetime.now(timezone.utc).isoformat(timespec="seconds")
 
 
-def build_manifest(redacted: Path, sha256: str, source: Path, tier: Tier, consent: Consent) -> Manifest:
+def build_manifest(
+    redacted: Path, sha256: str, source: Path, tier: Tier, consent: Consent, state_folder: Path | None
+) -> Manifest:
     """`source` gives the two lineage hashes and nothing else."""
     description = describe(redacted)
-    lineage = source_session_id(source)
+    lineage = source_session_id(source, state_folder)
     counted = "low" if description.agent == UNKNOWN_AGENT else "high"
     return Manifest(
         session_id=donation_id(sha256),

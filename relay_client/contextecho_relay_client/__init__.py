@@ -1,6 +1,7 @@
 """Sending a bundle, and looking after the donation afterwards."""
 
 from contextecho_relay_client.address import relay_address
+from contextecho_relay_client.donations import send_donation, withdraw_donation
 from contextecho_relay_client.errors import AlreadyDonated, RelayRefused, RelayUnreachable
 from contextecho_relay_client.hub import submit_to_hub
 from contextecho_relay_client.ownership import WITHDRAWAL_NOTE, Answer, change_credit, refresh, withdraw
@@ -21,7 +22,9 @@ __all__ = [
     "receipts",
     "refresh",
     "relay_address",
+    "send_donation",
     "submit",
     "submit_to_hub",
     "withdraw",
+    "withdraw_donation",
 ]

@@ -37,9 +37,11 @@ def hub_address(repo: str) -> str:
     return checked_address(os.environ.get("HF_ENDPOINT") or "https://huggingface.co")
 
 
-def submit_to_hub(bundle: Bundle, repo: str, progress: Progress | None = None) -> Receipt:
+def submit_to_hub(
+    bundle: Bundle, repo: str, progress: Progress | None = None, *, state_folder: Path | None = None
+) -> Receipt:
     """Audit the bundle again and open a pull request that adds its three files under `pending/<id>/`."""
-    attempt = Receipt.before_sending(bundle, hub_address(repo), repo)
+    attempt = Receipt.before_sending(bundle, hub_address(repo), repo, state_folder)
     session = bundle.audit(progress)
     earlier = earlier_try(attempt)
     with _hub(attempt) as api:

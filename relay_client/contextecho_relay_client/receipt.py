@@ -61,9 +61,12 @@ class Receipt:
     hub_repo: str = ""
     pull_request: int = 0
     secret: str = field(default="", repr=False)
+    state_folder: Path | None = field(default=None, repr=False, compare=False)  # where it is kept; not stored
 
     @classmethod
-    def before_sending(cls, bundle: Bundle, destination: str, hub_repo: str = "") -> Receipt:
+    def before_sending(
+        cls, bundle: Bundle, destination: str, hub_repo: str = "", state_folder: Path | None = None
+    ) -> Receipt:
         manifest = bundle.manifest
         return cls(
             submission_id="",
@@ -85,6 +88,7 @@ class Receipt:
             compactions=manifest.compactions,
             anonymous=manifest.public_anonymous,
             credit_name=manifest.identity.name,
+            state_folder=state_folder,
         )
 
     def same_manifest_and_consent(self, other: Receipt) -> bool:
@@ -122,33 +126,38 @@ class Receipt:
         # Two relays may hand out the same id.
         place = hashlib.sha256(f"{self.destination} {self.hub_repo}".encode()).hexdigest()[:8]
         name = f"{UNCONFIRMED}-{self.sha256[:16]}" if self.state == UNCONFIRMED else self.submission_id
-        return receipts_dir() / f"{name}.{place}.json"
+        return receipts_dir(self.state_folder) / f"{name}.{place}.json"
 
     def as_json(self) -> dict[str, Any]:
         """For showing: it never holds the secret."""
-        shown = {key: value for key, value in asdict(self).items() if key not in ("secret", "papers_sha256")}
+        shown = {key: value for key, value in self._stored().items() if key not in ("secret", "papers_sha256")}
         return shown | {"owned": self.owned, "meaning": self.meaning, "receipt": str(self.path)}
 
     def save(self) -> Receipt:
-        write_json(self.path, {"format_version": FORMAT_VERSION, **asdict(self)})
+        write_json(self.path, {"format_version": FORMAT_VERSION, **self._stored()})
         return self
 
+    def _stored(self) -> dict[str, Any]:
+        return {key: value for key, value in asdict(self).items() if key != "state_folder"}
 
-def receipts_dir() -> Path:
-    return state_dir() / "receipts"
+
+def receipts_dir(state_folder: Path | None = None) -> Path:
+    return state_dir(state_folder) / "receipts"
 
 
-def _load(path: Path) -> Receipt:
+def _load(path: Path, state_folder: Path | None) -> Receipt:
     remedy = "Restore it from a backup. Without it you can still ask with `withdraw ID --relay-url URL`."
-    return Receipt(**read_versioned(path, "receipt", FORMAT_VERSION, remedy))
+    return Receipt(**read_versioned(path, "receipt", FORMAT_VERSION, remedy), state_folder=state_folder)
 
 
-def receipts(*, unconfirmed: bool = False, skipped: Callable[[BadInput], None] | None = None) -> list[Receipt]:
+def receipts(
+    *, unconfirmed: bool = False, skipped: Callable[[BadInput], None] | None = None, state_folder: Path | None = None
+) -> list[Receipt]:
     """This machine's donations, newest first. A receipt that cannot be read goes to `skipped` and hides no other."""
     found = []
-    for path in receipts_dir().glob("*.json"):
+    for path in receipts_dir(state_folder).glob("*.json"):
         try:
-            found.append(_load(path))
+            found.append(_load(path, state_folder))
         except (BadInput, OSError) as error:
             if skipped:
                 skipped(error if isinstance(error, BadInput) else BadInput(explain_os_error(error).cause))
@@ -158,7 +167,7 @@ def receipts(*, unconfirmed: bool = False, skipped: Callable[[BadInput], None] |
 
 def earlier_try(attempt: Receipt) -> Receipt | None:
     """The last time these bytes were sent to this place, answered or not, unless they were then taken back."""
-    for receipt in receipts(unconfirmed=True):
+    for receipt in receipts(unconfirmed=True, state_folder=attempt.state_folder):
         same_place = (receipt.destination, receipt.hub_repo) == (attempt.destination, attempt.hub_repo)
         if same_place and receipt.sha256 == attempt.sha256 and receipt.state != WITHDRAWN:
             return receipt
@@ -169,10 +178,11 @@ class NoReceipt(BadInput):
     pass
 
 
-def find_receipt(submission_id: str, relay_url: str | None = None) -> Receipt:
+def find_receipt(submission_id: str, relay_url: str | None = None, *, state_folder: Path | None = None) -> Receipt:
     destination = checked_address(relay_url) if relay_url else None
-    named = (path for path in receipts_dir().glob("*.json") if path.name.partition(".")[0] == submission_id)
-    found = [receipt for receipt in map(_load, named) if destination in (None, receipt.destination)]
+    named = (path for path in receipts_dir(state_folder).glob("*.json") if path.name.partition(".")[0] == submission_id)
+    loaded = (_load(path, state_folder) for path in named)
+    found = [receipt for receipt in loaded if destination in (None, receipt.destination)]
     if not found:
         raise NoReceipt(
             "This machine has no receipt with that id.",
@@ -193,12 +203,12 @@ class Donated:
     update_ready: bool
 
 
-def donated(sessions: Iterable[Session]) -> dict[Path, Donated]:
+def donated(sessions: Iterable[Session], *, state_folder: Path | None = None) -> dict[Path, Donated]:
     """Which of these sessions were donated from this machine. Reads no session and no network."""
-    latest = {r.source_session_id: r for r in reversed(receipts()) if r.state != WITHDRAWN}
+    latest = {r.source_session_id: r for r in reversed(receipts(state_folder=state_folder)) if r.state != WITHDRAWN}
     if not latest:
         return {}
-    pairs = ((session, latest.get(source_session_id(session.path))) for session in sessions)
+    pairs = ((session, latest.get(source_session_id(session.path, state_folder))) for session in sessions)
     return {session.path: _growth(session, receipt) for session, receipt in pairs if receipt}
 
 

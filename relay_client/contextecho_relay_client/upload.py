@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import secrets
 from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from contextecho_consent import CONSENT_FILE, MANIFEST_FILE, Bundle
@@ -27,11 +28,17 @@ _GATEWAY_ERRORS = (502, 504)  # a proxy's word, which says nothing of what the r
 
 
 def submit(
-    bundle: Bundle, relay_url: str, progress: Progress | None = None, *, replaces: Receipt | None = None
+    bundle: Bundle,
+    relay_url: str,
+    progress: Progress | None = None,
+    *,
+    replaces: Receipt | None = None,
+    state_folder: Path | None = None,
 ) -> Receipt:
     """Audit the bundle again, upload its three files, and keep a receipt. Sending it twice donates it once.
 
-    With `replaces`, the bundle takes the place of that donation and keeps its id.
+    With `replaces`, the bundle takes the place of that donation and keeps its id. This is the upload alone:
+    `send_donation` also checks a replacement and cleans up.
     """
     relay = Relay(relay_url, progress)
     if replaces:
@@ -40,7 +47,7 @@ def submit(
     if replaces and not replaces.owned:
         raise RelayRefused(ask_for_reset(replaces), "Nothing was uploaded. Submit this bundle once they have done so.")
     owning = _check_relay(relay, session)
-    attempt = Receipt.before_sending(bundle, relay.address)
+    attempt = Receipt.before_sending(bundle, relay.address, state_folder=state_folder)
     earlier = earlier_try(attempt)
     if known := replaces or earlier:
         attempt = replace(attempt, secret=known.secret)

@@ -15,19 +15,22 @@ def cache_dir() -> Path:
     return _chosen("CONTEXTECHO_CACHE_DIR") or platformdirs.user_cache_path(APP, appauthor=False)
 
 
-def state_dir() -> Path:
-    """What must be kept: receipts, donation secrets, saved bundles and drafts."""
-    return _chosen("CONTEXTECHO_STATE_DIR") or platformdirs.user_data_path(APP, appauthor=False)
+def state_dir(given: Path | None = None) -> Path:
+    """What must be kept: receipts, donation secrets, saved bundles and drafts.
+
+    Wherever a function takes a `state_folder`, None means the user's own, which is found here.
+    """
+    return given or _chosen("CONTEXTECHO_STATE_DIR") or platformdirs.user_data_path(APP, appauthor=False)
 
 
-def drafts_dir() -> Path:
+def drafts_dir(state_folder: Path | None = None) -> Path:
     """Unfinished reviews."""
-    return state_dir() / "drafts"
+    return state_dir(state_folder) / "drafts"
 
 
-def reports_dir() -> Path:
+def reports_dir(state_folder: Path | None = None) -> Path:
     """The reports that a wizard made, with their cells."""
-    return state_dir() / "reports"
+    return state_dir(state_folder) / "reports"
 
 
 def config_dir() -> Path:

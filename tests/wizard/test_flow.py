@@ -2,19 +2,24 @@
 
 import json
 import os
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import pytest
 
 from contextecho_consent import open_bundle
-from contextecho_donate.flow import builder, checkout, donations
-from contextecho_donate.flow.checkout import Credit
+from contextecho_donate.flow import builder, checkout, jobs
 from contextecho_donate.flow.choices import Setup, terms_as_list, terms_in_list, terms_in_selection, whole_words
+from contextecho_donate.flow.preview import Credit
 from contextecho_donate.flow.reader import HITS, PAGE, Show
+from contextecho_donate.flow.reports import Topic
 from contextecho_donate.flow.wizard import Step, Wizard
 from contextecho_redaction import AuditFailed
-from contextecho_relay_client import submit
+from contextecho_relay_client import send_donation
 from contextecho_schemas import BadInput, Blocked, Identity
-from contextecho_schemas.folders import drafts_dir, state_dir
+from contextecho_schemas.files import write_text
+from contextecho_schemas.folders import config_dir, drafts_dir, state_dir
 from tests.support import prompt, reply
 from tests.wizard.sessions import (
     ALL_FOUR,
@@ -245,12 +250,12 @@ def test_a_failed_upload_keeps_everything_and_can_go_elsewhere(flow, source, rel
 
 def test_trying_again_after_a_lost_reply_makes_one_donation(flow, source, relay, monkeypatch):
     def reply_is_lost(*args, **options):
-        submit(*args, **options)
+        send_donation(*args, **options)
         raise Blocked("No answer.")
 
     review(flow, source)
     with monkeypatch.context() as patch:
-        patch.setattr(checkout, "submit", reply_is_lost)
+        patch.setattr(checkout, "send_donation", reply_is_lost)
         assert send(flow, relay.url).status.problem.cause == "No answer."
     flow.send_again()
     assert [finished(flow).receipt.id] == relay.submissions()
@@ -291,9 +296,9 @@ def test_a_replacement_starts_from_what_was_sent_and_a_withdrawal_deletes_it(flo
     settled(flow)
     assert flow.view().step is Step.REVIEW and send(flow, relay.url).receipt.id == sent
     assert TERM.encode() not in relay.stored(sent) and b"layoffs" not in relay.stored(sent)
-    donations.take_back(sent)
+    flow.donations.withdraw(sent)
     flow.go(Step.CHOOSE)
-    assert relay.submissions() == [] and [d.state for d in donations.my_donations()] == ["Withdrawn"]
+    assert relay.submissions() == [] and [d.state for d in flow.donations.listing()] == ["Withdrawn"]
     assert not list(state_dir().rglob("*.jsonl"))
 
 
@@ -306,7 +311,115 @@ def test_the_sample_never_goes_to_a_real_relay(relay):
             send(flow, relay.url)
         assert send(flow, flow.view().relay).receipt
         flow.go(Step.CHOOSE)
-        assert flow.view().relay == relay.url and relay.submissions() == [] and donations.my_donations() == ()
+        assert flow.view().relay == relay.url and relay.submissions() == [] and flow.donations.listing() == ()
+
+
+def test_a_replacement_does_not_name_an_anonymous_donor(flow, source, relay):
+    review(flow, source)
+    sent = send(flow, relay.url).receipt.id
+    flow.replace_donation(sent)
+    flow.redact(Setup(), TERM)
+    settled(flow)
+    flow.go(Step.CONSENT)
+    flow.set_credit(Credit(Identity("Ottoline Vantongeren"), public=True))
+    with pytest.raises(BadInput, match="would name you"):
+        send(flow, relay.url)
+    assert b"Ottoline" not in relay.stored(sent, "manifest.json")
+    flow.donations.change_credit(sent, Identity("Ottoline Vantongeren"), public=True)
+    assert send(flow, relay.url).receipt.id == sent
+
+
+def test_what_was_sent_can_be_replaced_when_its_source_is_gone(source, relay):
+    with Wizard() as first:
+        review(first, source)
+        sent = send(first, relay.url).receipt.id
+    source.unlink()
+    with Wizard() as flow:
+        flow.replace_donation(sent)
+        flow.redact(Setup(), TERM)
+        assert send(flow, relay.url).receipt.id == sent and TERM.encode() not in relay.stored(sent)
+
+
+def test_a_sample_that_fails_to_open_leaves_no_practice_behind(flow, source, relay):
+    write_text(settings := config_dir() / "settings.toml", "scrub = [")
+    with pytest.raises(BadInput):
+        flow.try_sample()
+    settings.unlink()
+    review(flow, source).scrub(TERM)
+    assert not flow.view().practice and list(drafts_dir().rglob("choices.json"))
+    assert [send(flow, relay.url).receipt.id] == relay.submissions()
+
+
+def test_practice_keeps_to_its_own_folder_and_hides_the_real_one_from_nobody(flow):
+    own = state_dir()
+    flow.try_sample()
+    assert state_dir() == own
+    flow.redact(Setup(), TERM)
+    assert send(flow, flow.view().relay).receipt and len(flow.donations.listing()) == 1
+    flow.reports.describe()
+    report = eventually(lambda: flow.reports.view()[Topic.DESCRIPTION].written)
+    assert os.path.exists(report.html) and not own.exists()
+    flow.go(Step.CHOOSE)
+    assert not os.path.exists(report.html)
+
+
+def test_a_wizard_keeps_everything_in_the_state_folder_that_it_is_given(source, relay, tmp_path):
+    with Wizard(state_folder=tmp_path / "state") as flow:
+        review(flow, source).scrub(TERM)
+        assert list((tmp_path / "state").glob("drafts/*/choices.json"))
+        sent = send(flow, relay.url).receipt.id
+        flow.go(Step.CHOOSE)
+        assert listing(flow).rows[0].status == "Donated"
+        flow.donations.withdraw(sent)
+    assert list((tmp_path / "state").glob("receipts/*")) and not state_dir().exists()
+
+
+def test_the_steps_advance_with_nobody_looking_and_a_look_starts_nothing(flow, source, monkeypatch):
+    flow.open_path(str(source))
+    flow.redact(Setup(), "")
+    flow.review.wait()
+    with pytest.raises(BadInput, match="another step"):
+        flow.discard()  # which is done at the redaction step
+    flow.go(Step.CONSENT)
+    flow.review.scrub(TERM)  # as from a second tab
+    with monkeypatch.context() as patch:
+        patch.setattr(jobs.Job, "start", lambda *_: pytest.fail("looking started a job"))
+        files = eventually(lambda: flow.view().session.checkout.files)
+    assert flow.review.audited().sha256[:12] in files[1].text
+
+
+def test_a_second_redaction_opens_the_review_only_when_it_is_done(flow, source, monkeypatch):
+    review(flow, source)
+    flow.go(Step.REDACT)
+    with monkeypatch.context() as paused:
+        paused.setattr(builder.Builder, "want", lambda *_: None)
+        flow.redact(Setup(), TERM)
+        assert flow.view().step is Step.REDACT
+    flow.review.retry()
+    assert settled(flow).ready and flow.view().step is Step.REVIEW
+
+
+def test_a_job_that_two_threads_start_runs_once(monkeypatch):
+    job, runs, over, both = jobs.Job(), [], threading.Event(), threading.Barrier(2)
+
+    def status(*args, real=jobs.Status, **fields):
+        """Holds a thread between its test and its set, until the other is there too or is clearly shut out."""
+        with suppress(threading.BrokenBarrierError):
+            both.wait(0.5)
+        return real(*args, **fields)
+
+    def work(_):
+        runs.append(threading.current_thread())
+        over.wait()
+
+    monkeypatch.setattr(jobs, "Status", status)
+    before = set(threading.enumerate())
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(lambda _: job.start("Asking", work), range(2)))
+    over.set()
+    for thread in set(threading.enumerate()) - before:
+        thread.join()
+    assert len(runs) == 1
 
 
 def test_the_offer_names_the_host_that_the_model_would_come_from(flow, monkeypatch):

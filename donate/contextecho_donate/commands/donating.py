@@ -21,7 +21,6 @@ from contextecho_schemas.text import shell_word
 
 if TYPE_CHECKING:
     from contextecho_consent import Bundle
-    from contextecho_relay_client import Receipt
 
 
 def prepare(
@@ -96,6 +95,7 @@ def submit(
     import contextecho_relay_client as client
     from contextecho_consent import open_bundle
     from contextecho_donate.commands.shared.donation_summary import show_receipt
+    from contextecho_relay_client.donations import check_replacement, send_donation_to_hub
     from contextecho_relay_client.hub import hub_address
     from contextecho_relay_client.receipt import UNCONFIRMED
     from contextecho_relay_client.upload import MAY_HAVE_ARRIVED
@@ -103,12 +103,14 @@ def submit(
     if hub_repo and (relay_url or replace):
         raise BadInput("--hub-repo goes with neither --relay-url nor --replace.", "Choose a relay or the Hub.")
     bundle = open_bundle(folder)
-    replaces = _to_replace(replace, relay_url, bundle) if replace else None
+    replaces = client.find_receipt(replace, relay_url) if replace else None
     if hub_repo:
         destination: str | None = f"{hub_address(hub_repo)}/datasets/{hub_repo}"
     else:
         destination = replaces.destination if replaces else client.relay_address(relay_url)
     if dry_run:
+        if replaces:
+            check_replacement(replaces, bundle)
         _dry_run(bundle, destination, as_json)
         return
     if not destination:
@@ -119,9 +121,9 @@ def submit(
     try:
         with progress_bar() as progress:
             if hub_repo:
-                receipt = client.submit_to_hub(bundle, hub_repo, progress)
+                receipt = send_donation_to_hub(bundle, hub_repo, progress)
             else:
-                receipt = client.submit(bundle, destination, progress, replaces=replaces)
+                receipt = client.send_donation(bundle, destination, progress, replaces=replaces)
     except KeyboardInterrupt:
         if any(r.state == UNCONFIRMED and r.sha256 == bundle.sha256 for r in client.receipts(unconfirmed=True)):
             say(MAY_HAVE_ARRIVED)
@@ -131,25 +133,6 @@ def submit(
         return
     show_receipt(receipt)
     show(f"\nThank you. To take it back: contextecho-donate withdraw {receipt.submission_id}")
-
-
-def _to_replace(submission_id: str, relay_url: str | None, bundle: Bundle) -> Receipt:
-    """A mistaken id would delete another donation, so it must be of the same session."""
-    from contextecho_consent.manifest import NO_NAME
-    from contextecho_relay_client import find_receipt
-
-    old, new = find_receipt(submission_id, relay_url), bundle.manifest
-    if old.source_session_id != new.source_session_id and old.conversation_fingerprint != new.conversation_fingerprint:
-        raise BadInput(
-            f"{submission_id} is a donation of another session.",
-            "Check the id. To swap one session for another, withdraw the first and submit the second.",
-        )
-    if old.anonymous and not new.public_anonymous and new.credit_name != NO_NAME:
-        raise BadInput(
-            f"{submission_id} is anonymous, and this bundle would name you.",
-            f"Prepare it with --anonymous, or run `contextecho-donate credit {submission_id} --public` first.",
-        )
-    return old
 
 
 def _dry_run(bundle: Bundle, destination: str | None, as_json: bool) -> None:

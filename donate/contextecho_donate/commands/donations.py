@@ -71,6 +71,7 @@ def withdraw(
 ) -> None:
     """Take a donation back (network). Without its receipt, --relay-url asks that relay's maintainer."""
     import contextecho_relay_client as client
+    from contextecho_relay_client.donations import withdrawal_note
     from contextecho_relay_client.receipt import NoReceipt
 
     try:
@@ -81,14 +82,14 @@ def withdraw(
         _withdraw_without_receipt(submission_id, relay_url, as_json)
         return
     if interactive() and not yes:
-        say(client.WITHDRAWAL_NOTE if receipt.owned else "Only the maintainer can remove this one; they will be asked.")
+        say(withdrawal_note(receipt))
         if not typer.confirm(f"Withdraw {submission_id}?", err=True):
             raise Cancelled("Nothing was withdrawn.")
     say(f"Asking {receipt.destination}...")
-    _show_answer(client.withdraw(receipt), as_json)
-    for other in client.receipts():
-        if other.source_session_id == receipt.source_session_id and not other.state.startswith("withdraw"):
-            say(f"{other.submission_id} is another donation of the same session, and was not withdrawn.")
+    answer, warnings = client.withdraw_donation(receipt)
+    _show_answer(answer, as_json)
+    for warning in warnings:
+        say(warning)
 
 
 def _withdraw_without_receipt(submission_id: str, relay_url: str, as_json: bool) -> None:

@@ -45,7 +45,7 @@ def wizard(
     if web and terminal:
         raise BadInput("--web and --terminal do not go together.", "Choose one.")
     if yes:
-        from contextecho_donate.demo import run_unattended
+        from contextecho_donate.commands.shared.unattended import run_unattended
 
         run_unattended()
     else:
@@ -67,18 +67,17 @@ def _run(relay_url: str | None, demo: bool, in_terminal: bool, port: int, open_b
 
     from contextecho_donate.flow.wizard import Wizard
 
-    flow = Wizard(relay_url, demo=demo)
     if in_terminal:
         from contextecho_donate.terminal.app import run_in_terminal
 
-        front = partial(run_in_terminal, flow)
+        front = partial(run_in_terminal)
     else:
         from contextecho_donate.web.app import run_in_browser
 
-        front = partial(run_in_browser, flow, port, open_browser)
+        front = partial(run_in_browser, port=port, open_browser=open_browser)
     sys.setswitchinterval(0.0005)  # the screen waits this long for a busy worker thread after each read or write
-    with flow:
-        front()
+    with Wizard(relay_url, demo=demo) as flow:
+        front(flow)
     for line in flow.farewell():
         say(line)
 

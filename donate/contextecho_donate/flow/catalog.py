@@ -61,8 +61,9 @@ class Listing:
 class Catalog:
     """Screens name a session by its id, so a path never has to travel with a request."""
 
-    def __init__(self) -> None:
+    def __init__(self, state_folder: Path) -> None:
         self.scanning = False
+        self._state_folder = state_folder
         self._sessions: list[Session] = []
         self._ids: dict[Path, int] = {}
         self._skipped: list[str] = []
@@ -109,6 +110,13 @@ class Catalog:
     def sessions(self) -> list[Session]:
         return self._sessions[:]
 
+    def all_sessions(self) -> list[Session]:
+        """Waits for the scan to end."""
+        self._shown.set()
+        if self._thread.is_alive():
+            self._thread.join()
+        return self.sessions()
+
     def listing(
         self, query: str = "", sort: str = "date", descending: bool = True, limit: int = ROWS_A_PAGE
     ) -> Listing:
@@ -126,10 +134,13 @@ class Catalog:
     def rows(self, sessions: Iterable[Session]) -> tuple[Row, ...]:
         sessions = list(sessions)
         try:
-            given = donated(sessions)
+            given = donated(sessions, state_folder=self._state_folder)
         except DonateError:  # "My donations" explains a damaged receipt; it must not hide the sessions
             given = {}
-        return tuple(_row(self._ids.get(session.path, -1), session, given.get(session.path)) for session in sessions)
+        return tuple(
+            _row(self._ids.get(s.path, -1), s, given.get(s.path), has_draft(s.path, self._state_folder))
+            for s in sessions
+        )
 
     def _scan(self) -> None:
         try:
@@ -158,8 +169,7 @@ def _searched(session: Session) -> str:
     return f"{session.title} {session.project} {agent} {session.model} {_date(session)}".casefold()
 
 
-def _row(number: int, session: Session, given: Donated | None) -> Row:
-    draft = has_draft(session.path)
+def _row(number: int, session: Session, given: Donated | None, draft: bool) -> Row:
     status = "Draft" if draft else ""
     if given and not draft:
         status = counted(given.new_turns, "new turn") if given.new_turns > 0 else "Donated"

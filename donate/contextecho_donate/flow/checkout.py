@@ -4,40 +4,19 @@ from __future__ import annotations
 
 import shutil
 from collections.abc import Collection
-from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
-from contextecho_consent import (
-    LOCAL_FILE,
-    SESSION_FILE,
-    Bundle,
-    Consent,
-    new_bundle_folder,
-    preview_bundle,
-    write_bundle,
-)
-from contextecho_donate.flow.donations import Donation, donation_of, forget_copy
+from contextecho_consent import Bundle, Consent, new_bundle_folder, write_bundle
+from contextecho_donate.flow.donations import Donation, donation_of
 from contextecho_donate.flow.jobs import Job, Problem, Status
+from contextecho_donate.flow.preview import Credit, Preview, SentFile
 from contextecho_donate.flow.review import Review
 from contextecho_redaction import Audited
-from contextecho_relay_client import Receipt, submit
-from contextecho_schemas import Blocked, DonateError, Identity, Progress
-from contextecho_schemas.text import human_size, printable, shell_word
-
-
-@dataclass(frozen=True)
-class Credit:
-    identity: Identity = field(default_factory=Identity)
-    public: bool = False
-
-
-@dataclass(frozen=True)
-class SentFile:
-    name: str
-    size: str
-    about: str
-    text: str = ""  # of the two small ones
+from contextecho_relay_client import Receipt, send_donation
+from contextecho_relay_client.donations import check_replaceable
+from contextecho_schemas import Blocked, Progress
+from contextecho_schemas.text import printable, shell_word
 
 
 @dataclass(frozen=True)
@@ -58,8 +37,7 @@ class Checkout:
     def __init__(self, review: Review, lineage: Path, replaces: Receipt | None) -> None:
         self.job: Job[Receipt | None] = Job()
         self._review, self._lineage, self._replaces = review, lineage, replaces
-        self._preview: Job[tuple[SentFile, ...]] = Job()
-        self._previewed: tuple[str, Credit] | None = None
+        self.preview = Preview(review, lineage)
         self._agreed: tuple[Audited, Consent] | None = None
         self._bundle: Bundle | None = None
         self._saved = False
@@ -68,6 +46,8 @@ class Checkout:
     def agree(self, agreed: Collection[str], credit: Credit, sha256: str) -> None:
         """`sha256` is of the file that the screen described, so a change made in another tab voids the yes."""
         consent = Consent(agreed, credit.identity, anonymous=not credit.public)
+        if self._replaces:
+            check_replaceable(self._replaces, named=not consent.anonymous)
         audited = self._review.audited()
         if audited.sha256 != sha256:
             raise Blocked("The session has changed since this page showed it.", "Look it over and agree again.")
@@ -90,6 +70,7 @@ class Checkout:
     def close(self) -> None:
         """After a failed upload the bundle stays, ready for `submit`."""
         self.job.cancel()
+        self.preview.close()
         self.job.wait(5)
         self._saved |= self.job.status.problem is not None
         self._forget_bundle()
@@ -103,14 +84,14 @@ class Checkout:
             return [f"Donated as {receipt.submission_id}. `contextecho-donate status` shows its outcome."]
         return [f"Saved, and not sent: {self._bundle.folder}"] if self._bundle and self._saved else []
 
-    def view(self, credit: Credit, *, with_files: bool) -> CheckoutView:
+    def view(self) -> CheckoutView:
         status = self.job.status
         receipt = None if status.running else self.job.result
         folder = str(self._bundle.folder) if self._bundle and self._saved and not status.running else ""
         command = f"contextecho-donate submit {shell_word(Path(folder))} --relay-url ADDRESS" if folder else ""
         return CheckoutView(
-            files=self._files(credit) if with_files else (),
-            problem=self._preview.status.problem,
+            files=self.preview.files,
+            problem=self.preview.problem,
             title=self._title(status, folder),
             status=status,
             sending=bool(self._relay),
@@ -128,27 +109,6 @@ class Checkout:
             return "Saved, and not sent"
         return "That did not go through" if status.problem else "Stopped"
 
-    def _files(self, credit: Credit) -> tuple[SentFile, ...]:
-        try:
-            audited = self._review.audited()
-        except DonateError:
-            return ()
-        if self._previewed != (audited.sha256, credit):
-            if not self._preview.status.running:
-                self._previewed = audited.sha256, credit
-                self._preview.start("", lambda _: self._describe(audited, credit))
-            return ()
-        return self._preview.result or ()
-
-    def _describe(self, audited: Audited, credit: Credit) -> tuple[SentFile, ...]:
-        texts = preview_bundle(audited, self._lineage, self._review.options, credit.identity, not credit.public)
-        about = ("Agent, model, counts and credit", "These conditions and your yes")
-        small = (
-            SentFile(name, human_size(len(text.encode())), what, printable(text))
-            for (name, text), what in zip(texts.items(), about, strict=True)
-        )
-        return SentFile(SESSION_FILE, human_size(audited.size), "The session as you reviewed it"), *small
-
     def _written(self) -> Bundle:
         """A retry sends the very same bundle, which a relay knows from a second donation."""
         if not self._agreed:
@@ -157,7 +117,9 @@ class Checkout:
         if self._review.audited() != audited:
             raise Blocked("The session has changed since you agreed.", "Nothing was sent. Go back and agree again.")
         if not self._bundle:
-            self._bundle = write_bundle(new_bundle_folder(), audited, self._lineage, self._review.options, consent)
+            options, state_folder = self._review.options, self._review.state_folder
+            folder = new_bundle_folder(state_folder)
+            self._bundle = write_bundle(folder, audited, self._lineage, options, consent, state_folder=state_folder)
         return self._bundle
 
     def _save(self, _: Progress) -> None:
@@ -166,11 +128,9 @@ class Checkout:
 
     def _send(self, progress: Progress) -> Receipt:
         bundle = self._written()
-        receipt = submit(bundle, self._relay, progress, replaces=self._replaces)
+        receipt = send_donation(
+            bundle, self._relay, progress, replaces=self._replaces, state_folder=self._review.state_folder
+        )
         self._review.finish()
         self._bundle = None
-        with suppress(OSError):  # the three files stay as a record of what left; the donor's terms do not
-            (bundle.folder / LOCAL_FILE).unlink()
-        if self._replaces and self._replaces.bundle != receipt.bundle:
-            forget_copy(self._replaces)
         return receipt

@@ -2,18 +2,13 @@
 
 from __future__ import annotations
 
-import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
-from contextecho_consent.bundle import SESSION_FILE, bundles_dir
-from contextecho_relay_client import Receipt, change_credit, find_receipt, receipts, refresh, withdraw
-from contextecho_relay_client.receipt import WITHDRAWAL_REQUESTED, WITHDRAWN
+from contextecho_relay_client import Receipt, change_credit, find_receipt, receipts, refresh, withdraw_donation
+from contextecho_relay_client.donations import is_open, withdrawal_note
 from contextecho_schemas import Identity
-from contextecho_schemas.files import sha256_of
 from contextecho_schemas.text import counted, one_line, printable
-
-_ENDED = (WITHDRAWN, WITHDRAWAL_REQUESTED)
 
 
 @dataclass(frozen=True)
@@ -30,10 +25,11 @@ class Donation:
     public: bool
     open: bool  # it can still be changed or withdrawn
     replaceable: bool
+    withdrawal_note: str
 
 
 def donation_of(receipt: Receipt) -> Donation:
-    still_open = receipt.state not in _ENDED
+    still_open = is_open(receipt)
     return Donation(
         id=one_line(receipt.submission_id),
         date=one_line(receipt.submitted_utc[:10]),
@@ -47,36 +43,28 @@ def donation_of(receipt: Receipt) -> Donation:
         public=not receipt.anonymous,
         open=still_open,
         replaceable=still_open and receipt.owned,
+        withdrawal_note=withdrawal_note(receipt),
     )
 
 
-def sent_copy(receipt: Receipt) -> Path | None:
-    """The session as it left, if it is still here. A replacement that starts from it can only be cleaner."""
-    path = Path(receipt.bundle) / SESSION_FILE
-    return path if path.is_file() and sha256_of(path) == receipt.sha256 else None
+class Donations:
+    """The list is from the receipts alone. The other calls each ask the relay, and return a sentence for the donor."""
 
+    def __init__(self, state_folder: Path) -> None:
+        self._state_folder = state_folder
 
-def forget_copy(receipt: Receipt) -> None:
-    """A bundle in a folder that the donor named is theirs to delete."""
-    if Path(receipt.bundle).parent == bundles_dir():
-        shutil.rmtree(receipt.bundle, ignore_errors=True)
+    def listing(self) -> tuple[Donation, ...]:
+        return tuple(map(donation_of, receipts(state_folder=self._state_folder)))
 
+    def check_outcome(self, submission_id: str) -> str:
+        return printable(refresh(self._receipt(submission_id)).meaning)
 
-def my_donations() -> tuple[Donation, ...]:
-    """From the receipts alone. The calls below each ask the relay, and return a sentence for the donor."""
-    return tuple(map(donation_of, receipts()))
+    def change_credit(self, submission_id: str, identity: Identity, public: bool) -> str:
+        return printable(change_credit(self._receipt(submission_id), identity, not public).message)
 
+    def withdraw(self, submission_id: str) -> str:
+        answer, warnings = withdraw_donation(self._receipt(submission_id))
+        return printable(" ".join([answer.message, *warnings]))
 
-def check_outcome(submission_id: str) -> str:
-    return printable(refresh(find_receipt(submission_id)).meaning)
-
-
-def recredit(submission_id: str, identity: Identity, public: bool) -> str:
-    return printable(change_credit(find_receipt(submission_id), identity, not public).message)
-
-
-def take_back(submission_id: str) -> str:
-    answer = withdraw(find_receipt(submission_id))
-    if answer.done:
-        forget_copy(answer.receipt)
-    return printable(answer.message)
+    def _receipt(self, submission_id: str) -> Receipt:
+        return find_receipt(submission_id, state_folder=self._state_folder)

@@ -59,17 +59,17 @@ class Saved:
     stamp: Stamp | None = None
 
 
-def draft_folder(source: Path) -> Path:
-    return drafts_dir() / hashlib.sha256(os.fsencode(os.path.abspath(source))).hexdigest()[:16]
+def draft_folder(source: Path, state_folder: Path | None = None) -> Path:
+    return drafts_dir(state_folder) / hashlib.sha256(os.fsencode(os.path.abspath(source))).hexdigest()[:16]
 
 
-def has_draft(source: Path) -> bool:
-    return (draft_folder(source) / _CHOICES).is_file()
+def has_draft(source: Path, state_folder: Path) -> bool:
+    return (draft_folder(source, state_folder) / _CHOICES).is_file()
 
 
-def sweep_drafts() -> None:
+def sweep_drafts(state_folder: Path) -> None:
     """Delete the working copies that a crashed wizard left. Its choices stay."""
-    for folder in {path.parent for path in drafts_dir().glob("*/*") if path.name not in (_CHOICES, _LOCK)}:
+    for folder in {path.parent for path in drafts_dir(state_folder).glob("*/*") if path.name not in (_CHOICES, _LOCK)}:
         with suppress(Blocked, OSError):
             Draft(folder).close()
 

@@ -46,20 +46,25 @@ class Job(Generic[T]):
         self.result: T | None = None
         self._cancelled = False
         self._thread: threading.Thread | None = None
+        self._lock = threading.Lock()
 
     def start(self, stage: str, work: Callable[[Progress], T]) -> None:
-        if self.status.running:
-            return
-        self.status, self.result, self._cancelled = Status(True, stage), None, False
-        self._thread = threading.Thread(target=self._run, args=(work,), daemon=True)
-        self._thread.start()
+        """Does nothing while earlier work is running, whichever thread started that."""
+        with self._lock:
+            if self.status.running:
+                return
+            self.result, self._cancelled, self.status = None, False, Status(True, stage)
+            self._thread = threading.Thread(target=self._run, args=(work,), daemon=True)
+            self._thread.start()
 
     def cancel(self) -> None:
         self._cancelled = True
 
     def wait(self, seconds: float | None = None) -> None:
-        if self._thread:
-            self._thread.join(seconds)
+        with self._lock:
+            thread = self._thread
+        if thread:
+            thread.join(seconds)
 
     def _progress(self, stage: str, done: int, total: int) -> None:
         if self._cancelled:

@@ -9,7 +9,6 @@ from contextecho_donate.flow.jobs import Job, Status
 from contextecho_donate.name_model import download_name_model, hub_address
 from contextecho_redaction import NAME_MODEL_BYTES, name_model_ready
 from contextecho_schemas.files import write_bytes
-from contextecho_schemas.folders import state_dir
 from contextecho_schemas.text import human_size
 
 
@@ -23,19 +22,20 @@ class NameOfferView:
 
 
 class NameOffer:
-    def __init__(self) -> None:
+    def __init__(self, state_folder: Path) -> None:
         self.job: Job[None] = Job()
+        self._declined = state_folder / "name-model-declined"
 
     def download(self) -> None:
         self.job.start("Downloading the name model", download_name_model)
 
     def decline(self) -> None:
-        write_bytes(_declined(), b"")
+        write_bytes(self._declined, b"")
 
     def view(self) -> NameOfferView:
         status, size = self.job.status, human_size(NAME_MODEL_BYTES)
         ready = not status.running and name_model_ready()
-        offer = not ready and not _declined().exists()
+        offer = not ready and not self._declined.exists()
         if offer:
             host = hub_address().removeprefix("https://")
             text = (
@@ -45,7 +45,3 @@ class NameOffer:
         else:
             text = f"Names in prose are not searched for. Run “contextecho-donate setup” to get the model ({size})."
         return NameOfferView(ready, offer, size, "" if ready else text, status)
-
-
-def _declined() -> Path:
-    return state_dir() / "name-model-declined"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import threading
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
@@ -22,10 +23,11 @@ UNDO_DEPTH = 200
 class Review:
     """Each edit is saved before it takes effect, and returns at once; the checks catch up in the background."""
 
-    def __init__(self, source: Path, defaults: Saved, machine: Options, credited: Identity) -> None:
-        self.source = source
+    def __init__(self, source: Path, defaults: Saved, machine: Options, credited: Identity, state_folder: Path) -> None:
+        self.source, self.state_folder = source, state_folder
+        self.on_change: Callable[[], None] = lambda: None  # called when the file that would be sent may have changed
         self._machine = machine
-        self._draft = Draft(draft_folder(source))
+        self._draft = Draft(draft_folder(source, state_folder))
         try:
             stored = self._draft.load()
         except BaseException:
@@ -37,6 +39,7 @@ class Review:
         self._finished = self._closed = False
         self._model_installed = False
         self._stamp: Stamp | None = None
+        self._outdated: Build | None = None  # what there was when the donor last asked for another redaction
         self._lock = threading.RLock()
         self._builder = Builder(source, self._draft, self._stamp_source)
 
@@ -47,6 +50,12 @@ class Review:
     @property
     def status(self) -> Status:
         return self._builder.status
+
+    @property
+    def opened(self) -> bool:
+        """Whether the redaction that `start` asked for is there to read."""
+        with self._lock:
+            return self._shown is not None
 
     @property
     def options(self) -> Options:
@@ -70,7 +79,9 @@ class Review:
             self._model_installed = name_model_ready()
             edits = replace(self.edits, terms=terms)
             history = self.saved.history if edits == self.edits else ()  # undo must not take back these terms unseen
+            before = self._builder.latest
             self._save(replace(self.saved, setup=setup, edits=edits, history=history))
+            self._outdated = before if before and before.recipe != self._recipe else None
 
     def cancel(self) -> None:
         self._builder.cancel()
@@ -78,6 +89,7 @@ class Review:
     def retry(self) -> None:
         if not self._finished:
             self._builder.want(self._recipe)
+            self.on_change()
 
     def wait(self, seconds: float | None = None) -> None:
         self._builder.wait(seconds)
@@ -170,7 +182,7 @@ class Review:
     def view(self) -> ReviewView:
         with self._lock:
             status = self._builder.status  # read first: a run that has ended has published its build
-            return review_view(self.saved, self._builder.latest, self._recipe, status)
+            return review_view(self.saved, self._shown, self._recipe, status)
 
     def audited(self) -> Audited:
         """The file as the donor's latest choices make it. Raises unless it is finished and has passed."""
@@ -184,6 +196,11 @@ class Review:
         if not self._builder.latest:
             raise BadInput("This session has not been redacted yet.")
         return self._builder.latest
+
+    @property
+    def _shown(self) -> Build | None:
+        build = self._builder.latest
+        return build if build and (build is not self._outdated or build.recipe == self._recipe) else None
 
     @property
     def _recipe(self) -> Recipe:

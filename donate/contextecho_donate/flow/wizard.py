@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import tempfile
 import threading
 from collections.abc import Collection, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from enum import Enum
 from pathlib import Path
@@ -14,17 +13,21 @@ from contextecho_consent import source_session_id
 from contextecho_consent.conditions import tidy_identity
 from contextecho_discovery import Session, summarize
 from contextecho_donate.flow.catalog import Catalog, Row
-from contextecho_donate.flow.checkout import Checkout, CheckoutView, Credit
+from contextecho_donate.flow.checkout import Checkout, CheckoutView
 from contextecho_donate.flow.choices import Edits, Setup, terms_as_list, terms_in_list
-from contextecho_donate.flow.donations import sent_copy
+from contextecho_donate.flow.donations import Donations
 from contextecho_donate.flow.draft import Saved, has_draft, sweep_drafts
 from contextecho_donate.flow.name_offer import NameOffer, NameOfferView
-from contextecho_donate.flow.reports import Reports, ReportView
+from contextecho_donate.flow.practice import Practice
+from contextecho_donate.flow.preview import Credit
+from contextecho_donate.flow.reports import Reports, ReportView, Topic
 from contextecho_donate.flow.review import Review
 from contextecho_donate.flow.review_view import ReviewView
 from contextecho_redaction import Options
 from contextecho_relay_client import Receipt, find_receipt, relay_address
+from contextecho_relay_client.donations import check_replaceable, sent_copy
 from contextecho_schemas import BadInput, Blocked, Identity, Tier
+from contextecho_schemas.folders import reports_dir, state_dir
 from contextecho_schemas.text import one_line
 
 
@@ -80,35 +83,51 @@ class _Current:
     destination: str  # of the donation that this one replaces
 
 
+class _Reports(Reports):
+    """Kept in the review's state folder, so that those of a practice run go with it."""
+
+    def _folder(self, topic: Topic) -> Path:
+        source, state_folder = self._review.source, self._review.state_folder
+        name = topic.value if topic is Topic.MEMORY else f"{source_session_id(source, state_folder)}-{topic.value}"
+        return reports_dir(state_folder) / name
+
+
 class Wizard:
-    def __init__(self, relay: str | None = None, *, demo: bool = False) -> None:
-        self.catalog = Catalog()
-        self.name_model = NameOffer()
+    """With `demo`, as with that flag, the whole of it is a practice run."""
+
+    def __init__(self, relay: str | None = None, *, demo: bool = False, state_folder: Path | None = None) -> None:
         self._relay = "" if demo else relay_address(relay) or ""
-        self._demo = demo
-        self._step = Step.CHOOSE
+        self._only_practice = demo
+        self._practice = Practice() if demo else None
+        self._own_state_folder = state_dir(state_folder)
+        self.catalog = Catalog(self._state_folder)
+        self.name_model = NameOffer(self._state_folder)
+        self._wanted = Step.CHOOSE
         self._current: _Current | None = None
-        self._starting = False
         self._farewell: list[str] = []
         self._carried = Saved()
         self._credit = Credit()
-        self._practice = ExitStack()
-        self._practice_relay = ""
         self._lock = threading.RLock()
 
     def __enter__(self) -> Wizard:
-        if self._demo:
-            self.catalog.add(self._begin_practice())
+        if self._practice:
+            self.catalog.add(summarize(self._practice.sample))
         else:
-            sweep_drafts()
+            sweep_drafts(self._state_folder)
             self.catalog.scan()
         return self
 
     def __exit__(self, *_: object) -> None:
-        with self._practice:
+        try:
             self.name_model.job.cancel()
             self._leave()
             self.catalog.close()
+        finally:
+            self._end_practice()
+
+    @property
+    def donations(self) -> Donations:
+        return Donations(self._state_folder)
 
     @property
     def review(self) -> Review:
@@ -125,11 +144,8 @@ class Wizard:
     def view(self) -> WizardView:
         with self._lock:
             session = self._session_view(self._current) if self._current else None
-            if session and self._step is Step.REDACT and self._starting and not session.review.status.running:
-                self._starting = False
-                if session.review.opened and not session.review.status.problem:
-                    self._step = Step.REVIEW
-            return WizardView(self._step, bool(self._practice_relay), self.relay, bool(self._fixed_relay), session)
+            step = self._step_when(opened=session is not None and session.review.opened)
+            return WizardView(step, bool(self._practice), self.relay, bool(self._fixed_relay), session)
 
     def farewell(self) -> list[str]:
         """What is worth keeping in the terminal once the wizard has closed."""
@@ -144,14 +160,18 @@ class Wizard:
 
     def try_sample(self) -> None:
         with self._at(Step.CHOOSE):
-            self._begin(self.catalog.session(0) if self._demo else self._begin_practice())
+            practice = self._practice = self._practice or Practice()
+            self._begin(summarize(practice.sample))
 
     def replace_donation(self, submission_id: str) -> None:
         """Review what was sent again, to send something cleaner in its place."""
-        receipt = find_receipt(submission_id)
-        self._refuse_while_sending()
-        sources = (s for s in self.catalog.sessions() if source_session_id(s.path) == receipt.source_session_id)
-        source = next(sources, None)
+        state_folder = self._state_folder
+        receipt = find_receipt(submission_id, state_folder=state_folder)
+        check_replaceable(receipt)
+        sessions = self.catalog.all_sessions()
+        source = next(
+            (s for s in sessions if source_session_id(s.path, state_folder) == receipt.source_session_id), None
+        )
         if sent := sent_copy(receipt):
             start, notice = summarize(sent), "You start from what you sent, so all you took out then stays out."
         elif source:
@@ -159,6 +179,7 @@ class Wizard:
         else:
             raise BadInput("That session is no longer on this machine.", "You can still withdraw the donation.")
         with self._lock:
+            self._refuse_while_sending()
             self._leave()
             if self._credit.identity.name != receipt.credit_name or self._credit.public == receipt.anonymous:
                 self._credit = Credit(Identity(receipt.credit_name), public=not receipt.anonymous)
@@ -177,13 +198,13 @@ class Wizard:
         """The review opens when it is done, unless the donor only wants a report."""
         with self._at(Step.REDACT):
             self.review.start(replace(setup, identity=tidy_identity(setup.identity)), terms_in_list(terms))
-            self._starting = not stay
+            self._wanted = Step.REDACT if stay else Step.REVIEW
 
     def cancel(self) -> None:
         with self._lock:
             self.name_model.job.cancel()
             if self._step is Step.REDACT:
-                self._starting = False
+                self._wanted = Step.REDACT
                 self.review.cancel()
             elif self._step is Step.SEND:
                 self._open.checkout.job.cancel()
@@ -194,9 +215,8 @@ class Wizard:
             self._refuse_while_sending()
             if step is Step.CHOOSE:
                 self._leave()
-                if not self._demo:
-                    self._practice.close()
-                    self._practice_relay = ""
+                if not self._only_practice:
+                    self._end_practice()
             elif step is Step.SEND or self._open.checkout.job.result:
                 raise BadInput("That step cannot be reached from here.")
             elif step is Step.CONSENT:
@@ -204,12 +224,13 @@ class Wizard:
             elif step is Step.REVIEW:
                 self.review.reader()
                 self.review.retry()
-            self._step = step
+            self._arrive(step)
 
     def set_credit(self, credit: Credit) -> None:
         with self._at(Step.CONSENT):
             self._credit = replace(credit, identity=tidy_identity(credit.identity))
             self.review.credit(self._credit.identity)
+            self._open.checkout.preview.start(self._credit)
 
     def send(self, agreed: Collection[str], sha256: str, relay: str) -> None:
         """`relay` is the destination that the screen showed, or that the donor typed there."""
@@ -222,13 +243,13 @@ class Wizard:
             if not fixed:
                 self._relay = address
             self._open.checkout.send(address)
-            self._step = Step.SEND
+            self._arrive(Step.SEND)
 
     def save(self, agreed: Collection[str], sha256: str) -> None:
         with self._at(Step.CONSENT):
             self._open.checkout.agree(agreed, self._credit, sha256)
             self._open.checkout.save()
-            self._step = Step.SEND
+            self._arrive(Step.SEND)
 
     def send_again(self) -> None:
         with self._at(Step.SEND):
@@ -238,9 +259,35 @@ class Wizard:
         with self._at(Step.SEND):
             self._open.checkout.save()
 
+    def run_report(self, topic: Topic, offer_id: str) -> None:
+        """Under the lock, so that a second yes finds the plan used up."""
+        with self._lock:
+            self.reports.run(topic, offer_id)
+
+    @property
+    def _step(self) -> Step:
+        return self._step_when(opened=self._current is not None and self._current.review.opened)
+
+    def _step_when(self, *, opened: bool) -> Step:
+        """A donor who has asked for the review stays at the redaction until there is something to read."""
+        return Step.REDACT if self._wanted is Step.REVIEW and not opened else self._wanted
+
+    def _arrive(self, step: Step) -> None:
+        self._wanted = step
+        if step is Step.CONSENT:
+            self._open.checkout.preview.start(self._credit)
+        elif self._current:
+            self._current.checkout.preview.stop()
+
+    @property
+    def _state_folder(self) -> Path:
+        return self._practice.state_folder if self._practice else self._own_state_folder
+
     @property
     def _fixed_relay(self) -> str:
-        return self._practice_relay or (self._current.destination if self._current else "")
+        if self._practice:
+            return self._practice.relay
+        return self._current.destination if self._current else ""
 
     @property
     def _open(self) -> _Current:
@@ -259,37 +306,38 @@ class Wizard:
         if self._current and self._current.checkout.job.status.running:
             raise Blocked("The donation is on its way.", "Wait for it, or cancel it first.")
 
-    def _begin_practice(self) -> Session:
-        from contextecho_donate.demo import throwaway_relay
-        from contextecho_donate.sample import write_sample
-
-        self._practice_relay = self._practice.enter_context(throwaway_relay())
-        folder = self._practice.enter_context(tempfile.TemporaryDirectory(prefix="contextecho-sample-"))
-        return summarize(write_sample(Path(folder)))
+    def _end_practice(self) -> None:
+        if practice := self._practice:
+            self._practice = None
+            practice.close()
 
     def _begin(
         self, session: Session, notice: str = "", lineage: Path | None = None, replaces: Receipt | None = None
     ) -> None:
-        machine = Options().on_this_machine()
-        review = Review(session.path, self._carried, machine, self._credit.identity)
+        try:
+            machine = Options().on_this_machine()
+            (row,) = self.catalog.rows([session])
+            review = Review(session.path, self._carried, machine, self._credit.identity, self._state_folder)
+        except BaseException:
+            self.go(Step.CHOOSE)  # which ends a practice run, or the next session would open in it
+            raise
         if review.resumed:
             notice = f"{notice} Your earlier choices for this session are back.".strip()
-        (row,) = self.catalog.rows([session])
         checkout = Checkout(review, lineage or session.path, replaces)
         destination = replaces.destination if replaces else ""
-        reports = Reports(review, practice=bool(self._practice_relay))
+        reports = _Reports(review, practice=bool(self._practice))
         self._current = _Current(row, notice, machine, review, checkout, reports, destination)
-        self._step, self._starting = Step.REDACT, False
+        self._wanted = Step.REDACT
 
     def _leave(self) -> None:
         if current := self._current:
-            self._current, self._step = None, Step.CHOOSE
+            self._current, self._wanted = None, Step.CHOOSE
             current.reports.close()
             current.checkout.close()
             current.review.close()
-            if self._demo or not self._practice_relay:
+            if self._only_practice or not self._practice:
                 self._carried = Saved(current.review.saved.setup, Edits(terms=current.review.edits.terms))
-            if not self._practice_relay:
+            if not self._practice:
                 self._farewell += current.checkout.outcome()
 
     def _session_view(self, current: _Current) -> SessionView:
@@ -301,11 +349,11 @@ class Wizard:
             notice=current.notice,
             setup=review.saved.setup,
             terms_text=terms_as_list(review.edits.terms),
-            has_draft=has_draft(review.source),
+            has_draft=has_draft(review.source, review.state_folder),
             found=tuple(Found(what, one_line(value)) for what, values in kinds.items() for value in values),
             name_model=self.name_model.view(),
             review=review.view(),
-            checkout=current.checkout.view(self._credit, with_files=self._step is Step.CONSENT),
+            checkout=current.checkout.view(),
             reports=current.reports.view(),
             credit=self._credit,
             suggested_name=review.saved.setup.identity.name or next(iter(account.names), ""),

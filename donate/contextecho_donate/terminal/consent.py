@@ -13,8 +13,8 @@ from textual.widgets import Button, Input
 
 from contextecho_consent import CONDITIONS, STATEMENTS
 from contextecho_donate.flow import wording
-from contextecho_donate.flow.checkout import Credit, SentFile
 from contextecho_donate.flow.passages import passage
+from contextecho_donate.flow.preview import Credit, SentFile
 from contextecho_donate.flow.reader import LONG_READ
 from contextecho_donate.flow.wizard import Step, WizardView
 from contextecho_donate.terminal.dialogs import Viewer

@@ -10,12 +10,11 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.content import Content
 
-from contextecho_donate.flow import donations, wording
-from contextecho_donate.flow.checkout import Credit
+from contextecho_donate.flow import wording
 from contextecho_donate.flow.donations import Donation
+from contextecho_donate.flow.preview import Credit
 from contextecho_donate.terminal.dialogs import Confirm, CreditDialog
 from contextecho_donate.terminal.parts import MUTED, Choices, Page, Text, facts
-from contextecho_relay_client import WITHDRAWAL_NOTE
 from contextecho_schemas import Identity
 
 
@@ -44,7 +43,7 @@ class DonationsPage(Page):
         return next((choices.chosen(self._donations) for choices in self.query(Choices)), None)
 
     def _load(self) -> None:
-        self._donations = donations.my_donations()
+        self._donations = self.flow.donations.listing()
         rows = (Content.assemble(f"{d.id}  ", (f"{d.date}  ", MUTED), d.state) for d in self._donations)
         self.query_one(Choices).fill(rows)
         self.on_option_list_option_highlighted()
@@ -70,7 +69,7 @@ class DonationsPage(Page):
     @work
     async def action_outcome(self) -> None:
         if chosen := self._chosen:
-            await self._request(lambda: donations.check_outcome(chosen.id))
+            await self._request(lambda: self.flow.donations.check_outcome(chosen.id))
 
     @work
     async def action_credit(self) -> None:
@@ -78,7 +77,7 @@ class DonationsPage(Page):
         if chosen and (
             new := await self.app.push_screen_wait(CreditDialog(Credit(Identity(chosen.name), chosen.public)))
         ):
-            await self._request(lambda: donations.recredit(chosen.id, new.identity, new.public))
+            await self._request(lambda: self.flow.donations.change_credit(chosen.id, new.identity, new.public))
 
     async def action_replace(self) -> None:
         if self._chosen and await self.act(self.flow.replace_donation, self._chosen.id):
@@ -88,6 +87,6 @@ class DonationsPage(Page):
     async def action_withdraw(self) -> None:
         if not (chosen := self._chosen):
             return
-        question = Confirm(f"Withdraw {chosen.id}?", WITHDRAWAL_NOTE, "Withdraw it")
+        question = Confirm(f"Withdraw {chosen.id}?", chosen.withdrawal_note, "Withdraw it")
         if await self.app.push_screen_wait(question):
-            await self._request(lambda: donations.take_back(chosen.id))
+            await self._request(lambda: self.flow.donations.withdraw(chosen.id))

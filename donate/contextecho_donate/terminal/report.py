@@ -95,7 +95,7 @@ class _Card(Part):
 
     async def action_agree(self) -> None:
         if self._report and self._report.offer:
-            await self.act(self.flow.reports.run, self.topic, self._report.offer.id)
+            await self.act(self.flow.run_report, self.topic, self._report.offer.id)
 
     async def action_open(self) -> None:
         await self.ask(lambda: webbrowser.open(self.flow.reports.html(self.topic).as_uri()))

@@ -6,15 +6,14 @@ from collections.abc import Callable
 from dataclasses import asdict
 
 from contextecho_consent import CONDITIONS, STATEMENTS
-from contextecho_donate.flow import donations, wording
+from contextecho_donate.flow import wording
 from contextecho_donate.flow.catalog import ROWS_A_PAGE
-from contextecho_donate.flow.checkout import Credit
 from contextecho_donate.flow.choices import Setup, whole_words
+from contextecho_donate.flow.preview import Credit
 from contextecho_donate.flow.reader import Show
 from contextecho_donate.flow.reports import ModelChoice, Topic
 from contextecho_donate.flow.wizard import Step, Wizard
 from contextecho_donate.web.fields import Fields
-from contextecho_relay_client import WITHDRAWAL_NOTE
 from contextecho_schemas import Tier
 
 Call = Callable[[Wizard, Fields], object]
@@ -24,7 +23,7 @@ def _wording() -> dict[str, object]:
     sentences = {name.lower(): text for name, text in vars(wording).items() if name.isupper() and isinstance(text, str)}
     tiers = {f"{tier.value}_{n}": text for tier, texts in wording.TIERS.items() for n, text in enumerate(texts)}
     return {
-        "sentences": sentences | tiers | {"withdrawal": WITHDRAWAL_NOTE},
+        "sentences": sentences | tiers,
         "menus": {"provider": wording.PROVIDERS, "depth": wording.DEPTHS},
         "conditions": CONDITIONS,
         "terms": CONDITIONS,  # their released name
@@ -57,10 +56,10 @@ QUESTIONS: dict[str, Call] = {
     "search": lambda w, f: w.review.reader().search(f.text("query"), f.number("after", 0)),
     "removed": lambda w, f: w.review.removed(f.text("kind"), f.number("start", 0)),
     "reveal": lambda w, f: w.review.reveal(f.text("id")),
-    "donations": lambda w, f: donations.my_donations(),
-    "check-outcome": lambda w, f: donations.check_outcome(f.text("id")),
-    "change-credit": lambda w, f: donations.recredit(f.text("id"), f.identity(), f.flag("public")),
-    "withdraw": lambda w, f: donations.take_back(f.text("id")),
+    "donations": lambda w, f: w.donations.listing(),
+    "check-outcome": lambda w, f: w.donations.check_outcome(f.text("id")),
+    "change-credit": lambda w, f: w.donations.change_credit(f.text("id"), f.identity(), f.flag("public")),
+    "withdraw": lambda w, f: w.donations.withdraw(f.text("id")),
 }
 """Answered with what the call returns."""
 
@@ -92,7 +91,7 @@ ACTIONS: dict[str, Call] = {
     "save-instead": lambda w, f: w.save_instead(),
     "describe": lambda w, f: w.reports.describe(),
     "plan-report": lambda w, f: w.reports.plan(f.choice("topic", Topic), _model(f)),
-    "run-report": lambda w, f: w.reports.run(f.choice("topic", Topic), f.text("id")),
+    "run-report": lambda w, f: w.run_report(f.choice("topic", Topic), f.text("id")),
     "cancel-report": lambda w, f: w.reports.cancel(f.choice("topic", Topic)),
     "replace": lambda w, f: w.replace_donation(f.text("id")),
 }

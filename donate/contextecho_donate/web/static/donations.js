@@ -54,7 +54,7 @@ async function replace({ id }) {
   dispatchEvent(new Event("wizard-return"));
 }
 
-async function withdraw({ id }) {
-  const sure = await confirm(`Withdraw ${id}?`, el("p", null, wording.sentences.withdrawal), "Withdraw it", ".danger");
+async function withdraw({ id, withdrawal_note }) {
+  const sure = await confirm(`Withdraw ${id}?`, el("p", null, withdrawal_note), "Withdraw it", ".danger");
   if (sure) await request("withdraw", { id });
 }
