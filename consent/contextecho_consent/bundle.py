@@ -19,8 +19,9 @@ from contextecho_consent.conditions import STATEMENTS, Consent
 from contextecho_consent.consent_file import consent_faults, consent_text
 from contextecho_consent.manifest import Manifest, build_manifest, donation_id
 from contextecho_consent.stored import parse_json, read_versioned
+from contextecho_discovery import read_records
 from contextecho_discovery.lines import Lines
-from contextecho_discovery.records import STAND_IN, read_records
+from contextecho_discovery.records import STAND_IN
 from contextecho_schemas import BadInput, Blocked, Identity, Progress
 from contextecho_schemas.errors import explain_os_error
 from contextecho_schemas.files import atomic_writer, private_folder, same_file, sha256_of, write_json, write_text

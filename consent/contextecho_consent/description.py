@@ -8,12 +8,11 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-from contextecho_discovery import read_messages, summarize
+from contextecho_discovery import Adapter, open_session, read_messages, summarize
 from contextecho_schemas.text import one_line
 
-UNKNOWN_AGENT = "Unknown agent"
+UNKNOWN_AGENT = Adapter.manifest_name
 
-_AGENTS = {"claude-code": ("Claude Code", "claude-code-jsonl"), "codex": ("Codex CLI", "codex-cli-jsonl")}
 _ORGS = {
     "Anthropic": r"claude|opus|sonnet|haiku",
     "OpenAI": r"gpt|codex|^o\d",
@@ -65,12 +64,12 @@ class Description:
 def describe(redacted: Path) -> Description:
     """Counts are those of `list`. Domain and language are guesses from the files that the tools touched."""
     session = summarize(redacted)
-    agent, source_format = _AGENTS.get(session.agent, (UNKNOWN_AGENT, "generic-jsonl"))
+    agent = open_session(redacted).agent
     model = _model_name(session.models)
     endings = _file_endings(redacted)
     return Description(
-        agent=agent,
-        source_format=source_format,
+        agent=agent.manifest_name,
+        source_format=agent.source_format,
         model=model,
         org=next((org for org, pattern in _ORGS.items() if re.search(pattern, model.lower())), "unknown"),
         domain=_majority(endings, _DOMAINS) or "agentic-coding",

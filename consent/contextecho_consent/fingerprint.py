@@ -12,8 +12,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from contextecho_discovery import open_session
 from contextecho_discovery.agents.base import mapping, string
-from contextecho_discovery.lines import Lines
 from contextecho_schemas import Record
 
 FINGERPRINT_VERSION = "structure-v1"
@@ -27,16 +27,19 @@ _SIZES = ((1, "0"), (64, "s"), (512, "m"), (4096, "l"))
 def conversation_fingerprint(source: Path) -> str:
     """Of a raw session. A packed one has the fingerprint of what it unpacks to."""
     signed = "".join(signature(line) + "\n" for line in islice(_lines(source), _LINES))
-    signed = signed or f"{source.name}|{source.stat().st_size}"
+    signed = signed or f"{source.name}|{open_session(source).size}"
     return "conv-" + hashlib.sha256(signed.encode("utf-8", "replace")).hexdigest()[:16]
 
 
 def _lines(source: Path) -> Iterator[str]:
-    unpacked = Lines(source)
+    session = open_session(source)
+    if not session.is_file:
+        yield from (line.decode() for line in session.lines)
+        return
     with source.open("rb") as file:
         packed = source.suffix == ".zst" or file.read(6).startswith(_ARCHIVES)
         file.seek(0)
-        for raw in unpacked if packed else file:
+        for raw in session.lines if packed else file:
             yield from filter(str.strip, raw.decode("utf-8", "replace").splitlines())
 
 

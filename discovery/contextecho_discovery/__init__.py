@@ -1,20 +1,28 @@
 """Find Claude Code and Codex sessions, and read them however they were saved."""
 
-from contextecho_discovery.agents import AGENTS, messages_of
-from contextecho_discovery.agents.base import Agent, Message
+from contextecho_discovery.agents import AGENTS, adapters, messages_of
+from contextecho_discovery.agents.base import Adapter, Agent, Facts, Message
+from contextecho_discovery.agents.layout import Layout
 from contextecho_discovery.listing import Unreadable, list_sessions, places, scan_sessions
-from contextecho_discovery.records import dump_record, parse_line, read_messages, read_records
+from contextecho_discovery.records import dump_record, parse_line
 from contextecho_discovery.session import Session, summarize
+from contextecho_discovery.source import Source, open_session, read_messages, read_records
 
 __all__ = [
     "AGENTS",
+    "Adapter",
     "Agent",
+    "Facts",
+    "Layout",
     "Message",
     "Session",
+    "Source",
     "Unreadable",
+    "adapters",
     "dump_record",
     "list_sessions",
     "messages_of",
+    "open_session",
     "parse_line",
     "places",
     "read_messages",

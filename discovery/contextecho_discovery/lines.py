@@ -6,6 +6,7 @@ import bz2
 import codecs
 import gzip
 import io
+import json
 import lzma
 import re
 import stat
@@ -38,12 +39,6 @@ _OTHER_FORMATS = (
     b"{\\rtf",
 )
 _CONTROL = bytes([*range(1, 9), *range(14, 27), *range(28, 32)])
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 
 
 class Lines:
@@ -130,8 +125,8 @@ class Lines:
         head = b""
         while len(head) < 4096 and (block := next(blocks, None)) is not None:
             head += block
-        encoding = _wide_encoding(head)
-        if encoding:
+        encoding = json.detect_encoding(head)
+        if not encoding.startswith("utf-8"):
             decoder = codecs.getincrementaldecoder(encoding)("replace")
             head = decoder.decode(head).encode()
             blocks = (decoder.decode(block).encode() for block in blocks)
@@ -171,16 +166,6 @@ class Lines:
 
 def _blocks(file: io.BufferedIOBase) -> Iterator[bytes]:
     return iter(lambda: file.read(_BLOCK), b"")
-
-
-def _wide_encoding(head: bytes) -> str | None:
-    for mark, encoding in _MARKS:
-        if head.startswith(mark):
-            return encoding
-    shape = bytes(byte != 0 for byte in head[:4])
-    return {b"\1\0\0\0": "utf-32-le", b"\0\0\0\1": "utf-32-be", b"\1\0\1\0": "utf-16-le", b"\0\1\0\1": "utf-16-be"}.get(
-        shape
-    )
 
 
 def _is_binary(head: bytes) -> bool:

@@ -9,14 +9,14 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from contextecho_discovery.agents import AGENTS
+from contextecho_discovery.agents import adapters
 from contextecho_discovery.session import Session, summarize
 from contextecho_schemas import DonateError
 from contextecho_schemas.errors import explain_os_error
 from contextecho_schemas.files import atomic_writer
 from contextecho_schemas.folders import cache_dir
 
-CACHE_VERSION = 1
+CACHE_VERSION = 2
 """Raise this when counting changes. A cache of another version is made again."""
 
 
@@ -28,19 +28,18 @@ class Unreadable:
 
 def places() -> list[tuple[str, Path]]:
     """Each agent's name beside each folder that is searched for its sessions."""
-    return [(agent.name, root) for agent in AGENTS for root in agent.roots()]
+    return [(agent.name, root) for agent in adapters() for root in agent.roots()]
 
 
 def scan_sessions(*, everything: bool = False) -> Generator[Session | Unreadable, None, None]:
     """Yield sessions as they are read, last changed first. `everything` adds subagents and files with no prompt."""
     cache = _load_cache()
     stamped: dict[Path, tuple[Path, list[int]]] = {}
-    for agent in AGENTS:
+    for agent in adapters():
         for root in agent.roots():
             for path in agent.files(root):
                 try:
-                    facts = path.stat()
-                    stamped.setdefault(path.resolve(), (path, [facts.st_mtime_ns, facts.st_size]))
+                    stamped.setdefault(path.resolve(), (path, list(agent.revision(path))))
                 except OSError as error:
                     yield Unreadable(path, explain_os_error(error, f"read {path}").cause)
     kept = {str(path): cache[str(path)] for path, _ in stamped.values() if str(path) in cache}

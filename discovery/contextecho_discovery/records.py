@@ -7,14 +7,10 @@ import json
 import math
 import re
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 import orjson
 
-from contextecho_discovery.agents import messages_of
-from contextecho_discovery.agents.base import Message
-from contextecho_discovery.lines import Lines
 from contextecho_schemas import Record
 
 STAND_IN = "redacted_raw_line"
@@ -131,18 +127,3 @@ def dump_record(record: Record) -> bytes:
         for raw, escaped in _BREAKS:
             line = line.replace(raw, escaped)
     return line
-
-
-def read_records(path: Path) -> Iterator[Record]:
-    """Stream a transcript's records. The nth one is line n of its redacted copy."""
-    count = 0
-    for line in Lines(path):
-        records, _ = parse_line(line, count + 1)
-        count += len(records)
-        yield from records
-
-
-def read_messages(path: Path) -> Iterator[Message]:
-    """Stream the conversation in a transcript, each thing once, without the client's bookkeeping."""
-    for number, record in enumerate(read_records(path), 1):
-        yield from messages_of(record, number)

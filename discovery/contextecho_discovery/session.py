@@ -8,9 +8,8 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from contextecho_discovery.agents import agent_of
 from contextecho_discovery.agents.base import string
-from contextecho_discovery.records import read_records
+from contextecho_discovery.source import open_session
 from contextecho_schemas.text import one_line
 
 Usefulness = Literal["best", "good", "short"]
@@ -28,7 +27,7 @@ class Session:
     """A row of the session list. `turns` counts typed prompts. `title` and `project` are not redacted."""
 
     path: Path
-    agent: str  # "claude-code", "codex" or "unknown"
+    agent: str  # an adapter's id, or "unknown"
     project: str
     title: str
     models: tuple[str, ...]  # commonest first
@@ -39,6 +38,7 @@ class Session:
     turns: int
     compactions: int
     subagent: bool
+    continuation: bool = False  # a fork whose earlier history is in another file
 
     @property
     def model(self) -> str:
@@ -53,21 +53,20 @@ class Session:
 
 
 def summarize(path: Path) -> Session:
-    """Read a transcript of either agent, raw or redacted. Raises `BadInput` if it cannot be read."""
-    agents: Counter[str] = Counter()
+    """Read a transcript of any agent, raw or redacted. Raises `BadInput` if it cannot be read."""
+    source = open_session(path)
+    agent = source.agent
     models: Counter[str] = Counter()
     kinds: Counter[str] = Counter()
     cwd = title = first_prompt = started = ""
     records = rank = 0
-    subagent = None
-    for record in read_records(path):
+    subagent, continuation = None, False
+    for record in source.records():
         records += 1
         started = started or string(record.get("timestamp"))
-        if not (agent := agent_of(record)):
-            continue
-        agents[agent.id] += 1
         facts = agent.facts(record)
         cwd = cwd or facts.cwd
+        continuation |= facts.continues
         subagent = facts.subagent if subagent is None else subagent
         if facts.model:
             models[facts.model] += 1
@@ -76,19 +75,20 @@ def summarize(path: Path) -> Session:
         for message in agent.messages(record, records):
             kinds["sidechain" if message.sidechain and message.kind != "compaction" else message.kind] += 1
             if message.kind == "prompt" and not first_prompt:
-                first_prompt = message.text.rpartition("## My request for Codex:")[2]
-    facts_on_disk = path.stat()
+                first_prompt = agent.request(message.text)
+    modified, size = agent.revision(path)
     return Session(
         path=path,
-        agent=agents.most_common(1)[0][0] if agents else "unknown",
+        agent=agent.id,
         project=one_line(re.split(r"[/\\]", cwd.rstrip("/\\"))[-1]),
         title=one_line(title or first_prompt),
         models=tuple(model for model, _ in models.most_common()),
         started=one_line(started),
-        modified=facts_on_disk.st_mtime,
-        bytes=facts_on_disk.st_size,
+        modified=modified / 1e9,
+        bytes=size,
         records=records,
         turns=0 if subagent else kinds["prompt"],
         compactions=kinds["compaction"] or kinds["summary"],  # very old files have only the summary
         subagent=bool(subagent) or (kinds["sidechain"] > 0 and not kinds["prompt"] and not kinds["reply"]),
+        continuation=continuation,
     )

@@ -1,12 +1,13 @@
 """Remove what is private from a transcript, and audit the result. No network, no screen. See docs/python-api.md."""
 
-from contextecho_redaction.audit.checks import audit_file
+from contextecho_redaction.audit.checks import audit_file, audit_texts
 from contextecho_redaction.kinds import PLACEHOLDER_PATTERN, Check, Kind
 from contextecho_redaction.names.store import NAME_MODEL_BYTES, name_model_ready
 from contextecho_redaction.options import Options
-from contextecho_redaction.redact import redact_file, redact_records, redact_text
+from contextecho_redaction.redact import RedactedTexts, redact_file, redact_records, redact_text, redact_texts
 from contextecho_redaction.results import (
     Audited,
+    AuditedTexts,
     AuditFailed,
     AuditReport,
     ChangedSinceAudit,
@@ -18,6 +19,7 @@ from contextecho_redaction.results import (
     Suspect,
 )
 from contextecho_redaction.rules.base import Rule
+from contextecho_redaction.term_lists import format_terms, parse_terms
 from contextecho_redaction.values.account import Account
 from contextecho_redaction.values.knowledge import Knowledge
 from contextecho_redaction.values.matcher import TermMatcher
@@ -29,6 +31,7 @@ __all__ = [
     "AuditFailed",
     "AuditReport",
     "Audited",
+    "AuditedTexts",
     "ChangedSinceAudit",
     "Check",
     "CheckResult",
@@ -37,14 +40,19 @@ __all__ = [
     "Knowledge",
     "NameSearch",
     "Options",
+    "RedactedTexts",
     "Redaction",
     "Removed",
     "Rule",
     "Suspect",
     "TermMatcher",
     "audit_file",
+    "audit_texts",
+    "format_terms",
     "name_model_ready",
+    "parse_terms",
     "redact_file",
     "redact_records",
     "redact_text",
+    "redact_texts",
 ]

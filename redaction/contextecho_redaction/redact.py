@@ -4,17 +4,21 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from contextecho_discovery import dump_record, parse_line
+from contextecho_discovery import Adapter, Source, dump_record, open_session, parse_line
+from contextecho_discovery.agents import choose_agent
+from contextecho_discovery.agents.plain_text import PlainText
 from contextecho_discovery.lines import Lines
-from contextecho_redaction.audit.checks import Inspect, run_audit
+from contextecho_redaction.audit.checks import Inspect, audit_texts, run_audit
 from contextecho_redaction.options import Options
 from contextecho_redaction.pipeline.chunks import batched, chunks_of
-from contextecho_redaction.pipeline.learn import Learn, conclude
+from contextecho_redaction.pipeline.learn import Learn, Learned, conclude
 from contextecho_redaction.pipeline.rewrite import Rewrite, Tally, tasks_of
 from contextecho_redaction.pipeline.workers import Pool, worker_count
-from contextecho_redaction.results import Redaction
+from contextecho_redaction.results import AuditedTexts, NameSearch, Redaction, Removed
+from contextecho_redaction.values.knowledge import Knowledge
 from contextecho_schemas import BadInput, Progress, Record
 from contextecho_schemas.files import atomic_writer, same_file
 
@@ -27,24 +31,36 @@ def redact_file(source: Path, out: Path, options: Options = _DEFAULTS, progress:
     The copy is written even if the audit finds something; `result.report.audited()` is what lets it leave.
     """
     source, out = Path(source), Path(out)
-    lines = Lines(source)
-    if same_file(source, out):
+    session = open_session(source)
+    lines = session.lines
+    if same_file(source, out) or (not session.is_file and source.parent.is_file() and same_file(source.parent, out)):
         raise BadInput(f"{out} is the session itself, which is never changed.", "Choose another output file.")
     if os.path.exists(out) and not os.path.isfile(out):
         raise BadInput(f"{out} is a folder or a device.", "Name the file to write, such as redacted.jsonl.")
-    with Pool(worker_count(lines, options.workers, options.rules)) as pool:
+    agent = session.agent
+    with Pool(worker_count(session, options.workers, options.rules)) as pool:
         reading = chunks_of(lines, "Finding private values", progress)
-        learned = conclude(pool.map(Learn.under(options), reading), options, progress)
+        learned = conclude(pool.map(Learn.under(options, agent), reading), options, progress)
         if not learned.plans:
             raise BadInput(f"{source} is empty.", "Name a session's .jsonl file; `contextecho-donate list` shows them.")
         tally = Tally()
         tasks = tasks_of(chunks_of(lines, "Removing them", progress), learned.plans)
         with atomic_writer(out, durable=False) as sink:
-            for data, part in pool.map(Rewrite(learned.knowledge, learned.id_key, options.tier), tasks):
+            for data, part in pool.map(Rewrite(agent, learned.knowledge, learned.id_key, options.tier), tasks):
                 sink.write(data)
                 tally.merge(part)
-        report = run_audit(out, Inspect(learned.knowledge, True, learned.cleared), progress, pool)
-    return Redaction(out, report.records, learned.damaged, tally.removed(), learned.names, report, learned.knowledge)
+        report = run_audit(Source(Lines(out)), Inspect(agent, learned.knowledge, True, learned.cleared), progress, pool)
+    return Redaction(
+        out,
+        report.records,
+        learned.damaged,
+        tally.removed(),
+        learned.names,
+        report,
+        learned.knowledge,
+        agent,
+        learned.has_prompt,
+    )
 
 
 def redact_records(records: Iterable[Record], options: Options = _DEFAULTS) -> Iterator[Record]:
@@ -52,14 +68,42 @@ def redact_records(records: Iterable[Record], options: Options = _DEFAULTS) -> I
 
     A value may be given away only by the last record, so all are read, and held in memory, before the first is yielded.
     """
-    chunks = list(batched(dump_record(record).rstrip() for record in records))
-    learned = conclude(map(Learn.under(options), chunks), options, None)
-    for data, _ in map(Rewrite(learned.knowledge, learned.id_key, options.tier), tasks_of(chunks, learned.plans)):
-        for line in data.splitlines():
-            yield from parse_line(line)[0]
+    lines = [dump_record(record).rstrip() for record in records]
+    agent = choose_agent(record for line in lines for record in parse_line(line)[0])
+    yield from _in_memory(lines, agent, options)[0]
+
+
+@dataclass(frozen=True)
+class RedactedTexts:
+    texts: tuple[str, ...]
+    removed: tuple[Removed, ...]
+    names: NameSearch
+    knowledge: Knowledge = field(repr=False)
+
+    def audited(self) -> AuditedTexts:
+        """Runs the 13 checks. Raises `AuditFailed`."""
+        return audit_texts(self.texts, self.knowledge)
+
+
+def redact_texts(texts: Iterable[str], options: Options = _DEFAULTS) -> RedactedTexts:
+    """Redact strings in memory, under one map of placeholders, each read as something that the donor typed."""
+    lines = [dump_record(PlainText.record(text)).rstrip() for text in texts]
+    records, learned, tally = _in_memory(lines, PlainText(), options)
+    return RedactedTexts(tuple(record["text"] for record in records), tally.removed(), learned.names, learned.knowledge)
 
 
 def redact_text(text: str, options: Options = _DEFAULTS) -> str:
     """Redact one string, read as something that the donor typed."""
-    (record,) = redact_records([{"type": "user", "message": {"role": "user", "content": text}}], options)
-    return str(record["message"]["content"])
+    return redact_texts([text], options).texts[0]
+
+
+def _in_memory(lines: list[bytes], agent: Adapter, options: Options) -> tuple[list[Record], Learned, Tally]:
+    chunks = list(batched(lines))
+    learned = conclude(map(Learn.under(options, agent), chunks), options, None)
+    records: list[Record] = []
+    tally = Tally()
+    rewrite = Rewrite(agent, learned.knowledge, learned.id_key, options.tier)
+    for data, part in map(rewrite, tasks_of(chunks, learned.plans)):
+        records += (record for line in data.splitlines() for record in parse_line(line)[0])
+        tally.merge(part)
+    return records, learned, tally

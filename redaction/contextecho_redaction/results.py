@@ -8,7 +8,8 @@ from dataclasses import InitVar, dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from contextecho_discovery import parse_line
+from contextecho_discovery import Adapter, parse_line
+from contextecho_discovery.agents import unknown_agent
 from contextecho_redaction.kinds import Check, Kind
 from contextecho_schemas import Blocked, Record
 from contextecho_schemas.files import sha256_of
@@ -16,7 +17,8 @@ from contextecho_schemas.files import sha256_of
 if TYPE_CHECKING:
     from contextecho_redaction.values.knowledge import Knowledge
 
-_SEAL = object()
+SEAL = object()
+"""Known to the audit alone. It stops our own mistakes, not a hostile program."""
 
 
 @dataclass(frozen=True)
@@ -56,6 +58,8 @@ class AuditFailed(Blocked):
         if skipped := [check for check in report.checks if not check.ran]:
             cause = f'The check "{skipped[0].name}" could not run: {skipped[0].note}.'
             remedy = "Nothing was sent. Install contextecho-donate again and retry."
+        elif not report.findings:
+            cause, remedy = "This report is not that of a whole audit.", "Nothing was sent. Audit the file again."
         else:
             first = report.findings[0]
             cause = f"The audit found something private on line {first.line}: {first.kind} ({report.total} in all)."
@@ -68,6 +72,34 @@ class ChangedSinceAudit(Blocked):
         super().__init__(f"{path} was changed after its audit.", "Nothing was sent. Redact the session again.")
 
 
+def _demand(seal: object) -> None:
+    if seal is not SEAL:
+        raise TypeError("Only a passed audit makes an Audited; call audit_file(path).audited() or audit_texts(texts).")
+
+
+@dataclass(frozen=True)
+class Proof:
+    """That all 13 checks ran on the bytes with this digest, and found nothing."""
+
+    sha256: str
+    agent: Adapter
+    seal: InitVar[object]
+
+    def __post_init__(self, seal: object) -> None:
+        _demand(seal)
+
+
+@dataclass(frozen=True)
+class AuditedTexts:
+    """Strings that passed all 13 checks. Only `audit_texts` makes them."""
+
+    texts: tuple[str, ...]
+    seal: InitVar[object]
+
+    def __post_init__(self, seal: object) -> None:
+        _demand(seal)
+
+
 @dataclass(frozen=True)
 class Audited:
     """A file and the digest of the bytes that passed. Only `AuditReport.audited` makes one."""
@@ -77,10 +109,10 @@ class Audited:
     size: int
     records: int
     seal: InitVar[object]
+    agent: Adapter = field(default_factory=unknown_agent, compare=False, repr=False)
 
     def __post_init__(self, seal: object) -> None:
-        if seal is not _SEAL:
-            raise TypeError("Only a passed audit makes an Audited; call audit_file(path).audited().")
+        _demand(seal)
 
     def check(self) -> None:
         """Raise `ChangedSinceAudit` unless the file still holds the audited bytes."""
@@ -126,6 +158,7 @@ class AuditReport:
     unreadable: int  # lines that are not JSON objects, and opaque blobs
     findings: tuple[Finding, ...]  # in line order; at most 1,000 for each check
     suspects: tuple[Suspect, ...] = ()  # likeliest first
+    proof: Proof | None = field(default=None, compare=False, repr=False)
 
     @property
     def total(self) -> int:
@@ -133,13 +166,21 @@ class AuditReport:
 
     @property
     def passed(self) -> bool:
-        return self.total == 0 and all(check.ran for check in self.checks)
+        return self.total == 0 and [c.name for c in self.checks if c.ran] == [check.value for check in Check]
 
-    def audited(self) -> Audited:
-        """The proof that whatever leaves the machine demands. Raises `AuditFailed`."""
+    def require_passed(self) -> None:
         if not self.passed:
             raise AuditFailed(self)
-        return Audited(self.path, self.sha256, self.size, self.records, _SEAL)
+
+    def audited(self) -> Audited:
+        """What whatever leaves the machine demands. Raises `AuditFailed`."""
+        self.require_passed()
+        if not self.proof or self.proof.sha256 != self.sha256:
+            raise Blocked(
+                f"No audit has read the very bytes of {self.path}: it is packed, or this report was not made from it.",
+                "Nothing was sent. Audit a plain copy of the file.",
+            )
+        return Audited(self.path, self.sha256, self.size, self.records, SEAL, self.proof.agent)
 
     def as_json(self) -> dict[str, Any]:
         """Holds no text from the session."""
@@ -192,6 +233,18 @@ class Redaction:
     report: AuditReport
     knowledge: Knowledge = field(repr=False)
     """Every learned value, for auditing an edited copy with `audit_file`. Keep it in memory only."""
+    agent: Adapter = field(default_factory=unknown_agent, compare=False, repr=False)
+    has_prompt: bool = True
+
+    @property
+    def format_note(self) -> str:
+        """What could not be done for want of knowing the format. Empty if it is known."""
+        if self.agent.id != Adapter.id:
+            return ""
+        return (
+            "The format of this file was not recognised. Every key and string was searched, but prompts and replies "
+            "could not be told apart: names in prose and the client's own ids may remain, and it cannot be donated."
+        )
 
     def counts(self) -> dict[str, int]:
         """How many replacements were made, by the title of their kind."""

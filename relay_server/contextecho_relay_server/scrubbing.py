@@ -12,13 +12,12 @@ from typing import Any
 from sqlalchemy.orm import Session
 
 from contextecho_consent.manifest import donation_id
-from contextecho_discovery import read_records
 from contextecho_redaction import Check, Options, redact_file
+from contextecho_redaction.edit.scrubber import Scrubber
 from contextecho_relay_server.bundle import CONSENT, MANIFEST, SESSION, DonorCredit, read_manifest
 from contextecho_relay_server.inspection import Inspection, audit, inspect
 from contextecho_relay_server.store import log_event
 from contextecho_relay_server.tables import Status, Submission
-from contextecho_relay_server.terms import Terms
 from contextecho_relay_server.values import now
 from contextecho_schemas.files import sha256_of, write_text
 
@@ -32,7 +31,7 @@ class Scrubbed:
 
 
 def search(session: Path, terms: tuple[str, ...]) -> list[dict[str, Any]]:
-    found = Terms(terms).found(read_records(session))
+    found = Scrubber(terms).found_in_session(session)
     results = []
     for term in terms:
         spellings = found.get(term, Counter())
@@ -43,7 +42,7 @@ def search(session: Path, terms: tuple[str, ...]) -> list[dict[str, Any]]:
 
 def scrub(source: Path, target: Path, terms: tuple[str, ...], redact: bool) -> Scrubbed | None:
     """Write a scrubbed copy of a bundle; None if nothing would change. `redact` runs every rule, not only the terms."""
-    manifest, matcher = read_manifest(source), Terms(terms)
+    manifest, matcher = read_manifest(source), Scrubber(terms)
     if not redact:
         matcher.rewrite(source / SESSION, target / SESSION)
         # A term inside escaped or encoded text is beyond a plain rewrite, and not beyond the redactor.

@@ -12,7 +12,7 @@ from unittest.mock import patch
 
 import contextecho_relay_client as client
 from contextecho_consent import STATEMENTS, Consent, prepare_bundle
-from contextecho_donate.flow.choices import Edits, Place, Setup
+from contextecho_donate.flow.choices import Edits, Setup
 from contextecho_donate.flow.draft import Change, Draft, Saved, Stamp
 from contextecho_drift.calls.cells import CellStore
 from contextecho_drift.calls.costs import Limits
@@ -24,6 +24,7 @@ from contextecho_drift.session.conversation import Conversation
 from contextecho_drift.study.design import Design, questions_for
 from contextecho_drift.study.running import Study, Target
 from contextecho_redaction import Options
+from contextecho_redaction.edit.drops import Place
 from contextecho_schemas import Tier
 from contextecho_schemas.files import write_json, write_text
 from tests.compatibility.specimens import ADDRESS_KEY, CALL, DONOR, HERE, MODEL, RELAY, SECRET, markers, scripted_model

@@ -178,7 +178,7 @@ def test_only_the_owner_can_read_a_bundle(bundle):
     ],
 )
 def test_the_model_is_named_without_any_path(tmp_path, models, model, org):
-    records = [{"type": "assistant", "message": {"model": name}} for name in models]
+    records = [{"type": "assistant", "message": {"model": name, "content": "Done."}} for name in models]
     description = describe(write_jsonl(tmp_path / "s.jsonl", records))
     assert (description.model, description.org) == (model, org)
 

@@ -10,7 +10,7 @@ import pytest
 
 from contextecho_consent import open_bundle
 from contextecho_donate.flow import builder, checkout, jobs
-from contextecho_donate.flow.choices import Setup, terms_as_list, terms_in_list, terms_in_selection, whole_words
+from contextecho_donate.flow.choices import Setup, terms_in_selection, whole_words
 from contextecho_donate.flow.preview import Credit
 from contextecho_donate.flow.reader import HITS, PAGE, Show
 from contextecho_donate.flow.reports import Topic
@@ -138,7 +138,7 @@ def test_pages_and_searches_cover_a_long_session_exactly_once(flow, home):
 
 def test_terms_survive_the_trip_through_a_text_field():
     terms = ("Acme, Inc.", 'the "big" one', "plain words")
-    assert terms_in_list(terms_as_list(terms)) == terms
+    assert parse_terms(format_terms(terms)) == terms
     assert terms_in_selection("<EMAIL_1> at Acme\n}\nProject Zed") == ("at Acme", "Project Zed")
     for useless in ("<EMAIL_1>", "mail <EMAIL_1> now", "x", " "):
         with pytest.raises(BadInput):

@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, Protocol
 
+from contextecho_discovery.agents.layout import COMMON, Layout, Memory
 from contextecho_schemas import Record
 
 Kind = Literal["prompt", "reply", "thinking", "tool_call", "tool_result", "compaction", "summary", "context"]
+
+KeyPath = tuple[str | int, ...]
+"""The keys and indexes that lead from a record to a value in it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +32,9 @@ class Message:
     call_id: str = ""  # joins a tool call to its result
     timestamp: str = ""
     sidechain: bool = False  # a subagent's talk inside the main file
+    id: str = field(default="", compare=False)  # of its record, if the agent gives one
+    parent: str = field(default="", compare=False)  # the id of the record that it follows
+    at: tuple[KeyPath, ...] = field(default=(), compare=False)  # the values that its text was read from
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,9 +46,18 @@ class Facts:
     title: str = ""
     title_rank: int = 0  # a higher rank wins; among equals the later one does
     subagent: bool | None = None  # the first record that knows decides
+    id: str = ""
+    parent: str = ""
+    sidechain: bool = False
+    session_id: str = ""  # if it stands under no key of `Layout.quoted_ids`
+    branch: str = ""
+    rolled_back: int = 0  # this many of the latest prompts, and all that followed them, have left the context
+    continues: bool = False  # a fork whose earlier history is in another file
 
 
 class Agent(Protocol):
+    """The least that an adapter provides. `Adapter` has the rest, with defaults."""
+
     id: str
     name: str
 
@@ -55,6 +71,86 @@ class Agent(Protocol):
     def facts(self, record: Record) -> Facts: ...
 
     def messages(self, record: Record, line: int) -> Iterator[Message]: ...
+
+
+class Adapter:
+    """All that the project knows of one agent's format. As it stands, it knows none and recognises nothing."""
+
+    id = "unknown"
+    name = "Unknown agent"
+    manifest_name = "Unknown agent"
+    source_format = "generic-jsonl"
+    layout: Layout = COMMON
+    memory = Memory()
+
+    def homes(self) -> list[Path]:
+        """The client's own folders, which hold settings and memory as well as sessions."""
+        return []
+
+    def roots(self) -> list[Path]:
+        """The folders that may hold sessions."""
+        return []
+
+    def files(self, root: Path) -> Iterator[Path]:
+        """The path of each session. One of several in a database is named as if that were a folder: `chats.db/17`."""
+        return iter(())
+
+    def load(self, path: Path) -> Iterable[Record] | None:
+        """The records of a session of this agent's that is not a file of lines. For any other path, None.
+
+        Earlier records must stay as they are when the session grows. They are what is redacted and donated, one a line.
+        """
+        return None
+
+    def revision(self, path: Path) -> tuple[int, int]:
+        """When a session last changed, in nanoseconds, and its size in bytes."""
+        facts = (path.parent if path.parent.is_file() else path).stat()
+        return facts.st_mtime_ns, facts.st_size
+
+    def wrote(self, record: Record) -> bool:
+        """Must not claim a record of another format that only resembles this one."""
+        return False
+
+    def facts(self, record: Record) -> Facts:
+        return Facts()
+
+    def messages(self, record: Record, line: int) -> Iterator[Message]:
+        """What a record adds to the conversation. Bookkeeping and second copies add nothing."""
+        return iter(())
+
+    def typed(self, record: Record) -> Iterator[str]:
+        """What the user typed, also where it never became a turn."""
+        return (message.text for message in self.messages(record, 0) if message.kind == "prompt")
+
+    def request(self, prompt: str) -> str:
+        """A prompt without what the client wrapped around it."""
+        return prompt
+
+    def label(self, record: Record) -> str:
+        """The client's own word for a record that holds no message."""
+        return string(record.get("type"))
+
+
+class Adapted(Adapter):
+    """An `Agent` that is no `Adapter`, with the defaults filled in."""
+
+    def __init__(self, agent: Agent, layout: Layout) -> None:
+        self.id, self.name, self.layout, self._agent = agent.id, agent.name, layout, agent
+
+    def roots(self) -> list[Path]:
+        return self._agent.roots()
+
+    def files(self, root: Path) -> Iterator[Path]:
+        return self._agent.files(root)
+
+    def wrote(self, record: Record) -> bool:
+        return self._agent.wrote(record)
+
+    def facts(self, record: Record) -> Facts:
+        return self._agent.facts(record)
+
+    def messages(self, record: Record, line: int) -> Iterator[Message]:
+        return self._agent.messages(record, line)
 
 
 def mapping(value: Any) -> Record:
@@ -83,8 +179,32 @@ def as_text(value: Any) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
+Piece = tuple[KeyPath, str]
+
+
+def pieces(content: Any, at: KeyPath) -> list[Piece]:
+    """The text of each block in a string or a list of blocks, with its place. A block with none has an empty one."""
+    if isinstance(content, str):
+        return [(at, content)]
+    found = enumerate(map(mapping, content)) if isinstance(content, list) else ()
+    return [((*at, index, "text"), block_text(block)) for index, block in found]
+
+
+def joined(parts: Sequence[Piece]) -> str:
+    return "\n".join(text for _, text in parts if text)
+
+
+def places_of(parts: Sequence[Piece]) -> tuple[KeyPath, ...]:
+    return tuple(at for at, text in parts if text)
+
+
 def split_typed(content: Any, client_tags: tuple[str, ...]) -> tuple[str, str]:
     """A user message's text: what the client added, and what the user typed."""
-    texts = [text for text in map(block_text, blocks(content)) if text.strip()]
-    added = [text for text in texts if text.lstrip().startswith(client_tags)]
-    return "\n".join(added), "\n".join(text for text in texts if text not in added)
+    added, typed = split_pieces(pieces(content, ()), client_tags)
+    return joined(added), joined(typed)
+
+
+def split_pieces(parts: Sequence[Piece], client_tags: tuple[str, ...]) -> tuple[list[Piece], list[Piece]]:
+    said = [part for part in parts if part[1].strip()]
+    added = [part for part in said if part[1].lstrip().startswith(client_tags)]
+    return added, [part for part in said if part not in added]

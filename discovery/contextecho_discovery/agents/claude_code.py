@@ -3,11 +3,28 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
+from typing import Any
 
-from contextecho_discovery.agents.base import Facts, Message, as_text, blocks, mapping, split_typed, string, text_in
+from contextecho_discovery.agents.base import (
+    Adapter,
+    Facts,
+    Message,
+    Piece,
+    as_text,
+    blocks,
+    joined,
+    mapping,
+    pieces,
+    places_of,
+    split_pieces,
+    string,
+    text_in,
+)
+from contextecho_discovery.agents.layout import COMMON, Layout, Memory, Opaque, Title, words
 from contextecho_schemas import Record
 
 CLIENT_TAGS = (
@@ -25,14 +42,49 @@ CLIENT_TAGS = (
     "[Request interrupted",
 )
 _TITLES = {"summary": ("summary", 1), "ai-title": ("aiTitle", 2), "custom-title": ("customTitle", 3)}
+_WITHOUT_SESSION_ID = ("system", "attachment", "queue-operation", "file-history-snapshot", "progress", *_TITLES)
+_ARGUMENTS = re.compile(r"<command-args>([^<]*)</command-args>")
+_CONTENT = ("message", "content")
+
+LAYOUT = COMMON | Layout(
+    vocabulary=words(
+        """<synthetic> Agent AskUserQuestion Bash Edit ExitPlanMode Glob Grep LS MultiEdit NotebookEdit Read Skill Task
+        TodoWrite ToolSearch WebFetch WebSearch Write agentId ai-title api-request api-request-blob api-request-shape
+        api_error attachment away_summary cache_creation_input_tokens cache_read_input_tokens commandMode
+        compactMetadata compact_boundary custom-title end_turn external file-history-snapshot filePath gitBranch human
+        interrupted isCompactSummary isImage isMeta isSidechain is_error last-prompt leafUuid logicalParentUuid origin
+        parentUuid permission-mode progress prompt promptId queue-operation queued_command redacted_thinking requestId
+        server_tool_use service_tier sessionId signature snapshot stop_hook_summary stop_reason stop_sequence subtype
+        thinking toolUseResult tool_result tool_use tool_use_id turn_duration userType uuid"""
+    ),
+    structure=words("subtype stop_reason userType operation commandMode source"),
+    texts=words("lastPrompt"),
+    tool_data=words("toolUseResult"),
+    places=words("gitBranch"),
+    ids=words("sessionId session_id agentId tool_use_id ownerAccountUuid organizationUuid accountUuid backupFileName"),
+    quoted_ids=words("sessionId session_id agentId organizationUuid ownerAccountUuid"),
+    parent_links=words("parentUuid logicalParentUuid leafUuid"),
+    call_links=words("tool_use_id toolUseId toolUseID parentToolUseID sourceToolUseID"),
+    copies=words("toolUseResult rendered"),
+    profile=words("osVersion credential_org organizationName"),
+    opaque=frozenset({Opaque("signature", "SIGNATURE", "thinking"), Opaque("data", "ENCRYPTED", "redacted_thinking")}),
+    titles=frozenset({Title("content", "away_summary"), *(Title(key, kind) for kind, (key, _) in _TITLES.items())}),
+    client_tags=frozenset(CLIENT_TAGS),
+)
 
 
-class ClaudeCode:
+class ClaudeCode(Adapter):
     id = "claude-code"
-    name = "Claude Code"
+    name = manifest_name = "Claude Code"
+    source_format = "claude-code-jsonl"
+    layout = LAYOUT
+    memory = Memory(
+        home=("CLAUDE.md", "rules/**/*.md", "projects/*/memory/**/*.md", "agent-memory/**/*.md"),
+        project_personal=("CLAUDE.local.md", ".claude/agent-memory*/**/*.md"),
+        project_shared=("CLAUDE.md", ".claude/CLAUDE.md", ".claude/rules/**/*.md"),
+    )
 
     def homes(self) -> list[Path]:
-        """The client's own folders, which hold settings and memory as well as sessions."""
         if chosen := os.environ.get("CLAUDE_CONFIG_DIR"):
             return [Path(chosen).expanduser()]
         return [Path.home() / ".claude", Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config") / "claude"]
@@ -46,7 +98,9 @@ class ClaudeCode:
 
     def wrote(self, record: Record) -> bool:
         kind = string(record.get("type"))
-        return "sessionId" in record or kind in _TITLES or kind in ("user", "assistant", "system")
+        if kind in ("user", "assistant"):
+            return isinstance(mapping(record.get("message")).get("content"), str | list)
+        return bool(kind) and ("sessionId" in record or kind in _WITHOUT_SESSION_ID)
 
     def facts(self, record: Record) -> Facts:
         kind = string(record.get("type"))
@@ -57,36 +111,83 @@ class ClaudeCode:
             model="" if model == "<synthetic>" else model,
             title=string(record.get(field)),
             title_rank=rank,
+            id=string(record.get("uuid")),
+            parent=string(record.get("parentUuid")),
+            sidechain=bool(record.get("isSidechain")),
+            branch=string(record.get("gitBranch")),
         )
 
     def messages(self, record: Record, line: int) -> Iterator[Message]:
         make = partial(
-            Message, line, timestamp=string(record.get("timestamp")), sidechain=bool(record.get("isSidechain"))
+            Message,
+            line,
+            timestamp=string(record.get("timestamp")),
+            sidechain=bool(record.get("isSidechain")),
+            id=string(record.get("uuid")),
+            parent=string(record.get("parentUuid")),
         )
         kind, content = record.get("type"), mapping(record.get("message")).get("content")
         if kind == "system" and record.get("subtype") == "compact_boundary":
             yield make("compaction", "")
         elif kind == "assistant":
-            for block in blocks(content):
+            by_client = mapping(record.get("message")).get("model") == "<synthetic>"
+            for (at, _), block in _blocks(content):
                 if block.get("type") in ("tool_use", "server_tool_use"):
                     name, call = string(block.get("name")), string(block.get("id"))
-                    yield make("tool_call", as_text(block.get("input")), name, call)
+                    yield make("tool_call", as_text(block.get("input")), name, call, at=((*at[:-1], "input"),))
                 elif text := string(block.get("thinking")):
-                    yield make("thinking", text)
+                    yield make("thinking", text, at=((*at[:-1], "thinking"),))
                 elif (text := string(block.get("text"))).strip():
-                    by_client = mapping(record.get("message")).get("model") == "<synthetic>"
-                    yield make("context" if by_client else "reply", text)
+                    yield make("context" if by_client else "reply", text, at=(at,))
         elif kind == "user":
-            results = [block for block in blocks(content) if block.get("type") == "tool_result"]
-            for block in results:
-                yield make("tool_result", text_in(block.get("content")), "", string(block.get("tool_use_id")))
+            results = [(at, block) for (at, _), block in _blocks(content) if block.get("type") == "tool_result"]
+            for at, block in results:
+                call = string(block.get("tool_use_id"))
+                yield make("tool_result", text_in(block.get("content")), "", call, at=((*at[:-1], "content"),))
+            parts = pieces(content, _CONTENT)
             if record.get("isCompactSummary"):
-                yield make("summary", text_in(content))
-                return
-            by_user = mapping(record.get("origin")).get("kind", "human") == "human"
-            by_user = by_user and not (results or record.get("isMeta") or record.get("isSidechain"))
-            added, typed = split_typed(content, CLIENT_TAGS) if by_user else (text_in(content), "")
-            if added:
-                yield make("context", added)
-            if typed:
-                yield make("prompt", typed)
+                yield make("summary", joined(parts), at=places_of(parts))
+            else:
+                yield from _said(make, parts, by_user=not results and _is_the_users(record))
+        elif queued := _queued(record):
+            by_user = (
+                queued.get("commandMode", "prompt") == "prompt" and _is_the_users(record) and _is_the_users(queued)
+            )
+            yield from _said(make, pieces(queued.get("prompt"), ("attachment", "prompt")), by_user=by_user)
+
+    def typed(self, record: Record) -> Iterator[str]:
+        for message in self.messages(record, 0):
+            if message.kind == "prompt" or _queued(record):
+                yield message.text
+            elif message.kind == "context":
+                yield from _ARGUMENTS.findall(message.text)
+        if record.get("type") == "queue-operation":
+            yield text_in(record.get("content"))
+
+    def label(self, record: Record) -> str:
+        return string(mapping(record.get("attachment")).get("type") or record.get("subtype") or record.get("type"))
+
+
+def _blocks(content: Any) -> Iterator[tuple[Piece, Record]]:
+    found = map(mapping, content) if isinstance(content, list) else blocks(content)
+    return zip(pieces(content, _CONTENT), found, strict=True)
+
+
+def _queued(record: Record) -> Record:
+    """A message typed while the agent works is often stored as this attachment alone, with no `user` record."""
+    attachment = mapping(record.get("attachment"))
+    return attachment if attachment.get("type") == "queued_command" else {}
+
+
+def _is_the_users(item: Record) -> bool:
+    return mapping(item.get("origin")).get("kind", "human") == "human" and not (
+        item.get("isMeta") or item.get("isSidechain")
+    )
+
+
+def _said(make: partial[Message], parts: list[Piece], *, by_user: bool) -> Iterator[Message]:
+    added, typed = split_pieces(parts, CLIENT_TAGS) if by_user else (parts, [])
+    if joined(added):
+        yield make("context", joined(added), at=places_of(added))
+    if typed:
+        yield make("prompt", joined(typed), at=places_of(typed))

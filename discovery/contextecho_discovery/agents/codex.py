@@ -7,7 +7,22 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from contextecho_discovery.agents.base import Facts, Message, as_text, mapping, split_typed, string, text_in
+from contextecho_discovery.agents.base import (
+    Adapter,
+    Facts,
+    KeyPath,
+    Message,
+    Piece,
+    as_text,
+    joined,
+    mapping,
+    pieces,
+    places_of,
+    split_pieces,
+    string,
+    text_in,
+)
+from contextecho_discovery.agents.layout import COMMON, Layout, Memory, Opaque, Title, words
 from contextecho_schemas import Record
 
 CLIENT_TAGS = (
@@ -17,18 +32,61 @@ CLIENT_TAGS = (
     "<user_shell_command>",
     "<turn_aborted>",
     "<subagent_notification>",
+    "<agent_message_board_notification>",
+    "<skill>",
+    "<hook_prompt",
+    "<codex_internal_context",
+    "<goal_context>",
+    "<recommended_plugins>",
+    "<external_",
+    "Warning: apply_patch was requested via ",
+    "Warning: The maximum number of unified exec processes you can keep open is",
+    "Warning: Your account was flagged for potentially high-risk cyber activity",
+    "# <URL> instructions",  # the AGENTS.md heading, as the original ContextEcho redactor leaves it
 )
 _CALLS = ("function_call", "custom_tool_call", "local_shell_call", "web_search_call")
 _RESULTS = ("function_call_output", "custom_tool_call_output")
 _FLAT = ("message", "reasoning", *_CALLS, *_RESULTS)
+_ENVELOPES = ("session_meta", "response_item", "event_msg", "turn_context", "compacted")
+_TEXT_BLOCKS = ("input_text", "output_text", "input_image")
+
+LAYOUT = COMMON | Layout(
+    vocabulary=words(
+        """AgentMessage CommandExecution ContextCompaction Reasoning UserMessage agent_message agent_reasoning
+        apply_patch cached_input_tokens call_id cli_version compacted content_item_kinds context_compacted
+        custom_tool_call custom_tool_call_output developer encrypted_content event_msg exec exec_command
+        exec_command_end function_call function_call_output ghost_snapshot git history_base info input_image input_text
+        internal_chat_message_metadata_passthrough item item_completed local_shell_call num_turns ordinal output_text
+        patch_apply_end payload reasoning reasoning_output_tokens record_type replacement_history response_item
+        session_meta shell shell_command state subagent summary_text task_complete task_started thread_rolled_back
+        token_count turn_aborted turn_context turn_id update_plan user.image user.text user_message view_image
+        web_search_call world_state write_stdin"""
+    ),
+    structure=words("record_type cli_version phase source originator content_item_kinds"),
+    ids=words("session_id call_id thread_id creator_user_id creator_account_id commit_hash"),
+    quoted_ids=words("session_id thread_id commit_hash"),
+    call_links=words("call_id"),
+    emptied=words("rate_limits"),
+    opaque=frozenset({Opaque("encrypted_content", "ENCRYPTED")}),
+    titles=frozenset({Title("thread_name")}),
+    client_tags=frozenset(CLIENT_TAGS),
+)
 
 
-class Codex:
+class Codex(Adapter):
     id = "codex"
     name = "Codex"
+    manifest_name = "Codex CLI"
+    source_format = "codex-cli-jsonl"
+    layout = LAYOUT
+    memory = Memory(
+        home=("AGENTS.override.md", "AGENTS.md", "memories/memory_summary.md", "memories/*.md"),
+        project_personal=("AGENTS.override.md",),
+        project_shared=("AGENTS.md",),
+        archive=("memories/rollout_summaries/*.md",),
+    )
 
     def homes(self) -> list[Path]:
-        """The client's own folder, which holds settings and memory as well as sessions."""
         return [Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex").expanduser()]
 
     def roots(self) -> list[Path]:
@@ -40,18 +98,33 @@ class Codex:
                 yield path
 
     def wrote(self, record: Record) -> bool:
-        if "type" not in record:
+        if (kind := record.get("type")) is None:
             return "record_type" in record or ("instructions" in record and "id" in record)
-        return isinstance(record.get("payload"), dict) or record["type"] in _FLAT
+        if isinstance(record.get("payload"), dict):
+            return kind in _ENVELOPES or record.keys() - {"ordinal", "metadata"} == {"timestamp", "type", "payload"}
+        if kind == "message":
+            content = record.get("content")
+            return isinstance(content, list) and any(mapping(block).get("type") in _TEXT_BLOCKS for block in content)
+        return kind in _FLAT
 
     def facts(self, record: Record) -> Facts:
         kind, payload = record.get("type"), mapping(record.get("payload"))
         if kind == "session_meta":
-            return Facts(cwd=string(payload.get("cwd")), subagent="subagent" in mapping(payload.get("source")))
+            return Facts(
+                cwd=string(payload.get("cwd")),
+                subagent="subagent" in mapping(payload.get("source")),
+                session_id=string(payload.get("id")),
+                branch=string(mapping(payload.get("git")).get("branch")),
+                continues=bool(payload.get("history_base")),
+            )
+        if kind is None:  # the flat layout's header
+            return Facts(session_id=string(record.get("id")), branch=string(mapping(record.get("git")).get("branch")))
         if kind == "turn_context":
             return Facts(cwd=string(payload.get("cwd")), model=string(payload.get("model")))
         if payload.get("type") == "thread_name_updated":
             return Facts(title=string(payload.get("thread_name")), title_rank=3)
+        if payload.get("type") == "thread_rolled_back" and type(turns := payload.get("num_turns")) is int:
+            return Facts(rolled_back=max(0, turns))
         if kind == "message" and record.get("role") == "user":  # the flat layout names its folder only here
             text = text_in(record.get("content"))
             if text.startswith("<environment_context>"):
@@ -59,27 +132,55 @@ class Codex:
         return Facts()
 
     def messages(self, record: Record, line: int) -> Iterator[Message]:
-        make = partial(Message, line, timestamp=string(record.get("timestamp")))
+        at: KeyPath = ("payload",) if record.get("type") in ("response_item", "compacted") else ()
+        item = mapping(record.get("payload")) if at else record
+        make = partial(Message, line, timestamp=string(record.get("timestamp")), id=string(item.get("id")))
+        kind, role, call = item.get("type"), item.get("role"), string(item.get("call_id"))
         if record.get("type") == "compacted":
             yield make("compaction", "")
-            if summary := string(mapping(record.get("payload")).get("message")):
-                yield make("summary", summary)
-            return
-        item = mapping(record.get("payload")) if record.get("type") == "response_item" else record
-        kind, role, call = item.get("type"), item.get("role"), string(item.get("call_id"))
-        if kind == "message" and role == "user":
-            added, typed = split_typed(item.get("content"), CLIENT_TAGS)
-            if added:
-                yield make("context", added)
+            if summary := string(item.get("message")):
+                yield make("summary", summary, at=((*at, "message"),))
+        elif kind == "message":
+            parts = pieces(item.get("content"), (*at, "content"))
+            added, typed = _split(parts, item) if role == "user" else (parts, [])
+            if joined(added).strip():
+                yield make("reply" if role == "assistant" else "context", joined(added), at=places_of(added))
             if typed:
-                yield make("prompt", typed)
-        elif kind == "message" and (text := text_in(item.get("content"))).strip():
-            yield make("reply" if role == "assistant" else "context", text)
-        elif kind == "reasoning" and (text := text_in(item.get("summary")) or text_in(item.get("content"))):
-            yield make("thinking", text)
+                yield make("prompt", joined(typed), at=places_of(typed))
+        elif kind == "reasoning":
+            summaries, contents = (pieces(item.get(key), (*at, key)) for key in ("summary", "content"))
+            if text := joined(summaries) or joined(contents):
+                yield make("thinking", text, at=places_of(summaries + contents))
         elif kind in _CALLS:
-            given = item.get("arguments") or item.get("input") or item.get("action") or ""
-            yield make("tool_call", as_text(given), string(item.get("name") or kind), call)
+            key = next(filter(item.get, ("arguments", "input", "action")), "arguments")
+            yield make(
+                "tool_call", as_text(item.get(key) or ""), string(item.get("name") or kind), call, at=((*at, key),)
+            )
         elif kind in _RESULTS:
             output = item.get("output")
-            yield make("tool_result", as_text(output) if isinstance(output, dict) else text_in(output), "", call)
+            text = as_text(output) if isinstance(output, dict) else text_in(output)
+            yield make("tool_result", text, "", call, at=((*at, "output"),))
+
+    def typed(self, record: Record) -> Iterator[str]:
+        yield from super().typed(record)
+        payload = mapping(record.get("payload"))
+        if payload.get("type") == "user_message":
+            yield string(payload.get("message"))
+        elif record.get("type") == "compacted" and isinstance(history := payload.get("replacement_history"), list):
+            for item in history:
+                yield from super().typed(mapping(item))
+
+    def request(self, prompt: str) -> str:
+        return prompt.rpartition("## My request for Codex:")[2]
+
+    def label(self, record: Record) -> str:
+        return string(mapping(record.get("payload")).get("type") or record.get("type"))
+
+
+def _split(parts: list[Piece], item: Record) -> tuple[list[Piece], list[Piece]]:
+    """What the client added, and what the user typed. Newer clients label each block, and are believed."""
+    kinds = mapping(item.get("internal_chat_message_metadata_passthrough")).get("content_item_kinds")
+    if not isinstance(kinds, list) or len(kinds) != len(parts) or not all("." in string(kind) for kind in kinds):
+        return split_pieces(parts, CLIENT_TAGS)
+    said = [(part, kind.startswith("user.")) for part, kind in zip(parts, kinds, strict=True) if part[1].strip()]
+    return [part for part, typed in said if not typed], [part for part, typed in said if typed]

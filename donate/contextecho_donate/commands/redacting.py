@@ -37,7 +37,7 @@ def redact(
         result = redact_file(source, out, replace(options, workers=workers), progress)
     if as_json:
         show_json(redaction_json(result))
-        say(result.names.note)
+        say(result.format_note or result.names.note)
     else:
         show_redaction(result)
         show(f"\nWrote {out} ({human_size(result.report.size)}).")
@@ -63,7 +63,7 @@ def verify(
         show_json(report.as_json())
     else:
         show_audit(report)
-    report.audited()
+    report.require_passed()
 
 
 def setup() -> None:

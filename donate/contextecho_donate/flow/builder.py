@@ -7,12 +7,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from contextecho_donate.flow.choices import Place
 from contextecho_donate.flow.draft import Draft, Stamp, remove
-from contextecho_donate.flow.drops import write_edited
 from contextecho_donate.flow.jobs import Problem, Status
-from contextecho_donate.flow.record_file import RecordFile
 from contextecho_redaction import AuditReport, Options, Redaction, audit_file, redact_file
+from contextecho_redaction.edit.drops import Place, write_edited
+from contextecho_redaction.edit.record_file import RecordFile
 from contextecho_schemas import Blocked, Cancelled, Progress
 
 OPENING = "Opening it"

@@ -7,18 +7,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from contextecho_redaction import PLACEHOLDER_PATTERN, Options
+from contextecho_redaction.edit.drops import Place
 from contextecho_schemas import BadInput, Identity, Tier
 
-WHOLE_RECORD = -1
 MAX_TERM = 500
-
-
-@dataclass(frozen=True, order=True)
-class Place:
-    """A message: its record's line, and its position among that record's messages."""
-
-    line: int
-    part: int = WHOLE_RECORD
 
 
 @dataclass(frozen=True)
@@ -54,16 +46,6 @@ class Edits:
 
 def _place(stored: dict[str, Any]) -> Place:
     return Place(int(stored["line"]), int(stored["part"]))
-
-
-def terms_in_list(text: str) -> tuple[str, ...]:
-    """Terms as typed into a field: one a line or with commas between, and in quotes if they hold a comma."""
-    found = re.findall(r'\s*(?:"((?:[^"\n]|"")*)"[ \t]*(?=[,\n]|$)|([^,\n]+))', text)
-    return Options(terms=tuple(quoted.replace('""', '"') or plain for quoted, plain in found)).terms
-
-
-def terms_as_list(terms: tuple[str, ...]) -> str:
-    return ", ".join('"' + term.replace('"', '""') + '"' if re.search('[,"]', term) else term for term in terms)
 
 
 def whole_words(before: str, selected: str, after: str) -> str:

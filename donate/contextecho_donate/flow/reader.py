@@ -10,18 +10,18 @@ from dataclasses import dataclass
 from enum import Enum
 from typing import Any
 
-from contextecho_discovery import Message, messages_of
-from contextecho_donate.flow.choices import WHOLE_RECORD, Edits, Place
-from contextecho_donate.flow.copies import MESSAGE_GONE, stand_in_for, strings_in
-from contextecho_donate.flow.passages import PLACEHOLDER, Passage, passage, query_pattern
-from contextecho_donate.flow.record_file import RecordFile
-from contextecho_redaction import TermMatcher
+from contextecho_discovery import Message
+from contextecho_donate.flow.choices import Edits
+from contextecho_donate.flow.passages import Passage, passage, query_pattern
+from contextecho_redaction.edit.copies import MESSAGE_GONE, stand_in_for, strings_in
+from contextecho_redaction.edit.drops import WHOLE_RECORD, Place
+from contextecho_redaction.edit.record_file import RecordFile
+from contextecho_redaction.edit.scrubber import Scrubber
 from contextecho_schemas import BadInput, Record
 from contextecho_schemas.text import one_line
 
 PAGE, HITS = 40, 30
 OPENING, SNIPPET, LONG_READ = 3_000, 160, 200_000
-PENDING = "<TERM>"
 
 LABELS = {
     "prompt": "You",
@@ -93,7 +93,7 @@ class Reader:
         self._file = file
         self._drops = set(edits.drops)
         self._cut = edits.cut
-        self._matcher = TermMatcher(pending_terms) if pending_terms else None
+        self._scrubber = Scrubber(pending_terms) if pending_terms else None
         self.lines = len(file)
 
     def page(self, line: int = 1, show: Show = Show.CONVERSATION, *, backward: bool = False, query: str = "") -> Page:
@@ -102,9 +102,8 @@ class Reader:
         lines = range(min(line, self._last), 0, -1) if backward else range(max(line, 1), self._last + 1)
         reached = line
         for reached in lines:
-            if show is not Show.TYPED or b'"user"' in self._file.raw(reached):
-                found = self._entries(reached, show, pattern)
-                entries += reversed(found) if backward else found
+            found = self._entries(reached, show, pattern)
+            entries += reversed(found) if backward else found
             if len(entries) >= PAGE:
                 break
         if backward:
@@ -130,7 +129,11 @@ class Reader:
     def raw(self, line: int, start: int | None = None, query: str = "") -> Passage:
         """The whole record, indented, with a line break after each escaped one."""
         record = self._file.record(line)
-        text = json.dumps(self._masked_value(record) if self._matcher else record, indent=2, ensure_ascii=False)
+        text = json.dumps(
+            self._scrubber.record(record, self._file.agent.layout) if self._scrubber else record,
+            indent=2,
+            ensure_ascii=False,
+        )
         text = re.sub(r"\\.", lambda escape: escape[0] + "\n" * (escape[0] == r"\n"), text)
         return passage(text, LONG_READ, query_pattern(query), start)
 
@@ -153,7 +156,7 @@ class Reader:
         return min(self._cut.line, self.lines) if self._cut else self.lines
 
     def _parts(self, line: int, record: Record) -> Iterator[tuple[int, Message | None, str]]:
-        messages = messages_of(record, line)
+        messages = self._file.messages(line, record)
         for part, message in enumerate(messages):
             if Place(line, part) in self._drops:
                 yield part, message, stand_in_for(message)
@@ -164,7 +167,8 @@ class Reader:
 
     def _entries(self, line: int, show: Show, query: re.Pattern[str] | None) -> list[Entry]:
         record, entries = self._file.record(line), []
-        if show is not Show.EVERYTHING and not messages_of(record):
+        kinds = {message.kind for message in self._file.messages(line, record)}
+        if show is not Show.EVERYTHING and not ("prompt" in kinds if show is Show.TYPED else kinds):
             return []
         for part, message, text in self._parts(line, record):
             kind = message.kind if message else "record"
@@ -188,15 +192,16 @@ class Reader:
 
     def _gist(self, line: int, record: Record) -> str:
         return (
-            MESSAGE_GONE if Place(line) in self._drops else self._masked(max(strings_in(record), key=len, default=""))
+            MESSAGE_GONE
+            if Place(line) in self._drops
+            else self._masked(max(strings_in(record, self._file.agent.layout), key=len, default=""))
         )
 
     def _label(self, message: Message | None, record: Record) -> str:
         if message:
             label = message.name or LABELS[message.kind]
             return one_line(self._masked(f"Subagent: {label}" if message.sidechain else label), 40)
-        inner = record.get("payload") or record.get("attachment")
-        kind = (inner.get("type") if isinstance(inner, dict) else None) or record.get("subtype") or record.get("type")
+        kind = self._file.agent.label(record)
         return one_line(self._masked(f"{LABELS['record']}: {kind}" if kind else LABELS["record"]), 40)
 
     def _hit(self, line: int, query: re.Pattern[str]) -> Hit | None:
@@ -215,22 +220,7 @@ class Reader:
         return None
 
     def _masked(self, text: str) -> str:
-        if not self._matcher or not (spans := self._matcher.spans(text)):
-            return text
-        taken = [found.span() for found in PLACEHOLDER.finditer(text)]
-        pieces, position = [], 0
-        for start, end in spans:
-            if start >= position and not any(left < end and start < right for left, right in taken):
-                pieces += [text[position:start], PENDING]
-                position = end
-        return "".join([*pieces, text[position:]])
-
-    def _masked_value(self, value: Any) -> Any:
-        if isinstance(value, dict):
-            return {self._masked(key): self._masked_value(item) for key, item in value.items()}
-        if isinstance(value, list):
-            return [self._masked_value(item) for item in value]
-        return self._masked(value) if isinstance(value, str) else value
+        return self._scrubber.scrub(text) if self._scrubber else text
 
 
 def _snippet(text: str, query: re.Pattern[str]) -> Passage:

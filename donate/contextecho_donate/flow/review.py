@@ -8,12 +8,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from contextecho_donate.flow.builder import Build, Builder, Recipe, SourceRewritten
-from contextecho_donate.flow.choices import Edits, Place, Setup, terms_in_selection
+from contextecho_donate.flow.choices import Edits, Setup, terms_in_selection
 from contextecho_donate.flow.draft import Change, Draft, Saved, Stamp, draft_folder
 from contextecho_donate.flow.jobs import Status
 from contextecho_donate.flow.reader import Reader
 from contextecho_donate.flow.review_view import RemovedPage, ReviewView, removed_by_id, removed_page, review_view
 from contextecho_redaction import Audited, Kind, Options, name_model_ready
+from contextecho_redaction.edit.drops import Place
 from contextecho_schemas import BadInput, Blocked, Identity
 from contextecho_schemas.text import one_line, printable
 

@@ -8,10 +8,11 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from contextecho_donate.flow.builder import Build, Recipe
-from contextecho_donate.flow.choices import Edits, Place
+from contextecho_donate.flow.choices import Edits
 from contextecho_donate.flow.draft import Saved
 from contextecho_donate.flow.jobs import Status
 from contextecho_redaction import AuditReport, CheckResult, Kind, Redaction, Removed, TermMatcher
+from contextecho_redaction.edit.drops import Place
 from contextecho_schemas import BadInput
 from contextecho_schemas.text import counted, human_size, printable
 

@@ -14,7 +14,7 @@ from contextecho_consent.conditions import tidy_identity
 from contextecho_discovery import Session, summarize
 from contextecho_donate.flow.catalog import Catalog, Row
 from contextecho_donate.flow.checkout import Checkout, CheckoutView
-from contextecho_donate.flow.choices import Edits, Setup, terms_as_list, terms_in_list
+from contextecho_donate.flow.choices import Edits, Setup
 from contextecho_donate.flow.donations import Donations
 from contextecho_donate.flow.draft import Saved, has_draft, sweep_drafts
 from contextecho_donate.flow.name_offer import NameOffer, NameOfferView
@@ -23,7 +23,7 @@ from contextecho_donate.flow.preview import Credit
 from contextecho_donate.flow.reports import Reports, ReportView, Topic
 from contextecho_donate.flow.review import Review
 from contextecho_donate.flow.review_view import ReviewView
-from contextecho_redaction import Options
+from contextecho_redaction import Options, format_terms, parse_terms
 from contextecho_relay_client import Receipt, find_receipt, relay_address
 from contextecho_relay_client.donations import check_replaceable, sent_copy
 from contextecho_schemas import BadInput, Blocked, Identity, Tier
@@ -197,7 +197,7 @@ class Wizard:
     def redact(self, setup: Setup, terms: str, *, stay: bool = False) -> None:
         """The review opens when it is done, unless the donor only wants a report."""
         with self._at(Step.REDACT):
-            self.review.start(replace(setup, identity=tidy_identity(setup.identity)), terms_in_list(terms))
+            self.review.start(replace(setup, identity=tidy_identity(setup.identity)), parse_terms(terms))
             self._wanted = Step.REDACT if stay else Step.REVIEW
 
     def cancel(self) -> None:
@@ -348,7 +348,7 @@ class Wizard:
             row=current.row,
             notice=current.notice,
             setup=review.saved.setup,
-            terms_text=terms_as_list(review.edits.terms),
+            terms_text=format_terms(review.edits.terms),
             has_draft=has_draft(review.source, review.state_folder),
             found=tuple(Found(what, one_line(value)) for what, values in kinds.items() for value in values),
             name_model=self.name_model.view(),

@@ -12,11 +12,11 @@ from textual.binding import Binding, BindingType
 from textual.content import Content
 
 from contextecho_donate.flow import wording
-from contextecho_donate.flow.choices import Place
 from contextecho_donate.flow.passages import Passage
 from contextecho_donate.flow.reader import Entry, Page, Show
 from contextecho_donate.terminal.dialogs import Prompt, Viewer
 from contextecho_donate.terminal.parts import MUTED, Choices, Part, Text, marked
+from contextecho_redaction.edit.drops import Place
 
 MOST_ENTRIES, MARGIN = 120, 8
 MOST_LINES, MOST_CHARACTERS = 10, 640

@@ -13,10 +13,10 @@ from textual.content import Content
 from textual.message import Message
 
 from contextecho_donate.flow import wording
-from contextecho_donate.flow.choices import Place
 from contextecho_donate.flow.reader import Hit
 from contextecho_donate.flow.review_view import VALUES_A_PAGE, Group, RemovedValue, ReviewView
 from contextecho_donate.terminal.parts import MUTED, REPLACED, Choices, Part, Text, marked, two_lines
+from contextecho_redaction.edit.drops import Place
 from contextecho_schemas.text import counted
 
 

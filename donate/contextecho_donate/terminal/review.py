@@ -10,13 +10,13 @@ from textual.binding import Binding, BindingType
 from textual.content import Content
 from textual.widgets import TabbedContent, TabPane
 
-from contextecho_donate.flow.choices import Place
 from contextecho_donate.flow.review_view import ReviewView
 from contextecho_donate.flow.wizard import Step, WizardView
 from contextecho_donate.terminal.conversation import Conversation
 from contextecho_donate.terminal.dialogs import Prompt
 from contextecho_donate.terminal.panels import Changes, Checks, Find, Jump, Panel, Removed, Results, Suspects
 from contextecho_donate.terminal.parts import MUTED, Choices, SessionPage, Text, problem_text
+from contextecho_redaction.edit.drops import Place
 
 _TABS = {
     "chat": ("Chat", Conversation),

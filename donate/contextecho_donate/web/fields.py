@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import orjson
 
-from contextecho_donate.flow.choices import Place
+from contextecho_redaction.edit.drops import Place
 from contextecho_schemas import BadInput, Identity
 
 T = TypeVar("T")

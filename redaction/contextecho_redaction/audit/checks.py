@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import hashlib
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from contextecho_discovery import dump_record, parse_line
+from contextecho_discovery import Adapter, Source, dump_record, open_session, parse_line
+from contextecho_discovery.agents.plain_text import PlainText
 from contextecho_discovery.lines import Lines
 from contextecho_redaction.audit.raw_search import RawSearch, shadowed
 from contextecho_redaction.audit.suspects import Doubts
@@ -16,17 +18,15 @@ from contextecho_redaction.detect.kingfisher import ScannerUnavailable
 from contextecho_redaction.detect.spans import settle
 from contextecho_redaction.kinds import Check, Kind
 from contextecho_redaction.options import Options
-from contextecho_redaction.pipeline.chunks import Chunk, chunks_of
-from contextecho_redaction.pipeline.prose import may_hold_prose
+from contextecho_redaction.pipeline.chunks import Chunk, batched, chunks_of
 from contextecho_redaction.pipeline.scanned import Cleared
 from contextecho_redaction.pipeline.walk import Visitor, walk
 from contextecho_redaction.pipeline.workers import Pool, worker_count
-from contextecho_redaction.results import AuditReport, CheckResult, Finding
+from contextecho_redaction.results import SEAL, AuditedTexts, AuditReport, CheckResult, Finding, Proof
 from contextecho_redaction.values.ids import is_replaced
 from contextecho_redaction.values.knowledge import Knowledge
 from contextecho_schemas import BadInput, Progress
 from contextecho_schemas.errors import explain_os_error
-from contextecho_schemas.files import sha256_of
 
 FINDINGS_KEPT = 1000
 
@@ -57,7 +57,8 @@ class _Found:
 class Inspect:
     """The job for one chunk."""
 
-    def __init__(self, knowledge: Knowledge, suspects: bool, cleared: Cleared) -> None:
+    def __init__(self, agent: Adapter, knowledge: Knowledge, suspects: bool, cleared: Cleared) -> None:
+        self.agent = agent
         self.cleared = cleared
         self.knowledge = knowledge
         self.suspects = suspects
@@ -73,7 +74,7 @@ class Inspect:
 
 class _Inspector(Visitor):
     def __init__(self, job: Inspect) -> None:
-        super().__init__(detector_for(job.knowledge.rules).reacts_to)
+        super().__init__(job.agent.layout, detector_for(job.knowledge.rules).reacts_to)
         self.found = _Found()
         self._job = job
         self._kinds: list[Kind] = []
@@ -89,8 +90,8 @@ class _Inspector(Visitor):
         elif len(dump_record(records[0])) != len(line) + 1:
             records += shadowed(line)
         for record in records:
-            if self._job.suspects and may_hold_prose(line):
-                found.doubts.note_prose(record, found.lines)
+            if self._job.suspects:
+                found.doubts.note_prose(record, self._job.agent, found.lines)
             walk(record, self)
         if in_raw_bytes and not any(kind.is_credential for kind in self._kinds):
             self._kinds += in_raw_bytes
@@ -141,33 +142,55 @@ def audit_file(
 ) -> AuditReport:
     """Run the 13 checks on any JSONL file. Without `knowledge`, they have only patterns to go by."""
     knowledge = knowledge or Knowledge(Options())
-    with Pool(worker_count(Lines(Path(path)), workers, knowledge.rules)) as pool:
-        return run_audit(Path(path), Inspect(knowledge, suspects, Cleared()), progress, pool)
+    source = open_session(path)
+    with Pool(worker_count(source, workers, knowledge.rules)) as pool:
+        return run_audit(source, Inspect(source.agent, knowledge, suspects, Cleared()), progress, pool)
 
 
-def run_audit(path: Path, job: Inspect, progress: Progress | None, pool: Pool) -> AuditReport:
-    read = hashlib.sha256()  # of the very bytes that are judged, so no edit can slip between the two
-    lines = Lines(path, read.update)
-    found = _Found()
-    for part in pool.map(job, chunks_of(lines, "Auditing", progress)):
-        found.merge(part)
+def audit_texts(texts: Iterable[str], knowledge: Knowledge | None = None) -> AuditedTexts:
+    """Run the 13 checks on some strings, in memory. Raises `AuditFailed`; a finding's line is its string's number."""
+    texts, job = tuple(texts), Inspect(PlainText(), knowledge or Knowledge(Options()), False, Cleared())
+    found = _merged(map(job, batched(dump_record(PlainText.record(text)).rstrip() for text in texts)))
+    _report(found, job, Path(), "", sum(map(len, texts))).require_passed()
+    return AuditedTexts(texts, SEAL)
+
+
+def run_audit(source: Source, job: Inspect, progress: Progress | None, pool: Pool) -> AuditReport:
+    path, read = source.path, hashlib.sha256()  # of the very bytes that are judged, so no edit can slip between the two
+    lines = Lines(path, read.update) if source.is_file else source.lines
+    found = _merged(pool.map(job, chunks_of(lines, "Auditing", progress)))
     if not found.lines:
         raise BadInput(f"{path} is empty.", "Name a session's .jsonl file.")
-    digest = _digest(path) if lines.packed else read.hexdigest()
+    if not isinstance(lines, Lines) or lines.packed:  # an archive's header, say, was never judged
+        return _report(found, job, path, _digest(source), lines.size)
+    report = _report(found, job, path, read.hexdigest(), lines.size)
+    return replace(report, proof=Proof(report.sha256, job.agent, SEAL)) if report.passed else report
+
+
+def _merged(parts: Iterable[_Found]) -> _Found:
+    found = _Found()
+    for part in parts:
+        found.merge(part)
+    return found
+
+
+def _report(found: _Found, job: Inspect, path: Path, digest: str, size: int) -> AuditReport:
     checks = tuple(
         CheckResult(check.value, found.counts[check], found.failure, ran=False)
         if found.failure and check is Check.PROVIDER_TOKEN
         else CheckResult(check.value, found.counts[check], job.knowledge.note_on(check))
         for check in Check
     )
-    findings = tuple(found.findings)
     return AuditReport(
-        path, digest, lines.size, found.lines, checks, found.counts[None], findings, found.doubts.ranked()
+        path, digest, size, found.lines, checks, found.counts[None], tuple(found.findings), found.doubts.ranked()
     )
 
 
-def _digest(path: Path) -> str:
+def _digest(source: Source) -> str:
+    digest = hashlib.sha256()
     try:
-        return sha256_of(path)
+        for block in source.blocks():
+            digest.update(block)
     except OSError as error:
-        raise explain_os_error(error, f"read {path}") from error
+        raise explain_os_error(error, f"read {source.path}") from error
+    return digest.hexdigest()

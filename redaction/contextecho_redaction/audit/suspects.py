@@ -7,6 +7,7 @@ import re
 from dataclasses import dataclass, field
 from functools import lru_cache
 
+from contextecho_discovery import Adapter
 from contextecho_redaction.pipeline.prose import prose_in
 from contextecho_redaction.results import Suspect
 from contextecho_redaction.rules.personal.hosts import is_private_host
@@ -41,8 +42,8 @@ class Doubts:
             if len(run) >= 20 and not _HASH.fullmatch(run):
                 self._note(run, _RANDOM, 1, [line])
 
-    def note_prose(self, record: Record, line: int) -> None:
-        for text in prose_in(record):
+    def note_prose(self, record: Record, agent: Adapter, line: int) -> None:
+        for text in prose_in(record, agent):
             for ending in _DOMAINS.finditer(text):
                 name = _HOST_BEFORE.search(text[max(0, ending.start() - 130) : ending.start()])
                 if name and is_private_host(name[0] + ending[0]):

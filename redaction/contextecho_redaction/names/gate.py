@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 import regex
 
+from contextecho_discovery import Adapter
 from contextecho_redaction.detect.decoding import as_seen
 from contextecho_redaction.names.cues import is_cued
 from contextecho_redaction.pipeline.prose import prose_in
@@ -45,8 +46,8 @@ class Passages:
     by_word: dict[tuple[str, bool], list[str]] = field(default_factory=dict)
     prose: int = 0
 
-    def read(self, record: Record) -> None:
-        for text in map(as_seen, prose_in(record)):
+    def read(self, record: Record, agent: Adapter) -> None:
+        for text in map(as_seen, prose_in(record, agent)):
             self.prose += len(text)
             text = _SHOUTED.sub(_in_title_case, text)
             for match in _WORD.finditer(text):

@@ -6,6 +6,7 @@ import hashlib
 from collections.abc import Iterable, Iterator
 
 from contextecho_discovery.lines import Lines
+from contextecho_discovery.source import Loaded
 from contextecho_schemas import Progress
 
 CHUNK_BYTES = 2 << 20
@@ -26,7 +27,7 @@ def batched(lines: Iterable[bytes]) -> Iterator[Chunk]:
         yield chunk
 
 
-def chunks_of(lines: Lines, stage: str, progress: Progress | None) -> Iterator[Chunk]:
+def chunks_of(lines: Lines | Loaded, stage: str, progress: Progress | None) -> Iterator[Chunk]:
     report = progress or (lambda *_: None)
     report(stage, 0, lines.size)
     for chunk in batched(lines):

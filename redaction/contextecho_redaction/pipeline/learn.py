@@ -8,9 +8,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from contextecho_discovery import parse_line
-from contextecho_discovery.agents import agent_of
-from contextecho_discovery.agents.base import mapping, string
+from contextecho_discovery import Adapter, parse_line
 from contextecho_redaction.detect.detector import detector_for
 from contextecho_redaction.kinds import Kind
 from contextecho_redaction.names.gate import Passages
@@ -18,7 +16,7 @@ from contextecho_redaction.names.search import search_names
 from contextecho_redaction.names.store import name_model_ready
 from contextecho_redaction.options import Options
 from contextecho_redaction.pipeline.chunks import Chunk, digest_of
-from contextecho_redaction.pipeline.prose import typed_in
+from contextecho_redaction.pipeline.prose import writer_of
 from contextecho_redaction.pipeline.scanned import Cleared
 from contextecho_redaction.pipeline.walk import Visitor, walk
 from contextecho_redaction.results import NameSearch
@@ -26,10 +24,9 @@ from contextecho_redaction.rules.base import Rule
 from contextecho_redaction.values.ids import is_replaced
 from contextecho_redaction.values.knowledge import Knowledge
 from contextecho_redaction.values.spellings import Form, Where, forms_of
-from contextecho_schemas import Progress, Record, Tier
+from contextecho_schemas import BadInput, Progress, Record, Tier
 
 _NUMBERED = re.compile(rb"<([A-Z_]{2,16})_(\d{1,9})>")
-_ALSO_IN_TEXT = ("sessionId", "session_id", "agentId", "commit_hash", "organizationUuid", "ownerAccountUuid")
 
 
 @dataclass(frozen=True)
@@ -56,6 +53,7 @@ class Lessons:
     passages: Passages = field(default_factory=Passages)
     cleared: Cleared = field(default_factory=Cleared)
     damaged: int = 0
+    has_prompt: bool = False
 
     def merge(self, other: Lessons) -> None:
         self.values |= other.values
@@ -66,19 +64,21 @@ class Lessons:
         self.passages.merge(other.passages)
         self.cleared.merge(other.cleared)
         self.damaged += other.damaged
+        self.has_prompt |= other.has_prompt
 
 
 @dataclass(frozen=True)
 class Learn:
     """The job for one chunk."""
 
+    agent: Adapter
     rules: tuple[Rule, ...]
     names: bool
     disclosures: bool
 
     @classmethod
-    def under(cls, options: Options) -> Learn:
-        return cls(options.rules, options.name_model and name_model_ready(), options.tier is Tier.USER_MINIMIZED)
+    def under(cls, options: Options, agent: Adapter) -> Learn:
+        return cls(agent, options.rules, options.name_model and name_model_ready(), options.tier is Tier.USER_MINIMIZED)
 
     def __call__(self, chunk: Chunk) -> tuple[ChunkPlan, Lessons]:
         reader = _Reader(self)
@@ -99,24 +99,27 @@ class Learn:
 
 class _Reader(Visitor):
     def __init__(self, job: Learn) -> None:
-        super().__init__(detector_for(job.rules).reacts_to)
+        super().__init__(job.agent.layout, detector_for(job.rules).reacts_to)
         self.lessons = Lessons()
         self.lengths: set[int] = set()
         self._job = job
+        self._quoted_ids = tuple(self.layout.quoted_ids)
         self._detector = detector_for(job.rules)
         self._texts: dict[tuple[str, str], None] = {}
-        self._seen: set[tuple[str, str]] = set()
+        self._typed: set[str] = set()
 
     def read(self, record: Record) -> None:
-        if string(record.get("cwd")) not in self.lessons.folders and (agent := agent_of(record)):
-            if folder := agent.facts(record).cwd:
-                self.lessons.folders[folder] = None
-            if record.get("type") in ("session_meta", None):
-                self.identifier(string(mapping(record.get("payload", record)).get("id")), "sessionId")
+        agent, lessons = writer_of(record, self._job.agent), self.lessons
+        facts = agent.facts(record)
+        if facts.cwd:
+            lessons.folders[facts.cwd] = None
+        self._learn_id(facts.session_id)
+        if not lessons.has_prompt:
+            lessons.has_prompt = any(message.kind == "prompt" for message in self._job.agent.messages(record, 0))
         if self._job.names:
-            self.lessons.passages.read(record)
+            lessons.passages.read(record, agent)
         if self._job.disclosures:
-            self._read_disclosures(record)
+            self._read_disclosures(agent.typed(record))
         walk(record, self)
 
     def text(self, text: str, label: str) -> str:
@@ -141,21 +144,23 @@ class _Reader(Visitor):
                     self.lessons.values[span.kind, span.value, span.local] = None
 
     def identifier(self, value: str, key: str) -> str:
-        if (key in _ALSO_IN_TEXT or key.endswith("thread_id")) and (value, "\0id") not in self._seen:
-            self._seen.add((value, "\0id"))
-            if len(value) >= 7 and not is_replaced(value):
-                self.lessons.values[Kind.VENDOR_ID, value, False] = None
+        if key.endswith(self._quoted_ids):
+            self._learn_id(value)
         return value
+
+    def _learn_id(self, value: str) -> None:
+        if len(value) >= 7 and not is_replaced(value):
+            self.lessons.values[Kind.VENDOR_ID, value, False] = None
 
     def opaque(self, note: str) -> None:
         """There is nothing to learn from what cannot be read."""
 
-    def _read_disclosures(self, record: Record) -> None:
+    def _read_disclosures(self, typed: Iterable[str]) -> None:
         from contextecho_redaction.disclosures import find_disclosures
 
-        for text in typed_in(record):
-            if (key := (text, "\0typed")) not in self._seen:
-                self._seen.add(key)
+        for text in typed:
+            if text not in self._typed:
+                self._typed.add(text)
                 for start, end, placeholder in ((d.start, d.end, d.placeholder) for d in find_disclosures(text)):
                     self.lessons.disclosures[text[start:end], placeholder, text[max(0, start - 12) : end + 12]] = None
 
@@ -174,6 +179,7 @@ class Learned:
     damaged: int
     names: NameSearch
     cleared: Cleared
+    has_prompt: bool
 
 
 def conclude(results: Iterable[tuple[ChunkPlan, Lessons]], options: Options, progress: Progress | None) -> Learned:
@@ -182,6 +188,11 @@ def conclude(results: Iterable[tuple[ChunkPlan, Lessons]], options: Options, pro
     for plan, found in results:
         plans.append(plan)
         lessons.merge(found)
+    if plans and options.tier is Tier.USER_MINIMIZED and not lessons.has_prompt:
+        raise BadInput(
+            "No prompt was recognised in this file, so what you typed cannot be told from the rest and masked.",
+            "Nothing was written. Use a session of a supported agent that has a prompt, or the tier full_redacted.",
+        )
     knowledge = Knowledge(options, lessons.taken)
     # Home folders and the donor's own name come first: they tell which of the other people is the donor.
     for kind, value, local in sorted(lessons.values, key=lambda item: item[0] not in (Kind.HOME, Kind.DONOR)):
@@ -193,4 +204,4 @@ def conclude(results: Iterable[tuple[ChunkPlan, Lessons]], options: Options, pro
     for sentence, placeholder, context in lessons.disclosures:
         knowledge.learn_disclosure(sentence, placeholder, context)
     id_key = hashlib.sha256(b"".join(plan.digest for plan in plans)).digest()
-    return Learned(knowledge, plans, id_key, lessons.damaged, search, lessons.cleared)
+    return Learned(knowledge, plans, id_key, lessons.damaged, search, lessons.cleared, lessons.has_prompt)

@@ -1,4 +1,4 @@
-"""Pass two: replace every private value, wherever it stands. This is the only code that changes text."""
+"""Pass two: replace every private value, wherever it stands."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from contextecho_discovery import dump_record, messages_of, parse_line
+from contextecho_discovery import Adapter, dump_record, parse_line
 from contextecho_discovery.records import STAND_IN
 from contextecho_redaction.detect.detector import detector_for
 from contextecho_redaction.detect.spans import Span, settle
@@ -59,6 +59,7 @@ class Tally:
 class Rewrite:
     """The job for one chunk: it takes the chunk, its plan and its first record's number."""
 
+    agent: Adapter
     knowledge: Knowledge
     id_key: bytes
     tier: Tier
@@ -90,7 +91,7 @@ def tasks_of(chunks: Iterable[Chunk], plans: list[ChunkPlan]) -> Iterator[tuple[
 
 class Writer(Visitor):
     def __init__(self, job: Rewrite, lengths: frozenset[int]) -> None:
-        super().__init__(detector_for(job.knowledge.rules).reacts_to)
+        super().__init__(job.agent.layout, detector_for(job.knowledge.rules).reacts_to)
         self.tally = Tally()
         self._job = job
         self._lengths = lengths
@@ -103,7 +104,9 @@ class Writer(Visitor):
         if record.get("type") == STAND_IN and isinstance(text := record.get("text"), str):
             record["text"] = re.sub(ids.UUID, lambda found: self.identifier(found[0], ""), text)
         record = walk(record, self)
-        if self._job.tier is Tier.USER_MINIMIZED and any(m.kind == "prompt" for m in messages_of(record)):
+        if self._job.tier is Tier.USER_MINIMIZED and any(
+            m.kind == "prompt" for m in self._job.agent.messages(record, line)
+        ):
             record["privacy_tier"] = self._job.tier.value
         return record
 

@@ -1,4 +1,4 @@
-"""Visits every string and key of a record, and JSON inside strings. Learning, rewriting and the audit all use it."""
+"""Visits every string and key of a record, and JSON inside strings. Every pass and the editor use it."""
 
 from __future__ import annotations
 
@@ -7,19 +7,26 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from enum import Enum, auto
+from functools import cache
 from typing import Any
 
 import orjson
 
+from contextecho_discovery import Layout
+from contextecho_discovery.agents import every_layout
 from contextecho_redaction.detect.spans import PLACEHOLDER
 from contextecho_redaction.values.ids import UUID
-from contextecho_redaction.words.lexicon import word_list
 
 
 class Visitor(ABC):
     """Walks records. Each method returns what should stand in the record."""
 
-    def __init__(self, names_a_value: Callable[[str], bool]) -> None:
+    strips = True
+    """Whether opaque values and the donor's profile are taken out. If not, they are visited as text."""
+
+    def __init__(self, layout: Layout, names_a_value: Callable[[str], bool]) -> None:
+        self.layout = layout | every_layout().removing()
+        self.roles = _roles(self.layout)
         self.names_a_value = names_a_value
         """Whether any rule cares what stands under a key. Only such keys are passed on as labels."""
         self.clean: set[str] = set()
@@ -52,17 +59,20 @@ class Role(Enum):
     PROFILE = auto()  # says something of the donor's account or machine, and nothing of the conversation
 
 
-_ROLES = {
-    Role.TEXT: "text content message output stdout stderr thinking summary command cmd prompt lastPrompt lines",
-    Role.DATA: "input toolUseResult arguments",
-    Role.SHAPE: "type subtype role model name kind record_type status stop_reason userType version cli_version",
-    Role.TIME: "timestamp",
-    Role.LINK: "sessionId session_id agentId tool_use_id call_id thread_id creator_user_id creator_account_id "
-    "ownerAccountUuid organizationUuid accountUuid commit_hash backupFileName",
-    Role.OPAQUE: "signature encrypted_content base64 data",
-    Role.PROFILE: "timezone osVersion credential_org organizationName",
-}
-_ROLE_OF = {key: role for role, keys in _ROLES.items() for key in keys.split()}
+@cache
+def _roles(layout: Layout) -> dict[str, Role]:
+    keys = {
+        Role.TEXT: layout.texts,
+        Role.DATA: layout.tool_data,
+        Role.SHAPE: layout.structure | layout.labels,
+        Role.TIME: layout.times,
+        Role.LINK: layout.ids,
+        Role.OPAQUE: {opaque.key for opaque in layout.opaque},
+        Role.PROFILE: layout.profile,
+    }
+    return {key: role for role, several in keys.items() for key in several}
+
+
 _ID_KEY = re.compile(r"(?:^|_)(?:id|uuid|hash|digest)s?$|[a-z](?:Id|ID|Uuid|UUID|Hash|Digest)s?$")
 _ID = re.compile(r"(?=[^0-9]*[0-9])[a-zA-Z0-9_@-]{7,200}")
 _ID_ANYWHERE = re.compile(rf"(?:[a-z]{{2,10}}_)?{UUID}|[0-9a-f]{{32,64}}")
@@ -75,41 +85,44 @@ _NAME, _VALUE = ("name", "Name", "key", "Key"), ("value", "Value")
 """Endings of the keys in a pair such as {"ParameterKey": "DBPassword", "ParameterValue": …}."""
 
 
-_STRUCTURE = word_list("structure")
 _TEXT, _DATA, _SHAPE, _TIMESTAMP, _ID_ROLE, _LINK = Role.TEXT, Role.DATA, Role.SHAPE, Role.TIME, Role.ID, Role.LINK
 
 _Key = tuple[Role, bool, bool]
 """A key's role; whether it is surely not private itself; and whether its strings mean the same under any key."""
 
 
+def is_id_key(key: str) -> bool:
+    return _ID_KEY.search(key[-12:]) is not None
+
+
 def _examine(key: str, visitor: Visitor) -> _Key:
-    role = _ROLE_OF.get(key) or (Role.ID if _ID_KEY.search(key[-12:]) else Role.PLAIN)
+    role = visitor.roles.get(key) or (Role.ID if is_id_key(key) else Role.PLAIN)
     neutral = role in (_TEXT, _DATA) or (
         role in (Role.PLAIN, _SHAPE)
         and key not in _WEAK_LABELS
         and not key.endswith(_VALUE)
         and not visitor.names_a_value(key[:80])
     )
-    facts = visitor.keys[key] = (role, key in _STRUCTURE, neutral)  # no term may change the client's own keys
+    facts = visitor.keys[key] = (role, key in visitor.layout.vocabulary, neutral)
     return facts
 
 
 def walk(node: dict[str, Any], visitor: Visitor, parent: str = "", in_data: bool = False) -> dict[str, Any]:
     """Changes `node` in place; returns a new object only if a key had to change. This is the hottest loop there is."""
     renamed: dict[str, str] = {}
-    keys, clean = visitor.keys, visitor.clean
+    keys, clean, vocabulary = visitor.keys, visitor.clean, visitor.layout.vocabulary
     for key, value in node.items():
         role, is_structure, neutral = keys.get(key) or _examine(key, visitor)
         if not is_structure and key not in clean and (new_key := visit_text(key, "", visitor)) != key:
             renamed[key] = new_key
         kind = type(value)
         if kind is str:
-            if not value or (role is _SHAPE and value in _STRUCTURE) or (neutral and value in clean):
+            if not value or (role is _SHAPE and value in vocabulary) or (neutral and value in clean):
                 continue
             if (new := _string(value, key, role, node, parent, in_data, visitor)) is not value:
                 node[key] = new
         elif kind is dict:
-            hidden = key == "rate_limits" and not in_data  # the donor's plan and usage
+            hidden = key in visitor.layout.emptied and not in_data and visitor.strips
             node[key] = {} if hidden else walk(value, visitor, key, in_data or role is _DATA)
         elif kind is list:
             _items(value, key, role, in_data or role is _DATA, visitor)
@@ -150,10 +163,9 @@ def _string(
     elif role is _TIMESTAMP:
         if _TIME.fullmatch(value):
             return value
-    elif role is _SHAPE:
-        if value in _STRUCTURE or (key == "model" and _MODEL.fullmatch(value)):
-            return value
-    elif (role is Role.OPAQUE or role is Role.PROFILE) and (note := _note_for(key, node, in_data)):
+    elif role is _SHAPE and (value in visitor.layout.vocabulary or (key == "model" and _MODEL.fullmatch(value))):
+        return value
+    elif (role is Role.OPAQUE or role is Role.PROFILE) and (note := _note_for(key, node, in_data, visitor)):
         if role is Role.OPAQUE and not PLACEHOLDER.fullmatch(value):
             visitor.opaque(note)
         return note
@@ -165,17 +177,16 @@ def _string(
     return visit_text(value, f"{parent}.{key}" if key in _WEAK_LABELS and len(parent) < 60 else key[:80], visitor)
 
 
-def _note_for(key: str, node: dict[str, Any], in_data: bool) -> str:
+def _note_for(key: str, node: dict[str, Any], in_data: bool, visitor: Visitor) -> str:
+    if not visitor.strips:
+        return ""
+    if key in visitor.layout.profile:
+        return "" if in_data else "<SETTING_REMOVED>"
     kind = node.get("type")
-    if key == "base64" or (key == "data" and kind in ("base64", "image", "audio")):
-        return "<IMAGE_REMOVED>" if "image" in f"{kind} {node.get('media_type')}" else "<FILE_REMOVED>"
-    if key == "data":
-        return "<ENCRYPTED_REMOVED>" if kind == "redacted_thinking" else ""
-    if key == "signature":
-        return "<SIGNATURE_REMOVED>" if kind == "thinking" else ""
-    if key == "encrypted_content":
-        return "<ENCRYPTED_REMOVED>"
-    return "" if in_data else "<SETTING_REMOVED>"
+    what = next((one.what for one in visitor.layout.opaque if one.key == key and one.within in ("", kind)), "")
+    if what == "FILE" and "image" in f"{kind} {node.get('media_type')}":
+        what = "IMAGE"
+    return what and f"<{what}_REMOVED>"
 
 
 def _rekeyed(node: dict[str, Any], renamed: dict[str, str]) -> dict[str, Any]:

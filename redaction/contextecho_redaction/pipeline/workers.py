@@ -19,7 +19,8 @@ from contextlib import suppress
 from queue import SimpleQueue
 from typing import Any, TypeVar
 
-from contextecho_discovery.lines import Lines
+from contextecho_discovery import Source
+from contextecho_discovery.agents.base import Adapted, Adapter
 from contextecho_redaction.rules.base import Rule
 from contextecho_schemas import Blocked
 
@@ -32,13 +33,17 @@ WORTH_IT_BYTES = 12_000_000
 _START = f"import json, sys; sys.path[:] = json.loads(sys.argv[1]); from {__name__} import serve; serve()"
 
 
-def worker_count(lines: Lines, asked: int | None, rules: tuple[Rule, ...]) -> int:
-    if any(rule.accept or rule.refine for rule in rules):
-        return 1  # a caller's functions may not be importable elsewhere
+def worker_count(source: Source, asked: int | None, rules: tuple[Rule, ...]) -> int:
+    if any(rule.accept or rule.refine for rule in rules) or not _is_packaged(source.agent):
+        return 1  # a caller's code may not be importable elsewhere
     if asked:
         return max(1, asked)
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return max(1, min(cores, 16, 2 * lines.size // WORTH_IT_BYTES))
+    return max(1, min(cores, 16, 2 * source.size // WORTH_IT_BYTES))
+
+
+def _is_packaged(agent: Adapter) -> bool:
+    return type(agent).__module__.startswith("contextecho_") and not isinstance(agent, Adapted)
 
 
 class _Worker:

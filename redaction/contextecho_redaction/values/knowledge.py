@@ -8,7 +8,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 
-from contextecho_discovery.agents import claude_code, codex
+from contextecho_discovery.agents import every_layout
+from contextecho_discovery.agents.layout import tag_length
 from contextecho_redaction.detect.detector import detector_for
 from contextecho_redaction.detect.spans import PLACEHOLDER, Span
 from contextecho_redaction.kinds import Check, Kind
@@ -27,8 +28,6 @@ _SYSTEM_FOLDERS = (
 _IN_EVERY_FORM = 2000
 """Past this many values of one kind, as in a dump of customers, each is searched for only as it was written."""
 
-_CLIENT_TAG = re.compile("|".join(map(re.escape, claude_code.CLIENT_TAGS + codex.CLIENT_TAGS)))
-
 Entry = tuple[Kind, str, str]
 """A value's kind, its placeholder, and the value as it was first seen."""
 
@@ -39,6 +38,7 @@ class Knowledge:
     def __init__(self, options: Options, taken: Mapping[str, int] | None = None) -> None:
         """`taken`: the highest number of each tag in placeholders that the source already holds."""
         self.rules: tuple[Rule, ...] = options.rules
+        self._client_tags = every_layout().client_tags
         self._numbers = Counter(taken or {})
         self._entries: dict[tuple[str, str], Entry] = {}
         self._searched: dict[Kind, set[str]] = {}
@@ -104,8 +104,8 @@ class Knowledge:
             spans = detector_for(self.rules).spans(text, label, doubts, self._matcher.find)
         else:
             spans = self._matcher.spans(text)
-        if spans and (tag := _CLIENT_TAG.match(text)):  # turns are counted by these
-            spans = [span for span in spans if span.end > tag.end()]
+        if spans and (start := tag_length(text, self._client_tags)):
+            spans = [span for span in spans if span.end > start]
         if spans and self._kept_values:
             kept = self._kept.spans(text)
             spans = [

@@ -14,6 +14,7 @@ from typing import Any
 
 from contextecho_consent.manifest import donation_id
 from contextecho_redaction import Options, redact_records
+from contextecho_redaction.edit.scrubber import Scrubber
 from contextecho_relay_server import store as stores
 from contextecho_relay_server.bundle import MANIFEST
 from contextecho_relay_server.errors import missing_extra
@@ -24,7 +25,6 @@ from contextecho_relay_server.release.folder import Release, open_release, recor
 from contextecho_relay_server.release.identities import Identities
 from contextecho_relay_server.release.ledger import LedgerEntry
 from contextecho_relay_server.settings import Settings
-from contextecho_relay_server.terms import Terms
 from contextecho_relay_server.values import json_object
 from contextecho_schemas import BadInput, Blocked
 from contextecho_schemas.files import sha256_of
@@ -107,7 +107,7 @@ def _write_sessions(
     (tree / "data" / "sessions").mkdir(parents=True)
     entries = []
     for name, texts in identities.to_remove(sources).items():
-        entry, target, terms = release.entries[name], tree / session_path(name), Terms(texts, "<DONOR>")
+        entry, target, terms = release.entries[name], tree / session_path(name), Scrubber(texts, "<DONOR>")
         terms.rewrite(sources[name], target)
         if terms.removed:
             say(f"{name}: mentions of donors removed: {terms.removed}.")
@@ -117,11 +117,11 @@ def _write_sessions(
     return entries
 
 
-def _description(entry: LedgerEntry, donors: Terms) -> dict[str, Any]:
+def _description(entry: LedgerEntry, donors: Scrubber) -> dict[str, Any]:
     """A manifest's free text was never audited, so it is redacted here."""
     options = Options(identity=replace(entry.credit.identity, institute=""), name_model=False, workers=1)
     [description] = redact_records([{"values": [getattr(entry, key) for key in ledger.DESCRIPTIVE]}], options)
-    return dict(zip(ledger.DESCRIPTIVE, donors.scrub(description["values"]), strict=True))
+    return dict(zip(ledger.DESCRIPTIVE, donors.record(description)["values"], strict=True))
 
 
 def _public_manifest(entry: LedgerEntry) -> dict[str, Any]:

@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from contextecho_discovery import read_records
+from contextecho_redaction.edit.scrubber import Scrubber
 from contextecho_relay_server.release import table
 from contextecho_relay_server.release.contributors import Ranking
-from contextecho_relay_server.terms import Terms
 from contextecho_relay_server.values import json_object
 from contextecho_schemas import Blocked
 
@@ -58,8 +58,8 @@ class Identities:
 
     def to_remove(self, sessions: dict[str, Path]) -> dict[str, list[str]]:
         """For each session, the distinctive traces to take out. A single word is left for a person to judge."""
-        everyone = Terms(trace.text for trace in self._traces)
-        found = {name: everyone.found(read_records(path)) if everyone.terms else {} for name, path in sessions.items()}
+        everyone = Scrubber(trace.text for trace in self._traces)
+        found = {name: everyone.found_in_session(path) for name, path in sessions.items()}
         plan: dict[str, list[str]] = {name: [] for name in sessions}
         for trace in (trace for trace in self._traces if trace.distinctive):
             others = [name for name in sessions if trace.text in found[name] and name != trace.owner]
@@ -68,21 +68,25 @@ class Identities:
                 plan[name].append(trace.text)
         return plan
 
-    def of_donor(self, submission_id: str) -> Terms:
-        return Terms((t.text for t in self._traces if t.distinctive and t.owner == submission_id), "<DONOR>")
+    def of_donor(self, submission_id: str) -> Scrubber:
+        return Scrubber((t.text for t in self._traces if t.distinctive and t.owner == submission_id), "<DONOR>")
 
     def search(self, root: Path, fixed_text: list[Any]) -> None:
         """Raise if any file or file name under `root` holds a trace of an anonymous donor.
 
         Outside the sessions, a word gives nothing away if every export has it, or if someone is credited under it.
         """
-        everywhere = Terms(self.hidden_texts())
+        everywhere = Scrubber(self.hidden_texts())
         public = everywhere.found([fixed_text, self._credited]).keys()
-        elsewhere = Terms(text for text in everywhere.terms if text not in public)
+        elsewhere = Scrubber(text for text in everywhere.terms if text not in public)
         hits = []
         for path in sorted(path for path in root.rglob("*") if path.is_file()) if everywhere.terms else ():
             name = path.relative_to(root).as_posix()
-            found = (everywhere if path.parent.name == "sessions" else elsewhere).found(_contents(path))
+            found = (
+                everywhere.found_in_session(path)
+                if path.parent.name == "sessions"
+                else elsewhere.found(_contents(path))
+            )
             found |= elsewhere.found([name])
             hits += [f"{name} holds {next(t for t in self._hidden if t.text == text)}" for text in found]
         if hits:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
-from contextecho_discovery import dump_record, messages_of, parse_line
+from contextecho_discovery import dump_record, open_session, parse_line
 from contextecho_relay_server import donations, lineage
 from contextecho_relay_server.bundle import CONSENT, MANIFEST, SESSION
 from contextecho_relay_server.errors import Refused
@@ -91,11 +91,15 @@ def transcript(call: Call) -> Json:
     """A page of records from `line` on, each as its messages and as stored."""
     row = call.store.staged(call.submission_id())
     first, records, size = max(1, count(call.given.get("line"))), [], 0
-    with _session_file(call, row).open("rb") as file:
+    path = _session_file(call, row)
+    agent = open_session(path).agent
+    with path.open("rb") as file:
         lines = enumerate((text for text in file if not text.isspace()), 1)
         for number, text in islice(lines, first - 1, first - 1 + PAGE_RECORDS):
             record = parse_line(text.strip(), number)[0][0]
-            said = [{"kind": m.kind, "name": line(m.name), "text": _shown(m.text)} for m in messages_of(record, number)]
+            said = [
+                {"kind": m.kind, "name": line(m.name), "text": _shown(m.text)} for m in agent.messages(record, number)
+            ]
             records.append({"line": number, "messages": said, "raw": _shown(dump_record(record).decode())})
             if (size := size + min(len(text), SHOWN_CHARACTERS)) > PAGE_CHARACTERS:
                 break
@@ -118,8 +122,10 @@ def decide(call: Call) -> Json:
 
 
 def _terms(call: Call, *names: str, optional: bool = False) -> tuple[str, ...]:
+    from contextecho_redaction import parse_terms
+
     given: object = next(filter(None, map(call.given.get, names)), [])
-    listed = given.split(",") if isinstance(given, str) else given if isinstance(given, list) else []
+    listed = parse_terms(given) if isinstance(given, str) else given if isinstance(given, list) else []
     terms = tuple(dict.fromkeys(filter(None, map(line, listed))))
     if not (terms or optional) or len(terms) > MAX_TERMS or any(len(t) == 1 and t.isascii() for t in terms):
         raise Refused(400, f"{names[0]} must list 1 to {MAX_TERMS} terms of two characters or more.")
@@ -137,8 +143,8 @@ def redaction_search(call: Call) -> Json:
 
 @group.on("POST", "redaction-updates")
 def redaction_update(call: Call) -> Json:
+    from contextecho_redaction.edit.scrubber import Scrubber
     from contextecho_relay_server import scrubbing
-    from contextecho_relay_server.terms import Terms
 
     store, redact = call.store, call.given.get("redact") is True
     submission_id, terms = call.submission_id(), _terms(call, "scrub_terms", "terms", optional=redact)
@@ -153,7 +159,7 @@ def redaction_update(call: Call) -> Json:
             row = staged(session, submission_id)
             if (row.sha256, row.bundle_digest) != (before.sha256, before.bundle_digest):
                 raise Refused(409, "The session was replaced meanwhile.", "Read it again.")
-            scrubbing.record(session, row, scrubbed, Terms(terms).scrub(prose(call.given.get("note"), 1000)))
+            scrubbing.record(session, row, scrubbed, Scrubber(terms).scrub(prose(call.given.get("note"), 1000)))
             store.hand_over(row, folder)
     history = " The Hub dataset's history keeps the old bytes until you squash it." if store.settings.hub_repo else ""
     return answer | {

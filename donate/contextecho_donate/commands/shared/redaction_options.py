@@ -28,7 +28,9 @@ Json = Annotated[bool, typer.Option("--json", help="Print one JSON value.")]
 
 
 def split_terms(lists: list[str] | None) -> tuple[str, ...]:
-    return tuple(term.strip() for terms in lists or () for term in terms.split(",") if term.strip())
+    from contextecho_redaction import parse_terms
+
+    return tuple(term for terms in lists or () for term in parse_terms(terms))
 
 
 def redaction_options(

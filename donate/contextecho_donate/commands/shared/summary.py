@@ -22,6 +22,8 @@ def show_redaction(result: Redaction, out: Callable[[str], None] = show) -> None
     if result.damaged_lines:
         out(f"Damaged lines, repaired or kept as redacted text: {result.damaged_lines:,}")
     out(result.names.note)
+    if result.format_note:
+        out(result.format_note)
     out("")
     show_audit(result.report, out)
 
@@ -48,6 +50,8 @@ def redaction_json(result: Redaction) -> dict[str, Any]:
     names = result.names
     return result.report.as_json() | {
         "out": str(result.path),
+        "agent": result.agent.id,
+        "format_note": result.format_note,
         "damaged_lines": result.damaged_lines,
         "replaced": result.counts(),
         "names_in_prose": {

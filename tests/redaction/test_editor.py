@@ -5,9 +5,8 @@ import json
 import pytest
 
 from contextecho_discovery import read_messages, summarize
-from contextecho_donate.flow.choices import Place
-from contextecho_donate.flow.drops import write_edited
-from contextecho_donate.flow.record_file import RecordFile
+from contextecho_redaction.edit.drops import Place, write_edited
+from contextecho_redaction.edit.record_file import RecordFile
 from tests.support import prompt, read_jsonl, reply, shared_transcripts, write_jsonl
 from tests.wizard.sessions import CONFIDED, LAST, OUTPUT, call, claude_records, codex_records, linked, result
 

@@ -3,39 +3,47 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
-from contextecho_discovery import dump_record, messages_of
-from contextecho_donate.flow.choices import WHOLE_RECORD, Place
-from contextecho_donate.flow.copies import Copies
-from contextecho_donate.flow.record_file import RecordFile
+from contextecho_discovery import dump_record
+from contextecho_redaction.edit.copies import Copies
+from contextecho_redaction.edit.record_file import RecordFile
 from contextecho_schemas import Progress, Record
 from contextecho_schemas.files import atomic_writer
 
 STAGE = "Dropping what you chose"
-_LINKS = ("parentUuid", "logicalParentUuid", "leafUuid")
+WHOLE_RECORD = -1
+
+
+@dataclass(frozen=True, order=True)
+class Place:
+    """A message: its record's line, and its position among that record's messages."""
+
+    line: int
+    part: int = WHOLE_RECORD
 
 
 def write_edited(
     source: RecordFile, out: Path, drops: Sequence[Place], cut: Place | None, last_line: int, progress: Progress
 ) -> None:
     """Line n stays line n. `last_line` leaves out what the agent has appended since the review began."""
-    copies = Copies()
+    agent = source.agent
+    copies = Copies(agent)
     for place in drops:
-        _drop(copies, source.record(place.line), place)
+        _drop(copies, source, place)
     lines = list(range(1, (cut.line if cut else last_line) + 1))
     cut_off: set[str] = set()
     if cut:
         lines += _close_conversation(copies, source, cut, cut_off, progress)
-    previous = (
-        next(filter(None, (source.record(line).get("uuid") for line in range(cut.line, 0, -1))), None) if cut else None
-    )
+    backwards = (agent.facts(source.record(line)).id for line in range(cut.line if cut else 0, 0, -1))
+    previous = next(filter(None, backwards), None)
     with atomic_writer(out, durable=False) as sink:
         for line, record in _records(source, lines, progress):
             record = copies.clean(record, line)
-            record |= {link: previous for link in _LINKS if str(record.get(link)) in cut_off}
+            record |= {link: previous for link in agent.layout.parent_links if str(record.get(link)) in cut_off}
             if cut and line > cut.line:
-                previous = record.get("uuid", previous)
+                previous = agent.facts(record).id or previous
             sink.write(dump_record(record))
 
 
@@ -46,8 +54,9 @@ def _records(source: RecordFile, lines: Sequence[int], progress: Progress) -> It
         yield line, source.record(line)
 
 
-def _drop(copies: Copies, record: Record, place: Place) -> None:
-    messages = messages_of(record, place.line)
+def _drop(copies: Copies, source: RecordFile, place: Place) -> None:
+    record = source.record(place.line)
+    messages = source.messages(place.line, record)
     if place.part != WHOLE_RECORD and place.part < len(messages):
         copies.drop(messages[place.part], record)
     else:
@@ -63,11 +72,11 @@ def _close_conversation(
     """
     kept_prompts, open_calls, answers = set(), set(), []
     for line, record in _records(source, range(1, len(source) + 1), progress):
-        messages = messages_of(record, line)
+        messages = source.messages(line, record)
         if line > cut.line and any(m.kind == "tool_result" and m.call_id in open_calls for m in messages):
             answers.append(line)
-        elif line > cut.line and "uuid" in record:
-            cut_off.add(str(record["uuid"]))
+        elif line > cut.line and (own := source.agent.facts(record).id):
+            cut_off.add(own)
         for part, message in enumerate(messages):
             later = line > cut.line or (line == cut.line and part > cut.part != WHOLE_RECORD)
             if message.kind == "tool_call" and line <= cut.line:

@@ -7,10 +7,12 @@ import weakref
 from array import array
 from bisect import bisect_right
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import accumulate
 from pathlib import Path
 
-from contextecho_discovery import parse_line
+from contextecho_discovery import Adapter, Message, parse_line
+from contextecho_discovery.agents import choose_agent
 from contextecho_schemas import BadInput, Record
 
 _BLOCK = 4 << 20
@@ -29,6 +31,13 @@ class RecordFile:
 
     def __len__(self) -> int:
         return len(self._starts) - 1
+
+    @cached_property
+    def agent(self) -> Adapter:
+        return choose_agent(map(self.record, range(1, len(self) + 1)))
+
+    def messages(self, line: int, record: Record) -> list[Message]:
+        return list(self.agent.messages(record, line))
 
     def raw(self, line: int) -> bytes:
         if not 1 <= line <= len(self):

@@ -6,13 +6,16 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import getitem
 from typing import Any
 
 from ahocorasick_rs import AhoCorasick, MatchKind
 
-from contextecho_discovery import Message, messages_of
-from contextecho_discovery.agents import claude_code, codex
+from contextecho_discovery import Adapter, Layout, Message
+from contextecho_discovery.agents.base import KeyPath
+from contextecho_discovery.agents.layout import tag_length
+from contextecho_redaction.pipeline.walk import is_id_key
 from contextecho_schemas import Record
 
 MESSAGE_GONE, RESULT_GONE, TITLE_GONE = "<MESSAGE_REMOVED>", "<TOOL_RESULT_REMOVED>", "<TITLE_REMOVED>"
@@ -20,15 +23,6 @@ MESSAGE_GONE, RESULT_GONE, TITLE_GONE = "<MESSAGE_REMOVED>", "<TOOL_RESULT_REMOV
 # How long a text must be before finding it elsewhere means a copy rather than a coincidence.
 IN_BOOKKEEPING, IN_CONVERSATION, AS_ONE_LINE = 12, 24, 40
 NEARBY_LINES = 4
-
-_CLIENT_TAGS = claude_code.CLIENT_TAGS + codex.CLIENT_TAGS
-_STRUCTURE = re.compile(
-    r"(?:sub)?type|role|timestamp|cwd|model|(?:cli_)?version|status|operation|phase|source|originator|userType"
-    r"|gitBranch|ids?|uuid|\w+(?:_id|Id|ID|Uuid)"
-)
-_TEXT = re.compile(r"(?i).*(?:text|content|message|prompt|output|thinking|stdout|stderr|rendered|cmd|command)s?")
-_TITLES = {"summary": "summary", "ai-title": "aiTitle", "custom-title": "customTitle", "away_summary": "content"}
-_LINKS = ("call_id", "tool_use_id", "toolUseId", "toolUseID", "parentToolUseID", "sourceToolUseID", "id")
 
 
 def stand_in_for(message: Message) -> str:
@@ -38,9 +32,11 @@ def stand_in_for(message: Message) -> str:
 class Copies:
     """Told of each dropped message, then asked to clean each record."""
 
-    def __init__(self) -> None:
+    def __init__(self, agent: Adapter) -> None:
+        self._agent, self._layout = agent, agent.layout
+        self._text_keys = tuple(key.lower().removesuffix("s") for key in agent.layout.texts | agent.layout.copies)
         self.hide_titles = False
-        self._own: dict[int, list[tuple[str, str]]] = {}  # line: each dropped text there, with its stand-in
+        self._own: dict[int, list[Message]] = {}  # line: the messages dropped there
         self._records: set[int] = set()
         self._calls: set[str] = set()
         self._results: set[str] = set()
@@ -56,47 +52,69 @@ class Copies:
         self._flat.append((message.line, _flat(message.text), gone))
         self._learn(message.text, gone, lines_too=not message.kind.startswith("tool_"))
         if message.kind == "tool_call":
-            parts = [text for text in strings_in(_nested(message.text)) if _is_passage(text)]
+            parts = [text for text in self._strings(_nested(message.text)) if _is_passage(text)]
         elif message.kind == "tool_result":
-            parts = [text for text in strings_in([record, _nested(message.text)]) if _is_shown(text, message.text)]
+            parts = [text for text in self._strings([record, _nested(message.text)]) if _is_shown(text, message.text)]
         else:
-            parts = [text for text in strings_in(record, _TEXT) if text in message.text]
+            parts = [text for at in message.at for text in self._strings(_value_at(record, at))]
         for text in parts:
             self._learn(text, gone)
 
     def drop_here(self, message: Message) -> None:
         """The message and what its call id links it to, but not its text elsewhere."""
-        gone = stand_in_for(message)
-        self._own.setdefault(message.line, []).append((message.text, gone))
+        self._own.setdefault(message.line, []).append(message)
         if message.call_id:
             (self._calls if message.kind == "tool_call" else self._results).add(message.call_id)
-        elif message.kind.startswith("tool_"):  # with no id to find its fields by, the whole record goes
+        if message.kind.startswith("tool_") and not (message.call_id and message.at):  # its fields cannot be found
             self._records.add(message.line)
 
     def drop_record(self, record: Record, line: int) -> None:
         self._records.add(line)
-        for text in filter(_is_passage, strings_in(record)):
+        for text in filter(_is_passage, self._strings(record)):
             self._learn(text, MESSAGE_GONE)
 
     def drop_from_bookkeeping(self, text: str) -> None:
-        self._whole[_untagged(text)[1]] = MESSAGE_GONE
+        self._whole[self._untagged(text)[1]] = MESSAGE_GONE
 
     def clean(self, record: Record, line: int) -> Record:
         if line in self._records:
-            blanked: Record = _blank(record, MESSAGE_GONE)
+            blanked: Record = self._blank(record, MESSAGE_GONE)
             return blanked
-        messages = messages_of(record, line)
+        messages, copies = list(self._agent.messages(record, line)), self._layout.copies
         talk = bool(messages) and messages[0].kind not in ("compaction", "summary")
-        cleaned = {key: self._value(value, key, line, talk and key != "toolUseResult") for key, value in record.items()}
-        if "toolUseResult" in record and any(self._is_dropped(message.call_id) for message in messages):
-            cleaned["toolUseResult"] = RESULT_GONE
-        if self.hide_titles:
-            cleaned = _untitled(cleaned)
-        return self._linked(cleaned, talk)
+        cleaned = {key: self._value(value, key, line, talk and key not in copies) for key, value in record.items()}
+        for message in messages:
+            linked = self._calls if message.kind == "tool_call" else self._results
+            if message.call_id in linked or message in self._own.get(line, ()):
+                self._empty(cleaned, record, message)
+            if self._is_dropped(message.call_id):
+                cleaned |= dict.fromkeys(copies & record.keys(), RESULT_GONE)
+        return self._linked(self._untitled(cleaned) if self.hide_titles else cleaned, talk)
+
+    def _empty(self, cleaned: Record, record: Record, message: Message) -> None:
+        for at in message.at:
+            holder, given = _value_at(cleaned, at[:-1]), _value_at(record, at)
+            if given is None or not isinstance(holder, dict | list):
+                continue
+            if message.kind == "tool_call":
+                empty = self._no_input(given)
+            else:
+                empty = (
+                    self._untagged(given)[0] if message.kind == "context" and type(given) is str else ""
+                ) + stand_in_for(message)
+            holder[at[-1]] = empty  # type: ignore[index]
+
+    def _no_input(self, given: Any) -> Any:
+        """What a reader of the format can still take for a tool's input."""
+        empty = {"removed": MESSAGE_GONE}
+        if isinstance(given, str):
+            return json.dumps(empty) if given.lstrip().startswith("{") else MESSAGE_GONE
+        kind = given.get("type") if isinstance(given, dict) else None
+        return {"type": kind} | empty if isinstance(kind, str) and kind in self._layout.vocabulary else empty
 
     def _learn(self, text: str, gone: str, *, lines_too: bool = False) -> None:
         """Single lines of it go from bookkeeping, where nobody would look; `lines_too` takes them from messages."""
-        text = _untagged(text)[1]
+        text = self._untagged(text)[1]
         if not text or text in (MESSAGE_GONE, RESULT_GONE):
             return
         self._whole[text] = gone
@@ -126,27 +144,17 @@ class Copies:
         return self._linked({name: self._value(item, name, line, talk) for name, item in kept.items()}, talk)
 
     def _linked(self, item: Record, talk: bool) -> Record:
-        """Blank what carries the id of a dropped call or result, however differently it words it."""
-        if item.keys().isdisjoint(_LINKS):
-            return item
-        call = next((item[link] for link in _LINKS if self._is_dropped(item.get(link))), None)
-        if call is None:
-            return item
-        kind = str(item.get("type"))
-        if kind == "tool_result" or kind.endswith("_call_output"):
-            field = "content" if kind == "tool_result" else "output"
-            return item | {field: RESULT_GONE} if call in self._results else item
-        if kind.endswith(("tool_use", "_call")):
-            fields = ("input", "arguments", "action") if call in self._calls else ()
-            return item | {field: _no_input(item[field], field) for field in fields if field in item}
-        return item if talk else _blank(item, RESULT_GONE if call in self._results else MESSAGE_GONE)
+        """Blank bookkeeping that carries the id of a dropped call or result, however differently it words it."""
+        links = () if talk else self._layout.call_links & item.keys()
+        dropped = {item[link] for link in links if self._is_dropped(item[link])}
+        return self._blank(item, RESULT_GONE if dropped & self._results else MESSAGE_GONE) if dropped else item
 
     def _string(self, value: str, key: str, line: int, talk: bool) -> str:
-        if _is_structure(key, value):
+        if _is_structure(key, value, self._layout):
             return value
-        tag, text = _untagged(value)
+        tag, text = self._untagged(value)
         if text and (gone := self._stand_in(text, key, line, talk)):
-            return _no_input(value, key) if key == "arguments" else tag + gone
+            return self._no_input(value) if key in self._layout.tool_data else tag + gone
         if (nested := _nested(value)) is not None:
             cleaned = self._value(nested, key, line, talk)
             return value if cleaned == nested else json.dumps(cleaned, ensure_ascii=False)
@@ -158,12 +166,13 @@ class Copies:
 
     def _stand_in(self, text: str, key: str, line: int, talk: bool) -> str | None:
         """What replaces a string that is a dropped text, or a piece of one."""
-        for dropped, gone in self._own.get(line, ()):
-            if text in dropped and _TEXT.fullmatch(key):
-                return gone
-        if text in self._whole and (len(text) >= IN_CONVERSATION or (not talk and _TEXT.fullmatch(key))):
+        is_text = key.lower().removesuffix("s").endswith(self._text_keys)
+        for message in self._own.get(line, ()):
+            if text in message.text and (is_text or not message.at):
+                return stand_in_for(message)
+        if text in self._whole and (len(text) >= IN_CONVERSATION or (not talk and is_text)):
             return self._whole[text]
-        if talk or not self._flat or not _TEXT.fullmatch(key):
+        if talk or not self._flat or not is_text:
             return None
         piece = _flat(text).rstrip(".… ")  # copies get flattened and cut short
         for origin, dropped, gone in self._flat:
@@ -171,22 +180,55 @@ class Copies:
                 return gone
         return None
 
+    def _strings(self, value: Any) -> Iterator[str]:
+        return strings_in(value, self._layout)
 
-def strings_in(value: Any, keys: re.Pattern[str] | None = None, key: str = "") -> Iterator[str]:
-    """Every string that is not structure, or only those under matching keys."""
+    def _untagged(self, text: str) -> tuple[str, str]:
+        """A leading tag marks text that the client wrote. Without it the stand-in would count as a typed prompt."""
+        text = text.strip()
+        length = tag_length(text, self._layout.client_tags)
+        return text[:length], text[length:].lstrip()
+
+    def _blank(self, value: Any, gone: str, key: str = "") -> Any:
+        """The same shape with no text. A key that is not a field's name, such as a path, goes with its value."""
+        if isinstance(value, dict):
+            return {name: self._blank(item, gone, name) for name, item in value.items() if name.isidentifier()}
+        if isinstance(value, list):
+            return [self._blank(item, gone, key) for item in value]
+        return gone if isinstance(value, str) and value and not _is_structure(key, value, self._layout) else value
+
+    def _untitled(self, record: Record) -> Record:
+        for item in (record, *(value for value in record.values() if type(value) is dict)):
+            kinds = ["", *(item[key] for key in self._layout.structure & item.keys())]
+            item |= {
+                title.key: TITLE_GONE for title in self._layout.titles if item.get(title.key) and title.within in kinds
+            }
+        return record
+
+
+def strings_in(value: Any, layout: Layout, key: str = "") -> Iterator[str]:
+    """Every string that is not structure."""
     if isinstance(value, str):
-        if not _is_structure(key, value) and (not keys or keys.fullmatch(key)):
+        if not _is_structure(key, value, layout):
             yield value
     elif isinstance(value, dict):
         for name, item in value.items():
-            yield from strings_in(item, keys, name)
+            yield from strings_in(item, layout, name)
     elif isinstance(value, list):
         for item in value:
-            yield from strings_in(item, keys, key)
+            yield from strings_in(item, layout, key)
 
 
-def _is_structure(key: str, value: str) -> bool:
-    return key == "cwd" or (len(value) < 120 and " " not in value and bool(_STRUCTURE.fullmatch(key)))
+def _is_structure(key: str, value: str, layout: Layout) -> bool:
+    if key in layout.places:
+        return True
+    return len(value) < 120 and " " not in value and (key in layout.structure or key in layout.times or is_id_key(key))
+
+
+def _value_at(value: Any, at: KeyPath) -> Any:
+    with suppress(LookupError, TypeError):
+        return reduce(getitem, at, value)
+    return None
 
 
 def _is_passage(text: str) -> bool:
@@ -203,41 +245,8 @@ def _flat(text: str) -> str:
     return " ".join(text.split())
 
 
-def _untagged(text: str) -> tuple[str, str]:
-    """A leading tag marks text that the client wrote. Without it the stand-in would count as a typed prompt."""
-    text = text.strip()
-    if not text.startswith(_CLIENT_TAGS):
-        return "", text
-    tag = next(tag for tag in _CLIENT_TAGS if text.startswith(tag))
-    return tag, text[len(tag) :].lstrip()
-
-
 def _nested(text: str) -> Any:
     if text.startswith(('{"', "[{", '["', "{\n")):
         with suppress(ValueError, RecursionError):
             return json.loads(text)
     return None
-
-
-def _no_input(given: Any, field: str) -> Any:
-    empty = {"removed": MESSAGE_GONE}
-    if isinstance(given, str):
-        return json.dumps(empty) if field == "arguments" else MESSAGE_GONE
-    return _blank(given, MESSAGE_GONE) if field == "action" else empty
-
-
-def _blank(value: Any, gone: str, key: str = "") -> Any:
-    """The same shape with no text. A key that is not a field's name, such as a path, goes with its value."""
-    if isinstance(value, dict):
-        return {name: _blank(item, gone, name) for name, item in value.items() if name.isidentifier()}
-    if isinstance(value, list):
-        return [_blank(item, gone, key) for item in value]
-    return gone if isinstance(value, str) and value and not _is_structure(key, value) else value
-
-
-def _untitled(record: Record) -> Record:
-    payload = record.get("payload")
-    if isinstance(payload, dict) and payload.get("thread_name"):
-        return record | {"payload": payload | {"thread_name": TITLE_GONE}}
-    field = _TITLES.get(str(record.get("subtype") or record.get("type")))
-    return record | {field: TITLE_GONE} if field and field in record else record

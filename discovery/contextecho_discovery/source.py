@@ -1,0 +1,84 @@
+"""A session behind its path, whether that is a file of lines, a document or rows in a database."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+
+from contextecho_discovery.agents import adapters, choose_agent
+from contextecho_discovery.agents.base import Adapter, Message
+from contextecho_discovery.lines import Lines
+from contextecho_discovery.records import dump_record, parse_line
+from contextecho_schemas import Record
+
+
+class Loaded:
+    """The records that an adapter loads, as lines. It has what `Lines` has."""
+
+    def __init__(self, path: Path, agent: Adapter) -> None:
+        self.path, self.agent = path, agent
+        self.size = agent.revision(path)[1]
+        self.position = 0
+
+    def __iter__(self) -> Iterator[bytes]:
+        self.position = 0
+        for record in self.agent.load(self.path) or ():
+            line = dump_record(record)
+            self.position += len(line)
+            yield line.rstrip()
+
+
+class Source:
+    """Can be read any number of times, and is never written to."""
+
+    def __init__(self, lines: Lines | Loaded) -> None:
+        self.path, self.size, self.lines = lines.path, lines.size, lines
+
+    @cached_property
+    def agent(self) -> Adapter:
+        """Chosen once. If the format is unknown, an adapter that recognises no message."""
+        return self.lines.agent if isinstance(self.lines, Loaded) else choose_agent(self.records())
+
+    @property
+    def is_file(self) -> bool:
+        """Whether the session is all of a file of lines, packed or not."""
+        return isinstance(self.lines, Lines)
+
+    def records(self) -> Iterator[Record]:
+        """The nth one is line n of the redacted copy."""
+        count = 0
+        for line in self.lines:
+            records, _ = parse_line(line, count + 1)
+            count += len(records)
+            yield from records
+
+    def messages(self) -> Iterator[Message]:
+        agent = self.agent
+        for number, record in enumerate(self.records(), 1):
+            yield from agent.messages(record, number)
+
+    def blocks(self) -> Iterator[bytes]:
+        """Bytes that are only added to as the session grows: a file's own, or else one record a line."""
+        if self.is_file:
+            with self.path.open("rb") as file:
+                yield from iter(lambda: file.read(1 << 20), b"")
+        else:
+            yield from (line + b"\n" for line in self.lines)
+
+
+def open_session(path: Path) -> Source:
+    """Raises `BadInput` if there is nothing to read at `path`."""
+    path = Path(path)
+    loader = next((agent for agent in adapters() if agent.load(path) is not None), None)
+    return Source(Loaded(path, loader) if loader else Lines(path))
+
+
+def read_records(path: Path) -> Iterator[Record]:
+    """Stream a transcript's records. The nth one is line n of its redacted copy."""
+    yield from open_session(path).records()
+
+
+def read_messages(path: Path) -> Iterator[Message]:
+    """Stream the conversation in a transcript, each thing once, without the client's bookkeeping."""
+    yield from open_session(path).messages()
