@@ -1,10 +1,17 @@
 """Every rule's own examples, through the whole table, so that one rule cannot spoil another's near miss."""
 
+import ast
+import re
+from pathlib import Path
+
 import pytest
 
+from contextecho_redaction import rules
 from contextecho_redaction.detect.detector import detector_for
 from contextecho_redaction.detect.spans import settle
 from contextecho_redaction.rules import RULES
+
+LONGEST_LITERAL = 120
 
 
 def marked(text):
@@ -28,8 +35,33 @@ def test_a_rule_catches_its_examples_exactly(rule):
         assert list(rule.spans(text, 0, len(text))), "another rule caught it, not this one"
 
 
-@pytest.mark.parametrize("rule", RULES, ids=lambda rule: rule.id)
+@pytest.mark.parametrize("rule", {rule.must_keep: rule for rule in RULES}.values(), ids=lambda rule: rule.id)
 def test_near_misses_stay(rule):
     assert rule.must_keep
     for example in rule.must_keep:
         assert marked(example) == example
+
+
+def test_every_rule_has_a_name_of_its_own():
+    names = [rule.id for rule in RULES]
+    assert len(set(names)) == len(names)
+    assert not [name for name in names if re.search(r"-\d+$", name)]
+
+
+def long_patterns(source):
+    """Lines with a long string. Adjacent strings are one; docstrings and lists of words are no patterns."""
+    tree = ast.parse(source)
+    prose = {node.value for node in ast.walk(tree) if isinstance(node, ast.Expr)}
+    prose |= {node.value for node in ast.walk(tree) if isinstance(node, ast.Attribute) and node.attr == "split"}
+    for node in set(ast.walk(tree)) - prose:
+        pieces = node.values if isinstance(node, ast.JoinedStr) else [node] if isinstance(node, ast.Constant) else []
+        written = (str(one.value) if isinstance(one, ast.Constant) else ast.unparse(one) for one in pieces)
+        if sum(map(len, written)) > LONGEST_LITERAL:
+            yield node.lineno
+
+
+def test_no_pattern_or_trigger_is_too_long_to_read():
+    """Split a long one into rows if it holds several contexts, and into named parts if it holds one."""
+    assert list(long_patterns(f"x = (r'{'a' * 70}'\n rf'{{y}}{'b' * 70}')")) == [1]
+    sources = [path for path in Path(rules.__file__).parent.rglob("*.py") if path.name != "opaque.py"]
+    assert not {f"{path.name}:{line}" for path in sources for line in long_patterns(path.read_text("utf-8"))}

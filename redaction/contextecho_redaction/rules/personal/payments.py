@@ -9,6 +9,7 @@ from typing import Any
 from contextecho_redaction.detect.spans import Span
 from contextecho_redaction.kinds import Kind
 from contextecho_redaction.rules.base import Match, Rule, has
+from contextecho_redaction.rules.rows import Row, either, rows
 from contextecho_redaction.rules.samples import HEX, noise
 
 # Shapes that are worth checking with no label. A Spanish number that ends in A-F or L is too like a constant in code.
@@ -20,11 +21,15 @@ _NATIONAL_IDS = {
     "ItFiscalCodeRecognizer": r"[A-Z]{6}\d\d[A-Z]\d\d[A-Z]\d{3}[A-Z]",
     "FiPersonalIdentityCodeRecognizer": r"[0-3]\d[01]\d{3}[-A]\d{3}[A-Y]",
 }
-_ID_LABELS = (
-    r"ssn|social[ _-]?security|passport|national[ _-]?(?:id|insurance)|nino|driver'?s?[ _-]?licen[cs]e|tax[ _-]?id|"
-    r"steuer-?(?:id|nummer)|aadhaar|cpf|cnpj|dni|nif|bsn|pesel|personnummer|codice fiscale|nhs|medicare|ein|itin|"
-    r"身份证号?|マイナンバー"
+_ID_LABELS = either(
+    r"ssn|social[ _-]?security|passport|national[ _-]?(?:id|insurance)|nino|driver'?s?[ _-]?licen[cs]e|tax[ _-]?id",
+    r"steuer-?(?:id|nummer)|aadhaar|cpf|cnpj|dni|nif|bsn|pesel|personnummer|codice fiscale|nhs|medicare|ein|itin",
+    r"身份证号?|マイナンバー",
 )
+_ID = r"[A-Z]{0,5}[ -]?\d(?:[ ./-]?\d|[A-Z]{1,3}\d){3,18}(?: ?[A-Z]{1,2}\b)?"
+_WALLET = r"(?i:wallet|send (?:it )?to|my address)"
+_BORN = r"\bdob|date[ _]?of[ _]?birth|birth[ _]?(?:date|day)|born on|geburtsdatum"
+_DATE = r"\d{1,4}[./-]\d\d?[./-]\d{1,4}|(?:\d\d? [a-z]{3,9}|[a-z]{3,9} \d\d?,?) \d{4}"
 _BANK_LABELS = r"iban|(?:bank[ _-]?)?(?:account|acct)[ _-]?(?:number|num|no|#)|routing|sort[ _-]?code|kontonummer|bank[ _-]?account"
 _THEN = r"""(?:[ _-]?(?:number|num|no|nr))?(?: is)?[ "'.:=#>是*]{1,6}"""
 
@@ -72,15 +77,21 @@ def _numbered(value: str) -> bool:
 
 
 RULES = (
-    Rule(
-        "card",
-        Kind.CARD,
-        r"(?<![\w.-]|\d )(?:[2-6]\d{3}([ -])\d{4}\1\d{4}\1\d{4}|3\d{3}[ -]\d{6}[ -]\d{4,5})(?![\w-]|\.\d| \d{3,}\b)"
-        r"|(?<![\w.-])[2-6]\d{13,15}(?![\w-]|\.\d)",
-        trigger=(r"\d[ -]\d{4}[ -]\d{4}[ -]\d{4}(?:[^\d ]| \D| \d\d\D)", r"\d[ -]\d{6}[ -]\d{4}", r"\d{14}\b"),
-        accept=_is_card,
-        must_catch=("paid with «4539 1488 0343 6467» 12/28", "«4539148803436467»"),
-        must_keep=("4242 4242 4242 4242", "4539 1488 0343 6468", "0.4539148803436467"),
+    *rows(
+        Rule(
+            "card",
+            Kind.CARD,
+            r"(?![\w-]|\.\d)",
+            accept=_is_card,
+            must_keep=("4242 4242 4242 4242", "4539 1488 0343 6468", "0.4539148803436467"),
+        ),
+        Row(
+            "in-groups",
+            r"(?<![\w.-]|\d )(?:[2-6]\d{3}([ -])\d{4}\1\d{4}\1\d{4}|3\d{3}[ -]\d{6}[ -]\d{4,5})(?! \d{3,}\b)",
+            (r"\d[ -]\d{4}[ -]\d{4}[ -]\d{4}(?:[^\d ]| \D| \d\d\D)", r"\d[ -]\d{6}[ -]\d{4}"),
+            "paid with «4539 1488 0343 6467» 12/28",
+        ),
+        Row("in-one-run", r"(?<![\w.-])[2-6]\d{13,15}", r"\d{14}\b", "«4539148803436467»"),
     ),
     Rule(
         "labelled-card",
@@ -109,15 +120,22 @@ RULES = (
         must_catch=("sort code «20-41-77», account number «73019284»",),
         must_keep=("account_number = 123456789",),
     ),
-    Rule(
-        "wallet",
-        Kind.BANK,
-        r"(?i:wallet|send (?:it )?to|my address)\w{0,8}[\w\"' :=]{1,16}?(?P<value>0x[0-9a-fA-F]{40}|[13][1-9A-HJ-NP-Za-km-z]{25,34})\b"
-        r"|\b(?P<value>bc1[02-9ac-hj-np-z]{38,58})\b",
-        trigger=r"(?i)wallet|send (?:it )?to|my address|\bbc1\w{20}",
-        accept=lambda value: len(set(value)) > 8,
-        must_catch=(f"my wallet is «0x{noise(40, HEX)}»",),
-        must_keep=("wallet = 0x" + "0" * 40,),
+    *rows(
+        Rule(
+            "wallet", Kind.BANK, r"\b", accept=lambda value: len(set(value)) > 8, must_keep=("wallet = 0x" + "0" * 40,)
+        ),
+        Row(
+            "with-a-label",
+            rf"""{_WALLET}\w{{0,8}}[\w"' :=]{{1,16}}?(?P<value>0x[0-9a-fA-F]{{40}}|[13][1-9A-HJ-NP-Za-km-z]{{25,34}})""",
+            _WALLET,
+            f"my wallet is «0x{noise(40, HEX)}»",
+        ),
+        Row(
+            "in-bech32",
+            r"\b(?P<value>bc1[02-9ac-hj-np-z]{38,58})",
+            r"\bbc1\w{20}",
+            f"to «bc1{noise(39, 'qpzry9x8gf2tvdw')}»",
+        ),
     ),
     Rule(
         "national-id",
@@ -131,8 +149,7 @@ RULES = (
     Rule(
         "labelled-id",
         Kind.GOVERNMENT_ID,
-        rf"(?<![A-Za-z])(?i:{_ID_LABELS})(?<!\b[Ee]in)(?i:{_THEN})"
-        r"(?P<value>[A-Z]{0,5}[ -]?\d(?:[ ./-]?\d|[A-Z]{1,3}\d){3,18}(?: ?[A-Z]{1,2}\b)?)(?!\w)",
+        rf"(?<![A-Za-z])(?i:{_ID_LABELS})(?<!\b[Ee]in)(?i:{_THEN})(?P<value>{_ID})(?!\w)",
         trigger=rf"(?i)(?:{_ID_LABELS})[^\n\d]{{1,20}}\d",
         accept=lambda value: _numbered(value) or (has(r"^[A-Z]\d+[A-Z]+\d", value) and len(value) >= 8),
         must_catch=("passport no. «X4471902»", '"ssn": "«536417203»"'),
@@ -141,8 +158,7 @@ RULES = (
     Rule(
         "birth-date",
         Kind.GOVERNMENT_ID,
-        r"""(?i)(?:\bdob|date[ _]?of[ _]?birth|birth[ _]?(?:date|day)|born on|geburtsdatum)(?: is)?[ "':=]{1,5}"""
-        r"(?P<value>\d{1,4}[./-]\d\d?[./-]\d{1,4}|(?:\d\d? [a-z]{3,9}|[a-z]{3,9} \d\d?,?) \d{4})",
+        rf"""(?i)(?:{_BORN})(?: is)?[ "':=]{{1,5}}(?P<value>{_DATE})""",
         trigger=r"(?i)\bdob\b|birth|born on|geburtsdatum",
         local=True,
         must_catch=("DOB: «14/03/1987»",),

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextecho_redaction.detect.spans import Span
 from contextecho_redaction.kinds import Kind
 from contextecho_redaction.rules.base import GUTTER, Match, Rule, after, before, compiled, has, span_of
+from contextecho_redaction.rules.rows import Row, either, rows
 from contextecho_redaction.rules.samples import HEX, PASSWORD, b64, noise
 from contextecho_redaction.rules.secrets.layouts import members, on_the_next_line, promise_of_members
 from contextecho_redaction.rules.secrets.values import (
@@ -24,12 +25,22 @@ from contextecho_redaction.words.lexicon import is_wordy, looks_random
 
 _STRONG = rf"{PASSWORD_WORDS}|{KEY_WORDS}|secret|token|api_?key|credential|mnemonic"
 _WEAK = r"pass|pwd?|mdp|psk|keys?|auth|creds|pat|pin|otp|cv[vc]|salt|pepper|sig|signature|sid|sess(?:ion)?_?(?:id)?|jwt"
-_NAME = r"(?<![\w.-])(?P<name>(?:(?:API|[Aa]pi|[Aa]ccess|[Ss]ecret|[Pp]rivate|[Ll]icen[sc]e|[Aa]pp) (?=(?i:key|token|secret)))?[\w.-]{2,80}+)"
+_FIRST_OF_TWO_WORDS = r"(?:API|[Aa]pi|[Aa]ccess|[Ss]ecret|[Pp]rivate|[Ll]icen[sc]e|[Aa]pp) (?=(?i:key|token|secret))"
+_NAME = rf"(?<![\w.-])(?P<name>(?:{_FIRST_OF_TWO_WORDS})?[\w.-]{{2,80}}+)"
 QUOTED = r"""(?:[bruf@]|\$)?(?P<quote>"{3}|'{3}|["'`])(?P<value>(?:\\.|(?!(?P=quote)).){1,2000}+)(?:(?P=quote)|$)"""
 _BARE = r"""(?P<value>(?:[^\s"'`\\]|\\(?![nrt"'\s])){1,1000}+)"""
 _WRAPPED = r"""(?:new |\[\])?[A-Za-z][\w.:]{0,60}+\([bf]?(?P<quote>["'])(?P<value>[^\s"']{6,999}+)(?P=quote)"""
 _DECLARED = r"\[\d{0,4}\](?: PROGMEM)?| (?:[Aa][Ss] )?(?i:string)| \[\]byte"
 _TYPE = rf"(?: ?: &?[A-Za-z][\w.\[\]<>| ']{{0,24}}?(?= =)|(?:{_DECLARED})(?= ?=)| \d(?=:)| \[[^\]\n]{{0,30}}\](?=:))?"
+_OPERATOR = r"(?P<operator>=>|:=|\?=|[=!]==?|:-(?<=\$\{\w+:-)|<-|[:=])"
+_ANCHOR = r"(?<=: )(?:&[\w-]{1,40}|!!\w{1,8}) (?=\S+\r?$)"  # of YAML
+_TAG = r"<(?:\w+:)?(?P<name>[\w.-]{2,60}+)(?: [^<>\n]{0,200})?>"
+_FIELD = r"(?P<name>[\w.:-]{2,80}+)"
+_VALUE_FIELD = r"""["']?(?:[\w:]{0,12}value|content)["']? ?[:=] ?["']?"""
+_KEY = r"""["'#](?P<name>[\w.-]{2,80}+)["']"""
+_STRING_ARGUMENT = either(r"""[^\s"']{6,999}(?=\\"")""", r"""[^\s"']{6,999}+""", r"""[^"'\n]{40,99}+""")
+_COLUMN_LINE = r"(?<!\.\w+ +)[|│┃║] {1,40}+"
+_SCHEME = r"\b(?P<scheme>bearer|basic|token|apikey|api-key|bot|ssws|oauth|negotiate|splunk|key)[ +]"
 
 
 def _after_a_name(following: str) -> tuple[str, ...]:
@@ -175,8 +186,7 @@ RULES = (
     Rule(
         "assignment",
         Kind.CREDENTIAL,
-        rf"""{_NAME}(?:["'`\]]|\*\*){{0,3}}+{_TYPE}[ \t]{{0,40}}+(?P<operator>=>|:=|\?=|[=!]==?|:-(?<=\$\{{\w+:-)|<-|[:=])"""
-        r"(?:\*\*(?= ))?[ \t]{0,40}+(?:(?<=: )(?:&[\w-]{1,40}|!!\w{1,8}) (?=\S+\r?$))?",
+        rf"""{_NAME}(?:["'`\]]|\*\*){{0,3}}+{_TYPE}[ \t]{{0,40}}+{_OPERATOR}(?:\*\*(?= ))?[ \t]{{0,40}}+(?:{_ANCHOR})?""",
         trigger=(
             *_after_a_name(rf"""["'`\]*]*(?:{_DECLARED}| \d| \[[^\]\n]*\])?[ \t]*(?:[:=]|[?!]=|<-)"""),
             r"[?&](?:code|appid)=",
@@ -236,62 +246,102 @@ RULES = (
     Rule(
         "element",
         Kind.CREDENTIAL,
-        r"<(?:\w+:)?(?P<name>[\w.-]{2,60}+)(?: [^<>\n]{0,200})?>\s{0,40}(?:<!\[CDATA\[)?(?P<value>[^<>\s\]]{3,999}+)\s{0,40}(?:</|\]\])",
+        rf"{_TAG}\s{{0,40}}(?:<!\[CDATA\[)?(?P<value>[^<>\s\]]{{3,999}}+)\s{{0,40}}(?:</|\]\])",
         trigger=_after_a_name(r"(?: [^<>\n]*)?>\s*\S"),
         lines=2,
         refine=_named_literal,
         must_catch=(f"<server><password>«{PASSWORD}»</password></server>",),
         must_keep=("<password>${env.PASSWORD}</password>", "<key>CFBundleName</key>"),
     ),
-    Rule(
-        "name-then-value",
-        Kind.CREDENTIAL,
-        rf"""(?i)(?:(?:name|key|type(?=="password"))["']? ?[:=] ?["']?|<key>|variable "|<\w+ name=")(?P<name>[\w.:-]{{2,80}}+)"""
-        rf"""(?:["']?(?:,|,?\s{{1,4}}{GUTTER})["']?(?:[\w:]{{0,12}}value|content)["']? ?[:=] ?["']?|</key>\s{{0,40}}<string>|">"""
-        r"""|" \{[^{}]{0,200}?default {1,20}= ")(?P<value>[^\s"'<]{3,999}+)""",
-        trigger=(
-            r'type="password"',
-            r"""(?i)(?:name|key)["']? ?[:=][^\n]+[\s,][^\n]*(?:value["']? ?[:=]|content=)""",
-            r'</key>|variable "| name="[\w.:-]+">',
+    *rows(
+        Rule(
+            "setting",
+            Kind.CREDENTIAL,
+            r"""(?P<value>[^\s"'<]{3,999}+)""",
+            lines=5,
+            refine=_named_literal,
+            must_keep=("- name: DB_PASSWORD\n  valueFrom:\n    secretKeyRef: db", '<input name="password" value="">'),
         ),
-        lines=5,
-        refine=_named_literal,
-        must_catch=(
-            f"- name: DB_PASSWORD\n  value: «{PASSWORD}»",
-            f'<add key="ApiKey" value="«{noise(24)}»"/>',
-            f'<meta-data android:name="io.maps.API_KEY" android:value="«{noise(40, HEX)}»" />',
-            f'<meta name="csrf-token" content="«{noise(40)}»">',
-            f'<input type="password" value="«{PASSWORD}»">',
-            f"ParameterKey=DBPassword,ParameterValue=«{PASSWORD}»",
+        Row(
+            "as-name-and-value",
+            rf"""(?i:(?:name|key|type(?=="password"))["']? ?[:=] ?["']?{_FIELD}["']?(?:,|,?\s{{1,4}}{GUTTER}){_VALUE_FIELD})""",
+            (r'type="password"', r"""(?i)(?:name|key)["']? ?[:=][^\n]+[\s,][^\n]*(?:value["']? ?[:=]|content=)"""),
+            (
+                f"- name: DB_PASSWORD\n  value: «{PASSWORD}»",
+                f'<add key="ApiKey" value="«{noise(24)}»"/>',
+                f'<meta-data android:name="io.maps.API_KEY" android:value="«{noise(40, HEX)}»" />',
+                f'<meta name="csrf-token" content="«{noise(40)}»">',
+                f'<input type="password" value="«{PASSWORD}»">',
+                f"ParameterKey=DBPassword,ParameterValue=«{PASSWORD}»",
+            ),
+        ),
+        Row(
+            "in-a-plist",
+            rf"<key>{_FIELD}</key>\s{{0,40}}<string>",
+            r"</key>",
+            f"<key>ApiKey</key>\n<string>«{noise(24)}»</string>",
+        ),
+        Row(
+            "as-a-named-element",
+            rf"""(?i:name|key) ?= ?"{_FIELD}">""",
+            r'(?i)(?:name|key) ?= ?"[\w.:-]+">',
+            f'<string name="api_key">«{noise(24)}»</string>',
+        ),
+        Row(
+            "in-terraform",
+            rf'variable "{_FIELD}" \{{[^{{}}]{{0,200}}?default {{1,20}}= "',
+            r'variable "',
             f'variable "db_password" {{\n  default = "«{PASSWORD}»"\n}}',
         ),
-        must_keep=("- name: DB_PASSWORD\n  valueFrom:\n    secretKeyRef: db", '<input name="password" value="">'),
     ),
-    Rule(
-        "argument",
-        Kind.CREDENTIAL,
-        r"""(?:["'#](?P<name>[\w.-]{2,80}+)["'](?:\)?, ?|[)\]] (?:or|\|\||\?\?) |\)\.(?:type|fill)\()"""
-        r"""|(?<![\w-])(?P<name>\w{2,80}+)(?:\(| (?:\|\||\?\?) ))(?=[bf]?(?:["']\\?(?="))?(?P<quote>["'])(?P<value>[^\s"']{6,999}(?=\\"")|[^\s"']{6,999}+|[^"'\n]{40,99}+)\\?(?P=quote))""",
-        trigger=_after_a_name(r"""(?:["'][)\]]?(?:, ?| or | \|\| | \?\? |\.\w{4}\()|\(| \|\| | \?\? )[bf]?["']"""),
-        refine=_named_oddity,
-        must_catch=(
-            f"define('DB_PASSWORD', '«{PASSWORD}»');",
-            f'ds.setPassword("«{PASSWORD}»");',
-            f'process.env.API_TOKEN || "«{noise(24)}»"',
-            f'buildConfigField("String", "API_KEY", "\\"«{noise(32)}»\\"")',
-            f'["login", "--password", "«{PASSWORD}»"]',
+    *rows(
+        Rule(
+            "string",
+            Kind.CREDENTIAL,
+            rf"""(?=[bf]?(?:["']\\?(?="))?(?P<quote>["'])(?P<value>{_STRING_ARGUMENT})\\?(?P=quote))""",
+            refine=_named_oddity,
+            must_keep=(
+                'fields = ("password", "password2")',
+                '("authorization", "x-amz-content-sha256")',
+                'get_secret("database-url")',
+            ),
         ),
-        must_keep=(
-            'fields = ("password", "password2")',
-            '("authorization", "x-amz-content-sha256")',
-            'get_secret("database-url")',
+        Row(
+            "after-its-name",
+            rf"{_KEY}\)?, ?",
+            _after_a_name(r"""["']\)?, ?[bf]?["']"""),
+            (
+                f"define('DB_PASSWORD', '«{PASSWORD}»');",
+                f'buildConfigField("String", "API_KEY", "\\"«{noise(32)}»\\"")',
+                f'["login", "--password", "«{PASSWORD}»"]',
+            ),
+        ),
+        Row(
+            "as-a-fallback",
+            rf"{_KEY}[)\]] (?:or|\|\||\?\?) |(?<![\w-])(?P<name>\w{{2,80}}+) (?:\|\||\?\?) ",
+            _after_a_name(r"""(?:["'][)\]])? (?:or|\|\||\?\?) [bf]?["']"""),
+            f'process.env.API_TOKEN || "«{noise(24)}»"',
+        ),
+        Row(
+            "typed-into-a-field",
+            rf"{_KEY}\)\.(?:type|fill)\(",
+            _after_a_name(r"""["']\)\.\w{4}\([bf]?["']"""),
+            f"cy.get('#api-token').type('«{noise(24)}»')",
+        ),
+        Row(
+            "given-to-a-setter",
+            r"(?<![\w-])(?P<name>\w{2,80}+)\(",
+            _after_a_name(r"""\([bf]?["']"""),
+            f'ds.setPassword("«{PASSWORD}»");',
         ),
     ),
     Rule(
         "name-space-value",
         Kind.CREDENTIAL,
-        rf"""{_NAME}["'`]?(?:[ \t]{{1,40}}+(?:(?<!\.\w+ +)[|│┃║] {{1,40}}+)?)(?=["'`]?(?P<value>[^\s"'`]{{6,999}}+)(?<![.,;)]))"""
-        rf"""|{_NAME}[ \t](?=(?P<value>[^\s"'`]{{6,200}})[.,;)](?!\S))""",
+        either(
+            rf"""{_NAME}["'`]?[ \t]{{1,40}}+(?:{_COLUMN_LINE})?(?=["'`]?(?P<value>[^\s"'`]{{6,999}}+)(?<![.,;)]))""",
+            rf"""{_NAME}[ \t](?=(?P<value>[^\s"'`]{{6,200}})[.,;)](?!\S))""",
+        ),
         trigger=(
             *_after_a_name(r"""["'`]?[ \t]+(?:(?:\||│|┃|║) +)?[^\s0-9]*(?:[0-9!@#$%^&*]|(?-i:[a-z][A-Z]{2}))"""),
             r"""(?i)pass(?:word)? ["']?\w+["']?\r?\n""",
@@ -315,8 +365,7 @@ RULES = (
     Rule(
         "authorization",
         Kind.BEARER,
-        r"""(?i)(?:\b(?P<scheme>bearer|basic|token|apikey|api-key|bot|ssws|oauth|negotiate|splunk|key)[ +]"""
-        r"""|(?<=authorization["']?: ?["']?)(?P<scheme>))(?P<value>[\w.~+/|:!*=-]{8,}+)""",
+        rf"""(?i)(?:{_SCHEME}|(?<=authorization["']?: ?["']?)(?P<scheme>))(?P<value>[\w.~+/|:!*=-]{{8,}}+)""",
         trigger=r"(?i)bearer[ +]\S{8}|basic [\w+/]{12}|authorization",
         refine=_authorization,
         must_catch=(f"Authorization: Bearer «{noise(40)}»", f'"Authorization": "Basic «{b64("ops:" + PASSWORD)}»"'),

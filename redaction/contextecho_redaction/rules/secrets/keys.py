@@ -7,12 +7,14 @@ from collections.abc import Iterator
 from contextecho_redaction.detect.spans import Span, lesson
 from contextecho_redaction.kinds import Kind
 from contextecho_redaction.rules.base import GUTTER, Match, Rule, compiled, has
-from contextecho_redaction.rules.samples import armour, noise
+from contextecho_redaction.rules.rows import Row, rows
+from contextecho_redaction.rules.samples import HEX, armour, b64, noise
 from contextecho_redaction.words.lexicon import looks_random
 
 _LABEL = r"[A-Z0-9 ]{0,24}(?:PRIVATE KEY(?: BLOCK)?|Static key V1) ?-{2,5}"
 _RUN = r"(?:[A-Za-z0-9+/=]|\\/){20,}+"
 _LINE = r"\G(?P<line>(?:[^\n\\]++|\\++(?!n))*+)(?:\n|\\++n|\Z)"
+_BASE64 = r"[A-Za-z0-9+/=]"
 _FARTHEST = 30_000
 
 
@@ -67,6 +69,11 @@ def _from_footer(match: Match) -> Iterator[Span]:
         yield from _whole(text, start, match.end())
 
 
+def _starting(name: str, start: str) -> Row:
+    """Each format's first bytes are fixed, and so is their base64."""
+    return Row(name, rf"(?P<value>{start}{_BASE64}{{20,}}+)", start, f"«{start}{noise(40)}» is its start")
+
+
 RULES = (
     Rule(
         "key-block",
@@ -90,19 +97,49 @@ RULES = (
         must_catch=(f"$ tail id_rsa\n«{noise(64)}\nAb3=\n{armour('END')}»",),
         must_keep=(f'FOOTER = "{armour("END")}"',),
     ),
-    Rule(
-        "key-without-armour",
-        Kind.PRIVATE_KEY,
-        rf"Private-Lines: \d+\r?\n{GUTTER}(?P<value>(?:[A-Za-z0-9+/=]{{4,80}}\r?\n{GUTTER}){{0,80}}[A-Za-z0-9+/=]{{4,80}}$)"
-        r"|Private-MAC: (?P<value>[0-9a-f]{40,64})"
-        r"|(?P<value>(?:b3BlbnNzaC1rZXktdjE|MC4CAQAwBQYDK2V|LS0tLS1CRUdJTiB(?:SU0Eg(?!UFVC)|QUklW|FQyBQ|PUEVO|FTkNS)|MHcCAQEEI|MIGHAgEAMB|MII[A-Za-z0-9+/]{3}(?:IBAAK|IBADAN))"
-        r"[A-Za-z0-9+/=]{20,}+)"
-        r"""|"(?:d|p|q|dp|dq|qi|k)": ?"(?P<value>[\w-]{40,}+)\"""",
-        trigger=r'Private-(?:Lines|MAC):|b3BlbnNzaC1rZXktdjE|MC4CAQAw|LS0tLS1CRUdJTiB|MHcCAQEEI|MIGHAgEAMB|IBAAK|IBADAN|"[dpqki]{1,2}": ?"[\w-]{20}',
-        lines=80,
-        accept=lambda value: has(r"[A-Z]", value) or len(value) == 64,
-        must_catch=(f"Private-Lines: 1\n«{noise(44)}»\n", f'{{"kty": "EC", "d": "«{noise(43)}»"}}'),
-        must_keep=('{"q": "how-to-write-a-parser-for-a-small-language-in-rust"}',),
+    *rows(
+        Rule(
+            "key",
+            Kind.PRIVATE_KEY,
+            "",
+            lines=80,
+            accept=lambda value: has(r"[A-Z]", value) or len(value) == 64,
+            must_keep=('{"q": "how-to-write-a-parser-for-a-small-language-in-rust"}',),
+        ),
+        Row(
+            "of-putty",
+            rf"Private-Lines: \d+\r?\n{GUTTER}(?P<value>(?:{_BASE64}{{4,80}}\r?\n{GUTTER}){{0,80}}{_BASE64}{{4,80}}$)",
+            r"Private-Lines:",
+            f"Private-Lines: 1\n«{noise(44)}»\n",
+        ),
+        Row(
+            "check-of-putty",
+            r"Private-MAC: (?P<value>[0-9a-f]{40,64})",
+            r"Private-MAC:",
+            f"Private-MAC: «{noise(64, HEX)}»",
+        ),
+        _starting("of-openssh", "b3BlbnNzaC1rZXktdjE"),
+        _starting("ed25519", "MC4CAQAwBQYDK2V"),
+        _starting("elliptic", "MHcCAQEEI"),
+        _starting("elliptic-in-pkcs8", "MIGHAgEAMB"),
+        Row(
+            "rsa",
+            rf"(?P<value>MII[A-Za-z0-9+/]{{3}}(?:IBAAK|IBADAN){_BASE64}{{20,}}+)",
+            r"IBAAK|IBADAN",
+            f"«MIIEowIBAAK{noise(40)}» is its start",
+        ),
+        Row(
+            "armoured-then-encoded",
+            rf"(?P<value>LS0tLS1CRUdJTiB(?:SU0Eg(?!UFVC)|QUklW|FQyBQ|PUEVO|FTkNS){_BASE64}{{20,}}+)",
+            r"LS0tLS1CRUdJTiB",
+            f"data «{b64(armour('BEGIN') + noise(20))}»",
+        ),
+        Row(
+            "in-a-jwk",
+            r'"(?:d|p|q|dp|dq|qi|k)": ?"(?P<value>[\w-]{40,}+)"',
+            r'"[dpqki]{1,2}": ?"[\w-]{20}',
+            f'{{"kty": "EC", "d": "«{noise(43)}»"}}',
+        ),
     ),
     Rule(
         "ssh-public-key",  # no secret, but code hosts publish whose it is

@@ -17,10 +17,10 @@ _WRAPPED = (
     rf"[(\\]?{_NEW_LINE}(?:(?:string\(\d+\) )?{_STRING}|(?<=\\\r?\n[ \t]*|  )(?P<value>[\w+/=.-]{{16,999}}+)\r?$)"
 )
 _CONTINUED = rf"(?: ?[+\\.])?{_NEW_LINE}(?:\+ )?{_STRING}"
-_MEMBER = (
-    rf"(?:{_NEW_LINE}| {{0,8}})(?P<entry>(?:- )?"
-    r"""(?:["']?(?P<key>[\w.@+/=-]{1,200}+)["']?(?:: ?| =>? )(?=\S))?["']?(?P<value>[^\s"',()\[\]{}]{1,999}+)["']?,?)"""
-)
+_KEY = r"""["']?(?P<key>[\w.@+/=-]{1,200}+)["']?(?:: ?| =>? )(?=\S)"""
+_ITEM = r"""["']?(?P<value>[^\s"',()\[\]{}]{1,999}+)["']?,?"""
+_MEMBER = rf"(?:{_NEW_LINE}| {{0,8}})(?P<entry>(?:- )?(?:{_KEY})?{_ITEM})"
+_LABEL = r"^[ #*]{0,8}(?P<name>(?:[a-z]{2,12} ){0,3}(?:secret|token|key))[ *:]{0,4}\r?\n"
 _IN_A_ROW = r"""["']?(?P<value>[\w+/.-]{16,999}+={0,2})(?:[,;] ?|(?=["'\s]|$))"""
 _PATIENCE = 8
 """Members in a row that are no secret, after which the list is taken to be of something else."""
@@ -84,8 +84,7 @@ RULES = (
     Rule(
         "label-above",
         Kind.CREDENTIAL,
-        r"(?i)^[ #*]{0,8}(?P<name>(?:[a-z]{2,12} ){0,3}(?:secret|token|key))[ *:]{0,4}\r?\n(?:\r?\n)?"
-        r"(?:```\w{0,8}\r?\n)?[ \t]{0,8}`?(?P<value>[\w+/=.-]{20,999}+)`?\r?$",
+        rf"(?i){_LABEL}(?:\r?\n)?(?:```\w{{0,8}}\r?\n)?[ \t]{{0,8}}`?(?P<value>[\w+/=.-]{{20,999}}+)`?\r?$",
         trigger=r"(?i)(?:secret|token| key)[ *:]{0,4}\r?\n",
         lines=4,
         refine=_under_a_label,

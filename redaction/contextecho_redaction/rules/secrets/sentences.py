@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextecho_redaction.detect.spans import Span
 from contextecho_redaction.kinds import Kind
 from contextecho_redaction.rules.base import Match, Rule, after, compiled, has, span_of
+from contextecho_redaction.rules.rows import Row, rows
 from contextecho_redaction.rules.samples import HEX, PASSWORD, noise
 from contextecho_redaction.rules.secrets.values import (
     KEY_WORDS,
@@ -20,6 +21,10 @@ from contextecho_redaction.rules.secrets.values import (
 )
 from contextecho_redaction.words.lexicon import is_known, is_wordy, looks_random
 
+_LOG_IN = r"(?i:log ?in|creds|credentials|sign in)"
+_CODE = r"(?:verification|one-time|2fa|mfa|security|login|recovery|backup) code"
+_BACKUP_CODES = r"(?:\w{4,5}-\w{4,5}\b[ ,\n]{0,2}){1,16}(?<=\w)"
+_IS_THE = r"(?:is|as|was) (?:[a-z']{1,12} ){0,3}"
 _BETWEEN = r"""(?:[ ,:=(*-]{1,4}+(?:\w+@[\w.-]++|[\p{L}'’-]{1,20}+)){0,7}?[ \t,:=*>→-]{0,5}+(?:\n{1,2} {0,8})?"""
 
 
@@ -77,28 +82,47 @@ def _seed_phrase(match: Match) -> Iterator[Span]:
 
 
 RULES = (
-    Rule(
-        "user-and-password",
-        Kind.CREDENTIAL,
-        r"(?i)^[\w.*-]{1,99}:(?:\d{4,5}|\*):[\w*-]{1,63}:[\w-]{1,63}:(?P<value>\S{6,200})$"
-        r"|\b(?:log ?in|creds|credentials|sign in)\b[\w :]{0,24}? `?[\w.@+-]{2,60}`?(?: ?/ ?|:| and )`?(?P<value>[^\s`/]{6,99})(?<![.,;)])"
-        r"|\b[\w.-]{1,60}:(?P<value>[^\s@:]{6,99})@tcp\(|jdbc:oracle:\w{1,8}:\w{1,40}/(?P<value>[^\s@]{6,99})@",
-        trigger=r"(?i):(?:\d{4,5}|\*):[\w*-]+:[\w-]+:|(?:log ?in|creds|credentials|sign in)[ :]|@tcp\(|jdbc:oracle:",
-        accept=lambda value: is_odd_password(value) and not is_code(value) and not is_wordy(value),
-        must_catch=(
+    *rows(
+        Rule(
+            "user-and-password",
+            Kind.CREDENTIAL,
+            "",
+            accept=lambda value: is_odd_password(value) and not is_code(value) and not is_wordy(value),
+            must_keep=("log in with the oauth2/oidc flow", "login and src/auth.py"),
+        ),
+        Row(
+            "in-pgpass",
+            r"^[\w.*-]{1,99}:(?:\d{4,5}|\*):[\w*-]{1,63}:[\w-]{1,63}:(?P<value>\S{6,200})$",
+            r":(?:\d{4,5}|\*):[\w*-]+:[\w-]+:",
             f"db:5432:shop:app:«{PASSWORD}»",
+        ),
+        Row(
+            "in-a-sentence",
+            rf"\b{_LOG_IN}\b[\w :]{{0,24}}? `?[\w.@+-]{{2,60}}`?(?: ?/ ?|:| and )`?(?P<value>[^\s`/]{{6,99}})(?<![.,;)])",
+            rf"{_LOG_IN}[ :]",
             f"log in with admin / «{PASSWORD}».",
+        ),
+        Row(
+            "for-go-and-mysql",
+            r"\b[\w.-]{1,60}:(?P<value>[^\s@:]{6,99})@tcp\(",
+            r"@tcp\(",
             f"app:«{PASSWORD}»@tcp(db)/x",
+        ),
+        Row(
+            "for-java-and-oracle",
+            r"jdbc:oracle:\w{1,8}:\w{1,40}/(?P<value>[^\s@]{6,99})@",
+            r"jdbc:oracle:",
             f"jdbc:oracle:thin:app/«{PASSWORD}»@//localhost:1521/XE",
         ),
-        must_keep=("log in with the oauth2/oidc flow", "login and src/auth.py"),
     ),
     Rule(
         "sentence",
         Kind.CREDENTIAL,
         rf"(?i)(?<![a-z_.<])(?:(?P<password>{PASSWORD_WORDS}|pw|pwd|pin(?: code)?(?= is))|{KEY_WORDS}|token|key|secret)s?(?![a-z_])",
-        trigger=rf"(?i)(?:{PASSWORD_WORDS}|{KEY_WORDS}|\bpwd?\b|\bpin (?:code )?is)"
-        r"|(?:token|key|secret)s?[ :,][^\n]*[\w+/-]{16}|(?:token|key|secret)(?: is)?: ?\n",
+        trigger=(
+            rf"(?i){PASSWORD_WORDS}|{KEY_WORDS}|\bpwd?\b|\bpin (?:code )?is",
+            r"(?i)(?:token|key|secret)s?[ :,][^\n]*[\w+/-]{16}|(?:token|key|secret)(?: is)?: ?\n",
+        ),
         refine=_in_a_sentence,
         must_catch=(
             f"the password for the staging box is «{PASSWORD}», try again",
@@ -115,7 +139,7 @@ RULES = (
     Rule(
         "password-then-its-name",
         Kind.CREDENTIAL,
-        r"""(?<!\S)["'`]?(?P<value>[^\s"'`]{6,200}+)["'`]? (?:is|as|was) (?:[a-z']{1,12} ){0,3}(?P<word>password|passphrase|token|key)\b""",
+        rf"""(?<!\S)["'`]?(?P<value>[^\s"'`]{{6,200}}+)["'`]? {_IS_THE}(?P<word>password|passphrase|token|key)\b""",
         trigger=r" (?:is|as|was) [a-z' ]*(?:password|passphrase|token|key)",
         refine=_before_its_name,
         must_catch=(f"use «{PASSWORD}» as the admin password",),
@@ -124,9 +148,8 @@ RULES = (
     Rule(
         "one-time-code",
         Kind.CREDENTIAL,
-        r"(?i)(?:verification|one-time|2fa|mfa|security|login|recovery|backup) codes?(?: is| are)?[: \n]{1,4}"
-        r"(?P<value>\d{3} ?\d{3,5}\b|(?:\w{4,5}-\w{4,5}\b[ ,\n]{0,2}){1,16}(?<=\w))",
-        trigger=r"(?i)(?:verification|one-time|2fa|mfa|security|login|recovery|backup) code",
+        rf"(?i){_CODE}s?(?: is| are)?[: \n]{{1,4}}(?P<value>\d{{3}} ?\d{{3,5}}\b|{_BACKUP_CODES})",
+        trigger=f"(?i){_CODE}",
         lines=16,
         accept=lambda value: not is_wordy(value) and value != "123456",
         must_catch=("Your verification code is «598 321».", "recovery codes: «o3pxa-70e4h fi4zv-tmdr1»"),

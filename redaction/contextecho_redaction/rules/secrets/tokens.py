@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextecho_redaction.detect.spans import Span, lesson
 from contextecho_redaction.kinds import Kind
 from contextecho_redaction.rules.base import GUTTER, NOISE, Match, Rule, before, compiled, has, span_of
+from contextecho_redaction.rules.rows import Row, rows
 from contextecho_redaction.rules.samples import HEX, UPPER, noise
 from contextecho_redaction.words.lexicon import is_wordy, looks_random
 
@@ -81,6 +82,13 @@ def _real(token: str) -> bool:
     return not is_dummy(token) and len(set(token)) > 8
 
 
+def _shape(provider: str, shape: str, trigger: str, token: str) -> Row:
+    return Row(provider, rf"(?<![A-Za-z0-9]){shape}(?![A-Za-z0-9])", trigger, f"try «{token}» now")
+
+
+_DESCRIPTION = r"(?P<prefix>[A-Za-z][A-Za-z0-9]{1,11}[_-](?:[a-z0-9]{1,10}[_-]){0,3})"
+_HASHED_WITH = r"(?:\$(?:2[abxy]?|[156y]|apr1|argon2(?:id|i|d)|scrypt|pbkdf2[\w-]{0,8})|pbkdf2_sha\d+|SCRAM-SHA-256)\$"
+
 RULES = (
     Rule(
         "prefixed-token",
@@ -114,28 +122,51 @@ RULES = (
         must_catch=(f'"gh" + "«p_{noise(36)}»"', f'"«sk-{"proj"}-{noise(40)}»" +\n    "«{noise(24, HEX)}»"'),
         must_keep=('"hf" + "_hub_download_with_retry_policy"',),
     ),
-    Rule(
-        "shaped-token",
-        Kind.TOKEN,
-        r"(?<![A-Za-z0-9])(?:cio[A-Za-z0-9]{32}|sntrys_[\w+/=]{40,400}+|(?:AKIA|ASIA|ABIA|ACCA|AROA|AIDA)[A-Z0-9]{16}|LTAI[A-Za-z0-9]{16,20}"
-        r"|SG\.[\w-]{16,32}\.[\w-]{16,64}|(?:SK|AC|dapi|key-)[0-9a-f]{32}(?:-\d)?|[0-9a-f]{32}-us\d\d?"
-        r"|pat[A-Za-z0-9]{14}\.[0-9a-f]{64}|[MNO][\w-]{23,27}\.[\w-]{6}\.[\w-]{27,40}|[\w~.-]{3}\dQ~[\w~.-]{31,36}"
-        r"|[A-Za-z0-9]{14}\.atlasv1\.[\w=-]{50,99}|EAA[A-Za-z0-9]{60,250}|sl\.[\w-]{100,250}|re_\w{8}_\w{24})"
-        r"(?![A-Za-z0-9])|(?<!\d)\d{8,11}:AA[\w-]{30,36}",
-        trigger=r"\bcio\w{16}|sntrys_|A[KSBCRI][ICOD]A[A-Z0-9]{12}|LTAI\w{8}|SG\.[\w-]{8}|(?:SK|AC|dapi|key-)[0-9a-f]{16}|[0-9a-f]{4}-us\d"
-        r"|pat\w{14}\.|[\w-]{8}\.[\w-]{6}\.[\w-]{20}|\dQ~|\.atlasv1\.|\bEAA\w{16}|\bsl\.[\w-]{20}|\bre_\w{8}_|\d:AA",
-        accept=lambda token: _real(token) and (not has(r"^[MNO]|^cio|^re_|^sl|^pat", token) or looks_random(token)),
-        must_catch=(f"id «AK{'IA'}{noise(16, UPPER)}»", f"/bot«8123456701:A{'A'}{noise(33)}»/getMe"),
-        must_keep=(
-            "AK" + "IAIOSFODNN7EXAMPLE",
-            "ModelConfigurationManagerBase.create.with_default_settings_and_overrides",
+    *rows(
+        Rule("token-of", Kind.TOKEN, "", accept=_real, must_keep=("AK" + "IAIOSFODNN7EXAMPLE",)),
+        _shape(
+            "aws",
+            r"(?:AKIA|ASIA|ABIA|ACCA|AROA|AIDA)[A-Z0-9]{16}",
+            r"A[KSBCRI][ICOD]A[A-Z0-9]{12}",
+            f"AK{'IA'}{noise(16, UPPER)}",
         ),
+        _shape("alibaba", r"LTAI[A-Za-z0-9]{16,20}", r"LTAI\w{8}", f"LTAI{noise(20)}"),
+        _shape("azure", r"[\w~.-]{3}\dQ~[\w~.-]{31,36}", r"\dQ~", f"abc8Q~{noise(34)}"),
+        _shape("databricks", r"dapi[0-9a-f]{32}(?:-\d)?", r"dapi[0-9a-f]{16}", f"dapi{noise(32, HEX)}"),
+        _shape("facebook", r"EAA[A-Za-z0-9]{60,250}", r"\bEAA\w{16}", f"EAA{noise(90)}"),
+        _shape("mailchimp", r"[0-9a-f]{32}-us\d\d?", r"[0-9a-f]{4}-us\d", f"{noise(32, HEX)}-us12"),
+        _shape("mailgun", r"key-[0-9a-f]{32}", r"key-[0-9a-f]{16}", f"key-{noise(32, HEX)}"),
+        _shape("sendgrid", r"SG\.[\w-]{16,32}\.[\w-]{16,64}", r"SG\.[\w-]{8}", f"SG.{noise(22)}.{noise(43)}"),
+        _shape("sentry", r"sntrys_[\w+/=]{40,400}+", r"sntrys_", f"sntrys_{noise(60)}"),
+        _shape(
+            "terraform", r"[A-Za-z0-9]{14}\.atlasv1\.[\w=-]{50,99}", r"\.atlasv1\.", f"{noise(14)}.atlasv1.{noise(67)}"
+        ),
+        _shape("twilio", r"(?:SK|AC)[0-9a-f]{32}", r"(?:SK|AC)[0-9a-f]{16}", f"SK{noise(32, HEX)}"),
+        Row("telegram", r"(?<!\d)\d{8,11}:AA[\w-]{30,36}", r"\d:AA", f"/bot«8123456701:A{'A'}{noise(33)}»/getMe"),
+    ),
+    *rows(
+        Rule(
+            "token-of",  # shapes that a long name in code can have too
+            Kind.TOKEN,
+            "",
+            accept=lambda token: _real(token) and looks_random(token),
+            must_keep=("ModelConfigurationManagerBase.create.with_default_settings_and_overrides",),
+        ),
+        _shape("airtable", r"pat[A-Za-z0-9]{14}\.[0-9a-f]{64}", r"pat\w{14}\.", f"pat{noise(14)}.{noise(64, HEX)}"),
+        _shape("crates-io", r"cio[A-Za-z0-9]{32}", r"\bcio\w{16}", f"cio{noise(32)}"),
+        _shape(
+            "discord",
+            r"[MNO][\w-]{23,27}\.[\w-]{6}\.[\w-]{27,40}",
+            r"[\w-]{8}\.[\w-]{6}\.[\w-]{20}",
+            f"M{noise(23)}.{noise(6)}.{noise(27)}",
+        ),
+        _shape("dropbox", r"sl\.[\w-]{100,250}", r"\bsl\.[\w-]{20}", f"sl.{noise(130)}"),
+        _shape("resend", r"re_\w{8}_\w{24}", r"\bre_\w{8}_", f"re_{noise(8)}_{noise(24)}"),
     ),
     Rule(
         "unknown-provider",
         Kind.TOKEN,
-        r"(?<![\w+/.-])(?P<prefix>[A-Za-z][A-Za-z0-9]{1,11}[_-](?:[a-z0-9]{1,10}[_-]){0,3})"
-        r"(?P<body>[A-Za-z0-9]{24,}+)[\w-]*+(?![+/]|\.[a-z]{2,4}\b)",
+        rf"(?<![\w+/.-]){_DESCRIPTION}(?P<body>[A-Za-z0-9]{{24,}}+)[\w-]*+(?![+/]|\.[a-z]{{2,4}}\b)",
         trigger=NOISE + r"[A-Za-z0-9]{10,}[^A-Za-z0-9]",
         refine=_unknown_provider,
         must_catch=(f"try «acme_{noise(40)}»", f"«zed_live_{noise(32, HEX)}»"),
@@ -163,9 +194,8 @@ RULES = (
     Rule(
         "password-hash",
         Kind.CREDENTIAL,
-        r"(?:\$(?:2[abxy]?|[156y]|apr1|argon2(?:id|i|d)|scrypt|pbkdf2[\w-]{0,8})|pbkdf2_sha\d+|SCRAM-SHA-256)"
-        r"\$[\w./+$=,]{20,300}",
-        trigger=r"\$(?:2[abxy]?|[156y]|apr1|argon2\w*|scrypt|pbkdf2[\w-]*)\$|pbkdf2_sha\d+\$|SCRAM-SHA-256\$",
+        rf"{_HASHED_WITH}[\w./+$=,]{{20,300}}",
+        trigger=_HASHED_WITH,
         accept=lambda value: looks_random(value[-24:]),
         must_catch=(f"ops:«$2b$12${noise(53)}»:19000",),
         must_keep=("echo $1$2$prefix_for_the_output_file",),
