@@ -18,6 +18,7 @@ from contextecho_relay_client import receipts, transport
 from contextecho_relay_server import running_relay
 from contextecho_schemas.folders import state_dir
 from tests.consent.bundles import make_bundle, write_session
+from tests.discovery import specimens, third_agent
 from tests.relay_client.stand_ins import OriginalRelay, serving
 from tests.support import donate, shared_transcripts
 
@@ -64,6 +65,21 @@ def test_every_real_session_with_a_prompt_reaches_a_relay(run, relay, tmp_path):
         for path in (relay / receipt["submission_id"]).iterdir():
             assert path.read_bytes() == (bundle / path.name).read_bytes()
     assert len(list(relay.iterdir())) == len(sessions)
+
+
+def test_an_agent_that_only_its_adapter_knows_goes_from_the_list_to_a_receipt(run, relay, tmp_path, monkeypatch):
+    third_agent.register(monkeypatch)
+    specimens.SPECIMENS["quill"]()
+    (row,) = json.loads(run("list", "--json").stdout)
+    prepared = run("prepare", row["path"], "--out", tmp_path / "bundle", "--agree", "--tier", "user_minimized")
+    assert (row["agent"], prepared.returncode) == ("quill", 0), prepared.stderr
+    receipt = json.loads(run("submit", tmp_path / "bundle", "--json").stdout)
+    assert (receipt["state"], receipt["turns"]) == ("pending", 2)
+    stored = relay / receipt["submission_id"]
+    manifest = json.loads((stored / "manifest.json").read_bytes())
+    assert (manifest["agent"], manifest["source_format"], manifest["model"]) == ("Quill", "quill-json", "quill-3")
+    sent = (stored / "session.redacted.jsonl").read_text("utf-8")
+    assert "fix the parser" in sent and "chemo" not in sent and "ibrandvold" not in sent
 
 
 def test_without_agree_the_conditions_are_shown_and_nothing_is_written(run, tmp_path):

@@ -1,21 +1,28 @@
+import gzip
 import json
+from dataclasses import replace
 
 import pytest
 
 from contextecho_redaction import (
     Audited,
+    AuditedTexts,
     AuditFailed,
+    AuditReport,
     ChangedSinceAudit,
     Check,
+    CheckResult,
     Knowledge,
     Options,
     audit_file,
+    audit_texts,
     long_tail,
+    redact_texts,
     rewrite,
 )
 from contextecho_redaction.detect.detector import Detector
 from contextecho_redaction.rules.samples import PASSWORD, armour
-from contextecho_schemas import Identity
+from contextecho_schemas import Blocked, Identity
 from tests.support import github_token, noise, prompt, write_jsonl
 
 OPTIONS = {"terms": ("Amberlark",), "identity": Identity("Ingrid Kovarik")}
@@ -112,3 +119,35 @@ def test_suspects_are_ranked_and_block_nothing(redact):
     report = redact(records)[0].report
     assert report.passed
     assert [(s.text, s.lines) for s in report.suspects] == [("Priya", (1,)), (noise(30), (1,)), ("Zorvane", (1, 2))]
+
+
+def test_no_report_but_that_of_a_whole_audit_yields_the_proof(tmp_path):
+    failed = audit_file(write_jsonl(tmp_path / "raw.jsonl", [{"to": "ines@tavolino.io"}]))
+    passed = audit_file(write_jsonl(tmp_path / "clean.jsonl", [{"to": "nobody"}]))
+    all_clear = tuple(CheckResult(check.value, 0) for check in Check)
+    for forged in (
+        AuditReport(failed.path, failed.sha256, failed.size, 1, (), 0, ()),
+        AuditReport(failed.path, failed.sha256, failed.size, 1, all_clear, 0, ()),
+        replace(failed, checks=all_clear, findings=()),
+        replace(passed, path=failed.path, sha256=failed.sha256),
+    ):
+        with pytest.raises(Blocked):
+            forged.audited()
+
+
+def test_a_packed_file_can_pass_but_cannot_leave(tmp_path):
+    with gzip.GzipFile("ines@tavolino.io", "wb", fileobj=(packed := (tmp_path / "s.gz").open("wb"))) as file:
+        file.write(b'{"to": "nobody"}\n')
+    packed.close()
+    assert (report := audit_file(tmp_path / "s.gz")).passed
+    with pytest.raises(Blocked, match="packed"):
+        report.audited()
+
+
+def test_strings_are_audited_in_memory():
+    texts = ["Mail ines@tavolino.io", "", "ines@tavolino.io again"]
+    assert redact_texts(texts).audited().texts == ("Mail <EMAIL_1>", "", "<EMAIL_1> again")
+    with pytest.raises(AuditFailed, match="line 1"):
+        audit_texts(texts)
+    with pytest.raises(TypeError):
+        AuditedTexts(tuple(texts), object())

@@ -15,7 +15,7 @@ from contextecho_donate.flow.preview import Credit
 from contextecho_donate.flow.reader import HITS, PAGE, Show
 from contextecho_donate.flow.reports import Topic
 from contextecho_donate.flow.wizard import Step, Wizard
-from contextecho_redaction import AuditFailed
+from contextecho_redaction import AuditFailed, format_terms, parse_terms
 from contextecho_relay_client import send_donation
 from contextecho_schemas import BadInput, Blocked, Identity
 from contextecho_schemas.files import write_text

@@ -1,0 +1,87 @@
+"""What every adapter must do. It runs for each one in `AGENTS`, and for a third that only the tests know."""
+
+from functools import reduce
+from operator import getitem
+
+import pytest
+
+from contextecho_discovery import AGENTS, list_sessions, open_session, read_messages, summarize
+from contextecho_redaction import Options, redact_file
+from contextecho_redaction.edit.drops import Place, write_edited
+from contextecho_redaction.edit.record_file import RecordFile
+from contextecho_redaction.edit.scrubber import Scrubber
+from tests.discovery import third_agent
+from tests.discovery.specimens import CONFIDED, FIRST, IDS, SPECIMENS
+
+
+@pytest.fixture(params=[*(agent.id for agent in AGENTS), "quill"])
+def source(request, monkeypatch):
+    third_agent.register(monkeypatch)
+    path = SPECIMENS[request.param]()
+    assert open_session(path).agent.id == request.param
+    return path
+
+
+def redacted(source, folder, **options):
+    result = redact_file(source, folder / "redacted.jsonl", Options(name_model=False, **options))
+    assert result.report.audited().agent.id == open_session(source).agent.id
+    return result.path
+
+
+def shape(path):
+    return [(message.line, message.kind) for message in read_messages(path)]
+
+
+def test_it_is_listed_with_its_typed_prompts_as_turns(source):
+    (session,), unreadable = list_sessions()
+    assert (session.path, session.turns, session.title, session.project) == (source, 2, "Staff cuts", "ledgerline")
+    assert [message.text for message in read_messages(source) if message.kind == "prompt"] == [FIRST, CONFIDED]
+    assert not unreadable
+
+
+def test_a_message_knows_where_it_lies(source):
+    records = list(open_session(source).records())
+    for message in read_messages(source):
+        (value,) = (reduce(getitem, at, records[message.line - 1]) for at in message.at)
+        assert value == message.text or message.kind == "tool_call"
+
+
+def test_a_disclosure_is_masked_in_every_copy(source, tmp_path):
+    out = redacted(source, tmp_path, tier="user_minimized")
+    assert source.read_text("utf-8").count("chemo") > 1
+    assert "chemo" not in out.read_text("utf-8") and "Please fix the parser." in out.read_text("utf-8")
+    assert shape(out) == shape(source)
+
+
+def test_ids_are_replaced_one_for_one(source, tmp_path):
+    out = redacted(source, tmp_path)
+    assert not any(old in out.read_text("utf-8") for old in IDS)
+    ids = [[one for m in read_messages(path) for one in (m.id, m.parent, m.call_id)] for path in (source, out)]
+    assert len(set(zip(*ids, strict=True))) == len(set(ids[0])) == len(set(ids[1])) > 5
+
+
+@pytest.mark.parametrize(
+    ("kind", "gone", "stays"),
+    [("prompt", "layoffs", "salary"), ("tool_result", "salary", "cat pay"), ("tool_call", "cat pay", "layoffs")],
+)
+def test_a_dropped_message_leaves_every_copy(source, tmp_path, kind, gone, stays):
+    file, out = RecordFile(redacted(source, tmp_path)), tmp_path / "edited.jsonl"
+    (place,) = (
+        Place(line, part)
+        for line in range(1, len(file) + 1)
+        for part, message in enumerate(file.messages(line, file.record(line)))
+        if message.kind == kind and gone in message.text
+    )
+    write_edited(file, out, [place], None, len(file), lambda *_: None)
+    text = out.read_text("utf-8")
+    assert gone not in text and stays in text and "Looking." in text
+    assert ("Staff cuts" in text) == (kind != "prompt")
+    assert shape(out) == shape(source)
+
+
+def test_no_term_changes_the_clients_structure(source, tmp_path):
+    terms = sorted(word for word in open_session(source).agent.layout.vocabulary if len(word) > 2)
+    Scrubber([*terms, "parser"]).rewrite(redacted(source, tmp_path), scrubbed := tmp_path / "scrubbed.jsonl")
+    for out in (scrubbed, redacted(source, tmp_path, terms=(*terms, "parser"))):
+        assert shape(out) == shape(source) and summarize(out).turns == 2
+        assert "parser" not in out.read_text("utf-8")
