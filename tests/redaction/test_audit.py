@@ -16,10 +16,10 @@ from contextecho_redaction import (
     Options,
     audit_file,
     audit_texts,
-    long_tail,
     redact_texts,
     rewrite,
 )
+from contextecho_redaction.detect import kingfisher
 from contextecho_redaction.detect.detector import Detector
 from contextecho_redaction.rules.samples import PASSWORD, armour
 from contextecho_schemas import Blocked, Identity
@@ -91,7 +91,7 @@ def test_what_cannot_be_read_or_is_hidden_fails(tmp_path, line):
 
 
 def test_a_check_that_could_not_run_blocks(tmp_path, monkeypatch):
-    monkeypatch.setattr(long_tail, "_scanner", lambda: 1 / 0)
+    monkeypatch.setattr(kingfisher, "_scanner", lambda: 1 / 0)
     report = audit_file(write_jsonl(tmp_path / "f", [prompt(f"build {noise(30)}")]))
     assert [check.name for check in report.checks if not check.ran] == ["provider token"]
     with pytest.raises(AuditFailed, match="could not run"):
@@ -139,7 +139,8 @@ def test_a_packed_file_can_pass_but_cannot_leave(tmp_path):
     with gzip.GzipFile("ines@tavolino.io", "wb", fileobj=(packed := (tmp_path / "s.gz").open("wb"))) as file:
         file.write(b'{"to": "nobody"}\n')
     packed.close()
-    assert (report := audit_file(tmp_path / "s.gz")).passed
+    report = audit_file(tmp_path / "s.gz")
+    assert report.passed
     with pytest.raises(Blocked, match="packed"):
         report.audited()
 

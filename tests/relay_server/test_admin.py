@@ -147,6 +147,14 @@ def test_scrubbing_removes_a_term_and_does_not_record_it(relay):
         assert relay.admin("POST", path, submission_id="submission-00000000", terms="ab").status_code == 404
 
 
+def test_scrubbing_leaves_the_clients_structure(relay):
+    mine = relay.donate(bundle(extra=[reply("As your Assistant, I am done.")]))
+    ok(relay.admin("POST", "redaction-updates", submission_id=mine, terms='Assistant; "Smith, Jones"'))
+    last = json.loads(relay.file(mine).splitlines()[-1])
+    assert (last["type"], last["message"]["role"]) == ("assistant", "assistant")
+    assert last["message"]["content"][0]["text"] == "As your <TERM>, I am done."
+
+
 def test_scrubbing_reaches_into_escaped_json(relay):
     mine = relay.donate(bundle(extra=[tool_result(json.dumps({"client": "Ærøskøbing Havn"}))]))
     assert ok(relay.admin("POST", "redaction-updates", submission_id=mine, terms="Ærøskøbing"))["changed"]
