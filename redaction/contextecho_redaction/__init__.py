@@ -1,6 +1,7 @@
 """Remove what is private from a transcript, and audit the result. No network, no screen. See docs/python-api.md."""
 
 from contextecho_redaction.audit.checks import audit_file, audit_texts
+from contextecho_redaction.detect.spans import Evidence
 from contextecho_redaction.kinds import PLACEHOLDER_PATTERN, Check, Kind
 from contextecho_redaction.names.store import NAME_MODEL_BYTES, name_model_ready
 from contextecho_redaction.options import Options
@@ -35,6 +36,7 @@ __all__ = [
     "ChangedSinceAudit",
     "Check",
     "CheckResult",
+    "Evidence",
     "Finding",
     "Kind",
     "Knowledge",

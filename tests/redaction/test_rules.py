@@ -8,7 +8,7 @@ import pytest
 
 from contextecho_redaction import rules
 from contextecho_redaction.detect.detector import detector_for
-from contextecho_redaction.detect.spans import settle
+from contextecho_redaction.detect.spans import settle, to_remove
 from contextecho_redaction.rules import RULES
 
 LONGEST_LITERAL = 120
@@ -16,7 +16,7 @@ LONGEST_LITERAL = 120
 
 def marked(text):
     out, position = "", 0
-    for span in settle(detector_for().spans(text)):
+    for span in settle(to_remove(detector_for().spans(text))):
         out += f"{text[position : span.start]}«{text[span.start : span.end]}»"
         position = span.end
     return out + text[position:]

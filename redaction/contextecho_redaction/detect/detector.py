@@ -14,7 +14,7 @@ import regex
 from contextecho_redaction.detect import kingfisher
 from contextecho_redaction.detect.decoding import Finder, find_in_every_reading
 from contextecho_redaction.detect.rule_cache import compiled_triggers
-from contextecho_redaction.detect.spans import Span, lesson, outside_placeholders, settle
+from contextecho_redaction.detect.spans import STRONG, Span, clue, outside_placeholders, settle, to_remove
 from contextecho_redaction.kinds import Kind
 from contextecho_redaction.rules import RULES
 from contextecho_redaction.rules.base import NOISE, Rule, compiled
@@ -72,7 +72,7 @@ class Detector:
             start, end = span.start - len(lead), min(len(text), span.end - len(lead))
             if 0 <= start < end:
                 spans.append(
-                    Span(start, end, span.kind, text[start:end] if "^" in span.value else span.value, span.local)
+                    Span(start, end, span.kind, text[start:end] if "^" in span.value else span.value, *span[4:])
                 )
             elif span.start == span.end:
                 spans.append(span)
@@ -100,7 +100,7 @@ class Detector:
             for start, end in _windows(text, hits[number], rule.lines):
                 spans.extend(rule.spans(text, start, end))
         if odd_runs:
-            spans += self._unclaimed(text, odd_runs, settle(spans), doubts, depth)
+            spans += self._unclaimed(text, odd_runs, settle(to_remove(spans)), doubts, depth)
         return spans
 
     def _blobs(self, text: str, hits: dict[int, list[int]]) -> list[Span]:
@@ -142,11 +142,11 @@ class Detector:
 
     def _inside_encoded(self, run: re.Match[str], depth: int) -> list[Span]:
         plain = decoded(run[0]) if len(run[0]) < 2 * LONGEST_READABLE else None
-        if not plain or not (inside := outside_placeholders(plain, self._find(plain, None, depth + 1))):
+        if not plain or not (inside := to_remove(outside_placeholders(plain, self._find(plain, None, depth + 1)))):
             return []
         worst = min((span.kind for span in inside), key=lambda kind: kind.rank)
         whole = Span(*run.span(), Kind.BLOB if worst is Kind.VENDOR_ID else worst, run[0])
-        return [whole, *(lesson(span.kind, span.value) for span in inside if not span.local)]
+        return [whole, *(clue(span.kind, span.value) for span in inside if span.evidence is STRONG)]
 
     def _hits(self, text: str) -> dict[int, list[int]]:
         """For each trigger that fires, the character offsets at which it ends."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
+from enum import IntEnum
 from typing import NamedTuple
 
 from contextecho_redaction.kinds import PLACEHOLDER_PATTERN, Kind
@@ -11,24 +12,41 @@ from contextecho_redaction.kinds import PLACEHOLDER_PATTERN, Kind
 PLACEHOLDER = re.compile(PLACEHOLDER_PATTERN)
 
 
+class Evidence(IntEnum):
+    """How sure a finding is, which decides what is done about it."""
+
+    STRONG = 0  # the value is removed everywhere, in all its spellings
+    WEAK = 1  # it is removed only where it stands
+    DOUBTFUL = 2  # it stays, and the donor is asked
+    PUBLIC = 3  # where it stands shows that it is public, so it stays elsewhere too, unless it is tied to the donor
+
+
+STRONG, WEAK, DOUBTFUL, PUBLIC = Evidence
+
+
 class Span(NamedTuple):
     """`text[start:end]` is private. `value` is what it says once decoded, and decides its placeholder.
-
-    A span with no width only teaches a value, such as the password inside a URL that is removed whole.
+    A span with no width is a `clue`.
     """
 
     start: int
     end: int
     kind: Kind
     value: str
-    local: bool = False  # private here, but no reason to remove the same text elsewhere
+    evidence: Evidence = STRONG
+    why: str = ""  # the id of the rule that found it, unless the rule has more to say
 
     def moved(self, start: int, end: int) -> Span:
-        return Span(start, end, self.kind, self.value, self.local)
+        return Span(start, end, self.kind, self.value, self.evidence, self.why)
 
 
-def lesson(kind: Kind, value: str) -> Span:
-    return Span(0, 0, kind, value)
+def clue(kind: Kind, value: str, evidence: Evidence = STRONG, why: str = "") -> Span:
+    """A value that is given away here, and stands elsewhere or inside something that is removed whole."""
+    return Span(0, 0, kind, value, evidence, why)
+
+
+def to_remove(spans: Iterable[Span]) -> list[Span]:
+    return [span for span in spans if span.evidence <= WEAK]
 
 
 def settle(spans: Iterable[Span]) -> list[Span]:

@@ -10,6 +10,7 @@ from functools import lru_cache
 
 from contextecho_discovery import Adapter, parse_line
 from contextecho_redaction.detect.detector import detector_for
+from contextecho_redaction.detect.spans import WEAK, to_remove
 from contextecho_redaction.kinds import Kind
 from contextecho_redaction.names.gate import Passages
 from contextecho_redaction.names.search import search_names
@@ -137,11 +138,11 @@ class _Reader(Visitor):
             spans = self._detector.spans(text, label, doubts)
             if not spans and not doubts:
                 self.lessons.cleared.add(text)
-            for span in spans:
+            for span in to_remove(spans):
                 if not _is_found_again(span.kind, span.value):
                     self.lengths.add(len(text))
-                if span.kind is not Kind.BLOB and not (span.kind is Kind.VENDOR_ID and span.local):
-                    self.lessons.values[span.kind, span.value, span.local] = None
+                if span.kind is not Kind.BLOB and not (span.kind is Kind.VENDOR_ID and span.evidence is WEAK):
+                    self.lessons.values[span.kind, span.value, span.evidence is WEAK] = None
 
     def identifier(self, value: str, key: str) -> str:
         if key.endswith(self._quoted_ids):

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 import regex
 
-from contextecho_redaction.detect.spans import Span
+from contextecho_redaction.detect.spans import STRONG, WEAK, Evidence, Span
 from contextecho_redaction.kinds import Kind
 
 if TYPE_CHECKING:
@@ -44,9 +44,10 @@ class Rule:
     lines: int = 0
     accept: Callable[[str], bool] | None = None
     refine: Callable[[Match], Iterable[Span]] | None = None
-    local: bool = False  # remove the value here, without searching for it elsewhere
+    local: bool = False  # short for `evidence=WEAK`
     must_catch: tuple[str, ...] = ()
     must_keep: tuple[str, ...] = ()
+    evidence: Evidence = STRONG
 
     @property
     def triggers(self) -> tuple[str, ...]:
@@ -57,9 +58,9 @@ class Rule:
         group: str | int = "value" if "<value>" in self.pattern else 0
         for match in pattern.finditer(text, start, end):
             if self.refine:
-                yield from self.refine(match)
+                yield from (span if span.why else Span(*span[:5], self.id) for span in self.refine(match))
             elif (value := match[group]) and (not self.accept or self.accept(value)):
-                yield Span(*match.span(group), self.kind, value, self.local)
+                yield Span(*match.span(group), self.kind, value, WEAK if self.local else self.evidence, self.id)
 
 
 @cache
@@ -68,8 +69,8 @@ def compiled(pattern: str) -> regex.Pattern[str]:
     return regex.compile(pattern, regex.MULTILINE)
 
 
-def span_of(match: Match, kind: Kind, group: str | int = "value", *, local: bool = False) -> Span:
-    return Span(*match.span(group), kind, match[group], local)
+def span_of(match: Match, kind: Kind, group: str | int = "value", evidence: Evidence = STRONG) -> Span:
+    return Span(*match.span(group), kind, match[group], evidence)
 
 
 def before(match: Match, width: int, group: str | int = 0) -> str:

@@ -6,7 +6,7 @@ import base64
 import binascii
 from collections.abc import Iterator
 
-from contextecho_redaction.detect.spans import Span
+from contextecho_redaction.detect.spans import WEAK, Span
 from contextecho_redaction.kinds import Kind
 from contextecho_redaction.rules.base import GUTTER, NOISE, Match, Rule, has, span_of
 from contextecho_redaction.rules.samples import HEX, noise
@@ -40,18 +40,18 @@ def _is_encoded(run: str) -> bool:
 def _blob(match: Match) -> Iterator[Span]:
     if match["declared"] or _is_encoded(match["value"]):
         start, end = match.span("value")
-        yield Span(start, end, Kind.BLOB, "", local=True)
+        yield Span(start, end, Kind.BLOB, "", evidence=WEAK)
 
 
 def _wrapped(match: Match) -> Iterator[Span]:
     lines = match.captures("line")
     if len({len(line) for line in lines}) == 1 and _is_encoded(joined := "".join(lines)) and has(r"[g-z]", joined):
-        yield Span(match.start(), match.end(), Kind.BLOB, "", local=True)
+        yield Span(match.start(), match.end(), Kind.BLOB, "", evidence=WEAK)
 
 
 def _vendor_id(match: Match) -> Iterator[Span]:
     if "anon" not in match[0]:
-        yield span_of(match, Kind.VENDOR_ID, 0, local=True)
+        yield span_of(match, Kind.VENDOR_ID, 0, evidence=WEAK)
 
 
 BLOB = Rule(
@@ -84,7 +84,7 @@ RULES = (
         r"\A[-+ ]?(?P<value>[A-Za-z0-9+/]{64}|[A-Za-z0-9+/]{70})\r?\n?\Z",
         trigger=NOISE + r"[A-Za-z0-9+/]{20,}\r?\n",
         accept=lambda line: _is_encoded(line) and has(r"[g-z]", line),
-        local=True,
+        evidence=WEAK,
         must_catch=(f"+«{noise(64)}»",),
         must_keep=(noise(64, HEX),),
     ),
@@ -103,7 +103,7 @@ RULES = (
         Kind.POSTAL,
         r"<timezone>(?P<value>[A-Z]\w+/[\w/+-]+)</timezone>",
         trigger=r"<timezone>",
-        local=True,
+        evidence=WEAK,
         must_catch=("<timezone>«Europe/Lisbon»</timezone>",),
         must_keep=("<timezone>UTC</timezone>",),
     ),

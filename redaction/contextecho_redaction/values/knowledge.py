@@ -11,7 +11,7 @@ from itertools import islice
 from contextecho_discovery.agents import every_layout
 from contextecho_discovery.agents.layout import tag_length
 from contextecho_redaction.detect.detector import detector_for
-from contextecho_redaction.detect.spans import PLACEHOLDER, Span
+from contextecho_redaction.detect.spans import PLACEHOLDER, Span, to_remove
 from contextecho_redaction.kinds import Check, Kind
 from contextecho_redaction.options import Options
 from contextecho_redaction.rules.base import Rule, has
@@ -101,7 +101,7 @@ class Knowledge:
     def find(self, text: str, label: str = "", *, rules: bool = True, doubts: list[str] | None = None) -> list[Span]:
         """Everything private in a text, less what the donor chose to keep."""
         if rules:
-            spans = detector_for(self.rules).spans(text, label, doubts, self._matcher.find)
+            spans = to_remove(detector_for(self.rules).spans(text, label, doubts, self._matcher.find))
         else:
             spans = self._matcher.spans(text)
         if spans and (start := tag_length(text, self._client_tags)):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from contextecho_redaction.detect.spans import Span, lesson
+from contextecho_redaction.detect.spans import Span, clue
 from contextecho_redaction.kinds import Kind
 from contextecho_redaction.rules.base import Match, Rule, after, before, compiled, has, span_of
 from contextecho_redaction.rules.personal.hosts import is_private_host, is_reserved, registered_name
@@ -39,11 +39,11 @@ def _email(match: Match) -> Iterator[Span]:
         return
     yield span_of(match, Kind.EMAIL, 0)
     if is_private_host(domain):
-        yield lesson(Kind.HOST, domain if not is_private_host(registered_name(domain)) else registered_name(domain))
+        yield clue(Kind.HOST, domain if not is_private_host(registered_name(domain)) else registered_name(domain))
     if domain == "users.noreply.github.com":
-        yield lesson(Kind.USER, local.rpartition("+")[2])
+        yield clue(Kind.USER, local.rpartition("+")[2])
     elif has(r"^\p{L}{3,}[._]\p{L}{3,}$", local) and (_names(local) or not is_wordy(local)):
-        yield lesson(Kind.PERSON, local.replace(".", " ").replace("_", " ").title())
+        yield clue(Kind.PERSON, local.replace(".", " ").replace("_", " ").title())
 
 
 def _names(local: str) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import lru_cache
 
-from contextecho_redaction.detect.spans import Span, lesson
+from contextecho_redaction.detect.spans import Span, clue
 from contextecho_redaction.kinds import Kind
 from contextecho_redaction.rules.base import Match, Rule, after, before, compiled, has, span_of
 from contextecho_redaction.rules.personal.hosts import host_spans, is_private_host
@@ -101,7 +101,7 @@ def _login(match: Match) -> Iterator[Span]:
 def _device(match: Match) -> Iterator[Span]:
     yield span_of(match, Kind.MACHINE, 0)
     if match["owner"] and not is_common(match["owner"]):
-        yield lesson(Kind.DONOR, match["owner"])
+        yield clue(Kind.DONOR, match["owner"])
 
 
 def _odd_account(name: str) -> bool:

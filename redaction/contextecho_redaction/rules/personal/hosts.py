@@ -6,7 +6,7 @@ import ipaddress
 from collections.abc import Iterator
 from functools import lru_cache
 
-from contextecho_redaction.detect.spans import Span, lesson
+from contextecho_redaction.detect.spans import Span, clue
 from contextecho_redaction.kinds import Kind
 from contextecho_redaction.rules.base import Match, Rule, after, before, compiled, has, span_of
 from contextecho_redaction.rules.rows import Row, either, rows
@@ -88,12 +88,12 @@ def host_spans(start: int, host: str) -> Iterator[Span]:
     if "." not in host:
         return
     if has(r"^[\w-]+\.(?:local|lan)$", host) and has(r"-|\d", name := host.partition(".")[0]):
-        yield lesson(Kind.HOST, name)
+        yield clue(Kind.HOST, name)
     elif owned := compiled(rf"(?i)([^.]+)\.(?:{_TENANTS}|{_INTERNAL})$").search(host):
         if len(owned[1]) >= 6 and not is_wordy(owned[1].rstrip("0123456789")) and not has(r"\d.*[a-z-]", owned[1]):
-            yield lesson(Kind.HOST, owned[1])
+            yield clue(Kind.HOST, owned[1])
     else:
-        yield lesson(Kind.HOST, registered_name(host))
+        yield clue(Kind.HOST, registered_name(host))
 
 
 def is_private_address(text: str) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
-from contextecho_redaction.detect.spans import Span
+from contextecho_redaction.detect.spans import WEAK, Span
 from contextecho_redaction.kinds import Kind
 from contextecho_redaction.rules.base import Match, Rule, has
 from contextecho_redaction.rules.rows import Row, either, rows
@@ -160,7 +160,7 @@ RULES = (
         Kind.GOVERNMENT_ID,
         rf"""(?i)(?:{_BORN})(?: is)?[ "':=]{{1,5}}(?P<value>{_DATE})""",
         trigger=r"(?i)\bdob\b|birth|born on|geburtsdatum",
-        local=True,
+        evidence=WEAK,
         must_catch=("DOB: «14/03/1987»",),
         must_keep=("date_of_birth: date",),
     ),

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from urllib.parse import unquote
 
-from contextecho_redaction.detect.spans import Span, lesson
+from contextecho_redaction.detect.spans import WEAK, Span, clue
 from contextecho_redaction.kinds import Kind
 from contextecho_redaction.rules.base import Match, Rule, after, before, compiled, has
 from contextecho_redaction.rules.personal.hosts import host_spans, is_private_host
@@ -56,9 +56,9 @@ def _repository(match: Match) -> Iterator[Span]:
         r"(?i)\b(?:origin|remote|upstream|module|to|from|repository_url|url)\W+(?:https://)?$", before(match, 40)
     )
     if own or not (is_wordy(owner) or owner.lower()[:5] in name.lower()):
-        yield lesson(Kind.USER, owner)
+        yield clue(Kind.USER, owner)
     if name and own and not is_wordy(name):
-        yield lesson(Kind.PROJECT, name)
+        yield clue(Kind.PROJECT, name)
 
 
 def _userinfo(match: Match) -> Iterator[Span]:
@@ -75,7 +75,7 @@ def _userinfo(match: Match) -> Iterator[Span]:
         return
     yield Span(*match.span("value"), Kind.CREDENTIAL, secret)
     if (decoded := unquote(secret)) != secret:
-        yield lesson(Kind.CREDENTIAL, decoded)
+        yield clue(Kind.CREDENTIAL, decoded)
 
 
 def _link(match: Match) -> Iterator[Span]:
@@ -88,7 +88,7 @@ def _link(match: Match) -> Iterator[Span]:
     for part in compiled(r"[^/?&#=:]+").finditer(path):
         if not is_wordy(part[0]) and not has(r"^v?\d{1,5}$|^\$?\{.*\}$|^\$\w+$", part[0]):
             start = match.start("path") + part.start()
-            yield Span(start, match.start("path") + len(path), Kind.URL, path[part.start() :], local=True)
+            yield Span(start, match.start("path") + len(path), Kind.URL, path[part.start() :], evidence=WEAK)
             break
 
 
@@ -99,10 +99,10 @@ def _personal_link(match: Match) -> Iterator[Span]:
     if _is_public_owner(path) or has(r"^[\w/]*(?:X{4}|0{8})", path):
         return
     webhook = has(r"hooks", match[0])
-    yield Span(match.start("value"), match.start("value") + len(path), Kind.TOKEN if webhook else Kind.URL, path, True)
+    yield Span(match.start("value"), match.start("value") + len(path), Kind.TOKEN if webhook else Kind.URL, path, WEAK)
     for part in compiled(r"[\w-]{20,}").findall(path):
         if looks_random(part):
-            yield lesson(Kind.TOKEN if webhook else Kind.URL, part)
+            yield clue(Kind.TOKEN if webhook else Kind.URL, part)
 
 
 def _remote_on_any_host(match: Match) -> Iterator[Span]:
@@ -110,7 +110,7 @@ def _remote_on_any_host(match: Match) -> Iterator[Span]:
     if private or not (has(_FORGES, match["host"]) or _is_public_owner(match["path"].partition("/")[0])):
         yield Span(*match.span(), Kind.REPOSITORY, match["path"])
     if private:
-        yield lesson(Kind.HOST, match["host"])
+        yield clue(Kind.HOST, match["host"])
 
 
 def _named_repository(match: Match) -> Iterator[Span]:

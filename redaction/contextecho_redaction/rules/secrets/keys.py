@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from contextecho_redaction.detect.spans import Span, lesson
+from contextecho_redaction.detect.spans import WEAK, Span, clue
 from contextecho_redaction.kinds import Kind
 from contextecho_redaction.rules.base import GUTTER, Match, Rule, compiled, has
 from contextecho_redaction.rules.rows import Row, rows
@@ -23,9 +23,9 @@ def _material(line: str) -> list[Match]:
 
 
 def _whole(text: str, start: int, end: int) -> Iterator[Span]:
-    yield Span(start, end, Kind.PRIVATE_KEY, text[start:end], local=True)
+    yield Span(start, end, Kind.PRIVATE_KEY, text[start:end], evidence=WEAK)
     for run in _material(text[start:end]):
-        yield lesson(Kind.PRIVATE_KEY, run[0])
+        yield clue(Kind.PRIVATE_KEY, run[0])
 
 
 def _from_header(match: Match) -> Iterator[Span]:
@@ -146,7 +146,7 @@ RULES = (
         Kind.BLOB,
         r"(?:ssh-(?:rsa|ed25519|dss)|ecdsa-sha2-nistp\d{3}) (?P<value>AAAA[A-Za-z0-9+/]{30,}+={0,2})",
         trigger=r"(?:ssh-(?:rsa|ed25519|dss)|nistp\d{3}) AAAA",
-        local=True,
+        evidence=WEAK,
         must_catch=(f"ssh-ed25519 «AAAA{noise(64)}» ci",),
         must_keep=("ssh-ed25519 AAAA... comment",),
     ),

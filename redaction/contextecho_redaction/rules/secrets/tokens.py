@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from contextecho_redaction.detect.spans import Span, lesson
+from contextecho_redaction.detect.spans import Span, clue
 from contextecho_redaction.kinds import Kind
 from contextecho_redaction.rules.base import GUTTER, NOISE, Match, Rule, before, compiled, has, span_of
 from contextecho_redaction.rules.rows import Row, rows
@@ -75,7 +75,7 @@ def _unknown_provider(match: Match) -> Iterator[Span]:
 def _jwt(match: Match) -> Iterator[Span]:
     yield span_of(match, Kind.BEARER, 0)
     if len(signature := match[0].rpartition(".")[2]) >= 20:
-        yield lesson(Kind.BEARER, signature)
+        yield clue(Kind.BEARER, signature)
 
 
 def _real(token: str) -> bool:
