@@ -91,7 +91,7 @@ def test_what_cannot_be_read_or_is_hidden_fails(tmp_path, line):
 
 
 def test_a_check_that_could_not_run_blocks(tmp_path, monkeypatch):
-    monkeypatch.setattr(kingfisher, "_scanner", lambda: 1 / 0)
+    monkeypatch.setattr(kingfisher, "scanner", lambda: 1 / 0)
     report = audit_file(write_jsonl(tmp_path / "f", [prompt(f"build {noise(30)}")]))
     assert [check.name for check in report.checks if not check.ran] == ["provider token"]
     with pytest.raises(AuditFailed, match="could not run"):

@@ -31,7 +31,7 @@ class ScannerUnavailable(Blocked):
 
 
 @cache
-def _scanner() -> Scanner:
+def scanner() -> Scanner:
     from kingfisher_sdk import Rules, Scanner
 
     return Scanner(Rules(cache_dir=rule_cache()), base64=False)
@@ -40,7 +40,7 @@ def _scanner() -> Scanner:
 def find_tokens(text: str, start: int, end: int) -> Iterator[Span]:
     window = text[start:end]
     try:
-        findings = _scanner().scan(window.encode("utf-8", "replace"))
+        findings = scanner().scan(window.encode("utf-8", "replace"))
     except Exception as error:  # whatever a native library raises, the answer is the same: block
         raise ScannerUnavailable(error) from error
     for secret in dict.fromkeys(f.secret for f in findings if f.visible and not has(_LEFT_TO_OUR_RULES, f.rule_id)):

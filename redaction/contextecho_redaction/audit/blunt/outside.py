@@ -1,0 +1,46 @@
+"""Other people's detectors, with none of our gates before them. Neither uses the network."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cache
+from typing import Any
+
+from contextecho_redaction.audit.blunt.shape import Sighting, is_generated, is_made_up, says
+from contextecho_redaction.detect.kingfisher import ScannerUnavailable, scanner
+from contextecho_redaction.kinds import Check
+
+_ASCII = bytes(byte if 0 < byte < 128 else 32 for byte in range(256))
+
+
+def provider_tokens(block: bytes) -> Iterator[tuple[int, Sighting]]:
+    """What Kingfisher's rules match. Nothing is validated with its provider."""
+    spaced = block.translate(_ASCII)  # its rules want a blank or a quote beside a token, which Chinese never has
+    try:
+        found = [(f.location["start_offset"], f.rule_id, f.secret) for f in scanner().scan(spaced) if f.visible]
+    except Exception as error:  # whatever a native library raises, the answer is the same: block
+        raise ScannerUnavailable(error) from error
+    for offset, rule, secret in found:
+        if says(r"private-key$|\.jwt$|credential-uri|connection-string", rule):
+            continue  # `credentials` sees these, and names the part that is secret
+        weight = 0.3 if is_made_up(secret) else 0.9 if is_generated(secret) else 0.45
+        yield offset, Sighting(secret, Check.PROVIDER_TOKEN, "has the form of a provider's token", weight)
+
+
+def presidio_confirms(recognizer: str, candidate: str) -> bool:
+    """Loading Presidio takes over a second, so ask only about a candidate that would be worth a question."""
+    judge = _recognizer(recognizer)
+    results = judge.analyze(candidate, judge.supported_entities)
+    return any(result.end - result.start == len(candidate) for result in results)
+
+
+@cache
+def _recognizer(name: str) -> Any:
+    from presidio_analyzer import predefined_recognizers
+    from tldextract import TLDExtract
+
+    recognizer = getattr(predefined_recognizers, f"{name}Recognizer")()
+    if name == "Email":  # its own check would download the list of endings
+        packaged = TLDExtract(suffix_list_urls=(), cache_dir=None)
+        recognizer.validate_result = lambda address: bool(packaged(address).fqdn)
+    return recognizer
