@@ -2,15 +2,18 @@
 
 import asyncio
 import re
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from functools import partialmethod
 
 import pytest
 
+from contextecho_donate.flow.reader import Reader
 from contextecho_donate.flow.wizard import Wizard
 from contextecho_donate.terminal import conversation
 from contextecho_donate.terminal.app import WizardApp, run_in_terminal
+from contextecho_donate.terminal.review import ReviewPage
 from contextecho_schemas import Blocked
 from tests.wizard.sessions import (
     EMAIL,
@@ -40,8 +43,18 @@ class User:
             await asyncio.sleep(0.05)
 
     async def presses(self, *keys, then=""):
-        await self.pilot.press(*keys)
+        for key in keys:
+            await self.pilot.press(key)
+            await self.lets_it_finish()
         await self.sees(then)
+
+    async def lets_it_finish(self):
+        """The pilot guesses from the processor's time that a key has been handled, and on a busy machine is wrong."""
+        waiting = True
+        while waiting:
+            await self.pilot._wait_for_screen()
+            nodes = [self.app, *self.app.screen.walk_children(with_self=True)]
+            waiting = any(node.message_queue_size or not node.is_running for node in nodes)
 
     async def starts_review(self, then):
         await self.sees("1 session")
@@ -94,8 +107,10 @@ def test_markup_and_escape_codes_are_shown_as_text(home):
         await user.presses("r", then="as it will be sent")
         await shows_it_literally("[/oops]")
         await user.presses("escape", "v", "v", then="<i>[blink]odd")
-        await user.presses("slash", *"[/oops]", "enter", then="“[/oops]” is in 6 records")
-        await user.presses("t", *"[/]loud", "enter", "4", then="[/]loud")
+        await user.presses("slash", then="Search everything")
+        await user.presses(*"[/oops]", "enter", then="“[/oops]” is in 6 records")
+        await user.presses("t", then="Text to scrub everywhere")
+        await user.presses(*"[/]loud", "enter", "4", then="[/]loud")
         await user.presses("u", then="Undid scrubbing “[/]loud”")
 
     install(home, hostile_records())
@@ -145,7 +160,8 @@ def test_a_long_session_is_read_a_window_at_a_time_and_cut(home):
         await user.presses(*["pageup"] * 14)
         assert 850 < int(re.search(r"number (\d+)", user.screen)[1]) < 935, user.screen
         assert user.app.query_one("#entries").option_count <= 120
-        await user.presses("g", *"500", "enter", then="record 500 of 2,000")
+        await user.presses("g", then="Go to a record")
+        await user.presses(*"500", "enter", then="record 500 of 2,000")
         await user.presses("X", then="record 500 of 500 · the rest is dropped")
 
     install(home, long_records(1000))
@@ -153,10 +169,49 @@ def test_a_long_session_is_read_a_window_at_a_time_and_cut(home):
         drive(flow, story)
 
 
+def test_news_that_arrives_while_the_app_closes_is_not_drawn(flow, source, monkeypatch):
+    outcomes = []
+
+    async def on_unmount(page):
+        """The page's widgets are gone, and on a busy machine the app's queue still has a poll in it."""
+        flow.review.scrub(TERM)
+        outcomes.extend(await asyncio.gather(page.app.catch_up(), return_exceptions=True))
+
+    review(flow, source)
+    monkeypatch.setattr(ReviewPage, "on_unmount", on_unmount, raising=False)
+    drive(flow, lambda user: user.sees("Fix the"))
+    assert outcomes == [None]
+
+
+def test_a_slow_reload_does_not_undo_a_key_pressed_meanwhile(flow, home, monkeypatch):
+    reloading, pressed, around = threading.Event(), threading.Event(), Reader.around
+
+    def slow(*args):
+        reloading.set()
+        pressed.wait(30)
+        return around(*args)
+
+    async def story(user):
+        await user.sees("record 1 of 400")
+        monkeypatch.setattr(Reader, "around", slow)
+        talk = user.app.query_one(conversation.Conversation)
+        reload = asyncio.create_task(talk.reload())
+        await asyncio.to_thread(reloading.wait, 30)
+        end = asyncio.create_task(talk.action_end(1))
+        await asyncio.wait([end], timeout=0.5)  # it finishes only if it does not wait its turn
+        pressed.set()
+        await asyncio.gather(reload, end)
+        assert talk.entry.line == 400
+
+    review(flow, install(home, long_records(200), "long"))
+    drive(flow, story)
+
+
 def test_with_no_sessions_it_offers_the_sample_and_its_report():
     async def story(user):
         await user.sees("No sessions found")
-        await user.presses("o", *"nowhere", "enter", then="There is no file")
+        await user.presses("o", then="The path of a session file")
+        await user.presses(*"nowhere", "enter", then="There is no file")
         await user.presses("enter", then="Your terms")
         await user.pilot.click("#report")
         await user.sees("Length:")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from typing import ClassVar
 
-from textual.app import App, ComposeResult
+from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Container
 from textual.content import Content
@@ -17,6 +17,7 @@ from contextecho_donate.flow.wizard import Step, Wizard, WizardView
 from contextecho_donate.terminal.choose import ChoosePage
 from contextecho_donate.terminal.consent import ConsentPage
 from contextecho_donate.terminal.donations import DonationsPage
+from contextecho_donate.terminal.front import Front
 from contextecho_donate.terminal.parts import MUTED, Page, Text
 from contextecho_donate.terminal.redact import RedactPage
 from contextecho_donate.terminal.report import ReportPage
@@ -70,7 +71,7 @@ def run_in_terminal(flow: Wizard) -> None:
         raise Blocked(problem.cause, problem.remedy)
 
 
-class WizardApp(App[None]):
+class WizardApp(Front):
     TITLE = "ContextEcho"
     CSS_PATH = "wizard.tcss"
     ENABLE_COMMAND_PALETTE = False
@@ -81,8 +82,7 @@ class WizardApp(App[None]):
     ]
 
     def __init__(self, flow: Wizard) -> None:
-        super().__init__()
-        self.flow = flow
+        super().__init__(flow)
         self.page: Page | None = None
         self.failure: Exception | None = None
         self._aside = ""  # a page outside the steps
@@ -101,18 +101,26 @@ class WizardApp(App[None]):
         self.set_interval(0.15, lambda: self.call_later(self.catch_up))
 
     async def catch_up(self) -> None:
-        """Only ever called from the app's own queue, so two pages are never mounted at once."""
+        """Only ever called from the app's own queue, so two pages are never mounted at once.
+
+        A closing app takes its widgets down before it closes that queue, and may begin to during either wait.
+        """
+        if not self.is_running:
+            return
         view = self.flow.view()
         wanted = PAGES[self._aside or view.step.value]
         if type(self.page) is not wanted:
             self.clear_notifications()
             await self._body.remove_children()
+            if not self.is_running:
+                return
             self.page = wanted(view)
             await self._body.mount(self.page)
         elif view == self.page.view:
             return
-        self._header.say(_steps(view, self.size.width))
-        self.page.show(view)
+        if self.is_running:
+            self._header.say(_steps(view, self.size.width))
+            self.page.show(view)
 
     def action_aside(self, name: str) -> None:
         self._aside = name
@@ -127,14 +135,6 @@ class WizardApp(App[None]):
 
     def _print_error_renderables(self) -> None:
         """Textual would print a traceback with every local variable, and those hold transcript text."""
-
-    def tell(self, text: str) -> None:
-        self.clear_notifications()
-        self.notify(text, markup=False, timeout=4)
-
-    def complain(self, problem: Problem) -> None:
-        self.clear_notifications()
-        self.notify(f"{problem.cause} {problem.remedy}", severity="error", markup=False, timeout=10)
 
 
 def _steps(view: WizardView, width: int) -> Content:

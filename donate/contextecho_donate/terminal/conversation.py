@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 from collections.abc import Callable
 from dataclasses import replace
 from typing import ClassVar
@@ -37,6 +38,10 @@ class Conversation(Part):
     _show, _query = Show.CONVERSATION, ""
     _page = Page((), 1, 0, 0)
 
+    def __init__(self) -> None:
+        super().__init__()
+        self._loading = asyncio.Lock()  # loads start from several queues, and a slow one must not undo a later one
+
     def compose(self) -> ComposeResult:
         yield Choices("entries")
         yield Text(classes="muted one-line", id="position")
@@ -47,18 +52,25 @@ class Conversation(Part):
 
     async def reload(self) -> None:
         """Read the same place again, after an edit."""
-        entry = self.entry
-        await self.jump(entry.place if entry else Place(1), self._query, forced=entry is not None)
+        async with self._loading:
+            entry = self.entry
+            await self._load(entry.place if entry else Place(1), forced=entry is not None)
 
     async def jump(self, place: Place, query: str = "", *, forced: bool = True) -> None:
         """`forced` shows that record even if the view leaves out its kind."""
-        self._query, reader = query, self.flow.review.reader()
+        async with self._loading:
+            self._query = query
+            await self._load(place, forced=forced)
+
+    async def _load(self, place: Place, *, forced: bool) -> None:
+        reader, before = self.flow.review.reader(), self.entry
         if forced:
-            page = await self.ask(reader.around, place.line, self._show, query)
+            page = await self.ask(reader.around, place.line, self._show, self._query)
         else:
-            page = await self.ask(reader.page, place.line, self._show, query=query)
+            page = await self.ask(reader.page, place.line, self._show, query=self._query)
         if page:
-            self._fill(page, place)
+            moved = before and before.place == place and self.entry  # the arrow keys work during a reload
+            self._fill(page, moved.place if moved else place)
 
     def _fill(self, page: Page, place: Place) -> None:
         self._page = page
@@ -126,10 +138,11 @@ class Conversation(Part):
             await self.action_end(1)
 
     async def action_end(self, last: int) -> None:
-        reader = self.flow.review.reader()
-        line = reader.lines if last else 1
-        if page := await self.ask(reader.page, line, self._show, backward=bool(last), query=self._query):
-            self._fill(page, Place(line + last))
+        async with self._loading:
+            reader = self.flow.review.reader()
+            line = reader.lines if last else 1
+            if page := await self.ask(reader.page, line, self._show, backward=bool(last), query=self._query):
+                self._fill(page, Place(line + last))
 
     @work
     async def action_go(self) -> None:

@@ -36,7 +36,9 @@ class Jump(Message):
 
 
 class Panel(Part):
-    review: ReviewView
+    def __init__(self, review: ReviewView) -> None:
+        super().__init__()
+        self.review = review
 
     def compose(self) -> ComposeResult:
         yield Text(classes="muted")
@@ -82,8 +84,8 @@ class Suspects(Panel):
 class Removed(Panel):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("o", "original", "Original"), Binding("r", "restore", "Restore")]
 
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, review: ReviewView) -> None:
+        super().__init__(review)
         self._wanted: dict[str, int] = {}  # for each unfolded kind, how many of its values to list
         self._originals: dict[str, str] = {}
         self._items: list[Group | RemovedValue | str] = []  # a string is the kind that has more to list

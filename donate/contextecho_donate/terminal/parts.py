@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, ClassVar, ParamSpec, TypeVar, cast
+from typing import ClassVar, ParamSpec, TypeVar, cast
 
 from textual import events
 from textual.app import ComposeResult
@@ -19,10 +19,8 @@ from textual.widgets.option_list import Option
 from contextecho_donate.flow.jobs import Problem, Status
 from contextecho_donate.flow.passages import Passage
 from contextecho_donate.flow.wizard import SessionView, Wizard, WizardView
+from contextecho_donate.terminal.front import Front
 from contextecho_schemas import Identity
-
-if TYPE_CHECKING:
-    from contextecho_donate.terminal.app import WizardApp
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -33,8 +31,8 @@ class Part(Widget):
     """A widget that calls the flow, and shows its refusals."""
 
     @property
-    def front(self) -> WizardApp:
-        return cast("WizardApp", self.app)
+    def front(self) -> Front:
+        return cast(Front, self.app)
 
     @property
     def flow(self) -> Wizard:
@@ -42,16 +40,19 @@ class Part(Widget):
 
     async def ask(self, call: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T | None:
         """Off the screen's thread, as the call may read a file or wait for a relay. None if it was refused."""
+        front = self.front
         try:
-            return await asyncio.to_thread(call, *args, **kwargs)
+            answer = await asyncio.to_thread(call, *args, **kwargs)
         except Exception as error:
-            self.front.complain(Problem.of(error))
+            front.complain(Problem.of(error))
             return None
+        return answer if self.is_running else None  # the page was left meanwhile, and has no widgets to show it in
 
     async def act(self, call: Callable[P, object], *args: P.args, **kwargs: P.kwargs) -> bool:
         """Change something, then have the screen catch up."""
+        front = self.front
         done = await self.ask(lambda: (call(*args, **kwargs),))
-        self.front.call_later(self.front.catch_up)
+        front.call_later(front.catch_up)
         return done is not None
 
 

@@ -48,7 +48,9 @@ class ReviewPage(SessionPage):
     def compose(self) -> ComposeResult:
         with TabbedContent(initial="checks" if self.session.review.findings else "chat"):
             for number, (name, (title, panel)) in enumerate(_TABS.items(), 1):
-                yield _Pane(f"{number} {title}", panel(), id=name)
+                yield _Pane(
+                    f"{number} {title}", panel(self.session.review) if issubclass(panel, Panel) else panel(), id=name
+                )
         yield Text(id="verdict")
 
     def on_mount(self) -> None:
@@ -79,7 +81,7 @@ class ReviewPage(SessionPage):
         if not before or review.revision != before.revision:
             await self.query_one(Conversation).reload()
         for panel in self.query(Panel):
-            await panel.show(review)
+            await panel.show(self.flow.review.view())  # a key may have changed it during the last wait
 
     def action_tab(self, name: str) -> None:
         self.query_one(TabbedContent).active = name
