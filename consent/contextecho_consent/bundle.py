@@ -19,9 +19,7 @@ from contextecho_consent.conditions import STATEMENTS, Consent
 from contextecho_consent.consent_file import consent_faults, consent_text
 from contextecho_consent.manifest import Manifest, build_manifest, donation_id
 from contextecho_consent.stored import parse_json, read_versioned
-from contextecho_discovery import read_records
-from contextecho_discovery.lines import Lines
-from contextecho_discovery.records import STAND_IN
+from contextecho_discovery import Adapter, open_session
 from contextecho_schemas import BadInput, Blocked, Identity, Progress
 from contextecho_schemas.errors import explain_os_error
 from contextecho_schemas.files import atomic_writer, private_folder, same_file, sha256_of, write_json, write_text
@@ -38,6 +36,7 @@ LOCAL_FILE = "local-only.json"
 SENT_FILES = (SESSION_FILE, MANIFEST_FILE, CONSENT_FILE)
 
 _MAX_META_BYTES = 256 << 10
+_CHOOSE_ANOTHER = "Choose one of the sessions that `contextecho-donate list` shows."
 _PREPARE_AGAIN = "Nothing was sent. Run `contextecho-donate prepare` again."
 
 
@@ -93,6 +92,24 @@ def new_bundle_folder(state_folder: Path | None = None) -> Path:
     return bundles_dir(state_folder) / f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(2)}"
 
 
+def require_prompt(path: Path, called: str = "") -> None:
+    """Without one the format is not understood, so names and disclosures cannot have been looked for."""
+    session = open_session(path)
+    if any(message.kind == "prompt" for message in session.messages()):
+        return
+    if next(session.records(), None) is None:
+        raise BadInput(f"{called or path} is empty.", _CHOOSE_ANOTHER)
+    if session.agent.id == Adapter.id:
+        raise BadInput(
+            f"{called or path} is in no format that this release knows: no prompt was recognised in it.",
+            f"{_CHOOSE_ANOTHER} If an agent has changed its format, upgrade contextecho-donate.",
+        )
+    raise BadInput(
+        f"{called or path} holds no prompt, so there is no conversation to donate.",
+        f"{_CHOOSE_ANOTHER} If you dropped all its prompts, bring one back." if called else _CHOOSE_ANOTHER,
+    )
+
+
 def prepare_bundle(
     source: Path,
     folder: Path,
@@ -105,10 +122,9 @@ def prepare_bundle(
     """Redact, audit and describe a session. If anything fails, `folder` stays as it was."""
     from contextecho_redaction import redact_file
 
+    require_prompt(source)
     with _staging(folder, source) as stage:
         redaction = redact_file(source, stage / SESSION_FILE, options, progress)
-        if all(record.get("type") == STAND_IN for record in read_records(redaction.path)):
-            raise BadInput(f"{source} is not a session: no line of it is a JSON object.", "`list` shows your sessions.")
         _describe(stage, redaction.report.audited().sha256, source, options, consent, state_folder)
     moved = folder / SESSION_FILE
     return open_bundle(folder), replace(redaction, path=moved, report=replace(redaction.report, path=moved))
@@ -124,6 +140,7 @@ def write_bundle(
     state_folder: Path | None = None,
 ) -> Bundle:
     """Make a bundle from a copy of a file that has passed its audit. `source` is the raw session it came from."""
+    require_prompt(audited.path, "The redacted session")
     with _staging(folder, source) as stage:
         with atomic_writer(stage / SESSION_FILE) as sink:
             sink.writelines(audited.chunks())
@@ -141,6 +158,7 @@ def preview_bundle(
     state_folder: Path | None = None,
 ) -> dict[str, str]:
     """The manifest and consent, by file name, as they would read if the donor agreed now. No bundle is written."""
+    require_prompt(audited.path, "The redacted session")
     supposed = Consent([statement.id for statement in STATEMENTS], identity, anonymous)
     return _texts(build_manifest(audited.path, audited.sha256, source, options.tier, supposed, state_folder))
 
@@ -157,7 +175,7 @@ def _describe(
     for name, text in _texts(manifest).items():
         write_text(stage / name, text)
     digests = {SESSION_FILE: sha256} | {name: sha256_of(stage / name) for name in (MANIFEST_FILE, CONSENT_FILE)}
-    local = {"sha256": digests, "terms": options.terms, "keep": options.keep, "source_bytes": source.stat().st_size}
+    local = {"sha256": digests, "terms": options.terms, "keep": options.keep, "source_bytes": open_session(source).size}
     write_json(stage / LOCAL_FILE, {"format_version": FORMAT_VERSION, **local})
 
 
@@ -183,7 +201,7 @@ def _staging(folder: Path, source: Path) -> Iterator[Path]:
 
 
 def _check_destination(folder: Path, source: Path) -> None:
-    Lines(source)  # a missing source is the first thing to tell
+    open_session(source)  # a missing source is the first thing to tell
     targets = [folder / name for name in (*SENT_FILES, LOCAL_FILE)]
     if any(same_file(path, source) for path in (folder, *targets)):
         raise BadInput(f"Writing the bundle to {folder} would overwrite the session itself.", "Choose another folder.")

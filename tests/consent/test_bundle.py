@@ -195,3 +195,15 @@ def test_domain_and_language_follow_the_files_touched(tmp_path, files, guess):
     calls = [{"type": "tool_use", "name": "Edit", "input": {"file_path": name}} for name in files]
     description = describe(write_jsonl(tmp_path / "s.jsonl", [{"type": "assistant", "message": {"content": calls}}]))
     assert (description.domain, description.language) == guess
+
+
+def test_a_file_with_no_prompt_makes_no_bundle_and_one_stored_earlier_still_opens(tmp_path, monkeypatch):
+    source = write_jsonl(tmp_path / "odd.jsonl", [{"note": "Nothing that an adapter knows."}])
+    making = (tmp_path / "b", audit_file(source).audited(), source, Options(), Consent(ALL))
+    with pytest.raises(BadInput, match="no prompt was recognised"):
+        write_bundle(*making)
+    assert not (tmp_path / "b").exists()
+    with monkeypatch.context() as earlier_release:
+        earlier_release.setattr("contextecho_consent.bundle.require_prompt", lambda *_: None)
+        write_bundle(*making)
+    assert open_bundle(tmp_path / "b").audit().sha256 == making[1].sha256

@@ -20,7 +20,8 @@ from contextecho_schemas.folders import state_dir
 from tests.consent.bundles import make_bundle, write_session
 from tests.discovery import specimens, third_agent
 from tests.relay_client.stand_ins import OriginalRelay, serving
-from tests.support import donate, shared_transcripts
+from tests.support import donate, prompt, shared_transcripts, write_jsonl
+from tests.wizard.sessions import install, install_fork
 
 posix_only = pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals, limits or links")
 
@@ -187,6 +188,28 @@ def test_a_missing_empty_or_binary_session_gets_one_message(run, tmp_path, data)
     done = run("prepare", source, "--out", tmp_path / "bundle", "--agree")
     assert done.returncode == 2 and done.stderr.count("Error:") == 1
     assert not (tmp_path / "bundle").exists()
+
+
+@pytest.mark.parametrize("tier", ["full_redacted", "user_minimized"])
+def test_a_format_that_nobody_knows_is_not_donated(run, tmp_path, tier):
+    source = write_jsonl(tmp_path / "odd.jsonl", [{"role": "user", "text": "I start chemo on Monday."}])
+    done = run("prepare", source, "--out", tmp_path / "bundle", "--agree", "--tier", tier)
+    assert done.returncode == 2 and "no prompt was recognised" in done.stderr and "list" in done.stderr
+    assert not (tmp_path / "bundle").exists()
+
+
+def test_a_quoted_term_may_hold_a_comma(run, tmp_path):
+    source = write_jsonl(tmp_path / "s.jsonl", [prompt("Bill Crumb, Whistle and Co for the crumb parser.")])
+    run("prepare", source, "--out", tmp_path / "b", "--agree", "--scrub", '"Crumb, Whistle and Co"')
+    assert "Bill <TERM_1> for the crumb parser." in (tmp_path / "b" / "session.redacted.jsonl").read_text("utf-8")
+
+
+def test_list_marks_a_fork(run, home):
+    install(home, [prompt("Whole.")])
+    install_fork(home)
+    assert run("list").stdout.count("its earlier history is in another file") == 1
+    rows = json.loads(run("list", "--json").stdout)
+    assert {row["agent"]: row["continuation"] for row in rows} == {"codex": True, "claude-code": False}
 
 
 @pytest.mark.parametrize("way", ["itself", "its folder", pytest.param("a link", marks=posix_only), "a project"])

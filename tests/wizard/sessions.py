@@ -97,6 +97,16 @@ def codex_records():
     return [{"timestamp": "2026-03-02T09:00:00Z", "type": kind, "payload": payload} for kind, payload in items]
 
 
+def fork_records():
+    records = codex_records()
+    records[0]["payload"]["history_base"] = {"thread_id": "t-0"}
+    return records
+
+
+def install_fork(home):
+    return write_jsonl(home / ".codex" / "sessions" / "rollout-fork.jsonl", fork_records())
+
+
 def long_records(turns):
     pairs = ((prompt(f"Question number {n} about the parser."), reply(f"Answer number {n}.")) for n in range(turns))
     return linked([record for pair in pairs for record in pair])

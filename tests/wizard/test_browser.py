@@ -19,6 +19,7 @@ from tests.wizard.sessions import (
     eventually,
     hostile_records,
     install,
+    install_fork,
     long_records,
     review,
     send,
@@ -233,6 +234,19 @@ def test_a_long_session_is_scrolled_and_searched_a_window_at_a_time(visit, home)
     press(page.locator(".entry.current"), "Drop all after")
     expect(page.locator("#ending")).to_contain_text("Everything after this is dropped")
     expect(page.locator("#review-summary")).to_contain_text("1,975 records")
+
+
+def test_a_fork_is_marked_in_the_list_and_in_the_review(visit, home, source):
+    install_fork(home)
+    page = visit()
+    expect(page.locator("#sessions .title")).to_have_count(2)
+    expect(page.locator("#sessions tr", has_text="Fork")).to_contain_text("Codex")
+    for agent, marked in (("Codex", True), ("Claude Code", False)):
+        page.locator("#sessions tr", has_text=agent).locator(".title").click()
+        press(page, "Redact and review")
+        expect(page.locator("#review-summary")).to_be_visible()
+        expect(page.get_by_text("its earlier history is in another file")).to_be_visible(visible=marked)
+        page.locator("#steps button").first.click()
 
 
 def test_with_no_sessions_it_says_where_it_looked_and_offers_the_sample(visit, home):

@@ -21,6 +21,7 @@ from tests.wizard.sessions import (
     TOKEN,
     hostile_records,
     install,
+    install_fork,
     long_records,
     review,
     send,
@@ -205,6 +206,16 @@ def test_a_slow_reload_does_not_undo_a_key_pressed_meanwhile(flow, home, monkeyp
 
     review(flow, install(home, long_records(200), "long"))
     drive(flow, story)
+
+
+def test_a_fork_is_marked_in_the_list_and_in_the_review(home):
+    async def story(user):
+        await user.sees("Fork · ")
+        await user.starts_review(then="its earlier history is in another file")
+
+    install_fork(home)
+    with Wizard() as flow:
+        drive(flow, story)
 
 
 def test_with_no_sessions_it_offers_the_sample_and_its_report():

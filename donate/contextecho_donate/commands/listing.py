@@ -8,6 +8,7 @@ import typer
 
 from contextecho_donate.commands.shared.console import say, show, show_json
 from contextecho_donate.commands.shared.redaction_options import Json
+from contextecho_donate.flow.wording import CONTINUATION
 from contextecho_schemas.text import human_size, one_line
 
 
@@ -27,6 +28,8 @@ def list_command(
             counts = f"{s.turns:>5}{s.compactions:>13}{human_size(s.bytes):>9}"
             show(f"\n{s.started[:10]:<12}{s.agent:<13}{counts}  {s.usefulness:<8}{one_line(s.project, 30)}")
             show(f"  {one_line(s.title, 76) or '(no title)'}\n  {one_line(str(s.path), 4096)}")
+            if s.continuation:
+                show(f"  {CONTINUATION}")
     for file in unreadable:
         say(f"Skipped: {file.reason}")
     if not sessions:

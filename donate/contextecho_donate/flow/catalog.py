@@ -10,7 +10,8 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from contextecho_discovery import AGENTS, Session, Unreadable, places, scan_sessions, summarize
+from contextecho_consent.bundle import require_prompt
+from contextecho_discovery import Session, Unreadable, adapters, places, scan_sessions, summarize
 from contextecho_donate.flow.draft import has_draft
 from contextecho_donate.flow.jobs import Problem
 from contextecho_relay_client import Donated, donated
@@ -30,7 +31,6 @@ SORTS: dict[str, Callable[[Session], Any]] = {
     "size": lambda session: session.bytes,
     "usefulness": lambda session: (list(USEFULNESS).index(session.usefulness), session.turns),
 }
-_AGENT_NAMES = {agent.id: agent.name for agent in AGENTS}
 
 
 @dataclass(frozen=True)
@@ -46,6 +46,7 @@ class Row:
     usefulness: str
     status: str
     draft: bool
+    continuation: bool
 
 
 @dataclass(frozen=True)
@@ -92,15 +93,13 @@ class Catalog:
         """A path as a person pastes it: perhaps quoted, perhaps from their home folder."""
         name = typed.strip().strip("'\"")
         if not name or "\0" in name:
-            raise BadInput("No file was named.", "Give the path of a session's .jsonl file.")
+            raise BadInput("No file was named.", "Give the path of a session, as `contextecho-donate list` shows it.")
         try:
             path = Path(name).expanduser().absolute()
         except RuntimeError:
             raise BadInput(f"There is no file at {name}.", "Check the path.") from None
-        session = summarize(path)
-        if not session.records:
-            raise BadInput(f"{path} is empty.", "Give the path of a session's .jsonl file.")
-        return self.add(session)
+        require_prompt(path)
+        return self.add(summarize(path))
 
     def session(self, number: int) -> Session:
         if not 0 <= number < len(self._sessions):
@@ -164,9 +163,12 @@ def _date(session: Session) -> str:
     return datetime.fromtimestamp(max(session.modified, 0)).strftime("%Y-%m-%d")
 
 
+def _agent_name(session: Session) -> str:
+    return next((agent.name for agent in adapters() if agent.id == session.agent), "Other")
+
+
 def _searched(session: Session) -> str:
-    agent = _AGENT_NAMES.get(session.agent, "")
-    return f"{session.title} {session.project} {agent} {session.model} {_date(session)}".casefold()
+    return f"{session.title} {session.project} {_agent_name(session)} {session.model} {_date(session)}".casefold()
 
 
 def _row(number: int, session: Session, given: Donated | None, draft: bool) -> Row:
@@ -177,7 +179,7 @@ def _row(number: int, session: Session, given: Donated | None, draft: bool) -> R
         id=number,
         title=session.title or one_line(session.path.name),
         project=session.project,
-        agent=_AGENT_NAMES.get(session.agent, "Other"),
+        agent=_agent_name(session),
         date=_date(session),
         turns=session.turns,
         compactions=session.compactions,
@@ -185,4 +187,5 @@ def _row(number: int, session: Session, given: Donated | None, draft: bool) -> R
         usefulness=USEFULNESS[session.usefulness],
         status=status,
         draft=draft,
+        continuation=session.continuation,
     )

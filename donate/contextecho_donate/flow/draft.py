@@ -13,6 +13,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from contextecho_discovery import open_session
 from contextecho_donate.flow.choices import Edits, Setup
 from contextecho_schemas import BadInput, Blocked
 from contextecho_schemas.files import private_folder, write_json
@@ -31,13 +32,15 @@ class Stamp:
 
     @classmethod
     def of(cls, source: Path, size: int | None = None) -> Stamp:
-        size = source.stat().st_size if size is None else size
-        digest, left = hashlib.sha256(), size
-        with source.open("rb") as file:
-            while block := file.read(min(left, 1 << 20)):
-                digest.update(block)
-                left -= len(block)
-        return cls(size, digest.hexdigest())
+        """Of its first `size` bytes, or of all that it has now."""
+        digest, read = hashlib.sha256(), 0
+        for block in open_session(source).blocks():
+            part = block if size is None else block[: size - read]
+            digest.update(part)
+            read += len(part)
+            if read == size:
+                break
+        return cls(read, digest.hexdigest())
 
     def holds(self, source: Path) -> bool:
         return Stamp.of(source, self.size) == self

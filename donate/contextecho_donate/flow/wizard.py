@@ -10,6 +10,7 @@ from enum import Enum
 from pathlib import Path
 
 from contextecho_consent import source_session_id
+from contextecho_consent.bundle import require_prompt
 from contextecho_consent.conditions import tidy_identity
 from contextecho_discovery import Session, summarize
 from contextecho_donate.flow.catalog import Catalog, Row
@@ -178,6 +179,7 @@ class Wizard:
             start, notice = source, "You start from the original again, so repeat any terms and drops of last time."
         else:
             raise BadInput("That session is no longer on this machine.", "You can still withdraw the donation.")
+        require_prompt(start.path)
         with self._lock:
             self._refuse_while_sending()
             self._leave()

@@ -7,6 +7,7 @@ from contextecho_schemas import Tier
 LEAD = "Donate one, or just get its drift report. Nothing leaves until you press Send."
 PRACTICE = "Practice run: a made-up session and a throwaway relay on this machine."
 USEFULNESS = "Long sessions with compactions show drift best. Short ones are welcome too."
+CONTINUATION = "A fork: its earlier history is in another file, and is not included."
 TIERS = {
     Tier.FULL_REDACTED: ("Standard", "Removes secrets, names, contact details, paths, private links and your terms."),
     Tier.USER_MINIMIZED: ("Stricter", "Also masks what you said about yourself, such as health, feelings or family."),

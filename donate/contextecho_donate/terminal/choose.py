@@ -108,7 +108,8 @@ class ChoosePage(Page):
 
 
 def _row(row: Row) -> Content:
-    title = Content.assemble((f"{row.status} · " if row.status else "", "$text-warning"), (row.title, "bold"))
+    marks = "".join(f"{mark} · " for mark in (row.status, "Fork" if row.continuation else "") if mark)
+    title = Content.assemble((marks, "$text-warning"), (row.title, "bold"))
     counts = counted(row.turns, "turn"), counted(row.compactions, "compaction")
     details = (row.date, row.agent, *counts, row.size, row.usefulness.lower())
     return two_lines(

@@ -10,6 +10,7 @@ from textual.binding import Binding, BindingType
 from textual.content import Content
 from textual.widgets import TabbedContent, TabPane
 
+from contextecho_donate.flow import wording
 from contextecho_donate.flow.review_view import ReviewView
 from contextecho_donate.flow.wizard import Step, WizardView
 from contextecho_donate.terminal.conversation import Conversation
@@ -46,6 +47,7 @@ class ReviewPage(SessionPage):
     _drawn: ReviewView | None = None
 
     def compose(self) -> ComposeResult:
+        yield Text(wording.CONTINUATION if self.session.row.continuation else "", "notice one-line")
         with TabbedContent(initial="checks" if self.session.review.findings else "chat"):
             for number, (name, (title, panel)) in enumerate(_TABS.items(), 1):
                 yield _Pane(

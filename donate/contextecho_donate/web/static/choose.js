@@ -1,6 +1,6 @@
 // Step 1: the session list.
 
-import { act, ask } from "./api.js";
+import { act, ask, wording } from "./api.js";
 import { $, $$, count, debounced, draw, el, onSubmit, write } from "./dom.js";
 
 const PAGE = 100;
@@ -42,10 +42,11 @@ function show({ rows, matching, found, scanning, skipped, looked_in }) {
 
 function row(session) {
   const title = el("button.title.clip", { type: "button", title: session.title, "data-key": session.id }, session.title);
+  const fork = session.continuation && el("span.badge", { title: wording.sentences.continuation }, "Fork");
   return el(
     "tr",
     { onclick: () => act("choose", { id: session.id }) },
-    el("th", { scope: "row" }, el("div.row", null, title, session.status && el("span.badge", null, session.status))),
+    el("th", { scope: "row" }, el("div.row", null, title, fork, session.status && el("span.badge", null, session.status))),
     el("td.clip", { title: session.project }, session.project),
     el("td", null, session.agent),
     el("td", null, session.date),

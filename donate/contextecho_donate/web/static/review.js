@@ -30,6 +30,7 @@ export function update({ session }) {
   const { problem } = review.status;
   if (problem && !before?.status.problem) tell(`${problem.cause} ${problem.remedy}`, { bad: true });
   write($("#review-summary"), `${session.row.title} · ${review.summary}`);
+  $("#continuation").hidden = !session.row.continuation;
   showFindings();
   showSuspects();
   showChanges();
