@@ -7,7 +7,6 @@ from pathlib import Path
 
 import typer
 
-import contextecho_discovery
 import contextecho_redaction
 from contextecho_donate.cli import build_app
 from contextecho_drift.choices import Depth, Models, Probing
@@ -20,6 +19,7 @@ from contextecho_drift.report import plan_report
 from contextecho_relay_server import cli as relay_cli
 from contextecho_relay_server.settings import Settings
 from contextecho_relay_server.web.app import create_app
+from tests.compatibility import signatures
 from tests.compatibility.specimens import HERE, MODEL, scripted_model
 
 
@@ -47,8 +47,7 @@ def routes(scratch):
 
 
 def python_names(_):
-    for package in (contextecho_discovery, contextecho_redaction):
-        yield from (f"{package.__name__}.{name}" for name in package.__all__ if hasattr(package, name))
+    return signatures.lines()
 
 
 def report_fields(scratch):
