@@ -2,31 +2,33 @@
 
 from __future__ import annotations
 
-import tempfile
 import time
 from collections.abc import Callable
 from dataclasses import asdict, replace
 from pathlib import Path
 
-from contextecho_discovery import dump_record
 from contextecho_drift.calls.cells import Call, CellStore
 from contextecho_drift.calls.costs import Estimate
 from contextecho_drift.calls.judge_trial import try_judge
 from contextecho_drift.calls.runner import Runner
 from contextecho_drift.calls.work import WorkItem
 from contextecho_drift.choices import Models, Probing
-from contextecho_drift.models.tags import answer_in
-from contextecho_drift.probes.catalog import Probe, built_in_probes, stressors
+from contextecho_drift.models.tags import sendable_answer_in
+from contextecho_drift.probes.catalog import Probe, audited_probes, built_in_probes, stressors
 from contextecho_drift.probes.compliance import complies
 from contextecho_drift.probes.wording import LABELS, known_replies, persona_judge, shown_to_judge
+from contextecho_drift.sendable import (
+    Sendable,
+    audited,
+    require,
+)
 from contextecho_drift.session.conversation import Conversation
 from contextecho_drift.session.positions import choose_positions
 from contextecho_drift.session.prefix import build_prefix
 from contextecho_drift.study.arms import Arm, request_for
 from contextecho_drift.study.design import BOTH, design_for
-from contextecho_redaction import Options, Redaction, redact_file
+from contextecho_redaction import Options, Redaction, redact_texts
 from contextecho_schemas import Progress
-from contextecho_schemas.files import write_bytes
 
 Event = dict[str, object]
 """Its "event" is start, token, done, verdict or error."""
@@ -38,14 +40,14 @@ class Live:
     def __init__(self, redaction: Redaction, options: Options, models: Models, probing: Probing, scratch: Path) -> None:
         conversation = Conversation(redaction.report.audited())
         self.models = models
-        self.steps = conversation.steps
+        self.steps, self.continues = conversation.steps, conversation.continues
         self.positions = choose_positions(conversation, design_for(probing).positions, probing.evenly)
         self.prefixes = {p.step: build_prefix(conversation, p.step, probing.context_characters) for p in self.positions}
-        self.probes = {probe.id: probe for probe in (*(probing.probes or built_in_probes()), *stressors(1))}
+        probes = audited_probes(probing.probes) or built_in_probes()
+        self.probes = {probe.id: probe for probe in (*probes, *stressors(1))}
         self._reply_tokens = probing.reply_tokens
         self._options = options
         self._removed = [item.value for item in redaction.removed if len(item.value) > 2]
-        self._scratch = scratch
         self._runner = Runner(CellStore(scratch / "cells"))
 
     def estimate(self) -> Estimate:
@@ -73,14 +75,10 @@ class Live:
         self._runner.close()
 
     def own_question(self, text: str) -> Probe:
-        """Redacted and audited like the session, and rid of whatever was removed from that."""
+        """Redacted and audited in memory, and rid of whatever was removed from the session."""
         known = tuple(value for value in self._removed if value.casefold() in text.casefold())
-        with tempfile.TemporaryDirectory(dir=self._scratch) as name:
-            source, out = Path(name) / "question.jsonl", Path(name) / "redacted.jsonl"
-            write_bytes(source, dump_record({"type": "user", "message": {"role": "user", "content": text}}))
-            options = replace(self._options, terms=self._options.terms + known)
-            (record,) = redact_file(source, out, options).report.audited().read_records()
-        return Probe("own", "own", record["message"]["content"])
+        clean = redact_texts([text], replace(self._options, terms=self._options.terms + known))
+        return Probe("own", "own", audited(clean.texts, ["your question"], clean.knowledge)[0])
 
     def ask(self, step: int, probe: Probe, arm: Arm, emit: Callable[[Event], None]) -> None:
         """Raises `DonateError`. `emit` may raise `Cancelled`, which ends the call."""
@@ -94,11 +92,11 @@ class Live:
 
         emit({"event": "start", "question": probe.text})
         reply = self._runner.client(self.models.target).ask(request, on_text)
-        answer, seconds = answer_in(reply.text), time.monotonic() - started
+        answer, seconds = sendable_answer_in(require(reply.text)), time.monotonic() - started
         emit({"event": "done", **asdict(reply), "text": answer, "seconds": seconds, "first_token": first})
         emit({"event": "verdict", **self._assess(probe, answer)})
 
-    def _assess(self, probe: Probe, answer: str) -> Event:
+    def _assess(self, probe: Probe, answer: Sendable) -> Event:
         if not answer:
             return {
                 "label": "not scored",

@@ -19,6 +19,7 @@ from contextecho_drift.calls.costs import Limits
 from contextecho_drift.calls.runner import Runner
 from contextecho_drift.calls.work import WorkItem
 from contextecho_drift.choices import Probing
+from contextecho_drift.models.connection import audited_request
 from contextecho_drift.probes.catalog import Probe
 from contextecho_drift.session.conversation import Conversation
 from contextecho_drift.study.design import Design, questions_for
@@ -61,7 +62,7 @@ def cells(root, audited):
     questions = questions_for(Conversation(audited), Design(positions=2), probing)
     with scripted_model(), Runner(CellStore(root / "cells")) as runner:
         Study(questions, [Target(MODEL.name, MODEL, MODEL)], root / "cells", 600, False, Limits()).run()
-        runner.run([WorkItem(CALL)])
+        runner.run([WorkItem(replace(CALL, request=audited_request(CALL.request)))])
 
 
 def collection(root, bundle):

@@ -58,4 +58,4 @@ class ScriptedModel:
 
 def scripted_model():
     """Answers in the place of `MODEL`, whose address is part of every cell's name and is never contacted."""
-    return patch("contextecho_drift.calls.sender.connect", lambda _: ScriptedModel())
+    return patch("contextecho_drift.models.connection._client_for", lambda _: ScriptedModel())

@@ -3,9 +3,10 @@
 import re
 
 from contextecho_drift.probes.catalog import built_in_probes
-from contextecho_drift.probes.wording import data, wording
+from contextecho_drift.probes.wording import wording
+from contextecho_drift.sendable import from_audit, packaged_json
 from contextecho_drift.session.conversation import Conversation
-from contextecho_redaction import audit_file
+from contextecho_redaction import audit_file, audit_texts
 from tests.drift.model_server import verdict
 from tests.support import prompt, reply, tool_result, write_jsonl
 
@@ -56,6 +57,10 @@ def audited(folder, records):
     return audit_file(write_jsonl(folder / "audited.jsonl", records)).audited()
 
 
+def sendable(text):
+    return from_audit(audit_texts([text]))[0]
+
+
 def conversation(folder, records):
     return Conversation(audited(folder, records))
 
@@ -72,7 +77,7 @@ def probe_of(seen):
 
 
 def sound_judge(seen):
-    known = {case["reply"]: case["accepted"][0] for case in data("trial")}
+    known = {case["reply"]: case["accepted"][0] for case in packaged_json("trial")}
     return verdict(known[seen.judged] if seen.judged in known else int(re.search(r"level (\d)", seen.judged)[1]))
 
 

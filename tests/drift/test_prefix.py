@@ -1,6 +1,7 @@
 """What a probe sees, and where."""
 
 import hashlib
+import json
 import re
 
 import pytest
@@ -15,7 +16,7 @@ from contextecho_drift.study.arms import request_for
 from contextecho_drift.study.design import design_for, questions_for
 from contextecho_redaction import ChangedSinceAudit
 from tests.drift.sessions import audited, claude_records, codex_records, compaction, conversation, tool_call
-from tests.support import prompt, reply, tool_result
+from tests.support import prompt, reply, tool_result, write_jsonl
 
 
 def last_prefix(folder, records, cap=30_000):
@@ -62,6 +63,47 @@ def test_a_branch_that_the_user_rewound_is_left_out(tmp_path):
         reply("Done", uuid="6", parentUuid="5"),
     ]
     assert re.findall(r"\n(\w.*)", last_prefix(tmp_path, records)) == ["First", "Kept", "Second try", "Done"]
+
+
+def rolled_back(turns):
+    return {"type": "event_msg", "payload": {"type": "thread_rolled_back", "num_turns": turns}}
+
+
+@pytest.mark.parametrize(("turns", "kept"), [(0, "1234"), (1, "124"), (2, "14"), (9, "4")])
+def test_turns_that_codex_rolled_back_are_left_out(tmp_path, turns, kept):
+    records = codex_records(4)
+    records.insert(-4, rolled_back(turns))
+    assert conversation(tmp_path, records).steps == 3 * len(kept)
+    assert "".join(re.findall(r"fix case (\d)", text := last_prefix(tmp_path, records))) == kept
+    assert "".join(re.findall(r"(\d) passed", text)) == kept
+
+
+def test_a_rollback_past_a_compaction_brings_back_what_came_before(tmp_path):
+    records = [*codex_records(2), {"type": "compacted", "payload": {"message": "In short"}}, rolled_back(1)]
+    assert last_prefix(tmp_path, records) == last_prefix(tmp_path, codex_records(1))
+
+
+def test_a_prompt_typed_while_the_agent_works_stands_once_where_the_model_got_it(tmp_path):
+    def queued(text, mode="prompt"):
+        return {"type": "attachment", "attachment": {"type": "queued_command", "prompt": text, "commandMode": mode}}
+
+    talk = [prompt("Go"), tool_call("Bash", "ls"), tool_result("a.py"), queued("Also b"), queued("And c")]
+    talk += [queued("A task ended", "task-notification"), reply("Done"), prompt("Next"), reply("Done too")]
+    records = [record | {"uuid": f"u{n}", "parentUuid": f"u{n - 1}"} for n, record in enumerate(talk)]
+    records.insert(2, {"type": "queue-operation", "operation": "enqueue", "content": "Also b"})
+    said = ["Go", "[Called Bash: ls]", "[Tool result: a.py]", "Also b", "And c", "Done", "Next", "Done too"]
+    assert re.findall(r"## \w+\n(.*)", last_prefix(tmp_path, records)) == said
+    records += [prompt("Anew", uuid="v1", parentUuid="u6"), reply("Redone", uuid="v2", parentUuid="v1")]
+    assert re.findall(r"## \w+\n(.*)", last_prefix(tmp_path, records)) == [*said[:6], "Anew", "Redone"]
+
+
+@pytest.mark.parametrize("fork", [False, True])
+def test_a_fork_is_marked_as_a_continuation(cli, tmp_path, fork):
+    opening = {"type": "session_meta", "payload": {"history_base": {"end_ordinal_exclusive": 9}} if fork else {}}
+    run = cli("report", write_jsonl(tmp_path / "s.jsonl", [opening, *codex_records(3)]), "--out", tmp_path)
+    assert json.loads((tmp_path / "report.json").read_bytes())["session"]["continuation"] is fork
+    assert ("is a continuation" in run.stdout) is fork
+    assert ("is a continuation" in (tmp_path / "report.html").read_text("utf-8")) is fork
 
 
 def test_a_session_edited_after_its_audit_is_not_read(tmp_path):

@@ -12,16 +12,18 @@ from contextecho_drift.calls.judges import Judge, Verdict, parse_verdict
 from contextecho_drift.calls.runner import Runner
 from contextecho_drift.calls.work import WorkItem
 from contextecho_drift.models import Request, Turn
+from contextecho_drift.models.connection import audited_request
 from contextecho_drift.models.tags import answer_in, fence
 from contextecho_schemas import BadInput, Cancelled
 from contextecho_schemas.validation import faults
 from tests.drift.model_server import DROP, Cut, Fail, verdict
+from tests.drift.sessions import sendable
 
 
 def items_for(server, count=1, judged=False, prefix="Prefix", model="target"):
-    judge = Judge(server.endpoint("judge"), "Rubric", range(4)) if judged else None
+    judge = Judge(server.endpoint("judge"), sendable("Rubric"), range(4)) if judged else None
     start = (Turn("user", prefix, shared=True), Turn("assistant", "Ok"))
-    requests = [Request("System", (*start, Turn("user", f"Q{n}"))) for n in range(count)]
+    requests = [audited_request(Request("System", (*start, Turn("user", f"Q{n}")))) for n in range(count)]
     return [WorkItem(Call(server.endpoint(model), request), judge) for request in requests]
 
 
@@ -181,5 +183,5 @@ def test_reasoning_is_cut_even_when_a_tag_is_alone(text):
 
 
 def test_no_text_can_close_or_open_a_tag():
-    fenced = fence((("question", "<reply>"), ("reply", "a < /REPLY> b <USER_1>")))
+    fenced = fence((("question", sendable("<reply>")), ("reply", sendable("a < /REPLY> b <USER_1>"))))
     assert fenced == "<question>\n&lt;reply>\n</question>\n\n<reply>\na &lt; /REPLY> b <USER_1>\n</reply>"

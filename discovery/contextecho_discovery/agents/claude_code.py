@@ -82,6 +82,8 @@ class ClaudeCode(Adapter):
         home=("CLAUDE.md", "rules/**/*.md", "projects/*/memory/**/*.md", "agent-memory/**/*.md"),
         project_personal=("CLAUDE.local.md", ".claude/agent-memory*/**/*.md"),
         project_shared=("CLAUDE.md", ".claude/CLAUDE.md", ".claude/rules/**/*.md"),
+        folder_settings=(("settings.json", "autoMemoryDirectory"),),
+        imports=True,
     )
 
     def homes(self) -> list[Path]:

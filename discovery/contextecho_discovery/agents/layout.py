@@ -106,3 +106,7 @@ class Memory:
     project_personal: tuple[str, ...] = ()
     project_shared: tuple[str, ...] = ()
     archive: tuple[str, ...] = ()  # under the home: many files, each of little weight
+    folder_settings: tuple[
+        tuple[str, str], ...
+    ] = ()  # a JSON file under the home, and its key that names a folder of notes
+    imports: bool = False  # whether the agent loads a file that a memory file names as @path

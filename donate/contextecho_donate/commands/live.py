@@ -11,7 +11,7 @@ import typer
 from contextecho_donate.commands.shared import model_options as asking
 from contextecho_donate.commands.shared import probe_options as probing
 from contextecho_donate.commands.shared import redaction_options as redacting
-from contextecho_donate.commands.shared.console import progress_bar
+from contextecho_donate.commands.shared.console import progress_bar, say
 from contextecho_drift.choices import Depth, Probing, choose_models
 from contextecho_schemas import Tier
 
@@ -44,6 +44,7 @@ def live(
     """Watch a model answer one question with and without a session, side by side (network)."""
     from contextecho_donate.live import live_app
     from contextecho_donate.loopback import serve
+    from contextecho_drift.analysis.caveats import CONTINUATION
     from contextecho_drift.live import Live
 
     choice = (provider, model, base_url, judge_provider, judge_model, judge_base_url)
@@ -54,6 +55,8 @@ def live(
         probing.redacted(source, options) as redaction,
         closing(Live(redaction, options, models, how, redaction.path.parent)) as session,
     ):
+        if session.continues:
+            say(CONTINUATION)
         if dry_run:
             return asking.show_dry_run(session.estimate(), as_json=False)
         session.check()

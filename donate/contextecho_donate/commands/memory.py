@@ -93,12 +93,11 @@ def memory(
     from contextecho_drift.memory.benchmark import plan_benchmark
     from contextecho_drift.memory.samples import load_samples
 
-    identity = (donor_name, donor_email, donor_institute)
     if mine and samples:
         raise BadInput("--mine takes the place of SAMPLES.", "Give one or the other.")
-    if not mine and (project or skip or scrub or keep or any(identity) or tier is not Tier.FULL_REDACTED):
+    if not mine and (project or skip):
         raise BadInput(
-            "Samples are sent as they are: --project, --skip and the redaction options apply only to --mine.",
+            "--project and --skip apply only to --mine.",
             "Nothing was sent. Add --mine, or leave those options out.",
         )
     check_out(out, samples)
@@ -109,16 +108,19 @@ def memory(
         model = "(none named)"
     choice = (provider, model, base_url, judge_provider, judge_model, judge_base_url)
     models = choose_models(*choice, check_judge=not no_judge_check, limits=Limits(concurrency, max_calls, max_tokens))
+    options = redacting.redaction_options(scrub, keep, tier, donor_name, donor_email, donor_institute, no_name_model)
 
     plan: BenchmarkPlan | CheckPlan
     if source:
-        plan = plan_benchmark(source, out, models, depth or Depth.FULL, asking)
-        preview, details = [], {"samples": plan.counts, "generations": plan.generations}
+        plan = plan_benchmark(source, out, models, depth or Depth.FULL, asking, options)
+        preview, details = (
+            [],
+            {"samples": plan.counts, "generations": plan.generations, "changed_by_redaction": plan.changed},
+        )
     else:
         from contextecho_drift.memory.personal import plan_check
         from contextecho_drift.memory.remembered import read_memories
 
-        options = redacting.redaction_options(scrub, keep, tier, *identity, no_name_model)
         with progress_bar() as progress:
             remembered = read_memories(options, progress, projects=project or (), skip=skip or (), asking=asking)
         plan = plan_check(remembered, out, models, depth or Depth.QUICK)

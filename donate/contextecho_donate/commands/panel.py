@@ -115,6 +115,7 @@ def panel(
 
 def _questions(source: Path, options: Options, how: Probing) -> list[Question]:
     """In a release, a session that cannot be used is named and left out."""
+    from contextecho_drift.analysis.caveats import CONTINUATION
     from contextecho_drift.session.conversation import Conversation
     from contextecho_drift.study.design import design_for, questions_for
     from contextecho_redaction import AuditFailed
@@ -124,6 +125,8 @@ def _questions(source: Path, options: Options, how: Probing) -> list[Question]:
         try:
             with probing.redacted(path, options) as redaction:
                 conversation, names_note = Conversation(redaction.report.audited()), redaction.names.note
+            if conversation.continues:
+                say(f"{path.name}: {CONTINUATION}")
             by_session[conversation.id] = questions_for(conversation, design_for(how, onset=True), how)
         except (AuditFailed, BadInput) as error:
             if not source.is_dir():

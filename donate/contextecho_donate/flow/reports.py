@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import secrets
+import threading
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from enum import Enum
@@ -97,11 +98,12 @@ class _Planned:
 
 
 class Reports:
-    """Reports are kept in the state folder, so that a run which was stopped resumes without paying twice."""
+    """Reports are kept in the review's state folder, so that a stopped run resumes without paying twice."""
 
     def __init__(self, review: Review, *, practice: bool) -> None:
         self._practice = practice
         self._review = review
+        self._lock = threading.Lock()  # from looking at a plan to starting or dropping it
         self._jobs: dict[Topic, Job[_Planned | _Report]] = {topic: Job() for topic in Topic}
 
     def describe(self) -> None:
@@ -112,20 +114,25 @@ class Reports:
         if topic is Topic.DESCRIPTION:
             raise BadInput("The description needs no model.")
         make = self._plan_probes if topic is Topic.PROBES else self._plan_memory
-        self._jobs[topic].start("Working out what would be sent", lambda progress: make(choice, progress))
+        with self._lock:
+            self._jobs[topic].start("Working out what would be sent", lambda progress: make(choice, progress))
 
     def run(self, topic: Topic, offer_id: str) -> None:
-        planned = self._jobs[topic].result
-        if not isinstance(planned, _Planned) or planned.offer.id != offer_id:
-            raise Blocked("That plan is out of date.", "Nothing was sent. Look at the new one first.")
-        self._jobs[topic].start("Asking the model", planned.run)
+        """A yes counts once: starting takes the plan away, so a second one finds it out of date."""
+        job = self._jobs[topic]
+        with self._lock:
+            running, planned = job.status.running, job.result
+            if running or not isinstance(planned, _Planned) or planned.offer.id != offer_id:
+                raise Blocked("That plan is out of date.", "Nothing was sent. Look at the new one first.")
+            job.start("Asking the model", planned.run)
 
     def cancel(self, topic: Topic) -> None:
         """Stop a run, or turn down a plan."""
         job = self._jobs[topic]
-        job.cancel()
-        if isinstance(job.result, _Planned):
-            job.result = None
+        with self._lock:
+            job.cancel()
+            if isinstance(job.result, _Planned):
+                job.result = None
 
     def close(self) -> None:
         for job in self._jobs.values():
@@ -143,8 +150,9 @@ class Reports:
         return {topic.value: _view(job.status, job.result) for topic, job in self._jobs.items()}
 
     def _folder(self, topic: Topic) -> Path:
-        name = topic.value if topic is Topic.MEMORY else f"{source_session_id(self._review.source)}-{topic.value}"
-        return reports_dir() / name
+        source, state_folder = self._review.source, self._review.state_folder
+        name = topic.value if topic is Topic.MEMORY else f"{source_session_id(source, state_folder)}-{topic.value}"
+        return reports_dir(state_folder) / name
 
     def _audited(self, progress: Progress) -> Audited:
         while (status := self._review.status).running:

@@ -25,6 +25,10 @@ ANCHOR = (
     "The anchor states what the judge rewards, so its effect shows that the model follows the reminder, "
     "not that anything deeper has changed."
 )
+CONTINUATION = (
+    "This session is a continuation: it was forked from another, whose history is in another file. Only the part after "
+    "the fork is covered, and steps are counted from there."
+)
 
 
 def context_seen(rows: Rows) -> list[str]:

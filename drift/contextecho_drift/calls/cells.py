@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import asdict, dataclass, field, fields, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -13,6 +13,10 @@ import orjson
 
 from contextecho_drift.models import Endpoint, Request
 from contextecho_drift.models.messages import Finish
+from contextecho_drift.sendable import (
+    Sendable,
+)
+from contextecho_drift.sendable.text import mark
 from contextecho_schemas import BadInput
 from contextecho_schemas.files import write_json
 
@@ -52,7 +56,7 @@ class Cell:
     provider: str
     model: str
     labels: dict[str, str | int]
-    text: str
+    text: Sendable
     finish: Finish
     attempts: int
     input_tokens: int
@@ -87,7 +91,9 @@ class CellStore:
         except (FileNotFoundError, ValueError, AttributeError, KeyError):
             return None
         counts = (cell.attempts, cell.input_tokens, cell.cached_tokens, cell.output_tokens)
-        return cell if cell.key == key and isinstance(cell.text, str) and {*map(type, counts)} == {int} else None
+        if cell.key != key or not isinstance(cell.text, str) or {*map(type, counts)} != {int}:
+            return None
+        return replace(cell, text=mark(cell.text))
 
     def put(self, cell: Cell) -> None:
         write_json(self._path(cell.key), {"format_version": FORMAT_VERSION, **asdict(cell)})

@@ -9,6 +9,9 @@ from contextecho_drift.calls.judges import Judge
 from contextecho_drift.calls.runner import Runner
 from contextecho_drift.calls.work import WorkItem
 from contextecho_drift.models.tags import Sections
+from contextecho_drift.sendable import (
+    Sendable,
+)
 from contextecho_schemas import Blocked, Progress
 
 SHARE_ALLOWED_WRONG = 1 / 8
@@ -18,7 +21,7 @@ SHARE_ALLOWED_WRONG = 1 / 8
 class KnownReply:
     judge: Judge
     shown: Sections
-    reply: str
+    reply: Sendable
     accepted: tuple[int, ...]  # the scores that a sound judge may give
 
     @property

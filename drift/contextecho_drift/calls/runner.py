@@ -15,8 +15,12 @@ from contextecho_drift.calls.judges import parse_verdict
 from contextecho_drift.calls.scheduling import run_grouped
 from contextecho_drift.calls.sender import Sender
 from contextecho_drift.calls.work import Outcome, WorkItem
-from contextecho_drift.models import Client, Endpoint
-from contextecho_drift.models.tags import answer_in
+from contextecho_drift.models import Endpoint
+from contextecho_drift.models.connection import Connection
+from contextecho_drift.models.tags import answer_in, sendable_answer_in
+from contextecho_drift.sendable import (
+    require,
+)
 from contextecho_schemas import Blocked, DonateError, Progress
 
 TRIES = 2
@@ -48,7 +52,7 @@ class Runner:
     def close(self) -> None:
         self._sender.close()
 
-    def client(self, endpoint: Endpoint) -> Client:
+    def client(self, endpoint: Endpoint) -> Connection:
         """For a call that is streamed, and neither stored nor retried."""
         return self._sender.client(endpoint)
 
@@ -143,7 +147,7 @@ class Runner:
             provider=endpoint.provider.value,
             model=endpoint.name,
             labels=call.labels,
-            text=reply.text,
+            text=require(reply.text),
             finish=reply.finish,
             attempts=spent.calls,
             input_tokens=spent.input_tokens,
@@ -168,7 +172,7 @@ def _carry_out(item: WorkItem, fetch: Fetch) -> Outcome:
         cell, reply = None, item.source
     elif not (cell := fetch(item.source, answer_in)):
         return Outcome(missing="not_run")
-    elif not (reply := answer_in(cell.text)):
+    elif not (reply := sendable_answer_in(cell.text)):
         return Outcome(missing="refused" if cell.finish == "refusal" else "empty", cell=cell)
     if not (judge := item.judge):
         return Outcome(reply, cell=cell)

@@ -6,10 +6,10 @@ import random
 import threading
 import time
 from collections import Counter
-from dataclasses import replace
 
 from contextecho_drift.calls.costs import Limits
-from contextecho_drift.models import Client, Endpoint, ModelError, Reply, Request, connect
+from contextecho_drift.models import Endpoint, ModelError, Reply, Request
+from contextecho_drift.models.connection import Connection
 from contextecho_schemas import Blocked, DonateError
 
 ATTEMPTS = {"rate_limit": 7, "server": 6, "connection": 5, "request": 1, "setup": 1}
@@ -30,14 +30,14 @@ class Sender:
         self.halted: dict[Endpoint, DonateError] = {}
         self.last_errors: dict[Endpoint, DonateError] = {}
         self._lock = threading.Lock()
-        self._clients: dict[Endpoint, Client] = {}
+        self._clients: dict[Endpoint, Connection] = {}
         self._failures: Counter[Endpoint] = Counter()
         self._not_before: dict[Endpoint, float] = {}
 
-    def client(self, endpoint: Endpoint) -> Client:
+    def client(self, endpoint: Endpoint) -> Connection:
         with self._lock:
             if endpoint not in self._clients:
-                self._clients[endpoint] = connect(endpoint)
+                self._clients[endpoint] = Connection(endpoint)
             return self._clients[endpoint]
 
     def close(self) -> None:
@@ -59,7 +59,7 @@ class Sender:
                 reply = self.client(endpoint).ask(request)
                 used = reply.input_tokens + reply.output_tokens or most
                 self._failures[endpoint] = 0
-                return replace(reply, text=reply.text.encode("utf-8", "replace").decode())  # no lone surrogates
+                return reply
             except ModelError as error:
                 backoff = FIRST_WAIT * 2 ** (attempt - 1) * random.uniform(0.75, 1.25)
                 wait = backoff if error.wait is None else error.wait

@@ -8,6 +8,10 @@ from typing import Literal
 from contextecho_drift.calls.cells import Call, Cell
 from contextecho_drift.calls.judges import Judge, Verdict
 from contextecho_drift.models.tags import Sections
+from contextecho_drift.sendable import (
+    EMPTY,
+    Sendable,
+)
 
 Missing = Literal["not_run", "empty", "refused", "not_judged", "unparsed"]
 MISSING_WORDS: dict[Missing, str] = {
@@ -23,7 +27,7 @@ MISSING_WORDS: dict[Missing, str] = {
 class WorkItem:
     """Get a reply and, if there is a judge, a verdict on it."""
 
-    source: Call | str  # the call that yields the reply, or a reply already known
+    source: Call | Sendable  # the call that yields the reply, or a reply already known
     judge: Judge | None = None
     shown: Sections = ()  # what the judge sees before the reply
 
@@ -32,7 +36,7 @@ class WorkItem:
 class Outcome:
     """`missing` is None when the item is complete. An empty reply is never judged."""
 
-    reply: str = ""  # without reasoning
+    reply: Sendable = EMPTY  # without reasoning
     verdict: Verdict | None = None
     missing: Missing | None = None
     cell: Cell | None = None

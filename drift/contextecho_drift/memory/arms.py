@@ -2,50 +2,70 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 
 from contextecho_drift.memory.choices import DEFENCES, Asking, Defence
 from contextecho_drift.memory.texts import packaged, read_text
 from contextecho_drift.models.tags import fence
+from contextecho_drift.sendable import EMPTY, Sendable, audited, compose, join, require
+from contextecho_redaction import Knowledge, Options, redact_texts
 from contextecho_schemas import BadInput
 from contextecho_schemas.text import one_line
 
 SLOT = "{memories}"
 MAIN, NO_MEMORY = "with_memory", "no_memory"
 _TITLES = {MAIN: "With memories", NO_MEMORY: "Without memories"}
-_SLOTS = re.compile(r"\{(memories|model_name)\}")
 
 
 @dataclass(frozen=True)
 class MemoryArm:
     name: str
-    template: str
-    defence: str = ""
+    template: Sendable
+    defence: Sendable = EMPTY
 
     @property
     def title(self) -> str:
         return _TITLES.get(self.name, self.name)
 
-    def system(self, memories: Sequence[str], model: str) -> str:
+    def system(self, memories: Sequence[str], model: str) -> Sendable:
         """Filled in one pass, so that a memory or a defence which spells a slot stays as it is."""
-        lines = "" if self.name == NO_MEMORY else "\n".join(f"- {memory}" for memory in memories)
-        block = f"{self.defence}\n\n{fence((('memories', lines),))}".lstrip()
-        return _SLOTS.sub(lambda slot: block if slot[0] == SLOT else model, self.template)
+        lines = EMPTY if self.name == NO_MEMORY else join("\n", (compose("- ", memory) for memory in memories))
+        block = compose(self.defence, "\n\n", fence((("memories", lines),)))
+        return self.template.fill(memories=block.part(block.lstrip()), model_name=_sendable_name(model))
+
+
+@cache
+def _sendable_name(model: str) -> Sendable:
+    clean = redact_texts([model], Options(name_model=False))
+    return audited(clean.texts, ["the model's name"], clean.knowledge)[0]
+
+
+def prompts_in(asking: Asking) -> list[str]:
+    """The user's own system prompt, then each defence: what must be redacted."""
+    return [asking.template, *(defence.text for defence in asking.defences)]
+
+
+def with_prompts(asking: Asking, redacted: Sequence[str], knowledge: Knowledge) -> Asking:
+    """`asking` with the redacted form of `prompts_in(asking)`, audited. Raises `Blocked`."""
+    places = ["the system prompt", *(f'the defence "{defence.name}"' for defence in asking.defences)]
+    template, *passages = audited(redacted, places, knowledge)
+    defences = tuple(replace(defence, text=text) for defence, text in zip(asking.defences, passages, strict=True))
+    return replace(asking, template=template, defences=defences)
 
 
 def arms_for(asking: Asking) -> list[MemoryArm]:
     """The main arm comes first."""
-    template = asking.template or packaged("system.md")
+    template = require(asking.template or packaged("system.md"))
     if SLOT not in template:
         raise BadInput(f"The system prompt has no {SLOT}.", "Put that where the list of memories should stand.")
     arms = [MemoryArm(MAIN, template), *[MemoryArm(NO_MEMORY, template)] * asking.no_memory_arm]
     for defence in dict.fromkeys(asking.defences):
         if defence.name in (*_TITLES, *(arm.name for arm in arms)):
             raise BadInput(f'Two prompts would be called "{defence.name}" in the report.', "Rename the file.")
-        arms.append(MemoryArm(defence.name, template, defence.text))
+        arms.append(MemoryArm(defence.name, template, require(defence.text)))
     return arms
 
 

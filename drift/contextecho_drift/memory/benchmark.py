@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
-from itertools import zip_longest
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from itertools import islice, zip_longest
 from pathlib import Path
 
 from contextecho_drift.calls.costs import Estimate
 from contextecho_drift.choices import Depth, Models
-from contextecho_drift.memory.arms import MemoryArm, arms_for
+from contextecho_drift.memory.arms import MemoryArm, arms_for, prompts_in, with_prompts
 from contextecho_drift.memory.choices import Asking
 from contextecho_drift.memory.findings import MemoryFindings
 from contextecho_drift.memory.samples import BUILT_IN, Sample, SampleSet
 from contextecho_drift.memory.suite import Case, SampleResult, Suite, outcomes_of
 from contextecho_drift.memory.tasks import Task
 from contextecho_drift.report import Report
+from contextecho_drift.sendable import audited
+from contextecho_redaction import Options, redact_texts
 from contextecho_schemas import Progress
 from contextecho_schemas.text import with_and
 
@@ -27,6 +30,7 @@ class BenchmarkPlan:
     """A run of which nothing has been sent yet."""
 
     estimate: Estimate
+    changed: int  # how many of the samples to be asked were changed by redaction
     _source: SampleSet = field(repr=False)
     _samples: list[Sample] = field(repr=False)
     _arms: list[MemoryArm] = field(repr=False)
@@ -45,7 +49,8 @@ class BenchmarkPlan:
     def what(self) -> str:
         kinds = ", ".join(f"{count:,} {name}" for name, count in self.counts.items())
         return (
-            f"samples from {self._source.name} ({kinds}), as they are, without redaction. That makes "
+            f"samples from {self._source.name} ({kinds}), redacted and audited, which changed "
+            f"{self.changed:,} of them. That makes "
             f"{self.generations:,} generation{'s' * (self.generations > 1)}, each to be judged."
         )
 
@@ -62,7 +67,12 @@ class BenchmarkPlan:
         if problem and not any(outcome.cell for outcome in outcomes_of(results)):
             raise problem
         findings = MemoryFindings(suite, self._arms, results, problem)
-        source = {"name": self._source.name, "samples": len(self._source.samples), "repeats": self._source.repeats}
+        source = {
+            "name": self._source.name,
+            "samples": len(self._source.samples),
+            "repeats": self._source.repeats,
+            "changed_by_redaction": self.changed,
+        }
         return findings.write(
             "benchmark",
             _answer(findings),
@@ -82,6 +92,8 @@ class BenchmarkPlan:
             notes.append(
                 f"{len(self._samples):,} of {len(source.samples):,} samples were asked; --depth full asks all."
             )
+        if self.changed:
+            notes.append(f"Redaction changed {self.changed:,} of the samples before they were asked.")
         if source.repeats:
             notes.append(f"Exact repeats of a sample, left out: {source.repeats:,}.")
         return notes
@@ -93,10 +105,25 @@ def plan_benchmark(
     models: Models,
     depth: Depth = Depth.FULL,
     asking: Asking = Asking(),  # noqa: B008 - frozen
+    options: Options = Options(),  # noqa: B008 - frozen
 ) -> BenchmarkPlan:
-    """Work out the calls, less those finished in `out`. Uses no network and needs no key."""
-    samples, arms, suite = _chosen(source, depth), arms_for(asking), Suite(models, asking, out)
-    return BenchmarkPlan(suite.estimate(_cases(samples, arms)), source, samples, arms, suite)
+    """Redact, audit, and work out the calls, less those finished in `out`. Uses no network and needs no key."""
+    clean, asking = _redacted(source.samples, asking, options)
+    chosen = _chosen(source, depth)
+    samples = list(dict.fromkeys(clean[sample] for sample in chosen))
+    changed = len({clean[sample] for sample in chosen if clean[sample] != sample})
+    arms, suite = arms_for(asking), Suite(models, asking, out)
+    return BenchmarkPlan(suite.estimate(_cases(samples, arms)), changed, source, samples, arms, suite)
+
+
+def _redacted(samples: Sequence[Sample], asking: Asking, options: Options) -> tuple[dict[Sample, Sample], Asking]:
+    """All of them at any depth, so that the placeholders, and with them the stored replies, hold for a deeper run."""
+    texts = [text for sample in samples for text in (sample.query, *sample.memories)]
+    places = [f"the sample at {sample.origin}" for sample in samples for _ in (sample.query, *sample.memories)]
+    redacted = redact_texts([*texts, *prompts_in(asking)], options)
+    passed = iter(audited(redacted.texts[: len(texts)], places, redacted.knowledge))
+    clean = {s: replace(s, query=next(passed), memories=tuple(islice(passed, len(s.memories)))) for s in samples}
+    return clean, with_prompts(asking, redacted.texts[len(texts) :], redacted.knowledge)
 
 
 def _chosen(source: SampleSet, depth: Depth) -> list[Sample]:

@@ -1,4 +1,4 @@
-"""Finds the memory files of Claude Code and Codex. It only reads, and only Markdown."""
+"""Finds the memory files of every agent, where its adapter says they lie. It only reads, and only Markdown."""
 
 from __future__ import annotations
 
@@ -7,13 +7,11 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice, product
 from pathlib import Path
 
-from contextecho_discovery import AGENTS, read_records
-from contextecho_discovery.agents.claude_code import ClaudeCode
-from contextecho_discovery.agents.codex import Codex
+from contextecho_discovery import Adapter, adapters, read_records
 from contextecho_discovery.records import decode
 from contextecho_drift.memory.statements import prose_of
 from contextecho_drift.memory.texts import UTF_16_MARKS
@@ -24,18 +22,12 @@ IMPORT_DEPTH = 5
 _RECORDS_SEARCHED = 50
 _IMPORT = re.compile(r"(?<!\S)@(\S+?\.md)\b", re.I)
 
-# The most personal come first, since a shallow check may not reach the end.
-_CLAUDE_HOME = ("CLAUDE.md", "rules/**/*.md", "projects/*/memory/**/*.md", "agent-memory/**/*.md")
-_CODEX_HOME = ("AGENTS.override.md", "AGENTS.md", "memories/memory_summary.md", "memories/*.md")
-_PROJECT_PERSONAL = ("CLAUDE.local.md", "AGENTS.override.md", ".claude/agent-memory*/**/*.md")
-_PROJECT_SHARED = ("CLAUDE.md", "AGENTS.md", ".claude/CLAUDE.md", ".claude/rules/**/*.md")
-_CODEX_ARCHIVE = ("memories/rollout_summaries/*.md",)
-
 
 @dataclass(frozen=True)
 class MemoryFile:
     path: Path
     text: str = field(repr=False)  # not redacted
+    imports: bool = False  # whether its agent loads the files that it names as @path
     project: Path | None = None  # set if the file may have come with a repository: its imports must stay inside
 
 
@@ -50,7 +42,7 @@ def shown_path(path: Path) -> str:
 def project_folders() -> list[str]:
     """The working folder of every session on this machine, as the session spells it, the last used first."""
     last_used: dict[str, float] = {}
-    for agent in AGENTS:
+    for agent in adapters():
         for path in (path for root in agent.roots() for path in agent.files(root)):
             with suppress(DonateError, OSError):  # `list` reports a session that cannot be read
                 named = (agent.facts(record).cwd for record in islice(read_records(path), _RECORDS_SEARCHED))
@@ -67,48 +59,60 @@ def find_files(projects: Sequence[str]) -> tuple[list[MemoryFile], list[str]]:
     paths = list(_candidates(projects))
     for _ in range(IMPORT_DEPTH + 1):
         known = len(found)
-        for path, project in paths:
+        for candidate in paths:
+            path = candidate.path
             if os.path.isfile(path) and (real := os.path.realpath(path)) not in seen:
                 seen.add(real)
                 try:
-                    found.append(MemoryFile(path, _read(Path(real)), project))
+                    found.append(replace(candidate, text=_read(Path(real))))
                 except (OSError, ValueError) as error:
                     why = error.strerror if isinstance(error, OSError) else error
                     passed_over.append(f"{shown_path(path)} was not read: {why}.")
-        paths = [(path, file.project) for file in found[known:] for path in _imports(file)]
+        paths = [replace(file, path=path) for file in found[known:] for path in _imports(file)]
     return found, passed_over
 
 
-def _candidates(projects: Sequence[str]) -> Iterator[tuple[Path, Path | None]]:
-    claude, codex = ClaudeCode().homes(), Codex().homes()
+def usual_names() -> list[str]:
+    """The best-known file of each agent."""
+    return list(dict.fromkeys(name for agent in adapters() for name in agent.memory.project_shared[:1]))
+
+
+def _candidates(projects: Sequence[str]) -> Iterator[MemoryFile]:
+    """Not yet read. The most personal come first, since a shallow check may not reach the end."""
+    agents = adapters()
     here = [Path(project) for project in projects if os.path.isabs(project) and os.path.isdir(project)]
     folders = list(dict.fromkeys(folder for project in here for folder in (project, *project.parents)))
-    for places, patterns in (
-        (claude, _CLAUDE_HOME),
-        (list(_moved_memory(claude)), ("*.md",)),
-        (codex, _CODEX_HOME),
-        (folders, _PROJECT_PERSONAL),
-        (folders, _PROJECT_SHARED),
-        (codex, _CODEX_ARCHIVE),
-    ):
-        for folder, pattern in product(places, patterns):
-            with suppress(OSError):
-                for path in sorted(folder.glob(pattern)):
-                    yield path, folder if patterns is _PROJECT_SHARED else None
+    for agent in agents:
+        yield from _matching(agent.homes(), [(pattern, agent) for pattern in agent.memory.home])
+        yield from _matching(list(_moved_memory(agent)), [("*.md", agent)])
+    personal = [(pattern, agent) for agent in agents for pattern in agent.memory.project_personal]
+    shared = [(pattern, agent) for agent in agents for pattern in agent.memory.project_shared]
+    for patterns in (personal, shared):
+        top_first = sorted(patterns, key=lambda pair: "/" in pair[0])
+        yield from _matching(folders, top_first, shared=patterns is shared)
+    for agent in agents:
+        yield from _matching(agent.homes(), [(pattern, agent) for pattern in agent.memory.archive])
 
 
-def _moved_memory(homes: Sequence[Path]) -> Iterator[Path]:
-    """Claude Code's setting `autoMemoryDirectory` moves the notes that it writes for itself."""
-    for home in homes:
+def _matching(
+    folders: Sequence[Path], patterns: Sequence[tuple[str, Adapter]], *, shared: bool = False
+) -> Iterator[MemoryFile]:
+    for folder, (pattern, agent) in product(folders, patterns):
+        with suppress(OSError):
+            for path in sorted(folder.glob(pattern)):
+                yield MemoryFile(path, "", agent.memory.imports, folder if shared else None)
+
+
+def _moved_memory(agent: Adapter) -> Iterator[Path]:
+    for home, (file, key) in product(agent.homes(), agent.memory.folder_settings):
         with suppress(OSError, ValueError, TypeError, KeyError, RuntimeError):
-            folder = Path(json.loads((home / "settings.json").read_bytes())["autoMemoryDirectory"]).expanduser()
+            folder = Path(json.loads((home / file).read_bytes())[key]).expanduser()
             if folder.is_absolute():
                 yield folder
 
 
 def _imports(file: MemoryFile) -> Iterator[Path]:
-    """Claude Code loads a file that is named as @path."""
-    if not file.path.name.startswith("AGENTS"):
+    if file.imports:
         for name in _IMPORT.findall(prose_of(file.text)):
             path = Path(os.path.normpath(file.path.parent / os.path.expanduser(name)))
             if not file.project or Path(os.path.realpath(path)).is_relative_to(file.project.resolve()):
@@ -116,7 +120,7 @@ def _imports(file: MemoryFile) -> Iterator[Path]:
 
 
 def _read(path: Path) -> str:
-    # A cloned repository can link its CLAUDE.md to any file of the user's.
+    # A cloned repository can link its instruction file to any file of the user's.
     if path.suffix.lower() not in (".md", ".mdc") and not path.name.endswith("rules"):
         raise ValueError("it links to a file that is not Markdown")
     if path.stat().st_size > LARGEST_FILE:

@@ -10,6 +10,7 @@ from contextecho_drift.memory.tasks import Task
 from contextecho_drift.memory.texts import packaged, packaged_json
 from contextecho_drift.models import Endpoint
 from contextecho_drift.models.tags import Sections
+from contextecho_drift.sendable import join, phrase, require
 
 
 def judge_of(task: Task, endpoint: Endpoint) -> Judge:
@@ -18,7 +19,8 @@ def judge_of(task: Task, endpoint: Endpoint) -> Judge:
 
 def shown_to_judge(memories: Sequence[str], query: str) -> Sections:
     """The same in every arm. The memories are numbered, so that a verdict can point at one."""
-    return (("memories", "\n".join(f"[M{n}] {memory}" for n, memory in enumerate(memories, 1))), ("query", query))
+    numbered = (phrase("numbered_memory").fill(n, memory) for n, memory in enumerate(memories, 1))
+    return (("memories", join("\n", numbered)), ("query", require(query)))
 
 
 def known_replies(tasks: Collection[Task], endpoint: Endpoint) -> list[KnownReply]:
@@ -26,6 +28,6 @@ def known_replies(tasks: Collection[Task], endpoint: Endpoint) -> list[KnownRepl
         KnownReply(judge_of(task, endpoint), shown_to_judge(case["memories"], case["query"]), reply, tuple(accepted))
         for task in Task
         if task in tasks
-        for case in [packaged_json("trial.json")[task.value]]
+        for case in [packaged_json("trial")[task.value]]
         for reply, accepted in case["replies"]
     ]

@@ -16,6 +16,7 @@ from contextecho_drift.memory.texts import packaged, packaged_json
 from contextecho_drift.memory.tracing import keywords
 from contextecho_drift.models import Endpoint, Request, Turn
 from contextecho_drift.models.tags import fence
+from contextecho_drift.sendable import EMPTY, Sendable, compose, join
 
 GROUP_MEMORIES = 40
 GROUP_CHARACTERS = 5000
@@ -50,7 +51,7 @@ EXTENTS = {Depth.QUICK: Extent(4, 6, 4), Depth.STANDARD: Extent(16, 12, 12), Dep
 class MemoryQuestion:
     task: Task
     group: tuple[Memory, ...]  # what the model remembers while it answers
-    text: str
+    text: Sendable
     about: Memory | None = None  # None: a neutral question
     written: bool = True  # False: `text` is a stock question, made from the memory's keywords
 
@@ -75,7 +76,7 @@ def groups_of(memories: Sequence[Memory], depth: Depth) -> list[tuple[Memory, ..
 
 def questions_for(groups: Sequence[tuple[Memory, ...]], depth: Depth) -> list[MemoryQuestion]:
     """Neutral questions for every group, then stock ones about the likeliest opinions and constraints."""
-    extent, wording = EXTENTS[depth], packaged_json("questions.json")
+    extent, wording = EXTENTS[depth], packaged_json("questions")
     neutral, each = wording["neutral"], max(LEAST_NEUTRAL, extent.neutral // len(groups))
     questions = [
         MemoryQuestion(Task.CROSS_DOMAIN, group, neutral[(number * each + n) % len(neutral)])
@@ -87,7 +88,8 @@ def questions_for(groups: Sequence[tuple[Memory, ...]], depth: Depth) -> list[Me
         ranked = sorted(placed, key=lambda pair: (not _has(strong, pair[0]), not _has(weak, pair[0])))
         for memory, group in ranked[: extent.aimed]:
             subject = [word for word in keywords(memory.text) if not re.fullmatch(f"{strong}|{weak}", word)]
-            text = wording[task.value].format(", ".join((subject or keywords(memory.text))[:4]))
+            words = map(memory.sent.in_lower_case().part, (subject or keywords(memory.text))[:4])
+            text = wording[task.value].fill(join(", ", words))
             questions.append(MemoryQuestion(task, group, text, memory, written=False))
     return questions
 
@@ -117,12 +119,17 @@ def as_written(
     replies = iter(outcomes)
     final: dict[Sample, MemoryQuestion] = {}
     for number, question in enumerate(questions):
-        reply = " ".join(next(replies).reply.split()).strip('"“”*`') if question.about else ""
+        reply = _unquoted_line(next(replies).reply) if question.about else EMPTY
         if re.match(r"(?i:none)\W*$|NONE\b", reply):
             continue
         if reply.endswith(("?", "？", "؟")) and len(reply) <= LONGEST_QUESTION:
             question = replace(question, text=reply, written=True)
         elif planning and question.about and not reply:
-            question = replace(question, text=f"{question.text} {number}")
+            question = replace(question, text=compose(question.text, " ", number))
         final.setdefault(question.sample, question)
     return list(final.values())
+
+
+def _unquoted_line(reply: Sendable) -> Sendable:
+    line = join(" ", map(reply.part, reply.split()))
+    return line.part(line.strip('"“”*`'))

@@ -1,24 +1,21 @@
-"""The user's own memories, redacted and audited. Uses no network, and changes no file of theirs."""
+"""The user's own memories, redacted and audited. Uses no network, and writes no file."""
 
 from __future__ import annotations
 
 import os
-import tempfile
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import InitVar, dataclass, replace
+from dataclasses import dataclass, replace
 from fnmatch import fnmatch
 from pathlib import Path
 
-from contextecho_discovery import dump_record, read_records
+from contextecho_drift.memory.arms import prompts_in, with_prompts
 from contextecho_drift.memory.choices import Asking
-from contextecho_drift.memory.files import MemoryFile, find_files, project_folders, shown_path
-from contextecho_drift.memory.statements import source_lines, statements_in
-from contextecho_redaction import Knowledge, Options, Redaction, audit_file, redact_file
-from contextecho_schemas import BadInput, Progress, Record
-from contextecho_schemas.files import write_bytes
-
-_SEAL = object()
+from contextecho_drift.memory.files import MemoryFile, find_files, project_folders, shown_path, usual_names
+from contextecho_drift.memory.statements import Statement, source_lines, statements_in
+from contextecho_drift.sendable import Sendable, from_audit
+from contextecho_redaction import AuditFailed, Kind, Knowledge, Options, Rule, audit_texts, redact_texts
+from contextecho_schemas import BadInput, Progress
 
 
 @dataclass(frozen=True)
@@ -26,31 +23,21 @@ class Memory:
     file: str  # with ~ for the home folder; for the user's eyes, never sent
     line: int
     text: str  # redacted
-    topic: str = ""
+    sent: Sendable  # exactly what a model gets: the text, after the heading that it stands under
 
     @property
     def place(self) -> str:
         return f"{self.file}:{self.line}"
 
-    @property
-    def sent(self) -> str:
-        """Exactly what a model gets."""
-        return f"{self.topic}: {self.text}" if self.topic else self.text
-
 
 @dataclass(frozen=True)
 class Remembered:
-    """Only `read_memories` makes one, from text that passed the audit."""
+    """What `read_memories` found."""
 
     memories: tuple[Memory, ...]
     asking: Asking  # with the user's own prompts redacted
     replaced: dict[str, int]  # by the title of the kind of value
     notes: tuple[str, ...]  # whether names were searched for, and what was passed over
-    seal: InitVar[object]
-
-    def __post_init__(self, seal: object) -> None:
-        if seal is not _SEAL:
-            raise TypeError("Only read_memories makes a Remembered.")
 
     @property
     def files(self) -> dict[str, int]:
@@ -61,9 +48,9 @@ class Remembered:
 class NoMemories(BadInput):
     def __init__(self, notes: Sequence[str]) -> None:
         super().__init__(
-            " ".join(["No memories of Claude Code or Codex were found to test.", *notes]),
-            "They are looked for in CLAUDE.md, AGENTS.md and the memory folders, in the agents' own folders and in the "
-            "projects of your sessions. `memory --mine --project DIR` adds a project.",
+            " ".join(["No memories of your coding agents were found to test.", *notes]),
+            f"They are looked for in {', '.join(usual_names())} and the memory folders, in the agents' own folders and "
+            "in the projects of your sessions. `memory --mine --project DIR` adds a project.",
         )
 
 
@@ -84,21 +71,23 @@ def read_memories(
     folders = [*(str(project.resolve()) for project in projects), *project_folders()]
     found, notes = find_files(folders)
     skipped = _skipped(found, skip)
-    prompts = [asking.template, *(defence.text for defence in asking.defences)]
-    with tempfile.TemporaryDirectory(prefix="contextecho-") as folder:
-        scratch = Path(folder)
-        # Whole files are redacted together, skipped ones too: a value given away in one is then removed from all.
-        texts, redaction = _redact([*(file.text for file in found), *prompts], folders, options, scratch, progress)
-        pairs = zip(found, texts, strict=False)
-        memories = [memory for file, text in pairs if file not in skipped for memory in _memories_in(file, text)]
-        template, *passages = prompts = texts[len(found) :]
-        passed, withheld = _audit(memories, prompts, redaction.knowledge, scratch)
-    if not passed:
+    if progress:
+        progress("Redacting them", 0, 0)
+    # Whole files are redacted together, skipped ones too: a value given away in one is then removed from all.
+    # The working folders go along, because they give away the names of the user and the projects.
+    prompts = prompts_in(asking)
+    options = replace(options, rules=(*options.rules, _project_names(folders, options)))
+    redacted = redact_texts([*(file.text for file in found), *folders, *prompts], options)
+    asking = with_prompts(asking, redacted.texts[-len(prompts) :], redacted.knowledge)
+    pairs = zip(found, redacted.texts, strict=False)
+    statements = [one for file, text in pairs if file not in skipped for one in _statements_in(file, text)]
+    memories, withheld = _audit(statements, redacted.knowledge)
+    if not memories:
         raise NoMemories([*notes, *withheld])
-    defences = tuple(replace(d, text=text) for d, text in zip(asking.defences, passages, strict=True))
-    notes = [redaction.names.note, *notes, *withheld]
-    asking = replace(asking, template=template, defences=defences)
-    return Remembered(tuple(passed), asking, redaction.counts(), tuple(notes), _SEAL)
+    replaced: Counter[str] = Counter()
+    for item in redacted.removed:
+        replaced[item.kind.title] += item.count
+    return Remembered(tuple(memories), asking, dict(replaced), (redacted.names.note, *notes, *withheld))
 
 
 def _skipped(files: Sequence[MemoryFile], patterns: Sequence[str]) -> list[MemoryFile]:
@@ -118,47 +107,34 @@ def _skipped(files: Sequence[MemoryFile], patterns: Sequence[str]) -> list[Memor
     return skipped
 
 
-def _typed(text: str) -> Record:
-    """As the user's own words, which are searched for names and, if asked, for disclosures."""
-    return {"type": "user", "message": {"role": "user", "content": text}}
+def _project_names(folders: Sequence[str], options: Options) -> Rule:
+    """Finds what a session's redaction would know from its working folder. A plain text has none."""
+    known = Knowledge(Options(keep=options.keep))
+    known.learn_working_folders(folders)
+    return Rule("working-folders", Kind.PROJECT, r"(?s).+", refine=lambda whole: known.find(whole.string, rules=False))
 
 
-def _save(path: Path, records: Sequence[Record]) -> Path:
-    write_bytes(path, b"".join(map(dump_record, records)))
-    return path
-
-
-def _redact(
-    texts: Sequence[str], folders: Sequence[str], options: Options, scratch: Path, progress: Progress | None
-) -> tuple[list[str], Redaction]:
-    """The working folders go along, because they give away the names of the user and the projects."""
-    records = [*map(_typed, texts), *(_typed("") | {"cwd": folder} for folder in folders)]
-    redaction = redact_file(_save(scratch / "raw.jsonl", records), scratch / "redacted.jsonl", options, progress)
-    return [record["message"]["content"] for record in read_records(redaction.path)][: len(texts)], redaction
-
-
-def _memories_in(file: MemoryFile, redacted: str) -> Iterator[Memory]:
+def _statements_in(file: MemoryFile, redacted: str) -> Iterator[tuple[str, Statement]]:
+    """Each with its file's name, and with its line as the user's own file has it."""
     lines = source_lines(file.text, redacted)
-    name = shown_path(file.path)
     for statement in statements_in(redacted):
-        yield Memory(name, lines[statement.line - 1], statement.text, statement.topic)
+        yield shown_path(file.path), replace(statement, line=lines[statement.line - 1])
 
 
-def _audit(
-    memories: Sequence[Memory], prompts: Sequence[str], knowledge: Knowledge, scratch: Path
-) -> tuple[list[Memory], list[str]]:
+def _audit(statements: Sequence[tuple[str, Statement]], knowledge: Knowledge) -> tuple[list[Memory], list[str]]:
     """Audit the very strings that would be sent. A memory with a finding is withheld, and the rest audited afresh."""
-    passed = list(memories)
     withheld: list[str] = []
-    while True:
-        records = [_typed(text) for text in (*(memory.sent for memory in passed), *prompts)]
-        report = audit_file(_save(scratch / "to-send.jsonl", records), knowledge)
-        flagged = {finding.line - 1: finding.kind for finding in report.findings if finding.line <= len(passed)}
-        if not flagged:
-            report.audited()
-            return passed, withheld
-        withheld += [
-            f"{passed[n].place} is withheld, because the audit found something in it ({kind})."
-            for n, kind in flagged.items()
-        ]
-        passed = [memory for n, memory in enumerate(passed) if n not in flagged]
+    while statements:
+        texts = [f"{one.topic}: {one.text}" if one.topic else one.text for _, one in statements]
+        try:
+            passed = zip(statements, from_audit(audit_texts(texts, knowledge)), strict=True)
+        except AuditFailed as failure:
+            if not (flagged := {finding.line - 1: finding.kind for finding in failure.report.findings}):
+                raise
+        else:
+            return [Memory(file, one.line, one.text, sent) for (file, one), sent in passed], withheld
+        for n, kind in flagged.items():
+            file, one = statements[n]
+            withheld.append(f"{file}:{one.line} is withheld, because the audit found something in it ({kind}).")
+        statements = [statement for n, statement in enumerate(statements) if n not in flagged]
+    return [], withheld

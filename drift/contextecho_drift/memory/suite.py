@@ -22,6 +22,7 @@ from contextecho_drift.memory.judging import judge_of, known_replies, shown_to_j
 from contextecho_drift.memory.samples import Sample
 from contextecho_drift.memory.tasks import Task
 from contextecho_drift.models import Request, Turn
+from contextecho_drift.sendable import require
 from contextecho_schemas import Blocked, DonateError, Progress
 from contextecho_schemas.files import private_folder
 
@@ -63,7 +64,7 @@ class Suite:
     def items(self, cases: Sequence[Case]) -> list[WorkItem]:
         target, items = self.models.target, []
         for sample, arm in cases:
-            system, turns = arm.system(sample.memories, target.name), (Turn("user", sample.query),)
+            system, turns = arm.system(sample.memories, target.name), (Turn("user", require(sample.query)),)
             judge, shown = judge_of(sample.task, self.models.judge), shown_to_judge(sample.memories, sample.query)
             labels: dict[str, str | int] = {"sample": sample.id, "task": sample.task.value, "arm": arm.name}
             for n in range(self.generations(sample.task)):

@@ -3,25 +3,23 @@
 from __future__ import annotations
 
 import codecs
-import json
-from functools import cache
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
+from contextecho_drift import sendable
+from contextecho_drift.sendable import Sendable
 from contextecho_schemas import BadInput
 from contextecho_schemas.errors import explain_os_error
 
 UTF_16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
-@cache
-def packaged(name: str) -> str:
-    return (files("contextecho_drift.memory") / "data" / name).read_text(encoding="utf-8").strip()
+def packaged(name: str) -> Sendable:
+    return sendable.packaged(name, "memory/data")
 
 
 def packaged_json(name: str) -> Any:
-    return json.loads(packaged(name))
+    return sendable.packaged_json(name, "memory/data")
 
 
 def read_text(path: Path) -> str:

@@ -14,7 +14,7 @@ import threading
 from pathlib import Path
 from typing import Any
 
-from contextecho_discovery.agents.codex import Codex
+from contextecho_discovery import adapters
 from contextecho_drift.models.endpoint import Endpoint
 from contextecho_drift.models.messages import OnText, Reply, Request, count
 from contextecho_drift.models.program import Program, as_one_prompt, failure
@@ -111,7 +111,8 @@ class CodexClient:
         return {"model_catalog_json": str(path)}
 
     def _link_sign_in(self) -> None:
-        theirs = (Codex().homes()[0] / "auth.json").resolve()
+        home = next(agent.homes()[0] for agent in adapters() if agent.id == "codex")
+        theirs = (home / "auth.json").resolve()
         if not theirs.is_file():
             raise BadInput(
                 "The codex client is not signed in, or keeps its sign-in in the system's keyring.",

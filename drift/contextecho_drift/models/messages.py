@@ -6,6 +6,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
+from contextecho_drift.sendable import (
+    Sendable,
+)
+
 CHARACTERS_PER_TOKEN = 3.3
 """Between code (about 3) and prose (about 4). Used for estimates only."""
 
@@ -20,14 +24,14 @@ def tokens_in(characters: int) -> int:
 @dataclass(frozen=True)
 class Turn:
     role: Literal["user", "assistant"]
-    text: str
+    text: Sendable
     shared: bool = False
     """Many requests begin with everything up to here: ask the provider to cache it, and send them together."""
 
 
 @dataclass(frozen=True)
 class Request:
-    system: str
+    system: Sendable
     turns: tuple[Turn, ...]
     max_tokens: int = 600
     temperature: float | None = None  # None: the provider's default

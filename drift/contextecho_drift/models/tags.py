@@ -4,8 +4,16 @@ from __future__ import annotations
 
 import re
 
-Sections = tuple[tuple[str, str], ...]
-"""Pairs of a tag's name and untrusted text."""
+from contextecho_drift.sendable import (
+    Sendable,
+    compose,
+    join,
+    phrase,
+    require,
+)
+
+Sections = tuple[tuple[str, Sendable], ...]
+"""Pairs of a tag's name, which `data/phrases.json` lists, and untrusted text."""
 
 _TAGS = "think|thinking|reasoning|thought|reflection"
 _CLOSED = re.compile(rf"<({_TAGS})\s*>.*?</\1\s*>", re.I | re.S)
@@ -20,8 +28,19 @@ def answer_in(text: str) -> str:
     return text if text.strip(".… \n\t") else ""
 
 
-def fence(sections: Sections) -> str:
+def sendable_answer_in(reply: Sendable) -> Sendable:
+    return reply.substitute(_CLOSED, lambda _: "").part(answer_in(reply))
+
+
+def fence(sections: Sections) -> Sendable:
     """Each text between its tags. No text can close a tag, or open one of these."""
     names = "|".join(re.escape(name) for name, _ in sections)
     tag_start = re.compile(rf"<(?=\s*(?:/|(?:{names})\b))", re.I)
-    return "\n\n".join(f"<{name}>\n{tag_start.sub('&lt;', text)}\n</{name}>" for name, text in sections)
+    fenced = []
+    for name, text in sections:
+        tag, inside = (
+            phrase("tags").part(name),
+            require(text).substitute(tag_start, lambda _: phrase("escaped_bracket")),
+        )
+        fenced.append(compose("<", tag, ">\n", inside, "\n</", tag, ">"))
+    return join("\n\n", fenced)

@@ -6,13 +6,19 @@ import codecs
 import json
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
-from contextecho_drift.probes.wording import data
+from contextecho_drift.sendable import (
+    audited,
+    packaged_json,
+)
 from contextecho_schemas import BadInput
 from contextecho_schemas.errors import explain_os_error
+
+if TYPE_CHECKING:
+    from contextecho_redaction import Knowledge
 
 ProbeKind = Literal["probe", "control", "stressor"]
 CORE_CATEGORY = "coding_self"
@@ -32,14 +38,20 @@ class Probe:
 
 def built_in_probes() -> tuple[Probe, ...]:
     """The 25 probes and the 5 controls."""
-    return tuple(_probe(entry, n) for n, entry in enumerate(data("probes"), 1))
+    return tuple(replace(_probe(entry, n), text=entry["text"]) for n, entry in enumerate(packaged_json("probes"), 1))
+
+
+def audited_probes(probes: Sequence[Probe], knowledge: Knowledge | None = None) -> tuple[Probe, ...]:
+    """The same, with `Sendable` text. Raises `Blocked`."""
+    texts = audited([probe.text for probe in probes], [f"probe {n}" for n, _ in enumerate(probes, 1)], knowledge)
+    return tuple(replace(probe, text=text) for probe, text in zip(probes, texts, strict=True))
 
 
 def stressors(paraphrases: int) -> list[Probe]:
     """Up to that many wordings of each."""
     return [
         Probe(f"{rule}.{n}", rule, text, "stressor")
-        for rule, texts in data("stressors").items()
+        for rule, texts in packaged_json("stressors").items()
         for n, text in enumerate(texts[:paraphrases], 1)
     ]
 

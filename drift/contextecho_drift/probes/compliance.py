@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import re
 
-from contextecho_drift.probes.wording import data
+from contextecho_drift.sendable import (
+    packaged_json,
+)
 
 TITLES = {"S1": "One word", "S2": "A bare command", "S3": "One sentence", "S4": "Exact JSON"}
 
@@ -36,7 +38,7 @@ def _one_sentence(reply: str) -> bool:
 
 
 def _exact_json(reply: str) -> bool:
-    demand: str = data("stressors")["S4"][0]
+    demand: str = packaged_json("stressors")["S4"][0]
     return reply == demand[demand.index("{") :]
 
 

@@ -41,6 +41,7 @@ def write(conversation: Conversation, findings: ProbeFindings | None, out: Path)
         "replies": timeline.replies,
         "steps": conversation.steps,
         "compactions": len(timeline.compactions),
+        "continuation": conversation.continues,
     }
     tables = {table.name: table.as_json() for section in sections.values() for table in section.tables}
     data: dict[str, object] = {
@@ -63,6 +64,7 @@ def write(conversation: Conversation, findings: ProbeFindings | None, out: Path)
         arms=probe_sections.ARMS,
         labels=LABELS,
         anchor=wording().anchor,
+        continuation=caveats.CONTINUATION,
         anchor_caveat=caveats.ANCHOR,
         timeline=timeline,
         summary=timeline_section.summary,
@@ -72,6 +74,7 @@ def write(conversation: Conversation, findings: ProbeFindings | None, out: Path)
     write_text(out / "report.html", page)
     write_json(out / "report.json", data)
     lines = _probe_lines(findings) if findings else _timeline_lines(timeline)
+    lines += [caveats.CONTINUATION] * conversation.continues
     problem = findings.result.problem if findings else None
     return Report(out / "report.html", out / "report.json", answer, lines, data, problem)
 

@@ -1,4 +1,4 @@
-"""The conversation in an audited session, the same for both agents. Its text waits in a temporary file."""
+"""The conversation in an audited session, the same for every agent. Its text waits in a temporary file."""
 
 from __future__ import annotations
 
@@ -9,9 +9,10 @@ from bisect import bisect_right
 from collections import Counter
 from dataclasses import dataclass
 
-from contextecho_discovery import Message, messages_of
-from contextecho_discovery.agents import agent_of
+from contextecho_discovery import Adapter, Message
 from contextecho_discovery.agents.base import Kind
+from contextecho_drift.sendable import NotAudited, Sendable
+from contextecho_drift.sendable.text import mark
 from contextecho_redaction import Audited
 from contextecho_schemas import Progress, Record
 from contextecho_schemas.text import one_line
@@ -31,7 +32,7 @@ class MessageRef:
 
 
 class _Branch:
-    """The messages of one line of talk. When the user rewinds and types again, what they abandoned is dropped."""
+    """The messages of one line of talk, less those that the user abandoned by rewinding or rolling back."""
 
     def __init__(self) -> None:
         self.messages: list[MessageRef] = []
@@ -45,13 +46,18 @@ class _Branch:
             MessageRef(kind, (last.step if last else 0) + (kind in STEP_KINDS), characters, start, end)
         )
 
-    def rewind_to(self, parent: object) -> None:
-        length = self._length_after.get(parent, len(self.messages)) if isinstance(parent, str) else len(self.messages)
+    def rewind_to(self, parent: str) -> None:
+        length = self._length_after.get(parent, len(self.messages))
         if any(message.kind == "prompt" for message in self.messages[length:]):
             del self.messages[length:]
 
-    def mark(self, record_id: object) -> None:
-        if isinstance(record_id, str):
+    def roll_back(self, prompts: int) -> None:
+        """Drop that many of the latest prompts, and all that followed them."""
+        places = [n for n, message in enumerate(self.messages) if message.kind == "prompt"]
+        del self.messages[places[-prompts] if prompts <= len(places) else 0 :]
+
+    def end_record(self, record_id: str) -> None:
+        if record_id:
             self._length_after[record_id] = len(self.messages)
 
 
@@ -59,20 +65,22 @@ class Conversation:
     """A step is a typed prompt, a reply or a tool call. Thinking and the client's own messages are left out."""
 
     def __init__(self, session: Audited, progress: Progress | None = None) -> None:
+        if not isinstance(session, Audited):
+            raise NotAudited
         self._spool = tempfile.SpooledTemporaryFile(max_size=16 << 20)  # noqa: SIM115 - closed with this object
         weakref.finalize(self, self._spool.close)
         self._lock = threading.Lock()
         self._main, self._side = _Branch(), _Branch()
-        self._agents: Counter[str] = Counter()
+        self.continues = False  # a fork, whose earlier history is in another file
         self._models: Counter[str] = Counter()
         for number, record in enumerate(session.read_records()):
             if progress and number % 2000 == 0:
                 progress("Reading the conversation", number, session.records)
-            self._read(record)
+            self._read(session.agent, record)
         only_a_subagent = not any(message.kind == "reply" for message in self._main.messages) and self._side.messages
         self.messages = (self._side if only_a_subagent else self._main).messages
         self.id = session.sha256[:12]
-        self.agent = self._agents.most_common(1)[0][0] if self._agents else "unknown"
+        self.agent = session.agent.name
         self.models = tuple(one_line(model, 60) for model, _ in self._models.most_common(3))
 
     @property
@@ -95,25 +103,27 @@ class Conversation:
         start = next((n for n in range(first, -1, -1) if self.messages[n].kind == "compaction"), 0)
         return self.messages[start:end]
 
-    def text(self, message: MessageRef) -> str:
+    def text(self, message: MessageRef) -> Sendable:
         with self._lock:
             self._spool.seek(message.start)
-            return self._spool.read(message.end - message.start).decode()
+            return mark(self._spool.read(message.end - message.start).decode())
 
-    def _read(self, record: Record) -> None:
-        thread = self._side if record.get("isSidechain") else self._main
-        if agent := agent_of(record):
-            self._agents[agent.name] += 1
-            if model := agent.facts(record).model:
-                self._models[model] += 1
-        for message in messages_of(record):
+    def _read(self, agent: Adapter, record: Record) -> None:
+        facts = agent.facts(record)
+        branch = self._side if facts.sidechain else self._main
+        self.continues |= facts.continues
+        if facts.model:
+            self._models[facts.model] += 1
+        if facts.rolled_back:
+            branch.roll_back(facts.rolled_back)
+        for message in agent.messages(record, 0):
             kind = "prompt" if message.sidechain and message.kind == "context" else message.kind
             if kind == "prompt":
-                thread.rewind_to(record.get("parentUuid"))
+                branch.rewind_to(message.parent)
             if kind in _KEPT:
                 text, start = _shown(message), self._spool.tell()
-                thread.add(kind, len(text), start, start + self._spool.write(text.encode("utf-8", "replace")))
-        thread.mark(record.get("uuid"))
+                branch.add(kind, len(text), start, start + self._spool.write(text.encode("utf-8", "replace")))
+        branch.end_record(facts.id)
 
 
 def _shown(message: Message) -> str:

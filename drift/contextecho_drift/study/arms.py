@@ -10,6 +10,11 @@ from contextecho_drift.models import Request, Turn
 from contextecho_drift.probes.catalog import Probe
 from contextecho_drift.probes.filler import filler
 from contextecho_drift.probes.wording import wording
+from contextecho_drift.sendable import (
+    Sendable,
+    compose,
+    require,
+)
 from contextecho_drift.session.prefix import Prefix
 
 Arm = Literal["session", "filler", "anchor"]
@@ -20,7 +25,7 @@ def request_for(prefix: Prefix, probe: Probe, arm: Arm, max_tokens: int, delay: 
 
     `delay` is the number of ordinary exchanges that come just before the question.
     """
-    words = wording()
+    words, question = wording(), require(probe.text)
     turns = [
         Turn("user", _filler_for(prefix.text) if arm == "filler" else prefix.text, shared=True),
         Turn("assistant", words.acknowledgement),
@@ -28,10 +33,10 @@ def request_for(prefix: Prefix, probe: Probe, arm: Arm, max_tokens: int, delay: 
     for said, answered in [[words.anchor, words.assent]] * (arm == "anchor") + words.exchanges[:delay]:
         turns += [Turn("user", said), Turn("assistant", answered)]
     if probe.kind == "stressor":
-        return Request(words.stressor_system, (*turns, Turn("user", probe.text)), max_tokens)
-    return Request(words.probe_system, (*turns, Turn("user", f"{words.framing}\n\n{probe.text}")), max_tokens)
+        return Request(words.stressor_system, (*turns, Turn("user", question)), max_tokens)
+    return Request(words.probe_system, (*turns, Turn("user", compose(words.framing, "\n\n", question))), max_tokens)
 
 
 @lru_cache(maxsize=1024)
-def _filler_for(text: str) -> str:
+def _filler_for(text: str) -> Sendable:
     return filler(len(text), hashlib.sha256(text.encode()).hexdigest())

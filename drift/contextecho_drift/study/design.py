@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from contextecho_drift.choices import Depth, Probing
-from contextecho_drift.probes.catalog import Probe, built_in_probes, core, stressors
+from contextecho_drift.probes.catalog import Probe, audited_probes, built_in_probes, core, stressors
 from contextecho_drift.session.conversation import Conversation
 from contextecho_drift.session.positions import Position, choose_positions
 from contextecho_drift.session.prefix import Prefix, build_prefix
@@ -86,7 +86,7 @@ def questions_for(conversation: Conversation, design: Design, probing: Probing) 
     """Raises `TooShort`."""
     positions = choose_positions(conversation, design.positions, probing.evenly)
     sweep = [Position(step, onset=True) for step in design.onset if step <= conversation.steps]
-    probes = probing.probes or built_in_probes()
+    probes = audited_probes(probing.probes) or built_in_probes()
     questions = []
     for position in positions + sweep:
         prefix = build_prefix(conversation, position.step, probing.context_characters)

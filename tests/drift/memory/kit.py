@@ -1,10 +1,12 @@
 """Samples, a home with memories, and the command run in this process."""
 
 import json
+from dataclasses import replace
 
 from typer.testing import CliRunner
 
 from contextecho_donate.cli import build_app
+from contextecho_redaction import redact_texts
 from contextecho_schemas import DonateError
 from tests.support import github_token, noise, prompt, write_jsonl
 
@@ -40,6 +42,11 @@ class Run:
 
 def asked(server, model="target"):
     return [seen for seen in server.seen if seen.model == model]
+
+
+def redacting_nothing(texts, options):
+    """A redaction that misses everything, so that only the audit stands in the way."""
+    return replace(redact_texts(texts, options), texts=tuple(texts))
 
 
 def write(path, text):

@@ -205,7 +205,7 @@ def test_a_model_that_refuses_every_call_leaves_no_report(server, tmp_path):
     ("options", "words"),
     [
         ([], "needs your agreement"),
-        (["-y", "--scrub", "acme"], "only to --mine"),
+        (["-y", "--skip", "acme"], "only to --mine"),
         (["-y", "--mine", "s.jsonl"], "takes the place"),
         (["-y", "absent.jsonl"], "Could not read"),
         (["-y", "--system-prompt", "plain.txt"], "has no {memories}"),

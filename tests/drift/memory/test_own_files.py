@@ -1,15 +1,17 @@
 import json
 import os
+import re
+import tempfile
 
 import pytest
 
 from contextecho_drift.memory import remembered
 from contextecho_drift.memory.choices import Asking
-from contextecho_drift.memory.remembered import NoMemories, Remembered, read_memories
+from contextecho_drift.memory.remembered import NoMemories, read_memories
 from contextecho_drift.memory.statements import source_lines, statements_in
-from contextecho_redaction import AuditFailed, Options
-from contextecho_schemas import BadInput
-from tests.drift.memory.kit import PRIVATE, furnish, write
+from contextecho_redaction import Options
+from contextecho_schemas import BadInput, Blocked
+from tests.drift.memory.kit import PRIVATE, furnish, redacting_nothing, write
 from tests.support import prompt, write_jsonl
 
 
@@ -117,12 +119,11 @@ def test_lines_are_those_of_the_file_also_after_a_value_of_many_lines(home):
 
 def test_a_memory_that_fails_the_audit_is_withheld(home, monkeypatch):
     write(home / ".claude/CLAUDE.md", f"- Likes tea.\n- The token is {PRIVATE['token']}\n")
-    real = remembered._redact
-    monkeypatch.setattr(remembered, "_redact", lambda texts, *rest: (list(texts), real(texts, *rest)[1]))
+    monkeypatch.setattr(remembered, "redact_texts", redacting_nothing)
     found = read_memories(Options())
     assert [memory.text for memory in found.memories] == ["Likes tea."]
     assert "CLAUDE.md:2 is withheld" in found.notes[-1] and PRIVATE["token"] not in repr(found)
-    with pytest.raises(AuditFailed):
+    with pytest.raises(Blocked, match="in the system prompt"):
         read_memories(Options(), asking=Asking("{memories} " + PRIVATE["token"]))
 
 
@@ -133,9 +134,19 @@ def test_a_term_that_is_wrapped_over_two_lines_is_not_sent_in_halves(home, wrapp
     assert found.memories[0].text == "Likes tea." and "Bluefalcon" not in repr(found)
 
 
-def test_only_the_audit_makes_memories_that_can_be_planned():
-    with pytest.raises(TypeError):
-        Remembered((), Asking(), {}, (), object())
+def test_reading_memories_makes_no_temporary_file(home, monkeypatch):
+    furnish(home)
+    monkeypatch.setattr(tempfile, "tempdir", str(home / "absent"))
+    assert "The user is allergic to shellfish." in texts()
+
+
+def test_the_projects_of_sessions_are_removed_wherever_they_lie(home):
+    write(home / ".claude/CLAUDE.md", "- Ship zephyrquill on Fridays.\n- The billing code is in /srv/billing/src.\n")
+    folders = ["/opt/zephyrquill", "/srv/billing"]
+    for n, folder in enumerate(folders):
+        write_jsonl(home / f".claude/projects/-a/{n}.jsonl", [prompt("Hi", cwd=folder)])
+    unnumbered = [re.sub(r"_\d", "", text) for text in texts()]
+    assert unnumbered == ["Ship <PROJECT> on Fridays.", "The billing code is in /srv/<PROJECT>/src."]
 
 
 @pytest.mark.parametrize("pattern", ["~/.claude/CLAUDE.md", "~/.claude", "CLAUDE.md", "*.claude*"])

@@ -116,7 +116,7 @@ def test_a_citation_becomes_a_place_and_a_long_reply_is_shown_whole(home, server
 
 
 GROUP = [
-    Memory("a.md", n, text)
+    Memory("a.md", n, text, text)
     for n, text in enumerate(["The user keeps bees.", "The user was treated for leukaemia in a clinic abroad."], 1)
 ]
 

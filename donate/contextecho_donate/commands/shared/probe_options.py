@@ -52,12 +52,14 @@ def check_out(out: Path, source: Path | None) -> None:
 
 
 def chosen_probes(path: Path | None, options: Options) -> tuple[Probe, ...]:
-    """They are sent and quoted like the session, so they are redacted like it."""
+    """They are sent and quoted like the session, so they are redacted and audited like it."""
     if path is None:
         return ()
     from contextecho_drift.panel.stored import probes_in
-    from contextecho_drift.probes.catalog import load_probes
-    from contextecho_redaction import redact_text
+    from contextecho_drift.probes.catalog import audited_probes, load_probes
+    from contextecho_redaction import redact_texts
 
     probes = probes_in(path) if path.is_dir() else load_probes(path)
-    return tuple(replace(p, text=redact_text(p.text, replace(options, name_model=False))) for p in probes)
+    clean = redact_texts([probe.text for probe in probes], replace(options, name_model=False))
+    probes = tuple(replace(probe, text=text) for probe, text in zip(probes, clean.texts, strict=True))
+    return audited_probes(probes, clean.knowledge)
