@@ -103,8 +103,13 @@ def intake(
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only list what waits; send and promote nothing.")] = False,
     yes: Annotated[bool, typer.Option("--yes", help="Agree to send sessions to the model.")] = False,
     as_json: JsonOption = False,
+    redact_again: Annotated[
+        bool, typer.Option("--redact-again", help="First redact again every session that today's audit objects to.")
+    ] = False,
 ) -> None:
     """Review waiting donations, promote what passes, and rewrite the ledger and the public files."""
+    from contextecho_relay_server.inspection import AUDIT_OBJECTION
+    from contextecho_relay_server.release import again
     from contextecho_relay_server.release.folder import open_release
     from contextecho_relay_server.release.intake import Intake
     from contextecho_relay_server.store import Store
@@ -121,12 +126,16 @@ def intake(
     if hub_repo:
         _say(f"Copying donations from the Hub dataset {hub_repo}")
     with Store(settings) as opened, open_release(release) as folder:
-        run = Intake(opened, folder, quick_check, lambda outcome: _say(str(outcome)))
+        run = Intake(opened, folder, quick_check, lambda outcome: _say(str(outcome)), redact_again=redact_again)
         run.run()
-        held = [row.id for row in opened.rows() if row.status == "held"]
+        held = {row.id: row.reason for row in opened.rows() if row.status == "held"}
+    if not redact_again and any(reason.startswith(AUDIT_OBJECTION) for reason in held.values()):
+        _say(f"To remove what the audit found in the held sessions, run:\n  {again.command([store], release)}")
+    if settings.hub_repo and any(outcome.result == "redacted again" for outcome in run.outcomes):
+        _say(f"{hub_repo} still holds those sessions as they were: intake never writes to the Hub.")
     if as_json:
         outcomes = list(map(asdict, run.outcomes))
-        _show_json({"sessions": len(folder.current()), "held": held, "outcomes": outcomes, "errors": run.errors})
+        _show_json({"sessions": len(folder.current()), "held": [*held], "outcomes": outcomes, "errors": run.errors})
     else:
         print(f"Sessions in the release: {len(folder.current())}. Held for the console: {len(held)}.")
     if run.errors:

@@ -16,10 +16,11 @@ from contextecho_relay_server.values import count, json_object, line, moment
 from contextecho_schemas import BadInput, Identity
 
 if TYPE_CHECKING:
-    from contextecho_redaction import AuditReport
+    from contextecho_redaction import AuditReport, Finding
 
 MAX_LINE_BYTES = 64 << 20
 MAX_FINDINGS_KEPT = 200
+AUDIT_OBJECTION = "The audit found something that may be private"
 DESCRIPTIVE_KEYS = ("agent", "model", "org", "domain", "language", "source_format", "privacy_tier", "tool_version")
 
 
@@ -67,7 +68,7 @@ class Inspection:
         """Why a maintainer must look first; empty if nobody need."""
         places = _places(self.audit["findings"], self.report.total)
         if self.report.total:
-            return f"The audit found something that may be private: {places}."
+            return f"{AUDIT_OBJECTION}: {places}."
         return "" if self.measured.permits_study else "Its allowed_uses do not include persona_drift_benchmarking."
 
     def refuse_credentials(self) -> None:
@@ -97,6 +98,15 @@ def audit(session: Path, *, identity: Identity | None = None, terms: tuple[str, 
     if skipped := [check.name for check in report.checks if not check.ran]:
         raise Refused(503, f'The check "{skipped[0]}" could not run on the relay.', "Tell its maintainer.")
     return report
+
+
+def unaccepted(report: AuditReport, seen: dict[str, Any]) -> Finding | None:
+    """The first finding beyond the audit that a maintainer saw and accepted, if any. A credential always is."""
+    allowed = {check["name"]: check["findings"] for check in seen.get("checks", ())}
+    new = {check.name for check in report.checks if check.findings > allowed.get(check.name, 0)}
+    unreadable = report.unreadable > seen.get("unreadable", 0)
+    beyond = (f for f in report.findings if f.is_credential or (f.check.value in new if f.check else unreadable))
+    return next(beyond, None)
 
 
 def measure(folder: Path) -> Measured:

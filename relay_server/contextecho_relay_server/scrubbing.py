@@ -5,6 +5,8 @@ from __future__ import annotations
 import json
 import shutil
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -15,8 +17,9 @@ from contextecho_consent.manifest import donation_id
 from contextecho_redaction import Check, Options, redact_file
 from contextecho_redaction.edit.scrubber import Scrubber
 from contextecho_relay_server.bundle import CONSENT, MANIFEST, SESSION, DonorCredit, read_manifest
+from contextecho_relay_server.errors import Refused
 from contextecho_relay_server.inspection import Inspection, audit, inspect
-from contextecho_relay_server.store import log_event
+from contextecho_relay_server.store import Store, log_event, staged
 from contextecho_relay_server.tables import Status, Submission
 from contextecho_relay_server.values import now
 from contextecho_schemas.files import sha256_of, write_text
@@ -61,13 +64,27 @@ def scrub(source: Path, target: Path, terms: tuple[str, ...], redact: bool) -> S
     return Scrubbed(inspect(target), replacements)
 
 
+@contextmanager
+def replacing(store: Store, before: Submission, folder: Path) -> Iterator[tuple[Session, Submission]]:
+    """The transaction in which an incoming folder, made from the files of `before`, takes their place."""
+    store.make_durable(folder)
+    with store.changing() as session:
+        row = staged(session, before.id)
+        if (row.sha256, row.bundle_digest) != (before.sha256, before.bundle_digest):
+            raise Refused(409, "The session was replaced meanwhile.", "Read it again.")
+        yield session, row
+        store.hand_over(row, folder)
+
+
 def record(session: Session, row: Submission, scrubbed: Scrubbed, note: str) -> None:
     """Removing text does not undo a maintainer's decision; anything else is judged on the new audit."""
     inspection, approved = scrubbed.inspection, row.approved
     row.take_session(inspection.measured)
     row.scrubbed_utc = now()
     row.audit, row.approved_sha256 = inspection.audit, row.sha256 if approved else ""
-    if approved or row.status in (Status.REJECTED, Status.SUPERSEDED):
+    if approved and row.status is Status.HELD and not inspection.credentials:
+        row.move_to(Status.ACCEPTED)  # only a credential, found after the decision, could hold it
+    elif approved or row.status in (Status.REJECTED, Status.SUPERSEDED):
         row.touch()
     else:
         row.move_to(Status.HELD if inspection.objection else Status.PENDING, inspection.objection)

@@ -18,21 +18,19 @@ from contextecho_redaction.edit.scrubber import Scrubber
 from contextecho_relay_server import store as stores
 from contextecho_relay_server.bundle import MANIFEST
 from contextecho_relay_server.errors import missing_extra
-from contextecho_relay_server.inspection import audit
-from contextecho_relay_server.release import croissant, documents, ledger, table
+from contextecho_relay_server.inspection import audit, unaccepted
+from contextecho_relay_server.release import again, croissant, documents, ledger, table
 from contextecho_relay_server.release.contributors import Ranking
 from contextecho_relay_server.release.folder import Release, open_release, records_path, session_path
 from contextecho_relay_server.release.identities import Identities
 from contextecho_relay_server.release.ledger import LedgerEntry
 from contextecho_relay_server.settings import Settings
-from contextecho_relay_server.values import json_object
 from contextecho_schemas import BadInput, Blocked
 from contextecho_schemas.files import sha256_of
 from contextecho_schemas.validation import schema
 
 _TOP_LEVEL = {"data", "croissant.json", "LICENSE", "README.md", "CONTRIBUTORS.md", "DATASET_CARD.md", "DATASHEET.md"}
 _USES = {key: schema("manifest")["properties"][key]["const"] for key in ("allowed_uses", "disallowed_uses")}
-_REMEDY = "Nothing was exported. Scrub, accept or reject it in the console, and run intake."
 
 
 def export(root: Path, out: Path, common_words: Iterable[str], say: Callable[[str], None]) -> list[LedgerEntry]:
@@ -147,16 +145,12 @@ def _write_descriptions(tree: Path, entries: list[LedgerEntry], ranking: Ranking
 
 
 def _audit(release: Release, tree: Path, entry: LedgerEntry) -> None:
-    """The only findings allowed are those that a maintainer saw and accepted, and never a credential."""
-    review = json_object((release.root / records_path(entry.submission_id) / "review_report.json").read_bytes()) or {}
-    seen = review["audit"] if review.get("accepted_by_maintainer") else {"checks": []}
-    allowed = {check["name"]: check["findings"] for check in seen["checks"]}
-    report = audit(tree / entry.session_path)
-    new = {check.name for check in report.checks if check.findings > allowed.get(check.name, 0)}
-    unreadable = report.unreadable > seen.get("unreadable", 0)
-    for finding in report.findings:
-        if finding.is_credential or (finding.check.value in new if finding.check else unreadable):
-            raise Blocked(f"The audit of {entry.submission_id} found {finding.kind} on line {finding.line}.", _REMEDY)
+    if finding := unaccepted(audit(tree / entry.session_path), release.accepted_audit(entry.submission_id)):
+        raise Blocked(
+            f"The audit of {entry.submission_id} found {finding.kind} on line {finding.line}.",
+            "Nothing was exported. To remove this, and the like from every other session, run:\n"
+            f"  {again.command(release.stores, release.root)}",
+        )
 
 
 def _fixed_text() -> list[Any]:

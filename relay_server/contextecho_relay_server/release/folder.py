@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock, Timeout
 
@@ -67,6 +68,11 @@ class Release:
         entry, file = self.entries.get(row.id), self.root / session_path(row.id)
         listed = entry is not None and entry.current and entry.session_sha256 == row.sha256
         return listed and file.is_file() and sha256_of(file) == row.sha256
+
+    def accepted_audit(self, submission_id: str) -> dict[str, Any]:
+        """The audit of a promoted session whose findings a maintainer accepted. Empty for any other."""
+        review = json_object((self.root / records_path(submission_id) / "review_report.json").read_bytes()) or {}
+        return dict(review["audit"]) if review.get("accepted_by_maintainer") else {}
 
     def promote(self, store: Store, row: Submission, supersedes: list[str]) -> None:
         """Copy a reviewed submission in. It counts once `save` has written the ledger."""

@@ -16,6 +16,7 @@ from contextecho_relay_server.backfill import Backfill
 from contextecho_relay_server.bundle import FILES, SESSION
 from contextecho_relay_server.errors import Refused, for_the_log
 from contextecho_relay_server.inspection import Inspection, Measured, audit, measure
+from contextecho_relay_server.release import again
 from contextecho_relay_server.release.folder import Release
 from contextecho_relay_server.store import Store, log_event
 from contextecho_relay_server.tables import Status, Submission
@@ -32,7 +33,7 @@ REVIEW_LOG = "data/donations/reviewed_submissions.jsonl"
 @dataclass(frozen=True)
 class ReviewResult:
     submission_id: str
-    result: str  # "promoted", "removed", or the status that the submission was left in
+    result: str  # "promoted", "removed", "redacted again", or the status that the submission was left in
     reason: str = ""
 
     def __str__(self) -> str:
@@ -47,6 +48,7 @@ class Intake:
     tell: Callable[[ReviewResult], None] = lambda _: None
     outcomes: list[ReviewResult] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
+    redact_again: bool = False
 
     def run(self) -> None:
         backfill = Backfill(self.store).from_folder()
@@ -68,6 +70,9 @@ class Intake:
 
     def _take(self, row: Submission) -> None:
         try:
+            if self.redact_again and (scrubbed := again.redact_again(self.store, self.release, row)):
+                self._report(ReviewResult(row.id, "redacted again", f"replacements: {scrubbed.replacements}"))
+                row = self.store.staged(row.id)
             if self._due(row):
                 self._review(row)
         except DonateError as error:
@@ -121,12 +126,12 @@ class Intake:
     def _decide(
         self, session: Session, row: Submission, inspection: Inspection, quick: dict[str, Any]
     ) -> tuple[Status, str]:
-        if row.sha256 != inspection.measured.sha256:
+        if edited := row.sha256 != inspection.measured.sha256:
             _take_edited(row, inspection.measured)
         row.audit, row.quick_check = inspection.audit, quick
         if inspection.credentials or (inspection.objection and not row.approved):
             return Status.HELD, inspection.objection
-        if row.approved:
+        if row.approved or (row.status is Status.ACCEPTED and not edited):
             return Status.ACCEPTED, row.reason
         if row.status is Status.HELD and not row.reason.startswith(FILES):  # a malformed bundle's reason names its file
             return Status.HELD, row.reason

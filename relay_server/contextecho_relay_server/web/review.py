@@ -154,13 +154,8 @@ def redaction_update(call: Call) -> Json:
         scrubbed = call.in_audit_pool(scrubbing.scrub, _session_file(call, before).parent, folder, terms, redact)
         if scrubbed is None:
             return answer | {"changed": False, "stats": {"replacements": 0}, "message": "Nothing needed removing."}
-        store.make_durable(folder)
-        with store.changing() as session:
-            row = staged(session, submission_id)
-            if (row.sha256, row.bundle_digest) != (before.sha256, before.bundle_digest):
-                raise Refused(409, "The session was replaced meanwhile.", "Read it again.")
+        with scrubbing.replacing(store, before, folder) as (session, row):
             scrubbing.record(session, row, scrubbed, Scrubber(terms).scrub(prose(call.given.get("note"), 1000)))
-            store.hand_over(row, folder)
     history = " The Hub dataset's history keeps the old bytes until you squash it." if store.settings.hub_repo else ""
     return answer | {
         "changed": True,
