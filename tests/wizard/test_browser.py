@@ -115,6 +115,7 @@ def test_scripts_markup_and_escape_codes_are_shown_as_text(visit, home):
         fold.click()
     page.locator("#search").fill("onerror")
     expect(page.locator("#hits li")).to_have_count(6)
+    expect(page.locator(".kind-prompt mark").first).to_be_visible()  # its buttons are drawn anew with the marks
     press(page.locator(".kind-prompt"), "Raw")
     for shown in ("#raw-text", ".kind-prompt", ".kind-tool_result .body"):
         expect(page.locator(shown)).to_contain_text("<script>window.ran = 1</script><img src=")
@@ -148,6 +149,7 @@ def test_axe_finds_nothing_serious_on_any_step_in_either_theme(visit, source, re
     page.locator(".fold").first.click()
     check(".group li")
     page.locator("#search").fill("parser")
+    expect(page.locator(".kind-prompt mark").first).to_be_visible()
     check("#hits li")
     press(page.locator(".kind-prompt").first, "Raw")
     check("#raw-text .text")
@@ -236,6 +238,19 @@ def test_a_long_session_is_scrolled_and_searched_a_window_at_a_time(visit, home)
     expect(page.locator("#review-summary")).to_contain_text("1,975 records")
 
 
+def test_a_jump_is_not_lost_to_an_edit_that_lands_meanwhile(visit, flow, home):
+    review(flow, install(home, long_records(200), "long"))
+    page, held = visit(flow), []
+    expect(page.locator(".entry").first).to_be_visible()
+    page.route("**/api/around", lambda route: held.append(route), times=1)
+    with page.expect_request("**/api/around"):
+        page.locator("#conversation").press("End")
+    flow.review.scrub("parser")
+    expect(page.locator("#changes")).to_contain_text("scrubbed in")
+    held[0].continue_()
+    expect(page.get_by_text("Question number 199 about the <TERM_1>")).to_be_in_viewport()
+
+
 def test_a_fork_is_marked_in_the_list_and_in_the_review(visit, home, source):
     install_fork(home)
     page = visit()
@@ -277,6 +292,7 @@ def test_my_donations_changes_credit_and_withdraws(visit, flow, source, relay):
     review(flow, source)
     sent = send(flow, relay.url).receipt.id
     page = visit(flow)
+    expect(page.locator("#submission-id")).to_have_text(sent)  # until then the header's buttons may have no handlers
     press(page, "My donations")
     press(page, "Change credit")
     page.locator("#question").get_by_label("Name", exact=True).fill("Ottoline Vantongeren")

@@ -93,6 +93,22 @@ def test_undo_brings_back_the_very_same_bytes(flow, source):
     assert outgoing(flow) == before
 
 
+def test_a_check_that_ends_just_after_its_undo_does_not_block_consent(flow, source, monkeypatch):
+    build, started = builder.Builder._build, []
+
+    def undone_at_the_end(self, recipe):
+        started.append(recipe)
+        made = build(self, recipe)
+        flow.review.undo()
+        return made
+
+    review(flow, source)
+    before = flow.review.audited()
+    monkeypatch.setattr(builder.Builder, "_build", undone_at_the_end)
+    flow.review.scrub(TERM)
+    assert settled(flow).ready and flow.review.audited() == before and len(started) == 1
+
+
 def test_a_false_hit_can_be_restored_and_a_credential_cannot(flow, source):
     (email,) = review(flow, source).removed("EMAIL").values
     (token,) = flow.review.removed("TOKEN").values

@@ -16,6 +16,7 @@ from contextecho_schemas.text import human_size
 
 # By name, since CONTEXTECHO_CACHE_DIR may point at a folder that holds other things.
 _CACHES = ("sessions.json", "rules")
+_RELEASED_NAMES = {"State folder": "Data folder"}  # scripts look rows of `doctor --json` up by name
 
 
 def doctor(as_json: Json = False) -> None:
@@ -24,7 +25,7 @@ def doctor(as_json: Json = False) -> None:
 
     rows = checkup()
     if as_json:
-        show_json([asdict(row) for row in rows])
+        show_json([asdict(row) | {"name": _RELEASED_NAMES.get(row.name, row.name)} for row in rows])
     else:
         for row in rows:
             show(f"{row.state:<9}{row.name:<22}{row.detail}")

@@ -72,8 +72,10 @@ class Builder:
         self._wanted = None
 
     def wait(self, seconds: float | None = None) -> None:
-        if self._thread:
-            self._thread.join(seconds)
+        with self._lock:  # or the thread may be there and not yet started
+            thread = self._thread
+        if thread:
+            thread.join(seconds)
 
     def _satisfied(self) -> bool:
         return self._wanted is None or (self.latest is not None and self.latest.recipe == self._wanted)
@@ -87,12 +89,20 @@ class Builder:
                     self.status = Status(problem=problem if recipe and recipe == failed else None)
                     return
             try:
-                self.latest = self._build(recipe)
+                self._publish(self._build(recipe))
             except Cancelled:
                 pass
             except Exception as error:
                 failed, problem = recipe, Problem.of(error)
             self._tidy()
+
+    def _publish(self, build: Build) -> None:
+        """After an undo the one before may be wanted again, and the donor may have been told that it passes."""
+        with self._lock:
+            if self.latest and self.latest.recipe == self._wanted:
+                build.file.close()
+            else:
+                self.latest = build
 
     def _build(self, recipe: Recipe) -> Build:
         redaction = self._redact(recipe)

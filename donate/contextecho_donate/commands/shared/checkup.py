@@ -107,7 +107,7 @@ def _relay() -> Row:
 
 
 def _folders() -> Iterator[Row]:
-    for name, folder in (("Cache folder", cache_dir()), ("Data folder", state_dir())):
+    for name, folder in (("Cache folder", cache_dir()), ("State folder", state_dir())):
         nearest = next((path for path in (folder, *folder.parents) if os.path.exists(path)), folder)
         if nearest.is_dir() and os.access(nearest, os.W_OK):
             yield Row(name, "ok", masked(folder))

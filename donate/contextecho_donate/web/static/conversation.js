@@ -17,6 +17,7 @@ let cut = null;
 let current = null; // the key of the entry that the keyboard is on
 let epoch = 0; // raised by each jump, so that a page asked for before it is thrown away
 let busy = false;
+let jumping = null; // the jump that is on its way
 
 export function reset() {
   unfolded.clear();
@@ -30,6 +31,7 @@ export function reset() {
 export async function reload(changes = {}, review) {
   Object.assign(view, changes);
   if (review) cut = review.cut;
+  while (jumping) await jumping; // or it would be thrown away, and the old place read again
   const line = topNode()?.entry.line;
   const keepLine = line && !changes.show;
   if (!(await load(keepLine ? "around" : "page", pane.scrollTop > 0 || keepLine ? line ?? 1 : 1))) return;
@@ -37,7 +39,13 @@ export async function reload(changes = {}, review) {
   fill();
 }
 
-export async function jump(line, { part, query = view.query, focus = true } = {}) {
+export function jump(line, options) {
+  const done = goTo(line, options);
+  const mine = (jumping = done.catch(() => {}).then(() => jumping === mine && (jumping = null)));
+  return done.then(); // a refusal that the caller ignores must still reach the page's handler
+}
+
+async function goTo(line, { part, query = view.query, focus = true } = {}) {
   view.query = query;
   if (!(await load("around", line))) return;
   const here = nodes().filter(({ entry }) => entry.line >= Math.min(line, loaded.lines));
