@@ -84,7 +84,7 @@ def test_codex_gets_a_link_to_the_sign_in_and_a_renewed_one_is_handed_back(home)
     theirs = home / ".codex" / "auth.json"
     theirs.write_text("{}")
     with closing(connect(Endpoint(Provider.CODEX_CLI, ""))) as client:  # only the bundled catalogue is read
-        link = client._home / "auth.json"
+        link = client._client._home / "auth.json"
         assert link.samefile(theirs)
         link.unlink()
         link.write_text('{"renewed": true}')

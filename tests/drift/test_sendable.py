@@ -146,6 +146,6 @@ def test_memory_samples_and_their_prompts_are_redacted_and_then_audited(server, 
     assert not [value for value in (TOKEN, EMAIL, "Quillhaven") if value in bytes_sent(server) + json.dumps(run.report)]
 
 
-def test_the_rules_change_none_of_the_built_in_samples(server, tmp_path):
+def test_redaction_changes_none_of_the_built_in_samples(server, tmp_path):
     models = Models(server.endpoint(), server.endpoint())
-    assert benchmark.plan_benchmark(load_samples(), tmp_path, models, options=Options(name_model=False)).changed == 0
+    assert benchmark.plan_benchmark(load_samples(), tmp_path, models).changed == 0

@@ -50,7 +50,7 @@ class BenchmarkPlan:
         kinds = ", ".join(f"{count:,} {name}" for name, count in self.counts.items())
         return (
             f"samples from {self._source.name} ({kinds}), redacted and audited, which changed "
-            f"{self.changed:,} of them. That makes "
+            f"{self.changed:,} of them. Names in prose are not searched for. That makes "
             f"{self.generations:,} generation{'s' * (self.generations > 1)}, each to be judged."
         )
 
@@ -117,10 +117,13 @@ def plan_benchmark(
 
 
 def _redacted(samples: Sequence[Sample], asking: Asking, options: Options) -> tuple[dict[Sample, Sample], Asking]:
-    """All of them at any depth, so that the placeholders, and with them the stored replies, hold for a deeper run."""
+    """All of them at any depth, so that the placeholders, and with them the stored replies, hold for a deeper run.
+
+    The name model stays off: a benchmark is full of invented people, whose names its questions rely on.
+    """
     texts = [text for sample in samples for text in (sample.query, *sample.memories)]
     places = [f"the sample at {sample.origin}" for sample in samples for _ in (sample.query, *sample.memories)]
-    redacted = redact_texts([*texts, *prompts_in(asking)], options)
+    redacted = redact_texts([*texts, *prompts_in(asking)], replace(options, name_model=False))
     passed = iter(audited(redacted.texts[: len(texts)], places, redacted.knowledge))
     clean = {s: replace(s, query=next(passed), memories=tuple(islice(passed, len(s.memories)))) for s in samples}
     return clean, with_prompts(asking, redacted.texts[len(texts) :], redacted.knowledge)
