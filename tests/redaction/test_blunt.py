@@ -86,6 +86,7 @@ HARMLESS = [
     "src/pages/home/Banner.tsx /home/runner/work /Users/you/code -rw-r--r-- 1 root root 0 a",
     "127.0.0.1 0.0.0.0 8.8.8.8 192.0.2.7 10.0.0.0/8 Chrome/126.0.6478.57 version 4.10.0.84 Face::add ::1 12:30:45",
     "1766668169123 2026-12-25 0.4539148803436467 4539 1488 0343 6468 4242 4242 4242 4242 +1 415 555 0123",
+    "widths 1200 4539 1488 0343 6467 980",
     "https://docs.python.org/3/ https://github.com/pallets/flask http://localhost:3000 jdk.nashorn.internal.ir",
     f"-----BEGIN {KEY}\n...\n-----END {KEY} Bearer authentication-scheme sha512-{noise(86)}==",
     "PASSWORD=<SECRET_1> /Users/<USER>/a <EMAIL_2> git@<HOST_1>:<REPO_1>.git https://wiki.<HOST_2>/",

@@ -33,9 +33,13 @@ def _link(hit: Hit) -> Sighting | None:
         weight = 0.75 if is_remote else 0.5 if hit["path"].endswith(".git") else 0.35
         reason = "a git remote" if weight >= 0.5 else "a link to a repository"
         return Sighting(name, Check.URL, reason, 0.2 if says(_NOWHERE, "/-".join(steps) + "/") else weight)
+    return _host(host, is_remote and hit["path"].endswith(".git"))
+
+
+def _host(host: str, is_remote: bool) -> Sighting | None:
     if says(_NOWHERE, host):
         return None
-    if is_remote and hit["path"].endswith(".git"):
+    if is_remote:
         return Sighting(host, Check.URL, "the host of a git remote", 0.75)
     if says(_INSIDE, host):
         return Sighting(host, Check.URL, "a host on a private network", 0.75)

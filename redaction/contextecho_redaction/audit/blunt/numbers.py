@@ -10,6 +10,7 @@ from contextecho_redaction.audit.blunt.shape import Hit, Shape, Sighting, says
 from contextecho_redaction.kinds import Check
 
 _ALONE = r"(?<![A-Za-z0-9_.+/-])(?:{})(?![A-Za-z0-9_]|[.-]\d)"
+_NOT_IN_A_TABLE = r"(?<!\d{3}[ ,\n])"  # one number in ten has a valid check digit by chance
 _OFFICES = tuple(map(ipaddress.ip_network, ("10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "100.64.0.0/10")))
 
 
@@ -78,7 +79,7 @@ def _checked(recognizer: str, reason: str, trigger: str, pattern: str = "", labe
             return None
         return Sighting(hit[0], Check.PAYMENT, reason, 0.85) if presidio_confirms(recognizer, hit[0]) else None
 
-    return Shape(rf"\b(?:{trigger})\b", _ALONE.format(pattern or trigger), judge, lead=36)
+    return Shape(rf"\b(?:{trigger})\b", _NOT_IN_A_TABLE + _ALONE.format(pattern or trigger), judge, lead=36)
 
 
 _ID = "has the form of a government id"
