@@ -19,8 +19,8 @@ from contextecho_donate.terminal.panels import Changes, Checks, Find, Jump, Pane
 from contextecho_donate.terminal.parts import MUTED, Choices, SessionPage, Text, problem_text
 from contextecho_redaction.edit.drops import Place
 
-_TABS = {
-    "chat": ("Chat", Conversation),
+_TABS: dict[str, tuple[str, type[Panel] | None]] = {
+    "chat": ("Chat", None),
     "suspects": ("Might be private", Suspects),
     "removed": ("Removed", Removed),
     "changes": ("Changes", Changes),
@@ -50,9 +50,7 @@ class ReviewPage(SessionPage):
         yield Text(wording.CONTINUATION if self.session.row.continuation else "", "notice one-line")
         with TabbedContent(initial="checks" if self.session.review.findings else "chat"):
             for number, (name, (title, panel)) in enumerate(_TABS.items(), 1):
-                yield _Pane(
-                    f"{number} {title}", panel(self.session.review) if issubclass(panel, Panel) else panel(), id=name
-                )
+                yield _Pane(f"{number} {title}", panel(self.session.review) if panel else Conversation(), id=name)
         yield Text(id="verdict")
 
     def on_mount(self) -> None:
