@@ -48,11 +48,14 @@ class Kind(Enum):
     POSTAL = ("Postal addresses and locations", "ADDRESS", Check.IDENTITY)
     TERM = ("Your terms", "TERM", Check.TERM)
     PROJECT = ("Project folders", "PROJECT", Check.HOME_PATH)
+    ORGANISATION = ("Organisations", "ORG", Check.IDENTITY)
+    TICKET = ("Ticket prefixes", "TICKET", Check.URL)
     HOST = ("Private hosts", "HOST", Check.URL)
     REPOSITORY = ("Git remotes", "REPO", Check.URL)
     URL = ("Private links", "URL", Check.URL)
     CLOUD = ("Cloud accounts and buckets", "CLOUD", Check.URL)
     VENDOR_ID = ("Ids that a vendor could match", "ID", None)
+    COMMIT = ("Commits", "COMMIT", None)
     DISCLOSURE = ("Personal disclosures", "DISCLOSURE", Check.IDENTITY)
 
     def __init__(self, title: str, tag: str, check: Check | None) -> None:

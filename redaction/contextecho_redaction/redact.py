@@ -40,7 +40,9 @@ def redact_file(source: Path, out: Path, options: Options = _DEFAULTS, progress:
     agent = session.agent
     with Pool(worker_count(session, options.workers, options.rules)) as pool:
         reading = chunks_of(lines, "Finding private values", progress)
-        learned = conclude(pool.map(Learn.under(options, agent), reading), options, progress)
+        learned = conclude(
+            pool.map(Learn.under(options, agent), reading), options, progress, lambda job: pool.map(job, batched(lines))
+        )
         if not learned.plans:
             raise BadInput(f"{source} is empty.", "Name a session's .jsonl file; `contextecho-donate list` shows them.")
         tally = Tally()
@@ -54,7 +56,7 @@ def redact_file(source: Path, out: Path, options: Options = _DEFAULTS, progress:
         out,
         report.records,
         learned.damaged,
-        tally.removed(),
+        tally.removed(learned.knowledge),
         learned.names,
         report,
         learned.knowledge,
@@ -89,7 +91,9 @@ def redact_texts(texts: Iterable[str], options: Options = _DEFAULTS) -> Redacted
     """Redact strings in memory, under one map of placeholders, each read as something that the donor typed."""
     lines = [dump_record(PlainText.record(text)).rstrip() for text in texts]
     records, learned, tally = _in_memory(lines, PlainText(), options)
-    return RedactedTexts(tuple(record["text"] for record in records), tally.removed(), learned.names, learned.knowledge)
+    return RedactedTexts(
+        tuple(record["text"] for record in records), tally.removed(learned.knowledge), learned.names, learned.knowledge
+    )
 
 
 def redact_text(text: str, options: Options = _DEFAULTS) -> str:
@@ -99,7 +103,7 @@ def redact_text(text: str, options: Options = _DEFAULTS) -> str:
 
 def _in_memory(lines: list[bytes], agent: Adapter, options: Options) -> tuple[list[Record], Learned, Tally]:
     chunks = list(batched(lines))
-    learned = conclude(map(Learn.under(options, agent), chunks), options, None)
+    learned = conclude(map(Learn.under(options, agent), chunks), options, None, lambda job: map(job, chunks))
     records: list[Record] = []
     tally = Tally()
     rewrite = Rewrite(agent, learned.knowledge, learned.id_key, options.tier)

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from contextecho_discovery import Adapter, parse_line
 from contextecho_discovery.agents import unknown_agent
+from contextecho_redaction.detect.spans import Evidence
 from contextecho_redaction.kinds import Check, Kind
 from contextecho_schemas import Blocked, Record
 from contextecho_schemas.files import sha256_of
@@ -50,6 +51,7 @@ class Suspect:
     reason: str
     count: int
     lines: tuple[int, ...]  # the first few
+    check: Check | None = None  # if the audit's own detector saw it
 
 
 class AuditFailed(Blocked):
@@ -206,6 +208,8 @@ class Removed:
     value: str = field(repr=False)
     count: int
     lines: tuple[int, ...]  # the first 50
+    evidence: Evidence = Evidence.STRONG
+    reason: str = ""  # what gave it away; empty for what the donor or the machine told us
 
     @property
     def restorable(self) -> bool:
@@ -221,6 +225,7 @@ class NameSearch:
     note: str  # a sentence for the donor
     characters_read: int = 0
     characters_of_prose: int = 0
+    languages: tuple[str, ...] = ()  # of the prose, commonest first
 
 
 @dataclass(frozen=True)

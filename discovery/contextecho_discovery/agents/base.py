@@ -51,6 +51,7 @@ class Facts:
     sidechain: bool = False
     session_id: str = ""  # if it stands under no key of `Layout.quoted_ids`
     branch: str = ""
+    remote: str = ""  # the address of the project's repository
     rolled_back: int = 0  # this many of the latest prompts, and all that followed them, have left the context
     continues: bool = False  # a fork whose earlier history is in another file
 

@@ -117,6 +117,7 @@ class ClaudeCode(Adapter):
             parent=string(record.get("parentUuid")),
             sidechain=bool(record.get("isSidechain")),
             branch=string(record.get("gitBranch")),
+            remote=string(record.get("prUrl")) if kind == "pr-link" else "",
         )
 
     def messages(self, record: Record, line: int) -> Iterator[Message]:

@@ -6,6 +6,7 @@ import os
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from contextecho_discovery.agents.base import (
     Adapter,
@@ -64,7 +65,8 @@ LAYOUT = COMMON | Layout(
     ),
     structure=words("record_type cli_version phase source originator content_item_kinds"),
     ids=words("session_id call_id thread_id creator_user_id creator_account_id commit_hash"),
-    quoted_ids=words("session_id thread_id commit_hash"),
+    quoted_ids=words("session_id thread_id"),
+    commits=words("commit_hash"),
     call_links=words("call_id"),
     emptied=words("rate_limits"),
     opaque=frozenset({Opaque("encrypted_content", "ENCRYPTED")}),
@@ -110,15 +112,14 @@ class Codex(Adapter):
     def facts(self, record: Record) -> Facts:
         kind, payload = record.get("type"), mapping(record.get("payload"))
         if kind == "session_meta":
-            return Facts(
+            return _header(
+                payload,
                 cwd=string(payload.get("cwd")),
                 subagent="subagent" in mapping(payload.get("source")),
-                session_id=string(payload.get("id")),
-                branch=string(mapping(payload.get("git")).get("branch")),
                 continues=bool(payload.get("history_base")),
             )
         if kind is None:  # the flat layout's header
-            return Facts(session_id=string(record.get("id")), branch=string(mapping(record.get("git")).get("branch")))
+            return _header(record)
         if kind == "turn_context":
             return Facts(cwd=string(payload.get("cwd")), model=string(payload.get("model")))
         if payload.get("type") == "thread_name_updated":
@@ -175,6 +176,12 @@ class Codex(Adapter):
 
     def label(self, record: Record) -> str:
         return string(mapping(record.get("payload")).get("type") or record.get("type"))
+
+
+def _header(meta: Record, **facts: Any) -> Facts:
+    git = mapping(meta.get("git"))
+    branch, remote = string(git.get("branch")), string(git.get("repository_url"))
+    return Facts(session_id=string(meta.get("id")), branch=branch, remote=remote, **facts)
 
 
 def _split(parts: list[Piece], item: Record) -> tuple[list[Piece], list[Piece]]:

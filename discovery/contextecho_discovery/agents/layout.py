@@ -46,6 +46,8 @@ class Layout:
     """The client's ids wherever they stand. Outside tool data, any key that is named like an id is one too."""
     quoted_ids: frozenset[str] = frozenset()
     """Ids that turn up in text as well, such as in a file name."""
+    commits: frozenset[str] = frozenset()
+    """Those of the ids that hold a commit of the project."""
     parent_links: frozenset[str] = frozenset()
     """They hold the id of an earlier record."""
     call_links: frozenset[str] = frozenset()
@@ -67,7 +69,12 @@ class Layout:
     def removing(self) -> Layout:
         """The part that only takes things out, which is safe to apply to any file."""
         return Layout(
-            ids=self.ids, quoted_ids=self.quoted_ids, profile=self.profile, emptied=self.emptied, opaque=self.opaque
+            ids=self.ids,
+            quoted_ids=self.quoted_ids,
+            commits=self.commits,
+            profile=self.profile,
+            emptied=self.emptied,
+            opaque=self.opaque,
         )
 
 

@@ -11,24 +11,29 @@ from pathlib import Path
 from contextecho_discovery import Adapter, Source, dump_record, open_session, parse_line
 from contextecho_discovery.agents.plain_text import PlainText
 from contextecho_discovery.lines import Lines
+from contextecho_redaction.audit.blunt import sightings
 from contextecho_redaction.audit.raw_search import RawSearch, shadowed
-from contextecho_redaction.audit.suspects import Doubts
+from contextecho_redaction.audit.suspects import Candidates, ranked
 from contextecho_redaction.detect.detector import detector_for
 from contextecho_redaction.detect.kingfisher import ScannerUnavailable
-from contextecho_redaction.detect.spans import settle
+from contextecho_redaction.detect.spans import PUBLIC, settle, to_remove
 from contextecho_redaction.kinds import Check, Kind
 from contextecho_redaction.options import Options
 from contextecho_redaction.pipeline.chunks import Chunk, batched, chunks_of
 from contextecho_redaction.pipeline.scanned import Cleared
 from contextecho_redaction.pipeline.walk import Visitor, walk
 from contextecho_redaction.pipeline.workers import Pool, worker_count
-from contextecho_redaction.results import SEAL, AuditedTexts, AuditReport, CheckResult, Finding, Proof
+from contextecho_redaction.results import SEAL, AuditedTexts, AuditReport, CheckResult, Finding, Proof, Suspect
+from contextecho_redaction.values.census import Census, merged
 from contextecho_redaction.values.ids import is_replaced
 from contextecho_redaction.values.knowledge import Knowledge
 from contextecho_schemas import BadInput, Progress
 from contextecho_schemas.errors import explain_os_error
 
 FINDINGS_KEPT = 1000
+
+_Seen = tuple[Kind, str]
+"""A kind of private thing, and its `Span.site`."""
 
 
 @dataclass
@@ -38,7 +43,10 @@ class _Found:
     lines: int = 0
     counts: Counter[Check | None] = field(default_factory=Counter)
     findings: list[Finding] = field(default_factory=list)
-    doubts: Doubts = field(default_factory=Doubts)
+    unless_public: list[tuple[str, Finding]] = field(default_factory=list)
+    """Findings with their domain or repository, which another line may yet show to be public."""
+    public: set[str] = field(default_factory=set)
+    candidates: Candidates = field(default_factory=Candidates)
     failure: str = ""
 
     def add(self, finding: Finding) -> None:
@@ -50,7 +58,9 @@ class _Found:
         total = self.counts + other.counts
         for finding in other.findings:
             self.add(replace(finding, line=finding.line + self.lines))
-        self.doubts.merge(other.doubts, self.lines)
+        self.unless_public += ((site, replace(one, line=one.line + self.lines)) for site, one in other.unless_public)
+        self.public |= other.public
+        self.candidates.merge(other.candidates)
         self.counts, self.lines, self.failure = total, self.lines + other.lines, self.failure or other.failure
 
 
@@ -69,6 +79,8 @@ class Inspect:
         raw = [list(self.raw.kinds_in(line)) for line in chunk]
         for line, kinds in zip(chunk, raw, strict=True):
             inspector.read(line, kinds)
+        if self.suspects:
+            inspector.look_again()
         return inspector.found
 
 
@@ -77,8 +89,8 @@ class _Inspector(Visitor):
         super().__init__(job.agent.layout, detector_for(job.knowledge.rules).reacts_to)
         self.found = _Found()
         self._job = job
-        self._kinds: list[Kind] = []
-        self._done: dict[tuple[str, str], list[Kind]] = {}
+        self._kinds: list[_Seen] = []
+        self._done: dict[tuple[str, str], list[_Seen]] = {}
 
     def read(self, line: bytes, in_raw_bytes: list[Kind]) -> None:
         found = self.found
@@ -91,12 +103,27 @@ class _Inspector(Visitor):
             records += shadowed(line)
         for record in records:
             if self._job.suspects:
-                found.doubts.note_prose(record, self._job.agent, found.lines)
+                found.candidates.note_prose(record, self._job.agent)
             walk(record, self)
-        if in_raw_bytes and not any(kind.is_credential for kind in self._kinds):
-            self._kinds += in_raw_bytes
-        for kind in self._kinds:
-            found.add(Finding(found.lines, kind.check, kind.title))
+        if in_raw_bytes and not any(kind.is_credential for kind, _ in self._kinds):
+            self._kinds += ((kind, "") for kind in in_raw_bytes)
+        for kind, site in self._kinds:
+            finding = Finding(found.lines, kind.check, kind.title)
+            if site:
+                found.unless_public.append((site, finding))
+            else:
+                found.add(finding)
+
+    def look_again(self) -> None:
+        """With the blunt detector, at every text of the chunk."""
+        try:
+            seen = sightings(
+                [f'"{label}": "{text}"' if label and len(text) < 200 else text for text, label in self._done]
+            )
+        except ScannerUnavailable as error:
+            self.found.failure = error.cause.rstrip(".")
+        else:
+            self.found.candidates.note_sightings(sighting for _, sighting in seen)
 
     def text(self, text: str, label: str) -> str:
         if (kinds := self._done.get((text, label))) is None:
@@ -110,26 +137,26 @@ class _Inspector(Visitor):
         return value if is_replaced(value) else self.text(value, "")
 
     def opaque(self, note: str) -> None:
-        self._kinds.append(Kind.BLOB)
+        self._kinds.append((Kind.BLOB, ""))
 
-    def _kinds_in(self, text: str, label: str) -> list[Kind]:
+    def _kinds_in(self, text: str, label: str) -> list[_Seen]:
         runs: list[str] = []
         try:
             unseen = bool(label) or text not in self._job.cleared
-            spans = self._job.knowledge.find(text, label, rules=unseen, doubts=runs)
+            spans = self._job.knowledge.findings(text, label, rules=unseen, doubts=runs)
         except ScannerUnavailable as error:
             self.found.failure = error.cause.rstrip(".")
             return []
-        if runs and self._job.suspects:
-            self.found.doubts.note_random(runs, self.found.lines)
+        if self._job.suspects:
+            self.found.candidates.note_near_misses(runs, spans)
         if not spans:
             return []
+        self.found.public |= {span.site for span in spans if span.evidence is PUBLIC}
+        spans = [span for span in to_remove(spans) if span.kind not in (Kind.VENDOR_ID, Kind.COMMIT)]
         # Each check answers for itself: a username inside a private link counts for both.
-        checks = {span.kind.check for span in spans}
-        settled = (settle(s for s in spans if s.kind.check is c and s.kind is not Kind.VENDOR_ID) for c in checks)
-        return [
-            span.kind for span in sorted((s for group in settled for s in group), key=lambda s: (s.start, s.kind.rank))
-        ]
+        settled = (settle(s for s in spans if s.kind.check is check) for check in {span.kind.check for span in spans})
+        ordered = sorted((span for group in settled for span in group), key=lambda span: (span.start, span.kind.rank))
+        return [(span.kind, span.site) for span in ordered]
 
 
 def audit_file(
@@ -161,9 +188,12 @@ def run_audit(source: Source, job: Inspect, progress: Progress | None, pool: Poo
     found = _merged(pool.map(job, chunks_of(lines, "Auditing", progress)))
     if not found.lines:
         raise BadInput(f"{path} is empty.", "Name a session's .jsonl file.")
+    suspects: tuple[Suspect, ...] = ()
+    if job.suspects and (questions := found.candidates.questions(job.knowledge, found.public)):
+        suspects = ranked(questions, merged(pool.map(Census(questions), batched(source.lines))))
     if not isinstance(lines, Lines) or lines.packed:  # an archive's header, say, was never judged
-        return _report(found, job, path, _digest(source), lines.size)
-    report = _report(found, job, path, read.hexdigest(), lines.size)
+        return replace(_report(found, job, path, _digest(source), lines.size), suspects=suspects)
+    report = replace(_report(found, job, path, read.hexdigest(), lines.size), suspects=suspects)
     return replace(report, proof=Proof(report.sha256, job.agent, SEAL)) if report.passed else report
 
 
@@ -171,6 +201,10 @@ def _merged(parts: Iterable[_Found]) -> _Found:
     found = _Found()
     for part in parts:
         found.merge(part)
+    for site, finding in found.unless_public:
+        if site not in found.public:
+            found.add(finding)
+    found.findings.sort(key=lambda finding: finding.line)
     return found
 
 
@@ -181,9 +215,7 @@ def _report(found: _Found, job: Inspect, path: Path, digest: str, size: int) -> 
         else CheckResult(check.value, found.counts[check], job.knowledge.note_on(check))
         for check in Check
     )
-    return AuditReport(
-        path, digest, size, found.lines, checks, found.counts[None], tuple(found.findings), found.doubts.ranked()
-    )
+    return AuditReport(path, digest, size, found.lines, checks, found.counts[None], tuple(found.findings))
 
 
 def _digest(source: Source) -> str:

@@ -1,72 +1,166 @@
-"""What no rule is sure of, ranked for the donor to decide."""
+"""What nothing is sure of, as a short list of questions for the donor, best first."""
 
 from __future__ import annotations
 
 import math
 import re
+from collections import Counter
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
+from typing import NamedTuple
 
 from contextecho_discovery import Adapter
-from contextecho_redaction.pipeline.prose import prose_in
+from contextecho_redaction.audit.blunt import WORTH_ASKING, Sighting
+from contextecho_redaction.detect.spans import DOUBTFUL, PLACEHOLDER, Span
+from contextecho_redaction.kinds import Check, Kind
+from contextecho_redaction.names.cues import is_cued
+from contextecho_redaction.names.gate import ASSISTANTS
+from contextecho_redaction.pipeline.prose import without_code, writer_of
 from contextecho_redaction.results import Suspect
-from contextecho_redaction.rules.personal.hosts import is_private_host
-from contextecho_redaction.words.lexicon import is_common, is_given_name, is_ordinary, is_wordy, word_list
+from contextecho_redaction.rules.personal.domains import is_private_host, registered_name
+from contextecho_redaction.rules.personal.repositories import is_public_owner
+from contextecho_redaction.values.census import Usage
+from contextecho_redaction.values.knowledge import DOUBT_WEIGHTS, Knowledge
+from contextecho_redaction.words.languages import ENGLISH, language_of, uses_latin_letters
+from contextecho_redaction.words.lexicon import is_common, is_given_name, is_known, is_wordy, letters, word_list
 from contextecho_schemas import Record
 
-SHOWN = 60
-_TRACKED = 20_000
-_RANDOM, _WORD, _NAME, _DOMAIN = "looks random", "a capitalised word that recurs", "may be a name", "may be a domain"
-_WEIGHTS = {_NAME: 4.0, _DOMAIN: 3.0, _RANDOM: 2.5, _WORD: 1.5}
-_HASH = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}|[0-9a-f-]{36}|.*/.*/.*|.*[0-9a-f]{8}-[0-9a-f]{4}-.*")
-_DOMAINS = re.compile(r"\.(?:com|net|org|io|dev|app|ai|co|me|de|uk|fr)(?![\w(-])")
-_HOST_BEFORE = re.compile(r"(?<![\w.-])(?:[a-z0-9-]{2,40}\.){0,2}[a-z0-9-]{2,40}\Z")
-_CAPITALISED = re.compile(r"[A-ZÀ-ÞА-Я][a-zß-žа-я]{2,24}(?![\w(-])")
+SHOWN = 30
+LIKELY = 5
+"""A question that scores less is not asked. A weight runs from 0 to 10, and many occurrences add up to 2."""
+
+_COUNTED, _TRACKED = 80, 20_000
+_OF_ONE_KIND = 3
+"""After this many for one reason, each further one scores less, so that no reason fills the list."""
+
+_RANDOM, _COINED, _NAME = "looks random", "a coined name that recurs", "may be a name"
+_TOKEN = re.compile(r"(?=.*[a-z])(?=.*[A-Z])(?=.*\d)[A-Za-z0-9_+-]{20,200}=*")
+_CAPITALISED = re.compile(
+    r"(?<![A-Za-z0-9_<./-])[A-ZÀ-Þ][a-zß-ž]{2,24}(?![A-Za-z0-9_(-]|\.\w)(?: [A-ZÀ-Þ][a-zß-ž]{2,24}\b)?"
+)
 
 
-@lru_cache(maxsize=8192)
-def _reason(word: str, mid_sentence: bool) -> str:
-    if is_common(word) or word.lower() in word_list("eponyms"):
-        return ""
-    if is_given_name(word):
-        return _NAME
-    return _WORD if not is_wordy(word) or (mid_sentence and not is_ordinary(word)) else ""
+_SMALL_OR_SHOUTED = re.compile(r"(?<![A-Za-z0-9_<'’.-])(?:[a-z]{3,20}|[A-Z]{3,8})(?![A-Za-z0-9_'’(>])")
+
+
+class Question(NamedTuple):
+    weight: float
+    reason: str
+    check: Check | None = None
+    site: str = ""
 
 
 @dataclass
-class Doubts:
-    seen: dict[tuple[str, str], tuple[int, list[int]]] = field(default_factory=dict)
+class Candidates:
+    """What the audit comes across in one chunk or, merged, in a file."""
 
-    def note_random(self, runs: list[str], line: int) -> None:
-        for run in runs:
-            if len(run) >= 20 and not _HASH.fullmatch(run):
-                self._note(run, _RANDOM, 1, [line])
+    found: dict[str, Question] = field(default_factory=dict)
+    coined: Counter[str] = field(default_factory=Counter)
+    """Capitalised words of no dictionary: once for each reply that holds one, and twice for each prompt."""
 
-    def note_prose(self, record: Record, agent: Adapter, line: int) -> None:
-        for text in prose_in(record, agent):
-            for ending in _DOMAINS.finditer(text):
-                name = _HOST_BEFORE.search(text[max(0, ending.start() - 130) : ending.start()])
-                if name and is_private_host(name[0] + ending[0]):
-                    self._note(name[0] + ending[0], _DOMAIN, 1, [line])
-            for word in _CAPITALISED.finditer(text):
-                ahead = text[max(0, word.start() - 2) : word.start()]
-                if not ahead[-1:].isalnum() and (reason := _reason(word[0], ahead[:1].islower())):
-                    self._note(word[0], reason, 1, [line])
+    def note_near_misses(self, random_runs: list[str], spans: list[Span]) -> None:
+        for run in filter(_TOKEN.fullmatch, random_runs):
+            self._note(run, Question(LIKELY, _RANDOM))
+        for span in spans:
+            if span.evidence is DOUBTFUL:
+                reason = span.why if " " in span.why else f"nearly matched a rule: {span.why.replace('-', ' ')}"
+                self._note(span.value, Question(DOUBT_WEIGHTS.get(span.kind, LIKELY), reason, site=span.site))
 
-    def merge(self, other: Doubts, offset: int) -> None:
-        for (text, reason), (count, lines) in other.seen.items():
-            self._note(text, reason, count, [line + offset for line in lines])
+    def note_sightings(self, seen: Iterable[Sighting]) -> None:
+        for one in seen:
+            if one.weight >= WORTH_ASKING and (site := _site_of(one)) is not None:
+                self._note(one.text, Question(LIKELY + 4 * (one.weight - WORTH_ASKING), one.reason, one.check, site))
 
-    def ranked(self) -> tuple[Suspect, ...]:
-        suspects = [
-            Suspect(text, reason, count, tuple(lines))
-            for (text, reason), (count, lines) in self.seen.items()
-            if count > 1 or reason != _WORD
-        ]
-        suspects.sort(key=lambda s: -_WEIGHTS[s.reason] * (1 + math.log10(s.count)))
-        return tuple(suspects[:SHOWN])
+    def note_prose(self, record: Record, agent: Adapter) -> None:
+        for message in writer_of(record, agent).messages(record, 0):
+            if message.kind not in ("prompt", "reply", "summary"):
+                continue
+            text, coined = without_code(message.text), set()
+            for found in _CAPITALISED.finditer(text):
+                word, ahead = found[0].partition(" ")[0], text[max(0, found.start() - 2) : found.start()]
+                inside = ahead[:1].islower() or ahead[:1] == "," or not ahead.isascii()
+                if _is_a_name(word) and (inside or " " in found[0] or is_cued(text, *found.span())):
+                    self._note(found[0] if not is_common(found[0].split()[-1]) else word, Question(LIKELY, _NAME))
+                elif inside and _is_coined(word):
+                    coined.add(word)
+                    if is_cued(text, *found.span()):
+                        self._note(found[0], Question(LIKELY, _NAME))
+            if message.kind == "prompt":
+                coined.update(filter(_is_coined, _SMALL_OR_SHOUTED.findall(message.text[:4000])))
+            if coined and ((language := language_of(text)) in ("", ENGLISH) or not uses_latin_letters(language)):
+                self.coined.update(dict.fromkeys(coined, 2 if message.kind == "prompt" else 1))
 
-    def _note(self, text: str, reason: str, count: int, lines: list[int]) -> None:
-        if (text, reason) in self.seen or len(self.seen) < (_TRACKED // 2 if reason == _RANDOM else _TRACKED):
-            so_far, places = self.seen.get((text, reason), (0, []))
-            self.seen[text, reason] = (so_far + count, list(dict.fromkeys(places + lines))[:10])
+    def merge(self, other: Candidates) -> None:
+        for text, question in other.found.items():
+            self._note(text, question)
+        if len(self.coined) < _TRACKED:
+            self.coined += other.coined
+
+    def questions(self, knowledge: Knowledge, public: set[str]) -> dict[str, Question]:
+        """The likeliest, each in one spelling, which are worth counting."""
+        known = {text: Question(weight, reason) for text, (reason, weight) in knowledge.questions.items()}
+        coined = {word: Question(min(4, 2.75 + n / 4), _COINED) for word, n in self.coined.items() if n > 1}
+        best: dict[str, tuple[str, Question]] = {}
+        every = (*self.found.items(), *known.items(), *coined.items())
+        for text, question in sorted(every, key=lambda pair: -pair[1].weight):
+            askable = len(text) > 1 and not PLACEHOLDER.search(text) and not knowledge.is_kept(Kind.PERSON, text)
+            askable = askable and text.split()[0].lower() not in ASSISTANTS
+            if askable and question.site not in public and letters(text) not in public:
+                first, kept = best.setdefault(letters(text), (text, question))
+                best[letters(text)] = first, kept._replace(check=kept.check or question.check)
+        reasons: Counter[str] = Counter()
+        chosen = {}
+        for text, question in best.values():
+            reasons[question.reason] += 1
+            if reasons[question.reason] <= _COUNTED // 2 and len(chosen) < 2 * _COUNTED:
+                chosen[text] = question
+        return chosen
+
+    def _note(self, text: str, question: Question) -> None:
+        if (known := self.found.get(text)) is not None:
+            self.found[text] = max(known, question, key=lambda one: one.weight)._replace(
+                check=known.check or question.check
+            )
+        elif len(self.found) < _TRACKED:
+            self.found[text] = question
+
+
+def ranked(questions: Mapping[str, Question], usage: Mapping[str, Usage]) -> tuple[Suspect, ...]:
+    """Only what is still in the file, and not what the session uses as a library."""
+    scores = {
+        text: question.weight + min(2, math.log10(used.count) / 1.5)
+        for text, question in questions.items()
+        if (used := usage.get(text)) and (question.check or question.weight >= 7 or not used.as_code)
+    }
+    reasons: Counter[str] = Counter()
+    for text in sorted(scores, key=scores.__getitem__, reverse=True):
+        reasons[questions[text].reason] += 1
+        if scores[text] >= LIKELY:
+            scores[text] -= max(0, reasons[questions[text].reason] - _OF_ONE_KIND) / 2
+        else:
+            del scores[text]
+    return tuple(
+        Suspect(text, questions[text].reason, usage[text].count, tuple(usage[text].lines), questions[text].check)
+        for text in sorted(scores, key=scores.__getitem__, reverse=True)[:SHOWN]
+    )
+
+
+def _site_of(seen: Sighting) -> str | None:
+    """The blunt detector sees every link. None for one that is known to be public."""
+    if seen.check is not Check.URL:
+        return ""
+    host, _, path = seen.text.lower().partition("/")
+    if is_private_host(host):
+        return registered_name(host)
+    return path if path and not is_public_owner(path.partition("/")[0]) else None
+
+
+@lru_cache(maxsize=8192)
+def _is_a_name(word: str) -> bool:
+    return is_given_name(word) and not is_common(word) and word.lower() not in word_list("eponyms")
+
+
+@lru_cache(maxsize=8192)
+def _is_coined(word: str) -> bool:
+    return not is_known(word) and not is_wordy(word) and word.lower() not in word_list("eponyms")

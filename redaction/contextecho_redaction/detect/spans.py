@@ -35,14 +35,15 @@ class Span(NamedTuple):
     value: str
     evidence: Evidence = STRONG
     why: str = ""  # the id of the rule that found it, unless the rule has more to say
+    site: str = ""  # the domain or repository that makes it private, if the session may show that to be public
 
     def moved(self, start: int, end: int) -> Span:
-        return Span(start, end, self.kind, self.value, self.evidence, self.why)
+        return Span(start, end, self.kind, self.value, self.evidence, self.why, self.site)
 
 
-def clue(kind: Kind, value: str, evidence: Evidence = STRONG, why: str = "") -> Span:
+def clue(kind: Kind, value: str, evidence: Evidence = STRONG, why: str = "", site: str = "") -> Span:
     """A value that is given away here, and stands elsewhere or inside something that is removed whole."""
-    return Span(0, 0, kind, value, evidence, why)
+    return Span(0, 0, kind, value, evidence, why, site)
 
 
 def to_remove(spans: Iterable[Span]) -> list[Span]:

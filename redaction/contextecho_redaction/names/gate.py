@@ -1,16 +1,20 @@
-"""Chooses what the name model reads: a few words around each word that could be a name, a few times a word."""
+"""Chooses what the name model reads: a few words around each word that could be a name, and only in English."""
 
 from __future__ import annotations
 
 import re
+from collections import Counter
 from dataclasses import dataclass, field
 
 import regex
 
 from contextecho_discovery import Adapter
 from contextecho_redaction.detect.decoding import as_seen
+from contextecho_redaction.detect.spans import WEAK, Evidence
 from contextecho_redaction.names.cues import is_cued
+from contextecho_redaction.names.unaided import names_without_the_model
 from contextecho_redaction.pipeline.prose import prose_in
+from contextecho_redaction.words.languages import ENGLISH, language_of
 from contextecho_redaction.words.lexicon import (
     is_common,
     is_given_name,
@@ -18,15 +22,18 @@ from contextecho_redaction.words.lexicon import (
     is_ordinary,
     is_technical,
     is_wordy,
+    without_accents,
     word_list,
 )
 from contextecho_schemas import Record
 
 TRIES = 2
-"""Passages read for one word in one kind of place. A word found to be a name in any of them goes everywhere."""
+"""Passages read for one word in one kind of place. A word found to be a name in any of them is taken for one."""
 
 MOST_FROM_TOOLS = 1000
 """A table of customers could keep the model busy for hours. Past this many, what looks like a name is taken for one."""
+
+_MOST_FOREIGN_WORDS = 50_000
 
 ASSISTANTS = frozenset({"claude", "codex", "chatgpt", "copilot", "gemini", "opus", "sonnet", "haiku"})
 _CONTEXT = 60
@@ -44,45 +51,75 @@ _HUMP = regex.compile(r"(?<!^Ma?c|^De|^La|^Le|^Di|['’])\p{Lu}(?<!^.)")
 @dataclass
 class Passages:
     by_word: dict[tuple[str, bool], list[str]] = field(default_factory=dict)
-    prose: int = 0
+    too_short: set[str] = field(default_factory=set)
+    """Passages whose language cannot be told. They are read unless much of the session is not English."""
+    unaided: dict[tuple[str, Evidence], None] = field(default_factory=dict)
+    languages: Counter[str] = field(default_factory=Counter)
+    foreign_words: dict[str, str] = field(default_factory=dict)
 
-    def read(self, record: Record, agent: Adapter) -> None:
+    @property
+    def prose(self) -> int:
+        return self.languages.total()
+
+    def read(self, record: Record, agent: Adapter, *, for_names: bool) -> None:
         for text in map(as_seen, prose_in(record, agent)):
-            self.prose += len(text)
-            text = _SHOUTED.sub(_in_title_case, text)
-            for match in _WORD.finditer(text):
-                word, (start, end) = match[0], match.span()
-                if _may_be_a_name(word, text, start, end):
-                    self._add((word, is_cued(text, start, end)), _around(text, start, end))
+            language = language_of(text)
+            self.languages[language] += len(text)
+            if language not in ("", ENGLISH) and len(self.foreign_words) < _MOST_FOREIGN_WORDS:
+                self.foreign_words |= dict.fromkeys(re.findall(r"[^\W\d_]{3,30}", text.lower()), language)
+            for line in text.splitlines() if for_names else ():
+                self._read_line(line, language)
+
+    def _read_line(self, line: str, of_the_message: str) -> None:
+        line = _SHOUTED.sub(_in_title_case, line)
+        words = [word for word in _WORD.finditer(line) if _may_be_a_name(word[0], line, *word.span())]
+        if not words and line.isascii() and of_the_message in ("", ENGLISH):
+            return
+        language = language_of(line) or of_the_message
+        if language != ENGLISH:
+            found = names_without_the_model(line, language)
+            self.unaided |= dict.fromkeys(one for one in found if language or not one[0].isascii())
+        for word in words if language in ("", ENGLISH) else ():
+            self._add((word[0], is_cued(line, *word.span())), _around(line, *word.span()), language)
 
     def read_other(self, text: str) -> None:
         """In code and tool output, only what could be a full name is worth reading."""
         for match in _TWO_CAPITALS.finditer(text):
             first, last = match[1], match[2]
-            if (
-                (is_given_name(first) or not is_wordy(first))
-                and not is_ordinary(last)
-                and last.lower() not in word_list("eponyms")
-            ):
-                self._add((f"{first} {last}", False), _around(text, match.start(), match.end(2)))
+            if is_ordinary(without_accents(last)) or last.lower() in word_list("eponyms"):
+                continue
+            if is_given_name(first) or not is_wordy(first):
+                passage = _around(text, match.start(), match.end(2))
+                if (language := language_of(passage)) in ("", ENGLISH):
+                    self._add((f"{first} {last}", False), passage, language or ENGLISH * is_given_name(first))
+                else:
+                    found = names_without_the_model(passage, language)
+                    self.unaided |= dict.fromkeys(one for one in found if one[1] <= WEAK)
 
     def merge(self, other: Passages) -> None:
-        self.prose += other.prose
+        self.languages += other.languages
+        self.unaided |= other.unaided
+        if len(self.foreign_words) < _MOST_FOREIGN_WORDS:
+            self.foreign_words |= other.foreign_words
         for key, passages in other.by_word.items():
             for passage in passages:
-                self._add(key, passage)
+                self._add(key, passage, "" if passage in other.too_short else ENGLISH)
 
     def choose(self) -> tuple[list[str], list[str]]:
         """The passages to read, and the likely full names in tool output that are too many to ask the model about."""
-        pairs = [word for word, _ in self.by_word if " " in word]
-        unread = dict.fromkeys(pairs[MOST_FROM_TOOLS:])
-        chosen = (passage for (word, _), passages in self.by_word.items() if word not in unread for passage in passages)
+        foreign = self.prose - self.languages[ENGLISH] - self.languages[""]
+        skipped = self.too_short if 3 * foreign > self.languages[ENGLISH] else set()
+        english = {key: kept for key, some in self.by_word.items() if (kept := [p for p in some if p not in skipped])}
+        unread = dict.fromkeys([word for word, _ in english if " " in word][MOST_FROM_TOOLS:])
+        chosen = (passage for (word, _), passages in english.items() if word not in unread for passage in passages)
         return list(dict.fromkeys(chosen)), list(unread)
 
-    def _add(self, key: tuple[str, bool], passage: str) -> None:
+    def _add(self, key: tuple[str, bool], passage: str, language: str) -> None:
         passages = self.by_word.setdefault(key, [])
         if len(passages) < TRIES and passage not in passages:
             passages.append(passage)
+            if not language:
+                self.too_short.add(passage)
 
 
 def _in_title_case(match: regex.Match[str]) -> str:

@@ -8,11 +8,14 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from contextecho_redaction.detect.spans import DOUBTFUL, STRONG, WEAK, Evidence, Span, clue
+from contextecho_redaction.kinds import Kind
 from contextecho_redaction.names.cues import acts, is_cued, is_used_like_a_tool, names_a_thing, speaks_of_things
 from contextecho_redaction.names.gate import ASSISTANTS, Passages
 from contextecho_redaction.names.store import model_folder
 from contextecho_redaction.results import NameSearch
 from contextecho_redaction.rules.base import compiled, has
+from contextecho_redaction.words.languages import ENGLISH
 from contextecho_redaction.words.lexicon import (
     has_wordlike_surname,
     is_common,
@@ -30,7 +33,7 @@ if TYPE_CHECKING:
 
 _BATCH = 24
 _WITHIN_A_NAME = r"^(?:[ '’-]| (?:(?:van|von|de|der|den|da|di|la|al|bin) ){1,2})$"
-_NOT_SEARCHED = "Names in prose were not searched for: {}. Names in author fields, and your own, are removed."
+_NOT_SEARCHED = "Names in {}prose were not searched for: {}. Names in author fields, and your own, are removed."
 
 
 class _Reader:
@@ -38,10 +41,10 @@ class _Reader:
 
     def __init__(self, tagger: Tagger) -> None:
         self._tagger = tagger
-        self._verdicts: dict[str, list[str]] = {}
+        self._verdicts: dict[str, list[Span]] = {}
         self._lock = threading.Lock()
 
-    def names_in(self, passages: list[str]) -> list[str]:
+    def names_in(self, passages: list[str]) -> list[Span]:
         with self._lock:
             if len(self._verdicts) > 100_000:
                 self._verdicts.clear()
@@ -64,35 +67,53 @@ def _reader(folder: Path) -> _Reader:
         ) from error
 
 
-def search_names(passages: Passages, wanted: bool, progress: Progress | None) -> tuple[list[str], NameSearch]:
+def search_names(passages: Passages, wanted: bool, progress: Progress | None) -> tuple[list[Span], NameSearch]:
     """Full names come first, so that a first name can share its owner's placeholder."""
+    languages = tuple(
+        language for language, size in passages.languages.most_common() if language and 100 * size >= passages.prose
+    )
     if not wanted:
-        return [], NameSearch(False, _NOT_SEARCHED.format("the name model was switched off"))
+        return [], NameSearch(False, _NOT_SEARCHED.format("", "the name model was switched off"), languages=languages)
+    names = [clue(Kind.PERSON, name, evidence, "may be a name") for name, evidence in passages.unaided]
+    others = [language for language in languages if language != ENGLISH]
+    unaided = others and (
+        f" Prose in {', '.join(others)} was searched without a model: a name goes if it has a title or a known given "
+        "name, and others may be among the suspects."
+    )
     if not (folder := model_folder()):
-        return [], NameSearch(False, _NOT_SEARCHED.format("`contextecho-donate setup` downloads the model for that"))
+        note = _NOT_SEARCHED.format(
+            "English " if others else "", "`contextecho-donate setup` downloads the model for that"
+        )
+        return _in_order(names), NameSearch(False, note + (unaided or ""), languages=languages)
     chosen, unread = passages.choose()
-    names = list(unread)
+    names += (clue(Kind.PERSON, name, WEAK, "looks like a full name") for name in unread)
     for done in range(0, len(chosen), _BATCH):
         if progress:
             progress("Reading prose for names", done, len(chosen))
         names += _reader(folder).names_in(chosen[done : done + _BATCH])
     read = sum(map(len, chosen))
     note = (
-        f"The name model read {read:,} characters (prompts and replies hold {passages.prose:,}): the passages around "
-        "words that could be names. In code and tool output it reads only what looks like a full name."
+        f"The name model read {read:,} characters (prompts and replies hold {passages.prose:,}): the English passages "
+        "around words that could be names. In code and tool output it reads only what looks like a full name."
     )
     if unread:
         note += f" {len(unread):,} more of those were removed without asking it."
-    ordered = sorted(dict.fromkeys(names), key=lambda name: " " not in name)
-    return ordered, NameSearch(True, note, read, passages.prose)
+    return _in_order(names), NameSearch(True, note + (unaided or ""), read, passages.prose, languages)
 
 
-def _people(passage: str, words: list[Word]) -> Iterator[str]:
+def _in_order(names: list[Span]) -> list[Span]:
+    return sorted(dict.fromkeys(names), key=lambda name: (" " not in name.value, name.evidence))
+
+
+def _people(passage: str, words: list[Word]) -> Iterator[Span]:
     for run in _runs(passage, words):
         start, end = run[0].start, run[-1].end
         surely_a_place = min(word.place for word in run) > 0.98 and not is_cued(passage, start, end)
-        if not surely_a_place and _is_a_person(passage, start, end, max(word.person for word in run)):
-            yield passage[start:end]
+        evidence = None if surely_a_place else _evidence(passage, start, end, max(word.person for word in run))
+        if evidence is not None:
+            yield clue(
+                Kind.PERSON, passage[start:end], evidence, "may be a name" if evidence is DOUBTFUL else "the name model"
+            )
 
 
 def _runs(passage: str, words: list[Word]) -> Iterator[list[Word]]:
@@ -102,8 +123,7 @@ def _runs(passage: str, words: list[Word]) -> Iterator[list[Word]]:
         text = passage[word.start : word.end]
         if not (text[0].isupper() and text.isalpha()) or (len(text) > 1 and text.isupper()):
             continue
-        # Outside English the model is lost, and a capital in mid-sentence has to do.
-        if word.entity <= 0.5 and (not word.start or is_known(text) or not _is_foreign(passage)):
+        if word.entity <= 0.5:
             continue
         gap = passage[run[-1].end : word.start] if run else ""
         after_initial = gap == ". " and run[-1].end - run[-1].start == 1
@@ -117,36 +137,38 @@ def _runs(passage: str, words: list[Word]) -> Iterator[list[Word]]:
         yield run
 
 
-def _is_foreign(passage: str) -> bool:
-    words = compiled(r"\b\p{Ll}{3,}").findall(passage)
-    return sum(map(is_common, words)) < len(words) / 3
-
-
 def _is_borrowed(word: str) -> bool:
     return is_technical(word) or word.lower() in word_list("eponyms") or word.lower() in ASSISTANTS
 
 
-def _is_a_person(passage: str, start: int, end: int, chance: float) -> bool:
-    """The model learned from news: it takes tools for people, and unfamiliar names for firms or places."""
+def _evidence(passage: str, start: int, end: int, chance: float) -> Evidence | None:
+    """The model learned from news: it takes tools for people, and unfamiliar names for firms or places.
+
+    So its word alone is weak evidence at best. It is strong only beside a known given name or a telling verb.
+    """
     name = passage[start:end]
     words, cued = name.replace("-", " ").split(), is_cued(passage, start, end)
     if len(name) < 2 or names_a_thing(passage, end) or has(r"^(?:John|Jane) (?:Doe|Smith)$", name):
-        return False
+        return None
     if all(_is_borrowed(word) or is_common(word) for word in words):
-        return _plain_words_name_a_person(words, cued, chance)
+        return WEAK if _plain_words_name_a_person(words, cued, chance) else None
+    if " " in name and chance > 0.9 and (cued or is_given_name(words[0])):
+        return STRONG
     if is_given_name(words[0]) and (" " in name or len(words) == 1 or is_given_name(words[1])):
-        return chance > 0.1 or cued or not (is_common(words[0]) if len(words) > 1 else is_known(words[0]))
+        sure = chance > 0.1 or cued or not (is_common(words[0]) if len(words) > 1 else is_known(words[0]))
+        return WEAK if sure else None
     if cued:
-        return chance > 0.5 or not any(map(is_ordinary, words))
+        return WEAK if chance > 0.5 or not any(map(is_ordinary, words)) else None
     if any(map(is_technical, words)) or is_used_like_a_tool(passage, start) or _is_among_tools(passage, name):
-        return False
+        return None
     if " " in name:
         plain = words[:-1] if has_wordlike_surname(name) else words
-        return chance > 0.5 or not (any(map(is_ordinary, plain)) or is_wordy(name))
-    # Two surnames with a hyphen name a method. And outside English, every unknown word looks like a name.
-    if len(words) > 1 or is_ordinary(name) or _is_foreign(passage):
-        return False
-    return chance > 0.5 or acts(passage, end)
+        if chance > 0.5:
+            return WEAK
+        return None if any(map(is_ordinary, plain)) or is_wordy(name) else DOUBTFUL
+    if len(words) > 1 or is_ordinary(name):  # two surnames with a hyphen name a method
+        return None
+    return WEAK if acts(passage, end) else DOUBTFUL if chance > 0.5 else None
 
 
 def _plain_words_name_a_person(words: list[str], cued: bool, chance: float) -> bool:
@@ -160,5 +182,4 @@ def _plain_words_name_a_person(words: list[str], cued: bool, chance: float) -> b
 
 def _is_among_tools(passage: str, name: str) -> bool:
     listed = compiled(r"(?<=, | and | or | than )\p{Lu}\w+|\p{Lu}\w+(?=, | and | or )").findall(passage)
-    fonts = has(r"\b(?:Sans|Serif|Mono|Neue|Libre|Gothic|Grotesk)\b", passage)
-    return fonts or (" " not in name and (speaks_of_things(passage) or any(map(_is_borrowed, listed))))
+    return " " not in name and (speaks_of_things(passage) or any(map(_is_borrowed, listed)))

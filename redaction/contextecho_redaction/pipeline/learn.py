@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import hashlib
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache
 
 from contextecho_discovery import Adapter, parse_line
 from contextecho_redaction.detect.detector import detector_for
-from contextecho_redaction.detect.spans import WEAK, to_remove
+from contextecho_redaction.detect.spans import PUBLIC, WEAK, Span, clue
+from contextecho_redaction.donor.weighing import to_look_up, weigh
 from contextecho_redaction.kinds import Kind
 from contextecho_redaction.names.gate import Passages
 from contextecho_redaction.names.search import search_names
@@ -22,6 +23,8 @@ from contextecho_redaction.pipeline.scanned import Cleared
 from contextecho_redaction.pipeline.walk import Visitor, walk
 from contextecho_redaction.results import NameSearch
 from contextecho_redaction.rules.base import Rule
+from contextecho_redaction.rules.personal.history import in_a_branch
+from contextecho_redaction.values.census import Census, Usage, merged
 from contextecho_redaction.values.ids import is_replaced
 from contextecho_redaction.values.knowledge import Knowledge
 from contextecho_redaction.values.spellings import Form, Where, forms_of
@@ -47,7 +50,7 @@ class ChunkPlan:
 class Lessons:
     """Everything seen in one chunk or, merged, in a file; each in the order of first sight."""
 
-    values: dict[tuple[Kind, str, bool], None] = field(default_factory=dict)
+    findings: dict[Span, None] = field(default_factory=dict)  # as clues, without their places
     folders: dict[str, None] = field(default_factory=dict)
     disclosures: dict[tuple[str, str, str], None] = field(default_factory=dict)  # sentence, placeholder, context
     taken: dict[str, int] = field(default_factory=dict)
@@ -57,7 +60,7 @@ class Lessons:
     has_prompt: bool = False
 
     def merge(self, other: Lessons) -> None:
-        self.values |= other.values
+        self.findings |= other.findings
         self.folders |= other.folders
         self.disclosures |= other.disclosures
         for tag, number in other.taken.items():
@@ -75,11 +78,13 @@ class Learn:
     agent: Adapter
     rules: tuple[Rule, ...]
     names: bool
+    model: bool
     disclosures: bool
 
     @classmethod
     def under(cls, options: Options, agent: Adapter) -> Learn:
-        return cls(agent, options.rules, options.name_model and name_model_ready(), options.tier is Tier.USER_MINIMIZED)
+        model = options.name_model and name_model_ready()
+        return cls(agent, options.rules, options.name_model, model, options.tier is Tier.USER_MINIMIZED)
 
     def __call__(self, chunk: Chunk) -> tuple[ChunkPlan, Lessons]:
         reader = _Reader(self)
@@ -107,6 +112,7 @@ class _Reader(Visitor):
         self._quoted_ids = tuple(self.layout.quoted_ids)
         self._detector = detector_for(job.rules)
         self._texts: dict[tuple[str, str], None] = {}
+        self._branches: set[str] = set()
         self._typed: set[str] = set()
 
     def read(self, record: Record) -> None:
@@ -114,11 +120,15 @@ class _Reader(Visitor):
         facts = agent.facts(record)
         if facts.cwd:
             lessons.folders[facts.cwd] = None
+        if facts.branch not in self._branches:
+            self._branches.add(facts.branch)
+            lessons.findings |= dict.fromkeys(in_a_branch(facts.branch))
+        if facts.remote:
+            self._texts[f"origin {facts.remote}", ""] = None
         self._learn_id(facts.session_id)
         if not lessons.has_prompt:
             lessons.has_prompt = any(message.kind == "prompt" for message in self._job.agent.messages(record, 0))
-        if self._job.names:
-            lessons.passages.read(record, agent)
+        lessons.passages.read(record, agent, for_names=self._job.names)
         if self._job.disclosures:
             self._read_disclosures(agent.typed(record))
         walk(record, self)
@@ -132,26 +142,28 @@ class _Reader(Visitor):
     def scan(self) -> None:
         """All of a chunk's texts in a row: the rules' tables stay in the processor's cache."""
         for text, label in self._texts:
-            if self._job.names and " " in text:
+            if self._job.model and " " in text:
                 self.lessons.passages.read_other(text)
             doubts: list[str] = []
             spans = self._detector.spans(text, label, doubts)
             if not spans and not doubts:
                 self.lessons.cleared.add(text)
-            for span in to_remove(spans):
-                if not _is_found_again(span.kind, span.value):
+            for span in sorted(spans, key=lambda span: span.evidence is not PUBLIC):
+                if span.start < span.end and span.evidence <= WEAK and not _is_found_again(span.kind, span.value):
                     self.lengths.add(len(text))
                 if span.kind is not Kind.BLOB and not (span.kind is Kind.VENDOR_ID and span.evidence is WEAK):
-                    self.lessons.values[span.kind, span.value, span.evidence is WEAK] = None
+                    self.lessons.findings[span.moved(0, 0)] = None
 
     def identifier(self, value: str, key: str) -> str:
-        if key.endswith(self._quoted_ids):
+        if key in self.layout.commits:
+            self.lessons.findings[clue(Kind.COMMIT, value, why="the commit of the working folder")] = None
+        elif key.endswith(self._quoted_ids):
             self._learn_id(value)
         return value
 
     def _learn_id(self, value: str) -> None:
         if len(value) >= 7 and not is_replaced(value):
-            self.lessons.values[Kind.VENDOR_ID, value, False] = None
+            self.lessons.findings[clue(Kind.VENDOR_ID, value)] = None
 
     def opaque(self, note: str) -> None:
         """There is nothing to learn from what cannot be read."""
@@ -169,7 +181,7 @@ class _Reader(Visitor):
 @lru_cache(maxsize=1024)
 def _is_found_again(kind: Kind, value: str) -> bool:
     """Whether pass two finds a value without the rules. Paths are in most records, so for them this is worth asking."""
-    return kind in (Kind.HOME, Kind.PROJECT) and value.isascii() and Form(value, Where.WORD) in forms_of(kind, value)
+    return kind is Kind.HOME and value.isascii() and Form(value, Where.WORD) in forms_of(kind, value)
 
 
 @dataclass(frozen=True)
@@ -183,7 +195,12 @@ class Learned:
     has_prompt: bool
 
 
-def conclude(results: Iterable[tuple[ChunkPlan, Lessons]], options: Options, progress: Progress | None) -> Learned:
+def conclude(
+    results: Iterable[tuple[ChunkPlan, Lessons]],
+    options: Options,
+    progress: Progress | None,
+    read_again: Callable[[Census], Iterable[tuple[dict[str, Usage], int]]],
+) -> Learned:
     """Merge the chunks' lessons in file order, so that numbers do not depend on how the work was shared."""
     lessons, plans = Lessons(), []
     for plan, found in results:
@@ -195,13 +212,12 @@ def conclude(results: Iterable[tuple[ChunkPlan, Lessons]], options: Options, pro
             "Nothing was written. Use a session of a supported agent that has a prompt, or the tier full_redacted.",
         )
     knowledge = Knowledge(options, lessons.taken)
-    # Home folders and the donor's own name come first: they tell which of the other people is the donor.
-    for kind, value, local in sorted(lessons.values, key=lambda item: item[0] not in (Kind.HOME, Kind.DONOR)):
-        knowledge.learn(kind, value, local=local)
-    knowledge.learn_working_folders(lessons.folders)
+    knowledge.languages = lessons.passages.foreign_words
     names, search = search_names(lessons.passages, options.name_model, progress)
-    for name in names:
-        knowledge.learn_name(name)
+    findings = [*lessons.findings, *names]
+    words = to_look_up(findings)
+    usage = merged(read_again(Census(words))) if words else {}
+    weigh(findings, list(lessons.folders), usage, knowledge)
     for sentence, placeholder, context in lessons.disclosures:
         knowledge.learn_disclosure(sentence, placeholder, context)
     id_key = hashlib.sha256(b"".join(plan.digest for plan in plans)).digest()

@@ -50,8 +50,10 @@ class Tally:
             lines = self.lines.setdefault(hit, [])
             lines += other.lines[hit][: PLACES_KEPT - len(lines)]
 
-    def removed(self) -> tuple[Removed, ...]:
-        items = (Removed(*hit, count, tuple(self.lines[hit])) for hit, count in self.counts.items())
+    def removed(self, knowledge: Knowledge) -> tuple[Removed, ...]:
+        items = (
+            Removed(*hit, count, tuple(self.lines[hit]), *knowledge.reason(hit)) for hit, count in self.counts.items()
+        )
         return tuple(sorted(items, key=lambda item: item.kind.rank))
 
 
@@ -120,6 +122,8 @@ class Writer(Visitor):
         return done[0]
 
     def identifier(self, value: str, key: str) -> str:
+        if key in self.layout.commits:
+            return self.text(value, "")
         if (new := self._ids.get(value)) is None:
             new = self._ids[value] = ids.replaced(value, self._job.id_key)
             if new is not value:
@@ -154,4 +158,4 @@ class Writer(Visitor):
             hits.append((Kind.BLOB, "<IMAGE_REMOVED>" if is_image else "<DATA_REMOVED>", ""))
         else:
             hits.append(self._job.knowledge.entry(span))
-        return hits[-1][1]
+        return self._job.knowledge.commit(text[span.start : span.end]) if span.kind is Kind.COMMIT else hits[-1][1]

@@ -2,9 +2,38 @@
 
 from contextecho_redaction.rules import opaque, tables
 from contextecho_redaction.rules.base import Rule
-from contextecho_redaction.rules.personal import clouds, contacts, homes, hosts, payments, people, urls
+from contextecho_redaction.rules.personal import (
+    accounts,
+    clouds,
+    contacts,
+    history,
+    homes,
+    hosts,
+    manifests,
+    organisations,
+    origins,
+    payments,
+    people,
+    repositories,
+    urls,
+)
 from contextecho_redaction.rules.secrets import assignments, calls, commands, keys, layouts, sentences, tokens
 
 _SECRETS = (opaque, keys, tokens, assignments, layouts, commands, calls, sentences)
-_PERSONAL = (contacts, payments, hosts, clouds, urls, homes, people, tables)
+_PERSONAL = (
+    contacts,
+    payments,
+    hosts,
+    clouds,
+    accounts,
+    urls,
+    repositories,
+    origins,
+    manifests,
+    organisations,
+    history,
+    homes,
+    people,
+    tables,
+)
 RULES: tuple[Rule, ...] = tuple(rule for module in _SECRETS + _PERSONAL for rule in module.RULES)

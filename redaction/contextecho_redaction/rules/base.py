@@ -58,7 +58,7 @@ class Rule:
         group: str | int = "value" if "<value>" in self.pattern else 0
         for match in pattern.finditer(text, start, end):
             if self.refine:
-                yield from (span if span.why else Span(*span[:5], self.id) for span in self.refine(match))
+                yield from (span if span.why else Span(*span[:5], self.id, span.site) for span in self.refine(match))
             elif (value := match[group]) and (not self.accept or self.accept(value)):
                 yield Span(*match.span(group), self.kind, value, WEAK if self.local else self.evidence, self.id)
 

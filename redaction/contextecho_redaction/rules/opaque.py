@@ -98,13 +98,4 @@ RULES = (
         must_catch=(f"<tool-use-id>«toolu_01{noise(22)}»</tool-use-id>",),
         must_keep=("call_the_function_with_arguments",),
     ),
-    Rule(
-        "time-zone",
-        Kind.POSTAL,
-        r"<timezone>(?P<value>[A-Z]\w+/[\w/+-]+)</timezone>",
-        trigger=r"<timezone>",
-        evidence=WEAK,
-        must_catch=("<timezone>«Europe/Lisbon»</timezone>",),
-        must_keep=("<timezone>UTC</timezone>",),
-    ),
 )

@@ -15,6 +15,15 @@ def is_replaced(value: str) -> bool:
     return ("00000000-" in value or "anon" in value) and _REPLACED.fullmatch(value) is not None
 
 
+def commit_stand_in(number: int, length: int) -> str:
+    """Git lets a hash be cut anywhere after seven digits, so the short and long forms of a stand-in agree as well."""
+    return f"c00{number:04x}".ljust(length, "0")
+
+
+def is_commit_stand_in(value: str) -> bool:
+    return value.startswith("c00") and not value[7:].strip("0")
+
+
 def replaced(value: str, key: bytes) -> str:
     """A stand-in of a like shape, which is recognised and left alone by a second redaction.
 

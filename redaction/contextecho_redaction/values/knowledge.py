@@ -5,28 +5,29 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from itertools import islice
 
 from contextecho_discovery.agents import every_layout
 from contextecho_discovery.agents.layout import tag_length
 from contextecho_redaction.detect.detector import detector_for
-from contextecho_redaction.detect.spans import PLACEHOLDER, Span, to_remove
+from contextecho_redaction.detect.spans import DOUBTFUL, STRONG, WEAK, Evidence, Span, clue, to_remove
+from contextecho_redaction.donor.folders import project_folders
 from contextecho_redaction.kinds import Check, Kind
 from contextecho_redaction.options import Options
-from contextecho_redaction.rules.base import Rule, has
-from contextecho_redaction.rules.personal.homes import CONTAINERS
-from contextecho_redaction.rules.personal.hosts import is_private_host, registered_name
+from contextecho_redaction.rules.base import Rule
+from contextecho_redaction.rules.personal.domains import is_private_host, owner_label, registered_name
+from contextecho_redaction.values.ids import commit_stand_in, is_commit_stand_in
 from contextecho_redaction.values.matcher import Matcher
-from contextecho_redaction.values.spellings import Form, Where, forms_of, in_a_path
-from contextecho_redaction.words.lexicon import fold, is_stock_account, is_wordy, without_accents
-
-_SYSTEM_FOLDERS = (
-    r"mnt|[a-z]|cygdrive|usr|var|opt|srv|tmp|private|folders|root|data|www|volumes|media|scratch|users|home|path|to"
-)
+from contextecho_redaction.values.spellings import Form, Where, as_guessed, forms_of, in_a_path
+from contextecho_redaction.words.languages import is_word_of
+from contextecho_redaction.words.lexicon import fold, is_known, is_stock_account, is_wordy, without_accents
 
 _IN_EVERY_FORM = 2000
 """Past this many values of one kind, as in a dump of customers, each is searched for only as it was written."""
+
+DOUBT_WEIGHTS = {Kind.ORGANISATION: 6, Kind.USER: 6, Kind.PERSON: 5.5}
+"""How likely a doubtful finding is to be private, if more than the usual 5."""
 
 Entry = tuple[Kind, str, str]
 """A value's kind, its placeholder, and the value as it was first seen."""
@@ -43,6 +44,14 @@ class Knowledge:
         self._entries: dict[tuple[str, str], Entry] = {}
         self._searched: dict[Kind, set[str]] = {}
         self._matcher = Matcher()
+        self._reasons: dict[Entry, tuple[Evidence, str]] = {}
+        self._commits: dict[str, int] = {}
+        self.public: set[str] = set()
+        """Domains and repositories that the session shows to be public."""
+        self.questions: dict[str, tuple[str, float]] = {}
+        """What may be private and was left in, each with its reason and how likely it is, from 0 to 10."""
+        self.languages: dict[str, str] = {}
+        """The words of the session's prose that is not English, each with its language."""
         self._kept_values = {fold(value) for value in options.keep}
         self._kept = Matcher()
         for value in options.keep:
@@ -55,9 +64,12 @@ class Knowledge:
         return cls(options)
 
     def learn(self, kind: Kind, value: str, *, local: bool = False, placeholder: str = "") -> None:
-        if not value or self._is_kept(kind, value):
+        if not value or self.is_kept(kind, value):
             return
-        if kind is Kind.PERSON and self._is_the_donor(value):
+        if kind is Kind.COMMIT:
+            value = value[:7]
+            self._commits.setdefault(value, len(self._commits) + 1)
+        if kind is Kind.PERSON and self._is_the_donor(value) and not local:
             self._entries[kind.tag, fold(value)] = self._number(Kind.DONOR, value)
             kind = Kind.DONOR
         if placeholder:
@@ -66,20 +78,46 @@ class Knowledge:
             self._number(kind, value)
         if not local and value not in self._searched.setdefault(kind, set()):
             self._searched[kind].add(value)
-            forms = forms_of(kind, value if kind.is_credential else _composed(value))
+            forms = forms_of(kind, value if kind.is_credential else _composed(value), self.is_a_word)
             in_bulk = len(self._searched[kind]) > _IN_EVERY_FORM and kind not in (Kind.TERM, Kind.DISCLOSURE)
             self._matcher.add(kind, value, islice(forms, 1) if in_bulk else forms)
             if kind is Kind.EMAIL and self._is_the_donor(value.partition("@")[0]):
                 self._learn_employer(value)
 
+    def note(self, finding: Span) -> None:
+        """Act on a finding as far as its evidence allows."""
+        kind, value = finding.kind, finding.value
+        if finding.evidence is DOUBTFUL and finding.start == finding.end:
+            self.ask(value, finding.why, DOUBT_WEIGHTS.get(kind, 5))
+        elif finding.evidence <= WEAK:
+            guessed = kind is Kind.PERSON and finding.evidence is WEAK
+            if guessed and " " not in value and any(value in name.split() for name in self.values(kind, Kind.DONOR)):
+                return  # a lone first name keeps the placeholder of the full name that it is part of
+            self.learn(kind, value, local=finding.evidence is WEAK)
+            if guessed and not self.is_kept(kind, value):
+                self._matcher.add(kind, value, as_guessed(value))
+            self._reasons.setdefault(self.entry(finding), (finding.evidence, finding.why.replace("-", " ")))
+
+    def ask(self, text: str, reason: str, weight: float) -> None:
+        if weight > self.questions.get(text, ("", 0))[1]:
+            self.questions[text] = (reason, weight)
+
+    def reason(self, entry: Entry) -> tuple[Evidence, str]:
+        return self._reasons.get(entry, (STRONG, ""))
+
+    def is_a_word(self, word: str) -> bool:
+        language = self.languages.get(word.lower())
+        return is_known(word) or (language is not None and is_word_of(language, word.lower()))
+
+    def commit(self, value: str) -> str:
+        return value if is_commit_stand_in(value) else commit_stand_in(self._commits.get(value[:7], 0), len(value))
+
     def learn_name(self, name: str) -> None:
-        """A name from prose. A lone first name keeps the placeholder of the full name that it is part of."""
-        if " " in name or not any(name in known.split() for known in self.values(Kind.PERSON, Kind.DONOR)):
-            self.learn(Kind.PERSON, name)
+        self.note(clue(Kind.PERSON, name, STRONG if " " in name else WEAK))
 
     def learn_disclosure(self, sentence: str, placeholder: str, context: str) -> None:
         """`context` holds the sentence and a little around it, by which even a one-word sentence is found again."""
-        if not self._is_kept(Kind.DISCLOSURE, sentence):
+        if not self.is_kept(Kind.DISCLOSURE, sentence):
             self.learn(Kind.DISCLOSURE, sentence, placeholder=placeholder)
             lead = context.index(sentence)
             form = Form(
@@ -87,31 +125,42 @@ class Knowledge:
             )
             self._matcher.add(Kind.DISCLOSURE, sentence, [form])
 
+    def learn_folder(self, parent: str, name: str) -> None:
+        if not self.is_kept(Kind.PROJECT, name):
+            self.note(clue(Kind.PROJECT, name, why="the working folder"))
+            self._matcher.add(Kind.PROJECT, name, in_a_path(parent, name))
+
     def learn_working_folders(self, folders: Iterable[str]) -> None:
         for folder in folders:
-            for parent, name in _project_folders(folder):
-                if not self._is_kept(Kind.PROJECT, name):
-                    self.learn(Kind.PROJECT, name)
-                    self._matcher.add(Kind.PROJECT, name, in_a_path(parent, name))
+            for parent, name in project_folders(folder):
+                self.learn_folder(parent, name)
 
     def entry(self, span: Span) -> Entry:
         """A value that shows only once its neighbours are replaced was never numbered, and gets a bare tag."""
-        return self._entries.get((span.kind.tag, fold(span.value))) or (span.kind, f"<{span.kind.tag}>", span.value)
+        value = span.value[:7] if span.kind is Kind.COMMIT else span.value
+        return self._entries.get((span.kind.tag, fold(value))) or (span.kind, f"<{span.kind.tag}>", span.value)
 
     def find(self, text: str, label: str = "", *, rules: bool = True, doubts: list[str] | None = None) -> list[Span]:
-        """Everything private in a text, less what the donor chose to keep."""
+        """Everything to remove from a text."""
+        spans = self.findings(text, label, rules=rules, doubts=doubts)
+        return spans and [span for span in to_remove(spans) if span.site not in self.public]
+
+    def findings(
+        self, text: str, label: str = "", *, rules: bool = True, doubts: list[str] | None = None
+    ) -> list[Span]:
+        """What the rules and the learned values find, whatever its evidence, less what the donor chose to keep."""
         if rules:
-            spans = to_remove(detector_for(self.rules).spans(text, label, doubts, self._matcher.find))
+            spans = detector_for(self.rules).spans(text, label, doubts, self._matcher.find)
         else:
             spans = self._matcher.spans(text)
         if spans and (start := tag_length(text, self._client_tags)):
-            spans = [span for span in spans if span.end > start]
+            spans = [span for span in spans if span.end > start or not span.end]
         if spans and self._kept_values:
             kept = self._kept.spans(text)
             spans = [
                 span
                 for span in spans
-                if not self._is_kept(span.kind, span.value)
+                if not self.is_kept(span.kind, span.value)
                 and not (_can_be_kept(span.kind) and any(k.start <= span.start and span.end <= k.end for k in kept))
             ]
         return spans
@@ -133,10 +182,11 @@ class Knowledge:
         key = (kind.tag, fold(value))
         if key not in self._entries:
             self._numbers[kind.tag] += 1
-            self._entries[key] = (kind, f"<{kind.tag}_{self._numbers[kind.tag]}>", value)
+            placeholder = self.commit(value) if kind is Kind.COMMIT else f"<{kind.tag}_{self._numbers[kind.tag]}>"
+            self._entries[key] = (kind, placeholder, value)
         return self._entries[key]
 
-    def _is_kept(self, kind: Kind, value: str) -> bool:
+    def is_kept(self, kind: Kind, value: str) -> bool:
         return _can_be_kept(kind) and fold(value) in self._kept_values
 
     def _is_the_donor(self, name: str) -> bool:
@@ -152,8 +202,7 @@ class Knowledge:
     def _learn_employer(self, email: str) -> None:
         if is_private_host(domain := email.rpartition("@")[2]):
             self.learn(Kind.HOST, registered_name(domain))
-            if len(firm := registered_name(domain).partition(".")[0]) >= 5 and not is_wordy(firm):
-                self.learn(Kind.HOST, firm)
+            self.learn(Kind.ORGANISATION, owner_label(domain))
 
     def _learn_from(self, options: Options) -> None:
         identity, account = options.identity, options.account
@@ -162,7 +211,7 @@ class Knowledge:
         for name in (identity.name, *account.names):
             if name.lower() != "anonymous" and not is_stock_account(name):
                 self.learn(Kind.DONOR, name)
-        if len(identity.institute) > 1 and not self._is_kept(Kind.DONOR, identity.institute):
+        if len(identity.institute) > 1 and not self.is_kept(Kind.DONOR, identity.institute):
             self.learn(Kind.DONOR, identity.institute, local=True)
             self._matcher.add(Kind.DONOR, identity.institute, forms_of(Kind.TERM, _composed(identity.institute)))
         for kind, names in ((Kind.HOME, account.usernames), (Kind.MACHINE, account.machines)):
@@ -182,20 +231,3 @@ def _can_be_kept(kind: Kind) -> bool:
 
 def _composed(value: str) -> str:
     return unicodedata.normalize("NFKC", value)
-
-
-def _project_folders(path: str) -> Iterator[tuple[str, str]]:
-    """The folders of a working directory that name a project or a client, each with its parent."""
-    folders = [folder for folder in re.split(r"[/\\]+", _composed(path).removeprefix("file:")) if folder]
-    found = False
-    for index, folder in enumerate(folders):
-        parent = folders[index - 1] if index else ""
-        if folder.startswith("."):
-            return
-        if PLACEHOLDER.search(folder):
-            found = found or parent.lower() not in ("users", "home")
-        elif parent.lower() in ("users", "home") or has(rf"(?i)^(?:{CONTAINERS}|{_SYSTEM_FOLDERS}|\w:)$", folder):
-            continue
-        elif (not found and parent) or not is_wordy(folder.strip("0123456789-_")):
-            found = True
-            yield parent, folder

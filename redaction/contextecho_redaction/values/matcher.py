@@ -20,6 +20,9 @@ _RUN_AFTER = re.compile(r"[A-Za-z0-9+_-]{0,300}={0,2}")
 _RUN_BEFORE = re.compile(r"(?<![A-Za-z0-9+])[A-Za-z0-9+]*\Z")
 _MID_SENTENCE = re.compile(r"[a-z,] \Z")
 _JOINED = re.compile(r"[-._][a-z]{5,24}(?![A-Za-z0-9])")
+_HEXADECIMAL = re.compile(r"[0-9a-f]{7,64}(?![0-9A-Za-z])")
+_NUMBER = re.compile(r"-\d")
+_AFTER_A_SEGMENT = re.compile(r"[/\\](?:[\w.<@*]|[/\\]\w)|\.(?:git|io|com|dev|app|org|net|ai|sh)\b")
 _ACCOUNTS = (Kind.HOME, Kind.USER)
 _CUT = re.compile(r"\s?(?:…|\.\.\.)|\Z")
 
@@ -74,6 +77,13 @@ def _placed(text: str, start: int, end: int, where: Where, value: str) -> tuple[
     if where is Where.RUN:
         left, right = _RUN_BEFORE.search(text[max(0, start - 300) : start]), _RUN_AFTER.match(text, end)
         return start - (len(left[0]) if left else 0), right.end() if right else end
+    if where is Where.HASH:
+        run = _HEXADECIMAL.match(text, start)
+        return run.span() if run and not text[start - 1 : start].isalnum() else None
+    if where is Where.NUMBERED:
+        return (start, end) if _is_edge(text, start) and _NUMBER.match(text, end) else None
+    if where is Where.SEGMENT:
+        return (start, end) if _is_segment(text, start, end) else None
     if where is Where.START:
         while end < len(text) and end - start < len(value) and text[end] == value[end - start]:
             end += 1
@@ -98,6 +108,15 @@ def _placed(text: str, start: int, end: int, where: Where, value: str) -> tuple[
     return (start, end) if proper or is_cued(text, start, end) else None
 
 
+def _is_segment(text: str, start: int, end: int) -> bool:
+    left, right = text[max(0, start - 2) : start], text[end : end + 2]
+    if left[-1:].isalnum() or left[-1:] in ("-", "_") or right[:1].isalnum() or right[:1] in ("-", "_"):
+        return False
+    if right in ("\\n", "\\t") and not left.endswith("\\"):  # an escape, not a folder
+        return left.endswith("/")
+    return (left.endswith(("/", "\\")) and left != "</") or _AFTER_A_SEGMENT.match(text, end) is not None
+
+
 def _is_letter(character: str) -> bool:
     """Of a script with capitals. Other scripts put no spaces between words."""
     return character.islower() or character.isupper()
@@ -108,7 +127,7 @@ def _is_edge(text: str, at: int) -> bool:
     if at == 0 or at == len(text):
         return True
     left, right = text[at - 1], text[at]
-    if not (left.isalnum() and right.isalnum()):
+    if not (left.isalnum() and right.isalnum()) or (left in "nt" and text[at - 2 : at - 1] == "\\"):
         return True
     if not (_is_letter(left) and _is_letter(right)):
         return not (left.isdigit() and right.isdigit())

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import base64
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from enum import Enum, auto
 from typing import NamedTuple
@@ -13,6 +13,7 @@ from contextecho_discovery.records import decode
 from contextecho_redaction.kinds import Kind
 from contextecho_redaction.words.lexicon import (
     is_common,
+    is_generic,
     is_given_name,
     is_known,
     is_ordinary,
@@ -20,6 +21,7 @@ from contextecho_redaction.words.lexicon import (
     is_technical,
     is_wordy,
     looks_random,
+    name_words,
     parts,
     without_accents,
     word_list,
@@ -50,6 +52,9 @@ class Where(Enum):
     CAPITALISED = auto()  # a word with a capital
     PROPER = auto()  # a capital in mid-sentence, or CUED
     CUED = auto()  # a capital, in a sentence that treats it as a person
+    SEGMENT = auto()  # a whole part of a path, or the name in a domain
+    NUMBERED = auto()  # a word before a dash and a number
+    HASH = auto()  # the start of a hexadecimal run, all of which goes
     RUN = auto()  # a piece of a token: the rest of the token goes with it
     ALONE = auto()  # the whole text
     START = auto()  # the start of a sentence whose copy was cut short
@@ -64,8 +69,8 @@ class Form(NamedTuple):
     trail: int = 0
 
 
-def forms_of(kind: Kind, value: str) -> Iterator[Form]:
-    """The value as it was written comes first."""
+def forms_of(kind: Kind, value: str, is_a_word: Callable[[str], bool] = is_known) -> Iterator[Form]:
+    """The value as it was written comes first. `is_a_word` knows the session's languages."""
     if kind.is_credential:
         yield from _secret(value)
     elif kind is Kind.TERM:
@@ -74,8 +79,12 @@ def forms_of(kind: Kind, value: str) -> Iterator[Form]:
         yield from _name(value, own=kind is Kind.DONOR)
     elif kind in (Kind.HOME, Kind.USER):
         yield from _account(value)
-    elif kind is Kind.PROJECT:
-        yield from _project(value)
+    elif kind in (Kind.PROJECT, Kind.ORGANISATION):
+        yield from _own_name(value, is_a_word)
+    elif kind is Kind.TICKET:
+        yield Form(value, Where.NUMBERED)
+    elif kind is Kind.COMMIT:
+        yield Form(value[:7], Where.HASH)
     elif kind in (Kind.CARD, Kind.BANK, Kind.PHONE, Kind.GOVERNMENT_ID):
         yield from (Form(text, Where.WORD) for text in (value, re.sub(r"[\W_]", "", value)) if len(text) >= 8)
     elif kind is Kind.DISCLOSURE:
@@ -85,6 +94,14 @@ def forms_of(kind: Kind, value: str) -> Iterator[Form]:
         yield from _in_base64(value)
     elif not is_common(value) and not (value.isalpha() and is_known(value) and kind is not Kind.MACHINE):
         yield Form(value, Where.WHOLE if kind is Kind.IP else Where.WORD)
+
+
+def as_guessed(name: str) -> Iterator[Form]:
+    """A name that was only guessed goes as it was written: not its parts, and not from inside an identifier."""
+    if " " in name:
+        yield Form(name, Where.CAPITALISED if all(map(is_common, name.split())) else Where.WHOLE)
+    elif care := _part_of_a_name(name, own=False, alone=True):
+        yield Form(name, Where.WHOLE if care is Where.WORD else care)
 
 
 def in_a_path(parent: str, folder: str) -> Iterator[Form]:
@@ -210,16 +227,23 @@ def _account(value: str) -> Iterator[Form]:
         yield Form("".join(words)[:6] + "~1", Where.WORD)
 
 
-def _project(value: str) -> Iterator[Form]:
-    words = _words(value)
-    plain = [
-        is_technical(word) or word.isdigit() or word.lower() in word_list("eponyms") or len(word) < 3 for word in words
-    ]
-    if all(plain) or (len(words) == 1 and is_wordy(value) and len(parts(value)) < 3) or len(value) < 4:
+def _own_name(value: str, is_a_word: Callable[[str], bool]) -> Iterator[Form]:
+    """A coined name goes in every spelling. One that is a word too goes from paths, and is asked about elsewhere."""
+    words, bare = name_words(value), "".join(_words(value))
+    if is_generic(value):
+        if len(words) > 1:
+            yield Form(value, Where.SEGMENT)
+        return
+    if (len(bare) < 3 and bare.isascii()) or (is_a_word(bare) and len(_words(value)) == 1):
+        yield Form(value, Where.SEGMENT)
         return
     yield Form(value, Where.WORD)
-    yield from (Form(text, Where.WORD) for text in _joined(words, ("", "_", "-", ".")))
-    yield from (Form(word, Where.WORD) for word in words if len(word) >= 6 and word.isalpha() and not is_wordy(word))
+    coined = [word for word in words if not (is_a_word(word) or is_wordy(word) or word.isdigit())]
+    for split in (words, _words(value)):
+        yield from (Form(text, Where.WORD) for text in _joined(split, ("", "_", "-", ".")) if not is_a_word(text))
+        if len(split) > 1:
+            yield Form(" ".join(split), Where.WORD if coined or len(split) > 2 else Where.CAPITALISED)
+    yield from (Form(word, Where.WORD) for word in coined if len(word) >= 5 and not is_wordy(word.rstrip("0123456789")))
 
 
 def _sentence(value: str) -> Iterator[Form]:

@@ -13,6 +13,8 @@ import orjson
 import regex
 
 _PARTS = regex.compile(r"\p{Lu}?[\p{Ll}\p{M}]+|\p{Lu}+(?!\p{Ll})|\p{Lo}+|\d+")
+_NAME_WORDS = regex.compile(r"(?:\p{Lu}?[\p{Ll}\p{M}]+|\p{Lu}+(?!\p{Ll})|\p{Lo}+)\d*|\d+")
+_EDITORS = ("storm", "webstorm", "phpstorm", "goland", "clion", "rider", "rustrover", "beans", "vs", "c")
 _HEX = re.compile(r"[0-9a-fA-F-]+")
 _UNSAYABLE = re.compile(r"[^aeiouy]{5}|q[^u]|[jvwxz][bcdfgjkqvxz]", re.IGNORECASE)
 _LETTER_AFTER_DIGIT = re.compile(r"[0-9][A-Za-z]")
@@ -89,6 +91,36 @@ def is_stock_account(name: str) -> bool:
 def parts(text: str) -> list[str]:
     """`parseHTTP_body2` gives parse, HTTP, body, 2."""
     return _PARTS.findall(text)
+
+
+def name_words(name: str) -> list[str]:
+    """The words of a project's or a firm's name. A number stays with its word: `s3Sync-tool` gives s3, Sync, tool."""
+    return _NAME_WORDS.findall(name)
+
+
+def letters(name: str) -> str:
+    """What all the spellings of a name have in common."""
+    return re.sub(r"[\W_]", "", without_accents(fold(name)))
+
+
+def is_generic(name: str) -> bool:
+    """A name that thousands of projects have: `backend`, `my-app`, `api-server-2`."""
+    words = [word.rstrip("0123456789").lower() for word in name_words(name)]
+    plain = all(
+        len(word) < 2 or is_technical(word) or is_container(word) or word in ("my", "ai", "ui", "db") for word in words
+    )
+    if name.isalpha() and len(name) < 6:  # too short to be two words, whatever its capitals
+        return is_technical(name) or is_container(name) or name.lower() in ("ai", "ui", "db")
+    return is_technical(name) or (plain and (len(words) < 3 or words[0] in ("my", "test", "demo", "new", "tmp")))
+
+
+def is_container(folder: str) -> bool:
+    """A folder that holds projects without naming one: `code`, `JavaProjects`, `git-repos`."""
+    words = [word.lower() for word in name_words(folder)]
+    if folder.lower() in word_list("containers"):
+        return True
+    holds_several = words[-1:] and words[-1] in word_list("containers") and words[-1].endswith(("s", "te", "space"))
+    return bool(holds_several) and all(is_technical(word) or is_common(word) or word in _EDITORS for word in words[:-1])
 
 
 @lru_cache(maxsize=4096)

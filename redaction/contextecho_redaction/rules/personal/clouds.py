@@ -6,7 +6,7 @@ from contextecho_redaction.kinds import Kind
 from contextecho_redaction.rules.base import Rule, compiled, has
 from contextecho_redaction.rules.rows import Row, rows
 from contextecho_redaction.rules.samples import noise
-from contextecho_redaction.words.lexicon import is_technical, is_wordy
+from contextecho_redaction.words.lexicon import is_ordinary, is_technical, is_wordy
 
 _NAME = r"(?P<value>[a-z0-9][a-z0-9._-]{2,62}+(?<![._-]))"
 _SET = r"""["']? ?[:=] ?["']?"""
@@ -20,7 +20,11 @@ def _cloud_name(value: str) -> bool:
     stock = has(
         r"(?i)^(?:(?:my|your|example|test|sample|some|the)[\w-]*|default|bucket|project|123456789012|(\d)\1+)$", value
     )
-    return not stock and not (is_wordy(value) and all(is_technical(w) for w in compiled(r"[._-]").split(value)))
+    return (
+        not stock
+        and not is_ordinary(value)
+        and not (is_wordy(value) and all(is_technical(w) for w in compiled(r"[._-]").split(value)))
+    )
 
 
 RULES = (
@@ -56,7 +60,12 @@ RULES = (
             accept=_cloud_name,
             must_keep=("project_id = settings.project", "gcloud run deploy --project my-project"),
         ),
-        Row("in-a-registry", r"\b(?:gcr\.io|pkg\.dev)/", r"gcr\.io/|pkg\.dev/", "gcr.io/«brindle-ci»/api:1"),
+        Row(
+            "in-a-registry",
+            r"(?<!\bFROM (?:--\S+ )?[\w.-]*)\b(?:gcr\.io|pkg\.dev)/",
+            r"gcr\.io/|pkg\.dev/",
+            "gcr.io/«brindle-ci»/api:1",
+        ),
         Row(
             "given-to-gcloud",
             r"(?:gcloud|firebase|bq) [^\n]{0,200}?(?:--project(?:_id)?[ =]|set project )",

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextecho_redaction.detect.spans import Span, clue
 from contextecho_redaction.kinds import Kind
 from contextecho_redaction.rules.base import Match, Rule, after, before, compiled, has, span_of
-from contextecho_redaction.rules.personal.hosts import is_private_host, is_reserved, registered_name
+from contextecho_redaction.rules.personal.domains import is_private_host, is_reserved, registered_name
 from contextecho_redaction.rules.rows import Row, either, rows
 from contextecho_redaction.words.lexicon import is_given_name, is_stock_account, is_wordy
 

@@ -5,23 +5,23 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import lru_cache
 
-from contextecho_redaction.detect.spans import Span, clue
+from contextecho_redaction.detect.spans import DOUBTFUL, Span, clue
 from contextecho_redaction.kinds import Kind
 from contextecho_redaction.rules.base import Match, Rule, after, before, compiled, has, span_of
-from contextecho_redaction.rules.personal.hosts import host_spans, is_private_host
+from contextecho_redaction.rules.personal.domains import host_spans, is_private_host
 from contextecho_redaction.rules.rows import Row, either, rows
-from contextecho_redaction.words.lexicon import is_common, is_given_name, is_stock_account, is_technical, is_wordy
-
-CONTAINERS = either(
-    r"code|src|source|repos?|repositories|projects?|proj|work|workspaces?|dev|development|developer|git|github|gitlab",
-    r"sites|clients|customers|documents|desktop|downloads|ideaprojects|pycharmprojects|go|github\.com|personal",
+from contextecho_redaction.words.lexicon import (
+    is_common,
+    is_container,
+    is_given_name,
+    is_stock_account,
+    is_technical,
+    is_wordy,
 )
-"""Folders that hold projects without naming one."""
 
 _NAME = r"[\p{L}\p{N}_](?:[\p{L}\p{N}_.@+-]|'(?=\p{L}{2})|~(?=\d)){0,63}+"
 _SLASH = r"(?:/|\\{1,8})"
 _SURNAMES = r"(?: \p{Lu}[\p{L}'.-]{0,30}+){1,2}(?=[/\\\"']|\r?$)"
-_PROJECT = rf"(?:{_SLASH}(?i:{CONTAINERS})(?=[/\\]))+{_SLASH}(?P<value>{_NAME})"
 _MOUNTS = either(
     r"/mnt/\w|/cygdrive/\w|(?<![\w.])/\w|wsl[$.][\w.$\\/-]*",  # a drive of Windows
     r"/var|/export|/usr|/nfs|/Volumes/[^/]+|/host\w*",
@@ -54,22 +54,35 @@ def _home(match: Match) -> Iterator[Span]:
 @lru_cache(maxsize=1024)
 def _project_in(path: str) -> tuple[int, str] | None:
     """A coined name under a folder such as code/, in what follows a home folder."""
-    project = compiled(_PROJECT).match(path)
-    if project and not is_wordy(folder := project["value"].rstrip(".")) and not has(r"\.\w{1,5}$", folder):
-        return project.start("value"), folder
+    for depth, folder in enumerate(compiled(rf"\G{_SLASH}(?P<value>{_NAME})").finditer(path)):
+        name = folder["value"].rstrip(".")
+        if not is_container(name):
+            coined = depth and not is_wordy(name) and not has(r"\.\w{1,5}$", name)
+            whole = has(r"^(?![.…]{1,3}\d* ?\w* ?trunc|…|\.\.\.)", path[folder.end() :])  # not cut short
+            return (folder.start("value"), name) if coined and whole else None
     return None
 
 
 def _is_a_route(name: str, following: str) -> bool:
     """As /home/settings is."""
     of_the_web = (is_technical(name) and not is_given_name(name)) or has(r"\.[a-z]{2,4}$", name)
-    return of_the_web and is_wordy(name) and not has(rf"(?i)^/(?:\.|(?:{CONTAINERS})/)", following)
+    below = following.split("/")
+    return (
+        of_the_web
+        and is_wordy(name)
+        and not (following.startswith("/.") or (len(below) > 2 and is_container(below[1])))
+    )
 
 
 def _dashed_home(match: Match) -> Iterator[Span]:
     name = match["value"]
     if not is_stock_account(name) and (match["root"] == "Users" or not is_technical(name) or is_given_name(name)):
         yield span_of(match, Kind.HOME)
+
+
+def _on_a_shared_disk(match: Match) -> Iterator[Span]:
+    if not is_wordy((name := match["value"]).rstrip("0123456789")) or (is_given_name(name) and not is_common(name)):
+        yield clue(Kind.USER, name, DOUBTFUL, "a folder that may be somebody's")
 
 
 def _is_account(name: str) -> bool:
@@ -79,7 +92,11 @@ def _is_account(name: str) -> bool:
 def _owner(match: Match) -> Iterator[Span]:
     if _is_account(match["value"]):
         yield span_of(match, Kind.USER)
-    if (group := match.groupdict().get("group")) and _is_account(group) and not is_wordy(group):
+    if (
+        (group := match.groupdict().get("group"))
+        and _is_account(group)
+        and (group == match["value"] or not is_wordy(group))
+    ):
         yield span_of(match, Kind.USER, "group")
 
 
@@ -123,7 +140,9 @@ _OWNER = r"[A-Za-z][\w.-]*+"
 _DEVICE_OWNER = r"(?P<owner>\p{Lu}\p{Ll}{1,24}?)(?:s-|['’]s )|\w{2,24}-(?=(?:MacBook|MBP|ThinkPad|iMac))"
 _DEVICE = r"(?:MacBook|MBP|iMac|Mac-(?:mini|Studio|Pro)|iPhone|iPad|Laptop|ThinkPad|PC)(?:[ -](?:Pro|Air))?(?:-\d\d?)?"
 _CLUSTER_DISKS = r"scratch|data|work|gpfs|lustre|nfs|afs|cluster|global"
+_OTHER_DISKS = r"disk|mnt|nas|ssd|hdd|nvme|raid|storage|shared?|workspace|srv"
 _NOT_AN_ESCAPE = r"[a-mo-qsv-wyz][a-z]|[nrtux][aeiou][a-z]{3,}\b(?<=\b(?:CORP|DOMAIN|AD)\\\w+)"
+_USER_FIELD = r"(?i:\b(?:user_?name|login|handle|github_user))"
 _ACCOUNT = r"(?P<value>[a-z][\w.-]{1,31}+)"
 
 RULES = (
@@ -174,6 +193,15 @@ RULES = (
         ),
         Row("of-pytest", r"pytest-of-", r"pytest-of-", "/tmp/pytest-of-«ivarga»/x"),
         Row("temporary-on-macos", r"/var/folders/\w\w/", r"/var/folders/", "/var/folders/x7/«k2v9qz1d5bn0»/T"),
+    ),
+    Rule(
+        "folder-on-a-shared-disk",
+        Kind.USER,
+        rf"(?<![\w./~-])(?:/(?:{_CLUSTER_DISKS}|{_OTHER_DISKS})\d*(?:/\w+\d)?/|[D-H]:[/\\]+)(?P<value>[a-z][a-z\d_.-]{{3,24}}+)[/\\]",
+        trigger=rf"(?:/(?:{_CLUSTER_DISKS}|{_OTHER_DISKS})\d*/|[D-H]:[/\\]+)[a-z]",
+        refine=_on_a_shared_disk,
+        must_catch=("weights in /disk/ivarga/runs",),
+        must_keep=("/data/images/a.png",),
     ),
     *rows(
         Rule("file-owner", Kind.USER, "", refine=_owner, must_keep=("-rw-r--r-- 1 root root 12 Mar  2",)),
@@ -270,11 +298,16 @@ RULES = (
         Row("from-whoami", r"\bwhoami\r?\n(?:\w+\\)?", r"whoami", "$ whoami\n«ivarga»"),
         Row(
             "in-a-field",
-            r"""(?i:\b(?:user_?name|login|handle|github_user))["']? ?[:=] ?["']|(?i:\busername): """,
+            rf"""{_USER_FIELD}["']? ?[:=] ?["'](?=[\w.-]+["'])|(?<=^\W*)(?i:username): (?=[\w.-]+\r?$)""",
             r"""(?i)(?:user_?name|login|handle|github_user)["']? ?[:=]""",
             ('"login": "«ivarga»"', "Username: «ivarga»"),
         ),
-        Row("logged-in", r"(?i:logged in (?:to \S+ )?(?:as|account)) ", r"(?i)logged in ", "Logged in as «ivarga»"),
+        Row(
+            "logged-in",
+            r"(?i:log(?:ged)? in (?:to \S+ )?(?:as|account)) ",
+            r"(?i)log(?:ged)? in ",
+            "Logged in as «ivarga»",
+        ),
         Row("in-a-to-do", r"\b(?:TODO|FIXME|XXX|NOTE)\(@?", r"(?:TODO|FIXME|XXX|NOTE)\(", "# TODO(«ivarga»): tidy"),
         Row(
             "greeted-by-github",

@@ -1,4 +1,4 @@
-"""Which host names point at somebody, and the rules that find them outside a URL."""
+"""Hosts outside a URL, network addresses and the names of machines."""
 
 from __future__ import annotations
 
@@ -6,30 +6,21 @@ import ipaddress
 from collections.abc import Iterator
 from functools import lru_cache
 
-from contextecho_redaction.detect.spans import Span, clue
+from contextecho_redaction.detect.spans import DOUBTFUL, PUBLIC, Span, clue
 from contextecho_redaction.kinds import Kind
-from contextecho_redaction.rules.base import Match, Rule, after, before, compiled, has, span_of
-from contextecho_redaction.rules.rows import Row, either, rows
-from contextecho_redaction.words.lexicon import is_common, is_known, is_stock_account, is_technical, is_wordy, word_list
-
-_TENANTS = either(
-    r"atlassian\.net|slack\.com|zendesk\.com|okta(?:preview)?\.com|auth0\.com|sharepoint\.com|onmicrosoft\.com",
-    r"salesforce\.com|force\.com|service-now\.com|myshopify\.com|herokuapp\.com|vercel\.app|netlify\.app|pages\.dev",
-    r"workers\.dev|fly\.dev|onrender\.com|railway\.app|github\.io|gitlab\.io|medium\.com|substack\.com|notion\.site",
-    r"supabase\.(?:co|in)|firebaseapp\.com|firebaseio\.com|web\.app|appspot\.com|run\.app|cloudfunctions\.net",
-    r"gserviceaccount\.com|googleusercontent\.com|cloudfront\.net|elasticbeanstalk\.com|awsapps\.com|on\.aws",
-    r"azurewebsites\.net|azurecr\.io|windows\.net|azure\.net|(?:openai|cloudapp|database|documents)\.azure\.com",
-    r"mongodb\.net|neon\.tech|upstash\.io|snowflakecomputing\.com|cloud\.databricks\.com|sentry\.io|grafana\.net",
-    r"jfrog\.io|ngrok(?:-free)?\.(?:io|app|dev)|trycloudflare\.com|ts\.net|zoom\.us|digitaloceanspaces\.com",
-    r"ondigitalocean\.(?:com|app)|r2\.dev|r2\.cloudflarestorage\.com|duckdns\.org|hf\.space|storage\.googleapis\.com",
-    r"(?:s3[\w.-]{0,30}|[\w-]{1,30}\.(?:rds|elb|cache|es|redshift|eks|compute)|compute-1)\.amazonaws\.com",
-    r"(?:execute-api|dkr\.ecr|elb)\.[\w-]{1,30}\.amazonaws\.com",
+from contextecho_redaction.rules.base import Match, Rule, after, before, has, span_of
+from contextecho_redaction.rules.personal.domains import (
+    INTERNAL,
+    TENANTS,
+    host_spans,
+    is_private_host,
+    owner_label,
+    registered_name,
 )
-_SERVICE_LABELS = r"www|api|app|docs?|hooks|help|support|status|developers?|cdn|login|blog|assets|static|files|js"
-_SHARED_LABELS = rf"^(?:{_SERVICE_LABELS}|bucket|\w+\.core)$"
-_INTERNAL = r"internal|corp|intranet|intra|lan|local|localdomain|home\.arpa|private|consul|svc"
-_MADE_UP = r"example|test|domain|foo|(?:your|my)-?(?:domain|site|app|company|server)|company|website|evil|attacker"
-_RESERVED = rf"(?:^|\.)(?:localhost|example|test|invalid|(?:{_MADE_UP}|bar|host|acme)\.(?:com|org|net|io))$"
+from contextecho_redaction.rules.personal.origins import is_code_server, is_module_path
+from contextecho_redaction.rules.rows import Row, either, rows
+from contextecho_redaction.words.lexicon import is_common, is_known, is_stock_account, is_technical, is_wordy
+
 _SAME_EVERYWHERE = either(
     r"^(?:0|2[45]\d|169\.254\.169)\.|\.0\.0$",  # masks, whole networks and cloud metadata
     r"^(?:192\.0\.2|198\.51\.100|203\.0\.113)\.|^1\.2\.3\.4$",  # documentation
@@ -42,58 +33,6 @@ _BEFORE_A_HOST = rf"(?i)(?:\b(?:{_HOST_WORDS})\W{{1,4}}|_host\W{{1,4}}|@)$"
 _OTHER_ENDINGS = (
     r"dev|app|ai|co|me|cloud|tech|info|eco|biz|eu|us|uk|ca|de|fr|nl|se|no|fi|dk|ch|at|es|it|jp|cn|ru|br|au|cz"
 )
-
-
-def registered_name(host: str) -> str:
-    """`db.shop.co.uk` gives `shop.co.uk`."""
-    labels = host.lower().split(".")
-    two_part = (
-        len(labels) > 2 and len(labels[-1]) == 2 and labels[-2] in ("co", "com", "ac", "org", "net", "gov", "edu")
-    )
-    return ".".join(labels[-3:] if two_part else labels[-2:])
-
-
-def is_reserved(host: str) -> bool:
-    return has(_RESERVED, host.lower())
-
-
-@lru_cache(maxsize=4096)
-def is_private_host(host: str) -> bool:
-    host = host.lower().rstrip(".")
-    if "." not in host:
-        return not is_wordy(host.rstrip("0123456789"))
-    if is_reserved(host) or not has(r"\.\p{L}{2,}$", host):
-        return False
-    if is_technical(ending := host.rpartition(".")[2]) and not has(
-        rf"^(?:{_SURE_ENDINGS}|{_OTHER_ENDINGS}|{_INTERNAL}|site|aws)$", ending
-    ):
-        return not is_wordy(host)
-    if tenant := compiled(rf"^(.+?)\.(?:{_TENANTS})$").match(host):
-        name = tenant[1]
-        return not (
-            has(_SHARED_LABELS, name) or name in word_list("products") or has(r"^(?:my|your)-?[a-z]+$|^example", name)
-        )
-    if inside := compiled(rf"^(.+?)(?:\.svc\.cluster)?\.(?:{_INTERNAL})$").match(host):
-        return not all(is_technical(word) for word in compiled(r"[.-]").split(inside[1]))
-    domain = registered_name(host)
-    label = domain.partition(".")[0]
-    if domain in word_list("public_hosts") or has(rf"\.gov(?:\.\w\w)?$|^(?:{_TENANTS})$", host):
-        return False
-    return label not in word_list("products") and label.removesuffix("js") not in word_list("products")
-
-
-def host_spans(start: int, host: str) -> Iterator[Span]:
-    """The host itself, and the part of it that names its owner."""
-    yield Span(start, start + len(host), Kind.HOST, host)
-    if "." not in host:
-        return
-    if has(r"^[\w-]+\.(?:local|lan)$", host) and has(r"-|\d", name := host.partition(".")[0]):
-        yield clue(Kind.HOST, name)
-    elif owned := compiled(rf"(?i)([^.]+)\.(?:{_TENANTS}|{_INTERNAL})$").search(host):
-        if len(owned[1]) >= 6 and not is_wordy(owned[1].rstrip("0123456789")) and not has(r"\d.*[a-z-]", owned[1]):
-            yield clue(Kind.HOST, owned[1])
-    else:
-        yield clue(Kind.HOST, registered_name(host))
 
 
 def is_private_address(text: str) -> bool:
@@ -119,14 +58,17 @@ def _bare_host(match: Match) -> Iterator[Span]:
         or has(r"(?:import|package|using) $", ahead)
     ):
         return
+    if has(r"""apiVersion["']?: *["']?$|apiGroups?["']?: *[\["' -]*$""", ahead):
+        yield clue(Kind.HOST, host, PUBLIC, "an API group", registered_name(host))
+        return
     if has(r"^(?:self|this|com|org|java|jdk|sun|android)\.", host) and not host.endswith(".com"):
         return
     used_as_host = has(r"^:\d{2,5}\b", after(match, 7)) or has(_BEFORE_A_HOST, ahead)
-    owner = registered_name(host).partition(".")[0]
+    owner = owner_label(host)
     coined = not is_wordy(owner) and len(owner) >= 5
-    if has(rf"\.(?:{_TENANTS})$", host):
+    if has(rf"\.(?:{TENANTS})$", host):
         private = True
-    elif has(rf"\.(?:{_INTERNAL})$", host):
+    elif has(rf"\.(?:{INTERNAL})$", host):
         private = (
             used_as_host or has(r"\d|-", host) or not is_wordy(host) or (host.count(".") > 1 and not is_common(owner))
         )
@@ -139,8 +81,12 @@ def _bare_host(match: Match) -> Iterator[Span]:
             or has(r"^(?:www|api)\.[^.]+\.", host)
             or (coined and not has(r"[/\\]$", ahead) and len(owner) >= 7)
         )
-    if private:
+    if private and is_module_path(match) and not is_code_server(host):
+        yield clue(Kind.HOST, host, PUBLIC, "an import path", registered_name(host))
+    elif private:
         yield from host_spans(match.start(), host)
+    elif not is_technical(owner) and not has(r"[/\\]$", ahead) and not is_wordy(owner) and len(owner) > 3:
+        yield Span(*match.span(), Kind.HOST, host, DOUBTFUL, "may be a domain", registered_name(host))
 
 
 def _ipv4(match: Match) -> Iterator[Span]:
@@ -176,7 +122,7 @@ def _machine(value: str) -> bool:
     return not is_stock_account(value) and ("." not in value or is_private_host(value)) and not is_wordy(value)
 
 
-_ANY_ENDING = either(_SURE_ENDINGS, _OTHER_ENDINGS, _INTERNAL, "in|space|site|aws")
+_ANY_ENDING = either(_SURE_ENDINGS, _OTHER_ENDINGS, INTERNAL, "in|space|site|aws")
 _STARTS_A_NAME = r"""(?<![\w$%{}-]|(?<![*="'])\.|\w\*\.|[\w)}]["']\.|://|\\)"""
 _NETSTAT_PORT = r"\.(?:2[125]|53|80|123|443|587|993)(?::| >|  | [A-Z]{4}|\r?$)"
 _DOTTED_QUAD = r"[1-9]\d{0,2}(?:\.\d{1,3}){3}"

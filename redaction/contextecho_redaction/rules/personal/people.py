@@ -12,6 +12,7 @@ from contextecho_redaction.words.lexicon import (
     has_wordlike_surname,
     is_common,
     is_given_name,
+    is_known,
     is_ordinary,
     is_stock_account,
     is_technical,
@@ -28,7 +29,7 @@ _ORGANISATIONS = either(
 )
 _NOBODY = either(
     r"notice|all rights|license|your|name|unknown|anonymous|example|test|committed yet",
-    r"(?:john|jane) (?:doe|smith)|claude (?:code|opus|sonnet|haiku|ai|agent)",
+    r"(?:john|jane) (?:doe|smith)|claude (?:code|opus|sonnet|haiku|ai|agent)|copilot|human",
 )
 _NOT_A_PERSON = rf"(?i)\b(?:{_ORGANISATIONS}|{_NOBODY})\b|^claude$"
 _MAKERS = (
@@ -79,13 +80,15 @@ def _listed(match: Match) -> Iterator[Span]:
 
 def _is_surely_a_name(name: str) -> bool:
     words = name.replace(".", " ").split()
-    return not any(map(is_technical, words)) or is_given_name(words[0]) or not all(map(is_ordinary, words))
+    return not any(map(is_technical, words)) or is_given_name(words[0]) or not all(map(is_known, words))
 
 
 def _beside_an_address(match: Match) -> Iterator[Span]:
     start, name = match.start("value"), match["value"]
     while name.count(" ") > 1 and is_common(first := name.partition(" ")[0]) and not is_given_name(first):
         start, name = start + len(first) + 1, name[len(first) + 1 :]  # "Ask Ines Varga <…>"
+    if name.startswith("Claude ") and has(r"anthropic\.$", match[0]):
+        return
     if not has(_NOT_A_PERSON, name) and not all(map(is_technical, name.split())):
         yield Span(start, start + len(name), Kind.PERSON, name)
 
@@ -94,7 +97,7 @@ def _signed(match: Match) -> Iterator[Span]:
     """Git prints whatever the author typed: a handle, lower case, any script."""
     name = match["value"].strip()
     if (
-        not has(_NOT_A_PERSON + r"|^claude\b|\[bot\]|[<${]", name)
+        not has(_NOT_A_PERSON + r"|^claude\b|\[bot\]|[<${`]", name)
         and not is_technical(name)
         and not is_stock_account(name)
     ):
@@ -104,7 +107,9 @@ def _signed(match: Match) -> Iterator[Span]:
 
 def _own_name(match: Match) -> Iterator[Span]:
     for span in _signed(match):
-        if " " in span.value or not (is_common(span.value) or (span.value.islower() and is_ordinary(span.value))):
+        words = compiled(r"[ _.-]+").split(span.value)
+        plain = all(is_common(word) or (word.islower() and is_ordinary(word)) for word in words)
+        if not plain or (len(words) > 1 and (is_given_name(words[0]) or not any(map(is_technical, words)))):
             yield span._replace(kind=Kind.DONOR)
 
 
@@ -121,7 +126,7 @@ def _role(name: str, words: str, example: str | tuple[str, ...]) -> Row:
     return Row(name, rf"(?<![A-Za-z])(?i:{words}){_SET}{_INNER_NAME}?", rf"(?i:{words}){_THEN_A_NAME}", example)
 
 
-_GIT_ROLE = r"\b(?:Author|Commit|Committer|Tagger|[\w-]{2,20}-[Bb]y): {1,8}|^(?:author|committer) "
+_GIT_ROLE = r"\b(?:Author|Commit|Committer|Tagger|[\w-]{2,20}-[Bb]y): {1,8}|^(?:author|committer) (?=[^<\n]+<[^<>\s]*@)"
 _SETTING = either(
     r"""["'](?P<value>[^"'\n]{2,60})["']""",
     r"(?P<value>\p{L}[\p{L}'-]{1,30}(?: \p{Lu}[\p{L}.'-]{0,30}){0,3})(?=\r?$|\\n)",
@@ -243,19 +248,19 @@ RULES = (
             "in-git-blame",
             rf"\((?P<value>{_ANY_NAME}) +\d{{4}}-\d\d-\d\d ",
             r"[^\d\s] +\d{4}-\d\d-\d\d",
-            "3f2a9c1d («Ines Varga» 2026-03-02 09:14:00 +0100 12) x = 1",
+            "«3f2a9c1d» («Ines Varga» 2026-03-02 09:14:00 +0100 12) x = 1",
         ),
         Row(
             "before-a-commit-date",
             rf"\b[0-9a-f]{{7,40}}[ |,-]{{1,3}}(?P<value>{FULL_NAME})[ |,(]{{1,9}}(?:\d{{4}}-\d\d|\d+ \w+ ago)",
             r"[^\d\s][ |,(]+\d{4}-\d\d-\d\d| ago",
-            "3f2a9c1 - «Ines Varga», 2 days ago : fix",
+            "«3f2a9c1» - «Ines Varga», 2 days ago : fix",
         ),
         Row(
             "after-a-commit-date",
             rf" ago\) [<\[](?P<value>{FULL_NAME})[>\]]",
             r" ago\) ",
-            "3f2a9c1 fix (2 days ago) <«Ines Varga»>",
+            "«3f2a9c1» fix (2 days ago) <«Ines Varga»>",
         ),
     ),
 )

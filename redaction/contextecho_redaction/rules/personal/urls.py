@@ -1,4 +1,4 @@
-"""Links and git remotes. A link stays if its host is public and its path names no account or shared document."""
+"""Links. A link stays if its host is public and its path names no account or shared document."""
 
 from __future__ import annotations
 
@@ -7,58 +7,18 @@ from urllib.parse import unquote
 
 from contextecho_redaction.detect.spans import WEAK, Span, clue
 from contextecho_redaction.kinds import Kind
-from contextecho_redaction.rules.base import Match, Rule, after, before, compiled, has
-from contextecho_redaction.rules.personal.hosts import host_spans, is_private_host
+from contextecho_redaction.rules.base import Match, Rule, compiled, has
+from contextecho_redaction.rules.personal.domains import host_spans, is_private_host
+from contextecho_redaction.rules.personal.repositories import is_public_owner
 from contextecho_redaction.rules.rows import Row, either, rows
 from contextecho_redaction.rules.samples import HEX, PASSWORD, noise
 from contextecho_redaction.rules.secrets.values import is_stand_in
-from contextecho_redaction.words.lexicon import is_stock_account, is_technical, is_wordy, looks_random, word_list
+from contextecho_redaction.words.lexicon import is_stock_account, is_technical, is_wordy, looks_random
 
-_FORGES = either(
-    r"(?:www\.|gist\.|codeload\.)?github\.com|(?:raw|gist)\.githubusercontent\.com|api\.github\.com/(?:repos|users)",
-    r"gitlab\.com|bitbucket\.org|codeberg\.org|ghcr\.io|ssh\.dev\.azure\.com[:/]v3|dev\.azure\.com|git\.sr\.ht",
-    r"hub\.docker\.com/r|wandb\.ai|huggingface\.co(?:/datasets|/spaces)?",
-    r"codecov\.io/gh|travis-ci\.(?:com|org)|circleci\.com/gh",
-)
-_FORGE_PAGES = either(
-    r"features|settings|login|about|pricing|topics|marketplace|apps|search|advisories|en|papers|models|datasets|spaces",
-    r"org|owner|repo|user-attachments|users|orgs|sponsors|explore|notifications|your[\w-]*|my[\w-]{0,9}",
-)
 _NO_HOST_FOLLOWS = either(
     r"s3a?|gs|oss|r2|file|vscode\S*|chrome\S*|node|docker|containerd|cri-o|webpack\S*|android|content|asset|res|pack"
 )
 _PATH = r"""(?:[^\s"'`<>\\|\]\[{}()\p{Lo}。，、]|\{[\w.]{0,40}\}){0,4000}+"""
-
-
-def _is_public_owner(owner: str) -> bool:
-    owner = owner.lower()
-    listed = owner in word_list("products") or is_stock_account(owner) or is_technical(owner)
-    return listed or has(f"^{_FORGE_PAGES}$", owner)
-
-
-def _repository(match: Match) -> Iterator[Span]:
-    owner, name = match["owner"], (match["name"] or "").removesuffix(".git").rstrip(".")
-    if _is_public_owner(owner) or has(r"^(?:/[\w./-]+)? v\d+\.\d+\.\d", after(match, 80)):
-        return  # the latter is a dependency in go.mod
-    end = match.start("name") + len(name) if name else match.end("owner")
-    if "gitlab" in match[0] and (groups := compiled(r"(?:/(?!-/)[\w.-]{1,100}+){1,8}").match(match.string, end)):
-        end = groups.end()  # GitLab nests projects in groups
-    over_ssh = match[0].startswith("git@")  # the whole of it goes: `git@host` reads as an email address
-    yield Span(
-        match.start() if over_ssh else match.start("owner"),
-        end,
-        Kind.REPOSITORY,
-        f"{owner}/{name}".rstrip("/"),
-        not name,
-    )
-    # A link is often to a library, whose name the code needs. A remote is the donor's own.
-    own = over_ssh or has(
-        r"(?i)\b(?:origin|remote|upstream|module|to|from|repository_url|url)\W+(?:https://)?$", before(match, 40)
-    )
-    if own or not (is_wordy(owner) or owner.lower()[:5] in name.lower()):
-        yield clue(Kind.USER, owner)
-    if name and own and not is_wordy(name):
-        yield clue(Kind.PROJECT, name)
 
 
 def _userinfo(match: Match) -> Iterator[Span]:
@@ -82,13 +42,14 @@ def _link(match: Match) -> Iterator[Span]:
     host = match["host"].rstrip(".")
     if not is_private_host(host) or has(f"^{_NO_HOST_FOLLOWS}$", match["scheme"]):
         return
-    yield from host_spans(match.start("host"), host)
+    named = list(host_spans(match.start("host"), host))
+    yield from named
     # Plain words such as /api/v1/orders tell a reader what the code does. From the first odd part on, the rest goes.
     path = match["path"].rstrip(".,;:!?*")
     for part in compiled(r"[^/?&#=:]+").finditer(path):
         if not is_wordy(part[0]) and not has(r"^v?\d{1,5}$|^\$?\{.*\}$|^\$\w+$", part[0]):
             start = match.start("path") + part.start()
-            yield Span(start, match.start("path") + len(path), Kind.URL, path[part.start() :], evidence=WEAK)
+            yield Span(start, match.start("path") + len(path), Kind.URL, path[part.start() :], WEAK, site=named[0].site)
             break
 
 
@@ -96,7 +57,7 @@ def _personal_link(match: Match) -> Iterator[Span]:
     path = match["value"].rstrip(".,;:!?*")
     if not path or has(r"^(?:docs?|help|developers?|api|about|pricing|intent|oauth2?|share|home|login)\b|^\$?\{", path):
         return
-    if _is_public_owner(path) or has(r"^[\w/]*(?:X{4}|0{8})", path):
+    if is_public_owner(path) or is_technical(path) or has(r"^[\w/]*(?:X{4}|0{8})", path):
         return
     webhook = has(r"hooks", match[0])
     yield Span(match.start("value"), match.start("value") + len(path), Kind.TOKEN if webhook else Kind.URL, path, WEAK)
@@ -105,21 +66,7 @@ def _personal_link(match: Match) -> Iterator[Span]:
             yield clue(Kind.TOKEN if webhook else Kind.URL, part)
 
 
-def _remote_on_any_host(match: Match) -> Iterator[Span]:
-    private = is_private_host(match["host"])
-    if private or not (has(_FORGES, match["host"]) or _is_public_owner(match["path"].partition("/")[0])):
-        yield Span(*match.span(), Kind.REPOSITORY, match["path"])
-    if private:
-        yield clue(Kind.HOST, match["host"])
-
-
-def _named_repository(match: Match) -> Iterator[Span]:
-    if not has(r"\bgrep\b|\b(?:cp|ls|chmod|chown)\b", before(match, 60)):
-        yield from _repository(match)
-
-
 _ONE_TIME = r"reset|verify|confirm|invit|activat|magic|unsubscribe"
-_OWNER_AND_NAME = r"(?P<owner>~?[A-Za-z0-9][\w.-]{0,60}+(?<!\.))(?:/(?P<name>[\w.-]{1,100}+))?"
 _URL_USER = r"""[^\s/:@"'`]{0,200}+"""
 _URL_PASSWORD = r"""(?:@[\w.-]{1,99}+)?:(?!\d{1,5}[/?"'])[^\s"'`,]{1,200}"""
 _SCHEME = r"(?<![a-z0-9+])(?P<scheme>[a-z][a-z0-9+]{1,20}+)"
@@ -158,68 +105,6 @@ RULES = (
         must_keep=(
             "https://docs.python.org/3/x.html http://localhost:3000 http://backend:8000 https://api.example.com",
         ),
-    ),
-    Rule(
-        "repository",
-        Kind.REPOSITORY,
-        rf"(?<![\w.-])(?:git@)?{_FORGES}[:/]{_OWNER_AND_NAME}",
-        trigger=rf"{_FORGES}[/:]",
-        refine=_repository,
-        must_catch=("origin «git@github.com:tavolino/brindle».git", "https://github.com/«tavolino/brindle»/pull/4"),
-        must_keep=("https://github.com/python/cpython/issues/1", "github.com/stretchr/testify v1.9.0"),
-    ),
-    *rows(
-        Rule(
-            "repository",
-            Kind.REPOSITORY,
-            rf"(?=\S+/){_OWNER_AND_NAME}",
-            refine=_named_repository,
-            must_keep=("gh repo clone pallets/flask",),
-        ),
-        Row(
-            "given-to-gh",
-            r"\bgh repo \w{4,7} |\bgh [^\n]{1,120}? (?:--repo|-R)[ =]|\bgh api /?repos/",
-            r"\bgh (?:repo|api|pr|issue|run|release|workflow) ",
-            "gh pr list --repo «tavolino/brindle»",
-        ),
-        Row("of-a-workflow", r"GITHUB_REPOSITORY=", r"GITHUB_REPOSITORY=", "GITHUB_REPOSITORY=«tavolino/brindle»"),
-        Row("of-a-pull-request", r"#\d+ from ", r"#\d+ from ", "Merge pull request #4 from «tavolino/brindle»"),
-        Row(
-            "in-package-json",
-            r'"repository": ?"(?:git(?:hub|lab):|bitbucket:|(?=[\w-]+/[\w.-]+"))',
-            r'"repository": ?"',
-            '"repository": "github:«tavolino/brindle»"',
-        ),
-    ),
-    *rows(
-        Rule(
-            "container-image",
-            Kind.REPOSITORY,
-            r"(?P<value>[a-z0-9][a-z0-9_./-]{2,200}+)",
-            accept=lambda name: not is_wordy(name),
-            must_keep=("docker build -t myorg/api:latest .",),
-        ),
-        Row(
-            "being-published",
-            r"\b(?:docker|podman) (?:push|tag \S+|build\b[^\n]{0,200}? -t) (?=[\w-]+/)",
-            r"(?:docker|podman) (?:push|tag|build)",
-            "docker push «tavolino/brindle»:1",
-        ),
-        Row(
-            "in-a-private-registry",
-            r"\.dkr\.ecr\.[\w.-]{1,40}/|\.azurecr\.io/",
-            r"\.dkr\.ecr\.|\.azurecr\.io/",
-            "image: «tavolino.azurecr.io»/«brindlewick»:1",
-        ),
-    ),
-    Rule(
-        "remote",
-        Kind.REPOSITORY,
-        r"(?<![\w.-])git@(?P<host>[\w.-]{3,200}+):(?P<path>[\w./~-]{3,200}+)",
-        trigger=r"git@",
-        refine=_remote_on_any_host,
-        must_catch=("«git@git.tavolino.dev:core/brindle.git»",),
-        must_keep=("ssh -T git@github.com",),
     ),
     Rule(
         "one-time-link",

@@ -133,7 +133,7 @@ RULES = (
         must_keep=(
             "The password is wrong, and the token is expired.",
             "The password is hashed with bcrypt and sha256.",
-            f"the token fix is in commit {noise(40, HEX)}",
+            f"the token fix has the digest {noise(40, HEX)}",
         ),
     ),
     Rule(

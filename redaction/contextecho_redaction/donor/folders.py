@@ -1,0 +1,50 @@
+"""Which folders of a working directory name a project or a client."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+
+from contextecho_redaction.detect.spans import PLACEHOLDER
+from contextecho_redaction.words.lexicon import is_container, is_generic, is_wordy, looks_random
+
+_SYSTEM = re.compile(
+    r"(?i)mnt|[a-z]:?|cygdrive|usr|var|opt|srv|tmp|private|folders|root|data|www|volumes|media|users|home|path|to"
+    r"|wsl[$.]\w*|ubuntu[\d.-]*|mobile documents|com~apple~\w+|onedrive\b.*|[0-9a-f]{4}|\..*"
+)
+
+
+def roots_of(folders: Iterable[str]) -> list[str]:
+    """The working folders that lie inside no other, but for one that is only a home or holds only containers."""
+    known = {tuple(_split(folder)): folder for folder in folders if any(project_folders(folder))}
+    return [folder for path, folder in known.items() if not any(path[:n] in known for n in range(1, len(path)))]
+
+
+def project_folders(path: str) -> Iterator[tuple[str, str]]:
+    """Each with its parent. The first that is no container always counts, however plain its name."""
+    folders = _split(path)
+    found = False
+    for index, folder in enumerate(folders):
+        parent = folders[index - 1] if index else ""
+        if parent.lower() in ("users", "home") or _SYSTEM.fullmatch(folder) or is_container(folder):
+            continue
+        if PLACEHOLDER.search(folder):
+            found = True
+        elif parent.startswith(".") and is_generic(folder):
+            continue  # a tool's own, as in .claude/projects
+        elif (not found and parent) or not is_generic(folder):
+            found = True
+            yield parent, folder
+
+
+def coined_folders(path: str) -> Iterator[tuple[str, str]]:
+    """Of a folder that the agent moved into, most of which are parts of the project such as `src/billing`."""
+    for parent, folder in project_folders(path):
+        if not is_wordy(folder.strip("0123456789-_")) and not looks_random(folder):
+            yield parent, folder
+
+
+def _split(path: str) -> list[str]:
+    plain = unicodedata.normalize("NFKC", path).removeprefix("file:")
+    return [folder for folder in re.split(r"[/\\]+", plain) if folder]

@@ -1,0 +1,133 @@
+"""Remove, ask or keep: what is done with each finding of pass one, now that the whole session is known."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import pairwise
+
+from contextecho_redaction.detect.spans import DOUBTFUL, PUBLIC, STRONG, WEAK, Span, clue
+from contextecho_redaction.donor.folders import coined_folders, project_folders, roots_of
+from contextecho_redaction.donor.ties import Ties
+from contextecho_redaction.kinds import Kind
+from contextecho_redaction.rules.personal.domains import is_private_host, owner_label
+from contextecho_redaction.rules.personal.manifests import MANIFEST
+from contextecho_redaction.rules.personal.repositories import own_repository
+from contextecho_redaction.values.census import Usage
+from contextecho_redaction.values.knowledge import Knowledge
+from contextecho_redaction.words.lexicon import is_common, is_generic, is_ordinary, is_technical, is_wordy, name_words
+
+_OWN = (Kind.HOME, Kind.DONOR, Kind.PROJECT, Kind.ORGANISATION, Kind.TERM)
+
+
+def to_look_up(findings: Iterable[Span]) -> list[str]:
+    """Names that are private unless the session also uses them as a library or a keyword."""
+    guessed = (word for f in findings if f.kind is Kind.PERSON and f.evidence is WEAK for word in f.value.split())
+    return [*guessed, *(finding.value for finding in findings if finding.why == MANIFEST)]
+
+
+def weigh(findings: Sequence[Span], folders: Sequence[str], usage: Mapping[str, Usage], knowledge: Knowledge) -> None:
+    """`findings` are in the order of first sight."""
+    findings = [finding for finding in findings if not _is_borrowed(finding, usage)]
+    # Home folders and the donor's own name come first: they tell which of the other people is the donor.
+    for finding in findings:
+        if finding.kind in (Kind.HOME, Kind.DONOR):
+            knowledge.note(finding)
+    roots = roots_of(folders)
+    for folder in folders:
+        for parent, name in project_folders(folder) if folder in roots else coined_folders(folder):
+            knowledge.learn_folder(parent, name)
+    ties = _ties(findings, knowledge)
+    findings = [one for finding in findings for one in _with_ties(finding, ties)]
+    knowledge.public |= _public(findings)
+    for finding in findings:
+        if finding.site not in knowledge.public:
+            knowledge.note(finding)
+    for text, reason, weight in _stems(findings, knowledge, ties):
+        knowledge.ask(text, reason, weight)
+
+
+def _is_borrowed(finding: Span, usage: Mapping[str, Usage]) -> bool:
+    if finding.why == MANIFEST:
+        return finding.value in usage and usage[finding.value].as_dependency
+    guessed = finding.kind is Kind.PERSON and finding.evidence is WEAK
+    return guessed and any(word in usage and usage[word].as_code for word in finding.value.split())
+
+
+def _ties(findings: Sequence[Span], knowledge: Knowledge) -> Ties:
+    ties = Ties()
+    for name in knowledge.values(*_OWN):
+        ties.add_person(name)
+    for finding in findings:
+        if finding.kind in _OWN and finding.evidence is STRONG:
+            ties.add(finding.value)
+    for finding in findings:  # a repository with the name of the working folder gives away its owner
+        owner, _, name = finding.value.partition("/")
+        if finding.kind is Kind.REPOSITORY and finding.evidence is not PUBLIC and name and ties.is_own(name):
+            ties.add(owner)
+    return ties
+
+
+def _with_ties(finding: Span, ties: Ties) -> Iterator[Span]:
+    """What bears one of the donor's names is theirs, wherever it stood."""
+    if finding.kind is Kind.REPOSITORY and finding.site:
+        owner, _, name = finding.value.partition("/")
+        if ties.bears_one(owner):
+            finding = clue(Kind.REPOSITORY, finding.value, STRONG if name else WEAK, "a repository of yours")
+            yield from own_repository(owner, name if ties.is_own(name) else "")
+    elif finding.kind is Kind.HOST and finding.site and is_private_host(finding.value) and ties.of_a_host(finding.site):
+        finding = clue(Kind.HOST, finding.value, why="a host of yours")
+    elif finding.kind is Kind.USER and finding.evidence is not STRONG and ties.bears_one(finding.value):
+        finding = clue(Kind.USER, finding.value, why="a handle of yours")
+    elif finding.kind is Kind.EMAIL and finding.evidence is STRONG:
+        mailbox, _, domain = finding.value.partition("@")
+        if is_private_host(domain) and ties.bears_one(mailbox):
+            yield clue(Kind.ORGANISATION, owner_label(domain), why="the domain of your address")
+        if len(mailbox) >= 5 and mailbox.isalnum() and not is_wordy(mailbox.rstrip("0123456789")):
+            yield clue(Kind.USER, mailbox, why="the handle in an address")
+    yield finding
+
+
+def _public(findings: Sequence[Span]) -> set[str]:
+    """A host that was named before a search found it may be the donor's own, and is not public for that."""
+    public: set[str] = set()
+    named: set[str] = set()
+    for finding in findings:
+        if finding.evidence is not PUBLIC:
+            named.add(finding.site if finding.kind is Kind.HOST else "")
+        elif finding.site not in named or finding.why != "a search result":
+            public.add(finding.site)
+    return public - {""}
+
+
+def _stems(findings: Sequence[Span], knowledge: Knowledge, ties: Ties) -> Iterator[tuple[str, str, float]]:
+    """Parts of what was removed that are too plain to remove unasked. Only those still in the file are asked about."""
+    for kind, whose in ((Kind.PROJECT, "project's"), (Kind.ORGANISATION, "firm's or account's"), (Kind.HOME, "login")):
+        for name in knowledge.values(kind):
+            words = name_words(name)
+            if not is_generic(name):
+                yield name, f"your {whose} name", 10
+            for word in words:
+                telling = not is_common(word) if word == words[0] else not is_ordinary(word)
+                if len(word) > 2 and telling and not word.isdigit():
+                    yield word, f"part of your {whose} name", 7 if is_wordy(word) else 9
+            for pair in pairwise(words) if len(words) > 2 else ():
+                if not is_generic("-".join(pair)) and min(map(len, pair)) > 2:
+                    yield " ".join(pair), f"part of your {whose} name", 4.5
+    for name in knowledge.values(Kind.DONOR):
+        yield from ((word, "part of your name", 8) for word in name.split() if len(word) > 2)
+    for finding in findings:
+        if finding.site in knowledge.public or finding.evidence is DOUBTFUL:
+            continue
+        if finding.kind is Kind.HOST and "." in finding.value:
+            own = ties.of_a_host(finding.value)
+            for label in finding.value.split(".")[:-1] if own else [owner_label(finding.value)]:
+                if len(label) > 2 and not (is_common(label) if own else is_ordinary(label)):
+                    yield label, "part of a host that was removed", 7 if own else 4.5
+        elif finding.kind is Kind.REPOSITORY:
+            owner, _, name = finding.value.partition("/")
+            if finding.evidence is STRONG and name and not is_generic(name):
+                yield name, "the name of a repository of yours", 6
+            if not is_technical(owner):
+                yield owner, "the owner of a repository that was removed", 3.5
+        elif finding.kind is Kind.PERSON:
+            yield from ((w, "part of a name that was removed", 5) for w in finding.value.split() if not is_common(w))

@@ -1,0 +1,91 @@
+"""Names in prose that the English model must not read, found by a title or a known given name beside them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import regex
+
+from contextecho_redaction.detect.spans import DOUBTFUL, STRONG, WEAK, Evidence
+from contextecho_redaction.rules.rows import either
+from contextecho_redaction.words.languages import is_small_word
+from contextecho_redaction.words.lexicon import is_given_name, is_known, is_ordinary, is_technical, word_list
+
+_WORD = r"\p{Lu}\p{Ll}{1,24}+(?:-\p{Lu}\p{Ll}{1,24}+)?"
+_PARTICLE = r"(?:(?:van|von|der|de|da|dos|del|di|la|le) ){1,2}"
+_RUN = regex.compile(rf"(?<![\w<./\\-]){_WORD}(?: (?:{_PARTICLE})?{_WORD}){{0,3}}(?![\p{{LC}}\d_(]|\.\w)")
+_TITLES = either(
+    r"Herrn?|Frau|Dr|Prof|Mme|Mlle|Monsieur|Madame|Sra?|Señora?|Senhora?|Dona|Doña|Sig|Signora?|Pani?|Panem",
+    r"Meneer|Mevrouw|Kollegin|Kollege",
+)
+_TITLED = regex.compile(rf"\b{_TITLES}\.? (?:Dr\. )?(?P<name>{_WORD}(?: {_WORD})?)(?![\w(])")
+_ADDRESSING = either(
+    r"anh|chị|ông|bà|kolleg\w+|collègue|colega|коллег\w+|господин\w*",
+    r"danke|merci|gracias|obrigad[oa]|спасибо",
+)
+_ADDRESSED = regex.compile(rf"(?i)\b{_ADDRESSING},? \Z")
+_VIETNAMESE = frozenset("Nguyễn Trần Lê Phạm Huỳnh Vũ Võ Đặng Bùi Đỗ Ngô".split())  # noqa: SIM905
+_CHINESE = (
+    "王李张張刘劉陈陳杨楊黄黃赵趙吴吳周徐孙孫马馬朱胡郭何林罗羅郑鄭梁谢謝宋唐许許韩韓"
+    "冯馮邓鄧曹彭曾肖田董袁潘蒋蔣蔡杜叶葉苏蘇魏吕呂丁沈姚卢盧姜崔谭譚陆陸汪廖贾賈"
+)
+_KOREAN = "김이박최정강조윤장임한오서신권황안송류홍문양손배백허유남심노"
+_HONOURED = regex.compile(
+    either(
+        r"(?<!\p{Han})(?P<name>\p{Han}{2,5})(?<!皆|[客者員屋師母父兄姉供奥娘子家業]|[同仕多模異一各])(?:さん|くん|様|氏(?!名)|部長|課長)",
+        rf"(?P<name>[{_CHINESE}]\p{{Han}}{{0,2}}?)(?<!.[的和与與给給是在让讓]|[优優首事预預])(?:先生(?![成效产產])|女士|老师|老師|经理|經理|教授)",
+        rf"(?<!\p{{Hangul}})(?P<name>[{_KOREAN}]\p{{Hangul}}{{2}})(?<![자원객생장])(?: ?님| ?씨(?!앗))",
+    )
+)
+_INSIDE = regex.compile(r"[\p{Ll}\p{Lo},] ?\Z")
+_WORDS_TOO = frozenset(
+    {"mai", "mais", "sera", "clara", "rosa", "marco", "dan", "kim", "anh", "roman", "martin", "sana", "vera"}
+)
+
+
+def names_without_the_model(text: str, language: str) -> Iterator[tuple[str, Evidence]]:
+    for found in _HONOURED.finditer(text) if not text.isascii() else ():
+        yield (found["name"], WEAK) if len(found["name"]) > 1 else (found[0], WEAK)
+    for found in _TITLED.finditer(text):
+        first, *rest = found["name"].split()
+        if not is_technical(first) and not is_small_word(first):
+            yield found["name"] if rest and is_given_name(first) else first, WEAK
+    for found in _RUN.finditer(text):
+        ahead = text[max(0, found.start() - 16) : found.start()]
+        yield from _in_a_run(found[0], ahead, language)
+
+
+def _in_a_run(run: str, ahead: str, language: str) -> Iterator[tuple[str, Evidence]]:
+    """German gives every noun a capital, and headings do in any language, so capitals alone only raise a question."""
+    words, inside = run.split(), _INSIDE.search(ahead) is not None
+    if words[0] in _VIETNAMESE and len(words) > 1 and (inside or len(words) > 2):
+        yield run, WEAK
+        return
+    for index, word in enumerate(words):
+        if _is_a_first_name(word):
+            name = (
+                words[index : index + 2]
+                if language == "German" and len(words) > index + 1 and words[index + 1][0].isupper()
+                else words[index:]
+            )
+            if len(name) > 1 and not any(is_technical(w) or (w.istitle() and is_small_word(w)) for w in name[1:]):
+                yield " ".join(name), WEAK if is_ordinary(name[-1]) or not (inside or index) else STRONG
+            elif _ADDRESSED.search(ahead):
+                yield word, WEAK
+            elif inside or index:
+                yield word, DOUBTFUL
+            return
+    if inside and not any(is_known(word) or (is_small_word(word) and word.istitle()) for word in words):
+        after_an_article = (
+            language == "German" and is_small_word(ahead.split()[-1]) and not ahead.endswith(("mit ", "von ", "für "))
+        )
+        if _ADDRESSED.search(ahead) or (
+            len(words) in (2, 3) and not after_an_article and not any(w.islower() for w in words)
+        ):
+            yield run, DOUBTFUL
+
+
+def _is_a_first_name(word: str) -> bool:
+    first = word.partition("-")[0].lower()
+    borrowed = is_technical(first) or first in word_list("eponyms") or first in _WORDS_TOO
+    return is_given_name(first) and not borrowed

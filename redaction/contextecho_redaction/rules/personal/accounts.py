@@ -1,0 +1,130 @@
+"""Ids that a service resolves to their owner for anyone who asks, and the time zone."""
+
+from __future__ import annotations
+
+import base64
+from collections.abc import Iterator
+from contextlib import suppress
+
+from contextecho_redaction.detect.spans import Span
+from contextecho_redaction.kinds import Kind
+from contextecho_redaction.rules.base import Match, Rule, before, compiled, has, span_of
+from contextecho_redaction.rules.rows import Row, rows
+from contextecho_redaction.rules.samples import HEX, noise
+
+_SET = r"""["']? ?[:=] ?["']?"""
+_OWNED = (
+    r"(?i:sender|installation|repository|repo|org|organization|owner|chat|guild|channel|workspace|facebook_app|pixel)"
+)
+_REGIONS = r"(?:Africa|America|Asia|Atlantic|Australia|Europe|Indian|Pacific)"
+_ZONE = rf"\b{_REGIONS}/[A-Z][A-Za-z_-]{{2,24}}+(?:/[A-Z][A-Za-z_]{{2,24}}+)?(?![\w/.]\w)"
+
+
+def _is_an_id(value: str) -> bool:
+    return len(set(value)) > 4 and not has(r"12345|98765|54321|0000|(?i:xxx|abcde)", value)
+
+
+def _is_a_node(value: str) -> bool:
+    """GitHub's older ids are the base64 of a type and a number."""
+    with suppress(ValueError):
+        return has(r"^0\d+:[A-Za-z]+\d+", base64.b64decode(value + "==").decode())
+    return False
+
+
+def _time_zone(match: Match) -> Iterator[Span]:
+    """A list of zones is a menu, and says nothing of where anyone lives."""
+    around = match.string[max(0, match.start() - 400) : match.end() + 400]
+    if len(set(compiled(_ZONE).findall(around))) < 3 and not has(r"(?i)\be\.g\.|\bexample|such as", before(match, 40)):
+        yield span_of(match, Kind.POSTAL, 0)
+
+
+RULES = (
+    *rows(
+        Rule(
+            "account-id",
+            Kind.CLOUD,
+            "",
+            accept=_is_an_id,
+            lines=1,
+            must_keep=('{"login": "admin", "id": 1}', "chat_id = 123456789", "G-XXXXXXXXXX", "T_kwargs = None"),
+        ),
+        Row(
+            "beside-a-login",
+            r'"(?:login|username|full_name)": ?"[^"\n]+",\s{0,30}"id": ?(?P<value>\d{5,12})\b',
+            r'"(?:login|username|full_name)": ?"',
+            '{"login":"admin","id":«90817263»}',
+        ),
+        Row(
+            "beside-a-node",
+            r'"(?:id|databaseId)": ?(?P<value>\d{5,12}),\s{0,30}"node_id"',
+            r'"id": ?\d{5,12},\s',
+            '"id": «90817263», "node_id": null',
+        ),
+        Row(
+            "of-a-github-node",
+            r"(?<![\w-])(?P<value>[A-Z]{1,8}_(?:k[gw]|l[AQ]|m[AQ])[DH][OP][\w-]{5,60}+)",
+            r"[A-Z]_(?:k[gw]|l[AQ]|m[AQ])[DH][OP]",
+            f"--project-id «PVT_kwDO{noise(12)}»",
+        ),
+        Row(
+            "in-a-field",
+            rf"{_OWNED}_?(?i:id){_SET}-?(?P<value>\d{{6,20}})\b",
+            rf"{_OWNED}_?(?i:id){_SET}-?\d{{6}}",
+            "MESSAGING_SENDER_ID=«40817263541»",
+        ),
+        Row(
+            "of-a-google-project",
+            rf"(?:(?i:project_?number){_SET}|\bprojects/|\b1:(?=\d+:(?:web|android|ios):))(?P<value>\d{{10,13}})\b",
+            r"(?i:project_?number)|projects/\d{10}|1:\d{10,13}:[wai]",
+            "appId: 1:«40817263541»:web:0a1b",
+        ),
+        Row(
+            "of-a-google-client",
+            r"\b(?P<value>\d{10,13})-\w{20,40}\.apps\.google",
+            r"\.apps\.google",
+            f"«40817263541»-{noise(32, HEX)}.apps.google",
+        ),
+        Row(
+            "for-analytics",
+            r"\b(?P<value>G-(?=[A-Z]*\d)[A-Z0-9]{10}|GTM-[A-Z0-9]{6,8}|UA-\d{6,10}-\d\d?|pub-\d{16})\b",
+            r"G-[A-Z0-9]{10}|GTM-|UA-\d{6}|pub-\d{16}",
+            "gtag('config', '«G-7K4QZ9M2TB»')",
+        ),
+        Row(
+            "with-a-vendors-prefix",
+            r"\b(?P<value>(?:prj|team|acct|dpl)_(?=[a-z]*[A-Z])(?=[A-Za-z]*\d)[A-Za-z0-9]{16,32}|wx[0-9a-f]{16})\b",
+            r"(?:prj|team|acct|dpl)_\w{16}|wx[0-9a-f]{16}",
+            f'"projectId": "«prj_A7{noise(24)}»"',
+        ),
+        Row(
+            "at-cloudflare",
+            rf"(?i:zone|database|namespace)_?(?i:id){_SET}(?P<value>[0-9a-f]{{8}}(?:-?[0-9a-f]{{4}}){{3}}-?[0-9a-f]{{12}})\b",
+            rf"(?i:zone|database|namespace)_?(?i:id){_SET}[0-9a-f]{{8}}",
+            f'zone_id = "«{noise(32, HEX)}»"',
+        ),
+        Row(
+            "in-a-github-link",
+            r"(?:/actions/runs/|/job/|\bgh run \w+ |#issuecomment-|#discussion_r|/repositories/)(?P<value>\d{8,14})\b",
+            r"(?:/actions/runs/|/job/|gh run \w+ |#issuecomment-|#discussion_r|/repositories/)\d{8}",
+            "gh run view «18407263541»",
+        ),
+    ),
+    Rule(
+        "older-github-node",
+        Kind.CLOUD,
+        r"(?<![\w+/])MD[A-Za-z0-9]{12,80}+={0,2}",
+        trigger=r"MD[A-Za-z0-9][0-9w-z][A-Za-z0-9]{10}",
+        accept=_is_a_node,
+        must_catch=(f"node «{base64.b64encode(b'04:User90817263').decode()}»",),
+        must_keep=("MDX5ComponentsProvider",),
+    ),
+    Rule(
+        "time-zone",
+        Kind.POSTAL,
+        _ZONE,
+        trigger=rf"{_REGIONS}/[A-Z]",
+        refine=_time_zone,
+        must_catch=("<timezone>«Europe/Lisbon»</timezone>", 'os.getenv("TZ", "«America/Sao_Paulo»")'),
+        must_keep=("TZ=UTC", '["Europe/Paris", "Asia/Tokyo", "America/Lima"]', "a zone, e.g. Europe/Paris"),
+    ),
+)

@@ -1,0 +1,103 @@
+"""Whose a host name is. One is public only if its domain is listed exactly; any other points at somebody."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cache, lru_cache
+from typing import Any
+
+from contextecho_redaction.detect.spans import Span, clue
+from contextecho_redaction.kinds import Kind
+from contextecho_redaction.rules.base import compiled, has
+from contextecho_redaction.rules.rows import either
+from contextecho_redaction.words.lexicon import is_technical, is_wordy, word_list
+
+TENANTS = either(
+    r"atlassian\.net|slack\.com|zendesk\.com|okta(?:preview)?\.com|auth0\.com|sharepoint\.com|onmicrosoft\.com",
+    r"salesforce\.com|force\.com|service-now\.com|myshopify\.com|herokuapp\.com|vercel\.app|netlify\.app|pages\.dev",
+    r"workers\.dev|fly\.dev|onrender\.com|railway\.app|github\.io|gitlab\.io|medium\.com|substack\.com|notion\.site",
+    r"supabase\.(?:co|in)|firebaseapp\.com|firebaseio\.com|web\.app|appspot\.com|run\.app|cloudfunctions\.net",
+    r"gserviceaccount\.com|googleusercontent\.com|cloudfront\.net|elasticbeanstalk\.com|awsapps\.com|on\.aws",
+    r"azurewebsites\.net|azurecr\.io|windows\.net|azure\.net|(?:openai|cloudapp|database|documents)\.azure\.com",
+    r"mongodb\.net|neon\.tech|upstash\.io|snowflakecomputing\.com|cloud\.databricks\.com|sentry\.io|grafana\.net",
+    r"jfrog\.io|ngrok(?:-free)?\.(?:io|app|dev)|trycloudflare\.com|ts\.net|zoom\.us|digitaloceanspaces\.com",
+    r"ondigitalocean\.(?:com|app)|r2\.dev|r2\.cloudflarestorage\.com|duckdns\.org|hf\.space|storage\.googleapis\.com",
+    r"(?:s3[\w.-]{0,30}|[\w-]{1,30}\.(?:rds|elb|cache|es|redshift|eks|compute)|compute-1)\.amazonaws\.com",
+    r"(?:execute-api|dkr\.ecr|elb)\.[\w-]{1,30}\.amazonaws\.com",
+)
+"""Platforms that give each customer a name under their own."""
+
+_SERVICE_LABELS = r"www|api|app|docs?|hooks|help|support|status|developers?|cdn|login|blog|assets|static|files|js"
+_SHARED_LABELS = rf"^(?:{_SERVICE_LABELS}|bucket|iam|developer|\w+\.core)$"
+INTERNAL = r"internal|corp|intranet|intra|lan|local|localdomain|home\.arpa|private|consul|svc"
+_MADE_UP = r"example|test|domain|foo|(?:your|my)-?(?:domain|site|app|company|server)|company|website|evil|attacker"
+_RESERVED = rf"(?:^|\.)(?:localhost|example|test|invalid|(?:{_MADE_UP}|bar|host|acme)\.(?:com|org|net|io))$"
+
+
+@cache
+def _suffixes() -> Any:
+    from publicsuffixlist import PublicSuffixList
+
+    return PublicSuffixList()
+
+
+def is_top_level(ending: str) -> bool:
+    return _suffixes().publicsuffix(ending, accept_unknown=False) is not None
+
+
+@lru_cache(maxsize=4096)
+def registered_name(host: str) -> str:
+    """What its owner registered, by the Public Suffix List: `db.shop.co.uk` gives `shop.co.uk`."""
+    host = host.lower()
+    if tenant := compiled(rf"[^.]+\.(?:{TENANTS}|{INTERNAL})$").search(host):
+        return tenant[0]
+    return _suffixes().privatesuffix(host) or host
+
+
+def owner_label(host: str) -> str:
+    """The one label that names a host's owner."""
+    return registered_name(host).partition(".")[0]
+
+
+def is_reserved(host: str) -> bool:
+    return has(_RESERVED, host.lower())
+
+
+def is_internal(host: str) -> bool:
+    return "." not in host or has(rf"(?i)\.(?:{INTERNAL})$", host)
+
+
+@lru_cache(maxsize=4096)
+def is_private_host(host: str) -> bool:
+    host = host.lower().rstrip(".")
+    if "." not in host:
+        return not is_wordy(host.rstrip("0123456789")) and not host.startswith(("your-", "your_"))
+    if is_reserved(host) or not has(r"\.\p{L}{2,}$", host):
+        return False
+    if tenant := compiled(rf"^(.+?)\.(?:{TENANTS})$").match(host):
+        name = tenant[1]
+        made_up = has(r"^(?:my|your)(?:-?[a-z]+$|-)|^(?:example|abc123|xx+)", name) and is_wordy(name.rstrip("123"))
+        return not (made_up or has(_SHARED_LABELS, name) or name in word_list("public_owners"))
+    if inside := compiled(rf"^(.+?)(?:\.svc\.cluster)?\.(?:{INTERNAL})$").match(host):
+        return not all(is_technical(word) for word in compiled(r"[.-]").split(inside[1]))
+    labels = host.split(".")
+    if any(".".join(labels[start:]) in word_list("public_hosts") for start in range(len(labels) - 1)):
+        return False
+    if has(rf"\.gov(?:\.\w\w)?$|^(?:{TENANTS})$", host):
+        return False
+    return is_top_level(labels[-1]) or not (is_technical(labels[-1]) and is_wordy(host))
+
+
+def host_spans(start: int, host: str) -> Iterator[Span]:
+    """The host itself, and the part of it that names its owner."""
+    site = "" if is_internal(host) else registered_name(host)
+    yield Span(start, start + len(host), Kind.HOST, host, site=site)
+    if "." not in host:
+        return
+    label = owner_label(host)
+    if has(r"^[\w-]+\.(?:local|lan)$", host) and has(r"-|\d", label):
+        yield clue(Kind.HOST, label)
+    elif not has(rf"(?i)\.(?:{TENANTS}|{INTERNAL})$", host):
+        yield clue(Kind.HOST, site, site=site)
+    elif len(label) >= 6 and not is_wordy(label.rstrip("0123456789")) and not has(r"\d.*[a-z-]", label):
+        yield clue(Kind.HOST, label, site=site)

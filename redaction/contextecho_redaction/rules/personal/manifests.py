@@ -1,0 +1,142 @@
+"""What a project calls itself and its maker, in its own manifest. These rules only give clues."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from contextecho_redaction.detect.spans import DOUBTFUL, Span, clue
+from contextecho_redaction.kinds import Kind
+from contextecho_redaction.rules.base import GUTTER, Match, Rule, has
+from contextecho_redaction.rules.personal.domains import is_private_host, owner_label, registered_name
+from contextecho_redaction.rules.personal.repositories import is_public_owner
+from contextecho_redaction.rules.rows import Row, rows
+from contextecho_redaction.words.lexicon import is_ordinary, is_technical, is_wordy, name_words
+
+MANIFEST = "named in a manifest"
+"""Such a name is the donor's unless the session also shows it as a dependency."""
+
+_NEXT_LINES = r"(?:[^\n\[]*\n){0,4}?"
+_OF_A_PACKAGE = r'"(?:private|scripts|workspaces|devDependencies|dependencies|require|autoload|displayName)": ?[t{\["]'
+_REVERSED = r"(?:com|org|net|io|dev|app|co|ai|me|[a-z]{2})\.(?:(?:co|com|ac|or|ne|org)\.)?(?:github\.)?"
+
+
+def _package(match: Match) -> Iterator[Span]:
+    scope, name = match.groupdict().get("scope"), match["value"]
+    if scope and is_public_owner(scope):
+        return
+    if scope:
+        yield clue(Kind.ORGANISATION, scope, why=MANIFEST)
+    yield clue(Kind.PROJECT, name, why=MANIFEST)
+
+
+def _json_package(match: Match) -> Iterator[Span]:
+    if has(_OF_A_PACKAGE, match.string[match.end() : match.end() + 3000]):
+        yield from _package(match)
+
+
+def _module(match: Match) -> Iterator[Span]:
+    """One on a forge is a remote, and is found as that."""
+    host, *path = match["value"].split("/")
+    if "." not in host:
+        yield clue(Kind.PROJECT, host, why=MANIFEST)
+    elif is_private_host(host):
+        yield clue(Kind.HOST, registered_name(host), why=MANIFEST)
+        yield clue(Kind.ORGANISATION, owner_label(host), why=MANIFEST)
+        yield from (clue(Kind.PROJECT, name, why=MANIFEST) for name in path[-1:] if not has(r"^v\d+$", name))
+
+
+def _reversed_domain(match: Match) -> Iterator[Span]:
+    maker, product = match["maker"], match["value"]
+    if is_public_owner(maker) and maker not in ("example", "mycompany", "yourcompany"):
+        return
+    if not is_public_owner(maker) and not is_technical(maker):
+        yield clue(Kind.ORGANISATION, maker, why=MANIFEST)
+    if product and not is_wordy(product):
+        yield clue(Kind.PROJECT, product, why=MANIFEST)
+
+
+def _title(match: Match) -> Iterator[Span]:
+    words = name_words(name := match["value"])
+    if not is_public_owner(name) and not is_technical(words[0]) and not all(map(is_ordinary, words)):
+        yield clue(Kind.ORGANISATION, name, DOUBTFUL, "named as a maker or a product")
+
+
+RULES = (
+    Rule(
+        "name-in-package-json",
+        Kind.PROJECT,
+        rf'(?:^{GUTTER}|\A)\{{\s*{GUTTER}(?:"[$\w]+": [^\n]*\n{GUTTER})?"name": ?"(?:@?(?P<scope>[\w.-]+)/)?(?P<value>[\w.-]+)"',
+        trigger=r'"name": ?"[@\w./-]+",\s[^{}\[\]]{0,20}"(?:version|private|description|type|displayName)"',
+        lines=2,
+        refine=_json_package,
+        must_catch=('{\n  "name": "@tavolino/brindle",\n  "private": true,',),
+        must_keep=('{\n  "name": "lint",\n  "type": "shell"\n}',),
+    ),
+    Rule(
+        "name-in-a-toml-manifest",
+        Kind.PROJECT,
+        rf"""^{GUTTER}\[(?:package|project|tool\.poetry)\]\r?\n{_NEXT_LINES}{GUTTER}name *= *["'](?P<value>[\w.-]+)""",
+        trigger=r"\[(?:package|project|tool\.poetry)\]\r?\n",
+        lines=5,
+        refine=_package,
+        must_catch=('[package]\nname = "brindle"', "[project]\nversion = '1'\nname = 'brindle'"),
+        must_keep=('[[package]]\nname = "serde"',),
+    ),
+    Rule(
+        "name-in-go-mod",
+        Kind.PROJECT,
+        rf"^{GUTTER}module (?P<value>[a-z][\w.-]*+(?:/[\w.-]++)*)\r?\n(?:{GUTTER}\r?\n)?{GUTTER}go \d",
+        trigger=r"module [a-z][\w./-]+\r?\n",
+        lines=3,
+        refine=_module,
+        must_catch=("module brindle\n\ngo 1.22",),
+        must_keep=("module exports\nare frozen",),
+    ),
+    *rows(
+        Rule(
+            "reversed-domain",
+            Kind.ORGANISATION,
+            rf"{_REVERSED}(?P<maker>[A-Za-z][\w-]{{2,40}}+)(?:\.(?P<value>[A-Za-z][\w-]{{2,40}}+))?",
+            refine=_reversed_domain,
+            must_keep=("import com.google.gson.Gson;",),
+        ),
+        Row(
+            "as-a-bundle-id",
+            r"""(?i:bundle_?id(?:entifier)?|application_?id|\bappId|\bnamespace)["']? *[:=]? *["']?""",
+            r"""(?i)(?:bundle_?id\w*|application_?id|appId|namespace)["' :=]+[a-z]{2,3}\.""",
+            "PRODUCT_BUNDLE_IDENTIFIER = com.tavolino.Brindle;",
+        ),
+        Row("as-a-package", rf"^{GUTTER}package ", r"package [a-z]{2,3}\.", "package io.tavolino.billing;"),
+        Row(
+            "as-a-group", rf"""^{GUTTER}group ?=? ?["']""", r"""group ?=? ?["'][a-z]{2,3}\.""", "group = 'io.tavolino'"
+        ),
+    ),
+    *rows(
+        Rule(
+            "maker",
+            Kind.ORGANISATION,
+            r"(?P<value>\p{L}[\p{L}\d&-]{2,30}+(?: \p{Lu}[\p{L}\d&-]{1,30}+){0,2})",
+            lines=2,
+            refine=_title,
+            must_keep=('"company": ""',),
+        ),
+        Row(
+            "in-a-field",
+            r"""\b(?i:company|organi[sz]ation|employer|publisher|product|site|brand)(?:_?[Nn]ame)?["']? ?[:=] ?["']""",
+            r"""(?i)(?:company|organi[sz]ation|employer|publisher|product|site|brand)(?:_?name)?["']? ?[:=] ?["']\w""",
+            '"company": "Tavolino"',
+        ),
+        Row(
+            "as-an-owner",
+            rf'"(?:owner|author)": ?(?:\{{\s*{GUTTER}"name": ?)?"',
+            r'"(?:owner|author)": ?[{"]',
+            '"owner": {"name": "tavolino"}',
+        ),
+        Row(
+            "in-a-copyright",
+            r"(?:Copyright(?: \([cC]\)| ©)?|©) \d{4}(?:[-–]\w{4,7})?,? (?!The )",
+            r"(?:Copyright|©|\([cC]\)) \d{4}",
+            "Copyright 2026 Tavolino",
+        ),
+    ),
+)

@@ -1,0 +1,69 @@
+"""Firms and schools that a sentence names. Most are not the donor's, so each is a question and none is removed."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from contextecho_redaction.detect.spans import DOUBTFUL, Span, clue
+from contextecho_redaction.kinds import Kind
+from contextecho_redaction.rules.base import Match, Rule, has
+from contextecho_redaction.rules.rows import Row, either, rows
+from contextecho_redaction.words.lexicon import is_common, is_technical, word_list
+
+_WORD = r"\p{Lu}[\p{L}\d&'’-]{1,24}+"
+_NAME = rf"(?P<value>{_WORD}(?: (?:& |of |de |do |da )?{_WORD}){{0,3}})"
+_WORKS_AT = either(
+    r"(?:work|works|worked|working|employed|intern|internship|engineer|developer|contractor|job|student) (?:at|for)",
+    r"(?:studied|studying|study|degree|PhD|teach) (?:\w+ ){0,3}at|graduated from|I joined",
+    r"(?:[Oo]ur|[Mm]y) (?:company|employer|client|customer|startup|firm|school|university)(?:,| is| called)?",
+)
+_WORKS_AT_ELSEWHERE = either(
+    r"arbeite(?:t|n)? (?:bei|für)|studiere (?:\w+ )?an der|(?:Firma|Kunde|Kunden|Arbeitgeber) ist",
+    r"travaille (?:chez|pour)|trabaj[oa] (?:en|para)|trabalho (?:n[ao]|para)|lavoro (?:in|per|presso)",
+    r"(?:empresa|société|azienda|Firma|компании|работаю в|pracuję w|werk bij)",
+)
+_LEGAL_FORMS = r"Inc|LLC|Ltd|GmbH|AG|Corp|PLC|SAS|SARL|Ltda|S\.A|S\.L|B\.V|Oy|AB|Pty"
+_SCHOOLS = r"University|College|Polytechnic|Institute|Hospital|High School|Academy"
+_SCHOOLS_FIRST = r"Universi(?:ty|tät|té|dad|dade|tà|teit)|Hochschule|Institute?o?|École|Faculdade|Uniwersytet"
+_EASTERN = "株式会社|有限会社|有限公司|大学|大學|대학교|주식회사"
+_EASTERN_NAME = r"[\p{Han}\p{Katakana}\p{Hangul}ーA-Za-z]"
+
+
+def _named(match: Match) -> Iterator[Span]:
+    words = match["value"].split()
+    while len(words) > 1 and has(r"^(?:The|An?|At|In|From|For|By|With|And|Copyright|Our|My)$", words[0]):
+        del words[0]
+    public = words[0].lower() in word_list("products") or all(map(is_technical, words))
+    if not public and (len(words) > 1 or not is_common(words[0])):
+        yield clue(Kind.ORGANISATION, " ".join(words), DOUBTFUL, "may be an employer, a client or a school")
+
+
+RULES = rows(
+    Rule("organisation", Kind.ORGANISATION, "", refine=_named, must_keep=("It works for Python too.",)),
+    Row("worked-at", rf"\b{_WORKS_AT} (?:the )?{_NAME}", rf"{_WORKS_AT} (?:the )?[A-Z]", "I work at Tavolino Foods."),
+    Row(
+        "worked-at-in-another-language",
+        rf"\b{_WORKS_AT_ELSEWHERE} [«\"]?{_NAME}",
+        rf"{_WORKS_AT_ELSEWHERE} [^a-z ]",
+        "Ich arbeite bei Tavolino.",
+    ),
+    Row(
+        "with-a-legal-form",
+        rf"(?<![\w-]){_NAME},? (?:{_LEGAL_FORMS})\b",
+        rf"[a-z],? (?:{_LEGAL_FORMS})\W",
+        "an invoice to Tavolino GmbH",
+    ),
+    Row("before-a-school", rf"(?<![\w-]){_NAME} (?:{_SCHOOLS})\b", rf"[a-z] (?:{_SCHOOLS})", "at Brindle University"),
+    Row(
+        "after-a-school",
+        rf"\b(?=(?:{_SCHOOLS_FIRST}) ){_NAME}(?<= \S+)",
+        rf"(?:{_SCHOOLS_FIRST}) ",
+        "an der Universität Brindlewick",
+    ),
+    Row(
+        "in-an-eastern-script",
+        rf"(?P<value>(?:株式会社|주식회사) ?{_EASTERN_NAME}{{2,12}}|{_EASTERN_NAME}{{2,8}}(?:{_EASTERN}))",
+        _EASTERN,
+        "星河科技有限公司",
+    ),
+)

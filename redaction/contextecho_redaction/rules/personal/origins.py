@@ -1,0 +1,82 @@
+"""Where a name stands can show that it is public: among a web search's results, in an import path, in a lock file."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from contextecho_redaction.detect.spans import PUBLIC, Span, clue
+from contextecho_redaction.kinds import Kind
+from contextecho_redaction.rules.base import GUTTER, Match, Rule, after, before, compiled, has
+from contextecho_redaction.rules.personal.domains import is_internal, registered_name
+from contextecho_redaction.rules.rows import either
+
+_BEFORE_A_MODULE = either(
+    rf"""^{GUTTER}(?:import +)?(?:[\w.]+ +)?"$""",  # a line of Go's imports
+    r"\bgo(?:: downloading|: added|: upgraded| get(?: -\w+)?| install| run) $",
+    r"/pkg/mod/$",
+)
+_AFTER_A_MODULE = r"^[\w./-]*(?: v\d+\.\d+\.\d|@(?:v\d|latest\b))"
+_BEFORE_A_DEPENDENCY = either(
+    r"""(?:\brepo:|\.package\((?:name: "\w+", )?url:|\bsource =|"resolved":|\bresolution:|GIT_REPOSITORY) ["']?\S*$""",
+    r"""(?:^|\s)(?:FROM(?: --\S+)?|image:) +["']?$""",
+    r"""(?:sponsors|funding)["']?[:/] ?["']?\S*$""",
+)
+_LINK = r"https?://(?P<host>[\w.-]{4,200}+)(?:/(?P<owner>[\w.-]{1,60}+)(?:/(?P<name>[\w.-]{1,100}+))?)?"
+
+
+def is_module_path(match: Match) -> bool:
+    ahead, rest = before(match, 80), after(match, 120)
+    if has(_AFTER_A_MODULE, rest):
+        return not ahead.endswith("/") or ahead.endswith("/pkg/mod/")
+    imported = ahead.endswith('"') and "/" in match[0] + rest and has(r'^[\w./-]*"\s*(?://|$)', rest)
+    return has(_BEFORE_A_MODULE, ahead) and (imported or not ahead.endswith('"'))
+
+
+def is_code_server(host: str) -> bool:
+    """A firm's own, from which its private modules are imported."""
+    return is_internal(host) or has(r"^(?:git|code|source|scm|bitbucket|gerrit|stash|dev)[\w-]*\.[^.]+\.", host)
+
+
+def is_dependency(match: Match) -> bool:
+    return is_module_path(match) or has(_BEFORE_A_DEPENDENCY, before(match, 80))
+
+
+def _found_by_a_search(match: Match) -> Iterator[Span]:
+    """The query is on the first line, and may name anything."""
+    for link in compiled(_LINK).finditer(match.string, match.end()):
+        if not is_internal(host := link["host"].rstrip(".")) and has(r"\.[a-z]{2,}$", host):
+            yield clue(Kind.HOST, host, PUBLIC, "a search result", registered_name(host))
+            if link["owner"] and has(r"^(?:www\.|gist\.)?(?:git\w+\.com|codeberg\.org|huggingface\.co)$", host):
+                for whole in {link["owner"], f"{link['owner']}/{(link['name'] or '').rstrip('.')}".rstrip("/")}:
+                    yield clue(Kind.REPOSITORY, whole, PUBLIC, "a search result", whole.lower())
+
+
+def _funded(match: Match) -> Iterator[Span]:
+    if link := compiled(_LINK).match(match["value"]):
+        yield clue(Kind.HOST, link["host"], PUBLIC, "a lock file", registered_name(link["host"]))
+        if link["name"]:
+            whole = f"{link['owner']}/{link['name']}"
+            yield clue(Kind.REPOSITORY, whole, PUBLIC, "a lock file", whole.lower())
+
+
+RULES = (
+    Rule(
+        "web-search-results",
+        Kind.HOST,
+        r"(?i)\A\W{0,4}web search results\b.*",
+        trigger=r"(?i)web search results",
+        refine=_found_by_a_search,
+        must_catch=('Web search results for query: "x"\nLinks: https://docs.python.org/3/',),
+        must_keep=("I read the web search results.",),
+    ),
+    Rule(
+        "funding-in-a-lock-file",
+        Kind.HOST,
+        rf"""\"funding": [\[{{](?:\s*{GUTTER}(?:\{{|"type": "\w+",)){{0,2}}\s*{GUTTER}"url": "(?P<value>[^"\s]+)""",
+        trigger=r'"funding": ',
+        lines=4,
+        refine=_funded,
+        must_catch=('"funding": {\n  "url": "https://opencollective.com/eslint"',),
+        must_keep=('"funding": 120000',),
+    ),
+)

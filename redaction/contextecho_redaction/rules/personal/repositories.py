@@ -1,0 +1,177 @@
+"""Repositories and images. The donor's own remote tells who they are; a link to some repository goes where it stands."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from contextecho_redaction.detect.spans import PUBLIC, STRONG, WEAK, Span, clue
+from contextecho_redaction.kinds import Kind
+from contextecho_redaction.rules.base import Match, Rule, before, compiled, has
+from contextecho_redaction.rules.personal.domains import is_private_host
+from contextecho_redaction.rules.personal.origins import is_dependency
+from contextecho_redaction.rules.rows import Row, either, rows
+from contextecho_redaction.words.lexicon import is_stock_account, is_wordy, word_list
+
+FORGES = either(
+    r"(?:www\.|gist\.|codeload\.)?github\.com|(?:raw|gist)\.githubusercontent\.com|api\.github\.com/(?:repos|users)",
+    r"gitlab\.com|bitbucket\.org|codeberg\.org|ghcr\.io(?:/v2)?|ssh\.dev\.azure\.com[:/]v3|dev\.azure\.com|git\.sr\.ht",
+    r"hub\.docker\.com/r|wandb\.ai|huggingface\.co(?:/datasets|/spaces)?",
+    r"codecov\.io/gh|travis-ci\.(?:com|org)|circleci\.com/gh",
+)
+_FORGE_PAGES = either(
+    r"features|settings|login|about|pricing|topics|marketplace|apps|search|advisories|en|papers|models|datasets|spaces",
+    r"org|owner|repo|user-attachments|users|orgs|sponsors|explore|notifications|docs|blog|api|contact|site|security|enterprise",
+)
+_MADE_UP = r"(?:your|my|some|example|sample|fixture|fake|dummy|test|foo|acme|other|old|new)"
+OWNER_AND_NAME = r"(?P<owner>~?[A-Za-z0-9][\w.-]{0,60}+(?<!\.))(?:/(?P<name>[\w.-]{1,100}+))?"
+_ADDRESS = r"""["']?(?:\w+://(?:[^\s/]+@)?)?$"""
+_A_REMOTE = either(
+    rf"\b(?:origin|upstream)\s+{_ADDRESS}",  # git remote -v, and git remote add
+    rf"(?:^|\s{{2}})(?:To|From|Fetch URL:|Push +URL:|remote:) +{_ADDRESS}",  # git push, fetch and remote show
+    rf"""(?:^\s*url =|(?i:\b(?:remote|remote\.\w+\.url|git remote|origin url))["']? ?[:=]) ?{_ADDRESS}""",
+    r"\bmodule $",
+)
+
+
+def is_public_owner(owner: str) -> bool:
+    """Or nobody at all: a page of the forge itself, or an example."""
+    owner = owner.lower()
+    if owner in word_list("public_owners") or is_stock_account(owner) or has(f"^{_FORGE_PAGES}$", owner):
+        return True
+    return has(rf"^{_MADE_UP}(?:$|[-_]|org|user|name|company|team|repo|owner|account)", owner) and is_wordy(owner)
+
+
+def own_repository(owner: str, name: str) -> Iterator[Span]:
+    """What a repository that is the donor's own says of them."""
+    if owner.lower() not in word_list("public_owners"):
+        yield clue(Kind.ORGANISATION, owner.lstrip("~"), why="the owner of your repository")
+    if name:
+        yield clue(Kind.PROJECT, name, why="the name of your repository")
+
+
+def _repository(match: Match, *, own: bool = False) -> Iterator[Span]:
+    owner, name = match["owner"], (match["name"] or "").removesuffix(".git").rstrip(".")
+    if "/users/" in match[0][: match.start("owner") - match.start()] or match[0].startswith(("gist.", "ghcr.io/v2")):
+        name = ""  # what follows is a page of the account
+    whole, ahead = f"{owner}/{name}".rstrip("/"), before(match, 60)
+    over_ssh = match[0].startswith("git@")  # the whole of it goes: `git@host` reads as an email address
+    listed = owner.lower() in word_list("public_owners")
+    own = own or has(_A_REMOTE, ahead) or (over_ssh and not listed and "clone" not in ahead)
+    if is_public_owner(owner) and not (own and name and (listed or not is_wordy(name))):
+        return
+    if not own and name and is_dependency(match):
+        yield clue(Kind.REPOSITORY, whole, PUBLIC, "a dependency", whole.lower())
+        return
+    end = match.start("name") + len(name) if name else match.end("owner")
+    if "gitlab" in match[0] and (groups := compiled(r"(?:/(?!-/)[\w.-]{1,100}+){1,8}").match(match.string, end)):
+        end = groups.end()  # GitLab nests projects in groups
+        name = groups[0].rpartition("/")[2].removesuffix(".git")
+    start = match.start() if over_ssh else match.start("owner")
+    if own:
+        yield Span(start, end, Kind.REPOSITORY, whole, STRONG if name else WEAK, "your remote")
+        yield from own_repository(owner, name)
+    elif name:
+        yield Span(start, end, Kind.REPOSITORY, whole, WEAK, "a link to a repository", whole.lower())
+    else:
+        yield Span(
+            start, end, Kind.USER, owner, WEAK if is_wordy(owner) else STRONG, "a link to an account", whole.lower()
+        )
+
+
+def _remote_on_any_host(match: Match) -> Iterator[Span]:
+    host, (owner, _, rest) = match["host"], match["path"].removesuffix(".git").partition("/")
+    private = is_private_host(host)
+    if private or not (has(FORGES, host) or is_public_owner(owner)):
+        yield Span(*match.span(), Kind.REPOSITORY, match["path"])
+        yield clue(Kind.PROJECT, (rest or owner).rpartition("/")[2], why="the name of your repository")
+    if private:
+        yield clue(Kind.HOST, host)
+
+
+def _named_repository(match: Match) -> Iterator[Span]:
+    if not has(r"\bgrep\b|\b(?:cp|ls|chmod|chown)\b", before(match, 60)):
+        yield from _repository(match, own=has(r"^GITHUB_|^gh repo create", match[0]))
+
+
+def _merged_branch(match: Match) -> Iterator[Span]:
+    """What follows the owner is a branch, which names no repository."""
+    if not is_public_owner(match["value"]):
+        yield Span(*match.span("value"), Kind.USER, match["value"], WEAK if is_wordy(match["value"]) else STRONG)
+
+
+RULES = (
+    Rule(
+        "repository",
+        Kind.REPOSITORY,
+        rf"(?<![\w.-])(?:git@)?{FORGES}[:/]{OWNER_AND_NAME}",
+        trigger=rf"{FORGES}[/:]",
+        refine=_repository,
+        must_catch=(
+            "origin «git@github.com:tavolino/brindle».git",
+            "origin\thttps://github.com/«pallets/flask» (fetch)",
+            "https://github.com/«max/brindle»/pull/4",
+        ),
+        must_keep=("https://github.com/python/cpython/issues/1", "github.com/tavolino/brindle v1.9.0"),
+    ),
+    *rows(
+        Rule(
+            "repository",
+            Kind.REPOSITORY,
+            rf"(?=\S+/){OWNER_AND_NAME}",
+            refine=_named_repository,
+            must_keep=("gh repo clone pallets/flask", "gh api repos/some-org/some-library"),
+        ),
+        Row(
+            "given-to-gh",
+            r"\bgh repo \w{4,7} |\bgh [^\n]{1,120}? (?:--repo|-R)[ =]|\bgh api [\"']?/?repos/",
+            r"\bgh (?:repo|api|pr|issue|run|release|workflow) ",
+            "gh pr list --repo «tavolino/brindle»",
+        ),
+        Row("of-a-workflow", r"GITHUB_REPOSITORY=", r"GITHUB_REPOSITORY=", "GITHUB_REPOSITORY=«tavolino/brindle»"),
+        Row(
+            "in-package-json",
+            r'"repository": ?"(?:git(?:hub|lab):|bitbucket:|(?=[\w-]+/[\w.-]+"))',
+            r'"repository": ?"',
+            '"repository": "github:«tavolino/brindle»"',
+        ),
+    ),
+    Rule(
+        "owner-of-a-merged-branch",
+        Kind.USER,
+        r"#\d+ from (?P<value>[A-Za-z0-9][\w-]{0,38}+)/",
+        trigger=r"#\d+ from ",
+        refine=_merged_branch,
+        must_catch=("Merge pull request #4 from «tavolino»/fix-totals",),
+        must_keep=("Merge pull request #4 from pallets/stable",),
+    ),
+    *rows(
+        Rule(
+            "container-image",
+            Kind.REPOSITORY,
+            r"(?P<value>[a-z0-9][a-z0-9_./-]{2,200}+)",
+            accept=lambda name: not is_wordy(name),
+            must_keep=("docker build -t myorg/api:latest .",),
+        ),
+        Row(
+            "being-published",
+            r"\b(?:docker|podman) (?:push|tag \S+|build\b[^\n]{0,200}? -t) (?=[\w-]+/)",
+            r"(?:docker|podman) (?:push|tag|build)",
+            "docker push «tavolino/brindle»:1",
+        ),
+        Row(
+            "in-a-private-registry",
+            r"\.dkr\.ecr\.[\w.-]{1,40}/|\.azurecr\.io/",
+            r"\.dkr\.ecr\.|\.azurecr\.io/",
+            "image: «tavolino.azurecr.io»/«brindlewick»:1",
+        ),
+    ),
+    Rule(
+        "remote",
+        Kind.REPOSITORY,
+        r"(?<![\w.-])git@(?P<host>[\w.-]{3,200}+):(?P<path>[\w./~-]{3,200}+)",
+        trigger=r"git@",
+        refine=_remote_on_any_host,
+        must_catch=("«git@git.tavolino.dev:core/brindle.git»",),
+        must_keep=("ssh -T git@github.com",),
+    ),
+)

@@ -1,0 +1,85 @@
+"""How often some words stand in a session, where, and whether it uses them as code."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from contextecho_redaction.detect.spans import outside_placeholders
+from contextecho_redaction.kinds import Kind
+from contextecho_redaction.values.matcher import Matcher
+from contextecho_redaction.values.spellings import Form, Where, forms_of
+from contextecho_redaction.words.lexicon import letters
+
+LINES_KEPT = 10
+_PLACES_READ = 200
+
+# These read a record as it is stored, so a quote may have backslashes before it, and a line break is \n.
+_INSTALLER = r"\b(?:pip3?|npm|pnpm|yarn|uv|bun|cargo|gem|brew) (?:install|add|i) (?:-\S+ )*"
+_INSTALLED = re.compile(rf"(?:(?:node_modules|site-packages|vendor)/|{_INSTALLER})@?\Z")
+_VERSIONED = re.compile(r"""(?:/[\w.-]+)?(?:\\*": ?\\*"[~^]\d|[=>~]=\d| = (?:\{ version = )?\\*"\d+\.\d|@\^\d)""")
+_IMPORTED = re.compile(
+    r"""(?:(?:\b|\\[nt])(?:import|from|use|using|require|include)(?: |\(| ?\\*["'<]@?| \{ ?)+|\\n#|\A#|"#)\Z"""
+)
+_CALLED = re.compile(r"\.[A-Za-z_]\w*\(|::\w|\(\)|: [{\[]")
+
+
+@dataclass
+class Usage:
+    count: int = 0
+    """The places that the word would leave, were it a term."""
+    lines: list[int] = field(default_factory=list)
+    as_dependency: bool = False
+    as_code: bool = False
+    """Imported, called or used as a keyword. A dependency counts too."""
+
+
+class Census:
+    """The job for one chunk. Of several spellings of one word, the first is counted."""
+
+    def __init__(self, words: Iterable[str]) -> None:
+        self._matcher = Matcher()
+        for word in {letters(word) or word: word for word in reversed(list(words))}.values():
+            escaped = json.dumps(word, ensure_ascii=False)[1:-1]
+            self._matcher.add(Kind.TERM, word, [*forms_of(Kind.TERM, word), Form(escaped, Where.WORD)])
+
+    def __call__(self, chunk: list[bytes]) -> tuple[dict[str, Usage], int]:
+        found: dict[str, Usage] = {}
+        for number, line in enumerate(chunk, 1):
+            text = line.decode("utf-8", "replace")
+            reached: dict[str, int] = {}
+            for span in sorted(outside_placeholders(text, self._matcher.find(text)), key=lambda span: span.start):
+                if span.start < reached.get(span.value, 0):
+                    continue
+                reached[span.value] = span.end
+                usage = found.setdefault(span.value, Usage())
+                usage.count += 1
+                if len(usage.lines) < LINES_KEPT and number not in usage.lines:
+                    usage.lines.append(number)
+                if usage.count <= _PLACES_READ:
+                    _read(usage, text, span.start, span.end)
+        return found, len(chunk)
+
+
+def _read(usage: Usage, text: str, start: int, end: int) -> None:
+    ahead = text[max(0, start - 40) : start]
+    if _INSTALLED.search(ahead) or _VERSIONED.match(text, end):
+        usage.as_dependency = usage.as_code = True
+    elif not text[start].isupper() or not ahead.endswith("from "):  # "a note from Ines"
+        usage.as_code |= bool(_IMPORTED.search(ahead) or _CALLED.match(text, end))
+
+
+def merged(parts: Iterable[tuple[dict[str, Usage], int]]) -> dict[str, Usage]:
+    whole: dict[str, Usage] = {}
+    offset = 0
+    for found, lines in parts:
+        for word, part in found.items():
+            usage = whole.setdefault(word, Usage())
+            usage.count += part.count
+            usage.lines += [offset + line for line in part.lines][: LINES_KEPT - len(usage.lines)]
+            usage.as_dependency |= part.as_dependency
+            usage.as_code |= part.as_code
+        offset += lines
+    return whole

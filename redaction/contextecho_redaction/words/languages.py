@@ -1,0 +1,79 @@
+"""Which language a piece of prose is in, by its script and its small words.
+
+A statistical identifier takes over a second to load, and is at its worst on the short lines that matter here.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from functools import cache
+from importlib.resources import files
+from typing import TYPE_CHECKING
+
+import regex
+
+from contextecho_redaction.words.lexicon import is_known
+
+if TYPE_CHECKING:
+    from spellchecker import SpellChecker
+
+ENGLISH, OTHER = "English", "another language"
+
+_SCRIPTS = {
+    "Japanese": r"[\p{Hiragana}\p{Katakana}]",
+    "Korean": r"\p{Hangul}",
+    "Chinese": r"\p{Han}",
+    "Russian or another in Cyrillic": r"\p{Cyrillic}",
+    OTHER: r"[^\P{L}\p{Latin}]",
+}
+_NOT_LATIN = regex.compile(_SCRIPTS[OTHER])
+_LOWER_CASE = regex.compile(r"(?<![\w.'’/-])\p{Ll}+(?![\w(/-]|\.\w)")
+_DICTIONARIES = {"German": "de", "French": "fr", "Spanish": "es", "Portuguese": "pt", "Italian": "it", "Dutch": "nl"}
+
+
+@cache
+def _small_words() -> dict[str, list[str]]:
+    languages: dict[str, list[str]] = {}
+    for line in (files(__package__) / "function_words.txt").read_text("utf-8").splitlines()[1:]:
+        language, *words = line.split()
+        for word in words:
+            languages.setdefault(word, []).append(language)
+    return languages
+
+
+def is_small_word(word: str) -> bool:
+    return word.lower() in _small_words()
+
+
+def language_of(text: str) -> str:
+    """Empty if the text is too short to tell, as a heading is. Names and code, which have capitals, do not count."""
+    text = text[:2000]
+    words = _LOWER_CASE.findall(text)
+    if not text.isascii() and len(_NOT_LATIN.findall(text)) > max(1, sum(map(len, words)) / 4):
+        return next(language for language, letter in _SCRIPTS.items() if regex.search(letter, text))
+    small = _small_words()
+    votes = Counter(language for word in words for language in small.get(word, ()))
+    foreign = sum(word in small or not is_known(word) for word in words)
+    if votes and 3 * foreign > len(words):
+        return votes.most_common(1)[0][0]
+    if len(words) < 3:
+        return "" if all(map(str.isascii, words)) else OTHER
+    return OTHER if 2 * foreign > len(words) else ENGLISH
+
+
+def is_word_of(language: str, word: str) -> bool:
+    """With no dictionary for a language in Latin letters, any word may be one of its own."""
+    if language in _DICTIONARIES:
+        return word in _dictionary(_DICTIONARIES[language])
+    return not word.isascii() or uses_latin_letters(language)
+
+
+@cache
+def _dictionary(code: str) -> SpellChecker:
+    from spellchecker import SpellChecker
+
+    return SpellChecker(language=code)
+
+
+def uses_latin_letters(language: str) -> bool:
+    return language not in _SCRIPTS or language == OTHER
