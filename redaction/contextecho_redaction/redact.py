@@ -87,12 +87,19 @@ class RedactedTexts:
         return audit_texts(self.texts, self.knowledge)
 
 
-def redact_texts(texts: Iterable[str], options: Options = _DEFAULTS) -> RedactedTexts:
-    """Redact strings in memory, under one map of placeholders, each read as something that the donor typed."""
-    lines = [dump_record(PlainText.record(text)).rstrip() for text in texts]
+def redact_texts(texts: Iterable[str], options: Options = _DEFAULTS, folders: Iterable[str] = ()) -> RedactedTexts:
+    """Redact strings in memory, under one map of placeholders, each read as something that the donor typed.
+
+    `folders` are working folders, which give away the names of the user and the projects.
+    """
+    given = [PlainText.record(text) for text in texts]
+    lines = [dump_record(record).rstrip() for record in (*given, *map(PlainText.in_folder, folders))]
     records, learned, tally = _in_memory(lines, PlainText(), options)
     return RedactedTexts(
-        tuple(record["text"] for record in records), tally.removed(learned.knowledge), learned.names, learned.knowledge
+        tuple(record["text"] for record in records[: len(given)]),
+        tally.removed(learned.knowledge),
+        learned.names,
+        learned.knowledge,
     )
 
 

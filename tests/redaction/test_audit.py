@@ -27,7 +27,7 @@ from tests.support import github_token, noise, prompt, write_jsonl
 
 OPTIONS = {"terms": ("Amberlark",), "identity": Identity("Ingrid Kovarik")}
 PLANTED = {
-    Check.EMAIL: "olu88@gmail.com",
+    Check.EMAIL: "olu8@gmail.com",
     Check.HOME_PATH: "/home/ivarga/notes",
     Check.USERNAME: "-rw-r--r-- 1 tbrindle staff 12 a.txt",
     Check.IDENTITY: "thanks Kovarik",
@@ -64,7 +64,7 @@ def test_findings_never_hold_the_value(tmp_path):
     report = audit_file(write_jsonl(tmp_path / "raw", RECORDS), Knowledge.given(Options(**OPTIONS)), suspects=True)
     assert all(check.findings for check in report.checks)
     shown = json.dumps(report.as_json()) + repr(report) + str(AuditFailed(report))
-    assert [value for value in (PASSWORD, github_token(), "ivarga", "olu88") if value in shown] == []
+    assert [value for value in (PASSWORD, github_token(), "ivarga", "olu8") if value in shown] == []
 
 
 def test_a_token_is_found_though_every_rule_is_blind(tmp_path, monkeypatch):

@@ -102,7 +102,7 @@ def test_the_given_identity_goes_and_a_name_that_is_a_word_stays_a_word():
     identity = Identity("Mark Kovarik", "mk@tavolino.io", "Lindell Institute")
     text = "Mark the test. Thanks, Mark! KOVARIK, mkovarik, lindell-institute, tavolino"
     assert redact_text(text, Options(identity=identity)) == (
-        "Mark the test. Thanks, <DONOR_1>! <DONOR_1>, <DONOR_1>, <DONOR_2>, <HOST_2>"
+        "Mark the test. Thanks, <DONOR_1>! <DONOR_1>, <DONOR_1>, <DONOR_2>, <ORG_1>"
     )
 
 

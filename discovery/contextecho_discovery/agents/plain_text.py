@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from contextecho_discovery.agents.base import Adapter, Message
+from contextecho_discovery.agents.base import Adapter, Facts, Message
 from contextecho_schemas import Record
 
 
@@ -14,6 +14,13 @@ class PlainText(Adapter):
     @staticmethod
     def record(text: str) -> Record:
         return {"text": text}
+
+    @staticmethod
+    def in_folder(folder: str) -> Record:
+        return {"text": "", "cwd": folder}
+
+    def facts(self, record: Record) -> Facts:
+        return Facts(cwd=record.get("cwd", ""))
 
     def wrote(self, record: Record) -> bool:
         return True

@@ -15,6 +15,7 @@ from contextecho_donate.commands.shared.redaction_options import (
     Keep,
     NoNameModel,
     Scrub,
+    ShowSuspects,
     TierOption,
     redaction_options,
 )
@@ -42,6 +43,7 @@ def prepare(
     ] = "",
     no_name_model: NoNameModel = False,
     as_json: Json = False,
+    show_suspects: ShowSuspects = False,
 ) -> None:
     """Redact a session and write the bundle that `submit` sends. Uses no network."""
     from contextecho_consent import STATEMENTS, Consent, prepare_bundle
@@ -62,9 +64,9 @@ def prepare(
         show_audit(failure.report, say)
         raise
     if as_json:
-        show_json(redaction_json(redaction) | _bundle_json(bundle))
+        show_json(redaction_json(redaction, show_suspects) | _bundle_json(bundle))
         return
-    show_redaction(redaction)
+    show_redaction(redaction, with_suspects=show_suspects)
     show()
     show_bundle(bundle)
     show(f"\nNothing has been sent. Read {bundle.files[0]}, then run:")

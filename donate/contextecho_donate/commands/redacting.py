@@ -9,7 +9,7 @@ import typer
 
 from contextecho_donate.commands.shared import redaction_options as flags
 from contextecho_donate.commands.shared.console import progress_bar, say, show, show_json
-from contextecho_donate.commands.shared.summary import redaction_json, show_audit, show_redaction
+from contextecho_donate.commands.shared.summary import audit_json, redaction_json, show_audit, show_redaction
 from contextecho_schemas import Tier
 from contextecho_schemas.text import human_size
 
@@ -26,6 +26,7 @@ def redact(
     no_name_model: flags.NoNameModel = False,
     workers: Annotated[int | None, typer.Option(min=1, max=64, help="Processes to use. [default: by size]")] = None,
     as_json: flags.Json = False,
+    show_suspects: flags.ShowSuspects = False,
 ) -> None:
     """Write a redacted copy of a session, and audit it."""
     from dataclasses import replace
@@ -36,10 +37,10 @@ def redact(
     with progress_bar() as progress:
         result = redact_file(source, out, replace(options, workers=workers), progress)
     if as_json:
-        show_json(redaction_json(result))
+        show_json(redaction_json(result, show_suspects))
         say(result.format_note or result.names.note)
     else:
-        show_redaction(result)
+        show_redaction(result, with_suspects=show_suspects)
         show(f"\nWrote {out} ({human_size(result.report.size)}).")
     result.report.audited()
 
@@ -52,6 +53,7 @@ def verify(
     donor_email: flags.DonorEmail = "",
     donor_institute: flags.DonorInstitute = "",
     as_json: flags.Json = False,
+    show_suspects: flags.ShowSuspects = False,
 ) -> None:
     """Run the 13 checks on a file, and change nothing."""
     from contextecho_redaction import Knowledge, audit_file
@@ -60,9 +62,9 @@ def verify(
     with progress_bar() as progress:
         report = audit_file(file, Knowledge.given(options), progress, suspects=True)
     if as_json:
-        show_json(report.as_json())
+        show_json(audit_json(report, show_suspects))
     else:
-        show_audit(report)
+        show_audit(report, with_suspects=show_suspects)
     report.require_passed()
 
 

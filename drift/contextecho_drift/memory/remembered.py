@@ -14,7 +14,7 @@ from contextecho_drift.memory.choices import Asking
 from contextecho_drift.memory.files import MemoryFile, find_files, project_folders, shown_path, usual_names
 from contextecho_drift.memory.statements import Statement, source_lines, statements_in
 from contextecho_drift.sendable import Sendable, from_audit
-from contextecho_redaction import AuditFailed, Kind, Knowledge, Options, Rule, audit_texts, redact_texts
+from contextecho_redaction import AuditFailed, Knowledge, Options, audit_texts, redact_texts
 from contextecho_schemas import BadInput, Progress
 
 
@@ -74,10 +74,8 @@ def read_memories(
     if progress:
         progress("Redacting them", 0, 0)
     # Whole files are redacted together, skipped ones too: a value given away in one is then removed from all.
-    # The working folders go along, because they give away the names of the user and the projects.
     prompts = prompts_in(asking)
-    options = replace(options, rules=(*options.rules, _project_names(folders, options)))
-    redacted = redact_texts([*(file.text for file in found), *folders, *prompts], options)
+    redacted = redact_texts([*(file.text for file in found), *prompts], options, folders)
     asking = with_prompts(asking, redacted.texts[-len(prompts) :], redacted.knowledge)
     pairs = zip(found, redacted.texts, strict=False)
     statements = [one for file, text in pairs if file not in skipped for one in _statements_in(file, text)]
@@ -105,13 +103,6 @@ def _skipped(files: Sequence[MemoryFile], patterns: Sequence[str]) -> list[Memor
             raise BadInput(f'No memory file matches "{pattern}".', "Nothing was sent. --dry-run lists the files.")
         skipped += matches
     return skipped
-
-
-def _project_names(folders: Sequence[str], options: Options) -> Rule:
-    """Finds what a session's redaction would know from its working folder. A plain text has none."""
-    known = Knowledge(Options(keep=options.keep))
-    known.learn_working_folders(folders)
-    return Rule("working-folders", Kind.PROJECT, r"(?s).+", refine=lambda whole: known.find(whole.string, rules=False))
 
 
 def _statements_in(file: MemoryFile, redacted: str) -> Iterator[tuple[str, Statement]]:

@@ -24,6 +24,7 @@ DonorName = Annotated[str, typer.Option("--donor-name", help="Your name, to remo
 DonorEmail = Annotated[str, typer.Option("--donor-email", help="Your email address, to remove from the session.")]
 DonorInstitute = Annotated[str, typer.Option("--donor-institute", help="Your employer or institute, to remove.")]
 NoNameModel = Annotated[bool, typer.Option("--no-name-model", help="Do not search prose for people's names.")]
+ShowSuspects = Annotated[bool, typer.Option("--show-suspects", help="Print the text of what may still be private.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON value.")]
 
 

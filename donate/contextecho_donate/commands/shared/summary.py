@@ -1,4 +1,4 @@
-"""What the command line says of a redaction and an audit. It never prints a removed value."""
+"""What the command line says of a redaction and an audit. It never prints a removed value, nor a suspect unasked."""
 
 from __future__ import annotations
 
@@ -6,15 +6,16 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from contextecho_donate.commands.shared.console import show
+from contextecho_schemas.text import counted, one_line
 
 if TYPE_CHECKING:
     from contextecho_redaction import AuditReport, Redaction
 
 _FINDINGS_SHOWN = 20
-_SUSPECTS_SHOWN = 8
+_SUSPECTS_SHOWN = 10
 
 
-def show_redaction(result: Redaction, out: Callable[[str], None] = show) -> None:
+def show_redaction(result: Redaction, out: Callable[[str], None] = show, *, with_suspects: bool = False) -> None:
     counts = result.counts()
     out(f"Redacted {result.records:,} records." + (" Replaced:" if counts else " Nothing had to be replaced."))
     for title, count in counts.items():
@@ -25,10 +26,10 @@ def show_redaction(result: Redaction, out: Callable[[str], None] = show) -> None
     if result.format_note:
         out(result.format_note)
     out("")
-    show_audit(result.report, out)
+    show_audit(result.report, out, with_suspects=with_suspects)
 
 
-def show_audit(report: AuditReport, out: Callable[[str], None] = show) -> None:
+def show_audit(report: AuditReport, out: Callable[[str], None] = show, *, with_suspects: bool = False) -> None:
     out(f"Audit {'passed' if report.passed else 'FAILED'}. Findings in each check:")
     for number, check in enumerate(report.checks, 1):
         count = f"{check.findings:,}" if check.ran else "not run"
@@ -40,15 +41,25 @@ def show_audit(report: AuditReport, out: Callable[[str], None] = show) -> None:
         out(f"  line {line}: {kind}")
     if len(places) > _FINDINGS_SHOWN:
         out("  ...and more; --json lists them.")
-    if report.suspects:
-        out("\nMight be private (these block nothing; the wizard shows the text, and --scrub removes it):")
-        for suspect in report.suspects[:_SUSPECTS_SHOWN]:
-            out(f"  line {suspect.lines[0]}: {suspect.reason} ({len(suspect.text)} characters, seen {suspect.count}x)")
+    if not report.suspects:
+        out("No check can tell whether the session still points at you. Read it before you share it.")
+        return
+    out(f"\n{counted(len(report.suspects), 'open question')}, still in the file. --scrub removes one.")
+    for suspect in report.suspects[: None if with_suspects else _SUSPECTS_SHOWN]:
+        text = f"“{one_line(suspect.text, 80)}”" if with_suspects else f"{len(suspect.text)} characters"
+        out(f"  line {suspect.lines[0]}: {text}, {suspect.reason} ({counted(suspect.count, 'time')})")
+    if not with_suspects:
+        out("--show-suspects prints their text, and so does the wizard.")
 
 
-def redaction_json(result: Redaction) -> dict[str, Any]:
+def audit_json(report: AuditReport, with_suspects: bool = False) -> dict[str, Any]:
+    rows = [{"text": one.text, "reason": one.reason, "count": one.count} for one in report.suspects]
+    return report.as_json() | ({"suspect_list": rows} if with_suspects else {})
+
+
+def redaction_json(result: Redaction, with_suspects: bool = False) -> dict[str, Any]:
     names = result.names
-    return result.report.as_json() | {
+    return audit_json(result.report, with_suspects) | {
         "out": str(result.path),
         "agent": result.agent.id,
         "format_note": result.format_note,
@@ -58,6 +69,7 @@ def redaction_json(result: Redaction) -> dict[str, Any]:
             "searched": names.searched,
             "characters_read": names.characters_read,
             "characters_of_prose": names.characters_of_prose,
+            "languages": list(names.languages),
             "note": names.note,
         },
     }
