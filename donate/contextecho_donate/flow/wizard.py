@@ -28,7 +28,7 @@ from contextecho_redaction import Options, format_terms, parse_terms
 from contextecho_relay_client import Receipt, find_receipt, relay_address
 from contextecho_relay_client.donations import check_replaceable, sent_copy
 from contextecho_schemas import BadInput, Blocked, Identity, Tier
-from contextecho_schemas.folders import reports_dir, state_dir
+from contextecho_schemas.folders import state_dir
 from contextecho_schemas.text import one_line
 
 
@@ -82,15 +82,6 @@ class _Current:
     checkout: Checkout
     reports: Reports
     destination: str  # of the donation that this one replaces
-
-
-class _Reports(Reports):
-    """Kept in the review's state folder, so that those of a practice run go with it."""
-
-    def _folder(self, topic: Topic) -> Path:
-        source, state_folder = self._review.source, self._review.state_folder
-        name = topic.value if topic is Topic.MEMORY else f"{source_session_id(source, state_folder)}-{topic.value}"
-        return reports_dir(state_folder) / name
 
 
 class Wizard:
@@ -327,7 +318,7 @@ class Wizard:
             notice = f"{notice} Your earlier choices for this session are back.".strip()
         checkout = Checkout(review, lineage or session.path, replaces)
         destination = replaces.destination if replaces else ""
-        reports = _Reports(review, practice=bool(self._practice))
+        reports = Reports(review, practice=bool(self._practice))
         self._current = _Current(row, notice, machine, review, checkout, reports, destination)
         self._wanted = Step.REDACT
 
