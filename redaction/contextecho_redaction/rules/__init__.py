@@ -14,12 +14,23 @@ from contextecho_redaction.rules.personal import (
     origins,
     payments,
     people,
+    postal,
     repositories,
     urls,
 )
-from contextecho_redaction.rules.secrets import assignments, calls, commands, keys, layouts, sentences, tokens
+from contextecho_redaction.rules.secrets import (
+    assignments,
+    calls,
+    commands,
+    headers,
+    keys,
+    layouts,
+    sentences,
+    settings,
+    tokens,
+)
 
-_SECRETS = (opaque, keys, tokens, assignments, layouts, commands, calls, sentences)
+_SECRETS = (opaque, keys, tokens, assignments, settings, headers, layouts, commands, calls, sentences)
 _PERSONAL = (
     contacts,
     payments,
@@ -34,6 +45,7 @@ _PERSONAL = (
     history,
     homes,
     people,
+    postal,
     tables,
 )
 RULES: tuple[Rule, ...] = tuple(rule for module in _SECRETS + _PERSONAL for rule in module.RULES)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -31,3 +32,18 @@ def rows(shared: Rule, *contexts: Row) -> tuple[Rule, ...]:
 
 def either(*patterns: str) -> str:
     return f"(?:{'|'.join(patterns)})"
+
+
+_SPACES = re.compile(r"\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|(?P<space> )(?:(?P<optional>\?|\*|\{0,\d+\})|\+|\{1,\d+\})?\+?")
+
+
+def with_any_spacing(*rules: Rule) -> tuple[Rule, ...]:
+    """A space in these rules stands for any run of spaces and tabs, as people line values up. `[ ]` is exactly one."""
+
+    def widened(pattern: str, most: str) -> str:
+        return _SPACES.sub(lambda m: rf"[ \t]{{{0 if m['optional'] else 1},{most}" if m["space"] else m[0], pattern)
+
+    return tuple(
+        replace(rule, pattern=widened(rule.pattern, "200}+"), trigger=tuple(widened(t, "}") for t in rule.triggers))
+        for rule in rules
+    )

@@ -9,7 +9,8 @@ from contextecho_redaction.kinds import Kind
 from contextecho_redaction.rules.base import GUTTER, Match, Rule, after, before, compiled, has
 from contextecho_redaction.rules.personal.people import is_person
 from contextecho_redaction.rules.samples import PASSWORD, noise
-from contextecho_redaction.rules.secrets.values import holds, is_code, is_password_like, is_secret
+from contextecho_redaction.rules.secrets.names import holds
+from contextecho_redaction.rules.secrets.values import found, weigh, weigh_by_shape
 
 _LONGEST_ROW = 4000
 _SECRETS = r"password|passwd|secret|token|api_?key"
@@ -37,7 +38,7 @@ def _cells(match: Match) -> Iterator[Cell]:
         if has(r"[^-+=|: \r]", "".join(cells)):  # else it is a rule drawn under the heading
             if len(cells) != width or match["name"] in cells[column]:
                 return
-            if value := cells[column].strip(" \"'`\r"):
+            if value := cells[column].strip(" \t\"'`\r"):
                 yield position + sum(map(len, cells[:column])) + column + cells[column].index(value), value
         position = end + 1
 
@@ -45,12 +46,13 @@ def _cells(match: Match) -> Iterator[Cell]:
 def _secrets(name: str, cells: Iterable[Cell]) -> Iterator[Span]:
     if promise := holds(name):
         for start, value in cells:
-            if (
-                is_password_like(value)
-                and not has(r"^\w+=[^=]", value)
-                and is_secret(value, promise, literal=not is_code(value))
-            ):
-                yield Span(start, start + len(value), Kind.CREDENTIAL, value)
+            yield from found(start, value, weigh_by_shape(value, promise))
+
+
+def _quoted_secrets(name: str, cells: Iterable[Cell]) -> Iterator[Span]:
+    if promise := holds(name):
+        for start, value in cells:
+            yield from found(start, value, weigh(value, promise, name=name))
 
 
 def _people(_name: str, cells: Iterable[Cell]) -> Iterator[Span]:
@@ -81,7 +83,7 @@ def _inserted(match: Match) -> Iterator[Span]:
                 yield from read(name, [(quoted.start(1), quoted[1])])
 
 
-_READERS = ((_SECRET_COLUMN, _secrets), (_PEOPLE, _people), (_NUMBERS, _numbers))
+_READERS = ((_SECRET_COLUMN, _quoted_secrets), (_PEOPLE, _people), (_NUMBERS, _numbers))
 
 
 def _heading(words: str) -> str:

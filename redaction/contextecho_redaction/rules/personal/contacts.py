@@ -1,10 +1,10 @@
-"""Email addresses, phone numbers and postal addresses."""
+"""Email addresses and phone numbers."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 
-from contextecho_redaction.detect.spans import Span, clue
+from contextecho_redaction.detect.spans import WEAK, Span, clue
 from contextecho_redaction.kinds import Kind
 from contextecho_redaction.rules.base import Match, Rule, after, before, compiled, has, span_of
 from contextecho_redaction.rules.personal.domains import is_private_host, is_reserved, registered_name
@@ -16,34 +16,45 @@ _ENDINGS = either(
     r"digital|systems|solutions|health|group|company|works|space|design|art|shop|store|blog|life|live|world|example",
     r"test|invalid|local|internal|corp|lan|(?!py|js|ts|md|rb|sh|rs|go|cs|gz|db)[a-z]{2}",
 )
-_ROBOTS = r"(?i)^(?:no-?reply|do-?not-?reply|git|support|security|actions?|notifications|help|info|hello|\S*\[bot\])$"
+_ROBOTS = r"(?i)^(?:support|security|actions?|notifications|help|info|hello|\S*\[bot\])$"
+_NOBODY_READS = r"(?i)^(?:no-?reply|do-?not-?reply|git)$"
 _STOCK_PEOPLE = r"(?i)^(?:(?:john|jane|alice|bob|carol|charlie|eve|doe|smith|foo|user|test)[._-]?)+\d?$"
+_TO_FILL_IN = "(?i)^" + either(
+    r"you|(?:your|my)[._-]?(?:e?-?mail|name|user(?:name)?|address)|your|name|user(?:name)?|e?mail|example|someone|somebody",
+    r"first(?:name)?[._]last(?:name)?|(?-i:[A-Z]+_(?:ID|NUMBER|NAME))\b.*",
+) + "$"  # fmt: skip
+_MADE_UP_DOMAIN = r"^(?:my|your|test|fake|fixture|example|sample|dummy)(?:-[a-z]+)?\.(?:iam\.|local$|co\.\w\w$)"
 
 
 def _email(match: Match) -> Iterator[Span]:
     local, domain = match["local"], match["domain"].lower()
-    if has(r"^\d+x\.|^v?\d+\.\d", domain) or has(r"://(?:[^\s/]*:)?$", before(match, 200)):
-        return  # logo@2x.png, pkg@1.2.3.tgz, and the user in a URL
+    in_a_link = has(r"://(?:[^\s/]*:)?$", before(match, 200)) and local != "git"
+    if has(r"^\d+x\.|^v?\d+\.\d", domain) or in_a_link or after(match, 1) == "(":
+        return  # logo@2x.png, pkg@1.2.3.tgz, the user in a URL, and a decorator
     if not has(rf"\.{_ENDINGS}$", domain) and (is_wordy(domain) or has(r"\.(?:service|socket|timer|\w{1,3})$", domain)):
         return
     if domain in ("openssh.com", "libssh.org") and "-" in local:
         return  # SSH names its algorithms so
-    if after(match, 1) == "(" or (local == "git" and not is_private_host(domain)):
+    private = is_private_host(domain)
+    if has(_NOBODY_READS, local) and not private:
+        yield span_of(match, Kind.EMAIL, 0, WEAK)  # it tells nothing, but other projects' reviews refuse any address
         return
-    stock = (
-        is_stock_account(local)
-        or has(_STOCK_PEOPLE, local)
-        or (is_wordy(local.rstrip("0123456789")) and not _names(local))
-    )
-    if (is_reserved(domain) and stock) or (has(_ROBOTS, local) and not is_private_host(domain)):
+    if _is_made_up(local.partition("+")[0], domain) or (has(_ROBOTS, local) and not private):
         return
     yield span_of(match, Kind.EMAIL, 0)
-    if is_private_host(domain):
+    if private:
         yield clue(Kind.HOST, domain if not is_private_host(registered_name(domain)) else registered_name(domain))
     if domain == "users.noreply.github.com":
         yield clue(Kind.USER, local.rpartition("+")[2])
     elif has(r"^\p{L}{3,}[._]\p{L}{3,}$", local) and (_names(local) or not is_wordy(local)):
         yield clue(Kind.PERSON, local.replace(".", " ").replace("_", " ").title())
+
+
+def _is_made_up(mailbox: str, domain: str) -> bool:
+    if is_reserved(domain) or has(_MADE_UP_DOMAIN, domain):
+        wordy = is_wordy(mailbox.rstrip("0123456789")) and not _names(mailbox)
+        return wordy or is_stock_account(mailbox) or has(_STOCK_PEOPLE, mailbox)
+    return has(_TO_FILL_IN, mailbox) and (not is_private_host(domain) or has(r"^e?mail\.com$|gserviceaccount", domain))
 
 
 def _names(local: str) -> bool:
@@ -93,48 +104,6 @@ def _dialable(number: str) -> bool:
     )
 
 
-_WORD = r"\p{Lu}[\p{L}'’.-]{1,24}+"
-_TOWN = r"(?:St\. )?\p{Lu}[\p{L}'’-]{1,24}+"
-_CITY = rf"{_TOWN}(?: (?:am |de |upon |sur )?{_TOWN}){{0,2}}"
-_NEXT = r"(?:,? ?\r?\n[ \t]{0,12}|,? |,?<br ?/?> ?|\"?,)"
-_POSTCODE = (
-    either(
-        r"[A-Z]{2}(?:,? |,)\d{5}(?:-\d{4})?",  # United States
-        r"[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}",  # Britain
-        r"(?:[A-Z]{2} )?[A-Z]\d[A-Z] ?\d[A-Z]\d",  # Canada
-        r"(?:NSW|VIC|QLD|WA|SA) \d{4}",  # Australia
-        r"\d{5,6}",
-    )
-    + r"\b"
-)
-_STREET = either(
-    "Street|St|Avenue|Ave|Road|Rd|Boulevard|Blvd|Lane|Ln|Drive|Dr|Court|Ct|Way|Place|Pl|Terrace|Crescent|Close|Parkway",
-    "Pkwy|Highway|Hwy|Square|Gardens|Circle|Trail|Mews|Grove|Row|Marg|Walk|Hill|Green|Plaza|Loop|Quay|Parade|Alley",
-)
-_STREET_FIRST = either(
-    r"[Rr]ue|[Aa]venue|[Bb]oulevard|[Aa]llée|[Cc]hemin|[Ii]mpasse|[Qq]uai",
-    r"Calle|Carrer|Avenida|Av\.|Paseo|Plaza|Rua|Travessa|Via|Viale|Corso|Piazza|ul\.",
-)
-_STREET_LAST = either(
-    r"[Ss]tra(?:ß|ss)e|[Ss]tr\.|[Ww]eg|[Pp]latz|[Aa]llee|[Gg]asse|damm|ufer",
-    r"straat|laan|gracht|plein|gatan|vägen|vej|gade|katu|veien",
-)
-_POSTAL_NUMBER = r"\d{2,5}(?:[ -]\d{2,3}| ?[A-Z]{2})?"
-_THEN_TOWN = rf"(?:{_NEXT}{_POSTAL_NUMBER} {_CITY}|(?:, | - ){_CITY}(?: - [A-Z]{{2}})?, {_POSTAL_NUMBER}\b)"
-_FLAT_FIRST = rf"(?:Flat|Apt\.?|Unit) \w{{1,4}}, (?:{_CITY}, )?"
-_HOUSE = rf"\d{{1,5}}[A-Za-z]? (?:[NSEW]\.? )?(?:(?:{_WORD}|\d{{1,3}}(?:st|nd|rd|th)) ){{1,3}}?"
-_KIND_OF_STREET = rf"(?i:{_STREET})(?<=\b\p{{Lu}}\p{{L}}*)\b(?! \p{{Ll}}*(?:map|Map))(?: [NS][EW]\b)?"
-_FLAT_LAST = r"\.?,? (?i:Apt\.?|Apartment|Suite|Ste\.?|Unit|Floor|#) ?\w{1,5}"
-_TOWN_AND_POSTCODE = rf"\.?{_NEXT}{_CITY}(?:, {_CITY})?(?:,? |,){_POSTCODE}|\.?, {_CITY}"
-_OF_THE = r"(?:(?:de|del|dei|della|da|das|do|dos|la|los) ){0,2}"
-_NUMBER_LAST = r",? \d{1,4}[a-zA-Z]?(?:/\d{1,3})?\b"
-_ADDRESS_FIELD = (
-    r"(?:home|shipping|billing|mailing|postal|street)[ _-]?address|street|address[ _]?(?:line)?[ _]?1|anschrift|adresse"
-)
-_ADDRESS_LINE = r"""(?=[^"'\n]{0,40}\d)(?=[^"'\n]{0,20} )[\p{L}\d][\p{L}\d ,.#/-]{6,120}+"""
-_POSTCODE_FIELD = r"post(?:al)?[ _-]?code|zip[ _-]?code|\bplz|\bcep"
-_SET = r"""["']? ?[:=] ?["']?"""
-
 _LOCAL_PART = r"(?<![\p{LC}\d_\\]|[\p{LC}\d][.+%'-])(?P<local>[\p{LC}\d_][\p{LC}\d_.+%'-]{0,80}+)"
 _DOMAIN = r"(?P<domain>(?:[\p{LC}\d][\p{LC}\d-]{0,62}+\.){1,6}\p{LC}{2,20}+)(?![\d_])"
 _MAILBOX = r"(?<![\w.])[\w.+-]{2,60}+"
@@ -149,7 +118,8 @@ _PHONE_LABEL = (
 _PHONE_STEMS = (
     r"phone|tel|tél|mobil|móvil|cell?|handy|fax|whatsapp|msisdn| me| us| him| her| them|my number|call|dial|ring"
 )
-_IS = r"""(?: (?:is|at|on|é|es|ist|est|è))?[\s"'.:=#>是は*]{0,6}"""
+_IS = r"""(?: +(?:is|at|on|é|es|ist|est|è))?(?:[ \t]*+[\s"'.:=#>是は*]){0,6}[ \t]*+"""
+_ENDS = r"(?!(?!x\d|ext)\w)"  # an extension may follow
 
 RULES = (
     Rule(
@@ -158,10 +128,16 @@ RULES = (
         f"{_LOCAL_PART}@{_DOMAIN}",
         trigger=r"[^\s@]@[^\s@.]+\.",
         refine=_email,
-        must_catch=("to «ines.varga+ci@tavolino.co.uk».", "«ines.varga@example.com»", "邮箱«wei88@qq.com»。"),
+        must_catch=(
+            "to «ines.varga+ci@tavolino.co.uk».",
+            "«ines.varga@example.com»",
+            "邮箱«wei88@qq.com»。",
+            "«noreply@anthropic.com»",
+            "ssh -T «git@github.com»",
+        ),
         must_keep=(
             "logo@2x.png react@18.3.1 weights@inputs.T getty@tty1.service",
-            "user@example.com noreply@anthropic.com",
+            "user@example.com your.name@gmail.com jane+test@example.com",
             "x = 1\\n@pytest.fixture",
         ),
     ),
@@ -197,16 +173,21 @@ RULES = (
     Rule(
         "international-phone",
         Kind.PHONE,
-        rf"{_DIAL_OUT}[1-9]\d{{0,2}}(?:[ .-]?\(\d{{1,4}}\))?(?:[ .-]?\d){{6,13}}+(?!\w)",
-        trigger=r"(?:\+|\b00)[1-9](?:[ .()-]{0,2}\d){7}",
+        rf"{_DIAL_OUT}[1-9]\d{{0,2}}(?:[ .-]?\(\d{{1,4}}\))?(?:(?:[ .-]| ?/ ?)?\d){{6,13}}+{_ENDS}",
+        trigger=r"(?:\+|\b00)[1-9](?:[ .()/-]{0,3}\d){7}",
         refine=_international,
-        must_catch=("ring «+44 (0)20 7946 0123»", "to=«+14158672310»", "«+33 6 12 34 56 78» 2026"),
+        must_catch=(
+            "ring «+44 (0)20 7946 0123»",
+            "to=«+14158672310»",
+            "«+33 6 12 34 56 78» 2026",
+            "«+1-415-867-2310»x212",
+        ),
         must_keep=("x = y +1234567890123456", "2026-03-02 09:14:55 +0100 2026", "lat +37.7749295"),
     ),
     Rule(
         "north-american-phone",
         Kind.PHONE,
-        r"(?<![\w.-])(?:1[ .-])?(?:\([2-9]\d\d\) ?\d{3}[ .-]|[2-9]\d\d([.-])[2-9]\d\d\1)\d{4}(?![\w-]|\.\d)",
+        r"(?<![\w.-])(?:1[ .-])?(?:\([2-9]\d\d\) ?\d{3}[ .-]|[2-9]\d\d([.-])[2-9]\d\d\1)\d{4}(?!(?!x\d|ext)[\w-]|\.\d)",
         trigger=r"\(\d{3}\) ?\d{3}[ .-]\d{4}|\d{3}[.-]\d{3}[.-]\d{4}",
         accept=_dialable,
         must_catch=("«(212) 736-4410»", "«415.867.2310»"),
@@ -224,84 +205,10 @@ RULES = (
     Rule(
         "labelled-phone",
         Kind.PHONE,
-        rf"(?i){_PHONE_LABEL}{_IS}(?P<value>[+(]{{0,2}}\d(?:[ ./()-]{{0,2}}\d){{6,14}})(?![\w:])",
-        trigger=rf"(?i)(?:{_PHONE_STEMS}|电话|手机|電話|전화|телефон)[^\n\d]{{0,20}}\d(?:[ ./()-]{{0,2}}\d){{6}}",
+        rf"(?i){_PHONE_LABEL}{_IS}(?P<value>[+(]{{0,2}}\d(?:[ ./()-]{{0,2}}\d){{6,14}})(?!:){_ENDS}",
+        trigger=rf"(?i)(?:{_PHONE_STEMS}|电话|手机|電話|전화|телефон)[^\n\d]{{0,20}}[ \t]*[^\n\d]{{0,3}}\d(?:[ ./()-]{{0,2}}\d){{6}}",
         accept=_dialable,
         must_catch=('"phone_number": "«4158672310»"', "手机号是«13812345679»"),
         must_keep=("phone = 1234567890", "mobile 2026-03-02"),
-    ),
-    Rule(
-        "street",
-        Kind.POSTAL,
-        rf"(?<![\w.:/-])(?:{_FLAT_FIRST})?{_HOUSE}{_KIND_OF_STREET}(?:{_FLAT_LAST})?(?:{_TOWN_AND_POSTCODE})?",
-        trigger=rf"\d[A-Za-z]? [A-Z0-9][^\n]+ (?:{_STREET}|{_STREET.upper()})\b",
-        lines=2,
-        accept=lambda value: not has(r"^123 Main|Google Drive|\d (?:Two|One|The|Hard|Disk|In|Third|First) ", value),
-        must_catch=(
-            "ship to «1420 Larch Hollow Rd, Apt 4, Eugene, OR 97403».",
-            "«Flat 2, 18 Tanner Row, Leeds LS1 4AB»",
-        ),
-        must_keep=("Step 2 Google Drive upload", "3 Way merge"),
-    ),
-    *rows(
-        Rule("address", Kind.POSTAL, "", lines=2, must_keep=("Via Python 3 it works",)),
-        Row(
-            "of-a-post-box",
-            rf"\bP\.? ?O\.? Box \d{{1,6}}(?:{_NEXT}{_CITY},? {_POSTCODE})?",
-            r"O\.? Box \d",
-            "«PO Box 4412, Eugene, OR 97403»",
-        ),
-        Row(
-            "in-the-french-order",
-            rf"(?<![\w-])\d{{1,4}}(?: ?bis)?,? {_STREET_FIRST} (?:(?:de|du|des|la|le) |[dl]['’]){{0,2}}{_CITY}{_THEN_TOWN}?",
-            rf"(?:\d|bis),? {_STREET_FIRST} ",
-            "au «12 rue de la Paix, 75002 Paris»",
-        ),
-        Row(
-            "in-the-spanish-order",
-            rf"(?<![\w-]){_STREET_FIRST} {_OF_THE}{_CITY}{_NUMBER_LAST}(?:(?:, \d\S{{0,3}})?{_THEN_TOWN}|(?<!Via .{{1,60}}))",
-            rf"{_STREET_FIRST} [^\n]",
-            "«Calle Mayor 5, 28013 Madrid»",
-        ),
-        Row(
-            "in-the-german-order",
-            rf"(?<![\w-])\p{{Lu}}[\p{{L}}-]{{2,30}}? ?{_STREET_LAST} \d{{1,4}}[a-zA-Z]?\b{_THEN_TOWN}?",
-            rf"{_STREET_LAST} \d",
-            "«Lindenstraße 14, 10969 Berlin».",
-        ),
-        Row("after-the-postal-mark", r"〒 ?\d{3}-\d{4}(?: ?\p{Lo}[\p{Lo}\d-]{2,40})?", "〒", "«〒150-0002 渋谷2-4»"),
-        Row(
-            "in-han-characters",
-            r"\p{Han}{2,3}[都道府県省市]\p{Han}{1,6}[区市]\p{Lo}{1,12}\d[\d丁目番号-]{1,12}",
-            r"区|市",
-            "«東京都渋谷区桜丘町26-1»",
-        ),
-    ),
-    *rows(
-        Rule(
-            "labelled",
-            Kind.POSTAL,
-            "",
-            accept=lambda value: not value.startswith(("123 Main", "12345", "000")),
-            must_keep=("street = row[1]", "billing_address: str"),
-        ),
-        Row(
-            "street",
-            rf"""(?i:{_ADDRESS_FIELD}){_SET}(?P<value>{_ADDRESS_LINE})(?=["']|\r?$)""",
-            r"""(?i)(?:address[ _]?(?:line)?[ _]?1?|street|anschrift|adresse)["']? ?[:=]""",
-            '"street": "«Nørre Voldgade 12»"',
-        ),
-        Row(
-            "postcode",
-            rf"(?i:{_POSTCODE_FIELD}){_SET}(?P<value>[A-Z]{{0,2}}\d[A-Z\d]{{0,5}}(?:[ -][A-Z\d]{{2,4}})?)(?<=\w{{3}})\b",
-            rf"""(?i)(?:{_POSTCODE_FIELD})["']? ?[:=]""",
-            "zip_code: «97403»",
-        ),
-        Row(
-            "coordinate",
-            rf"\b(?i:lat|latitude|lon|lng|longitude){_SET}(?P<value>-?\d{{1,3}}\.\d{{5,}})",
-            rf"(?i)(?:lat|lon|lng|itude){_SET}-?\d+\.\d{{5}}",
-            "lat=«52.516275»",
-        ),
     ),
 )

@@ -1,10 +1,8 @@
-"""Cards, bank accounts and government ids. Presidio knows each country's format and check digits."""
+"""Cards, bank accounts and government ids. With no label, a number must have its check digits right."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from functools import cache
-from typing import Any
+from collections.abc import Callable, Iterator
 
 from contextecho_redaction.detect.spans import WEAK, Span
 from contextecho_redaction.kinds import Kind
@@ -12,15 +10,12 @@ from contextecho_redaction.rules.base import Match, Rule, has
 from contextecho_redaction.rules.rows import Row, either, rows
 from contextecho_redaction.rules.samples import HEX, noise
 
-# Shapes that are worth checking with no label. A Spanish number that ends in A-F or L is too like a constant in code.
-_NATIONAL_IDS = {
-    "UsSsnRecognizer": r"\d{3}-\d\d-\d{4}",
-    "UkNinoRecognizer": r"[A-Z]{2} ?\d\d ?\d\d ?\d\d ?[A-D]",
-    "EsNifRecognizer": r"\d{8}-?[GHJKMNPQRSTVWXYZ]",
-    "EsNieRecognizer": r"[XYZ]\d{7}[A-Z]",
-    "ItFiscalCodeRecognizer": r"[A-Z]{6}\d\d[A-Z]\d\d[A-Z]\d{3}[A-Z]",
-    "FiPersonalIdentityCodeRecognizer": r"[0-3]\d[01]\d{3}[-A]\d{3}[A-Y]",
-}
+_IBAN_LENGTHS = """
+    AD24 AE23 AL28 AT20 AZ28 BA20 BE16 BG22 BH22 BR29 BY28 CH21 CR22 CY28 CZ24 DE22 DK18 DO28 EE20 EG29 ES24 FI18 FO18
+    FR27 GB22 GE22 GI23 GL18 GR27 GT28 HR21 HU28 IE22 IL23 IQ23 IS26 IT27 JO30 KW30 KZ20 LB28 LI21 LT20 LU20 LV21 MC27
+    MD24 ME22 MK19 MR27 MT31 MU30 NL18 NO15 PK24 PL28 PS29 PT25 QA29 RO24 RS22 RU33 SA24 SE24 SI19 SK24 SM27 SV28 TN24
+    TR26 UA29 VA22 VG24 XK20
+""".split()
 _ID_LABELS = either(
     r"ssn|social[ _-]?security|passport|national[ _-]?(?:id|insurance)|nino|driver'?s?[ _-]?licen[cs]e|tax[ _-]?id",
     r"steuer-?(?:id|nummer)|aadhaar|cpf|cnpj|dni|nif|bsn|pesel|personnummer|codice fiscale|nhs|medicare|ein|itin",
@@ -31,44 +26,57 @@ _WALLET = r"(?i:wallet|send (?:it )?to|my address)"
 _BORN = r"\bdob|date[ _]?of[ _]?birth|birth[ _]?(?:date|day)|born on|geburtsdatum"
 _DATE = r"\d{1,4}[./-]\d\d?[./-]\d{1,4}|(?:\d\d? [a-z]{3,9}|[a-z]{3,9} \d\d?,?) \d{4}"
 _BANK_LABELS = r"iban|(?:bank[ _-]?)?(?:account|acct)[ _-]?(?:number|num|no|#)|routing|sort[ _-]?code|kontonummer|bank[ _-]?account"
-_THEN = r"""(?:[ _-]?(?:number|num|no|nr))?(?: is)?[ "'.:=#>是*]{1,6}"""
-
-
-@cache
-def _recognizer(name: str) -> Any:
-    """Presidio takes over a second to import, so it sees only exact candidates. These recognizers need no network."""
-    from presidio_analyzer import predefined_recognizers
-
-    return getattr(predefined_recognizers, name)()
-
-
-def _presidio_accepts(name: str, candidate: str) -> bool:
-    recognizer = _recognizer(name)
-    return any(r.end - r.start == len(candidate) for r in recognizer.analyze(candidate, recognizer.supported_entities))
+_CARD_LABELS = (
+    r"card|\bcc|\bpan|visa|amex|maestro|karte|carte(?: bancaire)?|tarjeta|cartão|carta|карт[аы]|卡号|カード番号"
+)
+_THEN = r"""(?:[ _-]?(?:number|num|no|nr|n?nummer))?(?: +(?:is|ist|est|es))?(?:[ \t]*+["'.:=#>是は*]){0,6}[ \t]*+(?<![a-z])"""
+_SOON = r"[^\n\d]{0,20}[ \t]*[^\n\d]{0,6}"
 
 
 def _is_card(text: str) -> bool:
     digits = [int(c) for c in text if c.isdigit()]
-    issued = has(r"^(?:(?:4\d|5[1-5]|2[2-7]|6[025]|35)\d{14}|3[47]\d{13}|3[068]\d{12})$", "".join(map(str, digits)))
+    issued = has(r"^(?:(?:4\d|5[0-8]|2[2-7]|6[0-7]|35)\d{14}|3[47]\d{13}|3[0689]\d{12})$", "".join(map(str, digits)))
     luhn = sum(digits[::-2]) + sum(sum(divmod(2 * digit, 10)) for digit in digits[-2::-2])
     return issued and luhn % 10 == 0 and len(set(digits)) > 3  # providers' test cards repeat a few digits
 
 
 def _iban(match: Match) -> Iterator[Span]:
     candidate = match[0]
-    if has(r"^[0-9A-F]{4}[0-9A-F ]*[A-F][0-9A-F ]*$", candidate):
+    if has(r"(?i)^[0-9A-F]{4}[0-9A-F ]*[A-F][0-9A-F ]*$", candidate):
         return  # one run of hex in 97 has the right remainder
-    while len(compact := candidate.replace(" ", "")) >= 15:
+    while len(compact := candidate.replace(" ", "").upper()) >= 15:
         number = int("".join(str(int(c, 36)) for c in compact[4:] + compact[:4]))
-        if number % 97 == 1 and _presidio_accepts("IbanRecognizer", compact):
+        if number % 97 == 1 and f"{compact[:2]}{len(compact)}" in _IBAN_LENGTHS:
             yield Span(match.start(), match.start() + len(candidate), Kind.BANK, candidate)
             return
         candidate = candidate.rpartition(" ")[0]
 
 
-def _is_national_id(candidate: str) -> bool:
-    shapes = (name for name, shape in _NATIONAL_IDS.items() if has(rf"^{shape}$", candidate))
-    return any(_presidio_accepts(name, candidate) for name in shapes) or has(r"^\d{3}\.\d{3}\.\d{3}-\d\d$", candidate)
+def _is_spanish_id(text: str) -> bool:
+    number = int(text[:8].translate(str.maketrans("XYZ", "012")))
+    return text[-1] == "TRWAGMYFPDXBNJZSQVHLCKE"[number % 23]
+
+
+def _is_finnish_id(text: str) -> bool:
+    return text[-1] == "0123456789ABCDEFHJKLMNPRSTUVWXY"[int(text[:6] + text[7:10]) % 31]
+
+
+def _national_id(
+    country: str, shape: str, example: str, near_miss: str, accept: Callable[[str], bool] | None = None
+) -> Rule:
+    return Rule(
+        f"national-id-of-{country}",
+        Kind.GOVERNMENT_ID,
+        rf"(?<![\w.-])(?:{shape})(?![\w-])",
+        trigger=rf"\b(?:{shape})\b",
+        accept=accept,
+        must_catch=(f"row: «{example}»",),
+        must_keep=(near_miss,),
+    )
+
+
+def _is_social_security_number(text: str) -> bool:
+    return not has(r"^(?:000|666|9)|-00-|-0000|^(\d)(?:-?\1)+$|^123-45-678|^078-05-1120", text)
 
 
 def _numbered(value: str) -> bool:
@@ -96,8 +104,8 @@ RULES = (
     Rule(
         "labelled-card",
         Kind.CARD,
-        rf"(?i)(?:card|\bcc|\bpan|visa|amex){_THEN}(?P<value>\d{{4}}(?:[ -]?\d){{9,12}})(?!\d)",
-        trigger=r"(?i)(?:card|cc|pan|visa|amex)[^\n\d]{1,16}\d{4}(?:[ -]?\d){9}",
+        rf"(?i)(?:{_CARD_LABELS}){_THEN}(?P<value>(?!1)(?:\d{{12,19}}|\d{{4}}(?:[ .-]?\d){{8,12}}))(?!\d|[a-f-]\w)",
+        trigger=rf"(?i)(?:{_CARD_LABELS}){_SOON}\d{{4}}(?:[ .-]?\d){{8}}",
         accept=lambda value: len(set(value) - {" ", "-"}) > 3,
         must_catch=("card «4539 1488 0343 6468» 123",),
         must_keep=("card: 4111111111111111",),
@@ -105,17 +113,17 @@ RULES = (
     Rule(
         "iban",
         Kind.BANK,
-        r"(?<![A-Za-z0-9])[A-Z]{2}\d\d(?: ?[A-Z0-9]{4}){2,7}(?: ?[A-Z0-9]{1,3})?(?![A-Za-z0-9])",
-        trigger=r"\b[A-Z]{2}\d\d ?[A-Z0-9]{4} ?\d{4} ?[A-Z0-9]{3}",
+        r"(?i)(?<![A-Z0-9])[A-Z]{2}\d\d(?: ?[A-Z0-9]{4}){2,7}(?: ?[A-Z0-9]{1,3})?(?![A-Z0-9])",
+        trigger=r"(?i)\b[A-Z]{2}\d\d ?[A-Z0-9]{4} ?\d{4} ?[A-Z0-9]{3}",
         refine=_iban,
-        must_catch=("pay «NL91 ABNA 0417 1643 00» EUR",),
+        must_catch=("pay «NL91 ABNA 0417 1643 00» EUR", "to «nl91abna0417164300»"),
         must_keep=("NL92ABNA0417164300",),
     ),
     Rule(
         "labelled-account",
         Kind.BANK,
         rf"(?<![A-Za-z])(?i:{_BANK_LABELS})(?i:{_THEN})(?P<value>(?:[A-Z]{{2}})?\d(?:[ -]?[A-Z]{{0,4}}[ -]?\d){{5,30}})(?!\w)",
-        trigger=rf"(?i)(?:{_BANK_LABELS})[^\n\d]{{1,16}}\d\d",
+        trigger=rf"(?i)(?:{_BANK_LABELS}){_SOON}\d\d",
         accept=_numbered,
         must_catch=("sort code «20-41-77», account number «73019284»",),
         must_keep=("account_number = 123456789",),
@@ -126,7 +134,7 @@ RULES = (
         ),
         Row(
             "with-a-label",
-            rf"""{_WALLET}\w{{0,8}}[\w"' :=]{{1,16}}?(?P<value>0x[0-9a-fA-F]{{40}}|[13][1-9A-HJ-NP-Za-km-z]{{25,34}})""",
+            rf"""{_WALLET}\w{{0,8}}[\w"' :=]{{1,16}}?[ \t]*["']?(?P<value>0x[0-9a-fA-F]{{40}}|[13][1-9A-HJ-NP-Za-km-z]{{25,34}})""",
             _WALLET,
             f"my wallet is «0x{noise(40, HEX)}»",
         ),
@@ -137,20 +145,20 @@ RULES = (
             f"to «bc1{noise(39, 'qpzry9x8gf2tvdw')}»",
         ),
     ),
-    Rule(
-        "national-id",
-        Kind.GOVERNMENT_ID,
-        rf"(?<![\w.-])(?:{'|'.join(_NATIONAL_IDS.values())}|\d{{3}}\.\d{{3}}\.\d{{3}}-\d\d)(?![\w-])",
-        trigger=rf"\b(?:{'|'.join(_NATIONAL_IDS.values())}|\d{{3}}\.\d{{3}}\.\d{{3}}-\d\d)\b",
-        accept=_is_national_id,
-        must_catch=("row: «536-41-7203»", "«RSSMRA85T10A562S»"),
-        must_keep=("000-12-3456", "12345678G"),
+    _national_id("the-usa", r"\d{3}-\d\d-\d{4}", "536-41-7203", "000-12-3456", _is_social_security_number),
+    _national_id(
+        "britain", r"[A-CEGHJ-PR-TW-Z][A-CEGHJ-NPR-TW-Z] ?\d\d ?\d\d ?\d\d ?[A-D]", "JG 10 37 59 A", "QQ123456C"
     ),
+    # A Spanish number that ends in A-F or L is too like a constant in code.
+    _national_id("spain", r"\d{8}-?[GHJKMNPQRSTVWXYZ]|[XYZ]\d{7}[A-Z]", "40391830N", "12345678G", _is_spanish_id),
+    _national_id("italy", r"[A-Z]{6}\d\d[A-EHLMPR-T][0-7]\d[A-Z]\d{3}[A-Z]", "RSSMRA85T10A562S", "BUFFER16X16A256B"),
+    _national_id("finland", r"[0-3]\d[01]\d{3}[-A]\d{3}[A-Y]", "131052-308T", "131052-308U", _is_finnish_id),
+    _national_id("brazil", r"\d{3}\.\d{3}\.\d{3}-\d\d", "403.918.276-55", "403.918.276"),
     Rule(
         "labelled-id",
         Kind.GOVERNMENT_ID,
         rf"(?<![A-Za-z])(?i:{_ID_LABELS})(?<!\b[Ee]in)(?i:{_THEN})(?P<value>{_ID})(?!\w)",
-        trigger=rf"(?i)(?:{_ID_LABELS})[^\n\d]{{1,20}}\d",
+        trigger=rf"(?i)(?:{_ID_LABELS}){_SOON}\d",
         accept=lambda value: _numbered(value) or (has(r"^[A-Z]\d+[A-Z]+\d", value) and len(value) >= 8),
         must_catch=("passport no. «X4471902»", '"ssn": "«536417203»"'),
         must_keep=("passport 0.7.0", "ssn: 123-45-6789"),
@@ -158,7 +166,7 @@ RULES = (
     Rule(
         "birth-date",
         Kind.GOVERNMENT_ID,
-        rf"""(?i)(?:{_BORN})(?: is)?[ "':=]{{1,5}}(?P<value>{_DATE})""",
+        rf"""(?i)(?:{_BORN})(?: is)?[ \t"':=]{{1,80}}(?P<value>{_DATE})""",
         trigger=r"(?i)\bdob\b|birth|born on|geburtsdatum",
         evidence=WEAK,
         must_catch=("DOB: «14/03/1987»",),

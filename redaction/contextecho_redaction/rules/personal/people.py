@@ -144,7 +144,7 @@ RULES = (
         trigger=r"(?:(?:Author|Commit|Committer|Tagger|-[Bb]y):|author|committer) [^\n<]+<",
         refine=_signed,
         must_catch=("Author: «ines varga» <x>", "Signed-off-by: «山田 太郎» <x>"),
-        must_keep=("Co-Authored-By: Claude Opus 4.5 <noreply@anthropic.com>",),
+        must_keep=("Co-Authored-By: Claude Opus 4.5 <x>",),
     ),
     *rows(
         Rule(

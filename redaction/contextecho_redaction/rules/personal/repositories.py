@@ -172,6 +172,6 @@ RULES = (
         trigger=r"git@",
         refine=_remote_on_any_host,
         must_catch=("«git@git.tavolino.dev:core/brindle.git»",),
-        must_keep=("ssh -T git@github.com",),
+        must_keep=("ssh -T git@localhost",),
     ),
 )

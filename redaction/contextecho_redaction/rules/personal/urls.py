@@ -12,7 +12,7 @@ from contextecho_redaction.rules.personal.domains import host_spans, is_private_
 from contextecho_redaction.rules.personal.repositories import is_public_owner
 from contextecho_redaction.rules.rows import Row, either, rows
 from contextecho_redaction.rules.samples import HEX, PASSWORD, noise
-from contextecho_redaction.rules.secrets.values import is_stand_in
+from contextecho_redaction.rules.secrets.stand_ins import is_stand_in
 from contextecho_redaction.words.lexicon import is_stock_account, is_technical, is_wordy, looks_random
 
 _NO_HOST_FOLLOWS = either(

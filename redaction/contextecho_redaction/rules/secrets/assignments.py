@@ -1,61 +1,64 @@
-"""A secret beside its name: shell, env, YAML, JSON, TOML, INI, XML, query strings, headers and code."""
+"""A secret assigned to its name: in a shell, env, YAML, JSON, TOML, INI, a query string or code."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 
-from contextecho_redaction.detect.spans import Span
+from contextecho_redaction.detect.spans import DOUBTFUL, Span
 from contextecho_redaction.kinds import Kind
-from contextecho_redaction.rules.base import GUTTER, Match, Rule, after, before, compiled, has, span_of
-from contextecho_redaction.rules.rows import Row, either, rows
-from contextecho_redaction.rules.samples import HEX, PASSWORD, b64, noise
+from contextecho_redaction.rules.base import GUTTER, Match, Rule, before, compiled, has
+from contextecho_redaction.rules.rows import either, with_any_spacing
+from contextecho_redaction.rules.samples import HEX, PASSWORD, noise
 from contextecho_redaction.rules.secrets.layouts import members, on_the_next_line, promise_of_members
-from contextecho_redaction.rules.secrets.values import (
+from contextecho_redaction.rules.secrets.names import (
     KEY_WORDS,
     PASSWORD_WORDS,
     Holds,
     holds,
-    is_code,
-    is_odd,
-    is_password_like,
-    is_secret,
-    is_stand_in,
+)
+from contextecho_redaction.rules.secrets.stand_ins import is_among_translations, is_code, is_state, is_variable
+from contextecho_redaction.rules.secrets.values import (
+    Syntax,
+    found,
+    is_passphrase,
+    weigh,
+    weigh_by_shape,
 )
 from contextecho_redaction.words.lexicon import is_wordy, looks_random
 
 _STRONG = rf"{PASSWORD_WORDS}|{KEY_WORDS}|secret|token|api_?key|credential|mnemonic"
-_WEAK = r"pass|pwd?|mdp|psk|keys?|auth|creds|pat|pin|otp|cv[vc]|salt|pepper|sig|signature|sid|sess(?:ion)?_?(?:id)?|jwt"
+_WEAK = either(
+    r"pass|pwd?|psw|passw|pword|mdp|psk|keys?|auth|creds|pat|pin|otp|cv[vc]|salt|pepper|sig|signature",
+    r"sid|sess(?:ion)?_?(?:id)?|jwt|bearer|licen[cs]e|hmac|signing",
+)
 _FIRST_OF_TWO_WORDS = r"(?:API|[Aa]pi|[Aa]ccess|[Ss]ecret|[Pp]rivate|[Ll]icen[sc]e|[Aa]pp) (?=(?i:key|token|secret))"
-_NAME = rf"(?<![\w.-])(?P<name>(?:{_FIRST_OF_TWO_WORDS})?[\w.-]{{2,80}}+)"
-QUOTED = r"""(?:[bruf@]|\$)?(?P<quote>"{3}|'{3}|["'`])(?P<value>(?:\\.|(?!(?P=quote)).){1,2000}+)(?:(?P=quote)|$)"""
+NAME = rf"(?<![\w.-])(?P<name>(?:{_FIRST_OF_TWO_WORDS})?[\w.-]{{2,80}}+)"
+_QUOTED = either(
+    r"""(?:[bruf@]|\$)?(?P<quote>"{3}|'{3}|["'`])(?P<value>(?:\\.|(?!(?P=quote)).){1,2000}+)(?:(?P=quote)|$)""",
+    r"[“‘„«「](?P<value>[^“”’»」\n]{1,200}+)[“”’»」]",
+)
 _BARE = r"""(?P<value>(?:[^\s"'`\\]|\\(?![nrt"'\s])){1,1000}+)"""
-_WRAPPED = r"""(?:new |\[\])?[A-Za-z][\w.:]{0,60}+\([bf]?(?P<quote>["'])(?P<value>[^\s"']{6,999}+)(?P=quote)"""
+_WRAPPED = r"""(?:new |\[\])?(?P<call>[A-Za-z][\w.:]{0,60}+)\(\s{0,40}[bf]?(?P<quote>["'])(?P<value>[^\s"']{6,999}+)(?P=quote)"""
+_ONLY_WRAPS = r"(?i)^(?:some|byte|string(?:::from)?|secret(?:str|string)?(?:::(?:new|from))?|crypt|md5|sha\d*|f)$"
 _DECLARED = r"\[\d{0,4}\](?: PROGMEM)?| (?:[Aa][Ss] )?(?i:string)| \[\]byte"
 _TYPE = rf"(?: ?: &?[A-Za-z][\w.\[\]<>| ']{{0,24}}?(?= =)|(?:{_DECLARED})(?= ?=)| \d(?=:)| \[[^\]\n]{{0,30}}\](?=:))?"
-_OPERATOR = r"(?P<operator>=>|:=|\?=|[=!]==?|:-(?<=\$\{\w+:-)|<-|[:=])"
+_OPERATOR = r"(?P<operator>=>|:{1,3}=|(?:[?.+]|\?\?|\|\|)=|[=!]==?|:-(?<=\$\{\w+:-)|<-|[:=])"
 _ANCHOR = r"(?<=: )(?:&[\w-]{1,40}|!!\w{1,8}) (?=\S+\r?$)"  # of YAML
-_TAG = r"<(?:\w+:)?(?P<name>[\w.-]{2,60}+)(?: [^<>\n]{0,200})?>"
-_FIELD = r"(?P<name>[\w.:-]{2,80}+)"
-_VALUE_FIELD = r"""["']?(?:[\w:]{0,12}value|content)["']? ?[:=] ?["']?"""
-_KEY = r"""["'#](?P<name>[\w.-]{2,80}+)["']"""
-_STRING_ARGUMENT = either(r"""[^\s"']{6,999}(?=\\"")""", r"""[^\s"']{6,999}+""", r"""[^"'\n]{40,99}+""")
-_COLUMN_LINE = r"(?<!\.\w+ +)[|│┃║] {1,40}+"
-_SCHEME = r"\b(?P<scheme>bearer|basic|token|apikey|api-key|bot|ssws|oauth|negotiate|splunk|key)[ +]"
 
 
-def _after_a_name(following: str) -> tuple[str, ...]:
+def after_a_name(following: str) -> tuple[str, ...]:
     """Triggers for anything that may name a secret, and what follows it."""
     return rf"(?i)(?:{_STRONG})[\w.-]*{following}", rf"(?i)(?:{_WEAK})(?:[_.-][a-z0-9]+|\d)?{following}"
 
 
 def value_at(text: str, position: int) -> tuple[int, int, bool] | None:
     """The value that starts here: its range, and whether it is quoted."""
-    if quoted := compiled(QUOTED).match(text, position):
+    if quoted := compiled(_QUOTED).match(text, position):
         return quoted.start("value"), quoted.end("value"), True
     if not (bare := compiled(_BARE).match(text, position)):
         return None
     value = bare["value"]
-    if next_field := compiled(r"[;&,](?:amp;)?[\w -]{1,30}=|&&|</|[。、「」]").search(value):
+    if next_field := compiled(r"[;&,](?:amp;)?[\w .-]{1,30}=|&&|</|[。、「」]").search(value):
         value = value[: next_field.start()]
     value = value.rstrip(",;.")
     while value[-1:] in (")", "]", "}") and value.count(value[-1]) > value.count("([{"[")]}".index(value[-1])]):
@@ -65,136 +68,139 @@ def value_at(text: str, position: int) -> tuple[int, int, bool] | None:
 
 def _assigned(match: Match) -> Iterator[Span]:
     name, text = match["name"], match.string
-    in_a_query = name in ("code", "appid") and before(match, 1) in ("?", "&")
-    promise = Holds.MAYBE if in_a_query else holds(name)
-    if not promise:
+    if not (promise := _promise(match)):
         return
     if each := promise_of_members(name):
         yield from members(text, match.start(), match.end(), each)
     yield from on_the_next_line(text, match.end(), promise)
-    if not (found := value_at(text, match.end())):
+    if not (place := value_at(text, match.end())):
         return
-    start, end, quoted = found
+    start, end, quoted = place
     if quoted:
         yield from _quoted_value(match, promise, start, end)
     elif text[start:end] in ("|", "|-", ">", ">-"):
-        yield from _block_scalar(text, end, promise)
-    elif wrapped := compiled(_WRAPPED).match(text, start):
-        if is_odd(wrapped["value"], promise):
-            yield span_of(wrapped, Kind.CREDENTIAL)
+        if line := compiled(rf" *\r?\n{GUTTER}(?P<value>\S+)\r?$").match(text, end):
+            yield from found(line.start("value"), line["value"], weigh(line["value"], promise, name=name))
+    elif call := compiled(_WRAPPED).match(text, start):
+        value = call["value"]  # of most calls it is the name of something: `getenv("DB_PASS")`
+        if has(_ONLY_WRAPS, call["call"]):
+            yield from found(call.start("value"), value, weigh(value, promise, name=name))
+        elif not is_passphrase(value):
+            yield from found(call.start("value"), value, weigh_by_shape(value, promise))
     elif not match["operator"].startswith(("==", "!=")):
         yield from _bare_value(match, promise, start, end)
+
+
+def _promise(match: Match) -> Holds | None:
+    name, ahead = match["name"], match.string[max(0, match.start() - 120) : match.start()]
+    if name in ("code", "appid") and ahead.endswith(("?", "&")):
+        return Holds.MAYBE
+    if ahead.endswith("${") and match.string.startswith(("?", "+"), match.end()):
+        return None  # what the shell says if the variable is missing
+    if has(r"arn:\S*:$|\w::$", ahead) and not has(r"[ =]", match[0].rstrip()):
+        return None  # a part of the name of a resource
+    promise = holds(name)
+    if (
+        promise is Holds.SHORT
+        and name[:2].lower() in ("pa", "pw")
+        and has(r"(?i)\b(?:user|uid|login)\w*\W{1,4}\w", ahead)
+    ):
+        in_a_connection = ahead.rstrip().endswith(";") or match.string[match.end() : match.end() + 1] in "\"'"
+        return Holds.PASSWORD if in_a_connection else promise
+    return promise
 
 
 def _quoted_value(match: Match, promise: Holds, start: int, end: int) -> Iterator[Span]:
     value, name = match.string[start:end], match["name"]
     if has(r"^[\s,:)\]+;]", value) and has(r"[\"']", before(match, 80)):
         return  # the quote closes the string that holds the name: print("password: ", x)
-    if match["operator"].startswith(("==", "!=")) and is_wordy(value):
+    if match["operator"].startswith(("==", "!=")) and promise is not Holds.PASSWORD and is_wordy(value):
         return
-    if is_secret(
-        value, promise, literal=True, setting=_is_setting(name) and match["operator"] == "=" and "=" in match[0][-1]
-    ):
-        yield Span(start, end, Kind.CREDENTIAL, value)
-    changed = compiled(rf"""["'] (?:->|=>|→) {QUOTED}""").match(match.string, end)  # as plans and audit logs show it
-    if changed and is_secret(changed["value"], promise, literal=True):
-        yield span_of(changed, Kind.CREDENTIAL)
+    if match.string[start - 1] == "`" and match["operator"] == ":" and has(r"^[\w.]+(?:\(.*\))?$", value):
+        yield from found(start, value, weigh(value, promise, Syntax.LINE, name))  # Markdown, which quotes code so too
+        return
+    if match.string[start - 2 : start] == "=`" and name.isupper():
+        return  # a shell runs it
+    evidence = weigh(value, promise, name=name)
+    if evidence is not None and is_among_translations(match.string, start, end):
+        evidence = DOUBTFUL
+    yield from found(start, value, evidence)
+    if changed := compiled(rf"""["'] +(?:->|=>|→) +{_QUOTED}""").match(
+        match.string, end
+    ):  # as in a plan or an audit log
+        yield from found(changed.start("value"), changed["value"], weigh(changed["value"], promise, name=name))
 
 
 def _bare_value(match: Match, promise: Holds, start: int, end: int) -> Iterator[Span]:
-    """With no quotes, the syntax around it must tell a literal from a variable."""
-    name, operator, text = match["name"], match["operator"], match.string
-    value, ahead = text[start:end], before(match, 60)
-    rest = text[end : end + 200].partition("\n")[0].rstrip()
+    name, text = match["name"], match.string
+    value, rest = text[start:end], text[end : end + 200].partition("\n")[0].rstrip()
     if has(r"^[\w-]+=[^=]", value) and has(r"(?i)cookie", name):
         return  # the cookie rule takes these apart
-    if operator == "=" and " " not in match[0]:  # a shell, a flag, a properties file, a query or a connection string
-        literal = (name.isupper() and not has(r"\(\s*$|, $", ahead)) or has(r"^-|^(?!self\.)\w+\.", name)
-        literal = literal or has(r"[?&;]$|\w=[^\s,(]+ $", ahead) or (not rest and not ahead)
-    elif operator == ":" and has(rf"^{GUTTER}(?:- )?$", ahead):  # YAML, unless the value names a type or a variable
-        if promise is Holds.PASSWORD and has(r"^(?: [a-z]{3,12}){2,23}$", rest):
-            value, rest = value + rest, ""  # a passphrase
-        literal = (not rest or rest.lstrip().startswith("# ")) and not has(r"^[A-Z][A-Za-z]+$|_\D", value)
-    else:
-        literal = operator == ":-"
-    literal = literal and not is_code(value)
-    if not literal and has(r"^ (?:[-+*/%|&?=<>] |or |and |if |for |as )", rest) and has(r"^[A-Za-z_]+\d?$", value):
+    syntax = _syntax(match, rest)
+    if promise is Holds.PASSWORD and has(r"^(?: [a-z]{3,12}){2,23}$", rest) and _syntax(match, "") is not Syntax.CODE:
+        words = (value + rest).split()
+        if (
+            match["operator"] == ":"
+            and is_passphrase("-".join(words[:6]))
+            and 4 * sum(map(is_state, words)) <= len(words)
+        ):
+            value, syntax = value + rest, Syntax.LINE
+    if (
+        syntax is Syntax.LITERAL
+        and is_code(value)
+        and (has(r"[(\[{<]|^[\d.]+$", value) or is_variable(value) or not name.isupper())
+    ):
+        syntax = Syntax.LINE
+    if (
+        syntax is Syntax.CODE
+        and has(r"^ (?:[-+*/%|&?=<>] |or |and |if |for |as )", rest)
+        and has(r"^[A-Za-z_]+\d?$", value)
+    ):
         return  # an expression goes on
-    if not literal and operator == ":" and rest[:1] == " " and is_wordy(value):
+    wordlike = has(r"^[\p{L}-]+$", value) and not is_passphrase(value) and not looks_random(value, 12)
+    if syntax is Syntax.CODE and wordlike and has(r"^ \p{L}", rest):
         return  # a sentence: "password: must have eight letters"
-    if is_secret(value, promise, literal=literal, setting=literal and _is_setting(name)):
-        yield Span(start, start + len(value), Kind.CREDENTIAL, value)
+    yield from found(start, value, weigh(value, promise, syntax, name))
 
 
-def _is_setting(name: str) -> bool:
-    return name.isupper() and "_" in name
+def _syntax(match: Match, rest: str) -> Syntax:
+    """With no quotes, what is around a value must tell a literal from a variable. `rest` follows it on its line."""
+    name, operator, ahead = match["name"], match["operator"], before(match, 60)
+    starts_the_line = has(rf"^{GUTTER}(?:- +)?(?:\*\*)?$|^[\w./-]+[:-]\d+[:-] *$", ahead)
+    ends_the_line = not rest or has(r"^\s+#", rest)
+    if operator == ":-" or (operator == ":" and ahead.endswith("${")):
+        return Syntax.LITERAL  # the default of a variable
+    if operator == "=" and not has(r"\s=", match[0]):
+        setting = has(r"^[A-Z\d]+$|[A-Z]_[A-Z\d]+$", name) and not has(r"\(\s*$|, $", ahead) and not has(r"^[,)]", rest)
+        flag_or_property = has(r"^-|^(?!self\.|this\.)\w+\.", name)
+        among_pairs = has(r"[?&;\"']$|\w=[^\s,(]+(?: +|,(?=\S*$))$|(?:export|set|-e|-d) +$|literal=$", ahead)
+        if (setting or flag_or_property or among_pairs or (ends_the_line and not ahead)) and match[0].endswith("="):
+            return Syntax.LITERAL
+    if not (ends_the_line and (starts_the_line or (name.isupper() and "_" in name))):
+        return Syntax.CODE
+    above = match.string[max(0, match.start() - 2000) : match.start()]
+    in_ini = not has(r"^(?:self|this)\.", name) and (has(rf"^{GUTTER}\[[\w .:-]+\]\r?$", above) or not ahead)
+    return Syntax.LINE if operator == ":" or in_ini else Syntax.CODE
 
 
-def _block_scalar(text: str, position: int, promise: Holds) -> Iterator[Span]:
-    line = compiled(rf"\r?\n{GUTTER}(?P<value>\S+)\r?$").match(text, position)
-    if line and is_secret(line["value"], promise, literal=True):
-        yield span_of(line, Kind.CREDENTIAL)
-
-
-def _named_literal(match: Match) -> Iterator[Span]:
-    promise = holds(match["name"])
-    if promise and is_secret(match["value"], promise, literal=True):
-        yield span_of(match, Kind.CREDENTIAL)
-
-
-def _named_oddity(match: Match) -> Iterator[Span]:
-    promise, value = holds(match["name"]), match["value"]
-    if not promise:
-        return
-    last_word = promise is Holds.PASSWORD and has(r"""^["']?\r?$""", after(match, 3, "value"))
-    if is_odd(value, promise) or (last_word and has(r"^[a-z]+$", value) and not is_wordy(value)):
-        yield span_of(match, Kind.CREDENTIAL)
-
-
-def _authorization(match: Match) -> Iterator[Span]:
-    value = match["value"].rstrip(".")
-    header = has(r"(?i)authori[sz]ation\W{1,6}$", before(match, 24))
-    if match["scheme"].lower() != "bearer" and not header and not looks_random(value, 20):
-        return
-    if not is_stand_in(value) and not is_code(value) and (looks_random(value, 8) or is_password_like(value)):
-        yield Span(match.start("value"), match.start("value") + len(value), Kind.BEARER, value)
-
-
-def _cookies(match: Match) -> Iterator[Span]:
-    pairs = compiled(r"(?P<name>[\w.-]{1,60}+)=(?P<value>[^\s;\"'\\]{8,}+)")
-    for pair in pairs.finditer(match.string, *match.span("pairs")):
-        value = pair["value"]
-        attribute = pair["name"].lower() in ("domain", "expires", "path", "max-age", "samesite")
-        if not attribute and not is_stand_in(value) and not is_wordy(value):
-            yield span_of(pair, Kind.BEARER)
-
-
-def _secret_data(match: Match) -> Iterator[Span]:
-    """Every value of a Kubernetes Secret, whatever its key."""
-    text = match.string
-    if not has(r"kind: Secret\b", text[max(0, match.start() - 1500) : match.end() + 3000]):
-        return
-    entry = compiled(rf"\r?\n{GUTTER}(?<=  )[\w.-]+: [\"']?(?P<value>[^\s\"']++)[\"']?")
-    position = match.end()
-    while found := entry.match(text, position):
-        if len(found["value"]) >= 4 and not is_stand_in(found["value"]):
-            yield span_of(found, Kind.CREDENTIAL)
-        position = found.end()
-
-
-RULES = (
+RULES = with_any_spacing(
     Rule(
         "assignment",
         Kind.CREDENTIAL,
-        rf"""{_NAME}(?:["'`\]]|\*\*){{0,3}}+{_TYPE}[ \t]{{0,40}}+{_OPERATOR}(?:\*\*(?= ))?[ \t]{{0,40}}+(?:{_ANCHOR})?""",
+        rf"""{NAME}(?:["'`\]]|\*\*){{0,3}}+{_TYPE} ?{_OPERATOR}(?:\*\*(?= ))? ?(?:{_ANCHOR})?""",
         trigger=(
-            *_after_a_name(rf"""["'`\]*]*(?:{_DECLARED}| \d| \[[^\]\n]*\])?[ \t]*(?:[:=]|[?!]=|<-)"""),
+            *after_a_name(rf"""["'`\]*]*(?:{_DECLARED}| \d| \[[^\]\n]*\])? ?(?:[:=]|[?!.+|]{{1,2}}=|<-)"""),
             r"[?&](?:code|appid)=",
         ),
         refine=_assigned,
         must_catch=(
             f"DB_PASSWORD=«{PASSWORD}» make run",
             "export PGPASSWORD=«sunshine»",
+            "DB_PASSWORD=«@Sunshine1»",
+            "Server=db;Uid=sa;Pwd=«monkey-orange-summer-tiger»;",
+            "[smtp]\npasswd = «RocketGuitarSilver»",
+            '{"password": "«春眠不觉晓»"}',
+            f"DEPLOY_TOKEN ::= «{noise(32)}»",
             "db:\n  password: «swordfish»\n  port: 5432",
             "passphrase: «correct horse battery staple»",
             f'{{"clientSecret": "«{noise(32)}»"}}',
@@ -230,6 +236,8 @@ RULES = (
             f"cache_key = '{noise(32, HEX)}'",
             "password: the user's password",
             "password = new_password2",
+            '{"warn.no_password": "尚未设置", "password": "Mot de passe oublié ?", "confirmPassword": "Kennwort"}',
+            "arn:aws:secretsmanager:eu-west-1:123456789012:secret:orders-a1b2c3",
             "const TOKEN_HELP =\n  'settings.tokens.help';",
             "tokens:\n  - IDENTIFIER\n  - NUMBER_LITERAL",
             f'tokens = ["0x{noise(40, HEX)}"]',
@@ -242,151 +250,5 @@ RULES = (
             "NULL_PASSWORD = 1<<8,",
             "char password[64] = {0}; token[0] = next_char;",
         ),
-    ),
-    Rule(
-        "element",
-        Kind.CREDENTIAL,
-        rf"{_TAG}\s{{0,40}}(?:<!\[CDATA\[)?(?P<value>[^<>\s\]]{{3,999}}+)\s{{0,40}}(?:</|\]\])",
-        trigger=_after_a_name(r"(?: [^<>\n]*)?>\s*\S"),
-        lines=2,
-        refine=_named_literal,
-        must_catch=(f"<server><password>«{PASSWORD}»</password></server>",),
-        must_keep=("<password>${env.PASSWORD}</password>", "<key>CFBundleName</key>"),
-    ),
-    *rows(
-        Rule(
-            "setting",
-            Kind.CREDENTIAL,
-            r"""(?P<value>[^\s"'<]{3,999}+)""",
-            lines=5,
-            refine=_named_literal,
-            must_keep=("- name: DB_PASSWORD\n  valueFrom:\n    secretKeyRef: db", '<input name="password" value="">'),
-        ),
-        Row(
-            "as-name-and-value",
-            rf"""(?i:(?:name|key|type(?=="password"))["']? ?[:=] ?["']?{_FIELD}["']?(?:,|,?\s{{1,4}}{GUTTER}){_VALUE_FIELD})""",
-            (r'type="password"', r"""(?i)(?:name|key)["']? ?[:=][^\n]+[\s,][^\n]*(?:value["']? ?[:=]|content=)"""),
-            (
-                f"- name: DB_PASSWORD\n  value: «{PASSWORD}»",
-                f'<add key="ApiKey" value="«{noise(24)}»"/>',
-                f'<meta-data android:name="io.maps.API_KEY" android:value="«{noise(40, HEX)}»" />',
-                f'<meta name="csrf-token" content="«{noise(40)}»">',
-                f'<input type="password" value="«{PASSWORD}»">',
-                f"ParameterKey=DBPassword,ParameterValue=«{PASSWORD}»",
-            ),
-        ),
-        Row(
-            "in-a-plist",
-            rf"<key>{_FIELD}</key>\s{{0,40}}<string>",
-            r"</key>",
-            f"<key>ApiKey</key>\n<string>«{noise(24)}»</string>",
-        ),
-        Row(
-            "as-a-named-element",
-            rf"""(?i:name|key) ?= ?"{_FIELD}">""",
-            r'(?i)(?:name|key) ?= ?"[\w.:-]+">',
-            f'<string name="api_key">«{noise(24)}»</string>',
-        ),
-        Row(
-            "in-terraform",
-            rf'variable "{_FIELD}" \{{[^{{}}]{{0,200}}?default {{1,20}}= "',
-            r'variable "',
-            f'variable "db_password" {{\n  default = "«{PASSWORD}»"\n}}',
-        ),
-    ),
-    *rows(
-        Rule(
-            "string",
-            Kind.CREDENTIAL,
-            rf"""(?=[bf]?(?:["']\\?(?="))?(?P<quote>["'])(?P<value>{_STRING_ARGUMENT})\\?(?P=quote))""",
-            refine=_named_oddity,
-            must_keep=(
-                'fields = ("password", "password2")',
-                '("authorization", "x-amz-content-sha256")',
-                'get_secret("database-url")',
-            ),
-        ),
-        Row(
-            "after-its-name",
-            rf"{_KEY}\)?, ?",
-            _after_a_name(r"""["']\)?, ?[bf]?["']"""),
-            (
-                f"define('DB_PASSWORD', '«{PASSWORD}»');",
-                f'buildConfigField("String", "API_KEY", "\\"«{noise(32)}»\\"")',
-                f'["login", "--password", "«{PASSWORD}»"]',
-            ),
-        ),
-        Row(
-            "as-a-fallback",
-            rf"{_KEY}[)\]] (?:or|\|\||\?\?) |(?<![\w-])(?P<name>\w{{2,80}}+) (?:\|\||\?\?) ",
-            _after_a_name(r"""(?:["'][)\]])? (?:or|\|\||\?\?) [bf]?["']"""),
-            f'process.env.API_TOKEN || "«{noise(24)}»"',
-        ),
-        Row(
-            "typed-into-a-field",
-            rf"{_KEY}\)\.(?:type|fill)\(",
-            _after_a_name(r"""["']\)\.\w{4}\([bf]?["']"""),
-            f"cy.get('#api-token').type('«{noise(24)}»')",
-        ),
-        Row(
-            "given-to-a-setter",
-            r"(?<![\w-])(?P<name>\w{2,80}+)\(",
-            _after_a_name(r"""\([bf]?["']"""),
-            f'ds.setPassword("«{PASSWORD}»");',
-        ),
-    ),
-    Rule(
-        "name-space-value",
-        Kind.CREDENTIAL,
-        either(
-            rf"""{_NAME}["'`]?[ \t]{{1,40}}+(?:{_COLUMN_LINE})?(?=["'`]?(?P<value>[^\s"'`]{{6,999}}+)(?<![.,;)]))""",
-            rf"""{_NAME}[ \t](?=(?P<value>[^\s"'`]{{6,200}})[.,;)](?!\S))""",
-        ),
-        trigger=(
-            *_after_a_name(r"""["'`]?[ \t]+(?:(?:\||│|┃|║) +)?[^\s0-9]*(?:[0-9!@#$%^&*]|(?-i:[a-z][A-Z]{2}))"""),
-            r"""(?i)pass(?:word)? ["']?\w+["']?\r?\n""",
-        ),
-        refine=_named_oddity,
-        must_catch=(
-            f"requirepass «{PASSWORD}»",
-            f"machine example.com login ci password «{PASSWORD}»",
-            f"ENV API_TOKEN «{noise(24)}»",
-            f"┃ API_KEY ┃ «{noise(32)}» ┃",
-            f"| Password | «{PASSWORD}» |",
-        ),
-        must_keep=(
-            "the password argon2 hashes",
-            "token 4096 of 8192",
-            "password varchar(255) NOT NULL",
-            "#define CKO_SECRET_KEY 0x00000004UL",
-            "EC_KEY *d2i_ECPrivateKey_bio(BIO *bp);",
-        ),
-    ),
-    Rule(
-        "authorization",
-        Kind.BEARER,
-        rf"""(?i)(?:{_SCHEME}|(?<=authorization["']?: ?["']?)(?P<scheme>))(?P<value>[\w.~+/|:!*=-]{{8,}}+)""",
-        trigger=r"(?i)bearer[ +]\S{8}|basic [\w+/]{12}|authorization",
-        refine=_authorization,
-        must_catch=(f"Authorization: Bearer «{noise(40)}»", f'"Authorization": "Basic «{b64("ops:" + PASSWORD)}»"'),
-        must_keep=("Bearer authentication is used", "Authorization: Bearer $TOKEN", "basic configuration/settings"),
-    ),
-    Rule(
-        "cookie",
-        Kind.BEARER,
-        r"""(?i)(?:cookies?["']? ?[:=] ?|--cookie[ =]|\s-b )["']?(?P<pairs>[^\n"']{8,8000}+)""",
-        trigger=r"""(?i)cookies?["']? ?[:= ] ?["']?[\w.-]+=|\s-b ["']?[\w.-]+=""",
-        refine=_cookies,
-        must_catch=(f"Set-Cookie: _gh=«{noise(30)}»; Path=/; theme=midnight",),
-        must_keep=("Cookie: theme=midnight; session=${sid}",),
-    ),
-    Rule(
-        "kubernetes-secret",
-        Kind.CREDENTIAL,
-        r"\b(?:data|stringData):(?=\r?\n)",
-        trigger=r"\b(?:data|stringData):\r?\n",
-        refine=_secret_data,
-        must_catch=(f"kind: Secret\ndata:\n  dsn: «{b64(PASSWORD)}»\ntype: Opaque",),
-        must_keep=("kind: ConfigMap\ndata:\n  mode: verbose",),
     ),
 )

@@ -6,18 +6,22 @@ from collections.abc import Iterator
 
 from contextecho_redaction.detect.spans import Span
 from contextecho_redaction.kinds import Kind
-from contextecho_redaction.rules.base import Match, Rule, has
-from contextecho_redaction.rules.rows import Row, either, rows
+from contextecho_redaction.rules.base import Match, Rule, before, compiled, has
+from contextecho_redaction.rules.rows import Row, either, rows, with_any_spacing
 from contextecho_redaction.rules.samples import PASSWORD, noise
 from contextecho_redaction.rules.secrets.assignments import value_at
-from contextecho_redaction.rules.secrets.values import (
+from contextecho_redaction.rules.secrets.names import (
     Holds,
     holds,
-    is_chosen_password,
-    is_odd_password,
-    is_secret,
 )
-from contextecho_redaction.words.lexicon import is_common, is_wordy
+from contextecho_redaction.rules.secrets.values import (
+    found,
+    in_a_password_slot,
+    is_passphrase,
+    shaped_like_a_password,
+    weigh,
+)
+from contextecho_redaction.words.lexicon import is_common, is_stock_account, is_wordy
 
 _ARGS = r"(?:[^\n|;&]|\\\n){0,300}?"
 _ECHO = r"""(?:echo|printf)(?: -n)? ["']?(?:\w{1,32}:(?=\S+ ?\| ?(?:sudo )?chpasswd))?"""
@@ -58,7 +62,7 @@ _PLACES = (
     _command(
         "curl",
         r"curl|https?|xh",
-        rf"""{_ARGS}\s(?:-u ?|-U |-a |--(?:proxy-)?user[ =]|--auth[ =])["']?[^\s:"']{{0,80}}:""",
+        rf"""{_ARGS}\s(?:-u ?|-U |-a |--(?:proxy-)?user(?: |=)|--auth(?: |=))["']?[^\s:"']{{0,80}}["']?:(?:["'](?=[^\s"']+(?!\S)))?""",
         "curl -s \\\n  -u 'admin:{}' localhost",
     ),
     _command("smbclient", r"smbclient", rf"{_ARGS}\s-U ?\S{{1,80}}%", "smbclient -U ops%{}"),
@@ -68,7 +72,7 @@ _PLACES = (
         r" -\w{0,3}b\w{0,3} (?:\S{1,99} ){1,2}(?=\S+ ?(?:$|[>|;&]))",
         "htpasswd -bc users ops {}",
     ),
-    _command("github-secret", r"gh secret", rf"{_ARGS}\s(?:-b|--body)[ =]", "gh secret set DEPLOY --body {}"),
+    _command("github-secret", r"gh secret", rf"{_ARGS}\s(?:-b|--body)(?: |=)", "gh secret set DEPLOY --body {}"),
     _command("oracle", r"sqlplus|expdp|impdp", r" \w{1,40}/", "sqlplus scott/{}"),
     _command("powershell", r"ConvertTo-SecureString", r"(?: -String)? ", "ConvertTo-SecureString '{}' -AsPlainText"),
     _command("rabbitmq", r"rabbitmqctl", r" (?:add_user|change_password) \S{1,99} ", "rabbitmqctl add_user ops {}"),
@@ -80,7 +84,10 @@ _PLACES = (
         r"net use Z: \\nas\a /user:ops {}",
     ),
     _command(
-        "windows-tool", r"xfreerdp\d?|cmdkey|signtool|schtasks", rf"{_ARGS}\s/(?:r?p|pass)[: ]", "xfreerdp /u:ops /p:{}"
+        "windows-tool",
+        r"xfreerdp\d?|cmdkey|signtool|schtasks",
+        rf"{_ARGS}\s/(?:r?p|pass)(?: |:)",
+        "xfreerdp /u:ops /p:{}",
     ),
     _command("lftp", r"lftp", rf"{_ARGS}\s-u [\w.@-]{{1,80}},", "lftp -u ops,{} localhost"),
     _command(
@@ -110,32 +117,39 @@ _PLACES = (
     _command("token-login", r"wandb|hf auth|huggingface-cli|cargo", r" login (?=\S{0,40}\d)", "wandb login {}"),
     _command("nuget", r"nuget push", rf"{_ARGS}\s-k ", "dotnet nuget push a.nupkg -k {}"),
     _command("redis-auth", r"AUTH", r" (?:\w+ )?(?=\S{0,40}\d\S*$)(?=\S{0,40}[a-z])", "AUTH {}"),
+    _command(
+        "aws-parameter",
+        r"put-parameter",
+        rf"{_ARGS}SecureString{_ARGS}--value(?: |=)",
+        "aws ssm put-parameter --type SecureString --value {}",
+    ),
+    _command("redis-prompt", r"\d{4}>", r" (?i:auth) (?:\w+ (?=\S))?", "localhost:6379> AUTH {}"),
     _command("vault", r"vault", r" (?:login|operator unseal) (?=\S{0,40}\d)", "vault login {}"),
 )
 
 
 def _password_here(match: Match) -> Iterator[Span]:
-    if found := value_at(match.string, match.end()):
-        start, end, _ = found
-        value = match.string[start:end]
-        if not value.startswith("-") and is_secret(value, Holds.PASSWORD, literal=True, setting=True):
-            yield Span(start, end, Kind.CREDENTIAL, value)
+    if place := value_at(match.string, match.end()):
+        start, end, _ = place
+        if not (value := match.string[start:end]).startswith("-"):
+            yield from found(start, value, weigh(value, Holds.PASSWORD))
 
 
 def _flag(match: Match) -> Iterator[Span]:
-    promise = holds(match["name"])
-    if promise and (found := value_at(match.string, match.end())):
-        start, end, quoted = found
-        value = match.string[start:end]
-        more_words = (not quoted and has(r"^ [a-z]", match.string[end : end + 2]) and is_wordy(value)) or is_common(
-            value
-        )
-        usage = has(r"^-|^[A-Z_]+\]?$", value)
-        if not usage and not more_words and is_secret(value, promise, literal=True):
-            yield Span(start, end, Kind.CREDENTIAL, value)
+    if not (promise := holds(match["name"])) or not (place := value_at(match.string, match.end())):
+        return
+    start, end, quoted = place
+    value = match.string[start:end]
+    if not quoted and (app_password := compiled(r"[a-z]{4}(?: [a-z]{4}){3}\b").match(match.string, start)):
+        value = value if is_wordy(app_password[0]) else app_password[0]  # Google shows them in four groups
+    in_prose = has(r"^ [a-z]|^[.,]", match.string[end : end + 2]) or not before(match, 40).strip()
+    plain = is_wordy(value) and not is_passphrase(value)
+    more_words = (plain and (in_prose or has(r"[^s]s$", value))) or (is_common(value) and not is_stock_account(value))
+    if not has(r"^-|^[A-Z_]+\]?$", value) and (quoted or not more_words):
+        yield from found(start, value, weigh(value, promise, name=match["name"]))
 
 
-RULES = (
+RULES = with_any_spacing(
     Rule(
         "long-flag",
         Kind.CREDENTIAL,
@@ -161,16 +175,16 @@ RULES = (
         Kind.CREDENTIAL,
         rf"""{_ECHO}(?P<value>[^\s"'|]{{4,300}}+)["']? ?\|[^\n|]{{0,120}}?(?:{_READS_A_PASSWORD})""",
         trigger=_READS_A_PASSWORD,
-        accept=is_chosen_password,
+        refine=in_a_password_slot,
         must_catch=(f"echo '«{PASSWORD}»' | sudo -S reboot", f"echo root:«{PASSWORD}» | chpasswd"),
         must_keep=('echo "$TOKEN" | docker login --password-stdin',),
     ),
     Rule(
         "kubernetes-literal",
         Kind.CREDENTIAL,
-        r"""--from-literal[= ]["']?[\w.-]{1,80}=["']?(?P<value>[^\s"']{6,999}+)""",
+        r"""--from-literal(?: |=)["']?[\w.-]{1,80}=["']?(?P<value>[^\s"']{6,999}+)""",
         trigger=r"--from-literal",
-        accept=lambda value: is_odd_password(value) and not is_wordy(value),
+        refine=shaped_like_a_password,
         must_catch=(f"--from-literal=stripe=«{noise(24)}»",),
         must_keep=("--from-literal=mode=verbose",),
     ),

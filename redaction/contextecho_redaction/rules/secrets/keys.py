@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextecho_redaction.detect.spans import WEAK, Span, clue
 from contextecho_redaction.kinds import Kind
 from contextecho_redaction.rules.base import GUTTER, Match, Rule, compiled, has
-from contextecho_redaction.rules.rows import Row, rows
+from contextecho_redaction.rules.rows import Row, rows, with_any_spacing
 from contextecho_redaction.rules.samples import HEX, armour, b64, noise
 from contextecho_redaction.words.lexicon import looks_random
 
@@ -74,7 +74,7 @@ def _starting(name: str, start: str) -> Row:
     return Row(name, rf"(?P<value>{start}{_BASE64}{{20,}}+)", start, f"«{start}{noise(40)}» is its start")
 
 
-RULES = (
+RULES = with_any_spacing(
     Rule(
         "key-block",
         Kind.PRIVATE_KEY,

@@ -4,75 +4,103 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from contextecho_redaction.detect.spans import Span
+from contextecho_redaction.detect.spans import DOUBTFUL, STRONG, Evidence, Span
 from contextecho_redaction.kinds import Kind
 from contextecho_redaction.rules.base import Match, Rule, after, compiled, has, span_of
-from contextecho_redaction.rules.rows import Row, rows
+from contextecho_redaction.rules.rows import Row, either, rows, with_any_spacing
 from contextecho_redaction.rules.samples import HEX, PASSWORD, noise
-from contextecho_redaction.rules.secrets.values import (
+from contextecho_redaction.rules.secrets.names import (
     KEY_WORDS,
     PASSWORD_WORDS,
+    Holds,
+)
+from contextecho_redaction.rules.secrets.stand_ins import describes, is_code, is_stand_in, is_state, is_variable
+from contextecho_redaction.rules.secrets.values import (
     SEGMENTED,
-    is_chosen_password,
-    is_code,
-    is_odd_password,
+    found,
+    in_a_password_slot,
+    is_passphrase,
     is_password_like,
-    is_stand_in,
+    shaped_like_a_password,
+    weigh,
 )
 from contextecho_redaction.words.lexicon import is_known, is_wordy, looks_random
 
 _LOG_IN = r"(?i:log ?in|creds|credentials|sign in)"
-_CODE = r"(?:verification|one-time|2fa|mfa|security|login|recovery|backup) code"
-_BACKUP_CODES = r"(?:\w{4,5}-\w{4,5}\b[ ,\n]{0,2}){1,16}(?<=\w)"
+_CODE = either(
+    r"(?:verification|confirmation|one[ -]time|2fa|mfa|security|login|sms|auth\w{0,10}|recovery|backup) (?:code|pin)s?",
+    r"\b[th]?otp(?: code)?\b|one[ -]time pass(?:word|code)|验证码|認証コード|인증번호|bestätigungscode",
+    r"c[óo]digo de verifica\w{3,4}|code de vérification|код подтверждения",
+)
+_DIGITS = r"(?P<value>\d{3}(?:[ -]?\d{3}|\d{1,5}))(?![\w-]|[.,]\d| ?(?:ms|s|sec\w*|min\w*|times)\b)"
+_OPENS = r"""[\s:=*`"'是为は]{1,40}"""
+_BACKUP_CODES = r"(?:\w{4,5}-\w{4,5}\b[ ,\n]{0,8}){1,16}(?<=\w)"
 _IS_THE = r"(?:is|as|was) (?:[a-z']{1,12} ){0,3}"
-_BETWEEN = r"""(?:[ ,:=(*-]{1,4}+(?:\w+@[\w.-]++|[\p{L}'’-]{1,20}+)){0,7}?[ \t,:=*>→-]{0,5}+(?:\n{1,2} {0,8})?"""
+_BETWEEN = r"""(?:[ ,:=(*-]{1,4}+(?:\w+@[\w.-]++|[\p{L}'’-]{1,20}+)){0,7}?[ \t,:=*>→-]{0,5}+(?:\n{1,2} ?)?"""
+_SAYS = r"(?i)(?:\b(?:is|was|to|be|now|ist|lautet|est|es|é|è|är|er|là|это|use|try)|[:=是为は는은—])[ :*「『【\n]*$"
+_OF_SOMETHING_ELSE = r"(?i)commit|hash|sha|\bid\b|uuid|version|file|line|fingerprint|checksum|column|field|named?\b"
+_WORD = r"""(?P<quote>["'`“‘]?)(?P<value>[!#-&(*+\p{LC}0-9@_~^][!#-&(-;=?-_\p{LC}{-~]{3,300}+)"""
 
 
 def _in_a_sentence(match: Match) -> Iterator[Span]:
     """The first odd-looking word soon after "password" or "key", with only plain words between."""
     password = match["password"] is not None
-    candidates = compiled(r"""(?P<quote>["'`“‘]?)(?P<value>[!#-&(*+A-Za-z0-9@_~^][!#-&(-;=?-_a-~]{3,300}+)""")
-    for found in candidates.finditer(match.string, match.end(), match.end() + 400):
-        between = match.string[match.end() : found.start()]
+    for word in compiled(_WORD).finditer(match.string, match.end(), match.end() + 400):
+        between = compiled(r"[ \t]+").sub(" ", match.string[match.end() : word.start()])
         if not compiled(_BETWEEN).fullmatch(between) and not has(r"^[\p{Lo}\p{Lm} :「『【]{0,10}$", between):
             return
-        value = found["value"].rstrip(".,;:)?*")
-        said = has(r"(?i)(?:\b(?:is|was|to|be|now|ist|lautet|est|es|é|use|try)|[:=是为は는은])[ :「『【\n]*$", between)
-        if has(
-            r"(?i)commit|hash|sha|\bid\b|uuid|version|file|line|fingerprint|checksum|column|field|named?\b", between
-        ):
-            return
+        if has(_OF_SOMETHING_ELSE, between) or between.endswith("[") or (has(r"[=(]", between) and "密" not in between):
+            return  # the last two are an INI file and code, which other rules read
+        said = has(_SAYS, between)
         if "\n" in between and not said:
-            said = password and has(r"^\W+$", between) and has(r"^\W?$", after(found, 3))  # alone under a heading
+            said = password and has(r"^\W+$", between) and has(r"^\W?$", after(word, 3))  # alone under a heading
             if not said:
                 return
-        if between.endswith("["):
-            return  # the next section of an INI file
-        if has(r"[=(]", between) and "密" not in between:
-            return  # code, which other rules read
-        if found["value"].endswith(":") and "@" in value:
-            continue  # whose password it is
-        if is_stand_in(value) or is_code(found["value"]) or has(r"=[^=]|^[\w+]+:|,", value):
+        start, value = word.start("value"), word["value"].rstrip(".,;:)?*")
+        if value.startswith("**"):
+            start, value = start + 2, value[2:]
+        if (word["value"].endswith(":") and "@" in value) or is_stand_in(value) or has(r"=[^=]|^[\w+]+:|,", value):
+            continue  # the first says whose password it is
+        if is_code(word["value"]) and not is_passphrase(value):
             continue
-        if password:
-            strong = is_password_like(value) and (said or (has(r"[A-Z]", value) and has(r"\d", value)))
-            strong = strong and not has(r"^[a-z]+(?:_[a-z0-9]+)+$", value)
-            named = has(r"(?i)\b(?:is|was)[ :]+$", between) and len(value) >= 6 and value.isalnum()
-            secret = strong or (named and (bool(found["quote"]) or not is_wordy(value)) and is_chosen_password(value))
-            secret = secret or (said and value.isdigit() and len(between) < 8 and "\n" not in between)
-        else:
-            secret = looks_random(value, 16) and has(r"^[\w+/=.-]+$", value) and (said or len(between) < 12)
-            secret = secret and has(r"\d", value) and not has(SEGMENTED, value)
-        if secret:
-            yield Span(found.start("value"), found.start("value") + len(value), Kind.CREDENTIAL, value)
+        evidence = _said_password(word, value, between, said=said) if password else _said_key(value, between, said=said)
+        yield from found(start, value, evidence)
+        if evidence is not None:
             return
+
+
+def _said_password(word: Match, value: str, between: str, *, said: bool) -> Evidence | None:
+    if is_passphrase(value):
+        return STRONG if said and not is_state(value) else None
+    if is_password_like(value) and not has(r"^[a-z]+(?:_[a-z0-9]+)+$", value):
+        return weigh(value, Holds.PASSWORD) if said or (has(r"[A-Z]", value) and has(r"\d", value)) else None
+    if value.isdigit():
+        return STRONG if said and (len(between) < 8 or len(value) > 6) and "\n" not in between else None
+    if not has(r"(?i)^(?: (?:for|of|on) [\w .@-]{1,40})? (?:is|was)(?: now)?[ :*]+$", between):
+        return None
+    if (is_wordy(value) and describes(value)) or is_variable(value) or not has(r"^[\w-]{4,}$", value):
+        return None
+    if word["quote"] or not is_wordy(value):
+        return weigh(value, Holds.PASSWORD)
+    ends_the_clause = has(r"[.,;]$", word["value"]) or not after(word, 1)
+    return DOUBTFUL if ends_the_clause and not value.isupper() else None
+
+
+def _said_key(value: str, between: str, *, said: bool) -> Evidence | None:
+    generated = looks_random(value, 16) and has(r"^[\w+/=.-]+$", value) and has(r"\d", value)
+    return STRONG if generated and (said or len(between) < 12) and not has(SEGMENTED, value) else None
 
 
 def _before_its_name(match: Match) -> Iterator[Span]:
-    value = match["value"]
-    odd = looks_random(value, 20) or (match["word"].startswith("pass") and is_odd_password(value))
-    if odd and not is_code(value) and not is_stand_in(value):
+    if match["word"].startswith("pass"):
+        yield from shaped_like_a_password(match)
+    elif looks_random(value := match["value"], 20) and not is_code(value) and not is_stand_in(value):
         yield span_of(match, Kind.CREDENTIAL)
+
+
+def _is_a_code(value: str) -> bool:
+    dummy = len(set(value) - {" ", "-"}) < 3 or value in "0123456789" or has(r"^(?:19|20)\d\d$|000$", value)
+    return not is_wordy(value) and not dummy
 
 
 def _seed_phrase(match: Match) -> Iterator[Span]:
@@ -81,20 +109,14 @@ def _seed_phrase(match: Match) -> Iterator[Span]:
         yield span_of(match, Kind.CREDENTIAL)
 
 
-RULES = (
+RULES = with_any_spacing(
     *rows(
         Rule(
             "user-and-password",
             Kind.CREDENTIAL,
             "",
-            accept=lambda value: is_odd_password(value) and not is_code(value) and not is_wordy(value),
+            refine=shaped_like_a_password,
             must_keep=("log in with the oauth2/oidc flow", "login and src/auth.py"),
-        ),
-        Row(
-            "in-pgpass",
-            r"^[\w.*-]{1,99}:(?:\d{4,5}|\*):[\w*-]{1,63}:[\w-]{1,63}:(?P<value>\S{6,200})$",
-            r":(?:\d{4,5}|\*):[\w*-]+:[\w-]+:",
-            f"db:5432:shop:app:«{PASSWORD}»",
         ),
         Row(
             "in-a-sentence",
@@ -102,11 +124,38 @@ RULES = (
             rf"{_LOG_IN}[ :]",
             f"log in with admin / «{PASSWORD}».",
         ),
+    ),
+    *rows(
+        Rule(
+            "user-and-password",
+            Kind.CREDENTIAL,
+            "",
+            refine=in_a_password_slot,
+            must_keep=("hostname:5432:database:username:password", 'Sprintf("%s:%s@tcp(%s)/%s")'),
+        ),
+        Row(
+            "in-pgpass",
+            r"^[\w.*-]{1,99}:(?:\d{4,5}|\*):[\w*-]{1,63}:[\w-]{1,63}:(?P<value>\S{4,200})$",
+            r":(?:\d{4,5}|\*):[\w*-]+:[\w-]+:",
+            f"db:5432:shop:app:«{PASSWORD}»",
+        ),
         Row(
             "for-go-and-mysql",
-            r"\b[\w.-]{1,60}:(?P<value>[^\s@:]{6,99})@tcp\(",
+            r"\b[\w.-]{1,60}:(?P<value>[^\s:]{6,99})@tcp\(",
             r"@tcp\(",
             f"app:«{PASSWORD}»@tcp(db)/x",
+        ),
+        Row(
+            "for-neo4j",
+            r"NEO4J_AUTH ?[:=] ?[\"']?\w{1,40}/(?P<value>[^\s\"']{4,99}+)",
+            r"NEO4J_AUTH",
+            "NEO4J_AUTH: ops/«lime»",
+        ),
+        Row(
+            "for-bundler",
+            r"""\bBUNDLE_\w+__\w+ ?[:=] ?["']?(?P<value>[\w.@-]{1,99}+:[\w-]{4,200}+)""",
+            r"BUNDLE_\w+__",
+            "BUNDLE_GEMS__TAVOLINO__IO: «ops:sunshine»",
         ),
         Row(
             "for-java-and-oracle",
@@ -145,20 +194,48 @@ RULES = (
         must_catch=(f"use «{PASSWORD}» as the admin password",),
         must_keep=("use user_id2 as the key, and argon2 as the password hash",),
     ),
-    Rule(
-        "one-time-code",
-        Kind.CREDENTIAL,
-        rf"(?i){_CODE}s?(?: is| are)?[: \n]{{1,4}}(?P<value>\d{{3}} ?\d{{3,5}}\b|{_BACKUP_CODES})",
-        trigger=f"(?i){_CODE}",
-        lines=16,
-        accept=lambda value: not is_wordy(value) and value != "123456",
-        must_catch=("Your verification code is «598 321».", "recovery codes: «o3pxa-70e4h fi4zv-tmdr1»"),
-        must_keep=("the login code works-fine here",),
+    *rows(
+        Rule(
+            "one-time-code",
+            Kind.CREDENTIAL,
+            "",
+            lines=16,
+            accept=_is_a_code,
+            must_keep=(
+                "the login code works-fine here",
+                "Erlang/OTP 26, OTP valid for: 300000 ms",
+                "Your OTP is 123456",
+            ),
+        ),
+        Row(
+            "after-its-name",
+            rf"""(?i){_CODE}(?: (?:sent |generated )?(?:for|to) [^\n:=]{{1,60}}?)?(?: (?:is|was|ist|lautet|es|est|é))?{_OPENS}{_DIGITS}""",
+            f"(?i){_CODE}",
+            ("Your verification code is «598 321».", "OTP for the admin: **«481920»**"),
+        ),
+        Row(
+            "before-its-name",
+            rf"(?i)(?<![\w.]){_DIGITS}\W{{0,2}} is (?:your|the) (?:\w{{1,20}} ){{0,2}}{_CODE}",
+            r"\d\W{0,2} is (?:your|the) ",
+            "«598321» is your login code",
+        ),
+        Row(
+            "before-its-use",
+            rf"(?i)\bcode{_OPENS}{_DIGITS}\W{{1,3}}(?:to (?:sign|log|verify|confirm)|valid for|expires in)",
+            r"\d\W{1,3}(?:to (?:sign|log|verify|confirm)|valid for|expires in)",
+            "use code «598321» to sign in",
+        ),
+        Row(
+            "for-recovery",
+            rf"(?i){_CODE}(?: is| are)?{_OPENS}(?P<value>{_BACKUP_CODES})",
+            r"(?i)(?:recovery|backup|login|verification|security) code",
+            "recovery codes: «o3pxa-70e4h fi4zv-tmdr1»",
+        ),
     ),
     Rule(
         "seed-phrase",
         Kind.CREDENTIAL,
-        r"""(?i:mnemonic|(?:seed|recovery)[ _](?:phrase|words))(?: is)?["':= \n]{1,6}(?P<value>(?:[a-z]{3,8} ){11,23}[a-z]{3,8})\b""",
+        r"""(?i:mnemonic|(?:seed|recovery)[ _](?:phrase|words))(?: is)?["':=\s]{1,80}(?P<value>(?:[a-z]{3,8} ){11,23}[a-z]{3,8})\b""",
         trigger=r"(?i)mnemonic|(?:seed|recovery)[ _](?:phrase|words)",
         lines=2,
         refine=_seed_phrase,

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from contextecho_redaction.detect.spans import Span, clue
+from contextecho_redaction.detect.spans import WEAK, Span, clue
 from contextecho_redaction.kinds import Kind
 from contextecho_redaction.rules.base import GUTTER, NOISE, Match, Rule, before, compiled, has, span_of
-from contextecho_redaction.rules.rows import Row, rows
+from contextecho_redaction.rules.opaque import decoded
+from contextecho_redaction.rules.rows import Row, rows, with_any_spacing
 from contextecho_redaction.rules.samples import HEX, UPPER, noise
+from contextecho_redaction.rules.secrets.stand_ins import is_dummy
 from contextecho_redaction.words.lexicon import is_wordy, looks_random
 
 PREFIXES = r"""
@@ -16,16 +18,15 @@ PREFIXES = r"""
     xox[a-z][-.] xapp- whsec_ hf_ npm_ gsk_ do[opr]_v1_ pypi- shp(?:at|ca|pa|ss)_ sq0(?:atp|csp)- r8_ xai- pplx-
     nvapi- lin_(?:api|oauth)_ ntn_ secret_ dckr_[po]at_ sbp_ sb_secret_ sntry[su]_ sq[pua]_ pat-(?:na|eu)\d- oy2 tskey- GOCSPX- ya29\. AIza
     hv[sbr]\. dp\.(?:pt|st|sa|ct)\.(?:[a-z_-]{2,12}\.)? pscale_ figd_ ph[xs]_ lsv2_ pcsk_ tvly- rpa_ PMAK- NRAK-
-    ATATT ATBB xkeysib- AGE-SECRET-KEY- fm[12][ar]?_ fo1_ nf[pcou]_ rnd_ pul- napi_ cfut_ 1//0
+    ATATT ATBB xkeysib- AGE-SECRET-KEY- fm[12][ar]?_ fo1_ nf[pcou]_ rnd_ pul- napi_ cfut_ 1//0 AKCp cmVmdGtu ABSK ops_eyJ
+    p8e- aio_ CLOJARS_ EZ[AT]K FLWSECK[_-] gl(?:ffct|imt|agent)- GR1348941 HRKU- ico- pnu_ rdme_ rubygems_ shippo_
+    sgp_ sha256~ sm_[aps]at_ tfp_ tk-us- NR(?:II|AA|IQ|RA)- api_org_ CFPAT- CCIPAT_ bkua_ cfat_ vc[pkiar]_ wandb_v1_
+    dnkey- access-(?:production|development)- A{21}
 """.split()
 _PREFIXED = rf"(?:{'|'.join(PREFIXES)})(?P<body>[A-Za-z0-9_-]{{8,}}+(?:\.[A-Za-z0-9_-]{{16,}}+)*+={{0,2}})"
 _OBJECT_IDS = (
     r"(?i)^(?:sha\d+|md5|h1|toolu|srvtoolu|msg|req|resp|call|chatcmpl|cs|pi|pk|price|run|thread|asst|file)[_-]"
 )
-
-
-def is_dummy(token: str) -> bool:
-    return has(r"(?i)example|x{6}|0{12}|your[_-]|placeholder|redacted|abcdefghij|1234567890ab", token)
 
 
 def _token(match: Match) -> Iterator[Span]:
@@ -82,6 +83,13 @@ def _real(token: str) -> bool:
     return not is_dummy(token) and len(set(token)) > 8
 
 
+def _is_noise(run: str) -> bool:
+    """Both cases, mixed as no identifier mixes them, and no encoding of a text."""
+    turns = len(compiled(r"[a-z][A-Z0-9]|[0-9][A-Za-z]").findall(run))
+    mixed = has(r"[a-z]", run) and has(r"[A-Z]", run) and has(r"[g-wyzG-Z]", run) and turns >= len(run) / 8
+    return mixed and looks_random(run, 12) and _real(run) and not has(_OBJECT_IDS, run) and not decoded(run)
+
+
 def _shape(provider: str, shape: str, trigger: str, token: str) -> Row:
     return Row(provider, rf"(?<![A-Za-z0-9]){shape}(?![A-Za-z0-9])", trigger, f"try «{token}» now")
 
@@ -89,7 +97,7 @@ def _shape(provider: str, shape: str, trigger: str, token: str) -> Row:
 _DESCRIPTION = r"(?P<prefix>[A-Za-z][A-Za-z0-9]{1,11}[_-](?:[a-z0-9]{1,10}[_-]){0,3})"
 _HASHED_WITH = r"(?:\$(?:2[abxy]?|[156y]|apr1|argon2(?:id|i|d)|scrypt|pbkdf2[\w-]{0,8})|pbkdf2_sha\d+|SCRAM-SHA-256)\$"
 
-RULES = (
+RULES = with_any_spacing(
     Rule(
         "prefixed-token",
         Kind.TOKEN,
@@ -136,6 +144,31 @@ RULES = (
         _shape("facebook", r"EAA[A-Za-z0-9]{60,250}", r"\bEAA\w{16}", f"EAA{noise(90)}"),
         _shape("mailchimp", r"[0-9a-f]{32}-us\d\d?", r"[0-9a-f]{4}-us\d", f"{noise(32, HEX)}-us12"),
         _shape("mailgun", r"key-[0-9a-f]{32}", r"key-[0-9a-f]{16}", f"key-{noise(32, HEX)}"),
+        _shape("new-relic", r"[0-9a-z]{32,36}(?:FFFF)?NRAL", r"NRAL", f"{noise(36, HEX)}NRAL"),
+        _shape(
+            "dynatrace",
+            r"dt0[a-z]\d\d\.\w{24}\.\w{64}",
+            r"dt0[a-z]\d\d\.",
+            f"dt0c01.{noise(24, UPPER)}.{noise(64, UPPER)}",
+        ),
+        _shape(
+            "harness",
+            r"[ps]at\.[\w-]{22}\.\w{24}\.\w{20}",
+            r"[ps]at\.[\w-]{22}\.",
+            f"pat.{noise(22)}.{noise(24, HEX)}.{noise(20)}",
+        ),
+        _shape(
+            "1password",
+            r"A3-[A-Z0-9]{6}(?:-[A-Z0-9]{5,11}){4,5}",
+            r"A3-[A-Z0-9]{6}-",
+            "A3-" + "-".join(noise(size, UPPER) for size in (6, 11, 5, 7, 8)),
+        ),
+        _shape(
+            "microsoft-teams",
+            r"IncomingWebhook/\w{32}/[\w/-]{36,120}",
+            r"IncomingWebhook/",
+            f"IncomingWebhook/{noise(32, HEX)}/{noise(36, HEX)}",
+        ),
         _shape("sendgrid", r"SG\.[\w-]{16,32}\.[\w-]{16,64}", r"SG\.[\w-]{8}", f"SG.{noise(22)}.{noise(43)}"),
         _shape("sentry", r"sntrys_[\w+/=]{40,400}+", r"sntrys_", f"sntrys_{noise(60)}"),
         _shape(
@@ -171,6 +204,28 @@ RULES = (
         refine=_unknown_provider,
         must_catch=(f"try «acme_{noise(40)}»", f"«zed_live_{noise(32, HEX)}»"),
         must_keep=(f"sha512-{noise(86)}==", f"build-{noise(40, HEX)}", "test_AbstractSingletonProxyFactoryBean2Impl"),
+    ),
+    *rows(
+        Rule(
+            "nameless-token",
+            Kind.TOKEN,
+            "",
+            accept=_is_noise,
+            evidence=WEAK,
+            must_keep=("AbstractSingletonProxyFactoryBean2\ndone", f"{noise(64, HEX)}\n", f"id {noise(22)} made"),
+        ),
+        Row(
+            "at-the-start-of-output",  # what is left of a token that the read before cut, or a file that holds one
+            r"""(?:\A|(?<=Output:\n|<stdout>\n?|"output": ?"))(?P<value>[A-Za-z0-9_-]{12,200}+)(?=["']?\r?\n|\\n|["']?[ ]\w)""",
+            (r"^[\w-]{12}", r"""(?:Output:\n|<stdout>\n?|"output": ?")[\w-]{12}"""),
+            f"«{noise(24)}»\nwaiting for jobs",
+        ),
+        Row(
+            "too-long-for-an-id",  # hashes and addresses in base58 lack four characters
+            r"""(?<![^\s"'`])(?=[A-Za-z0-9]*[0OIl])(?P<value>[A-Za-z0-9]{48,255}+)(?=[.,]?(?:[ "'`]|\Z))(?<!^\W*\w+)""",
+            NOISE + r"[A-Za-z0-9]{30,}[^A-Za-z0-9]",
+            f"the old one was «{noise(72)}»",
+        ),
     ),
     Rule(
         "aws-secret-beside-its-id",
