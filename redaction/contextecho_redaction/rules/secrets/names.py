@@ -107,8 +107,20 @@ def mentions_a_secret(text: str) -> bool:
     """As the names of variables that hold one do: `dbpass` and `newKey`, but not `compass` or `monkey`."""
     return has(MENTION, text) and any(
         has(MENTION, word) and (has(f"^{MENTION}(?:e?[sd])?$", word) or word in word_list("code") or not is_known(word))
-        for word in words_of(text)
+        for letters in words_of(text)
+        for word in taken_apart(letters) or [letters]
     )
+
+
+@lru_cache(maxsize=4096)
+def taken_apart(letters: str) -> tuple[str, ...]:
+    """The words of `tigerlemonotter`, or none."""
+    if is_known(letters) and len(letters) > 3:
+        return (letters,)
+    for cut in range(min(12, len(letters) - 4), 3, -1) if len(letters) < 100 else ():
+        if is_known(letters[:cut]) and (rest := taken_apart(letters[cut:])):
+            return (letters[:cut], *rest)
+    return ()
 
 
 def is_about(name: str) -> bool:

@@ -32,7 +32,7 @@ def named_literal(match: Match) -> Iterator[Span]:
 
 
 def named_oddity(match: Match) -> Iterator[Span]:
-    if promise := holds(match["name"]):
+    if (promise := holds(match["name"])) and match["name"].lower() != "bearer":  # a scheme, which headers.py reads
         yield from found(match.start("value"), match["value"], weigh_by_shape(match["value"], promise))
 
 
