@@ -100,7 +100,11 @@ class Candidates:
     def questions(self, knowledge: Knowledge, public: set[str]) -> dict[str, Question]:
         """The likeliest, each in one spelling, which are worth counting."""
         known = {text: Question(weight, reason) for text, (reason, weight) in knowledge.questions.items()}
-        coined = {word: Question(min(4, 2.75 + n / 4), _COINED) for word, n in self.coined.items() if n > 1}
+        coined = {
+            word: Question(4.8 if word.istitle() else min(4, 2.75 + n / 4), _COINED)
+            for word, n in self.coined.items()
+            if n > 1
+        }
         best: dict[str, tuple[str, Question]] = {}
         every = (*self.found.items(), *known.items(), *coined.items())
         for text, question in sorted(every, key=lambda pair: -pair[1].weight):
@@ -110,7 +114,7 @@ class Candidates:
                 first, kept = best.setdefault(letters(text), (text, question))
                 best[letters(text)] = first, kept._replace(check=kept.check or question.check)
         reasons: Counter[str] = Counter()
-        chosen = {}
+        chosen: dict[str, Question] = {}
         for text, question in best.values():
             reasons[question.reason] += 1
             if reasons[question.reason] <= _COUNTED // 2 and len(chosen) < 2 * _COUNTED:

@@ -122,7 +122,7 @@ def _stems(findings: Sequence[Span], knowledge: Knowledge, ties: Ties) -> Iterat
             own = ties.of_a_host(finding.value)
             for label in finding.value.split(".")[:-1] if own else [owner_label(finding.value)]:
                 if len(label) > 2 and not (is_common(label) if own else is_ordinary(label)):
-                    yield label, "part of a host that was removed", 7 if own else 4.5
+                    yield label, "part of a host that was removed", 7 if own else 4.5 if is_wordy(label) else 5
         elif finding.kind is Kind.REPOSITORY:
             owner, _, name = finding.value.partition("/")
             if finding.evidence is STRONG and name and not is_generic(name):

@@ -14,7 +14,7 @@ from contextecho_redaction.detect.spans import WEAK, Evidence
 from contextecho_redaction.names.cues import is_cued
 from contextecho_redaction.names.unaided import names_without_the_model
 from contextecho_redaction.pipeline.prose import prose_in
-from contextecho_redaction.words.languages import ENGLISH, language_of
+from contextecho_redaction.words.languages import ENGLISH, has_dictionary, language_of
 from contextecho_redaction.words.lexicon import (
     is_common,
     is_given_name,
@@ -66,7 +66,8 @@ class Passages:
             language = language_of(text)
             self.languages[language] += len(text)
             if language not in ("", ENGLISH) and len(self.foreign_words) < _MOST_FOREIGN_WORDS:
-                self.foreign_words |= dict.fromkeys(re.findall(r"[^\W\d_]{3,30}", text.lower()), language)
+                words = re.findall(r"[^\W\d_]{3,30}", text.lower() if has_dictionary(language) else text)
+                self.foreign_words |= dict.fromkeys(filter(str.islower, words), language)
             for line in text.splitlines() if for_names else ():
                 self._read_line(line, language)
 

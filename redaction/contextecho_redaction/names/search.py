@@ -148,7 +148,8 @@ def _evidence(passage: str, start: int, end: int, chance: float) -> Evidence | N
     """
     name = passage[start:end]
     words, cued = name.replace("-", " ").split(), is_cued(passage, start, end)
-    if len(name) < 2 or names_a_thing(passage, end) or has(r"^(?:John|Jane) (?:Doe|Smith)$", name):
+    a_thing = names_a_thing(passage, end) or (" " in name and names_a_thing(passage, start + name.rindex(" ")))
+    if len(name) < 2 or a_thing or has(r"^(?:John|Jane) (?:Doe|Smith)$", name):
         return None
     if all(_is_borrowed(word) or is_common(word) for word in words):
         return WEAK if _plain_words_name_a_person(words, cued, chance) else None
@@ -164,7 +165,7 @@ def _evidence(passage: str, start: int, end: int, chance: float) -> Evidence | N
     if " " in name:
         plain = words[:-1] if has_wordlike_surname(name) else words
         if chance > 0.5:
-            return WEAK
+            return DOUBTFUL if _is_borrowed(words[0]) else WEAK
         return None if any(map(is_ordinary, plain)) or is_wordy(name) else DOUBTFUL
     if len(words) > 1 or is_ordinary(name):  # two surnames with a hyphen name a method
         return None

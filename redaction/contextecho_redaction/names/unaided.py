@@ -8,8 +8,8 @@ import regex
 
 from contextecho_redaction.detect.spans import DOUBTFUL, STRONG, WEAK, Evidence
 from contextecho_redaction.rules.rows import either
-from contextecho_redaction.words.languages import is_small_word
-from contextecho_redaction.words.lexicon import is_given_name, is_known, is_ordinary, is_technical, word_list
+from contextecho_redaction.words.languages import has_dictionary, is_small_word, is_word_of
+from contextecho_redaction.words.lexicon import is_given_name, is_ordinary, is_technical, word_list
 
 _WORD = r"\p{Lu}\p{Ll}{1,24}+(?:-\p{Lu}\p{Ll}{1,24}+)?"
 _PARTICLE = r"(?:(?:van|von|der|de|da|dos|del|di|la|le) ){1,2}"
@@ -37,6 +37,7 @@ _HONOURED = regex.compile(
         rf"(?<!\p{{Hangul}})(?P<name>[{_KOREAN}]\p{{Hangul}}{{2}})(?<![자원객생장])(?: ?님| ?씨(?!앗))",
     )
 )
+_AN_ARTICLE = regex.compile(r"(?i)\b(?:d(?:e[mnrs]|ie|as)|k?eine?[mnrs]?|[ai]m|zu[mr]|vom|beim) \Z")
 _INSIDE = regex.compile(r"[\p{Ll}\p{Lo},] ?\Z")
 _WORDS_TOO = frozenset(
     {"mai", "mais", "sera", "clara", "rosa", "marco", "dan", "kim", "anh", "roman", "martin", "sana", "vera"}
@@ -75,17 +76,24 @@ def _in_a_run(run: str, ahead: str, language: str) -> Iterator[tuple[str, Eviden
             elif inside or index:
                 yield word, DOUBTFUL
             return
-    if inside and not any(is_known(word) or (is_small_word(word) and word.istitle()) for word in words):
-        after_an_article = (
-            language == "German" and is_small_word(ahead.split()[-1]) and not ahead.endswith(("mit ", "von ", "für "))
-        )
-        if _ADDRESSED.search(ahead) or (
-            len(words) in (2, 3) and not after_an_article and not any(w.islower() for w in words)
-        ):
+    plain = any(is_ordinary(word) or is_small_word(word) for word in words if word.istitle())
+    if not inside or plain:
+        return
+    if len(words) == 1:
+        if _ADDRESSED.search(ahead):
             yield run, DOUBTFUL
+    elif language != "German":
+        coined = has_dictionary(language) and not any(is_word_of(language, w.lower()) for w in words if w.istitle())
+        yield run, WEAK if coined else DOUBTFUL
+    elif not all(is_word_of(language, word.lower()) for word in words) and not _AN_ARTICLE.search(ahead):
+        yield run, DOUBTFUL
 
 
 def _is_a_first_name(word: str) -> bool:
+    """In Cyrillic, in any of its cases."""
     first = word.partition("-")[0].lower()
     borrowed = is_technical(first) or first in word_list("eponyms") or first in _WORDS_TOO
-    return is_given_name(first) and not borrowed
+    forms = (
+        [first, *(first[:cut] + end for cut in (-1, -2) for end in ("", "а", "я", "й"))] if first >= "а" else [first]
+    )
+    return any(is_given_name(form) for form in forms if len(form) > 3 or form == first) and not borrowed

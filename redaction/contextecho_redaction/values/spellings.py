@@ -76,7 +76,7 @@ def forms_of(kind: Kind, value: str, is_a_word: Callable[[str], bool] = is_known
     elif kind is Kind.TERM:
         yield from _term(value)
     elif kind in (Kind.DONOR, Kind.PERSON):
-        yield from _name(value, own=kind is Kind.DONOR)
+        yield from _name(value, kind is Kind.DONOR, is_a_word)
     elif kind in (Kind.HOME, Kind.USER):
         yield from _account(value)
     elif kind in (Kind.PROJECT, Kind.ORGANISATION):
@@ -172,7 +172,7 @@ def _term(value: str) -> Iterator[Form]:
         yield from _in_base64(text)
 
 
-def _name(value: str, *, own: bool) -> Iterator[Form]:
+def _name(value: str, own: bool, is_a_word: Callable[[str], bool]) -> Iterator[Form]:
     words = _words(value)
     if len(words) > 1:
         first, last = words[0], words[-1]
@@ -184,7 +184,9 @@ def _name(value: str, *, own: bool) -> Iterator[Form]:
         if len(last) >= 4 and not is_known(first[0] + last):
             yield from (Form(text, Where.WORD) for text in _joined([first[0], last], ("", ".", "_")))
     for word in words:
-        if care := _part_of_a_name(word, own=own, alone=len(words) == 1):
+        if is_a_word(word) and not is_known(word) and not is_given_name(word):  # of another language
+            yield Form(word, Where.PROPER if own else Where.CUED)
+        elif care := _part_of_a_name(word, own=own, alone=len(words) == 1):
             yield from (Form(text, care) for text in _joined([word], ("",)))
 
 

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 import regex
 
-from contextecho_redaction.words.lexicon import is_known
+from contextecho_redaction.words.lexicon import is_given_name, is_known
 
 if TYPE_CHECKING:
     from spellchecker import SpellChecker
@@ -27,7 +27,8 @@ _SCRIPTS = {
     OTHER: r"[^\P{L}\p{Latin}]",
 }
 _NOT_LATIN = regex.compile(_SCRIPTS[OTHER])
-_LOWER_CASE = regex.compile(r"(?<![\w.'’/-])\p{Ll}+(?![\w(/-]|\.\w)")
+_LOWER_CASE = regex.compile(r"(?<![\w.'’/%$-])\p{Ll}+(?![\w(/-]|\.\w)")
+_OPENING = regex.compile(r"(?:^|[.!?:] )\W{0,4}(\p{Lu}\p{Ll}{1,7}) ", regex.MULTILINE)
 _DICTIONARIES = {"German": "de", "French": "fr", "Spanish": "es", "Portuguese": "pt", "Italian": "it", "Dutch": "nl"}
 
 
@@ -52,13 +53,19 @@ def language_of(text: str) -> str:
     if not text.isascii() and len(_NOT_LATIN.findall(text)) > max(1, sum(map(len, words)) / 4):
         return next(language for language, letter in _SCRIPTS.items() if regex.search(letter, text))
     small = _small_words()
-    votes = Counter(language for word in words for language in small.get(word, ()))
-    foreign = sum(word in small or not is_known(word) for word in words)
-    if votes and 3 * foreign > len(words):
+    opening = [word.lower() for word in _OPENING.findall(text) if not is_given_name(word)]
+    votes = Counter(language for word in words + opening for language in small.get(word, ()))
+    english = votes.pop(ENGLISH, 0)
+    unknown = sum(not is_known(word) or ENGLISH not in small.get(word, ENGLISH) for word in words)
+    if votes and (votes.most_common(1)[0][1] > english or 2 * unknown > len(words)):
         return votes.most_common(1)[0][0]
-    if len(words) < 3:
-        return "" if all(map(str.isascii, words)) else OTHER
-    return OTHER if 2 * foreign > len(words) else ENGLISH
+    if english and 2 * unknown <= len(words):
+        return ENGLISH
+    return OTHER if not all(map(str.isascii, words)) or (len(words) > 2 and 2 * unknown > len(words)) else ""
+
+
+def has_dictionary(language: str) -> bool:
+    return language in _DICTIONARIES
 
 
 def is_word_of(language: str, word: str) -> bool:

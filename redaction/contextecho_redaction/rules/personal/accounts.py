@@ -34,7 +34,10 @@ def _is_a_node(value: str) -> bool:
 def _time_zone(match: Match) -> Iterator[Span]:
     """A list of zones is a menu, and says nothing of where anyone lives."""
     around = match.string[max(0, match.start() - 400) : match.end() + 400]
-    if len(set(compiled(_ZONE).findall(around))) < 3 and not has(r"(?i)\be\.g\.|\bexample|such as", before(match, 40)):
+    most = 2 if has(r"""(?i)(?:tz|zone\w*)["']?\s?[:=(,>]""", before(match, 40)) else 1
+    if len(set(compiled(_ZONE).findall(around))) <= most and not has(
+        r"(?i)\be\.g\.|\bexample|such as", before(match, 40)
+    ):
         yield span_of(match, Kind.POSTAL, 0)
 
 

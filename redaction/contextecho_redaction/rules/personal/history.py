@@ -78,10 +78,11 @@ RULES = (
         Row("just-made", rf"^\[[^\n\[\]]{{1,200}} {_HASH}\] ", r" [0-9a-f]{7,12}\] ", "[main «3f9c2b7»] Fix totals"),
         Row(
             "in-words",
-            rf"""\b(?:[Cc]ommit(?:ted)?(?: as)?|Merge|HEAD is now at|revert|cherry-pick|git show):? [`*]{{0,3}}{_HASH}""",
-            r"(?:ommit|ommitted|ted as|Merge|now at|revert|cherry-pick|git show):? [`*]{0,3}[0-9a-f]{7}",
+            rf"""\b(?<!Subproject )(?:[Cc]ommit(?:ted)?(?: as)?|HEAD is now at|revert|cherry-pick|git show):? [`*]{{0,3}}{_HASH}""",
+            r"(?:ommit|ommitted|ted as|now at|revert|cherry-pick|git show):? [`*]{0,3}[0-9a-f]{7}",
             (f"commit «{_LONG}»", "HEAD is now at «3f9c2b7» Fix"),
         ),
+        Row("merged", rf"^Merge: {_HASH} {_HASH}", r"Merge: [0-9a-f]{7}", "Merge: «3f9c2b7» «81d04ce»"),
         Row(
             "pushed-or-pulled",
             rf"(?:^ *\+? *|Updating ){_HASH}\.\.\.?{_HASH}(?= +\S+ +-> |\r?$)",

@@ -9,6 +9,7 @@ from contextecho_redaction.kinds import Kind
 from contextecho_redaction.rules.base import GUTTER, Match, Rule, after, before, compiled, has
 from contextecho_redaction.rules.personal.domains import is_internal, registered_name
 from contextecho_redaction.rules.rows import either
+from contextecho_redaction.words.lexicon import is_generic
 
 _BEFORE_A_MODULE = either(
     rf"""^{GUTTER}(?:import +)?(?:[\w.]+ +)?"$""",  # a line of Go's imports
@@ -37,7 +38,10 @@ def is_code_server(host: str) -> bool:
     return is_internal(host) or has(r"^(?:git|code|source|scm|bitbucket|gerrit|stash|dev)[\w-]*\.[^.]+\.", host)
 
 
-def is_dependency(match: Match) -> bool:
+def is_dependency(match: Match, name: str) -> bool:
+    """An image that is only called `api` or `backend` is the project's own."""
+    if is_generic(name) and has(r"image: +\S*$", before(match, 80)):
+        return False
     return is_module_path(match) or has(_BEFORE_A_DEPENDENCY, before(match, 80))
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from contextecho_redaction.detect.spans import Span
+from contextecho_redaction.detect.spans import WEAK, Span
 from contextecho_redaction.kinds import Kind
 from contextecho_redaction.rules.base import Match, Rule, after, compiled, has, span_of
 from contextecho_redaction.rules.rows import Row, either, rows
@@ -97,7 +97,8 @@ def _signed(match: Match) -> Iterator[Span]:
     """Git prints whatever the author typed: a handle, lower case, any script."""
     name = match["value"].strip()
     if (
-        not has(_NOT_A_PERSON + r"|^claude\b|\[bot\]|[<${`]", name)
+        name
+        and not has(_NOT_A_PERSON + r"|^claude\b|\[bot\]|[<${`]", name)
         and not is_technical(name)
         and not is_stock_account(name)
     ):
@@ -110,7 +111,9 @@ def _own_name(match: Match) -> Iterator[Span]:
         words = compiled(r"[ _.-]+").split(span.value)
         plain = all(is_common(word) or (word.islower() and is_ordinary(word)) for word in words)
         if not plain or (len(words) > 1 and (is_given_name(words[0]) or not any(map(is_technical, words)))):
-            yield span._replace(kind=Kind.DONOR)
+            # Guides and tests set a name too, in any language: "Votre Nom".
+            an_example = match[0].startswith("user.name") and len(words) > 1 and not any(map(is_given_name, words))
+            yield span._replace(kind=Kind.PERSON, evidence=WEAK) if an_example else span._replace(kind=Kind.DONOR)
 
 
 def _has_given_name(name: str) -> bool:
@@ -123,7 +126,7 @@ def _has_given_name(name: str) -> bool:
 
 
 def _role(name: str, words: str, example: str | tuple[str, ...]) -> Row:
-    return Row(name, rf"(?<![A-Za-z])(?i:{words}){_SET}{_INNER_NAME}?", rf"(?i:{words}){_THEN_A_NAME}", example)
+    return Row(name, rf"(?<![A-Za-z])(?i:{words})(?!> ){_SET}{_INNER_NAME}?", rf"(?i:{words}){_THEN_A_NAME}", example)
 
 
 _GIT_ROLE = r"\b(?:Author|Commit|Committer|Tagger|[\w-]{2,20}-[Bb]y): {1,8}|^(?:author|committer) (?=[^<\n]+<[^<>\s]*@)"
@@ -221,6 +224,15 @@ RULES = (
         ),
         Row("in-git-shortlog", rf"^ *\d+\t(?P<value>{FULL_NAME})$", r"\d\t[A-Z][^\s]+ [A-Z]", "    41\t«Ingrid Varga»"),
         Row("in-passwd", rf":x:\d+:\d+:(?P<value>{FULL_NAME})", r":x:\d+:\d+:[A-Z]", "dev:x:501:20:«Ingrid Varga»:/"),
+    ),
+    Rule(
+        "person-in-r",
+        Kind.PERSON,
+        rf"""\bperson\((?:given ?= ?)?"(?P<value>{_PART})", ?(?:family ?= ?)?"(?P<value>{_PART})\"""",
+        trigger=r"""person\((?:given ?= ?)?"[A-Z]""",
+        refine=lambda match: (Span(*at, Kind.PERSON, match.string[slice(*at)]) for at in match.spans("value")),
+        must_catch=('person("«Ines»", "«Varga»", role = "aut")',),
+        must_keep=('person("name", "age")',),
     ),
     Rule(
         "name-beside-an-address",

@@ -56,10 +56,10 @@ def _repository(match: Match, *, own: bool = False) -> Iterator[Span]:
     whole, ahead = f"{owner}/{name}".rstrip("/"), before(match, 60)
     over_ssh = match[0].startswith("git@")  # the whole of it goes: `git@host` reads as an email address
     listed = owner.lower() in word_list("public_owners")
-    own = own or has(_A_REMOTE, ahead) or (over_ssh and not listed and "clone" not in ahead)
+    own = own or has(_A_REMOTE, ahead) or (over_ssh and not listed)
     if is_public_owner(owner) and not (own and name and (listed or not is_wordy(name))):
         return
-    if not own and name and is_dependency(match):
+    if not own and name and is_dependency(match, name):
         yield clue(Kind.REPOSITORY, whole, PUBLIC, "a dependency", whole.lower())
         return
     end = match.start("name") + len(name) if name else match.end("owner")
