@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 
 _BEFORE = re.compile(
-    r"(?i)\b(?:thanks(?: to)?|thank you|thx|cheers|regards|hi|hello|hey|dear|sorry|ask|asked|asking|ping|pinged|tell|told|cc|"
-    r"showed|remind|thank|loop in|looped in|invite|emailed|"
+    r"(?i)\b(?:thanks(?: to)?|thank you|thx|cheers|regards|hi|hello|hey|dear|sorry|ask|asked|asking|ping|pinged|"
+    r"tell|told|cc|showed|remind|thank|loop in|looped in|invite|emailed|"
     r"mr|mrs|ms|dr|prof|colleague|coworker|teammate|manager|boss|customer|lead|intern|friend|"
     r"wife|husband|partner|son|daughter|brother|sister|i'm|i am|this is|"
     r"(?:talk|talked|talking|spoke|speak|reply|write|assign(?:ed)?(?: it)?|according) to|"

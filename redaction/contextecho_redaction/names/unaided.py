@@ -7,6 +7,7 @@ from collections.abc import Iterator
 import regex
 
 from contextecho_redaction.detect.spans import DOUBTFUL, STRONG, WEAK, Evidence
+from contextecho_redaction.rules.personal.people import KOREAN_SURNAMES
 from contextecho_redaction.rules.rows import either
 from contextecho_redaction.words.languages import has_dictionary, is_small_word, is_word_of
 from contextecho_redaction.words.lexicon import is_given_name, is_ordinary, is_technical, word_list
@@ -29,12 +30,11 @@ _CHINESE = (
     "王李张張刘劉陈陳杨楊黄黃赵趙吴吳周徐孙孫马馬朱胡郭何林罗羅郑鄭梁谢謝宋唐许許韩韓"
     "冯馮邓鄧曹彭曾肖田董袁潘蒋蔣蔡杜叶葉苏蘇魏吕呂丁沈姚卢盧姜崔谭譚陆陸汪廖贾賈"
 )
-_KOREAN = "김이박최정강조윤장임한오서신권황안송류홍문양손배백허유남심노"
 _HONOURED = regex.compile(
     either(
         r"(?<!\p{Han})(?P<name>\p{Han}{2,5})(?<!皆|[客者員屋師母父兄姉供奥娘子家業]|[同仕多模異一各])(?:さん|くん|様|氏(?!名)|部長|課長)",
         rf"(?P<name>[{_CHINESE}]\p{{Han}}{{0,2}}?)(?<!.[的和与與给給是在让讓]|[优優首事预預])(?:先生(?![成效产產])|女士|老师|老師|经理|經理|教授)",
-        rf"(?<!\p{{Hangul}})(?P<name>[{_KOREAN}]\p{{Hangul}}{{2}})(?<![자원객생장])(?: ?님| ?씨(?!앗))",
+        rf"(?<!\p{{Hangul}})(?P<name>[{KOREAN_SURNAMES}]\p{{Hangul}}{{2}})(?<![자원객생장])(?: ?님| ?씨(?!앗))",
     )
 )
 _AN_ARTICLE = regex.compile(r"(?i)\b(?:d(?:e[mnrs]|ie|as)|k?eine?[mnrs]?|[ai]m|zu[mr]|vom|beim) \Z")

@@ -22,7 +22,8 @@ from contextecho_redaction.words.lexicon import (
 _PART = r"(?:\p{Lu}\.|\p{Lu}[\p{LC}\p{M}]{0,24}+(?:['’-](?!s\b)\p{LC}{1,24}+){0,2})"
 _PARTICLE = r"(?:(?:van|von|de|der|den|da|di|del|della|dos|du|la|le|bin|ibn|al|el|ter|ten) ){0,2}"
 FULL_NAME = rf"{_PART}(?: {_PARTICLE}{_PART}){{1,3}}(?![\w(])"
-_ANY_NAME = rf"(?:{FULL_NAME}|{_PART}(?![\w(])|\p{{Han}}{{1,3}} ?\p{{Han}}{{1,3}}|\p{{Hangul}}{{2,4}})"
+KOREAN_SURNAMES = "김이박최정강조윤장임한오서신권황안송류홍문양손배백허유남심노"
+_ANY_NAME = rf"(?:{FULL_NAME}|{_PART}(?![\w(])|\p{{Han}}{{1,3}} ?\p{{Han}}{{1,3}}|[{KOREAN_SURNAMES}]\p{{Hangul}}{{1,3}}+(?<![을를는의가]))"
 _ORGANISATIONS = either(
     r"inc|llc|ltd|gmbh|corp|corporation|foundation|team|authors?|contributors|developers|project|software",
     r"university|institute|bot|community|maintainers|holders?",
