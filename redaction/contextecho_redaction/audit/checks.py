@@ -14,7 +14,7 @@ from contextecho_discovery.lines import Lines
 from contextecho_redaction.audit.blunt import sightings
 from contextecho_redaction.audit.raw_search import RawSearch, shadowed
 from contextecho_redaction.audit.suspects import Candidates, ranked
-from contextecho_redaction.detect.detector import detector_for
+from contextecho_redaction.detect.detector import clues_in_json, detector_for
 from contextecho_redaction.detect.kingfisher import ScannerUnavailable
 from contextecho_redaction.detect.spans import PUBLIC, settle, to_remove
 from contextecho_redaction.kinds import Check, Kind
@@ -132,6 +132,9 @@ class _Inspector(Visitor):
                 self.clean.add(text)
         self._kinds += kinds
         return text
+
+    def json_text(self, text: str) -> None:
+        self.found.public |= {span.site for span in clues_in_json(text) if span.evidence is PUBLIC}
 
     def identifier(self, value: str, key: str) -> str:
         return value if is_replaced(value) else self.text(value, "")

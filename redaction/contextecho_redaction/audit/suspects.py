@@ -19,6 +19,7 @@ from contextecho_redaction.names.gate import ASSISTANTS
 from contextecho_redaction.pipeline.prose import without_code, writer_of
 from contextecho_redaction.results import Suspect
 from contextecho_redaction.rules.personal.domains import is_private_host, registered_name
+from contextecho_redaction.rules.personal.history import is_a_tracker
 from contextecho_redaction.rules.personal.repositories import is_public_owner
 from contextecho_redaction.values.census import Usage
 from contextecho_redaction.values.knowledge import DOUBT_WEIGHTS, Knowledge
@@ -37,10 +38,11 @@ _OF_ONE_KIND = 3
 _RANDOM, _COINED, _NAME = "looks random", "a coined name that recurs", "may be a name"
 _TOKEN = re.compile(r"(?=.*[a-z])(?=.*[A-Z])(?=.*\d)[A-Za-z0-9_+-]{20,200}=*")
 _CAPITALISED = re.compile(
-    r"(?<![A-Za-z0-9_<./-])[A-ZÀ-Þ][a-zß-ž]{2,24}(?![A-Za-z0-9_(-]|\.\w)(?: [A-ZÀ-Þ][a-zß-ž]{2,24}\b)?"
+    r"(?<![A-Za-z0-9_<./-])[A-ZÀ-Þ][a-zß-ž]{2,24}(?![A-Za-z0-9_(-]|\.\w|['’]t)(?: [A-ZÀ-Þ][a-zß-ž]{2,24}\b)?"
 )
 
 
+_TICKET = re.compile(r"\b([A-Z]{2,8})-[1-9]\d{2,5}\b")
 _SMALL_OR_SHOUTED = re.compile(r"(?<![A-Za-z0-9_<'’.-])(?:[a-z]{3,20}|[A-Z]{3,8})(?![A-Za-z0-9_'’(>])")
 
 
@@ -84,9 +86,11 @@ class Candidates:
                     self._note(found[0] if not is_common(found[0].split()[-1]) else word, Question(LIKELY, _NAME))
                 elif inside and _is_coined(word):
                     coined.add(word)
-                    if is_cued(text, *found.span()):
+                    if is_cued(text, *found.span()) and language_of(text) in ("", ENGLISH):
                         self._note(found[0], Question(LIKELY, _NAME))
             if message.kind == "prompt":
+                for prefix in filter(is_a_tracker, _TICKET.findall(message.text)):
+                    self._note(prefix, Question(LIKELY, "may be the prefix of your tickets"))
                 coined.update(filter(_is_coined, _SMALL_OR_SHOUTED.findall(message.text[:4000])))
             if coined and ((language := language_of(text)) in ("", ENGLISH) or not uses_latin_letters(language)):
                 self.coined.update(dict.fromkeys(coined, 2 if message.kind == "prompt" else 1))
@@ -103,13 +107,14 @@ class Candidates:
         coined = {
             word: Question(4.8 if word.istitle() else min(4, 2.75 + n / 4), _COINED)
             for word, n in self.coined.items()
-            if n > 1
+            if n > (1 if word.istitle() else 3)
         }
         best: dict[str, tuple[str, Question]] = {}
         every = (*self.found.items(), *known.items(), *coined.items())
         for text, question in sorted(every, key=lambda pair: -pair[1].weight):
             askable = len(text) > 1 and not PLACEHOLDER.search(text) and not knowledge.is_kept(Kind.PERSON, text)
             askable = askable and text.split()[0].lower() not in ASSISTANTS
+            askable = askable and not (question.reason in (_NAME, _COINED) and knowledge.is_foreign(text))
             if askable and question.site not in public and letters(text) not in public:
                 first, kept = best.setdefault(letters(text), (text, question))
                 best[letters(text)] = first, kept._replace(check=kept.check or question.check)

@@ -16,7 +16,7 @@ from contextecho_redaction.detect.decoding import Finder, find_in_every_reading
 from contextecho_redaction.detect.rule_cache import compiled_triggers
 from contextecho_redaction.detect.spans import STRONG, Span, clue, outside_placeholders, settle, to_remove
 from contextecho_redaction.kinds import Kind
-from contextecho_redaction.rules import RULES
+from contextecho_redaction.rules import AMONG_SIBLINGS, RULES
 from contextecho_redaction.rules.base import NOISE, Rule, compiled
 from contextecho_redaction.rules.opaque import BLOB, LONGEST_READABLE, decoded
 from contextecho_redaction.words.lexicon import looks_random
@@ -31,6 +31,7 @@ _PROBES = ("Aa Aa", "403918276551", "40.39182", "a" * 24, "a=a")
 _UNSPACED = "\u0e00-\u0e7f\u3000-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _UNSPACED_SCRIPT = re.compile(f"[{_UNSPACED}]+")
 _TOUCHING = re.compile(f"[{_UNSPACED}](?:[!-~]|(?<=[!-~].))")
+_HAS_SIBLINGS = re.compile(r'"(?:name|login|username|node_id|funding)":')
 _SPACE = re.compile(r"\s|\Z")
 _PLAIN_HASH = re.compile(r"sha\d+-.*|(?:[a-z]+_)?anon.*|00000000-.*")
 
@@ -216,6 +217,12 @@ def _windows(text: str, offsets: list[int], lines: int) -> Iterator[tuple[int, i
 def _end_of_word(text: str, position: int) -> int:
     space = _SPACE.search(text, position)
     return space.end() if space else len(text)
+
+
+def clues_in_json(text: str) -> list[Span]:
+    if not _HAS_SIBLINGS.search(text):
+        return []
+    return [span.moved(0, 0) for rule in AMONG_SIBLINGS for span in rule.spans(text, 0, len(text))]
 
 
 @cache

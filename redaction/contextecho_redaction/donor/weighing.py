@@ -9,6 +9,7 @@ from contextecho_redaction.detect.spans import DOUBTFUL, PUBLIC, STRONG, WEAK, S
 from contextecho_redaction.donor.folders import coined_folders, project_folders, roots_of
 from contextecho_redaction.donor.ties import Ties
 from contextecho_redaction.kinds import Kind
+from contextecho_redaction.names.search import BY_THE_MODEL
 from contextecho_redaction.rules.personal.domains import is_private_host, owner_label
 from contextecho_redaction.rules.personal.manifests import MANIFEST
 from contextecho_redaction.rules.personal.repositories import own_repository
@@ -27,7 +28,7 @@ def to_look_up(findings: Iterable[Span]) -> list[str]:
 
 def weigh(findings: Sequence[Span], folders: Sequence[str], usage: Mapping[str, Usage], knowledge: Knowledge) -> None:
     """`findings` are in the order of first sight."""
-    findings = [finding for finding in findings if not _is_borrowed(finding, usage)]
+    findings = [f for f in findings if not _is_borrowed(f, usage) and not _is_just_words(f, knowledge)]
     # Home folders and the donor's own name come first: they tell which of the other people is the donor.
     for finding in findings:
         if finding.kind in (Kind.HOME, Kind.DONOR):
@@ -51,6 +52,11 @@ def _is_borrowed(finding: Span, usage: Mapping[str, Usage]) -> bool:
         return finding.value in usage and usage[finding.value].as_dependency
     guessed = finding.kind is Kind.PERSON and finding.evidence is WEAK
     return guessed and any(word in usage and usage[word].as_code for word in finding.value.split())
+
+
+def _is_just_words(finding: Span, knowledge: Knowledge) -> bool:
+    """A line too short to tell its language may have reached the English model."""
+    return finding.why == BY_THE_MODEL and knowledge.is_foreign(finding.value)
 
 
 def _ties(findings: Sequence[Span], knowledge: Knowledge) -> Ties:
@@ -82,7 +88,9 @@ def _with_ties(finding: Span, ties: Ties) -> Iterator[Span]:
         mailbox, _, domain = finding.value.partition("@")
         if is_private_host(domain) and ties.bears_one(mailbox):
             yield clue(Kind.ORGANISATION, owner_label(domain), why="the domain of your address")
-        if len(mailbox) >= 5 and mailbox.isalnum() and not is_wordy(mailbox.rstrip("0123456789")):
+        if domain == "users.noreply.github.com" and len(number := mailbox.partition("+")[0]) > 4 and number.isdigit():
+            yield clue(Kind.CLOUD, number, why="the account in an address")
+        elif len(mailbox) >= 5 and mailbox.isalnum() and not is_wordy(mailbox.rstrip("0123456789")):
             yield clue(Kind.USER, mailbox, why="the handle in an address")
     yield finding
 

@@ -51,8 +51,8 @@ _HUMP = regex.compile(r"(?<!^Ma?c|^De|^La|^Le|^Di|['’])\p{Lu}(?<!^.)")
 @dataclass
 class Passages:
     by_word: dict[tuple[str, bool], list[str]] = field(default_factory=dict)
-    too_short: set[str] = field(default_factory=set)
-    """Passages whose language cannot be told. They are read unless much of the session is not English."""
+    surely_english: set[tuple[str, bool]] = field(default_factory=set)
+    """The other words stand only in lines too short to tell, which are read if the session is mostly English."""
     unaided: dict[tuple[str, Evidence], None] = field(default_factory=dict)
     languages: Counter[str] = field(default_factory=Counter)
     foreign_words: dict[str, str] = field(default_factory=dict)
@@ -81,7 +81,8 @@ class Passages:
             found = names_without_the_model(line, language)
             self.unaided |= dict.fromkeys(one for one in found if language or not one[0].isascii())
         for word in words if language in ("", ENGLISH) else ():
-            self._add((word[0], is_cued(line, *word.span())), _around(line, *word.span()), language)
+            cued = is_cued(line, *word.span())
+            self._add((word[0], cued), _around(line, *word.span()), bool(language) or cued or is_given_name(word[0]))
 
     def read_other(self, text: str) -> None:
         """In code and tool output, only what could be a full name is worth reading."""
@@ -92,7 +93,7 @@ class Passages:
             if is_given_name(first) or not is_wordy(first):
                 passage = _around(text, match.start(), match.end(2))
                 if (language := language_of(passage)) in ("", ENGLISH):
-                    self._add((f"{first} {last}", False), passage, language or ENGLISH * is_given_name(first))
+                    self._add((f"{first} {last}", False), passage, bool(language) or is_given_name(first))
                 else:
                     found = names_without_the_model(passage, language)
                     self.unaided |= dict.fromkeys(one for one in found if one[1] <= WEAK)
@@ -104,23 +105,23 @@ class Passages:
             self.foreign_words |= other.foreign_words
         for key, passages in other.by_word.items():
             for passage in passages:
-                self._add(key, passage, "" if passage in other.too_short else ENGLISH)
+                self._add(key, passage, key in other.surely_english)
 
     def choose(self) -> tuple[list[str], list[str]]:
         """The passages to read, and the likely full names in tool output that are too many to ask the model about."""
         foreign = self.prose - self.languages[ENGLISH] - self.languages[""]
-        skipped = self.too_short if 3 * foreign > self.languages[ENGLISH] else set()
-        english = {key: kept for key, some in self.by_word.items() if (kept := [p for p in some if p not in skipped])}
+        mostly_english = 3 * foreign < self.languages[ENGLISH] or not self.prose
+        english = {key: some for key, some in self.by_word.items() if mostly_english or key in self.surely_english}
         unread = dict.fromkeys([word for word, _ in english if " " in word][MOST_FROM_TOOLS:])
         chosen = (passage for (word, _), passages in english.items() if word not in unread for passage in passages)
         return list(dict.fromkeys(chosen)), list(unread)
 
-    def _add(self, key: tuple[str, bool], passage: str, language: str) -> None:
+    def _add(self, key: tuple[str, bool], passage: str, surely_english: bool) -> None:
         passages = self.by_word.setdefault(key, [])
         if len(passages) < TRIES and passage not in passages:
             passages.append(passage)
-            if not language:
-                self.too_short.add(passage)
+        if surely_english:
+            self.surely_english.add(key)
 
 
 def _in_title_case(match: regex.Match[str]) -> str:

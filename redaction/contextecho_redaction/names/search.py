@@ -31,6 +31,8 @@ from contextecho_schemas import Blocked, Progress
 if TYPE_CHECKING:
     from contextecho_redaction.names.bert import Tagger, Word
 
+BY_THE_MODEL = "taken for a name by the model"
+
 _BATCH = 24
 _WITHIN_A_NAME = r"^(?:[ '’-]| (?:(?:van|von|de|der|den|da|di|la|al|bin) ){1,2})$"
 _NOT_SEARCHED = "Names in {}prose were not searched for: {}. Names in author fields, and your own, are removed."
@@ -111,9 +113,7 @@ def _people(passage: str, words: list[Word]) -> Iterator[Span]:
         surely_a_place = min(word.place for word in run) > 0.98 and not is_cued(passage, start, end)
         evidence = None if surely_a_place else _evidence(passage, start, end, max(word.person for word in run))
         if evidence is not None:
-            yield clue(
-                Kind.PERSON, passage[start:end], evidence, "may be a name" if evidence is DOUBTFUL else "the name model"
-            )
+            yield clue(Kind.PERSON, passage[start:end], evidence, BY_THE_MODEL)
 
 
 def _runs(passage: str, words: list[Word]) -> Iterator[list[Word]]:
@@ -165,7 +165,8 @@ def _evidence(passage: str, start: int, end: int, chance: float) -> Evidence | N
     if " " in name:
         plain = words[:-1] if has_wordlike_surname(name) else words
         if chance > 0.5:
-            return DOUBTFUL if _is_borrowed(words[0]) else WEAK
+            heading = not has(r"\b\p{Ll}|[\d@]", passage)  # with nothing beside it, in whatever language
+            return DOUBTFUL if heading or _is_borrowed(words[0]) else WEAK
         return None if any(map(is_ordinary, plain)) or is_wordy(name) else DOUBTFUL
     if len(words) > 1 or is_ordinary(name):  # two surnames with a hyphen name a method
         return None

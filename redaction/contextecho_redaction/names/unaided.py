@@ -10,7 +10,7 @@ from contextecho_redaction.detect.spans import DOUBTFUL, STRONG, WEAK, Evidence
 from contextecho_redaction.rules.personal.people import KOREAN_SURNAMES
 from contextecho_redaction.rules.rows import either
 from contextecho_redaction.words.languages import has_dictionary, is_small_word, is_word_of
-from contextecho_redaction.words.lexicon import is_given_name, is_ordinary, is_technical, word_list
+from contextecho_redaction.words.lexicon import is_common, is_given_name, is_known, is_ordinary, is_technical, word_list
 
 _WORD = r"\p{Lu}\p{Ll}{1,24}+(?:-\p{Lu}\p{Ll}{1,24}+)?"
 _PARTICLE = r"(?:(?:van|von|der|de|da|dos|del|di|la|le) ){1,2}"
@@ -69,6 +69,8 @@ def _in_a_run(run: str, ahead: str, language: str) -> Iterator[tuple[str, Eviden
                 if language == "German" and len(words) > index + 1 and words[index + 1][0].isupper()
                 else words[index:]
             )
+            if len(name) > 1 and is_common(word) and is_known(name[-1]) and not is_given_name(name[-1]):
+                continue  # "Mark Criteria"
             if len(name) > 1 and not any(is_technical(w) or (w.istitle() and is_small_word(w)) for w in name[1:]):
                 yield " ".join(name), WEAK if is_ordinary(name[-1]) or not (inside or index) else STRONG
             elif _ADDRESSED.search(ahead):

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from contextecho_discovery import Adapter, parse_line
-from contextecho_redaction.detect.detector import detector_for
+from contextecho_redaction.detect.detector import clues_in_json, detector_for
 from contextecho_redaction.detect.spans import PUBLIC, WEAK, Span, clue
 from contextecho_redaction.donor.weighing import to_look_up, weigh
 from contextecho_redaction.kinds import Kind
@@ -30,6 +30,7 @@ from contextecho_redaction.values.knowledge import Knowledge
 from contextecho_redaction.values.spellings import Form, Where, forms_of
 from contextecho_schemas import BadInput, Progress, Record, Tier
 
+_WHOLE_JSON = "\0json"
 _NUMBERED = re.compile(rb"<([A-Z_]{2,16})_(\d{1,9})>")
 
 
@@ -139,9 +140,15 @@ class _Reader(Visitor):
             self.clean.add(text)
         return text
 
+    def json_text(self, text: str) -> None:
+        self._texts[text, _WHOLE_JSON] = None
+
     def scan(self) -> None:
         """All of a chunk's texts in a row: the rules' tables stay in the processor's cache."""
         for text, label in self._texts:
+            if label == _WHOLE_JSON:
+                self.lessons.findings |= dict.fromkeys(clues_in_json(text))
+                continue
             if self._job.model and " " in text:
                 self.lessons.passages.read_other(text)
             doubts: list[str] = []

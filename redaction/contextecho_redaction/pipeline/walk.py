@@ -46,6 +46,9 @@ class Visitor(ABC):
     def opaque(self, note: str) -> None:
         """Something unreadable is being replaced by `note`."""
 
+    def json_text(self, text: str) -> None:  # noqa: B027 - most visitors need only its values
+        """A string that is JSON, before its keys and values are visited."""
+
 
 class Role(Enum):
     PLAIN = auto()
@@ -126,7 +129,12 @@ def walk(node: dict[str, Any], visitor: Visitor, parent: str = "", in_data: bool
             node[key] = {} if hidden else walk(value, visitor, key, in_data or role is _DATA)
         elif kind is list:
             _items(value, key, role, in_data or role is _DATA, visitor)
-        elif kind is int and not neutral and value > 999 and visitor.names_a_value(key[:80]):
+        elif (
+            kind is int
+            and not neutral
+            and value > 999
+            and (visitor.names_a_value(key[:80]) or (in_data and role is _ID_ROLE))
+        ):
             new = visitor.text(digits := str(value), key[:80])
             node[key] = value if new == digits else new
         elif kind is float and abs(value) > _HUGE:
@@ -204,6 +212,7 @@ def _rekeyed(node: dict[str, Any], renamed: dict[str, str]) -> dict[str, Any]:
 
 def visit_text(text: str, label: str, visitor: Visitor) -> str:
     if text[:1] in ("{", "[") and text.rstrip()[-1] in "}]" and '"' in text and _is_json(text):
+        visitor.json_text(text)
         return _inside_json(text, visitor)
     return visitor.text(text, label if label and visitor.names_a_value(label) else "")
 
@@ -235,7 +244,7 @@ def _inside_json(text: str, visitor: Visitor) -> str:
             literal = text[token.start() : end]
         if literal[0] != '"':
             value, label = literal, key
-            if not visitor.names_a_value(key):
+            if not visitor.names_a_value(key) and not is_id_key(key):
                 continue
         else:
             value = orjson.loads(literal) if "\\" in literal else literal[1:-1]

@@ -57,7 +57,7 @@ def _quoted_secrets(name: str, cells: Iterable[Cell]) -> Iterator[Span]:
 
 def _people(_name: str, cells: Iterable[Cell]) -> Iterator[Span]:
     for start, value in cells:
-        if has(r"^\p{Lu}[\p{L}'’.-]*(?: [\p{L}'’.-]+){0,3}$", value) and is_person(value):
+        if has(r"^\p{Lu}[\p{L}'’.-]*(?: (?:\p{Lu}[\p{L}'’.-]*|\p{Ll}{2,3})){0,3}$", value) and is_person(value):
             yield Span(start, start + len(value), Kind.PERSON, value)
 
 

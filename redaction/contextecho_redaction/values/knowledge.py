@@ -21,7 +21,14 @@ from contextecho_redaction.values.ids import commit_stand_in, is_commit_stand_in
 from contextecho_redaction.values.matcher import Matcher
 from contextecho_redaction.values.spellings import Form, Where, as_guessed, forms_of, in_a_path
 from contextecho_redaction.words.languages import is_word_of
-from contextecho_redaction.words.lexicon import fold, is_known, is_stock_account, is_wordy, without_accents
+from contextecho_redaction.words.lexicon import (
+    fold,
+    is_given_name,
+    is_known,
+    is_stock_account,
+    is_wordy,
+    without_accents,
+)
 
 _IN_EVERY_FORM = 2000
 """Past this many values of one kind, as in a dump of customers, each is searched for only as it was written."""
@@ -106,8 +113,14 @@ class Knowledge:
         return self._reasons.get(entry, (STRONG, ""))
 
     def is_a_word(self, word: str) -> bool:
-        language = self.languages.get(word.lower())
-        return is_known(word) or (language is not None and is_word_of(language, word.lower()))
+        return is_known(word) or self.is_foreign(word)
+
+    def is_foreign(self, text: str) -> bool:
+        """Made of words of the session's other languages, and of no given name."""
+        return all(
+            word in self.languages and not is_given_name(word) and is_word_of(self.languages[word], word)
+            for word in text.lower().split() or [""]
+        )
 
     def commit(self, value: str) -> str:
         return value if is_commit_stand_in(value) else commit_stand_in(self._commits.get(value[:7], 0), len(value))

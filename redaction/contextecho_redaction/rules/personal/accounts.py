@@ -60,7 +60,7 @@ RULES = (
         Row(
             "beside-a-node",
             r'"(?:id|databaseId)": ?(?P<value>\d{5,12}),\s{0,30}"node_id"',
-            r'"id": ?\d{5,12},\s',
+            r'd": ?\d{5,12},',
             '"id": «90817263», "node_id": null',
         ),
         Row(

@@ -43,11 +43,11 @@ def _in_a_short_log(match: Match) -> Iterator[Span]:
 
 
 def _ticket(match: Match) -> Iterator[Span]:
-    if _is_a_tracker(match["value"]):
+    if is_a_tracker(match["value"]):
         yield clue(Kind.TICKET, match["value"])
 
 
-def _is_a_tracker(prefix: str) -> bool:
+def is_a_tracker(prefix: str) -> bool:
     return not has(rf"(?i)^{_NUMBERED_THINGS}$", prefix) and not has(r"(?i)^(?:issue|bug|fix|feat|task|test)$", prefix)
 
 
@@ -58,7 +58,7 @@ def in_a_branch(branch: str) -> Iterator[Span]:
     if slash and named and len(first) > 2 and not is_stock_account(first) and not has(r"^v?\d|\.", first):
         yield clue(Kind.USER, first, DOUBTFUL, "begins the name of a branch")
     ticket = compiled(r"(?:^|/)([A-Za-z]{2,10})-\d{2,6}(?=$|[-_/][A-Za-z])").search(branch)
-    if ticket and _is_a_tracker(prefix := ticket[1]) and (prefix.isupper() or not is_ordinary(prefix)):
+    if ticket and is_a_tracker(prefix := ticket[1]) and (prefix.isupper() or not is_ordinary(prefix)):
         yield clue(Kind.TICKET, prefix.upper(), STRONG, "in the name of a branch")
 
 
@@ -136,8 +136,8 @@ RULES = (
         Rule("branch", Kind.USER, _BRANCH, refine=_branch, must_keep=("On branch feature/utf-8",)),
         Row(
             "named-by-git",
-            r"""\b(?:On branch|checkout -b|switch -c|remotes/origin/|[Bb]ranch:?|headRefName":) ?["'`]?""",
-            r"""(?:ranch:? |checkout -b |switch -c |remotes/origin/|headRefName": ?)["'`]?[\w.-]+[/-]""",
+            r"""\b(?:On branch|checkout -b|switch -c|origin/|[Bb]ranch:?|headRefName":) ?["'`]?""",
+            r"""(?:ranch:? |checkout -b |switch -c |origin/|headRefName": ?)["'`]?[\w.-]+[/-]""",
             "On branch ivarga/tav-412-totals",
         ),
         Row(

@@ -58,8 +58,7 @@ def _project_in(path: str) -> tuple[int, str] | None:
         name = folder["value"].rstrip(".")
         if not is_container(name):
             coined = depth and not is_wordy(name) and not has(r"\.\w{1,5}$", name)
-            whole = has(r"^(?![.…]{1,3}\d* ?\w* ?trunc|…|\.\.\.)", path[folder.end() :])  # not cut short
-            return (folder.start("value"), name) if coined and whole else None
+            return (folder.start("value"), name) if coined else None
     return None
 
 
@@ -142,7 +141,7 @@ _DEVICE = r"(?:MacBook|MBP|iMac|Mac-(?:mini|Studio|Pro)|iPhone|iPad|Laptop|Think
 _CLUSTER_DISKS = r"scratch|data|work|gpfs|lustre|nfs|afs|cluster|global"
 _OTHER_DISKS = r"disk|mnt|nas|ssd|hdd|nvme|raid|storage|shared?|workspace|srv"
 _NOT_AN_ESCAPE = r"[a-mo-qsv-wyz][a-z]|[nrtux][aeiou][a-z]{3,}\b(?<=\b(?:CORP|DOMAIN|AD)\\\w+)"
-_USER_FIELD = r"(?i:\b(?:user_?name|login|handle|github_user))"
+_USER_FIELD = r"(?i:\b(?<!\"\w+\.)(?:user_?name|login|handle|github_user))"
 _ACCOUNT = r"(?P<value>[a-z][\w.-]{1,31}+)"
 
 RULES = (

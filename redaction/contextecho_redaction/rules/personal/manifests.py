@@ -57,7 +57,11 @@ def _reversed_domain(match: Match) -> Iterator[Span]:
 
 def _title(match: Match) -> Iterator[Span]:
     words = name_words(name := match["value"])
-    if not is_public_owner(name) and not is_technical(words[0]) and not all(map(is_ordinary, words)):
+    if (
+        not is_public_owner(name)
+        and not is_technical(words[0])
+        and not all(map(is_ordinary, name.replace("-", " ").split()))
+    ):
         yield clue(Kind.ORGANISATION, name, DOUBTFUL, "named as a maker or a product")
 
 
@@ -97,6 +101,7 @@ RULES = (
             "reversed-domain",
             Kind.ORGANISATION,
             rf"{_REVERSED}(?P<maker>[A-Za-z][\w-]{{2,40}}+)(?:\.(?P<value>[A-Za-z][\w-]{{2,40}}+))?",
+            lines=2,
             refine=_reversed_domain,
             must_keep=("import com.google.gson.Gson;",),
         ),
@@ -105,6 +110,12 @@ RULES = (
             r"""(?i:bundle_?id(?:entifier)?|application_?id|\bappId|\bnamespace)["']? *[:=]? *["']?""",
             r"""(?i)(?:bundle_?id\w*|application_?id|appId|namespace)["' :=]+[a-z]{2,3}\.""",
             "PRODUCT_BUNDLE_IDENTIFIER = com.tavolino.Brindle;",
+        ),
+        Row(
+            "as-a-maven-group",
+            rf"(?:</modelVersion>|</parent>)\s+{GUTTER}(?:\s+{GUTTER})?<groupId>",
+            r"</modelVersion>|</parent>",
+            "<modelVersion>4.0.0</modelVersion>\n<groupId>io.tavolino</groupId>",
         ),
         Row("as-a-package", rf"^{GUTTER}package ", r"package [a-z]{2,3}\.", "package io.tavolino.billing;"),
         Row(

@@ -14,7 +14,7 @@ from contextecho_redaction.words.lexicon import is_generic
 _BEFORE_A_MODULE = either(
     rf"""^{GUTTER}(?:import +)?(?:[\w.]+ +)?"$""",  # a line of Go's imports
     r"\bgo(?:: downloading|: added|: upgraded| get(?: -\w+)?| install| run) $",
-    r"/pkg/mod/$",
+    r"/pkg/mod/$|\b[Bb]umps? $",
 )
 _AFTER_A_MODULE = r"^[\w./-]*(?: v\d+\.\d+\.\d|@(?:v\d|latest\b))"
 _BEFORE_A_DEPENDENCY = either(

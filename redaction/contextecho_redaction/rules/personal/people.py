@@ -75,6 +75,8 @@ def _listed(match: Match) -> Iterator[Span]:
     while found and is_person(found["value"]) and _is_surely_a_name(found["value"]):
         if has(r"^,? (?:Inc|LLC|Ltd|GmbH|AB|AG|S\.A)\b", after(found, 8)):
             return
+        if found["value"].startswith("Claude ") and has(r"^ (?:\d|<noreply)", after(found, 12)):
+            return  # a model
         yield span_of(found, Kind.PERSON)
         found = following.match(match.string, found.end())
 
