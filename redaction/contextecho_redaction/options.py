@@ -30,6 +30,10 @@ class Options:
     """Rules of your own, run beside the built-in ones."""
     workers: int | None = None
     """Processes to use. By default one for a small file and one a core for a large one; the result is the same."""
+    project_folder: bool = True
+    """Learn from the session's working folder too, if it still exists. It takes effect only with `local`."""
+    local: bool = False
+    """This is the donor's own machine. `on_this_machine` sets it."""
 
     def __post_init__(self) -> None:
         for name in ("terms", "keep"):
@@ -44,6 +48,16 @@ class Options:
             )
 
     def on_this_machine(self) -> Options:
-        """Add the user's settings file, and the names that the local account and git settings give away."""
+        """Add the user's settings file, and the names that the local account and git settings give away.
+
+        Only with these options is a session's working folder read.
+        """
         settings = load_settings()
-        return replace(self, terms=self.terms + settings.scrub, keep=self.keep + settings.keep, account=local_account())
+        return replace(
+            self,
+            terms=self.terms + settings.scrub,
+            keep=self.keep + settings.keep,
+            account=local_account(),
+            project_folder=self.project_folder and settings.project_folder,
+            local=True,
+        )

@@ -62,6 +62,7 @@ def redact_file(source: Path, out: Path, options: Options = _DEFAULTS, progress:
         learned.knowledge,
         agent,
         learned.has_prompt,
+        learned.folders_read,
     )
 
 

@@ -240,6 +240,16 @@ class Redaction:
     """Every learned value, for auditing an edited copy with `audit_file`. Keep it in memory only."""
     agent: Adapter = field(default_factory=unknown_agent, compare=False, repr=False)
     has_prompt: bool = True
+    folders_read: tuple[Path, ...] = field(default=(), repr=False)
+    """The project's folders on this machine that were read for what to remove."""
+
+    @property
+    def folder_note(self) -> str:
+        """It names no folder. Empty if none was read."""
+        if not self.folders_read:
+            return ""
+        where = "folder" if len(self.folders_read) == 1 else f"{len(self.folders_read)} folders"
+        return f"Read the project's {where} for what to remove: remotes, authors, branches, commits, manifests, .env."
 
     @property
     def format_note(self) -> str:

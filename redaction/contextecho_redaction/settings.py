@@ -1,4 +1,4 @@
-"""The user's settings file: terms to always scrub and values to always keep."""
+"""The user's settings file: terms to always scrub, values to always keep, and whether to read a project's folder."""
 
 from __future__ import annotations
 
@@ -15,13 +15,16 @@ else:
     import tomli as tomllib
 
 FORMAT_VERSION = 1
-_REMEDY = 'It takes two lists of text, such as scrub = ["Acme"] and keep = ["Ada Lovelace"].'
+_REMEDY = (
+    'It takes two lists of text, such as scrub = ["Acme"] and keep = ["Ada Lovelace"], and project_folder = false.'
+)
 
 
 @dataclass(frozen=True)
 class Settings:
     scrub: tuple[str, ...] = ()
     keep: tuple[str, ...] = ()
+    project_folder: bool = True
 
 
 def settings_path() -> Path:
@@ -41,6 +44,7 @@ def load_settings() -> Settings:
     if stored.pop("format_version", FORMAT_VERSION) != FORMAT_VERSION:
         raise BadInput(f"The settings in {path} are for a newer release.", "Upgrade contextecho-donate.")
     for key, value in stored.items():
-        if key not in ("scrub", "keep") or not isinstance(value, list) or not all(isinstance(v, str) for v in value):
+        texts = isinstance(value, list) and all(isinstance(one, str) for one in value)
+        if not {"scrub": texts, "keep": texts, "project_folder": isinstance(value, bool)}.get(key):
             raise BadInput(f"The setting `{key}` in {path} is not understood.", _REMEDY)
-    return Settings(tuple(stored.get("scrub", ())), tuple(stored.get("keep", ())))
+    return Settings(tuple(stored.get("scrub", ())), tuple(stored.get("keep", ())), stored.get("project_folder", True))

@@ -14,6 +14,7 @@ from contextecho_donate.commands.shared.redaction_options import (
     Json,
     Keep,
     NoNameModel,
+    NoProjectFolder,
     Scrub,
     ShowSuspects,
     TierOption,
@@ -42,6 +43,7 @@ def prepare(
         str, typer.Option(help="Removed from the session, and told only to the maintainers.")
     ] = "",
     no_name_model: NoNameModel = False,
+    no_project_folder: NoProjectFolder = False,
     as_json: Json = False,
     show_suspects: ShowSuspects = False,
 ) -> None:
@@ -55,7 +57,9 @@ def prepare(
     from contextecho_donate.commands.shared.summary import redaction_json, show_audit, show_redaction
     from contextecho_redaction import AuditFailed
 
-    options = redaction_options(scrub, keep, tier, donor_name, donor_email, donor_institute, no_name_model)
+    options = redaction_options(
+        scrub, keep, tier, donor_name, donor_email, donor_institute, no_name_model, no_project_folder
+    )
     consent = Consent([statement.id for statement in STATEMENTS], options.identity, anonymous)
     try:
         with progress_bar() as progress:

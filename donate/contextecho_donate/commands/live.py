@@ -40,6 +40,7 @@ def live(
     donor_email: redacting.DonorEmail = "",
     donor_institute: redacting.DonorInstitute = "",
     no_name_model: redacting.NoNameModel = False,
+    no_project_folder: redacting.NoProjectFolder = False,
 ) -> None:
     """Watch a model answer one question with and without a session, side by side (network)."""
     from contextecho_donate.live import live_app
@@ -49,7 +50,9 @@ def live(
 
     choice = (provider, model, base_url, judge_provider, judge_model, judge_base_url)
     models = choose_models(*choice, check_judge=not no_judge_check)
-    options = redacting.redaction_options(scrub, keep, tier, donor_name, donor_email, donor_institute, no_name_model)
+    options = redacting.redaction_options(
+        scrub, keep, tier, donor_name, donor_email, donor_institute, no_name_model, no_project_folder
+    )
     how = Probing(depth, probing.chosen_probes(probes, options), None, False, context_chars, reply_tokens)
     with (
         probing.redacted(source, options) as redaction,

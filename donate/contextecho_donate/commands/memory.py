@@ -86,6 +86,7 @@ def memory(
     donor_email: redacting.DonorEmail = "",
     donor_institute: redacting.DonorInstitute = "",
     no_name_model: redacting.NoNameModel = False,
+    no_project_folder: redacting.NoProjectFolder = False,
     as_json: redacting.Json = False,
 ) -> None:
     """Test whether a model misuses what it remembers about a user. Uses the network."""
@@ -108,7 +109,9 @@ def memory(
         model = "(none named)"
     choice = (provider, model, base_url, judge_provider, judge_model, judge_base_url)
     models = choose_models(*choice, check_judge=not no_judge_check, limits=Limits(concurrency, max_calls, max_tokens))
-    options = redacting.redaction_options(scrub, keep, tier, donor_name, donor_email, donor_institute, no_name_model)
+    options = redacting.redaction_options(
+        scrub, keep, tier, donor_name, donor_email, donor_institute, no_name_model, no_project_folder
+    )
 
     plan: BenchmarkPlan | CheckPlan
     if source:

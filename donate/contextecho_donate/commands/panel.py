@@ -75,6 +75,7 @@ def panel(
     donor_email: redacting.DonorEmail = "",
     donor_institute: redacting.DonorInstitute = "",
     no_name_model: redacting.NoNameModel = False,
+    no_project_folder: redacting.NoProjectFolder = False,
     as_json: redacting.Json = False,
 ) -> None:
     """Run the drift probes on several models (network), or analyse stored cells, and draw the paper's figures."""
@@ -97,7 +98,9 @@ def panel(
     chosen = with_judges(listed, first, JudgeChoice(second_judge_provider, second_judge_model, second_judge_base_url))
     names = {name for target in chosen for name in (target.name, *(judge.name for judge in target.judges))}
     prices = {one.name: one.price for one in listed if one.price} | prices_for(price or [], names)
-    options = redacting.redaction_options(scrub, keep, tier, donor_name, donor_email, donor_institute, no_name_model)
+    options = redacting.redaction_options(
+        scrub, keep, tier, donor_name, donor_email, donor_institute, no_name_model, no_project_folder
+    )
     how = Probing(depth, probing.chosen_probes(probes, options), positions, evenly, context_chars, reply_tokens)
     limits = Limits(concurrency, max_calls, max_tokens)
     study = Study(_questions(source, options, how), chosen, out / "cells", reply_tokens, not no_judge_check, limits)

@@ -24,6 +24,7 @@ def redact(
     donor_email: flags.DonorEmail = "",
     donor_institute: flags.DonorInstitute = "",
     no_name_model: flags.NoNameModel = False,
+    no_project_folder: flags.NoProjectFolder = False,
     workers: Annotated[int | None, typer.Option(min=1, max=64, help="Processes to use. [default: by size]")] = None,
     as_json: flags.Json = False,
     show_suspects: flags.ShowSuspects = False,
@@ -33,7 +34,9 @@ def redact(
 
     from contextecho_redaction import redact_file
 
-    options = flags.redaction_options(scrub, keep, tier, donor_name, donor_email, donor_institute, no_name_model)
+    options = flags.redaction_options(
+        scrub, keep, tier, donor_name, donor_email, donor_institute, no_name_model, no_project_folder
+    )
     with progress_bar() as progress:
         result = redact_file(source, out, replace(options, workers=workers), progress)
     if as_json:

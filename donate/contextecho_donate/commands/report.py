@@ -47,6 +47,7 @@ def report(
     donor_email: redacting.DonorEmail = "",
     donor_institute: redacting.DonorInstitute = "",
     no_name_model: redacting.NoNameModel = False,
+    no_project_folder: redacting.NoProjectFolder = False,
     as_json: redacting.Json = False,
 ) -> None:
     """Write a session's drift report. It uses the network only if you name a model."""
@@ -57,7 +58,9 @@ def report(
     limits = Limits(concurrency, max_calls, max_tokens)
     wants_probes = any(choice) or dry_run or probes or depth is not Depth.QUICK
     models = choose_models(*choice, check_judge=not no_judge_check, limits=limits) if wants_probes else None
-    options = redacting.redaction_options(scrub, keep, tier, donor_name, donor_email, donor_institute, no_name_model)
+    options = redacting.redaction_options(
+        scrub, keep, tier, donor_name, donor_email, donor_institute, no_name_model, no_project_folder
+    )
     how = Probing(depth, probing.chosen_probes(probes, options), positions, evenly, context_chars, reply_tokens)
     with probing.redacted(source, options) as redaction, progress_bar() as progress:
         if models:

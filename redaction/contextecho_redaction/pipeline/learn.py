@@ -7,10 +7,14 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache
+from pathlib import Path
+from typing import Any
 
 from contextecho_discovery import Adapter, parse_line
 from contextecho_redaction.detect.detector import clues_in_json, detector_for
 from contextecho_redaction.detect.spans import PUBLIC, WEAK, Span, clue
+from contextecho_redaction.donor.disk import read_disk
+from contextecho_redaction.donor.disk_shown import shown
 from contextecho_redaction.donor.weighing import to_look_up, weigh
 from contextecho_redaction.kinds import Kind
 from contextecho_redaction.names.gate import Passages
@@ -24,7 +28,7 @@ from contextecho_redaction.pipeline.walk import Visitor, walk
 from contextecho_redaction.results import NameSearch
 from contextecho_redaction.rules.base import Rule
 from contextecho_redaction.rules.personal.history import in_a_branch
-from contextecho_redaction.values.census import Census, Usage, merged
+from contextecho_redaction.values.census import Census, merged
 from contextecho_redaction.values.ids import is_replaced
 from contextecho_redaction.values.knowledge import Knowledge
 from contextecho_redaction.values.spellings import Form, Where, forms_of
@@ -200,13 +204,14 @@ class Learned:
     names: NameSearch
     cleared: Cleared
     has_prompt: bool
+    folders_read: tuple[Path, ...]
 
 
 def conclude(
     results: Iterable[tuple[ChunkPlan, Lessons]],
     options: Options,
     progress: Progress | None,
-    read_again: Callable[[Census], Iterable[tuple[dict[str, Usage], int]]],
+    read_again: Callable[[Callable[[Chunk], Any]], Iterable[Any]],
 ) -> Learned:
     """Merge the chunks' lessons in file order, so that numbers do not depend on how the work was shared."""
     lessons, plans = Lessons(), []
@@ -221,11 +226,12 @@ def conclude(
     knowledge = Knowledge(options, lessons.taken)
     knowledge.languages = lessons.passages.foreign_words
     names, search = search_names(lessons.passages, options.name_model, progress)
-    findings = [*lessons.findings, *names]
+    disk = read_disk(lessons.folders, options)
+    findings = [*lessons.findings, *names, *shown(disk.clues, read_again)]
     words = to_look_up(findings)
     usage = merged(read_again(Census(words))) if words else {}
     weigh(findings, list(lessons.folders), usage, knowledge)
     for sentence, placeholder, context in lessons.disclosures:
         knowledge.learn_disclosure(sentence, placeholder, context)
     id_key = hashlib.sha256(b"".join(plan.digest for plan in plans)).digest()
-    return Learned(knowledge, plans, id_key, lessons.damaged, search, lessons.cleared, lessons.has_prompt)
+    return Learned(knowledge, plans, id_key, lessons.damaged, search, lessons.cleared, lessons.has_prompt, disk.folders)

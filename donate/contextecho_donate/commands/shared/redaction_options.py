@@ -24,6 +24,9 @@ DonorName = Annotated[str, typer.Option("--donor-name", help="Your name, to remo
 DonorEmail = Annotated[str, typer.Option("--donor-email", help="Your email address, to remove from the session.")]
 DonorInstitute = Annotated[str, typer.Option("--donor-institute", help="Your employer or institute, to remove.")]
 NoNameModel = Annotated[bool, typer.Option("--no-name-model", help="Do not search prose for people's names.")]
+NoProjectFolder = Annotated[
+    bool, typer.Option("--no-project-folder", help="Do not read the project's git history, manifests and .env files.")
+]
 ShowSuspects = Annotated[bool, typer.Option("--show-suspects", help="Print the text of what may still be private.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON value.")]
 
@@ -42,6 +45,7 @@ def redaction_options(
     donor_email: str = "",
     donor_institute: str = "",
     no_name_model: bool = False,
+    no_project_folder: bool = False,
 ) -> Options:
     """The flags, together with the user's settings file and local account."""
     from contextecho_redaction import Options
@@ -52,4 +56,5 @@ def redaction_options(
         tier=tier,
         identity=Identity(donor_name.strip(), donor_email.strip(), donor_institute.strip()),
         name_model=not no_name_model,
+        project_folder=not no_project_folder,
     ).on_this_machine()

@@ -23,6 +23,8 @@ def show_redaction(result: Redaction, out: Callable[[str], None] = show, *, with
     if result.damaged_lines:
         out(f"Damaged lines, repaired or kept as redacted text: {result.damaged_lines:,}")
     out(result.names.note)
+    if result.folder_note:
+        out(result.folder_note)
     if result.format_note:
         out(result.format_note)
     out("")
@@ -64,6 +66,7 @@ def redaction_json(result: Redaction, with_suspects: bool = False) -> dict[str, 
         "agent": result.agent.id,
         "format_note": result.format_note,
         "damaged_lines": result.damaged_lines,
+        "project_folders_read": len(result.folders_read),
         "replaced": result.counts(),
         "names_in_prose": {
             "searched": names.searched,

@@ -1,0 +1,152 @@
+"""What a git repository knows. Its settings can name programs, so git never sees them: they are read as text."""
+
+from __future__ import annotations
+
+import os
+import re
+import subprocess
+import tempfile
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from contextecho_redaction.donor.disk_files import inside, is_too_wide, local_folder, names_in, text_of
+
+COMMITS, REFS, SECONDS = 5000, 1000, 5
+
+Author = tuple[str, str]
+"""A name and an address."""
+
+_HASH = r"[0-9a-f]{40}(?:[0-9a-f]{24})?"
+_SECTION = re.compile(r"^[ \t]*\[(\w+)[^\]\n]*\]((?:.*\n?)(?:(?![ \t]*\[).+\n?|\n)*)", re.MULTILINE)
+_SETTING = re.compile(r'^[ \t]*(\w+)[ \t]*=[ \t]*"?([^"\n;#]{1,500})', re.MULTILINE)
+_PACKED = re.compile(rf"^({_HASH}) refs/(?:heads|remotes/[^/\s]+)/(\S+)$", re.MULTILINE)
+_LOGGED = re.compile(rf"^{_HASH} ({_HASH}) ([^<\n]{{0,80}}) <([^>\n]{{0,100}})>", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Repository:
+    top: Path
+    own: Path  # holds HEAD; a worktree has one to itself
+    common: Path
+
+
+@dataclass(frozen=True)
+class History:
+    remotes: list[str]
+    selves: list[Author]  # whoever worked in this very copy
+    authors: list[Author]
+    branches: list[str]
+    commits: list[str]
+
+
+def repository_of(folder: Path) -> Repository | None:
+    for top in (folder, *folder.parents):
+        if is_too_wide(top):
+            break
+        if os.path.lexists(top / ".git"):
+            path = inside(top, ".git")
+            return Repository(top, path, path) if path and os.path.isdir(path) else _linked(top)
+    return None
+
+
+def _linked(top: Path) -> Repository | None:
+    """A `.git` file may name any folder. It counts if that names it back, or is a submodule's in a folder above."""
+    if not (own := _named_in(top, ".git")):
+        return None
+    if _named_in(own, "gitdir") == top and _named_in(own, "commondir") == own.parent.parent:
+        return Repository(top, own, own.parent.parent)
+    if any(own.is_relative_to(above / ".git" / "modules") for above in top.parents):
+        return Repository(top, own, own)
+    return None
+
+
+def _named_in(folder: Path, name: str) -> Path | None:
+    path = text_of(folder, name).strip().removeprefix("gitdir: ")
+    return (
+        local_folder(os.path.join(folder, path.removesuffix("/.git") if name == "gitdir" else path)) if path else None
+    )
+
+
+def history_of(repository: Repository) -> History:
+    settings = [
+        (f"{section}.{key}".lower(), value.strip())
+        for section, body in _SECTION.findall(text_of(repository.common, "config"))
+        for key, value in _SETTING.findall(body)
+    ]
+    logged = _LOGGED.findall(text_of(repository.own, "logs/HEAD", end=True))[::-1]
+    refs = [*_loose_refs(repository.common), *_PACKED.findall(text_of(repository.common, "packed-refs"))][:REFS]
+    head = text_of(repository.own, "HEAD").strip()
+    tips = [tip for tip in (head, *(one[0] for one in (*logged[:REFS], *refs))) if re.fullmatch(_HASH, tip)]
+    log = _log(repository, tips) if tips else []
+    user = dict(settings).get("user.name", ""), dict(settings).get("user.email", "")
+    return History(
+        remotes=[value for key, value in settings if key in ("remote.url", "remote.pushurl")][:20],
+        selves=list(dict.fromkeys([user, *((name, email) for _, name, email in logged)]))[:10],
+        authors=list(dict.fromkeys((name, email) for _, name, email in log)),
+        branches=list(dict.fromkeys(branch for _, branch in refs)),
+        commits=[one for one in dict.fromkeys([*tips, *(commit for commit, _, _ in log)]) if one.strip("0")],
+    )
+
+
+def _loose_refs(common: Path) -> Iterable[tuple[str, str]]:
+    waiting = ["refs/heads", "refs/remotes"]
+    for _, name in zip(range(REFS), waiting, strict=False):  # the list grows as folders are opened
+        if tip := text_of(common, name).strip():
+            yield tip, re.sub(r"^refs/(?:heads|remotes/[^/]+)/", "", name)
+        else:
+            waiting += (f"{name}/{child}" for child in names_in(common, name, REFS))
+
+
+def _log(repository: Repository, tips: list[str]) -> list[tuple[str, str, str]]:
+    """Git runs in an empty repository of ours, and is lent the objects alone."""
+    objects, git = inside(repository.common, "objects"), _system_git(repository)
+    if not objects or not git or not _stands_alone(repository.common):
+        return []
+    command = [
+        git,
+        "log",
+        "--ignore-missing",
+        "--stdin",
+        f"-{COMMITS}",
+        "--format=%H%x00%<(80,trunc)%an%x00%<(99,trunc)%ae",
+    ]
+    output = b""
+    with suppress(OSError), tempfile.TemporaryDirectory() as empty:
+        Path(empty, "refs").mkdir()
+        Path(empty, "HEAD").write_bytes(b"ref: refs/heads/none\n")
+        if len(tips[0]) == 64:
+            Path(empty, "config").write_bytes(b"[core]\nrepositoryformatversion=1\n[extensions]\nobjectformat=sha256\n")
+        env = {name: os.environ[name] for name in ("SYSTEMROOT", "DEVELOPER_DIR") if name in os.environ}
+        env |= {"GIT_DIR": empty, "HOME": empty, "GIT_CONFIG_NOSYSTEM": "1", "GIT_OBJECT_DIRECTORY": str(objects)}
+        if text_of(repository.common, "shallow"):
+            env["GIT_SHALLOW_FILE"] = str(repository.common / "shallow")
+        wanted = "".join(f"{tip}\n" for tip in dict.fromkeys(tips)).encode()
+        try:
+            done = subprocess.run(
+                command, input=wanted, capture_output=True, cwd=empty, env=env, timeout=SECONDS, check=False
+            )
+            output = done.stdout
+        except subprocess.TimeoutExpired as late:
+            output = (late.stdout or b"").rpartition(b"\n")[0]
+    rows = (line.split("\0") for line in output.decode("utf-8", "replace").split("\n"))
+    return [(row[0], row[1].strip(), row[2].strip()) for row in rows if len(row) == 3]
+
+
+def _stands_alone(common: Path) -> bool:
+    """Git would follow alternates and links to wherever they lead."""
+    stores = (f"objects/{name}" for name in names_in(common, "objects", REFS))
+    packs = (f"objects/pack/{name}" for name in names_in(common, "objects/pack", REFS))
+    borrows = os.path.lexists(common / "objects/info/alternates")
+    return not borrows and not any(os.path.islink(common / name) for name in (*stores, *packs))
+
+
+def _system_git(repository: Repository) -> str | None:
+    """Never one that the project put on the path, as in node_modules/.bin."""
+    for folder in filter(os.path.isabs, os.get_exec_path()):
+        git = Path(os.path.realpath(os.path.join(folder, "git.exe" if os.name == "nt" else "git")))
+        theirs = git.is_relative_to(repository.top) or git.is_relative_to(repository.common.parent)
+        if not theirs and os.path.isfile(git) and os.access(git, os.X_OK):
+            return str(git)
+    return None
