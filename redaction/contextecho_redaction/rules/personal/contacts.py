@@ -52,7 +52,7 @@ def _email(match: Match) -> Iterator[Span]:
 
 def _is_made_up(mailbox: str, domain: str) -> bool:
     if is_reserved(domain) or has(_MADE_UP_DOMAIN, domain):
-        wordy = is_wordy(mailbox.rstrip("0123456789")) and not _names(mailbox)
+        wordy = (is_wordy(mailbox.rstrip("0123456789")) or has(r"^(?:my|your)-", mailbox)) and not _names(mailbox)
         return wordy or is_stock_account(mailbox) or has(_STOCK_PEOPLE, mailbox)
     return has(_TO_FILL_IN, mailbox) and (not is_private_host(domain) or has(r"^e?mail\.com$|gserviceaccount", domain))
 

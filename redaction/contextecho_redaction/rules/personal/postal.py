@@ -140,7 +140,7 @@ RULES = (
         Row(
             "that-is-said-to-be-one",
             rf"(?i:{_SAYS_WHERE})(?: +(?:is|ist|est|es|è|é|je))?[:\s\"']{{1,80}}(?P<value>{_EITHER_ORDER}{_NEXT}{_TOWN_EITHER_WAY})",
-            rf"(?i){_SAYS_WHERE}(?: +\S{{1,3}})?[:\s\"'][^\d]{{0,80}}\d",
+            rf"(?i){_SAYS_WHERE}(?: +\S{{1,3}})?[:\s\"'][^\d\n]*\n?[^\d\n]*\d",
             "I live at «Nowy Świat 12/4, Warszawa»",
         ),
         Row(

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 from contextecho_redaction.detect.spans import PLACEHOLDER
 from contextecho_redaction.rules.base import compiled, has
 from contextecho_redaction.rules.rows import either
@@ -66,6 +68,7 @@ def is_half_masked(token: str) -> bool:
     return len(pieces) > 1 and any(map(looks_random, compiled(r"[A-Za-z0-9]{16,}").findall(" ".join(pieces))))
 
 
+@lru_cache(maxsize=4096)
 def is_stand_in(value: str, name: str = "") -> bool:
     """`name` is that of the slot, which a dummy often repeats."""
     if PLACEHOLDER.search(value) or has(_KEYWORD_OR_TYPE, value) or has(_DUMMY, value) or is_dummy(value):
@@ -106,11 +109,9 @@ def _only_names_a_secret(value: str, name: str) -> bool:
 
 
 def says_it_is_a_test(value: str) -> bool:
-    """`TestPass123!`. Such a password may still open a real staging server."""
-    return has(
-        rf"(?i)^(?:{'|'.join(sorted(_OF_A_TEST))})[_-]?(?:user|admin)?[_-]?(?:pass(?:word)?|pwd|secret)\W?\d*\W?$",
-        value,
-    )
+    """`TestPass123!` and `test123`. Such a password may still open a real staging server."""
+    what_of = r"[_-]?(?:user|admin)?[_-]?(?:pass(?:word)?|pwd|secret)\W?\d*"
+    return has(rf"(?i)^{either(*sorted(_OF_A_TEST))}(?:{what_of}|123)\W?$", value)
 
 
 def is_label(value: str, name: str = "") -> bool:

@@ -216,8 +216,8 @@ RULES = with_any_spacing(
         ),
         Row(
             "at-the-start-of-output",  # what is left of a token that the read before cut, or a file that holds one
-            r"""(?:\A|(?<=Output:\n|<stdout>\n?))(?P<value>[A-Za-z0-9_-]{12,200}+)(?=["']?\r?\n|\\n|["']?[ ]\w)""",
-            (r"^[\w-]{12}", r"""(?:Output:\n|<stdout>\n?)[\w-]{12}"""),
+            r"""(?:\A|(?<=Output:\n|<stdout>\n?))(?P<value>[A-Za-z0-9_-]{12,200}+)(?=["']?\r?\n|["']?[ ]\w)""",
+            (r"""^[\w-]{12,}["']?(?:\r?\n[\s\S]|[ ]\w)""", r"""(?:Output:\n|<stdout>\n?)[\w-]{12}"""),
             f"«{noise(24)}»\nwaiting for jobs",
         ),
         Row(
