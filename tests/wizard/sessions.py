@@ -7,6 +7,7 @@ from contextecho_consent import STATEMENTS
 from contextecho_donate.flow.choices import Setup
 from contextecho_donate.flow.reader import Show
 from contextecho_donate.flow.wizard import Step
+from contextecho_schemas.files import write_text
 from tests.support import github_token, prompt, reply, write_jsonl
 
 TERM = "Quillfeather"
@@ -122,6 +123,39 @@ def talkative_records():
 
 def suspect_records():
     return linked([prompt("I think Priya wants it by Friday, but then Marcus said it can wait."), reply("Noted.")])
+
+
+NAMES = [
+    "Priya",
+    "Marcus",
+    "Ingrid",
+    "Olga",
+    "Tomasz",
+    "Fatima",
+    "Giulia",
+    "Dmitri",
+    "Yusuf",
+    "Astrid",
+    "Mateo",
+    "Chiara",
+    "Henrik",
+    "Leila",
+]
+
+
+def questionable_records():
+    """More questions than are shown at once, a guess and a commit."""
+    asked = (prompt(f"I think {name} wants it by Friday, but it can wait.") for name in NAMES)
+    said = "[main 3f9c2b7] Fix totals\ncommit 81d04ce5f1a2b3c4d5e6f708192a3b4c5d6e7f80\nhttps://github.com/zorbix/quarn"
+    return linked([*asked, call("t1", "git commit"), result("t1", said), reply("Noted, for user@example.com.")])
+
+
+def with_a_project(home):
+    """A session that shows a password bare, which only its folder's .env file gives away."""
+    secret, folder = "Plum" + "-tree77x", home / "work" / "ledgerline"
+    write_text(folder / ".env", f"DB_PASSWORD={secret}\n")
+    records = linked([prompt(f"I tried it with {secret} and it failed."), reply("Noted.")])
+    return install(home, [record | {"cwd": str(folder)} for record in records]), secret.encode()
 
 
 def hostile_records():

@@ -11,9 +11,11 @@ from playwright.sync_api import expect, sync_playwright
 from contextecho_donate.flow.wizard import Wizard
 from contextecho_donate.loopback import LocalServer
 from contextecho_donate.web.app import build_app
+from tests.relay_client.stand_ins import OriginalRelay, serving
 from tests.support import TOOLS, chromium, missing
 from tests.wizard.sessions import (
     EMAIL,
+    NAMES,
     TERM,
     TOKEN,
     eventually,
@@ -21,10 +23,13 @@ from tests.wizard.sessions import (
     install,
     install_fork,
     long_records,
+    outgoing,
+    questionable_records,
     review,
     send,
     suspect_records,
     talkative_records,
+    with_a_project,
 )
 
 expect.set_options(timeout=30_000)
@@ -280,12 +285,79 @@ def test_each_suspect_takes_one_key(visit, home):
     page = visit()
     start_review(page)
     first, second = page.locator("#suspects li .mono").all_inner_texts()
-    page.locator("#suspects .hit").first.press("s")
+    page.locator("#suspects .hit").first.press("r")
     expect(page.locator("#suspects li .mono")).to_have_text([second])
-    page.keyboard.press("d")
+    page.keyboard.press("k")
     expect(page.locator("#suspects li")).to_have_count(0)
+    expect(page.locator("#verdict")).to_have_text("All 13 checks pass, but no check can tell who a session points at")
     expect(page.locator("#entries")).not_to_contain_text(first)
     expect(page.locator("#entries")).to_contain_text(second)
+
+
+def test_ten_questions_come_first_and_go_in_one_step(visit, home, relay):
+    install(home, questionable_records())
+    page = visit(relay=relay.url)
+    start_review(page)
+    rows = page.locator("#suspects li .mono")
+    expect(rows).to_have_count(10)
+    expect(rows.last).to_be_in_viewport()
+    assert page.locator("#suspects").bounding_box()["x"] < page.locator("#conversation").bounding_box()["x"]
+    first = rows.all_inner_texts()
+    page.locator("#more-suspects").click()
+    rest = rows.all_inner_texts()[10:]
+    assert set(NAMES) <= {*first, *rest}
+    press(page, "Show the first 10")
+    page.locator("#suspects .hit", has_text=NAMES[3]).click()
+    expect(page.locator(".entry.current mark")).to_have_text(NAMES[3])
+    press(page.locator("#results"), "Close")
+
+    page.locator("#remove-suspects").click()
+    expect(page.locator("#changes li")).to_have_count(10)
+    page.locator("#undo").click()
+    expect(rows).to_have_text(first)
+    expect(page.locator("#undo")).to_be_disabled()
+    page.locator("#remove-suspects").hover()
+    for click in (1, 2):  # a double click, whose second half meets the next list
+        page.mouse.down(click_count=click)
+        page.mouse.up(click_count=click)
+        expect(page.locator("#changes li")).to_have_count(10)
+    agree(page)
+    verdict = f"All 13 checks pass, but {len(rest)} questions are open."
+    expect(page.locator("#consent-verdict")).to_contain_text(f"{verdict} Names in prose")
+    page.locator("#send-button").click()
+    stored = relay.stored(page.locator("#submission-id").inner_text()).decode()
+    expect(page.locator("#send-verdict")).to_have_text(verdict)
+    expect(page.locator("#review-note")).to_have_count(0)
+    assert [text for text in first + rest if text in stored] == rest
+
+
+def test_removed_says_why_and_an_original_relay_gets_its_note(visit, home):
+    install(home, questionable_records())
+    with serving(OriginalRelay()) as original:
+        page = visit(relay=original.url)
+        start_review(page)
+        for title in ("Git remotes", "Commits"):
+            page.locator(".group summary", has_text=title).click()
+        expect(page.locator(".group li", has_text="<REPO_1>")).to_contain_text("a link to a repository · Unsure")
+        expect(page.locator(".group li", has_text="c000001")).not_to_contain_text("Unsure")
+        page.locator(".place", has_text="c000001").click()
+        expect(page.locator(".entry.current .body mark .replaced")).to_have_text("c000001")
+        agree(page)
+        page.locator("#send-button").click()
+        expect(page.locator("#review-note")).to_contain_text("text shaped like an email address on line 17")
+
+
+def test_the_tick_decides_whether_the_projects_folder_is_read(visit, home):
+    _, secret = with_a_project(home)
+    with Wizard() as flow:
+        page = visit(flow)
+        start_review(page)
+        assert secret not in outgoing(flow)
+        press(page, "Back")
+        page.get_by_label("Read the project's folder").uncheck()
+        press(page, "Redact and review")
+        expect(page.locator("#entries")).to_contain_text(secret.decode())
+        assert secret in outgoing(flow)
 
 
 def test_my_donations_changes_credit_and_withdraws(visit, flow, source, relay):

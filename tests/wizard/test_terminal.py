@@ -15,6 +15,7 @@ from contextecho_donate.terminal import conversation
 from contextecho_donate.terminal.app import WizardApp, run_in_terminal
 from contextecho_donate.terminal.review import ReviewPage
 from contextecho_schemas import Blocked
+from tests.relay_client.stand_ins import OriginalRelay, serving
 from tests.wizard.sessions import (
     EMAIL,
     TERM,
@@ -23,9 +24,12 @@ from tests.wizard.sessions import (
     install,
     install_fork,
     long_records,
+    outgoing,
+    questionable_records,
     review,
     send,
     suspect_records,
+    with_a_project,
 )
 
 
@@ -57,11 +61,11 @@ class User:
             nodes = [self.app, *self.app.screen.walk_children(with_self=True)]
             waiting = any(node.message_queue_size or not node.is_running for node in nodes)
 
-    async def starts_review(self, then):
+    async def starts_review(self, then, tab="1"):
         await self.sees("1 session")
         await self.presses("enter", then="Your terms")
         await self.presses("enter", then="1 Chat")
-        await self.sees(then)
+        await self.presses(*tab, then=then)
 
 
 def drive(flow, story):
@@ -135,8 +139,8 @@ def test_removed_values_are_hidden_found_and_restored(flow):
 
 def test_each_suspect_takes_one_key(home):
     async def story(user):
-        await user.starts_review(then="Might be private (2)")
-        await user.presses("2", "s", "d", then="Might be private (0)")
+        await user.starts_review(then="Questions (2)", tab="")
+        await user.presses("r", "k", then="Questions (0)")
         await user.presses("1", then="<TERM_1>")
         assert ("Priya" in user.screen) != ("Marcus" in user.screen)
 
@@ -145,9 +149,60 @@ def test_each_suspect_takes_one_key(home):
         drive(flow, story)
 
 
+def test_ten_questions_come_first_and_go_in_one_step(home):
+    async def story(user):
+        await user.starts_review(then="Show all", tab="")
+        asked = [suspect.text for suspect in flow.review.view().suspects]
+        assert [text for text in asked if text in user.screen] == asked[:10]
+        await user.presses("end", "enter", then=asked[10])
+        await user.presses("home", "enter", then=f"“{asked[0]}” is in")
+        await user.presses("escape", "escape", then="Your terms")
+        await user.presses("enter", then="Show all")
+        await user.presses("a", then="Remove all of these?")
+        await user.presses("a", "right", "enter", then=f"but {len(asked) - 10} questions are open")
+        await user.presses("c", then="The conditions")
+        await user.sees(f"but {len(asked) - 10} questions are open")
+        await user.presses(*["tab", "space"] * 4, then="The three files go to")
+        await user.presses(*["tab"] * 9, "enter", then="may have to look at the donation by hand")
+        await user.sees(f"but {len(asked) - 10} questions are open")
+        return asked
+
+    install(home, questionable_records())
+    with serving(OriginalRelay()) as original, Wizard(original.url) as flow:
+        asked = drive(flow, story)
+        (stored,) = (parts["session.redacted.jsonl"].decode() for parts in original.donations.values())
+    assert [text for text in asked if text in stored] == asked[10:]
+
+
+def test_removed_says_why(home):
+    async def story(user):
+        await user.starts_review(then="I think")
+        row = [group.kind for group in flow.review.view().groups].index("REPOSITORY")
+        await user.presses("3", *["down"] * row, "enter", then="<REPO_1> ×1  a link to a repository")
+        await user.sees("Unsure, so removed only where")
+
+    install(home, questionable_records())
+    with Wizard() as flow:
+        drive(flow, story)
+
+
+def test_the_tick_decides_whether_the_projects_folder_is_read(home):
+    async def story(user):
+        await user.starts_review(then="with <SECRET_1> and")
+        await user.presses("escape", then="[x] Read the project's folder")
+        await user.presses(*["tab"] * 4, "space", then="[ ] Read the project's folder")
+        await user.pilot.click("#redact")
+        await user.sees("checks pass")
+
+    _, secret = with_a_project(home)
+    with Wizard() as flow:
+        drive(flow, story)
+        assert secret in outgoing(flow)
+
+
 def test_a_finding_blocks_the_next_step_and_leads_to_its_place(flow, missed_email):
     async def story(user):
-        await user.starts_review(then="Sending is blocked")
+        await user.starts_review(then="Sending is blocked", tab="")
         await user.presses("c", "enter", then=missed_email)
         await user.presses("escape", "x", then="All 13 checks pass")
 
@@ -180,7 +235,7 @@ def test_news_that_arrives_while_the_app_closes_is_not_drawn(flow, source, monke
 
     review(flow, source)
     monkeypatch.setattr(ReviewPage, "on_unmount", on_unmount, raising=False)
-    drive(flow, lambda user: user.sees("Fix the"))
+    drive(flow, lambda user: user.sees("checks pass"))
     assert outcomes == [None]
 
 

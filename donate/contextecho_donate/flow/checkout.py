@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import shutil
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from contextecho_consent import Bundle, Consent, new_bundle_folder, write_bundle
+from contextecho_consent.original_review import original_review_note
 from contextecho_donate.flow.donations import Donation, donation_of
 from contextecho_donate.flow.jobs import Job, Problem, Status
 from contextecho_donate.flow.preview import Credit, Preview, SentFile
@@ -29,6 +31,7 @@ class CheckoutView:
     receipt: Donation | None
     saved_in: str
     submit_command: str
+    review_note: str  # what an original relay's review may stop at
 
 
 class Checkout:
@@ -41,7 +44,7 @@ class Checkout:
         self._agreed: tuple[Audited, Consent] | None = None
         self._bundle: Bundle | None = None
         self._saved = False
-        self._relay = ""
+        self._relay = self._review_note = ""
 
     def agree(self, agreed: Collection[str], credit: Credit, sha256: str) -> None:
         """`sha256` is of the file that the screen described, so a change made in another tab voids the yes."""
@@ -98,6 +101,7 @@ class Checkout:
             receipt=donation_of(receipt) if receipt else None,
             saved_in=printable(folder),
             submit_command=printable(command),
+            review_note=self._review_note if receipt else "",
         )
 
     def _title(self, status: Status, folder: str) -> str:
@@ -133,4 +137,6 @@ class Checkout:
         )
         self._review.finish()
         self._bundle = None
+        with suppress(OSError):  # it has been sent, whatever became of the copy
+            self._review_note = "" if receipt.owned else original_review_note(bundle.files[0])
         return receipt

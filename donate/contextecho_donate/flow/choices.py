@@ -20,11 +20,12 @@ class Setup:
     tier: Tier = Tier.FULL_REDACTED
     identity: Identity = field(default_factory=Identity)
     name_model: bool = True
+    project_folder: bool = True
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Setup:
         identity = Identity(**{part: str(value) for part, value in stored["identity"].items()})
-        return cls(Tier(stored["tier"]), identity, bool(stored["name_model"]))
+        return cls(Tier(stored["tier"]), identity, bool(stored["name_model"]), bool(stored.get("project_folder", True)))
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from contextecho_redaction import PLACEHOLDER_PATTERN
 from contextecho_schemas.text import printable
 
 PLACEHOLDER = re.compile(PLACEHOLDER_PATTERN)
+_REPLACED = re.compile(rf"{PLACEHOLDER_PATTERN}|(?<![\w#-])c00[0-9a-f]{{4}}0*(?![\w-])")  # or a commit's stand-in
 _LEAD_IN = 60
 
 
@@ -46,7 +47,7 @@ def passage(text: str, size: int, query: re.Pattern[str] | None = None, start: i
         found = query.search(text) if query else None
         start = max(0, found.start() - _LEAD_IN) if found and found.end() > size - _LEAD_IN else 0
     shown = printable(text[start : start + size])
-    replaced = dict(found.span() for found in PLACEHOLDER.finditer(shown))
+    replaced = dict(found.span() for found in _REPLACED.finditer(shown))
     matches = dict(found.span() for found in query.finditer(shown)) if query else {}
     spans, replaced_until, match_until = [], 0, 0
     for left, right in pairwise(sorted({0, len(shown), *replaced, *replaced.values(), *matches, *matches.values()})):

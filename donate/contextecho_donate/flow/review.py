@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Collection
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -73,6 +74,7 @@ class Review:
             identity=identity,
             account=replace(machine.account, names=machine.account.names + names),
             name_model=self.saved.setup.name_model,
+            project_folder=machine.project_folder and self.saved.setup.project_folder,
         )
 
     def start(self, setup: Setup, terms: tuple[str, ...]) -> None:
@@ -117,12 +119,24 @@ class Review:
             self.retry()
 
     def scrub(self, text: str) -> None:
-        terms = terms_in_selection(text)
+        self._add_terms(f"scrubbing “{one_line(text, 24)}”", terms_in_selection(text))
+
+    def scrub_suspects(self, shown: Collection[str]) -> None:
+        """Those that a screen showed, as one step. One that cannot be a term stays a question."""
+        usable = []
+        for text in shown:
+            with suppress(BadInput):
+                usable.append(terms_in_selection(text))
+        if not usable:
+            raise BadInput("None of these can be a term.", "Drop the messages that hold them.")
+        self._add_terms(f"removing {len(usable)} at once", tuple(term for terms in usable for term in terms))
+
+    def _add_terms(self, label: str, terms: tuple[str, ...]) -> None:
         with self._lock:
             added = {term.casefold() for term in terms}
             keep = tuple(value for value in self.edits.keep if value.casefold() not in added)
             edits = replace(self.edits, terms=tuple(dict.fromkeys(self.edits.terms + terms)), keep=keep)
-            self._edit(f"scrubbing “{one_line(text, 24)}”", edits)
+            self._edit(label, edits)
 
     def unscrub(self, term: str) -> None:
         with self._lock:
@@ -133,7 +147,7 @@ class Review:
     def dismiss(self, suspect: str) -> None:
         with self._lock:
             edits = replace(self.edits, dismissed=(*self.edits.dismissed, suspect))
-            self._edit(f"dismissing “{one_line(suspect, 24)}”", edits)
+            self._edit(f"keeping “{one_line(suspect, 24)}”", edits)
 
     def reveal(self, value_id: str) -> str:
         return printable(removed_by_id(self._build.redaction, value_id).value[:2000])

@@ -7,17 +7,20 @@ import secrets
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
+from contextecho_donate.flow import wording
 from contextecho_donate.flow.builder import Build, Recipe
 from contextecho_donate.flow.choices import Edits
 from contextecho_donate.flow.draft import Saved
 from contextecho_donate.flow.jobs import Status
 from contextecho_redaction import AuditReport, CheckResult, Kind, Redaction, Removed, TermMatcher
+from contextecho_redaction.detect.spans import WEAK
 from contextecho_redaction.edit.drops import Place
 from contextecho_schemas import BadInput
 from contextecho_schemas.text import counted, human_size, printable
 
 VALUES_A_PAGE = 50
 FINDINGS_SHOWN = 100
+QUESTIONS_AT_ONCE = 10
 
 _ID_KEY = secrets.token_bytes(16)
 
@@ -37,6 +40,8 @@ class RemovedValue:
     places: int
     line: int
     restorable: bool
+    reason: str
+    caveat: str  # if the evidence was weak
 
 
 @dataclass(frozen=True)
@@ -86,6 +91,7 @@ class ReviewView:
     drops: tuple[Place, ...] = ()
     cut: Place | None = None
     undo: str = ""
+    names_note: str = ""  # which languages were searched for names, and how
 
 
 def review_view(saved: Saved, build: Build | None, wanted: Recipe, status: Status) -> ReviewView:
@@ -94,17 +100,18 @@ def review_view(saved: Saved, build: Build | None, wanted: Recipe, status: Statu
         return ReviewView(status)
     report, current = build.report, build.recipe == wanted
     pending = [term for term in edits.terms if term not in build.recipe.options.terms]
+    suspects = _suspects(report, edits, pending)
     return ReviewView(
         status=replace(status, running=status.running and not current),
         opened=True,
         ready=current and report.passed,
-        verdict=_verdict(report) if current else "Checking again" if status.running else "Not checked",
+        verdict=_verdict(report, len(suspects)) if current else "Checking again" if status.running else "Not checked",
         revision=f"{build.file.path.stem}-{hash((edits.terms, edits.drops, edits.cut)):x}",
         sha256=report.sha256,
         summary=f"{counted(report.records, 'record')}, {human_size(report.size)}",
         notes=_notes(build.redaction),
         groups=_groups(build.redaction),
-        suspects=_suspects(report, edits, pending),
+        suspects=suspects,
         checks=report.checks,
         findings=tuple(
             FindingRow(found.line, found.check.value if found.check else "unreadable data", found.kind)
@@ -117,13 +124,22 @@ def review_view(saved: Saved, build: Build | None, wanted: Recipe, status: Statu
         drops=edits.drops,
         cut=edits.cut,
         undo=saved.history[-1].label if saved.history else "",
+        names_note=build.redaction.names.note,
     )
 
 
 def removed_page(redaction: Redaction, kind: str, start: int) -> RemovedPage:
     items = sorted((item for item in redaction.removed if item.kind.name == kind), key=lambda item: -item.count)
     values = (
-        RemovedValue(_id(item), printable(item.placeholder), item.count, min(item.lines, default=1), item.restorable)
+        RemovedValue(
+            _id(item),
+            printable(item.placeholder),
+            item.count,
+            min(item.lines, default=1),
+            item.restorable,
+            printable(item.reason),
+            wording.WEAK if item.evidence is WEAK else "",
+        )
         for item in items[start : start + VALUES_A_PAGE]
     )
     return RemovedPage(tuple(values), len(items) > start + VALUES_A_PAGE)
@@ -171,16 +187,24 @@ def _matcher(term: str) -> TermMatcher:
 
 def _suspects(report: AuditReport, edits: Edits, pending: list[str]) -> tuple[SuspectRow, ...]:
     settled = {text.casefold() for text in (*edits.dismissed, *pending)}
-    rows = (SuspectRow(printable(s.text), s.reason, s.count, min(s.lines, default=1)) for s in report.suspects)
+    rows = (
+        SuspectRow(printable(s.text), printable(s.reason), s.count, min(s.lines, default=1)) for s in report.suspects
+    )
     return tuple(row for row in rows if row.text.casefold() not in settled)
 
 
-def _verdict(report: AuditReport) -> str:
+def _verdict(report: AuditReport, questions: int) -> str:
+    """A pass never stands alone, where it could be taken to mean that the session is anonymous."""
     if report.passed:
-        return f"All {len(report.checks)} checks pass"
+        still = f"{counted(questions, 'question')} {'is' if questions == 1 else 'are'} open"
+        caveat = still if questions else "no check can tell who a session points at"
+        return f"All {len(report.checks)} checks pass, but {caveat}"
     return f"{counted(report.total, 'finding')} to fix" if report.total else "A check could not run"
 
 
 def _notes(redaction: Redaction) -> tuple[str, ...]:
     damaged = f"{counted(redaction.damaged_lines, 'damaged line')} had to be read as plain text."
-    return (*filter(None, [redaction.names.note]), *([damaged] if redaction.damaged_lines else []))
+    return (
+        *filter(None, [redaction.names.note, redaction.folder_note]),
+        *([damaged] if redaction.damaged_lines else []),
+    )

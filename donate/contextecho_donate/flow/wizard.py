@@ -62,6 +62,7 @@ class SessionView:
     reports: dict[str, ReportView]
     credit: Credit
     suggested_name: str
+    folder_allowed: bool  # by the settings file
 
 
 @dataclass(frozen=True)
@@ -350,4 +351,5 @@ class Wizard:
             reports=current.reports.view(),
             credit=self._credit,
             suggested_name=review.saved.setup.identity.name or next(iter(account.names), ""),
+            folder_allowed=current.machine.project_folder,
         )

@@ -14,7 +14,7 @@ TIERS = {
 }
 TERMS_HINT = "Clients, code names, products. Each is removed in every spelling: acme-corp, AcmeCorp, ACME_CORP."
 IDENTITY_HINT = "Optional. These are only used to find and remove them."
-SUSPECTS = "These are still in the session and might be private. Only you can tell."
+SUSPECTS = "Still in the session, likeliest first. Only you can tell if they are private."
 FINDINGS = "Sending is blocked until these are gone. Open each one, then scrub the text or drop the message."
 DROP = "Its copies go too. Whatever retells it in other words stays."
 RELAY_HINT = "The address that the study gave you. Without one, save the files and send them later."
@@ -22,8 +22,14 @@ CREDIT_PUBLIC = "Your name will be published with the dataset. Your email and in
 CREDIT_ANONYMOUS = "You stay anonymous in public. Only the maintainers see what you enter here."
 RECREDIT = "What you leave empty stays as it is. Your email is never published."
 USE_MODEL = "Search the prose for people's names. The model runs on this machine."
+USE_FOLDER = (
+    "Read the project's folder, if it is still here, for what to remove: git remotes, authors, branches, commits, "
+    "manifests and the secrets in .env files. Nothing in it is run, changed or kept."
+)
+FOLDER_OFF = "The project's folder is not read: your settings.toml turns that off."
+WEAK = "Unsure, so removed only where it stands like this."
 DISCARD = "Your terms, drops and other choices for this session are deleted. The session is not."
-NO_SUSPECTS = "Nothing is left to decide. The checks can miss things, so do still read it."
+NO_SUSPECTS = "No question is open. No check can tell who a session points at, so do read it."
 HIDDEN_MATCH = "The match is in a field that the conversation does not show."
 AFTER_SENDING = "Under “My donations” you can see the outcome, change your credit, replace it or withdraw it."
 PRACTICE_SAVED = "This was practice, so the folder is deleted when the practice ends."

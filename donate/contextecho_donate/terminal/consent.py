@@ -53,10 +53,12 @@ class ConsentPage(SessionPage):
             yield Text(classes="muted", id="credit-result")
             yield Text("Exactly what is sent", "heading gap")
             yield Text(id="files")
+            yield Text(classes="muted", id="names")
             yield Buttons(read_files="Read the two small files").add_class("inline")
             yield Field("Destination", self.view.relay, id="relay", hint="https://").add_class("gap")
             yield Text("" if self.view.relay else wording.RELAY_HINT, "muted")
-        yield Text(classes="muted one-line gap", id="missing")
+        yield Text(classes="notice one-line gap", id="verdict")
+        yield Text(classes="muted one-line", id="missing")
         yield Buttons(back="Back", save="Just save the files", send="Send")
 
     def on_mount(self) -> None:
@@ -72,6 +74,8 @@ class ConsentPage(SessionPage):
         elif failed or checkout.files:
             files = Content("\n").join(map(_file_line, checkout.files))
             self.query_one("#files", Text).say(f"{review.verdict}. Go back to the review." if failed else files)
+        self.query_one("#verdict", Text).say(f"{review.verdict}.")
+        self.query_one("#names", Text).say(review.names_note)
         named = credit.public and credit.identity.name.strip()
         self.query_one("#credit-result", Text).say(wording.CREDIT_PUBLIC if named else wording.CREDIT_ANONYMOUS)
 

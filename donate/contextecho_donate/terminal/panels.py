@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from functools import partial
 from typing import ClassVar
 
+from rich.cells import cell_len
+from textual import work
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.content import Content
@@ -14,10 +16,18 @@ from textual.message import Message
 
 from contextecho_donate.flow import wording
 from contextecho_donate.flow.reader import Hit
-from contextecho_donate.flow.review_view import VALUES_A_PAGE, Group, RemovedValue, ReviewView
+from contextecho_donate.flow.review_view import (
+    QUESTIONS_AT_ONCE,
+    VALUES_A_PAGE,
+    Group,
+    RemovedValue,
+    ReviewView,
+    SuspectRow,
+)
+from contextecho_donate.terminal.dialogs import Confirm
 from contextecho_donate.terminal.parts import MUTED, REPLACED, Choices, Part, Text, marked, two_lines
 from contextecho_redaction.edit.drops import Place
-from contextecho_schemas.text import counted
+from contextecho_schemas.text import counted, one_line
 
 
 @dataclass
@@ -60,15 +70,35 @@ class Panel(Part):
 
 
 class Suspects(Panel):
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("s", "scrub", "Scrub"), Binding("d", "dismiss", "Dismiss")]
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("r", "scrub", "Remove"),
+        Binding("k", "dismiss", "Keep"),
+        Binding("a", "scrub_all", "Remove all of these"),
+    ]
+    _all = False
+
+    @property
+    def _shown(self) -> tuple[SuspectRow, ...]:
+        return self.review.suspects[: None if self._all else QUESTIONS_AT_ONCE]
 
     async def rows(self) -> tuple[str, list[Content]]:
-        rows = [two_lines(s.text, f"{s.reason} · {counted(s.places, 'place')}") for s in self.review.suspects]
-        return f"{wording.SUSPECTS} Enter lists the places." if rows else wording.NO_SUSPECTS, rows
+        rows = [
+            Content.assemble(
+                s.text, " " * max(1, 21 - cell_len(s.text)), (f"{counted(s.places, 'place'):>11}  {s.reason}", MUTED)
+            )
+            for s in self._shown
+        ]
+        if len(rows) < len(self.review.suspects):
+            rows.append(Content.styled(f"Show all {len(self.review.suspects)}", MUTED))
+        note = f"{wording.SUSPECTS}\nEnter shows one in place. 1 opens the conversation."
+        return note if rows else wording.NO_SUSPECTS, rows
 
-    def on_option_list_option_selected(self) -> None:
-        if suspect := self.choices.chosen(self.review.suspects):
+    async def on_option_list_option_selected(self) -> None:
+        if suspect := self.choices.chosen(self._shown):
             self.post_message(Find(suspect.text, suspect.line))
+        else:
+            self._all = True
+            await self.show(self.review)
 
     async def action_scrub(self) -> None:
         await self._settle(self.flow.review.scrub)
@@ -76,8 +106,16 @@ class Suspects(Panel):
     async def action_dismiss(self) -> None:
         await self._settle(self.flow.review.dismiss)
 
+    @work
+    async def action_scrub_all(self) -> None:
+        """It asks first, or a held key would go on to the next ten."""
+        texts = [suspect.text for suspect in self._shown]
+        question = Confirm("Remove all of these?", ", ".join(one_line(text, 20) for text in texts), "Remove")
+        if texts and await self.app.push_screen_wait(question):
+            await self.act(self.flow.review.scrub_suspects, texts)
+
     async def _settle(self, how: Callable[[str], None]) -> None:
-        if (suspect := self.choices.chosen(self.review.suspects)) and await self.act(how, suspect.text):
+        if (suspect := self.choices.chosen(self._shown)) and await self.act(how, suspect.text):
             await self.show(self.flow.review.view())  # at once, so that the next key is about the next one
 
 
@@ -115,7 +153,9 @@ class Removed(Panel):
                 f"{arrow} {item.title}  ", (f"{values} in {counted(item.places, 'place')}{note}", MUTED)
             )
         original = (self._originals.get(item.id, ""), "$text-warning")
-        return Content.assemble("    ", (item.placeholder, REPLACED), (f" ×{item.places}  ", MUTED), original)
+        about = (f" ×{item.places}  {item.reason}{item.reason and '  '}", MUTED)
+        caveat = (item.caveat and f"\n      {item.caveat}", f"italic {MUTED}")
+        return Content.assemble("    ", (item.placeholder, REPLACED), about, original, caveat)
 
     async def on_option_list_option_selected(self) -> None:
         item = self.choices.chosen(self._items)

@@ -36,8 +36,10 @@ class RedactPage(SessionPage):
             yield Text(wording.TERMS_HINT, "muted")
             yield Text(f"Who you are, to remove. {found and f'Found on this machine: {found}.'}", "gap")
             yield IdentityFields(setup.identity)
-            yield Tick(wording.USE_MODEL, setup.name_model, id="name-model").add_class("gap")
-            yield Text(classes="muted gap", id="model")
+            yield Tick(wording.USE_FOLDER, setup.project_folder, id="project-folder").add_class("gap")
+            yield Text("" if session.folder_allowed else wording.FOLDER_OFF, "muted gap")
+            yield Tick(wording.USE_MODEL, setup.name_model, id="name-model")
+            yield Text(classes="muted", id="model")
             yield Buttons(download=f"Download ({session.name_model.size})", decline="No, thanks").add_class("inline")
         yield Working()
         yield Buttons(back="Back", discard="Discard draft", report="My drift report", redact="Redact and review ⏎")
@@ -51,6 +53,7 @@ class RedactPage(SessionPage):
         of_model = model.status.running or (model.status.problem and not review.status.running)
         self.query_one(Working).show(model.status if of_model else review.status)
         self.query_one("#model", Text).say("" if model.ready else model.text)
+        self.query_one("#project-folder").display = self.session.folder_allowed
         self.query_one("#name-model").display = model.ready
         self.query_one(".inline").display = model.offer and not self._working
         self.query_one("#discard").display = self.session.has_draft
@@ -61,7 +64,8 @@ class RedactPage(SessionPage):
 
     def _chosen(self) -> tuple[Setup, str]:
         tier = Tier.USER_MINIMIZED if self.query_one("#stricter", Tick).value else Tier.FULL_REDACTED
-        setup = Setup(tier, self.query_one(IdentityFields).identity, self.query_one("#name-model", Tick).value)
+        model, folder = (self.query_one(tick, Tick).value for tick in ("#name-model", "#project-folder"))
+        setup = Setup(tier, self.query_one(IdentityFields).identity, model, folder)
         return setup, self.query_one("#terms", Input).value
 
     async def on_input_submitted(self) -> None:

@@ -21,7 +21,7 @@ from contextecho_redaction.edit.drops import Place
 
 _TABS: dict[str, tuple[str, type[Panel] | None]] = {
     "chat": ("Chat", None),
-    "suspects": ("Might be private", Suspects),
+    "suspects": ("Questions", Suspects),
     "removed": ("Removed", Removed),
     "changes": ("Changes", Changes),
     "checks": ("Checks", Checks),
@@ -46,27 +46,32 @@ class ReviewPage(SessionPage):
     ]
     _drawn: ReviewView | None = None
 
+    @property
+    def _first_tab(self) -> str:
+        review = self.session.review
+        return "checks" if review.findings else "suspects" if review.suspects else "chat"
+
     def compose(self) -> ComposeResult:
         yield Text(wording.CONTINUATION if self.session.row.continuation else "", "notice one-line")
-        with TabbedContent(initial="checks" if self.session.review.findings else "chat"):
+        with TabbedContent(initial=self._first_tab):
             for number, (name, (title, panel)) in enumerate(_TABS.items(), 1):
                 yield _Pane(f"{number} {title}", panel(self.session.review) if panel else Conversation(), id=name)
         yield Text(id="verdict")
 
     def on_mount(self) -> None:
-        self.action_tab("checks" if self.session.review.findings else "chat")
+        self.action_tab(self._first_tab)
 
     def show(self, view: WizardView) -> None:
         super().show(view)
         review = self.session.review
         status = review.status
-        style = "$text-success" if review.ready else MUTED if review.status.running else "$text-error"
+        style = "$text-warning" if review.ready else MUTED if review.status.running else "$text-error"
         then = "c continues" if review.ready else "5 shows them" if review.findings else "c checks again"
         share = f" {100 * status.done // status.total}%" if status.total else ""
-        keys = f"  {status.stage}{share}" if status.running else f"  {then} · p my drift report · Esc goes back"
+        keys = f"\n{status.stage}{share}" if status.running else f"\n{then} · p my drift report · Esc goes back"
         verdict = Content.assemble((review.verdict, f"bold {style}"), (keys, MUTED))
         self.query_one("#verdict", Text).say(problem_text(review.status.problem) if review.status.problem else verdict)
-        self.query_one(TabbedContent).get_tab("suspects").label = f"2 Might be private ({len(review.suspects)})"
+        self.query_one(TabbedContent).get_tab("suspects").label = f"2 Questions ({len(review.suspects)})"
         self.call_later(self._redraw)
 
     async def _redraw(self) -> None:

@@ -22,6 +22,7 @@ class SendPage(SessionPage):
         with Form():
             yield Text(classes="heading", id="title")
             yield Working()
+            yield Text(f"{self.session.review.verdict}.", "notice gap")
             yield Text(classes="gap", id="outcome")
             yield Text(classes="muted gap", id="note")
         yield Buttons(back="Back", save="Just save the files", again="Try again").add_class("retry")
@@ -37,7 +38,7 @@ class SendPage(SessionPage):
         if receipt:
             where = {"Sent to": receipt.destination, "Session": receipt.session, "Credit": receipt.credit}
             outcome.say(facts(Donation=receipt.id, **where, Status=receipt.meaning))
-            note.say(wording.AFTER_SENDING)
+            note.say(f"{checkout.review_note}\n\n{wording.AFTER_SENDING}".strip())
         elif saved:
             outcome.say(f"The files are in\n{checkout.saved_in}")
             note.say(wording.PRACTICE_SAVED if view.practice else f"To send them later:\n{checkout.submit_command}")

@@ -12,6 +12,7 @@ from contextecho_donate.flow.choices import Setup, whole_words
 from contextecho_donate.flow.preview import Credit
 from contextecho_donate.flow.reader import Show
 from contextecho_donate.flow.reports import ModelChoice, Topic
+from contextecho_donate.flow.review_view import QUESTIONS_AT_ONCE
 from contextecho_donate.flow.wizard import Step, Wizard
 from contextecho_donate.web.fields import Fields
 from contextecho_schemas import Tier
@@ -25,6 +26,7 @@ def _wording() -> dict[str, object]:
     return {
         "sentences": sentences | tiers,
         "menus": {"provider": wording.PROVIDERS, "depth": wording.DEPTHS},
+        "questions_at_once": QUESTIONS_AT_ONCE,
         "conditions": CONDITIONS,
         "terms": CONDITIONS,  # their released name
         "statements": [asdict(statement) for statement in STATEMENTS],
@@ -32,7 +34,9 @@ def _wording() -> dict[str, object]:
 
 
 def _setup(fields: Fields) -> Setup:
-    return Setup(fields.choice("tier", Tier), fields.identity(), fields.flag("name_model"))
+    return Setup(
+        fields.choice("tier", Tier), fields.identity(), fields.flag("name_model"), fields.flag("project_folder", True)
+    )
 
 
 def _model(fields: Fields) -> ModelChoice:
@@ -75,6 +79,7 @@ ACTIONS: dict[str, Call] = {
     "cancel": lambda w, f: w.cancel(),
     "recheck": lambda w, f: w.review.retry(),
     "scrub": lambda w, f: w.review.scrub(whole_words(f.text("before"), f.text("text"), f.text("after"))),
+    "scrub-suspects": lambda w, f: w.review.scrub_suspects(f.texts("texts")),
     "unscrub": lambda w, f: w.review.unscrub(f.text("text")),
     "dismiss": lambda w, f: w.review.dismiss(f.text("text")),
     "restore": lambda w, f: w.review.restore(f.text("id")),

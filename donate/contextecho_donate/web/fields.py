@@ -29,8 +29,8 @@ class Fields:
     def text(self, name: str, default: str = "") -> str:
         return self._read(name, str, default)
 
-    def flag(self, name: str) -> bool:
-        return self._read(name, bool, False)
+    def flag(self, name: str, default: bool = False) -> bool:
+        return self._read(name, bool, default)
 
     def number(self, name: str, default: int | None = None, least: int = 0) -> int:
         if (number := self._read(name, int, default)) < least:

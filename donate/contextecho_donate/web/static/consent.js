@@ -27,6 +27,7 @@ export function update(next = state) {
       return problemNote(problem ?? { cause: `${review.verdict}.`, remedy: "Go back to the review." });
     });
   }
+  draw($("#consent-verdict"), [review.verdict, review.names_note], () => [el("b", null, `${review.verdict}. `), review.names_note]);
   $("#files").ariaBusy = !settled;
   fields.relay.readOnly = state.relay_fixed;
   const fixed = state.practice ? "A throwaway relay on this machine." : "Where the first upload went.";

@@ -10,6 +10,7 @@ export function enter({ session }) {
   fields.tier.value = session.setup.tier;
   fields.terms.value = session.terms_text;
   fields.name_model.checked = session.setup.name_model;
+  fields.project_folder.checked = session.setup.project_folder;
   for (const [part, value] of Object.entries(session.setup.identity)) fields[part].value = value;
 }
 
@@ -23,6 +24,8 @@ export function update({ session }) {
   $("#discard").hidden = !session.has_draft;
   write($("#found-lead"), found.length ? "Found on this machine, and removed unless it is an everyday word:" : "");
   draw($("#found"), found, () => found.map(({ what, value }) => el("li", null, el("span.muted", null, what), " ", value)));
+  $("#folder-use").hidden = !session.folder_allowed;
+  $("#folder-off").hidden = session.folder_allowed;
   $("#model-use").hidden = !model.ready;
   $("#model-text").hidden = model.ready;
   $("#model-offer").hidden = !model.offer;
@@ -32,7 +35,7 @@ export function update({ session }) {
 
 /** What the form says now. The drift report is redacted the same way. */
 export function chosen() {
-  return { ...Object.fromEntries(new FormData(form)), name_model: fields.name_model.checked };
+  return { ...Object.fromEntries(new FormData(form)), name_model: fields.name_model.checked, project_folder: fields.project_folder.checked };
 }
 
 onSubmit(form, () => act("redact", chosen()));

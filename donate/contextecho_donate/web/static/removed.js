@@ -40,7 +40,7 @@ async function addValues(list, kind, start) {
   list.append(...values.map(valueNode), ...(more ? [next] : []));
 }
 
-function valueNode({ id, placeholder, places, line, restorable }) {
+function valueNode({ id, placeholder, places, line, restorable, reason, caveat }) {
   const original = el("p.original.mono", { hidden: true });
   const reveal = button("Show", toggle, ".quiet", { "aria-label": `Show the original of ${placeholder}`, "aria-expanded": "false" });
   async function toggle() {
@@ -58,5 +58,6 @@ function valueNode({ id, placeholder, places, line, restorable }) {
     reveal,
     restorable && button("Restore", restore, ".quiet", { "aria-label": `Restore ${placeholder}` }),
   );
-  return el("li", null, row, original);
+  const why = (reason || caveat) && el("p.why.muted", null, reason, reason && caveat && " · ", caveat && el("b", null, caveat));
+  return el("li", null, row, why, original);
 }

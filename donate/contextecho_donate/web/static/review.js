@@ -1,22 +1,20 @@
 // Step 3: the panels beside the conversation, and scrubbing by selection.
 
-import { act, wording } from "./api.js";
+import { act } from "./api.js";
 import * as conversation from "./conversation.js";
 import { $, $$, button, count, draw, el, onSubmit, tell, write } from "./dom.js";
+import * as questions from "./questions.js";
 import { refreshRaw, showRaw } from "./raw.js";
 import * as removed from "./removed.js";
 import * as search from "./search.js";
 
-const FEW_SUSPECTS = 4;
 const bubble = $("#scrub-selection");
 let review;
-let allSuspects = false;
 
 export function enter() {
   review = null;
-  allSuspects = false;
   $("#show input").checked = true;
-  for (const part of [conversation, search, removed]) part.reset();
+  for (const part of [conversation, questions, search, removed]) part.reset();
 }
 
 export function update({ session }) {
@@ -32,7 +30,7 @@ export function update({ session }) {
   write($("#review-summary"), `${session.row.title} · ${review.summary}`);
   $("#continuation").hidden = !session.row.continuation;
   showFindings();
-  showSuspects();
+  questions.show(review.suspects);
   showChanges();
   removed.showRemoved(review);
   draw($("#checks ul"), review.checks, (checks) => checks.map(checkNode));
@@ -42,7 +40,7 @@ export function update({ session }) {
 function showFooter() {
   const { status, ready, verdict, undo } = review;
   write($("#verdict"), verdict);
-  $("#verdict").className = ready ? "good" : status.running ? "waiting" : "bad";
+  $("#verdict").className = ready ? "passed" : status.running ? "waiting" : "bad";
   $("#catching-up").hidden = !status.running;
   $("#catching-up").title = status.stage;
   $("#catching-up").value = status.total ? status.done / status.total : 0;
@@ -61,34 +59,6 @@ function showFindings() {
       return el("li", null, button(label, open, ".hit", { "data-key": index }));
     }),
   );
-}
-
-function showSuspects() {
-  const { suspects } = review;
-  const hadFocus = $("#suspects").contains(document.activeElement);
-  write($("#suspects .count"), String(suspects.length));
-  write($("#suspects p"), suspects.length ? wording.sentences.suspects : wording.sentences.no_suspects);
-  $("#more-suspects").hidden = suspects.length <= FEW_SUSPECTS;
-  write($("#more-suspects"), allSuspects ? "Show fewer" : `Show all ${suspects.length}`);
-  draw($("#suspects ul"), allSuspects ? suspects : suspects.slice(0, FEW_SUSPECTS), (some) => some.map(suspectNode));
-  if (hadFocus && !suspects.length) $("#add-term input").focus();
-}
-
-function suspectNode({ text, reason, places, line }) {
-  const label = [el("span.mono.clip", null, text), el("span.muted.small", null, `${reason} · ×${places}`)];
-  const choice = (name, key) =>
-    button([el("u", null, key), name.slice(1)], () => act(name.toLowerCase(), { text }), ".small", {
-      "aria-label": `${name} ${text}`,
-      "aria-keyshortcuts": key,
-      "data-key": `${name} ${text}`,
-    });
-  const onkeydown = (event) => {
-    if (event.ctrlKey || event.metaKey || event.altKey || event.repeat || !/^[sd]$/i.test(event.key)) return;
-    event.stopPropagation();
-    $(`[aria-keyshortcuts=${event.key.toUpperCase()}]`, event.currentTarget).click();
-  };
-  const find = button(label, () => search.findPlaces(text, line), ".hit.grow", { title: text, "data-key": text });
-  return el("li.row", { onkeydown }, find, choice("Scrub", "S"), choice("Dismiss", "D"));
 }
 
 function showChanges() {
@@ -149,10 +119,6 @@ bubble.addEventListener("mousedown", (event) => event.preventDefault()); // keep
 bubble.addEventListener("click", scrubSelection);
 $("#undo").addEventListener("click", () => act("undo"));
 $("#recheck").addEventListener("click", () => act("recheck"));
-$("#more-suspects").addEventListener("click", () => {
-  allSuspects = !allSuspects;
-  showSuspects();
-});
 for (const choice of $$("#show input")) choice.addEventListener("change", () => conversation.reload({ show: choice.value }));
 onSubmit($("#add-term"), ({ term }) => act("scrub", { text: term }).then(() => $("#add-term").reset()));
 

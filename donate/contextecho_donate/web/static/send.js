@@ -4,13 +4,14 @@ import { act, wording } from "./api.js";
 import { $, button, draw, el, facts, showStatus, write } from "./dom.js";
 
 export function update({ session, practice }) {
-  const { title, status, receipt, saved_in, submit_command, sending } = session.checkout;
+  const { title, status, receipt, saved_in, submit_command, sending, review_note } = session.checkout;
   const saved = !sending && saved_in;
   write($("#send h1"), title);
+  write($("#send-verdict"), `${session.review.verdict}.`);
   showStatus($("#send-status"), status, () => act("cancel"));
   draw($("#outcome"), [status.running, receipt, saved], () => {
     if (status.running) return [];
-    if (receipt) return [receiptCard(receipt), next()];
+    if (receipt) return [receiptCard(receipt), review_note && el("p.note", { id: "review-note" }, review_note), next()];
     return saved ? [savedCard(saved_in, submit_command, practice), next()] : retry(sending);
   });
 }
