@@ -51,9 +51,7 @@ def redact_all(folder):
             suspects = result.report.suspects[:SUSPECTS_READ]
             left = list(still_named(result.path.read_text("utf-8"), labels, [one.text for one in suspects]))
         naming += bool(left)
-        print(
-            f"{name}: audit {'passed' if result.report.passed else 'FAILED'}, {len(left)} names neither removed nor asked"
-        )
+        print(f"{name}: audit {'passed' if result.report.passed else 'FAILED'}, {len(left)} names left, unasked")
         rows += [(name, one.kind.name, one.value[:200]) for one in result.removed if one.value]
         rows += [(name, "suspect", one.text) for one in suspects]
     print(f"{len(sessions) - naming} of {len(sessions)} sessions leave no such name")

@@ -36,7 +36,7 @@ _OF_ONE_KIND = 3
 """After this many for one reason, each further one scores less, so that no reason fills the list."""
 
 _RANDOM, _COINED, _NAME = "looks random", "a coined name that recurs", "may be a name"
-_TOKEN = re.compile(r"(?=.*[a-z])(?=.*[A-Z])(?=.*\d)[A-Za-z0-9_+-]{20,200}=*")
+_TOKEN = re.compile(r"(?=.*[g-z])(?=.*[G-Z].*[A-Z])(?=.*\d)(?=.*[A-Za-z0-9]{14})[A-Za-z0-9_+-]{20,200}=*")
 _CAPITALISED = re.compile(
     r"(?<![A-Za-z0-9_<./-])[A-ZÀ-Þ][a-zß-ž]{2,24}(?![A-Za-z0-9_(-]|\.\w|['’]t)(?: [A-ZÀ-Þ][a-zß-ž]{2,24}\b)?"
 )
@@ -91,7 +91,7 @@ class Candidates:
             if message.kind == "prompt":
                 for prefix in filter(is_a_tracker, _TICKET.findall(message.text)):
                     self._note(prefix, Question(LIKELY, "may be the prefix of your tickets"))
-                coined.update(filter(_is_coined, _SMALL_OR_SHOUTED.findall(message.text[:4000])))
+                coined.update(filter(_is_coined, _SMALL_OR_SHOUTED.findall(message.text[:600])))
             if coined and ((language := language_of(text)) in ("", ENGLISH) or not uses_latin_letters(language)):
                 self.coined.update(dict.fromkeys(coined, 2 if message.kind == "prompt" else 1))
 

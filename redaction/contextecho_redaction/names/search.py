@@ -151,6 +151,10 @@ def _evidence(passage: str, start: int, end: int, chance: float) -> Evidence | N
     a_thing = names_a_thing(passage, end) or (" " in name and names_a_thing(passage, start + name.rindex(" ")))
     if len(name) < 2 or a_thing or has(r"^(?:John|Jane) (?:Doe|Smith)$", name):
         return None
+    if passage[:start].lower().removesuffix(" ").endswith(tuple(ASSISTANTS)) or (words[0] == "Claude" and not cued):
+        return None  # the name of a model
+    if is_common(words[0]) and not cued and any(is_ordinary(word) and not is_common(word) for word in words[1:]):
+        return None  # "Mark Criteria"
     if all(_is_borrowed(word) or is_common(word) for word in words):
         return WEAK if _plain_words_name_a_person(words, cued, chance) else None
     if " " in name and chance > 0.9 and (cued or is_given_name(words[0])):
@@ -170,7 +174,7 @@ def _evidence(passage: str, start: int, end: int, chance: float) -> Evidence | N
         return None if any(map(is_ordinary, plain)) or is_wordy(name) else DOUBTFUL
     if len(words) > 1 or is_ordinary(name):  # two surnames with a hyphen name a method
         return None
-    return WEAK if acts(passage, end) else DOUBTFUL if chance > 0.5 else None
+    return WEAK if acts(passage, end) or chance > 0.95 else DOUBTFUL if chance > 0.5 else None
 
 
 def _plain_words_name_a_person(words: list[str], cued: bool, chance: float) -> bool:
