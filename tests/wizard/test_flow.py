@@ -26,6 +26,7 @@ from tests.wizard.sessions import (
     EMAIL,
     TERM,
     TOKEN,
+    call,
     entries,
     eventually,
     finished,
@@ -34,6 +35,7 @@ from tests.wizard.sessions import (
     long_records,
     outgoing,
     place_of,
+    result,
     review,
     send,
     settled,
@@ -125,6 +127,15 @@ def test_a_finding_blocks_consent_until_its_message_is_dropped(flow, source, mis
         flow.go(Step.CONSENT)
     flow.review.drop(next(entry.place for entry in entries(flow) if entry.line == finding.line))
     assert settled(flow).ready and missed_email.encode() not in outgoing(flow)
+
+
+def test_a_link_goes_once_the_search_that_showed_it_public_is_dropped(flow, home):
+    link = "https://blog.quillhub.dev/"
+    found = result("t1", f'Web search results for query: "retries"\n\nLinks: {link}')
+    review(flow, install(home, linked([prompt("Look."), call("t1", "search"), found, reply(f"See {link}")]), "web"))
+    assert link.encode() in outgoing(flow)
+    flow.review.drop(place_of(flow, "Web search", "tool_result"))
+    assert settled(flow).ready and b"quillhub" not in outgoing(flow)
 
 
 def test_search_covers_bookkeeping_keys_and_json_inside_strings(flow, home):

@@ -114,9 +114,12 @@ class Builder:
         edited = self._draft.new_path("edited.jsonl")
         write_edited(file, edited, recipe.drops, recipe.cut, self._last_line, progress)
         file.close()
-        return Build(
-            recipe, redaction, audit_file(edited, redaction.knowledge, progress, suspects=True), RecordFile(edited)
-        )
+        report = audit_file(edited, redaction.knowledge, progress, suspects=True)
+        if redaction.report.passed and not report.passed:  # what showed a link to be public may have been dropped
+            rules_only = Options(keep=recipe.options.keep, name_model=False)
+            edited = redact_file(edited, self._draft.new_path("edited.jsonl"), rules_only, progress).path
+            report = audit_file(edited, redaction.knowledge, progress, suspects=True)
+        return Build(recipe, redaction, report, RecordFile(edited))
 
     def _redact(self, recipe: Recipe) -> Redaction:
         if self._redacted and self._redacted[0].redacts_like(recipe):

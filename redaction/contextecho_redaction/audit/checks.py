@@ -16,7 +16,7 @@ from contextecho_redaction.audit.raw_search import RawSearch, shadowed
 from contextecho_redaction.audit.suspects import Candidates, ranked
 from contextecho_redaction.detect.detector import clues_in_json, detector_for
 from contextecho_redaction.detect.kingfisher import ScannerUnavailable
-from contextecho_redaction.detect.spans import PUBLIC, settle, to_remove
+from contextecho_redaction.detect.spans import FOR_THE_ORIGINAL, PUBLIC, settle, to_remove
 from contextecho_redaction.kinds import Check, Kind
 from contextecho_redaction.options import Options
 from contextecho_redaction.pipeline.chunks import Chunk, batched, chunks_of
@@ -156,6 +156,7 @@ class _Inspector(Visitor):
             return []
         self.found.public |= {span.site for span in spans if span.evidence is PUBLIC}
         spans = [span for span in to_remove(spans) if span.kind not in (Kind.VENDOR_ID, Kind.COMMIT)]
+        spans = [span for span in spans if span.why != FOR_THE_ORIGINAL]
         # Each check answers for itself: a username inside a private link counts for both.
         settled = (settle(s for s in spans if s.kind.check is check) for check in {span.kind.check for span in spans})
         ordered = sorted((span for group in settled for span in group), key=lambda span: (span.start, span.kind.rank))

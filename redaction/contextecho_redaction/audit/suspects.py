@@ -83,11 +83,14 @@ class Candidates:
                 word, ahead = found[0].partition(" ")[0], text[max(0, found.start() - 2) : found.start()]
                 inside = ahead[:1].islower() or ahead[:1] == "," or not ahead.isascii()
                 if _is_a_name(word) and (inside or " " in found[0] or is_cued(text, *found.span())):
-                    self._note(found[0] if not is_common(found[0].split()[-1]) else word, Question(LIKELY, _NAME))
+                    self._note(
+                        found[0] if not is_common(found[0].split()[-1]) else word,
+                        Question(DOUBT_WEIGHTS[Kind.PERSON], _NAME),
+                    )
                 elif inside and _is_coined(word):
                     coined.add(word)
                     if is_cued(text, *found.span()) and language_of(text) in ("", ENGLISH):
-                        self._note(found[0], Question(LIKELY, _NAME))
+                        self._note(found[0], Question(DOUBT_WEIGHTS[Kind.PERSON], _NAME))
             if message.kind == "prompt":
                 for prefix in filter(is_a_tracker, _TICKET.findall(message.text)):
                     self._note(prefix, Question(LIKELY, "may be the prefix of your tickets"))

@@ -23,6 +23,9 @@ class Evidence(IntEnum):
 
 STRONG, WEAK, DOUBTFUL, PUBLIC = Evidence
 
+FOR_THE_ORIGINAL = "harmless, but the original ContextEcho review refuses it"
+"""The `why` of a span that gets a placeholder, and is no finding of the audit."""
+
 
 class Span(NamedTuple):
     """`text[start:end]` is private. `value` is what it says once decoded, and decides its placeholder.

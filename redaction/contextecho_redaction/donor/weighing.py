@@ -31,7 +31,7 @@ def weigh(findings: Sequence[Span], folders: Sequence[str], usage: Mapping[str, 
     findings = [f for f in findings if not _is_borrowed(f, usage) and not _is_just_words(f, knowledge)]
     # Home folders and the donor's own name come first: they tell which of the other people is the donor.
     for finding in findings:
-        if finding.kind in (Kind.HOME, Kind.DONOR):
+        if finding.kind in (Kind.HOME, Kind.DONOR) and finding.evidence is STRONG:
             knowledge.note(finding)
     roots = roots_of(folders)
     for folder in folders:

@@ -61,7 +61,7 @@ class Passages:
     def prose(self) -> int:
         return self.languages.total()
 
-    def read(self, record: Record, agent: Adapter, *, for_names: bool) -> None:
+    def read(self, record: Record, agent: Adapter, *, for_names: bool, for_the_model: bool) -> None:
         for text in map(as_seen, prose_in(record, agent)):
             language = language_of(text)
             self.languages[language] += len(text)
@@ -69,7 +69,8 @@ class Passages:
                 words = re.findall(r"[^\W\d_]{3,30}", text.lower() if has_dictionary(language) else text)
                 self.foreign_words |= dict.fromkeys(filter(str.islower, words), language)
             for line in text.splitlines() if for_names else ():
-                self._read_line(line, language)
+                if for_the_model or language not in ("", ENGLISH) or not line.isascii():
+                    self._read_line(line, language)
 
     def _read_line(self, line: str, of_the_message: str) -> None:
         line = _SHOUTED.sub(_in_title_case, line)

@@ -133,7 +133,7 @@ class _Reader(Visitor):
         self._learn_id(facts.session_id)
         if not lessons.has_prompt:
             lessons.has_prompt = any(message.kind == "prompt" for message in self._job.agent.messages(record, 0))
-        lessons.passages.read(record, agent, for_names=self._job.names)
+        lessons.passages.read(record, agent, for_names=self._job.names, for_the_model=self._job.model)
         if self._job.disclosures:
             self._read_disclosures(agent.typed(record))
         walk(record, self)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from contextecho_redaction.detect.spans import WEAK, Span, clue
+from contextecho_redaction.detect.spans import FOR_THE_ORIGINAL, WEAK, Span, clue
 from contextecho_redaction.kinds import Kind
 from contextecho_redaction.rules.base import Match, Rule, after, before, compiled, has, span_of
 from contextecho_redaction.rules.personal.domains import is_private_host, is_reserved, registered_name
@@ -37,7 +37,7 @@ def _email(match: Match) -> Iterator[Span]:
         return  # SSH names its algorithms so
     private = is_private_host(domain)
     if has(_NOBODY_READS, local) and not private:
-        yield span_of(match, Kind.EMAIL, 0, WEAK)  # it tells nothing, but other projects' reviews refuse any address
+        yield Span(*match.span(), Kind.EMAIL, match[0], WEAK, FOR_THE_ORIGINAL)
         return
     if _is_made_up(local.partition("+")[0], domain) or (has(_ROBOTS, local) and not private):
         return

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import lru_cache
 
-from contextecho_redaction.detect.spans import DOUBTFUL, Span, clue
+from contextecho_redaction.detect.spans import DOUBTFUL, FOR_THE_ORIGINAL, WEAK, Span, clue
 from contextecho_redaction.kinds import Kind
 from contextecho_redaction.rules.base import Match, Rule, after, before, compiled, has, span_of
 from contextecho_redaction.rules.personal.domains import host_spans, is_private_host
@@ -29,13 +29,19 @@ _MOUNTS = either(
 )
 
 
+def _stock(start: int, name: str) -> Span:
+    return Span(start, start + len(name), Kind.HOME, name, WEAK, FOR_THE_ORIGINAL)
+
+
 def _home(match: Match) -> Iterator[Span]:
     name = match["value"].rstrip(".")
-    if is_stock_account(name) or (
-        name.istitle() and is_technical(name) and not has(r"^[/\\]", after(match, 1, "value"))
-    ):
-        return
     ahead = before(match, 60).rstrip("\\")
+    if is_stock_account(name):
+        if has(r"^/(?:home|Users)/(?!Shared)", match[0]) and not has(r"[\w.)}\]*]", ahead[-1:]):
+            yield _stock(match.start("value"), name)
+        return
+    if name.istitle() and is_technical(name) and not has(r"^[/\\]", after(match, 1, "value")):
+        return
     if has(r"[\w.)}\]*]", ahead[-1:]) and not has(f"{_MOUNTS}$", ahead) and not has(r"\\[nrt]$", ahead):
         # Part of a longer path, as in pages/home/Dashboard: a home only if the name is no word and more follows.
         if is_wordy(name) or has(r"[A-Z.]", name) or not has(r"^[/\\]", after(match, 1, "value")):
@@ -75,7 +81,10 @@ def _is_a_route(name: str, following: str) -> bool:
 
 def _dashed_home(match: Match) -> Iterator[Span]:
     name = match["value"]
-    if not is_stock_account(name) and (match["root"] == "Users" or not is_technical(name) or is_given_name(name)):
+    if is_stock_account(name):
+        if match["root"] == "Users":
+            yield _stock(match.start("value"), name)
+    elif match["root"] == "Users" or not is_technical(name) or is_given_name(name):
         yield span_of(match, Kind.HOME)
 
 
@@ -152,7 +161,7 @@ RULES = (
         trigger=r"(?:[/\\](?:Users|home)|:[/\\]+(?i:users)|and Settings)[/\\]+[^</\\]",
         refine=_home,
         must_catch=(
-            "cat /Users/«max»/.zshrc",
+            "cat /Users/«max»/.zshrc /home/«runner»/work",
             "in /home/«ivarga»/code/«brindlewick»/a.py",
             r"C:\\Users\\«Ines Varga»\\AppData",
             "PATH=/bin:/home/«ivarga»/bin",
@@ -160,7 +169,7 @@ RULES = (
         ),
         must_keep=(
             "./pages/home/Dashboard",
-            "/api/users/42 /home/settings /home/runner/work /home/$USER /Users/Shared",
+            "/api/users/42 /home/settings /home/$USER /Users/Shared",
         ),
     ),
     Rule(

@@ -1,0 +1,128 @@
+"""Remove, ask or keep: what the whole session decides. benchmarks/leakbench has many more such stories."""
+
+import json
+import re
+
+import pytest
+
+from contextecho_consent.original_review import objections
+from contextecho_redaction import Evidence, Kind, Options, audit_file, redact_text
+from contextecho_redaction.edit.scrubber import Scrubber
+from contextecho_redaction.words.languages import language_of
+from tests.support import donate, noise, prompt, reply, tool_result, write_jsonl
+
+HEX = "0123456789abcdef"
+LINK = "https://blog.quillhub.dev/retries"
+SEARCH = f'Web search results for query: "retries"\n\nLinks: [{{"title":"Retries","url":"{LINK}"}}]'
+
+
+def text_of(result):
+    return result.path.read_text("utf-8")
+
+
+def test_a_remote_tells_who_the_donor_is_and_a_link_does_not(redact):
+    records = [
+        tool_result("origin\thttps://github.com/orvantis/kovadure (fetch)\nsee https://github.com/pellam/quillpad"),
+        reply("Orvantis ships kovadure, on top of quillpad."),
+    ]
+    result, out = redact(records)
+    assert out[1]["message"]["content"][0]["text"] == "<ORG_1> ships <PROJECT_1>, on top of quillpad."
+    assert {(one.value, one.evidence, one.reason) for one in result.removed if one.kind is Kind.REPOSITORY} == {
+        ("orvantis/kovadure", Evidence.STRONG, "your remote"),
+        ("pellam/quillpad", Evidence.WEAK, "a link to a repository"),
+    }
+
+
+def test_the_remote_in_a_sessions_own_metadata_counts(redact):
+    git = {"repository_url": "https://github.com/orvantis/kovadure.git", "commit_hash": (commit := noise(40, 1, HEX))}
+    meta = {"timestamp": "2026-03-02T09:00:00Z", "type": "session_meta", "payload": {"git": git}}
+    said = {"type": "message", "role": "user", "content": [{"type": "input_text", "text": f"Orvantis at {commit[:8]}"}]}
+    _, (header, message) = redact([meta, meta | {"type": "response_item", "payload": said}])
+    assert message["payload"]["content"][0]["text"] == f"<ORG_1> at {header['payload']['git']['commit_hash'][:8]}"
+    assert commit[:7] not in json.dumps(header)
+
+
+def test_commits_get_stand_ins_one_for_one_that_a_second_redaction_leaves():
+    first, second = "3f9c2b7" + noise(33, 1, HEX), "81d04ce" + noise(33, 2, HEX)
+    once = redact_text(f"commit {first}\n{second[:7]} Fix totals\nsee {first[:9]} and {second}")
+    long_first, short_second, short_first, long_second = re.findall(r"\b[0-9a-f]{7,}\b", once)
+    assert long_first.startswith(short_first) and long_second.startswith(short_second) and long_first != long_second
+    assert [len(one) for one in (long_first, short_second, short_first, long_second)] == [40, 7, 9, 40]
+    assert first[:7] not in once and second[:7] not in once and redact_text(once) == once
+
+
+def test_what_a_search_found_stays_and_passes_an_audit_that_knows_nothing(redact):
+    result, _ = redact([tool_result(SEARCH), reply(f"See {LINK}.")])
+    assert text_of(result).count(LINK) == 2 and audit_file(result.path).passed
+
+
+@pytest.mark.parametrize(
+    "before", [[prompt(f"Why is {LINK} slow?")], [prompt("Go on.", cwd="/home/ivarga/quillhub")]], ids=["named", "own"]
+)
+def test_a_host_that_may_be_the_donors_goes_from_search_results_too(redact, before):
+    result, _ = redact([*before, tool_result(SEARCH)])
+    assert "quillhub" not in text_of(result) and result.report.passed
+
+
+def test_a_host_of_unknown_origin_fails_the_audit(tmp_path):
+    assert not audit_file(write_jsonl(tmp_path / "s", [reply(f"See {LINK}.")])).passed
+
+
+def test_a_suspects_count_is_what_scrubbing_it_removes(redact):
+    records = [
+        prompt("Start the lantern.\nLantern is slow.", cwd="/home/ivarga/code/lantern"),
+        tool_result(json.dumps({"out": "ok\nlantern_core, LANTERNS; cmd/lantern/main.go"})),
+    ]
+    result, out = redact(records)
+    (suspect,) = result.report.suspects
+    scrubber = Scrubber([suspect.text])
+    scrubbed = json.dumps([scrubber.record(record) for record in out])
+    assert (suspect.text, suspect.reason, suspect.lines) == ("lantern", "your project's name", (1, 2))
+    assert suspect.count == scrubber.removed == 4 and "cmd/<PROJECT_1>/main.go" in scrubbed
+
+
+def test_a_value_that_the_donor_keeps_is_not_asked_about(redact):
+    assert not redact([prompt("Priya wants it by noon.")], keep=("Priya",))[0].report.suspects
+
+
+def test_suspects_are_printed_only_on_request(tmp_path):
+    source = write_jsonl(tmp_path / "s.jsonl", [prompt("I work at Norvale Freight.")])
+    command = ("redact", source, "--out", tmp_path / "out")
+    quiet = donate(*command).stdout + donate(*command, "--json").stdout
+    assert "1 open question" in quiet and "Norvale" not in quiet
+    (row,) = json.loads(donate(*command, "--json", "--show-suspects").stdout)["suspect_list"]
+    assert (row["text"], row["count"]) == ("Norvale Freight", 1) and "employer" in row["reason"]
+
+
+def test_what_only_the_original_review_refuses_gets_a_placeholder_and_blocks_nothing(redact, tmp_path):
+    records = [prompt("Mail noreply@anthropic.com, try ssh git@github.com, see /Users/test/a and -Users-test-a")]
+    raw = write_jsonl(tmp_path / "raw", records)
+    assert len(objections(raw)) == 2 and audit_file(raw).passed
+    assert not objections(redact(records)[0].path)
+    assert redact_text("/home/runner/a has a runner") == "/home/<USER_1>/a has a runner"
+
+
+@pytest.mark.parametrize(
+    ("text", "language"),
+    [
+        ("It is Pieter van der Molen's call, and the tests pass.", "English"),
+        ("Der Fehler lag in der Datei.", "German"),
+        ("O arquivo não foi encontrado em src.", "Portuguese"),
+        ("この useState を直してください", "Japanese"),
+        ("请修复这个 bug", "Chinese"),
+        ("Aktualisierte Dateien", ""),
+    ],
+)
+def test_a_language_is_told_by_its_script_and_small_words(text, language):
+    assert language_of(text) == language
+
+
+def test_the_summary_says_which_languages_were_searched_and_how(redact):
+    result, out = redact([prompt("Bitte schick das an Friederike Achterberg, sie prüft es."), reply("It is sent.")])
+    assert out[0]["message"]["content"] == "Bitte schick das an <PERSON_1>, sie prüft es."
+    assert result.names.languages == ("German", "English") and "German was searched without" in result.names.note
+
+
+def test_an_example_name_in_another_language_spreads_nowhere():
+    text = 'Ejecuta git config user.name "Tu Nombre" si el nombre de la rama no es válido.'
+    assert "si el nombre de la rama" in redact_text(text, Options())
