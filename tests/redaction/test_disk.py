@@ -48,7 +48,9 @@ def project(home):
     git(folder, "commit", "--allow-empty", "-m", "Start")
     git(folder, "remote", "add", "origin", "https://github.com/tavolino/brindlewick.git")
     git(folder, "branch", "feature/ZORB-412-totals")
-    (folder / "package.json").write_text(json.dumps({"name": "@marrowby/fennelgate", "private": True}, indent=2))
+    (folder / "package.json").write_text(
+        json.dumps({"license": "MIT", "version": "1.0.0", "name": "@marrowby/fennelgate"})
+    )
     plain = "DEBUG=true\nPORT=8080\nADMIN_PASSWORD=sunshine\nPIN_SECRET=20240131\nDOCS=https://docs.python.org/3/\n"
     (folder / ".env").write_text(f"DB_PASSWORD={PASSWORD}\nUPSTREAM={UNNAMED}\n{plain}")
     return folder

@@ -10,10 +10,10 @@ from contextecho_donate.flow import builder
 from contextecho_donate.flow.reports import ModelChoice
 from contextecho_donate.flow.wizard import Wizard
 from contextecho_drift import choices
-from contextecho_redaction import audit_file
+from contextecho_redaction import Suspect, audit_file
 from contextecho_relay_server import running_relay
 from tests.drift.model_server import ModelServer, verdict
-from tests.wizard.sessions import CONFIDED, TERM, claude_records, install, outgoing, place_of, review
+from tests.wizard.sessions import CONFIDED, HOSTILE, TERM, claude_records, install, outgoing, place_of, review
 
 
 @dataclass
@@ -68,6 +68,17 @@ def missed_email(monkeypatch):
 
     monkeypatch.setattr(builder, "redact_file", careless)
     return address
+
+
+@pytest.fixture
+def hostile_question(monkeypatch):
+    redact_file = builder.redact_file
+
+    def asking(*args):
+        redaction = redact_file(*args)
+        return replace(redaction, report=replace(redaction.report, suspects=(Suspect(HOSTILE, HOSTILE, 1, (2,)),)))
+
+    monkeypatch.setattr(builder, "redact_file", asking)
 
 
 @pytest.fixture

@@ -109,7 +109,7 @@ def test_from_the_list_to_a_receipt(visit, relay, expected_bytes, connections):
     assert {address[:2] for address in connections} == {("127.0.0.1", int(relay.url.rpartition(":")[2]))}
 
 
-def test_scripts_markup_and_escape_codes_are_shown_as_text(visit, home):
+def test_scripts_markup_and_escape_codes_are_shown_as_text(visit, home, hostile_question):
     install(home, hostile_records())
     page = visit()
     expect(page.locator("#sessions")).to_contain_text("<script>window.ran = 1</script>")
@@ -122,7 +122,7 @@ def test_scripts_markup_and_escape_codes_are_shown_as_text(visit, home):
     expect(page.locator("#hits li")).to_have_count(6)
     expect(page.locator(".kind-prompt mark").first).to_be_visible()  # its buttons are drawn anew with the marks
     press(page.locator(".kind-prompt"), "Raw")
-    for shown in ("#raw-text", ".kind-prompt", ".kind-tool_result .body"):
+    for shown in ("#suspects .mono", "#raw-text", ".kind-prompt", ".kind-tool_result .body"):
         expect(page.locator(shown)).to_contain_text("<script>window.ran = 1</script><img src=")
     assert "␛[31mred" in page.locator(".kind-prompt").inner_text()
     assert not re.search("[\x1b\x07\u202e]", page.content())

@@ -100,14 +100,16 @@ def test_from_the_list_to_a_receipt(relay, expected_bytes, connections):
     assert not any(private.encode() in stored for private in (TERM, "layoffs", EMAIL, TOKEN, "ibrandvold"))
 
 
-def test_markup_and_escape_codes_are_shown_as_text(home):
+def test_markup_and_escape_codes_are_shown_as_text(home, hostile_question):
     async def story(user):
         async def shows_it_literally(text="[bold red]loud[/]"):
             await user.sees(text)
             assert not re.search("[\x1b\x07\u202e]", user.screen)
 
         await shows_it_literally("<script>window.ran")
-        await user.starts_review(then="<b>[red]Tool")
+        await user.starts_review(then="Enter shows one", tab="")
+        await shows_it_literally("[/oops]")
+        await user.presses("1", then="<b>[red]Tool")
         await shows_it_literally("␛[31mred")
         await user.presses("r", then="as it will be sent")
         await shows_it_literally("[/oops]")
@@ -140,7 +142,8 @@ def test_removed_values_are_hidden_found_and_restored(flow):
 def test_each_suspect_takes_one_key(home):
     async def story(user):
         await user.starts_review(then="Questions (2)", tab="")
-        await user.presses("r", "k", then="Questions (0)")
+        await user.sees("s Remove  k Keep  a Remove all of these")
+        await user.presses("s", "k", then="Questions (0)")
         await user.presses("1", then="<TERM_1>")
         assert ("Priya" in user.screen) != ("Marcus" in user.screen)
 

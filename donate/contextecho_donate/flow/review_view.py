@@ -137,7 +137,7 @@ def removed_page(redaction: Redaction, kind: str, start: int) -> RemovedPage:
             item.count,
             min(item.lines, default=1),
             item.restorable,
-            printable(item.reason),
+            _reason(item),
             wording.WEAK if item.evidence is WEAK else "",
         )
         for item in items[start : start + VALUES_A_PAGE]
@@ -151,6 +151,11 @@ def removed_by_id(redaction: Redaction, value_id: str) -> Removed:
         if item.kind.name == kind and _id(item) == value_id:
             return item
     raise BadInput("That value is no longer among those removed.")
+
+
+def _reason(item: Removed) -> str:
+    """A single word is only the name of a rule."""
+    return printable(item.reason if " " in item.reason else item.reason and f"matched the {item.reason} rule")
 
 
 def _id(item: Removed) -> str:

@@ -71,7 +71,7 @@ class Panel(Part):
 
 class Suspects(Panel):
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("r", "scrub", "Remove"),
+        Binding("s", "scrub", "Remove"),  # not r, which restores in the next tab
         Binding("k", "dismiss", "Keep"),
         Binding("a", "scrub_all", "Remove all of these"),
     ]

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -97,9 +99,19 @@ def _in_an_address(email: str, rules: Detector, *, own: bool) -> Iterator[Span]:
 def _in_manifests(folder: Path, rules: Detector) -> Iterator[Span]:
     """The links in one lead to others' sites and repositories as often as not."""
     for name in _MANIFESTS:
-        spans = rules.spans(text_of(folder, name))
+        spans = rules.spans(_name_first(text_of(folder, name)))
         own = (s for s in spans if s.why == MANIFEST or not (s.site or s.kind in (Kind.HOST, Kind.URL, Kind.COMMIT)))
         yield from _as_clues(own, f"in your project's {name}")
+
+
+def _name_first(text: str) -> str:
+    """Rules know a JSON manifest in a session by its usual opening. This one is known by its file's name."""
+    with suppress(ValueError, RecursionError):
+        if isinstance(fields := json.loads(text), dict):
+            return json.dumps(
+                {"name": None, "private": True} | fields | {"private": True}, indent=2, ensure_ascii=False
+            )
+    return text
 
 
 def _in_env_files(folder: Path, rules: Detector) -> Iterator[Span]:

@@ -29,7 +29,8 @@ export function show(open = suspects) {
 }
 
 function questionNode({ text, reason, places, line }) {
-  const label = [el("span.mono.clip", null, text), el("span.muted.small", null, `${reason} · ${count(places, "place")}`)];
+  const what = el("span.what", null, el("span.mono.clip", null, text), el("span.muted.small", null, count(places, "place")));
+  const label = [what, el("span.muted.small", null, reason)];
   const choice = (name, action) =>
     button([el("u", null, name[0]), name.slice(1)], () => act(action, { text }), ".small", {
       "aria-label": `${name} ${text}`,
