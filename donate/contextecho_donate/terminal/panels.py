@@ -111,7 +111,9 @@ class Suspects(Panel):
         """It asks first, or a held key would go on to the next ten."""
         texts = [suspect.text for suspect in self._shown]
         question = Confirm("Remove all of these?", ", ".join(one_line(text, 20) for text in texts), "Remove")
-        if texts and await self.app.push_screen_wait(question):
+        if not texts:
+            return
+        if await self.app.push_screen_wait(question):
             await self.act(self.flow.review.scrub_suspects, texts)
 
     async def _settle(self, how: Callable[[str], None]) -> None:
