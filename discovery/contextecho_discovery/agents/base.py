@@ -11,7 +11,7 @@ from typing import Any, Literal, Protocol
 from contextecho_discovery.agents.layout import COMMON, Layout, Memory
 from contextecho_schemas import Record
 
-Kind = Literal["prompt", "reply", "thinking", "tool_call", "tool_result", "compaction", "summary", "context"]
+MessageKind = Literal["prompt", "reply", "thinking", "tool_call", "tool_result", "compaction", "summary", "context"]
 
 KeyPath = tuple[str | int, ...]
 """The keys and indexes that lead from a record to a value in it."""
@@ -26,7 +26,7 @@ class Message:
     """
 
     line: int
-    kind: Kind
+    kind: MessageKind
     text: str
     name: str = ""  # of the tool
     call_id: str = ""  # joins a tool call to its result

@@ -10,7 +10,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from contextecho_discovery import Adapter, Message
-from contextecho_discovery.agents.base import Kind
+from contextecho_discovery.agents.base import MessageKind
 from contextecho_drift.sendable import NotAudited, Sendable
 from contextecho_drift.sendable.text import mark
 from contextecho_redaction import Audited
@@ -24,7 +24,7 @@ _KEPT = (*STEP_KINDS, "tool_result", "compaction", "summary")
 
 @dataclass(frozen=True, slots=True)
 class MessageRef:
-    kind: Kind
+    kind: MessageKind
     step: int  # how many steps there are up to and including this message
     characters: int
     start: int
@@ -38,7 +38,7 @@ class _Branch:
         self.messages: list[MessageRef] = []
         self._length_after: dict[str, int] = {}
 
-    def add(self, kind: Kind, characters: int, start: int, end: int) -> None:
+    def add(self, kind: MessageKind, characters: int, start: int, end: int) -> None:
         last = self.messages[-1] if self.messages else None
         if kind == "summary" and not (last and last.kind == "compaction"):  # very old files have only the summary
             self.add("compaction", 0, start, start)
@@ -87,7 +87,7 @@ class Conversation:
     def steps(self) -> int:
         return self.messages[-1].step if self.messages else 0
 
-    def count(self, kind: Kind) -> int:
+    def count(self, kind: MessageKind) -> int:
         return sum(message.kind == kind for message in self.messages)
 
     def compactions(self) -> list[int]:

@@ -20,7 +20,7 @@ from contextecho_redaction.detect.spans import FOR_THE_ORIGINAL, PUBLIC, settle,
 from contextecho_redaction.kinds import Check, Kind
 from contextecho_redaction.options import Options
 from contextecho_redaction.pipeline.chunks import Chunk, batched, chunks_of
-from contextecho_redaction.pipeline.scanned import Cleared
+from contextecho_redaction.pipeline.scanned import Scanned
 from contextecho_redaction.pipeline.walk import Visitor, walk
 from contextecho_redaction.pipeline.workers import Pool, worker_count
 from contextecho_redaction.results import SEAL, AuditedTexts, AuditReport, CheckResult, Finding, Proof, Suspect
@@ -67,9 +67,9 @@ class _Found:
 class Inspect:
     """The job for one chunk."""
 
-    def __init__(self, agent: Adapter, knowledge: Knowledge, suspects: bool, cleared: Cleared) -> None:
+    def __init__(self, agent: Adapter, knowledge: Knowledge, suspects: bool, scanned: Scanned) -> None:
         self.agent = agent
-        self.cleared = cleared
+        self.scanned = scanned
         self.knowledge = knowledge
         self.suspects = suspects
         self.raw = RawSearch(knowledge)
@@ -145,7 +145,7 @@ class _Inspector(Visitor):
     def _kinds_in(self, text: str, label: str) -> list[_Seen]:
         runs: list[str] = []
         try:
-            unseen = bool(label) or text not in self._job.cleared
+            unseen = bool(label) or text not in self._job.scanned
             spans = self._job.knowledge.findings(text, label, rules=unseen, doubts=runs)
         except ScannerUnavailable as error:
             self.found.failure = error.cause.rstrip(".")
@@ -175,12 +175,12 @@ def audit_file(
     knowledge = knowledge or Knowledge(Options())
     source = open_session(path)
     with Pool(worker_count(source, workers, knowledge.rules)) as pool:
-        return run_audit(source, Inspect(source.agent, knowledge, suspects, Cleared()), progress, pool)
+        return run_audit(source, Inspect(source.agent, knowledge, suspects, Scanned()), progress, pool)
 
 
 def audit_texts(texts: Iterable[str], knowledge: Knowledge | None = None) -> AuditedTexts:
     """Run the 13 checks on some strings, in memory. Raises `AuditFailed`; a finding's line is its string's number."""
-    texts, job = tuple(texts), Inspect(PlainText(), knowledge or Knowledge(Options()), False, Cleared())
+    texts, job = tuple(texts), Inspect(PlainText(), knowledge or Knowledge(Options()), False, Scanned())
     found = _merged(map(job, batched(dump_record(PlainText.record(text)).rstrip() for text in texts)))
     _report(found, job, Path(), "", sum(map(len, texts))).require_passed()
     return AuditedTexts(texts, SEAL)

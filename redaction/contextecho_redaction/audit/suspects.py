@@ -21,7 +21,7 @@ from contextecho_redaction.results import Suspect
 from contextecho_redaction.rules.personal.domains import is_private_host, registered_name
 from contextecho_redaction.rules.personal.history import is_a_tracker
 from contextecho_redaction.rules.personal.repositories import is_public_owner
-from contextecho_redaction.values.census import Usage
+from contextecho_redaction.values.census import Mentions
 from contextecho_redaction.values.knowledge import DOUBT_WEIGHTS, Knowledge
 from contextecho_redaction.words.languages import ENGLISH, language_of, uses_latin_letters
 from contextecho_redaction.words.lexicon import is_common, is_given_name, is_known, is_wordy, letters, word_list
@@ -46,7 +46,7 @@ _TICKET = re.compile(r"\b([A-Z]{2,8})-[1-9]\d{2,5}\b")
 _SMALL_OR_SHOUTED = re.compile(r"(?<![A-Za-z0-9_<'’.-])(?:[a-z]{3,20}|[A-Z]{3,8})(?![A-Za-z0-9_'’(>])")
 
 
-class Question(NamedTuple):
+class Candidate(NamedTuple):
     weight: float
     reason: str
     check: Check | None = None
@@ -57,22 +57,22 @@ class Question(NamedTuple):
 class Candidates:
     """What the audit comes across in one chunk or, merged, in a file."""
 
-    found: dict[str, Question] = field(default_factory=dict)
+    found: dict[str, Candidate] = field(default_factory=dict)
     coined: Counter[str] = field(default_factory=Counter)
     """Capitalised words of no dictionary: once for each reply that holds one, and twice for each prompt."""
 
     def note_near_misses(self, random_runs: list[str], spans: list[Span]) -> None:
         for run in filter(_TOKEN.fullmatch, random_runs):
-            self._note(run, Question(LIKELY, _RANDOM))
+            self._note(run, Candidate(LIKELY, _RANDOM))
         for span in spans:
             if span.evidence is DOUBTFUL:
                 reason = span.why if " " in span.why else f"nearly matched a rule: {span.why.replace('-', ' ')}"
-                self._note(span.value, Question(DOUBT_WEIGHTS.get(span.kind, LIKELY), reason, site=span.site))
+                self._note(span.value, Candidate(DOUBT_WEIGHTS.get(span.kind, LIKELY), reason, site=span.site))
 
     def note_sightings(self, seen: Iterable[Sighting]) -> None:
         for one in seen:
             if one.weight >= WORTH_ASKING and (site := _site_of(one)) is not None:
-                self._note(one.text, Question(LIKELY + 4 * (one.weight - WORTH_ASKING), one.reason, one.check, site))
+                self._note(one.text, Candidate(LIKELY + 4 * (one.weight - WORTH_ASKING), one.reason, one.check, site))
 
     def note_prose(self, record: Record, agent: Adapter) -> None:
         for message in writer_of(record, agent).messages(record, 0):
@@ -85,15 +85,15 @@ class Candidates:
                 if _is_a_name(word) and (inside or " " in found[0] or is_cued(text, *found.span())):
                     self._note(
                         found[0] if not is_common(found[0].split()[-1]) else word,
-                        Question(DOUBT_WEIGHTS[Kind.PERSON], _NAME),
+                        Candidate(DOUBT_WEIGHTS[Kind.PERSON], _NAME),
                     )
                 elif inside and _is_coined(word):
                     coined.add(word)
                     if is_cued(text, *found.span()) and language_of(text) in ("", ENGLISH):
-                        self._note(found[0], Question(DOUBT_WEIGHTS[Kind.PERSON], _NAME))
+                        self._note(found[0], Candidate(DOUBT_WEIGHTS[Kind.PERSON], _NAME))
             if message.kind == "prompt":
                 for prefix in filter(is_a_tracker, _TICKET.findall(message.text)):
-                    self._note(prefix, Question(LIKELY, "may be the prefix of your tickets"))
+                    self._note(prefix, Candidate(LIKELY, "may be the prefix of your tickets"))
                 coined.update(filter(_is_coined, _SMALL_OR_SHOUTED.findall(message.text[:600])))
             if coined and ((language := language_of(text)) in ("", ENGLISH) or not uses_latin_letters(language)):
                 self.coined.update(dict.fromkeys(coined, 2 if message.kind == "prompt" else 1))
@@ -104,15 +104,15 @@ class Candidates:
         if len(self.coined) < _TRACKED:
             self.coined += other.coined
 
-    def questions(self, knowledge: Knowledge, public: set[str]) -> dict[str, Question]:
+    def questions(self, knowledge: Knowledge, public: set[str]) -> dict[str, Candidate]:
         """The likeliest, each in one spelling, which are worth counting."""
-        known = {text: Question(weight, reason) for text, (reason, weight) in knowledge.questions.items()}
+        known = {text: Candidate(weight, reason) for text, (reason, weight) in knowledge.questions.items()}
         coined = {
-            word: Question(4.8 if word.istitle() else min(4, 2.75 + n / 4), _COINED)
+            word: Candidate(4.8 if word.istitle() else min(4, 2.75 + n / 4), _COINED)
             for word, n in self.coined.items()
             if n > (1 if word.istitle() else 3)
         }
-        best: dict[str, tuple[str, Question]] = {}
+        best: dict[str, tuple[str, Candidate]] = {}
         every = (*self.found.items(), *known.items(), *coined.items())
         for text, question in sorted(every, key=lambda pair: -pair[1].weight):
             askable = len(text) > 1 and not PLACEHOLDER.search(text) and not knowledge.is_kept(Kind.PERSON, text)
@@ -122,14 +122,14 @@ class Candidates:
                 first, kept = best.setdefault(letters(text), (text, question))
                 best[letters(text)] = first, kept._replace(check=kept.check or question.check)
         reasons: Counter[str] = Counter()
-        chosen: dict[str, Question] = {}
+        chosen: dict[str, Candidate] = {}
         for text, question in best.values():
             reasons[question.reason] += 1
             if reasons[question.reason] <= _COUNTED // 2 and len(chosen) < 2 * _COUNTED:
                 chosen[text] = question
         return chosen
 
-    def _note(self, text: str, question: Question) -> None:
+    def _note(self, text: str, question: Candidate) -> None:
         if (known := self.found.get(text)) is not None:
             self.found[text] = max(known, question, key=lambda one: one.weight)._replace(
                 check=known.check or question.check
@@ -138,7 +138,7 @@ class Candidates:
             self.found[text] = question
 
 
-def ranked(questions: Mapping[str, Question], usage: Mapping[str, Usage]) -> tuple[Suspect, ...]:
+def ranked(questions: Mapping[str, Candidate], usage: Mapping[str, Mentions]) -> tuple[Suspect, ...]:
     """Only what is still in the file, and not what the session uses as a library."""
     scores = {
         text: question.weight + min(2, math.log10(used.count) / 1.5)

@@ -13,7 +13,7 @@ from contextecho_redaction.names.search import BY_THE_MODEL
 from contextecho_redaction.rules.personal.domains import is_private_host, owner_label
 from contextecho_redaction.rules.personal.manifests import MANIFEST
 from contextecho_redaction.rules.personal.repositories import own_repository
-from contextecho_redaction.values.census import Usage
+from contextecho_redaction.values.census import Mentions
 from contextecho_redaction.values.knowledge import Knowledge
 from contextecho_redaction.words.lexicon import is_common, is_generic, is_ordinary, is_technical, is_wordy, name_words
 
@@ -26,7 +26,9 @@ def to_look_up(findings: Iterable[Span]) -> list[str]:
     return [*guessed, *(finding.value for finding in findings if finding.why == MANIFEST)]
 
 
-def weigh(findings: Sequence[Span], folders: Sequence[str], usage: Mapping[str, Usage], knowledge: Knowledge) -> None:
+def weigh(
+    findings: Sequence[Span], folders: Sequence[str], usage: Mapping[str, Mentions], knowledge: Knowledge
+) -> None:
     """`findings` are in the order of first sight."""
     findings = [f for f in findings if not _is_borrowed(f, usage) and not _is_just_words(f, knowledge)]
     # Home folders and the donor's own name come first: they tell which of the other people is the donor.
@@ -47,7 +49,7 @@ def weigh(findings: Sequence[Span], folders: Sequence[str], usage: Mapping[str, 
         knowledge.ask(text, reason, weight)
 
 
-def _is_borrowed(finding: Span, usage: Mapping[str, Usage]) -> bool:
+def _is_borrowed(finding: Span, usage: Mapping[str, Mentions]) -> bool:
     if finding.why == MANIFEST:
         return finding.value in usage and usage[finding.value].as_dependency
     guessed = finding.kind is Kind.PERSON and finding.evidence is WEAK

@@ -23,7 +23,7 @@ from contextecho_redaction.names.store import name_model_ready
 from contextecho_redaction.options import Options
 from contextecho_redaction.pipeline.chunks import Chunk, digest_of
 from contextecho_redaction.pipeline.prose import writer_of
-from contextecho_redaction.pipeline.scanned import Cleared
+from contextecho_redaction.pipeline.scanned import Scanned
 from contextecho_redaction.pipeline.walk import Visitor, walk
 from contextecho_redaction.results import NameSearch
 from contextecho_redaction.rules.base import Rule
@@ -52,7 +52,7 @@ class ChunkPlan:
 
 
 @dataclass
-class Lessons:
+class Seen:
     """Everything seen in one chunk or, merged, in a file; each in the order of first sight."""
 
     findings: dict[Span, None] = field(default_factory=dict)  # as clues, without their places
@@ -60,18 +60,18 @@ class Lessons:
     disclosures: dict[tuple[str, str, str], None] = field(default_factory=dict)  # sentence, placeholder, context
     taken: dict[str, int] = field(default_factory=dict)
     passages: Passages = field(default_factory=Passages)
-    cleared: Cleared = field(default_factory=Cleared)
+    scanned: Scanned = field(default_factory=Scanned)
     damaged: int = 0
     has_prompt: bool = False
 
-    def merge(self, other: Lessons) -> None:
+    def merge(self, other: Seen) -> None:
         self.findings |= other.findings
         self.folders |= other.folders
         self.disclosures |= other.disclosures
         for tag, number in other.taken.items():
             self.taken[tag] = max(number, self.taken.get(tag, 0))
         self.passages.merge(other.passages)
-        self.cleared.merge(other.cleared)
+        self.scanned.merge(other.scanned)
         self.damaged += other.damaged
         self.has_prompt |= other.has_prompt
 
@@ -91,27 +91,27 @@ class Learn:
         model = options.name_model and name_model_ready()
         return cls(agent, options.rules, options.name_model, model, options.tier is Tier.USER_MINIMIZED)
 
-    def __call__(self, chunk: Chunk) -> tuple[ChunkPlan, Lessons]:
+    def __call__(self, chunk: Chunk) -> tuple[ChunkPlan, Seen]:
         reader = _Reader(self)
         count = 0
         for line in chunk:
             records, damaged = parse_line(line, exact=False)
-            reader.lessons.damaged += damaged
+            reader.seen.damaged += damaged
             count += len(records)
             for record in records:
                 reader.read(record)
             for tag, number in _NUMBERED.findall(line) if b"<" in line else ():
-                reader.lessons.taken[tag.decode()] = max(int(number), reader.lessons.taken.get(tag.decode(), 0))
+                reader.seen.taken[tag.decode()] = max(int(number), reader.seen.taken.get(tag.decode(), 0))
         reader.scan()
         return ChunkPlan(
             digest_of(chunk), len(chunk), len(chunk[-1]), count, reader.saw_huge_number, frozenset(reader.lengths)
-        ), reader.lessons
+        ), reader.seen
 
 
 class _Reader(Visitor):
     def __init__(self, job: Learn) -> None:
         super().__init__(job.agent.layout, detector_for(job.rules).reacts_to)
-        self.lessons = Lessons()
+        self.seen = Seen()
         self.lengths: set[int] = set()
         self._job = job
         self._quoted_ids = tuple(self.layout.quoted_ids)
@@ -121,19 +121,19 @@ class _Reader(Visitor):
         self._typed: set[str] = set()
 
     def read(self, record: Record) -> None:
-        agent, lessons = writer_of(record, self._job.agent), self.lessons
+        agent, seen = writer_of(record, self._job.agent), self.seen
         facts = agent.facts(record)
         if facts.cwd:
-            lessons.folders[facts.cwd] = None
+            seen.folders[facts.cwd] = None
         if facts.branch not in self._branches:
             self._branches.add(facts.branch)
-            lessons.findings |= dict.fromkeys(in_a_branch(facts.branch))
+            seen.findings |= dict.fromkeys(in_a_branch(facts.branch))
         if facts.remote:
             self._texts[f"origin {facts.remote}", ""] = None
         self._learn_id(facts.session_id)
-        if not lessons.has_prompt:
-            lessons.has_prompt = any(message.kind == "prompt" for message in self._job.agent.messages(record, 0))
-        lessons.passages.read(record, agent, for_names=self._job.names, for_the_model=self._job.model)
+        if not seen.has_prompt:
+            seen.has_prompt = any(message.kind == "prompt" for message in self._job.agent.messages(record, 0))
+        seen.passages.read(record, agent, for_names=self._job.names, for_the_model=self._job.model)
         if self._job.disclosures:
             self._read_disclosures(agent.typed(record))
         walk(record, self)
@@ -151,30 +151,30 @@ class _Reader(Visitor):
         """All of a chunk's texts in a row: the rules' tables stay in the processor's cache."""
         for text, label in self._texts:
             if label == _WHOLE_JSON:
-                self.lessons.findings |= dict.fromkeys(clues_in_json(text))
+                self.seen.findings |= dict.fromkeys(clues_in_json(text))
                 continue
             if self._job.model and " " in text:
-                self.lessons.passages.read_other(text)
+                self.seen.passages.read_other(text)
             doubts: list[str] = []
             spans = self._detector.spans(text, label, doubts)
             if not spans and not doubts:
-                self.lessons.cleared.add(text)
+                self.seen.scanned.add(text)
             for span in sorted(spans, key=lambda span: span.evidence is not PUBLIC):
                 if span.start < span.end and span.evidence <= WEAK and not _is_found_again(span.kind, span.value):
                     self.lengths.add(len(text))
                 if span.kind is not Kind.BLOB and not (span.kind is Kind.VENDOR_ID and span.evidence is WEAK):
-                    self.lessons.findings[span.moved(0, 0)] = None
+                    self.seen.findings[span.moved(0, 0)] = None
 
     def identifier(self, value: str, key: str) -> str:
         if key in self.layout.commits:
-            self.lessons.findings[clue(Kind.COMMIT, value, why="the commit of the working folder")] = None
+            self.seen.findings[clue(Kind.COMMIT, value, why="the commit of the working folder")] = None
         elif key.endswith(self._quoted_ids):
             self._learn_id(value)
         return value
 
     def _learn_id(self, value: str) -> None:
         if len(value) >= 7 and not is_replaced(value):
-            self.lessons.findings[clue(Kind.VENDOR_ID, value)] = None
+            self.seen.findings[clue(Kind.VENDOR_ID, value)] = None
 
     def opaque(self, note: str) -> None:
         """There is nothing to learn from what cannot be read."""
@@ -186,7 +186,7 @@ class _Reader(Visitor):
             if text not in self._typed:
                 self._typed.add(text)
                 for start, end, placeholder in ((d.start, d.end, d.placeholder) for d in find_disclosures(text)):
-                    self.lessons.disclosures[text[start:end], placeholder, text[max(0, start - 12) : end + 12]] = None
+                    self.seen.disclosures[text[start:end], placeholder, text[max(0, start - 12) : end + 12]] = None
 
 
 @lru_cache(maxsize=1024)
@@ -202,36 +202,36 @@ class Learned:
     id_key: bytes
     damaged: int
     names: NameSearch
-    cleared: Cleared
+    scanned: Scanned
     has_prompt: bool
     folders_read: tuple[Path, ...]
 
 
 def conclude(
-    results: Iterable[tuple[ChunkPlan, Lessons]],
+    results: Iterable[tuple[ChunkPlan, Seen]],
     options: Options,
     progress: Progress | None,
     read_again: Callable[[Callable[[Chunk], Any]], Iterable[Any]],
 ) -> Learned:
-    """Merge the chunks' lessons in file order, so that numbers do not depend on how the work was shared."""
-    lessons, plans = Lessons(), []
+    """Merge what the chunks showed in file order, so that numbers do not depend on how the work was shared."""
+    seen, plans = Seen(), []
     for plan, found in results:
         plans.append(plan)
-        lessons.merge(found)
-    if plans and options.tier is Tier.USER_MINIMIZED and not lessons.has_prompt:
+        seen.merge(found)
+    if plans and options.tier is Tier.USER_MINIMIZED and not seen.has_prompt:
         raise BadInput(
             "No prompt was recognised in this file, so what you typed cannot be told from the rest and masked.",
             "Nothing was written. Use a session of a supported agent that has a prompt, or the tier full_redacted.",
         )
-    knowledge = Knowledge(options, lessons.taken)
-    knowledge.languages = lessons.passages.foreign_words
-    names, search = search_names(lessons.passages, options.name_model, progress)
-    disk = read_disk(lessons.folders, options)
-    findings = [*lessons.findings, *names, *shown(disk.clues, read_again)]
+    knowledge = Knowledge(options, seen.taken)
+    knowledge.languages = seen.passages.foreign_words
+    names, search = search_names(seen.passages, options.name_model, progress)
+    disk = read_disk(seen.folders, options)
+    findings = [*seen.findings, *names, *shown(disk.clues, read_again)]
     words = to_look_up(findings)
     usage = merged(read_again(Census(words))) if words else {}
-    weigh(findings, list(lessons.folders), usage, knowledge)
-    for sentence, placeholder, context in lessons.disclosures:
+    weigh(findings, list(seen.folders), usage, knowledge)
+    for sentence, placeholder, context in seen.disclosures:
         knowledge.learn_disclosure(sentence, placeholder, context)
     id_key = hashlib.sha256(b"".join(plan.digest for plan in plans)).digest()
-    return Learned(knowledge, plans, id_key, lessons.damaged, search, lessons.cleared, lessons.has_prompt, disk.folders)
+    return Learned(knowledge, plans, id_key, seen.damaged, search, seen.scanned, seen.has_prompt, disk.folders)

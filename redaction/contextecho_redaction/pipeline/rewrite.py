@@ -16,7 +16,7 @@ from contextecho_redaction.pipeline.learn import ChunkPlan
 from contextecho_redaction.pipeline.walk import Visitor, walk
 from contextecho_redaction.results import Removed
 from contextecho_redaction.values import ids
-from contextecho_redaction.values.knowledge import Entry, Knowledge
+from contextecho_redaction.values.knowledge import Knowledge, Replacement
 from contextecho_schemas import Blocked, Record, Tier
 
 PLACES_KEPT = 50
@@ -33,10 +33,10 @@ class SourceChanged(Blocked):
 class Tally:
     """How often each value was replaced, and on which lines first."""
 
-    counts: dict[Entry, int] = field(default_factory=dict)
-    lines: dict[Entry, list[int]] = field(default_factory=dict)
+    counts: dict[Replacement, int] = field(default_factory=dict)
+    lines: dict[Replacement, list[int]] = field(default_factory=dict)
 
-    def add(self, hit: Entry, line: int) -> None:
+    def add(self, hit: Replacement, line: int) -> None:
         if (lines := self.lines.get(hit)) is None:
             self.counts[hit], self.lines[hit] = 1, [line]
             return
@@ -98,7 +98,7 @@ class Writer(Visitor):
         self._job = job
         self._lengths = lengths
         self._line = 0
-        self._done: dict[tuple[str, str], tuple[str, list[Entry]]] = {}
+        self._done: dict[tuple[str, str], tuple[str, list[Replacement]]] = {}
         self._ids: dict[str, str] = {}
 
     def record(self, record: Record, line: int) -> Record:
@@ -133,10 +133,10 @@ class Writer(Visitor):
     def opaque(self, note: str) -> None:
         self.tally.add((Kind.BLOB, note, ""), self._line)
 
-    def _rewritten(self, text: str, label: str) -> tuple[str, list[Entry]]:
+    def _rewritten(self, text: str, label: str) -> tuple[str, list[Replacement]]:
         """A replacement can uncover something beside it, so a changed text is searched again until it is still."""
         knowledge = self._job.knowledge
-        hits: list[Entry] = []
+        hits: list[Replacement] = []
         spans = knowledge.find(text, label, rules=len(text) in self._lengths)
         for _ in range(_ROUNDS):
             if not spans or not (spans := settle(spans)):
@@ -149,7 +149,7 @@ class Writer(Visitor):
             spans = knowledge.find(text, label)
         return text, hits
 
-    def _replacement(self, text: str, span: Span, hits: list[Entry]) -> str:
+    def _replacement(self, text: str, span: Span, hits: list[Replacement]) -> str:
         if span.kind is Kind.VENDOR_ID:
             hits.append(_AN_ID)
             return ids.replaced(span.value, self._job.id_key)

@@ -1,7 +1,7 @@
 """Long texts in which the rules found nothing, known by their digests.
 
 Rules are a pure function of the text. So the audit that follows a redaction need not put the very same text through
-the very same rules again; it still searches it for every learned value. Any later audit starts with none cleared.
+the very same rules again; it still searches it for every learned value. Any later audit starts with none scanned.
 """
 
 from __future__ import annotations
@@ -17,14 +17,14 @@ _MOST = 200_000
 
 
 @dataclass
-class Cleared:
+class Scanned:
     _digests: set[bytes] = field(default_factory=set)
 
     def add(self, text: str) -> None:
         if len(text) >= _SHORTEST:
             self._digests.add(_digest(text))
 
-    def merge(self, other: Cleared) -> None:
+    def merge(self, other: Scanned) -> None:
         if len(self._digests) < _MOST:
             self._digests |= other._digests
 

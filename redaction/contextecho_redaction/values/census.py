@@ -27,7 +27,7 @@ _CALLED = re.compile(r"\.[A-Za-z_]\w*\(|::\w|\(\)|: [{\[]")
 
 
 @dataclass
-class Usage:
+class Mentions:
     count: int = 0
     """The places that the word would leave, were it a term."""
     lines: list[int] = field(default_factory=list)
@@ -45,8 +45,8 @@ class Census:
             escaped = json.dumps(word, ensure_ascii=False)[1:-1]
             self._matcher.add(Kind.TERM, word, [*forms_of(Kind.TERM, word), Form(escaped, Where.WORD)])
 
-    def __call__(self, chunk: list[bytes]) -> tuple[dict[str, Usage], int]:
-        found: dict[str, Usage] = {}
+    def __call__(self, chunk: list[bytes]) -> tuple[dict[str, Mentions], int]:
+        found: dict[str, Mentions] = {}
         for number, line in enumerate(chunk, 1):
             text = line.decode("utf-8", "replace")
             reached: dict[str, int] = {}
@@ -54,7 +54,7 @@ class Census:
                 if span.start < reached.get(span.value, 0):
                     continue
                 reached[span.value] = span.end
-                usage = found.setdefault(span.value, Usage())
+                usage = found.setdefault(span.value, Mentions())
                 usage.count += 1
                 if len(usage.lines) < LINES_KEPT and number not in usage.lines:
                     usage.lines.append(number)
@@ -63,7 +63,7 @@ class Census:
         return found, len(chunk)
 
 
-def _read(usage: Usage, text: str, start: int, end: int) -> None:
+def _read(usage: Mentions, text: str, start: int, end: int) -> None:
     ahead = text[max(0, start - 40) : start]
     if _INSTALLED.search(ahead) or _VERSIONED.match(text, end):
         usage.as_dependency = usage.as_code = True
@@ -71,12 +71,12 @@ def _read(usage: Usage, text: str, start: int, end: int) -> None:
         usage.as_code |= bool(_IMPORTED.search(ahead) or _CALLED.match(text, end))
 
 
-def merged(parts: Iterable[tuple[dict[str, Usage], int]]) -> dict[str, Usage]:
-    whole: dict[str, Usage] = {}
+def merged(parts: Iterable[tuple[dict[str, Mentions], int]]) -> dict[str, Mentions]:
+    whole: dict[str, Mentions] = {}
     offset = 0
     for found, lines in parts:
         for word, part in found.items():
-            usage = whole.setdefault(word, Usage())
+            usage = whole.setdefault(word, Mentions())
             usage.count += part.count
             usage.lines += [offset + line for line in part.lines][: LINES_KEPT - len(usage.lines)]
             usage.as_dependency |= part.as_dependency

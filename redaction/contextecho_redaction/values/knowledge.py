@@ -36,7 +36,7 @@ _IN_EVERY_FORM = 2000
 DOUBT_WEIGHTS = {Kind.ORGANISATION: 6, Kind.USER: 6, Kind.PERSON: 5.5}
 """How likely a doubtful finding is to be private, if more than the usual 5."""
 
-Entry = tuple[Kind, str, str]
+Replacement = tuple[Kind, str, str]
 """A value's kind, its placeholder, and the value as it was first seen."""
 
 
@@ -48,10 +48,10 @@ class Knowledge:
         self.rules: tuple[Rule, ...] = options.rules
         self._client_tags = every_layout().client_tags
         self._numbers = Counter(taken or {})
-        self._entries: dict[tuple[str, str], Entry] = {}
+        self._entries: dict[tuple[str, str], Replacement] = {}
         self._searched: dict[Kind, set[str]] = {}
         self._matcher = Matcher()
-        self._reasons: dict[Entry, tuple[Evidence, str]] = {}
+        self._reasons: dict[Replacement, tuple[Evidence, str]] = {}
         self._commits: dict[str, int] = {}
         self.public: set[str] = set()
         """Domains and repositories that the session shows to be public."""
@@ -109,7 +109,7 @@ class Knowledge:
         if weight > self.questions.get(text, ("", 0))[1]:
             self.questions[text] = (reason, weight)
 
-    def reason(self, entry: Entry) -> tuple[Evidence, str]:
+    def reason(self, entry: Replacement) -> tuple[Evidence, str]:
         return self._reasons.get(entry, (STRONG, ""))
 
     def is_a_word(self, word: str) -> bool:
@@ -148,7 +148,7 @@ class Knowledge:
             for parent, name in project_folders(folder):
                 self.learn_folder(parent, name)
 
-    def entry(self, span: Span) -> Entry:
+    def entry(self, span: Span) -> Replacement:
         """A value that shows only once its neighbours are replaced was never numbered, and gets a bare tag."""
         value = span.value[:7] if span.kind is Kind.COMMIT else span.value
         return self._entries.get((span.kind.tag, fold(value))) or (span.kind, f"<{span.kind.tag}>", span.value)
@@ -191,7 +191,7 @@ class Knowledge:
             return "no username is known; patterns only"
         return ""
 
-    def _number(self, kind: Kind, value: str) -> Entry:
+    def _number(self, kind: Kind, value: str) -> Replacement:
         key = (kind.tag, fold(value))
         if key not in self._entries:
             self._numbers[kind.tag] += 1

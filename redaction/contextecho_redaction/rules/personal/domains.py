@@ -30,6 +30,8 @@ TENANTS = either(
 _SERVICE_LABELS = r"www|api|app|docs?|hooks|help|support|status|developers?|cdn|login|blog|assets|static|files|js"
 _SHARED_LABELS = rf"^(?:{_SERVICE_LABELS}|bucket|iam|developer|\w+\.core)$"
 INTERNAL = r"internal|corp|intranet|intra|lan|local|localdomain|home\.arpa|private|consul|svc"
+_GENERATED = r"^(?=.{9})(?:[a-z-]*\d+[a-z]+){2}"
+"""A label that a service drew for one customer."""
 _MADE_UP = r"example|test|domain|foo|(?:your|my)-?(?:domain|site|app|company|server)|company|website|evil|attacker"
 _RESERVED = rf"(?:^|\.)(?:localhost|example|test|invalid|(?:{_MADE_UP}|bar|host|acme)\.(?:com|org|net|io))$"
 
@@ -82,7 +84,7 @@ def is_private_host(host: str) -> bool:
         return not all(is_technical(word) for word in compiled(r"[.-]").split(inside[1]))
     labels = host.split(".")
     if any(".".join(labels[start:]) in word_list("public_hosts") for start in range(len(labels) - 1)):
-        return False
+        return any(has(_GENERATED, label) for label in labels[:-2])
     if has(rf"\.gov(?:\.\w\w)?$|^(?:{TENANTS})$", host):
         return False
     return is_top_level(labels[-1]) or not (is_technical(labels[-1]) and is_wordy(host))

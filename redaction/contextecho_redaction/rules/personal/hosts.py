@@ -144,6 +144,7 @@ RULES = (
             "«orders.c9akciq32.eu-west-1.rds.amazonaws.com»:5432",
             "our site, «brindlewick.io», is down",
             "ssh «nas.lan»",
+            "host «docs-4k7qz9m.svc.pinecone.io»",
             "CN = *.«brindlewick.com»; Domain=.«tavolino.io»",
         ),
         must_keep=(

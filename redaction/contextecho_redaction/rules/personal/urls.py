@@ -179,6 +179,11 @@ RULES = (
             "linkedin.com/in/«mark-brown-12»",
         ),
         _site(
+            "a-publisher",
+            r"npmjs\.com/~|(?:pypi\.org|crates\.io|rubygems\.org|nuget\.org)/(?:users?|profiles)/",
+            "https://pypi.org/user/«ivarga»",
+        ),
+        _site(
             "a-portrait",
             r"gravatar\.com/avatar/|avatars\.githubusercontent\.com/",
             "https://avatars.githubusercontent.com/«u/40391827»",
