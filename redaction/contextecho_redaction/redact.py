@@ -51,7 +51,7 @@ def redact_file(source: Path, out: Path, options: Options = _DEFAULTS, progress:
             for data, part in pool.map(Rewrite(agent, learned.knowledge, learned.id_key, options.tier), tasks):
                 sink.write(data)
                 tally.merge(part)
-        report = run_audit(Source(Lines(out)), Inspect(agent, learned.knowledge, True, learned.cleared), progress, pool)
+        report = run_audit(Source(Lines(out)), Inspect(agent, learned.knowledge, True, learned.scanned), progress, pool)
     return Redaction(
         out,
         report.records,
