@@ -126,3 +126,13 @@ def test_the_summary_says_which_languages_were_searched_and_how(redact):
 def test_an_example_name_in_another_language_spreads_nowhere():
     text = 'Ejecuta git config user.name "Tu Nombre" si el nombre de la rama no es válido.'
     assert "si el nombre de la rama" in redact_text(text, Options())
+
+
+def test_a_value_in_quotes_of_its_own_is_read_without_them(redact):
+    _, (record,) = redact([{"password": '"$DB_PASS"', "db_password": '"@Falcon7"'}])
+    assert (record["password"], record["db_password"]) == ('"$DB_PASS"', '"<SECRET_1>"')
+
+
+def test_a_second_space_hides_no_account():
+    text = "username:   ivarga\nproject_id   =  'tavolino-prod'\nSENDER_ID =  40817263541"
+    assert not re.search("ivarga|tavolino|408", redact_text(text))

@@ -66,8 +66,9 @@ class Detector:
 
     def _under_key(self, text: str, label: str) -> list[Span]:
         """A key and its value are read as the line of text they would make, so one set of rules serves both."""
-        lead = f'"{label}": "'
-        line = lead + text.replace('"', "^").replace("\\", "^") + '"'
+        quoted = len(text) > 2 and text[0] == text[-1] == '"'  # its own quotes then serve
+        lead = f'"{label}": ' + '"' * (not quoted)
+        line = f'"{label}": "' + (text[1:-1] if quoted else text).replace('"', "^").replace("\\", "^") + '"'
         spans = []
         for span in self._find(line, None):
             start, end = span.start - len(lead), min(len(text), span.end - len(lead))

@@ -1,7 +1,7 @@
 """Long texts in which the rules found nothing, known by their digests.
 
 Rules are a pure function of the text. So the audit that follows a redaction need not put the very same text through
-the very same rules again; it still searches it for every learned value. Any later audit starts with none scanned.
+the very same rules again; it still searches it for every learned value. Any later audit starts with none.
 """
 
 from __future__ import annotations

@@ -9,7 +9,7 @@ from contextecho_redaction.kinds import Kind
 from contextecho_redaction.rules.base import GUTTER, Match, Rule, after, before, compiled, has
 from contextecho_redaction.rules.personal.people import is_person
 from contextecho_redaction.rules.samples import PASSWORD, noise
-from contextecho_redaction.rules.secrets.names import holds
+from contextecho_redaction.rules.secrets.names import slot_kind_of
 from contextecho_redaction.rules.secrets.values import found, weigh, weigh_by_shape
 
 _LONGEST_ROW = 4000
@@ -44,15 +44,15 @@ def _cells(match: Match) -> Iterator[Cell]:
 
 
 def _secrets(name: str, cells: Iterable[Cell]) -> Iterator[Span]:
-    if promise := holds(name):
+    if slot_kind := slot_kind_of(name):
         for start, value in cells:
-            yield from found(start, value, weigh_by_shape(value, promise))
+            yield from found(start, value, weigh_by_shape(value, slot_kind))
 
 
 def _quoted_secrets(name: str, cells: Iterable[Cell]) -> Iterator[Span]:
-    if promise := holds(name):
+    if slot_kind := slot_kind_of(name):
         for start, value in cells:
-            yield from found(start, value, weigh(value, promise, name=name))
+            yield from found(start, value, weigh(value, slot_kind, name=name))
 
 
 def _people(_name: str, cells: Iterable[Cell]) -> Iterator[Span]:

@@ -9,7 +9,7 @@ from contextlib import suppress
 from contextecho_redaction.detect.spans import Span
 from contextecho_redaction.kinds import Kind
 from contextecho_redaction.rules.base import Match, Rule, before, compiled, has, span_of
-from contextecho_redaction.rules.rows import Row, rows
+from contextecho_redaction.rules.rows import Row, rows, with_any_spacing
 from contextecho_redaction.rules.samples import HEX, noise
 
 _SET = r"""["']? ?[:=] ?["']?"""
@@ -41,7 +41,7 @@ def _time_zone(match: Match) -> Iterator[Span]:
         yield span_of(match, Kind.POSTAL, 0)
 
 
-RULES = (
+RULES = with_any_spacing(
     *rows(
         Rule(
             "account-id",

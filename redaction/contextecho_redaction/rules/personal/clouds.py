@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from contextecho_redaction.kinds import Kind
 from contextecho_redaction.rules.base import Rule, compiled, has
-from contextecho_redaction.rules.rows import Row, rows
+from contextecho_redaction.rules.rows import Row, rows, with_any_spacing
 from contextecho_redaction.rules.samples import noise
 from contextecho_redaction.words.lexicon import is_ordinary, is_technical, is_wordy
 
@@ -27,7 +27,7 @@ def _cloud_name(value: str) -> bool:
     )
 
 
-RULES = (
+RULES = with_any_spacing(
     *rows(
         Rule(
             "bucket",

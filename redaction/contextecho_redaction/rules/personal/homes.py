@@ -306,8 +306,8 @@ RULES = (
         Row("from-whoami", r"\bwhoami\r?\n(?:\w+\\)?", r"whoami", "$ whoami\n«ivarga»"),
         Row(
             "in-a-field",
-            rf"""{_USER_FIELD}["']? ?[:=] ?["'](?=[\w.-]+["'])|(?<=^\W*)(?i:username): (?=[\w.-]+\r?$)""",
-            r"""(?i)(?:user_?name|login|handle|github_user)["']? ?[:=]""",
+            rf"""{_USER_FIELD}["']? *[:=] *["'](?=[\w.-]+["'])|(?<=^\W*)(?i:username): +(?=[\w.-]+\r?$)""",
+            r"""(?i)(?:user_?name|login|handle|github_user)["']? *[:=]""",
             ('"login": "«ivarga»"', "Username: «ivarga»"),
         ),
         Row(

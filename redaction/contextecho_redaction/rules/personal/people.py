@@ -140,6 +140,10 @@ _SETTING = either(
 _I_AM = r"my name is|call me|ich heiße|je m'appelle|me llamo"
 _NEXT_FIELD = r"""["']?(?:[,;\t|]| \|) ?\s{0,12}["']?(?:e?mail["']? ?[:=] ?["']?)?"""
 _COPYRIGHT = r"(?:(?i:copyright(?:text:)?)(?: \([cC]\)| ©)?|©|\([cC]\)(?= \d))"
+_CLOSINGS = either(
+    r"(?:Best|Kind|Warm) regards|Regards|Best|Sincerely|Thanks|Thank you|Cheers",
+    r"(?:Viele|Beste|Liebe) Grüße|Mit freundlichen Grüßen|Cordialement|Saludos|Atenciosamente|С уважением",
+)
 _YEARS = r"\d{4}(?: ?[-–,] ?(?:\d{2,4}|present)){0,9}"
 
 RULES = (
@@ -162,7 +166,7 @@ RULES = (
             must_keep=("user.name = form.name", "My name is Claude.", "set the user.name configuration"),
         ),
         Row("told-to-the-agent", rf"\bGit user: {_SETTING}", r"Git user: ", "Git user: «Ines Varga»"),
-        Row("given-to-git", rf"\buser\.name[= ]{_SETTING}", r"user\.name", 'git config user.name "«Ines Varga»"'),
+        Row("given-to-git", rf"\buser\.name[= ] *{_SETTING}", r"user\.name", 'git config user.name "«Ines Varga»"'),
         Row(
             "in-the-environment",
             rf"GIT_(?:AUTHOR|COMMITTER)_NAME={_SETTING}",
@@ -170,7 +174,10 @@ RULES = (
             "GIT_AUTHOR_NAME='«Ines Varga»'",
         ),
         Row(
-            "in-gitconfig", rf"\[user\][^\[]{{0,120}}?\bname = {_SETTING}", r"\[user\]", "[user]\n\tname = «Ines Varga»"
+            "in-gitconfig",
+            rf"\[user\][^\[]{{0,120}}?\bname *= *{_SETTING}",
+            r"\[user\]",
+            "[user]\n\tname = «Ines Varga»",
         ),
         Row("said", rf"\b(?i:{_I_AM}) (?P<value>{_ANY_NAME})", rf"(?i){_I_AM}", "Hi, my name is «Ingrid»."),
     ),
@@ -227,6 +234,16 @@ RULES = (
         ),
         Row("in-git-shortlog", rf"^ *\d+\t(?P<value>{FULL_NAME})$", r"\d\t[A-Z][^\s]+ [A-Z]", "    41\t«Ingrid Varga»"),
         Row("in-passwd", rf":x:\d+:\d+:(?P<value>{FULL_NAME})", r":x:\d+:\d+:[A-Z]", "dev:x:501:20:«Ingrid Varga»:/"),
+    ),
+    Rule(
+        "name-under-a-closing",
+        Kind.PERSON,
+        rf"^{_CLOSINGS}[,!]?\r?\n\s{{0,4}}(?P<value>{FULL_NAME})\r?$",
+        trigger=rf"{_CLOSINGS}[,!]?\r?\n",
+        lines=2,
+        accept=is_person,
+        must_catch=("Kind regards,\n«Olu Kovarik»\nSales",),
+        must_keep=("Thanks,\nSupport Team",),
     ),
     Rule(
         "person-in-r",

@@ -13,8 +13,8 @@ from contextecho_redaction.rules.secrets.layouts import members, on_the_next_lin
 from contextecho_redaction.rules.secrets.names import (
     KEY_WORDS,
     PASSWORD_WORDS,
-    Holds,
-    holds,
+    SlotKind,
+    slot_kind_of,
 )
 from contextecho_redaction.rules.secrets.stand_ins import is_among_translations, is_code, is_state, is_variable
 from contextecho_redaction.rules.secrets.values import (
@@ -68,76 +68,80 @@ def value_at(text: str, position: int) -> tuple[int, int, bool] | None:
 
 def _assigned(match: Match) -> Iterator[Span]:
     name, text = match["name"], match.string
-    if not (promise := _promise(match)):
+    if not (slot_kind := _slot_kind(match)):
         return
     if each := promise_of_members(name):
         yield from members(text, match.start(), match.end(), each)
-    yield from on_the_next_line(text, match.end(), promise)
+    yield from on_the_next_line(text, match.end(), slot_kind)
     if not (place := value_at(text, match.end())):
         return
     start, end, quoted = place
     if quoted:
-        yield from _quoted_value(match, promise, start, end)
+        yield from _quoted_value(match, slot_kind, start, end)
     elif text[start:end] in ("|", "|-", ">", ">-"):
         if line := compiled(rf" *\r?\n{GUTTER}(?P<value>\S+)\r?$").match(text, end):
-            yield from found(line.start("value"), line["value"], weigh(line["value"], promise, name=name))
+            yield from found(line.start("value"), line["value"], weigh(line["value"], slot_kind, name=name))
     elif call := compiled(_WRAPPED).match(text, start):
         value = call["value"]  # of most calls it is the name of something: `getenv("DB_PASS")`
         if has(_ONLY_WRAPS, call["call"]):
-            yield from found(call.start("value"), value, weigh(value, promise, name=name))
+            yield from found(call.start("value"), value, weigh(value, slot_kind, name=name))
         elif not is_passphrase(value):
-            yield from found(call.start("value"), value, weigh_by_shape(value, promise))
+            yield from found(call.start("value"), value, weigh_by_shape(value, slot_kind))
     elif not match["operator"].startswith(("==", "!=")):
-        yield from _bare_value(match, promise, start, end)
+        yield from _bare_value(match, slot_kind, start, end)
 
 
-def _promise(match: Match) -> Holds | None:
+def _slot_kind(match: Match) -> SlotKind | None:
     name, ahead = match["name"], match.string[max(0, match.start() - 120) : match.start()]
     if name in ("code", "appid") and ahead.endswith(("?", "&")):
-        return Holds.MAYBE
+        return SlotKind.MAYBE
     if ahead.endswith("${") and match.string.startswith(("?", "+"), match.end()):
         return None  # what the shell says if the variable is missing
     if has(r"arn:\S*:$|\w::$", ahead) and not has(r"[ =]", match[0].rstrip()):
         return None  # a part of the name of a resource
-    promise = holds(name)
+    slot_kind = slot_kind_of(name)
     if (
-        promise is Holds.SHORT
+        slot_kind is SlotKind.SHORT
         and name[:2].lower() in ("pa", "pw")
         and has(r"(?i)\b(?:user|uid|login)\w*\W{1,4}\w", ahead)
     ):
         in_a_connection = ahead.rstrip().endswith(";") or match.string[match.end() : match.end() + 1] in "\"'"
-        return Holds.PASSWORD if in_a_connection else promise
-    return promise
+        return SlotKind.PASSWORD if in_a_connection else slot_kind
+    return slot_kind
 
 
-def _quoted_value(match: Match, promise: Holds, start: int, end: int) -> Iterator[Span]:
+def _quoted_value(match: Match, slot_kind: SlotKind, start: int, end: int) -> Iterator[Span]:
     value, name = match.string[start:end], match["name"]
     if has(r"^[\s,:)\]+;]", value) and has(r"[\"']", before(match, 80)):
         return  # the quote closes the string that holds the name: print("password: ", x)
-    if match["operator"].startswith(("==", "!=")) and promise is not Holds.PASSWORD and is_wordy(value):
+    if match["operator"].startswith(("==", "!=")) and slot_kind is not SlotKind.PASSWORD and is_wordy(value):
         return
     if match.string[start - 1] == "`" and match["operator"] == ":" and has(r"^[\w.]+(?:\(.*\))?$", value):
-        yield from found(start, value, weigh(value, promise, Syntax.LINE, name))  # Markdown, which quotes code so too
+        yield from found(start, value, weigh(value, slot_kind, Syntax.LINE, name))  # Markdown, which quotes code so too
         return
     if match.string[start - 2 : start] == "=`" and name.isupper():
         return  # a shell runs it
-    evidence = weigh(value, promise, name=name)
+    evidence = weigh(value, slot_kind, name=name)
     if evidence is not None and is_among_translations(match.string, start, end):
         evidence = DOUBTFUL
     yield from found(start, value, evidence)
     if changed := compiled(rf"""["'] +(?:->|=>|→) +{_QUOTED}""").match(
         match.string, end
     ):  # as in a plan or an audit log
-        yield from found(changed.start("value"), changed["value"], weigh(changed["value"], promise, name=name))
+        yield from found(changed.start("value"), changed["value"], weigh(changed["value"], slot_kind, name=name))
 
 
-def _bare_value(match: Match, promise: Holds, start: int, end: int) -> Iterator[Span]:
+def _bare_value(match: Match, slot_kind: SlotKind, start: int, end: int) -> Iterator[Span]:
     name, text = match["name"], match.string
     value, rest = text[start:end], text[end : end + 200].partition("\n")[0].rstrip()
     if has(r"^[\w-]+=[^=]", value) and has(r"(?i)cookie", name):
         return  # the cookie rule takes these apart
     syntax = _syntax(match, rest)
-    if promise is Holds.PASSWORD and has(r"^(?: [a-z]{3,12}){2,23}$", rest) and _syntax(match, "") is not Syntax.CODE:
+    if (
+        slot_kind is SlotKind.PASSWORD
+        and has(r"^(?: [a-z]{3,12}){2,23}$", rest)
+        and _syntax(match, "") is not Syntax.CODE
+    ):
         words = (value + rest).split()
         if (
             match["operator"] == ":"
@@ -160,7 +164,7 @@ def _bare_value(match: Match, promise: Holds, start: int, end: int) -> Iterator[
     wordlike = has(r"^[\p{L}-]+$", value) and not is_passphrase(value) and not looks_random(value, 12)
     if syntax is Syntax.CODE and wordlike and has(r"^ \p{L}", rest):
         return  # a sentence: "password: must have eight letters"
-    yield from found(start, value, weigh(value, promise, syntax, name))
+    yield from found(start, value, weigh(value, slot_kind, syntax, name))
 
 
 def _syntax(match: Match, rest: str) -> Syntax:

@@ -12,8 +12,8 @@ from contextecho_redaction.rules.samples import HEX, PASSWORD, noise
 from contextecho_redaction.rules.secrets.assignments import after_a_name
 from contextecho_redaction.rules.secrets.names import (
     PASSWORD_WORDS,
-    Holds,
-    holds,
+    SlotKind,
+    slot_kind_of,
 )
 from contextecho_redaction.rules.secrets.settings import named_literal, named_oddity
 from contextecho_redaction.rules.secrets.stand_ins import is_stand_in, is_variable
@@ -64,7 +64,7 @@ def _set_to(match: Match) -> Iterator[Span]:
     sure = has(rf"(?i)(?:{PASSWORD_WORDS}|pass|pwd)$|[_a-z]secret(?:_?key)?$", match["name"]) and not has(
         r"(?i)^(?:get|read|ask|load|fetch)", match["name"]
     )
-    return named_literal(match) if sure and holds(match["name"]) is Holds.PASSWORD else named_oddity(match)
+    return named_literal(match) if sure and slot_kind_of(match["name"]) is SlotKind.PASSWORD else named_oddity(match)
 
 
 def _user_and_password(match: Match) -> Iterator[Span]:

@@ -11,8 +11,8 @@ from contextecho_redaction.rules.rows import Row, either, rows, with_any_spacing
 from contextecho_redaction.rules.samples import PASSWORD, noise
 from contextecho_redaction.rules.secrets.assignments import value_at
 from contextecho_redaction.rules.secrets.names import (
-    Holds,
-    holds,
+    SlotKind,
+    slot_kind_of,
 )
 from contextecho_redaction.rules.secrets.values import (
     found,
@@ -132,11 +132,11 @@ def _password_here(match: Match) -> Iterator[Span]:
     if place := value_at(match.string, match.end()):
         start, end, _ = place
         if not (value := match.string[start:end]).startswith("-"):
-            yield from found(start, value, weigh(value, Holds.PASSWORD))
+            yield from found(start, value, weigh(value, SlotKind.PASSWORD))
 
 
 def _flag(match: Match) -> Iterator[Span]:
-    if not (promise := holds(match["name"])) or not (place := value_at(match.string, match.end())):
+    if not (slot_kind := slot_kind_of(match["name"])) or not (place := value_at(match.string, match.end())):
         return
     start, end, quoted = place
     value = match.string[start:end]
@@ -146,7 +146,7 @@ def _flag(match: Match) -> Iterator[Span]:
     plain = is_wordy(value) and not is_passphrase(value)
     more_words = (plain and (in_prose or has(r"[^s]s$", value))) or (is_common(value) and not is_stock_account(value))
     if not has(r"^-|^[A-Z_]+\]?$", value) and (quoted or not more_words):
-        yield from found(start, value, weigh(value, promise, name=match["name"]))
+        yield from found(start, value, weigh(value, slot_kind, name=match["name"]))
 
 
 RULES = with_any_spacing(

@@ -10,9 +10,9 @@ from contextecho_redaction.rules.base import GUTTER, Match, Rule, compiled, has,
 from contextecho_redaction.rules.rows import with_any_spacing
 from contextecho_redaction.rules.samples import noise
 from contextecho_redaction.rules.secrets.names import (
-    Holds,
-    holds,
+    SlotKind,
     is_about,
+    slot_kind_of,
 )
 from contextecho_redaction.rules.secrets.stand_ins import is_stand_in
 from contextecho_redaction.rules.secrets.values import (
@@ -37,23 +37,23 @@ _PATIENCE = 8
 """Members in a row that are no secret, after which the list is taken to be of something else."""
 
 
-def on_the_next_line(text: str, position: int, promise: Holds) -> Iterator[Span]:
+def on_the_next_line(text: str, position: int, slot_kind: SlotKind) -> Iterator[Span]:
     """As formatters leave a long assignment, perhaps in several strings that are joined."""
     one = compiled(_WRAPPED).match(text, position)
     while one and (one["quote"] or _is_generated(one["value"])):
-        if (evidence := weigh_by_shape(one["value"], promise)) is None:
+        if (evidence := weigh_by_shape(one["value"], slot_kind)) is None:
             return
         yield from found(one.start("value"), one["value"], evidence)
         one = compiled(_CONTINUED).match(text, one.end())
 
 
-def promise_of_members(name: str) -> Holds | None:
+def promise_of_members(name: str) -> SlotKind | None:
     """What each member of `API_KEYS` or `passwords` holds."""
-    promise = holds(name[:-1]) if name[-1] in "sS" and not has(r"(?i)pass$", name) else None
-    return promise if promise in (Holds.PASSWORD, Holds.TOKEN) else None
+    slot_kind = slot_kind_of(name[:-1]) if name[-1] in "sS" and not has(r"(?i)pass$", name) else None
+    return slot_kind if slot_kind in (SlotKind.PASSWORD, SlotKind.TOKEN) else None
 
 
-def members(text: str, name_at: int, position: int, promise: Holds) -> Iterator[Span]:
+def members(text: str, name_at: int, position: int, slot_kind: SlotKind) -> Iterator[Span]:
     """The secrets in a bracketed list or map, an indented block, or a row with commas."""
     bracketed = text[position : position + 1] in ("[", "(", "{")
     block = text[position : position + 1] in ("\r", "\n")
@@ -69,8 +69,8 @@ def members(text: str, name_at: int, position: int, promise: Holds) -> Iterator[
             yield span_of(one, Kind.CREDENTIAL, "key")
         value = one["value"]
         chosen = (
-            promise is Holds.PASSWORD
-            and weigh_by_shape(value, promise) is STRONG
+            slot_kind is SlotKind.PASSWORD
+            and weigh_by_shape(value, slot_kind) is STRONG
             and has(r"[A-Z].*\d|\w[!@#*]+\d", value)
         )
         if not is_about(key) and (_is_generated(value) or (chosen and not has(r"[/:]|^[A-Z\d_]+$", value))):
@@ -93,7 +93,7 @@ def _is_generated(value: str) -> bool:
 
 
 def _under_a_label(match: Match) -> Iterator[Span]:
-    if holds(match["name"]) in (Holds.PASSWORD, Holds.TOKEN) and _is_generated(match["value"]):
+    if slot_kind_of(match["name"]) in (SlotKind.PASSWORD, SlotKind.TOKEN) and _is_generated(match["value"]):
         yield span_of(match, Kind.CREDENTIAL)
 
 

@@ -19,7 +19,7 @@ KEY_WORDS = "密钥|秘钥|令牌|トークン|токен|ключ|토큰"
 MENTION = rf"(?i:pass|pwd|psw|pw\b|secret|token|key|cred|auth|hash|clave|{PASSWORD_WORDS})"
 
 
-class Holds(Enum):
+class SlotKind(Enum):
     """What a name promises, and so how odd its value must look."""
 
     PASSWORD = "a person may have chosen it, so any literal counts"
@@ -64,7 +64,7 @@ def words_of(name: str) -> list[str]:
 
 
 @lru_cache(maxsize=8192)
-def holds(name: str) -> Holds | None:
+def slot_kind_of(name: str) -> SlotKind | None:
     words = words_of(name)
     if "for" in words[1:] and _NOT_SECRET.isdisjoint(words):  # password_for_replica
         words = words[: words.index("for", 1)]
@@ -74,9 +74,9 @@ def holds(name: str) -> Holds | None:
         return None
     last, owners = words[-1], set(words[-3:-1])
     if last == "secret" and owners & _NAME_A_STORE:
-        return Holds.MAYBE
+        return SlotKind.MAYBE
     if has(rf"(?:{PASSWORD_WORDS}|{_RUN_TOGETHER}|secret|mnemonic|^psk)$", last):
-        return Holds.PASSWORD
+        return SlotKind.PASSWORD
     if has(r"(?:pass|pwd?|psw|passw|pword|mdp)$", last) and (owner := last.rpartition("p")[0]) in {
         "",
         "m",
@@ -85,22 +85,24 @@ def holds(name: str) -> Holds | None:
         *_LOGINS,
     }:
         setting = name.isupper() and "_" in name and not owners & _OTHER_PASSES
-        return Holds.PASSWORD if setting or _LOGINS & {owner, *owners} else Holds.SHORT
+        return SlotKind.PASSWORD if setting or _LOGINS & {owner, *owners} else SlotKind.SHORT
     if last in ("pin", "otp", "totp", "cvv", "cvc"):
-        return Holds.SHORT if not owners or owners & {"card", "sim", "user", "account", "security", "admin"} else None
+        return (
+            SlotKind.SHORT if not owners or owners & {"card", "sim", "user", "account", "security", "admin"} else None
+        )
     if owners & _NOT_SECRET or (last in _ABOUT and words[-2:] not in (["secret", "id"], ["session", "id"])):
         return None
     if has(rf"(?:token|apikey|accesskey|secretkey|privatekey|authkey|credentials?|{KEY_WORDS})$", last):
-        return Holds.TOKEN
+        return SlotKind.TOKEN
     if last == "key" and "secret" in owners:
-        return Holds.PASSWORD
+        return SlotKind.PASSWORD
     if (last == "key" and (owners & _KEY_OWNERS or (owners and name.isupper()))) or last in ("auth", "creds"):
-        return Holds.TOKEN
+        return SlotKind.TOKEN
     if words[-2:] == ["secret", "id"] or has(r"(?:sessionid|sessid)$", last):
-        return Holds.TOKEN
+        return SlotKind.TOKEN
     if has(PASSWORD_WORDS, joined := "".join(words)):
-        return Holds.NEAR
-    return Holds.MAYBE if last in _VAGUE or has(r"secret|token|apikey|bearer|signing$", joined) else None
+        return SlotKind.NEAR
+    return SlotKind.MAYBE if last in _VAGUE or has(r"secret|token|apikey|bearer|signing$", joined) else None
 
 
 def mentions_a_secret(text: str) -> bool:

@@ -12,7 +12,7 @@ from contextecho_redaction.rules.samples import HEX, PASSWORD, noise
 from contextecho_redaction.rules.secrets.names import (
     KEY_WORDS,
     PASSWORD_WORDS,
-    Holds,
+    SlotKind,
 )
 from contextecho_redaction.rules.secrets.stand_ins import describes, is_code, is_stand_in, is_state, is_variable
 from contextecho_redaction.rules.secrets.values import (
@@ -73,7 +73,7 @@ def _said_password(word: Match, value: str, between: str, *, said: bool) -> Evid
     if is_passphrase(value):
         return STRONG if said and not is_state(value) else None
     if is_password_like(value) and not has(r"^[a-z]+(?:_[a-z0-9]+)+$", value):
-        return weigh(value, Holds.PASSWORD) if said or (has(r"[A-Z]", value) and has(r"\d", value)) else None
+        return weigh(value, SlotKind.PASSWORD) if said or (has(r"[A-Z]", value) and has(r"\d", value)) else None
     if value.isdigit():
         return STRONG if said and (len(between) < 8 or len(value) > 6) and "\n" not in between else None
     if not has(r"(?i)^(?: (?:for|of|on) [\w .@-]{1,40})? (?:is|was)(?: now)?[ :*]+$", between):
@@ -81,7 +81,7 @@ def _said_password(word: Match, value: str, between: str, *, said: bool) -> Evid
     if (is_wordy(value) and describes(value)) or is_variable(value) or not has(r"^[\w-]{4,}$", value):
         return None
     if word["quote"] or not is_wordy(value):
-        return weigh(value, Holds.PASSWORD)
+        return weigh(value, SlotKind.PASSWORD)
     ends_the_clause = has(r"[.,;]$", word["value"]) or not after(word, 1)
     return DOUBTFUL if ends_the_clause and not value.isupper() else None
 

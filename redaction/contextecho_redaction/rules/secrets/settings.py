@@ -11,7 +11,7 @@ from contextecho_redaction.rules.rows import Row, either, rows, with_any_spacing
 from contextecho_redaction.rules.samples import HEX, PASSWORD, b64, noise
 from contextecho_redaction.rules.secrets.assignments import NAME, after_a_name
 from contextecho_redaction.rules.secrets.names import (
-    holds,
+    slot_kind_of,
 )
 from contextecho_redaction.rules.secrets.stand_ins import is_stand_in
 from contextecho_redaction.rules.secrets.values import (
@@ -27,13 +27,15 @@ _COLUMN_LINE = r"(?<!\.\w+[ ]+)[|│┃║] "
 
 
 def named_literal(match: Match) -> Iterator[Span]:
-    if promise := holds(match["name"]):
-        yield from found(match.start("value"), match["value"], weigh(match["value"], promise, name=match["name"]))
+    if slot_kind := slot_kind_of(match["name"]):
+        yield from found(match.start("value"), match["value"], weigh(match["value"], slot_kind, name=match["name"]))
 
 
 def named_oddity(match: Match) -> Iterator[Span]:
-    if (promise := holds(match["name"])) and match["name"].lower() != "bearer":  # a scheme, which headers.py reads
-        yield from found(match.start("value"), match["value"], weigh_by_shape(match["value"], promise))
+    if (slot_kind := slot_kind_of(match["name"])) and match[
+        "name"
+    ].lower() != "bearer":  # a scheme, which headers.py reads
+        yield from found(match.start("value"), match["value"], weigh_by_shape(match["value"], slot_kind))
 
 
 def _element(match: Match) -> Iterator[Span]:
