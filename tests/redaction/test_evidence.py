@@ -136,3 +136,13 @@ def test_a_value_in_quotes_of_its_own_is_read_without_them(redact):
 def test_a_second_space_hides_no_account():
     text = "username:   ivarga\nproject_id   =  'tavolino-prod'\nSENDER_ID =  40817263541"
     assert not re.search("ivarga|tavolino|408", redact_text(text))
+
+
+def test_a_coined_name_goes_from_a_language_with_no_dictionary(redact):
+    _, (record,) = redact([prompt("Czy kovadure jest już gotowy na sklep?", cwd="/home/ivarga/sklep/kovadure")])
+    assert record["message"]["content"] == "Czy <PROJECT_2> jest już gotowy na sklep?"
+
+
+def test_a_kept_commit_stays_in_all_its_lengths():
+    text = "81d04ce Fix totals\nsee 81d04ce5f1a2"
+    assert redact_text(text, Options(keep=("81d04ce",))) == text != redact_text(text)

@@ -28,7 +28,7 @@ def test_a_commit_is_restored(flow, home):
     assert b"3f9c2b7" not in outgoing(flow) and b"81d04ce" not in outgoing(flow)
     for value_id in [value.id for value in opened.removed("COMMIT").values]:
         opened.restore(value_id)
-    assert b"3f9c2b7" in outgoing(flow)
+    assert b"3f9c2b7" in outgoing(flow) and b"81d04ce5f1a2" in outgoing(flow)
 
 
 def test_a_draft_remembers_the_tick(home):

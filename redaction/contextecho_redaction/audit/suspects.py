@@ -141,7 +141,7 @@ class Candidates:
 def ranked(questions: Mapping[str, Candidate], usage: Mapping[str, Mentions]) -> tuple[Suspect, ...]:
     """Only what is still in the file, and not what the session uses as a library."""
     scores = {
-        text: question.weight + min(2, math.log10(used.count) / 1.5)
+        text: question.weight + min(2, math.log10(used.whole or 1) / 1.5)
         for text, question in questions.items()
         if (used := usage.get(text)) and (question.check or question.weight >= 7 or not used.as_code)
     }

@@ -47,4 +47,4 @@ def coined_folders(path: str) -> Iterator[tuple[str, str]]:
 
 def _split(path: str) -> list[str]:
     plain = unicodedata.normalize("NFKC", path).removeprefix("file:")
-    return [folder for folder in re.split(r"[/\\]+", plain) if folder]
+    return [folder for folder in re.split(r"[/\\]+", plain) if 0 < len(folder) <= 255][:64]

@@ -12,7 +12,7 @@ from contextecho_redaction.kinds import Kind
 from contextecho_redaction.names.search import BY_THE_MODEL
 from contextecho_redaction.rules.personal.domains import is_private_host, owner_label
 from contextecho_redaction.rules.personal.manifests import MANIFEST
-from contextecho_redaction.rules.personal.repositories import own_repository
+from contextecho_redaction.rules.personal.repositories import WORKED_ON, own_repository
 from contextecho_redaction.values.census import Mentions
 from contextecho_redaction.values.knowledge import Knowledge
 from contextecho_redaction.words.lexicon import is_common, is_generic, is_ordinary, is_technical, is_wordy, name_words
@@ -138,6 +138,7 @@ def _stems(findings: Sequence[Span], knowledge: Knowledge, ties: Ties) -> Iterat
             if finding.evidence is STRONG and name and not is_generic(name):
                 yield name, "the name of a repository of yours", 6
             if not is_technical(owner):
-                yield owner, "the owner of a repository that was removed", 3.5
+                yield owner, "the owner of a repository that was removed", 5 if finding.why == WORKED_ON else 3.5
         elif finding.kind is Kind.PERSON:
-            yield from ((w, "part of a name that was removed", 5) for w in finding.value.split() if not is_common(w))
+            parts = (word for word in finding.value.split() if not is_ordinary(word) and not knowledge.is_foreign(word))
+            yield from ((w, "part of a name that was removed", 5) for w in parts)

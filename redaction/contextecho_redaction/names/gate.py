@@ -73,13 +73,13 @@ class Passages:
                     self._read_line(line, language)
 
     def _read_line(self, line: str, of_the_message: str) -> None:
-        line = _SHOUTED.sub(_in_title_case, line)
+        written, line = line, _SHOUTED.sub(_in_title_case, line)
         words = [word for word in _WORD.finditer(line) if _may_be_a_name(word[0], line, *word.span())]
         if not words and line.isascii() and of_the_message in ("", ENGLISH):
             return
         language = language_of(line) or of_the_message
         if language != ENGLISH:
-            found = names_without_the_model(line, language)
+            found = names_without_the_model(written, language)
             self.unaided |= dict.fromkeys(one for one in found if language or not one[0].isascii())
         for word in words if language in ("", ENGLISH) else ():
             cued = is_cued(line, *word.span())

@@ -87,7 +87,7 @@ def _in_a_run(run: str, ahead: str, language: str) -> Iterator[tuple[str, Eviden
     elif language != "German":
         coined = has_dictionary(language) and not any(is_word_of(language, w.lower()) for w in words if w.istitle())
         yield run, WEAK if coined else DOUBTFUL
-    elif not all(is_word_of(language, word.lower()) for word in words) and not _AN_ARTICLE.search(ahead):
+    elif not (_AN_ARTICLE.search(ahead) or "-" in run or any(is_word_of(language, word.lower()) for word in words)):
         yield run, DOUBTFUL
 
 

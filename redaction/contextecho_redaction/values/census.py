@@ -30,6 +30,8 @@ _CALLED = re.compile(r"\.[A-Za-z_]\w*\(|::\w|\(\)|: [{\[]")
 class Mentions:
     count: int = 0
     """The places that the word would leave, were it a term."""
+    whole: int = 0
+    """Those of them where it is no part of a longer word."""
     lines: list[int] = field(default_factory=list)
     as_dependency: bool = False
     as_code: bool = False
@@ -56,6 +58,7 @@ class Census:
                 reached[span.value] = span.end
                 usage = found.setdefault(span.value, Mentions())
                 usage.count += 1
+                usage.whole += not text[span.end : span.end + 1].islower()
                 if len(usage.lines) < LINES_KEPT and number not in usage.lines:
                     usage.lines.append(number)
                 if usage.count <= _PLACES_READ:
@@ -78,6 +81,7 @@ def merged(parts: Iterable[tuple[dict[str, Mentions], int]]) -> dict[str, Mentio
         for word, part in found.items():
             usage = whole.setdefault(word, Mentions())
             usage.count += part.count
+            usage.whole += part.whole
             usage.lines += [offset + line for line in part.lines][: LINES_KEPT - len(usage.lines)]
             usage.as_dependency |= part.as_dependency
             usage.as_code |= part.as_code

@@ -20,7 +20,7 @@ from contextecho_redaction.rules.personal.domains import is_private_host, owner_
 from contextecho_redaction.values.ids import commit_stand_in, is_commit_stand_in
 from contextecho_redaction.values.matcher import Matcher
 from contextecho_redaction.values.spellings import Form, Where, as_guessed, forms_of, in_a_path
-from contextecho_redaction.words.languages import is_word_of
+from contextecho_redaction.words.languages import has_dictionary, is_word_of
 from contextecho_redaction.words.lexicon import (
     fold,
     is_given_name,
@@ -113,13 +113,19 @@ class Knowledge:
         return self._reasons.get(entry, (STRONG, ""))
 
     def is_a_word(self, word: str) -> bool:
-        return is_known(word) or self.is_foreign(word)
+        """Of English, or one that the session's prose in another language uses."""
+        language = self.languages.get(word.lower())
+        return is_known(word) or (
+            language is not None and not is_given_name(word) and is_word_of(language, word.lower())
+        )
 
     def is_foreign(self, text: str) -> bool:
         """Made of words of the session's other languages, and of no given name."""
-        return all(
-            word in self.languages and not is_given_name(word) and is_word_of(self.languages[word], word)
-            for word in text.lower().split() or [""]
+        spoken = [language for language in set(self.languages.values()) if has_dictionary(language)]
+        return bool(self.languages) and all(
+            not is_given_name(word)
+            and ((word in self.languages and self.is_a_word(word)) or any(is_word_of(one, word) for one in spoken))
+            for word in re.split(r"[ -]", text.lower())
         )
 
     def commit(self, value: str) -> str:
@@ -200,7 +206,7 @@ class Knowledge:
         return self._entries[key]
 
     def is_kept(self, kind: Kind, value: str) -> bool:
-        return _can_be_kept(kind) and fold(value) in self._kept_values
+        return _can_be_kept(kind) and fold(value[:7] if kind is Kind.COMMIT else value) in self._kept_values
 
     def _is_the_donor(self, name: str) -> bool:
         """Whether a name is the donor's own, or fits the name of a home folder."""

@@ -69,10 +69,10 @@ def has_dictionary(language: str) -> bool:
 
 
 def is_word_of(language: str, word: str) -> bool:
-    """With no dictionary for a language in Latin letters, any word may be one of its own."""
+    """With no dictionary, a short word is taken for one of the language's own, and a long one for a name."""
     if language in _DICTIONARIES:
         return word in _dictionary(_DICTIONARIES[language])
-    return not word.isascii() or uses_latin_letters(language)
+    return language != OTHER and (not word.isascii() or (uses_latin_letters(language) and len(word) <= 6))
 
 
 @cache

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from contextecho_redaction.detect.spans import PUBLIC, STRONG, WEAK, Span, clue
 from contextecho_redaction.kinds import Kind
-from contextecho_redaction.rules.base import Match, Rule, before, compiled, has
+from contextecho_redaction.rules.base import Match, Rule, after, before, compiled, has
 from contextecho_redaction.rules.personal.domains import is_private_host
 from contextecho_redaction.rules.personal.origins import is_dependency
 from contextecho_redaction.rules.rows import Row, either, rows
@@ -24,6 +24,7 @@ _FORGE_PAGES = either(
 )
 _MADE_UP = r"(?:your|my|some|example|sample|fixture|fake|dummy|test|foo|acme|other|old|new)"
 OWNER_AND_NAME = r"(?P<owner>~?[A-Za-z0-9][\w.-]{0,60}+(?<!\.))(?:/(?P<name>[\w.-]{1,100}+))?"
+WORKED_ON = "a repository that the session worked on"
 _ADDRESS = r"""["']?(?:\w+://(?:[^\s/]+@)?)?$"""
 _A_REMOTE = either(
     rf"\b(?:origin|upstream)\s+{_ADDRESS}",  # git remote -v, and git remote add
@@ -71,7 +72,11 @@ def _repository(match: Match, *, own: bool = False) -> Iterator[Span]:
         yield Span(start, end, Kind.REPOSITORY, whole, STRONG if name else WEAK, "your remote")
         yield from own_repository(owner, name)
     elif name:
-        yield Span(start, end, Kind.REPOSITORY, whole, WEAK, "a link to a repository", whole.lower())
+        worked_on = match[0].startswith("gh ") or has(
+            r"^/(?:-/)?(?:pull|merge_requests|issues|actions|compare)\b", after(match, 20)
+        )
+        why = WORKED_ON if worked_on else "a link to a repository"
+        yield Span(start, end, Kind.REPOSITORY, whole, WEAK, why, whole.lower())
     else:
         yield Span(
             start, end, Kind.USER, owner, WEAK if is_wordy(owner) else STRONG, "a link to an account", whole.lower()
