@@ -18,7 +18,7 @@ from contextecho_redaction.names.cues import is_cued
 from contextecho_redaction.names.gate import ASSISTANTS
 from contextecho_redaction.pipeline.prose import without_code, writer_of
 from contextecho_redaction.results import Suspect
-from contextecho_redaction.rules.personal.domains import is_private_host, registered_name
+from contextecho_redaction.rules.personal.domains import is_private_host, is_reserved, registered_name
 from contextecho_redaction.rules.personal.history import is_a_tracker
 from contextecho_redaction.rules.personal.repositories import is_public_owner
 from contextecho_redaction.values.census import Mentions
@@ -159,7 +159,9 @@ def ranked(questions: Mapping[str, Candidate], usage: Mapping[str, Mentions]) ->
 
 
 def _site_of(seen: Sighting) -> str | None:
-    """The blunt detector sees every link. None for one that is known to be public."""
+    """The blunt detector sees every link and address. None for one that is known to be public or an example."""
+    if seen.check is Check.EMAIL and is_reserved(seen.text.rpartition("@")[2]):
+        return None
     if seen.check is not Check.URL:
         return ""
     host, _, path = seen.text.lower().partition("/")

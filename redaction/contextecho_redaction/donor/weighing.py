@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 
@@ -10,7 +11,8 @@ from contextecho_redaction.donor.folders import coined_folders, project_folders,
 from contextecho_redaction.donor.ties import Ties
 from contextecho_redaction.kinds import Kind
 from contextecho_redaction.names.search import BY_THE_MODEL
-from contextecho_redaction.rules.personal.domains import is_private_host, owner_label
+from contextecho_redaction.rules.base import has
+from contextecho_redaction.rules.personal.domains import TENANTS, is_private_host, owner_label
 from contextecho_redaction.rules.personal.manifests import MANIFEST
 from contextecho_redaction.rules.personal.repositories import WORKED_ON, own_repository
 from contextecho_redaction.values.census import Mentions
@@ -133,6 +135,12 @@ def _stems(findings: Sequence[Span], knowledge: Knowledge, ties: Ties) -> Iterat
             for label in finding.value.split(".")[:-1] if own else [owner_label(finding.value)]:
                 if len(label) > 2 and not (is_common(label) if own else is_ordinary(label)):
                     yield label, "part of a host that was removed", 7 if own else 4.5 if is_wordy(label) else 5
+            if (
+                has(rf"\.(?:{TENANTS})$", finding.value)
+                and not is_wordy(first := re.split(r"[.-]", finding.value)[0])
+                and first.isalpha()
+            ):
+                yield first, "part of a host that was removed", 5
         elif finding.kind is Kind.REPOSITORY:
             owner, _, name = finding.value.partition("/")
             if finding.evidence is STRONG and name and not is_generic(name):

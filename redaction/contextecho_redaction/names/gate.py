@@ -16,6 +16,7 @@ from contextecho_redaction.names.unaided import names_without_the_model
 from contextecho_redaction.pipeline.prose import prose_in
 from contextecho_redaction.words.languages import ENGLISH, has_dictionary, language_of
 from contextecho_redaction.words.lexicon import (
+    has_wordlike_surname,
     is_common,
     is_given_name,
     is_known,
@@ -89,7 +90,10 @@ class Passages:
         """In code and tool output, only what could be a full name is worth reading."""
         for match in _TWO_CAPITALS.finditer(text):
             first, last = match[1], match[2]
-            if is_ordinary(without_accents(last)) or last.lower() in word_list("eponyms"):
+            a_word = is_ordinary(without_accents(last)) and not (
+                is_given_name(first) and has_wordlike_surname(f" {last}")
+            )
+            if a_word or last.lower() in word_list("eponyms"):
                 continue
             if is_given_name(first) or not is_wordy(first):
                 passage = _around(text, match.start(), match.end(2))

@@ -31,10 +31,11 @@ from contextecho_redaction.rules.personal.history import in_a_branch
 from contextecho_redaction.values.census import Census, merged
 from contextecho_redaction.values.ids import is_replaced
 from contextecho_redaction.values.knowledge import Knowledge
-from contextecho_redaction.values.spellings import Form, Where, forms_of
+from contextecho_redaction.values.spellings import Where, forms_of
 from contextecho_schemas import BadInput, Progress, Record, Tier
 
 _WHOLE_JSON = "\0json"
+_EVERYWHERE = frozenset({Where.WORD, Where.ANYWHERE})
 _NUMBERED = re.compile(rb"<([A-Z_]{2,16})_(\d{1,9})>")
 
 
@@ -192,7 +193,11 @@ class _Reader(Visitor):
 @lru_cache(maxsize=1024)
 def _is_found_again(kind: Kind, value: str) -> bool:
     """Whether pass two finds a value without the rules. Paths are in most records, so for them this is worth asking."""
-    return kind is Kind.HOME and value.isascii() and Form(value, Where.WORD) in forms_of(kind, value)
+    return (
+        kind is Kind.HOME
+        and value.isascii()
+        and not _EVERYWHERE.isdisjoint(form.where for form in forms_of(kind, value) if form.text == value)
+    )
 
 
 @dataclass(frozen=True)

@@ -210,7 +210,7 @@ def _account(value: str) -> Iterator[Form]:
     if is_stock_account(value):
         return
     if not is_common(value):
-        yield Form(value, Where.WORD)
+        yield Form(value, _care_for_a_coined(value))
     for parent in ("Users", "home"):
         yield from in_a_path(parent, value)
     if is_common(value):
@@ -229,6 +229,11 @@ def _account(value: str) -> Iterator[Form]:
         yield Form("".join(words)[:6] + "~1", Where.WORD)
 
 
+def _care_for_a_coined(name: str) -> Where:
+    """A long one is in no other word by chance, so it goes from run-together names too."""
+    return Where.ANYWHERE if len(name) >= 8 and name.isalpha() and not is_wordy(name) else Where.WORD
+
+
 def _own_name(value: str, is_a_word: Callable[[str], bool]) -> Iterator[Form]:
     """A coined name goes in every spelling. One that is a word too goes from paths, and is asked about elsewhere."""
     words, bare = name_words(value), "".join(_words(value))
@@ -239,7 +244,7 @@ def _own_name(value: str, is_a_word: Callable[[str], bool]) -> Iterator[Form]:
     if (len(bare) < 3 and bare.isascii()) or (is_a_word(bare) and len(_words(value)) == 1):
         yield Form(value, Where.SEGMENT)
         return
-    yield Form(value, Where.WORD)
+    yield Form(value, _care_for_a_coined(value))
     coined = [word for word in words if not (is_a_word(word) or is_wordy(word) or word.isdigit())]
     for split in (words, _words(value)):
         yield from (Form(text, Where.WORD) for text in _joined(split, ("", "_", "-", ".")) if not is_a_word(text))

@@ -79,7 +79,9 @@ def is_ordinary(word: str) -> bool:
 def has_wordlike_surname(name: str) -> bool:
     """Ends in a common East Asian surname that is an English word too."""
     return (
-        re.search(r" (?:Bang|Chin|Ding|Fan|Fang|Gong|Hung|Lam|Long|Moon|Pan|Park|Song|Sun|Tan|Tang|Yang)$", name)
+        re.search(
+            r" (?:Bang|Chin|Ding|Fang?|Gong|Hung|Lam|Long|Moon|Pan|Park|Song|Sun|Tang?|Yang|[HWXYL]u|Li|Ng)$", name
+        )
         is not None
     )
 

@@ -30,6 +30,14 @@ TENANTS = either(
 _SERVICE_LABELS = r"www|api|app|docs?|hooks|help|support|status|developers?|cdn|login|blog|assets|static|files|js"
 _SHARED_LABELS = rf"^(?:{_SERVICE_LABELS}|bucket|iam|developer|\w+\.core)$"
 INTERNAL = r"internal|corp|intranet|intra|lan|local|localdomain|home\.arpa|private|consul|svc"
+_OF_PACKAGES = {
+    "org": "anaconda conda-forge cpan debian golang maven npmjs nuget packagist pypi pythonhosted rubygems",
+    "com": "anaconda npmjs npmmirror yarnpkg",
+    "io": "conda crates jsr",
+}
+"""The public sites of languages and their packages, by ending."""
+_EXAMPLE_LABELS = r"[a-z]|(?:my|your|some|fake)-[a-z-]+|anything|bad|evil|(?:un)?trusted|malicious|external|other"
+_AN_EXAMPLE = rf"(?:^|\.)(?:{_EXAMPLE_LABELS})\.(?:com|org|net|dev|xyz)$"
 _GENERATED = r"^(?=.{9})(?:[a-z-]*\d+[a-z]+){2}"
 """A label that a service drew for one customer."""
 _MADE_UP = r"example|test|domain|foo|(?:your|my)-?(?:domain|site|app|company|server)|company|website|evil|attacker"
@@ -62,7 +70,9 @@ def owner_label(host: str) -> str:
 
 
 def is_reserved(host: str) -> bool:
-    return has(_RESERVED, host.lower())
+    """For examples, or named as only an example is: `a.com`, `evil.org`, `my-private-registry.com`."""
+    label = host.lower().split(".")[-2:][0]
+    return has(_RESERVED, host.lower()) or (has(_AN_EXAMPLE, host.lower()) and is_wordy(label) and host != "x.com")
 
 
 def is_internal(host: str) -> bool:
@@ -78,12 +88,15 @@ def is_private_host(host: str) -> bool:
         return False
     if tenant := compiled(rf"^(.+?)\.(?:{TENANTS})$").match(host):
         name = tenant[1]
-        made_up = has(r"^(?:my|your)(?:-?[a-z]+$|-)|^(?:example|abc123|xx+)", name) and is_wordy(name.rstrip("123"))
+        made_up = has(r"^(?:my|your)(?:-?[a-z]+$|-)|^(?:example|abc123|xx+)", name) and is_wordy(
+            name.removeprefix("your").rstrip("123")
+        )
         return not (made_up or has(_SHARED_LABELS, name) or name in word_list("public_owners"))
     if inside := compiled(rf"^(.+?)(?:\.svc\.cluster)?\.(?:{INTERNAL})$").match(host):
         return not all(is_technical(word) for word in compiled(r"[.-]").split(inside[1]))
     labels = host.split(".")
-    if any(".".join(labels[start:]) in word_list("public_hosts") for start in range(len(labels) - 1)):
+    listed = any(".".join(labels[start:]) in word_list("public_hosts") for start in range(len(labels) - 1))
+    if listed or labels[-2] in _OF_PACKAGES.get(labels[-1], "").split():
         return any(has(_GENERATED, label) for label in labels[:-2])
     if has(rf"\.gov(?:\.\w\w)?$|^(?:{TENANTS})$", host):
         return False
@@ -101,5 +114,7 @@ def host_spans(start: int, host: str) -> Iterator[Span]:
         yield clue(Kind.HOST, label)
     elif not has(rf"(?i)\.(?:{TENANTS}|{INTERNAL})$", host):
         yield clue(Kind.HOST, site, site=site)
+    elif site.endswith((".github.io", ".gitlab.io")):
+        return  # most are a library's pages, whose name the code needs
     elif len(label) >= 6 and not is_wordy(label.rstrip("0123456789")) and not has(r"\d.*[a-z-]", label):
         yield clue(Kind.HOST, label, site=site)

@@ -316,6 +316,24 @@ RULES = (
             r"(?i)log(?:ged)? in ",
             "Logged in as «ivarga»",
         ),
+        Row(
+            "authenticated",
+            r"(?i:authenticated|signed in) as [`*]{0,2}",
+            r"(?i)(?:authenticated|signed in) as ",
+            "authenticated as `«ivarga»`",
+        ),
+        Row(
+            "beside-an-address",
+            r"(?:^- |\bby )(?=[a-z][\w-]+ <[\w.+-]+@)",
+            r"[a-z\d] <[\w.+-]+@",
+            "published by «ivarga» <«i@tavolino.io»>",
+        ),
+        Row(
+            "on-a-social-site",
+            r"""(?i:\b(?:creator|site|twitter\w*|handle))["']?(?: content)? *[:=] *["']@""",
+            r"""[:=] *["']@[A-Za-z]""",
+            'creator: "@«ivarga»"',
+        ),
         Row("in-a-to-do", r"\b(?:TODO|FIXME|XXX|NOTE)\(@?", r"(?:TODO|FIXME|XXX|NOTE)\(", "# TODO(«ivarga»): tidy"),
         Row(
             "greeted-by-github",

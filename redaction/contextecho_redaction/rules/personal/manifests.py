@@ -10,7 +10,7 @@ from contextecho_redaction.rules.base import GUTTER, Match, Rule, has
 from contextecho_redaction.rules.personal.domains import is_private_host, owner_label, registered_name
 from contextecho_redaction.rules.personal.repositories import is_public_owner
 from contextecho_redaction.rules.rows import Row, rows
-from contextecho_redaction.words.lexicon import is_ordinary, is_technical, is_wordy, name_words
+from contextecho_redaction.words.lexicon import is_generic, is_ordinary, is_technical, is_wordy, name_words
 
 MANIFEST = "named in a manifest"
 """Such a name is the donor's unless the session also shows it as a dependency."""
@@ -32,6 +32,12 @@ def _package(match: Match) -> Iterator[Span]:
 def _json_package(match: Match) -> Iterator[Span]:
     if has(_OF_A_PACKAGE, match.string[match.end() : match.end() + 3000]):
         yield from _package(match)
+
+
+def _renamed(match: Match) -> Iterator[Span]:
+    for name in filter(None, (match["scope"], match["value"])):
+        if not is_generic(name):
+            yield clue(Kind.PROJECT, name, DOUBTFUL, "a new name for a package")
 
 
 def _module(match: Match) -> Iterator[Span]:
@@ -75,6 +81,16 @@ RULES = (
         refine=_json_package,
         must_catch=('{\n  "name": "@tavolino/brindle",\n  "private": true,',),
         must_keep=('{\n  "name": "lint",\n  "type": "shell"\n}',),
+    ),
+    Rule(
+        "new-name-in-a-diff",
+        Kind.PROJECT,
+        r"""^- {0,2}"?name"? ?[:=] ?"[@\w./-]+",?\r?\n\+ {0,2}"?name"? ?[:=] ?"(?:@(?P<scope>[\w.-]+)/)?(?P<value>[a-z][\w.-]+)\"""",
+        trigger=r"""\n\+ {0,2}"?name"? ?[:=] ?\"""",
+        lines=1,
+        refine=_renamed,
+        must_catch=('-  "name": "app",\n+  "name": "brindle",',),
+        must_keep=('+  "name": "brindle",',),
     ),
     Rule(
         "name-in-a-toml-manifest",

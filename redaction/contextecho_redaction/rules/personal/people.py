@@ -124,7 +124,7 @@ def _has_given_name(name: str) -> bool:
     if is_common(first) and any(map(is_common, rest)):
         return False  # "Mark Stale Issues"
     plain = [first] if has_wordlike_surname(name) else [first, *rest]
-    foreign = not any(map(is_ordinary, plain)) and not is_wordy(name)
+    foreign = not any(is_ordinary(word) or is_ordinary(word.removesuffix("s")) for word in plain) and not is_wordy(name)
     return is_person(name) and (is_given_name(first) or foreign) and not any(map(is_technical, rest))
 
 

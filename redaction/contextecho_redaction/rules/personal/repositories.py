@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from contextecho_redaction.detect.spans import PUBLIC, STRONG, WEAK, Span, clue
+from contextecho_redaction.detect.spans import DOUBTFUL, PUBLIC, STRONG, WEAK, Span, clue
 from contextecho_redaction.kinds import Kind
 from contextecho_redaction.rules.base import Match, Rule, after, before, compiled, has
 from contextecho_redaction.rules.personal.domains import is_private_host
 from contextecho_redaction.rules.personal.origins import is_dependency
 from contextecho_redaction.rules.rows import Row, either, rows
-from contextecho_redaction.words.lexicon import is_stock_account, is_wordy, word_list
+from contextecho_redaction.words.lexicon import is_generic, is_stock_account, is_wordy, word_list
 
 FORGES = either(
     r"(?:www\.|gist\.|codeload\.)?github\.com|(?:raw|gist)\.githubusercontent\.com|api\.github\.com/(?:repos|users)",
@@ -59,6 +59,8 @@ def _repository(match: Match, *, own: bool = False) -> Iterator[Span]:
     listed = owner.lower() in word_list("public_owners")
     own = own or has(_A_REMOTE, ahead) or (over_ssh and not listed)
     if is_public_owner(owner) and not (own and name and (listed or not is_wordy(name))):
+        if name and is_stock_account(owner) and not is_generic(name) and not has(f"^{_MADE_UP}", name):
+            yield clue(Kind.PROJECT, name, DOUBTFUL, "a repository whose owner is yet to be filled in")
         return
     if not own and name and is_dependency(match, name):
         yield clue(Kind.REPOSITORY, whole, PUBLIC, "a dependency", whole.lower())

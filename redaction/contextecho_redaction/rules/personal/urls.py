@@ -107,6 +107,15 @@ RULES = (
         ),
     ),
     Rule(
+        "page-of-a-publisher",
+        Kind.USER,
+        r"(?:(?:npmjs|pypi|crates|rubygems|nuget)\.[a-z]{2,3})/(?:~|users?/|profiles/)(?P<value>[\w.-]{2,40}+)",
+        trigger=r"(?:npmjs|pypi|crates|rubygems|nuget)\.[a-z]{2,3}/[~up]",
+        accept=lambda name: not is_public_owner(name),
+        must_catch=("at pypi.xyz/user/«ivarga»",),
+        must_keep=("at pypi.xyz/project/requests",),
+    ),
+    Rule(
         "one-time-link",
         Kind.CREDENTIAL,
         rf"/(?:[a-z]{{1,12}}[_-])?(?:{_ONE_TIME})[a-z_-]{{0,16}}+/(?:\w{{1,8}}/)?(?P<value>[\w-]{{20,999}}+)(?![./]\w)",
@@ -170,7 +179,7 @@ RULES = (
         ),
         _site(
             "a-social-account",
-            r"(?:twitter|x|facebook|instagram|tiktok)\.com/|(?:medium|youtube)\.com/(?=@)",
+            r"(?:twitter|x|facebook|instagram|tiktok)\.com/|(?:medium\.com|youtube\.com|mastodon\.social)/(?=@)|bsky\.app/profile/",
             "https://x.com/«ivarga»",
         ),
         _site(
@@ -179,9 +188,9 @@ RULES = (
             "linkedin.com/in/«mark-brown-12»",
         ),
         _site(
-            "a-publisher",
-            r"npmjs\.com/~|(?:pypi\.org|crates\.io|rubygems\.org|nuget\.org)/(?:users?|profiles)/",
-            "https://pypi.org/user/«ivarga»",
+            "a-deployment",
+            r"vercel\.com/(?=[\w-]+-projects/)|app\.netlify\.com/",
+            "https://app.netlify.com/«sites/tavolino»",
         ),
         _site(
             "a-portrait",

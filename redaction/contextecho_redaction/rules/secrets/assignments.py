@@ -161,6 +161,10 @@ def _bare_value(match: Match, slot_kind: SlotKind, start: int, end: int) -> Iter
         and has(r"^[A-Za-z_]+\d?$", value)
     ):
         return  # an expression goes on
+    if slot_kind is SlotKind.SHORT and match["operator"] == ":" and rest and has(r"^[A-Z][a-z]+[A-Z]\w+$", value):
+        return  # a report that goes on: "--- PASS: TestRangeInclusive (0.00s)"
+    if value.startswith("(") and rest.startswith(" = "):
+        return  # an assignment in brackets
     wordlike = has(r"^[\p{L}-]+$", value) and not is_passphrase(value) and not looks_random(value, 12)
     if syntax is Syntax.CODE and wordlike and has(r"^ \p{L}", rest):
         return  # a sentence: "password: must have eight letters"
