@@ -146,3 +146,16 @@ def test_a_coined_name_goes_from_a_language_with_no_dictionary(redact):
 def test_a_kept_commit_stays_in_all_its_lengths():
     text = "81d04ce Fix totals\nsee 81d04ce5f1a2"
     assert redact_text(text, Options(keep=("81d04ce",))) == text != redact_text(text)
+
+
+@pytest.mark.parametrize(
+    ("more", "asked"),
+    [
+        (reply("Done."), []),
+        (reply("I kept the brelvane banner."), ["brelvane"]),
+        (tool_result("BrelvaneApi"), ["brelvane"]),
+    ],
+)
+def test_the_name_in_a_host_is_asked_about_only_if_the_session_makes_more_of_it(redact, more, asked):
+    result, _ = redact([tool_result("[Brelvane](https://brelvane.com)"), more])
+    assert [suspect.text for suspect in result.report.suspects] == asked

@@ -55,6 +55,14 @@ def test_a_name_goes_from_tool_output_too_and_little_is_read(model, redact):
     assert 0 < result.names.characters_read < result.names.characters_of_prose / 50
 
 
+def test_the_authors_of_search_results_stay(model, redact):
+    found = 'Web search results for query: "wrap"\n\nLinks: [{"title":"Fixing a wrap | Ingrid Kovarik"}]'
+    _, (record,) = redact(
+        [tool_result(found, toolUseResult={"results": [{"title": "Fixing a wrap | Ingrid Kovarik"}]})]
+    )
+    assert str(record).count("Ingrid Kovarik") == 2
+
+
 def test_without_the_model_the_summary_says_so(redact):
     names = redact([prompt("Send it to Keiko Matsuda.")])[0].names
     assert not names.searched and "not searched for" in names.note and "setup" in names.note

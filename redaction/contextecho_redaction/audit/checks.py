@@ -26,7 +26,7 @@ from contextecho_redaction.pipeline.workers import Pool, worker_count
 from contextecho_redaction.results import SEAL, AuditedTexts, AuditReport, CheckResult, Finding, Proof, Suspect
 from contextecho_redaction.values.census import Census, merged
 from contextecho_redaction.values.ids import is_replaced
-from contextecho_redaction.values.knowledge import Knowledge
+from contextecho_redaction.values.knowledge import IN_A_HOST, Knowledge
 from contextecho_schemas import BadInput, Progress
 from contextecho_schemas.errors import explain_os_error
 
@@ -72,6 +72,7 @@ class Inspect:
         self.scanned = scanned
         self.knowledge = knowledge
         self.suspects = suspects
+        self.from_hosts = frozenset(text for text, (reason, _) in knowledge.questions.items() if reason == IN_A_HOST)
         self.raw = RawSearch(knowledge)
 
     def __call__(self, chunk: Chunk) -> _Found:
@@ -103,7 +104,7 @@ class _Inspector(Visitor):
             records += shadowed(line)
         for record in records:
             if self._job.suspects:
-                found.candidates.note_prose(record, self._job.agent)
+                found.candidates.note_prose(record, self._job.agent, self._job.from_hosts)
             walk(record, self)
         if in_raw_bytes and not any(kind.is_credential for kind, _ in self._kinds):
             self._kinds += ((kind, "") for kind in in_raw_bytes)

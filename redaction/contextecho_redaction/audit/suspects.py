@@ -22,7 +22,7 @@ from contextecho_redaction.rules.personal.domains import is_private_host, is_res
 from contextecho_redaction.rules.personal.history import is_a_tracker
 from contextecho_redaction.rules.personal.repositories import is_public_owner
 from contextecho_redaction.values.census import Mentions
-from contextecho_redaction.values.knowledge import DOUBT_WEIGHTS, Knowledge
+from contextecho_redaction.values.knowledge import DOUBT_WEIGHTS, IN_A_HOST, Knowledge
 from contextecho_redaction.words.languages import ENGLISH, language_of, uses_latin_letters
 from contextecho_redaction.words.lexicon import is_common, is_given_name, is_known, is_wordy, letters, word_list
 from contextecho_schemas import Record
@@ -42,6 +42,7 @@ _CAPITALISED = re.compile(
 )
 
 
+_WORD = re.compile(r"[a-z\d]+(?:-[a-z\d]+)*")
 _TICKET = re.compile(r"\b([A-Z]{2,8})-[1-9]\d{2,5}\b")
 _SMALL_OR_SHOUTED = re.compile(r"(?<![A-Za-z0-9_<'’.-])(?:[a-z]{3,20}|[A-Z]{3,8})(?![A-Za-z0-9_'’(>])")
 
@@ -61,6 +62,9 @@ class Candidates:
     coined: Counter[str] = field(default_factory=Counter)
     """Capitalised words of no dictionary: once for each reply that holds one, and twice for each prompt."""
 
+    spoken_of: set[str] = field(default_factory=set)
+    """The names from hosts that stand in a prompt or a reply."""
+
     def note_near_misses(self, random_runs: list[str], spans: list[Span]) -> None:
         for run in filter(_TOKEN.fullmatch, random_runs):
             self._note(run, Candidate(LIKELY, _RANDOM))
@@ -71,14 +75,15 @@ class Candidates:
 
     def note_sightings(self, seen: Iterable[Sighting]) -> None:
         for one in seen:
-            if one.weight >= WORTH_ASKING and (site := _site_of(one)) is not None:
+            if one.weight >= WORTH_ASKING and '\\"' not in one.text and (site := _site_of(one)) is not None:
                 self._note(one.text, Candidate(LIKELY + 4 * (one.weight - WORTH_ASKING), one.reason, one.check, site))
 
-    def note_prose(self, record: Record, agent: Adapter) -> None:
+    def note_prose(self, record: Record, agent: Adapter, from_hosts: frozenset[str]) -> None:
         for message in writer_of(record, agent).messages(record, 0):
             if message.kind not in ("prompt", "reply", "summary"):
                 continue
             text, coined = without_code(message.text), set()
+            self.spoken_of |= from_hosts and from_hosts.intersection(_WORD.findall(text.lower()))
             for found in _CAPITALISED.finditer(text):
                 word, ahead = found[0].partition(" ")[0], text[max(0, found.start() - 2) : found.start()]
                 inside = ahead[:1].islower() or ahead[:1] == "," or not ahead.isascii()
@@ -101,6 +106,7 @@ class Candidates:
     def merge(self, other: Candidates) -> None:
         for text, question in other.found.items():
             self._note(text, question)
+        self.spoken_of |= other.spoken_of
         if len(self.coined) < _TRACKED:
             self.coined += other.coined
 
@@ -108,10 +114,11 @@ class Candidates:
         """The likeliest, each in one spelling, which are worth counting."""
         known = {text: Candidate(weight, reason) for text, (reason, weight) in knowledge.questions.items()}
         coined = {
-            word: Candidate(4.8 if word.istitle() else min(4, 2.75 + n / 4), _COINED)
+            word: Candidate(4.8 if word.istitle() else 3.25, _COINED)
             for word, n in self.coined.items()
             if n > (1 if word.istitle() else 3)
         }
+        known |= {text: known[text]._replace(weight=LIKELY) for text in self.spoken_of}
         best: dict[str, tuple[str, Candidate]] = {}
         every = (*self.found.items(), *known.items(), *coined.items())
         for text, question in sorted(every, key=lambda pair: -pair[1].weight):
@@ -141,7 +148,8 @@ class Candidates:
 def ranked(questions: Mapping[str, Candidate], usage: Mapping[str, Mentions]) -> tuple[Suspect, ...]:
     """Only what is still in the file, and not what the session uses as a library."""
     scores = {
-        text: question.weight + min(2, math.log10(used.whole or 1) / 1.5)
+        text: (LIKELY if question.reason == IN_A_HOST and used.in_an_identifier else question.weight)
+        + min(2, math.log10(used.whole or 1) / 1.5)
         for text, question in questions.items()
         if (used := usage.get(text)) and (question.check or question.weight >= 7 or not used.as_code)
     }

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 
-from contextecho_redaction.detect.spans import DOUBTFUL, PUBLIC, STRONG, WEAK, Span, clue
+from contextecho_redaction.detect.spans import PUBLIC, STRONG, WEAK, Span, clue
 from contextecho_redaction.donor.folders import coined_folders, project_folders, roots_of
 from contextecho_redaction.donor.ties import Ties
 from contextecho_redaction.kinds import Kind
@@ -16,7 +16,7 @@ from contextecho_redaction.rules.personal.domains import TENANTS, is_private_hos
 from contextecho_redaction.rules.personal.manifests import MANIFEST
 from contextecho_redaction.rules.personal.repositories import WORKED_ON, own_repository
 from contextecho_redaction.values.census import Mentions
-from contextecho_redaction.values.knowledge import Knowledge
+from contextecho_redaction.values.knowledge import IN_A_HOST, Knowledge
 from contextecho_redaction.words.lexicon import is_common, is_generic, is_ordinary, is_technical, is_wordy, name_words
 
 _OWN = (Kind.HOME, Kind.DONOR, Kind.PROJECT, Kind.ORGANISATION, Kind.TERM)
@@ -127,26 +127,30 @@ def _stems(findings: Sequence[Span], knowledge: Knowledge, ties: Ties) -> Iterat
                     yield " ".join(pair), f"part of your {whose} name", 4.5
     for name in knowledge.values(Kind.DONOR):
         yield from ((word, "part of your name", 8) for word in name.split() if len(word) > 2)
+    has_a_remote = any(finding.kind is Kind.REPOSITORY and finding.evidence is STRONG for finding in findings)
     for finding in findings:
-        if finding.site in knowledge.public or finding.evidence is DOUBTFUL:
+        if finding.site in knowledge.public or finding.evidence > WEAK:
             continue
         if finding.kind is Kind.HOST and "." in finding.value:
-            own = ties.of_a_host(finding.value)
-            for label in finding.value.split(".")[:-1] if own else [owner_label(finding.value)]:
-                if len(label) > 2 and not (is_common(label) if own else is_ordinary(label)):
-                    yield label, "part of a host that was removed", 7 if own else 4.5 if is_wordy(label) else 5
-            if (
-                has(rf"\.(?:{TENANTS})$", finding.value)
-                and not is_wordy(first := re.split(r"[.-]", finding.value)[0])
-                and first.isalpha()
-            ):
-                yield first, "part of a host that was removed", 5
+            yield from _in_a_host(finding.value, ties)
         elif finding.kind is Kind.REPOSITORY:
             owner, _, name = finding.value.partition("/")
             if finding.evidence is STRONG and name and not is_generic(name):
                 yield name, "the name of a repository of yours", 6
             if not is_technical(owner):
-                yield owner, "the owner of a repository that was removed", 5 if finding.why == WORKED_ON else 3.5
-        elif finding.kind is Kind.PERSON:
+                likely_own = finding.why == WORKED_ON and not has_a_remote
+                yield owner, "the owner of a repository that was removed", 5 if likely_own else 3
+        elif finding.kind is Kind.PERSON and finding.why != BY_THE_MODEL:
             parts = (word for word in finding.value.split() if not is_ordinary(word) and not knowledge.is_foreign(word))
-            yield from ((w, "part of a name that was removed", 5) for w in parts)
+            yield from ((word, "part of a name that was removed", 5) for word in parts)
+
+
+def _in_a_host(host: str, ties: Ties) -> Iterator[tuple[str, str, float]]:
+    """Most hosts are some vendor's, so the name in one is asked about only if the session makes more of it."""
+    if ties.of_a_host(host):
+        labels = (label for label in host.split(".")[:-1] if len(label) > 2 and not is_common(label))
+        yield from ((label, "part of a host of yours", 7) for label in labels if not is_generic(label))
+    first = re.split(r"[.-]", host)[0] if has(rf"\.(?:{TENANTS})$", host) else ""
+    for label in (owner_label(host), first):
+        if len(label) > 2 and not is_ordinary(label) and not is_generic(label):
+            yield label, IN_A_HOST, 3

@@ -26,8 +26,9 @@ from contextecho_redaction.pipeline.prose import writer_of
 from contextecho_redaction.pipeline.scanned import Scanned
 from contextecho_redaction.pipeline.walk import Visitor, walk
 from contextecho_redaction.results import NameSearch
-from contextecho_redaction.rules.base import Rule
+from contextecho_redaction.rules.base import Rule, has
 from contextecho_redaction.rules.personal.history import in_a_branch
+from contextecho_redaction.rules.personal.origins import SEARCH_RESULTS
 from contextecho_redaction.values.census import Census, merged
 from contextecho_redaction.values.ids import is_replaced
 from contextecho_redaction.values.knowledge import Knowledge
@@ -117,7 +118,8 @@ class _Reader(Visitor):
         self._job = job
         self._quoted_ids = tuple(self.layout.quoted_ids)
         self._detector = detector_for(job.rules)
-        self._texts: dict[tuple[str, str], None] = {}
+        self._texts: dict[tuple[str, str], bool] = {}  # whether the name model may read it
+        self._for_the_model = job.model
         self._branches: set[str] = set()
         self._typed: set[str] = set()
 
@@ -130,31 +132,34 @@ class _Reader(Visitor):
             self._branches.add(facts.branch)
             seen.findings |= dict.fromkeys(in_a_branch(facts.branch))
         if facts.remote:
-            self._texts[f"origin {facts.remote}", ""] = None
+            self._texts[f"origin {facts.remote}", ""] = False
         self._learn_id(facts.session_id)
         if not seen.has_prompt:
             seen.has_prompt = any(message.kind == "prompt" for message in self._job.agent.messages(record, 0))
         seen.passages.read(record, agent, for_names=self._job.names, for_the_model=self._job.model)
         if self._job.disclosures:
             self._read_disclosures(agent.typed(record))
+        # The authors of the pages that a web search found are public.
+        results = (message.text for message in agent.messages(record, 0) if message.kind == "tool_result")
+        self._for_the_model = self._job.model and not any(has(SEARCH_RESULTS, text[:80]) for text in results)
         walk(record, self)
 
     def text(self, text: str, label: str) -> str:
-        self._texts[text, label] = None
+        self._texts.setdefault((text, label), self._for_the_model)
         if not label:
             self.clean.add(text)
         return text
 
     def json_text(self, text: str) -> None:
-        self._texts[text, _WHOLE_JSON] = None
+        self._texts[text, _WHOLE_JSON] = False
 
     def scan(self) -> None:
         """All of a chunk's texts in a row: the rules' tables stay in the processor's cache."""
-        for text, label in self._texts:
+        for (text, label), for_the_model in self._texts.items():
             if label == _WHOLE_JSON:
                 self.seen.findings |= dict.fromkeys(clues_in_json(text))
                 continue
-            if self._job.model and " " in text:
+            if for_the_model and " " in text:
                 self.seen.passages.read_other(text)
             doubts: list[str] = []
             spans = self._detector.spans(text, label, doubts)

@@ -23,6 +23,7 @@ _VERSIONED = re.compile(r"""(?:/[\w.-]+)?(?:\\*": ?\\*"[~^]\d|[=>~]=\d| = (?:\{ 
 _IMPORTED = re.compile(
     r"""(?:(?:\b|\\[nt])(?:import|from|use|using|require|include)(?: |\(| ?\\*["'<]@?| \{ ?)+|\\n#|\A#|"#)\Z"""
 )
+_GOES_ON, _BEGAN = re.compile(r"_?[A-Z][A-Za-z]|_[a-z]"), re.compile(r"(?<!\\)[a-z_]\Z")
 _CALLED = re.compile(r"\.[A-Za-z_]\w*\(|::\w|\(\)|: [{\[]")
 
 
@@ -33,6 +34,7 @@ class Mentions:
     whole: int = 0
     """Those of them where it is no part of a longer word."""
     lines: list[int] = field(default_factory=list)
+    in_an_identifier: bool = False
     as_dependency: bool = False
     as_code: bool = False
     """Imported, called or used as a keyword. A dependency counts too."""
@@ -68,6 +70,9 @@ class Census:
 
 def _read(usage: Mentions, text: str, start: int, end: int) -> None:
     ahead = text[max(0, start - 40) : start]
+    usage.in_an_identifier |= bool(_GOES_ON.match(text, end)) or (
+        text[start].isupper() and _BEGAN.search(ahead) is not None
+    )
     if _INSTALLED.search(ahead) or _VERSIONED.match(text, end):
         usage.as_dependency = usage.as_code = True
     elif not text[start].isupper() or not ahead.endswith("from "):  # "a note from Ines"
@@ -84,6 +89,7 @@ def merged(parts: Iterable[tuple[dict[str, Mentions], int]]) -> dict[str, Mentio
             usage.whole += part.whole
             usage.lines += [offset + line for line in part.lines][: LINES_KEPT - len(usage.lines)]
             usage.as_dependency |= part.as_dependency
+            usage.in_an_identifier |= part.in_an_identifier
             usage.as_code |= part.as_code
         offset += lines
     return whole

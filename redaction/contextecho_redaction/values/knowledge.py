@@ -33,6 +33,8 @@ from contextecho_redaction.words.lexicon import (
 _IN_EVERY_FORM = 2000
 """Past this many values of one kind, as in a dump of customers, each is searched for only as it was written."""
 
+IN_A_HOST = "part of a host that was removed"
+
 DOUBT_WEIGHTS = {Kind.ORGANISATION: 6, Kind.USER: 6, Kind.PERSON: 5.5}
 """How likely a doubtful finding is to be private, if more than the usual 5."""
 

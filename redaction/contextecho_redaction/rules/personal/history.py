@@ -55,7 +55,7 @@ def in_a_branch(branch: str) -> Iterator[Span]:
     """A branch is often named `owner/ticket-12-what-for`."""
     first, slash, _ = branch.removeprefix("remotes/").removeprefix("origin/").partition("/")
     named = is_given_name(first) or not is_wordy(first.rstrip("0123456789"))
-    if slash and named and len(first) > 2 and not is_stock_account(first) and not has(r"^v?\d|\.", first):
+    if slash and named and len(first) > 3 and not is_stock_account(first) and not has(r"^v?\d|\.", first):
         yield clue(Kind.USER, first, DOUBTFUL, "begins the name of a branch")
     ticket = compiled(r"(?:^|/)([A-Za-z]{2,10})-\d{2,6}(?=$|[-_/][A-Za-z])").search(branch)
     if ticket and is_a_tracker(prefix := ticket[1]) and (prefix.isupper() or not is_ordinary(prefix)):

@@ -65,6 +65,7 @@ def _title(match: Match) -> Iterator[Span]:
     words = name_words(name := match["value"])
     if (
         not is_public_owner(name)
+        and not is_public_owner(words[0])
         and not is_technical(words[0])
         and not all(map(is_ordinary, name.replace("-", " ").split()))
     ):

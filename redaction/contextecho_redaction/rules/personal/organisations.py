@@ -33,7 +33,11 @@ def _named(match: Match) -> Iterator[Span]:
     words = match["value"].split()
     while len(words) > 1 and has(r"^(?:The|An?|At|In|From|For|By|With|And|Copyright|Our|My)$", words[0]):
         del words[0]
-    public = words[0].lower() in word_list("products") or all(map(is_technical, words))
+    public = (
+        words[0].lower() in word_list("products")
+        or has(r"^(?:Acme|Example|Contoso|Foo)\b|^[A-Z]+-[a-z]", words[0])
+        or all(map(is_technical, words))
+    )
     if not public and (len(words) > 1 or not is_common(words[0])):
         yield clue(Kind.ORGANISATION, " ".join(words), DOUBTFUL, "may be an employer, a client or a school")
 

@@ -22,6 +22,7 @@ _BEFORE_A_DEPENDENCY = either(
     r"""(?:^|\s)(?:FROM(?: --\S+)?|image:) +["']?$""",
     r"""(?:sponsors|funding)["']?[:/] ?["']?\S*$""",
 )
+SEARCH_RESULTS = r"(?i)\A\W{0,4}web search results\b.*"
 _LINK = r"https?://(?P<host>[\w.-]{4,200}+)(?:/(?P<owner>[\w.-]{1,60}+)(?:/(?P<name>[\w.-]{1,100}+))?)?"
 
 
@@ -67,7 +68,7 @@ RULES = (
     Rule(
         "web-search-results",
         Kind.HOST,
-        r"(?i)\A\W{0,4}web search results\b.*",
+        SEARCH_RESULTS,
         trigger=r"(?i)web search results",
         refine=_found_by_a_search,
         must_catch=('Web search results for query: "x"\nLinks: https://docs.python.org/3/',),
