@@ -151,7 +151,7 @@ def ranked(questions: Mapping[str, Candidate], usage: Mapping[str, Mentions]) ->
         text: (LIKELY if question.reason == IN_A_HOST and used.in_an_identifier else question.weight)
         + min(2, math.log10(used.whole or 1) / 1.5)
         for text, question in questions.items()
-        if (used := usage.get(text)) and (question.check or question.weight >= 7 or not used.as_code)
+        if (used := usage.get(text)) and (question.check or "your" in question.reason or not used.as_code)
     }
     reasons: Counter[str] = Counter()
     for text in sorted(scores, key=scores.__getitem__, reverse=True):

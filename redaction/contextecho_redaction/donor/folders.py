@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 
 from contextecho_redaction.detect.spans import PLACEHOLDER
 from contextecho_redaction.words.lexicon import is_container, is_generic, is_wordy, looks_random
@@ -22,19 +23,17 @@ def roots_of(folders: Iterable[str]) -> list[str]:
 
 
 def project_folders(path: str) -> Iterator[tuple[str, str]]:
-    """Each with its parent. The first that is no container always counts, however plain its name."""
+    """Each with its parent. If every name is plain, the first that is no container counts."""
     folders = _split(path)
-    found = False
-    for index, folder in enumerate(folders):
-        parent = folders[index - 1] if index else ""
-        if parent.lower() in ("users", "home") or _SYSTEM.fullmatch(folder) or is_container(folder):
-            continue
-        if PLACEHOLDER.search(folder):
-            found = True
-        elif parent.startswith(".") and is_generic(folder):
-            continue  # a tool's own, as in .claude/projects
-        elif (not found and parent) or not is_generic(folder):
-            found = True
+    named = [
+        (parent, folder)
+        for parent, folder in pairwise(["", *folders])
+        if not (parent.lower() in ("users", "home") or _SYSTEM.fullmatch(folder) or is_container(folder))
+        and not (parent.startswith(".") and is_generic(folder))  # a tool's own, as in .claude/projects
+    ]
+    telling = [(parent, folder) for parent, folder in named if PLACEHOLDER.search(folder) or not is_generic(folder)]
+    for parent, folder in telling or [one for one in named[:1] if one[0]]:
+        if not PLACEHOLDER.search(folder):
             yield parent, folder
 
 

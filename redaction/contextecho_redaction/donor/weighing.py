@@ -17,7 +17,15 @@ from contextecho_redaction.rules.personal.manifests import MANIFEST
 from contextecho_redaction.rules.personal.repositories import WORKED_ON, own_repository
 from contextecho_redaction.values.census import Mentions
 from contextecho_redaction.values.knowledge import IN_A_HOST, Knowledge
-from contextecho_redaction.words.lexicon import is_common, is_generic, is_ordinary, is_technical, is_wordy, name_words
+from contextecho_redaction.words.lexicon import (
+    is_common,
+    is_generic,
+    is_ordinary,
+    is_technical,
+    is_wordy,
+    letters,
+    name_words,
+)
 
 _OWN = (Kind.HOME, Kind.DONOR, Kind.PROJECT, Kind.ORGANISATION, Kind.TERM)
 
@@ -127,6 +135,8 @@ def _stems(findings: Sequence[Span], knowledge: Knowledge, ties: Ties) -> Iterat
                     yield " ".join(pair), f"part of your {whose} name", 4.5
     for name in knowledge.values(Kind.DONOR):
         yield from ((word, "part of your name", 8) for word in name.split() if len(word) > 2)
+    domains = [finding.value.rpartition("@")[2] for finding in findings if finding.kind is Kind.EMAIL]
+    mail_domains = {letters(name) for one in filter(is_private_host, domains) for name in (one, owner_label(one))}
     has_a_remote = any(finding.kind is Kind.REPOSITORY and finding.evidence is STRONG for finding in findings)
     for finding in findings:
         if finding.site in knowledge.public or finding.evidence > WEAK:
@@ -138,7 +148,7 @@ def _stems(findings: Sequence[Span], knowledge: Knowledge, ties: Ties) -> Iterat
             if finding.evidence is STRONG and name and not is_generic(name):
                 yield name, "the name of a repository of yours", 6
             if not is_technical(owner):
-                likely_own = finding.why == WORKED_ON and not has_a_remote
+                likely_own = (finding.why == WORKED_ON and not has_a_remote) or letters(owner) in mail_domains
                 yield owner, "the owner of a repository that was removed", 5 if likely_own else 3
         elif finding.kind is Kind.PERSON and finding.why != BY_THE_MODEL:
             parts = (word for word in finding.value.split() if not is_ordinary(word) and not knowledge.is_foreign(word))

@@ -48,7 +48,7 @@ _PERSONAL = (
     postal,
     tables,
 )
-_NEED_SIBLINGS = ("name-in-package-json", "maker-as-an-owner", "account-id-beside", "funding-in")
+_NEED_SIBLINGS = ("name-in-package-json", "package-of-the", "maker-as-an-owner", "account-id-beside", "funding-in")
 RULES: tuple[Rule, ...] = tuple(rule for module in _SECRETS + _PERSONAL for rule in module.RULES)
 
 AMONG_SIBLINGS = tuple(rule for rule in RULES if rule.id.startswith(_NEED_SIBLINGS))

@@ -85,7 +85,13 @@ def _bare_host(match: Match) -> Iterator[Span]:
         yield clue(Kind.HOST, host, PUBLIC, "an import path", registered_name(host))
     elif private:
         yield from host_spans(match.start(), host)
-    elif not is_technical(owner) and not has(r"[/\\]$", ahead) and not is_wordy(owner) and len(owner) > 3:
+    elif (
+        not host.endswith(".info")
+        and not is_technical(owner)
+        and not has(r"[/\\]$", ahead)
+        and not is_wordy(owner)
+        and len(owner) > 3
+    ):
         yield Span(*match.span(), Kind.HOST, host, DOUBTFUL, "may be a domain", registered_name(host))
 
 

@@ -34,6 +34,11 @@ def _json_package(match: Match) -> Iterator[Span]:
         yield from _package(match)
 
 
+def _scope(match: Match) -> Iterator[Span]:
+    if not is_public_owner(scope := match["scope"]) and not is_technical(scope):
+        yield clue(Kind.ORGANISATION, scope, why=MANIFEST)
+
+
 def _renamed(match: Match) -> Iterator[Span]:
     for name in filter(None, (match["scope"], match["value"])):
         if not is_generic(name):
@@ -82,6 +87,15 @@ RULES = (
         refine=_json_package,
         must_catch=('{\n  "name": "@tavolino/brindle",\n  "private": true,',),
         must_keep=('{\n  "name": "lint",\n  "type": "shell"\n}',),
+    ),
+    Rule(
+        "package-of-the-workspace",
+        Kind.PROJECT,
+        r"""(?:--(?:workspace|filter)[ =]["']?|"(?=[@\w./-]+": ?"(?:workspace:|\*")))@(?P<scope>[\w.-]+)/""",
+        trigger=r"""--(?:workspace|filter)[ =]["']?@|": ?"(?:workspace:|\*")""",
+        refine=_scope,
+        must_catch=("npm test --workspace=@tavolino/web", '"@tavolino/shared": "workspace:*"'),
+        must_keep=('"@types/node": "*"',),
     ),
     Rule(
         "new-name-in-a-diff",
@@ -134,6 +148,12 @@ RULES = (
             r"</modelVersion>|</parent>",
             "<modelVersion>4.0.0</modelVersion>\n<groupId>io.tavolino</groupId>",
         ),
+        Row(
+            "in-a-plist",
+            rf"CFBundleIdentifier</key>\s+{GUTTER}<string>",
+            r"CFBundleIdentifier</key>",
+            "<key>CFBundleIdentifier</key>\n<string>com.tavolino.brindle</string>",
+        ),
         Row("as-a-package", rf"^{GUTTER}package ", r"package [a-z]{2,3}\.", "package io.tavolino.billing;"),
         Row(
             "as-a-group", rf"""^{GUTTER}group ?=? ?["']""", r"""group ?=? ?["'][a-z]{2,3}\.""", "group = 'io.tavolino'"
@@ -162,8 +182,8 @@ RULES = (
         ),
         Row(
             "in-a-copyright",
-            r"(?:Copyright(?: \([cC]\)| ©)?|©) \d{4}(?:[-–]\w{4,7})?,? (?!The )",
-            r"(?:Copyright|©|\([cC]\)) \d{4}",
+            r"(?:(?:Copyright(?: \([cC]\)| ©)?|©) \d{4}(?:[-–]\w{4,7})?,?|Copyright \([cC]\)) (?!The )",
+            r"(?:Copyright|©|\([cC]\)) \d{4}|Copyright \([cC]\) [A-Z]",
             "Copyright 2026 Tavolino",
         ),
     ),
