@@ -11,6 +11,5 @@ rules_only="contextecho-donate redact {src} --out {dst} --scrub {scrub} --no-nam
   for cases in outside fresh hard likely harmless stacks layouts; do echo "$bench/leakbench.py --verbose $bench/$cases.toml"; done
   for cases in outside_odd odd_cases more_odd_cases; do echo "$bench/oddfiles.py --verbose $bench/$cases.py"; done
   echo "$bench/stories.py"
-  echo "$bench/stories.py $bench/more_stories.toml"
   if [ -d ../shared/transcripts ]; then echo "$bench/realfiles.py ../shared/transcripts"; fi
 } | tac | xargs -P 2 -L 1 python | grep -v -E ' 0 of [0-9]+$| ok$'

@@ -2,7 +2,7 @@
 
 import pytest
 
-from contextecho_redaction import Options, name_model_ready, redact_text
+from contextecho_redaction import Options, name_model_ready, redact_text, redact_texts
 from contextecho_redaction.names import gate
 from tests.conftest import MODELS
 from tests.support import missing, prompt, reply, tool_result
@@ -77,3 +77,8 @@ def test_names_too_many_for_the_model_are_removed_unread(model, redact, monkeypa
     result, _ = redact([tool_result("sold to Ingrid Kovarik, then to Pablo Zarrabeitia")])
     assert [item.value for item in result.removed] == ["Ingrid Kovarik", "Pablo Zarrabeitia"]
     assert "1 more of those were removed" in result.names.note
+
+
+def test_a_word_of_a_language_with_no_dictionary_is_not_taken_for_a_name(model):
+    texts = ["Oczekiwano, to be fixed", "Plik jest pusty, a oczekiwano danych i nie ma ich w pliku.", "Yan Komutlar"]
+    assert redact_texts([*texts, "Bu komutlar için bir test yok."]).texts[:3] == tuple(texts)

@@ -17,6 +17,7 @@ from contextecho_redaction.rules.personal.manifests import MANIFEST
 from contextecho_redaction.rules.personal.repositories import WORKED_ON, own_repository
 from contextecho_redaction.values.census import Mentions
 from contextecho_redaction.values.knowledge import IN_A_HOST, Knowledge
+from contextecho_redaction.words.languages import OTHER, has_dictionary, uses_latin_letters
 from contextecho_redaction.words.lexicon import (
     is_common,
     is_generic,
@@ -67,8 +68,14 @@ def _is_borrowed(finding: Span, usage: Mapping[str, Mentions]) -> bool:
 
 
 def _is_just_words(finding: Span, knowledge: Knowledge) -> bool:
-    """A line too short to tell its language may have reached the English model."""
-    return finding.why == BY_THE_MODEL and knowledge.is_foreign(finding.value)
+    """A line whose language was mistaken may have reached the English model."""
+    if finding.why != BY_THE_MODEL:
+        return False
+    # With no dictionary for a language, `languages` holds only what its prose wrote in lower case.
+    languages = filter(None, map(knowledge.languages.get, finding.value.lower().split()))
+    return any(
+        not has_dictionary(one) and one != OTHER and uses_latin_letters(one) for one in languages
+    ) or knowledge.is_foreign(finding.value)
 
 
 def _ties(findings: Sequence[Span], knowledge: Knowledge) -> Ties:

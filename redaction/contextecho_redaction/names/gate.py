@@ -62,6 +62,10 @@ class Passages:
     def prose(self) -> int:
         return self.languages.total()
 
+    @property
+    def mostly_english(self) -> bool:
+        return 3 * (self.prose - self.languages[ENGLISH] - self.languages[""]) <= self.languages[ENGLISH]
+
     def read(self, record: Record, agent: Adapter, *, for_names: bool, for_the_model: bool) -> None:
         for text in map(as_seen, prose_in(record, agent)):
             language = language_of(text)
@@ -84,7 +88,7 @@ class Passages:
             self.unaided |= dict.fromkeys(one for one in found if language or not one[0].isascii())
         for word in words if language in ("", ENGLISH) else ():
             cued = is_cued(line, *word.span())
-            self._add((word[0], cued), _around(line, *word.span()), bool(language) or cued or is_given_name(word[0]))
+            self._add((word[0], cued), _around(line, *word.span()), bool(language) or cued)
 
     def read_other(self, text: str) -> None:
         """In code and tool output, only what could be a full name is worth reading."""
@@ -114,9 +118,7 @@ class Passages:
 
     def choose(self) -> tuple[list[str], list[str]]:
         """The passages to read, and the likely full names in tool output that are too many to ask the model about."""
-        foreign = self.prose - self.languages[ENGLISH] - self.languages[""]
-        mostly_english = 3 * foreign < self.languages[ENGLISH] or not self.prose
-        english = {key: some for key, some in self.by_word.items() if mostly_english or key in self.surely_english}
+        english = {key: some for key, some in self.by_word.items() if self.mostly_english or key in self.surely_english}
         unread = dict.fromkeys([word for word, _ in english if " " in word][MOST_FROM_TOOLS:])
         chosen = (passage for (word, _), passages in english.items() if word not in unread for passage in passages)
         return list(dict.fromkeys(chosen)), list(unread)

@@ -93,6 +93,8 @@ def search_names(passages: Passages, wanted: bool, progress: Progress | None) ->
         if progress:
             progress("Reading prose for names", done, len(chosen))
         names += _reader(folder).names_in(chosen[done : done + _BATCH])
+    if not passages.mostly_english:  # a lone word is then too often one of the other language
+        names = [name._replace(evidence=DOUBTFUL) if _is_a_lone_guess(name) else name for name in names]
     read = sum(map(len, chosen))
     note = (
         f"The name model read {read:,} characters (prompts and replies hold {passages.prose:,}): the English passages "
@@ -101,6 +103,10 @@ def search_names(passages: Passages, wanted: bool, progress: Progress | None) ->
     if unread:
         note += f" {len(unread):,} more of those were removed without asking it."
     return _in_order(names), NameSearch(True, note + (unaided or ""), read, passages.prose, languages)
+
+
+def _is_a_lone_guess(name: Span) -> bool:
+    return name.why == BY_THE_MODEL and " " not in name.value and not is_given_name(name.value)
 
 
 def _in_order(names: list[Span]) -> list[Span]:

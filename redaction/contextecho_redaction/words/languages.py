@@ -59,7 +59,9 @@ def language_of(text: str) -> str:
     unknown = sum(not is_known(word) or ENGLISH not in small.get(word, ENGLISH) for word in words)
     if votes and (votes.most_common(1)[0][1] > english or 2 * unknown > len(words)):
         return votes.most_common(1)[0][0]
-    if (english and 2 * unknown <= len(words)) or (len(words) > 1 and all(len(w) > 2 and is_common(w) for w in words)):
+    if (english and 2 * unknown <= len(words) and all(map(str.isascii, words + opening))) or (
+        len(words) > 1 and all(len(w) > 2 and is_common(w) for w in words)
+    ):
         return ENGLISH
     return OTHER if not all(map(str.isascii, words)) or (len(words) > 2 and 2 * unknown > len(words)) else ""
 
