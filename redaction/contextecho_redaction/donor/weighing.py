@@ -28,6 +28,9 @@ from contextecho_redaction.words.lexicon import (
     name_words,
 )
 
+_ADDRESSES_OF_A_TEAM = 200
+"""Past this many, they are a list of customers, whose handles are not looked for."""
+
 _OWN = (Kind.HOME, Kind.DONOR, Kind.PROJECT, Kind.ORGANISATION, Kind.TERM)
 
 
@@ -51,7 +54,16 @@ def weigh(
         for parent, name in project_folders(folder) if folder in roots else coined_folders(folder):
             knowledge.learn_folder(parent, name)
     ties = _ties(findings, knowledge)
-    findings = [one for finding in findings for one in _with_ties(finding, ties)]
+    a_dump = sum(finding.kind is Kind.EMAIL for finding in findings) > _ADDRESSES_OF_A_TEAM
+    findings = [
+        one
+        for finding in findings
+        for one in (
+            [finding]
+            if a_dump and finding.kind is Kind.EMAIL and not ties.is_own(finding.value.partition("@")[0])
+            else _with_ties(finding, ties)
+        )
+    ]
     knowledge.public |= _public(findings)
     for finding in findings:
         if finding.site not in knowledge.public:
@@ -69,7 +81,8 @@ def _is_borrowed(finding: Span, usage: Mapping[str, Mentions]) -> bool:
 
 def _is_just_words(finding: Span, knowledge: Knowledge) -> bool:
     """A line whose language was mistaken may have reached the English model."""
-    if finding.why != BY_THE_MODEL:
+    unseen = " " not in finding.value and finding.value.lower() not in knowledge.languages
+    if finding.why != BY_THE_MODEL or (unseen and finding.evidence is not DOUBTFUL):
         return False
     # With no dictionary for a language, `languages` holds only what its prose wrote in lower case.
     languages = filter(None, map(knowledge.languages.get, finding.value.lower().split()))

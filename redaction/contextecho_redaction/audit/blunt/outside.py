@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from functools import cache
 from typing import Any
@@ -10,11 +11,14 @@ from contextecho_redaction.audit.blunt.shape import Sighting, is_generated, is_m
 from contextecho_redaction.detect.kingfisher import ScannerUnavailable, scanner
 from contextecho_redaction.kinds import Check
 
+_LONG_ENOUGH = re.compile(rb"[A-Za-z0-9]{12}(?:[A-Za-z0-9]{8}|(?<![A-Za-z]{12}))|[0-9a-f]{8}-[0-9a-f]{4}-")
 _ASCII = bytes(byte if 0 < byte < 128 else 32 for byte in range(256))
 
 
 def provider_tokens(block: bytes) -> Iterator[tuple[int, Sighting]]:
     """What Kingfisher's rules match. Nothing is validated with its provider."""
+    if not _LONG_ENOUGH.search(block):  # its rules take most of a second to load
+        return
     spaced = block.translate(_ASCII)  # its rules want a blank or a quote beside a token, which Chinese never has
     try:
         found = [(f.location["start_offset"], f.rule_id, f.secret) for f in scanner().scan(spaced) if f.visible]

@@ -48,7 +48,7 @@ _RESERVED = rf"(?:^|\.)(?:localhost|example|test|invalid|(?:{_MADE_UP}|bar|host|
 def _suffixes() -> Any:
     from publicsuffixlist import PublicSuffixList
 
-    return PublicSuffixList()
+    return PublicSuffixList(accept_encoded_idn=False)  # which would triple the time to load
 
 
 def is_top_level(ending: str) -> bool:
