@@ -36,7 +36,7 @@ def translations(locales, verbose):
 
 def sentences(path):
     """Each sentence, with the people in it."""
-    for block in path.read_text("utf-8").split("\n\n"):
+    for block in re.split(r"\n\s*\n", path.read_text("utf-8")):
         rows = [line.split("\t") for line in block.splitlines() if "\t" in line and not line.startswith("#")]
         tokens = [row[1:3] if path.suffix == ".iob2" else row[:2] for row in rows]
         given = re.search(r"^# text = (.*)", block, re.MULTILINE)

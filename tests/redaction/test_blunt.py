@@ -172,4 +172,4 @@ def test_presidio_is_loaded_only_for_a_candidate():
 def test_a_scanner_that_cannot_run_blocks(monkeypatch):
     monkeypatch.setattr(outside, "scanner", lambda: 1 / 0)
     with pytest.raises(ScannerUnavailable):
-        sightings(["anything"])
+        sightings([noise(30)])

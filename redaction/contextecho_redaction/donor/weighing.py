@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 
-from contextecho_redaction.detect.spans import PUBLIC, STRONG, WEAK, Span, clue
+from contextecho_redaction.detect.spans import DOUBTFUL, PUBLIC, STRONG, WEAK, Span, clue
 from contextecho_redaction.donor.folders import coined_folders, project_folders, roots_of
 from contextecho_redaction.donor.ties import Ties
 from contextecho_redaction.kinds import Kind
