@@ -44,7 +44,7 @@ def asked(server, model="target"):
     return [seen for seen in server.seen if seen.model == model]
 
 
-def redacting_nothing(texts, options, folders):
+def redacting_nothing(texts, options, folders=()):
     """A redaction that misses everything, so that only the audit stands in the way."""
     return replace(redact_texts(texts, options, folders), texts=tuple(texts))
 
