@@ -87,7 +87,13 @@ def test_with_a_terminal_and_no_browser_the_terminal_wizard_opens(source, tmp_pa
 
     run("new-session", "-d", "-x", "80", "-y", "24", "sh", "-c", '"$@"; echo "exit $?"; sleep 60', "sh", *COMMAND)
     try:
-        for seen, key in [("staff cuts", "Enter"), ("Your terms", "Enter"), ("mail <EMAIL_1>", "C-c"), ("exit 0", "")]:
+        for seen, key in [
+            ("staff cuts", "Enter"),
+            ("Your terms", "Enter"),
+            ("1 question is open", "1"),
+            ("mail <EMAIL_1>", "C-c"),
+            ("exit 0", ""),
+        ]:
             eventually(lambda seen=seen: seen in run("capture-pane", "-p"))
             run("send-keys", key)
     finally:
