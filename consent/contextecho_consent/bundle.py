@@ -16,11 +16,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from contextecho_consent.conditions import STATEMENTS, Consent
-from contextecho_consent.consent_file import consent_faults, consent_text
+from contextecho_consent.consent_file import consent_faults, consent_scope, consent_text
 from contextecho_consent.manifest import Manifest, build_manifest, donation_id
 from contextecho_consent.stored import parse_json, read_versioned
 from contextecho_discovery import Adapter, open_session
-from contextecho_schemas import BadInput, Blocked, Identity, Progress
+from contextecho_schemas import BadInput, Blocked, Identity, Progress, Scope
 from contextecho_schemas.errors import explain_os_error
 from contextecho_schemas.files import atomic_writer, private_folder, same_file, sha256_of, write_json, write_text
 from contextecho_schemas.folders import state_dir
@@ -65,6 +65,10 @@ class Bundle:
     def files(self) -> tuple[Path, ...]:
         """What would be sent."""
         return tuple(self.folder / name for name in SENT_FILES)
+
+    @property
+    def scope(self) -> Scope:
+        return consent_scope(self.consent_text)
 
     @property
     def size(self) -> int:
@@ -160,19 +164,21 @@ def preview_bundle(
     """The manifest and consent, by file name, as they would read if the donor agreed now. No bundle is written."""
     require_prompt(audited.path, "The redacted session")
     supposed = Consent([statement.id for statement in STATEMENTS], identity, anonymous)
-    return _texts(build_manifest(audited.path, audited.sha256, source, options.tier, supposed, state_folder))
+    return _texts(
+        build_manifest(audited.path, audited.sha256, source, options.tier, supposed, state_folder), options.scope
+    )
 
 
-def _texts(manifest: Manifest) -> dict[str, str]:
+def _texts(manifest: Manifest, scope: Scope) -> dict[str, str]:
     as_json = json.dumps(manifest.as_json(), indent=2, ensure_ascii=False)
-    return {MANIFEST_FILE: as_json + "\n", CONSENT_FILE: consent_text(manifest)}
+    return {MANIFEST_FILE: as_json + "\n", CONSENT_FILE: consent_text(manifest, scope)}
 
 
 def _describe(
     stage: Path, sha256: str, source: Path, options: Options, consent: Consent, state_folder: Path | None
 ) -> None:
     manifest = build_manifest(stage / SESSION_FILE, sha256, source, options.tier, consent, state_folder)
-    for name, text in _texts(manifest).items():
+    for name, text in _texts(manifest, options.scope).items():
         write_text(stage / name, text)
     digests = {SESSION_FILE: sha256} | {name: sha256_of(stage / name) for name in (MANIFEST_FILE, CONSENT_FILE)}
     local = {"sha256": digests, "terms": options.terms, "keep": options.keep, "source_bytes": open_session(source).size}

@@ -6,6 +6,7 @@ import re
 
 from contextecho_consent.conditions import CONDITIONS, STATEMENTS
 from contextecho_consent.manifest import Manifest
+from contextecho_schemas import Scope
 
 TITLE = "ContextEcho Donor Consent"
 
@@ -21,7 +22,7 @@ _REQUIRED = (
 _REQUIRED_IN_ANY_CASE = ("redaction", "reviewed")
 
 
-def consent_text(manifest: Manifest) -> str:
+def consent_text(manifest: Manifest, scope: Scope = Scope.EVERYTHING) -> str:
     facts = {  # a release that publishes this file drops the lines with the first three labels, and no others
         "Contributor": manifest.contributor,
         "Email": manifest.contributor_email,
@@ -29,6 +30,7 @@ def consent_text(manifest: Manifest) -> str:
         "Public credit": "anonymous" if manifest.public_anonymous else "by name",
         "Session": manifest.session_id,
         "Privacy tier": manifest.privacy_tier,
+        "Scope": f"{scope.value}. {scope.sends}",
         "Date": manifest.submitted_utc,
         "Tool": manifest.tool_version,
     }
@@ -41,6 +43,12 @@ def consent_text(manifest: Manifest) -> str:
         "\n".join(f"- [x] {statement.text}" for statement in STATEMENTS),
     ]
     return "\n\n".join(paragraphs) + "\n"
+
+
+def consent_scope(text: str) -> Scope:
+    """The manifest takes no new keys, so this file carries the scope. One that names none is of a whole session."""
+    named = re.search(rf"^\*\*Scope:\*\* ({'|'.join(scope.value for scope in Scope)})\b", text, re.MULTILINE)
+    return Scope(named[1]) if named else Scope.EVERYTHING
 
 
 def _as_markdown_text(text: str) -> str:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from contextecho_redaction.settings import load_settings
 from contextecho_redaction.values.account import Account, local_account
-from contextecho_schemas import BadInput, Identity, Tier
+from contextecho_schemas import BadInput, Identity, Scope, Tier
 
 if TYPE_CHECKING:
     from contextecho_redaction.rules.base import Rule
@@ -34,6 +34,8 @@ class Options:
     """Learn from the session's working folder too, if it still exists. It takes effect only with `local`."""
     local: bool = False
     """This is the donor's own machine. `on_this_machine` sets it."""
+    scope: Scope = Scope.EVERYTHING
+    """What `redact_file` writes. Values are learned from the whole session in every scope."""
 
     def __post_init__(self) -> None:
         for name in ("terms", "keep"):
@@ -41,6 +43,7 @@ class Options:
             cleaned = (value.strip() for value in ([given] if isinstance(given, str) else given))
             object.__setattr__(self, name, tuple(dict.fromkeys(filter(None, cleaned))))
         object.__setattr__(self, "tier", Tier(self.tier))
+        object.__setattr__(self, "scope", Scope(self.scope))
         if any(len(term) == 1 and term.isascii() for term in self.terms):
             raise BadInput(
                 "A term of one character would be cut out of ordinary code.",

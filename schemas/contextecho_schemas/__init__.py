@@ -1,8 +1,19 @@
 """Types, errors and file habits that every other package shares."""
 
 from contextecho_schemas.errors import BadInput, Blocked, Cancelled, DonateError
-from contextecho_schemas.types import Identity, Progress, Record, Tier
+from contextecho_schemas.types import Identity, Progress, Record, Scope, Tier
 
-__all__ = ["BadInput", "Blocked", "Cancelled", "DonateError", "Identity", "Progress", "Record", "Tier", "__version__"]
+__all__ = [
+    "BadInput",
+    "Blocked",
+    "Cancelled",
+    "DonateError",
+    "Identity",
+    "Progress",
+    "Record",
+    "Scope",
+    "Tier",
+    "__version__",
+]
 
 __version__ = "0.1.0"

@@ -21,6 +21,30 @@ class Tier(str, Enum):
     USER_MINIMIZED = "user_minimized"
 
 
+class Scope(str, Enum):
+    """How much of a session is sent. The two narrower ones hold only what an adapter's allow-list names."""
+
+    EVERYTHING = "everything"
+    CONVERSATION = "conversation"
+    OUTLINE = "outline"
+
+    @property
+    def sends(self) -> str:
+        """What the donor is told of it, and agrees to."""
+        return _SENDS[self]
+
+
+OUTLINE_CHARACTERS = 500
+_SENDS = {
+    Scope.CONVERSATION: "What you typed, the replies, thinking, tool calls and their results, and compactions: each "
+    "once, with model, time and token counts.",
+    Scope.OUTLINE: f"The conversation without thinking, and with only the first {OUTLINE_CHARACTERS} characters of "
+    "each tool call and result.",
+    Scope.EVERYTHING: "Every record: the conversation, and the client's second copies, whole files, titles, "
+    "instructions and other bookkeeping.",
+}
+
+
 @dataclass(frozen=True)
 class Identity:
     """Who the donor says they are. Every part is optional, and every part given is scrubbed from the session."""

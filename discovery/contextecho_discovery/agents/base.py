@@ -35,6 +35,8 @@ class Message:
     id: str = field(default="", compare=False)  # of its record, if the agent gives one
     parent: str = field(default="", compare=False)  # the id of the record that it follows
     at: tuple[KeyPath, ...] = field(default=(), compare=False)  # the values that its text was read from
+    failed: bool = field(default=False, compare=False)  # a tool result that reports an error
+    typed: bool = field(default=False, compare=False)  # `context` of the user's that is no turn, such as a command
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,6 +56,8 @@ class Facts:
     remote: str = ""  # the address of the project's repository
     rolled_back: int = 0  # this many of the latest prompts, and all that followed them, have left the context
     continues: bool = False  # a fork whose earlier history is in another file
+    context_tokens: int = 0  # how many the model was given for a reply; a reply of several records repeats it
+    context_window: int = 0  # how many it can take
 
 
 class Agent(Protocol):
@@ -160,6 +164,10 @@ def mapping(value: Any) -> Record:
 
 def string(value: Any) -> str:
     return value if isinstance(value, str) else ""
+
+
+def count(value: Any) -> int:
+    return max(0, value) if type(value) is int else 0
 
 
 def blocks(content: Any) -> list[Record]:

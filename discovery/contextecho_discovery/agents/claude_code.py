@@ -16,6 +16,7 @@ from contextecho_discovery.agents.base import (
     Piece,
     as_text,
     blocks,
+    count,
     joined,
     mapping,
     pieces,
@@ -44,6 +45,7 @@ CLIENT_TAGS = (
 _TITLES = {"summary": ("summary", 1), "ai-title": ("aiTitle", 2), "custom-title": ("customTitle", 3)}
 _WITHOUT_SESSION_ID = ("system", "attachment", "queue-operation", "file-history-snapshot", "progress", *_TITLES)
 _ARGUMENTS = re.compile(r"<command-args>([^<]*)</command-args>")
+_INPUT_TOKENS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 _CONTENT = ("message", "content")
 
 LAYOUT = COMMON | Layout(
@@ -108,6 +110,7 @@ class ClaudeCode(Adapter):
         kind = string(record.get("type"))
         field, rank = _TITLES.get(kind, ("", 0))
         model = string(mapping(record.get("message")).get("model")) if kind == "assistant" else ""
+        usage = mapping(mapping(record.get("message")).get("usage"))
         return Facts(
             cwd=string(record.get("cwd")),
             model="" if model == "<synthetic>" else model,
@@ -118,6 +121,7 @@ class ClaudeCode(Adapter):
             sidechain=bool(record.get("isSidechain")),
             branch=string(record.get("gitBranch")),
             remote=string(record.get("prUrl")) if kind == "pr-link" else "",
+            context_tokens=sum(count(usage.get(key)) for key in _INPUT_TOKENS),
         )
 
     def messages(self, record: Record, line: int) -> Iterator[Message]:
@@ -146,7 +150,8 @@ class ClaudeCode(Adapter):
             results = [(at, block) for (at, _), block in _blocks(content) if block.get("type") == "tool_result"]
             for at, block in results:
                 call = string(block.get("tool_use_id"))
-                yield make("tool_result", text_in(block.get("content")), "", call, at=((*at[:-1], "content"),))
+                text, failed = text_in(block.get("content")), block.get("is_error") is True
+                yield make("tool_result", text, "", call, at=((*at[:-1], "content"),), failed=failed)
             parts = pieces(content, _CONTENT)
             if record.get("isCompactSummary"):
                 yield make("summary", joined(parts), at=places_of(parts))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -15,6 +16,7 @@ from contextecho_discovery.agents.base import (
     Message,
     Piece,
     as_text,
+    count,
     joined,
     mapping,
     pieces,
@@ -49,6 +51,12 @@ _CALLS = ("function_call", "custom_tool_call", "local_shell_call", "web_search_c
 _RESULTS = ("function_call_output", "custom_tool_call_output")
 _FLAT = ("message", "reasoning", *_CALLS, *_RESULTS)
 _ENVELOPES = ("session_meta", "response_item", "event_msg", "turn_context", "compacted")
+# A result says how its command ended in its first lines, or at the end of its JSON.
+_FAILED = re.compile(
+    r"(?:Script failed|apply_patch verification failed"
+    r"|(?:(?!Output:).*\n){0,4}(?:Exit code:|Process exited with code) -?[1-9])"
+)
+_FAILED_JSON = re.compile(r'"metadata": ?\{"exit_code": ?-?[1-9]')
 _TEXT_BLOCKS = ("input_text", "output_text", "input_image")
 
 LAYOUT = COMMON | Layout(
@@ -126,6 +134,10 @@ class Codex(Adapter):
             return Facts(title=string(payload.get("thread_name")), title_rank=3)
         if payload.get("type") == "thread_rolled_back" and type(turns := payload.get("num_turns")) is int:
             return Facts(rolled_back=max(0, turns))
+        if payload.get("type") == "token_count":
+            info = mapping(payload.get("info"))
+            given = count(mapping(info.get("last_token_usage")).get("input_tokens"))
+            return Facts(context_tokens=given, context_window=count(info.get("model_context_window")))
         if kind == "message" and record.get("role") == "user":  # the flat layout names its folder only here
             text = text_in(record.get("content"))
             if text.startswith("<environment_context>"):
@@ -160,7 +172,8 @@ class Codex(Adapter):
         elif kind in _RESULTS:
             output = item.get("output")
             text = as_text(output) if isinstance(output, dict) else text_in(output)
-            yield make("tool_result", text, "", call, at=((*at, "output"),))
+            failed = bool(_FAILED.match(text[:1000]) or _FAILED_JSON.search(text[-200:]))
+            yield make("tool_result", text, "", call, at=((*at, "output"),), failed=failed)
 
     def typed(self, record: Record) -> Iterator[str]:
         yield from super().typed(record)

@@ -8,7 +8,7 @@ from typing import Any
 
 from contextecho_redaction import PLACEHOLDER_PATTERN, Options
 from contextecho_redaction.edit.drops import Place
-from contextecho_schemas import BadInput, Identity, Tier
+from contextecho_schemas import BadInput, Identity, Scope, Tier
 
 MAX_TERM = 500
 
@@ -21,11 +21,13 @@ class Setup:
     identity: Identity = field(default_factory=Identity)
     name_model: bool = True
     project_folder: bool = True
+    scope: Scope = Scope.EVERYTHING
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Setup:
         identity = Identity(**{part: str(value) for part, value in stored["identity"].items()})
-        return cls(Tier(stored["tier"]), identity, bool(stored["name_model"]), bool(stored.get("project_folder", True)))
+        folder, scope = bool(stored.get("project_folder", True)), Scope(stored.get("scope", Scope.EVERYTHING))
+        return cls(Tier(stored["tier"]), identity, bool(stored["name_model"]), folder, scope)
 
 
 @dataclass(frozen=True)

@@ -37,8 +37,13 @@ def build_app(wizard: Wizard, finished: threading.Event) -> Starlette:
     package = files("contextecho_donate.web")
     assets = {file.name: file for file in (package / "static").iterdir() if PurePosixPath(file.name).suffix in _TYPES}
 
+    pages = sorted((package / "pages").iterdir(), key=lambda file: file.name)
+    modules = (f'<link rel="modulepreload" href="/static/{name}">' for name in sorted(assets) if name.endswith(".js"))
+    html = (package / "index.html").read_text("utf-8").replace("<!-- modules -->", "\n".join(modules))
+    html = html.replace("<!-- pages -->", "\n".join(file.read_text("utf-8") for file in pages))
+
     async def page(_: Request) -> Response:
-        return Response((package / "index.html").read_bytes(), media_type="text/html")
+        return Response(html, media_type="text/html")
 
     async def asset(request: Request) -> Response:
         if (name := request.path_params["name"]) not in assets:
@@ -47,10 +52,10 @@ def build_app(wizard: Wizard, finished: threading.Event) -> Starlette:
 
     def report(request: Request) -> Response:
         try:
-            html = wizard.reports.html(Topic(request.path_params["topic"])).read_bytes()
+            made = wizard.reports.html(Topic(request.path_params["topic"])).read_bytes()
         except (ValueError, OSError, DonateError):
             return Response("That report is not open in the wizard.", 404, media_type="text/plain")
-        return Response(html, media_type="text/html", headers={"Content-Security-Policy": _REPORT_POLICY})
+        return Response(made, media_type="text/html", headers={"Content-Security-Policy": _REPORT_POLICY})
 
     def quit_wizard(_: Request) -> Response:
         finished.set()
