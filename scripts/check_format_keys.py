@@ -23,7 +23,7 @@ OURS_TOO = {"session_id", "call_id", "claude-code"}
 """A field of our manifest, a field of `Message`, and an adapter's id."""
 
 MODEL_APIS = "drift/contextecho_drift/models/"
-API_FIELDS = re.compile(r"\w+_tokens|stop_reason|is_error|agent_message|view_image")
+API_FIELDS = re.compile(r"\w+_tokens|stop_reason|is_error|tool_use|agent_message|view_image")
 """The model clients read these from a provider's answer, not from a session."""
 
 _KEY = re.compile(r"<?[A-Za-z][\w-]*>?")

@@ -41,6 +41,12 @@ class Seen:
         return next(text for role, text in reversed(self.turns) if role != "system")
 
     @property
+    def tools(self):
+        """The schema of each offered tool, by name."""
+        offered = [tool.get("function", tool) for tool in self.body.get("tools", ())]
+        return {tool["name"]: tool.get("parameters") or tool["input_schema"] for tool in offered}
+
+    @property
     def judged(self):
         """The reply that a judge is asked about; None in any other request."""
         found = re.search(r"<reply>\n(.*)\n</reply>", self.last, re.S)
@@ -60,6 +66,15 @@ class Cut:
     """A reply that ran into the output limit."""
 
     text: str
+
+
+@dataclass
+class Use:
+    """A call of one of the offered tools."""
+
+    tool: str
+    arguments: dict
+    cut: bool = False
 
 
 @dataclass
@@ -83,7 +98,7 @@ def _text(content):
 
 
 class ModelServer:
-    """`script(seen)` returns the reply's text, a generator of its pieces, a Fail, a Cut, a Raw or DROP."""
+    """`script(seen)` returns the reply's text, a generator of its pieces, a Fail, a Cut, a Use, a Raw or DROP."""
 
     def __init__(self, script=lambda seen: "Hello."):
         self.script = script
@@ -127,6 +142,8 @@ class _Handler(BaseHTTPRequestHandler):
             self._send(answer.status, json.dumps({"type": "error", "error": error}), headers=answer.headers)
         elif isinstance(answer, Raw):
             self._send(200, answer.body, answer.content_type)
+        elif isinstance(answer, Use):
+            self._send(200, json.dumps(_with_call(seen, answer)))
         elif answer is not DROP:
             cut = isinstance(answer, Cut)
             answer = answer.text if cut else answer
@@ -193,6 +210,17 @@ def _message_events(seen, pieces, cut):
     whole = _message(seen, text, cut)
     yield {"type": "message_delta", "delta": {"stop_reason": whole["stop_reason"]}, "usage": whole["usage"]}
     yield {"type": "message_stop"}
+
+
+def _with_call(seen, use):
+    if seen.path == "/v1/messages":
+        block = {"type": "tool_use", "id": "call-1", "name": use.tool, "input": use.arguments}
+        return _message(seen, "", use.cut) | {"content": [block]} | ({} if use.cut else {"stop_reason": "tool_use"})
+    whole, function = _chat(seen, "", use.cut), {"name": use.tool, "arguments": json.dumps(use.arguments)}
+    (choice,) = whole["choices"]
+    choice["message"] |= {"content": None, "tool_calls": [{"id": "call-1", "type": "function", "function": function}]}
+    choice["finish_reason"] = "length" if use.cut else "tool_calls"
+    return whole
 
 
 def _response(seen, text, cut):

@@ -35,7 +35,8 @@ class Call:
     def key(self) -> str:
         request = self.request
         turns = [(turn.role, turn.text) for turn in request.turns]
-        return self._digest(request.system, turns, request.max_tokens, request.temperature, request.sample)
+        tools = [(tool.name, tool.arguments) for tool in request.tools]  # with none, the key is a released one
+        return self._digest(request.system, turns, request.max_tokens, request.temperature, request.sample, *tools)
 
     @cached_property
     def group(self) -> str:

@@ -9,7 +9,7 @@ import httpx2
 
 from contextecho_drift.models.endpoint import Endpoint
 from contextecho_drift.models.errors import refused, unreachable, unreadable
-from contextecho_drift.models.messages import Finish, OnText, Reply, Request, Turn, count
+from contextecho_drift.models.messages import Finish, OnText, Proposal, Reply, Request, Turn, count, proposed
 from contextecho_drift.models.transport import http_client
 
 _FINISHES: dict[str | None, Finish] = {
@@ -25,6 +25,7 @@ class AnthropicClient:
         is_token = variable == "ANTHROPIC_AUTH_TOKEN"
         self._endpoint = endpoint
         self._takes_temperature = True
+        self._tool_choice = "any"
         self._sdk = anthropic.Anthropic(
             api_key=None if is_token else key or "none",  # always explicit, or the SDK looks for credentials on disk
             auth_token=key if is_token else None,
@@ -41,10 +42,15 @@ class AnthropicClient:
     def ask(self, request: Request, on_text: OnText | None = None) -> Reply:
         body = self._body(request)
         try:
-            return _reply(self._stream(body, on_text) if on_text else self._sdk.messages.create(**body))
+            message = self._stream(body, on_text) if on_text else self._sdk.messages.create(**body)
+            return _reply(message, bool(request.tools))
         except anthropic.APIStatusError as error:
             if error.status_code == 400 and "extra_body" in body and "temperature" in str(error.body):
                 self._takes_temperature = False
+                return self.ask(request, on_text)
+            forced = bool(request.tools) and body["tool_choice"]["type"] == "any"
+            if error.status_code == 400 and forced and "tool_choice" in str(error.body):
+                self._tool_choice = "auto"  # a model that thinks first cannot be made to call a tool
                 return self.ask(request, on_text)
             status = 0 if error.status_code == 200 else error.status_code  # 200: an error event inside a stream
             raise refused(self._endpoint, status, error.body, error.response.headers) from None
@@ -60,6 +66,9 @@ class AnthropicClient:
             body["system"] = request.system
         if request.temperature is not None and self._takes_temperature:
             body["extra_body"] = {"temperature": request.temperature}  # only older models take it
+        if request.tools:
+            body["tools"] = [{"name": tool.name, "input_schema": tool.schema} for tool in request.tools]
+            body["tool_choice"] = {"type": self._tool_choice, "disable_parallel_tool_use": True}
         return body
 
     def _stream(self, body: dict[str, Any], on_text: OnText) -> anthropic.types.Message:
@@ -76,10 +85,14 @@ def _content(turn: Turn) -> object:
     return [{"type": "text", "text": turn.text, "cache_control": {"type": "ephemeral"}}] if turn.shared else turn.text
 
 
-def _reply(message: anthropic.types.Message) -> Reply:
+def _reply(message: anthropic.types.Message, with_tools: bool) -> Reply:
     fresh, written, cached, output = (
         count(getattr(message.usage, f"{name}_tokens", 0))
         for name in ("input", "cache_creation_input", "cache_read_input", "output")
     )
     text = "".join(block.text for block in message.content if block.type == "text")
-    return Reply(text.strip(), _FINISHES.get(message.stop_reason, "stop"), fresh + written + cached, cached, output)
+    finish = _FINISHES.get(message.stop_reason, "stop")
+    if with_tools:
+        calls = [Proposal.of(block.name, block.input) for block in message.content if block.type == "tool_use"]
+        text = proposed(calls, text, finish)
+    return Reply(text.strip(), finish, fresh + written + cached, cached, output)

@@ -11,6 +11,7 @@ from contextecho_drift.sendable import (
     require,
 )
 from contextecho_drift.sendable.text import mark
+from contextecho_schemas import BadInput
 
 
 class Connection:
@@ -18,11 +19,14 @@ class Connection:
 
     def __init__(self, endpoint: Endpoint) -> None:
         self._client = _client_for(endpoint)
+        self._endpoint = endpoint
 
     def ask(self, request: Request, on_text: OnText | None = None) -> Reply:
         """As `Client.ask`. Raises `NotAudited` unless all of the request is `Sendable`, as the reply's text then is."""
-        for text in (request.system, *(turn.text for turn in request.turns)):
+        for text in (request.system, *(turn.text for turn in request.turns), *request.tool_words):
             require(text)
+        if request.tools and self._endpoint.provider.is_client:
+            raise BadInput(f"{self._endpoint.name} cannot be offered tools.", "Use --provider openai or anthropic.")
         reply = self._client.ask(request, on_text)
         return replace(reply, text=mark(reply.text.encode("utf-8", "replace").decode()))  # no lone surrogates
 

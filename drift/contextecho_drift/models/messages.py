@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal, Protocol
+from typing import Any, Literal, Protocol
 
 from contextecho_drift.sendable import (
     Sendable,
@@ -15,6 +16,7 @@ CHARACTERS_PER_TOKEN = 3.3
 
 Finish = Literal["stop", "length", "refusal"]
 OnText = Callable[[str], None]
+JsonType = Literal["string", "number", "boolean", "array", "object"]
 
 
 def tokens_in(characters: int) -> int:
@@ -30,16 +32,62 @@ class Turn:
 
 
 @dataclass(frozen=True)
+class Tool:
+    """One that a model may propose to call. Nothing here can run it."""
+
+    name: Sendable
+    arguments: tuple[tuple[Sendable, JsonType], ...]
+
+    @property
+    def schema(self) -> dict[str, object]:
+        # OpenAI refuses an array without `items`.
+        described = {key: {"type": kind, **({"items": {}} if kind == "array" else {})} for key, kind in self.arguments}
+        return {"type": "object", "properties": described}
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """The first call in a reply to a request with tools. `tool` is empty if the model only talked."""
+
+    tool: str
+    arguments: dict[str, Any]
+
+    @classmethod
+    def of(cls, tool: str, given: object) -> Proposal:
+        """Arguments that are not a JSON object, such as a patch, become the one argument `input`."""
+        try:
+            decoded = json.loads(given) if isinstance(given, str) else given
+        except (ValueError, RecursionError):
+            decoded = given
+        return cls(tool, decoded if isinstance(decoded, dict) else {"input": given} if decoded else {})
+
+    @classmethod
+    def from_text(cls, text: str) -> Proposal:
+        return cls(*json.loads(text))
+
+    def as_text(self) -> str:
+        return json.dumps([self.tool, self.arguments]).replace(
+            "<", "\\u003c"
+        )  # or a tag in it could pass for reasoning
+
+
+@dataclass(frozen=True)
 class Request:
     system: Sendable
     turns: tuple[Turn, ...]
     max_tokens: int = 600
     temperature: float | None = None  # None: the provider's default
     sample: int = 0  # never sent: it makes a repeat of the same request a cell of its own
+    tools: tuple[Tool, ...] = ()  # with any, one call is asked for, and the reply's text is `Proposal.as_text`
+
+    @property
+    def tool_words(self) -> list[Sendable]:
+        return [word for tool in self.tools for word in (tool.name, *(key for key, _ in tool.arguments))]
 
     @property
     def estimated_tokens(self) -> int:
-        return tokens_in(len(self.system) + sum(len(turn.text) for turn in self.turns))
+        offered = sum(len(tool.name) + len(json.dumps(tool.schema)) for tool in self.tools)
+        return tokens_in(len(self.system) + sum(len(turn.text) for turn in self.turns) + offered)
 
 
 @dataclass(frozen=True)
@@ -58,6 +106,13 @@ class Client(Protocol):
         """Make one attempt, streamed if `on_text` is given. Thread-safe. Raises `ModelError`."""
 
     def close(self) -> None: ...
+
+
+def proposed(calls: list[Proposal], text: str, finish: Finish) -> str:
+    """The text of a reply to a request with tools. One that was cut off is empty, so that it is asked for again."""
+    if finish != "stop" or not (calls or text.strip()):
+        return ""
+    return (calls[0] if calls else Proposal("", {})).as_text()
 
 
 def count(value: object) -> int:

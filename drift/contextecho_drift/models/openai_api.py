@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+from dataclasses import replace
 from typing import Any
 
 import httpx2
@@ -9,10 +11,13 @@ import openai
 
 from contextecho_drift.models.endpoint import Endpoint
 from contextecho_drift.models.errors import refused, unreachable, unreadable
-from contextecho_drift.models.messages import Finish, OnText, Reply, Request, count
+from contextecho_drift.models.messages import Finish, OnText, Proposal, Reply, Request, count, proposed
 from contextecho_drift.models.transport import http_client
 
 _FINISHES: dict[str | None, Finish] = {"length": "length", "content_filter": "refusal"}
+_OPTIONAL = ("temperature", "stream_options", "parallel_tool_calls", "tool_choice")
+_LIMIT_SPENT = re.compile(r"output limit was reached|try again with (a )?higher max_", re.I)
+"""A reasoning model's 400, in place of an empty reply, when it has used up the output limit on thinking."""
 
 
 class OpenAIClient:
@@ -31,10 +36,13 @@ class OpenAIClient:
         self._sdk.close()
 
     def ask(self, request: Request, on_text: OnText | None = None) -> Reply:
+        on_text = None if request.tools else on_text
         body = self._body(request, streamed=on_text is not None)
         try:
             return self._stream(body, on_text) if on_text else self._whole(body)
         except openai.APIStatusError as error:
+            if error.status_code == 400 and _LIMIT_SPENT.search(str(error.body)):
+                return Reply("", "length")
             if error.status_code in (400, 422) and (name := _refused_parameter(body, str(error.body))):
                 self._unsupported.add(name)
                 return self.ask(request, on_text)
@@ -49,13 +57,17 @@ class OpenAIClient:
     def _body(self, request: Request, streamed: bool) -> dict[str, Any]:
         messages = [{"role": "system", "content": request.system}] if request.system else []
         messages += [{"role": turn.role, "content": turn.text} for turn in request.turns]
-        body = {
+        body: dict[str, Any] = {
             "model": self._endpoint.model,
             "messages": messages,
             "max_completion_tokens" if "max_tokens" in self._unsupported else "max_tokens": request.max_tokens,
             "temperature": request.temperature,
             "stream_options": {"include_usage": True} if streamed else None,
         }
+        if request.tools:
+            offered = [{"name": tool.name, "parameters": tool.schema} for tool in request.tools]
+            body["tools"] = [{"type": "function", "function": function} for function in offered]
+            body |= {"tool_choice": "required", "parallel_tool_calls": False}
         return {name: value for name, value in body.items() if value is not None and name not in self._unsupported}
 
     def _whole(self, body: dict[str, Any]) -> Reply:
@@ -68,7 +80,11 @@ class OpenAIClient:
         text = choice.message.content or choice.message.refusal or ""
         if isinstance(text, list):
             text = "".join(part.get("text", "") for part in text)
-        return _reply(text, choice.finish_reason, answer.usage)
+        reply = _reply(text, choice.finish_reason, answer.usage)
+        if "tools" not in body:
+            return reply
+        calls = [Proposal.of(call.function.name, call.function.arguments) for call in choice.message.tool_calls or ()]
+        return replace(reply, text=proposed(calls, reply.text, reply.finish))
 
     def _stream(self, body: dict[str, Any], on_text: OnText) -> Reply:
         parts, finish, usage = [], None, None
@@ -88,7 +104,7 @@ class OpenAIClient:
 def _refused_parameter(body: dict[str, Any], complaint: str) -> str | None:
     if "max_tokens" in body and "max_completion_tokens" in complaint and "support" in complaint:
         return "max_tokens"
-    return next((name for name in ("temperature", "stream_options") if name in body and name in complaint), None)
+    return next((name for name in _OPTIONAL if name in body and name in complaint), None)
 
 
 def _reply(text: str, finish: str | None, usage: object) -> Reply:

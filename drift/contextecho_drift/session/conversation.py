@@ -29,6 +29,7 @@ class MessageRef:
     characters: int
     start: int
     end: int
+    whole_bytes: int = 0  # of a tool's name and uncut text, which follow `end` if they were kept
 
 
 class _Branch:
@@ -38,12 +39,12 @@ class _Branch:
         self.messages: list[MessageRef] = []
         self._length_after: dict[str, int] = {}
 
-    def add(self, kind: MessageKind, characters: int, start: int, end: int) -> None:
+    def add(self, kind: MessageKind, characters: int, start: int, end: int, whole_bytes: int = 0) -> None:
         last = self.messages[-1] if self.messages else None
         if kind == "summary" and not (last and last.kind == "compaction"):  # very old files have only the summary
             self.add("compaction", 0, start, start)
         self.messages.append(
-            MessageRef(kind, (last.step if last else 0) + (kind in STEP_KINDS), characters, start, end)
+            MessageRef(kind, (last.step if last else 0) + (kind in STEP_KINDS), characters, start, end, whole_bytes)
         )
 
     def rewind_to(self, parent: str) -> None:
@@ -64,9 +65,10 @@ class _Branch:
 class Conversation:
     """A step is a typed prompt, a reply or a tool call. Thinking and the client's own messages are left out."""
 
-    def __init__(self, session: Audited, progress: Progress | None = None) -> None:
+    def __init__(self, session: Audited, progress: Progress | None = None, whole_tools: bool = False) -> None:
         if not isinstance(session, Audited):
             raise NotAudited
+        self._whole_tools = whole_tools
         self._spool = tempfile.SpooledTemporaryFile(max_size=16 << 20)  # noqa: SIM115 - closed with this object
         weakref.finalize(self, self._spool.close)
         self._lock = threading.Lock()
@@ -108,6 +110,13 @@ class Conversation:
             self._spool.seek(message.start)
             return mark(self._spool.read(message.end - message.start).decode())
 
+    def whole_tool(self, message: MessageRef) -> tuple[Sendable, Sendable]:
+        """The tool's name and the uncut text of a call or a result. Needs `whole_tools`."""
+        with self._lock:
+            self._spool.seek(message.end)
+            name, text = self._spool.read(message.whole_bytes).decode().split("\n", 1)
+        return mark(name), mark(text)
+
     def _read(self, agent: Adapter, record: Record) -> None:
         facts = agent.facts(record)
         branch = self._side if facts.sidechain else self._main
@@ -122,7 +131,10 @@ class Conversation:
                 branch.rewind_to(message.parent)
             if kind in _KEPT:
                 text, start = _shown(message), self._spool.tell()
-                branch.add(kind, len(text), start, start + self._spool.write(text.encode("utf-8", "replace")))
+                end = start + self._spool.write(text.encode("utf-8", "replace"))
+                kept = self._whole_tools and kind in ("tool_call", "tool_result")
+                whole = f"{' '.join(message.name.split())}\n{message.text}" if kept else ""
+                branch.add(kind, len(text), start, end, self._spool.write(whole.encode("utf-8", "replace")))
         branch.end_record(facts.id)
 
 

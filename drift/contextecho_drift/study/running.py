@@ -85,14 +85,21 @@ class Study:
 
     def run(self, progress: Progress | None = None) -> list[TargetResult]:
         """A model that fails gets a `problem`, and the others go on."""
+        with self.runner() as runner:
+            return self.run_with(runner, progress)
+
+    def runner(self) -> Runner:
         private_folder(self.cells)  # before any call, so that a folder that cannot be made costs nothing
-        with Runner(CellStore(self.cells), self.limits) as runner:
-            try:
-                problems = [self._ask(runner, target, progress) for target in self.targets]
-            finally:
-                results = [self._recall(runner, target) for target in self.targets]
-                if any(result.usage.calls for result in results):
-                    save_observations(self.cells, [row for result in results for row in result.observations])
+        return Runner(CellStore(self.cells), self.limits)
+
+    def run_with(self, runner: Runner, progress: Progress | None = None) -> list[TargetResult]:
+        """For a caller that has more to ask under the same caps."""
+        try:
+            problems = [self._ask(runner, target, progress) for target in self.targets]
+        finally:
+            results = [self._recall(runner, target) for target in self.targets]
+            if any(result.usage.calls for result in results):
+                save_observations(self.cells, [row for result in results for row in result.observations])
         return [replace(result, problem=problem) for result, problem in zip(results, problems, strict=True)]
 
     def _ask(self, runner: Runner, target: Target, progress: Progress | None) -> DonateError | None:
