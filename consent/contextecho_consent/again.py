@@ -3,9 +3,6 @@
 from __future__ import annotations
 
 import json
-import os
-import shutil
-import tempfile
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -21,6 +18,7 @@ from contextecho_consent.bundle import (
     open_bundle,
 )
 from contextecho_consent.manifest import donation_id
+from contextecho_consent.swap import swapping
 from contextecho_schemas import Progress, Tier
 from contextecho_schemas.errors import explain_os_error
 from contextecho_schemas.files import sha256_of, write_bytes, write_json
@@ -28,43 +26,26 @@ from contextecho_schemas.files import sha256_of, write_bytes, write_json
 if TYPE_CHECKING:
     from contextecho_redaction import Redaction
 
-_READY = ".redacted-again"
-"""The new files, from the moment that all are complete until the last has been moved into the bundle."""
-
 
 def redact_bundle_again(folder: Path, progress: Progress | None = None) -> tuple[Bundle, Redaction | None]:
     """Redact a bundle's own session, under its tier, terms and kept values. No redaction: nothing had to go.
 
     Of the manifest and the consent only the id changes, which is the session's digest. A failure leaves the bundle as
-    it was, and a swap that was cut short is finished by the next call, or by `finish_swap`.
+    it was.
     """
-    finish_swap(folder)
     bundle = open_bundle(folder)
     try:
-        stage = Path(tempfile.mkdtemp(dir=folder, prefix=".partial-"))
-        try:
-            redaction = _write(bundle, stage, progress)
-            if redaction:
-                if open_bundle(folder) != bundle:
-                    raise BundleChanged(folder)
-                stage.rename(folder / _READY)
-        finally:
-            shutil.rmtree(stage, ignore_errors=True)
-            finish_swap(folder)
+        with swapping(folder) as stage:
+            if not (redaction := _write(bundle, stage, progress)):
+                (stage / SESSION_FILE).unlink()
+            elif open_bundle(folder) != bundle:
+                raise BundleChanged(folder)
     except OSError as error:
         raise explain_os_error(error, f"write the bundle in {folder}") from error
     if not redaction:
         return bundle, None
     moved = folder / SESSION_FILE
     return open_bundle(folder), replace(redaction, path=moved, report=replace(redaction.report, path=moved))
-
-
-def finish_swap(folder: Path) -> None:
-    if (ready := folder / _READY).is_dir() and not ready.is_symlink():
-        for name in (*SENT_FILES, LOCAL_FILE):
-            if (ready / name).is_file():
-                os.replace(ready / name, folder / name)
-        shutil.rmtree(ready)
 
 
 def _write(bundle: Bundle, stage: Path, progress: Progress | None) -> Redaction | None:

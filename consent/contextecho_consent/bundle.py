@@ -4,10 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
-import os
 import secrets
-import shutil
-import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -19,10 +16,11 @@ from contextecho_consent.conditions import STATEMENTS, Consent
 from contextecho_consent.consent_file import consent_faults, consent_scope, consent_text
 from contextecho_consent.manifest import Manifest, build_manifest, donation_id
 from contextecho_consent.stored import parse_json, read_versioned
+from contextecho_consent.swap import finish_swap, swapping
 from contextecho_discovery import Adapter, open_session
 from contextecho_schemas import BadInput, Blocked, Identity, Progress, Scope
 from contextecho_schemas.errors import explain_os_error
-from contextecho_schemas.files import atomic_writer, private_folder, same_file, sha256_of, write_json, write_text
+from contextecho_schemas.files import atomic_writer, same_file, sha256_of, write_json, write_text
 from contextecho_schemas.folders import state_dir
 
 if TYPE_CHECKING:
@@ -123,7 +121,7 @@ def prepare_bundle(
     *,
     state_folder: Path | None = None,
 ) -> tuple[Bundle, Redaction]:
-    """Redact, audit and describe a session. If anything fails, `folder` stays as it was."""
+    """Redact, audit and describe a session. Whatever happens, `folder` holds the old bundle or the new one."""
     from contextecho_redaction import redact_file
 
     require_prompt(source)
@@ -190,17 +188,12 @@ def _staging(folder: Path, source: Path) -> Iterator[Path]:
     """A scratch folder whose four files move into `folder` only once all are complete."""
     _check_destination(folder, source)
     created = [parent for parent in (folder, *folder.parents) if not parent.exists()]
-    stage = None
     try:
-        stage = Path(tempfile.mkdtemp(dir=private_folder(folder), prefix=".partial-"))
-        yield stage
-        for name in (*SENT_FILES, LOCAL_FILE):
-            os.replace(stage / name, folder / name)
+        with swapping(folder) as stage:
+            yield stage
     except OSError as error:
         raise explain_os_error(error, f"write the bundle in {folder}") from error
     finally:
-        if stage:
-            shutil.rmtree(stage, ignore_errors=True)
         for parent in created:
             with suppress(OSError):
                 parent.rmdir()  # succeeds only if the work failed and left it empty
@@ -221,6 +214,7 @@ def _check_destination(folder: Path, source: Path) -> None:
 
 def open_bundle(folder: Path) -> Bundle:
     """Load a bundle, refusing one that was edited. The three sent files are enough; the fourth adds the choices."""
+    finish_swap(folder)
     _check_complete(folder)
     sent = {name: (folder / name).read_bytes() for name in (MANIFEST_FILE, CONSENT_FILE)}
     digests = {name: hashlib.sha256(data).hexdigest() for name, data in sent.items()}

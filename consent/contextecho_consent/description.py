@@ -9,6 +9,7 @@ from itertools import islice
 from pathlib import Path
 
 from contextecho_discovery import Adapter, open_session, read_messages, summarize
+from contextecho_discovery.agents.base import string
 from contextecho_schemas.text import one_line
 
 UNKNOWN_AGENT = Adapter.manifest_name
@@ -78,6 +79,17 @@ def describe(redacted: Path) -> Description:
         turns=session.turns,
         compactions=session.compactions,
     )
+
+
+def opening(redacted: Path) -> tuple[str, str]:
+    """The start of the first prompt, and the first time, by which a donor can tell one session from another."""
+    session, started = open_session(redacted), ""
+    for number, record in enumerate(session.records(), 1):
+        started = started or one_line(string(record.get("timestamp")), 40)
+        for message in session.agent.messages(record, number):
+            if message.kind == "prompt":
+                return one_line(session.agent.request(message.text), 80), started
+    return "", started
 
 
 def _model_name(models: tuple[str, ...]) -> str:

@@ -7,6 +7,7 @@ import os
 import secrets
 from pathlib import Path
 
+from contextecho_schemas import BadInput, DonateError
 from contextecho_schemas.files import private_folder, write_bytes
 from contextecho_schemas.folders import state_dir
 
@@ -16,7 +17,16 @@ _KEY_BYTES = 32
 def source_session_id(source: Path, state_folder: Path | None = None) -> str:
     """A keyed hash of the session's path. Without the key, guessing a username or a vendor's id confirms nothing."""
     path = os.path.normcase(os.path.realpath(source)).removesuffix(".zst")  # Codex packs old sessions in place
-    return hmac.new(_key(state_dir(state_folder) / "lineage.key"), os.fsencode(path), "sha256").hexdigest()[:16]
+    folder = state_dir(state_folder)
+    try:
+        key = _key(folder / "lineage.key")
+    except (OSError, DonateError) as error:
+        reason = error.__cause__ if isinstance(error, DonateError) else error
+        raise BadInput(
+            f"Could not use the state folder {folder}: {getattr(reason, 'strerror', None) or reason}.",
+            "Make it writable, or set CONTEXTECHO_STATE_DIR to a folder that is.",
+        ) from error
+    return hmac.new(key, os.fsencode(path), "sha256").hexdigest()[:16]
 
 
 def _key(path: Path) -> bytes:

@@ -2,18 +2,28 @@
 
 from __future__ import annotations
 
+import hashlib
 import shutil
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 
 from contextecho_consent import SESSION_FILE, Bundle, source_session_id
 from contextecho_consent.bundle import bundles_dir, forget_terms
+from contextecho_consent.kept import Credit, Kept, load_kept
+from contextecho_relay_client.address import checked_address
+from contextecho_relay_client.errors import RelayUnreachable
 from contextecho_relay_client.hub import submit_to_hub
-from contextecho_relay_client.ownership import WITHDRAWAL_NOTE, Answer, withdraw
-from contextecho_relay_client.receipt import WITHDRAWAL_REQUESTED, WITHDRAWN, Receipt, find_receipt, receipts
+from contextecho_relay_client.outcome import as_owner, refresh, tries_like, with_outcome
+from contextecho_relay_client.ownership import WITHDRAWAL_NOTE, Answer, spread_anonymity, withdraw
+from contextecho_relay_client.receipt import Receipt, find_receipt, open_copies, outgrown, receipts
+from contextecho_relay_client.states import SUPERSEDED, WITHDRAWN
+from contextecho_relay_client.transport import Relay
 from contextecho_relay_client.upload import submit
-from contextecho_schemas import BadInput, DonateError, Progress
+from contextecho_relay_client.waiting import Waiting
+from contextecho_schemas import BadInput, DonateError, Identity, Progress
 from contextecho_schemas.files import same_file, sha256_of
+from contextecho_schemas.text import counted, with_and
 
 
 def send_donation(
@@ -23,15 +33,102 @@ def send_donation(
     *,
     replaces: Receipt | None = None,
     state_folder: Path | None = None,
+    tell: Callable[[str], None] = lambda _: None,
 ) -> Receipt:
-    """Upload a bundle. Its three files stay as a record of what left; the donor's terms and a replaced copy do not."""
+    """Upload a bundle. Its three files stay as a record of what left; the donor's terms and a replaced copy do not.
+
+    A grown session replaces its last copy if that holds what the donor has since taken out. `tell` is given a sentence
+    on each thing that happened to, or should be done about, the session's other copies.
+    """
+    session_id, waiting = bundle.manifest.source_session_id, Waiting(progress)
     if replaces:
         check_replacement(replaces, bundle)
+    else:
+        _check_credit(bundle, state_folder)
+        if outdated := _outdated_by(bundle, checked_address(relay_url), state_folder):
+            fresh = waiting.until(f"Asking {outdated.destination}", lambda: refresh(outdated))
+            replaces = fresh if fresh.is_open else None
+    before = open_copies(session_id, state_folder)
     receipt = submit(bundle, relay_url, progress, replaces=replaces, state_folder=state_folder)
     _forget_terms(bundle)
-    if replaces:
-        _delete_sent_copy(replaces)
+    for old in (*before, *filter(None, [replaces])):
+        _delete_sent_copy(old)
+    for sentence in _about_the_others(receipt, before, waiting):
+        tell(sentence)
     return receipt
+
+
+def _about_the_others(receipt: Receipt, before: list[Receipt], waiting: Waiting) -> list[str]:
+    told = []
+    if any(old.path == receipt.path and old.sha256 != receipt.sha256 for old in before):
+        told.append(f"This replaced what you sent before as {receipt.submission_id}, which the relay has deleted.")
+    if receipt.anonymous and any(not old.anonymous for old in before):
+        with suppress(DonateError):  # Cancel comes too late for the upload, and must not hide that it worked
+            told += waiting.until("Making the other copies anonymous", lambda: spread_anonymity(receipt))
+    for other in open_copies(receipt.source_session_id, receipt.state_folder):
+        if other.path != receipt.path and is_outdated(other):
+            told.append(f"{other.handle} was sent before you took more out. Withdraw it to have it deleted.")
+    return told
+
+
+def _kept(receipt: Receipt) -> Kept:
+    """A damaged file must not hide a donation."""
+    try:
+        return load_kept(receipt.source_session_id, receipt.state_folder)
+    except (BadInput, OSError):
+        return Kept()
+
+
+def source_of(receipt: Receipt) -> str:
+    """The path of its session, for as long as that session's choices are kept."""
+    return _kept(receipt).source
+
+
+def is_outdated(receipt: Receipt) -> bool:
+    """Whether the donor has taken more out of the session since this copy was made."""
+    return receipt.is_open and receipt.sha256 in _kept(receipt).outdated
+
+
+def _outdated_by(bundle: Bundle, destination: str, state_folder: Path | None) -> Receipt | None:
+    """Beside a longer copy, the last would stay in the dataset until that was accepted, and on the relay for good."""
+    manifest = bundle.manifest
+    copies = open_copies(manifest.source_session_id, state_folder, destination)
+    if not (last := max((c for c in copies if c.owned and not c.in_doubt), key=lambda c: c.turns, default=None)):
+        return None
+    grown = last.scope != bundle.scope or outgrown(last, manifest.turns, manifest.records)
+    kept = load_kept(manifest.source_session_id, state_folder)
+    cleaner = last.sha256 in kept.outdated and bundle.sha256 not in kept.outdated
+    return last if grown and cleaner and not _begins_with(bundle.folder / SESSION_FILE, last) else None
+
+
+def _begins_with(session: Path, sent: Receipt) -> bool:
+    digest, left = hashlib.sha256(), sent.session_bytes
+    with session.open("rb") as file:
+        while block := file.read(min(left, 1 << 20)):
+            digest.update(block)
+            left -= len(block)
+    return digest.hexdigest() == sent.sha256
+
+
+def session_credit(session_id: str, state_folder: Path | None = None) -> Credit | None:
+    """How the donor last asked to be credited for this session, if they ever did."""
+    if credit := load_kept(session_id, state_folder).credit:
+        return credit
+    given = (r for r in receipts(unconfirmed=True, state_folder=state_folder) if r.source_session_id == session_id)
+    last = next(given, None)
+    return last.credit if last and last.credit.identity != Identity() else None
+
+
+def _check_credit(bundle: Bundle, state_folder: Path | None) -> None:
+    """A bundle may have been made before its donor went anonymous."""
+    session_id = bundle.manifest.source_session_id
+    hidden = next((copy for copy in open_copies(session_id, state_folder) if copy.anonymous), None)
+    credit = session_credit(session_id, state_folder) if hidden and not bundle.manifest.public_anonymous else None
+    if hidden and credit and not credit.public:
+        raise BadInput(
+            f"This session is anonymous in {hidden.handle}, and this bundle would name you.",
+            "Nothing was sent. Prepare it again to stay anonymous, or with --public to be named.",
+        )
 
 
 def send_donation_to_hub(bundle: Bundle, repo: str, progress: Progress | None = None) -> Receipt:
@@ -54,7 +151,7 @@ def check_replacement(old: Receipt, bundle: Bundle) -> None:
 
 def check_replaceable(old: Receipt, *, named: bool = False) -> None:
     """What can be told before there is a bundle. `named` says that it would credit the donor in public."""
-    now = find_receipt(old.submission_id, old.destination, state_folder=old.state_folder)  # it may have changed since
+    now = find_receipt(old.handle, old.destination, state_folder=old.state_folder)  # it may have changed since
     if now.state == WITHDRAWN:
         raise BadInput(f"{old.submission_id} was withdrawn.", "Send the session as a new donation.")
     if named and now.anonymous:
@@ -64,26 +161,79 @@ def check_replaceable(old: Receipt, *, named: bool = False) -> None:
         )
 
 
-def is_open(receipt: Receipt) -> bool:
-    """Whether the donor has yet to take it back."""
-    return receipt.state not in (WITHDRAWN, WITHDRAWAL_REQUESTED)
+def refresh_all(found: Iterable[Receipt], failed: Callable[[DonateError], None]) -> None:
+    """Ask about each. A relay that does not answer is asked once."""
+    unreachable = set()
+    for receipt in sorted(found, key=lambda receipt: receipt.in_doubt):  # settling one rewrites its donation's receipt
+        try:
+            if receipt.destination not in unreachable:
+                refresh(receipt)
+        except DonateError as error:
+            failed(error)
+            if isinstance(error, RelayUnreachable):
+                unreachable.add(receipt.destination)
 
 
-def withdrawal_note(receipt: Receipt) -> str:
-    """What to tell the donor before they confirm."""
-    return WITHDRAWAL_NOTE if receipt.owned else "Only the maintainer can remove this one; they will be asked."
+def other_copies(receipt: Receipt) -> list[Receipt]:
+    """The session's other donations that are not taken back. A retry of this one is not another."""
+    own = {known.path for known in tries_like(receipt)} | {receipt.path}
+    return [other for other in open_copies(receipt.source_session_id, receipt.state_folder) if other.path not in own]
+
+
+def withdrawal_note(receipt: Receipt, *, ask: bool = False) -> str:
+    """What to tell the donor before they confirm. With `ask`, the relay says what it would do with the other copies."""
+    note = WITHDRAWAL_NOTE if receipt.owned else "Only the maintainer can remove this one; they will be asked."
+    if receipt.in_doubt and receipt.submission_id and not receipt.hub_repo:
+        note = f"This upload was to replace {receipt.submission_id}, which is withdrawn with it. {note}"
+    if not (others := other_copies(receipt)):
+        return note
+    copies = with_and([f"{other.handle} ({counted(other.turns, 'turn')}, {other.state})" for other in others])
+    return f"{note}\n\nThis withdraws one copy only. The session is also in {copies}. {_effect(receipt, ask)}".strip()
+
+
+def _effect(receipt: Receipt, ask: bool) -> str:
+    if ask and receipt.owned and not receipt.in_doubt:
+        with suppress(DonateError):
+            if (reply := as_owner(Relay(receipt.destination), "outcome", receipt)).ok:
+                with_outcome(receipt, reply).save()
+                if "if_withdrawn" in reply.body:
+                    return reply.text("if_withdrawn")
+                return "Their files stay on the relay. A superseded copy does not return to the dataset."
+    return "Their files stay where they are, and an earlier copy may take this one's place in the dataset."
 
 
 def withdraw_donation(receipt: Receipt) -> tuple[Answer, list[str]]:
     """Take it back and delete its copy here. Also gives a warning for each donation of that session that remains."""
+    before = open_copies(receipt.source_session_id, receipt.state_folder)
     answer = withdraw(receipt)
     if answer.done:
-        _delete_sent_copy(answer.receipt)
+        for old in (answer.receipt, *before):
+            _delete_sent_copy(old)
+        affected = (r for r in other_copies(answer.receipt) if r.destination == receipt.destination)
+        refresh_all(affected, lambda _: None)
     return answer, [
-        f"{other.submission_id} is another donation of the same session, and was not withdrawn."
-        for other in receipts(state_folder=receipt.state_folder)
-        if other.source_session_id == receipt.source_session_id and is_open(other)
+        f"{other.handle} is another donation of the same session, and was not withdrawn. {standing(other)}"
+        for other in other_copies(answer.receipt)
     ]
+
+
+def withdraw_session(receipt: Receipt) -> list[Answer]:
+    """Take back every copy of its session. The oldest goes first, so that none returns to the dataset meanwhile."""
+    answers, asked = [], set()
+    while left := [c for c in open_copies(receipt.source_session_id, receipt.state_folder) if c.path not in asked]:
+        asked.add(left[-1].path)
+        answers.append(withdraw_donation(left[-1])[0])
+    return answers
+
+
+def standing(receipt: Receipt) -> str:
+    """Its state's meaning, in the light of the session's other copies."""
+    if receipt.state != SUPERSEDED:
+        return receipt.meaning
+    others = other_copies(receipt)
+    if stands := next((other for other in others if other.state == "accepted"), next(iter(others), None)):
+        return f"{stands.handle}, a copy of {counted(stands.turns, 'turn')}, took its place."
+    return "It is not in the dataset, and nor is the copy that took its place."
 
 
 def sent_copy(receipt: Receipt) -> Path | None:

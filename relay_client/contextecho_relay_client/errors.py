@@ -15,3 +15,6 @@ class RelayRefused(Blocked):
 
 class AlreadyDonated(RelayRefused):
     """The relay holds this session, or one that it has hardly outgrown."""
+
+    yours = ""
+    """The id of that donation, if it was made from this machine."""

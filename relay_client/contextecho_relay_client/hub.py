@@ -16,7 +16,8 @@ from typing import TYPE_CHECKING
 from contextecho_consent import CONSENT_FILE, MANIFEST_FILE, SESSION_FILE, Bundle
 from contextecho_relay_client.address import checked_address
 from contextecho_relay_client.errors import AlreadyDonated, RelayRefused, RelayUnreachable
-from contextecho_relay_client.receipt import UNCONFIRMED, WITHDRAWAL_REQUESTED, Receipt, earlier_try
+from contextecho_relay_client.receipt import Receipt, earlier_try
+from contextecho_relay_client.states import WITHDRAWAL_REQUESTED
 from contextecho_schemas import BadInput, DonateError, Identity, Progress
 
 if TYPE_CHECKING:
@@ -73,7 +74,7 @@ def _title(receipt: Receipt) -> str:
 
 
 def _find_pull_request(api: HfApi, earlier: Receipt) -> Receipt | None:
-    if earlier.state != UNCONFIRMED:
+    if not earlier.in_doubt:
         return None if earlier.state == WITHDRAWAL_REQUESTED else earlier
     for found in api.get_repo_discussions(earlier.hub_repo, repo_type="dataset", discussion_type="pull_request"):
         if found.title == _title(earlier):
@@ -136,6 +137,12 @@ def _open_pull_request(
                 attempt.hub_repo, operations, commit_message=_title(attempt), repo_type="dataset", create_pr=True
             )
     return commit.pr_num or 0
+
+
+def look_for(attempt: Receipt) -> Receipt | None:
+    """The receipt of an upload whose reply was lost, if its pull request is there."""
+    with _hub(attempt) as api:
+        return _find_pull_request(api, attempt)
 
 
 def refresh(receipt: Receipt) -> Receipt:

@@ -2,16 +2,25 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Any
 
 from contextecho_consent.conditions import tidy_identity
-from contextecho_discovery.agents.base import mapping
+from contextecho_consent.kept import Credit, keep_donor_details, overlaid
 from contextecho_relay_client import hub
-from contextecho_relay_client.receipt import UNCONFIRMED, WITHDRAWAL_REQUESTED, WITHDRAWN, Receipt
-from contextecho_relay_client.transport import Relay, Reply
-from contextecho_schemas import BadInput, Identity
-from contextecho_schemas.text import one_line
+from contextecho_relay_client.outcome import (
+    TRY_LATER,
+    as_owner,
+    keep_credit,
+    refresh,
+    submission_id_in,
+    tries_like,
+    with_outcome,
+)
+from contextecho_relay_client.receipt import Receipt, open_copies
+from contextecho_relay_client.states import DONOR, WITHDRAWAL_REQUESTED, WITHDRAWN
+from contextecho_relay_client.transport import Relay
+from contextecho_schemas import BadInput, DonateError, Identity
 
 WITHDRAWAL_NOTE = (
     "Withdrawing deletes the files that the relay holds and keeps the session out of every later release. "
@@ -19,7 +28,6 @@ WITHDRAWAL_NOTE = (
     "on the Hugging Face Hub, that repository's history holds the files until its maintainer erases it."
 )
 
-_TRY_LATER = "Nothing was changed. Try again later, or write to whoever runs the relay."
 _PLEASE_REMOVE = "The donor withdraws this donation. Please delete it and leave it out of later releases."
 
 
@@ -32,53 +40,81 @@ class Answer:
     receipt: Receipt
 
 
-def refresh(receipt: Receipt) -> Receipt:
-    """Ask what became of a donation, and remember the answer."""
-    if not receipt.can_change:
-        return receipt
-    if receipt.hub_repo:
-        return hub.refresh(receipt).save()
-    relay = Relay(receipt.destination)
-    return with_outcome(receipt, relay.accepted(_as_owner(relay, "outcome", receipt), _TRY_LATER)).save()
-
-
-def with_outcome(receipt: Receipt, reply: Reply) -> Receipt:
-    state = reply.text("status")
-    anonymous = reply.body.get("public_anonymous")
-    return replace(
-        receipt,
-        state=receipt.state if state in ("", UNCONFIRMED) else state,
-        reason=reply.text("reason") or _findings(reply),
-        anonymous=anonymous if isinstance(anonymous, bool) else receipt.anonymous,
-    )
-
-
-def _findings(reply: Reply) -> str:
-    findings = reply.body.get("findings")
-    first = map(mapping, findings[:5]) if isinstance(findings, list) else ()
-    return one_line("; ".join(f"line {finding.get('line')}: {finding.get('kind')}" for finding in first), 300)
-
-
 def withdraw(receipt: Receipt) -> Answer:
-    if receipt.owned:
-        relay = Relay(receipt.destination)
-        reply = _as_owner(relay, "withdraw", receipt)
-        if reply.status != 403:  # if the relay no longer knows the secret, its maintainer can still be asked
-            message = relay.accepted(reply, _TRY_LATER).text("message") or WITHDRAWAL_NOTE
-            return Answer(True, message, replace(receipt, state=WITHDRAWN, reason="").save())
+    """Every try that shares its secret goes with it, as they are one donation."""
+    receipt = refresh(receipt) if receipt.in_doubt else receipt
+    if receipt.state == WITHDRAWN:
+        return Answer(True, receipt.meaning, receipt)
+    if receipt.owned and (answer := _withdraw_as_owner(receipt)):
+        return answer
+    if receipt.in_doubt:
+        unsure = "It has not arrived, so there is nothing to withdraw. If you only just sent it, check again later."
+        return Answer(False, unsure, receipt)
     if receipt.hub_repo:
         message = hub.comment(receipt, _PLEASE_REMOVE, close=True)
     else:
         message = ask_for_removal(receipt.submission_id, receipt.destination, receipt.lineage)
-    return Answer(False, message, replace(receipt, state=WITHDRAWAL_REQUESTED).save())
+    return Answer(False, message, receipt.moved(WITHDRAWAL_REQUESTED).save())
+
+
+def _withdraw_as_owner(receipt: Receipt) -> Answer | None:
+    """None if the relay does not know the secret, or cannot act on one alone."""
+    relay, tries = Relay(receipt.destination), tries_like(receipt)
+    receipt = next((known for known in tries if not known.in_doubt), receipt)
+    asked = replace(receipt, withdrawn_by=DONOR).save()  # first: if the reply is lost, it was still the donor's doing
+    reply = as_owner(relay, "withdraw", receipt)
+    if reply.status == 403 or (reply.status in (400, 422) and not receipt.submission_id):
+        return None
+    message = relay.accepted(reply, TRY_LATER).text("message") or WITHDRAWAL_NOTE
+    by = reply.text("withdrawn_by") or DONOR
+    gone = replace(asked, reason="" if by == DONOR else reply.text("reason"), withdrawn_by=by).moved(WITHDRAWN)
+    gone = replace(gone, submission_id=gone.submission_id or submission_id_in(reply)).save()
+    for known in tries:
+        if known.in_doubt:
+            known.forget()
+    if not gone.submission_id:
+        message = "It had not arrived, and the relay will now refuse it if it does."
+    return Answer(True, message, gone)
 
 
 def change_credit(receipt: Receipt, identity: Identity, anonymous: bool) -> Answer:
-    """Parts of `identity` that are empty stay as they were."""
+    """Parts of `identity` that are empty stay as they were. The session's next copy starts from this credit.
+
+    Anonymity goes to all of the session's copies, since any one of them would name the donor for the same turns.
+    """
     identity = tidy_identity(identity)
-    name = identity.name or receipt.credit_name
-    if not anonymous and not name:
+    wish = Credit(overlaid(identity, on=receipt.credit.identity), not anonymous)
+    if wish.public and not wish.named:
         raise BadInput("Public credit needs a name, and this donation has none.", "Give one, or stay anonymous.")
+    if anonymous:  # whether or not the relay can be reached
+        keep_credit(receipt, wish)
+    if receipt.in_doubt and (receipt := refresh(receipt)).in_doubt:
+        raise BadInput("That upload has not arrived, as far as is known.", "Send it again with the credit you want.")
+    answer = _change_credit(receipt, identity, anonymous)
+    keep_credit(receipt, answer.receipt.credit)
+    if identity != Identity():
+        keep_donor_details(wish.identity, receipt.state_folder)
+    others = spread_anonymity(answer.receipt) if anonymous else []
+    return replace(answer, message=" ".join([answer.message, *others]))
+
+
+def spread_anonymity(receipt: Receipt) -> list[str]:
+    """Make the session's other copies at that relay anonymous too. Gives a sentence on each that named the donor."""
+    told = []
+    for other in open_copies(receipt.source_session_id, receipt.state_folder):
+        if other.anonymous:
+            continue
+        sentence = f"{other.handle}, another copy of this session, may still name you: change its credit too."
+        if other.owned and other.destination == receipt.destination:
+            with suppress(DonateError):
+                if not (found := refresh(other) if other.in_doubt else other).in_doubt:
+                    _change_credit(found, Identity(), anonymous=True)
+                    sentence = f"{found.handle}, another copy of this session, is now anonymous too."
+        told.append(sentence)
+    return told
+
+
+def _change_credit(receipt: Receipt, identity: Identity, anonymous: bool) -> Answer:
     given = {
         "credit_name": identity.name,
         "contributor_email": identity.email,
@@ -86,17 +122,19 @@ def change_credit(receipt: Receipt, identity: Identity, anonymous: bool) -> Answ
     }
     # Always sent: a relay without ownership takes its absence for a wish to be named.
     credit = {key: value for key, value in given.items() if value} | {"public_anonymous": anonymous}
-    wished = replace(receipt, credit_name=name, anonymous=anonymous)  # a later change starts from this, ticket or not
+    whole = overlaid(identity, on=receipt.credit.identity)
+    # A later change starts from this, ticket or not.
+    wished = replace(receipt, credit_name=whole.name, email=whole.email, institute=whole.institute, anonymous=anonymous)
+    credited = "anonymous" if anonymous else f"credited to {whole.name}"
+    wished = wished.noting(f"You asked for it to be {credited}")
     if receipt.hub_repo:
         return Answer(False, hub.request_credit(receipt, identity, anonymous), wished.save())
     relay = Relay(receipt.destination)
     if receipt.owned:
-        reply = relay.accepted(_as_owner(relay, "credit", receipt, credit), _TRY_LATER)
-        changed = with_outcome(wished, reply).save()
-        credited = "anonymous" if changed.anonymous else f"credited to {name}"
+        changed = with_outcome(wished, relay.accepted(as_owner(relay, "credit", receipt, credit), TRY_LATER)).save()
         return Answer(True, f"From the next release on, {receipt.submission_id} is {credited}.", changed)
     request = {"submission_id": receipt.submission_id, "reason": "The donor asks for this change.", **receipt.lineage}
-    reply = relay.accepted(relay.post("/api/metadata-update", request | credit), _TRY_LATER)
+    reply = relay.accepted(relay.post("/api/metadata-update", request | credit), TRY_LATER)
     return Answer(False, _ticket(relay, reply.text("request_id"), "change your credit"), wished.save())
 
 
@@ -107,20 +145,20 @@ def ask_for_removal(submission_id: str, relay_url: str, lineage: dict[str, str] 
 
 
 def ask_for_reset(receipt: Receipt) -> str:
+    """Files one ticket, however often it is called."""
+    if receipt.reset_asked:
+        return f"The maintainer of {receipt.destination} has been asked to make way for a new copy, and has yet to."
     message = "The donor has a cleaner copy. Please delete this one and reset it, so that the copy can be sent."
     request = {"submission_id": receipt.submission_id, "reason": "reset_for_resubmit", "message": message}
-    return _support(Relay(receipt.destination), request | receipt.lineage, "make way for a new copy")
+    told = _support(Relay(receipt.destination), request | receipt.lineage, "make way for a new copy")
+    replace(receipt, reset_asked=True).noting("You asked the maintainer to make way for a new copy").save()
+    return told
 
 
 def _support(relay: Relay, request: dict[str, str], wish: str) -> str:
-    reply = relay.accepted(relay.post("/api/support-request", request), _TRY_LATER)
+    reply = relay.accepted(relay.post("/api/support-request", request), TRY_LATER)
     return _ticket(relay, reply.text("support_id"), wish)
 
 
 def _ticket(relay: Relay, ticket: str, wish: str) -> str:
     return f"The maintainer of {relay.address} was asked to {wish} (ticket {ticket}). Nothing changes until they act."
-
-
-def _as_owner(relay: Relay, action: str, receipt: Receipt, fields: dict[str, Any] | None = None) -> Reply:
-    proof = {"submission_id": receipt.submission_id, "secret": receipt.secret}
-    return relay.post(f"/api/donation/{action}", proof | (fields or {}))

@@ -4,37 +4,37 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Callable, Iterable
-from dataclasses import asdict, dataclass, field
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from contextecho_consent import Bundle, source_session_id
-from contextecho_consent.manifest import utc_now
-from contextecho_consent.stored import read_versioned
+from contextecho_consent import MANIFEST_FILE, SESSION_FILE, Bundle, Manifest, source_session_id
+from contextecho_consent.description import opening
+from contextecho_consent.kept import Credit
+from contextecho_consent.manifest import donation_id, utc_now
+from contextecho_consent.stored import parse_json, read_versioned
 from contextecho_discovery import Session
+from contextecho_relay_client import states
 from contextecho_relay_client.address import checked_address
-from contextecho_schemas import BadInput
+from contextecho_relay_client.states import REJECTED, UNCONFIRMED, WITHDRAWAL_REQUESTED, WITHDRAWN
+from contextecho_schemas import BadInput, DonateError, Identity, Scope
 from contextecho_schemas.errors import explain_os_error
 from contextecho_schemas.files import write_json
 from contextecho_schemas.folders import state_dir
+from contextecho_schemas.text import counted, one_line
 
-FORMAT_VERSION = 1
-UNCONFIRMED = "unconfirmed"
-WITHDRAWN = "withdrawn"
-WITHDRAWAL_REQUESTED = "withdrawal requested"
+FORMAT_VERSION = 2
 
-_MEANINGS = {
-    UNCONFIRMED: "No reply came, so it may or may not have arrived. Submit the same bundle again to find out.",
-    "received": "It arrived. This destination does not tell donors the outcome of its review.",
-    "pending": "It arrived and is waiting for review.",
-    "held": "It arrived, and a maintainer will look at it before it goes further.",
-    "accepted": "It was accepted for the dataset.",
-    "rejected": "It was not accepted and will not be published.",
-    "superseded": "A longer version of the same session took its place.",
-    WITHDRAWN: "You took it back. It will be in no later release.",
-    WITHDRAWAL_REQUESTED: "You asked the maintainer to remove it. Nothing is deleted until they do.",
-}
+_HISTORY_DEPTH = 50
+_NOT_SHOWN = ("secret", "papers_sha256", "email", "institute")
 _GROWTH_TURNS, _GROWTH_PERCENT = 50, 20
+
+
+@dataclass(frozen=True)
+class Event:
+    utc: str
+    what: str  # it names who did it
 
 
 @dataclass(frozen=True)
@@ -62,12 +62,22 @@ class Receipt:
     pull_request: int = 0
     secret: str = field(default="", repr=False)
     state_folder: Path | None = field(default=None, repr=False, compare=False)  # where it is kept; not stored
+    scope: str = Scope.EVERYTHING.value
+    first_prompt: str = field(default="", repr=False)  # as it was sent
+    started: str = ""
+    session_bytes: int = 0
+    email: str = field(default="", repr=False)
+    institute: str = field(default="", repr=False)
+    reply_lost: bool = False  # the donor has had no answer to an upload since, so their next one is a retry
+    withdrawn_by: str = ""
+    reset_asked: bool = False
+    history: tuple[Event, ...] = ()
 
     @classmethod
     def before_sending(
         cls, bundle: Bundle, destination: str, hub_repo: str = "", state_folder: Path | None = None
     ) -> Receipt:
-        manifest = bundle.manifest
+        manifest, (first_prompt, started) = bundle.manifest, opening(bundle.folder / SESSION_FILE)
         return cls(
             submission_id="",
             destination=destination,
@@ -89,10 +99,57 @@ class Receipt:
             anonymous=manifest.public_anonymous,
             credit_name=manifest.identity.name,
             state_folder=state_folder,
-        )
+            scope=bundle.scope.value,
+            first_prompt=first_prompt,
+            started=started,
+            session_bytes=(bundle.folder / SESSION_FILE).stat().st_size,
+            email=manifest.identity.email,
+            institute=manifest.identity.institute,
+        ).noting("You sent it")
 
     def same_manifest_and_consent(self, other: Receipt) -> bool:
-        return self.papers_sha256 == other.papers_sha256
+        """But for the time at which they were written."""
+        return self.papers_sha256 == other.papers_sha256 or all(
+            getattr(self, name) == getattr(other, name) for name in ("credit", "tier", "scope", "source_session_id")
+        )
+
+    def noting(self, what: str, utc: str = "") -> Receipt:
+        return replace(self, history=(*self.history, Event(utc or utc_now(), what))[-_HISTORY_DEPTH:])
+
+    def moved(self, state: str, utc: str = "") -> Receipt:
+        """In another state. Nothing leads out of a withdrawal."""
+        if self.state in (state, WITHDRAWN):
+            return self
+        moved = replace(self, state=state)
+        if state == WITHDRAWN:
+            return moved.noting("The maintainers removed it" if moved.removed else "You withdrew it", utc)
+        return moved.noting(states.EVENTS[state], utc) if state in states.EVENTS else moved
+
+    @property
+    def handle(self) -> str:
+        """What the donor calls it by. An upload has no id before its reply, and a replacement shares one."""
+        if self.in_doubt:
+            return f"{UNCONFIRMED}-{self.sha256[:16]}"
+        return self.submission_id or f"{WITHDRAWN}-{self.sha256[:16]}"
+
+    @property
+    def in_doubt(self) -> bool:
+        return self.state in states.IN_DOUBT
+
+    @property
+    def is_open(self) -> bool:
+        """Whether the donor has yet to take it back."""
+        return self.state not in (WITHDRAWN, WITHDRAWAL_REQUESTED)
+
+    @property
+    def removed(self) -> bool:
+        """Whether it was the maintainers who withdrew it. Of old, only they gave a reason."""
+        by_them = self.withdrawn_by == states.MAINTAINER if self.withdrawn_by else bool(self.reason)
+        return self.state == WITHDRAWN and by_them
+
+    @property
+    def credit(self) -> Credit:
+        return Credit(Identity(self.credit_name, self.email, self.institute), not self.anonymous)
 
     @property
     def owned(self) -> bool:
@@ -101,9 +158,8 @@ class Receipt:
 
     @property
     def can_change(self) -> bool:
-        """Whether asking might bring news. A relay without ownership has no outcome to tell."""
-        settled = self.state in (UNCONFIRMED, WITHDRAWN, WITHDRAWAL_REQUESTED)
-        return not settled and (self.owned or bool(self.hub_repo))
+        """Whether asking might bring news. A relay without ownership can only say whether it arrived."""
+        return self.is_open and (self.owned or self.in_doubt or bool(self.hub_repo))
 
     @property
     def lineage(self) -> dict[str, str]:
@@ -112,7 +168,9 @@ class Receipt:
 
     @property
     def meaning(self) -> str:
-        return _MEANINGS.get(self.state, f'The relay calls it "{self.state}".')
+        return (
+            states.REMOVED if self.removed else states.MEANINGS.get(self.state, f'The relay calls it "{self.state}".')
+        )
 
     @property
     def link(self) -> str:
@@ -125,20 +183,27 @@ class Receipt:
     def path(self) -> Path:
         # Two relays may hand out the same id.
         place = hashlib.sha256(f"{self.destination} {self.hub_repo}".encode()).hexdigest()[:8]
-        name = f"{UNCONFIRMED}-{self.sha256[:16]}" if self.state == UNCONFIRMED else self.submission_id
-        return receipts_dir(self.state_folder) / f"{name}.{place}.json"
+        return receipts_dir(self.state_folder) / f"{self.handle}.{place}.json"
 
     def as_json(self) -> dict[str, Any]:
         """For showing: it never holds the secret."""
-        shown = {key: value for key, value in self._stored().items() if key not in ("secret", "papers_sha256")}
-        return shown | {"owned": self.owned, "meaning": self.meaning, "receipt": str(self.path)}
+        shown = {key: value for key, value in self._stored().items() if key not in _NOT_SHOWN}
+        shown["submission_id"] = self.submission_id or self.handle
+        return shown | {"handle": self.handle, "owned": self.owned, "meaning": self.meaning, "receipt": str(self.path)}
 
     def save(self) -> Receipt:
         write_json(self.path, {"format_version": FORMAT_VERSION, **self._stored()})
         return self
 
+    def forget(self) -> None:
+        self.path.unlink(missing_ok=True)
+
     def _stored(self) -> dict[str, Any]:
         return {key: value for key, value in asdict(self).items() if key != "state_folder"}
+
+
+def when(utc: str) -> str:
+    return f"{one_line(utc[:16]).replace('T', ' ')} UTC"
 
 
 def receipts_dir(state_folder: Path | None = None) -> Path:
@@ -147,7 +212,24 @@ def receipts_dir(state_folder: Path | None = None) -> Path:
 
 def _load(path: Path, state_folder: Path | None) -> Receipt:
     remedy = "Restore it from a backup. Without it you can still ask with `withdraw ID --relay-url URL`."
-    return Receipt(**read_versioned(path, "receipt", FORMAT_VERSION, remedy), state_folder=state_folder)
+    stored = read_versioned(path, "receipt", FORMAT_VERSION, remedy)
+    if "history" not in stored:
+        return _from_version_1(Receipt(**stored, state_folder=state_folder))
+    stored["history"] = tuple(Event(**event) for event in stored["history"])
+    return Receipt(**stored, state_folder=state_folder)
+
+
+def _from_version_1(receipt: Receipt) -> Receipt:
+    """What it lacks is in the bundle that was sent, if that is still there."""
+    folder = Path(receipt.bundle)
+    with suppress(DonateError, OSError):
+        manifest = Manifest.from_json(parse_json(folder, (folder / MANIFEST_FILE).read_bytes(), ""))
+        if manifest.session_id == donation_id(receipt.sha256):
+            receipt = replace(receipt, email=manifest.identity.email, institute=manifest.identity.institute)
+            first_prompt, started = opening(folder / SESSION_FILE)
+            size = (folder / SESSION_FILE).stat().st_size
+            receipt = replace(receipt, first_prompt=first_prompt, started=started, session_bytes=size)
+    return receipt.noting("You sent it", receipt.submitted_utc)
 
 
 def receipts(
@@ -161,8 +243,19 @@ def receipts(
         except (BadInput, OSError) as error:
             if skipped:
                 skipped(error if isinstance(error, BadInput) else BadInput(explain_os_error(error).cause))
-    wanted = (receipt for receipt in found if unconfirmed or receipt.state != UNCONFIRMED)
-    return sorted(wanted, key=lambda receipt: receipt.submitted_utc, reverse=True)
+    wanted = (receipt for receipt in found if unconfirmed or not receipt.in_doubt)
+    return sorted(wanted, key=lambda receipt: (receipt.submitted_utc, receipt.is_open, receipt.turns), reverse=True)
+
+
+def open_copies(session_id: str, state_folder: Path | None, destination: str = "") -> list[Receipt]:
+    """A session's donations that are not taken back, answered or not, newest first: anywhere, or at one relay."""
+    return [
+        receipt
+        for receipt in receipts(unconfirmed=True, state_folder=state_folder)
+        if receipt.is_open
+        and receipt.source_session_id == session_id
+        and (not destination or (receipt.destination, receipt.hub_repo) == (destination, ""))
+    ]
 
 
 def earlier_try(attempt: Receipt) -> Receipt | None:
@@ -181,7 +274,15 @@ class NoReceipt(BadInput):
 def find_receipt(submission_id: str, relay_url: str | None = None, *, state_folder: Path | None = None) -> Receipt:
     destination = checked_address(relay_url) if relay_url else None
     named = (path for path in receipts_dir(state_folder).glob("*.json") if path.name.partition(".")[0] == submission_id)
-    loaded = (_load(path, state_folder) for path in named)
+    loaded = (
+        [_load(path, state_folder) for path in named]
+        or [
+            receipt  # a handle still leads to its donation once that is confirmed
+            for receipt in receipts(unconfirmed=True, state_folder=state_folder)
+            if receipt.is_open
+            and submission_id in (receipt.submission_id or None, f"{UNCONFIRMED}-{receipt.sha256[:16]}")
+        ]
+    )
     found = [receipt for receipt in loaded if destination in (None, receipt.destination)]
     if not found:
         raise NoReceipt(
@@ -202,10 +303,19 @@ class Donated:
     new_turns: int
     update_ready: bool
 
+    @property
+    def label(self) -> str:
+        """For a list of sessions."""
+        if self.receipt.in_doubt or self.receipt.state == REJECTED:
+            return self.receipt.state.capitalize()
+        return counted(self.new_turns, "new turn") if self.new_turns else "Donated"
+
 
 def donated(sessions: Iterable[Session], *, state_folder: Path | None = None) -> dict[Path, Donated]:
-    """Which of these sessions were donated from this machine. Reads no session and no network."""
-    latest = {r.source_session_id: r for r in reversed(receipts(state_folder=state_folder)) if r.state != WITHDRAWN}
+    """Which of these sessions were donated from this machine, or may have been. Reads no session and no network."""
+    known = reversed(receipts(unconfirmed=True, state_folder=state_folder))
+    given = (r for r in known if r.state not in (WITHDRAWN, states.NOT_RECEIVED))
+    latest = {r.source_session_id: r for r in sorted(given, key=lambda r: r.state != REJECTED)}
     if not latest:
         return {}
     pairs = ((session, latest.get(source_session_id(session.path, state_folder))) for session in sessions)
@@ -215,7 +325,12 @@ def donated(sessions: Iterable[Session], *, state_folder: Path | None = None) ->
 def _growth(session: Session, receipt: Receipt) -> Donated:
     if session.bytes == receipt.source_bytes:  # turns that the donor left out are no growth
         return Donated(receipt, 0, False)
-    new_turns = max(0, session.turns - receipt.turns)
-    counts = ((session.turns, receipt.turns), (session.records, receipt.records))
+    records = session.records if receipt.scope == Scope.EVERYTHING else 0
+    return Donated(receipt, max(0, session.turns - receipt.turns), outgrown(receipt, session.turns, records))
+
+
+def outgrown(receipt: Receipt, turns: int, records: int) -> bool:
+    """Whether a relay with the usual settings takes a copy of this length beside that donation."""
+    counts = ((turns, receipt.turns), (records, receipt.records))
     by_share = any(now > then and 100 * (now - then) >= _GROWTH_PERCENT * then for now, then in counts)
-    return Donated(receipt, new_turns, new_turns >= _GROWTH_TURNS or by_share)
+    return by_share or turns - receipt.turns >= _GROWTH_TURNS

@@ -4,27 +4,32 @@ from __future__ import annotations
 
 import json
 import secrets
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from contextecho_consent import CONSENT_FILE, MANIFEST_FILE, Bundle
 from contextecho_discovery.agents.base import mapping
 from contextecho_relay_client.errors import AlreadyDonated, RelayRefused, RelayUnreachable
 from contextecho_relay_client.multipart import Upload
-from contextecho_relay_client.ownership import ask_for_reset, refresh, with_outcome
-from contextecho_relay_client.receipt import UNCONFIRMED, Receipt, earlier_try
+from contextecho_relay_client.outcome import confirmed, held_by, refresh, submission_id_in
+from contextecho_relay_client.ownership import ask_for_reset
+from contextecho_relay_client.receipt import Receipt, find_receipt, open_copies, receipts
+from contextecho_relay_client.states import SUPERSEDED
 from contextecho_relay_client.transport import Relay, Reply
+from contextecho_relay_client.waiting import Waiting
 from contextecho_schemas import BadInput, Progress
-from contextecho_schemas.protocol import DUPLICATE, LOW_GROWTH, OWNERSHIP_PART, OWNERSHIP_VERSION, SUBMISSION_ID
+from contextecho_schemas.protocol import DUPLICATE, LOW_GROWTH, OWNERSHIP_PART, OWNERSHIP_VERSION
 from contextecho_schemas.text import human_size
 
 if TYPE_CHECKING:
     from contextecho_redaction import Audited
 
-MAY_HAVE_ARRIVED = "The upload may have arrived. Submit the same bundle again: that makes no second donation."
+MAY_HAVE_ARRIVED = "The upload may have arrived. Sending it again, as it is or cleaner, makes no second donation."
 
 _GATEWAY_ERRORS = (502, 504)  # a proxy's word, which says nothing of what the relay behind it did
+_MAX_FOLLOWED = 20
 
 
 def submit(
@@ -37,117 +42,177 @@ def submit(
 ) -> Receipt:
     """Audit the bundle again, upload its three files, and keep a receipt. Sending it twice donates it once.
 
-    With `replaces`, the bundle takes the place of that donation and keeps its id. This is the upload alone:
-    `send_donation` also checks a replacement and cleans up.
+    With `replaces`, the bundle takes the place of that donation and keeps its id. So does any bundle of a session whose
+    last upload got no reply. This is the upload alone: `send_donation` also checks a replacement and cleans up.
     """
-    relay = Relay(relay_url, progress)
+    waiting = Waiting(progress)
+    relay = Relay(relay_url, waiting.report)
     if replaces:
         _check_replaceable(replaces, relay)
     session = bundle.audit(progress)
-    if replaces and not replaces.owned:
-        raise RelayRefused(ask_for_reset(replaces), "Nothing was uploaded. Submit this bundle once they have done so.")
-    owning = _check_relay(relay, session)
     attempt = Receipt.before_sending(bundle, relay.address, state_folder=state_folder)
-    earlier = earlier_try(attempt)
-    if known := replaces or earlier:
-        attempt = replace(attempt, secret=known.secret)
-    elif owning:
-        attempt = replace(attempt, secret=secrets.token_hex(32))
-    body = _body(bundle, session, attempt, replaces, progress)
-    unanswered_before = attempt.path.exists()
-    attempt.save()  # first, so that a donation whose reply is lost is still the donor's
-    reply = None
-    try:
-        reply = relay.upload(body)
-        receipt = _receipt(relay, reply, attempt, earlier, retried=unanswered_before or body.completed > 1)
-    except BaseException as error:
-        answered = reply is not None and reply.status >= 300 and reply.status not in _GATEWAY_ERRORS
-        may_have_arrived = unanswered_before or body.completed > int(answered)
-        if not may_have_arrived or isinstance(error, AlreadyDonated):
-            attempt.path.unlink(missing_ok=True)
-        elif isinstance(error, (RelayUnreachable, RelayRefused)):
-            raise type(error)(error.cause, MAY_HAVE_ARRIVED) from error
-        raise
-    receipt.save()
-    attempt.path.unlink(missing_ok=True)
-    return receipt
+    return _Sending(relay, waiting, bundle, session, attempt).run(replaces)
 
 
 def _check_replaceable(old: Receipt, relay: Relay) -> None:
     if old.hub_repo:
         raise BadInput(f"{old.submission_id} is a pull request.", "Withdraw it, then submit the new bundle.")
     if old.destination != relay.address:
-        raise BadInput(f"{old.submission_id} went to {old.destination}.", "It can be replaced only there.")
+        raise BadInput(f"{old.handle} went to {old.destination}.", "It can be replaced only there.")
 
 
-def _check_relay(relay: Relay, session: Audited) -> bool:
-    """Whether the relay knows about ownership. Raises if it would not take a session of this size."""
-    health = relay.health().body
-    limit = health.get("max_session_bytes")
-    if isinstance(limit, int) and 0 < limit < session.size:
-        raise RelayRefused(
-            f"{relay.address} takes sessions up to {human_size(limit)}, and this one is {human_size(session.size)}.",
-            "Nothing was sent. Ask whoever runs the relay to raise its limit.",
-        )
-    return bool(mapping(health.get("extensions")).get("ownership"))
+class _Sending:
+    def __init__(self, relay: Relay, waiting: Waiting, bundle: Bundle, session: Audited, attempt: Receipt) -> None:
+        self._relay, self._waiting, self._attempt = relay, waiting, attempt
+        self._bundle, self._session = bundle, session
+        self._asking = f"Asking {relay.address}"
+        self._left = 0  # the times that the whole body has gone
+
+    def run(self, replaces: Receipt | None) -> Receipt:
+        owning = self._waiting.until(self._asking, self._check_relay)
+        replaces = None if replaces and replaces.in_doubt else replaces
+        copies = self._waiting.until(self._asking, self._caught_up)
+        if replaces and not replaces.owned:
+            return self._send_after_reset(replaces, owning)
+        try:
+            return self._send(copies, replaces, owning)
+        except AlreadyDonated:
+            if not any(copy.in_doubt for copy in copies):
+                raise
+            # An earlier try may have been on its way when the relay was asked.
+            if (later := self._waiting.until(self._asking, self._caught_up)) == copies:
+                raise
+        return self._send(later, replaces, owning)
+
+    def _check_relay(self) -> bool:
+        """Whether the relay knows about ownership. Raises if it would not take this session."""
+        health, size = self._relay.health(), self._session.size
+        limit = health.body.get("max_session_bytes")
+        if isinstance(limit, int) and 0 < limit < size:
+            raise RelayRefused(
+                f"{self._relay.address} takes sessions up to {human_size(limit)}, and this one is {human_size(size)}.",
+                "Nothing was sent. Ask whoever runs the relay to raise its limit.",
+            )
+        if health.body.get("accepting") is False:
+            cause = f"{self._relay.address} takes no donations now. {health.text('detail')}"
+            raise RelayRefused(cause.strip(), "Nothing was sent. Try again later.")
+        return bool(mapping(health.body.get("extensions")).get("ownership"))
+
+    def _copies(self) -> list[Receipt]:
+        return open_copies(self._attempt.source_session_id, self._attempt.state_folder, self._relay.address)
+
+    def _caught_up(self) -> list[Receipt]:
+        """The session's copies at this relay, once it has been asked about those that decide what this upload is."""
+        for copy in self._copies():
+            if copy.in_doubt or copy.reply_lost or copy.sha256 == self._attempt.sha256:
+                with suppress(RelayRefused):  # the upload's own answer will say more
+                    refresh(copy)
+                self._waiting.report(self._asking, 0, 0)
+        return self._copies()
+
+    def _send(self, copies: list[Receipt], replaces: Receipt | None, owning: bool) -> Receipt:
+        doubt = next((copy for copy in copies if copy.in_doubt), None)
+        known = [copy for copy in copies if not copy.in_doubt]
+        if not replaces:
+            retried = (copy for copy in known if copy.reply_lost or (doubt and doubt.submission_id == copy.handle))
+            replaces = next((copy for copy in retried if copy.owned), None)
+            same = next((copy for copy in known if self._is_same(copy)), None)
+            if same and not doubt and (same.owned or same.reply_lost):
+                return replace(same, reply_lost=False).save()
+        secret = next((r.secret for r in (replaces, doubt) if r and r.secret), secrets.token_hex(32) if owning else "")
+        attempt = replace(self._attempt, secret=secret, submission_id=replaces.submission_id if replaces else "")
+        before = next((copy for copy in copies if copy.path == attempt.path), None)
+        body, reply, self._left = self._body(attempt), None, 0
+        attempt.save()  # first, so that a donation whose reply is lost is still the donor's
+        try:
+            reply = self._waiting.until(f"Uploading to {attempt.destination}", lambda: self._relay.upload(body))
+            return self._receipt(reply, attempt, retried=before is not None or self._left > 1)
+        except BaseException as error:
+            answered = reply is not None and reply.status >= 300 and reply.status not in _GATEWAY_ERRORS
+            if self._left <= int(answered) or isinstance(error, AlreadyDonated):  # this one is not there
+                attempt.forget()
+                if before:
+                    before.save()
+            elif isinstance(error, (RelayUnreachable, RelayRefused)):
+                raise type(error)(error.cause, MAY_HAVE_ARRIVED) from error
+            raise
+
+    def _is_same(self, copy: Receipt) -> bool:
+        return copy.sha256 == self._attempt.sha256 and copy.same_manifest_and_consent(self._attempt)
+
+    def _send_after_reset(self, old: Receipt, owning: bool) -> Receipt:
+        """Without a secret, only the maintainer can make way."""
+        old = find_receipt(old.submission_id, old.destination, state_folder=old.state_folder)
+        if submission_id_in(self._waiting.until(self._asking, lambda: held_by(self._relay, old))) == old.submission_id:
+            if self._is_same(old):
+                return old
+            raise RelayRefused(ask_for_reset(old), "Nothing was uploaded. Try this again once they have done so.")
+        receipt = self._send([copy for copy in self._copies() if copy.path != old.path], None, owning)
+        if receipt.path != old.path:
+            old.moved(SUPERSEDED).save()
+        return receipt
+
+    def _body(self, attempt: Receipt) -> Upload:
+        parts = {MANIFEST_FILE: self._bundle.manifest_text.encode(), CONSENT_FILE: self._bundle.consent_text.encode()}
+        if attempt.secret:
+            parts[OWNERSHIP_PART] = json.dumps(_proof(attempt)).encode()
+
+        def sent(done: int, total: int) -> None:
+            with self._waiting.lock:  # so that a cancelled upload has either been counted or is never finished
+                self._waiting.report(f"Uploading to {attempt.destination}", done, total)
+                self._left += done == total
+
+        return Upload(self._session, parts, sent)
+
+    def _receipt(self, reply: Reply, attempt: Receipt, retried: bool) -> Receipt:
+        if reply.status == 409:
+            return self._after_duplicate(reply, attempt, retried)
+        if reply.status != 200:
+            self._relay.accepted(reply, "Your bundle is unchanged. Put that right, or try again later.")
+        if not (submission_id := submission_id_in(reply)):
+            raise RelayUnreachable(f"{self._relay.address} answered without a submission id.", MAY_HAVE_ARRIVED)
+        owned = attempt.owned and reply.body.get("owned")
+        return confirmed(attempt, submission_id, reply if owned else None, reply_lost=False)
+
+    def _after_duplicate(self, reply: Reply, attempt: Receipt, retried: bool) -> Receipt:
+        """A duplicate of our own earlier try is that donation. Any other is refused."""
+        detail, address = reply.text("detail"), self._relay.address
+        if retried and DUPLICATE in detail:
+            with suppress(RelayRefused):
+                self._waiting.until(self._asking, lambda: refresh(attempt))
+        known = [copy for copy in self._copies() if not copy.in_doubt]
+        if same := next((copy for copy in known if self._is_same(copy)), None):
+            attempt.forget()
+            return replace(same, reply_lost=False).save()
+        ours = next((copy for copy in known if LOW_GROWTH in detail or copy.sha256 == attempt.sha256), None)
+        named = f", as {ours.submission_id}" if ours else ""
+        swap = f"`submit --replace {ours.submission_id if ours else 'ID'}`"
+        if LOW_GROWTH in detail:
+            refusal = AlreadyDonated(
+                f"{address} already has this session{named}, and it has not grown enough since.",
+                f"Donate it again when it is longer. To swap in a cleaner copy, use {swap}.",
+            )
+        elif DUPLICATE in detail:
+            refusal = AlreadyDonated(
+                f"{address} already has exactly this session{named}.",
+                "No second donation was made. `contextecho-donate status` shows yours, and `credit` changes how you "
+                "are named.",
+            )
+        else:
+            refusal = AlreadyDonated(f"{address} refused: {detail.rstrip('.')}.", "No second donation was made.")
+        refusal.yours = ours.submission_id if ours else ""
+        raise refusal
 
 
-def _body(
-    bundle: Bundle, session: Audited, attempt: Receipt, replaces: Receipt | None, progress: Progress | None
-) -> Upload:
-    parts = {MANIFEST_FILE: bundle.manifest_text.encode(), CONSENT_FILE: bundle.consent_text.encode()}
-    if attempt.secret:
-        proof = {"version": OWNERSHIP_VERSION, "secret": attempt.secret}
-        parts[OWNERSHIP_PART] = json.dumps(proof | ({"replaces": replaces.submission_id} if replaces else {})).encode()
-
-    def sent(done: int, total: int) -> None:
-        if progress:
-            progress(f"Uploading to {attempt.destination}", done, total)
-
-    return Upload(session, parts, sent)
-
-
-def _receipt(relay: Relay, reply: Reply, attempt: Receipt, earlier: Receipt | None, retried: bool) -> Receipt:
-    if reply.status == 409:
-        return _after_duplicate(relay, reply, attempt, earlier, retried)
-    if reply.status != 200:
-        relay.accepted(reply, "Your bundle is unchanged. Put that right, or try again later.")
-    if not SUBMISSION_ID.fullmatch(submission_id := reply.text("submission_id")):
-        raise RelayUnreachable(f"{relay.address} answered without a submission id.", MAY_HAVE_ARRIVED)
-    secret = attempt.secret if reply.body.get("owned") else ""
-    receipt = replace(attempt, submission_id=submission_id, state="received", secret=secret)
-    if earlier and earlier.submission_id == submission_id and reply.body.get("repeated"):
-        receipt = earlier
-    return with_outcome(receipt, reply) if secret else receipt
-
-
-def _after_duplicate(relay: Relay, reply: Reply, attempt: Receipt, earlier: Receipt | None, retried: bool) -> Receipt:
-    """A duplicate of our own earlier try is that donation. Any other is refused."""
-    detail = reply.text("detail")
-    if LOW_GROWTH in detail:
-        raise AlreadyDonated(
-            f"{relay.address} already has this session, and it has not grown enough since ({detail.rstrip('.')}).",
-            "Donate it again when it is longer. To swap in a cleaner copy, use `submit --replace ID`.",
-        )
-    ours = earlier if earlier and earlier.state != UNCONFIRMED else None
-    if not ours and retried and DUPLICATE in detail:
-        ours = _recover(relay, reply, earlier or attempt)
-    if ours and ours.same_manifest_and_consent(attempt):
-        return ours
-    raise AlreadyDonated(
-        f"{relay.address} already has exactly this session{f', as {ours.submission_id}' if ours else ''}.",
-        "No second donation was made. `contextecho-donate status` shows yours, and `credit` changes how you are named.",
+def _proof(attempt: Receipt) -> dict[str, Any]:
+    """A secret stands for one donation. Those of the session's earlier copies prove that they are the same donor's."""
+    earlier = (
+        known.secret
+        for known in receipts(state_folder=attempt.state_folder)
+        if known.is_open
+        and known.destination == attempt.destination
+        and known.secret not in ("", attempt.secret)
+        and known.lineage.items() & attempt.lineage.items()
     )
-
-
-def _recover(relay: Relay, reply: Reply, attempt: Receipt) -> Receipt | None:
-    """The receipt for an upload whose reply was lost. A relay without ownership leaves the id out of its refusal."""
-    if attempt.secret and SUBMISSION_ID.fullmatch(submission_id := reply.text("submission_id")):
-        return refresh(replace(attempt, submission_id=submission_id, state="received").save())
-    counts = {"turns": attempt.turns, "records": attempt.records}
-    statuses = relay.post("/api/status", {"sessions": [attempt.lineage | counts]}).body.get("statuses")
-    match = mapping(statuses[0]) if isinstance(statuses, list) and statuses else {}
-    submission_id = str(match.get("submission_id"))
-    if SUBMISSION_ID.fullmatch(submission_id) and all(str(match.get(k, n)) == str(n) for k, n in counts.items()):
-        return replace(attempt, submission_id=submission_id, state="received", secret="").save()
-    return None
+    more = {"replaces": attempt.submission_id, "follows": list(earlier)[:_MAX_FOLLOWED]}
+    return {"version": OWNERSHIP_VERSION, "secret": attempt.secret, "once": True} | {k: v for k, v in more.items() if v}

@@ -11,7 +11,7 @@ from contextlib import closing
 import pytest
 
 import contextecho_relay_client as client
-from contextecho_consent import again, open_bundle
+from contextecho_consent import open_bundle, swap
 from contextecho_consent.again import redact_bundle_again
 from contextecho_redaction import AuditFailed
 from contextecho_redaction.pipeline import rewrite
@@ -124,7 +124,7 @@ def test_a_swap_that_is_cut_short_is_finished_by_the_next_submit(v1, monkeypatch
         replace(source, target)
 
     with monkeypatch.context() as patch, pytest.raises(DonateError):
-        patch.setattr(again.os, "replace", until_the_disk_goes)
+        patch.setattr(swap.os, "replace", until_the_disk_goes)
         redact_bundle_again(v1 / "bundle")
     assert run("submit", v1 / "bundle", "--dry-run").returncode == 0
     assert traces(v1 / "bundle", LEAK) == [] and len(list((v1 / "bundle").iterdir())) == 4

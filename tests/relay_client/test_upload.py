@@ -40,7 +40,7 @@ def test_only_the_three_files_are_sent_byte_for_byte(bundle, original):
 def test_our_relay_also_gets_a_secret_that_is_new_for_each_donation_and_never_shown(tmp_path, relay):
     first, second = (submit(make_bundle(tmp_path / f"b{day}", day=day), relay.url) for day in (1, 2))
     parts = parts_of(*relay.line.requests[-1][1:])
-    assert json.loads(parts.pop("ownership.json")) == {"version": 1, "secret": second.secret}
+    assert json.loads(parts.pop("ownership.json")) == {"version": 1, "secret": second.secret, "once": True}
     assert len(parts) == 3 and first.secret != second.secret
     assert first.secret not in json.dumps(first.as_json()) + repr(first)
     assert os.name == "nt" or first.path.stat().st_mode & 0o077 == 0
@@ -209,7 +209,7 @@ def test_receipts_tell_offline_what_was_donated_and_what_has_grown(tmp_path, rel
 
 def test_a_newer_or_damaged_receipt_is_named_and_hides_no_other(tmp_path, original):
     newer, damaged, good = (submit(make_bundle(tmp_path / f"b{day}", day=day), original.url) for day in (1, 2, 3))
-    newer.path.write_text('{"format_version": 2}')
+    newer.path.write_text('{"format_version": 99}')
     damaged.path.write_text("{")
     skipped = []
     assert receipts(skipped=skipped.append) == [good] and len(skipped) == 2

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -105,7 +105,6 @@ def submit(
     """Audit a bundle again and upload it (network)."""
     import contextecho_relay_client as client
     from contextecho_consent import open_bundle
-    from contextecho_consent.again import finish_swap
     from contextecho_consent.original_review import original_review_note
     from contextecho_donate.commands.shared.donation_summary import show_receipt
     from contextecho_relay_client.donations import check_replacement, send_donation_to_hub
@@ -114,7 +113,6 @@ def submit(
 
     if hub_repo and (relay_url or replace):
         raise BadInput("--hub-repo goes with neither --relay-url nor --replace.", "Choose a relay or the Hub.")
-    finish_swap(folder)
     bundle = open_bundle(folder)
     replaces = client.find_receipt(replace, relay_url) if replace else None
     if hub_repo:
@@ -134,12 +132,13 @@ def submit(
     if dry_run or not destination:
         _dry_run(bundle, destination, as_json, more)
         return
+    told: list[str] = []
     try:
         with _naming_the_way_through(), progress_bar() as progress:
             if hub_repo:
                 receipt = send_donation_to_hub(bundle, hub_repo, progress)
             else:
-                receipt = client.send_donation(bundle, destination, progress, replaces=replaces)
+                receipt = client.send_donation(bundle, destination, progress, replaces=replaces, tell=told.append)
     except KeyboardInterrupt:
         if _may_have_arrived(bundle):
             say(MAY_HAVE_ARRIVED)
@@ -149,28 +148,23 @@ def submit(
     else:
         show_receipt(receipt)
         show(f"\nThank you. To take it back: contextecho-donate withdraw {receipt.submission_id}")
-    if not receipt.owned and not hub_repo and (note := original_review_note(bundle.files[0])):
+    if not receipt.owned and not hub_repo:
+        told.append(original_review_note(bundle.files[0]))
+    for note in filter(None, told):
         (say if as_json else show)(f"\n{note}")
 
 
 def _may_have_arrived(bundle: Bundle) -> bool:
     from contextecho_relay_client import receipts
-    from contextecho_relay_client.receipt import UNCONFIRMED
 
-    return any(r.state == UNCONFIRMED and r.sha256 == bundle.sha256 for r in receipts(unconfirmed=True))
+    return any(r.in_doubt and r.sha256 == bundle.sha256 for r in receipts(unconfirmed=True))
 
 
 def _redact_again(bundle: Bundle, out: Callable[[str], None]) -> tuple[Bundle, dict[str, int]]:
     """Also gives the number of replacements of each kind."""
     from contextecho_consent.again import redact_bundle_again
-    from contextecho_redaction import AuditFailed
 
-    unanswered = _may_have_arrived(bundle)
     with progress_bar() as progress:
-        if unanswered:
-            with suppress(AuditFailed):
-                bundle.audit(progress)
-                return bundle, {}  # only the same bytes bring back the receipt of that upload
         bundle, redaction = redact_bundle_again(bundle.folder, progress)
     if not redaction:
         out("Today's rules find nothing more in the bundle, so it is unchanged.\n")
@@ -182,8 +176,6 @@ def _redact_again(bundle: Bundle, out: Callable[[str], None]) -> tuple[Bundle, d
         out(f"Lines: {', '.join(map(str, lines[:12]))}{' and more' if lines[12:] else ''}.")
     if any(item.kind.is_credential for item in redaction.removed):
         out("If this bundle was ever sent or shared, change those credentials.")
-    if unanswered:
-        out("An upload of it as it was got no reply. If that one arrived, ask the maintainer to delete it.")
     out("")
     return bundle, redaction.counts()
 

@@ -9,9 +9,10 @@ import typer
 from contextecho_donate.commands.shared.console import interactive, say, show, show_json
 from contextecho_donate.commands.shared.redaction_options import Json
 from contextecho_schemas import BadInput, Cancelled, DonateError, Identity
+from contextecho_schemas.text import with_and
 
 if TYPE_CHECKING:
-    from contextecho_relay_client import Answer, Receipt
+    from contextecho_relay_client import Answer
 
 SubmissionId = Annotated[str, typer.Argument(metavar="ID", help="The submission id, as `status` shows it.")]
 RelayUrl = Annotated[
@@ -26,11 +27,15 @@ def status(
     """Show this machine's donations and what became of them (network)."""
     from contextecho_donate.commands.shared.donation_summary import show_receipt
     from contextecho_relay_client import receipts
+    from contextecho_relay_client.donations import refresh_all
 
     errors: list[DonateError] = []
     found = receipts(unconfirmed=True, skipped=errors.append)
     if not offline:
-        found = _refreshed(found, errors)
+        for destination in dict.fromkeys(receipt.destination for receipt in found if receipt.can_change):
+            say(f"Asking {destination}...")
+        refresh_all(found, errors.append)
+        found = receipts(unconfirmed=True)
     if as_json:
         show_json([receipt.as_json() for receipt in found])
     elif not found and not errors:
@@ -45,33 +50,18 @@ def status(
         raise typer.Exit(1)
 
 
-def _refreshed(found: list[Receipt], errors: list[DonateError]) -> list[Receipt]:
-    """Each receipt as its relay now tells it, or as last known if the relay does not."""
-    from contextecho_relay_client import RelayUnreachable, refresh
-
-    for destination in dict.fromkeys(r.destination for r in found if r.can_change):
-        say(f"Asking {destination}...")
-    fresh, unreachable = [], set()
-    for receipt in found:
-        try:
-            fresh.append(receipt if receipt.destination in unreachable else refresh(receipt))
-        except DonateError as error:
-            errors.append(error)
-            fresh.append(receipt)
-            if isinstance(error, RelayUnreachable):
-                unreachable.add(receipt.destination)
-    return fresh
-
-
 def withdraw(
     submission_id: SubmissionId,
     relay_url: RelayUrl = None,
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")] = False,
     as_json: Json = False,
+    all_copies: Annotated[
+        bool, typer.Option("--all-copies", help="Also withdraw your other donations of the same session.")
+    ] = False,
 ) -> None:
     """Take a donation back (network). Without its receipt, --relay-url asks that relay's maintainer."""
     import contextecho_relay_client as client
-    from contextecho_relay_client.donations import withdrawal_note
+    from contextecho_relay_client.donations import other_copies, withdraw_session, withdrawal_note
     from contextecho_relay_client.receipt import NoReceipt
 
     try:
@@ -81,15 +71,23 @@ def withdraw(
             raise
         _withdraw_without_receipt(submission_id, relay_url, as_json)
         return
-    if interactive() and not yes:
-        say(withdrawal_note(receipt))
-        if not typer.confirm(f"Withdraw {submission_id}?", err=True):
-            raise Cancelled("Nothing was withdrawn.")
+    others = [other.handle for other in other_copies(receipt)]
+    asking = interactive() and not yes
+    if all_copies:
+        say(f"This withdraws {with_and([receipt.handle, *others])}.")
+    elif asking or others:
+        say(withdrawal_note(receipt, ask=True) + ("\n--all-copies withdraws them all." if others else ""))
+    if asking and not typer.confirm("Withdraw?" if all_copies else f"Withdraw {receipt.handle}?", err=True):
+        raise Cancelled("Nothing was withdrawn.")
     say(f"Asking {receipt.destination}...")
-    answer, warnings = client.withdraw_donation(receipt)
+    if all_copies and others:
+        *earlier, answer = withdraw_session(receipt)
+        notes = [f"{one.receipt.handle}: {one.receipt.state}" for one in earlier]
+    else:
+        answer, notes = client.withdraw_donation(receipt)
     _show_answer(answer, as_json)
-    for warning in warnings:
-        say(warning)
+    for note in notes:
+        say(note)
 
 
 def _withdraw_without_receipt(submission_id: str, relay_url: str, as_json: bool) -> None:
@@ -131,7 +129,7 @@ def _show_answer(answer: Answer, as_json: bool) -> None:
     if as_json:
         show_json(answer.receipt.as_json() | {"done": answer.done, "message": answer.message})
     else:
-        show(f"{answer.receipt.submission_id}: {answer.receipt.state}\n{answer.message}")
+        show(f"{answer.receipt.handle}: {answer.receipt.state}\n{answer.message}")
 
 
 def register(app: typer.Typer) -> None:

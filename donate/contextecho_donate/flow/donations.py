@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from contextecho_relay_client import Receipt, change_credit, find_receipt, receipts, refresh, withdraw_donation
-from contextecho_relay_client.donations import is_open, withdrawal_note
+from contextecho_relay_client.donations import withdrawal_note
 from contextecho_schemas import Identity
 from contextecho_schemas.text import counted, one_line, printable
 
@@ -29,7 +29,7 @@ class Donation:
 
 
 def donation_of(receipt: Receipt) -> Donation:
-    still_open = is_open(receipt)
+    still_open = receipt.is_open
     return Donation(
         id=one_line(receipt.submission_id),
         date=one_line(receipt.submitted_utc[:10]),

@@ -8,6 +8,8 @@ from contextecho_consent import CONDITIONS, STATEMENTS, Bundle, Manifest
 from contextecho_discovery.session import usefulness
 from contextecho_donate.commands.shared.console import show
 from contextecho_relay_client import Receipt
+from contextecho_relay_client.donations import source_of, standing
+from contextecho_relay_client.receipt import when
 from contextecho_schemas.text import counted, human_size
 
 _WIDTH = 100
@@ -42,6 +44,7 @@ def show_bundle(bundle: Bundle) -> None:
             "Session": _session_line(manifest),
             "Usefulness": _usefulness(manifest),
             "Tier": manifest.privacy_tier,
+            "Scope": f"{bundle.scope.value}: {bundle.scope.sends}",
             "Credit": "anonymous" if manifest.public_anonymous else identity.name,
             "Private": (told := ", ".join(filter(None, private))) and f"{told} (for the maintainers only)",
         }
@@ -57,14 +60,18 @@ def _usefulness(manifest: Manifest) -> str:
 
 
 def show_receipt(receipt: Receipt) -> None:
-    show(f"{receipt.submission_id or '(no id yet)'}: {receipt.state}")
+    show(f"{receipt.handle}: {'removed' if receipt.removed else receipt.state}")
     _rows(
         {
-            "Meaning": receipt.meaning,
+            "Meaning": standing(receipt),
             "Reason": receipt.reason,
+            "Source": source_of(receipt),
+            "Begins": receipt.first_prompt and f"“{receipt.first_prompt}”",
             "Session": _session_line(receipt),
+            "Scope": receipt.scope,
             "Credit": "anonymous" if receipt.anonymous else receipt.credit_name,
-            "Sent": f"{receipt.submitted_utc[:16].replace('T', ' ')} UTC to {receipt.link}",
+            "Sent": f"{when(receipt.submitted_utc)} to {receipt.link}",
+            "History": f"\n{'':15}".join(f"{when(event.utc)}  {event.what}" for event in receipt.history),
             "Bundle": receipt.bundle,
             "Receipt": str(receipt.path),
         }
