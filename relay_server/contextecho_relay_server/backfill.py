@@ -13,9 +13,9 @@ from sqlalchemy.orm import Session
 from contextecho_relay_server import donations, notes
 from contextecho_relay_server.bundle import FILES, SESSION
 from contextecho_relay_server.errors import Refused
-from contextecho_relay_server.hub import Hub
+from contextecho_relay_server.hub import Hub, HubBusy
 from contextecho_relay_server.inspection import Measured, measure
-from contextecho_relay_server.lineage import StatedVersion
+from contextecho_relay_server.lineage import Lineage, StatedVersion
 from contextecho_relay_server.notes import Note
 from contextecho_relay_server.store import Store, log_event
 from contextecho_relay_server.tables import Status, Submission
@@ -47,9 +47,11 @@ class Backfill:
     errors: list[str] = field(default_factory=list)
 
     @contextmanager
-    def _one(self, name: str) -> Iterator[None]:
+    def _one(self, name: str, ends_on: type[Exception] | tuple[()] = ()) -> Iterator[None]:
         try:
             yield
+        except ends_on:
+            raise
         except (DonateError, OSError) as error:
             self.errors.append(f"{name}: {explain_os_error(error) if isinstance(error, OSError) else error}")
 
@@ -93,7 +95,7 @@ class Backfill:
         rows = {row.id: row for row in self.store.rows()}
         self.scanned += len(listed.keys() - rows.keys())
         for name, paths in listed.items():
-            with self._one(name):
+            with self._one(name, ends_on=HubBusy):
                 row, version = rows.get(name), hashlib.sha256(repr(sorted(paths.items())).encode()).hexdigest()
                 if row is None or (row.origin == hub.repo and row.has_files and row.origin_version != version):
                     self._copy(hub, name, paths, version if follow or row else "")
@@ -102,7 +104,7 @@ class Backfill:
         with self.store.changing() as session:
             for row in session.query(Submission).where(Submission.origin == hub.repo):
                 if row.id not in listed:
-                    donations.withdraw(session, row, "It was removed from the staging dataset.")
+                    donations.withdraw(session, row, "maintainer", "It was removed from the staging dataset.")
         return self
 
     def _add(self, session: Session, name: str, measured: Measured | str, note: Note | None) -> Submission:
@@ -190,7 +192,7 @@ def _describe(session: Session, row: Submission, measured: Measured | str, note:
         row.take_bundle(measured)
     row.move_to(Status.PENDING)
     if note and note.status is Status.WITHDRAWN:
-        donations.withdraw(session, row)
+        donations.withdraw(session, row, "")  # the note says by whom
     if note:
         note.apply(row)
     if isinstance(measured, str) and row.status in (Status.PENDING, Status.ACCEPTED):
@@ -202,9 +204,11 @@ def _update(session: Session, row: Submission, measured: Measured | str, note: N
     decided_there = note and note.status in (Status.WITHDRAWN, Status.REJECTED)
     if isinstance(measured, str) or decided_there or measured.sha256 not in (row.sha256, row.received_sha256):
         _describe(session, row, measured, note)
+        Lineage.of(session, row).settle()
         return True
-    donations.change_credit(row, (note.credit if note and note.credit else measured.credit).as_fields())
-    if note and note.texts["approved_sha256"] == row.sha256 and not row.approved:
+    donations.change_credit(session, row, (note.credit if note and note.credit else measured.credit).as_fields())
+    if note and note.fields.get("approved_sha256") == row.sha256 and not row.approved:
         note.apply(row)
         row.touch()
+        Lineage.of(session, row).settle()
     return False

@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from contextecho_consent import CONSENT_FILE, MANIFEST_FILE, SESSION_FILE, consent_faults
+from contextecho_consent.consent_file import consent_scope
 from contextecho_relay_server.errors import Refused
 from contextecho_relay_server.values import json_object, line
-from contextecho_schemas import Identity, Tier
+from contextecho_schemas import Identity, Scope, Tier
 
 SESSION, MANIFEST, CONSENT = SESSION_FILE, MANIFEST_FILE, CONSENT_FILE
 FILES = (SESSION, MANIFEST, CONSENT)
@@ -74,10 +75,12 @@ def read_manifest(folder: Path) -> dict[str, Any]:
     return manifest
 
 
-def check_consent(folder: Path) -> None:
+def read_consent(folder: Path) -> Scope:
+    """How much of the session a complete consent says that the donation holds."""
     try:
-        faults = consent_faults((folder / CONSENT).read_bytes().decode("utf-8"))
+        faults = consent_faults(text := (folder / CONSENT).read_bytes().decode("utf-8"))
     except UnicodeDecodeError:
         faults = ["it is not UTF-8 text"]
     if faults:
         raise Refused(400, f"{CONSENT} is not a complete consent: {'; '.join(faults)}.", _REMEDY)
+    return consent_scope(text)

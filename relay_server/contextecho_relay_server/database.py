@@ -11,11 +11,13 @@ from typing import Any
 import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
-from contextecho_relay_server.errors import Refused, missing_extra, newer_format
+from contextecho_relay_server import space
+from contextecho_relay_server.errors import Refused, disk_full, missing_extra, newer_format
 from contextecho_schemas import BadInput, Blocked
 from contextecho_schemas.text import one_line
 
 _ADVISORY_LOCK = 0x436F6E7465787445  # any number that every relay agrees on
+_POSTGRESQL_DISK_FULL = "53100"
 _MIGRATING = threading.Lock()  # Alembic keeps its context in a global
 
 
@@ -59,7 +61,14 @@ class Database:
         try:
             yield
         except (sa.exc.OperationalError, sa.exc.TimeoutError) as error:
+            if self._is_full(error.__cause__):
+                raise disk_full() from error.__cause__
             raise Refused(503, "The relay cannot reach its index.", "Try again in a moment.") from error.__cause__
+
+    def _is_full(self, error: BaseException | None) -> bool:
+        if not self._sqlite:
+            return getattr(error, "sqlstate", "") == _POSTGRESQL_DISK_FULL
+        return "is full" in str(error) or space.is_full(Path(self.engine.url.database or "").parent)
 
     @contextmanager
     def reading(self) -> Iterator[Session]:

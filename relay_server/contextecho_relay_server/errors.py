@@ -23,6 +23,10 @@ def malformed(where: str, problem: str, within: str = "body") -> Refused:
     return Refused(422, problem, detail=[{"type": "invalid", "loc": [within, where], "msg": problem}])
 
 
+def disk_full() -> Refused:
+    return Refused(507, "The relay's disk is full.", "Tell its maintainer, and try again later.")
+
+
 def missing_extra(package: str, purpose: str) -> BadInput:
     return BadInput(
         f"{purpose} needs {package}, which is not installed.",

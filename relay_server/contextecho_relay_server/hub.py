@@ -1,4 +1,4 @@
-"""A private Hub dataset as the store's second copy. The folder is written first, so a failed push loses nothing."""
+"""A dataset on the Hugging Face Hub, with errors that are fit to show."""
 
 from __future__ import annotations
 
@@ -6,20 +6,23 @@ import logging
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
-import sqlalchemy as sa
-from filelock import FileLock, Timeout
-
-from contextecho_relay_server import notes
-from contextecho_relay_server.bundle import FILES
+from contextecho_relay_client.transport import retry_after
 from contextecho_relay_server.errors import Refused
-from contextecho_relay_server.store import Store
-from contextecho_relay_server.tables import Status, Submission
 
 _REMEDY = "Check that the private dataset exists and that HF_STAGING_TOKEN may read and write it."
+_UNSTATED_WAIT_SECONDS = 600
+_LONGEST_WAIT_SECONDS = 24 * 3600
+
+
+class HubBusy(Refused):
+    def __init__(self, repo: str, seconds: int) -> None:
+        cause = f"The Hub takes no more requests for {repo} for now."
+        super().__init__(503, cause, f"Try again in {seconds} s.", retry_after=seconds)
+        self.seconds = seconds
 
 
 class Hub:
@@ -41,7 +44,11 @@ class Hub:
         except Refused:
             raise
         except Exception as error:
-            status = getattr(getattr(error, "response", None), "status_code", None)
+            response = getattr(error, "response", None)
+            status = getattr(response, "status_code", None)
+            if response is not None and (status == 429 or (status == 503 and "Retry-After" in response.headers)):
+                wait = min(retry_after(response.headers) or _UNSTATED_WAIT_SECONDS, _LONGEST_WAIT_SECONDS)
+                raise HubBusy(self.repo, wait) from None
             what = f"answered {status}" if status else f"could not be used ({type(error).__name__})"
             raise Refused(502, f"The Hub dataset {self.repo} {what}.", _REMEDY) from None
 
@@ -74,41 +81,3 @@ class Hub:
             # Open files, not paths: a replacement that lands meanwhile cannot change what is being read.
             operations += [CommitOperationAdd(path, stack.enter_context(file.open("rb"))) for path, file in add.items()]
             self._api.create_commit(self.repo, operations, commit_message=title, repo_type="dataset")
-
-
-def push_changes(store: Store) -> None:
-    """Commit every submission that changed since its last push. One that fails does not hold up the others."""
-    tried: set[tuple[str, int]] = set()
-    failure = None
-    with suppress(Timeout), FileLock(store.root / "hub.lock", timeout=0):
-        while rows := _waiting(store, tried):
-            hub = Hub(store.settings.hub_repo, store.settings.hub_token)
-            hub.demand_private()
-            for row in rows:
-                tried.add((row.id, row.revision))
-                try:
-                    _push(store, hub, row)
-                except Refused as error:
-                    failure = error
-    if failure:
-        raise failure
-
-
-def _waiting(store: Store, tried: set[tuple[str, int]]) -> list[Submission]:
-    rows = store.rows(Submission.unpushed, ~Submission.unsettled, Submission.origin == "")
-    return [row for row in rows if (row.id, row.revision) not in tried]
-
-
-def _push(store: Store, hub: Hub, row: Submission) -> None:
-    folder, note = f"pending/{row.id}/", {f"{notes.FOLDER}/{row.id}.json": store.note_path(row.id)}
-    if row.status is Status.WITHDRAWN:
-        title, add, delete = f"Withdrawal: {row.id}", note, [p for p in hub.versions() if p.startswith(folder)]
-    elif store.has_current(row):
-        title, add, delete = f"Donation: {row.id}", note | {folder + n: store.folder(row.id) / n for n in FILES}, []
-    else:
-        return  # left to the machine that has the files
-    store.refresh(row.id)
-    hub.commit(title, add, delete)
-    with store.db.writing() as session:
-        changed_meanwhile = Submission.revision != row.revision
-        session.execute(sa.update(Submission).where(Submission.id == row.id).values(unpushed=changed_meanwhile))

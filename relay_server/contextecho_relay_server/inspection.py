@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import orjson
 
 from contextecho_discovery import summarize
-from contextecho_relay_server.bundle import FILES, SESSION, DonorCredit, check_consent, read_manifest
+from contextecho_relay_server.bundle import FILES, SESSION, DonorCredit, read_consent, read_manifest
 from contextecho_relay_server.errors import Refused
 from contextecho_relay_server.values import count, json_object, line, moment
 from contextecho_schemas import BadInput, Identity
@@ -118,7 +118,7 @@ def measure(folder: Path) -> Measured:
             raise Refused(400, f"{name} is empty.")
     sha256, records = _scan_lines(folder / SESSION)
     manifest = read_manifest(folder)
-    check_consent(folder)
+    scope = read_consent(folder)
     try:
         session = summarize(folder / SESSION)
     except BadInput:
@@ -138,7 +138,7 @@ def measure(folder: Path) -> Measured:
         fingerprint_version=line(manifest.get("fingerprint_version")),
         device_id=line(manifest.get("donor_device_id")),
         claimed_utc=moment(manifest.get("submitted_utc")),
-        description={key: line(manifest.get(key), 100) for key in DESCRIPTIVE_KEYS},
+        description={key: line(manifest.get(key), 100) for key in DESCRIPTIVE_KEYS} | {"scope": scope.value},
         credit=DonorCredit.of(manifest),
         permits_study="persona_drift_benchmarking" in repr(manifest["allowed_uses"]),
     )

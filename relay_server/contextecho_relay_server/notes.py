@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from contextecho_relay_server.bundle import DonorCredit
 from contextecho_relay_server.errors import newer_format
@@ -12,13 +13,13 @@ from contextecho_relay_server.values import count, json_object, prose
 from contextecho_schemas import BadInput
 from contextecho_schemas.files import write_json
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 FOLDER = "maintainer/notes"
 
-
-_KEPT = (
-    *("reason", "submitted_utc", "updated_utc", "reviewed_utc", "scrubbed_utc"),
-    *("secret_hash", "received_sha256", "approved_sha256"),
+_TEXTS = (
+    *("reason", "submitted_utc", "updated_utc", "reviewed_utc", "scrubbed_utc", "uploaded_utc"),
+    *("secret_hash", "follows", "source_session_id", "received_sha256", "approved_sha256"),
+    *("superseded_by", "withdrawn_by"),
 )
 
 
@@ -26,11 +27,12 @@ _KEPT = (
 class Note:
     status: Status
     credit: DonorCredit | None
-    texts: dict[str, str]
+    fields: dict[str, Any]
 
     @classmethod
     def of(cls, row: Submission) -> Note:
-        return cls(row.status, row.credit if row.credit_fields else None, {name: getattr(row, name) for name in _KEPT})
+        fields = {name: getattr(row, name) for name in (*_TEXTS, "reach", "retired")}
+        return cls(row.status, row.credit if row.credit_fields else None, fields)
 
     @classmethod
     def read(cls, path: Path) -> Note | None:
@@ -41,16 +43,20 @@ class Note:
             raise newer_format(path)
         if stored.get("status") not in [status.value for status in Status]:
             raise BadInput(f"{path} is damaged.", "Restore it, or delete it to review the submission afresh.")
+        status = Status(stored["status"])
         credit = DonorCredit.of(stored["credit"]) if isinstance(stored.get("credit"), dict) else None
-        return cls(Status(stored["status"]), credit, {name: prose(stored.get(name), 2000) for name in _KEPT})
+        fields: dict[str, Any] = {name: prose(stored[name], 2000) for name in _TEXTS if name in stored}
+        retired = stored.get("retired", status is Status.SUPERSEDED)  # as the index's migration has it
+        return cls(status, credit, fields | {"reach": count(stored.get("reach")), "retired": bool(retired)})
 
     def write(self, path: Path) -> None:
         credit = self.credit and self.credit.as_fields()
-        write_json(path, {"format_version": FORMAT_VERSION, "status": self.status.value, "credit": credit} | self.texts)
+        head = {"format_version": FORMAT_VERSION, "status": self.status.value, "credit": credit}
+        write_json(path, head | self.fields)
 
     def apply(self, row: Submission) -> None:
         row.status = self.status
         if self.credit:
             row.credit_fields = self.credit.as_fields()
-        for name, value in self.texts.items():
+        for name, value in self.fields.items():
             setattr(row, name, value)

@@ -19,6 +19,7 @@ from contextecho_redaction.edit.scrubber import Scrubber
 from contextecho_relay_server.bundle import CONSENT, MANIFEST, SESSION, DonorCredit, read_manifest
 from contextecho_relay_server.errors import Refused
 from contextecho_relay_server.inspection import Inspection, audit, inspect
+from contextecho_relay_server.lineage import Lineage
 from contextecho_relay_server.store import Store, log_event, staged
 from contextecho_relay_server.tables import Status, Submission
 from contextecho_relay_server.values import now
@@ -73,6 +74,9 @@ def replacing(store: Store, before: Submission, folder: Path) -> Iterator[tuple[
         if (row.sha256, row.bundle_digest) != (before.sha256, before.bundle_digest):
             raise Refused(409, "The session was replaced meanwhile.", "Read it again.")
         yield session, row
+        lineage = Lineage.of(session, row)
+        lineage.retire_what_it_cleans(folder / SESSION)
+        lineage.settle()
         store.hand_over(row, folder)
 
 

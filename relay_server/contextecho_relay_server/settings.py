@@ -25,6 +25,7 @@ class Settings:
     backfill_at_start: bool = True
     max_session_bytes: int = 1 << 30
     max_meta_bytes: int = 256 << 10
+    quota_bytes: int = 100 << 30
     growth_turns: int = 50
     growth_ratio: float = 0.2
     uploads_per_hour: int = 200
@@ -55,6 +56,7 @@ class Settings:
             backfill_at_start=_text("STATUS_AUTOBACKFILL").lower() not in ("0", "false", "no", "off"),
             max_session_bytes=_whole("MAX_SESSION_BYTES", cls.max_session_bytes),
             max_meta_bytes=_whole("MAX_META_BYTES", cls.max_meta_bytes),
+            quota_bytes=_whole("QUOTA_BYTES", cls.quota_bytes),
             growth_turns=_whole("MIN_SESSION_GROWTH_TURNS", cls.growth_turns),
             growth_ratio=_ratio("MIN_SESSION_GROWTH_RATIO", cls.growth_ratio),
             uploads_per_hour=_whole("UPLOADS_PER_HOUR", cls.uploads_per_hour),

@@ -11,6 +11,7 @@ from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
 from contextecho_relay_server.bundle import DonorCredit
 from contextecho_relay_server.inspection import Measured
 from contextecho_relay_server.values import now
+from contextecho_schemas import Scope
 
 
 class Status(str, Enum):
@@ -42,7 +43,15 @@ class Submission(Base):
     updated_utc: Mapped[str]
     reviewed_utc: Mapped[str] = mapped_column(default="")
     scrubbed_utc: Mapped[str] = mapped_column(default="")
-    secret_hash: Mapped[str] = mapped_column(default="")
+    uploaded_utc: Mapped[str] = mapped_column(default="")  # when its latest upload began; empty if it came another way
+    withdrawn_by: Mapped[str] = mapped_column(default="")  # "donor" or "maintainer"
+    secret_hash: Mapped[str] = mapped_column(default="", index=True)
+    follows: Mapped[str] = mapped_column(default="")  # hashes of the secrets of earlier copies, with spaces between
+    reach: Mapped[int] = mapped_column(default=0)  # the most turns of any upload that it followed or replaced
+    superseded_by: Mapped[str] = mapped_column(default="")
+    retired: Mapped[bool] = mapped_column(
+        default=False
+    )  # a later copy left part of it out: once superseded, it stays so
     indexed: Mapped[bool] = mapped_column(default=True)  # false after a reset: it blocks no upload
     origin: Mapped[str] = mapped_column(default="")  # the Hub dataset that it follows, if another relay owns it
     origin_version: Mapped[str] = mapped_column(default="")
@@ -79,6 +88,14 @@ class Submission(Base):
         return DonorCredit.of(self.credit_fields) if self.credit_fields else DonorCredit()
 
     @property
+    def scope(self) -> str:
+        return str(self.description.get("scope") or Scope.EVERYTHING.value)
+
+    @property
+    def secret_hashes(self) -> set[str]:
+        return {self.secret_hash, *self.follows.split()} - {""}
+
+    @property
     def has_files(self) -> bool:
         return self.status not in (Status.WITHDRAWN, Status.PUBLISHED)
 
@@ -102,7 +119,7 @@ class Submission(Base):
         self.unsettled = self.unpushed = True
 
     def move_to(self, status: Status, reason: str = "") -> None:
-        self.status, self.reason = status, reason
+        self.status, self.reason, self.superseded_by = status, reason, ""
         self.touch()
 
     def take_session(self, measured: Measured) -> None:
@@ -112,7 +129,8 @@ class Submission(Base):
     def take_bundle(self, measured: Measured) -> None:
         self.take_session(measured)
         self.received_sha256, self.bundle_digest = measured.sha256, measured.bundle_digest
-        self.source_session_id = measured.source_session_id
+        # A replacement may have been made from the copy that was sent, which is another file.
+        self.source_session_id = self.source_session_id or measured.source_session_id
         self.conversation_fingerprint = measured.conversation_fingerprint
         self.fingerprint_version = measured.fingerprint_version
         self.claimed_turns, self.device_id = measured.claimed_turns, measured.device_id
@@ -153,6 +171,15 @@ class Event(Base):
     ts: Mapped[str] = mapped_column(default=now)
     event: Mapped[str]
     details: Mapped[dict[str, Any]]
+
+
+class BarredSecret(Base):
+    """A secret that was withdrawn before any upload had arrived with it."""
+
+    __tablename__ = "barred"
+
+    secret_hash: Mapped[str] = mapped_column(primary_key=True)
+    since: Mapped[int]
 
 
 class RateLimitUse(Base):

@@ -70,7 +70,7 @@ class Bundle:
         return {key: self.manifest[key] for key in keys} | changes
 
 
-def bundle(topic="parser", length=3, *, say=(), extra=(), donor=QUINN, anonymous=True, **manifest):
+def bundle(topic="parser", length=3, *, say=(), extra=(), donor=QUINN, anonymous=True, scope="", **manifest):
     """`length` exchanges on a topic, which is also the lineage; then a reply for each text in `say`."""
     records = [r for n in range(length) for r in (prompt(f"Improve the {topic}, step {n}."), reply(f"Step {n} done."))]
     records += [*map(reply, say), *extra]
@@ -104,7 +104,8 @@ def bundle(topic="parser", length=3, *, say=(), extra=(), donor=QUINN, anonymous
         "contributor_institute": donor["institute"],
         "donor_device_id": hashlib.sha256(donor["name"].encode()).hexdigest()[:32],
     }
-    return Bundle(session, fields | manifest, CONSENT_TEXT.format(**donor).encode())
+    consent = CONSENT_TEXT.format(**donor) + (scope and f"**Scope:** {scope}.\n")
+    return Bundle(session, fields | manifest, consent.encode())
 
 
 def new_secret():

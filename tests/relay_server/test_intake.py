@@ -90,30 +90,6 @@ def test_folders_from_elsewhere_are_reviewed_and_a_bad_one_stops_no_other(mainta
         assert relay.decide("submission-f-array", "accept").status_code == 409
 
 
-def test_a_longer_copy_supersedes_and_its_withdrawal_revives_nothing(relay, maintainer):
-    old = relay.donate(bundle(), SECRET)
-    maintainer.intake()
-    new = relay.donate(bundle(length=9), SECRET)
-    maintainer.intake()
-    rows = maintainer.ledger()
-    assert (rows[old]["decision"], rows[old]["superseded_by"]) == ("SUPERSEDED", new)
-    assert (rows[new]["supersedes_submission"], maintainer.sessions()) == ([old], [new])
-    assert ok(relay.owner("outcome", old, SECRET))["status"] == "superseded"
-    assert old in ok(relay.owner("withdraw", new, SECRET))["message"]
-    assert (maintainer.intake(), maintainer.sessions()) == (0, [])
-
-
-@pytest.mark.parametrize("name", [MARA["name"], QUINN["name"]])
-def test_a_stranger_cannot_push_out_a_session_by_its_fingerprint_and_public_name(relay, maintainer, name):
-    theirs = relay.donate(bundle(anonymous=False))
-    claim = relay.donate(bundle(length=9, donor=MARA, credit_name=name, source_session_id="f" * 16))
-    maintainer.intake()
-    assert (maintainer.sessions(), relay.entry(claim)["status"]) == ([theirs], "held")
-    ok(relay.decide(claim, "accept"))
-    maintainer.intake()
-    assert maintainer.sessions() == sorted([theirs, claim])
-
-
 def test_after_a_reset_the_new_upload_takes_the_old_ones_place(relay, maintainer):
     old = relay.donate(bundle())
     maintainer.intake()

@@ -8,9 +8,10 @@ from pathlib import Path
 import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
-from contextecho_relay_server import lineage, scrubbing
+from contextecho_relay_server import scrubbing
 from contextecho_relay_server.bundle import FILES, SESSION
 from contextecho_relay_server.inspection import AUDIT_OBJECTION, audit, unaccepted
+from contextecho_relay_server.lineage import Lineage
 from contextecho_relay_server.release.folder import Release
 from contextecho_relay_server.store import Store
 from contextecho_relay_server.tables import Event, Status, Submission
@@ -48,9 +49,7 @@ def _standing(session: Session, row: Submission) -> tuple[Status, str]:
     """Nobody has looked at the session, so a clean audit lifts only a hold that the audit alone had caused."""
     if row.status is not Status.HELD or not row.reason.startswith(AUDIT_OBJECTION):
         return row.status, row.reason
-    judged = sa.or_(Submission.status == Status.REJECTED, Submission.scrubbed_utc != "")
-    kin = sa.select(Submission.id).where(lineage.IN_INDEX, lineage.related_to(row), Submission.id != row.id, judged)
     replaced = session.scalars(sa.select(Event.details).where(Event.event == "replaced"))
-    if session.scalar(kin) or any(details.get("submission_id") == row.id for details in replaced):
+    if Lineage.of(session, row).history() or any(details.get("submission_id") == row.id for details in replaced):
         return Status.HELD, "It follows an earlier upload of this session, so a maintainer will look at it."
     return Status.PENDING, ""

@@ -69,7 +69,10 @@ def _catch_up(release: Release, say: Callable[[str], None]) -> None:
             say(f"The store {path} is not here, so withdrawals since the last intake are not known.")
             continue
         with stores.Store(Settings.from_environment(path)) as store:
-            for entry in release.follow(store):
+            came, went = release.follow(store)
+            for entry in came:
+                say(f"{entry.submission_id}: taken in, as it has been accepted since the last intake.")
+            for entry in went:
                 say(f"{entry.submission_id}: left out, as it has changed or gone since the last intake.")
     release.save()
 

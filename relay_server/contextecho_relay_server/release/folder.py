@@ -10,6 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import sqlalchemy as sa
 from filelock import FileLock, Timeout
 
 from contextecho_relay_server.bundle import CONSENT, MANIFEST, SESSION
@@ -20,7 +21,7 @@ from contextecho_relay_server.release.ledger import Decision, LedgerEntry
 from contextecho_relay_server.store import Store
 from contextecho_relay_server.tables import Status, Submission
 from contextecho_relay_server.values import count, json_object, now
-from contextecho_schemas import BadInput, Blocked
+from contextecho_schemas import BadInput, Blocked, DonateError
 from contextecho_schemas.files import atomic_writer, private_folder, sha256_of, write_bytes
 
 FORMAT_VERSION = 1
@@ -64,17 +65,20 @@ class Release:
         self.stores = [Path(str(path)) for path in marker["stores"]]
         self.entries = {entry.submission_id: entry for entry in ledger.read(root / ledger.PATH)}
 
+    def _lists(self, row: Submission) -> bool:
+        entry = self.entries.get(row.id)
+        return entry is not None and entry.current and entry.session_sha256 == row.sha256
+
     def holds(self, row: Submission) -> bool:
-        entry, file = self.entries.get(row.id), self.root / session_path(row.id)
-        listed = entry is not None and entry.current and entry.session_sha256 == row.sha256
-        return listed and file.is_file() and sha256_of(file) == row.sha256
+        file = self.root / session_path(row.id)
+        return self._lists(row) and file.is_file() and sha256_of(file) == row.sha256
 
     def accepted_audit(self, submission_id: str) -> dict[str, Any]:
         """The audit of a promoted session whose findings a maintainer accepted. Empty for any other."""
         review = json_object((self.root / records_path(submission_id) / "review_report.json").read_bytes()) or {}
         return dict(review["audit"]) if review.get("accepted_by_maintainer") else {}
 
-    def promote(self, store: Store, row: Submission, supersedes: list[str]) -> None:
+    def promote(self, store: Store, row: Submission) -> None:
         """Copy a reviewed submission in. It counts once `save` has written the ledger."""
         source, target = store.folder(row.id), self.root / session_path(row.id)
         with (source / SESSION).open("rb") as session, atomic_writer(target) as sink:
@@ -85,12 +89,10 @@ class Release:
         report = {"format_version": FORMAT_VERSION, "audit": row.audit, "quick_validation": row.quick_check}
         report["accepted_by_maintainer"] = row.approved
         self.write(f"{records_path(row.id)}/review_report.json", json.dumps(report, indent=2) + "\n")
-        earlier = self.entries.get(row.id)
-        lineage = sorted({*supersedes, *(earlier.supersedes_submission if earlier else ())})
-        entry = LedgerEntry(
-            row.id, "ACCEPTABLE", earlier.promoted_utc if earlier else now(), supersedes_submission=lineage
-        )
-        self._describe(store, row, entry)
+        self._describe(store, row, self.entries.get(row.id) or LedgerEntry(row.id, "ACCEPTABLE", now()))
+        with store.db.writing() as session:
+            unchanged = (Submission.id == row.id, Submission.sha256 == row.sha256)
+            session.execute(sa.update(Submission).where(*unchanged).values(promoted_sha256=row.sha256))
 
     def _describe(self, store: Store, row: Submission, entry: LedgerEntry) -> None:
         records, credit = records_path(row.id), row.credit
@@ -99,6 +101,8 @@ class Release:
                 self.write(f"{records}/{name}", source.read_bytes())
         self.entries[row.id] = replace(
             entry,
+            decision="ACCEPTABLE",
+            superseded_by="",
             label=row.id,
             session_sha256=row.sha256,
             session_path=session_path(row.id),
@@ -120,28 +124,35 @@ class Release:
             **{name: row.description.get(name, "") for name in ledger.DESCRIPTIVE},
         )
 
-    def follow(self, store: Store) -> list[LedgerEntry]:
-        """Take over credit changes, and drop what the store no longer stands behind. Returns what was dropped."""
+    def follow(self, store: Store) -> tuple[list[LedgerEntry], list[LedgerEntry]]:
+        """Hold what the store has accepted, with its present credit, and nothing else. Returns what came and went."""
         self.stores = list(dict.fromkeys([*self.stores, store.root]))
-        dropped = []
-        for row in store.rows():
-            if (entry := self.entries.get(row.id)) is None:
-                continue
-            if entry.current and row.status is Status.ACCEPTED and row.sha256 == entry.session_sha256:
+        came, went, rows = [], [], store.rows()
+        for row in rows:
+            entry, accepted = self.entries.get(row.id), row.status is Status.ACCEPTED
+            if entry and accepted and self._lists(row):
                 self._describe(store, row, entry)
-                continue
-            decision = _DECISIONS.get(row.status, "CHECK_REQUIRED")
-            heirs = [e.submission_id for e in self.entries.values() if row.id in e.supersedes_submission]
-            heir = (entry.superseded_by or "".join(heirs[:1])) if decision == "SUPERSEDED" else ""
-            self.entries[row.id] = LedgerEntry(
-                row.id,
-                decision,
-                entry.promoted_utc,
-                superseded_by=heir,
-                supersedes_submission=entry.supersedes_submission,
-            )
-            dropped += [self.entries[row.id]] * entry.current
-        return dropped
+            elif accepted and row.audit and self._took(store, row):
+                came.append(self.entries[row.id])
+            elif entry:
+                decision = _DECISIONS.get(row.status, "CHECK_REQUIRED")
+                heir = (row.superseded_by or entry.superseded_by) if decision == "SUPERSEDED" else ""
+                left = LedgerEntry(row.id, decision, entry.promoted_utc, superseded_by=heir)
+                self.entries[row.id] = replace(left, supersedes_submission=entry.supersedes_submission)
+                went += [self.entries[row.id]] * entry.current
+        for row in rows:
+            if later := self.entries.get(row.superseded_by):
+                earlier = sorted({*later.supersedes_submission, row.id})
+                self.entries[row.superseded_by] = replace(later, supersedes_submission=earlier)
+        return came, went
+
+    def _took(self, store: Store, row: Submission) -> bool:
+        """For one that the console accepted, or that came back, since intake last looked. Intake explains a failure."""
+        try:
+            self.promote(store, row)
+        except (DonateError, OSError):
+            return False
+        return True
 
     def current(self) -> list[LedgerEntry]:
         return [entry for entry in self.entries.values() if entry.current]

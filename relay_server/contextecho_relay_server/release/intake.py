@@ -7,15 +7,12 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-import sqlalchemy as sa
-from sqlalchemy.orm import Session
-
 from contextecho_redaction import Audited
-from contextecho_relay_server import lineage
 from contextecho_relay_server.backfill import Backfill
 from contextecho_relay_server.bundle import FILES, SESSION
 from contextecho_relay_server.errors import Refused, for_the_log
 from contextecho_relay_server.inspection import Inspection, Measured, audit, measure
+from contextecho_relay_server.lineage import Lineage
 from contextecho_relay_server.release import again
 from contextecho_relay_server.release.folder import Release
 from contextecho_relay_server.store import Store, log_event
@@ -28,6 +25,7 @@ QuickCheck = Callable[[Audited], dict[str, Any]]
 """Probes a session with a model. Its answer has `passed` and `reason`."""
 
 REVIEW_LOG = "data/donations/reviewed_submissions.jsonl"
+_LIVE = (Status.PENDING, Status.HELD, Status.ACCEPTED)
 
 
 @dataclass(frozen=True)
@@ -56,10 +54,13 @@ class Intake:
             backfill.from_staging(follow=True)
         self.errors += backfill.errors
         try:
-            for row in self.store.rows(Submission.status.in_((Status.PENDING, Status.HELD, Status.ACCEPTED))):
-                self._take(row)
+            for row in self.store.rows(Submission.status.in_(_LIVE)):
+                self._take(row.id)
         finally:  # also on Ctrl-C, so that finished reviews and withdrawals are not lost
-            for entry in self.release.follow(self.store):
+            promoted, dropped = self.release.follow(self.store)
+            for entry in promoted:
+                self._report(ReviewResult(entry.submission_id, "promoted"))
+            for entry in dropped:
                 self._report(ReviewResult(entry.submission_id, "removed", entry.decision.lower().replace("_", " ")))
             self.release.write(REVIEW_LOG, "".join(map(_log_line, self.store.rows(Submission.reviewed_utc != ""))))
             self.release.save()
@@ -68,7 +69,10 @@ class Intake:
         self.outcomes.append(outcome)
         self.tell(outcome)
 
-    def _take(self, row: Submission) -> None:
+    def _take(self, submission_id: str) -> None:
+        [row] = self.store.rows(Submission.id == submission_id)  # the review of another copy may have changed it
+        if row.status not in _LIVE:
+            return
         try:
             if self.redact_again and (scrubbed := again.redact_again(self.store, self.release, row)):
                 self._report(ReviewResult(row.id, "redacted again", f"replacements: {scrubbed.replacements}"))
@@ -95,21 +99,24 @@ class Intake:
             row = session.get_one(Submission, before.id)
             if row.revision != before.revision:
                 return  # its donor or a maintainer acted meanwhile; the next intake sees to it
+            edited = isinstance(inspection, Inspection) and row.sha256 != inspection.measured.sha256
+            if isinstance(inspection, Inspection) and edited:
+                _take_edited(row, inspection.measured)
+            lineage = Lineage.of(session, row)
             if isinstance(inspection, str):
                 status, reason, row.audit = Status.HELD, inspection, {}
             else:
-                status, reason = self._decide(session, row, inspection, quick)
+                row.audit, row.quick_check = inspection.audit, quick
+                status, reason = _by_itself(row, inspection, edited) or lineage.verdict(self.store.settings)
+                lineage.retire_what_it_cleans(self.store.folder(row.id) / SESSION)
             if (status, reason) != (row.status, row.reason) or not row.reviewed_utc:
                 row.reviewed_utc = now()
                 row.move_to(status, reason)
                 log_event(session, "reviewed", submission_id=row.id, status=status.value)
-            older = _supersede(session, row) if status is Status.ACCEPTED else []
-        if status is Status.ACCEPTED:
-            self.release.promote(self.store, row, older)
-            with self.store.db.writing() as session:
-                unchanged = (Submission.id == row.id, Submission.sha256 == row.sha256)
-                session.execute(sa.update(Submission).where(*unchanged).values(promoted_sha256=row.sha256))
-        self._report(ReviewResult(row.id, "promoted" if status is Status.ACCEPTED else status.value, reason))
+            lineage.settle()
+        if accepted := row.status is Status.ACCEPTED:
+            self.release.promote(self.store, row)
+        self._report(ReviewResult(row.id, "promoted" if accepted else row.status.value, row.reason))
 
     def _inspect(self, row: Submission) -> Inspection | str:
         """The bundle's inspection, or what is wrong with its form."""
@@ -123,36 +130,18 @@ class Intake:
         credit = row.credit if row.credit_fields else measured.credit
         return Inspection(measured, audit(folder / SESSION, identity=credit.identity))
 
-    def _decide(
-        self, session: Session, row: Submission, inspection: Inspection, quick: dict[str, Any]
-    ) -> tuple[Status, str]:
-        if edited := row.sha256 != inspection.measured.sha256:
-            _take_edited(row, inspection.measured)
-        row.audit, row.quick_check = inspection.audit, quick
-        if inspection.credentials or (inspection.objection and not row.approved):
-            return Status.HELD, inspection.objection
-        if row.approved or (row.status is Status.ACCEPTED and not edited):
-            return Status.ACCEPTED, row.reason
-        if row.status is Status.HELD and not row.reason.startswith(FILES):  # a malformed bundle's reason names its file
-            return Status.HELD, row.reason
-        if quick and not quick["passed"]:
-            return Status.HELD, f"The quick probe check failed: {line(quick.get('reason'), 500)}"
-        return self._place_in_lineage(session, row)
 
-    def _place_in_lineage(self, session: Session, row: Submission) -> tuple[Status, str]:
-        settings = self.store.settings
-        for other in _accepted_relatives(session, row):
-            if not other.indexed:
-                continue  # a maintainer reset it, to let this one take its place
-            if other.sha256 == row.sha256:
-                return Status.REJECTED, f"It is a duplicate of {other.id}."
-            if not _same_donor(row, other):
-                return Status.HELD, f"It claims to be the same session as {other.id}, which has another donor."
-            if not lineage.outgrows(row, other, settings):
-                if lineage.outgrows(other, row, settings):
-                    return Status.SUPERSEDED, f"{other.id} is a longer copy."
-                return Status.REJECTED, f"It is a duplicate of {other.id}, with too little growth."
-        return Status.ACCEPTED, ""
+def _by_itself(row: Submission, inspection: Inspection, edited: bool) -> tuple[Status, str] | None:
+    """The decision, unless it depends on the other copies of the session."""
+    if inspection.credentials or (inspection.objection and not row.approved):
+        return Status.HELD, inspection.objection
+    if row.approved or (row.status is Status.ACCEPTED and not edited):
+        return Status.ACCEPTED, row.reason
+    if row.status is Status.HELD and not row.reason.startswith(FILES):  # a malformed bundle's reason names its file
+        return Status.HELD, row.reason
+    if row.quick_check and not row.quick_check["passed"]:
+        return Status.HELD, f"The quick probe check failed: {line(row.quick_check.get('reason'), 500)}"
+    return None
 
 
 def _take_edited(row: Submission, measured: Measured) -> None:
@@ -165,32 +154,6 @@ def _take_edited(row: Submission, measured: Measured) -> None:
 
 def _wants_probes(row: Submission, inspection: Inspection) -> bool:
     return inspection.report.passed and row.status is Status.PENDING and not row.quick_check
-
-
-def _accepted_relatives(session: Session, row: Submission) -> list[Submission]:
-    related = sa.or_(lineage.related_to(row), lineage.same_bytes(row.sha256))
-    accepted = sa.select(Submission).where(Submission.status == Status.ACCEPTED, Submission.id != row.id, related)
-    return list(session.scalars(accepted))
-
-
-def _same_donor(one: Submission, other: Submission) -> bool:
-    """A fingerprint alone is no proof: two sessions can share one, and anyone can compute it from a published file.
-
-    Nor is a name, which may be published too, unless the rest of the identity is the same.
-    """
-
-    def marks(row: Submission) -> set[str]:
-        return {row.source_session_id, row.device_id, row.credit.identity.email.casefold()} - {""}
-
-    return bool(marks(one) & marks(other)) or one.credit.identity == other.credit.identity
-
-
-def _supersede(session: Session, row: Submission) -> list[str]:
-    older = [other for other in _accepted_relatives(session, row) if _same_donor(row, other) or not other.indexed]
-    for other in older:
-        other.move_to(Status.SUPERSEDED, f"{row.id} has taken its place.")
-        log_event(session, "superseded", submission_id=other.id, by=row.id)
-    return [other.id for other in older]
 
 
 def _log_line(row: Submission) -> str:

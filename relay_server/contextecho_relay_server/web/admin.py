@@ -180,7 +180,8 @@ def approve_credit(call: Call) -> Json:
         ticket = _ticket(call, session, "metadata", "request_id")
         if fresh := ticket.status != "approved":
             row = staged(session, ticket.submission_id)
-            donations.change_credit(row, {name: ticket.fields.get(name) for name in DonorCredit().as_fields()})
+            asked = {name: ticket.fields.get(name) for name in DonorCredit().as_fields()}
+            donations.change_credit(session, row, asked)
             ticket.status, ticket.fields = "approved", ticket.fields | {"approved_utc": now()}
             log_event(session, "metadata_update_approved", request_id=ticket.id, submission_id=row.id)
     changed = {"seen_updated": int(fresh), "staging_manifest_updated": fresh, "already_approved": not fresh}

@@ -39,7 +39,7 @@ def create_app(settings: Settings) -> Starlette:
             BackgroundWork(store) as background,
         ):
             await run_in_threadpool(store.rows, sa.false())  # imports that would otherwise stall the first requests
-            yield {"services": Services(store, pool, background.wake)}
+            yield {"services": Services(store, pool, background.wake, lambda: background.used)}
 
     logging.getLogger("python_multipart").setLevel(logging.CRITICAL)  # its warnings quote the body
     cors = Middleware(CORSMiddleware, allow_origins=settings.cors_origins, allow_methods=["*"], allow_headers=["*"])

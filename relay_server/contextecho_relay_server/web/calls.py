@@ -34,6 +34,7 @@ class Services:
     store: Store
     audit_pool: AuditPool
     changed: Callable[[], None]  # has changes pushed to the Hub now, not at the next round
+    used: Callable[[], int]  # the bytes of sessions in the store, as of the last change or round
     # Uploads wait for a slot, so that many at once fill neither the event loop nor the threads of the other routes.
     file_slots: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(2))
     database_slots: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(3))

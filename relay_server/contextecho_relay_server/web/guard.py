@@ -12,7 +12,7 @@ from starlette.requests import ClientDisconnect
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from contextecho_relay_server.errors import Refused, for_the_log
+from contextecho_relay_server.errors import Refused, disk_full, for_the_log
 from contextecho_relay_server.web.calls import reply
 
 log = logging.getLogger("contextecho.relay")
@@ -38,7 +38,7 @@ def _as_refusal(error: Exception) -> Refused:
     log.error("%s", for_the_log(error))
     cause = error.__cause__ or error
     if isinstance(cause, OSError) and cause.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
-        return Refused(507, "The relay's disk is full.", "Tell its maintainer, and try again later.")
+        return disk_full()
     return Refused(500, "The relay failed.", "Tell its maintainer, whose log says where.")
 
 

@@ -7,6 +7,7 @@ import ipaddress
 import time
 
 import sqlalchemy as sa
+from sqlalchemy.orm import Session
 
 from contextecho_relay_server.errors import Refused
 from contextecho_relay_server.store import Store
@@ -53,6 +54,5 @@ class Limit:
             raise Refused(429, f"Too many {self._what} from this address.", remedy, retry_after=wait)
 
 
-def forget_old_addresses(store: Store) -> None:
-    with store.db.writing() as session:
-        session.execute(sa.delete(RateLimitUse).where(RateLimitUse.since < int(time.time()) - HOUR))
+def forget_old_addresses(session: Session) -> None:
+    session.execute(sa.delete(RateLimitUse).where(RateLimitUse.since < int(time.time()) - HOUR))

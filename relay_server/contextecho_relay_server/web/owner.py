@@ -4,12 +4,15 @@ from __future__ import annotations
 
 from sqlalchemy.orm import Session
 
-from contextecho_relay_server import donations, lineage
+from contextecho_relay_server import donations, ownership
 from contextecho_relay_server.errors import Refused
+from contextecho_relay_server.lineage import Lineage
+from contextecho_relay_server.ownership import Ownership
 from contextecho_relay_server.store import log_event
 from contextecho_relay_server.tables import Status, Submission
 from contextecho_relay_server.web.calls import Call, Json, Routes
 from contextecho_relay_server.web.public import credit_fields, spend_a_request
+from contextecho_schemas.protocol import ABSENT
 
 group = Routes("/api/donation/", spend_a_request)
 
@@ -18,61 +21,116 @@ _MESSAGES = {
     Status.HELD: "Received, and held until a maintainer has looked at it.",
     Status.ACCEPTED: "Accepted for the dataset.",
     Status.REJECTED: "Not accepted for the dataset.",
-    Status.SUPERSEDED: "A longer copy of this session has taken its place.",
-    Status.WITHDRAWN: (
-        "Withdrawn. The relay has deleted its files, and the next release will not hold it. A release already "
-        "published keeps it, as do copies made of one. If this relay mirrors to a private Hub dataset, that "
-        "dataset's history keeps it until the maintainer squashes the history."
-    ),
+    Status.SUPERSEDED: "It is not in the dataset.",
+}
+_GONE = (
+    "The relay has deleted its files, and the next release will not hold it. A release already "
+    "published keeps it, as do copies made of one. If this relay mirrors to a private Hub dataset, that "
+    "dataset's history keeps it until the maintainer squashes the history."
+)
+_OTHER_COPY = {
+    Status.PENDING: "waits for review",
+    Status.HELD: "waits for a maintainer",
+    Status.ACCEPTED: "stays in the dataset",
+    Status.REJECTED: "stays out of the dataset",
+    Status.SUPERSEDED: "stays out of the dataset",
 }
 
 
-def outcome(row: Submission) -> Json:
+def _message(row: Submission) -> str:
+    if row.status is Status.WITHDRAWN:
+        return f"{'The maintainers removed it' if row.withdrawn_by == 'maintainer' else 'Withdrawn'}. {_GONE}"
+    return f"{_MESSAGES[row.status]} {row.reason if row.status in (Status.HELD, Status.SUPERSEDED) else ''}".strip()
+
+
+def _returning(lineage: Lineage) -> Submission | None:
+    heir = lineage.standing_without
+    return heir if heir and heir.status is Status.SUPERSEDED else None
+
+
+def _if_withdrawn(lineage: Lineage) -> str:
+    returning = _returning(lineage)
+    fates = [
+        f"{copy.id} ({copy.turns} turn{'s' * (copy.turns != 1)}) "
+        + ("goes back into the dataset" if copy is returning else _OTHER_COPY[copy.status])
+        for copy in lineage.own
+    ]
+    others = "The relay keeps your other copies of this session until you withdraw them too"
+    return f"{others}: {'; '.join(fates)}." if fates else ""
+
+
+def _brief(row: Submission) -> Json:
     return {
         "submission_id": row.id,
         "status": row.status.value,
-        "reason": row.reason,
-        "findings": row.audit.get("findings", []),
         "turns": row.turns,
-        "records": row.records,
+        "scope": row.scope if row.has_files else "",
         "submitted_utc": row.submitted_utc,
-        "updated_utc": row.updated_utc,
-        "message": f"{_MESSAGES[row.status]} {row.reason if row.status is Status.HELD else ''}".strip(),
     }
 
 
-def _own(call: Call, session: Session) -> Submission:
-    return donations.owned(session, call.submission_id(), donations.Ownership(call.text("secret")))
+def outcome(lineage: Lineage) -> Json:
+    row, standing = lineage.row, lineage.standing
+    returning = _returning(lineage)
+    return _brief(row) | {
+        "reason": row.reason,
+        "findings": row.audit.get("findings", []),
+        "records": row.records,
+        "sha256": row.received_sha256,
+        "updated_utc": row.updated_utc,
+        "public_anonymous": row.credit.anonymous,
+        "withdrawn_by": row.withdrawn_by,
+        "copies": list(map(_brief, lineage.own)),
+        "standing": standing.id if standing else "",
+        "returns": returning.id if returning else "",
+        "if_withdrawn": _if_withdrawn(lineage) if row.has_files else "",
+        "message": _message(row),
+    }
 
 
-def _for_the_owner(row: Submission) -> Json:
-    return outcome(row) | {"public_anonymous": row.credit.anonymous, "credit_name": row.credit.name}
+def _for_the_owner(lineage: Lineage) -> Json:
+    return outcome(lineage) | {"credit_name": lineage.row.credit.name}
+
+
+def _own(call: Call, session: Session) -> Submission | None:
+    """None if the donor has no id to give, and nothing has arrived with that secret."""
+    proof = Ownership(call.text("secret"))
+    if call.given.get("submission_id") or not ownership.is_secret(proof.secret):
+        return ownership.owned(session, call.submission_id(), proof)
+    return ownership.owned_by_secret(session, proof)
+
+
+def _absent(message: str) -> Json:
+    return {"submission_id": "", "status": ABSENT, "message": message}
 
 
 @group.on("POST", "outcome")
 def show_outcome(call: Call) -> Json:
     with call.store.db.reading() as session:
-        return _for_the_owner(_own(call, session))
+        row = _own(call, session)
+        return _for_the_owner(Lineage.of(session, row)) if row else _absent("No such upload has arrived so far.")
 
 
 @group.on("POST", "credit")
 def change_credit(call: Call) -> Json:
     with call.store.changing() as session:
         row, fields = _own(call, session), credit_fields(call)
+        if row is None:
+            raise Refused(404, "No upload with that secret has arrived.")
         if fields["public_anonymous"] is None:
             raise Refused(400, "public_anonymous must be true or false.")
-        donations.change_credit(row, fields)
+        donations.change_credit(session, row, fields)
         log_event(session, "credit_changed", submission_id=row.id)
-    return _for_the_owner(row)
+        return _for_the_owner(Lineage.of(session, row))
 
 
 @group.on("POST", "withdraw")
 def withdraw(call: Call) -> Json:
     with call.store.changing() as session:
-        row = _own(call, session)
-        others = [other.id for other in lineage.relatives(session, row) if other is not row and other.has_files]
-        donations.withdraw(session, row)
-    answer = _for_the_owner(row)
-    if others:
-        answer["message"] += f" Other uploads of this session stay until they are withdrawn too: {', '.join(others)}."
-    return answer
+        if (row := _own(call, session)) is None:
+            ownership.bar(session, Ownership(call.text("secret")))
+            return _absent("That upload had not arrived, and will be refused if it still does.")
+        lineage = Lineage.of(session, row)
+        others = _if_withdrawn(lineage)
+        donations.withdraw(session, row, "donor")
+        return _for_the_owner(lineage) | {"message": f"{_message(row)} {others}".strip()}

@@ -9,14 +9,14 @@ import sqlalchemy as sa
 from starlette.requests import Request
 from starlette.responses import Response
 
-from contextecho_relay_server import lineage
-from contextecho_relay_server.errors import Refused
+from contextecho_relay_server import lineage, space
+from contextecho_relay_server.errors import Refused, disk_full
 from contextecho_relay_server.settings import Settings
 from contextecho_relay_server.store import log_event, staged
 from contextecho_relay_server.tables import Claim, Status, Submission, Ticket
 from contextecho_relay_server.values import count, line, prose
 from contextecho_relay_server.web.calls import Call, Json, Routes, limit, reply, services_of
-from contextecho_schemas.protocol import OWNERSHIP_VERSION
+from contextecho_schemas.protocol import LINEAGE_VERSION, OWNERSHIP_VERSION
 
 SUPPORT_REASONS = ("remove_submission", "reset_for_resubmit", "wrong_session", "duplicate", "wizard_error", "other")
 _CREDIT_ALIASES = {"credit_name": "contributor", "contributor_email": "email", "contributor_institute": "institute"}
@@ -38,9 +38,16 @@ def about(settings: Settings) -> Json:
 
 
 async def health(request: Request) -> Response:
-    return reply(
-        {"ok": True, **about(services_of(request).store.settings), "extensions": {"ownership": OWNERSHIP_VERSION}}
+    """A relay that only takes no uploads is well: it must stay in reach for withdrawals."""
+    services = services_of(request)
+    settings = services.store.settings
+    full = space.is_full(settings.store)
+    refusal = (
+        disk_full() if full else space.no_room(settings.store, 0) or space.over_quota(settings, services.used() + 1)
     )
+    extensions = {"ownership": OWNERSHIP_VERSION, "lineage": LINEAGE_VERSION}
+    answer = {"ok": not full, **about(settings), "extensions": extensions, "accepting": refusal is None}
+    return reply(answer | ({"detail": str(refusal)} if refusal else {}), 507 if full else 200)
 
 
 @group.on("POST", "status")

@@ -5,12 +5,11 @@ from __future__ import annotations
 from itertools import islice
 from pathlib import Path
 
-import sqlalchemy as sa
-
 from contextecho_discovery import dump_record, open_session, parse_line
-from contextecho_relay_server import donations, lineage
+from contextecho_relay_server import donations
 from contextecho_relay_server.bundle import CONSENT, MANIFEST, SESSION
 from contextecho_relay_server.errors import Refused
+from contextecho_relay_server.lineage import Lineage
 from contextecho_relay_server.store import Store, staged
 from contextecho_relay_server.tables import Status, Submission
 from contextecho_relay_server.values import count, line, prose
@@ -53,6 +52,8 @@ def _entry(store: Store, row: Submission) -> Json:
             "findings": row.audit.get("total"),
             "owned": bool(row.secret_hash),
             "indexed": row.indexed,
+            "scope": row.scope,
+            "superseded_by": row.superseded_by,
             "maintenance_redaction_updated_utc": row.scrubbed_utc,
         }
     )
@@ -67,10 +68,14 @@ def submissions(call: Call) -> Json:
 
 @group.on("GET", "submission")
 def submission(call: Call) -> Json:
-    row = call.store.staged(call.submission_id())
-    kin = call.store.rows(Submission.id != row.id, sa.or_(lineage.related_to(row), lineage.same_bytes(row.sha256)))
+    with call.store.db.reading() as session:
+        row = staged(session, call.submission_id())
+        lineage = Lineage.of(session, row)
     related = [
-        seen_record(other) | {"status": other.status.value, "same_bytes": other.sha256 == row.sha256} for other in kin
+        seen_record(other)
+        | {"status": other.status.value, "scope": other.scope, "same_bytes": other.sha256 == row.sha256}
+        | {"same_owner": other in lineage.own}
+        for other in (*lineage.own, *lineage.strangers)
     ]
     return {"submission": _entry(call.store, row), "audit": row.audit, "related": related}
 
@@ -110,7 +115,7 @@ def transcript(call: Call) -> Json:
 @group.on("POST", "decide")
 def decide(call: Call) -> Json:
     """`artifact_hash` ties an acceptance to the bytes that the maintainer read."""
-    actions = {"accept": donations.accept, "reject": donations.reject, "withdraw": donations.withdraw}
+    actions = {"accept": donations.accept, "reject": donations.reject, "withdraw": donations.delete}
     if (decision := call.text("decision")) not in actions:
         raise Refused(400, f"decision must be one of {', '.join(actions)}.")
     with call.store.changing() as session:

@@ -12,12 +12,17 @@ from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import Response
 
+from contextecho_relay_server import space
+from contextecho_relay_server.admission import admit
 from contextecho_relay_server.bundle import FILES
-from contextecho_relay_server.donations import Ownership, admit
 from contextecho_relay_server.errors import Refused
-from contextecho_relay_server.inspection import inspect
+from contextecho_relay_server.inspection import Inspection, inspect
+from contextecho_relay_server.lineage import Lineage
+from contextecho_relay_server.ownership import Ownership
 from contextecho_relay_server.store import Store, log_event
-from contextecho_relay_server.web.calls import Services, chunks, limit, reply, services_of
+from contextecho_relay_server.tables import Submission
+from contextecho_relay_server.values import now
+from contextecho_relay_server.web.calls import Json, Services, chunks, limit, reply, services_of
 from contextecho_relay_server.web.multipart import Receiver, body_limit, too_large
 from contextecho_relay_server.web.owner import outcome
 
@@ -31,14 +36,14 @@ async def _with_slot(slots: asyncio.Semaphore, work: Callable[..., T], *args: An
 
 async def donate(request: Request) -> Response:
     services = services_of(request)
-    store = services.store
+    store, began = services.store, now()
     await _with_slot(services.database_slots, limit(request, "uploads", store.settings.uploads_per_hour).spend)
     try:
         async with _incoming(services) as folder:
             proof = await _receive(request, folder, store)
             inspection = await services.audit_pool.run(inspect, folder)
             inspection.refuse_credentials()
-            row, repeated = await _with_slot(services.database_slots, admit, store, folder, inspection, proof)
+            answer = await _with_slot(services.database_slots, _admit, store, folder, inspection, proof, began)
     except Refused as refusal:
         if refusal.status != 409:
             await _with_slot(services.database_slots, _log_failure, store, refusal.status)
@@ -51,9 +56,14 @@ async def donate(request: Request) -> Response:
         "review_url": None,
         "files": FILES,
         "owned": bool(proof.secret),
-        "repeated": repeated,
     }
-    return reply(receipt | outcome(row))
+    return reply(receipt | answer)
+
+
+def _admit(store: Store, folder: Path, inspection: Inspection, proof: Ownership, began: str) -> Json:
+    submission_id, repeated = admit(store, folder, inspection, proof, began)
+    with store.db.reading() as session:
+        return outcome(Lineage.of(session, session.get_one(Submission, submission_id))) | {"repeated": repeated}
 
 
 @asynccontextmanager
@@ -66,8 +76,11 @@ async def _incoming(services: Services) -> AsyncIterator[Path]:
 
 
 async def _receive(request: Request, folder: Path, store: Store) -> Ownership:
-    if int(request.headers.get("content-length", "0").partition(",")[0]) > body_limit(store.settings):
+    announced = int(request.headers.get("content-length", "0").partition(",")[0])
+    if announced > body_limit(store.settings):
         raise too_large("The upload", store.settings.max_session_bytes)
+    if refusal := space.no_room(folder, announced):
+        raise refusal
     with closing(Receiver(request.headers.get("content-type", ""), folder, store.settings)) as receiver:
         async for chunk in chunks(request):
             await _with_slot(services_of(request).file_slots, receiver.feed, chunk)
