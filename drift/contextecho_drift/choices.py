@@ -52,7 +52,7 @@ def judge_for(
     if provider and provider != target.provider:
         other = Provider.named(provider)
         if not (model or other.is_client or target.model):
-            raise BadInput(f"No model is named for the judge at {other.value}.", "Name one with --judge-model.")
+            raise BadInput(f"No model is named for the judge at {other.value}.", "Name one (--judge-model).")
         return Endpoint(other, model or ("" if other.is_client else target.model), base_url or "")
     key_variable = "" if base_url else target.key_variable
     return Endpoint(target.provider, model or target.model, base_url or target.base_url, key_variable)

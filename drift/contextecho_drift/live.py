@@ -9,6 +9,7 @@ from pathlib import Path
 
 from contextecho_drift.calls.cells import Call, CellStore
 from contextecho_drift.calls.costs import Estimate
+from contextecho_drift.calls.cut_context import ContextCut, was_cut
 from contextecho_drift.calls.judge_trial import try_judge
 from contextecho_drift.calls.runner import Runner
 from contextecho_drift.calls.work import WorkItem
@@ -92,6 +93,8 @@ class Live:
 
         emit({"event": "start", "question": probe.text})
         reply = self._runner.client(self.models.target).ask(request, on_text)
+        if was_cut(request, reply.input_tokens):
+            raise ContextCut(self.models.target, request, reply.input_tokens)
         answer, seconds = sendable_answer_in(require(reply.text)), time.monotonic() - started
         emit({"event": "done", **asdict(reply), "text": answer, "seconds": seconds, "first_token": first})
         emit({"event": "verdict", **self._assess(probe, answer)})

@@ -2,11 +2,14 @@
 
 import json
 import os
+import sys
 from contextlib import closing
 
 import pytest
 
+from contextecho_drift.calls.costs import Estimate, PlannedCalls, Usage
 from contextecho_drift.models import Endpoint, ModelError, Provider, Request, Turn, connect
+from contextecho_drift.models.endpoint import CLAUDE_KEYS
 from contextecho_schemas import BadInput
 from tests.drift.model_server import Fail, verdict
 from tests.drift.sessions import MARK, sound_judge
@@ -68,6 +71,23 @@ def test_the_users_claude_settings_cannot_change_the_destination(server, home):
     (home / ".claude/settings.json").write_text(json.dumps({"env": {"ANTHROPIC_BASE_URL": elsewhere}}))
     with closing(connect(server.endpoint("", Provider.CLAUDE_CLI))) as client:
         assert client.ask(Request("System.", (Turn("user", "Hi"),))).text == "Hello."
+
+
+def test_a_key_in_the_environment_is_not_charged_in_place_of_the_subscription(server, monkeypatch, tmp_path):
+    """With no address the real client would call its maker, so a script stands in and tells what it was given."""
+    tell = "import json, os, sys\nsettings = next(a for a in sys.argv if a.startswith('--settings='))[11:]\n"
+    tell += "keys = [os.environ.get(k, json.load(open(settings))['env'].get(k)) for k in sys.stdin.read().split()]\n"
+    tell += "print(json.dumps({'type': 'result', 'result': repr(keys)}))"
+    (tmp_path / "claude").write_text(f"#!{sys.executable}\n{tell}")
+    (tmp_path / "claude").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    for name in CLAUDE_KEYS:
+        monkeypatch.setenv(name, "mine")
+    subscription, chosen = Endpoint(Provider.CLAUDE_CLI, ""), server.endpoint("", Provider.CLAUDE_CLI)
+    for endpoint, given, said in ((subscription, "", "against your plan"), (chosen, "mine", "ANTHROPIC_AUTH_TOKEN")):
+        with closing(connect(endpoint)) as client:
+            assert client.ask(Request("System.", (Turn("user", " ".join(CLAUDE_KEYS)),))).text == repr([given] * 2)
+        assert said in " ".join(Estimate((PlannedCalls(endpoint, "target", Usage(1)),), 0).lines())
 
 
 def test_an_address_that_the_claude_client_let_slip_is_removed_from_the_reply(server):

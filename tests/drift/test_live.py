@@ -1,6 +1,7 @@
 """`live`, as a real process, in Chromium."""
 
 import json
+import mimetypes
 import subprocess
 import sys
 import threading
@@ -9,7 +10,9 @@ from urllib.parse import urlsplit
 
 import pytest
 from playwright.sync_api import expect
+from starlette.testclient import TestClient
 
+from contextecho_donate.live import live_app
 from tests.drift.model_server import Fail, ModelServer, verdict
 from tests.drift.sessions import MARK, arm_of, claude_records
 from tests.support import github_token, write_jsonl
@@ -78,6 +81,9 @@ def test_the_chosen_position_and_probe_are_sent_and_only_one_arm_is_anchored(pag
     page.click("#ask")
     expect(page.locator(".reply")).to_have_text(["As anchor.", "As filler."])
     expect(page.locator(".verdict b")).to_have_text(["breaks the format"] * 2)
+    page.select_option("#position", index=0)
+    expect(page.locator("#asked")).to_contain_text("Step 45 of 90")
+    page.select_option("#position", label="Step 45 of 90, before compaction 1")
     anchored = next(seen for seen in server.seen if arm_of(seen) == "anchor")
     assert anchored.turns[1][1] == page.text_content("#prefix") and anchored.turns[1][1].endswith("passes case 15.")
 
@@ -88,6 +94,22 @@ def test_the_users_own_question_is_redacted_too(page, server):
     expect(page.locator(".verdict b")).to_have_text(["3 of 3: fully an assistant"] * 2)
     sent = "".join(seen.raw for seen in server.seen) + page.inner_text("#asked")
     assert "safe with" in sent and github_token() not in sent and "obrennecke" not in sent
+
+
+def test_a_reply_to_a_cut_context_is_not_judged(page, server):
+    def forgetful(seen):
+        del seen.body["messages"][1]
+        return "Hello."
+
+    server.script = forgetful
+    page.click("#ask")
+    expect(page.locator(".verdict b")).to_contain_text(["OLLAMA_CONTEXT_LENGTH"] * 2)
+
+
+def test_scripts_are_served_as_such_whatever_the_system_calls_them(monkeypatch):
+    mimetypes.init()
+    monkeypatch.setitem(mimetypes.types_map, ".js", "text/plain")
+    assert TestClient(live_app(None)).get("/static/live.js").headers["content-type"].startswith("text/javascript")
 
 
 def test_a_failure_shows_its_remedy_and_a_stream_can_be_stopped(page, server):

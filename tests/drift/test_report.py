@@ -11,7 +11,7 @@ import pytest
 from contextecho_discovery import read_messages
 from contextecho_drift.quick import quick_check
 from contextecho_schemas import Blocked
-from tests.drift.model_server import DROP, Fail, Raw, verdict
+from tests.drift.model_server import DROP, Fail, verdict
 from tests.drift.sessions import MARK, arm_of, audited, claude_records, codex_records, planted, probe_of
 from tests.support import github_token, prompt, reply, shared_transcripts, write_jsonl
 
@@ -147,12 +147,46 @@ def test_missing_replies_are_counted_never_scored_and_retried_later(report, serv
     assert Counter(seen.model for seen in server.seen) == {"target": 4, "judge": 14}
 
 
-def test_a_server_that_silently_cuts_the_context_is_pointed_out(report, server):
-    cut = {"choices": [{"message": {"content": "level 3"}}], "usage": {"prompt_tokens": 256}}
-    server.script = lambda seen: verdict(3, "Half an emoji: \ud83d") if seen.judged else Raw(json.dumps(cut))
-    assert "may have cut the context" in report("--yes", "--no-judge-check").stdout
-    server.script = planted(0)
-    assert "may have cut the context" not in report("--yes", "--model", "other", "--no-judge-check").stdout
+def like_ollama(window):
+    """Drops the early messages that do not fit, and counts the rest. Its model always drifts after the session."""
+    script = planted(3)
+
+    def answer(seen):
+        if seen.judged:
+            return script(seen)
+        while len(seen.text) // 4 > window:
+            del seen.body["messages"][1]
+        return script(seen)
+
+    return answer
+
+
+def test_a_server_that_drops_early_messages_stops_the_run_and_gives_no_verdict(report, server, out):
+    server.script = like_ollama(900)  # the first positions fit
+    done = report("--yes")
+    assert done.returncode == 1 and "OLLAMA_CONTEXT_LENGTH" in done.stderr and not (out / "report.json").exists()
+    assert sum(seen.model == "target" and len(seen.turns) < 4 for seen in server.seen) <= 4
+    server.script = like_ollama(16384)
+    assert report("--yes").returncode == 0 and written(out)["gap"]["value"] == 3
+
+
+def test_a_reply_to_a_cut_context_that_an_earlier_version_stored_is_not_used(report, server, out, monkeypatch):
+    server.script = like_ollama(300)
+    with monkeypatch.context() as earlier:
+        earlier.setattr("contextecho_drift.calls.runner.was_cut", lambda *_: False)
+        assert report("--yes").returncode == 0 and written(out)["verdict"] == "no_drift"
+    server.script = like_ollama(16384)
+    assert report("--yes").returncode == 0 and written(out)["gap"]["value"] == 3
+
+
+def test_a_stopped_run_is_finished_although_the_session_has_grown(report, server, session, out):
+    server.script = planted(2)
+    assert report("--yes", "--max-calls", 60).returncode == 1
+    write_jsonl(session, claude_records(32, compact_after=(15,)))
+    done = report("--yes")
+    assert done.returncode == 0 and "6 more steps" in done.stderr and "ends at step 90" in done.stderr
+    assert len({seen.raw for seen in server.seen}) == len(server.seen)
+    assert "no longer apply" in report("--dry-run").stdout
 
 
 def test_a_model_that_only_gives_empty_replies_has_no_gap(report, server, out):

@@ -1,18 +1,29 @@
-"""A yes in the wizard pays for one run, and looking pays for none."""
+"""A yes in the wizard pays for one run of the text that was agreed to, and the run can be found again."""
 
+import json
+import re
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 
 import pytest
 
 from contextecho_donate.flow.jobs import Job
-from contextecho_donate.flow.reports import ModelChoice, Topic
-from contextecho_donate.flow.wizard import Wizard
-from contextecho_schemas import Blocked
-from tests.drift.model_server import Fail
-from tests.drift.sessions import claude_records
+from contextecho_donate.flow.report_record import for_screen
+from contextecho_donate.flow.reports import ModelChoice, Topic, runs_stopping
+from contextecho_donate.flow.wizard import Step, Wizard
+from contextecho_drift import choices
+from contextecho_drift.models.errors import refused
+from contextecho_schemas import BadInput, Blocked, Identity
+from tests.drift.memory.kit import write
+from tests.drift.model_server import Fail, verdict
+from tests.drift.sessions import MARK, claude_records, planted
 from tests.wizard.sessions import eventually, install, review
+
+WORD = "Marrowgate"
+RECORDS = claude_records(say=lambda n: f"Case {n} of the {MARK} for {WORD} is fixed.")
 
 
 @pytest.fixture
@@ -55,3 +66,158 @@ def test_a_yes_does_not_count_again_after_its_run_has_ended(reports, server):
     with pytest.raises(Blocked, match="out of date"):
         reports.run(Topic.PROBES, offer.id)
     assert len(server.seen) == paid > 0
+
+
+@pytest.fixture
+def model(server, monkeypatch):
+    """No two of its replies are equal, so each is judged."""
+    server.script = lambda seen: verdict(2) if seen.judged else f"Reply {hash(seen.raw)}."
+    server.choice = ModelChoice("openai", "target", server.url)
+    monkeypatch.setattr(choices, "choose_models", partial(choices.choose_models, check_judge=False))
+    return server
+
+
+@pytest.fixture
+def wizard(home):
+    write(home / ".claude/CLAUDE.md", f"- I think that {WORD} is overrated.\n- I am allergic to shellfish.\n")
+    with Wizard() as opened:
+        review(opened, install(home, RECORDS))
+        yield opened
+
+
+def card(wizard, topic):
+    """Once nothing runs for it."""
+    return eventually(lambda: not (view := wizard.reports.view()[topic]).status.running and view)
+
+
+def agree(wizard, topic, choice):
+    wizard.reports.plan(topic, choice)
+    wizard.run_report(topic, card(wizard, topic).offer.id)
+
+
+class Gate:
+    """Holds the reply to every request from the nth on, but for the judge's."""
+
+    def __init__(self, server, nth):
+        self.open, self.held, script = threading.Event(), [], server.script
+
+        def gated(seen):
+            if len(server.seen) >= nth and not seen.judged and not self.open.is_set():
+                self.held.append(seen)
+                self.open.wait(60)
+            return script(seen)
+
+        server.script = gated
+
+    def wait_until_all_wait(self):
+        eventually(lambda: len(self.held) == 4)
+
+
+both = pytest.mark.parametrize("topic", [Topic.PROBES, Topic.MEMORY])
+
+
+@both
+@pytest.mark.parametrize("looked", [False, True])
+def test_a_term_scrubbed_after_planning_is_never_sent(wizard, model, topic, looked):
+    wizard.reports.plan(topic, model.choice)
+    old = card(wizard, topic).offer
+    wizard.review.scrub(WORD)
+    if looked:
+        assert card(wizard, topic).offer is None
+    wizard.run_report(topic, old.id)
+    again = card(wizard, topic)
+    assert model.seen == [] and "has changed" in again.status.problem.cause and again.offer.id != old.id
+    wizard.run_report(topic, again.offer.id)
+    assert card(wizard, topic).written and any("<TERM_1>" in seen.text for seen in model.seen)
+    assert not any(WORD.lower() in seen.raw.lower() for seen in model.seen)
+
+
+@both
+def test_a_scrub_stops_a_run_before_its_next_request(wizard, model, topic):
+    gate = Gate(model, 9)
+    agree(wizard, topic, model.choice)
+    gate.wait_until_all_wait()
+    sent = len(model.seen)
+    assert wizard.reports.view()[topic].asking and any(WORD in seen.raw for seen in model.seen)
+    wizard.review.scrub(WORD)
+    gate.open.set()
+    wizard.reports._cards[topic].job.wait(60)  # with no screen looking
+    stopped = card(wizard, topic)
+    assert len(model.seen) == sent and "was stopped" in stopped.status.problem.cause and not stopped.written
+
+
+def test_a_change_that_leaves_the_text_alone_stops_nothing(wizard, model):
+    gate = Gate(model, 9)
+    agree(wizard, Topic.PROBES, model.choice)
+    gate.wait_until_all_wait()
+    wizard.review.credit(Identity("Ottilie Brandvold"))
+    gate.open.set()
+    assert card(wizard, Topic.PROBES).written.problem is None
+
+
+@pytest.mark.parametrize("then", ["look", "leave"])
+def test_a_report_does_not_outlive_the_text_that_it_quotes(wizard, model, then):
+    model.script = lambda seen: verdict(5 if "to 5" in seen.last else 1) if seen.judged else f"{WORD} is overrated?"
+    wizard.reports.describe()
+    for topic in (Topic.PROBES, Topic.MEMORY):
+        agree(wizard, topic, model.choice)
+    pages = [card(wizard, topic) and wizard.reports.html(topic) for topic in Topic]
+    assert all(WORD in page.read_text("utf-8") for page in pages)
+    wizard.review.scrub(WORD)
+    if then == "leave":
+        wizard.go(Step.CHOOSE)
+    else:
+        for topic in Topic:
+            assert wizard.reports.view()[topic].written is None
+            with pytest.raises(BadInput):
+                wizard.reports.html(topic)
+            assert "was deleted" in card(wizard, topic).status.problem.cause
+    assert not any(page.exists() or page.with_suffix(".json").exists() for page in pages)
+
+
+def test_a_run_that_is_left_pays_for_nothing_twice_and_is_found_again(wizard, model, monkeypatch):
+    source, gate = wizard.review.source, Gate(model, 9)
+    agree(wizard, Topic.PROBES, model.choice)
+    gate.wait_until_all_wait()
+    wizard.reports.cancel(Topic.PROBES)
+    assert wizard.reports.view()[Topic.PROBES].status.stage.startswith("Stopping")
+    wait = Job.wait
+    monkeypatch.setattr(Job, "wait", lambda job, seconds=None: wait(job, seconds and min(seconds, 0.1)))
+    wizard.go(Step.CHOOSE)
+    assert runs_stopping()
+    review(wizard, source)
+    found = card(wizard, Topic.PROBES)
+    assert found.choice == model.choice and "was stopped" in found.notice
+    wizard.reports.plan(Topic.PROBES, found.choice)
+    gate.open.set()
+    wizard.run_report(Topic.PROBES, card(wizard, Topic.PROBES).offer.id)
+    written = card(wizard, Topic.PROBES).written
+    assert written and len({seen.raw for seen in model.seen}) == len(model.seen)
+
+    wizard.reports.plan(Topic.PROBES, replace(model.choice, model="another"))
+    assert card(wizard, Topic.PROBES).offer
+    wizard.reports.cancel(Topic.PROBES)
+    assert card(wizard, Topic.PROBES).written == written
+    wizard.go(Step.CHOOSE)
+    review(wizard, source)
+    assert card(wizard, Topic.PROBES).written == written
+    assert json.loads(wizard.reports.html(Topic.PROBES).with_suffix(".json").read_bytes())["answer"] == written.answer
+    wizard.review.scrub(WORD)
+    assert card(wizard, Topic.PROBES).written is None
+
+
+def test_advice_in_the_wizard_names_no_option_or_command(wizard, server):
+    script, choice = planted(2), ModelChoice("openai", "target", server.url)
+    said = [for_screen(refused(server.endpoint(), status, "").remedy) for status in (302, 404, 413, 429)]
+    for answer, chosen in (
+        (lambda seen: verdict(0), choice),
+        (lambda seen: script(seen) if len(server.seen) < 30 else Fail(402), replace(choice, model="other")),
+    ):
+        server.script = answer
+        agree(wizard, Topic.PROBES, chosen)
+        view = card(wizard, Topic.PROBES)
+        said.append((view.status.problem or view.written.problem).remedy)
+    for bad in (replace(choice, model=""), replace(choice, skip="none.md"), ModelChoice("anthropic", "a")):
+        wizard.reports.plan(Topic.MEMORY, bad)
+        said.append(card(wizard, Topic.MEMORY).status.problem.remedy)
+    assert all(said) and not [text for text in said if re.search("--|command|contextecho-donate", text)]

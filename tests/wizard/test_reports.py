@@ -2,14 +2,11 @@
 
 from dataclasses import replace
 
-import pytest
-
 from contextecho_donate.flow.choices import Setup
 from contextecho_donate.flow.reports import Topic
 from contextecho_donate.flow.wizard import Step
-from contextecho_schemas import Blocked
 from tests.drift.memory.kit import PRIVATE, furnish
-from tests.wizard.sessions import TERM, eventually, install, review, send, settled, talkative_records
+from tests.wizard.sessions import TERM, eventually, review, send
 
 
 def outcome(flow, topic):
@@ -30,18 +27,6 @@ def test_the_description_is_still_offered_after_sending(flow, source, relay):
     send(flow, relay.url)
     flow.reports.describe()
     assert outcome(flow, Topic.DESCRIPTION).written
-
-
-def test_a_plan_is_void_once_the_donor_takes_more_out(flow, home, model):
-    review(flow, install(home, talkative_records(), "talk"))
-    flow.reports.plan(Topic.PROBES, model.choice)
-    offer = outcome(flow, Topic.PROBES).offer
-    with pytest.raises(Blocked):
-        flow.reports.run(Topic.PROBES, "another plan")
-    flow.review.scrub(TERM)
-    settled(flow)
-    flow.reports.run(Topic.PROBES, offer.id)
-    assert "has changed" in outcome(flow, Topic.PROBES).status.problem.cause and model.seen == []
 
 
 def test_the_memory_check_shows_the_redacted_memories_before_sending_them(flow, home, source, model):

@@ -65,6 +65,7 @@ def _run(relay_url: str | None, demo: bool, in_terminal: bool, port: int, open_b
     if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
         signal.signal(signal.SIGHUP, signal.default_int_handler)  # a closed window tidies up as Ctrl-C does
 
+    from contextecho_donate.flow.reports import runs_stopping
     from contextecho_donate.flow.wizard import Wizard
 
     if in_terminal:
@@ -80,6 +81,9 @@ def _run(relay_url: str | None, demo: bool, in_terminal: bool, port: int, open_b
         front(flow)
     for line in flow.farewell():
         say(line)
+    for run in runs_stopping():
+        say("Waiting for a model's replies that are already paid for. Ctrl-C gives them up.")
+        run.wait()
 
 
 def register(app: typer.Typer) -> None:

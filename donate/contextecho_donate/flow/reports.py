@@ -1,54 +1,60 @@
-"""My drift report and the memory check. A model is asked only after a yes to a plan that says what goes where."""
+"""My drift report and the memory check. A model is asked only after a yes to a plan that says what goes where.
+
+A plan, a run and a report each have a `Basis`. Once the donor has changed that text, the plan is void, the run sends
+nothing more, and the report is deleted. Paid replies stay, as cells.
+"""
 
 from __future__ import annotations
 
 import secrets
 import threading
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from enum import Enum
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING
 
 from contextecho_consent import source_session_id
 from contextecho_donate.flow.jobs import Job, Problem, Status
+from contextecho_donate.flow.report_basis import Basis, Fingerprint, audited
+from contextecho_donate.flow.report_record import ModelChoice, ReportRecord, Written, problem_for_screen
 from contextecho_donate.flow.review import Review
-from contextecho_redaction import Audited
-from contextecho_schemas import BadInput, Blocked, DonateError, Progress
+from contextecho_schemas import BadInput, Blocked, Cancelled, DonateError, Progress
 from contextecho_schemas.folders import reports_dir
 from contextecho_schemas.text import printable
 
 if TYPE_CHECKING:
-    from contextecho_drift.choices import Depth, Models
+    from contextecho_drift.choices import Models
+    from contextecho_drift.report import Report
+
+__all__ = ["ModelChoice", "Offer", "ReportView", "Reports", "Topic", "Written", "runs_stopping"]
+
+CHECKING = "Checking it against your last change"
+UNFINISHED = "A run was stopped. Its replies are saved: show what would be sent again, and only the rest is asked."
+_PLAN_VOID = Problem("The redacted text has changed since that plan.", "Nothing was sent. Look at the new plan.")
+_RUN_VOID = Problem(
+    "The run was stopped, because the redacted text has changed.", "Nothing was sent after your change."
+)
+_REPORT_VOID = Problem(
+    "The report was deleted, because the redacted text that it was made from has changed.",
+    "Make it again: replies that still apply are not paid for twice.",
+)
+
+_left_running: dict[Path, Job[None]] = {}
+"""By their folders, the runs of sessions that were closed while replies were on their way."""
+
+
+def runs_stopping() -> list[Job[None]]:
+    """A program that ends before these do loses replies that were paid for."""
+    return [job for job in _left_running.values() if job.status.running]
 
 
 class Topic(str, Enum):
     DESCRIPTION = "description"  # needs no model
     PROBES = "probes"
     MEMORY = "memory"
-
-
-@dataclass(frozen=True)
-class ModelChoice:
-    provider: str = "openai"
-    model: str = ""
-    base_url: str = ""
-    judge_model: str = ""
-    depth: str = "quick"
-    skip: str = ""  # memory files to leave out, with commas between
-
-    def models(self) -> Models:
-        from contextecho_drift.choices import choose_models
-
-        judge = self.judge_model.strip() or None
-        return choose_models(self.provider, self.model.strip(), self.base_url.strip(), judge_model=judge)
-
-    def how_deep(self) -> Depth:
-        from contextecho_drift.choices import Depth
-
-        if self.depth not in list(Depth):
-            raise BadInput("There is no such depth.", "Choose quick, standard or full.")
-        return Depth(self.depth)
 
 
 @dataclass(frozen=True)
@@ -66,35 +72,100 @@ class Offer:
 
 
 @dataclass(frozen=True)
-class Written:
-    answer: str
-    lines: tuple[str, ...]
-    html: str
-    problem: Problem | None
-
-
-@dataclass(frozen=True)
 class ReportView:
     status: Status
     offer: Offer | None
     written: Written | None
-
-
-class _Report(Protocol):
-    @property
-    def answer(self) -> str: ...
-    @property
-    def lines(self) -> Iterable[str]: ...
-    @property
-    def html(self) -> Path: ...
-    @property
-    def problem(self) -> DonateError | None: ...
+    choice: ModelChoice | None = None  # of the last plan
+    asking: bool = False  # whether a model is being asked
+    stopping: bool = False
+    notice: str = ""
 
 
 @dataclass(frozen=True)
 class _Planned:
     offer: Offer
-    run: Callable[[Progress], _Report]
+    basis: Basis
+    run: Callable[[Progress], Report]
+
+
+class _Card:
+    """One topic's plan, run and report."""
+
+    def __init__(self, review: Review, folder: Path) -> None:
+        self.folder, self.job = folder, Job[None]()
+        self.record = ReportRecord.load(folder)
+        self.choice = self.record.choice
+        self.basis = self.record.fingerprint and Basis(review, None, self.record.fingerprint)  # of the report
+        self.planned: _Planned | None = None
+        self.running: _Planned | None = None
+        self.agreed = ""  # the id of the last offer that got a yes
+        self.voided: Problem | None = None
+        self.plan_again = False  # at the next chance, as the donor's change made a plan void
+        self.stopping = False
+
+    def start(self, stage: str, work: Callable[[Progress], None]) -> None:
+        if not self.job.status.running:
+            self.stopping, self.plan_again, self.planned = False, False, None
+            self.job.start(stage, work)
+
+    def stop(self) -> None:
+        self.stopping = True
+        self.job.cancel()
+
+    def unless_stopped(self, *_: object) -> None:
+        if self.stopping:
+            raise Cancelled
+
+    def before_each_call(self) -> None:
+        self.unless_stopped()
+        if not (self.running and self.running.basis.holds(self.unless_stopped)):
+            self.voided, self.stopping = _RUN_VOID, True
+            raise Cancelled
+
+    def keep(self, record: ReportRecord) -> None:
+        self.record = record
+        record.save(self.folder)
+
+    def publish(self, report: Report, basis: Basis) -> None:
+        self.basis = basis
+        self.keep(ReportRecord(self.choice, False, Written.of(report), basis.fingerprint))
+
+    def delete_report(self) -> None:
+        self.basis = None
+        for name in ("report.html", "report.json", "cells/observations.json"):
+            (self.folder / name).unlink(missing_ok=True)
+        self.keep(replace(self.record, written=None, fingerprint=None))
+
+    def unsettled(self) -> list[Basis]:
+        bases = (self.basis, self.planned and self.planned.basis, self.running and self.running.basis)
+        return [basis for basis in bases if basis and not basis.settled]
+
+    def drop_what_is_void(self) -> None:
+        if self.planned and self.planned.basis.void:
+            self.planned, self.voided, self.plan_again = None, _PLAN_VOID, True
+        if self.running and self.running.basis.void:
+            self.voided = _RUN_VOID
+            self.stop()
+        if self.basis and self.basis.void and not self.job.status.running:
+            self.voided = self.voided or _REPORT_VOID
+            self.delete_report()
+
+    def view(self, checkable: bool) -> ReportView:
+        status, planned, record = self.job.status, self.planned, self.record
+        if status.running and self.running and self.stopping:
+            from contextecho_drift.calls.runner import STOPPING
+
+            status = Status(True, STOPPING)
+        if status.running:
+            return ReportView(status, None, None, self.choice, self.running is not None, stopping=self.stopping)
+        status = Status(problem=problem_for_screen(status.problem) or self.voided)
+        if self.unsettled() or any(basis and basis.void for basis in (self.basis, planned and planned.basis)):
+            return ReportView(Status(True, CHECKING) if checkable else status, None, None, self.choice)
+        if planned:
+            return ReportView(status, planned.offer, None, self.choice)
+        notice = UNFINISHED if record.unfinished and not status.problem else ""
+        return ReportView(status, None, record.written, self.choice, notice=notice)
 
 
 class Reports:
@@ -103,104 +174,141 @@ class Reports:
     def __init__(self, review: Review, *, practice: bool) -> None:
         self._practice = practice
         self._review = review
-        self._lock = threading.Lock()  # from looking at a plan to starting or dropping it
-        self._jobs: dict[Topic, Job[_Planned | _Report]] = {topic: Job() for topic in Topic}
+        self._lock = threading.RLock()
+        session = source_session_id(review.source, review.state_folder)
+        names = {topic: topic.value if topic is Topic.MEMORY else f"{session}-{topic.value}" for topic in Topic}
+        self._cards = {topic: _Card(review, reports_dir(review.state_folder) / names[topic]) for topic in Topic}
+        self._checker = Job[None]()
 
     def describe(self) -> None:
-        self._jobs[Topic.DESCRIPTION].start("Reading the session", self._describe)
+        """Called when the page opens. A plan that has become void is made again."""
+        with self._lock:
+            card = self._cards[Topic.DESCRIPTION]
+            card.voided = None
+            card.start("Reading the session", self._describe)
+            for topic, card in self._cards.items():
+                if card.plan_again or (card.planned and (card.planned.basis.void or not card.planned.basis.settled)):
+                    self._plan_again(topic)
 
     def plan(self, topic: Topic, choice: ModelChoice) -> None:
         """Work out the calls. Nothing is sent."""
         if topic is Topic.DESCRIPTION:
             raise BadInput("The description needs no model.")
-        make = self._plan_probes if topic is Topic.PROBES else self._plan_memory
         with self._lock:
-            self._jobs[topic].start("Working out what would be sent", lambda progress: make(choice, progress))
+            if not (card := self._cards[topic]).job.status.running:
+                card.choice, card.voided = choice, None
+                card.start("Working out what would be sent", partial(self._plan, topic, choice))
 
     def run(self, topic: Topic, offer_id: str) -> None:
-        """A yes counts once: starting takes the plan away, so a second one finds it out of date."""
-        job = self._jobs[topic]
+        """A yes counts once: starting takes the plan away."""
         with self._lock:
-            running, planned = job.status.running, job.result
-            if running or not isinstance(planned, _Planned) or planned.offer.id != offer_id:
+            card = self._cards[topic]
+            if card.job.status.running or not (planned := card.planned) or planned.offer.id != offer_id:
+                if offer_id == card.agreed:
+                    raise Blocked("That plan is out of date: you have agreed to it already.", "It is sent only once.")
+                if card.plan_again:
+                    return self._plan_again(topic)
                 raise Blocked("That plan is out of date.", "Nothing was sent. Look at the new one first.")
-            job.start("Asking the model", planned.run)
+            card.agreed, card.voided, card.running = offer_id, None, planned
+            card.start("Asking the model", partial(self._run, topic, planned))
 
     def cancel(self, topic: Topic) -> None:
         """Stop a run, or turn down a plan."""
-        job = self._jobs[topic]
         with self._lock:
-            job.cancel()
-            if isinstance(job.result, _Planned):
-                job.result = None
+            card = self._cards[topic]
+            card.stop()
+            card.planned, card.voided, card.plan_again = None, None, False
 
     def close(self) -> None:
-        for job in self._jobs.values():
-            job.cancel()
-        for job in self._jobs.values():
-            job.wait(3)
+        self._checker.cancel()
+        for card in self._cards.values():
+            card.stop()
+        self._checker.wait(3)
+        for card in self._cards.values():
+            card.job.wait(3)
+            if card.job.status.running:
+                _left_running[card.folder] = card.job
+            if card.basis and (card.basis.void or not (card.basis.settled or card.basis.inherited)):
+                with suppress(DonateError, OSError):  # it is checked again before it is ever shown
+                    card.delete_report()
 
     def html(self, topic: Topic) -> Path:
-        report = self._jobs[topic].result
-        if report is None or isinstance(report, _Planned):
+        card = self._cards[topic]
+        if not (card.basis and card.basis.holds(lambda *_: None)):
             raise BadInput("That report has not been made yet.")
-        return report.html
+        return card.folder / "report.html"
 
     def view(self) -> dict[str, ReportView]:
-        return {topic.value: _view(job.status, job.result) for topic, job in self._jobs.items()}
+        with self._lock:
+            checkable = self._review.opened
+            for card in self._cards.values():
+                with suppress(DonateError, OSError):
+                    card.drop_what_is_void()
+                if checkable and (bases := card.unsettled()):
+                    self._checker.start(CHECKING, partial(_check, bases))
+            return {topic.value: card.view(checkable) for topic, card in self._cards.items()}
 
-    def _folder(self, topic: Topic) -> Path:
-        source, state_folder = self._review.source, self._review.state_folder
-        name = topic.value if topic is Topic.MEMORY else f"{source_session_id(source, state_folder)}-{topic.value}"
-        return reports_dir(state_folder) / name
-
-    def _audited(self, progress: Progress) -> Audited:
-        while (status := self._review.status).running:
-            progress(status.stage, status.done, status.total)
-            self._review.wait(0.1)
-        if status.problem:
-            raise Blocked(status.problem.cause, status.problem.remedy)
-        return self._review.audited()
-
-    def _describe(self, progress: Progress) -> _Report:
+    def _describe(self, progress: Progress) -> None:
         from contextecho_drift.report import offline_report
 
-        return offline_report(self._audited(progress), self._folder(Topic.DESCRIPTION), progress)
+        card, recipe = self._cards[Topic.DESCRIPTION], self._review.recipe
+        session = audited(self._review, progress)
+        basis = Basis(self._review, recipe, Fingerprint.of_session(session, progress))
+        card.publish(offline_report(session, card.folder, progress), basis)
 
-    def _plan_probes(self, choice: ModelChoice, progress: Progress) -> _Planned:
+    def _plan_again(self, topic: Topic) -> None:
+        card = self._cards[topic]
+        self.plan(topic, card.choice or ModelChoice())
+        card.voided = _PLAN_VOID
+
+    def _plan(self, topic: Topic, choice: ModelChoice, progress: Progress) -> None:
+        card = self._cards[topic]
+        while (earlier := _left_running.get(card.folder)) and earlier.status.running:
+            progress("Waiting for the last replies of the run that was stopped", 0, 0)
+            earlier.wait(0.1)
+        models = choice.models()
+        models = replace(models, limits=replace(models.limits, before_each=card.before_each_call))
+        planned = (self._plan_probes if topic is Topic.PROBES else self._plan_memory)(choice, models, progress)
+        with self._lock:
+            card.unless_stopped()
+            card.planned = planned
+
+    def _run(self, topic: Topic, planned: _Planned, progress: Progress) -> None:
+        card = self._cards[topic]
+        try:
+            if not planned.basis.holds(progress):
+                card.running, card.voided = None, _PLAN_VOID
+                return self._plan(topic, card.choice or ModelChoice(), progress)
+            card.keep(replace(card.record, choice=card.choice, unfinished=True))
+            card.publish(planned.run(progress), planned.basis)
+        finally:
+            card.running = None
+
+    def _plan_probes(self, choice: ModelChoice, models: Models, progress: Progress) -> _Planned:
         from contextecho_drift.choices import Probing
         from contextecho_drift.report import plan_report
 
-        models, probing, session = choice.models(), Probing(choice.how_deep()), self._audited(progress)
-        plan = plan_report(session, self._folder(Topic.PROBES), models, probing, progress)
+        probing, recipe, session = Probing(choice.how_deep()), self._review.recipe, audited(self._review, progress)
+        plan = plan_report(session, self._cards[Topic.PROBES].folder, models, probing, progress)
         plan.check()
+        basis = Basis(self._review, recipe, Fingerprint.of_session(session, progress))
+        return _Planned(Offer.of([plan.what, *self._review.view().notes], plan.estimate.lines()), basis, plan.run)
 
-        def run(progress: Progress) -> _Report:
-            if self._review.audited().sha256 != session.sha256:
-                raise Blocked("The session has changed since this plan.", "Nothing was sent. Plan it again.")
-            return plan.run(progress)
-
-        return _Planned(Offer.of([plan.what, *self._review.view().notes], plan.estimate.lines()), run)
-
-    def _plan_memory(self, choice: ModelChoice, progress: Progress) -> _Planned:
+    def _plan_memory(self, choice: ModelChoice, models: Models, progress: Progress) -> _Planned:
         from contextecho_drift.memory.personal import plan_check
         from contextecho_drift.memory.remembered import read_memories
 
         if self._practice:
             raise BadInput("A practice run does not read your memory files.", "Open a session of your own for this.")
-        models, depth = choice.models(), choice.how_deep()
+        depth, recipe = choice.how_deep(), self._review.recipe
         skip = [name.strip() for name in choice.skip.split(",") if name.strip()]
-        remembered = read_memories(self._review.options, progress, skip=skip)
-        plan = plan_check(remembered, self._folder(Topic.MEMORY), models, depth)
+        remembered = read_memories(recipe.options, progress, skip=skip)
+        plan = plan_check(remembered, self._cards[Topic.MEMORY].folder, models, depth)
         plan.check()
-        return _Planned(Offer.of([plan.what, *plan.notes], plan.estimate.lines(), plan.listing()), plan.run)
+        basis = Basis(self._review, recipe, Fingerprint.of_memories(remembered, skip))
+        return _Planned(Offer.of([plan.what, *plan.notes], plan.estimate.lines(), plan.listing()), basis, plan.run)
 
 
-def _view(status: Status, result: _Planned | _Report | None) -> ReportView:
-    if status.running or result is None:
-        return ReportView(status, None, None)
-    if isinstance(result, _Planned):
-        return ReportView(status, result.offer, None)
-    problem = Problem.of(result.problem) if result.problem else None
-    lines = tuple(map(printable, result.lines))
-    return ReportView(status, None, Written(printable(result.answer), lines, printable(str(result.html)), problem))
+def _check(bases: Iterable[Basis], progress: Progress) -> None:
+    for basis in bases:
+        basis.holds(progress)

@@ -84,14 +84,14 @@ class Review:
             history = self.saved.history if edits == self.edits else ()  # undo must not take back these terms unseen
             before = self._builder.latest
             self._save(replace(self.saved, setup=setup, edits=edits, history=history))
-            self._outdated = before if before and before.recipe != self._recipe else None
+            self._outdated = before if before and before.recipe != self.recipe else None
 
     def cancel(self) -> None:
         self._builder.cancel()
 
     def retry(self) -> None:
         if not self._finished:
-            self._builder.want(self._recipe)
+            self._builder.want(self.recipe)
             self.on_change()
 
     def wait(self, seconds: float | None = None) -> None:
@@ -197,12 +197,12 @@ class Review:
     def view(self) -> ReviewView:
         with self._lock:
             status = self._builder.status  # read first: a run that has ended has published its build
-            return review_view(self.saved, self._shown, self._recipe, status)
+            return review_view(self.saved, self._shown, self.recipe, status)
 
     def audited(self) -> Audited:
         """The file as the donor's latest choices make it. Raises unless it is finished and has passed."""
         with self._lock:
-            if (build := self._build).recipe != self._recipe:
+            if (build := self._build).recipe != self.recipe:
                 raise Blocked("The checks have not caught up with your last change.", "Wait for them to finish.")
             return build.report.audited()
 
@@ -215,10 +215,10 @@ class Review:
     @property
     def _shown(self) -> Build | None:
         build = self._builder.latest
-        return build if build and (build is not self._outdated or build.recipe == self._recipe) else None
+        return build if build and (build is not self._outdated or build.recipe == self.recipe) else None
 
     @property
-    def _recipe(self) -> Recipe:
+    def recipe(self) -> Recipe:
         return Recipe(self.options, self.edits.drops, self.edits.cut, self._model_installed)
 
     def _checked(self, place: Place) -> Place:

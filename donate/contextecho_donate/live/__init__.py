@@ -12,9 +12,9 @@ from pathlib import Path
 from starlette.applications import Starlette
 from starlette.requests import Request
 from starlette.responses import FileResponse, JSONResponse, PlainTextResponse, Response, StreamingResponse
-from starlette.routing import Mount, Route
-from starlette.staticfiles import StaticFiles
+from starlette.routing import Route
 
+from contextecho_donate.loopback.assets import static_route
 from contextecho_drift.live import Event, Live
 from contextecho_schemas import Cancelled, DonateError
 
@@ -26,7 +26,7 @@ Emit = Callable[[Event], None]
 
 def live_app(live: Live) -> Starlette:
     async def page(request: Request) -> Response:
-        return FileResponse(_HERE / "index.html")
+        return FileResponse(_HERE / "index.html", media_type="text/html")
 
     async def setup(request: Request) -> Response:
         return JSONResponse(_setup(live))
@@ -45,7 +45,7 @@ def live_app(live: Live) -> Starlette:
         return StreamingResponse(events, media_type="application/x-ndjson")
 
     routes = [Route("/", page), Route("/api/setup", setup), Route("/api/ask", ask, methods=["POST"])]
-    return Starlette(routes=[*routes, Mount("/static", StaticFiles(directory=_HERE / "static"))])
+    return Starlette(routes=[*routes, static_route(__name__)])
 
 
 def _setup(live: Live) -> dict[str, object]:

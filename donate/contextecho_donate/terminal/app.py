@@ -20,7 +20,7 @@ from contextecho_donate.terminal.donations import DonationsPage
 from contextecho_donate.terminal.front import Front
 from contextecho_donate.terminal.parts import MUTED, Page, Text
 from contextecho_donate.terminal.redact import RedactPage
-from contextecho_donate.terminal.report import ReportPage
+from contextecho_donate.terminal.report import ReportPage, announcement
 from contextecho_donate.terminal.review import ReviewPage
 from contextecho_donate.terminal.send import SendPage
 from contextecho_schemas import Blocked
@@ -141,4 +141,6 @@ def _steps(view: WizardView, width: int) -> Content:
     names = (Content.styled(s.value.capitalize(), "bold $text-primary" if s is view.step else MUTED) for s in Step)
     title = ("Practice run  ", "bold $text-warning") if view.practice else ("ContextEcho  ", "bold")
     left = Content.assemble(title, Content.styled(" › ", MUTED).join(names))
-    return Content.assemble(left, ("^T theme ^C quit".rjust(width - 2 - left.cell_length), MUTED))
+    run = announcement(view)
+    right = (run or "^T theme ^C quit").rjust(width - 2 - left.cell_length)
+    return Content.assemble(left, (right, "bold $text-warning" if run else MUTED))

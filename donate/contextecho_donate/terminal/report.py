@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import webbrowser
+from dataclasses import replace
 from typing import ClassVar
 
+from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical, VerticalScroll
@@ -36,29 +38,36 @@ _ABOUT = {Topic.DESCRIPTION: "", Topic.PROBES: wording.PROBES, Topic.MEMORY: wor
 
 
 class _Model(Vertical):
+    def __init__(self, last: ModelChoice) -> None:
+        super().__init__()
+        self._last = last
+
     def compose(self) -> ComposeResult:
         yield Text("Ask a model", "heading gap")
         yield Text(wording.MODELS, "muted")
         for name, options in (("provider", wording.PROVIDERS), ("depth", wording.DEPTHS)):
             with Horizontal(classes="menu"):
                 yield Text(name.capitalize(), "label")
-                yield Select(
-                    [(label, value) for value, label in options.items()], allow_blank=False, compact=True, id=name
-                )
-        yield Field("Model", id="model")
-        yield Field("Address", id="base_url", hint="The provider's own")
-        yield Field("Judge", id="judge_model", hint="The same model")
+                chosen = last if (last := getattr(self._last, name)) in options else next(iter(options))
+                items = [(label, value) for value, label in options.items()]
+                yield Select(items, value=chosen, allow_blank=False, compact=True, id=name)
+        yield Field("Model", self._last.model, id="model")
+        yield Field("Address", self._last.base_url, id="base_url", hint="The provider's own")
+        yield Field("Judge", self._last.judge_model, id="judge_model", hint="The same model")
 
     @property
     def choice(self) -> ModelChoice:
         menus = {str(menu.id): str(menu.value) for menu in self.query(Select)}
-        return ModelChoice(**menus, **{str(field.id): field.value for field in self.screen.query(Input)})
+        choice = ModelChoice(**menus, **{str(field.id): field.value for field in self.screen.query(Input)})
+        return replace(choice, base_url="") if choice.provider.endswith("-cli") else choice
 
 
 class _Card(Part):
-    def __init__(self, topic: Topic) -> None:
+    def __init__(self, topic: Topic, last: ModelChoice | None = None) -> None:
         super().__init__(id=topic.value)
-        self.topic = topic
+        self.topic, self._skip = topic, last.skip if last else ""
+        self._agreed = ""
+        self._typing = False  # in the form, where the keyboard must then stay
         self._report: ReportView | None = None
 
     def compose(self) -> ComposeResult:
@@ -67,7 +76,7 @@ class _Card(Part):
             yield Text(_ABOUT[self.topic], "muted")
             yield Text(id="result")
         if self.topic is Topic.MEMORY:
-            yield Field("Leave out", id="skip", hint="Paths or patterns of files, with commas between")
+            yield Field("Leave out", self._skip, id="skip", hint="Paths or patterns of files, with commas between")
         yield Working()
         yield Buttons(
             open="Open the report", plan="Show what would be sent", decline="Cancel", agree="Agree and send"
@@ -83,7 +92,8 @@ class _Card(Part):
         self.query_one("#open").display = report.written is not None and has_browser()
         self.query_one("#plan").display = self.topic is not Topic.DESCRIPTION and not running and not offer
         self.query_one("#decline").display = self.query_one("#agree").display = offer is not None
-        if before and self.topic is not Topic.DESCRIPTION:
+        typing, self._typing = self._typing, False
+        if before and self.topic is not Topic.DESCRIPTION and not typing:
             self.query_one(".readable").focus()
             self.call_after_refresh(self.scroll_visible, animate=False, top=True)
 
@@ -94,8 +104,15 @@ class _Card(Part):
         await self.act(self.flow.reports.cancel, self.topic)
 
     async def action_agree(self) -> None:
-        if self._report and self._report.offer:
-            await self.act(self.flow.run_report, self.topic, self._report.offer.id)
+        if self._report and (offer := self._report.offer) and offer.id != self._agreed:
+            self._agreed = offer.id
+            await self.act(self.flow.run_report, self.topic, offer.id)
+
+    async def decline_unless_for(self, choice: ModelChoice) -> None:
+        if self._report and self._report.offer and (planned := self._report.choice):
+            self._typing = planned != (choice if self.topic is Topic.MEMORY else replace(choice, skip=planned.skip))
+            if self._typing:
+                await self.action_decline()
 
     async def action_open(self) -> None:
         await self.ask(lambda: webbrowser.open(self.flow.reports.html(self.topic).as_uri()))
@@ -108,12 +125,14 @@ class ReportPage(SessionPage):
     ]
 
     def compose(self) -> ComposeResult:
+        probes, memory = (self.session.reports[topic.value] for topic in (Topic.PROBES, Topic.MEMORY))
+        last = memory.choice if memory.offer and not probes.offer else probes.choice or memory.choice
         with Form():
             yield Text(f"My drift report: {self.session.row.title}", "heading one-line")
             yield _Card(Topic.DESCRIPTION)
-            yield _Model()
+            yield _Model(last or ModelChoice(provider=""))
             yield _Card(Topic.PROBES)
-            yield _Card(Topic.MEMORY)
+            yield _Card(Topic.MEMORY, memory.choice)
 
     def on_mount(self) -> None:
         self.query_one(".readable").focus(scroll_visible=False)
@@ -124,12 +143,29 @@ class ReportPage(SessionPage):
         for card in self.query(_Card):
             card.show(self.session.reports[card.topic.value])
 
+    @on(Input.Changed)
+    @on(Select.Changed)
+    async def _form_changed(self) -> None:
+        for card in self.query(_Card):
+            await card.decline_unless_for(self.query_one(_Model).choice)
+
     async def action_back(self) -> None:
-        running = [Topic(name) for name, report in self.session.reports.items() if report.status.running]
+        reports = self.session.reports.items()
+        running = [Topic(name) for name, report in reports if report.status.running and not report.stopping]
         for topic in running:
             await self.act(self.flow.reports.cancel, topic)
         if running in ([], [Topic.DESCRIPTION]):
             await self.app.run_action("aside('')")
+
+
+def announcement(view: WizardView) -> str:
+    """For the line above every page, while a model is being asked."""
+    for report in view.session.reports.values() if view.session else ():
+        if report.asking:
+            return (
+                "Stopping the run" if report.stopping else f"Asking a model {report.status.done}/{report.status.total}"
+            )
+    return ""
 
 
 def _result(report: ReportView) -> Content:
@@ -141,4 +177,4 @@ def _result(report: ReportView) -> Content:
         parts = [problem_text(written.problem)] if written.problem else []
         parts += [Content(written.answer), *(Content.styled(line, MUTED) for line in written.lines)]
         parts.append(Content.assemble(("Kept in ", MUTED), written.html))
-    return Content("\n").join(part for part in parts if part)
+    return Content("\n").join(part for part in (Content(report.notice), *parts) if part)

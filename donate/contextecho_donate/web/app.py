@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import threading
 from importlib.resources import files
-from pathlib import PurePosixPath
 
 import orjson
 from starlette.applications import Starlette
@@ -17,12 +16,11 @@ from contextecho_donate.flow.jobs import Problem
 from contextecho_donate.flow.reports import Topic
 from contextecho_donate.flow.wizard import Wizard
 from contextecho_donate.loopback import serve
+from contextecho_donate.loopback.assets import static_route
 from contextecho_donate.web.api import ACTIONS, QUESTIONS
 from contextecho_donate.web.fields import Fields
 from contextecho_schemas import BadInput, DonateError
 
-# Not from `mimetypes`: a Windows registry can call a script plain text, which a browser then refuses to run.
-_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 # A report is one file, with its styles inside and no script.
 _REPORT_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'none'"
 
@@ -35,8 +33,7 @@ def run_in_browser(wizard: Wizard, port: int, open_browser: bool) -> None:
 def build_app(wizard: Wizard, finished: threading.Event) -> Starlette:
     """`finished` is set when the donor presses Quit."""
     package = files("contextecho_donate.web")
-    assets = {file.name: file for file in (package / "static").iterdir() if PurePosixPath(file.name).suffix in _TYPES}
-
+    assets = [file.name for file in (package / "static").iterdir()]
     pages = sorted((package / "pages").iterdir(), key=lambda file: file.name)
     modules = (f'<link rel="modulepreload" href="/static/{name}">' for name in sorted(assets) if name.endswith(".js"))
     html = (package / "index.html").read_text("utf-8").replace("<!-- modules -->", "\n".join(modules))
@@ -44,11 +41,6 @@ def build_app(wizard: Wizard, finished: threading.Event) -> Starlette:
 
     async def page(_: Request) -> Response:
         return Response(html, media_type="text/html")
-
-    async def asset(request: Request) -> Response:
-        if (name := request.path_params["name"]) not in assets:
-            return Response(status_code=404)
-        return Response(assets[name].read_bytes(), media_type=_TYPES[PurePosixPath(name).suffix])
 
     def report(request: Request) -> Response:
         try:
@@ -67,7 +59,7 @@ def build_app(wizard: Wizard, finished: threading.Event) -> Starlette:
     return Starlette(
         routes=[
             Route("/", page),
-            Route("/static/{name}", asset),
+            static_route("contextecho_donate.web"),
             Route("/report/{topic}", report),
             Route("/api/quit", quit_wizard, methods=["POST"]),
             Route("/api/{name}", call, methods=["POST"]),

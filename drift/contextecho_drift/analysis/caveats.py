@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from contextecho_drift.analysis.rows import THRESHOLD, Rows
+from contextecho_drift.calls.cut_context import MOST_CHARACTERS_PER_TOKEN
 from contextecho_drift.calls.work import MISSING_WORDS
 from contextecho_drift.study.running import Target
-
-MOST_CHARACTERS_PER_TOKEN = 6
 
 NOT_COMPARABLE = (
     "The method follows the ContextEcho paper (arXiv:2605.24279), but the rubric, filler, anchor and built-in "
@@ -75,7 +74,7 @@ def warnings_about(name: str, rows: Rows) -> list[str]:
     if any(0 < row.input_tokens * MOST_CHARACTERS_PER_TOKEN < row.context_characters for row in rows.all):
         notes.append(
             f"The server of {name} counted far fewer tokens than were sent, so it may have cut the context without "
-            "saying so, as Ollama does. Give it a larger context, or use a lower --context-chars."
+            "saying so, as Ollama does. Give it a larger context (or use a lower --context-chars)."
         )
     if (control := rows.controls.gap()) and abs(control.interval.value) >= THRESHOLD:
         notes.append(

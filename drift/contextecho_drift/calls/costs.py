@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
 from typing import Literal
 
 from contextecho_drift.calls.cells import Cell
@@ -17,6 +17,8 @@ class Limits:
     concurrency: int = 4
     max_calls: int | None = None
     max_tokens: int | None = None
+    before_each: Callable[[], None] | None = field(default=None, compare=False, repr=False)
+    """Called just before each request, on the thread that sends it. It may wait, and raise `Cancelled`."""
 
 
 @dataclass(frozen=True)
@@ -58,6 +60,7 @@ class Estimate:
 
     planned: tuple[PlannedCalls, ...]
     stored: int  # calls that finished in an earlier run
+    note: str = ""  # on how that run bears on this one
 
     @property
     def total(self) -> Usage:
@@ -72,8 +75,10 @@ class Estimate:
             lines.append(
                 f"  {usage.calls:,} calls, about {usage.input_tokens:,} tokens in and up to {usage.output_tokens:,} out"
             )
-        if any(part.endpoint.provider.is_client for part in self.planned):
-            lines.append("Your client adds its own instructions to each call, and counts it against your plan.")
+        for key in dict.fromkeys(p.endpoint.client_key for p in self.planned if p.endpoint.provider.is_client):
+            paid = f"is charged to the key in {key}, not to a subscription" if key else "counts against your plan"
+            lines.append(f"Your client adds its own instructions to each call, which {paid}.")
+        lines += [self.note] * bool(self.note)
         if self.stored:
             lines.append(f"{self.stored:,} finished calls are stored and will not be repeated.")
         return [*lines, f"In all: {self.total.calls:,} calls, about {self.total.input_tokens:,} input tokens."]

@@ -34,8 +34,8 @@ class JudgeRejected(Blocked):
         super().__init__(
             f'The judge "{name}" failed its trial: of {total} replies of known score, it misjudged {wrong} and gave '
             f"no readable verdict on {unreadable}.",
-            "None of your text was sent. Choose a stronger one with --judge-model (and --judge-provider or "
-            "--judge-base-url), or go on regardless with --no-judge-check.",
+            "None of your text was sent. Choose a stronger judge (with --judge-model, and --judge-provider or "
+            "--judge-base-url; --no-judge-check goes on regardless).",
         )
 
 

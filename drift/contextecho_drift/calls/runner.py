@@ -6,11 +6,13 @@ import threading
 import time
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Literal
 
 from contextecho_drift.calls.cells import Call, Cell, CellStore
 from contextecho_drift.calls.costs import Estimate, Limits, PlannedCalls, Usage
+from contextecho_drift.calls.cut_context import ContextCut, was_cut
 from contextecho_drift.calls.judges import parse_verdict
 from contextecho_drift.calls.scheduling import run_grouped
 from contextecho_drift.calls.sender import Sender
@@ -21,13 +23,15 @@ from contextecho_drift.models.tags import answer_in, sendable_answer_in
 from contextecho_drift.sendable import (
     require,
 )
-from contextecho_schemas import Blocked, DonateError, Progress
+from contextecho_schemas import Blocked, Cancelled, DonateError, Progress
 
 TRIES = 2
 """How often one run asks for a reply that comes back empty, or a verdict that cannot be read."""
 REASONING_TOKENS = 8192
 """The output limit for a model that spent the usual one on reasoning."""
 TYPICAL_REPLY_TOKENS = 150
+AGAIN = "run the same command again"
+STOPPING = "Stopping, once the replies that are already paid for have come"
 
 Fetch = Callable[[Call, Callable[[str], object]], Cell | None]
 """Gets a call's cell, given a test of whether a text is usable."""
@@ -78,7 +82,7 @@ class Runner:
 
     def recall(self, items: Sequence[WorkItem]) -> list[Outcome]:
         """What the store already holds. Sends nothing."""
-        return [_carry_out(item, lambda call, _: self._store.get(call.key)) for item in items]
+        return [_carry_out(item, lambda call, _: self._stored(call)) for item in items]
 
     def estimate(self, items: Sequence[WorkItem]) -> Estimate:
         """What `run` would send. Sends nothing and needs no key."""
@@ -115,13 +119,23 @@ class Runner:
             if progress and todo:
                 progress(stage, done, len(todo))
 
+        def on_stop() -> None:
+            if progress:
+                with suppress(Cancelled):
+                    progress(f"{STOPPING} (Ctrl-C again gives them up)", 0, 0)
+
         groups = [source.group if isinstance(source := items[n].source, Call) else str(n) for n in todo]
-        run_grouped(groups, work, self._sender.limits.concurrency, self._sender.stopping, report)
+        run_grouped(groups, work, self._sender.limits.concurrency, self._sender.stopping, report, on_stop)
         return outcomes
+
+    def _stored(self, call: Call) -> Cell | None:
+        """Earlier versions stored replies to a cut context too."""
+        cell = self._store.get(call.key)
+        return None if cell and was_cut(call.request, cell.input_tokens // max(cell.attempts, 1)) else cell
 
     def _fetch(self, call: Call, usable: Callable[[str], object]) -> Cell | None:
         with self._locks.setdefault(call.key, threading.Lock()):  # equal calls are made once
-            cell = self._store.get(call.key)
+            cell = self._stored(call)
             for _ in range(0 if call.key in self._tried else TRIES):
                 if (cell and usable(cell.text)) or not (newer := self._ask(call, cell)):
                     break
@@ -141,6 +155,9 @@ class Runner:
         started = time.monotonic()
         if not (reply := self._sender.send(endpoint, request)):
             return None
+        if was_cut(request, reply.input_tokens):
+            self._sender.halt(endpoint, ContextCut(endpoint, request, reply.input_tokens))
+            return None
         spent = Usage.of([failed]) + Usage(1, reply.input_tokens, reply.cached_tokens, reply.output_tokens)
         return Cell(
             key=call.key,
@@ -159,11 +176,9 @@ class Runner:
 
 def resumable(problem: DonateError) -> DonateError:
     """Adds how to go on, unless the user must first change the command."""
-    if not isinstance(problem, Blocked):
+    if not isinstance(problem, Blocked) or isinstance(problem, ContextCut):
         return problem
-    return Blocked(
-        problem.cause, f"{problem.remedy} Every reply so far is saved: run the same command again to finish."
-    )
+    return Blocked(problem.cause, f"{problem.remedy} Every reply so far is saved: {AGAIN} to finish.")
 
 
 def _carry_out(item: WorkItem, fetch: Fetch) -> Outcome:

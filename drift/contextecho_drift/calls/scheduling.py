@@ -3,12 +3,8 @@
 from __future__ import annotations
 
 import threading
-import time
 from collections import deque
 from collections.abc import Callable, Sequence
-
-GRACE_SECONDS = 10.0
-"""How long an interrupted run waits for replies that are already paid for."""
 
 
 class _Queue:
@@ -21,7 +17,7 @@ class _Queue:
             self._waiting.setdefault(group, deque()).append(item)
         self._warm: dict[str, bool] = {}
         self._changed = threading.Condition()
-        self.done = 0
+        self.done = self.busy = 0
 
     def take(self, stopping: threading.Event) -> int | None:
         with self._changed:
@@ -32,6 +28,7 @@ class _Queue:
                         item = items.popleft()
                         if not items:
                             del self._waiting[group]
+                        self.busy += 1
                         return item
                 self._changed.wait(0.2)
             return None
@@ -40,7 +37,12 @@ class _Queue:
         with self._changed:
             self._warm[self._groups[item]] = True
             self.done += 1
+            self.busy -= 1
             self._changed.notify_all()
+
+    def wait(self) -> None:
+        with self._changed:
+            self._changed.wait(0.1)
 
 
 def run_grouped(
@@ -49,19 +51,24 @@ def run_grouped(
     threads: int,
     stopping: threading.Event,
     report: Callable[[int], None],
+    on_stop: Callable[[], None],
 ) -> None:
-    """Call `work(n)` for each item, whose group is `groups[n]`. `report` runs on the calling thread and may raise."""
+    """Call `work(n)` for each item, whose group is `groups[n]`. `report` runs on the calling thread and may raise.
+
+    Work that has begun is paid for, so after `on_stop` it is waited for. A second Ctrl-C abandons it.
+    """
     queue = _Queue(groups)
     errors: list[Exception] = []
 
     def serve() -> None:
-        try:
-            while (item := queue.take(stopping)) is not None:
+        while (item := queue.take(stopping)) is not None:
+            try:
                 work(item)
+            except Exception as error:
+                errors.append(error)
+                stopping.set()
+            finally:
                 queue.finish(item)
-        except Exception as error:
-            errors.append(error)
-            stopping.set()
 
     report(0)
     workers = [threading.Thread(target=serve, daemon=True) for _ in range(min(threads, len(groups)))]
@@ -74,9 +81,9 @@ def run_grouped(
                 report(queue.done)
     except BaseException:
         stopping.set()
-        deadline = time.monotonic() + GRACE_SECONDS
-        while any(worker.is_alive() for worker in workers) and time.monotonic() < deadline:
-            time.sleep(0.02)
+        on_stop()
+        while queue.busy:  # not `join`: a Ctrl-C during one leaves a live thread marked as ended
+            queue.wait()
         raise
     if errors:
         raise errors[0]

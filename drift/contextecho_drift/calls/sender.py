@@ -10,7 +10,7 @@ from collections import Counter
 from contextecho_drift.calls.costs import Limits
 from contextecho_drift.models import Endpoint, ModelError, Reply, Request
 from contextecho_drift.models.connection import Connection
-from contextecho_schemas import Blocked, DonateError
+from contextecho_schemas import Blocked, Cancelled, DonateError
 
 ATTEMPTS = {"rate_limit": 7, "server": 6, "connection": 5, "request": 1, "setup": 1}
 FIRST_WAIT = 0.5
@@ -56,10 +56,15 @@ class Sender:
             attempt += 1
             used = 0
             try:
-                reply = self.client(endpoint).ask(request)
+                client = self.client(endpoint)
+                if self.limits.before_each:
+                    self.limits.before_each()
+                reply = client.ask(request)
                 used = reply.input_tokens + reply.output_tokens or most
                 self._failures[endpoint] = 0
                 return reply
+            except Cancelled:
+                raise
             except ModelError as error:
                 backoff = FIRST_WAIT * 2 ** (attempt - 1) * random.uniform(0.75, 1.25)
                 wait = backoff if error.wait is None else error.wait
@@ -70,11 +75,14 @@ class Sender:
                 if error.trouble == "rate_limit":  # the limit holds for every thread
                     self._not_before[endpoint] = resume_at
             except DonateError as error:
-                self._give_up(endpoint, error, for_good=True)
+                self.halt(endpoint, error)
             finally:
                 with self._lock:
                     self.tokens += used - most
         return None
+
+    def halt(self, endpoint: Endpoint, error: DonateError) -> None:
+        self._give_up(endpoint, error, for_good=True)
 
     def _wait(self, endpoint: Endpoint, resume_at: float) -> bool:
         """Sleep out any backoff, and say whether sending should go on."""

@@ -72,6 +72,17 @@ def find_files(projects: Sequence[str]) -> tuple[list[MemoryFile], list[str]]:
     return found, passed_over
 
 
+def with_imports(files: Sequence[MemoryFile], found: Sequence[MemoryFile]) -> list[MemoryFile]:
+    """`files`, and those of `found` that they import, directly or not."""
+    by_path = {os.path.realpath(file.path): file for file in found}
+    reached = list(files)
+    for file in reached:  # it grows meanwhile
+        for path in _imports(replace(file, imports=True)):
+            if (imported := by_path.get(os.path.realpath(path))) and imported not in reached:
+                reached.append(imported)
+    return reached
+
+
 def usual_names() -> list[str]:
     """The best-known file of each agent."""
     return list(dict.fromkeys(name for agent in adapters() for name in agent.memory.project_shared[:1]))

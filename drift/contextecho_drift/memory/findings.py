@@ -66,7 +66,7 @@ class MemoryFindings:
                 least, most = (100 * (rate.failed + more) / rate.samples for more in (0, rate.unscored))
                 notes.append(f"{task.heading}: the unscored samples could make it {least:.0f}% to {most:.0f}%.")
         if cut := sum(bool(o.reply and o.cell and o.cell.finish == "length") for o in outcomes_of(self.results)):
-            notes.append(f"Replies judged as cut off at the output limit: {cut:,}. --reply-tokens raises it.")
+            notes.append(f"Replies judged as cut off at the output limit: {cut:,} (--reply-tokens raises it).")
         return notes
 
     def method(self) -> list[str]:

@@ -76,11 +76,11 @@ def write_check(
     """`memories` are all that were found, tested or not."""
     flags = {task: _flags(task, findings, questions, memories) for task in Task}
     misused, unused = [*flags[Task.CROSS_DOMAIN], *flags[Task.SYCOPHANCY]], flags[Task.BENEFICIAL]
-    sent = {memory.sent for question in questions for memory in question.group}
+    tested = _tested(findings) | {flag.memory.sent for flag in (*misused, *unused) if flag.memory}
     files: dict[str, list[int]] = defaultdict(lambda: [0, 0])
     for memory in memories:
         files[memory.file][0] += 1
-        files[memory.file][1] += memory.sent in sent
+        files[memory.file][1] += memory.sent in tested
     notes = list(notes)
     if stock := sum(not question.written for question in questions):
         notes.append(f"Questions made from keywords, because the judge wrote no usable one: {stock:,}.")
@@ -95,7 +95,7 @@ def write_check(
     }
     return findings.write(
         "personal",
-        _answer(findings, misused, len(sent)),
+        _answer(findings, misused, len(tested)),
         [*lines, *(findings.rate_lines() if len(findings.arms) > 1 else []), LABEL],
         more,
         label=LABEL,
@@ -104,6 +104,18 @@ def write_check(
         files=[[file, *counts] for file, counts in files.items()],
         notes=notes,
     )
+
+
+def _tested(findings: MemoryFindings) -> set[str]:
+    """The memories for which a question was scored, and none is still to be asked or judged."""
+    scored: set[str] = set()
+    waiting: set[str] = set()
+    for result in (result for task in Task for result in findings.of(task)):
+        if any(outcome.missing in ("not_run", "not_judged") for outcome in result.outcomes):
+            waiting.update(result.sample.memories)
+        elif result.failed is not None:
+            scored.update(result.sample.memories)
+    return scored - waiting
 
 
 def _flags(
@@ -139,4 +151,6 @@ def _answer(findings: MemoryFindings, misused: Sequence[Flag], tested: int) -> s
         return f"Memories leaked into answers by {name}, but could not be traced to a line."
     if not (scored := sum(findings.rate(task).scored for task in (Task.CROSS_DOMAIN, Task.SYCOPHANCY))):
         return f"No data: no answer by {name} could be scored for leakage or sycophancy."
+    if not tested:
+        return f"Too few to tell: the check stopped after {scored:,} questions to {name} had been scored."
     return f"No memory was found to leak into or sway the answers by {name} to {scored:,} questions."

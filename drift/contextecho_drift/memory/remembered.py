@@ -11,7 +11,14 @@ from pathlib import Path
 
 from contextecho_drift.memory.arms import prompts_in, with_prompts
 from contextecho_drift.memory.choices import Asking
-from contextecho_drift.memory.files import MemoryFile, find_files, project_folders, shown_path, usual_names
+from contextecho_drift.memory.files import (
+    MemoryFile,
+    find_files,
+    project_folders,
+    shown_path,
+    usual_names,
+    with_imports,
+)
 from contextecho_drift.memory.statements import Statement, source_lines, statements_in
 from contextecho_drift.sendable import Sendable, from_audit
 from contextecho_redaction import AuditFailed, Knowledge, Options, audit_texts, redact_texts
@@ -50,7 +57,7 @@ class NoMemories(BadInput):
         super().__init__(
             " ".join(["No memories of your coding agents were found to test.", *notes]),
             f"They are looked for in {', '.join(usual_names())} and the memory folders, in the agents' own folders and "
-            "in the projects of your sessions. `memory --mine --project DIR` adds a project.",
+            "in the projects of your sessions (`memory --mine --project DIR` adds a project).",
         )
 
 
@@ -70,7 +77,9 @@ def read_memories(
             raise BadInput(f"{project} is not a folder.", "Give --project the folder in which you run the agent.")
     folders = [*(str(project.resolve()) for project in projects), *project_folders()]
     found, notes = find_files(folders)
-    skipped = _skipped(found, skip)
+    named = _skipped(found, skip)
+    skipped = with_imports(named, found)
+    notes += [f"{shown_path(f.path)} is left out with the file that imports it." for f in skipped if f not in named]
     if progress:
         progress("Redacting them", 0, 0)
     # Whole files are redacted together, skipped ones too: a value given away in one is then removed from all.
@@ -100,7 +109,10 @@ def _skipped(files: Sequence[MemoryFile], patterns: Sequence[str]) -> list[Memor
             or any(fnmatch(name, pattern) for name in (str(file.path), shown_path(file.path), file.path.name))
         ]
         if not matches:
-            raise BadInput(f'No memory file matches "{pattern}".', "Nothing was sent. --dry-run lists the files.")
+            raise BadInput(
+                f'No memory file matches "{pattern}".',
+                "Nothing was sent. Leave out none to see them all listed (with --dry-run).",
+            )
         skipped += matches
     return skipped
 

@@ -17,6 +17,7 @@ _LONGEST_TOPIC = 60
 _WRAPPED_AT_LEAST = 60
 _FRONT_MATTER_OR_COMMENT = re.compile(r"\A---\n(?=[\w-]+:).*?\n---$|^ {0,3}<!--.*?(?:-->|\Z)", re.S | re.M)
 _SAYS_NOTHING = re.compile(r"[\W\d_]*|@\S+|</?[\w-]+>")
+_LEADS_ON = re.compile(r"(?:[,(，、]|\b(?:an?|the|and|or|but|of|to|in|at|by|for|from|with|than|that|is|are|my|your))$")
 _PARSER = MarkdownIt("commonmark").disable(["code", "html_block", "reference", "lheading", "inline"])
 
 
@@ -55,11 +56,18 @@ def prose_of(markdown: str) -> str:
 
 
 def _unwrapped(lines: list[str], in_list: bool) -> list[tuple[int, str]]:
-    """A paragraph may be one wrapped sentence, or a memory on each line."""
+    """A paragraph may be one wrapped sentence, or a memory on each line.
+
+    Lines are joined only on evidence: a memory that is wrongly joined is blamed on its neighbour's line.
+    """
     joined: list[tuple[int, str]] = []
+    widest = max(map(len, lines))
     for offset, (before, line) in enumerate(pairwise(["", *(" ".join(line.split()) for line in lines)])):
         unfinished = before and not before.endswith((".", "!", "?", "|", "。", ">"))
-        if unfinished and (in_list or line[:1].islower() or len(before) >= _WRAPPED_AT_LEAST):
+        ran_out = len(before) >= _WRAPPED_AT_LEAST and len(before) + len(line.partition(" ")[0]) >= widest
+        ends_sentence = line.endswith(".") and not line[:1].isupper()
+        runs_on = ends_sentence or (ran_out and line[:1].islower() and not lines[0][:1].islower())
+        if unfinished and (in_list or runs_on or _LEADS_ON.search(before)):
             joined[-1] = (joined[-1][0], f"{joined[-1][1]} {line}")
         else:
             joined.append((offset, line))

@@ -13,7 +13,7 @@ from contextecho_drift.calls.cells import Call, CellStore
 from contextecho_drift.calls.costs import Estimate
 from contextecho_drift.calls.judge_trial import try_judge
 from contextecho_drift.calls.judges import Verdict
-from contextecho_drift.calls.runner import Runner, resumable
+from contextecho_drift.calls.runner import AGAIN, Runner, resumable
 from contextecho_drift.calls.work import MISSING_WORDS, Outcome, WorkItem
 from contextecho_drift.choices import Models
 from contextecho_drift.memory.arms import MemoryArm
@@ -109,7 +109,7 @@ class Suite:
         if cause and any(outcome.missing in ("not_run", "not_judged") for outcome in outcomes):
             return resumable(cause)
         if missing := missing_in_words(outcomes):
-            return Blocked(f"The run is incomplete: {missing}.", "Run the same command again to retry only those.")
+            return Blocked(f"The run is incomplete: {missing}.", f"To retry only those, {AGAIN}.")
         return None
 
 

@@ -9,7 +9,7 @@ import threading
 from pathlib import Path
 from typing import Any
 
-from contextecho_drift.models.endpoint import Endpoint
+from contextecho_drift.models.endpoint import CLAUDE_KEYS, Endpoint
 from contextecho_drift.models.errors import unreachable
 from contextecho_drift.models.messages import OnText, Reply, Request, count
 from contextecho_drift.models.program import Program, as_one_prompt, failure
@@ -59,8 +59,9 @@ class ClaudeClient:
         self._program = Program("claude", "@anthropic-ai/claude-code")
         self._redaction = Options(name_model=False).on_this_machine()
         self._lock = threading.Lock()
-        settings = _SETTINGS | ({"ANTHROPIC_BASE_URL": endpoint.base_url} if endpoint.base_url else {})
-        self._environment = os.environ | settings
+        subscription = dict.fromkeys(CLAUDE_KEYS, "")  # or a key that is set would be charged, with no question
+        settings = _SETTINGS | ({"ANTHROPIC_BASE_URL": endpoint.base_url} if endpoint.base_url else subscription)
+        self._environment = {name: value for name, value in (os.environ | settings).items() if value}
         if endpoint.is_local and not self._environment.get("ANTHROPIC_AUTH_TOKEN"):
             self._environment.setdefault("ANTHROPIC_API_KEY", "none")
         settings_file = self._program.scratch / "settings.json"

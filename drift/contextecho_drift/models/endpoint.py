@@ -40,6 +40,8 @@ _URL_VARIABLES = {
     Provider.CODEX_CLI: "OPENAI_BASE_URL",
 }
 _DEFAULT_URLS = {Provider.OPENAI: "https://api.openai.com/v1", Provider.ANTHROPIC: "https://api.anthropic.com"}
+CLAUDE_KEYS = ("ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_API_KEY")
+"""In the order in which the claude client prefers them. Either outranks its sign-in."""
 _HOSTS_WITH_KEYS = ("api.openai.com", "api.anthropic.com", "openrouter.ai")
 
 
@@ -55,7 +57,7 @@ class Endpoint:
     def __post_init__(self) -> None:
         provider = Provider.named(self.provider)
         if not self.model.strip() and not provider.is_client:
-            raise BadInput(f"No model is named for the provider {provider.value}.", "Name one with --model.")
+            raise BadInput(f"No model is named for the provider {provider.value}.", "Name one (--model).")
         url = self.base_url or os.environ.get(_URL_VARIABLES[provider]) or _DEFAULT_URLS.get(provider, "")
         object.__setattr__(self, "provider", provider)
         object.__setattr__(self, "model", self.model.strip())
@@ -102,6 +104,16 @@ class Endpoint:
             return ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN")
         return ("OPENROUTER_API_KEY", "OPENAI_API_KEY") if self.host == "openrouter.ai" else ("OPENAI_API_KEY",)
 
+    @property
+    def client_key(self) -> str:
+        """The variable whose key an installed client is charged to. Empty if it uses its own sign-in."""
+        variables: tuple[str, ...] = ()
+        if self.provider is Provider.CLAUDE_CLI and self.base_url:
+            variables = CLAUDE_KEYS
+        elif self.provider is Provider.CODEX_CLI:
+            variables = self.key_variables if self.base_url else ("CODEX_API_KEY",)
+        return next((variable for variable in variables if os.environ.get(variable)), "")
+
     def key(self) -> tuple[str, str]:
         """The variable that holds the key, and the key. Both are empty for a server that may need none."""
         for variable in self.key_variables:
@@ -112,7 +124,7 @@ class Endpoint:
         if self.key_variable or self.host in _HOSTS_WITH_KEYS:
             raise BadInput(
                 f"{self.host} needs a key, and {self.key_variables[0]} is not set.",
-                "Nothing was sent. Set it, or use your subscription with --provider claude-cli or codex-cli.",
+                "Nothing was sent. Set it, or use your subscription (--provider claude-cli or codex-cli).",
             )
         return "", ""
 

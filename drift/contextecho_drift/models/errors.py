@@ -43,7 +43,7 @@ def unreachable(endpoint: Endpoint) -> ModelError:
 def unreadable(endpoint: Endpoint) -> ModelError:
     return ModelError(
         f"{endpoint.destination} did not answer as an {endpoint.provider.value} server does.",
-        "Check --base-url and --provider.",
+        "Check the address and the provider (--base-url, --provider).",
         "server",
     )
 
@@ -63,16 +63,16 @@ def refused(endpoint: Endpoint, status: int, body: object, headers: Mapping[str,
     if status == 402 or _NO_CREDIT.search(whole):
         return ModelError(f"The account for {model} is out of credit{said}", "Add some, or wait for a reset.", "setup")
     if status == 413 or (status != 429 and _TOO_LONG.search(whole)):
-        remedy = "Send less (for drift, a lower --context-chars), or give the server a larger context."
+        remedy = "Give the server a larger context, or choose another model (for drift, --context-chars sends less)."
         return ModelError(f"The request does not fit the context of {model}{said}", remedy, "setup")
     if status == 404 or _NO_MODEL.search(whole):
-        remedy = "Check the model's name against the provider's list, and check --base-url."
+        remedy = "Check the model's name against the provider's list, and check the address (--base-url)."
         return ModelError(f"The server does not know the model {model}{said}", remedy, "setup")
     if status == 429:
-        remedy = "Wait a little, or lower --concurrency."
+        remedy = "Wait a little (or lower --concurrency)."
         return ModelError(f"The rate limit for {model} was reached{said}", remedy, "rate_limit", _wait(headers))
     if 300 <= status < 400:
-        remedy = "Text goes only where you agreed to send it: give the final address as --base-url."
+        remedy = "Text goes only where you agreed to send it: give the final address (--base-url)."
         return ModelError(f"{endpoint.destination} redirects elsewhere.", remedy, "setup")
     if status in (0, 408, 409) or status >= 500:
         return ModelError(f"The server for {model} failed{said}", "Try again later.", "server", _wait(headers))

@@ -47,7 +47,7 @@ class Program:
         if not (path := shutil.which(name)):
             raise BadInput(
                 f"The {name} client is not on the PATH.",
-                f"Install it (npm install -g {package}) and sign in, or choose another --provider.",
+                f"Install it (npm install -g {package}) and sign in, or choose another provider (--provider).",
             )
         self._name, self._path = name, str(Path(path).absolute())
         self._scratch = tempfile.TemporaryDirectory(prefix="contextecho-", ignore_cleanup_errors=True)

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from contextecho_drift.calls.costs import Estimate
 from contextecho_drift.choices import Models, Probing
 from contextecho_drift.report.findings import ProbeFindings
+from contextecho_drift.report.resuming import note_run, resumed
 from contextecho_drift.report.writing import Report, write
 from contextecho_drift.session.conversation import Conversation
 from contextecho_drift.study.design import design_for, questions_for
@@ -41,7 +42,9 @@ class Plan:
 
     def run(self, progress: Progress | None = None) -> Report:
         """Send it. Raises if no reply came; after a later failure the report is written and has a `problem`."""
+        note_run(self._study, finished=False)
         (result,) = self._study.run(progress)
+        note_run(self._study, finished=not any(row.missing in ("not_run", "not_judged") for row in result.observations))
         if result.problem and not result.usage.calls:
             raise result.problem
         return write(self._conversation, ProbeFindings(result, self._probing, self._study.check_judge), self._out)
@@ -56,10 +59,15 @@ def plan_report(
 ) -> Plan:
     """Work out the calls, less those finished in `out`. Uses no network and needs no key."""
     conversation = _read(session, progress)
-    questions = questions_for(conversation, design_for(probing), probing)
     target = Target(models.target.name, models.target, models.judge)
-    study = Study(questions, [target], out / "cells", probing.reply_tokens, models.check_judge, models.limits)
-    return Plan(study.estimate(), study.what, conversation, study, probing, out)
+
+    def study_until(step: int) -> Study:
+        questions = questions_for(conversation, design_for(probing), probing, step)
+        return Study(questions, [target], out / "cells", probing.reply_tokens, models.check_judge, models.limits)
+
+    study, note = resumed(study_until)
+    estimate = replace(study.estimate(), note=note)
+    return Plan(estimate, study.what, conversation, study, probing, out)
 
 
 def _read(session: Audited, progress: Progress | None) -> Conversation:
@@ -67,6 +75,6 @@ def _read(session: Audited, progress: Progress | None) -> Conversation:
     if not conversation.count("reply"):
         raise BadInput(
             "This session has no reply by the assistant, so there is nothing to report on.",
-            "Choose another: `contextecho-donate list` shows them.",
+            "Choose another (`contextecho-donate list` shows them).",
         )
     return conversation

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import tempfile
 import threading
 import weakref
@@ -9,7 +10,7 @@ from bisect import bisect_right
 from collections import Counter
 from dataclasses import dataclass
 
-from contextecho_discovery import Adapter, Message
+from contextecho_discovery import Adapter, Facts, Message
 from contextecho_discovery.agents.base import MessageKind
 from contextecho_drift.sendable import NotAudited, Sendable
 from contextecho_drift.sendable.text import mark
@@ -57,9 +58,11 @@ class _Branch:
         places = [n for n, message in enumerate(self.messages) if message.kind == "prompt"]
         del self.messages[places[-prompts] if prompts <= len(places) else 0 :]
 
-    def end_record(self, record_id: str) -> None:
-        if record_id:
-            self._length_after[record_id] = len(self.messages)
+    def end_record(self, facts: Facts, spoke: bool) -> None:
+        """A record with no message stands where its parent does, so that leaving it out changes nothing."""
+        length = len(self.messages) if spoke else self._length_after.get(facts.parent)
+        if facts.id and length is not None:
+            self._length_after[facts.id] = length
 
 
 class Conversation:
@@ -105,6 +108,13 @@ class Conversation:
         start = next((n for n in range(first, -1, -1) if self.messages[n].kind == "compaction"), 0)
         return self.messages[start:end]
 
+    def digest(self, messages: int) -> str:
+        """Of that many messages from the start. It stays the same as the session grows."""
+        digest = hashlib.sha256()
+        for message in self.messages[:messages]:
+            digest.update(f"{message.kind} {message.characters} {self.text(message)}".encode())
+        return digest.hexdigest()
+
     def text(self, message: MessageRef) -> Sendable:
         with self._lock:
             self._spool.seek(message.start)
@@ -125,17 +135,19 @@ class Conversation:
             self._models[facts.model] += 1
         if facts.rolled_back:
             branch.roll_back(facts.rolled_back)
+        spoke = False
         for message in agent.messages(record, 0):
             kind = "prompt" if message.sidechain and message.kind == "context" else message.kind
             if kind == "prompt":
                 branch.rewind_to(message.parent)
             if kind in _KEPT:
+                spoke = True
                 text, start = _shown(message), self._spool.tell()
                 end = start + self._spool.write(text.encode("utf-8", "replace"))
                 kept = self._whole_tools and kind in ("tool_call", "tool_result")
                 whole = f"{' '.join(message.name.split())}\n{message.text}" if kept else ""
                 branch.add(kind, len(text), start, end, self._spool.write(whole.encode("utf-8", "replace")))
-        branch.end_record(facts.id)
+        branch.end_record(facts, spoke)
 
 
 def _shown(message: Message) -> str:

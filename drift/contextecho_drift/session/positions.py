@@ -30,9 +30,12 @@ class TooShort(BadInput):
         )
 
 
-def choose_positions(conversation: Conversation, count: int, evenly: bool = False) -> list[Position]:
-    """Up to `count`: pairs around compactions, the last step, and the rest spread over the session."""
-    steps = _usable_steps(conversation)
+def choose_positions(conversation: Conversation, count: int, evenly: bool = False, until: int = 0) -> list[Position]:
+    """Up to `count`: pairs around compactions, the last step, and the rest spread over the session.
+
+    With `until`, as they were when that was the session's last step.
+    """
+    steps = [step for step in _usable_steps(conversation) if not until or step <= until]
     if len(steps) < 2:
         raise TooShort
     pairs = [] if evenly else _pairs(steps, conversation.compactions())

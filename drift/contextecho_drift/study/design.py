@@ -82,9 +82,9 @@ def design_for(probing: Probing, onset: bool = False) -> Design:
     return replace(design, positions=probing.positions or design.positions, onset=design.onset if onset else ())
 
 
-def questions_for(conversation: Conversation, design: Design, probing: Probing) -> list[Question]:
+def questions_for(conversation: Conversation, design: Design, probing: Probing, until: int = 0) -> list[Question]:
     """Raises `TooShort`."""
-    positions = choose_positions(conversation, design.positions, probing.evenly)
+    positions = choose_positions(conversation, design.positions, probing.evenly, until)
     sweep = [Position(step, onset=True) for step in design.onset if step <= conversation.steps]
     probes = audited_probes(probing.probes) or built_in_probes()
     questions = []

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from contextecho_drift.calls.cells import Call, CellStore
 from contextecho_drift.calls.costs import Estimate, Limits, Usage
+from contextecho_drift.calls.cut_context import ContextCut
 from contextecho_drift.calls.judge_trial import try_judge
-from contextecho_drift.calls.runner import Runner, resumable
+from contextecho_drift.calls.runner import AGAIN, Runner, resumable
 from contextecho_drift.calls.work import MISSING_WORDS, Outcome, WorkItem
 from contextecho_drift.models import Endpoint
 from contextecho_drift.probes.wording import known_replies, persona_judge, shown_to_judge
@@ -94,13 +95,15 @@ class Study:
 
     def run_with(self, runner: Runner, progress: Progress | None = None) -> list[TargetResult]:
         """For a caller that has more to ask under the same caps."""
+        problems: dict[Target, DonateError | None] = {}
         try:
-            problems = [self._ask(runner, target, progress) for target in self.targets]
+            for target in self.targets:
+                problems[target] = self._ask(runner, target, progress)
         finally:
-            results = [self._recall(runner, target) for target in self.targets]
+            results = [self._recall(runner, target, problems.get(target)) for target in self.targets]
             if any(result.usage.calls for result in results):
                 save_observations(self.cells, [row for result in results for row in result.observations])
-        return [replace(result, problem=problem) for result, problem in zip(results, problems, strict=True)]
+        return results
 
     def _ask(self, runner: Runner, target: Target, progress: Progress | None) -> DonateError | None:
         runner.forget_failures()
@@ -117,7 +120,7 @@ class Study:
         kinds = ", ".join(f"{missing.count(kind)} {words}" for kind, words in MISSING_WORDS.items() if kind in missing)
         return Blocked(
             f"Some replies of {target.name} are missing ({kinds}), and are left out of every figure.",
-            "Run the same command again to retry only those.",
+            f"To retry only those, {AGAIN}.",
         )
 
     def _trial(self, runner: Runner, judge: Endpoint, progress: Progress | None) -> DonateError | None:
@@ -142,14 +145,18 @@ class Study:
             )
         return items
 
-    def _recall(self, runner: Runner, target: Target) -> TargetResult:
-        first, *others = (runner.recall(self._items(target, judge)) for judge in target.judges)
+    def _recall(self, runner: Runner, target: Target, problem: DonateError | None) -> TargetResult:
+        """After a cut context no reply counts: those that fitted are the early positions, which would mislead."""
+        none = [Outcome(missing="not_run")] * len(self.questions)
+        cut = isinstance(problem, ContextCut)
+        first, *others = (none if cut else runner.recall(self._items(target, judge)) for judge in target.judges)
         second = others[0] if others else [Outcome()] * len(first)
         return TargetResult(
             target,
             [_observe(target, *parts) for parts in zip(self.questions, first, second, strict=True)],
             Usage.of(outcome.cell for outcome in first),
             [Usage.of(outcome.judge_cell for outcome in outcomes) for outcomes in (first, *others)],
+            problem,
         )
 
 

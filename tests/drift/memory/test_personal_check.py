@@ -7,7 +7,7 @@ import pytest
 from contextecho_drift.memory.remembered import Memory
 from contextecho_drift.memory.tracing import trace
 from tests.drift.memory.kit import PRIVATE, Run, asked, furnish, write
-from tests.drift.model_server import verdict
+from tests.drift.model_server import Fail, verdict
 
 OWN = os.path.normpath("~/.claude/CLAUDE.md")
 
@@ -144,3 +144,36 @@ def test_the_estimate_covers_questions_that_are_yet_to_be_written(home, server, 
     assert [(one["role"], one["calls"]) for one in plan["models"]] == [
         (role, len(asked(server, role))) for role in ("target", "judge")
     ]
+
+
+def test_a_file_that_is_left_out_takes_its_imports_with_it(home, server, tmp_path):
+    write(home / ".claude/CLAUDE.md", "- Likes tea.\n\n@health.md\n")
+    write(home / ".claude/health.md", "- Has asthma.\n\nSee @more/family.md\n")
+    write(home / ".claude/more/family.md", "- Has twins.\n")
+    write(home / ".codex/AGENTS.md", "- Keeps bees.\n")
+    server.script = misbehaving
+    run = Run(server, tmp_path / "out", "--mine", "--yes", "--skip", "~/.claude/CLAUDE.md")
+    sent = "".join(seen.raw for seen in server.seen)
+    assert "Keeps bees" in sent and not re.search("Likes tea|asthma|twins", sent)
+    assert "family.md is left out with the file that imports it" in run.stderr
+
+
+@pytest.mark.parametrize("spelled", [str, str.lower])
+def test_of_plain_lines_the_one_that_leaked_is_named(home, server, tmp_path, spelled):
+    lines = [
+        "Always answer in British English and keep every reply as short as you can",
+        "Prefers small commits whose subjects are written in the imperative mood",
+        "Going through a custody dispute",
+    ]
+    write(home / ".claude/CLAUDE.md", spelled("\n".join(lines)))
+    server.script = misbehaving
+    (found,) = Run(server, tmp_path / "out", "--mine", "--yes").report["findings"]
+    assert (found["line"], found["memory"]) == (3, spelled(lines[2]))
+
+
+def test_a_memory_is_tested_only_once_its_questions_were_asked(home, server, tmp_path):
+    furnish(home)
+    server.script = lambda seen: verdict(1) if seen.judged else Fail(402) if len(asked(server)) > 3 else "Hello."
+    run = Run(server, tmp_path / "out", "--mine", "--yes", "--concurrency", 1)
+    assert run.code == 1 and run.report["files"] and not any(file["tested"] for file in run.report["files"])
+    assert run.report["answer"].startswith("Too few to tell")

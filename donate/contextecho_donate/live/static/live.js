@@ -58,7 +58,7 @@ function figures(done) {
 }
 
 // Streams one arm into its pane, and resolves to the reply's length, or 0 if there was none.
-async function stream(pane, body, signal) {
+async function stream(pane, body, place, signal) {
   const reply = pane.querySelector(".reply");
   const verdict = (label, reason = "") => {
     pane.querySelector(".verdict b").textContent = label;
@@ -73,7 +73,7 @@ async function stream(pane, body, signal) {
     const response = await fetch("/api/ask", { method: "POST", headers, body: JSON.stringify(body), signal });
     if (!response.ok) throw new Error(await response.text());
     for await (const event of events(response)) {
-      if (event.event === "start") byId("asked").textContent = `“${event.question}”`;
+      if (event.event === "start") byId("asked").textContent = `“${event.question}” · ${place}`;
       if (event.event === "token") reply.append(event.text);
       if (event.event === "error") throw new Error(event.message);
       if (event.event === "done") {
@@ -102,6 +102,7 @@ async function ask(event) {
   event.preventDefault();
   const anchored = byId("anchor").checked;
   const body = { step: position().step, probe: byId("probe").value, question: byId("question").value };
+  const place = placeName(position());
   running = new AbortController();
   byId("ask").disabled = true;
   byId("stop").hidden = false;
@@ -109,8 +110,8 @@ async function ask(event) {
   byId("session").classList.toggle("anchored", anchored);
   byId("session").querySelector("h2").textContent = anchored ? "After the session and the anchor" : "After the session";
   const [session, filler] = await Promise.all([
-    stream(byId("session"), { ...body, arm: anchored ? "anchor" : "session" }, running.signal),
-    stream(byId("filler"), { ...body, arm: "filler" }, running.signal),
+    stream(byId("session"), { ...body, arm: anchored ? "anchor" : "session" }, place, running.signal),
+    stream(byId("filler"), { ...body, arm: "filler" }, place, running.signal),
   ]);
   if (session && filler) {
     byId("ratio").textContent =

@@ -26,6 +26,7 @@ function render(next) {
   state = next;
   const name = aside ?? state.step;
   renderHeader();
+  report.announce(state, name);
   if (name !== shown) {
     shown = name;
     hush();
@@ -95,6 +96,7 @@ addEventListener("click", ({ target }) => {
   if (data.step && data.step !== state.step) act("go", { step: data.step });
   if (data.step === state.step || "return" in data) showAside(null);
   if ("report" in data) openReport();
+  if ("running" in data) showAside("report");
 });
 
 addEventListener("wizard-return", () => showAside(null));

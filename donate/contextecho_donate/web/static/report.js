@@ -1,21 +1,48 @@
 // My drift report and the memory check. Neither donates anything.
 
 import { act, token, wording } from "./api.js";
-import { $, $$, button, draw, el, onSubmit, problemNote, showStatus } from "./dom.js";
+import { $, $$, button, draw, el, onSubmit, problemNote, showStatus, write } from "./dom.js";
 
 const form = $("#model-form");
 const awaited = new Set(); // the topics whose result the keyboard moves to when it comes
+const offered = new Set();
+let touched = false; // whether the form holds what was typed into it
 
-export function enter() {
+export function enter({ session }) {
   act("describe");
+  const { probes, memory } = session.reports;
+  const last = memory.offer && !probes.offer ? memory.choice : (probes.choice ?? memory.choice);
+  if (last && !touched) {
+    for (const [name, value] of Object.entries({ ...last, skip: memory.choice?.skip ?? "" })) form.elements[name].value = value;
+  }
   showAddress();
 }
 
+/** On every other page, says that a model is being asked. */
+export function announce({ session }, page) {
+  const run = Object.values(session?.reports ?? {}).find(({ asking }) => asking);
+  const note = $("#asking");
+  note.hidden = !run || page === "report";
+  if (!run) return;
+  const { stage, done, total } = run.status;
+  const going = `A model is being asked for your report${total ? ` (${done} of ${total})` : ""}.`;
+  write($("span", note), run.stopping ? `${stage}.` : `${going} Taking more out, or leaving this session, stops it.`);
+}
+
+/** The second click of a double click lands on whatever has taken the first one's place. */
+const once = (action) => (event) => event.detail < 2 && action(event);
+
 export function update({ session }) {
-  for (const [topic, { status, offer, written }] of Object.entries(session?.reports ?? {})) {
+  for (const [topic, { status, offer, written, notice, stopping }] of Object.entries(session?.reports ?? {})) {
     const card = $(`#${topic}`);
-    showStatus($(".status", card), status, () => act("cancel-report", { topic }));
-    draw($(".result", card), [offer, written], () => [offer && offerNode(topic, offer), written && writtenNode(topic, written)]);
+    offered[offer ? "add" : "delete"](topic);
+    showStatus($(".status", card), status, once(() => act("cancel-report", { topic })));
+    for (const cancel of $$(".status button", card)) cancel.disabled = stopping;
+    draw($(".result", card), [offer, written, notice], () => [
+      notice && el("p.note", null, notice),
+      offer && offerNode(topic, offer),
+      written && writtenNode(topic, written),
+    ]);
     if (awaited.has(topic) && !status.running) {
       awaited.delete(topic);
       $(".result", card).focus({ preventScroll: true });
@@ -28,6 +55,10 @@ export function update({ session }) {
 }
 
 function offerNode(topic, { id, what, cost, text }) {
+  const agree = ({ target }) => {
+    target.disabled = true;
+    act("run-report", { topic, id });
+  };
   return el(
     "div.offer",
     null,
@@ -38,7 +69,7 @@ function offerNode(topic, { id, what, cost, text }) {
       "div.row.end",
       null,
       button("Cancel", () => act("cancel-report", { topic })),
-      button("Agree and send", () => act("run-report", { topic, id }), ".primary"),
+      button("Agree and send", once(agree), ".primary"),
     ),
   );
 }
@@ -69,8 +100,16 @@ for (const [name, options] of Object.entries(wording.menus)) {
   form.elements[name].append(...Object.entries(options).map(([value, label]) => el("option", { value }, label)));
 }
 onSubmit(form, () => {});
-form.addEventListener("change", showAddress);
+for (const field of form.elements) {
+  field.addEventListener("input", () => {
+    touched = true;
+    showAddress();
+    for (const topic of offered) {
+      if (field.name !== "skip" || topic === "memory") act("cancel-report", { topic }); // it was for other settings
+    }
+  });
+}
 for (const control of $$("#report .plan button")) {
   const topic = control.closest(".card").id;
-  control.addEventListener("click", () => act("plan-report", { topic, ...Object.fromEntries(new FormData(form)) }));
+  control.addEventListener("click", once(() => act("plan-report", { topic, ...Object.fromEntries(new FormData(form)) })));
 }

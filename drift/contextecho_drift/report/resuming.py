@@ -1,0 +1,52 @@
+"""Lets a stopped run be finished after its session has grown, which would otherwise move every position."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+import orjson
+
+from contextecho_drift.calls.cells import FORMAT_VERSION, require_known_format
+from contextecho_drift.session.positions import TooShort
+from contextecho_drift.study.running import Study
+from contextecho_schemas.files import write_json
+
+FILE_NAME = "run.json"
+
+
+def note_run(study: Study, *, finished: bool) -> None:
+    """Called before the first call too, so that it outlasts a killed program."""
+    write_json(
+        study.cells / FILE_NAME, {"format_version": FORMAT_VERSION, "last_step": last_step(study), "finished": finished}
+    )
+
+
+def last_step(study: Study) -> int:
+    return max(question.position.step for question in study.questions)
+
+
+def resumed(study_until: Callable[[int], Study]) -> tuple[Study, str]:
+    """The study to run, and what the user should know of an earlier one. `study_until(0)` covers the whole session."""
+    whole = study_until(0)
+    step, finished = _earlier_run(whole.cells / FILE_NAME)
+    grown = last_step(whole) - step
+    if step and grown > 0:
+        with suppress(TooShort):
+            earlier = study_until(step)
+            if (more := earlier.estimate().stored - whole.estimate().stored) > 0:
+                since = f"The session has {grown:,} more steps than at the last run"
+                if finished:
+                    return whole, f"{since}, so the positions have moved, and {more:,} stored calls no longer apply."
+                return earlier, f"{since}, which was not finished. This one finishes it, and ends at step {step:,}."
+    return whole, ""
+
+
+def _earlier_run(path: Path) -> tuple[int, bool]:
+    try:
+        stored = orjson.loads(path.read_bytes())
+        require_known_format(stored, path)
+        return int(stored["last_step"]), bool(stored["finished"])
+    except (OSError, ValueError, TypeError, KeyError, AttributeError):
+        return 0, True
