@@ -2,6 +2,9 @@
 
 from contextecho_redaction.audit.checks import audit_file, audit_texts
 from contextecho_redaction.detect.spans import Evidence
+from contextecho_redaction.edit.drops import Place
+from contextecho_redaction.edit.selection import Drops
+from contextecho_redaction.edit.sources import Origin
 from contextecho_redaction.kinds import PLACEHOLDER_PATTERN, Check, Kind
 from contextecho_redaction.names.store import NAME_MODEL_BYTES, name_model_ready
 from contextecho_redaction.options import Options
@@ -36,12 +39,15 @@ __all__ = [
     "ChangedSinceAudit",
     "Check",
     "CheckResult",
+    "Drops",
     "Evidence",
     "Finding",
     "Kind",
     "Knowledge",
     "NameSearch",
     "Options",
+    "Origin",
+    "Place",
     "RedactedTexts",
     "Redaction",
     "Removed",

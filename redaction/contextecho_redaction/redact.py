@@ -4,66 +4,49 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from contextecho_discovery import Adapter, Source, dump_record, open_session, parse_line
+from contextecho_discovery import Adapter, dump_record, open_session, parse_line
 from contextecho_discovery.agents import choose_agent
 from contextecho_discovery.agents.plain_text import PlainText
-from contextecho_discovery.lines import Lines
-from contextecho_redaction.audit.checks import Inspect, audit_texts, run_audit
+from contextecho_redaction.audit.checks import audit_texts
+from contextecho_redaction.edit.selection import Drops
 from contextecho_redaction.options import Options
-from contextecho_redaction.pipeline.chunks import batched, chunks_of
+from contextecho_redaction.pipeline.chunks import batched
 from contextecho_redaction.pipeline.learn import Learn, Learned, conclude
 from contextecho_redaction.pipeline.rewrite import Rewrite, Tally, tasks_of
+from contextecho_redaction.pipeline.whole import Whole
 from contextecho_redaction.pipeline.workers import Pool, worker_count
 from contextecho_redaction.results import AuditedTexts, NameSearch, Redaction, Removed
 from contextecho_redaction.values.knowledge import Knowledge
-from contextecho_schemas import BadInput, Progress, Record
-from contextecho_schemas.files import atomic_writer, same_file
+from contextecho_schemas import BadInput, Progress, Record, Scope
+from contextecho_schemas.files import same_file
 
-_DEFAULTS = Options()
+_DEFAULTS, _NO_DROPS = Options(), Drops()
 
 
-def redact_file(source: Path, out: Path, options: Options = _DEFAULTS, progress: Progress | None = None) -> Redaction:
-    """Write a redacted copy, one record out for each record in, and audit it. The source is only read.
+def redact_file(
+    source: Path, out: Path, options: Options = _DEFAULTS, progress: Progress | None = None, drops: Drops = _NO_DROPS
+) -> Redaction:
+    """Write a redacted copy and audit it. The source is only read. With `Scope.EVERYTHING`, line n stays line n.
 
     The copy is written even if the audit finds something; `result.report.audited()` is what lets it leave.
     """
     source, out = Path(source), Path(out)
     session = open_session(source)
-    lines = session.lines
     if same_file(source, out) or (not session.is_file and source.parent.is_file() and same_file(source.parent, out)):
         raise BadInput(f"{out} is the session itself, which is never changed.", "Choose another output file.")
     if os.path.exists(out) and not os.path.isfile(out):
         raise BadInput(f"{out} is a folder or a device.", "Name the file to write, such as redacted.jsonl.")
-    agent = session.agent
-    with Pool(worker_count(session, options.workers, options.rules)) as pool:
-        reading = chunks_of(lines, "Finding private values", progress)
-        learned = conclude(
-            pool.map(Learn.under(options, agent), reading), options, progress, lambda job: pool.map(job, batched(lines))
-        )
-        if not learned.plans:
-            raise BadInput(f"{source} is empty.", "Name a session's .jsonl file; `contextecho-donate list` shows them.")
-        tally = Tally()
-        tasks = tasks_of(chunks_of(lines, "Removing them", progress), learned.plans)
-        with atomic_writer(out, durable=False) as sink:
-            for data, part in pool.map(Rewrite(agent, learned.knowledge, learned.id_key, options.tier), tasks):
-                sink.write(data)
-                tally.merge(part)
-        report = run_audit(Source(Lines(out)), Inspect(agent, learned.knowledge, True, learned.scanned), progress, pool)
-    return Redaction(
-        out,
-        report.records,
-        learned.damaged,
-        tally.removed(learned.knowledge),
-        learned.names,
-        report,
-        learned.knowledge,
-        agent,
-        learned.has_prompt,
-        learned.folders_read,
-    )
+    with Pool(worker_count(session, options.workers, options.rules)) as pool, ExitStack() as stack:
+        first = out
+        if options.scope is not Scope.EVERYTHING or drops != _NO_DROPS:
+            first = Path(stack.enter_context(TemporaryDirectory(prefix="contextecho-"))) / "whole.jsonl"
+        whole = Whole.write(session, first, options, progress, pool)
+        return whole.select(out, options.scope, drops, progress, pool)
 
 
 def redact_records(records: Iterable[Record], options: Options = _DEFAULTS) -> Iterator[Record]:

@@ -16,10 +16,13 @@ from contextecho_schemas import Blocked, Record
 from contextecho_schemas.files import sha256_of
 
 if TYPE_CHECKING:
+    from contextecho_redaction.edit.record_file import Origins
     from contextecho_redaction.values.knowledge import Knowledge
 
 SEAL = object()
 """Known to the audit alone. It stops our own mistakes, not a hostile program."""
+
+PLACES_KEPT = 50
 
 
 @dataclass(frozen=True)
@@ -207,7 +210,7 @@ class Removed:
     placeholder: str
     value: str = field(repr=False)
     count: int
-    lines: tuple[int, ...]  # the first 50
+    lines: tuple[int, ...]  # the first `PLACES_KEPT`, in the source
     evidence: Evidence = Evidence.STRONG
     reason: str = ""  # what gave it away; empty for what the donor or the machine told us
 
@@ -242,6 +245,10 @@ class Redaction:
     has_prompt: bool = True
     folders_read: tuple[Path, ...] = field(default=(), repr=False)
     """The project's folders on this machine that were read for what to remove."""
+    terms_not_found: tuple[str, ...] = field(default=(), repr=False)
+    """Those of `Options.terms` that stand nowhere in the session."""
+    origins: Origins | None = field(default=None, compare=False, repr=False)
+    """Where each record stood in the source, if any was left out or changed afterwards."""
 
     @property
     def folder_note(self) -> str:

@@ -6,6 +6,7 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+from contextecho_redaction.term_lists import parse_terms
 from contextecho_schemas import BadInput
 from contextecho_schemas.folders import config_dir
 
@@ -47,4 +48,5 @@ def load_settings() -> Settings:
         texts = isinstance(value, list) and all(isinstance(one, str) for one in value)
         if not {"scrub": texts, "keep": texts, "project_folder": isinstance(value, bool)}.get(key):
             raise BadInput(f"The setting `{key}` in {path} is not understood.", _REMEDY)
-    return Settings(tuple(stored.get("scrub", ())), tuple(stored.get("keep", ())), stored.get("project_folder", True))
+    terms = (term for typed in stored.get("scrub", ()) for term in parse_terms(typed))
+    return Settings(tuple(terms), tuple(stored.get("keep", ())), stored.get("project_folder", True))

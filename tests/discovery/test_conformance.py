@@ -6,8 +6,7 @@ from operator import getitem
 import pytest
 
 from contextecho_discovery import AGENTS, list_sessions, open_session, read_messages, summarize
-from contextecho_redaction import Options, redact_file
-from contextecho_redaction.edit.drops import Place, write_edited
+from contextecho_redaction import Drops, Options, Place, redact_file
 from contextecho_redaction.edit.record_file import RecordFile
 from contextecho_redaction.edit.scrubber import Scrubber
 from tests.discovery import third_agent
@@ -72,7 +71,7 @@ def test_a_dropped_message_leaves_every_copy(source, tmp_path, kind, gone, stays
         for part, message in enumerate(file.messages(line, file.record(line)))
         if message.kind == kind and gone in message.text
     )
-    write_edited(file, out, [place], None, len(file), lambda *_: None)
+    redact_file(source, out, Options(name_model=False), drops=Drops((place,)))
     text = out.read_text("utf-8")
     assert gone not in text and stays in text and "Looking." in text
     assert ("Staff cuts" in text) == (kind != "prompt")

@@ -5,8 +5,11 @@ import json
 import pytest
 
 from contextecho_discovery import read_messages, summarize
-from contextecho_redaction.edit.drops import Place, write_edited
+from contextecho_redaction import Drops, Place
 from contextecho_redaction.edit.record_file import RecordFile
+from contextecho_redaction.edit.selection import write_selection
+from contextecho_redaction.edit.sources import Sources
+from contextecho_schemas import Scope
 from tests.support import prompt, read_jsonl, reply, shared_transcripts, write_jsonl
 from tests.wizard.sessions import CONFIDED, LAST, OUTPUT, call, claude_records, codex_records, linked, result
 
@@ -21,7 +24,7 @@ def places(path, kind, text=""):
 
 def edited(source, drops=(), cut=None, out=None):
     out, file = out or source.with_name("edited.jsonl"), RecordFile(source)
-    write_edited(file, out, drops, cut, len(file), lambda *_: None)
+    write_selection(file, out, Scope.EVERYTHING, Drops(tuple(drops), cut=cut), Sources(), lambda *_: None)
     return out
 
 

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import pytest
 
-from contextecho_donate.flow import builder
 from contextecho_donate.flow.reports import ModelChoice
 from contextecho_donate.flow.wizard import Wizard
 from contextecho_drift import choices
 from contextecho_redaction import Suspect, audit_file
+from contextecho_redaction.pipeline.whole import Whole
 from contextecho_relay_server import running_relay
 from tests.drift.model_server import ModelServer, verdict
 from tests.wizard.sessions import CONFIDED, HOSTILE, TERM, claude_records, install, outgoing, place_of, review
@@ -59,26 +59,26 @@ def expected_bytes(source):
 @pytest.fixture
 def missed_email(monkeypatch):
     """Redaction that lets an address through, as a bug would. The audit is the real one."""
-    address, redact_file = "sunniva.raudsepp@fjordpost.no", builder.redact_file
+    address, select = "sunniva.raudsepp@fjordpost.no", Whole.select
 
-    def careless(source, out, options, progress):
-        redaction = redact_file(source, out, options, progress)
-        out.write_bytes(out.read_bytes().replace(b"empty rows", f"rows from {address}".encode()))
-        return replace(redaction, report=audit_file(out, redaction.knowledge))
+    def careless(*args):
+        redaction = select(*args)
+        redaction.path.write_bytes(redaction.path.read_bytes().replace(b"empty rows", f"rows from {address}".encode()))
+        return replace(redaction, report=audit_file(redaction.path, redaction.knowledge))
 
-    monkeypatch.setattr(builder, "redact_file", careless)
+    monkeypatch.setattr(Whole, "select", careless)
     return address
 
 
 @pytest.fixture
 def hostile_question(monkeypatch):
-    redact_file = builder.redact_file
+    select = Whole.select
 
     def asking(*args):
-        redaction = redact_file(*args)
+        redaction = select(*args)
         return replace(redaction, report=replace(redaction.report, suspects=(Suspect(HOSTILE, HOSTILE, 1, (2,)),)))
 
-    monkeypatch.setattr(builder, "redact_file", asking)
+    monkeypatch.setattr(Whole, "select", asking)
 
 
 @pytest.fixture

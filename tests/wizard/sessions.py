@@ -7,6 +7,7 @@ from contextecho_consent import STATEMENTS
 from contextecho_donate.flow.choices import Setup
 from contextecho_donate.flow.reader import Show
 from contextecho_donate.flow.wizard import Step
+from contextecho_schemas import Scope
 from contextecho_schemas.files import write_text
 from tests.support import github_token, prompt, reply, write_jsonl
 
@@ -183,9 +184,9 @@ def settled(flow):
     return view
 
 
-def review(flow, path, terms=""):
+def review(flow, path, terms="", scope=Scope.CONVERSATION):
     flow.open_path(str(path))
-    flow.redact(Setup(), terms)
+    flow.redact(Setup(scope=scope), terms)
     settled(flow)
     assert flow.view().step is Step.REVIEW
     return flow.review

@@ -10,14 +10,15 @@ import pytest
 
 from contextecho_consent import open_bundle
 from contextecho_donate.flow import builder, checkout, jobs
-from contextecho_donate.flow.choices import Setup, terms_in_selection, whole_words
+from contextecho_donate.flow.choices import Setup
 from contextecho_donate.flow.preview import Credit
 from contextecho_donate.flow.reader import HITS, PAGE, Show
 from contextecho_donate.flow.reports import Topic
+from contextecho_donate.flow.selections import terms_in_selection, whole_words
 from contextecho_donate.flow.wizard import Step, Wizard
 from contextecho_redaction import AuditFailed, format_terms, parse_terms
 from contextecho_relay_client import send_donation
-from contextecho_schemas import BadInput, Blocked, Identity
+from contextecho_schemas import BadInput, Blocked, Identity, Scope
 from contextecho_schemas.files import write_text
 from contextecho_schemas.folders import config_dir, drafts_dir, state_dir
 from tests.support import prompt, reply
@@ -141,7 +142,7 @@ def test_a_link_goes_once_the_search_that_showed_it_public_is_dropped(flow, home
 def test_search_covers_bookkeeping_keys_and_json_inside_strings(flow, home):
     inner = json.dumps({"note": 'Café "Ölçek"\nsecond line'})
     records = [prompt("hello"), {"type": "snapshot", "files": {"plans/merger.md": 1}}, {"type": "event", "args": inner}]
-    reader = review(flow, install(home, linked(records), "odd")).reader()
+    reader = review(flow, install(home, linked(records), "odd"), scope=Scope.EVERYTHING).reader()
     for query, line in [("MERGER.md", 2), ('café "ölçek" second', 3), ("Ö", 3), ("hello", 1)]:
         assert [hit.line for hit in reader.search(query).hits] == [line], query
     assert [hit.raw for hit in reader.search("2026-03-02").hits] == [True]
@@ -232,10 +233,10 @@ def test_drops_are_not_applied_to_a_rewritten_source(flow, source):
 
 
 def test_a_cancelled_redaction_stays_on_its_step_and_leaves_no_file(flow, source, monkeypatch):
-    def endless(source, out, options, progress):
+    def endless(source, out, options, progress, pool):
         eventually(lambda: progress("Reading", 0, 1))
 
-    monkeypatch.setattr(builder, "redact_file", endless)
+    monkeypatch.setattr(builder.Whole, "write", endless)
     flow.open_path(str(source))
     flow.redact(Setup(), "")
     eventually(lambda: flow.view().session.review.status.stage == "Reading")

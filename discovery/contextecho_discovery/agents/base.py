@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import reduce
+from operator import getitem
 from pathlib import Path
 from typing import Any, Literal, Protocol
 
@@ -15,6 +18,9 @@ MessageKind = Literal["prompt", "reply", "thinking", "tool_call", "tool_result",
 
 KeyPath = tuple[str | int, ...]
 """The keys and indexes that lead from a record to a value in it."""
+
+Frame = Mapping[str, Any]
+"""The fields of a record that a narrower scope keeps around its messages. See `allow_list`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -131,6 +137,17 @@ class Adapter:
         """A prompt without what the client wrapped around it."""
         return prompt
 
+    def output(self, result: str) -> str:
+        """A tool's result without what the client wrapped around it."""
+        return result
+
+    def narrowed(self, record: Record, messages: Sequence[Message]) -> Record | None:
+        """A new record that holds these of its messages and no other text, made with `allow_list.built_up`.
+
+        With no message it is None, unless the record has facts that the conversation needs, such as the model.
+        """
+        return None
+
     def label(self, record: Record) -> str:
         """The client's own word for a record that holds no message."""
         return string(record.get("type"))
@@ -164,6 +181,12 @@ def mapping(value: Any) -> Record:
 
 def string(value: Any) -> str:
     return value if isinstance(value, str) else ""
+
+
+def value_at(value: Any, at: KeyPath) -> Any:
+    with suppress(LookupError, TypeError):
+        return reduce(getitem, at, value)
+    return None
 
 
 def count(value: Any) -> int:

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+from contextecho_discovery.agents.allow_list import NAME, NUMBER, built_up, each
 from contextecho_discovery.agents.base import (
     Adapter,
     Facts,
@@ -42,10 +43,12 @@ CLIENT_TAGS = (
     "<ide_selection>",
     "[Request interrupted",
 )
+_TYPED_TAGS = ("<command-name>", "<command-message>", "<bash-input>", "[Request interrupted")
 _TITLES = {"summary": ("summary", 1), "ai-title": ("aiTitle", 2), "custom-title": ("customTitle", 3)}
 _WITHOUT_SESSION_ID = ("system", "attachment", "queue-operation", "file-history-snapshot", "progress", *_TITLES)
 _ARGUMENTS = re.compile(r"<command-args>([^<]*)</command-args>")
 _INPUT_TOKENS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
+_REMINDER = re.compile(r"<system-reminder>.*?</system-reminder>", re.DOTALL)
 _CONTENT = ("message", "content")
 
 LAYOUT = COMMON | Layout(
@@ -73,6 +76,15 @@ LAYOUT = COMMON | Layout(
     titles=frozenset({Title("content", "away_summary"), *(Title(key, kind) for kind, (key, _) in _TITLES.items())}),
     client_tags=frozenset(CLIENT_TAGS),
 )
+
+_BLOCKS = [each("type id tool_use_id is_error") | {"name": NAME}]
+_FRAME = each("type subtype uuid parentUuid logicalParentUuid sessionId agentId timestamp version") | {
+    **each("isSidechain isCompactSummary", NUMBER),
+    "compactMetadata": each("trigger") | each("preTokens", NUMBER),
+    "attachment": each("type commandMode") | {"prompt": _BLOCKS},
+    "message": each("id type role stop_reason")
+    | {"model": NAME, "content": _BLOCKS, "usage": each(" ".join((*_INPUT_TOKENS, "output_tokens")), NUMBER)},
+}
 
 
 class ClaudeCode(Adapter):
@@ -156,7 +168,7 @@ class ClaudeCode(Adapter):
             if record.get("isCompactSummary"):
                 yield make("summary", joined(parts), at=places_of(parts))
             else:
-                yield from _said(make, parts, by_user=not results and _is_the_users(record))
+                yield from _said(make, parts, by_user=_is_the_users(record), is_turn=not results)
         elif queued := _queued(record):
             by_user = (
                 queued.get("commandMode", "prompt") == "prompt" and _is_the_users(record) and _is_the_users(queued)
@@ -171,6 +183,12 @@ class ClaudeCode(Adapter):
                 yield from _ARGUMENTS.findall(message.text)
         if record.get("type") == "queue-operation":
             yield text_in(record.get("content"))
+
+    def output(self, result: str) -> str:
+        return _REMINDER.sub("", result)
+
+    def narrowed(self, record: Record, messages: Sequence[Message]) -> Record | None:
+        return built_up(record, _FRAME, messages) if messages else None
 
     def label(self, record: Record) -> str:
         return string(mapping(record.get("attachment")).get("type") or record.get("subtype") or record.get("type"))
@@ -193,9 +211,15 @@ def _is_the_users(item: Record) -> bool:
     )
 
 
-def _said(make: partial[Message], parts: list[Piece], *, by_user: bool) -> Iterator[Message]:
+def _said(make: partial[Message], parts: list[Piece], *, by_user: bool, is_turn: bool = True) -> Iterator[Message]:
+    """What the user types in answer to a tool's question, or as a command, is theirs but is no turn."""
     added, typed = split_pieces(parts, CLIENT_TAGS) if by_user else (parts, [])
-    if joined(added):
-        yield make("context", joined(added), at=places_of(added))
+    own = [part for part in added if by_user and part[1].lstrip().startswith(_TYPED_TAGS)]
+    if not is_turn:
+        own, typed = sorted(own + typed), []
+    if joined(others := [part for part in added if part not in own]):
+        yield make("context", joined(others), at=places_of(others))
+    if own:
+        yield make("context", joined(own), at=places_of(own), typed=True)
     if typed:
         yield make("prompt", joined(typed), at=places_of(typed))

@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+from contextecho_discovery.agents.allow_list import NAME, NUMBER, WORD, Fixed, built_up, each
 from contextecho_discovery.agents.base import (
     Adapter,
     Facts,
+    Frame,
     KeyPath,
     Message,
     Piece,
@@ -80,6 +82,27 @@ LAYOUT = COMMON | Layout(
     opaque=frozenset({Opaque("encrypted_content", "ENCRYPTED")}),
     titles=frozenset({Title("thread_name")}),
     client_tags=frozenset(CLIENT_TAGS),
+)
+
+_ENVELOPE = each("timestamp type")
+_BLOCKS = [each("type")]
+_ITEM = each("type id role phase call_id status") | {"name": NAME, "content": _BLOCKS, "summary": _BLOCKS}
+_TOKENS = each("input_tokens cached_input_tokens output_tokens reasoning_output_tokens total_tokens", NUMBER)
+_HEADER = each("id timestamp cli_version originator forked_from_id") | {
+    "instructions": Fixed(None),
+    "source": {"subagent": Fixed({})},
+    "history_base": each("thread_id"),
+}
+_PAYLOADS: dict[str, Frame] = {
+    "session_meta": _HEADER,
+    "turn_context": {"model": NAME, "effort": WORD},
+    "compacted": {"message": Fixed("")},
+    "token_count": {"type": WORD, "info": {"last_token_usage": _TOKENS, "model_context_window": NUMBER}},
+    "thread_rolled_back": {"type": WORD, "num_turns": NUMBER},
+}
+_LABELS = "internal_chat_message_metadata_passthrough"
+_PREAMBLE = re.compile(
+    r"\A(?:(?:Chunk ID|Command|Exit code|Wall time|Script|Process|Original token|Total)\b.*\n)+Output:\n"
 )
 
 
@@ -156,13 +179,15 @@ class Codex(Adapter):
         elif kind == "message":
             parts = pieces(item.get("content"), (*at, "content"))
             added, typed = _split(parts, item) if role == "user" else (parts, [])
-            if joined(added).strip():
+            if role == "user" and len(added) == 1 and joined(added).lstrip().startswith("<user_shell_command>"):
+                yield make("context", joined(added), "shell", at=places_of(added), typed=True)
+            elif joined(added).strip():
                 yield make("reply" if role == "assistant" else "context", joined(added), at=places_of(added))
             if typed:
                 yield make("prompt", joined(typed), at=places_of(typed))
         elif kind == "reasoning":
             summaries, contents = (pieces(item.get(key), (*at, key)) for key in ("summary", "content"))
-            if text := joined(summaries) or joined(contents):
+            if text := joined(summaries + contents):
                 yield make("thinking", text, at=places_of(summaries + contents))
         elif kind in _CALLS:
             key = next(filter(item.get, ("arguments", "input", "action")), "arguments")
@@ -187,6 +212,23 @@ class Codex(Adapter):
     def request(self, prompt: str) -> str:
         return prompt.rpartition("## My request for Codex:")[2]
 
+    def output(self, result: str) -> str:
+        return _PREAMBLE.sub("", result)
+
+    def narrowed(self, record: Record, messages: Sequence[Message]) -> Record | None:
+        kind, payload = string(record.get("type")), mapping(record.get("payload"))
+        if kind == "event_msg" and (payload.get("info") or payload.get("num_turns")):
+            kind = string(payload.get("type"))
+        if kind in _PAYLOADS:
+            return built_up(record, _ENVELOPE | {"payload": _PAYLOADS[kind]}, messages)
+        if not messages:
+            return built_up(record, _HEADER, ()) if not kind and "instructions" in record else None
+        built = built_up(record, _ENVELOPE | {"payload": _ITEM} if payload else _ITEM, messages)
+        if sum(m.kind == "context" for m in self.messages(built, 0)) > sum(m.kind == "context" for m in messages):
+            item = built.get("payload", built)  # the user typed what looks like the client's, and its labels said so
+            item[_LABELS] = {"content_item_kinds": ["user.text"] * len(item["content"])}
+        return built
+
     def label(self, record: Record) -> str:
         return string(mapping(record.get("payload")).get("type") or record.get("type"))
 
@@ -199,7 +241,7 @@ def _header(meta: Record, **facts: Any) -> Facts:
 
 def _split(parts: list[Piece], item: Record) -> tuple[list[Piece], list[Piece]]:
     """What the client added, and what the user typed. Newer clients label each block, and are believed."""
-    kinds = mapping(item.get("internal_chat_message_metadata_passthrough")).get("content_item_kinds")
+    kinds = mapping(item.get(_LABELS)).get("content_item_kinds")
     if not isinstance(kinds, list) or len(kinds) != len(parts) or not all("." in string(kind) for kind in kinds):
         return split_pieces(parts, CLIENT_TAGS)
     said = [(part, kind.startswith("user.")) for part, kind in zip(parts, kinds, strict=True) if part[1].strip()]

@@ -9,8 +9,15 @@ import typer
 
 from contextecho_donate.commands.shared import redaction_options as flags
 from contextecho_donate.commands.shared.console import progress_bar, say, show, show_json
-from contextecho_donate.commands.shared.summary import audit_json, redaction_json, show_audit, show_redaction
-from contextecho_schemas import Tier
+from contextecho_donate.commands.shared.summary import (
+    audit_json,
+    redaction_json,
+    show_audit,
+    show_redaction,
+    terms_not_found,
+)
+from contextecho_donate.flow.wording import unmatched_note
+from contextecho_schemas import Scope, Tier
 from contextecho_schemas.text import human_size
 
 
@@ -18,8 +25,10 @@ def redact(
     source: Annotated[Path, typer.Argument(metavar="SRC", help="A session file; `list` shows them.")],
     out: Annotated[Path, typer.Option("--out", metavar="DST", help="Where to write the redacted copy.")],
     scrub: flags.Scrub = None,
+    scrub_file: flags.ScrubFile = None,
     keep: flags.Keep = None,
     tier: flags.TierOption = Tier.FULL_REDACTED,
+    scope: flags.ScopeOption = Scope.EVERYTHING,
     donor_name: flags.DonorName = "",
     donor_email: flags.DonorEmail = "",
     donor_institute: flags.DonorInstitute = "",
@@ -35,13 +44,15 @@ def redact(
     from contextecho_redaction import redact_file
 
     options = flags.redaction_options(
-        scrub, keep, tier, donor_name, donor_email, donor_institute, no_name_model, no_project_folder
+        scrub, keep, tier, donor_name, donor_email, donor_institute, no_name_model, no_project_folder, scope, scrub_file
     )
     with progress_bar() as progress:
         result = redact_file(source, out, replace(options, workers=workers), progress)
     if as_json:
         show_json(redaction_json(result, show_suspects))
         say(result.format_note or result.names.note)
+        if note := unmatched_note(terms_not_found(result)):
+            say(note)
     else:
         show_redaction(result, with_suspects=show_suspects)
         show(f"\nWrote {out} ({human_size(result.report.size)}).")
@@ -51,6 +62,7 @@ def redact(
 def verify(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="Any JSONL file.")],
     scrub: flags.Scrub = None,
+    scrub_file: flags.ScrubFile = None,
     keep: flags.Keep = None,
     donor_name: flags.DonorName = "",
     donor_email: flags.DonorEmail = "",
@@ -61,7 +73,9 @@ def verify(
     """Run the 13 checks on a file, and change nothing."""
     from contextecho_redaction import Knowledge, audit_file
 
-    options = flags.redaction_options(scrub, keep, Tier.FULL_REDACTED, donor_name, donor_email, donor_institute)
+    options = flags.redaction_options(
+        scrub, keep, Tier.FULL_REDACTED, donor_name, donor_email, donor_institute, scrub_files=scrub_file
+    )
     with progress_bar() as progress:
         report = audit_file(file, Knowledge.given(options), progress, suspects=True)
     if as_json:

@@ -3,16 +3,21 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from contextecho_discovery import open_session
+from contextecho_donate.flow.contents import Contents
 from contextecho_donate.flow.draft import Draft, Stamp, remove
 from contextecho_donate.flow.jobs import Problem, Status
-from contextecho_redaction import AuditReport, Options, Redaction, audit_file, redact_file
-from contextecho_redaction.edit.drops import Place, write_edited
+from contextecho_redaction import AuditReport, Drops, Options, Redaction
+from contextecho_redaction.edit.leftovers import Leftover, leftovers
 from contextecho_redaction.edit.record_file import RecordFile
-from contextecho_schemas import Blocked, Cancelled, Progress
+from contextecho_redaction.edit.sources import Sources
+from contextecho_redaction.pipeline.whole import Whole
+from contextecho_redaction.pipeline.workers import Pool, worker_count
+from contextecho_schemas import Blocked, Cancelled, Progress, Scope
 
 OPENING = "Opening it"
 
@@ -22,20 +27,27 @@ class Recipe:
     """Everything that decides the bytes."""
 
     options: Options
-    drops: tuple[Place, ...]
-    cut: Place | None
+    drops: Drops
     model_installed: bool
 
     def redacts_like(self, other: Recipe) -> bool:
-        return (self.options, self.model_installed) == (other.options, other.model_installed)
+        same_scope = replace(other.options, scope=self.options.scope)
+        return (self.options, self.model_installed) == (same_scope, other.model_installed)
 
 
 @dataclass(frozen=True)
 class Build:
     recipe: Recipe
     redaction: Redaction
-    report: AuditReport
     file: RecordFile
+    records: int  # of the source, that it covers
+    contents: Contents
+    sources: Sources
+    leftovers: dict[Hashable, Leftover]
+
+    @property
+    def report(self) -> AuditReport:
+        return self.redaction.report
 
 
 class SourceRewritten(Blocked):
@@ -54,7 +66,7 @@ class Builder:
         self.status = Status()
         self._source, self._draft, self._stamp = source, draft, stamp
         self._wanted: Recipe | None = None
-        self._redacted: tuple[Recipe, Redaction] | None = None
+        self._redacted: tuple[Recipe, Whole] | None = None
         self._last_line = 0  # the session's length when first read; what is appended later was never reviewed
         self._lock = threading.Lock()
         self._thread: threading.Thread | None = None
@@ -105,33 +117,29 @@ class Builder:
                 self.latest = build
 
     def _build(self, recipe: Recipe) -> Build:
-        redaction = self._redact(recipe)
+        with Pool(worker_count(open_session(self._source), None, ())) as pool:
+            whole = self._redact(recipe, pool)
+            drops, scope = replace(recipe.drops, last_line=self._last_line), recipe.options.scope
+            all_of_it = scope is Scope.EVERYTHING and drops == Drops(last_line=whole.records)
+            out = whole.path if all_of_it else self._draft.new_path("edited.jsonl")
+            redaction = whole.select(out, scope, drops, self._progress(lambda wanted: wanted == recipe), pool)
         self.status = Status(running=True, stage=OPENING)
-        file = RecordFile(redaction.path)
-        if not recipe.drops and not recipe.cut and redaction.records == self._last_line:
-            return Build(recipe, redaction, redaction.report, file)
-        progress = self._progress(lambda wanted: wanted == recipe)
-        edited = self._draft.new_path("edited.jsonl")
-        write_edited(file, edited, recipe.drops, recipe.cut, self._last_line, progress)
-        file.close()
-        report = audit_file(edited, redaction.knowledge, progress, suspects=True)
-        if redaction.report.passed and not report.passed:  # what showed a link to be public may have been dropped
-            rules_only = Options(keep=recipe.options.keep, name_model=False)
-            edited = redact_file(edited, self._draft.new_path("edited.jsonl"), rules_only, progress).path
-            report = audit_file(edited, redaction.knowledge, progress, suspects=True)
-        return Build(recipe, redaction, report, RecordFile(edited))
+        file = RecordFile(out, redaction.origins)
+        with RecordFile(whole.path) as uncut:
+            left = leftovers(uncut, file, drops.places(whole.sources))
+        return Build(recipe, redaction, file, self._last_line, Contents.of(file, scope), whole.sources, left)
 
-    def _redact(self, recipe: Recipe) -> Redaction:
+    def _redact(self, recipe: Recipe, pool: Pool) -> Whole:
         if self._redacted and self._redacted[0].redacts_like(recipe):
             return self._redacted[1]
-        stamp = self._stamp()
-        progress = self._progress(recipe.redacts_like)
-        redaction = redact_file(self._source, self._draft.new_path("redacted.jsonl"), recipe.options, progress)
+        stamp, out = self._stamp(), self._draft.new_path("redacted.jsonl")
+        whole = Whole.write(open_session(self._source), out, recipe.options, self._progress(recipe.redacts_like), pool)
+        _ = whole.sources  # read from the source too, so before it is known not to have been rewritten
         if not stamp.holds(self._source):
             raise SourceRewritten
-        self._last_line = self._last_line or redaction.records
-        self._redacted = recipe, redaction
-        return redaction
+        self._last_line = self._last_line or whole.records
+        self._redacted = recipe, whole
+        return whole
 
     def _progress(self, still_useful: Callable[[Recipe], bool]) -> Progress:
         def report(stage: str, done: int, total: int) -> None:

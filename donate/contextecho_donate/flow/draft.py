@@ -15,6 +15,7 @@ from filelock import FileLock, Timeout
 
 from contextecho_discovery import open_session
 from contextecho_donate.flow.choices import Edits, Setup
+from contextecho_donate.flow.contents import Mark
 from contextecho_schemas import BadInput, Blocked
 from contextecho_schemas.files import private_folder, write_json
 from contextecho_schemas.folders import drafts_dir
@@ -60,6 +61,7 @@ class Saved:
     edits: Edits = field(default_factory=Edits)
     history: tuple[Change, ...] = ()
     stamp: Stamp | None = None
+    read: tuple[Mark, ...] = ()
 
 
 def draft_folder(source: Path, state_folder: Path | None = None) -> Path:
@@ -101,6 +103,7 @@ class Draft:
                 Edits.from_json(stored["edits"]),
                 tuple(Change(str(old["label"]), Edits.from_json(old["before"])) for old in stored["history"]),
                 Stamp(**stored["stamp"]) if stored["stamp"] else None,
+                tuple((int(line), int(part), bool(outlined)) for line, part, outlined in stored.get("read", ())),
             )
         except FileNotFoundError:
             return None

@@ -2,16 +2,27 @@
 
 from __future__ import annotations
 
+import hmac
 import re
+import secrets
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import groupby, pairwise
+from typing import TYPE_CHECKING
 
 from contextecho_redaction import PLACEHOLDER_PATTERN
 from contextecho_schemas.text import printable
 
+if TYPE_CHECKING:
+    from contextecho_donate.flow.markup import Node
+
 PLACEHOLDER = re.compile(PLACEHOLDER_PATTERN)
 _REPLACED = re.compile(rf"{PLACEHOLDER_PATTERN}|(?<![\w#-])c00[0-9a-f]{{4}}0*(?![\w-])")  # or a commit's stand-in
 _LEAD_IN = 60
+_ID_KEY = secrets.token_bytes(16)
+
+Toned = Sequence[tuple[str, str]]
+"""A text in stretches, each with its `Piece.tone`."""
 
 
 @dataclass(frozen=True)
@@ -19,6 +30,7 @@ class Piece:
     text: str
     replaced: bool = False
     match: bool = False
+    tone: str = ""  # "added" or "removed" in an edit; "label" for the name of a tool's field
 
 
 @dataclass(frozen=True)
@@ -29,6 +41,7 @@ class Passage:
     start: int
     end: int
     length: int
+    markup: tuple[Node, ...] = ()  # the same as Markdown, for a reply
 
     @property
     def text(self) -> str:
@@ -41,16 +54,41 @@ def query_pattern(query: str) -> re.Pattern[str] | None:
     return re.compile(r"\s+".join(map(re.escape, words)), re.IGNORECASE) if words else None
 
 
-def passage(text: str, size: int, query: re.Pattern[str] | None = None, start: int | None = None) -> Passage:
+def opaque_id(kind: str, value: str) -> str:
+    """Names a private value to a screen. It is the same after every run, whereas a placeholder's number can change."""
+    return f"{kind}:{hmac.new(_ID_KEY, value.encode('utf-8', 'replace'), 'sha256').hexdigest()[:16]}"
+
+
+def plain(toned: Toned) -> str:
+    return "".join(text for text, _ in toned)
+
+
+def passage(given: str | Toned, size: int, query: re.Pattern[str] | None = None, start: int | None = None) -> Passage:
     """With no `start`, the window opens at the beginning, or wherever shows the first match."""
+    toned = [(given, "")] if isinstance(given, str) else given
+    text = plain(toned)
     if start is None:
         found = query.search(text) if query else None
         start = max(0, found.start() - _LEAD_IN) if found and found.end() > size - _LEAD_IN else 0
-    shown = printable(text[start : start + size])
+    window, position = [], 0
+    for stretch, tone in toned:
+        if start < position + len(stretch) and position < start + size:
+            window.append((stretch[max(0, start - position) : start + size - position], tone))
+        position += len(stretch)
+    return Passage(pieces(window, query), start, min(start + size, len(text)), len(text))
+
+
+def pieces(toned: Toned, query: re.Pattern[str] | None) -> tuple[Piece, ...]:
+    shown, tones = "", {}
+    for tone, stretches in groupby(toned, key=lambda stretch: stretch[1]):
+        tones[len(shown)] = tone
+        shown += printable("".join(text for text, _ in stretches))
     replaced = dict(found.span() for found in _REPLACED.finditer(shown))
     matches = dict(found.span() for found in query.finditer(shown)) if query else {}
-    spans, replaced_until, match_until = [], 0, 0
-    for left, right in pairwise(sorted({0, len(shown), *replaced, *replaced.values(), *matches, *matches.values()})):
+    spans, replaced_until, match_until, tone = [], 0, 0, ""
+    edges = {0, len(shown), *tones, *replaced, *replaced.values(), *matches, *matches.values()}
+    for left, right in pairwise(sorted(edges)):
         replaced_until, match_until = replaced.get(left, replaced_until), matches.get(left, match_until)
-        spans.append(Piece(shown[left:right], left < replaced_until, left < match_until))
-    return Passage(tuple(spans), start, min(start + size, len(text)), len(text))
+        tone = tones.get(left, tone)
+        spans.append(Piece(shown[left:right], left < replaced_until, left < match_until, tone))
+    return tuple(spans)

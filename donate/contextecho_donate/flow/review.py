@@ -3,23 +3,26 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from contextecho_donate.flow.builder import Build, Builder, Recipe, SourceRewritten
-from contextecho_donate.flow.choices import Edits, Setup, terms_in_selection
+from contextecho_donate.flow.choices import Edits, Setup
 from contextecho_donate.flow.draft import Change, Draft, Saved, Stamp, draft_folder
 from contextecho_donate.flow.jobs import Status
 from contextecho_donate.flow.reader import Reader
 from contextecho_donate.flow.review_view import RemovedPage, ReviewView, removed_by_id, removed_page, review_view
-from contextecho_redaction import Audited, Kind, Options, name_model_ready
+from contextecho_donate.flow.selections import terms_in_selection
+from contextecho_donate.flow.source_list import SourceRow, origin_by_id, source_rows
+from contextecho_redaction import Audited, Kind, Options, TermMatcher, format_terms, name_model_ready, parse_terms
 from contextecho_redaction.edit.drops import Place
 from contextecho_schemas import BadInput, Blocked, Identity
 from contextecho_schemas.text import one_line, printable
 
 UNDO_DEPTH = 200
+WORTH_A_DRAFT = 30  # messages read
 
 
 class Review:
@@ -37,6 +40,9 @@ class Review:
             raise
         self.resumed = stored is not None
         self.saved = stored or defaults
+        self.fresh_from = 0  # the first line that is new since the session was donated
+        self._form: tuple[Setup, str] | None = None
+        self._read = set(self.saved.read)
         self._credited = credited
         self._finished = self._closed = False
         self._model_installed = False
@@ -73,9 +79,19 @@ class Review:
             tier=self.saved.setup.tier,
             identity=identity,
             account=replace(machine.account, names=machine.account.names + names),
+            scope=self.saved.setup.scope,
             name_model=self.saved.setup.name_model,
             project_folder=machine.project_folder and self.saved.setup.project_folder,
         )
+
+    @property
+    def form(self) -> tuple[Setup, str]:
+        """The choices before redaction and the list of terms, as they stand on the screen."""
+        return self._form or (self.saved.setup, format_terms(self.edits.terms))
+
+    def note_form(self, setup: Setup, terms: str) -> None:
+        """Keeps what is typed, for a reload or a visit to another page. It takes effect at `start`."""
+        self._form = setup, terms
 
     def start(self, setup: Setup, terms: tuple[str, ...]) -> None:
         with self._lock:
@@ -111,22 +127,37 @@ class Review:
         self._builder.wait(10)
         if build := self._builder.latest:
             build.file.close()
-        self._draft.close(discard=discard or (self.edits == Edits() and self.saved.setup == Setup()))
+        untouched = self.edits == Edits() and self.saved.setup == Setup() and len(self._read) < WORTH_A_DRAFT
+        self._draft.close(discard=discard or untouched)
 
     def credit(self, identity: Identity) -> None:
         with self._lock:
             self._credited = identity
             self.retry()
 
-    def scrub(self, text: str) -> None:
-        self._add_terms(f"scrubbing “{one_line(text, 24)}”", terms_in_selection(text))
+    def scrub(self, selected: str, lines: range | None = None) -> None:
+        """Text from a screen, which showed it in those records."""
+        reader = self.reader()
+        terms = terms_in_selection(selected, lambda line: reader.texts(line, lines))
+        self._add_terms(f"scrubbing “{one_line(selected, 24)}”", terms)
+
+    def scrub_typed(self, typed: str) -> None:
+        terms = tuple(term for one in parse_terms(typed) for term in terms_in_selection(one, from_a_view=False))
+        self._add_terms(f"scrubbing “{one_line(typed, 24)}”", terms)
+
+    def scrub_matches(self, query: str) -> None:
+        """A search finds parts of words, and a term never does. So the words that hold a match are the terms."""
+        if words := self.reader().words_with(query):
+            self._add_terms(f"scrubbing “{one_line(query, 24)}”", Options(terms=words).terms)
+        else:
+            self.scrub(query)
 
     def scrub_suspects(self, shown: Collection[str]) -> None:
         """Those that a screen showed, as one step. One that cannot be a term stays a question."""
         usable = []
         for text in shown:
             with suppress(BadInput):
-                usable.append(terms_in_selection(text))
+                usable.append(terms_in_selection(text, from_a_view=False))
         if not usable:
             raise BadInput("None of these can be a term.", "Drop the messages that hold them.")
         self._add_terms(f"removing {len(usable)} at once", tuple(term for terms in usable for term in terms))
@@ -149,6 +180,11 @@ class Review:
             edits = replace(self.edits, dismissed=(*self.edits.dismissed, suspect))
             self._edit(f"keeping “{one_line(suspect, 24)}”", edits)
 
+    def undismiss(self, suspect: str) -> None:
+        with self._lock:
+            edits = replace(self.edits, dismissed=_less(self.edits.dismissed, suspect))
+            self._edit(f"asking again about “{one_line(suspect, 24)}”", edits)
+
     def reveal(self, value_id: str) -> str:
         return printable(removed_by_id(self._build.redaction, value_id).value[:2000])
 
@@ -157,6 +193,8 @@ class Review:
         if not removed.restorable:
             remedy = "Undo the term instead." if removed.kind is Kind.TERM else "They are removed from every donation."
             raise Blocked(f"{removed.kind.title} cannot be restored.", remedy)
+        if TermMatcher(self.options.terms).spans(removed.value):
+            raise Blocked("One of your terms keeps that value out.", "Undo the term first, then restore it.")
         with self._lock:
             keep = tuple(dict.fromkeys((*self.edits.keep, removed.value)))
             self._edit(f"restoring {removed.placeholder}", replace(self.edits, keep=keep))
@@ -172,8 +210,39 @@ class Review:
 
     def undrop(self, place: Place) -> None:
         with self._lock:
+            if place in self._dropped_by_source:
+                raise BadInput("That went with all from its file or tool.", "Undo that under your changes.")
             drops = tuple(other for other in self.edits.drops if other != place)
             self._edit("bringing a message back", replace(self.edits, drops=drops))
+
+    def sources(self) -> tuple[SourceRow, ...]:
+        return source_rows(self._build, self.edits.origins)
+
+    def drop_source(self, source_id: str) -> None:
+        with self._lock:
+            origin = origin_by_id(self._build, self.edits.origins, source_id)
+            origins = tuple(dict.fromkeys((*self.edits.origins, origin)))
+            self._edit(f"dropping a {origin.kind}", replace(self.edits, origins=origins))
+
+    def undrop_source(self, source_id: str) -> None:
+        with self._lock:
+            origin = origin_by_id(self._build, self.edits.origins, source_id)
+            origins = tuple(other for other in self.edits.origins if other != origin)
+            self._edit(f"bringing a {origin.kind} back", replace(self.edits, origins=origins))
+
+    def mark_read(self, places: Iterable[Place]) -> None:
+        with self._lock:
+            if marks := self._build.contents.marks_of(places) - self._read:
+                self._read |= marks
+                self.saved = replace(self.saved, read=tuple(sorted(self._read)))
+                if not self._finished and len(self._read) >= WORTH_A_DRAFT:
+                    self._draft.save(self.saved)
+
+    def has_read(self, place: Place) -> bool:
+        return self._build.contents.has_read(place, self._read)
+
+    def next_unread(self, after: Place) -> Place | None:
+        return self._build.contents.next_unread(after, self._read)
 
     def cut(self, place: Place | None) -> None:
         """Drop everything after a message; with None, bring it back."""
@@ -189,7 +258,8 @@ class Review:
     def reader(self) -> Reader:
         build, edits = self._build, self.edits
         applied = build.recipe.options.terms
-        return Reader(build.file, edits, tuple(term for term in edits.terms if term not in applied))
+        pending = tuple(term for term in edits.terms if term not in applied)
+        return Reader(build.file, edits, pending, self._dropped_by_source, self.has_read)
 
     def removed(self, kind: str, start: int = 0) -> RemovedPage:
         return removed_page(self._build.redaction, kind, start)
@@ -197,7 +267,8 @@ class Review:
     def view(self) -> ReviewView:
         with self._lock:
             status = self._builder.status  # read first: a run that has ended has published its build
-            return review_view(self.saved, self._shown, self.recipe, status)
+            view = review_view(self.saved, self._shown, self.recipe, status, self._read)
+            return replace(view, fresh_from=self.fresh_from)
 
     def audited(self) -> Audited:
         """The file as the donor's latest choices make it. Raises unless it is finished and has passed."""
@@ -218,8 +289,12 @@ class Review:
         return build if build and (build is not self._outdated or build.recipe == self.recipe) else None
 
     @property
+    def _dropped_by_source(self) -> set[Place]:
+        return {place for origin in self.edits.origins for place in self._build.sources.places.get(origin, ())}
+
+    @property
     def recipe(self) -> Recipe:
-        return Recipe(self.options, self.edits.drops, self.edits.cut, self._model_installed)
+        return Recipe(self.options, self.edits.dropped, self._model_installed)
 
     def _checked(self, place: Place) -> Place:
         if self.edits.cut and place.line > self.edits.cut.line:
@@ -236,7 +311,7 @@ class Review:
         if self._finished:
             raise BadInput("This review is finished.", "Use “My donations” to replace what you sent.")
         self._draft.save(saved)
-        self.saved = saved
+        self.saved, self._form = saved, None
         self.retry()
 
     def _stamp_source(self) -> Stamp:

@@ -2,27 +2,29 @@
 
 from __future__ import annotations
 
-import hmac
-import secrets
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from contextecho_donate.flow import wording
 from contextecho_donate.flow.builder import Build, Recipe
 from contextecho_donate.flow.choices import Edits
+from contextecho_donate.flow.contents import Mark, Share
 from contextecho_donate.flow.draft import Saved
 from contextecho_donate.flow.jobs import Status
+from contextecho_donate.flow.passages import opaque_id
+from contextecho_donate.flow.source_list import source_row
+from contextecho_donate.flow.wording import unmatched_note
 from contextecho_redaction import AuditReport, CheckResult, Kind, Redaction, Removed, TermMatcher
 from contextecho_redaction.detect.spans import WEAK
 from contextecho_redaction.edit.drops import Place
+from contextecho_redaction.edit.leftovers import Leftover
 from contextecho_schemas import BadInput
 from contextecho_schemas.text import counted, human_size, printable
 
 VALUES_A_PAGE = 50
 FINDINGS_SHOWN = 100
 QUESTIONS_AT_ONCE = 10
-
-_ID_KEY = secrets.token_bytes(16)
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,17 @@ class Term:
     text: str
     outcome: str
     placeholder: str = ""
+
+
+@dataclass(frozen=True)
+class Dropped:
+    """A message, or all from one source."""
+
+    what: str
+    place: Place
+    source: str = ""  # its id
+    leftover: str = ""  # what of its text stands elsewhere still
+    records: tuple[int, ...] = ()  # where
 
 
 @dataclass(frozen=True)
@@ -92,29 +105,39 @@ class ReviewView:
     cut: Place | None = None
     undo: str = ""
     names_note: str = ""  # which languages were searched for names, and how
+    scope: str = ""
+    unmatched: str = ""  # says which terms matched nowhere
+    kept: tuple[str, ...] = ()  # questions that were dismissed
+    dropped: tuple[Dropped, ...] = ()
+    reading: tuple[Share, ...] = ()
+    fresh_from: int = 0  # the first line that is new since the session was donated
 
 
-def review_view(saved: Saved, build: Build | None, wanted: Recipe, status: Status) -> ReviewView:
+def review_view(
+    saved: Saved, build: Build | None, wanted: Recipe, status: Status, read: Collection[Mark]
+) -> ReviewView:
     edits = saved.edits
     if not build:
         return ReviewView(status)
     report, current = build.report, build.recipe == wanted
     pending = [term for term in edits.terms if term not in build.recipe.options.terms]
-    suspects = _suspects(report, edits, pending)
+    suspects = _suspects(build, edits, pending)
     return ReviewView(
         status=replace(status, running=status.running and not current),
         opened=True,
         ready=current and report.passed,
         verdict=_verdict(report, len(suspects)) if current else "Checking again" if status.running else "Not checked",
-        revision=f"{build.file.path.stem}-{hash((edits.terms, edits.drops, edits.cut)):x}",
+        revision=f"{build.file.path.stem}-{hash((edits.terms, edits.dropped)):x}",
         sha256=report.sha256,
-        summary=f"{counted(report.records, 'record')}, {human_size(report.size)}",
+        summary=f"{build.recipe.options.scope.value}, {counted(report.records, 'record')}, {human_size(report.size)}",
         notes=_notes(build.redaction),
         groups=_groups(build.redaction),
         suspects=suspects,
         checks=report.checks,
         findings=tuple(
-            FindingRow(found.line, found.check.value if found.check else "unreadable data", found.kind)
+            FindingRow(
+                build.file.lines[found.line - 1], found.check.value if found.check else "unreadable data", found.kind
+            )
             for found in report.findings[:FINDINGS_SHOWN]
         ),
         terms=tuple(
@@ -125,6 +148,11 @@ def review_view(saved: Saved, build: Build | None, wanted: Recipe, status: Statu
         cut=edits.cut,
         undo=saved.history[-1].label if saved.history else "",
         names_note=build.redaction.names.note,
+        scope=build.recipe.options.scope.value,
+        unmatched=unmatched_note([term for term in edits.terms if term in build.redaction.terms_not_found]),
+        kept=tuple(map(printable, edits.dismissed)),
+        dropped=_dropped(build, edits),
+        reading=build.contents.shares(read),
     )
 
 
@@ -159,9 +187,7 @@ def _reason(item: Removed) -> str:
 
 
 def _id(item: Removed) -> str:
-    """The same after every run, whereas a placeholder's number can change."""
-    digest = hmac.new(_ID_KEY, item.value.encode("utf-8", "replace"), "sha256").hexdigest()
-    return f"{item.kind.name}:{digest[:16]}"
+    return opaque_id(item.kind.name, item.value)
 
 
 def _groups(redaction: Redaction) -> tuple[Group, ...]:
@@ -179,7 +205,8 @@ def _applied(term: str, redaction: Redaction) -> Term:
     matcher = _matcher(term)
     items = [item for item in redaction.removed if item.kind is Kind.TERM and matcher.spans(item.value)]
     if not items:
-        return Term(printable(term), "matches no whole word")
+        nowhere = term in redaction.terms_not_found
+        return Term(printable(term), "matched nowhere" if nowhere else "removed already, or not in what is sent")
     return Term(
         printable(term), f"scrubbed in {counted(sum(item.count for item in items), 'place')}", items[0].placeholder
     )
@@ -190,10 +217,32 @@ def _matcher(term: str) -> TermMatcher:
     return TermMatcher((term,))
 
 
-def _suspects(report: AuditReport, edits: Edits, pending: list[str]) -> tuple[SuspectRow, ...]:
+def _dropped(build: Build, edits: Edits) -> tuple[Dropped, ...]:
+    """One of a record that this scope leaves out is not listed, and applies again in a scope that has it."""
+    found = [
+        Dropped(f"Record {place.line:,}", place, "", *_left(build.leftovers.get(place)))
+        for place in edits.drops
+        if build.file.between(place.line, place.line)
+    ]
+    for origin in edits.origins:
+        row = source_row(build, origin, dropped=True)
+        found.append(Dropped(f"All from {row.name}", row.first, row.id, *_left(build.leftovers.get(origin))))
+    return tuple(found)
+
+
+def _left(leftover: Leftover | None) -> tuple[str, tuple[int, ...]]:
+    if not leftover:
+        return "", ()
+    lines = f"{leftover.left:,} of its {leftover.lines:,} lines" if leftover.lines > 1 else "Its text"
+    verb = "stands" if leftover.left == 1 else "stand"
+    return f"{lines} also {verb} in {counted(len(leftover.records), 'other record')}:", leftover.records
+
+
+def _suspects(build: Build, edits: Edits, pending: list[str]) -> tuple[SuspectRow, ...]:
     settled = {text.casefold() for text in (*edits.dismissed, *pending)}
     rows = (
-        SuspectRow(printable(s.text), printable(s.reason), s.count, min(s.lines, default=1)) for s in report.suspects
+        SuspectRow(printable(s.text), printable(s.reason), s.count, build.file.lines[min(s.lines, default=1) - 1])
+        for s in build.report.suspects
     )
     return tuple(row for row in rows if row.text.casefold() not in settled)
 

@@ -5,8 +5,9 @@ from __future__ import annotations
 import threading
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import Enum
+from functools import partial
 from pathlib import Path
 
 from contextecho_consent import source_session_id
@@ -18,13 +19,15 @@ from contextecho_donate.flow.checkout import Checkout, CheckoutView
 from contextecho_donate.flow.choices import Edits, Setup
 from contextecho_donate.flow.donations import Donations
 from contextecho_donate.flow.draft import Saved, has_draft, sweep_drafts
+from contextecho_donate.flow.jobs import Job
 from contextecho_donate.flow.name_offer import NameOffer, NameOfferView
 from contextecho_donate.flow.practice import Practice
 from contextecho_donate.flow.preview import Credit
 from contextecho_donate.flow.reports import Reports, ReportView, Topic
 from contextecho_donate.flow.review import Review
 from contextecho_donate.flow.review_view import ReviewView
-from contextecho_redaction import Options, format_terms, parse_terms
+from contextecho_donate.flow.scope_sizes import scope_sizes
+from contextecho_redaction import Options, parse_terms
 from contextecho_relay_client import Receipt, find_receipt, relay_address
 from contextecho_relay_client.donations import check_replaceable, sent_copy
 from contextecho_schemas import BadInput, Blocked, Identity, Tier
@@ -54,6 +57,7 @@ class SessionView:
     notice: str
     setup: Setup
     terms_text: str
+    scope_sizes: dict[str, str]  # empty until they are worked out
     has_draft: bool
     found: tuple[Found, ...]
     name_model: NameOfferView
@@ -83,6 +87,7 @@ class _Current:
     checkout: Checkout
     reports: Reports
     destination: str  # of the donation that this one replaces
+    sizes: Job[dict[str, str]] = field(default_factory=Job)
 
 
 class Wizard:
@@ -321,11 +326,13 @@ class Wizard:
         destination = replaces.destination if replaces else ""
         reports = Reports(review, practice=bool(self._practice))
         self._current = _Current(row, notice, machine, review, checkout, reports, destination)
+        self._current.sizes.start("Measuring", partial(scope_sizes, session.path))
         self._wanted = Step.REDACT
 
     def _leave(self) -> None:
         if current := self._current:
             self._current, self._wanted = None, Step.CHOOSE
+            current.sizes.cancel()
             current.reports.close()
             current.checkout.close()
             current.review.close()
@@ -341,8 +348,9 @@ class Wizard:
         return SessionView(
             row=current.row,
             notice=current.notice,
-            setup=review.saved.setup,
-            terms_text=format_terms(review.edits.terms),
+            setup=review.form[0],
+            terms_text=review.form[1],
+            scope_sizes=current.sizes.result or {},
             has_draft=has_draft(review.source, review.state_folder),
             found=tuple(Found(what, one_line(value)) for what, values in kinds.items() for value in values),
             name_model=self.name_model.view(),

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
-from contextecho_schemas import Tier
+from collections.abc import Sequence
+
+from contextecho_schemas import Scope, Tier
+from contextecho_schemas.text import one_line
 
 LEAD = "Donate one, or just get its drift report. Nothing leaves until you press Send."
 PRACTICE = "Practice run: a made-up session and a throwaway relay on this machine."
@@ -12,11 +15,21 @@ TIERS = {
     Tier.FULL_REDACTED: ("Standard", "Removes secrets, names, contact details, paths, private links and your terms."),
     Tier.USER_MINIMIZED: ("Stricter", "Also masks what you said about yourself, such as health, feelings or family."),
 }
+SCOPES = {
+    Scope.CONVERSATION: ("Conversation", f"{Scope.CONVERSATION.sends} You can read all of it in the review."),
+    Scope.OUTLINE: ("Outline", f"{Scope.OUTLINE.sends} For when you cannot give away your code."),
+    Scope.EVERYTHING: ("Everything", f"{Scope.EVERYTHING.sends} Some of it shows only in the raw records."),
+}
+SOURCES = (
+    "Dropping one takes out each tool call that names it, and the result. What the assistant says of it stays, and so "
+    "does what a program read by itself."
+)
+NO_SOURCES = "The agent used no tool in this session."
 TERMS_HINT = "Clients, code names, products. Each is removed in every spelling: acme-corp, AcmeCorp, ACME_CORP."
 IDENTITY_HINT = "Optional. These are only used to find and remove them."
 SUSPECTS = "Still in the session, likeliest first. Only you can tell if they are private."
 FINDINGS = "Sending is blocked until these are gone. Open each one, then scrub the text or drop the message."
-DROP = "Its copies go too. Whatever retells it in other words stays."
+DROP = "Its hidden copies go too. Your changes list any line of it that stands elsewhere."
 RELAY_HINT = "The address that the study gave you. Without one, save the files and send them later."
 CREDIT_PUBLIC = "Your name will be published with the dataset. Your email and institute will not."
 CREDIT_ANONYMOUS = "You stay anonymous in public. Only the maintainers see what you enter here."
@@ -51,3 +64,11 @@ PROVIDERS = {
 }
 DEPTHS = {"quick": "Quick", "standard": "Standard", "full": "Full"}
 UNLISTED = "Each is replaced by a made-up one of the same shape."
+
+
+def unmatched_note(terms: Sequence[str]) -> str:
+    if not terms:
+        return ""
+    named = ", ".join(f"“{one_line(term, 40)}”" for term in terms[:8])
+    more = f" and {len(terms) - 8:,} more" if len(terms) > 8 else ""
+    return f"{named}{more} matched nowhere in this session. Check the spelling: a term matches whole words."

@@ -14,9 +14,9 @@ from textual.screen import ModalScreen
 from textual.widgets import Footer, Input, TextArea
 
 from contextecho_donate.flow import wording
-from contextecho_donate.flow.choices import whole_words
 from contextecho_donate.flow.passages import PLACEHOLDER, Passage, query_pattern
 from contextecho_donate.flow.preview import Credit
+from contextecho_donate.flow.selections import whole_words
 from contextecho_donate.terminal.parts import Buttons, Form, IdentityFields, Text, Tick
 
 T = TypeVar("T")

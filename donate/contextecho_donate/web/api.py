@@ -8,21 +8,23 @@ from dataclasses import asdict
 from contextecho_consent import CONDITIONS, STATEMENTS
 from contextecho_donate.flow import wording
 from contextecho_donate.flow.catalog import ROWS_A_PAGE
-from contextecho_donate.flow.choices import Setup, whole_words
+from contextecho_donate.flow.choices import Setup
 from contextecho_donate.flow.preview import Credit
 from contextecho_donate.flow.reader import Show
 from contextecho_donate.flow.reports import ModelChoice, Topic
 from contextecho_donate.flow.review_view import QUESTIONS_AT_ONCE
+from contextecho_donate.flow.selections import whole_words
 from contextecho_donate.flow.wizard import Step, Wizard
 from contextecho_donate.web.fields import Fields
-from contextecho_schemas import Tier
+from contextecho_schemas import Scope, Tier
 
 Call = Callable[[Wizard, Fields], object]
 
 
 def _wording() -> dict[str, object]:
     sentences = {name.lower(): text for name, text in vars(wording).items() if name.isupper() and isinstance(text, str)}
-    tiers = {f"{tier.value}_{n}": text for tier, texts in wording.TIERS.items() for n, text in enumerate(texts)}
+    options = (*wording.TIERS.items(), *wording.SCOPES.items())
+    tiers = {f"{option.value}_{n}": text for option, texts in options for n, text in enumerate(texts)}
     return {
         "sentences": sentences | tiers,
         "menus": {"provider": wording.PROVIDERS, "depth": wording.DEPTHS},
@@ -34,9 +36,9 @@ def _wording() -> dict[str, object]:
 
 
 def _setup(fields: Fields) -> Setup:
-    return Setup(
-        fields.choice("tier", Tier), fields.identity(), fields.flag("name_model"), fields.flag("project_folder", True)
-    )
+    scope = fields.choice("scope", Scope) if fields.has("scope") else Scope.EVERYTHING
+    model, folder = fields.flag("name_model"), fields.flag("project_folder", True)
+    return Setup(fields.choice("tier", Tier), fields.identity(), model, folder, scope)
 
 
 def _model(fields: Fields) -> ModelChoice:
@@ -59,6 +61,8 @@ QUESTIONS: dict[str, Call] = {
     ),
     "search": lambda w, f: w.review.reader().search(f.text("query"), f.number("after", 0)),
     "removed": lambda w, f: w.review.removed(f.text("kind"), f.number("start", 0)),
+    "sources": lambda w, f: w.review.sources(),
+    "next-unread": lambda w, f: w.review.next_unread(f.place()),
     "reveal": lambda w, f: w.review.reveal(f.text("id")),
     "donations": lambda w, f: w.donations.listing(),
     "check-outcome": lambda w, f: w.donations.check_outcome(f.text("id")),
@@ -76,16 +80,23 @@ ACTIONS: dict[str, Call] = {
     "download-model": lambda w, f: w.name_model.download(),
     "decline-model": lambda w, f: w.name_model.decline(),
     "redact": lambda w, f: w.redact(_setup(f), f.text("terms"), stay=f.flag("stay")),
+    "note-form": lambda w, f: w.review.note_form(_setup(f), f.text("terms")),
     "cancel": lambda w, f: w.cancel(),
     "recheck": lambda w, f: w.review.retry(),
-    "scrub": lambda w, f: w.review.scrub(whole_words(f.text("before"), f.text("text"), f.text("after"))),
+    "scrub": lambda w, f: w.review.scrub(whole_words(f.text("before"), f.text("text"), f.text("after")), f.lines()),
+    "scrub-typed": lambda w, f: w.review.scrub_typed(f.text("text")),
+    "scrub-matches": lambda w, f: w.review.scrub_matches(f.text("text")),
     "scrub-suspects": lambda w, f: w.review.scrub_suspects(f.texts("texts")),
     "unscrub": lambda w, f: w.review.unscrub(f.text("text")),
     "dismiss": lambda w, f: w.review.dismiss(f.text("text")),
+    "undismiss": lambda w, f: w.review.undismiss(f.text("text")),
     "restore": lambda w, f: w.review.restore(f.text("id")),
     "unrestore": lambda w, f: w.review.unrestore(f.text("text")),
     "drop": lambda w, f: w.review.drop(f.place()),
     "undrop": lambda w, f: w.review.undrop(f.place()),
+    "drop-source": lambda w, f: w.review.drop_source(f.text("id")),
+    "undrop-source": lambda w, f: w.review.undrop_source(f.text("id")),
+    "read": lambda w, f: w.review.mark_read(f.places()),
     "cut": lambda w, f: w.review.cut(f.place()),
     "uncut": lambda w, f: w.review.cut(None),
     "undo": lambda w, f: w.review.undo(),

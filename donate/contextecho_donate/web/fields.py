@@ -52,6 +52,15 @@ class Fields:
     def place(self) -> Place:
         return Place(self.number("line"), self.number("part", least=-1))
 
+    def places(self) -> list[Place]:
+        pairs = self._read("places", list, [])
+        if not all(isinstance(pair, list) and list(map(type, pair)) == [int, int] for pair in pairs):
+            raise _malformed("places")
+        return [Place(*pair) for pair in pairs]
+
+    def lines(self) -> range | None:
+        return range(self.number("first"), self.number("last") + 1) if self.has("first") else None
+
     def identity(self) -> Identity:
         return Identity(self.text("name"), self.text("email"), self.text("institute"))
 

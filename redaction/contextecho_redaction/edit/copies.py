@@ -4,16 +4,15 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from functools import cached_property, reduce
-from operator import getitem
+from functools import cached_property
 from typing import Any
 
 from ahocorasick_rs import AhoCorasick, MatchKind
 
 from contextecho_discovery import Adapter, Layout, Message
-from contextecho_discovery.agents.base import KeyPath
+from contextecho_discovery.agents.base import value_at
 from contextecho_discovery.agents.layout import tag_length
 from contextecho_redaction.pipeline.walk import is_id_key
 from contextecho_schemas import Record
@@ -22,7 +21,27 @@ MESSAGE_GONE, RESULT_GONE, TITLE_GONE = "<MESSAGE_REMOVED>", "<TOOL_RESULT_REMOV
 
 # How long a text must be before finding it elsewhere means a copy rather than a coincidence.
 IN_BOOKKEEPING, IN_CONVERSATION, AS_ONE_LINE = 12, 24, 40
+AS_A_HIDDEN_LINE = 4
 NEARBY_LINES = 4
+
+_GUTTER = re.compile(r"\s*(?:\d+(?:[\t→]|\| |: |:(?!\d))|[\w./<>@-]+\.\w+:\d+:|[+-](?![+-]))")
+
+
+def bare_line(line: str) -> str:
+    """Without what a tool puts before a file's line: its number, its place in a search, or its sign in a diff."""
+    gutter = _GUTTER.match(line)
+    return (line[gutter.end() :] if gutter else line).strip()
+
+
+def lines_of(message: Message, agent: Adapter) -> set[str]:
+    """The lines by which a copy of any part of a message is known."""
+    text = agent.output(message.text) if message.kind == "tool_result" else message.text
+    nested = _nested(text)
+    texts = [text] if nested is None else strings_in(nested, agent.layout)
+    lines = (bare_line(line) for one in texts for line in one.splitlines())
+    return {
+        line for line in lines if len(line) >= AS_A_HIDDEN_LINE and re.search(r"\w", line)
+    } - agent.layout.vocabulary
 
 
 def stand_in_for(message: Message) -> str:
@@ -43,6 +62,8 @@ class Copies:
         self._whole: dict[str, str] = {}  # text: stand-in
         self._inside: dict[str, str] = {}
         self._in_conversation: set[str] = set()  # those of `_inside` that go from other messages too
+        self._lines: dict[str, str] = {}  # go from bookkeeping where they are a whole line
+        self._files: set[str] = set()
         self._flat: list[tuple[int, str, str]] = []
 
     def drop(self, message: Message, record: Record) -> None:
@@ -51,12 +72,13 @@ class Copies:
         self.drop_here(message)
         self._flat.append((message.line, _flat(message.text), gone))
         self._learn(message.text, gone, lines_too=not message.kind.startswith("tool_"))
+        self._lines |= dict.fromkeys(lines_of(message, self._agent), gone)
         if message.kind == "tool_call":
             parts = [text for text in self._strings(_nested(message.text)) if _is_passage(text)]
         elif message.kind == "tool_result":
             parts = [text for text in self._strings([record, _nested(message.text)]) if _is_shown(text, message.text)]
         else:
-            parts = [text for at in message.at for text in self._strings(_value_at(record, at))]
+            parts = [text for at in message.at for text in self._strings(value_at(record, at))]
         for text in parts:
             self._learn(text, gone)
 
@@ -73,6 +95,10 @@ class Copies:
         for text in filter(_is_passage, self._strings(record)):
             self._learn(text, MESSAGE_GONE)
 
+    def drop_files(self, paths: Iterable[str]) -> None:
+        """The client keeps whole versions of a file beside other calls, which share no line with what was dropped."""
+        self._files.update(paths)
+
     def drop_from_bookkeeping(self, text: str) -> None:
         self._whole[self._untagged(text)[1]] = MESSAGE_GONE
 
@@ -80,20 +106,33 @@ class Copies:
         if line in self._records:
             blanked: Record = self._blank(record, MESSAGE_GONE)
             return blanked
-        messages, copies = list(self._agent.messages(record, line)), self._layout.copies
+        messages = list(self._agent.messages(record, line))
         talk = bool(messages) and messages[0].kind not in ("compaction", "summary")
-        cleaned = {key: self._value(value, key, line, talk and key not in copies) for key, value in record.items()}
+        cleaned = {key: self._value(value, key, line, talk) for key, value in record.items()}
         for message in messages:
             linked = self._calls if message.kind == "tool_call" else self._results
             if message.call_id in linked or message in self._own.get(line, ()):
                 self._empty(cleaned, record, message)
             if self._is_dropped(message.call_id):
-                cleaned |= dict.fromkeys(copies & record.keys(), RESULT_GONE)
+                self._empty_copies(cleaned, message, RESULT_GONE)
+            elif message in self._own.get(line, ()):
+                self._empty_copies(cleaned, message, MESSAGE_GONE)
+        if not messages and self._repeats_a_prompt(record, line):
+            cleaned = self._blank(cleaned, MESSAGE_GONE)  # with what came with it, such as an image's path
         return self._linked(self._untitled(cleaned) if self.hide_titles else cleaned, talk)
+
+    def _repeats_a_prompt(self, record: Record, line: int) -> bool:
+        nearby = (m for n in range(line - NEARBY_LINES, line + NEARBY_LINES + 1) for m in self._own.get(n, ()))
+        prompts = [message.text for message in nearby if message.kind == "prompt"]
+        return bool(prompts) and any(
+            text in prompt and (len(text) >= IN_BOOKKEEPING or text in prompt.splitlines())
+            for text in self._strings(record)
+            for prompt in prompts
+        )
 
     def _empty(self, cleaned: Record, record: Record, message: Message) -> None:
         for at in message.at:
-            holder, given = _value_at(cleaned, at[:-1]), _value_at(record, at)
+            holder, given = value_at(cleaned, at[:-1]), value_at(record, at)
             if given is None or not isinstance(holder, dict | list):
                 continue
             if message.kind == "tool_call":
@@ -103,6 +142,12 @@ class Copies:
                     self._untagged(given)[0] if message.kind == "context" and type(given) is str else ""
                 ) + stand_in_for(message)
             holder[at[-1]] = empty  # type: ignore[index]
+
+    def _empty_copies(self, cleaned: Record, message: Message, gone: str) -> None:
+        """Those in each object on the way to the message."""
+        for way in {(), *(at[:depth] for at in message.at for depth in range(len(at)))}:
+            if isinstance(holder := value_at(cleaned, way), dict):
+                holder |= dict.fromkeys(self._layout.copies & holder.keys(), gone)
 
     def _no_input(self, given: Any) -> Any:
         """What a reader of the format can still take for a tool's input."""
@@ -134,14 +179,21 @@ class Copies:
         return isinstance(call, str) and (call in self._calls or call in self._results)
 
     def _value(self, value: Any, key: str, line: int, talk: bool) -> Any:
+        talk = talk and key not in self._layout.copies
         if type(value) is str:
             return value if len(value) < 2 and line not in self._own else self._string(value, key, line, talk)
         if type(value) is list:
             return [self._value(item, key, line, talk) for item in value]
         if type(value) is not dict:
             return value
+        if not talk and self._files and self._is_about_a_file(value):
+            return self._blank(value, RESULT_GONE)
         kept = {name: item for name, item in value.items() if len(name) < IN_CONVERSATION or name not in self._whole}
         return self._linked({name: self._value(item, name, line, talk) for name, item in kept.items()}, talk)
+
+    def _is_about_a_file(self, item: Record) -> bool:
+        named = (value for key, value in item.items() if type(value) is str and key not in self._layout.places)
+        return not self._files.isdisjoint(named)
 
     def _linked(self, item: Record, talk: bool) -> Record:
         """Blank bookkeeping that carries the id of a dropped call or result, however differently it words it."""
@@ -162,6 +214,8 @@ class Copies:
             for _, start, end in reversed(self._finder.find_matches_as_indexes(value)):
                 if not talk or value[start:end] in self._in_conversation:
                     value = value[:start] + self._inside[value[start:end]] + value[end:]
+        if self._lines and not talk:
+            value = "\n".join(self._lines.get(bare_line(one), one) for one in value.split("\n"))
         return value
 
     def _stand_in(self, text: str, key: str, line: int, talk: bool) -> str | None:
@@ -197,13 +251,15 @@ class Copies:
             return [self._blank(item, gone, key) for item in value]
         return gone if isinstance(value, str) and value and not _is_structure(key, value, self._layout) else value
 
-    def _untitled(self, record: Record) -> Record:
-        for item in (record, *(value for value in record.values() if type(value) is dict)):
-            kinds = ["", *(item[key] for key in self._layout.structure & item.keys())]
-            item |= {
-                title.key: TITLE_GONE for title in self._layout.titles if item.get(title.key) and title.within in kinds
-            }
-        return record
+    def _untitled(self, item: Record) -> Record:
+        kinds = ["", *(item[key] for key in self._layout.structure & item.keys())]
+        item |= {
+            title.key: TITLE_GONE for title in self._layout.titles if item.get(title.key) and title.within in kinds
+        }
+        for key, value in item.items():
+            if type(value) is dict and key not in self._layout.tool_data:
+                self._untitled(value)
+        return item
 
 
 def strings_in(value: Any, layout: Layout, key: str = "") -> Iterator[str]:
@@ -223,12 +279,6 @@ def _is_structure(key: str, value: str, layout: Layout) -> bool:
     if key in layout.places:
         return True
     return len(value) < 120 and " " not in value and (key in layout.structure or key in layout.times or is_id_key(key))
-
-
-def _value_at(value: Any, at: KeyPath) -> Any:
-    with suppress(LookupError, TypeError):
-        return reduce(getitem, at, value)
-    return None
 
 
 def _is_passage(text: str) -> bool:

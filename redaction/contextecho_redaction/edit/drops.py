@@ -1,19 +1,19 @@
-"""Write a redacted file again without the messages that the donor dropped. Records and their links stay valid."""
+"""A redacted file's records without the messages that the donor dropped. Records and their links stay valid."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
-from contextecho_discovery import dump_record
+from contextecho_discovery import Message
+from contextecho_discovery.agents.touched import files_named
 from contextecho_redaction.edit.copies import Copies
 from contextecho_redaction.edit.record_file import RecordFile
 from contextecho_schemas import Progress, Record
-from contextecho_schemas.files import atomic_writer
 
-STAGE = "Dropping what you chose"
+STAGE = "Leaving out what you chose to"
 WHOLE_RECORD = -1
+_CALL_WITHIN = 2000  # lines before its result
 
 
 @dataclass(frozen=True, order=True)
@@ -24,12 +24,15 @@ class Place:
     part: int = WHOLE_RECORD
 
 
-def write_edited(
-    source: RecordFile, out: Path, drops: Sequence[Place], cut: Place | None, last_line: int, progress: Progress
-) -> None:
-    """Line n stays line n. `last_line` leaves out what the agent has appended since the review began."""
-    agent = source.agent
-    copies = Copies(agent)
+def without(
+    source: RecordFile, drops: Iterable[Place], cut: Place | None, last_line: int, progress: Progress
+) -> Iterator[tuple[int, Record]]:
+    """Each record up to `last_line` or the cut, with its line."""
+    agent, copies = source.agent, Copies(source.agent)
+    drops = [place for place in drops if place.line <= len(source)]
+    if not drops and not cut:
+        yield from _records(source, range(1, last_line + 1), progress)
+        return
     for place in drops:
         _drop(copies, source, place)
     lines = list(range(1, (cut.line if cut else last_line) + 1))
@@ -38,13 +41,12 @@ def write_edited(
         lines += _close_conversation(copies, source, cut, cut_off, progress)
     backwards = (agent.facts(source.record(line)).id for line in range(cut.line if cut else 0, 0, -1))
     previous = next(filter(None, backwards), None)
-    with atomic_writer(out, durable=False) as sink:
-        for line, record in _records(source, lines, progress):
-            record = copies.clean(record, line)
-            record |= {link: previous for link in agent.layout.parent_links if str(record.get(link)) in cut_off}
-            if cut and line > cut.line:
-                previous = agent.facts(record).id or previous
-            sink.write(dump_record(record))
+    for line, record in _records(source, lines, progress):
+        record = copies.clean(record, line)
+        record |= {link: previous for link in agent.layout.parent_links if str(record.get(link)) in cut_off}
+        if cut and line > cut.line:
+            previous = agent.facts(record).id or previous
+        yield line, record
 
 
 def _records(source: RecordFile, lines: Sequence[int], progress: Progress) -> Iterator[tuple[int, Record]]:
@@ -58,9 +60,20 @@ def _drop(copies: Copies, source: RecordFile, place: Place) -> None:
     record = source.record(place.line)
     messages = source.messages(place.line, record)
     if place.part != WHOLE_RECORD and place.part < len(messages):
-        copies.drop(messages[place.part], record)
+        copies.drop(message := messages[place.part], record)
+        if message.kind.startswith("tool_") and (call := _call_of(message, source)):
+            copies.drop_files(files_named(call.text))
     else:
         copies.drop_record(record, place.line)
+
+
+def _call_of(message: Message, source: RecordFile) -> Message | None:
+    for line in range(message.line, max(0, message.line - _CALL_WITHIN), -1):
+        if not message.call_id or message.call_id.encode() in source.raw(line):
+            for earlier in source.messages(line, source.record(line)):
+                if earlier.kind == "tool_call" and earlier.call_id == message.call_id:
+                    return earlier
+    return None
 
 
 def _close_conversation(

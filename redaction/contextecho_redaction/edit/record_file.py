@@ -5,8 +5,9 @@ from __future__ import annotations
 import threading
 import weakref
 from array import array
-from bisect import bisect_right
-from collections.abc import Iterator
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate
 from pathlib import Path
@@ -18,44 +19,74 @@ from contextecho_schemas import BadInput, Record
 _BLOCK = 4 << 20
 
 
-class RecordFile:
-    """Lines count from 1. The file stays open, so a page being read survives the file's removal."""
+@dataclass(frozen=True)
+class Origins:
+    """Where the records of a file stood in the whole session."""
 
-    def __init__(self, path: Path) -> None:
+    lines: Sequence[int]
+    parts: dict[int, tuple[int, ...]] = field(default_factory=dict)
+    """For a record that lost a message, the places of those that are left."""
+
+
+class RecordFile:
+    """Lines count from 1, as in the whole session: with `origins`, some are missing.
+
+    The file stays open, so a page being read survives the file's removal.
+    """
+
+    def __init__(self, path: Path, origins: Origins | None = None) -> None:
         self.path = path
         self._file = path.open("rb", buffering=0)
         self._lock = threading.Lock()
         self.close = weakref.finalize(self, self._file.close)
         with path.open("rb", buffering=1 << 20) as file:
             self._starts = array("q", accumulate(map(len, file), initial=0))
+        self._origins = origins or Origins(range(1, len(self._starts)))
+        self.lines = self._origins.lines
+
+    def __enter__(self) -> RecordFile:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
 
     def __len__(self) -> int:
         return len(self._starts) - 1
 
     @cached_property
     def agent(self) -> Adapter:
-        return choose_agent(map(self.record, range(1, len(self) + 1)))
+        return choose_agent(map(self.record, self.lines))
 
     def messages(self, line: int, record: Record) -> list[Message]:
         return list(self.agent.messages(record, line))
 
+    def parts(self, line: int, record: Record) -> dict[int, Message]:
+        messages = self.messages(line, record)
+        return dict(zip(self._origins.parts.get(line, range(len(messages))), messages, strict=False))
+
+    def between(self, first: int, last: int) -> Sequence[int]:
+        return self.lines[bisect_left(self.lines, first) : bisect_right(self.lines, last)]
+
     def raw(self, line: int) -> bytes:
-        if not 1 <= line <= len(self):
+        if not self.between(line, line):
             raise BadInput(f"There is no record {line} in what will be sent.", "It may be in a part that you dropped.")
-        return self._read(line, line)
+        number = bisect_right(self.lines, line)
+        return self._read(number, number)
 
     def record(self, line: int) -> Record:
         return parse_line(self.raw(line).strip(), line)[0][0]
 
     def lines_with(self, clue: bytes, first: int) -> Iterator[int]:
         """The lines from `first` on that hold `clue` in any ASCII case. Every line holds the empty clue."""
+        first = bisect_left(self.lines, first) + 1
         while first <= len(self):
             base = self._starts[first - 1]
             last = max(first, bisect_right(self._starts, base + _BLOCK) - 1)
             block, position = self._read(first, last).lower(), 0
             while position < len(block) and (found := block.find(clue, position)) >= 0:
-                yield (line := bisect_right(self._starts, base + found))
-                position = self._starts[line] - base
+                number = bisect_right(self._starts, base + found)
+                yield self.lines[number - 1]
+                position = self._starts[number] - base
             first = last + 1
 
     def _read(self, first: int, last: int) -> bytes:

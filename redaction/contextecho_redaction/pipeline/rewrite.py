@@ -14,12 +14,12 @@ from contextecho_redaction.kinds import Kind
 from contextecho_redaction.pipeline.chunks import Chunk, digest_of
 from contextecho_redaction.pipeline.learn import ChunkPlan
 from contextecho_redaction.pipeline.walk import Visitor, walk
-from contextecho_redaction.results import Removed
+from contextecho_redaction.results import PLACES_KEPT, Removed
 from contextecho_redaction.values import ids
 from contextecho_redaction.values.knowledge import Knowledge, Replacement
+from contextecho_redaction.words.lexicon import letters
 from contextecho_schemas import Blocked, Record, Tier
 
-PLACES_KEPT = 50
 _ROUNDS = 5
 _AN_ID = (Kind.VENDOR_ID, "", "")
 
@@ -35,6 +35,8 @@ class Tally:
 
     counts: dict[Replacement, int] = field(default_factory=dict)
     lines: dict[Replacement, list[int]] = field(default_factory=dict)
+    terms: set[str] = field(default_factory=set)
+    """Those that matched, also where a rule took the place."""
 
     def add(self, hit: Replacement, line: int) -> None:
         if (lines := self.lines.get(hit)) is None:
@@ -45,10 +47,15 @@ class Tally:
             lines.append(line)
 
     def merge(self, other: Tally) -> None:
+        self.terms |= other.terms
         for hit, count in other.counts.items():
             self.counts[hit] = self.counts.get(hit, 0) + count
             lines = self.lines.setdefault(hit, [])
             lines += other.lines[hit][: PLACES_KEPT - len(lines)]
+
+    def not_found(self, terms: Iterable[str]) -> tuple[str, ...]:
+        found = {letters(term) or term for term in self.terms}  # of two spellings of one term, a match names the first
+        return tuple(term for term in terms if (letters(term) or term) not in found)
 
     def removed(self, knowledge: Knowledge) -> tuple[Removed, ...]:
         items = (
@@ -126,8 +133,8 @@ class Writer(Visitor):
             return self.text(value, "")
         if (new := self._ids.get(value)) is None:
             new = self._ids[value] = ids.replaced(value, self._job.id_key)
-            if new is not value:
-                self.tally.add(_AN_ID, self._line)
+        if new != value:
+            self.tally.add(_AN_ID, self._line)
         return new
 
     def opaque(self, note: str) -> None:
@@ -139,7 +146,10 @@ class Writer(Visitor):
         hits: list[Replacement] = []
         spans = knowledge.find(text, label, rules=len(text) in self._lengths)
         for _ in range(_ROUNDS):
-            if not spans or not (spans := settle(spans)):
+            if not spans:
+                break
+            self.tally.terms.update(span.value for span in spans if span.kind is Kind.TERM)
+            if not (spans := settle(spans)):
                 break
             pieces, position = [], 0
             for span in spans:

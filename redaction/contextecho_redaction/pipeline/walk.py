@@ -77,7 +77,7 @@ def _roles(layout: Layout) -> dict[str, Role]:
 
 
 _ID_KEY = re.compile(r"(?:^|_)(?:id|uuid|hash|digest)s?$|[a-z](?:Id|ID|Uuid|UUID|Hash|Digest)s?$")
-_ID = re.compile(r"(?=[^0-9]*[0-9])[a-zA-Z0-9_@-]{7,200}")
+_ID = re.compile(r"(?=[^0-9]*[0-9])[a-zA-Z0-9_@:|-]{7,200}")
 _ID_ANYWHERE = re.compile(rf"(?:[a-z]{{2,10}}_)?{UUID}|[0-9a-f]{{32,64}}")
 _TIME = re.compile(r"[0-9-]{10}T[0-9:.]{8,18}Z")
 _MODEL = re.compile(r"(?:claude|gpt|o\d|codex)(?:-(?:[a-z]{1,7}|[\d.]{1,8}o?)){0,5}")

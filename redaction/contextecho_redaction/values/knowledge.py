@@ -11,7 +11,7 @@ from itertools import islice
 from contextecho_discovery.agents import every_layout
 from contextecho_discovery.agents.layout import tag_length
 from contextecho_redaction.detect.detector import detector_for
-from contextecho_redaction.detect.spans import DOUBTFUL, STRONG, WEAK, Evidence, Span, clue, to_remove
+from contextecho_redaction.detect.spans import DOUBTFUL, STRONG, WEAK, Evidence, Span, clue, settle, to_remove
 from contextecho_redaction.donor.folders import project_folders
 from contextecho_redaction.kinds import Check, Kind
 from contextecho_redaction.options import Options
@@ -19,7 +19,7 @@ from contextecho_redaction.rules.base import Rule
 from contextecho_redaction.rules.personal.domains import is_private_host, owner_label, registered_name
 from contextecho_redaction.values.ids import commit_stand_in, is_commit_stand_in
 from contextecho_redaction.values.matcher import Matcher
-from contextecho_redaction.values.spellings import Form, Where, as_guessed, forms_of, in_a_path
+from contextecho_redaction.values.spellings import Form, Where, as_guessed, forms_of, in_a_path, institute_names
 from contextecho_redaction.words.languages import has_dictionary, is_word_of
 from contextecho_redaction.words.lexicon import (
     fold,
@@ -166,6 +166,12 @@ class Knowledge:
         spans = self.findings(text, label, rules=rules, doubts=doubts)
         return spans and [span for span in to_remove(spans) if span.site not in self.public]
 
+    def replaced(self, text: str) -> str:
+        """A short text from outside the file, such as a path, as redaction would have written it."""
+        for span in reversed(settle(self.find(text))):
+            text = text[: span.start] + self.entry(span)[1] + text[span.end :]
+        return text
+
     def findings(
         self, text: str, label: str = "", *, rules: bool = True, doubts: list[str] | None = None
     ) -> list[Span]:
@@ -234,7 +240,8 @@ class Knowledge:
                 self.learn(Kind.DONOR, name)
         if len(identity.institute) > 1 and not self.is_kept(Kind.DONOR, identity.institute):
             self.learn(Kind.DONOR, identity.institute, local=True)
-            self._matcher.add(Kind.DONOR, identity.institute, forms_of(Kind.TERM, _composed(identity.institute)))
+            for name in institute_names(identity.institute):
+                self._matcher.add(Kind.DONOR, identity.institute, forms_of(Kind.TERM, _composed(name)))
         for kind, names in ((Kind.HOME, account.usernames), (Kind.MACHINE, account.machines)):
             for name in names:
                 if not is_stock_account(name):

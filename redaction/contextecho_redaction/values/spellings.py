@@ -35,12 +35,18 @@ _WRAPS = (
     ", ",
     "\\ ",
     "__",
+    *(" - ", "--"),
     *("** ", " **", "** **", "` ", " `"),  # Markdown around one of the words
     *(f"\n{lead}" for lead in ("# ", "// ", " * ", "> ", "\t", *(" " * n for n in range(1, 13)))),
 )
 _SPELLED_OUT = str.maketrans(
     {"ä": "ae", "ö": "oe", "ü": "ue", "ß": "ss", "ø": "o", "å": "aa", "æ": "ae", "ł": "l", "ı": "i"}
 )
+_A_BODY = re.compile(
+    r"(?i)\b(?:institut\w*|universi\w+|college|school|hospital|labs?|laborator\w+|cent(?:er|re)|foundation|group"
+    r"|inc|ltd|llc|corp\w*|gmbh|ag)\b\.?"
+)
+_NAMED_BODY = re.compile(rf"(?i).*\w {_A_BODY.pattern[4:]}(?! (?:of|for|für|de|di|and|und)\b)")
 _PATH_SEPARATORS = ("/", "\\", "\\\\", "-")
 _LEGACY_ENCODINGS = ("utf-8", "cp932", "gbk", "cp949", "cp1251", "cp1250")
 
@@ -111,6 +117,17 @@ def in_a_path(parent: str, folder: str) -> Iterator[Form]:
         above, name = (re.sub(r"[\W_]", "-", part) if separator == "-" else part for part in (parent, folder))
         lead = f"{separator}{above}{separator}"
         yield Form(lead + name, Where.WORD if separator == "-" else Where.WHOLE, len(lead))
+
+
+def institute_names(institute: str) -> list[str]:
+    """As it was typed, and each name in it without the city: "Karsten Institute (KIF), Berlin"."""
+    pieces = [piece.strip() for piece in re.split(r"[,;，、(（)）|]|\s[-–—/]\s", institute) if piece.strip()]
+    bodies = [piece for piece in pieces if _A_BODY.search(piece)]
+    before_the_city = [piece for piece in pieces[:-1] if not (bodies and is_known(piece))]
+    acronyms = re.findall(r"[(（]([A-Z]{3,})[)）]", institute)
+    shortened = [named[0] for piece in bodies if (named := _NAMED_BODY.match(piece))]
+    names = (name for name in bodies + before_the_city + acronyms + shortened if not _A_BODY.fullmatch(name))
+    return list(dict.fromkeys([institute, *(name for name in names if len(name) > 1)]))
 
 
 def _joined(words: list[str], joins: tuple[str, ...] = _JOINS) -> Iterator[str]:

@@ -189,8 +189,11 @@ def without_accents(text: str) -> str:
     return unicodedata.normalize("NFC", bare)
 
 
+_DASH = re.compile("[\u2010-\u2015\u2212\ufe58\ufe63\uff0d]")
+
+
 def fold(text: str) -> str:
     """Lower case with every character in its place, so that an offset in one is an offset in the other."""
     if text.isascii():
         return text.lower()
-    return text.replace("İ", "i").lower().replace("ς", "σ").replace("\xa0", " ").replace("’", "'")
+    return _DASH.sub("-", text.replace("İ", "i").lower().replace("ς", "σ").replace("\xa0", " ").replace("’", "'"))

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from contextecho_schemas import Identity, Tier
+from contextecho_schemas import Identity, Scope, Tier
 
 if TYPE_CHECKING:
     from contextecho_redaction import Options
@@ -14,6 +15,16 @@ if TYPE_CHECKING:
 Scrub = Annotated[
     list[str] | None,
     typer.Option("--scrub", metavar="A,B", help="Your own terms to remove, in every case and separator form."),
+]
+ScrubFile = Annotated[
+    list[Path] | None, typer.Option("--scrub-file", metavar="FILE", help="A text file of such terms, as for --scrub.")
+]
+ScopeOption = Annotated[
+    Scope,
+    typer.Option(
+        "--scope",
+        help="conversation leaves out copies and bookkeeping; outline also thinking, and most of each tool call.",
+    ),
 ]
 Keep = Annotated[
     list[str] | None,
@@ -46,12 +57,16 @@ def redaction_options(
     donor_institute: str = "",
     no_name_model: bool = False,
     no_project_folder: bool = False,
+    scope: Scope = Scope.EVERYTHING,
+    scrub_files: list[Path] | None = None,
 ) -> Options:
     """The flags, together with the user's settings file and local account."""
     from contextecho_redaction import Options
+    from contextecho_redaction.term_lists import read_terms
 
     return Options(
-        terms=split_terms(scrub),
+        terms=split_terms(scrub) + tuple(term for path in scrub_files or () for term in read_terms(path)),
+        scope=scope,
         keep=split_terms(keep),
         tier=tier,
         identity=Identity(donor_name.strip(), donor_email.strip(), donor_institute.strip()),

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from contextecho_donate.commands.shared.console import show
+from contextecho_donate.flow.wording import unmatched_note
 from contextecho_schemas.text import counted, one_line
 
 if TYPE_CHECKING:
@@ -27,8 +28,18 @@ def show_redaction(result: Redaction, out: Callable[[str], None] = show, *, with
         out(result.folder_note)
     if result.format_note:
         out(result.format_note)
+    if note := unmatched_note(terms_not_found(result)):
+        out(note)
     out("")
     show_audit(result.report, out, with_suspects=with_suspects)
+
+
+def terms_not_found(result: Redaction) -> list[str]:
+    """Those of the settings file are for every session, and most will not be in this one."""
+    from contextecho_redaction.settings import load_settings
+
+    standing = load_settings().scrub
+    return [term for term in result.terms_not_found if term not in standing]
 
 
 def show_audit(report: AuditReport, out: Callable[[str], None] = show, *, with_suspects: bool = False) -> None:
@@ -67,6 +78,7 @@ def redaction_json(result: Redaction, with_suspects: bool = False) -> dict[str, 
         "format_note": result.format_note,
         "damaged_lines": result.damaged_lines,
         "project_folders_read": len(result.folders_read),
+        "terms_not_found": terms_not_found(result),
         "replaced": result.counts(),
         "names_in_prose": {
             "searched": names.searched,

@@ -1,0 +1,83 @@
+"""Builds a narrower scope's record up from nothing: the fields that a frame names, and the text of its messages.
+
+Text is copied only from where a message says that it lies, and only if it is that message's text. So all that the
+result holds is either structure or in the conversation.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from contextecho_discovery.agents.base import Frame, KeyPath, Message, as_text, block_text, blocks
+from contextecho_schemas import Record
+
+_ABSENT: Any = object()
+
+
+@dataclass(frozen=True)
+class Scalar:
+    """A number, a flag or null; or a string of this shape."""
+
+    shape: re.Pattern[str]
+
+    def allows(self, value: Any) -> bool:
+        return bool(self.shape.fullmatch(value)) if isinstance(value, str) else not isinstance(value, dict | list)
+
+
+@dataclass(frozen=True)
+class Fixed:
+    """For a field that readers of the format need, and whose value is not sent."""
+
+    value: Any
+
+
+WORD = Scalar(re.compile(r"[\w.:+<>@-]{0,120}"))
+"""A kind, an id, a time or a version."""
+NAME = Scalar(re.compile(r".{0,120}"))
+"""Of a tool or a model, which the review shows."""
+NUMBER = Scalar(re.compile(r"(?!)"))
+
+
+def each(keys: str, part: Scalar = WORD) -> dict[str, Any]:
+    return dict.fromkeys(keys.split(), part)
+
+
+def built_up(record: Record, frame: Frame, messages: Iterable[Message]) -> Record:
+    """In a frame, an object names the keys to keep, and a list holds the frame of those items that have a message."""
+    built: Record = _built(record, frame, [(at, message) for message in messages for at in message.at])
+    return built
+
+
+def _built(value: Any, frame: Any, places: Sequence[tuple[KeyPath, Message]]) -> Any:
+    for at, message in places:
+        if not at:
+            return _text(value, message)
+    if isinstance(frame, Fixed):
+        return frame.value
+    if isinstance(value, dict) and (places or isinstance(frame, Mapping)):
+        frame = frame if isinstance(frame, Mapping) else {}
+        pairs = ((key, _built(item, frame.get(key), _under(places, key))) for key, item in value.items())
+        return {key: item for key, item in pairs if item is not _ABSENT}
+    if isinstance(value, list) and (places or isinstance(frame, list)):
+        frame = frame[0] if isinstance(frame, list) else None
+        items = (_built(value[index], frame, _under(places, index)) for index in sorted({at[0] for at, _ in places}))
+        return [item for item in items if item is not _ABSENT]
+    return value if isinstance(frame, Scalar) and frame.allows(value) else _ABSENT
+
+
+def _under(places: Sequence[tuple[KeyPath, Message]], step: str | int) -> list[tuple[KeyPath, Message]]:
+    return [(at[1:], message) for at, message in places if at[0] == step]
+
+
+def _text(value: Any, message: Message) -> Any:
+    if value in message.text if isinstance(value, str) else as_text(value) == message.text:
+        return value
+    if not isinstance(value, list):
+        return _ABSENT
+    shown = ((block, text) for block in blocks(value) if (text := block_text(block)) and text in message.text)
+    return [
+        _built(block, each("type"), ()) | ({"text": text} if block.get("text") == text else {}) for block, text in shown
+    ]

@@ -1,0 +1,51 @@
+"""The files that a tool call reads or writes, as it names them: in a field, in a patch or in a shell command."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+import orjson
+
+_FILE_KEY = re.compile(r"(?i)(?:(?:file|notebook|absolute|target|image)_?)?(?:path|file|filename)s?")
+_COMMAND_KEY = re.compile(r"(?i)command|cmd|script|input|patch_?(?:text)?")
+_PATCHED = re.compile(r"\*\*\* (?:(?:Add|Update|Delete) File|Move to): ((?:(?!\\n)[^\n])+)")
+_ARGUMENTS = re.compile(
+    r"(?:(?<![\w./-])(?:cat|bat|head|tail|nl|less|more|sed|awk|cut|sort|jq|rg|grep|diff|show|blame|tee|cp|mv|xxd|strings"
+    r"|source|Get-Content|Set-Content) |(?<![=>-])>>?|(?<!<)<(?!<))((?:(?!\\n)(?:'[^'\n]*'|[^\n|;&<>]))+)"
+)
+_WORD = re.compile(r"""'([^']*)'|\\?"([^"]*?)\\?"|((?:\\ |[^\s"'`,(){}])+)""")
+_A_FILE = re.compile(r"(?!-)(?:[A-Z]:)?[\w~@+$ \[\]./\\-]*(?:\.[A-Za-z]\w{0,9}|(?:Make|Docker|Gem)file)")
+_HERE_DOCUMENT = re.compile(r"(<<-?\s*['\"]?(\w+)['\"]?[^\n]*)\n.*?\n\s*\2\b", re.DOTALL)
+
+
+def files_named(tool_input: str) -> tuple[str, ...]:
+    """A file that a program opens by itself, or finds in a folder, is not among them."""
+    given: Any = tool_input
+    with suppress(orjson.JSONDecodeError):
+        given = orjson.loads(tool_input)
+    return tuple(dict.fromkeys(name for name in map(str.strip, _named(given, "input")) if 0 < len(name) < 1000))
+
+
+def _named(value: Any, key: str) -> Iterator[str]:
+    if isinstance(value, dict):
+        for name, item in value.items():
+            yield from _named(item, name)
+    elif isinstance(value, list):
+        is_command = _COMMAND_KEY.fullmatch(key) and all(isinstance(item, str) for item in value)
+        for item in [" ".join(value)] if is_command else value:
+            yield from _named(item, key)
+    elif isinstance(value, str) and _FILE_KEY.fullmatch(key):
+        yield value
+    elif isinstance(value, str) and _COMMAND_KEY.fullmatch(key):
+        yield from _PATCHED.findall(value) or _in_command(value)
+
+
+def _in_command(command: str) -> Iterator[str]:
+    for arguments in _ARGUMENTS.findall(_HERE_DOCUMENT.sub(r"\1", command)):
+        for spellings in _WORD.findall(arguments):
+            word = "".join(spellings).replace("\\ ", " ").removesuffix("\\")
+            if _A_FILE.fullmatch(word) and "\\." not in word:  # which is a pattern
+                yield word

@@ -1,0 +1,70 @@
+"""What there is to read in the file that would be sent, and how much of it the donor has read."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
+
+from contextecho_discovery import Message
+from contextecho_redaction import Place
+from contextecho_redaction.edit.copies import stand_in_for
+from contextecho_redaction.edit.record_file import RecordFile
+from contextecho_schemas import Scope
+
+TYPED, REPLIES, TOOLS, OTHER = "yours", "replies", "tool calls and results", "other"
+
+Mark = tuple[int, int, bool]
+"""A message that was read: its line, its part, and whether only its outline was."""
+
+
+@dataclass(frozen=True)
+class Share:
+    title: str
+    read: int
+    messages: int
+
+
+@dataclass(frozen=True)
+class Contents:
+    """Dropped messages are not among them."""
+
+    marks: dict[str, dict[Place, Mark]] = field(default_factory=lambda: {TYPED: {}, REPLIES: {}, TOOLS: {}, OTHER: {}})
+    sizes: dict[Place, int] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, file: RecordFile, scope: Scope) -> Contents:
+        contents = cls()
+        for line in file.lines:
+            for part, message in file.parts(line, file.record(line)).items():
+                if message.text.strip() and stand_in_for(message) not in message.text[:40]:
+                    place, group = Place(line, part), _group(message)
+                    contents.marks[group][place] = line, part, group == TOOLS and scope is Scope.OUTLINE
+                    contents.sizes[place] = len(message.text.encode())
+        return contents
+
+    def marks_of(self, places: Iterable[Place]) -> set[Mark]:
+        return {group[place] for place in places for group in self.marks.values() if place in group}
+
+    def has_read(self, place: Place, read: Collection[Mark]) -> bool:
+        return all(mark in read for mark in self.marks_of([place]))
+
+    def shares(self, read: Collection[Mark]) -> tuple[Share, ...]:
+        seen = {Place(*mark[:2]) for mark in read if self.has_read(Place(*mark[:2]), read)}
+        return tuple(Share(title, len(seen & group.keys()), len(group)) for title, group in self.marks.items() if group)
+
+    def next_unread(self, after: Place, read: Collection[Mark]) -> Place | None:
+        """What was said comes before the tools and the rest. Past the end, it begins again."""
+        for titles in ((TYPED, REPLIES), (TOOLS, OTHER)):
+            if unread := [place for title in titles for place, mark in self.marks[title].items() if mark not in read]:
+                return min(unread, key=lambda place: (place <= after, place))
+        return None
+
+
+def is_typed(message: Message) -> bool:
+    return message.kind == "prompt" or message.typed
+
+
+def _group(message: Message) -> str:
+    if is_typed(message):
+        return TYPED
+    return REPLIES if message.kind == "reply" else TOOLS if message.kind.startswith("tool_") else OTHER

@@ -1,0 +1,30 @@
+"""About how large a session would be in each scope, worked out before it is redacted."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from contextecho_discovery import dump_record, open_session, parse_line
+from contextecho_redaction.edit.narrowing import in_scope
+from contextecho_schemas import Progress, Scope
+from contextecho_schemas.text import human_size
+
+_SAMPLED_BYTES = 4 << 20
+
+
+def scope_sizes(source: Path, progress: Progress) -> dict[str, str]:
+    """Of a large session, only every nth record is measured."""
+    session = open_session(source)
+    every, whole, sampled = 1 + session.size // _SAMPLED_BYTES, 0, 1
+    sizes = {Scope.CONVERSATION: 0, Scope.OUTLINE: 0}
+    for number, line in enumerate(session.lines):
+        whole += len(line) + 1
+        if number * 2654435761 % 2**32 * every >> 32:  # scattered, as the kinds of record come in turns
+            continue
+        progress("Measuring", whole, session.size)
+        sampled += len(line) + 1
+        for scope in sizes:
+            records = enumerate(parse_line(line)[0])
+            sizes[scope] += sum(len(dump_record(one)) for _, one in in_scope(records, session.agent, scope, {}))
+    about = {scope.value: f"about {human_size(size * whole // sampled)}" for scope, size in sizes.items()}
+    return about | {Scope.EVERYTHING.value: f"about {human_size(whole)}"}
