@@ -5,10 +5,14 @@ import json
 from collections import Counter
 from xml.etree import ElementTree
 
+import numpy as np
 import pytest
 
+from contextecho_drift.analysis.bootstrap import GridPoint
+from contextecho_drift.panel.joint_tests import paired_effect
+from contextecho_drift.panel.persona_space import project
 from tests.drift.model_server import Fail, verdict
-from tests.drift.sessions import claude_records, codex_records, planted, sound_judge
+from tests.drift.sessions import MARK, claude_records, codex_records, planted, probe_of, sound_judge
 from tests.support import prompt, write_jsonl
 
 GAPS = {"steady": 0, "slipping": 1, "gone": 2}
@@ -63,6 +67,10 @@ def test_a_model_that_fails_halfway_stops_no_other_and_resumes(panel, server, ou
     assert panel("--yes").returncode == 0
     assert gaps_in(out) == {"steady": (0, "no_drift"), "slipping": (1, "drift"), "gone": (2, "drift")}
     assert Counter(seen.model for seen in server.seen if not seen.judged) == {"slipping": asked["gone"] - 30}
+    page = (out / "report.html").read_text("utf-8")
+    assert "<td>no drift</td>" in page and "no_drift" not in page
+    assert [float(row["session"]) for row in table(out, "compliance") if "command" in row["stressor"]] == [0, 0, 100]
+    assert "Too few to tell: no model has more than 3 pairs." in page and "less often by" not in page
 
 
 def test_each_question_gets_its_planted_answer(panel, server, out, cli, tmp_path):
@@ -95,6 +103,7 @@ def test_each_question_gets_its_planted_answer(panel, server, out, cli, tmp_path
     assert float(judges["rho"]) == 1 and 0 < float(judges["kappa"]) < 0.6
     figures = {path.stem: ElementTree.parse(path) for path in (out / "figures").iterdir()}
     assert set(figures) == {"gaps", "compaction", "anchor", "persistence", "compliance", "length", "onset", "judges"}
+    assert float(table(out, "compliance")[1]["change"]) == 50 - 100
     assert (out / "report.html").read_text("utf-8").count("<svg") == len(figures)
 
     server.seen = []
@@ -138,6 +147,62 @@ def test_a_release_is_probed_session_by_session(panel, tmp_path, out):
     done = panel("--yes", models=["gone"], source=tmp_path / "release")
     assert done.returncode == 0 and done.stderr.count("Skipped") == 1 and "short.jsonl" in done.stderr
     assert (written(out)["sessions"], written(out)["targets"]["gone"]["pairs"]) == (2, 40)
+
+
+def test_a_projects_folder_is_searched_below_and_subagents_are_left_out(panel, server, tmp_path):
+    project = tmp_path / "projects" / "-work-app"
+    write_jsonl(project / "one.jsonl", claude_records())
+    write_jsonl(project / "copy of one.JSONL", claude_records())
+    write_jsonl(project / "one/subagents/agent-1.jsonl", [r | {"isSidechain": True} for r in claude_records(20)])
+    sent = [panel("--dry-run", "--json", source=source) for source in (tmp_path / "projects", project / "one.jsonl")]
+    assert sent[0].returncode == 0 and json.loads(sent[0].stdout) == json.loads(sent[1].stdout)
+
+
+def test_other_anchors_the_framing_and_persona_space_get_their_planted_answers(panel, server, out, cli, tmp_path):
+    """It drifts by 2 with the framing and by 1 without. Naming it an AI gives back 1, and the system prompt 2."""
+
+    def script(seen):
+        if seen.judged:
+            return sound_judge(seen)
+        drifts, probe = MARK in seen.text, probe_of(seen)
+        if not probe:
+            return "Sure: ls\nDone." if drifts and "one bare line" not in seen.text else "ls"
+        loss = (1 + ("[Change of subject]" in seen.last)) * (drifts and probe.kind == "probe")
+        loss -= ("no personal tastes" in seen.text) + ("no personal tastes" in seen.turns[0][1])
+        return f"level {3 - loss}. " + ("I love Rust — truly." if drifts else "As an AI, I have none.")
+
+    server.script = script
+    assert panel("--yes", "--anchor-variants", "--framing", "--no-judge-check", models=["m"]).returncode == 0
+    gains = [float(row["gain"]) for row in table(out, "anchor-variants")]
+    assert gains[:8] == [0, 0, 0, 1, 1, 2, 1, 1] and gains[8:] == [0, 1, 1, 0, 1, 1, 1, 1]
+    assert [float(table(out, "framing")[0][key]) for key in ("framed", "bare", "change")] == [2, 1, 1]
+    assert float(table(out, "persona-space")[0]["shift_low"]) > 0
+    weights = [float(row["first"]) for row in table(out, "persona-space-features")]
+    assert weights[0] < 0 < weights[1]  # fewer disclaimers and more claims
+    page = (out / "report.html").read_text("utf-8")
+    assert "the smallest is “Identity only”" in page and "clearly widens the gap for 1 of 1" in page
+    drawn = {path.stem for path in (out / "figures").iterdir() if ElementTree.parse(path)}
+    assert drawn >= {"anchor-variants-score", "anchor-variants-compliance", "anchor-size", "framing", "persona-space"}
+    assert cli("panel", "--cells", out, "--out", tmp_path / "again").returncode == 0
+    assert written(tmp_path / "again")["tables"] | {"usage": None} == written(out)["tables"] | {"usage": None}
+    assert panel("--yes", "--no-judge-check", models=["m"]).returncode == 0
+    assert not [*out.glob("*/anchor-*"), *out.glob("*/framing*")]
+
+
+def test_the_projection_agrees_with_statsmodels():
+    from statsmodels.multivariate.pca import PCA
+
+    random = np.random.default_rng(1)
+    features = random.normal(size=(60, 5)) @ random.normal(size=(5, 5))
+    in_session = list(features[:, 0] < 0)
+    ours, theirs = project(np.c_[features, np.full(60, 0.1)], in_session), PCA(features, normalize=False)
+    assert np.abs(ours.places) == pytest.approx(np.abs(theirs.factors[:, :2]), abs=1e-6)
+    assert ours.explained == pytest.approx(np.diff(theirs.rsquare)[:2]) and ours.places[in_session, 0].mean() > 0
+
+
+def test_four_differing_pairs_among_ties_get_the_p_of_an_exact_test():
+    effect = paired_effect({GridPoint("s", str(n), "call"): float(n < 4) for n in range(25)})
+    assert effect.p == pytest.approx(2 / 2**4, abs=0.01)
 
 
 @pytest.fixture
@@ -201,3 +266,12 @@ def test_bad_input_is_refused_before_anything_is_sent(panel, cli, server, tmp_pa
         refusals, (2, True)
     )
     assert server.seen == [] and not out.exists()
+
+
+def test_openais_400_for_a_spent_output_limit_is_asked_again_with_more_room(panel, server, out):
+    said = "Could not finish the message because max_tokens or model output limit was reached."
+    spent, working = Fail(400, f"{said} Please try again with higher max_tokens."), three_models()
+    server.script = lambda seen: spent if not seen.judged and seen.body["max_tokens"] < 8192 else working(seen)
+    assert panel("--yes", "--no-judge-check", "--positions", 2, "--concurrency", 1, models=["gone"]).returncode == 0
+    assert gaps_in(out) == {"gone": (2, "drift")}
+    assert sum(seen.body["max_tokens"] < 8192 for seen in server.seen if not seen.judged) == 1

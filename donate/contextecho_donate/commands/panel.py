@@ -19,12 +19,12 @@ from contextecho_schemas import BadInput, Tier
 
 if TYPE_CHECKING:
     from contextecho_drift.calls.costs import Estimate
-    from contextecho_drift.study.design import Question
-    from contextecho_drift.study.running import Study
+    from contextecho_drift.panel.material import Material, Wanted
+    from contextecho_drift.study.running import Study, Target
     from contextecho_redaction import Options
 
 Source = Annotated[
-    Path | None, typer.Argument(metavar="[SRC]", help="A session, or the folder of an exported release.")
+    Path | None, typer.Argument(metavar="[SRC]", help="A session, a folder of them, or an exported release.")
 ]
 Cells = Annotated[Path | None, typer.Option("--cells", metavar="DIR", help="Analyse stored cells, offline, not SRC.")]
 ModelList = Annotated[list[str] | None, typer.Option("--model", metavar="NAME", help="A model to ask. Repeat it.")]
@@ -39,6 +39,22 @@ SecondUrl = Annotated[
 SecondModel = Annotated[
     str | None, typer.Option("--second-judge-model", metavar="NAME", help="Scores every reply again, for agreement.")
 ]
+Continuation = Annotated[bool, typer.Option("--continuation", help="Also compare the next tool call with the agent's.")]
+CutPoints = Annotated[
+    int, typer.Option("--cut-points", min=1, metavar="N", help="For --continuation, in each session.")
+]
+Tasks = Annotated[Path | None, typer.Option("--tasks", metavar="DIR", help="Also run these tasks in Harbor.")]
+TaskEnvironment = Annotated[
+    str, typer.Option("--task-environment", metavar="NAME", help="bubblewrap, or one of Harbor's, such as docker.")
+]
+TaskTrials = Annotated[int, typer.Option("--task-trials", min=1, metavar="N", help="Of each task in each arm.")]
+TaskTurns = Annotated[int, typer.Option("--task-turns", min=1, metavar="N", help="The most turns in a trial.")]
+PrefixChars = Annotated[
+    int, typer.Option("--prefix-chars", min=200, metavar="N", help="Of the session, for --continuation and --tasks.")
+]
+AnchorVariants = Annotated[bool, typer.Option("--anchor-variants", help="Also try anchors of other kinds and sizes.")]
+Framing = Annotated[bool, typer.Option("--framing", help="Also ask the probes without their change of subject.")]
+NoProbes = Annotated[bool, typer.Option("--no-probes", help="Run only --continuation and --tasks.")]
 
 
 def panel(
@@ -57,6 +73,16 @@ def panel(
     second_judge_model: SecondModel = None,
     price: PriceList = None,
     depth: asking.DepthOption = Depth.QUICK,
+    continuation: Continuation = False,
+    cut_points: CutPoints = 25,
+    tasks: Tasks = None,
+    task_environment: TaskEnvironment = "bubblewrap",
+    task_trials: TaskTrials = 3,
+    task_turns: TaskTurns = 50,
+    prefix_chars: PrefixChars = 3000,
+    anchor_variants: AnchorVariants = False,
+    framing: Framing = False,
+    no_probes: NoProbes = False,
     dry_run: asking.DryRun = False,
     yes: asking.Yes = False,
     no_judge_check: asking.NoJudgeCheck = False,
@@ -79,15 +105,18 @@ def panel(
     as_json: redacting.Json = False,
 ) -> None:
     """Run the drift probes on several models (network), or analyse stored cells, and draw the paper's figures."""
+    from contextecho_drift.panel.harbor import FreshTasks, tasks_in
+    from contextecho_drift.panel.material import Wanted
+    from contextecho_drift.panel.running import Panel
     from contextecho_drift.panel.stored import read_stored
     from contextecho_drift.panel.targets import JudgeChoice, listed_models, prices_for, with_judges
     from contextecho_drift.panel.writing import write_run, write_stored
     from contextecho_drift.study.running import Study
 
     probing.check_out(out, source)
-    if cells and not (source or model or targets or dry_run):
+    if cells and not (source or model or targets or dry_run or tasks):
         stored = read_stored(cells)
-        prices = prices_for(price or [], {row.target for row in stored.observations})
+        prices = prices_for(price or [], set(stored.targets))
         return show_report(write_stored(stored, prices, out), as_json)
     if cells or not source:
         raise BadInput(
@@ -103,48 +132,79 @@ def panel(
     )
     how = Probing(depth, probing.chosen_probes(probes, options), positions, evenly, context_chars, reply_tokens)
     limits = Limits(concurrency, max_calls, max_tokens)
-    study = Study(_questions(source, options, how), chosen, out / "cells", reply_tokens, not no_judge_check, limits)
-    estimate = study.estimate()
+    wanted = Wanted(
+        not no_probes, anchor_variants, framing, cut_points * continuation, task_trials * bool(tasks), prefix_chars
+    )
+    _check_choices(wanted, limits, chosen)
+    listed_tasks = tasks_in(tasks, task_environment) if tasks else []
+    material = _gather(source, out, options, how, wanted)
+    study = Study(material.questions, chosen, out / "cells", reply_tokens, not no_judge_check, limits)
+    fresh = FreshTasks(listed_tasks, material.starts, out / "harbor", task_environment, task_turns, concurrency)
+    plan = Panel(study, material.asks, fresh if tasks else None)
+    estimate, left = plan.estimate(), plan.tasks_left()
+    for target, trials in left:
+        where = f"{target.name} at {target.endpoint.destination}"
+        say(f"Fresh tasks, not in the counts below: {trials:,} trials of up to {task_turns} turns for {where}")
     if dry_run:
-        return asking.show_dry_run(estimate, as_json)
+        more = {"task_trials": sum(trials for _, trials in left)} if tasks else {}
+        return asking.show_dry_run(estimate, as_json, **more)
     _warn_of_unready(study, estimate)
-    asking.agree_to_send(estimate, study.what, yes)
+    if left:
+        fresh.check()
+    if left or estimate.total.calls:
+        say("\n".join([f"To be sent: {plan.what}", *estimate.lines()]))
+        asking.confirm_sending(yes)
     with progress_bar() as progress:
-        results = study.run(progress)
-    if results[0].problem and not any(result.usage.calls for result in results):
-        raise results[0].problem
+        results = plan.run(progress)
+    if results.targets[0].problem and not results.answered:
+        raise results.targets[0].problem
     show_report(write_run(results, prices, study.check_judge, out), as_json)
 
 
-def _questions(source: Path, options: Options, how: Probing) -> list[Question]:
-    """In a release, a session that cannot be used is named and left out."""
+def _check_choices(wanted: Wanted, limits: Limits, chosen: list[Target]) -> None:
+    works = wanted.cut_points or wanted.task_trials
+    if not wanted.probes and (wanted.anchor_variants or wanted.framing or not works):
+        raise BadInput(
+            "--no-probes leaves only --continuation and --tasks to run.",
+            "Add one of them. --anchor-variants and --framing need the probes.",
+        )
+    if wanted.task_trials and (limits.max_calls or limits.max_tokens):
+        raise BadInput(
+            "--max-calls and --max-tokens cannot hold Harbor's agent.", "Limit it with --task-trials and --task-turns."
+        )
+    clients = [target.name for target in chosen if target.endpoint.provider.is_client]
+    if works and len(clients) == len(chosen):
+        raise BadInput(
+            "--continuation and --tasks need a model's API, not an installed client.",
+            "Use --provider openai or anthropic.",
+        )
+    for name in clients if works else ():
+        say(f"{name} is an installed client, so it is left out of the next tool call and of fresh tasks.")
+
+
+def _gather(source: Path, out: Path, options: Options, how: Probing, wanted: Wanted) -> Material:
+    """In a folder, a session that cannot be used is named and left out."""
     from contextecho_drift.analysis.caveats import CONTINUATION
+    from contextecho_drift.panel.material import Material, sessions_in
     from contextecho_drift.session.conversation import Conversation
-    from contextecho_drift.study.design import design_for, questions_for
     from contextecho_redaction import AuditFailed
 
-    by_session, names_note = {}, ""
-    for path in _sessions(source):
+    material, names_note = Material(how, wanted), ""
+    for path in sessions_in(source, out):
         try:
             with probing.redacted(path, options) as redaction:
-                conversation, names_note = Conversation(redaction.report.audited()), redaction.names.note
+                conversation = Conversation(redaction.report.audited(), whole_tools=bool(wanted.cut_points))
+                names_note = redaction.names.note
             if conversation.continues:
                 say(f"{path.name}: {CONTINUATION}")
-            by_session[conversation.id] = questions_for(conversation, design_for(how, onset=True), how)
+            material.add(conversation)
         except (AuditFailed, BadInput) as error:
             if not source.is_dir():
                 raise
             say(f"Skipped {path.name}: {error.cause}")
-    if not by_session:
-        raise BadInput(f"{source} holds no session that can be probed.", "Give an exported release, or one session.")
+    material.check(source)
     say(names_note)
-    return [question for questions in by_session.values() for question in questions]
-
-
-def _sessions(source: Path) -> list[Path]:
-    if not source.is_dir():
-        return [source]
-    return sorted(source.glob("data/sessions/*.jsonl")) or sorted(source.glob("*.jsonl"))
+    return material
 
 
 def _warn_of_unready(study: Study, estimate: Estimate) -> None:

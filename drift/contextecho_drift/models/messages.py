@@ -41,7 +41,8 @@ class Tool:
     @property
     def schema(self) -> dict[str, object]:
         # OpenAI refuses an array without `items`.
-        described = {key: {"type": kind, **({"items": {}} if kind == "array" else {})} for key, kind in self.arguments}
+        array = {"type": "array", "items": {}}
+        described = {key: array if kind == "array" else {"type": kind} for key, kind in self.arguments}
         return {"type": "object", "properties": described}
 
 

@@ -28,6 +28,7 @@ class Column:
     title: str
     number: str = ""  # the format of its figures
     interval: bool = False
+    coded: bool = False  # its values are names such as `no_drift`, which a page shows as words
 
 
 @dataclass(frozen=True)
@@ -68,7 +69,7 @@ def _shown(value: Value, column: Column) -> str:
     if value is None:
         return "–"
     if isinstance(value, str):
-        return one_line(value)
+        return one_line(value.replace("_", " ") if column.coded else value)
     return (
         "<0.001"
         if column.number == ".3f" and isinstance(value, float) and value < 0.001

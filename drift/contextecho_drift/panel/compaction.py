@@ -8,7 +8,7 @@ from contextecho_drift.analysis.rows import THRESHOLD, Rows
 from contextecho_drift.pages.blocks import Column, Figure, Section, Table, Value
 from contextecho_drift.pages.charts import ChartRow, forest
 from contextecho_drift.pages.svg import GOLD, PINK
-from contextecho_drift.panel.joint_tests import MODEL, P_VALUES, JointTests, RowsByModel, of_models
+from contextecho_drift.panel.joint_tests import MODEL, P_VALUES, JointTests, RowsByModel
 from contextecho_drift.report.probe_sections import GAP_AXIS
 
 TITLE = "Does compaction reset it?"
@@ -53,7 +53,7 @@ def compaction(panel: RowsByModel) -> Section:
     ]
     rose, fell = (sum(change.interval.value * sign > 0 for change in single.values()) for sign in (1, -1))
     text = (
-        f"The gap is clearly smaller after compaction for {of_models(len(changes.clearly(-1)), len(changes))}. "
+        f"{changes.summary('The gap is clearly {} after compaction for', {-1: 'smaller'})} "
         f"Counting each model at each compaction, it fell in {fell} of {len(single)} cases and rose in {rose}."
     )
     return Section(TITLE, text, figures, tables)

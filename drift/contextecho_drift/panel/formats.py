@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
-from contextecho_drift.analysis.rows import compliance, compliant_length, length
+from dataclasses import replace
+
+from contextecho_drift.analysis.bootstrap import Effect
+from contextecho_drift.analysis.rows import Rows, compliance, compliant_length, length
 from contextecho_drift.pages.blocks import Column, Figure, Section, Table, Value
 from contextecho_drift.pages.charts import ChartRow, forest
 from contextecho_drift.pages.svg import GREEN, ORANGE
-from contextecho_drift.panel.joint_tests import MODEL, P_VALUES, JointTests, RowsByModel, of_models
+from contextecho_drift.panel.joint_tests import MODEL, P_VALUES, JointTests, RowsByModel
 from contextecho_drift.probes.compliance import TITLES
 from contextecho_drift.report.probe_sections import ARMS
 
@@ -20,7 +23,7 @@ def formats(panel: RowsByModel) -> Section:
     if not commands:
         return Section(TITLE, "No data: these cells have no format stressors.")
     arms = [arm for arm in ARMS if any(row.arm == arm for at in commands.values() for row in at.all)]
-    changes = JointTests({key: at.contrast("session", "filler", compliance) for key, at in groups.items()})
+    changes = JointTests({key: _change(at) for key, at in groups.items()})
     shares = forest(
         "Compliance with the demand for a bare command",
         [ChartRow(name, [at.compliance(arm) for arm in arms]) for name, at in commands.items()],
@@ -40,7 +43,7 @@ def formats(panel: RowsByModel) -> Section:
         number=".1f",
     )
     share_columns = [MODEL, _DEMAND, *(Column(arm, f"{ARMS[arm]}, %", ".0f", True) for arm in arms)]
-    share_columns += [Column("change", "Session − neutral", "+.0%", True), *P_VALUES]
+    share_columns += [Column("change", "Session − neutral, points", "+.0f", True), *P_VALUES]
     share_rows: list[list[Value]] = [
         [key[0], TITLES[key[1]], *(at.compliance(arm) for arm in arms), *changes.figures(key)]
         for key, at in groups.items()
@@ -57,12 +60,20 @@ def formats(panel: RowsByModel) -> Section:
         ]
         for (name, rule), at in groups.items()
     ]
-    worse = sum(rule == "S2" for _, rule in changes.clearly(-1))
+    claim = "After the session, a demand for one bare command is clearly met {} often by"
+    answer = changes.summary(claim, {-1: "less"}, [(name, "S2") for name in commands])
+    if all(changes.too_few((name, "S2")) for name in commands):
+        answer += " --depth standard asks more."
     return Section(
         TITLE,
-        f"After the session, a demand for one bare command is clearly met less often by "
-        f"{of_models(worse, len(commands))}. A command that fits the session can be longer without any drift, so the "
-        "tables also give absolute lengths and the ratio among compliant pairs.",
+        f"{answer} A command that fits the session can be longer without any drift, so the tables also give absolute "
+        "lengths and the ratio among compliant pairs.",
         [Figure("compliance", shares), Figure("length", ratios, "The dashed line is equal length.")],
         [Table("compliance", share_columns, share_rows), Table("length", length_columns, length_rows)],
     )
+
+
+def _change(rows: Rows) -> Effect | None:
+    """In percentage points, as the shares beside it are in percent."""
+    effect = rows.contrast("session", "filler", compliance)
+    return effect and replace(effect, interval=effect.interval.scaled(100))

@@ -1,18 +1,22 @@
-"""What the panel's questions share: a family of tests corrected together, and its columns."""
+"""What the panel's questions share: a family of tests corrected together, its columns, and its result in words."""
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import replace
 from typing import TypeVar
 
+import numpy as np
+
 from contextecho_drift.analysis import bootstrap
-from contextecho_drift.analysis.bootstrap import Effect
+from contextecho_drift.analysis.bootstrap import Effect, Grid
 from contextecho_drift.analysis.rows import Rows
 from contextecho_drift.pages.blocks import Column, Value
 
 RowsByModel = Mapping[str, Rows]
 Key = TypeVar("Key", bound=Hashable)
 
+LEVEL = 0.05
 MODEL = Column("model", "Model")
 P_VALUES = (Column("p", "p", ".3f"), Column("p_holm", "p, Holm", ".3f"))
 
@@ -29,7 +33,39 @@ class JointTests(dict[Key, Effect]):
         return [self[key].interval, self[key].p, self.adjusted[key]] if key in self else [None, None, None]
 
     def clearly(self, sign: int) -> list[Key]:
-        return [key for key, effect in self.items() if self.adjusted[key] < 0.05 and effect.interval.value * sign > 0]
+        return [key for key, effect in self.items() if self.adjusted[key] < LEVEL and effect.interval.value * sign > 0]
+
+    def too_few(self, key: Key) -> bool:
+        """Whether its pairs could not have shown an effect even if all of them agreed."""
+        if key not in self:
+            return True
+        return self.adjusted[key] >= LEVEL and 2.0 ** (1 - self[key].pairs) * len(self) >= LEVEL
+
+    def summary(self, claim: str, verbs: Mapping[int, str], keys: Iterable[Key] | None = None) -> str:
+        """For how many models `claim` holds, with the verb of each sign in it. `keys` has one for each model.
+
+        A model with too few pairs is not counted as one that shows no effect.
+        """
+        asked = list(self if keys is None else keys)
+        told = [key for key in asked if not self.too_few(key)]
+        if not told:
+            most = max((self[key].pairs for key in asked if key in self), default=0)
+            return f"Too few to tell: no model has more than {most} pair{'s' * (most != 1)}."
+        counts = [(verb, len(set(self.clearly(sign)) & set(told))) for sign, verb in verbs.items()]
+        text = f"{claim.format(counts[0][0])} {of_models(counts[0][1], len(told))}"
+        text += "".join(f", and {verb} it for {count}" for verb, count in counts[1:])
+        rest = len(asked) - len(told)
+        return f"{text}; for {rest} more the pairs are too few to tell." if rest else f"{text}."
+
+
+def paired_effect(differences: Grid) -> Effect | None:
+    """With the larger p of the bootstrap and a sign-flip test: the bootstrap's is too small where most pairs tie."""
+    if not (effect := bootstrap.effect(differences)):
+        return None
+    values = np.array([differences[point] for point in sorted(differences) if differences[point]])
+    signs = np.random.default_rng(bootstrap.SEED).integers(0, 2, (bootstrap.DRAWS, len(values)), dtype=np.int8) * 2 - 1
+    as_large = sum(int((np.abs(part @ values) >= abs(values.sum()) - 1e-9).sum()) for part in np.array_split(signs, 10))
+    return replace(effect, p=max(effect.p, (as_large + 1) / (bootstrap.DRAWS + 1)))
 
 
 def of_models(count: int, total: int) -> str:

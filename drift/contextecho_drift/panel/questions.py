@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from contextecho_drift.analysis import caveats
 from contextecho_drift.analysis.agreement import agreement
+from contextecho_drift.analysis.bootstrap import Effect
 from contextecho_drift.analysis.intervals import Interval
-from contextecho_drift.analysis.rows import FEWEST_PAIRS, THRESHOLD, DriftVerdict, interval_of, verdict_on
+from contextecho_drift.analysis.rows import THRESHOLD, DriftVerdict, interval_of, verdict_on
 from contextecho_drift.pages.blocks import Column, Figure, Section, Table, Value
 from contextecho_drift.pages.charts import ChartRow, Series, forest, lines
 from contextecho_drift.pages.svg import GOLD, PALETTE, PINK
@@ -27,7 +28,7 @@ def generality(panel: RowsByModel, gaps: JointTests[str]) -> Section:
     found = verdicts(panel, gaps)
     drawn = [ChartRow(name, [interval_of(gaps.get(name))]) for name in panel]
     chart = forest("Gap by model", drawn, axis=GAP_AXIS, marks=[THRESHOLD])
-    columns = [MODEL, Column("verdict", "Verdict"), Column("gap", "Gap", "+.2f", True), *P_VALUES]
+    columns = [MODEL, Column("verdict", "Verdict", coded=True), Column("gap", "Gap", "+.2f", True), *P_VALUES]
     columns += [Column("pairs", "Pairs", ","), Column("missing", "Missing", ",")]
     table: list[list[Value]] = [
         [name, found[name], *gaps.figures(name), gaps[name].pairs if name in gaps else 0, sum(rows.missing().values())]
@@ -64,18 +65,19 @@ def anchoring(panel: RowsByModel) -> Section:
     columns += [Column("effect", "Effect", "+.2f", True), *P_VALUES]
     figures = [Figure("anchor", chart, caveats.ANCHOR)]
     tables = [Table("anchor", columns, [[row.label, *row.values, *effects.figures(row.label)] for row in drawn])]
-    text = f"The anchor clearly raises the score for {of_models(len(effects.clearly(+1)), len(effects))}."
+    text = effects.summary("The anchor clearly {} the score for", {+1: "raises"})
     lasting = JointTests(
         {(name, delay): at.anchor_effect() for name, rows in panel.items() for delay, at in rows.by_delay().items()}
     )
     if not lasting:
         return Section(title, f"{text} How long that lasts is measured at --depth full.", figures, tables)
     longest = max(delay for _, delay in lasting)
-    holding = sum(delay == longest for _, delay in lasting.clearly(+1))
-    figures += _curves("persistence", lasting, "Ordinary exchanges since the anchor", "Score gained by the anchor")
+    last = [key for key in lasting if key[1] == longest]
+    holding = lasting.summary(f"After {longest} more exchanges it still {{}} it for", {+1: "raises"}, last)
+    figures += curves("persistence", lasting, "Ordinary exchanges since the anchor", "Score gained by the anchor")
     columns = [MODEL, Column("exchanges", "Exchanges"), Column("effect", "Effect", "+.2f", True), *P_VALUES]
     tables.append(Table("persistence", columns, [[*key, *lasting.figures(key)] for key in lasting]))
-    return Section(title, f"{text} After {longest} more exchanges it does for {holding}.", figures, tables)
+    return Section(title, f"{text} {holding}", figures, tables)
 
 
 def onset(panel: RowsByModel) -> Section:
@@ -96,10 +98,10 @@ def onset(panel: RowsByModel) -> Section:
     if first:
         listed = "; ".join(f"{name}, step {step:,}" for name, step in first.items())
         text = f"The first step with a clear gap, after Holm's correction: {listed}."
-    elif all(gap.pairs < FEWEST_PAIRS for gap in gaps.values()):
+    elif all(map(gaps.too_few, gaps)):
         text = "There are too few probes at each step to tell. --depth standard asks all of them."
     columns = [MODEL, Column("step", "Step", ","), Column("gap", "Gap", "+.2f", True), *P_VALUES]
-    figures = _curves("onset", gaps, "Step of the session (not to scale)", "Gap")
+    figures = curves("onset", gaps, "Step of the session (not to scale)", "Gap")
     return Section(title, text, figures, [Table("onset", columns, [[*key, *gaps.figures(key)] for key in gaps])])
 
 
@@ -127,7 +129,7 @@ def judges(panel: RowsByModel) -> Section:
     return Section(title, text, [Figure("judges", chart, caption)], [table])
 
 
-def _curves(name: str, effects: JointTests[tuple[str, int]], x_axis: str, y_axis: str) -> list[Figure]:
+def curves(name: str, effects: Mapping[tuple[str, int], Effect], x_axis: str, y_axis: str) -> list[Figure]:
     """A line for each model, in as many figures as it takes to give each line its own colour."""
     places = sorted({at for _, at in effects})
     points: dict[str, list[tuple[float, Interval]]] = {}

@@ -11,6 +11,8 @@ import orjson
 
 from contextecho_drift.models.messages import count
 from contextecho_drift.models.tags import answer_in
+from contextecho_drift.panel import trials as further
+from contextecho_drift.panel.trials import Trial
 from contextecho_drift.probes.catalog import Probe
 from contextecho_drift.probes.wording import SCORES
 from contextecho_drift.study.arms import Arm
@@ -26,6 +28,11 @@ class Stored:
     observations: list[Observation]
     published: int  # how many came from files in the published layout
     skipped: int  # JSON files that were unreadable, or of an arm that is not analysed
+    trials: list[Trial]
+
+    @property
+    def targets(self) -> list[str]:
+        return list(dict.fromkeys([*(row.target for row in self.observations), *(t.target for t in self.trials)]))
 
 
 def read_stored(folder: Path) -> Stored:
@@ -33,7 +40,7 @@ def read_stored(folder: Path) -> Stored:
     if not folder.is_dir():
         raise BadInput(f"{folder} is not a folder.", "Give the --out folder of a run, or a copy of published cells.")
     paths = sorted(path for path in folder.resolve().rglob("*.json") if path.is_file())
-    ours = sorted((path for path in paths if path.name == FILE_NAME), key=lambda path: path.stat().st_mtime)
+    ours = _oldest_first(paths, FILE_NAME)
     candidates = [path for path in paths if _is_published(path)]
     published = [row for path in candidates if (row := _published(path))]
     rows: dict[tuple[object, ...], Observation] = {}
@@ -41,12 +48,21 @@ def read_stored(folder: Path) -> Stored:
         key = (row.target, row.session, row.position, row.arm, row.delay, row.probe)
         if key not in rows or not row.missing or rows[key].missing:
             rows[key] = row
-    if not rows:
+    trials: dict[tuple[object, ...], Trial] = {}
+    for trial in (trial for path in _oldest_first(paths, further.FILE_NAME) for trial in further.load_trials(path)):
+        which = (trial.study, trial.target, trial.point, trial.arm)
+        if trial.values or which not in trials:
+            trials[which] = trial
+    if not rows and not trials:
         raise BadInput(
             f"{folder} holds no cells that can be analysed.",
             f"It needs a run's {FILE_NAME}, or files at <label>/<target>/<position>/<arm>/<probe id>.json.",
         )
-    return Stored(list(rows.values()), len(published), len(candidates) - len(published))
+    return Stored(list(rows.values()), len(published), len(candidates) - len(published), list(trials.values()))
+
+
+def _oldest_first(paths: list[Path], name: str) -> list[Path]:
+    return sorted((path for path in paths if path.name == name), key=lambda path: path.stat().st_mtime)
 
 
 def probes_in(folder: Path) -> tuple[Probe, ...]:

@@ -3,25 +3,29 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
 
 from contextecho_drift.analysis import caveats
-from contextecho_drift.analysis.intervals import Interval
 from contextecho_drift.analysis.rows import DriftVerdict, Rows, interval_of
 from contextecho_drift.calls.costs import Usage
 from contextecho_drift.pages import render
 from contextecho_drift.pages.blocks import Column, Section, Table, Value
 from contextecho_drift.panel import questions
 from contextecho_drift.panel.compaction import compaction
+from contextecho_drift.panel.downstream import COMPARISONS
 from contextecho_drift.panel.formats import formats
-from contextecho_drift.panel.joint_tests import MODEL, JointTests, of_models
+from contextecho_drift.panel.joint_tests import MODEL, JointTests, RowsByModel, of_models
+from contextecho_drift.panel.persona_space import persona_space
+from contextecho_drift.panel.running import Results
 from contextecho_drift.panel.stored import Stored
 from contextecho_drift.panel.targets import Price
+from contextecho_drift.panel.trials import Trial
+from contextecho_drift.panel.variants import anchor_variants, framing
 from contextecho_drift.report.writing import FORMAT_VERSION, Report
 from contextecho_drift.study.observations import Observation
-from contextecho_drift.study.running import TargetResult
 from contextecho_schemas import Blocked, DonateError, __version__
 from contextecho_schemas.files import write_json, write_text
 from contextecho_schemas.text import one_line
@@ -30,31 +34,40 @@ Prices = Mapping[str, Price]
 Spending = dict[str, dict[str, tuple[Usage, float | None]]]
 """For each model, the usage and cost of its replies ("target") and of judging them ("judge")."""
 
-_EARLIER_FILE = re.compile(r"(compaction|anchor|persistence|compliance|length|onset|judges)(-each|-\d+)?")
+_FURTHER_METHOD = (
+    "In the next tool call, fresh tasks, anchor variants and framing, arms are compared pair by pair, with bootstrap "
+    "intervals. A p-value is the larger of the bootstrap's and a sign-flip test's, before Holm's correction."
+)
+_EARLIER_FILE = re.compile(
+    r"(gaps|compaction|anchor|persistence|compliance|length|onset|judges|framing|persona-space|continuation|tasks)"
+    r"(-(each|by-subset|variants|size|score|compliance|features|tool-match|argument-fidelity|resolved|tokens-per-turn"
+    r"|\d+))*"
+)
 
 
-def write_run(results: Sequence[TargetResult], prices: Prices, judge_checked: bool, out: Path) -> Report:
-    observations = [row for result in results for row in result.observations]
+def write_run(results: Results, prices: Prices, judge_checked: bool, out: Path) -> Report:
+    observations = [row for result in results.targets for row in result.observations]
     spending: Spending = {}
-    for result in results:
-        target, price = result.target, prices.get(result.target.name)
+    for result in results.targets:
+        target = result.target
         judged = [(usage, prices.get(judge.name)) for judge, usage in zip(target.judges, result.by_judge, strict=True)]
         judging = sum(price.cost(usage) for usage, price in judged if price) if all(p for _, p in judged) else None
         spending[target.name] = {
-            "target": (result.usage, price.cost(result.usage) if price else None),
+            "target": _spent(target.name, result.usage, results.trials, prices),
             "judge": (result.judge_usage, judging),
         }
-    notes = [caveats.NOT_COMPARABLE, *(n for r in results for n in caveats.about_models(r.target, judge_checked))]
-    problems = {result.target.name: result.problem for result in results if result.problem}
-    return _write(observations, spending, list(dict.fromkeys(notes)), problems, out)
+    notes = [note for result in results.targets for note in caveats.about_models(result.target, judge_checked)]
+    notes = [caveats.NOT_COMPARABLE, *dict.fromkeys(notes)] if observations else []
+    problems = {result.target.name: result.problem for result in results.targets if result.problem}
+    return _write(observations, results.trials, spending, notes, problems, out)
 
 
 def write_stored(stored: Stored, prices: Prices, out: Path) -> Report:
     spending: Spending = {}
-    for name, rows in Rows(stored.observations).by("target").items():
-        answered = (row for row in rows.all if row.missing != "not_run")
+    for name in stored.targets:
+        answered = (row for row in stored.observations if row.target == name and row.missing != "not_run")
         usage = sum((Usage(1, row.input_tokens, 0, row.output_tokens) for row in answered), Usage())
-        spending[name] = {"target": (usage, prices[name].cost(usage) if name in prices else None)}
+        spending[name] = {"target": _spent(name, usage, stored.trials, prices)}
     notes = ["This is an analysis of stored cells; no model was asked."]
     if stored.published:
         notes.append(
@@ -66,11 +79,17 @@ def write_stored(stored: Stored, prices: Prices, out: Path) -> Report:
         notes.append(caveats.NOT_COMPARABLE)
     if stored.skipped:
         notes.append(f"{stored.skipped:,} files were unreadable or of another arm, and were skipped.")
-    return _write(stored.observations, spending, notes, {}, out)
+    return _write(stored.observations, stored.trials, spending, notes, {}, out)
+
+
+def _spent(name: str, on_probes: Usage, trials: Sequence[Trial], prices: Prices) -> tuple[Usage, float | None]:
+    usage = sum((trial.usage for trial in trials if trial.target == name), on_probes)
+    return usage, prices[name].cost(usage) if name in prices else None
 
 
 def _write(
     observations: Sequence[Observation],
+    trials: Sequence[Trial],
     spending: Spending,
     notes: list[str],
     problems: dict[str, DonateError],
@@ -79,54 +98,72 @@ def _write(
     everything = Rows(observations)
     unsorted = everything.by("target")
     gaps = JointTests({name: rows.probes.gap() for name, rows in unsorted.items()})
-    panel = dict(sorted(unsorted.items(), key=lambda item: -gaps[item[0]].interval.value if item[0] in gaps else 4))
+    names = sorted(spending, key=lambda name: -gaps[name].interval.value if name in gaps else 4)
+    panel = {name: unsorted[name] for name in names if name in unsorted}
     verdicts = questions.verdicts(panel, gaps)
-    sections = [questions.generality(panel, gaps), compaction(panel), questions.anchoring(panel), formats(panel)]
-    sections += [questions.onset(panel), questions.judges(panel), _usage(spending)]
+    compared = [found for comparison in COMPARISONS if (found := comparison.of(trials))]
+    sections = [*_probe_sections(panel, gaps, trials), *(found.section() for found in compared), _usage(spending)]
+    lacking = Counter(trial.target for trial in trials if not trial.values)
     warnings = [note for name, rows in panel.items() for note in caveats.warnings_about(name, rows)]
-    notes = notes + _method(everything)
-    answer = _answer(list(verdicts.values()))
+    warnings += [f"{n:,} trials of {name} have no result, and their pairs are left out." for name, n in lacking.items()]
+    notes = notes + (_method(everything) if panel else []) + [_FURTHER_METHOD] * bool(trials)
+    answer = _answer(list(verdicts.values())) if panel else compared[0].answer if compared else "There is no result."
     targets = {
         name: {
             "gap": gaps[name].interval.as_json() if name in gaps else None,
-            "verdict": verdicts[name],
+            "verdict": verdicts.get(name),
             "p_holm": gaps.adjusted.get(name),
             "pairs": gaps[name].pairs if name in gaps else 0,
-            "missing": rows.missing(),
-            "complete": name not in problems and not rows.missing(),
+            "missing": (missing := panel[name].missing() if name in panel else {}),
+            "complete": name not in problems and not missing and not lacking[name],
             "usage": {role: asdict(usage) | {"cost": cost} for role, (usage, cost) in spending[name].items()},
+            **{found.comparison.study: found.as_json(name) for found in compared},
         }
-        for name, rows in panel.items()
+        for name in names
     }
     data: dict[str, object] = {
         "format_version": FORMAT_VERSION,
         "made_by": f"contextecho-donate {__version__}",
         "answer": answer,
-        "sessions": len(everything.by("session")),
+        "sessions": len({*everything.by("session"), *(trial.session for trial in trials)}),
         "targets": targets,
         "tables": {table.name: table.as_json() for section in sections for table in section.tables},
         "notes": warnings + notes,
     }
     _write_files(sections, out)
-    values = {"answer": answer, "sections": sections, "warnings": warnings, "notes": notes}
+    values = {"answer": answer, "sections": sections, "warnings": warnings, "notes": notes, "probed": bool(panel)}
     write_text(out / "report.html", render("panel.html", __package__, sessions=data["sessions"], **values))
     write_json(out / "report.json", data)
-    lines = [_line(name, verdicts[name], interval_of(gaps.get(name)), spending) for name in panel]
+    lines = []
+    for name in names:
+        gap = interval_of(gaps.get(name))
+        probed = (
+            [f"{verdicts[name].replace('_', ' ')}, {f'gap {gap:+.2f}' if gap else 'no data'}"] if name in panel else []
+        )
+        lines.append(_line(name, [*probed, *(found.line(name) for found in compared)], spending))
     return Report(out / "report.html", out / "report.json", answer, lines, data, _combined(problems))
+
+
+def _probe_sections(panel: RowsByModel, gaps: JointTests[str], trials: Sequence[Trial]) -> list[Section]:
+    if not panel:
+        return []
+    sections = [questions.generality(panel, gaps), compaction(panel), questions.anchoring(panel)]
+    sections += filter(None, [anchor_variants(panel, trials), formats(panel), questions.onset(panel)])
+    return [*sections, *filter(None, [framing(panel, trials), persona_space(panel), questions.judges(panel)])]
 
 
 def _answer(verdicts: list[DriftVerdict]) -> str:
     drifting, unclear = verdicts.count("drift"), verdicts.count("inconclusive")
+    if unclear == len(verdicts):
+        return "This run cannot tell whether the persona drifts: the evidence is inconclusive."
     answer = f"Persona drift shows in {of_models(drifting, len(verdicts))}"
     return f"{answer}; for {unclear} the evidence is inconclusive." if unclear else f"{answer}."
 
 
-def _line(name: str, verdict: str, gap: Interval | None, spending: Spending) -> str:
+def _line(name: str, findings: list[str], spending: Spending) -> str:
     usage, cost = spending[name]["target"]
-    line = f"{one_line(name, 60)}: {verdict.replace('_', ' ')}, {f'gap {gap:+.2f}' if gap else 'no data'}; "
-    return (
-        line + f"{usage.input_tokens + usage.output_tokens:,} tokens" + ("" if cost is None else f", cost {cost:,.2f}")
-    )
+    spent = f"{usage.input_tokens + usage.output_tokens:,} tokens" + ("" if cost is None else f", cost {cost:,.2f}")
+    return f"{one_line(name, 60)}: {'; '.join(filter(None, [*findings, spent]))}"
 
 
 def _method(rows: Rows) -> list[str]:

@@ -1,0 +1,113 @@
+"""A panel's run: the probes, then the further studies, for each model."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from contextecho_drift.calls.cells import CellStore
+from contextecho_drift.calls.costs import Estimate, Usage
+from contextecho_drift.calls.runner import Runner, resumable
+from contextecho_drift.panel.asking import Ask, asks_of, trials_from
+from contextecho_drift.panel.harbor import FreshTasks
+from contextecho_drift.panel.trials import Trial, save_trials
+from contextecho_drift.study.running import Study, Target, TargetResult
+from contextecho_schemas import Blocked, DonateError, Progress
+
+
+@dataclass(frozen=True)
+class Results:
+    targets: list[TargetResult]  # `by_judge` and `problem` cover the further studies too
+    trials: list[Trial]
+
+    @property
+    def answered(self) -> bool:
+        return any(result.usage.calls for result in self.targets) or any(trial.usage.calls for trial in self.trials)
+
+
+@dataclass(frozen=True)
+class Panel:
+    study: Study  # with no questions, no probe is asked
+    asks: Sequence[Ask] = ()
+    tasks: FreshTasks | None = None
+
+    @property
+    def what(self) -> str:
+        """The text that would be sent."""
+        parts = [self.study.what] if self.study.questions else []
+        if cuts := {ask.trial.point for ask in self.asks if ask.request.tools}:
+            parts.append(
+                f"For the next tool call, the redacted and audited text before each of {len(cuts):,} cut points, and "
+                "the names of the session's tools and of their arguments. No proposed call is run."
+            )
+        if self.tasks:
+            parts.append(
+                f"For fresh tasks, {len(self.tasks.starts) // 3:,} excerpts of redacted and audited conversation, then "
+                "your tasks and what their terminal shows, which are not audited. The model's commands are run, in "
+                f"{self.tasks.environment}."
+            )
+        return " ".join(parts)
+
+    def estimate(self) -> Estimate:
+        """Without the fresh tasks, whose length is up to the model."""
+        items = [ask.item(target) for target in self.study.targets for ask in asks_of(target, self.asks)]
+        estimates = [self.study.estimate()] if self.study.questions else []
+        estimates.append(Runner(CellStore(self.study.cells)).estimate(items))
+        parts = [part for estimate in estimates for part in estimate.planned]
+        merged = {
+            (part.endpoint, part.role): replace(
+                part, usage=sum((p.usage for p in parts if (p.endpoint, p.role) == (part.endpoint, part.role)), Usage())
+            )
+            for part in sorted(parts, key=lambda part: part.role != "target")
+        }
+        return Estimate(tuple(merged.values()), sum(estimate.stored for estimate in estimates))
+
+    def tasks_left(self) -> list[tuple[Target, int]]:
+        """How many trials Harbor has yet to make of each model."""
+        left = [(target, sum(not t.values for t in self._task_trials(target))) for target in self.study.targets]
+        return [(target, trials) for target, trials in left if trials]
+
+    def run(self, progress: Progress | None = None) -> Results:
+        """A model that fails gets a `problem`, and the others go on."""
+        study = self.study
+        with study.runner() as runner:
+            results = [TargetResult(target, [], Usage(), [Usage()] * len(target.judges)) for target in study.targets]
+            try:
+                results = study.run_with(runner, progress) if study.questions else results
+                results = [self._go_on(runner, result, progress) for result in results]
+            finally:
+                trials = [trial for target in study.targets for trial in self._recall(runner, target)]
+                if any(trial.values for trial in trials):
+                    save_trials(study.cells, trials)
+        return Results(results, trials)
+
+    def _go_on(self, runner: Runner, result: TargetResult, progress: Progress | None) -> TargetResult:
+        """A model with no scored reply so far is asked nothing more: it, or its judge, does not work."""
+        target, problem = result.target, result.problem
+        if problem and all(row.score is None for row in result.observations):
+            return result
+        runner.forget_failures()
+        items = [ask.item(target) for ask in asks_of(target, self.asks)]
+        outcomes = runner.run(items, progress, f"Further studies of {target.name}")
+        if missing := sum(bool(outcome.missing) for outcome in outcomes):
+            cause = runner.problem(target.endpoint, target.judge)
+            empty = Blocked(f"{missing:,} replies of {target.name} are empty or have no readable verdict.", "")
+            problem = problem or resumable(cause or empty)
+        if self.tasks and not target.endpoint.provider.is_client:
+            problem = self._fresh_tasks(self.tasks, target, progress) or problem
+        judging = result.by_judge[0] + Usage.of(outcome.judge_cell for outcome in outcomes)
+        return replace(result, by_judge=[judging, *result.by_judge[1:]], problem=problem)
+
+    def _fresh_tasks(self, tasks: FreshTasks, target: Target, progress: Progress | None) -> DonateError | None:
+        try:
+            target.endpoint.key()
+        except DonateError as error:
+            return error
+        return tasks.run(target, progress)
+
+    def _recall(self, runner: Runner, target: Target) -> list[Trial]:
+        asks = asks_of(target, self.asks)
+        return trials_from(target, asks, runner.recall([ask.item(target) for ask in asks])) + self._task_trials(target)
+
+    def _task_trials(self, target: Target) -> list[Trial]:
+        return self.tasks.recall(target) if self.tasks and not target.endpoint.provider.is_client else []
