@@ -28,7 +28,7 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-from contextecho_relay_client.handout import HANDOUTS
+from contextecho_relay_client.handout import SOURCES
 from contextecho_relay_server.serving import in_background
 from contextecho_relay_server.settings import Settings
 
@@ -69,7 +69,7 @@ def build_wheel(source: Path, out: Path) -> Path:
     needed = [
         path.relative_to(package.parent) for package in source.glob("*/contextecho_*") for path in package.rglob("*")
     ]
-    needed += [Path("contextecho_relay_client", "handouts", name) for name in HANDOUTS]
+    needed += [Path("contextecho_relay_client", "handouts", name) for name in SOURCES.values()]
     if lacking := [str(path) for path in needed if not (out / "unpacked" / path).exists()]:
         sys.exit(f"The wheel lacks {', '.join(lacking)}")
     return wheel

@@ -43,17 +43,21 @@ def _wrong_files(folder: Path) -> list[str]:
 
 def _download(progress: Progress | None, *, again: bool) -> Path:
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
-    import requests
+    import httpx2
     from huggingface_hub import hf_hub_download
     from huggingface_hub.utils import disable_progress_bars  # type: ignore[attr-defined]
 
+    from contextecho_relay_client.trust import CERTIFICATE_REMEDY, is_untrusted, system_trust
+
+    trust = system_trust()
     disable_progress_bars()
     logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
     result: Future[Path] = Future()
 
     def fetch() -> None:
         try:
-            requests.head(hub_address(), timeout=20)  # with no connection, the hub client retries for half a minute
+            # With no connection, the hub client retries for half a minute.
+            httpx2.head(hub_address(), timeout=20, verify=trust)
             for name in FILES:
                 path = hf_hub_download(
                     REPOSITORY, name, cache_dir=hub_cache(), endpoint=hub_address(), token=False, force_download=again
@@ -72,6 +76,8 @@ def _download(progress: Progress | None, *, again: bool) -> Path:
         return result.result()
     if isinstance(error, OSError) and error.errno and error.filename:
         raise explain_os_error(error, f"write to {hub_cache()}") from error
+    if is_untrusted(error):
+        raise Blocked(f"The certificate of {hub_address()} is not trusted.", CERTIFICATE_REMEDY) from error
     raise Blocked(
         f"Could not download {REPOSITORY} from {hub_address()} ({type(error).__name__}).",
         "Check your connection, proxy and free space, and run it again. Everything else works without the model.",

@@ -87,10 +87,16 @@ class Relay:
     ) -> Reply:
         import requests
 
+        from contextecho_relay_client.trust import CERTIFICATE_REMEDY, is_untrusted
+
         for pause in (*PAUSES, None):
             try:
                 reply = self._once(method, route, (to_send, to_reply), body, kind)
             except requests.RequestException as error:
+                if is_untrusted(error):
+                    raise RelayUnreachable(
+                        f"The certificate of {self.address} is not trusted.", CERTIFICATE_REMEDY
+                    ) from error
                 if pause is None or isinstance(error, requests.exceptions.SSLError):
                     cause = f"No answer from {self.address}: {_in_plain_words(error)}."
                     raise RelayUnreachable(cause, "Check the address and your connection, and try again.") from error
@@ -106,11 +112,15 @@ class Relay:
     ) -> Reply:
         import requests
 
+        from contextecho_relay_client.trust import SystemTrust
+
         headers = {"User-Agent": f"contextecho-donate/{__version__}"} | ({"Content-Type": kind} if kind else {})
         with requests.Session() as session:
             # A proxy would carry plain HTTP off this machine; and a login from ~/.netrc is not the relay's business.
             session.trust_env = not (is_loopback(self.address) and self.address.startswith("http:"))
             session.auth = lambda request: request
+            if self.address.startswith("https:"):
+                session.mount("https://", SystemTrust())
             url = self.address + route
             with session.request(
                 method, url, data=body, headers=headers, timeout=timeout, allow_redirects=False, stream=True
@@ -154,7 +164,7 @@ def _in_plain_words(error: Exception) -> str:
     from requests import exceptions
 
     if isinstance(error, exceptions.SSLError):
-        return "a secure connection could not be set up, or its certificate is not trusted"
+        return "a secure connection could not be set up"
     if isinstance(error, exceptions.ProxyError):
         return "the proxy in your environment could not reach it"
     if isinstance(error, exceptions.Timeout):

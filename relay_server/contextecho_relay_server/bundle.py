@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -25,7 +26,12 @@ _REMEDY = "Make the bundle again with `contextecho-donate prepare`."
 
 def meaningful(text: str) -> str:
     """Empty for what people type into a form that will not take an empty field."""
-    return "" if len(text) < 2 or text.casefold() in _NOBODY else text
+    return "" if len(text) < 2 or text.casefold() in _NOBODY or _is_label(text) else text
+
+
+def _is_label(name: str) -> bool:
+    """Whether it reads like the label under which an anonymous donor is listed, which nobody may take as a name."""
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", name))).casefold().startswith("anonymousdonor")
 
 
 @dataclass(frozen=True)
@@ -39,11 +45,13 @@ class DonorCredit:
 
     @classmethod
     def of(cls, manifest: dict[str, Any]) -> DonorCredit:
+        name = line(manifest.get("credit_name")) or line(manifest.get("contributor"))
         return cls(
-            name=line(manifest.get("credit_name")) or line(manifest.get("contributor")),
+            name=name,
             email=line(manifest.get("contributor_email")),
             institute=line(manifest.get("contributor_institute")),
-            anonymous=bool(manifest.get("public_anonymous")),  # so a flag of the wrong type errs toward anonymity
+            anonymous=bool(manifest.get("public_anonymous"))
+            or _is_label(name),  # a flag of the wrong type errs that way
         )
 
     @property

@@ -71,6 +71,7 @@ def serve(
     hub_repo: Annotated[str, typer.Option(help="Also copy donations to this private Hub dataset (network).")] = "",
     public_url: Annotated[str, typer.Option(help="The address that donors use, for the donor page and scripts.")] = "",
     install_spec: Annotated[str, typer.Option(help="Where the scripts install the wizard from: a git URL.")] = "",
+    operator: Annotated[str, typer.Option(help="Who runs the relay and how to reach them, for the donor page.")] = "",
 ) -> None:
     """Run the relay, the donor page and the maintainer's console."""
     from contextecho_relay_server import serving
@@ -79,8 +80,11 @@ def serve(
     if settings.hub_repo and not settings.hub_token:
         raise BadInput(f"There is no token for {settings.hub_repo}.", "Set HF_STAGING_TOKEN to one that may write it.")
     public_url, install_spec = public_url.rstrip("/") or settings.public_url, install_spec or settings.install_spec
+    settings = replace(
+        settings, public_url=public_url, install_spec=install_spec, operator=operator or settings.operator
+    )
     signal.signal(signal.SIGTERM, signal.SIG_DFL)  # uvicorn takes it over, and ends by raising it again
-    serving.serve(replace(settings, public_url=public_url, install_spec=install_spec), host, port, workers)
+    serving.serve(settings, host, port, workers)
 
 
 @app.command()
@@ -175,11 +179,22 @@ def export(
         list[str] | None, typer.Option(help="A donor's name or institute that is an ordinary word. Repeatable.")
     ] = None,
     as_json: JsonOption = False,
+    url: Annotated[
+        str, typer.Option(envvar=f"{PREFIX}DATASET_URL", help="Where the dataset will be published, for Croissant.")
+    ] = "",
+    creator: Annotated[
+        str, typer.Option(envvar=f"{PREFIX}DATASET_CREATOR", help="The organisation that publishes it, for Croissant.")
+    ] = "",
 ) -> None:
     """Write the public dataset, with nothing private."""
     from contextecho_relay_server.release import export as exporting
+    from contextecho_relay_server.release.croissant import Publisher
 
-    entries = exporting.export(release, out.resolve(), common_word or (), _say)
+    entries = exporting.export(release, out.resolve(), common_word or (), _say, Publisher(url.strip(), creator.strip()))
+    if not url:
+        _say("croissant.json has no url, which Croissant requires. Before you publish, export with --url.")
+    if not creator:
+        _say("croissant.json gives the contributors as its creator. To name your organisation, pass --creator.")
     turns = sum(entry.turns for entry in entries)
     if as_json:
         _show_json({"out": str(out), "sessions": len(entries), "turns": turns})

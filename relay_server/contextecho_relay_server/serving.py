@@ -23,6 +23,7 @@ from contextecho_relay_server.backfill import Backfill
 from contextecho_relay_server.settings import Settings
 from contextecho_relay_server.store import Store
 from contextecho_relay_server.web.app import create_app
+from contextecho_relay_server.web.connections import WatchedConnection
 from contextecho_schemas import BadInput, Blocked
 
 log = logging.getLogger("contextecho.relay")
@@ -51,6 +52,7 @@ def _config(app: Any, settings: Settings, **options: Any) -> uvicorn.Config:
         access_log=False,  # it would record every donor's address
         log_config=None,
         lifespan="on",
+        http=WatchedConnection,
         ws="none",
         server_header=False,
         proxy_headers=bool(settings.trusted_proxies),
@@ -111,6 +113,10 @@ def serve(settings: Settings, host: str, port: int, workers: int) -> None:
             log.info("The console is at %s/admin", _url(listener))
         else:
             log.info("Set CONTEXTECHO_RELAY_ADMIN_TOKEN to turn the console on")
+        if not settings.install_spec:
+            log.warning("The donor page's line cannot install the wizard until you pass --install-spec: a git URL")
+        if not settings.operator:
+            log.warning("The donor page cannot say who runs this relay until you pass --operator")
         if settings.hub_repo:
             log.info("Donations are copied to the Hub dataset %s", settings.hub_repo)
         if workers > 1:

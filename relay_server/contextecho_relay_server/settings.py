@@ -35,6 +35,7 @@ class Settings:
     cors_origins: tuple[str, ...] = ()
     public_url: str = ""
     install_spec: str = ""
+    operator: str = ""
     audit_processes: int = 1
     """For each web worker. With 0, audits run on a thread, which suits a relay inside another program."""
 
@@ -66,6 +67,7 @@ class Settings:
             cors_origins=_list("CORS_ORIGINS"),
             public_url=_text("PUBLIC_URL").rstrip("/"),
             install_spec=os.environ.get("CONTEXTECHO_DONATE_SPEC", "").strip(),
+            operator=_text("OPERATOR"),
             audit_processes=_whole("AUDIT_PROCESSES", min(4, max(1, (os.cpu_count() or 1) // workers))),
         )
 

@@ -21,7 +21,7 @@ def used(session: Session) -> int:
     return int(session.scalar(sa.select(sa.func.sum(Submission.size))) or 0)
 
 
-def over_quota(settings: Settings, total: int) -> Refused | None:
+def _over_quota(settings: Settings, total: int) -> Refused | None:
     if not 0 < settings.quota_bytes < total:
         return None
     return Refused(507, "The relay's store has reached its quota.", "Tell its maintainer, and try again later.")
@@ -29,13 +29,20 @@ def over_quota(settings: Settings, total: int) -> Refused | None:
 
 def demand_quota(session: Session, settings: Settings, more: int) -> None:
     """A replacement that is no larger always fits."""
-    if more > 0 and (refusal := over_quota(settings, used(session) + more)):
-        raise refusal
+    if more > 0 and (over := _over_quota(settings, used(session) + more)):
+        raise over
 
 
 def no_room(folder: Path, more: int) -> Refused | None:
     disk = shutil.disk_usage(folder)
     return disk_full() if disk.total and disk.free - more < min(RESERVE_BYTES, disk.total // 50) else None
+
+
+def refusal(settings: Settings, used_bytes: int) -> Refused | None:
+    """Why no upload at all would be taken."""
+    return (
+        disk_full() if is_full(settings.store) else no_room(settings.store, 0) or _over_quota(settings, used_bytes + 1)
+    )
 
 
 def is_full(folder: Path) -> bool:

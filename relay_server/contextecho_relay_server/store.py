@@ -49,6 +49,13 @@ def flush(path: Path) -> None:
         os.close(handle)
 
 
+def sweep_partial_files(folder: Path) -> None:
+    """Delete what killed writers left. Call it while holding the lock under which the folder is written."""
+    for path in folder.glob(".partial-*"):
+        if path.is_file():
+            path.unlink()
+
+
 def log_event(session: Session, event: str, **details: Any) -> None:
     session.add(Event(event=event, details=details))
 
@@ -188,6 +195,7 @@ class Store:
         if row.status is Status.WITHDRAWN:
             self.discard(folder)
         elif row.credit_fields:
+            sweep_partial_files(folder)
             _write_credit(folder / MANIFEST, row)
         notes.Note.of(row).write(self.note_path(row.id))
         row.incoming, row.unsettled = "", False
@@ -206,6 +214,9 @@ class Store:
         """Finish what a dead process committed, and delete what it had not."""
         for submission_id, error in self.settle().items():
             log.warning("The files of %s lag behind the index: %s", submission_id, error)
+        if any((self.root / notes.FOLDER).glob(".partial-*")):
+            with self.db.writing():
+                sweep_partial_files(self.root / notes.FOLDER)
         for folder in [path for path in self._incoming.iterdir() if path.is_dir()]:
             with suppress(Timeout):
                 with FileLock(folder.with_suffix(".lock"), timeout=0), self.db.writing() as session:

@@ -26,7 +26,7 @@ def test_two_donors_from_their_sessions_to_a_public_dataset(relay, maintainer, t
         assert donate("prepare", source, "--out", folder, "--agree", *options).returncode == 0
         ids.append(json.loads(donate("submit", folder, "--relay-url", relay.url, "--json").stdout)["submission_id"])
     assert donate("withdraw", ids[1]).returncode == 0
-    assert (maintainer.intake(), maintainer.export()) == (0, 0)
+    assert (maintainer.intake(), maintainer.export("--url", "https://example.org/sessions")) == (0, 0)
 
     [row] = read_jsonl(maintainer.out / "data/donations/ledger.jsonl")
     assert (faults("ledger", row), row["public_credit"]) == ([], f"Anonymous donor {ids[0][-8:]}")

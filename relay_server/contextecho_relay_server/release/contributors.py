@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import hashlib
 import re
+from collections import defaultdict
 from collections.abc import Hashable
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -69,10 +71,12 @@ class Ranking:
         people = [Contributor(_name(mine, groups, n), mine) for n, mine in enumerate(_merged(contributions, groups), 1)]
         return cls(sorted(people, key=lambda p: (-p.points, -p.sessions, -p.turns, p.name.casefold())))
 
+    @cached_property
+    def _names(self) -> dict[str, str]:
+        return {given.submission_id: person.name for person in self.ranked for given in person.contributions}
+
     def name_for(self, submission_id: str) -> str:
-        return next(
-            p.name for p in self.ranked if any(given.submission_id == submission_id for given in p.contributions)
-        )
+        return self._names[submission_id]
 
 
 def _sessions(entries: list[LedgerEntry]) -> list[Contribution]:
@@ -132,22 +136,40 @@ def _groups(path: Path) -> dict[str, str]:
     return names
 
 
+def _identities(contributions: list[Contribution]) -> list[tuple[str, ...]]:
+    """A name and an email are one person, whatever the institute. One who left the email out goes by the other two."""
+    people = [tuple(map(str.casefold, astuple(given.credit.identity))) for given in contributions]
+    emails: dict[tuple[str, str], set[str]] = defaultdict(set)
+    for name, email, institute in people:
+        if name and email and institute:
+            emails[name, institute].add(email)
+
+    def mark(name: str, email: str, institute: str) -> tuple[str, ...]:
+        known = {email} if email else emails[name, institute]
+        return (name, *known) if len(known) == 1 else (name, "", institute) if name else ()
+
+    return [mark(*person) for person in people]
+
+
 def _merged(contributions: list[Contribution], groups: dict[str, str]) -> list[list[Contribution]]:
     """Contributions that share a device, an identity or a group. An anonymous one never joins a named one."""
-    people: list[tuple[set[Hashable], list[int]]] = []
-    for index, given in enumerate(contributions):
-        who = given.credit.identity
-        identity = (
-            (who.name.casefold(), who.email.casefold(), who.institute.casefold()) if who.name or who.email else ""
-        )
+    joined = list(range(len(contributions)))
+    first_with: dict[Hashable, int] = {}
+
+    def head(index: int) -> int:
+        while joined[index] != index:
+            joined[index] = joined[joined[index]]
+            index = joined[index]
+        return index
+
+    for index, (given, identity) in enumerate(zip(contributions, _identities(contributions), strict=True)):
         marks = {"device": given.device_id, "identity": identity, "group": groups.get(given.submission_id)}
-        keys: set[Hashable] = {(given.credit.anonymous, kind, mark) for kind, mark in marks.items() if mark}
-        members = [index]
-        for person in [person for person in people if person[0] & keys]:
-            people.remove(person)
-            keys, members = keys | person[0], members + person[1]
-        people.append((keys, sorted(members)))
-    return [[contributions[index] for index in members] for _, members in people]
+        for key in ((given.credit.anonymous, kind, mark) for kind, mark in marks.items() if mark):
+            joined[head(index)] = head(first_with.setdefault(key, index))
+    people: dict[int, list[Contribution]] = defaultdict(list)
+    for index, given in enumerate(contributions):
+        people[head(index)].append(given)
+    return list(people.values())
 
 
 def _name(contributions: list[Contribution], groups: dict[str, str], place: int) -> str:

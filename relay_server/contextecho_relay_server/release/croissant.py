@@ -3,16 +3,31 @@
 from __future__ import annotations
 
 import json
+import re
+from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
 from contextecho_relay_server.release import ledger, table
 from contextecho_relay_server.release.ledger import LedgerEntry
-from contextecho_relay_server.values import now
+from contextecho_relay_server.values import line, now
+from contextecho_schemas import BadInput
 from contextecho_schemas.files import sha256_of
 
 _TYPES = {"string": "sc:Text", "int64": "sc:Integer", "bool": "sc:Boolean"}
+
+
+@dataclass(frozen=True)
+class Publisher:
+    """What Croissant requires and only the maintainer knows."""
+
+    url: str = ""
+    creator: str = ""
+
+    def __post_init__(self) -> None:
+        if self.url and not re.fullmatch(r"https?://[^\s/@]+(/\S*)?", self.url):
+            raise BadInput("--url is not a web address.", "Write it as https://example.org/dataset, with no login.")
 
 
 def _file(root: Path, path: str, media_type: str) -> dict[str, Any]:
@@ -27,11 +42,13 @@ def _file(root: Path, path: str, media_type: str) -> dict[str, Any]:
     }
 
 
-def fixed_part() -> dict[str, Any]:
-    return dict(json.loads((files(__package__) / "templates" / "croissant.json").read_bytes()))
+def fixed_part(publisher: Publisher) -> dict[str, Any]:
+    creator = {"@type": "sc:Organization", "name": line(publisher.creator) or "The contributors in CONTRIBUTORS.md"}
+    fixed = dict(json.loads((files(__package__) / "templates" / "croissant.json").read_bytes()))
+    return fixed | {"creator": creator} | ({"url": publisher.url} if publisher.url else {})
 
 
-def describe(root: Path, entries: list[LedgerEntry]) -> dict[str, Any]:
+def describe(root: Path, entries: list[LedgerEntry], publisher: Publisher) -> dict[str, Any]:
     date = max((entry.promoted_utc for entry in entries), default=now())[:10]
     fields = [
         {
@@ -45,7 +62,7 @@ def describe(root: Path, entries: list[LedgerEntry]) -> dict[str, Any]:
         for column in table.COLUMNS
     ]
     lines = [ledger.PATH, *(entry.session_path for entry in entries)]
-    return fixed_part() | {
+    return fixed_part(publisher) | {
         "datePublished": date,
         "version": ".".join(str(int(part)) for part in date.split("-")),
         "distribution": [

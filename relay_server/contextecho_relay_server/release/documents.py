@@ -13,6 +13,7 @@ from contextecho_relay_server.release.contributors import CO_AUTHOR_POINTS, Rank
 from contextecho_relay_server.release.ledger import LedgerEntry
 from contextecho_relay_server.release.table import COLUMNS
 from contextecho_relay_server.values import line
+from contextecho_schemas.types import OUTLINE_CHARACTERS
 
 _MARKUP = re.compile(r"[\\`*\[\]|~$!#@{}]|(?<![^\W_])_|_(?![^\W_])|:(?=\S)|(?<=[wW]{3})\.")
 _BREAKDOWNS = {
@@ -22,6 +23,7 @@ _BREAKDOWNS = {
     "Domain": "domain",
     "Language": "language",
     "Privacy tier": "privacy_tier",
+    "Scope": "scope",
 }
 
 
@@ -50,6 +52,7 @@ def _render(names: tuple[str, ...], entries: list[LedgerEntry], ranking: Ranking
         "contributors": ranking.ranked,
         "co_author_points": CO_AUTHOR_POINTS,
         "columns": COLUMNS,
+        "outline_characters": OUTLINE_CHARACTERS,
         "breakdowns": {
             title: Counter(getattr(entry, name) or "unknown" for entry in entries).most_common()
             for title, name in _BREAKDOWNS.items()

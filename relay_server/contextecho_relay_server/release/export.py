@@ -4,10 +4,8 @@ from __future__ import annotations
 
 import importlib.util
 import json
-import secrets
-import shutil
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+import re
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -19,7 +17,7 @@ from contextecho_relay_server import store as stores
 from contextecho_relay_server.bundle import MANIFEST
 from contextecho_relay_server.errors import missing_extra
 from contextecho_relay_server.inspection import audit, unaccepted
-from contextecho_relay_server.release import again, croissant, documents, ledger, table
+from contextecho_relay_server.release import again, croissant, documents, ledger, swap, table
 from contextecho_relay_server.release.contributors import Ranking
 from contextecho_relay_server.release.folder import Release, open_release, records_path, session_path
 from contextecho_relay_server.release.identities import Identities
@@ -30,10 +28,13 @@ from contextecho_schemas.files import sha256_of
 from contextecho_schemas.validation import schema
 
 _TOP_LEVEL = {"data", "croissant.json", "LICENSE", "README.md", "CONTRIBUTORS.md", "DATASET_CARD.md", "DATASHEET.md"}
+_LITTER = re.compile(r"\.DS_Store|\._.*|Thumbs\.db|desktop\.ini|\.directory", re.IGNORECASE)  # of file managers
 _USES = {key: schema("manifest")["properties"][key]["const"] for key in ("allowed_uses", "disallowed_uses")}
 
 
-def export(root: Path, out: Path, common_words: Iterable[str], say: Callable[[str], None]) -> list[LedgerEntry]:
+def export(
+    root: Path, out: Path, common_words: Iterable[str], say: Callable[[str], None], publisher: croissant.Publisher
+) -> list[LedgerEntry]:
     """Returns the exported sessions' rows."""
     if importlib.util.find_spec("pyarrow") is None:
         raise missing_extra("pyarrow", "The table of turns")
@@ -44,12 +45,13 @@ def export(root: Path, out: Path, common_words: Iterable[str], say: Callable[[st
         _catch_up(release, say)
         ranking = Ranking.of(root, release.current())
         identities = Identities(ranking, common_words)
-        with _replacing(out) as tree:
+        with swap.replacing(out, root) as tree:
             entries = _write_sessions(release, tree, identities, say)
             _write_descriptions(tree, entries, ranking)
+            _write(tree, "croissant.json", croissant.describe(tree, entries, publisher))
             for entry in entries:
                 _audit(release, tree, entry)
-            identities.search(tree, _fixed_text())
+            identities.search(tree, _fixed_text(publisher))
     return entries
 
 
@@ -57,7 +59,7 @@ def _check_place(out: Path, release: Release) -> None:
     for private in (release.root.resolve(), *release.stores):
         if out.is_relative_to(private) or private.is_relative_to(out):
             raise BadInput(f"{out} overlaps the private folder {private}.", "Choose a folder of its own for --out.")
-    found = {path.name for path in out.iterdir()} if out.exists() else set()
+    found = {path.name for path in out.iterdir() if not _LITTER.fullmatch(path.name)} if out.exists() else set()
     if found and found != _TOP_LEVEL:
         raise BadInput(f"{out} holds something other than an earlier export.", "Choose a new or empty folder.")
 
@@ -75,21 +77,6 @@ def _catch_up(release: Release, say: Callable[[str], None]) -> None:
             for entry in went:
                 say(f"{entry.submission_id}: left out, as it has changed or gone since the last intake.")
     release.save()
-
-
-@contextmanager
-def _replacing(out: Path) -> Iterator[Path]:
-    scratch = out.with_name(f".partial-{secrets.token_hex(4)}")
-    out.parent.mkdir(parents=True, exist_ok=True)
-    scratch.mkdir(mode=0o700)
-    try:
-        (scratch / "new").mkdir()
-        yield scratch / "new"
-        if out.exists():
-            out.rename(scratch / "old")
-        (scratch / "new").rename(out)
-    finally:
-        shutil.rmtree(scratch, ignore_errors=True)
 
 
 def _write(tree: Path, name: str, content: str | dict[str, Any]) -> None:
@@ -144,7 +131,6 @@ def _write_descriptions(tree: Path, entries: list[LedgerEntry], ranking: Ranking
     for name, text in documents.for_export(entries, ranking).items():
         _write(tree, name, text)
     table.write_table(tree, entries)
-    _write(tree, "croissant.json", croissant.describe(tree, entries))
 
 
 def _audit(release: Release, tree: Path, entry: LedgerEntry) -> None:
@@ -156,8 +142,8 @@ def _audit(release: Release, tree: Path, entry: LedgerEntry) -> None:
         )
 
 
-def _fixed_text() -> list[Any]:
+def _fixed_text(publisher: croissant.Publisher) -> list[Any]:
     """The words that an export holds whoever gave to it."""
     nobody = LedgerEntry("submission-0", "ACCEPTABLE", "")
     texts = documents.for_export([nobody], Ranking([]))
-    return [texts, croissant.fixed_part(), nobody.public("Anonymous donor"), _public_manifest(nobody)]
+    return [texts, croissant.fixed_part(publisher), nobody.public("Anonymous donor"), _public_manifest(nobody)]

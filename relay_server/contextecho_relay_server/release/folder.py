@@ -15,10 +15,10 @@ from filelock import FileLock, Timeout
 
 from contextecho_relay_server.bundle import CONSENT, MANIFEST, SESSION
 from contextecho_relay_server.errors import newer_format
-from contextecho_relay_server.release import documents, ledger
+from contextecho_relay_server.release import documents, ledger, swap
 from contextecho_relay_server.release.contributors import Ranking
 from contextecho_relay_server.release.ledger import Decision, LedgerEntry
-from contextecho_relay_server.store import Store
+from contextecho_relay_server.store import Store, sweep_partial_files
 from contextecho_relay_server.tables import Status, Submission
 from contextecho_relay_server.values import count, json_object, now
 from contextecho_schemas import BadInput, Blocked, DonateError
@@ -49,6 +49,9 @@ def open_release(root: Path) -> Iterator[Release]:
     except Timeout:
         raise Blocked(f"Another intake or export is using {root}.", "Wait for it to end.") from None
     try:
+        swap.tidy(root)
+        for folder in (root, root / "data/sessions", root / "data/donations", *root.glob(records_path("*/"))):
+            sweep_partial_files(folder)
         yield Release(root)
     finally:
         lock.release()
@@ -118,6 +121,8 @@ class Release:
             institute=credit.institute,
             donor_device_id=row.device_id,
             public_anonymous=credit.anonymous or not credit.identity.name,
+            format_version=ledger.FORMAT_VERSION,
+            scope=row.scope,
             records=row.records,
             turns=row.turns,
             compactions=row.compactions,

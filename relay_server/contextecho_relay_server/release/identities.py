@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import html
 import re
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -13,6 +14,7 @@ from contextecho_discovery import read_records
 from contextecho_redaction.edit.scrubber import Scrubber
 from contextecho_relay_server.release import table
 from contextecho_relay_server.release.contributors import Ranking
+from contextecho_relay_server.release.finder import Finder
 from contextecho_relay_server.values import json_object
 from contextecho_schemas import Blocked
 
@@ -32,9 +34,14 @@ class Trace:
     anonymous: bool
 
     @property
+    def is_address(self) -> bool:
+        """The original's wizard takes any text for an email address."""
+        return self.part == "email" and "@" in self.text[1:-1]
+
+    @property
     def distinctive(self) -> bool:
         """A single word may well be code or plain English."""
-        return self.part == "email" or " " in self.text or not self.text.isascii()
+        return self.is_address or " " in self.text or not self.text.isascii()
 
     def __str__(self) -> str:
         return f"the {self.part} of {f'the donor of {self.owner}' if self.owner else 'an anonymous contributor'}"
@@ -50,45 +57,44 @@ class Identities:
             for part, text in asdict(given.credit.identity).items()
             if text and text.casefold() not in common and (given.credit.anonymous or part != "institute")
         ]
-        self._hidden = [trace for trace in self._traces if trace.anonymous]
+        self._hidden = {trace.text: trace for trace in reversed(self._traces) if trace.anonymous}
         self._credited = [person.name for person in ranking.ranked if not person.contributions[0].credit.anonymous]
-
-    def hidden_texts(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(trace.text for trace in self._hidden))
+        self._own: dict[str, list[str]] = defaultdict(list)
+        for trace in self._traces:
+            self._own[trace.owner] += [trace.text] * trace.distinctive
 
     def to_remove(self, sessions: dict[str, Path]) -> dict[str, list[str]]:
         """For each session, the distinctive traces to take out. A single word is left for a person to judge."""
-        everyone = Scrubber(trace.text for trace in self._traces)
-        found = {name: everyone.found_in_session(path) for name, path in sessions.items()}
-        plan: dict[str, list[str]] = {name: [] for name in sessions}
-        for trace in (trace for trace in self._traces if trace.distinctive):
-            others = [name for name in sessions if trace.text in found[name] and name != trace.owner]
-            ordinary = trace.part != "email" and len(others) > MAX_OTHER_SESSIONS
-            for name in filter(None, [trace.owner, *(() if ordinary else others)]):
-                plan[name].append(trace.text)
-        return plan
+        distinctive = [trace for trace in self._traces if trace.distinctive]
+        everyone = Finder(trace.text for trace in distinctive)
+        found = {name: everyone.in_session(path) for name, path in sessions.items()}
+        holders = Counter(text for texts in found.values() for text in texts)
+        everywhere = {
+            trace.text
+            for trace in distinctive
+            if trace.is_address
+            or holders[trace.text] - (trace.text in found.get(trace.owner, ())) <= MAX_OTHER_SESSIONS
+        }
+        return {name: [*self._own[name], *(text for text in found[name] if text in everywhere)] for name in sessions}
 
     def of_donor(self, submission_id: str) -> Scrubber:
-        return Scrubber((t.text for t in self._traces if t.distinctive and t.owner == submission_id), "<DONOR>")
+        return Scrubber(self._own[submission_id], "<DONOR>")
 
     def search(self, root: Path, fixed_text: list[Any]) -> None:
         """Raise if any file or file name under `root` holds a trace of an anonymous donor.
 
         Outside the sessions, a word gives nothing away if every export has it, or if someone is credited under it.
         """
-        everywhere = Scrubber(self.hidden_texts())
-        public = everywhere.found([fixed_text, self._credited]).keys()
-        elsewhere = Scrubber(text for text in everywhere.terms if text not in public)
+        everywhere = Finder(self._hidden)
+        public = set(everywhere.in_values([*fixed_text, *self._credited]))
+        elsewhere = Finder(text for text in everywhere.terms if text not in public)
         hits = []
         for path in sorted(path for path in root.rglob("*") if path.is_file()) if everywhere.terms else ():
-            name = path.relative_to(root).as_posix()
-            found = (
-                everywhere.found_in_session(path)
-                if path.parent.name == "sessions"
-                else elsewhere.found(_contents(path))
-            )
-            found |= elsewhere.found([name])
-            hits += [f"{name} holds {next(t for t in self._hidden if t.text == text)}" for text in found]
+            name, is_session = path.relative_to(root).as_posix(), path.parent.name == "sessions"
+            found = everywhere.in_session(path) if is_session else elsewhere.in_values(_contents(path))
+            hits += [
+                f"{name} holds {self._hidden[text]}" for text in dict.fromkeys(found + elsewhere.in_values([name]))
+            ]
         if hits:
             more = f"; and {len(hits) - _MAX_SHOWN} more" if len(hits) > _MAX_SHOWN else ""
             raise Blocked(
@@ -107,4 +113,4 @@ def _contents(path: Path) -> Iterator[Any]:
     elif path.suffix == ".json":
         yield json_object(path.read_bytes())
     else:
-        yield html.unescape(re.sub(r"\\(.)", r"\1", path.read_text("utf-8")))
+        yield from html.unescape(re.sub(r"\\(.)", r"\1", path.read_text("utf-8"))).split("\n")

@@ -11,10 +11,10 @@ from typing import Any, Literal
 from contextecho_relay_server.bundle import DonorCredit
 from contextecho_relay_server.errors import newer_format
 from contextecho_relay_server.values import count, json_object
-from contextecho_schemas import BadInput
+from contextecho_schemas import BadInput, Scope
 from contextecho_schemas.validation import faults, validate
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 PATH = "data/donations/ledger.jsonl"
 
 Decision = Literal["ACCEPTABLE", "SUPERSEDED", "WITHDRAWN", "REJECTED", "CHECK_REQUIRED"]
@@ -22,7 +22,7 @@ Decision = Literal["ACCEPTABLE", "SUPERSEDED", "WITHDRAWN", "REJECTED", "CHECK_R
 DESCRIPTIVE = ("agent", "model", "org", "domain", "language", "privacy_tier", "source_format")
 _PUBLIC = (
     *("format_version", "submission_id", "label", "decision", "promoted_utc", "session_sha256", "session_path"),
-    *("manifest_path", "public_anonymous", "records", "turns", "compactions", *DESCRIPTIVE),
+    *("manifest_path", "public_anonymous", "records", "turns", "compactions", "scope", *DESCRIPTIVE),
 )
 
 
@@ -56,6 +56,7 @@ class LedgerEntry:
     language: str = ""
     privacy_tier: str = ""
     source_format: str = ""
+    scope: str = Scope.EVERYTHING.value  # the only one that a row of version 1 can have
     records: int = 0
     turns: int = 0
     compactions: int = 0

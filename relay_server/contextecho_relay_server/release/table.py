@@ -43,6 +43,7 @@ COLUMNS = (
     Column("timestamp", "string", "As the agent wrote it, or empty."),
     Column("compactions", "int64", "How many compactions there have been so far."),
     Column("sidechain", "bool", "Whether a subagent, not the main conversation, holds this row."),
+    Column("scope", "string", "How much of the session was given: everything, conversation or outline."),
 )
 
 
@@ -65,6 +66,7 @@ def _rows(root: Path, entry: LedgerEntry) -> Iterator[dict[str, Any]]:
             "timestamp": message.timestamp,
             "compactions": compactions,
             "sidechain": message.sidechain,
+            "scope": entry.scope,
         }
 
 

@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 import hmac
+from typing import Any
 
 import sqlalchemy as sa
 from sqlalchemy.orm import Session
 from starlette.requests import Request
 
-from contextecho_relay_server import donations, lineage
+from contextecho_relay_server import donations, lineage, space
 from contextecho_relay_server.backfill import Backfill
 from contextecho_relay_server.bundle import DonorCredit
 from contextecho_relay_server.errors import Refused, malformed
 from contextecho_relay_server.store import log_event, staged
-from contextecho_relay_server.tables import Event, Submission, Ticket
+from contextecho_relay_server.tables import Event, Status, Submission, Ticket
 from contextecho_relay_server.values import now, prose
 from contextecho_relay_server.web.calls import Call, Json, Routes, limit, services_of
 from contextecho_relay_server.web.limits import WRONG_TOKENS_PER_HOUR
@@ -33,22 +34,38 @@ def demand_token(request: Request) -> None:
 group = Routes("/api/admin/", demand_token)
 
 
-def _page_size(call: Call) -> int:
+def _whole(call: Call, name: str, default: int, least: int, most: int) -> int:
     try:
-        return max(1, min(int(call.given.get("limit", 200)), 1000))
+        return max(least, min(int(call.given.get(name, default)), most))
     except (TypeError, ValueError, OverflowError):
-        raise malformed("limit", "limit must be a whole number.", "query") from None
+        raise malformed(name, f"{name} must be a whole number.", "query") from None
 
 
-def _totals(rows: list[Submission]) -> Json:
-    return {
-        "records": len(rows),
-        "submissions": sum(row.has_files for row in rows),
-        "source_sessions": len({row.source_session_id for row in rows} - {""}),
-        "conversations": len({row.conversation_fingerprint for row in rows} - {""}),
-        "turns": sum(row.turns for row in rows),
-        "jsonl_records": sum(row.records for row in rows),
+def page(call: Call, query: sa.Select[Any], *, limited: bool = True) -> tuple[list[Any], int]:
+    """The rows that `limit` and `offset` ask for, and how many there are. Some lists come whole unless asked."""
+    part = query.offset(_whole(call, "offset", 0, 0, 2**31 - 1))
+    if limited or "limit" in call.given:
+        part = part.limit(_whole(call, "limit", 200, 1, 1000))
+    with call.store.db.reading() as session:
+        total = session.scalar(sa.select(sa.func.count()).select_from(query.order_by(None).subquery()))
+        return list(session.scalars(part)), total or 0
+
+
+def _totals(call: Call) -> Json:
+    def different(column: sa.SQLColumnExpression[str]) -> sa.ColumnElement[int]:
+        return sa.func.count(sa.distinct(sa.func.nullif(column, "")))
+
+    sums = {
+        "records": sa.func.count(),
+        "submissions": sa.func.count(sa.case((Submission.status != Status.PUBLISHED, 1))),
+        "source_sessions": different(Submission.source_session_id),
+        "conversations": different(Submission.conversation_fingerprint),
+        "turns": sa.func.sum(Submission.turns),
+        "jsonl_records": sa.func.sum(Submission.records),
     }
+    with call.store.db.reading() as session:
+        values = session.execute(sa.select(*sums.values()).where(lineage.IN_INDEX)).one()
+    return {name: int(value or 0) for name, value in zip(sums, values, strict=True)}
 
 
 def seen_record(row: Submission) -> Json:
@@ -70,22 +87,24 @@ def summary(call: Call) -> Json:
     return about(settings) | {
         "backfill_repos": settings.backfill_repos,
         "growth_policy": {"min_turns": settings.growth_turns, "min_ratio": settings.growth_ratio},
-        "seen": _totals(call.store.rows(lineage.IN_INDEX)),
+        "seen": _totals(call),
         "awaiting_push": len(waiting),
+        "no_room": str(space.refusal(settings, services_of(call.request).used()) or ""),
     }
 
 
 @group.on("GET", "seen-records")
 def seen_records(call: Call) -> Json:
-    rows = call.store.rows(lineage.IN_INDEX)
-    return {"summary": _totals(rows), "records": list(map(seen_record, rows))}
+    by_session = (Submission.conversation_fingerprint, Submission.source_session_id) * (call.text("order") == "lineage")
+    order = (*by_session, Submission.submitted_utc, Submission.records, Submission.id)
+    rows, total = page(call, sa.select(Submission).where(lineage.IN_INDEX).order_by(*order), limited=False)
+    return {"summary": _totals(call), "records": list(map(seen_record, rows)), "total": total}
 
 
 @group.on("GET", "submission-events")
 def submission_events(call: Call) -> Json:
-    with call.store.db.reading() as session:
-        events = session.scalars(sa.select(Event).order_by(Event.id.desc()).limit(_page_size(call)))
-        return {"events": [{"ts": event.ts, "event": event.event} | event.details for event in events]}
+    events, total = page(call, sa.select(Event).order_by(Event.id.desc()))
+    return {"events": [{"ts": event.ts, "event": event.event} | event.details for event in events], "total": total}
 
 
 @group.on("POST", "lineage-status")
@@ -136,7 +155,7 @@ def reset_one(call: Call) -> Json:
     with call.store.db.writing() as session:
         removed = _reset(session, sa.or_(*(tests[name] for name in given)))
         log_event(session, "reset_one", removed_submission_ids=removed)
-    remaining = len(call.store.rows(lineage.IN_INDEX))
+    remaining = _totals(call)["records"]
     return {"removed": len(removed), "remaining": remaining, "matched_by": given, "removed_submission_ids": removed}
 
 
@@ -150,9 +169,12 @@ def _ticket_json(ticket: Ticket) -> Json:
 
 
 def _tickets(call: Call, kind: str) -> Json:
-    query = sa.select(Ticket).where(Ticket.kind == kind).order_by(Ticket.submitted_utc.desc()).limit(_page_size(call))
-    with call.store.db.reading() as session:
-        return {"requests": list(map(_ticket_json, session.scalars(query)))}
+    open_first = [Ticket.status != "pending"] * (call.text("order") == "open")
+    query = sa.select(Ticket).where(Ticket.kind == kind).order_by(*open_first, Ticket.submitted_utc.desc(), Ticket.id)
+    tickets, total = page(call, query)
+    named = call.store.rows(Submission.id.in_({ticket.submission_id for ticket in tickets}))
+    credits = {row.id: row.credit.as_fields() for row in named if row.has_files}
+    return {"requests": list(map(_ticket_json, tickets)), "total": total, "credits": credits}
 
 
 def _ticket(call: Call, session: Session, kind: str, field: str) -> Ticket:

@@ -21,7 +21,7 @@ def _handout(name: str, request: Request) -> Response:
     settings = services_of(request).store.settings
     address = settings.public_url or f"{request.scope['scheme']}://{request.headers.get('host', '')}"
     try:
-        page = handout(name, address, settings.install_spec)
+        page = handout(name, address, settings.install_spec, settings.operator)
     except BadInput:
         raise Refused(400, "This address cannot be written into a script.", "The relay needs --public-url.") from None
     return Response(page.body, headers=page.headers, media_type=page.media_type)

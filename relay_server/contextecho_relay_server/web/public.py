@@ -10,7 +10,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from contextecho_relay_server import lineage, space
-from contextecho_relay_server.errors import Refused, disk_full
+from contextecho_relay_server.errors import Refused
 from contextecho_relay_server.settings import Settings
 from contextecho_relay_server.store import log_event, staged
 from contextecho_relay_server.tables import Claim, Status, Submission, Ticket
@@ -41,10 +41,8 @@ async def health(request: Request) -> Response:
     """A relay that only takes no uploads is well: it must stay in reach for withdrawals."""
     services = services_of(request)
     settings = services.store.settings
-    full = space.is_full(settings.store)
-    refusal = (
-        disk_full() if full else space.no_room(settings.store, 0) or space.over_quota(settings, services.used() + 1)
-    )
+    refusal = space.refusal(settings, services.used())
+    full = refusal is not None and space.is_full(settings.store)
     extensions = {"ownership": OWNERSHIP_VERSION, "lineage": LINEAGE_VERSION}
     answer = {"ok": not full, **about(settings), "extensions": extensions, "accepting": refusal is None}
     return reply(answer | ({"detail": str(refusal)} if refusal else {}), 507 if full else 200)

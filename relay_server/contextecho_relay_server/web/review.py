@@ -5,6 +5,8 @@ from __future__ import annotations
 from itertools import islice
 from pathlib import Path
 
+import sqlalchemy as sa
+
 from contextecho_discovery import dump_record, open_session, parse_line
 from contextecho_relay_server import donations
 from contextecho_relay_server.bundle import CONSENT, MANIFEST, SESSION
@@ -13,7 +15,7 @@ from contextecho_relay_server.lineage import Lineage
 from contextecho_relay_server.store import Store, staged
 from contextecho_relay_server.tables import Status, Submission
 from contextecho_relay_server.values import count, line, prose
-from contextecho_relay_server.web.admin import demand_token, seen_record
+from contextecho_relay_server.web.admin import demand_token, page, seen_record
 from contextecho_relay_server.web.calls import Call, Json, Routes
 from contextecho_schemas.text import printable
 
@@ -61,9 +63,20 @@ def _entry(store: Store, row: Submission) -> Json:
 
 @group.on("GET", "submissions")
 def submissions(call: Call) -> Json:
-    rows = call.store.rows(Submission.status.not_in((Status.WITHDRAWN, Status.PUBLISHED)))
-    entries = [_entry(call.store, row) for row in reversed(rows)]
-    return {"staging_repo": call.store.settings.hub_repo, "errors": [], "submissions": entries}
+    """Newest first. With `status`, a list with commas, only those, and in its order."""
+    staged_ones = [status.value for status in Status if status not in (Status.WITHDRAWN, Status.PUBLISHED)]
+    asked = [name.strip() for name in call.text("status").split(",") if name.strip()]
+    if not set(asked) <= set(staged_ones):
+        raise Refused(400, f"status must list some of {', '.join(staged_ones)}.")
+    order = [Submission.status != Status(name) for name in asked]
+    query = sa.select(Submission).where(Submission.status.in_([*map(Status, asked or staged_ones)]))
+    newest = (Submission.submitted_utc.desc(), Submission.records.desc(), Submission.id.desc())
+    rows, total = page(call, query.order_by(*order, *newest), limited=False)
+    with call.store.db.reading() as session:
+        counted = session.execute(sa.select(Submission.status, sa.func.count()).group_by(Submission.status))
+        counts = {status.value: number for status, number in counted}
+    listed = {"submissions": [_entry(call.store, row) for row in rows], "total": total, "counts": counts}
+    return {"staging_repo": call.store.settings.hub_repo, "errors": []} | listed
 
 
 @group.on("GET", "submission")

@@ -72,6 +72,40 @@ export function table(items, columns, whenEmpty) {
   return el("table", {}, el("thead", {}, head), el("tbody", {}, rows));
 }
 
+const PAGE = 50;
+const offsets = new Map();
+
+/** One page of a long list, and the controls that turn it. The place is kept under `name` while the console is open. */
+export async function paged(name, path, query = {}) {
+  const offset = offsets.get(name) ?? 0;
+  const reply = await get(path, { ...query, limit: PAGE, offset });
+  if (offset && offset >= reply.total) {
+    offsets.set(name, Math.max(0, Math.ceil(reply.total / PAGE) - 1) * PAGE);
+    return paged(name, path, query);
+  }
+  const turn = (label, to) => {
+    const node = button(label, () => {
+      offsets.set(name, to);
+      refresh();
+    });
+    return Object.assign(node, { id: `${name}-${label}`, disabled: to < 0 || to >= reply.total });
+  };
+  const place = `${number(offset + 1)} to ${number(Math.min(offset + PAGE, reply.total))} of ${number(reply.total)}`;
+  const pager = reply.total > PAGE && row(turn("Previous", offset - PAGE), quiet(place), turn("Next", offset + PAGE));
+  return { ...reply, pager };
+}
+
+const drafts = new Map();
+
+/** A field whose text outlasts the redrawing that every action ends with. */
+export function draft(name, tag, properties) {
+  const node = el(tag, { ...properties, value: drafts.get(name) ?? "" });
+  node.oninput = () => drafts.set(name, node.value);
+  return Object.assign(node, { forget: () => drafts.delete(name) });
+}
+
+export const forgetDrafts = () => drafts.clear();
+
 export function resetButton(id) {
   return button("Reset", async () => {
     if (!confirm(`Let the session of ${id} be uploaded again? Its files stay.`)) return;

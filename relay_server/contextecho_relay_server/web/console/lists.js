@@ -1,7 +1,7 @@
 // The queue, the index of duplicates and the log.
 
 import {
-  badge, button, card, donor, el, facts, get, link, number, post, quiet, refresh, resetButton, row, table, time,
+  badge, button, card, donor, el, facts, get, link, number, paged, post, quiet, refresh, resetButton, row, table, time,
 } from "./kit.js";
 
 const FILTERS = {
@@ -13,10 +13,11 @@ const FILTERS = {
 let chosen = "Waiting";
 
 export async function queueView() {
-  const [{ submissions }, summary] = await Promise.all([get("submissions"), get("summary")]);
-  const under = (name) => FILTERS[name].flatMap((status) => submissions.filter((entry) => entry.status === status));
+  const listing = paged(chosen, "submissions", { status: FILTERS[chosen] });
+  const [{ submissions, counts, pager }, summary] = await Promise.all([listing, get("summary")]);
+  const under = (name) => FILTERS[name].reduce((sum, status) => sum + (counts[status] ?? 0), 0);
   const filters = Object.keys(FILTERS).map((name) => {
-    const choose = button(`${name} ${under(name).length}`, () => {
+    const choose = button(`${name} ${number(under(name))}`, () => {
       chosen = name;
       refresh();
     });
@@ -29,6 +30,7 @@ export async function queueView() {
     Donor: donor,
     Agent: (entry) => entry.agent,
     Turns: (entry) => number(entry.turns),
+    Scope: (entry) => entry.scope,
     Note: (entry) => entry.reason,
   };
   const unpushed = `Changes that have not reached ${summary.staging_repo} yet: ${summary.awaiting_push}.`;
@@ -36,13 +38,15 @@ export async function queueView() {
     el("h1", {}, "Queue"),
     quiet("A held submission needs your decision. A pending one is promoted by the next intake, if it passes."),
     summary.awaiting_push ? el("p", { className: "warning" }, unpushed) : "",
+    summary.no_room ? el("p", { className: "warning" }, `Donors are being told: ${summary.no_room}`) : "",
     row(filters),
-    card("", table(under(chosen), columns, "Nothing here.")),
+    card("", pager, table(submissions, columns, "Nothing here.")),
   ];
 }
 
 export async function indexView() {
-  const [{ records, summary }, { growth_policy: growth }] = await Promise.all([get("seen-records"), get("summary")]);
+  const listing = paged("index", "seen-records", { order: "lineage" });
+  const [{ records, summary, pager }, { growth_policy: growth }] = await Promise.all([listing, get("summary")]);
   const backfill = button("Backfill", async () => {
     const run = await post("backfill-seen-hashes");
     refresh(`Scanned ${run.scanned}, added ${run.added}, refreshed ${run.refreshed}. ${run.errors.join(" ")}`);
@@ -56,7 +60,6 @@ export async function indexView() {
     Records: (entry) => number(entry.records),
     Action: (entry) => resetButton(entry.submission_id),
   };
-  const sorted = records.toSorted((one, other) => lineage(one).localeCompare(lineage(other)));
   return [
     el("h1", {}, "Index"),
     card(
@@ -69,12 +72,12 @@ export async function indexView() {
       }),
       row(backfill, quiet("Adds what the store and the Hub hold and the index lacks. It also undoes every reset.")),
     ),
-    card("What an upload is compared with", table(sorted, columns, "The index is empty.")),
+    card("What an upload is compared with", pager, table(records, columns, "The index is empty.")),
   ];
 }
 
 export async function logView() {
-  const { events } = await get("submission-events", { limit: 500 });
+  const { events, pager } = await paged("log", "submission-events");
   const details = ({ ts, event, submission_id, ...rest }) =>
     Object.entries(rest).map(([name, value]) => `${name}: ${value}`).join(" · ");
   const columns = {
@@ -83,5 +86,5 @@ export async function logView() {
     Submission: (event) => link(event.submission_id ?? ""),
     Details: details,
   };
-  return [el("h1", {}, "Log"), card("", table(events, columns, "Nothing has happened yet."))];
+  return [el("h1", {}, "Log"), card("", pager, table(events, columns, "Nothing has happened yet."))];
 }

@@ -1,6 +1,6 @@
 // Signing in, and choosing the view that the address names.
 
-import { notify, token } from "./kit.js";
+import { forgetDrafts, notify, token } from "./kit.js";
 import { indexView, logView, queueView } from "./lists.js";
 import { submissionView } from "./submission.js";
 import { ticketsView } from "./tickets.js";
@@ -10,6 +10,7 @@ const [main, nav, form, field] = ["main", "nav", "#sign-in", "#token"].map((quer
 let latest = 0;
 
 function showSignIn() {
+  forgetDrafts();
   token.forget();
   main.replaceChildren();
   [nav.hidden, form.hidden] = [true, false];
@@ -24,7 +25,9 @@ async function draw(message = "") {
   try {
     const parts = await (VIEWS.get(name) ?? submissionView)(name);
     if (mine !== latest) return;
+    const focused = document.activeElement.id;
     main.replaceChildren(...parts);
+    document.getElementById(focused)?.focus();
     notify(message);
   } catch (error) {
     if (mine !== latest) return;

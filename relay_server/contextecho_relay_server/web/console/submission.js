@@ -1,23 +1,27 @@
 // One submission: its audit, its transcript, and what a maintainer can do about it.
 
 import {
-  badge, button, card, donor, el, facts, get, link, number, post, quiet, refresh, resetButton, row, table, time,
+  badge, button, card, donor, draft, el, facts, get, link, number, post, quiet, refresh, resetButton, row, table, time,
 } from "./kit.js";
 import { transcriptCard } from "./transcript.js";
 
 function decisionCard({ submission_id, artifact_hash }) {
-  const reason = el("textarea", { rows: 2, maxLength: 1000 });
-  const decide = (decision) => post("decide", { submission_id, artifact_hash, decision, reason: reason.value });
+  const reason = draft(`reason ${submission_id}`, "textarea", { rows: 2, maxLength: 1000 });
+  const decide = async (decision) => {
+    const { submission } = await post("decide", { submission_id, artifact_hash, decision, reason: reason.value });
+    reason.forget();
+    return submission;
+  };
   const accept = async () => {
-    await decide("accept");
-    refresh("Accepted. The next intake promotes it.");
+    const { superseded_by: heir } = await decide("accept");
+    refresh(heir ? `Accepted, but ${heir} goes further and stays in its place.` : "Accepted. It goes into the release.");
   };
   const reject = async () => {
     await decide("reject");
     refresh("Rejected. The donor can see your reason.");
   };
   const withdraw = async () => {
-    if (!confirm(`Delete the files of ${submission_id}, as if its donor had withdrawn it? This cannot be undone.`)) return;
+    if (!confirm(`Delete the files of ${submission_id} for good? Its donor will see that you did, and your reason.`)) return;
     await decide("withdraw");
     history.pushState(null, "", "#queue");
     refresh(`${submission_id} is deleted.`);
@@ -45,7 +49,7 @@ function auditCard(audit, turnTo) {
 }
 
 function scrubCard({ submission_id }) {
-  const field = el("textarea", { rows: 2, spellcheck: false });
+  const field = draft(`terms ${submission_id}`, "textarea", { rows: 2, spellcheck: false });
   const hits = el("div");
   const terms = () => field.value.split("\n");
   const search = async () => {
@@ -55,7 +59,9 @@ function scrubCard({ submission_id }) {
   };
   const scrub = (redact) => async () => {
     if (!confirm("Rewrite the staged session? This cannot be undone.")) return;
-    refresh((await post("redaction-updates", { submission_id, scrub_terms: terms(), redact })).message);
+    const { message } = await post("redaction-updates", { submission_id, scrub_terms: terms(), redact });
+    field.forget();
+    refresh(message);
   };
   return card(
     "Scrub further",
@@ -71,10 +77,12 @@ function lineageCard(entry, related) {
     Submission: (other) => link(other.submission_id),
     Status: (other) => badge(other.status),
     Turns: (other) => (other.same_bytes ? "same bytes" : number(other.turns)),
+    Donor: (other) => (other.same_owner ? "the same" : "another"),
   };
   return card(
     "Lineage",
     table(related, columns, "No other upload of this session."),
+    related.some((other) => !other.same_owner) && quiet("Accepting one donor's copy never takes out another donor's."),
     entry.indexed
       ? row(resetButton(entry.submission_id), quiet("Allows a new upload without growth."))
       : quiet("It was reset, and blocks no upload."),
@@ -92,6 +100,7 @@ function factsCard(entry) {
       Agent: entry.agent,
       Model: entry.model,
       Tier: entry.privacy_tier,
+      Scope: entry.scope,
       Turns: number(entry.turns),
       Compactions: number(entry.compactions),
       "Has a secret": entry.owned ? "yes" : "no: its donor can only send tickets",

@@ -1,6 +1,6 @@
 // Requests that came without a donation's secret.
 
-import { badge, button, card, donor, el, facts, get, link, post, quiet, refresh, row, table, time } from "./kit.js";
+import { badge, button, card, donor, draft, el, facts, link, paged, post, quiet, refresh, row, table, time } from "./kit.js";
 
 function creditRequest(request, current) {
   const unmasks = request.status === "pending" && request.public_anonymous === false && current?.public_anonymous;
@@ -30,7 +30,7 @@ function creditActions({ request_id, submission_id }) {
 }
 
 function supportActions({ support_id }) {
-  const note = el("input", { placeholder: "Note", ariaLabel: `Note on ${support_id}` });
+  const note = draft(support_id, "input", { placeholder: "Note", ariaLabel: `Note on ${support_id}` });
   const resolve = button("Resolve", async () => {
     await post("support-requests/resolve", { support_id, note: note.value });
     refresh("Resolved. The submission itself is unchanged.");
@@ -39,20 +39,20 @@ function supportActions({ support_id }) {
 }
 
 export async function ticketsView() {
-  const paths = ["metadata-updates", "support-requests", "submissions"];
-  const [credit, support, { submissions }] = await Promise.all(paths.map((path) => get(path, { limit: 1000 })));
-  const staged = new Map(submissions.map((entry) => [entry.submission_id, entry]));
-  const list = ({ requests }, describe, actions) => {
+  const paths = ["metadata-updates", "support-requests"];
+  const [credit, support] = await Promise.all(paths.map((path) => paged(path, path, { order: "open" })));
+  const list = ({ requests, credits, pager }, describe, actions) => {
+    const staged = new Map(Object.entries(credits));
     const open = (request) => request.status === "pending";
     const columns = {
       "Received (UTC)": (request) => time(request.submitted_utc),
       Submission: ({ submission_id: id }) =>
-        staged.has(id) ? [link(id), quiet(donor(staged.get(id))), quiet(staged.get(id).email)] : id,
+        staged.has(id) ? [link(id), quiet(donor(staged.get(id))), quiet(staged.get(id).contributor_email)] : id,
       Request: (request) => describe(request, staged.get(request.submission_id)),
       Status: (request) => badge(request.status),
       Action: (request) => (open(request) ? actions(request) : request.resolution_note),
     };
-    return table(requests.toSorted((one, other) => open(other) - open(one)), columns, "None.");
+    return [pager, table(requests, columns, "None.")];
   };
   const supportRequest = ({ reason, message }) => [
     el("strong", {}, reason?.replaceAll("_", " ")),
