@@ -24,7 +24,7 @@ from contextecho_schemas.files import atomic_writer, same_file, sha256_of, write
 from contextecho_schemas.folders import state_dir
 
 if TYPE_CHECKING:
-    from contextecho_redaction import Audited, Options, Redaction
+    from contextecho_redaction import Audited, Drops, Options, Redaction
 
 FORMAT_VERSION = 1
 SESSION_FILE = "session.redacted.jsonl"
@@ -120,13 +120,15 @@ def prepare_bundle(
     progress: Progress | None = None,
     *,
     state_folder: Path | None = None,
+    drops: Drops | None = None,
 ) -> tuple[Bundle, Redaction]:
     """Redact, audit and describe a session. Whatever happens, `folder` holds the old bundle or the new one."""
-    from contextecho_redaction import redact_file
+    from contextecho_redaction import Drops, redact_file
 
     require_prompt(source)
     with _staging(folder, source) as stage:
-        redaction = redact_file(source, stage / SESSION_FILE, options, progress)
+        redaction = redact_file(source, stage / SESSION_FILE, options, progress, drops or Drops())
+        require_prompt(stage / SESSION_FILE, "The redacted session")
         _describe(stage, redaction.report.audited().sha256, source, options, consent, state_folder)
     moved = folder / SESSION_FILE
     return open_bundle(folder), replace(redaction, path=moved, report=replace(redaction.report, path=moved))

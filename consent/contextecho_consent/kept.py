@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
@@ -87,3 +88,14 @@ def keep_donor_details(identity: Identity, state_folder: Path | None = None) -> 
 def overlaid(identity: Identity, on: Identity) -> Identity:
     """Each part that is empty in `identity` is taken from `on`."""
     return Identity(identity.name or on.name, identity.email or on.email, identity.institute or on.institute)
+
+
+def email_fault(email: str) -> str:
+    """Why the maintainers could not write to it. Giving none is no fault."""
+    usable = not email.strip() or re.fullmatch(r"[^\s@]+@[^\s@.]+(\.[^\s@.]+)+", email.strip())
+    return "" if usable else "That is not an email address."
+
+
+def check_email(email: str) -> None:
+    if fault := email_fault(email):
+        raise BadInput(fault, "Give one like name@example.org, or leave it out.")

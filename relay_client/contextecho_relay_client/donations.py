@@ -157,7 +157,7 @@ def check_replaceable(old: Receipt, *, named: bool = False) -> None:
     if named and now.anonymous:
         raise BadInput(
             f"{old.submission_id} is anonymous, and this replacement would name you.",
-            f"Send it anonymously, or run `contextecho-donate credit {old.submission_id} --public` first.",
+            "Send it anonymously, or make its credit public first: under My donations, or with `credit --public`.",
         )
 
 

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from contextecho_consent.conditions import tidy_identity
-from contextecho_consent.kept import Credit, keep_donor_details, overlaid
+from contextecho_consent.kept import Credit, check_email, keep_donor_details, overlaid
 from contextecho_relay_client import hub
 from contextecho_relay_client.outcome import (
     TRY_LATER,
@@ -83,6 +83,7 @@ def change_credit(receipt: Receipt, identity: Identity, anonymous: bool) -> Answ
     Anonymity goes to all of the session's copies, since any one of them would name the donor for the same turns.
     """
     identity = tidy_identity(identity)
+    check_email(identity.email)
     wish = Credit(overlaid(identity, on=receipt.credit.identity), not anonymous)
     if wish.public and not wish.named:
         raise BadInput("Public credit needs a name, and this donation has none.", "Give one, or stay anonymous.")

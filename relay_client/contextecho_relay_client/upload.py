@@ -20,7 +20,7 @@ from contextecho_relay_client.states import SUPERSEDED
 from contextecho_relay_client.transport import Relay, Reply
 from contextecho_relay_client.waiting import Waiting
 from contextecho_schemas import BadInput, Progress
-from contextecho_schemas.protocol import DUPLICATE, LOW_GROWTH, OWNERSHIP_PART, OWNERSHIP_VERSION
+from contextecho_schemas.protocol import DUPLICATE, LOW_GROWTH, MAX_FOLLOWED, OWNERSHIP_PART, OWNERSHIP_VERSION
 from contextecho_schemas.text import human_size
 
 if TYPE_CHECKING:
@@ -29,7 +29,6 @@ if TYPE_CHECKING:
 MAY_HAVE_ARRIVED = "The upload may have arrived. Sending it again, as it is or cleaner, makes no second donation."
 
 _GATEWAY_ERRORS = (502, 504)  # a proxy's word, which says nothing of what the relay behind it did
-_MAX_FOLLOWED = 20
 
 
 def submit(
@@ -118,7 +117,7 @@ class _Sending:
             replaces = next((copy for copy in retried if copy.owned), None)
             same = next((copy for copy in known if self._is_same(copy)), None)
             if same and not doubt and (same.owned or same.reply_lost):
-                return replace(same, reply_lost=False).save()
+                return replace(same, reply_lost=False, bundle=self._attempt.bundle).save()
         secret = next((r.secret for r in (replaces, doubt) if r and r.secret), secrets.token_hex(32) if owning else "")
         attempt = replace(self._attempt, secret=secret, submission_id=replaces.submission_id if replaces else "")
         before = next((copy for copy in copies if copy.path == attempt.path), None)
@@ -183,7 +182,7 @@ class _Sending:
         known = [copy for copy in self._copies() if not copy.in_doubt]
         if same := next((copy for copy in known if self._is_same(copy)), None):
             attempt.forget()
-            return replace(same, reply_lost=False).save()
+            return replace(same, reply_lost=False, bundle=self._attempt.bundle).save()
         ours = next((copy for copy in known if LOW_GROWTH in detail or copy.sha256 == attempt.sha256), None)
         named = f", as {ours.submission_id}" if ours else ""
         swap = f"`submit --replace {ours.submission_id if ours else 'ID'}`"
@@ -214,5 +213,5 @@ def _proof(attempt: Receipt) -> dict[str, Any]:
         and known.secret not in ("", attempt.secret)
         and known.lineage.items() & attempt.lineage.items()
     )
-    more = {"replaces": attempt.submission_id, "follows": list(earlier)[:_MAX_FOLLOWED]}
+    more = {"replaces": attempt.submission_id, "follows": list(earlier)[:MAX_FOLLOWED]}
     return {"version": OWNERSHIP_VERSION, "secret": attempt.secret, "once": True} | {k: v for k, v in more.items() if v}

@@ -16,11 +16,12 @@ from contextecho_donate.commands.shared.redaction_options import (
     NoNameModel,
     NoProjectFolder,
     Scrub,
+    ScrubFile,
     ShowSuspects,
-    TierOption,
-    redaction_options,
+    given_terms,
+    split_terms,
 )
-from contextecho_schemas import BadInput, Blocked, Tier
+from contextecho_schemas import BadInput, Blocked, Identity, Scope, Tier
 from contextecho_schemas.text import shell_word
 
 if TYPE_CHECKING:
@@ -36,7 +37,10 @@ def prepare(
     anonymous: Annotated[bool, typer.Option("--anonymous", help="Keep your name out of the public dataset.")] = False,
     scrub: Scrub = None,
     keep: Keep = None,
-    tier: TierOption = Tier.FULL_REDACTED,
+    tier: Annotated[
+        Tier | None,
+        typer.Option(help="user_minimized also masks your personal disclosures. By default as last time, or not."),
+    ] = None,
     donor_name: Annotated[str, typer.Option(help="Removed from the session, and credited unless --anonymous.")] = "",
     donor_email: Annotated[str, typer.Option(help="Removed from the session, and told only to the maintainers.")] = "",
     donor_institute: Annotated[
@@ -46,33 +50,58 @@ def prepare(
     no_project_folder: NoProjectFolder = False,
     as_json: Json = False,
     show_suspects: ShowSuspects = False,
+    scrub_file: ScrubFile = None,
+    scope: Annotated[
+        Scope | None, typer.Option(help="How much of the session to send. By default as last time, or everything.")
+    ] = None,
+    public: Annotated[
+        bool, typer.Option("--public", help="Be credited by name, though you chose anonymity for this session.")
+    ] = False,
+    forget_choices: Annotated[
+        bool, typer.Option("--forget-choices", help="Apply none of your earlier choices for this session.")
+    ] = False,
 ) -> None:
-    """Redact a session and write the bundle that `submit` sends. Uses no network."""
-    from contextecho_consent import STATEMENTS, Consent, prepare_bundle
+    """Redact a session and write the bundle that `submit` sends. Your earlier choices for it apply. Uses no network."""
     from contextecho_donate.commands.shared.donation_summary import conditions_text, show_bundle
 
     if not agree:
         (say if as_json else show)(conditions_text())
         raise BadInput("You have not agreed to these conditions, so nothing was written.", "To agree, add --agree.")
     from contextecho_donate.commands.shared.summary import redaction_json, show_audit, show_redaction
+    from contextecho_donate.flow.preparing import Wish, prepare_session
     from contextecho_redaction import AuditFailed
 
-    options = redaction_options(
-        scrub, keep, tier, donor_name, donor_email, donor_institute, no_name_model, no_project_folder
+    if anonymous and public:
+        raise BadInput("--anonymous and --public contradict each other.", "Give one of them.")
+    wish = Wish(
+        terms=given_terms(scrub, scrub_file),
+        keep=split_terms(keep),
+        tier=tier,
+        scope=scope,
+        identity=Identity(donor_name, donor_email, donor_institute),
+        public=public if public or anonymous else None,
+        name_model=not no_name_model,
+        project_folder=not no_project_folder,
+        forget=forget_choices,
     )
-    consent = Consent([statement.id for statement in STATEMENTS], options.identity, anonymous)
     try:
         with progress_bar() as progress:
-            bundle, redaction = prepare_bundle(source, out, options, consent, progress)
+            prepared = prepare_session(source, out, wish, progress)
     except AuditFailed as failure:
         show_audit(failure.report, say)
         raise
+    bundle, redaction = prepared.bundle, prepared.redaction
     if as_json:
-        show_json(redaction_json(redaction, show_suspects) | _bundle_json(bundle))
+        for note in prepared.notes:
+            say(note)
+        earlier = {"earlier_choices": prepared.applied}
+        show_json(redaction_json(redaction, show_suspects) | _bundle_json(bundle) | earlier)
         return
     show_redaction(redaction, with_suspects=show_suspects)
     show()
     show_bundle(bundle)
+    for note in prepared.notes:
+        show(f"\n{note}")
     show(f"\nNothing has been sent. Read {bundle.files[0]}, then run:")
     show(f"  contextecho-donate submit {shell_word(out)}")
 

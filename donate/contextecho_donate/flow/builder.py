@@ -67,7 +67,7 @@ class Builder:
         self._source, self._draft, self._stamp = source, draft, stamp
         self._wanted: Recipe | None = None
         self._redacted: tuple[Recipe, Whole] | None = None
-        self._last_line = 0  # the session's length when first read; what is appended later was never reviewed
+        self.last_line = 0  # the session's length when first read; what is appended later was never reviewed
         self._lock = threading.Lock()
         self._thread: threading.Thread | None = None
 
@@ -119,7 +119,7 @@ class Builder:
     def _build(self, recipe: Recipe) -> Build:
         with Pool(worker_count(open_session(self._source), None, ())) as pool:
             whole = self._redact(recipe, pool)
-            drops, scope = replace(recipe.drops, last_line=self._last_line), recipe.options.scope
+            drops, scope = replace(recipe.drops, last_line=self.last_line), recipe.options.scope
             all_of_it = scope is Scope.EVERYTHING and drops == Drops(last_line=whole.records)
             out = whole.path if all_of_it else self._draft.new_path("edited.jsonl")
             redaction = whole.select(out, scope, drops, self._progress(lambda wanted: wanted == recipe), pool)
@@ -127,7 +127,7 @@ class Builder:
         file = RecordFile(out, redaction.origins)
         with RecordFile(whole.path) as uncut:
             left = leftovers(uncut, file, drops.places(whole.sources))
-        return Build(recipe, redaction, file, self._last_line, Contents.of(file, scope), whole.sources, left)
+        return Build(recipe, redaction, file, self.last_line, Contents.of(file, scope), whole.sources, left)
 
     def _redact(self, recipe: Recipe, pool: Pool) -> Whole:
         if self._redacted and self._redacted[0].redacts_like(recipe):
@@ -137,7 +137,7 @@ class Builder:
         _ = whole.sources  # read from the source too, so before it is known not to have been rewritten
         if not stamp.holds(self._source):
             raise SourceRewritten
-        self._last_line = self._last_line or whole.records
+        self.last_line = self.last_line or whole.records
         self._redacted = recipe, whole
         return whole
 

@@ -6,10 +6,12 @@ import hashlib
 import json
 import os
 import shutil
+from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from itertools import count
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock, Timeout
 
@@ -20,7 +22,7 @@ from contextecho_schemas import BadInput, Blocked
 from contextecho_schemas.files import private_folder, write_json
 from contextecho_schemas.folders import drafts_dir
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _CHOICES, _LOCK = "choices.json", "lock"
 
 
@@ -32,19 +34,41 @@ class Stamp:
     sha256: str
 
     @classmethod
-    def of(cls, source: Path, size: int | None = None) -> Stamp:
-        """Of its first `size` bytes, or of all that it has now."""
+    def of(cls, source: Path) -> Stamp:
         digest, read = hashlib.sha256(), 0
-        for block in open_session(source).blocks():
-            part = block if size is None else block[: size - read]
-            digest.update(part)
-            read += len(part)
-            if read == size:
-                break
+        for block in _readings(source)[0]():
+            digest.update(block)
+            read += len(block)
         return cls(read, digest.hexdigest())
 
     def holds(self, source: Path) -> bool:
-        return Stamp.of(source, self.size) == self
+        return Stamp.longest_holding(source, [self]) is not None
+
+    @staticmethod
+    def longest_holding(source: Path, stamps: Collection[Stamp]) -> Stamp | None:
+        """Reads the source once for all of them, and no further than the longest."""
+        for blocks in _readings(source) if stamps else ():
+            digest, read, found = hashlib.sha256(), 0, None
+            waiting = sorted(stamps, key=lambda stamp: stamp.size, reverse=True)
+            for block in blocks():
+                while waiting and waiting[-1].size <= read + len(block):
+                    stamp, beginning = waiting.pop(), digest.copy()
+                    beginning.update(block[: stamp.size - read])
+                    found = stamp if beginning.hexdigest() == stamp.sha256 else found
+                if not waiting:
+                    break
+                digest.update(block)
+                read += len(block)
+            if found:
+                return found
+        return None
+
+
+def _readings(source: Path) -> list[Callable[[], Iterable[bytes]]]:
+    """Codex packs a session and unpacks it again, so a packed one counts by its lines; of old, by its bytes."""
+    session = open_session(source)
+    unpacked = [lambda: (line + b"\n" for line in session.lines)] if source.suffix == ".zst" else []
+    return [*unpacked, session.blocks]
 
 
 @dataclass(frozen=True)
@@ -63,6 +87,16 @@ class Saved:
     stamp: Stamp | None = None
     read: tuple[Mark, ...] = ()
 
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> Saved:
+        return cls(
+            Setup.from_json(stored["setup"]),
+            Edits.from_json(stored["edits"]),
+            tuple(Change(str(old["label"]), Edits.from_json(old["before"])) for old in stored["history"]),
+            Stamp(int(stored["stamp"]["size"]), str(stored["stamp"]["sha256"])) if stored["stamp"] else None,
+            tuple((int(line), int(part), bool(outlined)) for line, part, outlined in stored.get("read", ())),
+        )
+
 
 def draft_folder(source: Path, state_folder: Path | None = None) -> Path:
     return drafts_dir(state_folder) / hashlib.sha256(os.fsencode(os.path.abspath(source))).hexdigest()[:16]
@@ -70,6 +104,20 @@ def draft_folder(source: Path, state_folder: Path | None = None) -> Path:
 
 def has_draft(source: Path, state_folder: Path) -> bool:
     return (draft_folder(source, state_folder) / _CHOICES).is_file()
+
+
+def load_draft(folder: Path) -> Saved | None:
+    """It needs no lock, as the file is always whole."""
+    path = folder / _CHOICES
+    try:
+        stored = json.loads(path.read_bytes())
+        if stored["format_version"] > FORMAT_VERSION:
+            raise BadInput("This session's draft was saved by a newer release.", "Upgrade contextecho-donate.")
+        return Saved.from_json(stored)
+    except FileNotFoundError:
+        return None
+    except (ValueError, KeyError, TypeError, AttributeError) as error:
+        raise BadInput("This session's draft is damaged.", f"Delete {path} and review it afresh.") from error
 
 
 def sweep_drafts(state_folder: Path) -> None:
@@ -93,22 +141,7 @@ class Draft:
         self._sweep()
 
     def load(self) -> Saved | None:
-        path = self.folder / _CHOICES
-        try:
-            stored = json.loads(path.read_bytes())
-            if stored["format_version"] > FORMAT_VERSION:
-                raise BadInput("This session's draft was saved by a newer release.", "Upgrade contextecho-donate.")
-            return Saved(
-                Setup.from_json(stored["setup"]),
-                Edits.from_json(stored["edits"]),
-                tuple(Change(str(old["label"]), Edits.from_json(old["before"])) for old in stored["history"]),
-                Stamp(**stored["stamp"]) if stored["stamp"] else None,
-                tuple((int(line), int(part), bool(outlined)) for line, part, outlined in stored.get("read", ())),
-            )
-        except FileNotFoundError:
-            return None
-        except (ValueError, KeyError, TypeError, AttributeError) as error:
-            raise BadInput("This session's draft is damaged.", f"Delete {path} and review it afresh.") from error
+        return load_draft(self.folder)
 
     def save(self, saved: Saved) -> None:
         write_json(self.folder / _CHOICES, {"format_version": FORMAT_VERSION} | asdict(saved))

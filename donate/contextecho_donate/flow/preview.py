@@ -3,21 +3,16 @@
 from __future__ import annotations
 
 import threading
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 from contextecho_consent import SESSION_FILE, preview_bundle
+from contextecho_consent.kept import Credit as Credit
 from contextecho_donate.flow.jobs import Job, Problem
 from contextecho_donate.flow.review import Review
-from contextecho_schemas import Cancelled, DonateError, Identity, Progress
+from contextecho_schemas import Cancelled, DonateError, Progress
 from contextecho_schemas.text import human_size, printable
-
-
-@dataclass(frozen=True)
-class Credit:
-    identity: Identity = field(default_factory=Identity)
-    public: bool = False
 
 
 @dataclass(frozen=True)

@@ -102,6 +102,15 @@ class Review:
             self._save(replace(self.saved, setup=setup, edits=edits, history=history))
             self._outdated = before if before and before.recipe != self.recipe else None
 
+    @property
+    def records(self) -> int:
+        """How many of the source's records the review covers."""
+        return self._build.records
+
+    def stop_at(self, line: int) -> None:
+        """Before the first redaction: leave out what follows that line. 0 is the session's end."""
+        self._builder.last_line = line
+
     def cancel(self) -> None:
         self._builder.cancel()
 
@@ -114,7 +123,7 @@ class Review:
         self._builder.wait(seconds)
 
     def finish(self) -> None:
-        """Once the session is sent its choices are deleted. The audited file stays until `close`, for a report."""
+        """Once the session is sent its draft ends. The audited file stays until `close`, for a report."""
         self._finished = True
         self._draft.forget_choices()
 

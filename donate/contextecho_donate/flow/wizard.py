@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import threading
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
@@ -13,13 +14,15 @@ from pathlib import Path
 from contextecho_consent import source_session_id
 from contextecho_consent.bundle import require_prompt
 from contextecho_consent.conditions import tidy_identity
-from contextecho_discovery import Session, summarize
+from contextecho_consent.kept import donor_details
+from contextecho_discovery import Session, open_session, summarize
 from contextecho_donate.flow.catalog import Catalog, Row
-from contextecho_donate.flow.checkout import Checkout, CheckoutView
+from contextecho_donate.flow.checkout import Checkout, CheckoutView, Origin
 from contextecho_donate.flow.choices import Edits, Setup
 from contextecho_donate.flow.donations import Donations
 from contextecho_donate.flow.draft import Saved, has_draft, sweep_drafts
 from contextecho_donate.flow.jobs import Job
+from contextecho_donate.flow.keeping import Past, recall, still_placed, usual_identity
 from contextecho_donate.flow.name_offer import NameOffer, NameOfferView
 from contextecho_donate.flow.practice import Practice
 from contextecho_donate.flow.preview import Credit
@@ -30,7 +33,7 @@ from contextecho_donate.flow.scope_sizes import scope_sizes
 from contextecho_redaction import Options, parse_terms
 from contextecho_relay_client import Receipt, find_receipt, relay_address
 from contextecho_relay_client.donations import check_replaceable, sent_copy
-from contextecho_schemas import BadInput, Blocked, Identity, Tier
+from contextecho_schemas import BadInput, Blocked
 from contextecho_schemas.folders import state_dir
 from contextecho_schemas.text import one_line
 
@@ -104,7 +107,7 @@ class Wizard:
         self._current: _Current | None = None
         self._farewell: list[str] = []
         self._carried = Saved()
-        self._credit = Credit()
+        self._credit = self._usual_credit = Credit()
         self._lock = threading.RLock()
 
     def __enter__(self) -> Wizard:
@@ -112,6 +115,8 @@ class Wizard:
             self.catalog.add(summarize(self._practice.sample))
         else:
             sweep_drafts(self._state_folder)
+            self._carried = Saved(Setup(identity=usual_identity(self._state_folder)))
+            self._usual_credit = Credit(donor_details(self._state_folder))
             self.catalog.scan()
         return self
 
@@ -125,7 +130,7 @@ class Wizard:
 
     @property
     def donations(self) -> Donations:
-        return Donations(self._state_folder)
+        return Donations(self._state_folder, self.catalog.sessions())
 
     @property
     def review(self) -> Review:
@@ -166,25 +171,19 @@ class Wizard:
         state_folder = self._state_folder
         receipt = find_receipt(submission_id, state_folder=state_folder)
         check_replaceable(receipt)
-        sessions = self.catalog.all_sessions()
-        source = next(
-            (s for s in sessions if source_session_id(s.path, state_folder) == receipt.source_session_id), None
-        )
-        if sent := sent_copy(receipt):
-            start, notice = summarize(sent), "You start from what you sent, so all you took out then stays out."
-        elif source:
-            start, notice = source, "You start from the original again, so repeat any terms and drops of last time."
-        else:
+        past = Past.of(receipt.source_session_id, state_folder)
+        known = [Path(past.kept.source)] if past.kept.source and os.path.exists(past.kept.source) else []
+        paths = known or [session.path for session in self.catalog.all_sessions()]
+        source = next((p for p in paths if source_session_id(p, state_folder) == receipt.source_session_id), None)
+        whole = source and past.choices and receipt.sha256 in past.lengths and still_placed(past.choices, source)
+        start = source if whole else sent_copy(receipt) or source
+        if not start:
             raise BadInput("That session is no longer on this machine.", "You can still withdraw the donation.")
-        require_prompt(start.path)
+        require_prompt(start)
         with self._lock:
             self._refuse_while_sending()
             self._leave()
-            if self._credit.identity.name != receipt.credit_name or self._credit.public == receipt.anonymous:
-                self._credit = Credit(Identity(receipt.credit_name), public=not receipt.anonymous)
-            notice = f"This will replace {one_line(submission_id)}. {notice}"
-            self._carried = replace(self._carried, setup=replace(self._carried.setup, tier=Tier(receipt.tier)))
-            self._begin(start, notice, (source or start).path, receipt)
+            self._begin(summarize(start), source or start, receipt)
 
     def discard(self) -> None:
         """Delete the open session's draft, and carry none of it on to the next."""
@@ -228,6 +227,8 @@ class Wizard:
     def set_credit(self, credit: Credit) -> None:
         with self._at(Step.CONSENT):
             self._credit = replace(credit, identity=tidy_identity(credit.identity))
+            if self._only_practice or not self._practice:
+                self._usual_credit = self._credit
             self.review.credit(self._credit.identity)
             self._open.checkout.preview.start(self._credit)
 
@@ -253,6 +254,10 @@ class Wizard:
     def send_again(self) -> None:
         with self._at(Step.SEND):
             self._open.checkout.again()
+
+    def send_in_place(self) -> None:
+        with self._at(Step.SEND):
+            self._open.checkout.replace_earlier()
 
     def save_instead(self) -> None:
         with self._at(Step.SEND):
@@ -310,19 +315,26 @@ class Wizard:
             self._practice = None
             practice.close()
 
-    def _begin(
-        self, session: Session, notice: str = "", lineage: Path | None = None, replaces: Receipt | None = None
-    ) -> None:
+    def _begin(self, session: Session, lineage: Path | None = None, replaces: Receipt | None = None) -> None:
+        """`lineage` is the raw session, if `session` is a copy of it that was sent."""
+        lineage = lineage or session.path
         try:
+            if open_session(session.path).size != session.bytes:  # it has grown since it was listed
+                session = summarize(session.path)
             machine = Options().on_this_machine()
             (row,) = self.catalog.rows([session])
-            review = Review(session.path, self._carried, machine, self._credit.identity, self._state_folder)
+            past = recall(lineage, self._state_folder)
+            opening = past.opening(session, self._carried, replaces)
+            self._credit = past.credit or (replaces.credit if replaces else self._usual_credit)
+            self._credit = replace(self._credit, public=self._credit.named)
+            review = Review(session.path, opening.saved, machine, self._credit.identity, self._state_folder)
         except BaseException:
             self.go(Step.CHOOSE)  # which ends a practice run, or the next session would open in it
             raise
-        if review.resumed:
-            notice = f"{notice} Your earlier choices for this session are back.".strip()
-        checkout = Checkout(review, lineage or session.path, replaces)
+        review.fresh_from = opening.fresh_from
+        review.stop_at(opening.last_line)
+        notice = opening.notice(resumed=review.resumed)
+        checkout = Checkout(review, Origin(lineage, past.session_id), replaces)
         destination = replaces.destination if replaces else ""
         reports = Reports(review, practice=bool(self._practice))
         self._current = _Current(row, notice, machine, review, checkout, reports, destination)
@@ -335,7 +347,7 @@ class Wizard:
             current.sizes.cancel()
             current.reports.close()
             current.checkout.close()
-            current.review.close()
+            current.review.close(discard=current.checkout.all_kept)
             if self._only_practice or not self._practice:
                 self._carried = Saved(current.review.saved.setup, Edits(terms=current.review.edits.terms))
             if not self._practice:
@@ -355,7 +367,7 @@ class Wizard:
             found=tuple(Found(what, one_line(value)) for what, values in kinds.items() for value in values),
             name_model=self.name_model.view(),
             review=review.view(),
-            checkout=current.checkout.view(),
+            checkout=current.checkout.view(self._credit),
             reports=current.reports.view(),
             credit=self._credit,
             suggested_name=review.saved.setup.identity.name or next(iter(account.names), ""),

@@ -41,12 +41,20 @@ USE_FOLDER = (
 )
 FOLDER_OFF = "The project's folder is not read: your settings.toml turns that off."
 WEAK = "Unsure, so removed only where it stands like this."
-DISCARD = "Your terms, drops and other choices for this session are deleted. The session is not."
+DISCARD = "The terms, drops and other choices of this draft are deleted. Those of an earlier donation stay."
 NO_SUSPECTS = "No question is open. No check can tell who a session points at, so do read it."
 HIDDEN_MATCH = "The match is in a field that the conversation does not show."
 AFTER_SENDING = "Under “My donations” you can see the outcome, change your credit, replace it or withdraw it."
 PRACTICE_SAVED = "This was practice, so the folder is deleted when the practice ends."
 KEPT = "Your review and your choices are kept. Trying again never makes a second donation."
+RETRY = "An earlier upload of this session got no reply. Sending now makes one donation, with these files."
+GROWN = (
+    "A longer copy takes its place once accepted, or at once if you have taken more out of the earlier turns. "
+    "If it has hardly grown, you will be asked whether to replace it."
+)
+REPLACE_INSTEAD = "Nothing was changed. You can send this copy in its place, or wait until the session is longer."
+LOOSER = "Yes, send it with these looser choices."
+ALL_COPIES = "Withdraw the other copies of this session too"
 DONATIONS = "From the receipts on this machine. A relay is contacted only when you ask."
 NO_DONATIONS = "You have not donated from this machine yet."
 MODELS = (

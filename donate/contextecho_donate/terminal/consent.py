@@ -13,6 +13,7 @@ from textual.widgets import Button, Input
 
 from contextecho_consent import CONDITIONS, STATEMENTS
 from contextecho_donate.flow import wording
+from contextecho_donate.flow.checkout import LOOSER
 from contextecho_donate.flow.passages import passage
 from contextecho_donate.flow.preview import Credit, SentFile
 from contextecho_donate.flow.reader import LONG_READ
@@ -38,6 +39,7 @@ class ConsentPage(SessionPage):
     ]
     _unsaved: Timer | None = None
     _typed: Credit
+    _looser: tuple[str, ...] = ()
 
     def compose(self) -> ComposeResult:
         credit = self._typed = self.session.credit
@@ -51,11 +53,15 @@ class ConsentPage(SessionPage):
             yield IdentityFields(credit.identity)
             yield Tick("Credit me by name in public", credit.public, id="public")
             yield Text(classes="muted", id="credit-result")
+            yield Text(classes="notice gap", id="looser-list")
+            yield Tick(wording.LOOSER, id=LOOSER)
             yield Text("Exactly what is sent", "heading gap")
+            yield Text(id="scope")
             yield Text(id="files")
             yield Text(classes="muted", id="names")
             yield Buttons(read_files="Read the two small files").add_class("inline")
             yield Field("Destination", self.view.relay, id="relay", hint="https://").add_class("gap")
+            yield Text(classes="muted", id="earlier")
             yield Text("" if self.view.relay else wording.RELAY_HINT, "muted")
         yield Text(classes="notice one-line gap", id="verdict")
         yield Text(classes="muted one-line", id="missing")
@@ -78,10 +84,17 @@ class ConsentPage(SessionPage):
         self.query_one("#names", Text).say(review.names_note)
         named = credit.public and credit.identity.name.strip()
         self.query_one("#credit-result", Text).say(wording.CREDIT_PUBLIC if named else wording.CREDIT_ANONYMOUS)
+        self.query_one("#scope", Text).say(checkout.scope)
+        self.query_one("#earlier", Text).say(checkout.earlier)
+        self._show_looser(checkout.looser)
 
         relay = self.query_one("#relay", Input).value.strip()
-        if len(self._agreed) < len(STATEMENTS):
+        if checkout.credit_problem:
+            missing = checkout.credit_problem
+        elif any(statement.id not in self._agreed for statement in STATEMENTS):
             missing = "Tick all four boxes to go on."
+        elif checkout.looser and LOOSER not in self._agreed:
+            missing = "Confirm the looser choices, below the credit."
         else:
             missing = (
                 "" if checkout.files and not self._unsaved else review.verdict if failed else "Updating the files…"
@@ -91,9 +104,17 @@ class ConsentPage(SessionPage):
         self.query_one("#save", Button).disabled = bool(missing)
         self.query_one("#send", Button).disabled = bool(missing) or not relay
 
+    def _show_looser(self, looser: tuple[str, ...]) -> None:
+        tick = self.query_one(f"#{LOOSER}", Tick)
+        if looser != self._looser and tick.value:  # a tick stands only for the list that it was given to
+            tick.action_toggle_tick()
+        self._looser, tick.display = looser, bool(looser)
+        listed = "\n- ".join(["This gives more away than last time.", *looser])
+        self.query_one("#looser-list", Text).say(listed if looser else "")
+
     @property
     def _agreed(self) -> list[str]:
-        return [str(tick.id) for tick in self.query(".statement").results(Tick) if tick.value]
+        return [str(tick.id) for tick in self.query(f".statement, #{LOOSER}").results(Tick) if tick.value]
 
     @property
     def _credit(self) -> Credit:

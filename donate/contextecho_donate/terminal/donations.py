@@ -13,8 +13,8 @@ from textual.content import Content
 from contextecho_donate.flow import wording
 from contextecho_donate.flow.donations import Donation
 from contextecho_donate.flow.preview import Credit
-from contextecho_donate.terminal.dialogs import Confirm, CreditDialog
-from contextecho_donate.terminal.parts import MUTED, Choices, Page, Text, facts
+from contextecho_donate.terminal.dialogs import CreditDialog, Dialog
+from contextecho_donate.terminal.parts import MUTED, Buttons, Choices, Form, Page, Text, Tick, facts
 from contextecho_schemas import Identity
 
 
@@ -31,7 +31,7 @@ class DonationsPage(Page):
     def compose(self) -> ComposeResult:
         yield Text("My donations", "heading")
         yield Text(wording.DONATIONS, "muted")
-        yield Choices().add_class("gap")
+        yield Choices().add_class("gap", "one-line")
         yield Text(id="details")
 
     def on_mount(self) -> None:
@@ -44,14 +44,20 @@ class DonationsPage(Page):
 
     def _load(self) -> None:
         self._donations = self.flow.donations.listing()
-        rows = (Content.assemble(f"{d.id}  ", (f"{d.date}  ", MUTED), d.state) for d in self._donations)
+        rows = (Content.assemble((f"{d.sent[:16]}  ", MUTED), f"{d.state:<13} ", d.title) for d in self._donations)
         self.query_one(Choices).fill(rows)
         self.on_option_list_option_highlighted()
 
     def on_option_list_option_highlighted(self) -> None:
         d = self._chosen
         details = d and facts(
-            Status=d.meaning, Reason=d.reason, Session=d.session, Relay=d.destination, Credit=d.credit
+            Donation=d.id,
+            Status=f"{d.meaning} {d.warning}".strip(),
+            Reason=d.reason,
+            Session=d.session,
+            Relay=d.destination,
+            Credit=d.credit,
+            History=f"\n{'':10}".join(d.history[-4:]),
         )
         self.query_one("#details", Text).say(details or wording.NO_DONATIONS)
         self.refresh_bindings()
@@ -62,8 +68,10 @@ class DonationsPage(Page):
 
     async def _request(self, call: Callable[[], str]) -> None:
         self.front.tell("Asking the relay…")
-        if answer := await self.ask(call):
+        answer = await self.ask(call)
+        if self.is_running:
             self._load()
+        if answer:
             self.front.tell(answer)
 
     @work
@@ -87,6 +95,29 @@ class DonationsPage(Page):
     async def action_withdraw(self) -> None:
         if not (chosen := self._chosen):
             return
-        question = Confirm(f"Withdraw {chosen.id}?", chosen.withdrawal_note, "Withdraw it")
-        if await self.app.push_screen_wait(question):
-            await self._request(lambda: self.flow.donations.withdraw(chosen.id))
+        if chosen.other_copies:
+            self.front.tell("Asking the relay…")
+        if not (note := await self.ask(self.flow.donations.withdrawal_note, chosen.id)):
+            return
+        self.app.clear_notifications()
+        if (all_copies := await self.app.push_screen_wait(_Withdrawal(chosen, note))) is not None:
+            await self._request(lambda: self.flow.donations.withdraw(chosen.id, all_copies))
+
+
+class _Withdrawal(Dialog[bool]):
+    """Its answer is whether the session's other copies go too."""
+
+    def __init__(self, donation: Donation, note: str) -> None:
+        super().__init__()
+        self._donation, self._note = donation, note
+
+    def compose(self) -> ComposeResult:
+        with Form(classes="box"):
+            yield Text(f"Withdraw {self._donation.id}?", "heading")
+            yield Text(self._note)
+            if self._donation.other_copies:
+                yield Tick(wording.ALL_COPIES, id="all-copies").add_class("gap")
+            yield Buttons(cancel="Cancel", confirm="Withdraw it")
+
+    def action_confirm(self) -> None:
+        self.dismiss(any(tick.value for tick in self.query(Tick)))

@@ -23,9 +23,12 @@ class SendPage(SessionPage):
             yield Text(classes="heading", id="title")
             yield Working()
             yield Text(f"{self.session.review.verdict}.", "notice gap")
+            yield Text(classes="gap", id="doubt")
             yield Text(classes="gap", id="outcome")
             yield Text(classes="muted gap", id="note")
-        yield Buttons(back="Back", save="Just save the files", again="Try again").add_class("retry")
+        yield Buttons(back="Back", save="Just save the files", again="Try again", in_place="Replace it").add_class(
+            "retry"
+        )
         yield Buttons(quit="Quit", report="My drift report", another="Choose another session").add_class("next")
 
     def show(self, view: WizardView) -> None:
@@ -43,12 +46,19 @@ class SendPage(SessionPage):
             outcome.say(f"The files are in\n{checkout.saved_in}")
             note.say(wording.PRACTICE_SAVED if view.practice else f"To send them later:\n{checkout.submit_command}")
         else:
-            note.say("" if running else wording.KEPT)
+            outcome.say("")
+            note.say("" if running or checkout.replaceable else wording.KEPT)
+        doubt = checkout.doubt
+        unanswered = doubt and facts(Upload=doubt.id, Sent=f"{doubt.sent} to {doubt.destination}", Status=doubt.meaning)
+        self.query_one("#doubt", Text).say(unanswered + "\nPress M to check or withdraw it." if unanswered else "")
+        self.query_one("#again").display = not checkout.replaceable
+        self.query_one("#in_place").display = bool(checkout.replaceable)
         self.query_one(".next").display = bool(receipt or saved)
         self.query_one(".retry").display = not (running or receipt or saved)
         self.query_one("#save").display = checkout.sending
         if not running:
-            self.query_one("#another" if receipt or saved else "#again").focus()
+            retry = "#back" if checkout.replaceable else "#again"
+            self.query_one("#another" if receipt or saved else retry).focus()
 
     async def action_cancel(self) -> None:
         await self.act(self.flow.cancel)
@@ -61,6 +71,9 @@ class SendPage(SessionPage):
 
     async def action_again(self) -> None:
         await self.act(self.flow.send_again)
+
+    async def action_in_place(self) -> None:
+        await self.act(self.flow.send_in_place)
 
     async def action_report(self) -> None:
         await self.app.run_action("aside('report')")

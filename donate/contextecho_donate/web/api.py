@@ -67,7 +67,8 @@ QUESTIONS: dict[str, Call] = {
     "donations": lambda w, f: w.donations.listing(),
     "check-outcome": lambda w, f: w.donations.check_outcome(f.text("id")),
     "change-credit": lambda w, f: w.donations.change_credit(f.text("id"), f.identity(), f.flag("public")),
-    "withdraw": lambda w, f: w.donations.withdraw(f.text("id")),
+    "withdraw": lambda w, f: w.donations.withdraw(f.text("id"), f.flag("all_copies")),
+    "withdrawal-note": lambda w, f: w.donations.withdrawal_note(f.text("id")),
 }
 """Answered with what the call returns."""
 
@@ -104,6 +105,7 @@ ACTIONS: dict[str, Call] = {
     "send": lambda w, f: w.send(f.texts("agreed"), f.text("sha256"), f.text("relay")),
     "save": lambda w, f: w.save(f.texts("agreed"), f.text("sha256")),
     "send-again": lambda w, f: w.send_again(),
+    "send-in-place": lambda w, f: w.send_in_place(),
     "save-instead": lambda w, f: w.save_instead(),
     "describe": lambda w, f: w.reports.describe(),
     "plan-report": lambda w, f: w.reports.plan(f.choice("topic", Topic), _model(f)),

@@ -48,6 +48,12 @@ def split_terms(lists: list[str] | None) -> tuple[str, ...]:
     return tuple(term for terms in lists or () for term in parse_terms(terms))
 
 
+def given_terms(scrub: list[str] | None, files: list[Path] | None) -> tuple[str, ...]:
+    from contextecho_redaction.term_lists import read_terms
+
+    return split_terms(scrub) + tuple(term for path in files or () for term in read_terms(path))
+
+
 def redaction_options(
     scrub: list[str] | None = None,
     keep: list[str] | None = None,
@@ -62,10 +68,9 @@ def redaction_options(
 ) -> Options:
     """The flags, together with the user's settings file and local account."""
     from contextecho_redaction import Options
-    from contextecho_redaction.term_lists import read_terms
 
     return Options(
-        terms=split_terms(scrub) + tuple(term for path in scrub_files or () for term in read_terms(path)),
+        terms=given_terms(scrub, scrub_files),
         scope=scope,
         keep=split_terms(keep),
         tier=tier,

@@ -20,7 +20,7 @@ export function update(next = state) {
   const { review, checkout } = state.session;
   const problem = review.status.problem ?? checkout.problem;
   const failed = !review.ready && !review.status.running;
-  const settled = review.ready && checkout.files.length > 0 && !unsaved;
+  const settled = review.ready && checkout.files.length > 0 && !unsaved && !checkout.credit_problem;
   if (checkout.files.length || problem || failed) {
     draw($("#files"), [checkout.files, problem, failed], () => {
       if (!failed && !problem) return checkout.files.map(fileNode);
@@ -28,6 +28,14 @@ export function update(next = state) {
     });
   }
   draw($("#consent-verdict"), [review.verdict, review.names_note], () => [el("b", null, `${review.verdict}. `), review.names_note]);
+  write($("#consent-scope"), checkout.scope);
+  write($("#consent-earlier"), checkout.earlier);
+  $("#consent-earlier").hidden = !checkout.earlier;
+  $("#looser").hidden = !checkout.looser.length;
+  draw($("#looser ul"), checkout.looser, () => {
+    fields.looser.checked = false; // a tick stands only for the list that it was given to
+    return checkout.looser.map((how) => el("li", null, how));
+  });
   $("#files").ariaBusy = !settled;
   fields.relay.readOnly = state.relay_fixed;
   const fixed = state.practice ? "A throwaway relay on this machine." : "Where the first upload went.";
@@ -37,10 +45,13 @@ export function update(next = state) {
 
   const unticked = $$("#statements input:not(:checked)").length;
   const addressed = Boolean(fields.relay.value.trim());
-  $("#save").disabled = !settled || unticked > 0;
+  const unconfirmed = checkout.looser.length > 0 && !fields.looser.checked;
+  fields.email.ariaInvalid = Boolean(checkout.credit_problem);
+  $("#save").disabled = !settled || unticked > 0 || unconfirmed;
   $("#send-button").disabled = $("#save").disabled || !addressed;
   const waiting = !settled && !failed && !problem && "Updating the files…";
-  const missing = unticked ? "Tick all four boxes to go on." : waiting || (!addressed && "Sending needs a destination.");
+  const ticks = (unticked && "Tick all four boxes to go on.") || (unconfirmed && "Confirm the looser choices at the top.");
+  const missing = checkout.credit_problem || ticks || waiting || (!addressed && "Sending needs a destination.");
   write($("#consent-missing"), missing || "");
 }
 
@@ -60,7 +71,8 @@ const saveCredit = debounced(async () => {
 }, 400);
 
 function yes() {
-  return { agreed: $$("#statements input:checked").map((box) => box.value), sha256: state.session.review.sha256 };
+  const agreed = $$("#statements input:checked").map((box) => box.value);
+  return { agreed: fields.looser.checked ? [...agreed, "looser"] : agreed, sha256: state.session.review.sha256 };
 }
 
 $("#conditions").append(...wording.conditions.map((paragraph) => el("p", null, paragraph)));

@@ -1,7 +1,7 @@
 // My donations: outcome, credit, replacement and withdrawal.
 
 import { act, ask, wording } from "./api.js";
-import { $, button, confirm, draw, el, facts, tell } from "./dom.js";
+import { $, button, confirm, draw, el, facts, hush, tell } from "./dom.js";
 
 export async function enter() {
   const donations = await ask("donations");
@@ -11,18 +11,27 @@ export async function enter() {
 }
 
 function card(donation) {
-  const { id, state, date, session, destination, credit, meaning, reason } = donation;
+  const { id, title, state, sent, session, destination, credit, meaning, reason, history, warning } = donation;
   const action = (label, work, style) => button(label, () => work(donation), style, { "data-key": `${label} ${id}` });
   return el(
     "article.card",
     { "aria-label": id },
-    el("div.row", null, el("h2.mono.grow", null, id), el("span.badge", null, state)),
-    facts({ Status: meaning, Reason: reason, Session: session, Sent: `${date} to ${destination}`, Credit: credit }),
+    el("div.row", null, el("h2.grow.clip", { title }, title), el("span.badge", null, state)),
+    facts({
+      Status: meaning,
+      Reason: reason,
+      Donation: el("span.mono", null, id),
+      Session: session,
+      Sent: `${sent} to ${destination}`,
+      Credit: credit,
+      History: el("ul.plain", null, history.map((event) => el("li", null, event))),
+    }),
+    warning && el("p.note.caution", null, warning),
     donation.open &&
       el(
         "div.row.wrap",
         null,
-        action("Check the outcome", () => request("check-outcome", { id })),
+        action(donation.in_doubt ? "Check whether it arrived" : "Check the outcome", () => request("check-outcome", { id })),
         action("Change credit", changeCredit),
         donation.replaceable && action("Replace with a cleaner one", replace),
         action("Withdraw", withdraw, ".danger"),
@@ -32,8 +41,7 @@ function card(donation) {
 
 async function request(name, fields) {
   tell("Asking the relay…");
-  const answer = await ask(name, fields);
-  await enter();
+  const answer = await ask(name, fields).finally(enter);
   tell(answer);
 }
 
@@ -54,7 +62,12 @@ async function replace({ id }) {
   dispatchEvent(new Event("wizard-return"));
 }
 
-async function withdraw({ id, withdrawal_note }) {
-  const sure = await confirm(`Withdraw ${id}?`, el("p", null, withdrawal_note), "Withdraw it", ".danger");
-  if (sure) await request("withdraw", { id });
+async function withdraw({ id, other_copies }) {
+  if (other_copies) tell("Asking the relay…");
+  const note = await ask("withdrawal-note", { id });
+  hush();
+  const all = el("label.choice", null, el("input", { type: "checkbox", name: "all" }), el("span", null, wording.sentences.all_copies));
+  const body = [...note.split("\n\n").map((paragraph) => el("p", null, paragraph)), other_copies > 0 && all];
+  const sure = await confirm(`Withdraw ${id}?`, body, "Withdraw it", ".danger");
+  if (sure) await request("withdraw", { id, all_copies: "all" in sure });
 }

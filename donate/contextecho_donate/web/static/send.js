@@ -4,15 +4,16 @@ import { act, wording } from "./api.js";
 import { $, button, draw, el, facts, showStatus, write } from "./dom.js";
 
 export function update({ session, practice }) {
-  const { title, status, receipt, saved_in, submit_command, sending, review_note } = session.checkout;
+  const { title, status, receipt, saved_in, submit_command, sending, review_note, doubt, replaceable } = session.checkout;
   const saved = !sending && saved_in;
   write($("#send h1"), title);
   write($("#send-verdict"), `${session.review.verdict}.`);
   showStatus($("#send-status"), status, () => act("cancel"));
-  draw($("#outcome"), [status.running, receipt, saved], () => {
+  draw($("#outcome"), [status.running, receipt, saved, doubt, replaceable, review_note], () => {
     if (status.running) return [];
     if (receipt) return [receiptCard(receipt), review_note && el("p.note", { id: "review-note" }, review_note), next()];
-    return saved ? [savedCard(saved_in, submit_command, practice), next()] : retry(sending);
+    const rest = saved ? [savedCard(saved_in, submit_command, practice), next()] : retry(sending, replaceable);
+    return [doubt && doubtCard(doubt), ...rest];
   });
 }
 
@@ -27,6 +28,16 @@ function receiptCard(receipt) {
   );
 }
 
+function doubtCard({ id, destination, sent, meaning }) {
+  return el(
+    "div.card",
+    { id: "doubt" },
+    el("h2", null, "An upload got no reply"),
+    facts({ Upload: el("span.mono", null, id), Sent: `${sent} to ${destination}`, Status: meaning }),
+    button("Check or withdraw it", () => $("#open-donations").click()),
+  );
+}
+
 function savedCard(folder, command, practice) {
   const note = practice ? wording.sentences.practice_saved : "To send them later:";
   const path = el("pre", { id: "saved-in" }, folder);
@@ -38,16 +49,18 @@ function next() {
   return el("div.row.end", null, report, el("button.primary", { type: "button", "data-go": "choose" }, "Choose another session"));
 }
 
-function retry(sending) {
+function retry(sending, replaceable) {
   return [
-    el("p", null, wording.sentences.kept),
+    !replaceable && el("p", null, wording.sentences.kept),
     el(
       "div.row",
       null,
       el("button", { type: "button", "data-go": "consent" }, "Back"),
       el("span.grow"),
       sending && button("Just save the files", () => act("save-instead")),
-      button("Try again", () => act("send-again"), ".primary"),
+      replaceable
+        ? button(`Replace ${replaceable}`, () => act("send-in-place"), ".primary")
+        : button("Try again", () => act("send-again"), ".primary"),
     ),
   ];
 }

@@ -1,0 +1,148 @@
+"""`prepare` without its screen: what is asked for now, on top of all that was chosen for the session before."""
+
+from __future__ import annotations
+
+from contextlib import closing, suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from contextecho_consent import STATEMENTS, Bundle, Consent, prepare_bundle
+from contextecho_consent.bundle import require_prompt
+from contextecho_consent.conditions import tidy_identity
+from contextecho_consent.kept import Credit, check_email, donor_details, overlaid
+from contextecho_discovery import summarize
+from contextecho_donate.flow.choices import Edits, Setup
+from contextecho_donate.flow.draft import Draft, Saved, Stamp, draft_folder, load_draft
+from contextecho_donate.flow.keeping import (
+    Past,
+    in_words,
+    recall,
+    still_placed,
+    strictest,
+    with_identity,
+)
+from contextecho_redaction import Options, Redaction
+from contextecho_schemas import BadInput, Blocked, Identity, Progress, Scope, Tier
+from contextecho_schemas.text import with_and
+
+_NO_CHOICES = Saved(Setup(scope=Scope.EVERYTHING))
+
+
+@dataclass(frozen=True)
+class Wish:
+    """What is None or empty stays as it was chosen before. Only what is named here can be looser than that."""
+
+    terms: tuple[str, ...] = ()
+    keep: tuple[str, ...] = ()
+    tier: Tier | None = None
+    scope: Scope | None = None
+    identity: Identity = field(default_factory=Identity)
+    public: bool | None = None
+    name_model: bool = True
+    project_folder: bool = True
+    forget: bool = False  # start from no earlier choice
+
+
+@dataclass(frozen=True)
+class Prepared:
+    bundle: Bundle
+    redaction: Redaction
+    applied: tuple[str, ...]  # the earlier choices that were used, in words
+    notes: tuple[str, ...]  # all that the donor should be told, those too
+
+
+def prepare_session(
+    source: Path, folder: Path, wish: Wish, progress: Progress | None = None, *, state_folder: Path | None = None
+) -> Prepared:
+    """Write a bundle, for a donor who has agreed to the conditions, and keep the choices for the next time."""
+    require_prompt(source)
+    past = recall(source, state_folder)
+    earlier = _NO_CHOICES if wish.forget else _earlier(past, source)
+    credit = _credit(wish, None if wish.forget else past.credit, state_folder)
+    identity = credit.identity if credit else Identity()
+    consent = Consent([statement.id for statement in STATEMENTS], identity, not (credit and credit.public))
+    records = summarize(source).records
+    now = replace(with_identity(_with_wish(earlier, wish), identity), stamp=Stamp.of(source))
+    setup, edits = now.setup, now.edits
+    options = Options(
+        edits.terms,
+        edits.keep,
+        setup.tier,
+        setup.identity,
+        name_model=setup.name_model,
+        project_folder=setup.project_folder,
+        scope=setup.scope,
+    ).on_this_machine()
+    bundle, redaction = prepare_bundle(
+        source, folder, options, consent, progress, state_folder=state_folder, drops=edits.dropped
+    )
+    past.keep(source, bundle, now, credit, records)
+    _end_draft(source, state_folder)
+
+    applied = _applied(earlier, wish, credit)
+    notes = [f"Looser than last time, as you asked: {how}" for how in past.looser(now, credit or Credit())]
+    if past.forgotten and not wish.forget:
+        notes.append(past.forgotten)
+    if applied:
+        again = f"Your earlier choices for this session apply again: {with_and(applied)}."
+        notes.insert(0, f"{again} --forget-choices starts afresh.")
+    return Prepared(bundle, redaction, tuple(applied), tuple(notes))
+
+
+def _earlier(past: Past, source: Path) -> Saved:
+    """An unfinished review counts too, but only for what it takes out: nobody has agreed to the rest."""
+    kept, draft = past.starting_point(_NO_CHOICES), load_draft(draft_folder(source, past.state_folder))
+    if not all(still_placed(saved, source) for saved in (kept, draft or kept)):
+        raise BadInput(
+            "The session file was rewritten since you dropped messages from it, so they cannot be found again.",
+            "Drop them again in the wizard. Or add --forget-choices, which also forgets your terms, and repeat those.",
+        )
+    return strictest(kept, draft) if draft else kept
+
+
+def _with_wish(earlier: Saved, wish: Wish) -> Saved:
+    before = strictest(earlier, replace(_NO_CHOICES, edits=Edits(terms=wish.terms)))
+    setup = Setup(
+        tier=wish.tier or before.setup.tier,
+        identity=before.setup.identity,
+        name_model=wish.name_model,
+        project_folder=wish.project_folder,
+        scope=wish.scope or before.setup.scope,
+    )
+    edits = replace(before.edits, keep=tuple(dict.fromkeys(before.edits.keep + wish.keep)))
+    return Saved(setup, edits, read=before.read)
+
+
+def _credit(wish: Wish, before: Credit | None, state_folder: Path | None) -> Credit | None:
+    """None for a donor who has never said anything about it."""
+    identity, usual = tidy_identity(wish.identity), donor_details(state_folder)
+    check_email(identity.email)
+    if before:
+        identity = overlaid(identity, on=before.identity)
+    elif identity.email and identity.email.casefold() == usual.email.casefold():  # or they would count as two donors
+        identity = replace(identity, institute=identity.institute or usual.institute)
+    if wish.public and not identity.name:
+        raise BadInput("Public credit needs a name.", "Give one with --donor-name.")
+    if wish.public is None and identity == Identity():
+        return before
+    return Credit(identity, wish.public if wish.public is not None else not before or before.public)
+
+
+def _applied(earlier: Saved, wish: Wish, credit: Credit | None) -> list[str]:
+    """In words, what was not asked for now and yet applies."""
+    tier = Tier.FULL_REDACTED if wish.tier else earlier.setup.tier
+    scope = Scope.EVERYTHING if wish.scope else earlier.setup.scope
+    phrases = in_words(Saved(Setup(tier, scope=scope), earlier.edits))
+    if credit:
+        given = vars(wish.identity)
+        phrases += [f"your {part}" for part, text in vars(credit.identity).items() if text and not given[part]]
+        if wish.public is None and not credit.public:
+            phrases.append("staying anonymous (--public names you)")
+    return phrases
+
+
+def _end_draft(source: Path, state_folder: Path | None) -> None:
+    """What it took out is now kept. A wizard that has it open goes on, and names the difference at consent."""
+    if (folder := draft_folder(source, state_folder)).is_dir():
+        with suppress(Blocked), closing(Draft(folder)) as draft:
+            draft.forget_choices()
