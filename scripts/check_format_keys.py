@@ -22,6 +22,9 @@ MAY_KNOW = (ADAPTERS, "consent/contextecho_consent/fingerprint.py", "donate/cont
 OURS_TOO = {"session_id", "call_id", "claude-code"}
 """A field of our manifest, a field of `Message`, and an adapter's id."""
 
+ANYONES = {"project_id", "displayName", "isError"}
+"""Names that any program might choose, and that rules look for in other programs' files."""
+
 MODEL_APIS = "drift/contextecho_drift/models/"
 API_FIELDS = re.compile(r"\w+_tokens|stop_reason|is_error|tool_use|agent_message|view_image")
 """The model clients read these from a provider's answer, not from a session."""
@@ -50,7 +53,9 @@ def format_keys(root: Path) -> set[str]:
         if path.name not in ("base.py", "layout.py"):
             keys |= {text for _, text in strings(path) if _KEY.fullmatch(text) and not text.isupper()}
     shared = {text for _, text in strings(root / ADAPTERS / "base.py")} - {"input_image"}  # the kinds of message
-    return {key for key in keys if _DISTINCT.search(key)} - shared - COMMON.vocabulary - OURS_TOO | layout.client_tags
+    return {
+        key for key in keys if _DISTINCT.search(key)
+    } - shared - COMMON.vocabulary - OURS_TOO - ANYONES | layout.client_tags
 
 
 def misplaced(root: Path, keys: set[str]) -> Iterator[str]:

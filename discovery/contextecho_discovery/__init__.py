@@ -1,4 +1,4 @@
-"""Find Claude Code and Codex sessions, and read them however they were saved."""
+"""Find coding agents' sessions, and read them however they were saved."""
 
 from contextecho_discovery.agents import AGENTS, adapters, messages_of
 from contextecho_discovery.agents.base import Adapter, Agent, Facts, Message

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Generator
+import os
+from collections.abc import Generator, Iterator
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 from typing import Any
 
@@ -19,11 +20,24 @@ from contextecho_schemas.folders import cache_dir
 CACHE_VERSION = 2
 """Raise this when counting changes. A cache of another version is made again."""
 
+WHY_NONE = (
+    "Claude Code and Gemini CLI delete sessions after 30 days by default. Windows and WSL have separate home folders. "
+    "If yours are elsewhere, set CLAUDE_CONFIG_DIR, CODEX_HOME, GEMINI_CLI_HOME, OPENCODE_DB, PI_CODING_AGENT_DIR or "
+    "COPILOT_HOME, or give a session's path."
+)
+
+_DEPTH = 3  # no client keeps its sessions deeper under a root
+_TYPES = {"str": (str,), "int": (int,), "float": (int, float), "bool": (bool,)}
+
 
 @dataclass(frozen=True)
 class Unreadable:
     path: Path
     reason: str
+
+    @classmethod
+    def of(cls, path: Path, error: DonateError | OSError) -> Unreadable:
+        return cls(path, (error if isinstance(error, DonateError) else explain_os_error(error, f"read {path}")).cause)
 
 
 def places() -> list[tuple[str, Path]]:
@@ -31,24 +45,53 @@ def places() -> list[tuple[str, Path]]:
     return [(agent.name, root) for agent in adapters() for root in agent.roots()]
 
 
+def stored_sessions() -> tuple[dict[Path, list[int]], list[Unreadable]]:
+    """The path of every session with its revision, last changed first, and what may not be read. None is read."""
+    stamped: dict[str, tuple[Path, list[int]]] = {}
+    unreadable: list[Unreadable] = []
+    for agent in adapters():
+        for root in agent.roots():
+            paths: list[Path] = []
+            closed = list(_closed_folders(root, _DEPTH))
+            try:
+                paths += agent.files(root)
+            except OSError as error:
+                closed = closed or [Unreadable.of(root, error)]
+            unreadable += closed
+            for path in paths:
+                try:
+                    stamped.setdefault(os.path.realpath(path), (path, list(agent.revision(path))))
+                except (DonateError, OSError) as error:
+                    unreadable.append(Unreadable.of(path, error))
+    return dict(sorted(stamped.values(), key=lambda item: item[1], reverse=True)), unreadable
+
+
+def _closed_folders(folder: Path, depth: int) -> Iterator[Unreadable]:
+    """A search by pattern passes over these without a word."""
+    try:
+        with os.scandir(folder) as entries:
+            inner = [entry.name for entry in entries if depth and os.path.isdir(entry)]
+    except PermissionError as error:
+        yield Unreadable(folder, explain_os_error(error, f"look into {folder}").cause)
+    except OSError:
+        return
+    else:
+        for name in inner:
+            yield from _closed_folders(folder / name, depth - 1)
+
+
 def scan_sessions(*, everything: bool = False) -> Generator[Session | Unreadable, None, None]:
     """Yield sessions as they are read, last changed first. `everything` adds subagents and files with no prompt."""
     cache = _load_cache()
-    stamped: dict[Path, tuple[Path, list[int]]] = {}
-    for agent in adapters():
-        for root in agent.roots():
-            for path in agent.files(root):
-                try:
-                    stamped.setdefault(path.resolve(), (path, list(agent.revision(path))))
-                except OSError as error:
-                    yield Unreadable(path, explain_os_error(error, f"read {path}").cause)
-    kept = {str(path): cache[str(path)] for path, _ in stamped.values() if str(path) in cache}
+    stored, unreadable = stored_sessions()
+    yield from unreadable
+    kept = {str(path): cache[str(path)] for path in stored if str(path) in cache}
     try:
-        for path, stamp in sorted(stamped.values(), key=lambda item: item[1], reverse=True):
+        for path, stamp in stored.items():
             try:
                 session = _cached(kept.get(str(path)), path, stamp) or summarize(path)
             except (DonateError, OSError) as error:
-                yield Unreadable(path, error.cause if isinstance(error, DonateError) else str(error))
+                yield Unreadable.of(path, error)
                 continue
             row = asdict(session) | {"path": None, "models": list(session.models)}
             kept[str(path)] = {"stamp": stamp, "session": row}
@@ -70,7 +113,10 @@ def list_sessions(*, everything: bool = False) -> tuple[list[Session], list[Unre
 def _cached(entry: Any, path: Path, stamp: list[int]) -> Session | None:
     with suppress(TypeError, KeyError):
         if entry["stamp"] == stamp:
-            return Session(**entry["session"] | {"path": path, "models": tuple(entry["session"]["models"])})
+            session = Session(**entry["session"] | {"path": path, "models": tuple(entry["session"]["models"])})
+            plain = (field for field in fields(Session) if field.type in _TYPES)
+            sound = all(type(getattr(session, field.name)) in _TYPES[str(field.type)] for field in plain)
+            return session if sound and all(type(model) is str for model in session.models) else None
     return None
 
 

@@ -73,6 +73,7 @@ def summarize(path: Path) -> Session:
         if facts.title and facts.title_rank >= rank:
             title, rank = facts.title, facts.title_rank
         for message in agent.messages(record, records):
+            started = started or message.timestamp
             kinds["sidechain" if message.sidechain and message.kind != "compaction" else message.kind] += 1
             if message.kind == "prompt" and not first_prompt:
                 first_prompt = agent.request(message.text)

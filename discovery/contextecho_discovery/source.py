@@ -7,9 +7,9 @@ from functools import cached_property
 from pathlib import Path
 
 from contextecho_discovery.agents import adapters, choose_agent
-from contextecho_discovery.agents.base import Adapter, Message
+from contextecho_discovery.agents.base import Adapter, Message, string
 from contextecho_discovery.lines import Lines
-from contextecho_discovery.records import dump_record, parse_line
+from contextecho_discovery.records import STAND_IN, dump_record, parse_line
 from contextecho_schemas import Record
 
 
@@ -24,7 +24,8 @@ class Loaded:
     def __iter__(self) -> Iterator[bytes]:
         self.position = 0
         for record in self.agent.load(self.path) or ():
-            line = dump_record(record)
+            damaged = record.get("type") == STAND_IN and len(record) == 3 and string(record.get("text"))
+            line = " ".join(damaged.splitlines()).encode() if damaged else dump_record(record)  # so that it is counted
             self.position += len(line)
             yield line.rstrip()
 

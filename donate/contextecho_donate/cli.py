@@ -23,7 +23,7 @@ INTERRUPTED = 130
 def build_app() -> typer.Typer:
     app = typer.Typer(
         name="contextecho-donate",
-        help="Redact, review and donate a Claude Code or Codex session. With no command, opens the wizard.",
+        help="Redact, review and donate a coding agent's session. With no command, opens the wizard.",
         pretty_exceptions_enable=False,  # they would print local variables, which hold transcript text
         rich_markup_mode=None,
         context_settings={"help_option_names": ["-h", "--help"]},

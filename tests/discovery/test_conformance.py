@@ -13,11 +13,11 @@ from tests.discovery import third_agent
 from tests.discovery.specimens import CONFIDED, FIRST, IDS, SPECIMENS
 
 
-@pytest.fixture(params=[*(agent.id for agent in AGENTS), "quill"])
+@pytest.fixture(params=[*(agent.id for agent in AGENTS), "opencode/2", "quill"])
 def source(request, monkeypatch):
     third_agent.register(monkeypatch)
     path = SPECIMENS[request.param]()
-    assert open_session(path).agent.id == request.param
+    assert open_session(path).agent.id == request.param.partition("/")[0]
     return path
 
 
@@ -47,7 +47,7 @@ def test_a_message_knows_where_it_lies(source):
 
 def test_a_disclosure_is_masked_in_every_copy(source, tmp_path):
     out = redacted(source, tmp_path, tier="user_minimized")
-    assert source.read_text("utf-8").count("chemo") > 1
+    assert str(list(open_session(source).records())).count("chemo") > 1
     assert "chemo" not in out.read_text("utf-8") and "Please fix the parser." in out.read_text("utf-8")
     assert shape(out) == shape(source)
 

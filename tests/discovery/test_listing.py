@@ -1,9 +1,12 @@
+import errno
 import json
 import os
 
+import pytest
 import zstandard
 
 from contextecho_discovery import list_sessions, listing, summarize
+from contextecho_schemas.folders import cache_dir
 from tests.support import donate, prompt, reply, shared_transcripts, tool_result, write_jsonl
 
 
@@ -97,7 +100,30 @@ def test_counts_are_cached_until_the_file_changes(home, monkeypatch):
 
 def test_with_no_session_it_says_where_it_looked(home):
     done = donate("list")
-    assert done.returncode == 0 and str(home / ".codex" / "sessions") in done.stderr
+    assert done.returncode == 0 and str(home / ".codex" / "sessions") in done.stderr and "30 days" in done.stderr
+
+
+@pytest.mark.parametrize("field", ["started", "title", "turns", "modified", "models"])
+def test_a_cache_with_a_null_field_is_made_again(home, field):
+    claude_session(home / ".claude")
+    claude_session(home / ".claude", "two")
+    before, cache = list_sessions(), json.loads((cache_dir() / "sessions.json").read_bytes())
+    for entry in cache["sessions"].values():
+        entry["session"][field] = None
+    (cache_dir() / "sessions.json").write_text(json.dumps(cache))
+    assert list_sessions() == before
+
+
+def test_a_folder_that_may_not_be_read_is_named(home, monkeypatch):
+    def scandir(folder, real=os.scandir):  # permissions do not stop root, who runs the tests in a container
+        if str(folder) == str(closed):
+            raise PermissionError(errno.EACCES, "Permission denied")
+        return real(folder)
+
+    (closed := claude_session(home / ".claude").parent.with_name("closed")).mkdir()
+    monkeypatch.setattr(os, "scandir", scandir)
+    sessions, (unreadable,) = list_sessions()
+    assert len(sessions) == 1 and unreadable.reason == f"Could not look into {closed}: Permission denied."
 
 
 def test_real_sessions_are_counted_as_expected():

@@ -11,11 +11,15 @@ from operator import or_
 from contextecho_discovery.agents.base import Adapted, Adapter, Agent, Message
 from contextecho_discovery.agents.claude_code import ClaudeCode
 from contextecho_discovery.agents.codex import Codex
+from contextecho_discovery.agents.copilot_cli import CopilotCli
+from contextecho_discovery.agents.gemini_cli import GeminiCli
 from contextecho_discovery.agents.layout import COMMON, Layout
+from contextecho_discovery.agents.opencode import OpenCode
+from contextecho_discovery.agents.pi import Pi
 from contextecho_discovery.records import STAND_IN
 from contextecho_schemas import Record
 
-AGENTS: tuple[Agent, ...] = (ClaudeCode(), Codex())
+AGENTS: tuple[Agent, ...] = (ClaudeCode(), Codex(), GeminiCli(), OpenCode(), Pi(), CopilotCli())
 
 _ENOUGH_MESSAGES, _MOST_RECORDS = 20, 5000
 

@@ -16,8 +16,9 @@ def list_command(
     as_json: Json = False,
     everything: Annotated[bool, typer.Option("--all", help="Add subagent files and sessions with no prompt.")] = False,
 ) -> None:
-    """List your Claude Code and Codex sessions, newest first."""
+    """List your coding agents' sessions, newest first."""
     from contextecho_discovery import list_sessions, places
+    from contextecho_discovery.listing import WHY_NONE
 
     sessions, unreadable = list_sessions(everything=everything)
     if as_json:
@@ -36,7 +37,7 @@ def list_command(
         say("No sessions found. Looked in:")
         for agent, folder in places():
             say(f"  {folder} ({agent})")
-        say("Set CLAUDE_CONFIG_DIR or CODEX_HOME if yours are elsewhere, or try `contextecho-donate --demo`.")
+        say(f"{WHY_NONE}\nTo try the program without one: contextecho-donate --demo")
 
 
 def register(app: typer.Typer) -> None:

@@ -12,6 +12,7 @@ from typing import Any
 
 from contextecho_consent.bundle import require_prompt
 from contextecho_discovery import Session, Unreadable, adapters, places, scan_sessions, summarize
+from contextecho_discovery.listing import WHY_NONE
 from contextecho_donate.flow.draft import has_draft
 from contextecho_donate.flow.jobs import Problem
 from contextecho_relay_client import Donated, donated
@@ -57,6 +58,7 @@ class Listing:
     scanning: bool
     skipped: tuple[str, ...]
     looked_in: tuple[str, ...]
+    why_none: str = WHY_NONE
 
 
 class Catalog:

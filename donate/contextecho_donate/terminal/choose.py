@@ -59,6 +59,7 @@ class ChoosePage(Page):
             else []
         )
         looked = ["\nNo sessions found. These folders were searched:\n", *listing.looked_in] if none else []
+        looked += [f"\n{listing.why_none}"] if none else []
         self.query_one("#nothing", Text).say("\n".join([*looked, *skipped]))
         self.query_one(Choices).display = self.query_one("#tools").display = not none
         self.query_one(Buttons).display = none

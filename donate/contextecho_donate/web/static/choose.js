@@ -20,7 +20,7 @@ async function load() {
   if (listing.scanning && !$("#choose").hidden) setTimeout(() => mine === latest && load(), listing.found ? 400 : 50);
 }
 
-function show({ rows, matching, found, scanning, skipped, looked_in }) {
+function show({ rows, matching, found, scanning, skipped, looked_in, why_none }) {
   const none = !found && !scanning;
   $("#listing").hidden = none;
   $("#no-sessions").hidden = !none;
@@ -30,6 +30,7 @@ function show({ rows, matching, found, scanning, skipped, looked_in }) {
   write($("#session-count"), scanning ? `${counted}, still looking…` : counted);
   write($("#skipped summary"), `${count(skipped.length, "file")} could not be read`);
   draw($("#skipped ul"), skipped, () => skipped.map((reason) => el("li", null, reason)));
+  write($("#why-none"), why_none);
   draw($("#looked-in"), looked_in, () => looked_in.map((place) => el("li", null, place)));
   draw($("#sessions tbody"), [rows, scanning && !rows.length], () =>
     rows.length ? rows.map(row) : el("tr", null, el("td", { colspan: 8 }, scanning ? "Looking…" : "Nothing matches.")),

@@ -1,0 +1,332 @@
+"""Gemini CLI, in its older single document and its present log."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from contextecho_discovery.agents.allow_list import NAME, NUMBER, WORD, Fixed, built_up, each
+from contextecho_discovery.agents.base import (
+    Adapter,
+    Facts,
+    KeyPath,
+    Message,
+    Piece,
+    as_text,
+    count,
+    joined,
+    mapping,
+    places_of,
+    split_pieces,
+    string,
+)
+from contextecho_discovery.agents.documents import first_record, numbered, unfolded
+from contextecho_discovery.agents.layout import COMMON, Layout, Opaque, Title, words
+from contextecho_discovery.records import decode
+from contextecho_schemas import Record
+
+READ_AS, UNDONE = "readAs", "promptsUndone"
+"""Our own keys. What a line of the log means depends on other lines, so `load` notes it where the line cannot say."""
+
+_FILES_FOLLOW = "--- Content from referenced files ---"
+_SHELL = "I ran the following shell command:"
+CLIENT_TAGS = ("<session_context>", "<hook_context>", _SHELL, _FILES_FOLLOW)
+_COMMANDS = ("/", "?")
+_SUMMARY = "<state_snapshot>"
+_AFTER_SUMMARY = "Got it. Thanks for the additional context!"
+_KINDS = ("user", "gemini", "info", "error", "warning")
+_CHANGES = ("$set", "$patch", "$rewindTo")
+_PATH = re.compile(r"""(?<![\w./:-])(?:/|[A-Za-z]:\\)[^\n"'`<>|*]{1,300}""")
+_PATH_END = re.compile(r"[/\\\s,:;)]|\.?$")
+_WRAPPING = re.compile(r"\A(?:<untrusted_context>\n)?(?:Output: )?|\n</untrusted_context>\Z")
+_EXIT = re.compile(r"^Exit Code: -?[1-9]", re.MULTILINE)
+
+LAYOUT = COMMON | Layout(
+    vocabulary=words(
+        """$patch $rewindTo $set args cached cancelled context copy directories displayContent displayName error
+        executing functionCall functionResponse gemini glob google_web_search grep_search header info inlineData
+        lastUpdated list_directory main messages mimeType orderIds projectHash promptsUndone readAs read_file
+        read_many_files removeIds renderOutputAsMarkdown replace response result resultDisplay run_shell_command
+        scheduled search_file_content sessionId startTime subagent subject success thought thoughtSignature thoughts
+        tokens tool toolCalls total updates warning web_fetch write_file write_todos"""
+    ),
+    structure=words("readAs"),
+    tool_data=words("args response resultDisplay"),
+    times=words("startTime lastUpdated"),
+    ids=words("sessionId projectHash $rewindTo"),
+    quoted_ids=words("sessionId projectHash"),
+    copies=words("resultDisplay displayContent description"),
+    opaque=frozenset({Opaque("thoughtSignature", "SIGNATURE")}),
+    titles=frozenset({Title("summary")}),
+    client_tags=frozenset(CLIENT_TAGS),
+)
+
+_PARTS = [{"thought": NUMBER, "inlineData": {"mimeType": Fixed("image")}}]
+_CALL = each("id status timestamp") | {"name": NAME, "result": [{"functionResponse": {"id": WORD, "name": NAME}}]}
+_MESSAGE = each("id timestamp type readAs") | {
+    "model": NAME,
+    "content": _PARTS,
+    "tokens": each("input output cached thoughts tool total", NUMBER),
+    "toolCalls": [_CALL],
+}
+_HEADER = each("sessionId projectHash startTime kind readAs")
+
+
+class GeminiCli(Adapter):
+    id = "gemini-cli"
+    name = manifest_name = "Gemini CLI"
+    source_format = "gemini-cli-jsonl"
+    layout = LAYOUT
+
+    def homes(self) -> list[Path]:
+        return [Path(os.environ.get("GEMINI_CLI_HOME") or Path.home()).expanduser() / ".gemini"]
+
+    def roots(self) -> list[Path]:
+        sandbox = Path.home() / ".cache" / ".gemini"
+        return [home / "tmp" for home in (*self.homes(), *filter(os.path.isdir, [sandbox]))]
+
+    def files(self, root: Path) -> Iterator[Path]:
+        for pattern in ("*/chats/session-*.json*", "*/chats/*/*.json*"):
+            for path in root.glob(pattern):
+                if path.suffix == ".jsonl" or (path.suffix == ".json" and not path.with_suffix(".jsonl").exists()):
+                    yield path
+
+    def load(self, path: Path) -> Iterable[Record] | None:
+        first = first_record(path, b'"projectHash"')
+        return _noted(path, first) if _is_header(first) and READ_AS not in first else None
+
+    def wrote(self, record: Record) -> bool:
+        return _is_message(record) or _is_header(record) or any(key in record for key in _CHANGES)
+
+    def facts(self, record: Record) -> Facts:
+        about = record if _is_header(record) else mapping(record.get("$set"))
+        said = _is_message(record) and record.get(READ_AS) != "copy"
+        return Facts(
+            cwd=string(about.get("cwd")),
+            model=string(record.get("model")) if said else "",
+            title=string(about.get("summary")),
+            subagent=record.get("kind") == "subagent" if _is_header(record) else None,
+            id=string(record.get("id")),
+            rolled_back=count(record.get(UNDONE)),
+            context_tokens=count(mapping(record.get("tokens")).get("input")) if said else 0,
+        )
+
+    def messages(self, record: Record, line: int) -> Iterator[Message]:
+        for at, message in _history(record) if record.get(READ_AS) != "copy" else ():
+            make = partial(Message, line, timestamp=string(message.get("timestamp")), id=string(message.get("id")))
+            parts = _pieces(message.get("content"), (*at, "content"))
+            if _reading(message) == "summary":
+                yield make("compaction", "")
+                yield make("summary", joined(parts), at=places_of(parts))
+            elif at:  # the rest of a replaced history has been said before
+                continue
+            elif message["type"] == "user":
+                yield from _from_user(make, parts, typed_a_command=_reading(message) == "context")
+            elif message["type"] == "gemini":
+                yield from _from_model(make, message, parts)
+
+    def typed(self, record: Record) -> Iterator[str]:
+        """Also what survives only in a replaced history."""
+        for _, message in _history(record):
+            if message.get("type") == "user" and _reading(message) != "summary":
+                said = _from_user(partial(Message, 0), _pieces(message.get("content"), ()), typed_a_command=False)
+                yield from (one.text for one in said if one.kind == "prompt")
+
+    def output(self, result: str) -> str:
+        return _WRAPPING.sub("", result)
+
+    def narrowed(self, record: Record, messages: Sequence[Message]) -> Record | None:
+        if _is_header(record):
+            return built_up(record, _HEADER, ())
+        if UNDONE in record:
+            return built_up(record, {"$rewindTo": WORD, UNDONE: NUMBER}, ())
+        if not messages:
+            return None
+        if "$set" in record:
+            return built_up(record, {"$set": {"messages": [_MESSAGE]}}, messages)
+        return {"content": ""} | built_up(record, _MESSAGE, messages)
+
+    def label(self, record: Record) -> str:
+        return next((key for key in _CHANGES if key in record), string(record.get(READ_AS) or record.get("type")))
+
+
+def _noted(path: Path, header: Record) -> Iterator[Record]:
+    """The header's note tells a redacted copy, which has all its notes, from a client's file."""
+    folder = _folder(path, string(header["projectHash"]))
+    notes = _Log(unfolded(path)).notes | {0: {READ_AS: "header"} | ({"cwd": folder} if folder else {})}
+    for number, record in enumerate(unfolded(path)):
+        yield record | notes.get(number, {})
+
+
+class _Log:
+    """Reads a whole log, for the notes that its lines lack: which repeat others, and how far a rewind went."""
+
+    def __init__(self, records: Iterable[Record]) -> None:
+        self.notes: dict[int, Record] = {}
+        self._latest: dict[str, int] = {}  # id: the line that holds the message now
+        self._places: dict[str, int] = {}  # id: the line that first held it
+        self._prompts: list[int] = []  # the lines of those not rewound
+        self._texts: set[int] = set()
+        self._perhaps_kept: list[int] = []
+        for number, record in enumerate(records):
+            if _is_message(record):
+                self._message(number, record)
+            else:
+                self._change(number, record)
+
+    def _message(self, number: int, record: Record) -> None:
+        own, reading, text = string(record["id"]), _reading(record), hash(_text(record))
+        if reading:  # an edit of its text must not make it a prompt
+            self.notes[number] = {READ_AS: reading}
+        if own in self._latest:
+            self._copy(self._latest[own])
+        else:
+            self._places[own] = number
+            if text in self._texts or (record["type"] == "gemini" and "model" not in record):
+                self._perhaps_kept.append(number)
+        if _is_prompt(record):
+            self._prompts.append(number)
+        self._latest[own] = number
+        self._texts.add(text)
+
+    def _change(self, number: int, record: Record) -> None:
+        if mapping(record.get("$patch")).get("removeIds"):  # turns that a compaction kept came again, with new ids
+            for line in self._perhaps_kept:
+                self._copy(line)
+        self._perhaps_kept = []
+        summaries = {hash(_text(message)) for _, message in _history(record) if _reading(message) == "summary"}
+        if summaries and summaries <= self._texts:
+            self._copy(number)
+        self._texts |= summaries
+        if (place := self._places.get(string(record.get("$rewindTo")))) is not None:
+            undone = [line for line in self._prompts if line >= place and not self._is_copy(line)]
+            self._prompts = [line for line in self._prompts if line < place]
+            if undone:
+                self.notes[number] = {UNDONE: len(undone)}
+
+    def _is_copy(self, number: int) -> bool:
+        return self.notes.get(number, {}).get(READ_AS) == "copy"
+
+    def _copy(self, number: int) -> None:
+        self.notes[number] = {READ_AS: "copy"}
+
+
+def _folder(path: Path, digest: str) -> str:
+    """The project's folder, which a session holds only as a hash. Redaction learns the user's names from it."""
+    if len(digest) != 64:
+        return ""
+    for named in _paths_named(path):
+        for end in _PATH_END.finditer(named, 1):
+            if hashlib.sha256(named[: end.start()].encode()).hexdigest() == digest:
+                return named[: end.start()]
+    return ""
+
+
+def _paths_named(path: Path) -> Iterator[str]:
+    for project in path.parents[1:3]:
+        with suppress(OSError):
+            yield decode((project / ".project_root").read_bytes()).strip()
+    values: list[Any] = []
+    for record in unfolded(path):
+        values.append(record)
+        while values:
+            if isinstance(value := values.pop(), str):
+                yield from dict.fromkeys(_PATH.findall(value))
+            elif isinstance(value, dict | list):
+                values += value.values() if isinstance(value, dict) else value
+
+
+def _is_header(record: Record) -> bool:
+    return "projectHash" in record and "sessionId" in record
+
+
+def _is_message(record: Record) -> bool:
+    return record.get("type") in _KINDS and record.keys() >= {"id", "timestamp", "content"} and "message" not in record
+
+
+def _is_prompt(record: Record) -> bool:
+    return any(message.kind == "prompt" for message in GeminiCli().messages(record, 0))
+
+
+def _history(record: Record) -> Iterator[tuple[KeyPath, Record]]:
+    """The message that a line is, or those with which it replaces all before."""
+    if _is_message(record):
+        yield (), record
+    elif isinstance(messages := mapping(record.get("$set")).get("messages"), list):
+        yield from ((("$set", "messages", index), mapping(message)) for index, message in enumerate(messages))
+
+
+def _reading(message: Record) -> str:
+    """Of a message in the user's name that is no prompt."""
+    if message.get("type") != "user" or READ_AS in message:
+        return string(message.get(READ_AS))
+    text = _text(message)
+    return "summary" if _SUMMARY in text else "context" if text.lstrip().startswith(_COMMANDS) else ""
+
+
+def _text(message: Record) -> str:
+    return joined(_pieces(message.get("content"), ()))
+
+
+def _pieces(content: Any, at: KeyPath, *, thought: bool = False) -> list[Piece]:
+    """Content is a string, a part or a list of either. One with a tool's response is a copy of that."""
+    if isinstance(content, list):
+        if any("functionResponse" in mapping(part) for part in content):
+            return []
+        return [piece for index, part in enumerate(content) for piece in _pieces(part, (*at, index), thought=thought)]
+    if bool(mapping(content).get("thought")) != thought:
+        return []
+    if isinstance(content, str):
+        return [(at, content)]
+    return [((*at, "text"), "[image]" if "inlineData" in mapping(content) else string(mapping(content).get("text")))]
+
+
+def _from_user(make: partial[Message], parts: list[Piece], *, typed_a_command: bool) -> Iterator[Message]:
+    end = next((n for n, (_, text) in enumerate(parts) if text.lstrip().startswith(_FILES_FOLLOW)), len(parts))
+    added, typed = split_pieces(parts[:end], CLIENT_TAGS)
+    if typed:
+        yield make(
+            "context" if typed_a_command else "prompt", joined(typed), at=places_of(typed), typed=typed_a_command
+        )
+    if len(added) == 1 and joined(added).lstrip().startswith(_SHELL):
+        yield make("context", joined(added), "shell", at=places_of(added), typed=True)
+    elif joined(added := added + parts[end:]):
+        yield make("context", joined(added), at=places_of(added))
+
+
+def _from_model(make: partial[Message], message: Record, parts: list[Piece]) -> Iterator[Message]:
+    thoughts: list[Piece] = [
+        (("thoughts", index, key), string(thought.get(key)))
+        for index, thought in numbered(message.get("thoughts"))
+        for key in ("subject", "description")
+    ]
+    if joined(thoughts := thoughts or _pieces(message.get("content"), ("content",), thought=True)):
+        yield make("thinking", joined(thoughts), at=places_of(thoughts))
+    if (text := joined(parts)).strip():
+        yield make("context" if text == _AFTER_SUMMARY else "reply", text, at=places_of(parts))
+    for index, call in numbered(message.get("toolCalls")):
+        at, own = ("toolCalls", index), string(call.get("id"))
+        if "name" not in call:
+            continue
+        yield make("tool_call", as_text(call.get("args", {})), string(call.get("name")), own, at=((*at, "args"),))
+        if call.get("result") is not None:
+            said = _result(call["result"], (*at, "result"), own)
+            failed = call.get("status") == "error" or bool(_EXIT.search(joined(said)[-300:]))
+            yield make("tool_result", joined(said), "", own, at=places_of(said) or ((*at, "result"),), failed=failed)
+
+
+def _result(result: Any, at: KeyPath, call: str) -> list[Piece]:
+    if isinstance(result, list):
+        return [piece for index, part in enumerate(result) for piece in _result(part, (*at, index), call)]
+    answer = mapping(mapping(result).get("functionResponse"))
+    if not answer:
+        return _pieces(result, at)
+    response, at = mapping(answer.get("response")), (*at, "functionResponse", "response")
+    said: list[Piece] = [((*at, key), as_text(response[key])) for key in ("output", "error") if key in response]
+    return (said or [(at, as_text(response))]) if answer.get("id", call) == call else []

@@ -1,0 +1,246 @@
+"""OpenCode 1.x and 2.x, from its own store or as `opencode export` prints a session."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from datetime import datetime, timezone
+from functools import partial
+from pathlib import Path
+
+from contextecho_discovery.agents import opencode_storage as storage
+from contextecho_discovery.agents.allow_list import NAME, NUMBER, WORD, Fixed, built_up, each
+from contextecho_discovery.agents.base import (
+    Adapter,
+    Facts,
+    KeyPath,
+    Message,
+    MessageKind,
+    Piece,
+    as_text,
+    count,
+    joined,
+    mapping,
+    pieces,
+    places_of,
+    string,
+)
+from contextecho_discovery.agents.documents import first_record, is_document, numbered, unfolded
+from contextecho_discovery.agents.layout import COMMON, Layout, Opaque, Title, words
+from contextecho_schemas import BadInput, Record
+
+_FILE = "[file]"
+_UNTITLED = ("New session - ", "Child session - ")
+_ROWS = words(
+    "agent-switched assistant compaction idle location-switched model-switched shell skill synthetic system user"
+)
+
+LAYOUT = COMMON | Layout(
+    vocabulary=_ROWS
+    | words(
+        """agent bash build cache callID cost created directory edit end error exit failed file filePath files finish
+        glob grep ignored info list messageID metadata mime modelID parentID parts patch path pending plan projectID
+        providerID read reason reasoning root running sessionID snapshot start state step-finish step-start stop
+        streaming subtask task time title todowrite tokens tool tool-calls total webfetch write"""
+    ),
+    structure=words("finish modelID providerID"),
+    labels=words("tool reason"),
+    texts=words("error"),
+    places=words("directory"),
+    ids=words("sessionID"),
+    quoted_ids=words("sessionID"),
+    call_links=words("callID"),
+    copies=words("metadata title attachments"),
+    emptied=words("share"),
+    opaque=frozenset(
+        {
+            Opaque("reasoningEncryptedContent", "ENCRYPTED"),
+            Opaque("redactedData", "ENCRYPTED"),
+            Opaque("reasoningOpaque", "ENCRYPTED"),
+            Opaque("thoughtSignature", "SIGNATURE"),
+        }
+    ),
+    titles=frozenset({Title("title")}),
+)
+
+_TIME = each("created completed", NUMBER)
+_HEADER = {"info": each("id parentID projectID version") | {"time": _TIME}}
+_ABOUT = each("id sessionID parentID role type status finish") | {
+    "time": _TIME,
+    "summary": NUMBER,
+    "modelID": NAME,
+    "model": {"id": NAME},
+    "tokens": each("input output reasoning", NUMBER) | {"cache": each("read write", NUMBER)},
+}
+_STATE = {"status": WORD, "content": [each("type")], "metadata": {"exit": NUMBER}}
+_PARTS = [each("id type callID") | each("tool name", NAME) | {"state": _STATE}]
+
+
+class OpenCode(Adapter):
+    id = "opencode"
+    name = manifest_name = "OpenCode"
+    source_format = "opencode-jsonl"
+    layout = LAYOUT
+
+    def homes(self) -> list[Path]:
+        return [Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local" / "share").expanduser() / "opencode"]
+
+    def roots(self) -> list[Path]:
+        (home,), chosen = self.homes(), os.environ.get("OPENCODE_DB", "")
+        return [home, home / chosen] if chosen not in ("", ":memory:") else [home]
+
+    def files(self, root: Path) -> Iterator[Path]:
+        """`root` is the client's folder, or one database."""
+        seen = set()
+        for file in [root] if os.path.isfile(root) else sorted(root.glob("opencode*.db")):
+            try:
+                with storage.opened(file) as database:
+                    sessions = database.sessions()
+            except BadInput:
+                yield file  # reading it says what is wrong
+            else:
+                seen.update(sessions)
+                yield from (file / session for session in sessions)
+        yield from (path for path in root.glob("storage/session/*/ses_*.json") if path.stem not in seen)
+
+    def load(self, path: Path) -> Iterable[Record] | None:
+        if _is_row(path):
+            return _rows(path)
+        if storage.is_in_tree(path):
+            return storage.tree_records(path)
+        if path.match("opencode*.db") and path.is_file():
+            with storage.opened(path):
+                raise BadInput(
+                    f"{path} holds all of OpenCode's sessions, and its sign-ins.",
+                    f"Name one session, as `contextecho-donate list` shows it: {path / 'ses_…'}",
+                )
+        first = first_record(path, b'"directory"')
+        return unfolded(path) if is_document(first) and _header(first) else None
+
+    def revision(self, path: Path) -> tuple[int, int]:
+        if _is_row(path):
+            with storage.opened(path.parent) as database:
+                return database.revision(path.name)
+        if storage.is_in_tree(path):
+            files = [path, *(file for message, parts in storage.tree_files(path) for file in (message, *parts))]
+            facts = [file.stat() for file in files]
+            return max(one.st_mtime_ns for one in facts), sum(one.st_size for one in facts)
+        return super().revision(path)
+
+    def wrote(self, record: Record) -> bool:
+        return bool(_header(record) or _about(record)[0])
+
+    def facts(self, record: Record) -> Facts:
+        if header := _header(record):
+            title = string(header.get("title"))
+            return Facts(
+                cwd=string(header.get("directory") or mapping(header.get("location")).get("directory")),
+                title="" if title.startswith(_UNTITLED) else title,
+                subagent=bool(header.get("parentID")),
+                session_id=string(header.get("id")),
+            )
+        role, about = _about(record)
+        tokens = mapping(about.get("tokens"))
+        given = tokens.get("input"), *mapping(tokens.get("cache")).values()
+        return Facts(
+            cwd=string(mapping(about.get("path")).get("cwd")),
+            model=string(about.get("modelID") or mapping(about.get("model")).get("id")) if role == "assistant" else "",
+            id=string(about.get("id")),
+            context_tokens=sum(map(count, given)) if role == "assistant" else 0,
+        )
+
+    def messages(self, record: Record, line: int) -> Iterator[Message]:
+        role, about = _about(record)
+        make = partial(Message, line, timestamp=_time(about), id=string(about.get("id")))
+        if role == "assistant":
+            key = "content" if about is record else "parts"
+            kind: MessageKind = "summary" if about.get("summary") is True else "reply"
+            for index, part in numbered(record.get(key)):
+                yield from _from_model(make, part, (key, index), kind)
+        elif about is record:
+            yield from _in_row(make, role, record)
+        elif role == "user":
+            yield from _from_user(make, record)
+
+    def narrowed(self, record: Record, messages: Sequence[Message]) -> Record | None:
+        if _header(record):
+            return built_up(record, _HEADER, ())
+        if not messages:
+            return None
+        files = {"files": Fixed([{}])} if messages[0].text == _FILE else {}
+        frame = {"info": _ABOUT, "parts": _PARTS} if "info" in record else _ABOUT | {"content": _PARTS} | files
+        return built_up(record, frame, messages)
+
+    def label(self, record: Record) -> str:
+        return _about(record)[0] or "session"
+
+
+def _is_row(path: Path) -> bool:
+    return path.name.startswith("ses") and os.path.isfile(path.parent)
+
+
+def _rows(path: Path) -> Iterator[Record]:
+    with storage.opened(path.parent) as database:
+        yield from database.records(path.name)
+
+
+def _header(record: Record) -> Record:
+    info = mapping(record.get("info"))
+    return info if "projectID" in info and "role" not in info else {}
+
+
+def _about(record: Record) -> tuple[str, Record]:
+    """A message's role and its own fields. 1.x has them beside the parts, and 2.x in the record itself."""
+    if isinstance(record.get("parts"), list) and "time" in (info := mapping(record.get("info"))):
+        return string(info.get("role")), info
+    if string(record.get("type")) in _ROWS and "created" in mapping(record.get("time")):
+        return record["type"], record
+    return "", {}
+
+
+def _time(about: Record) -> str:
+    if milliseconds := count(mapping(about.get("time")).get("created")):
+        with suppress(OverflowError, OSError, ValueError):
+            return f"{datetime.fromtimestamp(milliseconds / 1000, timezone.utc):%Y-%m-%dT%H:%M:%S.%f}"[:-3] + "Z"
+    return ""
+
+
+def _from_user(make: partial[Message], record: Record) -> Iterator[Message]:
+    added: list[Piece] = []
+    typed: list[Piece] = []
+    for index, part in numbered(record["parts"]):
+        if part.get("type") == "compaction":
+            yield make("compaction", "", at=(("parts", index, "text"),))  # it has none, but so its part is known
+        elif part.get("type") == "file":
+            typed.append((("parts", index, "url"), _FILE))
+        elif part.get("type") == "text" and (text := string(part.get("text"))).strip():
+            (added if part.get("synthetic") or part.get("ignored") else typed).append((("parts", index, "text"), text))
+    if typed:
+        yield make("prompt", joined(typed), at=places_of(typed))
+    if added:
+        yield make("context", joined(added), at=places_of(added))
+
+
+def _in_row(make: partial[Message], role: str, record: Record) -> Iterator[Message]:
+    kind: MessageKind = "prompt" if role == "user" else "context"
+    key = "command" if role == "shell" else "text"
+    if role == "compaction" and record.get("status", "completed") == "completed":
+        yield make("compaction", "")
+        kind, key = "summary", "summary"
+    if (text := string(record.get(key)) or (_FILE if record.get("files") else "")).strip():
+        yield make(kind, text, at=((key,),), typed=role == "shell")
+
+
+def _from_model(make: partial[Message], part: Record, at: KeyPath, kind: MessageKind) -> Iterator[Message]:
+    if part.get("type") in ("text", "reasoning") and (text := string(part.get("text"))).strip():
+        yield make(kind if part["type"] == "text" else "thinking", text, at=((*at, "text"),))
+    elif part.get("type") == "tool":
+        state, at = mapping(part.get("state")), (*at, "state")
+        name, call = string(part.get("tool") or part.get("name")), string(part.get("callID") or part.get("id"))
+        yield make("tool_call", as_text(state.get("input", {})), name, call, at=((*at, "input"),))
+        if state.get("status") in ("completed", "error"):
+            said = [piece for key in ("output", "content", "error") for piece in pieces(state.get(key), (*at, key))]
+            said.append(((*at, "error", "message"), string(mapping(state.get("error")).get("message"))))
+            failed = state["status"] == "error" or bool(mapping(state.get("metadata")).get("exit"))
+            yield make("tool_result", joined(said), "", call, at=places_of(said) or ((*at, "output"),), failed=failed)
