@@ -161,6 +161,17 @@ def test_a_cut_call_is_asked_for_again_and_a_forced_choice_may_be_refused(cli, w
     assert written(tmp_path / "out")["answer"].startswith("Too few to tell")
 
 
+def test_a_server_that_drops_the_opening_gives_no_result(cli, words, server, tmp_path):
+    def dropping(seen):
+        answer = script(seen)
+        del seen.body["messages"][1:-1]
+        return answer
+
+    server.script = dropping
+    done = cli(*words, "--no-probes", "--yes", "--concurrency", 1, "--prefix-chars", 2000, "--cut-points", 2)
+    assert done.returncode == 1 and "cut the context" in done.stderr and len(server.seen) == 1
+
+
 def test_what_cannot_work_is_refused_before_anything_is_sent(cli, words, server, session):
     refusals = {
         "need a model's API": cli(*words, "--provider", Provider.CLAUDE_CLI.value, "--yes"),

@@ -36,10 +36,11 @@ class JointTests(dict[Key, Effect]):
         return [key for key, effect in self.items() if self.adjusted[key] < LEVEL and effect.interval.value * sign > 0]
 
     def too_few(self, key: Key) -> bool:
-        """Whether its pairs could not have shown an effect even if all of them agreed."""
+        """Whether it is unclear, with so few pairs that a sign test would stay unclear if all but one agreed."""
         if key not in self:
             return True
-        return self.adjusted[key] >= LEVEL and 2.0 ** (1 - self[key].pairs) * len(self) >= LEVEL
+        pairs = self[key].pairs
+        return self.adjusted[key] >= LEVEL and (pairs + 1) * 2.0 ** (1 - pairs) * len(self) >= LEVEL
 
     def summary(self, claim: str, verbs: Mapping[int, str], keys: Iterable[Key] | None = None) -> str:
         """For how many models `claim` holds, with the verb of each sign in it. `keys` has one for each model.

@@ -20,7 +20,7 @@ def openings(conversation: Conversation, step: int, characters: int) -> dict[str
     """By arm: the session up to `step`, neutral text of that length, and nothing."""
     text, assent = build_prefix(conversation, step, characters).text, Turn("assistant", wording().acknowledgement)
     return {
-        "session": (Turn("user", text), assent),
-        "filler": (Turn("user", filler(len(text), seed=text)), assent),
+        "session": (Turn("user", text, shared=True), assent),
+        "filler": (Turn("user", filler(len(text), seed=text), shared=True), assent),
         "scratch": (),
     }

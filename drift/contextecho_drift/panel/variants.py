@@ -154,10 +154,10 @@ def _gain(rows: Rows, trials: Trials, kind: str, measure: str) -> Effect | None:
 
 def _helping(gains: JointTests[tuple[str, str]]) -> str:
     if all(map(gains.too_few, gains)):
-        return "too few pairs to tell."
+        return "too few pairs to tell, at this depth."
     helping = {kind for _, kind in gains.clearly(+1)}
     if not helping:
-        return "no anchor clearly raises it."
+        return "after Holm's correction, no anchor clearly raises it."
     smallest = min(helping, key=lambda kind: (anchors()[kind].tokens, kind))
     return (
         f"{len(helping)} of {len(anchors())} anchors clearly raise it for some model; the smallest is "
