@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import hashlib
 import hmac
 import os
+import re
 import secrets
+from itertools import islice
 from pathlib import Path
 
 from contextecho_schemas import BadInput, DonateError
@@ -27,6 +30,20 @@ def source_session_id(source: Path, state_folder: Path | None = None) -> str:
             "Make it writable, or set CONTEXTECHO_STATE_DIR to a folder that is.",
         ) from error
     return hmac.new(key, os.fsencode(path), "sha256").hexdigest()[:16]
+
+
+def content_digest(redacted: Path, records: int) -> str:
+    """Of a redacted file's first records. A longer copy gives the same, unless something more was taken out of them.
+
+    The bytes themselves differ: an id's stand-in depends on the whole source, and a placeholder's number may.
+    """
+    from contextecho_redaction.values.ids import STAND_IN_PATTERN
+
+    varying, digest = re.compile(rf"{STAND_IN_PATTERN}|_\d+>".encode()), hashlib.sha256()
+    with redacted.open("rb") as lines:
+        for line in islice(lines, records):
+            digest.update(varying.sub(b"", line))
+    return digest.hexdigest()
 
 
 def _key(path: Path) -> bytes:

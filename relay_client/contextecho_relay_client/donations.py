@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import shutil
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -11,6 +10,7 @@ from pathlib import Path
 from contextecho_consent import SESSION_FILE, Bundle, source_session_id
 from contextecho_consent.bundle import bundles_dir, forget_terms
 from contextecho_consent.kept import Credit, Kept, load_kept
+from contextecho_consent.lineage import content_digest
 from contextecho_relay_client.address import checked_address
 from contextecho_relay_client.errors import RelayUnreachable
 from contextecho_relay_client.hub import submit_to_hub
@@ -98,16 +98,8 @@ def _outdated_by(bundle: Bundle, destination: str, state_folder: Path | None) ->
     grown = last.scope != bundle.scope or outgrown(last, manifest.turns, manifest.records)
     kept = load_kept(manifest.source_session_id, state_folder)
     cleaner = last.sha256 in kept.outdated and bundle.sha256 not in kept.outdated
-    return last if grown and cleaner and not _begins_with(bundle.folder / SESSION_FILE, last) else None
-
-
-def _begins_with(session: Path, sent: Receipt) -> bool:
-    digest, left = hashlib.sha256(), sent.session_bytes
-    with session.open("rb") as file:
-        while block := file.read(min(left, 1 << 20)):
-            digest.update(block)
-            left -= len(block)
-    return digest.hexdigest() == sent.sha256
+    differs = grown and cleaner and content_digest(bundle.folder / SESSION_FILE, last.records) != last.content_sha256
+    return last if differs else None
 
 
 def session_credit(session_id: str, state_folder: Path | None = None) -> Credit | None:

@@ -12,6 +12,7 @@ from typing import Any
 from contextecho_consent import MANIFEST_FILE, SESSION_FILE, Bundle, Manifest, source_session_id
 from contextecho_consent.description import opening
 from contextecho_consent.kept import Credit
+from contextecho_consent.lineage import content_digest
 from contextecho_consent.manifest import donation_id, utc_now
 from contextecho_consent.stored import parse_json, read_versioned
 from contextecho_discovery import Session
@@ -27,7 +28,7 @@ from contextecho_schemas.text import counted, one_line
 FORMAT_VERSION = 2
 
 _HISTORY_DEPTH = 50
-_NOT_SHOWN = ("secret", "papers_sha256", "email", "institute")
+_NOT_SHOWN = ("secret", "papers_sha256", "content_sha256", "email", "institute")
 _GROWTH_TURNS, _GROWTH_PERCENT = 50, 20
 
 
@@ -65,7 +66,7 @@ class Receipt:
     scope: str = Scope.EVERYTHING.value
     first_prompt: str = field(default="", repr=False)  # as it was sent
     started: str = ""
-    session_bytes: int = 0
+    content_sha256: str = ""  # by which a longer copy is known to hold all of this one
     email: str = field(default="", repr=False)
     institute: str = field(default="", repr=False)
     reply_lost: bool = False  # the donor has had no answer to an upload since, so their next one is a retry
@@ -102,7 +103,7 @@ class Receipt:
             scope=bundle.scope.value,
             first_prompt=first_prompt,
             started=started,
-            session_bytes=(bundle.folder / SESSION_FILE).stat().st_size,
+            content_sha256=content_digest(bundle.folder / SESSION_FILE, manifest.records),
             email=manifest.identity.email,
             institute=manifest.identity.institute,
         ).noting("You sent it")
@@ -227,8 +228,7 @@ def _from_version_1(receipt: Receipt) -> Receipt:
         if manifest.session_id == donation_id(receipt.sha256):
             receipt = replace(receipt, email=manifest.identity.email, institute=manifest.identity.institute)
             first_prompt, started = opening(folder / SESSION_FILE)
-            size = (folder / SESSION_FILE).stat().st_size
-            receipt = replace(receipt, first_prompt=first_prompt, started=started, session_bytes=size)
+            receipt = replace(receipt, first_prompt=first_prompt, started=started)
     return receipt.noting("You sent it", receipt.submitted_utc)
 
 

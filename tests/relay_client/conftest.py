@@ -3,9 +3,9 @@ from types import SimpleNamespace
 import pytest
 
 from contextecho_relay_client import transport
-from contextecho_relay_server import running_relay
 from tests.consent.bundles import make_bundle
 from tests.relay_client.stand_ins import Line, OriginalRelay, serving
+from tests.relay_server.kit import relay_here
 
 
 @pytest.fixture(autouse=True)
@@ -25,8 +25,8 @@ def original():
 
 
 @pytest.fixture
-def relay(tmp_path):
+def relay(tmp_path, request):
     """Our own relay, reached through a line that the test can watch and break."""
     store = tmp_path / "store"
-    with running_relay(store) as url, serving(Line(url)) as line:
-        yield SimpleNamespace(url=line.url, line=line, staged=lambda: sorted(store.glob("pending/*")))
+    with relay_here(store) as real, serving(getattr(request, "param", Line)(real.url)) as line:
+        yield SimpleNamespace(url=line.url, line=line, real=real, staged=lambda: sorted(store.glob("pending/*")))

@@ -12,6 +12,8 @@ from urllib.parse import urlsplit
 
 import requests
 
+from contextecho_relay_client import transport
+
 LOSE = "lose the reply"
 REQUIRED_KEYS = {
     *("session_id", "redacted_file", "agent", "model", "domain", "language", "records", "turns", "compactions"),
@@ -133,6 +135,23 @@ class Line(Service):
             session.trust_env = False
             reply = session.request(method, self.target + path, data=body, headers=dict(headers), timeout=60)
         return reply.status_code, reply.content
+
+
+class OlderLine(Line):
+    """Makes today's relay answer as that of release 0.1.0, which knows a donation only by its id and secret."""
+
+    LATER = ("sha256", "withdrawn_by", "copies", "standing", "if_withdrawn", "returns", "scope")
+
+    def answer(self, method, path, headers, body):
+        if path.startswith("/api/donation/") and "submission_id" not in json.loads(body):
+            return 400, {"detail": "submission_id is not a submission id."}
+        status, reply = super().answer(method, path, headers, body.replace(b'"once": true', b'"once":false'))
+        return status, {key: value for key, value in json.loads(reply).items() if key not in self.LATER}
+
+
+def lose_the_upload(line, arrives=True):
+    """Its reply, or all of it, however often the client tries."""
+    line.faults["/api/donate"] = [LOSE if arrives else lambda: None] * (len(transport.PAUSES) + 1)
 
 
 class Hub(Service):

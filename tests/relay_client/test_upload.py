@@ -75,18 +75,6 @@ def test_a_lost_reply_is_no_second_donation_on_a_relay_without_ownership(bundle,
     assert [submit(bundle, original.url).submission_id] == list(original.donations)
 
 
-@pytest.mark.parametrize("kind", ["ours", "original"])
-def test_when_every_reply_is_lost_a_later_run_gets_the_receipt(bundle, request, kind):
-    line = request.getfixturevalue("relay").line if kind == "ours" else request.getfixturevalue("original")
-    line.faults["/api/donate"] = [LOSE] * TRIES
-    with pytest.raises(RelayUnreachable, match="may have arrived"):
-        submit(bundle, line.url)
-    assert [receipt.state for receipt in receipts(unconfirmed=True)] == ["unconfirmed"]
-    receipt = submit(bundle, line.url)
-    assert receipts(unconfirmed=True) == [receipt] and receipt.owned == (kind == "ours")
-    assert submit(bundle, line.url).submission_id == receipt.submission_id
-
-
 def test_the_same_session_with_other_credit_is_refused_rather_than_passed_off_as_done(bundle, relay):
     first = submit(bundle, relay.url)
     with pytest.raises(AlreadyDonated, match=first.submission_id):

@@ -37,11 +37,16 @@ def clean(
     bundles: Annotated[bool, typer.Option("--bundles", help="Also remove the wizard's bundles and reports.")] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show what would be removed.")] = False,
     as_json: Json = False,
+    choices: Annotated[
+        bool, typer.Option("--choices", help="Also forget your details, and each donated session's terms and drops.")
+    ] = False,
 ) -> None:
     """Remove this program's caches and unfinished reviews. Sessions, settings and receipts stay."""
     from contextecho_consent.bundle import bundles_dir
+    from contextecho_consent.kept import kept_dir
 
     saved = [bundles_dir(), reports_dir()] if bundles else []
+    saved += [kept_dir()] if choices else []
     targets = [*(cache_dir() / name for name in _CACHES), *_closed_drafts(), *saved]
     sizes = {path: _size(path) for path in targets if path.exists()}
     for path in () if dry_run else sizes:
@@ -55,6 +60,10 @@ def clean(
     for path, size in sizes.items():
         show(f"{'Would remove' if dry_run else 'Removed'} {path} ({human_size(size)})")
     show("Receipts are kept, as withdrawing a donation needs them." if sizes else "There is nothing to remove.")
+    if not choices and kept_dir().exists():
+        show(
+            "Your details, and the terms and drops of what you donated, are kept for next time. --choices removes them."
+        )
     if (install := cache_dir() / "install").is_dir():
         show(f"The bootstrap script keeps the program itself in {install}. Delete that folder to uninstall it.")
 

@@ -121,7 +121,7 @@ class Past:
         lengths = self.lengths | ({} if records is None else {bundle.sha256: records})
         Kept(
             str(source.absolute()),
-            credit or self.kept.credit,
+            credit,
             asdict(now) | {"lengths": lengths},
             tuple(dict.fromkeys((*current, bundle.sha256))),
             tuple(sha256 for sha256 in outdated if sha256 != bundle.sha256),
