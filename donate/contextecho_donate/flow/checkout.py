@@ -117,6 +117,12 @@ class Checkout:
             shutil.rmtree(self._bundle.folder, ignore_errors=True)
 
     @property
+    def turns(self) -> int | None:
+        """As the manifest counts them, once there is one. The session may have grown since it was chosen."""
+        sent = self.job.result or (self._bundle and self._bundle.manifest)
+        return self.preview.turns or (sent.turns if sent else None)
+
+    @property
     def all_kept(self) -> bool:
         """Whether the review's draft holds nothing that is not kept for the session anyway."""
         kept, now = (past := self._past()) and past.choices, self._review.saved

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import json
 import threading
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from contextecho_consent import SESSION_FILE, preview_bundle
+from contextecho_consent import MANIFEST_FILE, SESSION_FILE, preview_bundle
 from contextecho_consent.kept import Credit as Credit
 from contextecho_donate.flow.jobs import Job, Problem
 from contextecho_donate.flow.review import Review
@@ -27,6 +28,7 @@ class SentFile:
 class _Described:
     sha256: str
     files: tuple[SentFile, ...]
+    turns: int
 
 
 class Preview:
@@ -64,6 +66,10 @@ class Preview:
             described.files if self._credit and described and review.ready and review.sha256 == described.sha256 else ()
         )
 
+    @property
+    def turns(self) -> int | None:
+        return described.turns if self._credit and (described := self._job.result) else None
+
     def _restart(self) -> None:
         with self._lock:
             if credit := self._credit:
@@ -91,4 +97,4 @@ class Preview:
             for (name, text), what in zip(texts.items(), about, strict=True)
         )
         session = SentFile(SESSION_FILE, human_size(audited.size), "The session as you reviewed it")
-        return _Described(audited.sha256, (session, *small))
+        return _Described(audited.sha256, (session, *small), json.loads(texts[MANIFEST_FILE])["turns"])

@@ -358,7 +358,7 @@ class Wizard:
         kinds = {"Name": account.names, "Email": account.emails, "Username": account.usernames}
         kinds |= {"Machine": account.machines, "Term in your settings": current.machine.terms}
         return SessionView(
-            row=current.row,
+            row=replace(current.row, turns=current.checkout.turns or current.row.turns),
             notice=current.notice,
             setup=review.form[0],
             terms_text=review.form[1],

@@ -56,7 +56,10 @@ class SendPage(SessionPage):
         self.query_one(".next").display = bool(receipt or saved)
         self.query_one(".retry").display = not (running or receipt or saved)
         self.query_one("#save").display = checkout.sending
-        if not running:
+        self.can_focus = running  # with no button on show, only that brings the keys here
+        if running:
+            self.focus()
+        else:
             retry = "#back" if checkout.replaceable else "#again"
             self.query_one("#another" if receipt or saved else retry).focus()
 
