@@ -10,7 +10,7 @@ import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
 from contextecho_relay_server import donations, space
-from contextecho_relay_server.bundle import SESSION, DonorCredit
+from contextecho_relay_server.bundle import DonorCredit
 from contextecho_relay_server.errors import Refused
 from contextecho_relay_server.inspection import Inspection, Measured
 from contextecho_relay_server.lineage import IN_INDEX, Lineage, same_bytes
@@ -103,7 +103,7 @@ def _take(store: Store, folder: Path, inspection: Inspection, lineage: Lineage, 
     event = "replaced" if old else "submitted"
     log_event(session, event, submission_id=row.id, artifact_hash=row.sha256[:12], turns=row.turns)
     placed = Lineage(session, row, lineage.own, lineage.strangers)
-    placed.retire_what_it_cleans(folder / SESSION)
+    placed.retire_what_it_cleans(store, folder)
     placed.settle()
     donations.share_anonymity(placed)
     return row

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,8 +10,10 @@ from typing import Any, Protocol
 import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
+from contextecho_consent.lineage import content_digest
+from contextecho_relay_server.bundle import SESSION
 from contextecho_relay_server.settings import Settings
-from contextecho_relay_server.store import log_event
+from contextecho_relay_server.store import Store, log_event
 from contextecho_relay_server.tables import Status, Submission
 from contextecho_relay_server.values import count, line
 from contextecho_schemas import Scope
@@ -184,10 +185,10 @@ class Lineage:
         dispute = self.dispute()
         return Status.HELD if dispute else Status.ACCEPTED, dispute
 
-    def retire_what_it_cleans(self, file: Path) -> None:
-        """`file` is this copy's session. An earlier copy that it does not hold whole can never take its place again."""
-        for copy in self.own:
-            if not copy.retired and _rank(copy) < _rank(self.row) and not _starts_with(file, copy):
+    def retire_what_it_cleans(self, store: Store, folder: Path) -> None:
+        """`folder` has this copy's files. An earlier copy that it does not hold whole never takes its place again."""
+        for copy in (copy for copy in self.own if not copy.retired and _rank(copy) < _rank(self.row)):
+            if not _holds_whole(folder / SESSION, store.folder(copy.id) / SESSION, copy.records):
                 copy.retired = True
                 copy.touch()
 
@@ -208,13 +209,8 @@ class Lineage:
                     copy.superseded_by = heir
 
 
-def _starts_with(file: Path, earlier: Submission) -> bool:
-    digest, left = hashlib.sha256(), earlier.size
-    with file.open("rb") as source:
-        while block := source.read(min(left, 1 << 20)):
-            digest.update(block)
-            left -= len(block)
-    return digest.hexdigest() == earlier.sha256
+def _holds_whole(file: Path, earlier: Path, records: int) -> bool:
+    return earlier.is_file() and content_digest(file, records) == content_digest(earlier, records)
 
 
 def status_of(session: Session, asked: StatedVersion, settings: Settings) -> dict[str, Any]:

@@ -75,7 +75,7 @@ def replacing(store: Store, before: Submission, folder: Path) -> Iterator[tuple[
             raise Refused(409, "The session was replaced meanwhile.", "Read it again.")
         yield session, row
         lineage = Lineage.of(session, row)
-        lineage.retire_what_it_cleans(folder / SESSION)
+        lineage.retire_what_it_cleans(store, folder)
         lineage.settle()
         store.hand_over(row, folder)
 

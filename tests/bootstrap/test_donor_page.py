@@ -58,3 +58,17 @@ def test_the_install_source_stays_text_and_a_remote_relay_is_named_by_https():
 def test_nothing_that_could_leave_its_quotes_is_put_in_a_script(address, spec):
     with pytest.raises(BadInput):
         handout("run-donate.sh", address, spec)
+
+
+def test_a_default_relay_says_what_its_operator_must_set_and_shows_the_policies(browser, relay):
+    page = browser.new_page(viewport={"width": 360, "height": 700})
+    page.goto(relay)
+    for option in ("--install-spec", "--operator"):
+        expect(page.get_by_text(option)).to_be_visible()
+    for link in ("what is sent, kept and published", "data use policy"):
+        page.get_by_role("link", name=link).click()
+        expect(page.get_by_text("CC-BY-SA-4.0").first).to_be_visible()
+        assert page.locator("a[href*='.md']").count() == 0
+        assert page.evaluate("document.documentElement.scrollWidth") == 360
+    named = handout("index.html", relay, "git+https://example.org/x.git", "Lab <lab@example.org>").body.decode()
+    assert "Lab &lt;lab@example.org&gt;" in named and "--install-spec" not in named and "--operator" not in named

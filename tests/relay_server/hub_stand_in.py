@@ -18,7 +18,8 @@ class StandInHub(ThreadingHTTPServer):
         self.token = secrets.token_hex(16)
         self.files, self.large = {}, {}
         self.private, self.refusing = True, False
-        self.refusals = self.lookups = 0
+        self.retry_after, self.unwanted = "", "no such path"
+        self.refusals = self.lookups = self.commits = 0
 
     def folder(self, submission_id):
         prefix = f"pending/{submission_id}/"
@@ -72,7 +73,10 @@ class Handler(BaseHTTPRequestHandler):
 
     def commit(self, body):
         hub = self.server
-        if hub.refusing:
+        if hub.retry_after:
+            hub.refusals += 1
+            return self.answer({"error": "Too many commits"}, 429, Retry_After=hub.retry_after)
+        if hub.refusing or hub.unwanted.encode() in body:
             hub.refusals += 1
             return self.answer({"error": "Storage limit reached"}, 403)
         files = dict(hub.files)
@@ -84,7 +88,7 @@ class Handler(BaseHTTPRequestHandler):
                 files[value["path"]] = hub.large[value["oid"]]
             elif step["key"] == "deletedFile":
                 del files[value["path"]]
-        hub.files = files
+        hub.files, hub.commits = files, hub.commits + 1
         self.answer({"commitUrl": f"{hub.url}/datasets/{REPO}/commit/{COMMIT}", "commitOid": COMMIT})
 
     do_GET = do_HEAD = do_POST = do_PUT = handle_any

@@ -2,8 +2,11 @@
 
 import pytest
 
+from contextecho_relay_server.settings import Settings
+from contextecho_relay_server.store import Store, log_event
+from contextecho_relay_server.tables import Status, Submission, Ticket
 from tests.relay_server.kit import ADMIN_TOKEN, MARA, QUINN, STRAY_EMAIL, bundle, new_secret, ok
-from tests.support import chromium, tool_result
+from tests.support import chromium, read_jsonl, tool_result
 
 playwright = pytest.importorskip("playwright.sync_api")
 expect = playwright.expect
@@ -72,6 +75,7 @@ def test_a_held_submission_is_read_scrubbed_and_judged(relay, page):
     press(page, "Later")
     expect(page.get_by_text(MARKUP)).to_be_visible()
 
+    page.get_by_label("Reason, which the donor sees").fill("Half a thought")
     page.get_by_label("Terms, one a line").fill(STRAY_EMAIL.upper())
     press(page, "Search")
     expect(page.get_by_role("cell", name=STRAY_EMAIL, exact=True)).to_be_visible()
@@ -79,6 +83,8 @@ def test_a_held_submission_is_read_scrubbed_and_judged(relay, page):
     told(page, "Replacements made: 1")
     expect(page.get_by_text("No findings.")).to_be_visible()
 
+    expect(page.get_by_label("Reason, which the donor sees")).to_have_value("Half a thought")
+    page.get_by_label("Reason, which the donor sees").clear()
     press(page, "Reject")
     told(page, "needs a reason")
     page.get_by_label("Reason, which the donor sees").fill("It quotes a customer.")
@@ -115,3 +121,40 @@ def test_tickets_reset_and_backfill(relay, page):
     told(page, "added 1")
     press(page, "Log", "link")
     expect(page.get_by_role("cell", name="reset one")).to_be_visible()
+
+
+def test_accepting_two_copies_publishes_the_longer(relay, page, maintainer):
+    pytest.importorskip("pyarrow")
+    short, long = (relay.donate(bundle(length=turns, donor_device_id=""), new_secret()) for turns in (10, 70))
+    sign_in(page)
+    for copy, notice in ((long, "It goes into the release"), (short, f"{long} goes further")):
+        press(page, "Queue", "link")
+        press(page, copy, "link")
+        expect(page.get_by_role("cell", name="the same")).to_be_visible()
+        press(page, "Accept")
+        told(page, notice)
+    assert (maintainer.intake(), maintainer.export()) == (0, 0)
+    [row] = read_jsonl(maintainer.out / "data/donations/ledger.jsonl")
+    assert (row["submission_id"], row["turns"]) == (long, 70)
+    assert [len(read_jsonl(path)) for path in maintainer.out.glob("data/sessions/*")] == [140]
+
+
+def test_long_lists_come_a_page_at_a_time(relay, page):
+    with Store(Settings(store=relay.store)) as store, store.db.writing() as session:
+        for number in range(51):
+            name, when = f"submission-{number:08}", f"2026-03-04T10:{number:02}"
+            status = Status.PENDING if number else Status.HELD
+            session.add(Submission(id=name, status=status, submitted_utc=when, updated_utc=when))
+            session.add(Ticket(id=f"support-{number}", kind="support", submission_id=name, fields={}))
+            log_event(session, "submitted", submission_id=name)
+    assert len(ok(relay.admin("GET", "submissions"))["submissions"]) == 51
+    sign_in(page)
+    expect(page.get_by_role("button", name="Waiting 51")).to_be_visible()
+    expect(page.locator("tbody tr").first).to_contain_text("held")
+    for view in ("Queue", "Index", "Log", "Tickets"):
+        press(page, view, "link")
+        expect(page.get_by_text("1 to 50 of 51")).to_be_visible()
+        listed = page.locator("tbody a").all_inner_texts()
+        press(page, "Next")
+        expect(page.get_by_text("51 to 51 of 51")).to_be_visible()
+        assert len({*listed, *page.locator("tbody a").all_inner_texts()}) == 51 == len(listed) + 1

@@ -1,9 +1,12 @@
 import hashlib
 import json
+import re
 import sys
 
 import pytest
 
+from contextecho_redaction.values.matcher import Matcher
+from contextecho_relay_server.release.finder import Finder
 from contextecho_schemas.validation import faults
 from tests.relay_server.kit import MARA, QUINN, STRAY_EMAIL, bundle, command, new_secret, ok, snapshot, traces
 from tests.support import donate, github_token, prompt, read_jsonl, reply, tool_result, write_jsonl
@@ -163,3 +166,36 @@ def test_no_other_folder_is_overwritten(relay, maintainer, tmp_path, capsys, mon
     assert snapshot(notes) == {"README.md": b"mine"}
     monkeypatch.setitem(sys.modules, "pyarrow", None)
     assert (maintainer.export(), '"relay" extra' in capsys.readouterr().err) == (2, True)
+
+
+def test_the_scope_and_the_publisher_are_described(relay, maintainer, capsys):
+    relay.donate(bundle(scope="outline"))
+    relay.donate(bundle("other", length=1))
+    assert (maintainer.intake(), maintainer.export(), "--url" in capsys.readouterr().err) == (0, 0, True)
+    assert maintainer.export("--url", "example.org") == 2
+    assert maintainer.export("--url", "https://example.org/set", "--creator", QUINN["institute"]) == 0
+    described = json.loads((maintainer.out / "croissant.json").read_bytes())
+    assert (described["url"], described["creator"]["name"]) == ("https://example.org/set", QUINN["institute"])
+    rows = read_jsonl(maintainer.out / "data/donations/ledger.jsonl")
+    assert [row["scope"] for row in rows] == ["outline", "everything"]
+    assert [row["scope"] for row in table(maintainer)] == ["outline"] * 6 + ["everything"] * 2
+    assert "| outline | 1 |" in (maintainer.out / "DATASET_CARD.md").read_text("utf-8")
+
+
+def test_a_person_is_ranked_once_and_a_label_is_nobodys_name(relay, maintainer):
+    hidden = relay.donate(bundle(donor=MARA))
+    retyped = [{}, {"institute": ""}, {"institute": "TP", "email": QUINN["email"].upper()}, {"email": ""}]
+    others = [{"email": "another@tidewater-labs.io", "institute": ""}, {"name": f"anonymous  Donor {hidden[-8:]}"}]
+    for number, typed in enumerate([*retyped, *others]):
+        last = relay.donate(bundle(f"topic {number}", donor=QUINN | typed, anonymous=False, donor_device_id=""))
+    assert (maintainer.intake(), maintainer.export()) == (0, 0)
+    ranked = re.findall(r"(?m)^\| \d+ \| (.*?) \| \d+ \| (\d+) \|", (maintainer.out / "CONTRIBUTORS.md").read_text())
+    labels = [(f"Anonymous donor {name[-8:]}", "1") for name in (hidden, last)]
+    assert sorted(ranked) == sorted([(QUINN["name"], "4"), (QUINN["name"], "1"), *labels])
+
+
+def test_finding_donors_takes_a_few_searches_however_many_there_are(monkeypatch):
+    searches, spans = [], Matcher.spans
+    monkeypatch.setattr(Matcher, "spans", lambda self, text: searches.append(text) or spans(self, text))
+    finder = Finder(["Max", *(f"Velora Quin{n}bek" for n in range(100)), "MAX", "Max Pelo"])
+    assert sorted(finder.in_values(["Ask max pelo."])) == ["MAX", "Max", "Max Pelo"] and len(searches) < 10

@@ -1,11 +1,19 @@
 """The relay and intake through the real huggingface_hub, against a stand-in for the Hub."""
 
 import json
+import os
 import threading
+from types import SimpleNamespace
 
 import pytest
 import requests
 
+from contextecho_relay_server import mirror
+from contextecho_relay_server.backfill import Backfill
+from contextecho_relay_server.errors import Refused
+from contextecho_relay_server.settings import Settings
+from contextecho_relay_server.store import Store
+from contextecho_relay_server.tables import Submission
 from contextecho_relay_server.web import background
 from tests.relay_server.hub_stand_in import REPO, StandInHub
 from tests.relay_server.kit import MARA, QUINN, bundle, new_secret, ok, relay_here, traces, wait_for
@@ -56,6 +64,56 @@ def test_a_failed_push_is_retried_even_after_a_restart(hub, tmp_path, caplog):
     assert hub.folder(mine) == {} and QUINN["name"] not in str(hub.files)
     assert "answered 403" in caplog.text and hub.token not in caplog.text
     assert traces(tmp_path, hub.token) == []
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    clock = SimpleNamespace(now=2_000_000_000, time=lambda: clock.now)
+    monkeypatch.setattr(mirror, "time", clock)
+    return clock
+
+
+def store_with(hub, folder, topics):
+    for topic in topics:
+        bundle(str(topic)).write(folder / "pending" / f"submission-{topic}")
+    store = Store(Settings(store=folder, hub_repo=REPO, hub_token=hub.token))
+    assert Backfill(store).from_folder().errors == []
+    return store
+
+
+def test_a_429_ends_the_round_and_what_waited_goes_in_one_commit(hub, tmp_path, clock):
+    hub.retry_after = "3600"
+    with store_with(hub, tmp_path, range(10)) as store:
+        assert mirror.push_changes(store) == 3601
+    hub.retry_after, clock.now = "", clock.now + 3599
+    with store_with(hub, tmp_path, ()) as restarted:
+        assert (mirror.push_changes(restarted), hub.refusals, hub.commits) == (2, 1, 0)
+        clock.now += 2
+        mirror.push_changes(restarted)
+    assert (hub.commits, len(hub.files)) == (1, 40)
+
+
+def test_a_stream_of_changes_stays_under_the_hubs_limit(hub, tmp_path, clock, monkeypatch):
+    commits = []
+    monkeypatch.setattr(
+        mirror, "Hub", lambda *_: SimpleNamespace(demand_private=int, commit=lambda *_: commits.append(1))
+    )
+    monkeypatch.setattr(os, "fsync", int)
+    with store_with(hub, tmp_path, "a") as store:
+        for _ in range(30):
+            with store.changing() as session:
+                session.get_one(Submission, "submission-a").touch()
+            mirror.push_changes(store)
+            clock.now += 6
+    assert len(commits) == mirror.BURST + 29 * 6 // mirror.SECONDS_BETWEEN
+    assert mirror.BURST + 3600 / mirror.SECONDS_BETWEEN < 128
+
+
+def test_one_submission_that_the_hub_refuses_holds_up_no_other(hub, tmp_path):
+    hub.unwanted = "submission-c/"
+    with store_with(hub, tmp_path, "abcde") as store, pytest.raises(Refused, match="403"):
+        mirror.push_changes(store)
+    assert [topic for topic in "abcde" if not hub.folder(f"submission-{topic}")] == ["c"]
 
 
 def test_nothing_is_pushed_to_a_public_dataset(hub, tmp_path):
@@ -124,3 +182,12 @@ def test_a_published_ledger_blocks_its_sessions(hub, tmp_path):
         [status] = ok(relay.post("status", sessions=[given.query(turns=500)]))["statuses"]
         assert status["submission_id"].startswith("public-session-") and not status["update_ready"]
         assert relay.upload(given).status_code == 409
+
+
+def test_a_source_id_that_a_dataset_shows_proves_nothing(hub, tmp_path):
+    first, longer = (bundle(length=length, donor_device_id="") for length in (3, 9))
+    hub.files = {"data/donations/ledger.jsonl": json.dumps(first.query(session_sha256="0" * 64)).encode()}
+    with relay_here(tmp_path, backfill_repos=(REPO,), hub_token=hub.token) as relay:
+        relay.donate(first, SECRET)
+        ok(relay.admin("POST", "backfill-seen-hashes"))
+        assert ok(relay.upload(longer, new_secret()))["status"] == "held"

@@ -2,31 +2,18 @@
 
 from __future__ import annotations
 
+import unicodedata
+from collections import Counter, defaultdict
 from collections.abc import Iterable
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from contextecho_discovery import Layout, open_session
 from contextecho_redaction.edit.scrubber import Scrubber
-from contextecho_redaction.values.matcher import TermMatcher
-
-
-class _Halves:
-    """One pass says whether any term is there, but a match may be that of several. Halving finds them all."""
-
-    def __init__(self, terms: tuple[str, ...]) -> None:
-        self._terms, self._matcher = terms, TermMatcher(terms)
-
-    @cached_property
-    def _halves(self) -> tuple[_Halves, _Halves]:
-        middle = len(self._terms) // 2
-        return _Halves(self._terms[:middle]), _Halves(self._terms[middle:])
-
-    def among(self, text: str) -> list[str]:
-        if not self._matcher.spans(text):
-            return []
-        return [term for half in self._halves for term in half.among(text)] if self._terms[1:] else [*self._terms]
+from contextecho_redaction.kinds import Kind
+from contextecho_redaction.values.matcher import Matcher
+from contextecho_redaction.values.spellings import forms_of
+from contextecho_redaction.words.lexicon import fold
 
 
 class Finder(Scrubber):
@@ -34,11 +21,20 @@ class Finder(Scrubber):
 
     def __init__(self, terms: Iterable[str]) -> None:
         super().__init__(terms)
-        self._all = _Halves(self.terms)
+        # A matcher names one term for each spelling, so terms that share a spelling go to different ones.
+        self._matchers: dict[int, Matcher] = defaultdict(Matcher)
         self._seen: dict[str, None] = {}
+        taken: Counter[str] = Counter()
+        for term in self.terms:
+            forms = list(forms_of(Kind.TERM, unicodedata.normalize("NFKC", term)))
+            spellings = {fold(form.text) for form in forms}
+            free = max((taken[spelling] for spelling in spellings), default=0)
+            self._matchers[free].add(Kind.TERM, term, forms)
+            for spelling in spellings:
+                taken[spelling] = free + 1
 
     def scrub(self, text: str) -> str:
-        self._seen.update(dict.fromkeys(self._all.among(text)))
+        self._seen |= {span.value: None for matcher in self._matchers.values() for span in matcher.spans(text)}
         return text
 
     def in_values(self, values: Iterable[Any], layout: Layout = Layout()) -> list[str]:  # noqa: B008 - frozen

@@ -108,7 +108,7 @@ class Intake:
             else:
                 row.audit, row.quick_check = inspection.audit, quick
                 status, reason = _by_itself(row, inspection, edited) or lineage.verdict(self.store.settings)
-                lineage.retire_what_it_cleans(self.store.folder(row.id) / SESSION)
+                lineage.retire_what_it_cleans(self.store, self.store.folder(row.id))
             if (status, reason) != (row.status, row.reason) or not row.reviewed_utc:
                 row.reviewed_utc = now()
                 row.move_to(status, reason)
