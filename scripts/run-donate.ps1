@@ -9,7 +9,8 @@
     $defaultSpec = '' # PUBLISHER: the git URL or path to install from
     $defaultRelay = '' # PUBLISHER: the relay's address, if there is one
 
-    $pythons = '>=3.10,<3.14'
+    # Not every dependency is built for Windows on Arm, which runs a Python for x86-64 too.
+    $pythons = if ($env:PROCESSOR_IDENTIFIER -like 'ARM*') { 'cpython-3.13-windows-x86_64-none' } else { '>=3.10,<3.15' }
     $onWindows = [Environment]::OSVersion.Platform -eq 'Win32NT'
     $bin, $exe = if ($onWindows) { 'Scripts', '.exe' } else { 'bin', '' }
     $ErrorActionPreference = 'Continue' # 5.1 takes a program's standard error for a failure
@@ -83,7 +84,7 @@
         if ($files[0].PSIsContainer) {
             $packages = Get-ChildItem -LiteralPath $Spec -Directory | Get-ChildItem -Directory -Filter 'contextecho_*'
             $files = @($packages | Get-ChildItem -Recurse -File | Where-Object Extension -NE '.pyc') +
-            @(Get-ChildItem -LiteralPath $Spec -Filter 'pyproject.toml')
+            @(Get-ChildItem -LiteralPath $Spec | Where-Object Name -In 'pyproject.toml', 'requirements.lock')
         }
         Get-Digest ($files | ForEach-Object { "$($_.FullName) $($_.Length) $($_.LastWriteTimeUtc.Ticks)" })
     }
@@ -117,7 +118,7 @@
     }
 
     function Install-Program([string] $Spec, [string] $Root) {
-        Say 'Installing contextecho-donate and the packages it needs, with Python too if you have none from 3.10 to 3.13.',
+        Say 'Installing contextecho-donate and the packages it needs, with Python too if you have none from 3.10 to 3.14.',
         "  from: $($Spec -replace '://[^/]*@', '://')", "  into: $Root",
         "To run it later: & '$Root/env/$bin/contextecho-donate$exe'",
         "To remove it all: Remove-Item -Recurse -Force '$Root'"
@@ -133,8 +134,16 @@
                 & $uv venv --quiet --no-project --python $pythons env
                 if ($LASTEXITCODE) { throw 'uv could not set up Python.' }
             }
-            & $uv pip install --quiet --python "$Root/env" --reinstall-package contextecho-donate $Spec
+            & $uv pip install --quiet --python "$Root/env" --no-deps --reinstall-package contextecho-donate $Spec
             if ($LASTEXITCODE) { throw 'uv could not install the program.' }
+            if (Test-Runs "$Root/env/$bin/python$exe" '-I', '-c', 'import contextecho_donate.machine') {
+                # It says why this machine will not do, or writes both lists.
+                & "$Root/env/$bin/python$exe" -I -m contextecho_donate.machine
+                if ($LASTEXITCODE) { throw 'The program cannot be installed here.' }
+                & $uv pip install --quiet --python "$Root/env" --only-binary ':all:' --constraint locked.txt -r needed.txt
+            }
+            else { & $uv pip install --quiet --python "$Root/env" $Spec } # an early release, which does not carry its versions
+            if ($LASTEXITCODE) { throw 'uv could not install the packages that the program needs.' }
         }
         finally { Pop-Location }
     }

@@ -9,7 +9,9 @@ set -eu
 default_spec='' # PUBLISHER: the git URL or path to install from
 default_relay='' # PUBLISHER: the relay's address, if there is one
 
-pythons='>=3.10,<3.14'
+pythons='>=3.10,<3.15'
+# Not every dependency is built for Windows on Arm, which runs a Python for x86-64 too.
+case ${PROCESSOR_IDENTIFIER:-} in ARM*) pythons=cpython-3.13-windows-x86_64-none ;; esac
 uv_installer='https://astral.sh/uv/install.sh'
 
 say() { printf '%s\n' "$@" >&2; }
@@ -57,7 +59,7 @@ choose_spec() {
 # Prints something that changes when the source does. Fails if the source is out of reach.
 source_state() {
   if [ -d "$spec" ]; then
-    (cd "$spec" && find pyproject.toml ./*/contextecho_* -type f ! -name '*.pyc' -exec cksum {} +)
+    (cd "$spec" && find pyproject.toml requirements.lock ./*/contextecho_* -type f ! -name '*.pyc' -exec cksum {} +)
   elif [ -f "$spec" ]; then
     cksum <"$spec"
   elif [ "${spec#git+}" != "$spec" ]; then
@@ -105,7 +107,7 @@ find_uv() {
 
 # A subshell, so that its folder and variables do not reach the program.
 install() (
-  say "Installing contextecho-donate and the packages it needs, with Python too if you have none from 3.10 to 3.13." \
+  say "Installing contextecho-donate and the packages it needs, with Python too if you have none from 3.10 to 3.14." \
     "  from: $(printf '%s' "$spec" | sed 's|://[^/]*@|://|')" "  into: $root" \
     "To run it later: '$program'" "To remove it all: rm -rf '$root'"
   umask 077
@@ -118,7 +120,13 @@ install() (
     rm -rf env
     "$uv" venv --quiet --no-project --python "$pythons" env || exit
   fi
-  "$uv" pip install --quiet --python "$root/env" --reinstall-package contextecho-donate -- "$spec" || exit
+  "$uv" pip install --quiet --python "$root/env" --no-deps --reinstall-package contextecho-donate -- "$spec" || exit
+  if "env/$bin/python" -I -c 'import contextecho_donate.machine' 2>/dev/null; then
+    "env/$bin/python" -I -m contextecho_donate.machine || exit # says why this machine will not do, or writes both lists
+    "$uv" pip install --quiet --python "$root/env" --only-binary :all: --constraint locked.txt -r needed.txt || exit
+  else # an early release, which does not carry its versions
+    "$uv" pip install --quiet --python "$root/env" -- "$spec" || exit
+  fi
   printf '%s\n' "$spec_id" "$state_id" >installed
 )
 

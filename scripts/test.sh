@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs the project and its locked test dependencies into .venv, then runs the tests. Arguments go to pytest.
-# PYTHON picks the interpreter (3.10 to 3.13) and VENV another folder for the environment.
+# PYTHON picks the interpreter (3.10 to 3.14) and VENV another folder for the environment.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 venv=${VENV:-.venv}

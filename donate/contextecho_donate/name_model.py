@@ -7,9 +7,10 @@ import os
 import threading
 from concurrent.futures import Future
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
-from contextecho_redaction.names.store import FILES, NAME_MODEL_BYTES, REPOSITORY, hub_cache, model_folder
+from contextecho_redaction.names.store import FILES, NAME_MODEL_BYTES, REPOSITORY, REVISION, hub_cache, model_folder
 from contextecho_schemas import Blocked, Progress
 from contextecho_schemas.errors import explain_os_error
 from contextecho_schemas.files import sha256_of
@@ -45,6 +46,7 @@ def _download(progress: Progress | None, *, again: bool) -> Path:
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
     import httpx2
     from huggingface_hub import hf_hub_download
+    from huggingface_hub.errors import EntryNotFoundError, HfHubHTTPError
     from huggingface_hub.utils import disable_progress_bars  # type: ignore[attr-defined]
 
     from contextecho_relay_client.trust import CERTIFICATE_REMEDY, is_untrusted, system_trust
@@ -54,15 +56,19 @@ def _download(progress: Progress | None, *, again: bool) -> Path:
     logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
     result: Future[Path] = Future()
 
+    def files_at(revision: str) -> Path:
+        download = partial(hf_hub_download, cache_dir=hub_cache(), endpoint=hub_address(), token=False)
+        paths = [download(REPOSITORY, name, revision=revision, force_download=again) for name in FILES]
+        return Path(paths[0]).parent
+
     def fetch() -> None:
         try:
             # With no connection, the hub client retries for half a minute.
             httpx2.head(hub_address(), timeout=20, verify=trust)
-            for name in FILES:
-                path = hf_hub_download(
-                    REPOSITORY, name, cache_dir=hub_cache(), endpoint=hub_address(), token=False, force_download=again
-                )
-            result.set_result(Path(path).parent)
+            try:
+                result.set_result(files_at(REVISION))
+            except (HfHubHTTPError, EntryNotFoundError):  # a mirror may have only the branch; the digests guard both
+                result.set_result(files_at("main"))
         except Exception as error:
             result.set_exception(error)
 

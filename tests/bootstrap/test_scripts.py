@@ -19,9 +19,16 @@ exit "${EXIT_WITH:-0}"
 """
 UV = """#!/bin/sh
 case $1 in
-  venv) mkdir -p env/bin && printf '#!/bin/sh\\n' >env/bin/python && chmod +x env/bin/python ;;
-  pip) for spec; do :; done; echo "$spec" >>"$WORK/installs"
+  venv) echo "$*" >>"$WORK/commands"; mkdir -p env/bin && cp "$WORK/python" env/bin/python ;;
+  pip) echo "$*" >>"$WORK/commands"
+    case $* in *--no-deps*) for spec; do :; done; echo "$spec" >>"$WORK/installs" ;; esac
     [ -z "${UV_FAILS:-}" ] && cp "$WORK/program" env/bin/contextecho-donate ;;
+esac
+"""
+PYTHON = """#!/bin/sh
+case $* in
+  *-c*contextecho_donate.machine) [ -z "${EARLY_RELEASE:-}" ] ;;
+  *-m*contextecho_donate.machine) [ -z "${OBSTACLE:-}" ] || { echo "$OBSTACLE" >&2; exit 1; } ;;
 esac
 """
 NEEDED = "sh bash uname grep dirname find cksum sort sed git date mkdir rm cp chmod tty"
@@ -38,7 +45,9 @@ class Machine:
         for name in NEEDED.split():
             (self.bin / name).symlink_to(shutil.which(name))
         self.add(work / "program", PROGRAM)
+        self.add(work / "python", PYTHON)
         self.add(self.bin / "uv", UV)
+        self.add(self.clone / "requirements.lock", "")
         self.script = self.clone / "scripts" / f"run-donate.{ENDING[shell]}"
         self.add(self.script, (ROOT / "scripts" / self.script.name).read_text())
         self.add(self.clone / "pyproject.toml", 'name = "contextecho-donate"\n')
@@ -64,6 +73,9 @@ class Machine:
         command = ["-s"] if self.shell == "bash" else ["-c", "[Console]::In.ReadToEnd() | iex; exit $LASTEXITCODE"]
         return self.run(command, self.script.read_text() if text is None else text, **options)
 
+    def commands(self):
+        return (self.work / "commands").read_text().splitlines()
+
     def installs(self):
         return path.read_text().splitlines() if (path := self.work / "installs").exists() else []
 
@@ -83,6 +95,7 @@ def test_a_clone_installs_itself_once_and_passes_everything_on(machine):
     assert first.stdout.startswith("[--scrub][a,b c][$HOME] relay=https://r.example uv= ") and first.returncode == 2
     assert str(machine.home) in first.stderr and "To remove it all" in first.stderr
     assert machine.from_file().stderr == "" and machine.installs() == [str(machine.clone)]
+    assert machine.commands()[-1].endswith("--only-binary :all: --constraint locked.txt -r needed.txt")
     machine.add(machine.clone / "donate" / "contextecho_donate" / "cli.py", "changed = True")
     assert machine.from_file().returncode == 0 and len(machine.installs()) == 2
 
@@ -115,6 +128,20 @@ def test_a_failed_install_runs_nothing_and_is_tried_again(machine):
     failed = machine.from_file(UV_FAILS="1")
     assert (failed.returncode, failed.stdout) == (1, "") and "installation failed" in failed.stderr
     assert machine.from_file().returncode == 0 and len(machine.installs()) == 2
+
+
+def test_a_machine_that_will_not_do_is_told_why_before_any_dependency_is_fetched(machine):
+    failed = machine.from_file(OBSTACLE="It needs glibc.", PROCESSOR_IDENTIFIER="ARMv8 (64-bit) Family 8")
+    assert (failed.returncode, failed.stdout) == (1, "") and "It needs glibc." in failed.stderr
+    made, installed = machine.commands()
+    assert "windows-x86_64" in made and "--no-deps" in installed
+
+
+def test_a_release_without_its_versions_is_installed_whole_and_a_new_lock_installs_again(posix):
+    assert posix.from_file(EARLY_RELEASE="1").returncode == 0
+    assert posix.commands()[-1].endswith(str(posix.clone)) and "--no-deps" not in posix.commands()[-1]
+    posix.add(posix.clone / "requirements.lock", "numpy==9")
+    assert posix.from_file().returncode == 0 and len(posix.installs()) == 2
 
 
 def test_a_cut_download_runs_nothing(machine):

@@ -6,6 +6,7 @@ import os
 from pathlib import Path
 
 REPOSITORY = "dslim/bert-base-NER"
+REVISION = "d1a3e8f13f8c3566299d95fcfc9a8d2382a9affc"
 FILES = {
     "config.json": (829, "a5dc77a0d60dadf5645103017f3c7b8ece4ef1b450bc1ea68e17da1d3ae7e515"),
     "vocab.txt": (213_450, "eeaa9875b23b04b4c54ef759d03db9d1ba1554838f8fb26c5d96fa551df93d02"),

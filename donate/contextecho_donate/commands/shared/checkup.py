@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Literal
 
 from contextecho_discovery import list_sessions, places
+from contextecho_donate.machine import engine_crash, obstacle
 from contextecho_schemas import DonateError, __version__
 from contextecho_schemas.folders import cache_dir, config_dir, drafts_dir, state_dir
 
@@ -37,7 +38,11 @@ class Row:
 def checkup() -> list[Row]:
     system = f"Python {platform.python_version()}, {platform.system()} {platform.machine()}"
     program = Row("Program", "ok", f"contextecho-donate {__version__}, {system}")
-    return [program, *_sessions(), _redaction(), _name_model(), _settings(), _relay(), *_folders(), _stored()]
+    if crash := engine_crash():  # the other checks would load the same engines
+        return [program, Row("System", "broken", crash)]
+    reason = obstacle()  # an install from source can work in spite of one
+    served = Row("System", "missing", reason) if reason else Row("System", "ok", "supported")
+    return [program, served, *_sessions(), _redaction(), _name_model(), _settings(), _relay(), *_folders(), _stored()]
 
 
 def masked(path: Path) -> str:
