@@ -14,7 +14,7 @@ import typer
 
 from contextecho_donate import commands
 from contextecho_donate.commands.shared.console import say
-from contextecho_schemas import DonateError
+from contextecho_schemas import BadInput, DonateError
 from contextecho_schemas.errors import explain_os_error
 
 INTERRUPTED = 130
@@ -53,6 +53,15 @@ def main() -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(1)
     except (DonateError, OSError) as raised:
-        error = raised if isinstance(raised, DonateError) else explain_os_error(raised)
-        say(f"Error: {error.cause}\n{error.remedy}".strip())
-        sys.exit(error.exit_code)
+        _fail(raised if isinstance(raised, DonateError) else explain_os_error(raised))
+    except RuntimeError as raised:
+        if "home directory" not in str(raised):  # as pathlib and platformdirs both put it
+            raise
+        _fail(
+            BadInput("Your home folder could not be found.", "Set HOME to it, and check any path that starts with ~.")
+        )
+
+
+def _fail(error: DonateError) -> NoReturn:
+    say(f"Error: {error.cause}\n{error.remedy}".strip())
+    sys.exit(error.exit_code)

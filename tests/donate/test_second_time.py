@@ -20,6 +20,7 @@ from tests.consent.bundles import DONOR, make_bundle, write_session
 from tests.donate.test_donating import run  # noqa: F401
 from tests.relay_client.conftest import relay  # noqa: F401
 from tests.relay_client.stand_ins import lose_the_upload
+from tests.support import prompt, write_jsonl
 
 NAMED = ("--donor-name", DONOR.name, "--donor-email", DONOR.email, "--donor-institute", DONOR.institute)
 
@@ -177,3 +178,20 @@ def test_a_state_folder_that_cannot_be_made_is_named(prepare, tmp_path, monkeypa
     monkeypatch.setenv("CONTEXTECHO_STATE_DIR", str(tmp_path / "file" / "state"))
     told = prepare(code=2).stderr
     assert "the state folder" in told and "CONTEXTECHO_STATE_DIR" in told and "bundle" not in told
+
+
+def test_a_term_or_name_that_the_locale_could_not_read_is_removed_or_refused(prepare, tmp_path):
+    source = write_jsonl(tmp_path / "s.jsonl", [prompt("Søren Ærø ships Müllerhof.")])
+    term, name = (text.encode().decode("ascii", "surrogateescape") for text in ("Müllerhof", "Søren Ærø"))
+    assert "<DONOR_1> ships <TERM_1>" in prepare("--scrub", term, "--donor-name", name, source=source).session
+    assert "not UTF-8" in prepare("--scrub", "M\udcfcllerhof", code=2).stderr
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs POSIX accounts")
+def test_a_user_without_a_home_gets_one_message(run, monkeypatch, tmp_path):  # noqa: F811
+    source = write_session(tmp_path)
+    monkeypatch.delenv("HOME")
+    monkeypatch.setattr("pwd.getpwuid", {}.__getitem__)
+    writing = [(name, source, "--out", tmp_path / "out", *more) for name, *more in (["redact"], ["prepare", "--agree"])]
+    for done in (run(*args) for args in [("list",), ("doctor",), ("status",), *writing]):
+        assert done.returncode == 2 and "Set HOME" in done.stderr, done.args

@@ -18,10 +18,11 @@ from contextecho_donate.commands.shared.redaction_options import (
     Scrub,
     ScrubFile,
     ShowSuspects,
+    given_identity,
     given_terms,
     split_terms,
 )
-from contextecho_schemas import BadInput, Blocked, Identity, Scope, Tier
+from contextecho_schemas import BadInput, Blocked, Scope, Tier
 from contextecho_schemas.text import shell_word
 
 if TYPE_CHECKING:
@@ -78,7 +79,7 @@ def prepare(
         keep=split_terms(keep),
         tier=tier,
         scope=scope,
-        identity=Identity(donor_name, donor_email, donor_institute),
+        identity=given_identity(donor_name, donor_email, donor_institute),
         public=public if public or anonymous else None,
         name_model=not no_name_model,
         project_folder=not no_project_folder,

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from contextecho_donate.commands.shared.console import interactive, say, show, show_json
-from contextecho_donate.commands.shared.redaction_options import Json
+from contextecho_donate.commands.shared.redaction_options import Json, given_identity
 from contextecho_schemas import BadInput, Cancelled, DonateError, Identity
 from contextecho_schemas.text import with_and
 
@@ -117,7 +117,7 @@ def credit(
     """Change how a donation credits you (network)."""
     from contextecho_relay_client import change_credit, find_receipt
 
-    identity = Identity(donor_name, donor_email, donor_institute)
+    identity = given_identity(donor_name, donor_email, donor_institute)
     if anonymous is None and identity == Identity():
         raise BadInput("No change was given.", "Pass --anonymous, --public or one of the --donor options.")
     receipt = find_receipt(submission_id, relay_url)

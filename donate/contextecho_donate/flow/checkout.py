@@ -10,6 +10,7 @@ from pathlib import Path
 
 from contextecho_consent import Bundle, Consent, new_bundle_folder, write_bundle
 from contextecho_consent.kept import check_email, email_fault, kept_path
+from contextecho_consent.original_agents import original_agent_note
 from contextecho_consent.original_review import original_review_note
 from contextecho_donate.flow import wording
 from contextecho_donate.flow.donations import Donation, donation_of
@@ -45,6 +46,7 @@ class CheckoutView:
     earlier: str  # what sending does to a donation of this session that there already is
     looser: tuple[str, ...]
     credit_problem: str
+    agent_note: str  # if a relay may not accept this agent's sessions
     doubt: Donation | None  # an upload of this session that may have arrived
     replaceable: str  # the donation that stood in this one's way, and whose place it can take
 
@@ -120,7 +122,7 @@ class Checkout:
     def turns(self) -> int | None:
         """As the manifest counts them, once there is one. The session may have grown since it was chosen."""
         sent = self.job.result or (self._bundle and self._bundle.manifest)
-        return self.preview.turns or (sent.turns if sent else None)
+        return self.preview.manifest.get("turns") or (sent.turns if sent else None)
 
     @property
     def all_kept(self) -> bool:
@@ -159,6 +161,7 @@ class Checkout:
             earlier=self._earlier(past) if past else "",
             looser=tuple(self._looser(past, credit)) if past else (),
             credit_problem=fault,
+            agent_note=original_agent_note(agent) if (agent := self.preview.manifest.get("agent")) else "",
             doubt=donation_of(doubt) if doubt and not receipt else None,
             replaceable=self._in_the_way if status.problem else "",
         )

@@ -7,6 +7,7 @@ import threading
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from contextecho_consent import MANIFEST_FILE, SESSION_FILE, preview_bundle
 from contextecho_consent.kept import Credit as Credit
@@ -28,7 +29,7 @@ class SentFile:
 class _Described:
     sha256: str
     files: tuple[SentFile, ...]
-    turns: int
+    manifest: dict[str, Any]
 
 
 class Preview:
@@ -67,8 +68,9 @@ class Preview:
         )
 
     @property
-    def turns(self) -> int | None:
-        return described.turns if self._credit and (described := self._job.result) else None
+    def manifest(self) -> dict[str, Any]:
+        """Empty until it is worked out."""
+        return described.manifest if self._credit and (described := self._job.result) else {}
 
     def _restart(self) -> None:
         with self._lock:
@@ -97,4 +99,4 @@ class Preview:
             for (name, text), what in zip(texts.items(), about, strict=True)
         )
         session = SentFile(SESSION_FILE, human_size(audited.size), "The session as you reviewed it")
-        return _Described(audited.sha256, (session, *small), json.loads(texts[MANIFEST_FILE])["turns"])
+        return _Described(audited.sha256, (session, *small), json.loads(texts[MANIFEST_FILE]))

@@ -85,7 +85,7 @@ class ConsentPage(SessionPage):
         named = credit.public and credit.identity.name.strip()
         self.query_one("#credit-result", Text).say(wording.CREDIT_PUBLIC if named else wording.CREDIT_ANONYMOUS)
         self.query_one("#scope", Text).say(checkout.scope)
-        self.query_one("#earlier", Text).say(checkout.earlier)
+        self.query_one("#earlier", Text).say(f"{checkout.earlier} {checkout.agent_note}".strip())
         self._show_looser(checkout.looser)
 
         relay = self.query_one("#relay", Input).value.strip()

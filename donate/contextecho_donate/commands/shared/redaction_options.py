@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from contextecho_schemas import Identity, Scope, Tier
+from contextecho_schemas import BadInput, Identity, Scope, Tier
 
 if TYPE_CHECKING:
     from contextecho_redaction import Options
@@ -42,10 +42,24 @@ ShowSuspects = Annotated[bool, typer.Option("--show-suspects", help="Print the t
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON value.")]
 
 
+def _as_typed(argument: str) -> str:
+    """Bytes that the locale could not read are taken as UTF-8. A guess at anything else could leave the word in."""
+    try:
+        return argument.encode("utf-8", "surrogateescape").decode("utf-8")
+    except UnicodeError:
+        raise BadInput(
+            "A term or a name on the command line is not UTF-8 text.", "Convert it to UTF-8, or type it in again."
+        ) from None
+
+
+def given_identity(name: str, email: str, institute: str) -> Identity:
+    return Identity(*(_as_typed(part).strip() for part in (name, email, institute)))
+
+
 def split_terms(lists: list[str] | None) -> tuple[str, ...]:
     from contextecho_redaction import parse_terms
 
-    return tuple(term for terms in lists or () for term in parse_terms(terms))
+    return tuple(term for terms in lists or () for term in parse_terms(_as_typed(terms)))
 
 
 def given_terms(scrub: list[str] | None, files: list[Path] | None) -> tuple[str, ...]:
@@ -74,7 +88,7 @@ def redaction_options(
         scope=scope,
         keep=split_terms(keep),
         tier=tier,
-        identity=Identity(donor_name.strip(), donor_email.strip(), donor_institute.strip()),
+        identity=given_identity(donor_name, donor_email, donor_institute),
         name_model=not no_name_model,
         project_folder=not no_project_folder,
     ).on_this_machine()

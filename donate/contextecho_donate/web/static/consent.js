@@ -29,8 +29,10 @@ export function update(next = state) {
   }
   draw($("#consent-verdict"), [review.verdict, review.names_note], () => [el("b", null, `${review.verdict}. `), review.names_note]);
   write($("#consent-scope"), checkout.scope);
-  write($("#consent-earlier"), checkout.earlier);
-  $("#consent-earlier").hidden = !checkout.earlier;
+  for (const [id, text] of [["#consent-earlier", checkout.earlier], ["#agent-note", checkout.agent_note]]) {
+    write($(id), text);
+    $(id).hidden = !text;
+  }
   $("#looser").hidden = !checkout.looser.length;
   draw($("#looser ul"), checkout.looser, () => {
     fields.looser.checked = false; // a tick stands only for the list that it was given to

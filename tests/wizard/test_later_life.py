@@ -1,0 +1,282 @@
+"""A donation after its first upload, in both wizards: growth, lost replies, credit and withdrawal."""
+
+import re
+import threading
+from contextlib import ExitStack
+from types import SimpleNamespace
+
+import pytest
+from playwright.sync_api import expect
+
+from contextecho_consent import open_bundle
+from contextecho_donate.flow.choices import Setup
+from contextecho_donate.flow.draft import draft_folder
+from contextecho_donate.flow.preparing import Wish, prepare_session
+from contextecho_donate.flow.preview import Credit
+from contextecho_donate.flow.wizard import Step, Wizard
+from contextecho_relay_client import send_donation, transport
+from contextecho_schemas import BadInput, Identity, Scope, Tier
+from tests.compatibility.specimens import thaw
+from tests.relay_client.stand_ins import Line, lose_the_upload, serving
+from tests.relay_server.kit import command, relay_here, traces
+from tests.support import prompt, read_jsonl, reply
+from tests.wizard.sessions import ALL_FOUR, finished, install, outgoing, place_of, review, send, settled
+from tests.wizard.test_browser import agree, browser, press, start_review, visit  # noqa: F401
+from tests.wizard.test_terminal import drive
+
+TERM, DROPPED = "zanzibar", "the layoffs are on Friday"
+DONOR = Identity("Ottoline Vantongeren", "ottoline@fjordpost.no", "Fjord Labs")
+
+
+def grow(home, turns):
+    records = []
+    for n in range(turns):
+        said = f"Between us, {DROPPED}." if n == 1 else f"Tidy the {TERM} parser, step {n}."
+        when = {"timestamp": f"2026-03-01T10:{n:02}:00.000Z"}
+        records += [prompt(said, **when), reply(f"Step {n} is done.", **when)]
+    return install(home, records)
+
+
+@pytest.fixture
+def study(tmp_path, monkeypatch):
+    """A real relay behind a line that can break, and what its maintainer would publish now."""
+    monkeypatch.setattr(transport, "PAUSES", (0.0,))
+    store, release, public = (tmp_path / name for name in ("store", "release", "public"))
+
+    def export():
+        pytest.importorskip("pyarrow")
+        assert command("intake", "--store", store, "--release", release) == 0
+        assert command("export", "--release", release, "--out", public) == 0
+        return public, [int(row["turns"]) for row in read_jsonl(public / "data/donations/ledger.jsonl")]
+
+    with relay_here(store) as relay, serving(Line(relay.url)) as line:
+        yield SimpleNamespace(url=line.url, line=line, relay=relay, export=export)
+
+
+@pytest.fixture
+def start(visit, study):  # noqa: F811
+    """Each call quits the wizard, as the donor would, and starts another."""
+    with ExitStack() as running:
+
+        def start():
+            running.close()
+            page = visit(running.enter_context(Wizard(study.url)))
+            running.callback(page.close)
+            return page
+
+        yield start
+
+
+def scrub(page, term):
+    page.locator("#add-term input").fill(term)
+    page.locator("#add-term input").press("Enter")
+    expect(page.locator("#entries")).not_to_contain_text(term)
+
+
+def credit_by_name(page):
+    for part, value in vars(DONOR).items():
+        page.locator(f"#credit [name={part}]").fill(value)
+    page.locator("#credit [name=public]").check()
+
+
+def sent(page, title="Thank you"):
+    page.locator("#send-button").click()
+    expect(page.locator("#send h1")).to_have_text(title)
+
+
+def test_what_was_taken_out_and_anonymity_outlast_growth_and_a_restart(start, study, home):
+    grow(home, 4)
+    start_review(page := start())
+    scrub(page, TERM)
+    press(page.locator(".kind-prompt", has_text=DROPPED), "Drop")
+    expect(page.locator("#entries")).not_to_contain_text(DROPPED)
+    agree(page)
+    expect(page.locator("#consent-scope")).to_contain_text(re.compile(r"Scope: \w+\. \w"))
+    credit_by_name(page)
+    sent(page)
+    assert traces(study.export()[0], DONOR.name)
+    press(page, "My donations")
+    press(page, "Change credit")
+    page.locator("#question [name=public]").uncheck()
+    press(page, "Send the change")
+    expect(page.locator("#donation-list dd", has_text="You asked for it to be anonymous")).to_be_visible()
+
+    grow(home, 20)
+    page = start()
+    page.locator("#sessions .title").click()
+    expect(page.locator("#redact-notice")).to_contain_text("apply again: 1 term and 1 dropped message")
+    press(page, "Redact and review")
+    agree(page)
+    expect(page.locator("#credit [name=institute]")).to_have_value(DONOR.institute)
+    page.locator("#credit [name=public]").check()
+    expect(page.locator("#looser")).to_contain_text("You would be named in public")
+    expect(page.locator("#send-button")).to_be_disabled()
+    page.locator("#credit [name=public]").uncheck()
+    sent(page)
+    public, turns = study.export()
+    assert traces(public, TERM, DROPPED, "Vantongeren") == [] and traces(public, "step 19") and turns == [20]
+
+    press(page, "My donations")
+    press(page.locator("#donation-list article").first, "Withdraw")
+    expect(page.locator("#question")).to_contain_text("This withdraws one copy only")
+    page.get_by_label("Withdraw the other copies").check()
+    press(page, "Withdraw it")
+    expect(page.locator("#donation-list .badge")).to_have_text(["Withdrawn"] * 2)
+    assert study.relay.staged() == []
+
+
+def test_an_upload_without_a_reply_is_listed_and_a_cleaner_retry_takes_its_place(start, study, home):
+    grow(home, 4)
+    start_review(page := start())
+    agree(page)
+    lose_the_upload(study.line)
+    sent(page, "It may have arrived")
+    press(page, "Check or withdraw it")
+    expect(page.locator("#donation-list .badge")).to_have_text("Unconfirmed")
+    expect(page.locator("#donation-list h2")).to_contain_text(f"Tidy the {TERM} parser, step 0.")
+    (first,) = study.relay.staged()
+    press(page, "Back")
+    page.locator("#steps").get_by_role("button", name="Review").click()
+    scrub(page, TERM)
+    agree(page)
+    sent(page)
+    expect(page.locator("#submission-id")).to_have_text(first)
+    public, turns = study.export()
+    assert traces(public, TERM) == [] and turns == [4] and study.relay.staged() == [first]
+
+
+def test_after_a_lost_reply_and_a_restart_the_same_session_goes_with_its_new_credit(start, study, home):
+    grow(home, 4)
+    start_review(page := start())
+    agree(page)
+    credit_by_name(page)
+    lose_the_upload(study.line)
+    sent(page, "It may have arrived")
+    (first,) = study.relay.staged()
+
+    start_review(page := start())
+    agree(page)
+    expect(page.locator("#consent-earlier")).to_contain_text("got no reply")
+    page.locator("#credit [name=public]").uncheck()
+    sent(page)
+    expect(page.locator("#submission-id")).to_have_text(first)
+    public, turns = study.export()
+    assert traces(public, "Vantongeren") == [] and turns == [4]
+
+
+def reopen(flow, source):
+    """Go on with the choices that the wizard offers."""
+    flow.open_path(str(source))
+    session = flow.view().session
+    flow.redact(session.setup, session.terms_text)
+    settled(flow)
+    return session
+
+
+def test_cancel_tells_the_truth_and_the_terminal_withdraws_what_may_have_arrived(study, home):
+    stored, over = threading.Event(), threading.Event()
+
+    def store_and_hang():
+        study.line.answer("POST", *study.line.requests[-1])
+        stored.set()
+        over.wait(60)
+
+    async def story(user):
+        await user.sees("Sending to")
+        await user.presses("escape", then="It may have arrived")
+        await user.presses("m", then="Unconfirmed")
+        await user.presses("w", then="Withdraw it")
+        await user.presses("tab", "enter", then="You withdrew it")
+        await user.presses("escape", then="It was withdrawn")
+
+    study.line.faults["/api/donate"] = [store_and_hang]
+    with Wizard() as flow:
+        review(flow, grow(home, 4))
+        flow.go(Step.CONSENT)
+        flow.send(ALL_FOUR, settled(flow).sha256, study.url)
+        assert stored.wait(60)
+        drive(flow, story)
+        over.set()
+    assert study.relay.staged() == [] and flow.farewell() == []
+
+
+def test_what_prepare_chose_applies_in_a_wizard_and_loosening_it_takes_a_tick(study, home, tmp_path):
+    wish = Wish(terms=(TERM,), tier=Tier.USER_MINIMIZED, scope=Scope.OUTLINE)
+    send_donation(prepare_session(grow(home, 4), tmp_path / "bundle", wish).bundle, study.url)
+
+    async def story(user):
+        await user.sees("The conditions")
+        await user.presses(*["tab", "space"] * 4, then="Confirm the looser choices")
+        await user.presses(*["tab"] * 5, "space", then="The three files go to")
+        assert f"No longer removed: “{TERM}”." in user.screen
+
+    with Wizard(study.url) as flow:
+        session = reopen(flow, grow(home, 9))
+        assert (session.setup.tier, session.setup.scope, flow.review.fresh_from) == (wish.tier, wish.scope, 9)
+        assert TERM.encode() not in outgoing(flow)
+        flow.review.unscrub(TERM)
+        with pytest.raises(BadInput, match="gives more away"):
+            send(flow, study.url)
+        drive(flow, story)
+        flow.send([*ALL_FOUR, "looser"], settled(flow).sha256, study.url)
+        assert TERM.encode() in study.relay.file(finished(flow).receipt.id)
+
+
+def test_a_replacement_keeps_the_details_and_its_choices_and_adds_no_turns(study, home, tmp_path):
+    with Wizard() as flow:
+        review(flow, grow(home, 4))
+        flow.go(Step.CONSENT)
+        flow.set_credit(Credit(DONOR))
+        first = send(flow, study.url).receipt
+    source = grow(home, 9)
+    with Wizard() as flow:
+        assert flow.donations.listing()[0].name == DONOR.name
+        flow.replace_donation(first.id)
+        flow.redact(flow.view().session.setup, "")
+        settled(flow)
+        flow.review.drop(place_of(flow, DROPPED, "prompt"))
+        assert send(flow, study.url).receipt.id == first.id and b"step 5" not in study.relay.file(first.id)
+        assert DONOR.email.encode() in study.relay.file(first.id, "manifest.json")
+        flow.go(Step.CHOOSE)
+        flow.open_path(str(install(home, [prompt("Another session.")], "other")))
+        assert flow.view().session.credit == Credit(DONOR)
+    later = prepare_session(source, tmp_path / "later", Wish()).bundle
+    assert traces(later.folder, DROPPED) == [] and later.manifest.turns == 9
+
+
+def test_a_session_that_has_not_grown_is_offered_as_a_replacement(study, home):
+    with Wizard() as flow:
+        review(flow, source := grow(home, 4))
+        first = send(flow, study.url).receipt.id
+        flow.go(Step.CHOOSE)
+        reopen(flow, source)
+        flow.review.scrub(TERM)
+        refused = send(flow, study.url)
+        assert refused.replaceable == first and "--" not in refused.status.problem.remedy
+        flow.send_in_place()
+        assert finished(flow).receipt.id == first and TERM.encode() not in study.relay.file(first)
+
+
+def test_a_session_that_grew_since_it_was_listed_shows_the_turns_that_are_sent(study, home):
+    grow(home, 4)
+    with Wizard() as flow:
+        flow.catalog.all_sessions()
+        grow(home, 6)
+        flow.choose(0)
+        grow(home, 9)
+        flow.redact(Setup(), "")
+        assert "9 turns" in send(flow, study.url).receipt.session and flow.view().session.row.turns == 9
+
+
+def test_a_draft_of_release_1_opens_with_its_choices_and_they_are_then_kept(tmp_path):
+    v1 = thaw("v1", tmp_path / "v1")
+    draft_folder(source := v1 / "session.jsonl").parent.mkdir(parents=True)
+    (v1 / "draft").rename(draft_folder(source))
+    with Wizard() as flow:
+        session, edits = reopen(flow, source), flow.review.edits
+        assert (session.setup.scope, session.terms_text, len(edits.drops)) == (Scope.EVERYTHING, TERM, 2)
+        flow.go(Step.CONSENT)
+        flow.save(ALL_FOUR, settled(flow).sha256)
+        saved = open_bundle(tmp_path / finished(flow).saved_in)
+    assert not draft_folder(source).exists()
+    assert prepare_session(source, tmp_path / "again", Wish(name_model=False)).bundle.sha256 == saved.sha256
