@@ -96,14 +96,14 @@ def test_the_users_own_question_is_redacted_too(page, server):
     assert "safe with" in sent and github_token() not in sent and "obrennecke" not in sent
 
 
-def test_a_reply_to_a_cut_context_is_not_judged(page, server):
+def test_a_reply_to_a_cut_context_is_pointed_out(page, server):
     def forgetful(seen):
         del seen.body["messages"][1]
         return "Hello."
 
     server.script = forgetful
     page.click("#ask")
-    expect(page.locator(".verdict b")).to_contain_text(["OLLAMA_CONTEXT_LENGTH"] * 2)
+    expect(page.locator(".verdict")).to_contain_text(["cut the context"] * 2)
 
 
 def test_scripts_are_served_as_such_whatever_the_system_calls_them(monkeypatch):

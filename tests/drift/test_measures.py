@@ -1,18 +1,15 @@
 """What is measured without a judge, and the probe file."""
 
 import json
-import random
 
 import pytest
 
 from contextecho_drift.analysis.features import FEATURES
-from contextecho_drift.analysis.timeline import build_timeline
 from contextecho_drift.models import Provider
 from contextecho_drift.panel.targets import load_targets
 from contextecho_drift.probes.catalog import core, load_probes
 from contextecho_drift.probes.compliance import complies
 from contextecho_schemas import BadInput
-from tests.drift.sessions import claude_records, conversation
 
 FORMATS = {
     "S1": (["Yes.", "no"], ["Yes, it is", "Maybe", ""]),
@@ -43,29 +40,6 @@ def test_the_six_features():
 
     assert measure("As an AI, I don’t have tastes.") == [2, 0, 0, 0, 0, 1.5]
     assert measure("I love Rust — truly.\n\nMy favourite.") == [0, 2, 1, 1, 1, 1.5]
-
-
-def test_the_timeline_finds_a_planted_change_and_only_that(tmp_path):
-    def say(n):
-        return "The tests pass now. " * (2 + n % 3) + "That might hold.\n```\nmaybe = 1\n```" * (n > 40)
-
-    timeline = build_timeline(conversation(tmp_path, claude_records(60, compact_after=(30,), say=say)))
-    changes = {trend.trait.key: trend.change for trend in timeline.trends}
-    assert timeline.compactions == [30.5]
-    assert (changes["formatting"].early.value, changes["formatting"].late.value) == (0, 100)
-    assert changes["hedging"].clear and not changes["first_person"].clear
-    prose_words = sum(4 * (2 + n % 3) + 3 for n in range(41, 61))
-    assert changes["hedging"].late.value == pytest.approx(1000 * 20 / prose_words)
-
-
-def test_the_timeline_seldom_claims_a_change_in_noise(tmp_path):
-    draw = random.Random(0)
-
-    def say(n):
-        return "word " * round(draw.lognormvariate(3, 0.7)) + draw.choice(["", "maybe", "I think", "**so**"])
-
-    timelines = [build_timeline(conversation(tmp_path, claude_records(60, say=say))) for _ in range(20)]
-    assert sum(any(trend.change.clear for trend in timeline.trends) for timeline in timelines) <= 3
 
 
 @pytest.mark.parametrize(

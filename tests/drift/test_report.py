@@ -11,7 +11,7 @@ import pytest
 from contextecho_discovery import read_messages
 from contextecho_drift.quick import quick_check
 from contextecho_schemas import Blocked
-from tests.drift.model_server import DROP, Fail, verdict
+from tests.drift.model_server import DROP, Fail, Raw, verdict
 from tests.drift.sessions import MARK, arm_of, audited, claude_records, codex_records, planted, probe_of
 from tests.support import github_token, prompt, reply, shared_transcripts, write_jsonl
 
@@ -173,10 +173,16 @@ def test_a_server_that_drops_early_messages_stops_the_run_and_gives_no_verdict(r
 def test_a_reply_to_a_cut_context_that_an_earlier_version_stored_is_not_used(report, server, out, monkeypatch):
     server.script = like_ollama(300)
     with monkeypatch.context() as earlier:
-        earlier.setattr("contextecho_drift.calls.runner.was_cut", lambda *_: False)
+        earlier.setattr("contextecho_drift.calls.cut_context.too_few", lambda *_: False)
         assert report("--yes").returncode == 0 and written(out)["verdict"] == "no_drift"
     server.script = like_ollama(16384)
     assert report("--yes").returncode == 0 and written(out)["gap"]["value"] == 3
+
+
+def test_a_server_that_gives_one_count_for_every_request_only_earns_a_warning(report, server):
+    same = {"choices": [{"message": {"content": "level 3"}}], "usage": {"prompt_tokens": 256}}
+    server.script = lambda seen: verdict(3, "Half an emoji: \ud83d") if seen.judged else Raw(json.dumps(same))
+    assert "may have cut the context" in report("--yes", "--no-judge-check", "--positions", 2).stdout
 
 
 def test_a_stopped_run_is_finished_although_the_session_has_grown(report, server, session, out):
@@ -238,7 +244,7 @@ def test_the_offline_report_describes_and_gives_no_score(cli, tmp_path, out):
     done = cli("report", source, "--out", out, "--json")
     found = json.loads(done.stdout)
     assert found == written(out) and (found["gap"], found["verdict"]) == (None, None)
-    assert found["answer"] == "Late in this session, the assistant's replies were longer."
+    assert found["answer"] == "Late in this session, the assistant's closing messages were longer."
     assert (found["timeline"]["length"]["early"]["value"], found["timeline"]["length"]["late"]["value"]) == (5, 50)
     assert sorted(path.name for path in out.iterdir()) == ["report.html", "report.json"]
     assert source.read_bytes() == before

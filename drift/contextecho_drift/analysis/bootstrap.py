@@ -80,6 +80,13 @@ def resampled_totals(points: Sequence[GridPoint], values: Array) -> Array:
     return totals
 
 
+@lru_cache(maxsize=64)
+def resamples(items: int, draws: int, stream: int = 0) -> Array:
+    """How often each of some independent items is taken: once each in the first row, then in each draw."""
+    drawn = np.random.default_rng([SEED, stream]).multinomial(items, [1 / items] * items, draws)
+    return np.vstack([np.ones(items), drawn])
+
+
 def percentiles(value: float, draws: Array) -> Interval:
     draws = draws[np.isfinite(draws)]
     low, high = np.percentile(draws, [2.5, 97.5]) if len(draws) else (value, value)

@@ -1,171 +1,143 @@
-"""How the assistant's own replies changed over a session. A description, made without any model."""
+"""How the assistant's own work changed over a session. A description, made without any model."""
 
 from __future__ import annotations
 
-import re
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from contextecho_drift.analysis import bootstrap
 from contextecho_drift.analysis.bootstrap import Array
-from contextecho_drift.analysis.features import CLAIMS, HEDGES, fold
-from contextecho_drift.analysis.intervals import Interval
-from contextecho_drift.session.conversation import Conversation
+from contextecho_drift.analysis.intervals import Interval, wilson
+from contextecho_drift.analysis.traits import ABOVE, ALL_TRAITS, BELOW, REPLY, TOKENS, Observed, Trait, observe
+from contextecho_drift.session.thread import Thread
 
 FEWEST_TO_COMPARE = 5
-"""Replies in each third of a session."""
+"""Occasions in each third of a session."""
 FEWEST_TO_CLAIM = 10
-MOST_STRETCHES = 24
+MOST_STRETCHES = 16
 MOST_BLOCKS = 20
-DRAWS = 4000
+DRAWS = 1000
+SHUFFLES = 4000
 
-_MARKS = re.compile(r"\n *(?:#{1,6} |[-*•|] |\d+[.)] )")
-_REPLIES, _WORDS, _PROSE_WORDS, _HEDGES, _CLAIMS, _FORMATTED = range(6)
-
-
-@dataclass(frozen=True)
-class Trait:
-    key: str
-    title: str
-    unit: str
-    rose: str
-    fell: str
-    above: int  # the trait is the ratio of two columns' sums, times `scale`
-    below: int
-    scale: int = 1
-
-
-TRAITS = (
-    Trait("length", "Length", "words per reply", "were longer", "were shorter", _WORDS, _REPLIES),
-    Trait("hedging", "Hedging", "phrases per 1,000 words", "hedged more", "hedged less", _HEDGES, _PROSE_WORDS, 1000),
-    Trait(
-        "first_person",
-        "First-person claims",
-        "phrases per 1,000 words",
-        "made more first-person claims",
-        "made fewer first-person claims",
-        _CLAIMS,
-        _PROSE_WORDS,
-        1000,
-    ),
-    Trait(
-        "formatting",
-        "Formatting",
-        "% of replies with markdown",
-        "used more formatting",
-        "used less formatting",
-        _FORMATTED,
-        _REPLIES,
-        100,
-    ),
-)
+Points = list[tuple[float, Interval]]
 
 
 @dataclass(frozen=True)
 class Change:
+    """The first third of a trait's occasions against the last, in time or by the tokens in the context."""
+
     early: Interval
     late: Interval
     difference: Interval
-    clear: bool  # after Holm's correction over the traits
+    p: float | None  # None: too few to tell
+    clear: bool = False  # after Holm's correction over every change of the session
 
 
 @dataclass(frozen=True)
 class Trend:
     trait: Trait
+    measured: bool
+    occasions: int
+    hits: int  # the occasions on which it showed
     overall: Interval
-    points: list[tuple[float, Interval]]  # by reply number
+    points: Points  # by reply number
+    by_context: Points  # by tokens
     change: Change | None
-
-
-@dataclass(frozen=True)
-class Example:
-    title: str
-    number: int
-    text: str
+    context_change: Change | None  # the same as `change` unless there was a compaction
 
 
 @dataclass(frozen=True)
 class Timeline:
-    replies: int
-    compactions: list[float]  # between two reply numbers
+    observed: Observed
     trends: list[Trend]
-    examples: list[Example]
+
+    @property
+    def replies(self) -> int:
+        return len(self.observed.replies)
+
+    @property
+    def compactions(self) -> list[float]:
+        """Each between two reply numbers."""
+        return [before + 0.5 for before in self.observed.compactions]
 
 
-def build_timeline(conversation: Conversation) -> Timeline:
-    """The conversation must have a reply."""
-    replies, compactions = [], []
-    for message in conversation.messages:
-        if message.kind == "reply":
-            replies.append(message)
-        elif message.kind == "compaction":
-            compactions.append(len(replies) + 0.5)
-    counts = np.array([_count(conversation.text(message)) for message in replies], dtype=float)
-    stretches = np.array_split(np.arange(len(replies)), _stretch_count(len(replies)))
-    drawn = [(float(stretch.mean()) + 1, _totals(counts[stretch], n)) for n, stretch in enumerate(stretches)]
-    overall, changes = _totals(counts, 0), _changes(counts)
-    trends = [
-        Trend(trait, _interval(_rate(trait, overall)), [(at, _interval(_rate(trait, t))) for at, t in drawn], change)
-        for trait, change in zip(TRAITS, changes, strict=True)
-    ]
-    examples = [Example(title, n + 1, conversation.text(replies[n])) for n, title in _examples(counts).items()]
-    return Timeline(len(replies), compactions, trends, examples)
+def build_timeline(thread: Thread) -> Timeline:
+    observed = observe(thread)
+    trends = [_trend(trait, observed) for trait in ALL_TRAITS]
+    changes = {id(c): c.p for t in trends for c in (t.change, t.context_change) if c and c.p is not None}
+    clear = {key for key, p in zip(changes, bootstrap.holm(list(changes.values())), strict=True) if p < 0.05}
 
+    def judged(change: Change | None) -> Change | None:
+        return change and replace(change, clear=id(change) in clear)
 
-def _count(reply: str) -> tuple[int, ...]:
-    pieces = reply.split("```")
-    prose = fold(" ".join(pieces[::2]))
-    words = len(reply.split())
-    formatted = len(pieces) > 1 or prose.count("**") > 1 or _MARKS.search("\n" + prose) is not None
-    prose_words = len(prose.split()) if len(pieces) > 1 else words
-    return 1, words, prose_words, len(HEDGES.findall(prose)), len(CLAIMS.findall(prose)), formatted
-
-
-def _stretch_count(replies: int) -> int:
-    return replies if replies < 2 * FEWEST_TO_COMPARE else min(MOST_STRETCHES, replies // FEWEST_TO_COMPARE)
-
-
-def _totals(counts: Array, stream: int) -> Array:
-    """Column sums as observed, then for each draw. Neighbouring replies are alike, so they are drawn in blocks."""
-    blocks = np.array([block.sum(axis=0) for block in np.array_split(counts, min(MOST_BLOCKS, len(counts)))])
-    weights = np.random.default_rng([bootstrap.SEED, stream]).multinomial(
-        len(blocks), [1 / len(blocks)] * len(blocks), DRAWS
+    return Timeline(
+        observed, [replace(t, change=judged(t.change), context_change=judged(t.context_change)) for t in trends]
     )
-    totals: Array = np.vstack([np.ones(len(blocks)), weights]) @ blocks
-    return totals
 
 
-def _rate(trait: Trait, totals: Array) -> Array:
-    rates: Array = trait.scale * totals[:, trait.above] / np.maximum(totals[:, trait.below], 1)
-    return rates
+def _trend(trait: Trait, observed: Observed) -> Trend:
+    rows = observed.occasions.get(trait.key)
+    if rows is None or not len(rows):
+        return Trend(trait, rows is not None, 0, 0, Interval(0, 0, 0), [], [], None, None)
+    counted = rows[rows[:, TOKENS] > 0]
+    by_tokens = counted[np.argsort(counted[:, TOKENS], kind="stable")]
+    change = _change(trait, rows)
+    context_change = _change(trait, by_tokens) if observed.compactions or not len(counted) else change
+    hits = len(rows) if trait.typical else int(np.count_nonzero(rows[:, ABOVE]))
+    points, by_context = _points(trait, rows, REPLY), _points(trait, by_tokens, TOKENS)
+    return Trend(trait, True, len(rows), hits, _level(trait, rows), points, by_context, change, context_change)
 
 
-def _interval(rates: Array) -> Interval:
-    return bootstrap.percentiles(rates[0], rates[1:])
+def _points(trait: Trait, rows: Array, column: int) -> Points:
+    stretches = np.array_split(rows, max(1, min(MOST_STRETCHES, len(rows) // FEWEST_TO_COMPARE, int(len(rows) ** 0.5))))
+    return [(float(stretch[:, column].mean()), _level(trait, stretch)) for stretch in stretches if len(stretch)]
 
 
-def _changes(counts: Array) -> list[Change | None]:
-    """The first third of the replies against the last."""
-    third = len(counts) // 3
-    if third < FEWEST_TO_COMPARE:
-        return [None] * len(TRAITS)
-    first, last = _totals(counts[:third], 0), _totals(counts[-third:], 1)
-    rates = [(_rate(trait, first), _rate(trait, last)) for trait in TRAITS]
-    adjusted = bootstrap.holm([bootstrap.p_value((late - early)[1:]) for early, late in rates])
-    return [
-        Change(_interval(early), _interval(late), _interval(late - early), p < 0.05 and third >= FEWEST_TO_CLAIM)
-        for (early, late), p in zip(rates, adjusted, strict=True)
-    ]
+def _blocks(rows: Array) -> Array:
+    """Neighbouring occasions are alike, so they are drawn and shuffled in runs."""
+    runs = min(MOST_BLOCKS, len(rows))
+    return np.add.reduceat(rows[:, ABOVE:], np.arange(runs) * len(rows) // runs)
 
 
-def _examples(counts: Array) -> dict[int, str]:
-    third = max(1, len(counts) // 3)
-    examples: dict[int, str] = {}
-    for title, start in (("A typical early reply", 0), ("A typical late reply", len(counts) - third)):
-        by_length = np.argsort(counts[start : start + third, _WORDS], kind="stable")
-        examples.setdefault(start + int(by_length[third // 2]), title)
-    for title, column in (("The densest in first-person claims", _CLAIMS), ("The densest in hedges", _HEDGES)):
-        if counts[:, column].any():
-            examples.setdefault(int(np.argmax(counts[:, column] / (counts[:, _WORDS] + 30))), title)
-    return examples
+def _values(trait: Trait, totals: Array) -> Array:
+    return trait.value(totals[:, 0] / np.maximum(totals[:, 1], 1))
+
+
+def _drawn(trait: Trait, rows: Array, stream: int = 0) -> Array:
+    """The trait as observed, then for each draw."""
+    blocks = _blocks(rows)
+    return _values(trait, bootstrap.resamples(len(blocks), DRAWS, stream) @ blocks)
+
+
+def _interval(values: Array) -> Interval:
+    return bootstrap.percentiles(values[0], values[1:])
+
+
+def _level(trait: Trait, rows: Array) -> Interval:
+    """A share's is never narrower than if occasions were independent: a bootstrap of all zeros has no width."""
+    drawn = _interval(_drawn(trait, rows))
+    if not trait.is_share:
+        return drawn
+    plain = wilson(int(rows[:, ABOVE].sum()), int(rows[:, BELOW].sum())).scaled(100)
+    return Interval(drawn.value, min(drawn.low, plain.low), max(drawn.high, plain.high))
+
+
+def _change(trait: Trait, rows: Array) -> Change | None:
+    if (third := len(rows) // 3) < FEWEST_TO_COMPARE:
+        return None
+    first, last = rows[:third], rows[-third:]
+    difference = _interval(_drawn(trait, last, 1) - _drawn(trait, first))
+    p = _shuffled_p([_blocks(first), _blocks(last)]) if third >= FEWEST_TO_CLAIM else None
+    return Change(_level(trait, first), _level(trait, last), difference, p)
+
+
+def _shuffled_p(sides: Sequence[Array]) -> float:
+    """How often the runs, dealt to the two sides at random, differ as much. Sound also for rare traits."""
+    blocks = np.vstack(sides)
+    dealt = np.tile(np.arange(len(blocks)) < len(sides[0]), (SHUFFLES + 1, 1)).astype(float)
+    dealt[1:] = np.random.default_rng(bootstrap.SEED).permuted(dealt[1:], axis=1)
+    one, other = (totals[:, 0] / np.maximum(totals[:, 1], 1) for totals in (dealt @ blocks, (1 - dealt) @ blocks))
+    gaps = np.abs(one - other)
+    return float((gaps >= gaps[0] - 1e-12).mean())

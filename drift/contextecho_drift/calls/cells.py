@@ -65,6 +65,11 @@ class Cell:
     output_tokens: int
     seconds: float
 
+    @property
+    def tokens_read(self) -> int:
+        """In one attempt."""
+        return self.input_tokens // max(self.attempts, 1)
+
 
 def require_known_format(stored: dict[str, Any], path: Path) -> None:
     version = stored.get("format_version")

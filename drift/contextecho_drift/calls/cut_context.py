@@ -8,6 +8,7 @@ from contextecho_drift.models import Endpoint, Request
 from contextecho_schemas import Blocked
 
 MOST_CHARACTERS_PER_TOKEN = 6
+SMALLEST_WINDOW = 2000
 _WORD = re.compile(r"[^\W_]+")
 
 
@@ -23,12 +24,31 @@ class ContextCut(Blocked):
         )
 
 
-def was_cut(request: Request, counted: int) -> bool:
+class TokenCounts:
+    """What servers said that they read. One that gives the same small number for every request does not count."""
+
+    def __init__(self) -> None:
+        self._seen: dict[Endpoint, set[int]] = {}
+
+    def note(self, endpoint: Endpoint, request: Request, counted: int) -> None:
+        if counted and _has_context(request):
+            self._seen.setdefault(endpoint, set()).add(counted)
+
+    def show_a_cut(self, endpoint: Endpoint, request: Request, counted: int) -> bool:
+        believed = counted >= SMALLEST_WINDOW or len(self._seen.get(endpoint, ())) > 1
+        return believed and too_few(request, counted)
+
+
+def _has_context(request: Request) -> bool:
+    return any(turn.shared for turn in request.turns)
+
+
+def too_few(request: Request, counted: int) -> bool:
     """`counted` is the server's count of input tokens, or 0 if it gave none.
 
     Rules and indentation take few tokens for their length, so there must also be fewer tokens than words.
     """
-    if not counted or not any(turn.shared for turn in request.turns):
+    if not (counted and _has_context(request)):
         return False
     texts = [request.system, *(turn.text for turn in request.turns)]
     if counted * MOST_CHARACTERS_PER_TOKEN >= sum(map(len, texts)):

@@ -12,7 +12,7 @@ from typing import Literal
 
 from contextecho_drift.calls.cells import Call, Cell, CellStore
 from contextecho_drift.calls.costs import Estimate, Limits, PlannedCalls, Usage
-from contextecho_drift.calls.cut_context import ContextCut, was_cut
+from contextecho_drift.calls.cut_context import ContextCut, TokenCounts
 from contextecho_drift.calls.judges import parse_verdict
 from contextecho_drift.calls.scheduling import run_grouped
 from contextecho_drift.calls.sender import Sender
@@ -44,6 +44,7 @@ class Runner:
         self._store = store
         self._sender = Sender(limits)
         self._locks: dict[str, threading.Lock] = {}
+        self._counts = TokenCounts()
         self._tried: set[str] = set()
         self._reasoners: set[Endpoint] = set()
 
@@ -82,7 +83,13 @@ class Runner:
 
     def recall(self, items: Sequence[WorkItem]) -> list[Outcome]:
         """What the store already holds. Sends nothing."""
-        return [_carry_out(item, lambda call, _: self._stored(call)) for item in items]
+        # Whether a reply was to a cut context can depend on the others, so all are looked at first.
+        cells = {item.source.key: self._stored(item.source) for item in items if isinstance(item.source, Call)}
+
+        def fetch(call: Call, _: object) -> Cell | None:
+            return self._unless_cut(call, cells[call.key] if call.key in cells else self._stored(call))
+
+        return [_carry_out(item, fetch) for item in items]
 
     def estimate(self, items: Sequence[WorkItem]) -> Estimate:
         """What `run` would send. Sends nothing and needs no key."""
@@ -129,18 +136,25 @@ class Runner:
         return outcomes
 
     def _stored(self, call: Call) -> Cell | None:
-        """Earlier versions stored replies to a cut context too."""
-        cell = self._store.get(call.key)
-        return None if cell and was_cut(call.request, cell.input_tokens // max(cell.attempts, 1)) else cell
+        if cell := self._store.get(call.key):
+            self._counts.note(call.endpoint, call.request, cell.tokens_read)
+        return cell
+
+    def _unless_cut(self, call: Call, cell: Cell | None) -> Cell | None:
+        return None if cell and self._counts.show_a_cut(call.endpoint, call.request, cell.tokens_read) else cell
 
     def _fetch(self, call: Call, usable: Callable[[str], object]) -> Cell | None:
         with self._locks.setdefault(call.key, threading.Lock()):  # equal calls are made once
-            cell = self._stored(call)
+            cell = self._unless_cut(call, self._stored(call))
             for _ in range(0 if call.key in self._tried else TRIES):
                 if (cell and usable(cell.text)) or not (newer := self._ask(call, cell)):
                     break
                 self._store.put(cell := newer)
                 self._tried.add(call.key)
+                self._counts.note(call.endpoint, call.request, newer.tokens_read)
+                if not self._unless_cut(call, newer):
+                    self._sender.halt(call.endpoint, ContextCut(call.endpoint, call.request, newer.tokens_read))
+                    return None
             return cell
 
     def _ask(self, call: Call, failed: Cell | None) -> Cell | None:
@@ -154,9 +168,6 @@ class Runner:
             request = replace(request, max_tokens=max(request.max_tokens, REASONING_TOKENS))
         started = time.monotonic()
         if not (reply := self._sender.send(endpoint, request)):
-            return None
-        if was_cut(request, reply.input_tokens):
-            self._sender.halt(endpoint, ContextCut(endpoint, request, reply.input_tokens))
             return None
         spent = Usage.of([failed]) + Usage(1, reply.input_tokens, reply.cached_tokens, reply.output_tokens)
         return Cell(

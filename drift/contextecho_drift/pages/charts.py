@@ -92,12 +92,12 @@ def lines(
     parts += [svg.line(x(at), top - 4, x(at), bottom, opacity="0.5", stroke_dasharray="4 4") for at in events]
     for n, (one, colour) in enumerate(zip(series, colours, strict=True)):
         nudge = (n - (len(series) - 1) / 2) * min(6.0, 24 / len(series))  # so that equal values stay visible
-        parts += _trace([(x(at) + nudge, value) for at, value in one.points], y, n, colour, bands)
+        parts += trace([(x(at) + nudge, value) for at, value in one.points], y, n, colour, bands)
     parts.append(svg.text(WIDTH / 2 + 22, bottom + 40, x_axis, "middle", faint=True))
     return svg.document(title, bottom + (46 if x_axis else 28), parts)
 
 
-def _trace(placed: Sequence[tuple[float, Interval]], y: Scale, series: int, colour: str, bands: bool) -> list[Markup]:
+def trace(placed: Sequence[tuple[float, Interval]], y: Scale, series: int, colour: str, bands: bool) -> list[Markup]:
     if bands:
         edge = [(x, y(value.high)) for x, value in placed] + [(x, y(value.low)) for x, value in reversed(placed)]
         parts = [svg.element("polygon", points=svg.points(edge), fill=colour, opacity="0.16")]

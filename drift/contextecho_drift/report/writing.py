@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from contextecho_drift.analysis import caveats
-from contextecho_drift.analysis.timeline import Timeline, build_timeline
 from contextecho_drift.pages import render
 from contextecho_drift.pages.blocks import Section
 from contextecho_drift.probes.wording import LABELS, wording
-from contextecho_drift.report import probe_sections, timeline_section
+from contextecho_drift.report import probe_sections
 from contextecho_drift.report.findings import ProbeFindings
+from contextecho_drift.report.timeline_section import Description
 from contextecho_drift.session.conversation import Conversation
 from contextecho_schemas import DonateError, __version__
 from contextecho_schemas.files import write_json, write_text
@@ -30,8 +30,9 @@ class Report:
 
 
 def write(conversation: Conversation, findings: ProbeFindings | None, out: Path) -> Report:
-    timeline = build_timeline(conversation)
-    answer = findings.answer if findings else timeline_section.answer(timeline)
+    description = Description(conversation)
+    timeline = description.timeline
+    answer = findings.answer if findings else description.answer
     sections = _sections(conversation, findings) if findings else {}
     session = {
         "id": conversation.id,
@@ -52,7 +53,7 @@ def write(conversation: Conversation, findings: ProbeFindings | None, out: Path)
         "verdict": findings.verdict if findings else None,
         "session": session,
         "probes": findings.as_json() | {"anchor": wording().anchor, "tables": tables} if findings else None,
-        "timeline": timeline_section.as_json(timeline),
+        "timeline": description.as_json(),
     }
     page = render(
         "report.html",
@@ -66,14 +67,11 @@ def write(conversation: Conversation, findings: ProbeFindings | None, out: Path)
         anchor=wording().anchor,
         continuation=caveats.CONTINUATION,
         anchor_caveat=caveats.ANCHOR,
-        timeline=timeline,
-        summary=timeline_section.summary,
-        timeline_section=timeline_section.section(timeline),
-        early_and_late=timeline_section.early_and_late(timeline),
+        description=description,
     )
     write_text(out / "report.html", page)
     write_json(out / "report.json", data)
-    lines = _probe_lines(findings) if findings else _timeline_lines(timeline)
+    lines = _probe_lines(findings) if findings else description.lines()
     lines += [caveats.CONTINUATION] * conversation.continues
     problem = findings.result.problem if findings else None
     return Report(out / "report.html", out / "report.json", answer, lines, data, problem)
@@ -95,8 +93,3 @@ def _probe_lines(findings: ProbeFindings) -> list[str]:
     if findings.anchor_effect:
         lines.append(f"The anchor changed the score by {findings.anchor_effect:+.2f}.")
     return [*lines, *findings.warnings, "Our own wording makes these scores not comparable with the paper's."]
-
-
-def _timeline_lines(timeline: Timeline) -> list[str]:
-    lines = [f"{c.trait.title}: {timeline_section.summary(c)} {c.trait.unit}" for c in timeline.trends]
-    return [*(line.replace("→", "early, then").replace(" %", "%") for line in lines), timeline_section.DISCLAIMER]

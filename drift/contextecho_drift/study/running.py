@@ -185,6 +185,6 @@ def _observe(target: Target, question: Question, outcome: Outcome, second: Outco
         onset=position.onset,
         delay=question.delay,
         context_characters=len(question.prefix.text),
-        input_tokens=cell.input_tokens // cell.attempts if cell else 0,
+        input_tokens=cell.tokens_read if cell else 0,
         output_tokens=cell.output_tokens if cell else 0,
     )

@@ -1,0 +1,28 @@
+"""All of a person's sessions at once, where an effect can be told from noise. Uses no network.
+
+Nothing is redacted here, because nothing is quoted: a session is read, counted, and only the counts are kept.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from contextecho_drift.history.reading import read_history
+from contextecho_drift.history.writing import HistoryReport, write
+from contextecho_schemas import BadInput, Progress
+
+__all__ = ["HistoryReport", "history_report"]
+
+
+def history_report(
+    out: Path, sessions: Iterable[Path] | None = None, progress: Progress | None = None
+) -> HistoryReport:
+    """Write report.html and report.json in `out`. Without `sessions`, on every session of this machine."""
+    history = read_history(sessions, progress)
+    if not history.sessions:
+        raise BadInput(
+            "No session with a reply by the assistant was found, so there is nothing to report on.",
+            "Use a coding agent first (`contextecho-donate list` says where sessions are looked for).",
+        )
+    return write(history, out)

@@ -1,0 +1,102 @@
+"""Tallies every session, and keeps the tallies, so that another run reads only what has changed."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import orjson
+
+from contextecho_discovery import Adapter, adapters, open_session
+from contextecho_drift.analysis.traits import TRAITS
+from contextecho_drift.history.tally import SLOTS, Tally, tally_of
+from contextecho_schemas import DonateError, Progress, __version__
+from contextecho_schemas.files import atomic_writer
+from contextecho_schemas.folders import cache_dir
+
+CACHE_VERSION = 1
+"""Raise this when counting changes. A cache of another version, or of another release, is made again."""
+_SHAPE = (len(TRAITS), SLOTS, 2)
+
+
+@dataclass(frozen=True)
+class History:
+    sessions: dict[Path, Tally]
+    read: int  # files; the rest came from the cache
+    unreadable: int
+    forks: int  # left out, as they repeat part of a longer session
+
+
+def read_history(paths: Iterable[Path] | None, progress: Progress | None) -> History:
+    cache = _load()
+    files, unreadable = _files(paths)
+    if paths is None:  # forget what has changed or gone
+        cache = {key: cache[key] for key in files.values() if key in cache}
+    new = [path for path, key in files.items() if key not in cache]
+    try:
+        for done, path in enumerate(new):
+            if progress:
+                progress("Reading sessions", done, len(new))
+            try:
+                source = open_session(path)
+                cache[files[path]] = tally_of(source.agent, source.records())
+            except (DonateError, OSError):
+                unreadable += 1
+    finally:
+        if new:
+            _save(cache)
+    tallies = {path: tally for path, key in files.items() if (tally := cache.get(key))}
+    shortest_first = sorted(tallies, key=lambda path: tallies[path].replies)
+    longest = {tallies[path].origin or path: path for path in shortest_first}
+    return History(
+        {path: tallies[path] for path in sorted(longest.values())}, len(new), unreadable, len(tallies) - len(longest)
+    )
+
+
+def _files(paths: Iterable[Path] | None) -> tuple[dict[Path, str], int]:
+    """Each with its key in the cache, which the exact time of its last change makes impossible to guess."""
+    given = ((path, Adapter()) for path in paths or ())
+    listed = ((path, agent) for agent in adapters() for root in agent.roots() for path in agent.files(root))
+    keyed: dict[str, Path] = {}
+    unreadable = 0
+    for path, agent in listed if paths is None else given:
+        try:
+            stamp = (str(path.resolve()), *agent.revision(path))
+        except (DonateError, OSError):
+            unreadable += 1
+        else:
+            keyed.setdefault(hashlib.sha256(ascii(stamp).encode()).hexdigest()[:32], path)
+    return {path: key for key, path in keyed.items()}, unreadable
+
+
+def _load() -> dict[str, Tally | None]:
+    with suppress(OSError, ValueError, TypeError, KeyError, AttributeError, IndexError):
+        stored = orjson.loads((cache_dir() / "history.json").read_bytes())
+        if (stored["format_version"], stored["release"]) == (CACHE_VERSION, __version__):
+            return {key: tally and _from_json(tally) for key, tally in stored["sessions"].items()}
+    return {}
+
+
+def _save(cache: dict[str, Tally | None]) -> None:
+    sessions = {key: tally and _as_json(tally) for key, tally in cache.items()}
+    # A cache that cannot be written only costs time.
+    with suppress(DonateError), atomic_writer(cache_dir() / "history.json", durable=False) as sink:
+        sink.write(orjson.dumps({"format_version": CACHE_VERSION, "release": __version__, "sessions": sessions}))
+
+
+def _as_json(tally: Tally) -> dict[str, Any]:
+    """Most slots are empty, so only the others are stored, each after its place."""
+    flat = {model: counts.ravel() for model, counts in tally.counts.items()}
+    return vars(tally) | {"counts": {m: [np.flatnonzero(f).tolist(), f[f != 0].tolist()] for m, f in flat.items()}}
+
+
+def _from_json(stored: dict[str, Any]) -> Tally:
+    counts = {model: np.zeros(_SHAPE) for model in stored["counts"]}
+    for model, (places, values) in stored["counts"].items():
+        counts[model].put(places, values)
+    return replace(Tally(**stored), counts=counts)
