@@ -106,6 +106,8 @@ def test_a_call_names_its_files(given, files):
 def test_a_drop_by_source_outlasts_a_term_that_hides_its_name(tmp_path, origin):
     talk = [prompt("go"), call("a", "cat data/pay.csv"), result("a", "row of salaries")]
     talk += [call("b", "head ./data/../data/pay.csv"), result("b", "first salaries"), call("c", "cat a.md")]
+    talk += [call("d", "git diff"), result("d", "diff --git a/data/pay.csv b/data/pay.csv\n+new salaries")]
+    talk += [call("e", "rg -n pay"), result("e", "data/pay.csv:3:more salaries")]
     records = [record | {"cwd": "/w"} for record in (*talk, result("c", "the manual"))]
     text = redacted(tmp_path, records, drops=Drops(origins=(origin,)), terms=("data/pay.csv",)).path.read_text("utf-8")
     assert "salaries" not in text and "head" not in text and "the manual" in text

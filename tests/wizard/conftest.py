@@ -1,18 +1,25 @@
+import re
 import socket
 import sys
+import threading
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
 import pytest
+from playwright.sync_api import sync_playwright
 
 from contextecho_donate.flow.reports import ModelChoice
 from contextecho_donate.flow.wizard import Wizard
+from contextecho_donate.loopback import LocalServer
+from contextecho_donate.web.app import build_app
 from contextecho_drift import choices
 from contextecho_redaction import Suspect, audit_file
 from contextecho_redaction.pipeline.whole import Whole
 from contextecho_relay_server import running_relay
 from tests.drift.model_server import ModelServer, verdict
+from tests.support import chromium
 from tests.wizard.sessions import CONFIDED, HOSTILE, TERM, claude_records, install, outgoing, place_of, review
 
 
@@ -96,6 +103,32 @@ def dead_relay():
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
         yield f"http://127.0.0.1:{unused.getsockname()[1]}"
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium())
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens a wizard's page. Any script error, policy violation or request to another origin fails the test."""
+    faults = []
+
+    def open_page(flow=None, relay=None):
+        flow = flow or stack.enter_context(Wizard(relay))
+        server = stack.enter_context(LocalServer(build_app(flow, threading.Event())))
+        page = stack.enter_context(browser.new_context(viewport={"width": 1024, "height": 768})).new_page()
+        page.on("pageerror", faults.append)
+        page.on("console", lambda said: "Content Security Policy" in said.text and faults.append(said.text))
+        page.on("request", lambda sent: re.match(f"{server.origin}/(?!static/beacon)", sent.url) or faults.append(sent))
+        page.goto(server.url)
+        return page
+
+    with ExitStack() as stack:
+        yield open_page
+    assert faults == []
 
 
 _watchers = []

@@ -2,17 +2,14 @@
 
 import json
 import re
-import threading
-from contextlib import ExitStack
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from contextecho_donate.flow.wizard import Wizard
-from contextecho_donate.loopback import LocalServer
-from contextecho_donate.web.app import build_app
 from tests.relay_client.stand_ins import OriginalRelay, serving
-from tests.support import TOOLS, chromium, missing
+from tests.support import TOOLS, missing
+from tests.wizard.browsing import SELECT, agree, press, start_review
 from tests.wizard.sessions import (
     EMAIL,
     NAMES,
@@ -31,56 +28,6 @@ from tests.wizard.sessions import (
     talkative_records,
     with_a_project,
 )
-
-expect.set_options(timeout=30_000)
-SELECT = """(node, text) => {
-  const holder = [...node.childNodes].find((child) => child.data?.includes(text));
-  const start = holder.data.indexOf(text);
-  getSelection().setBaseAndExtent(holder, start, holder, start + text.length);
-}"""
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium())
-
-
-@pytest.fixture
-def visit(browser):
-    """Opens a wizard's page. Any script error, policy violation or request to another origin fails the test."""
-    faults = []
-
-    def open_page(flow=None, relay=None):
-        flow = flow or stack.enter_context(Wizard(relay))
-        server = stack.enter_context(LocalServer(build_app(flow, threading.Event())))
-        page = stack.enter_context(browser.new_context(viewport={"width": 1024, "height": 768})).new_page()
-        page.on("pageerror", faults.append)
-        page.on("console", lambda said: "Content Security Policy" in said.text and faults.append(said.text))
-        page.on("request", lambda sent: re.match(f"{server.origin}/(?!static/beacon)", sent.url) or faults.append(sent))
-        page.goto(server.url)
-        return page
-
-    with ExitStack() as stack:
-        yield open_page
-    assert faults == []
-
-
-def press(within, name):
-    within.get_by_role("button", name=name, exact=True).click()
-
-
-def start_review(page):
-    page.locator("#sessions .title").first.click()
-    press(page, "Redact and review")
-    expect(page.locator(".entry").first).to_be_visible()
-
-
-def agree(page):
-    press(page, "Continue")
-    expect(page.locator("#files .file")).to_have_count(3)
-    for box in page.locator("#statements input").all():
-        box.check()
 
 
 def test_from_the_list_to_a_receipt(visit, relay, expected_bytes, connections):
@@ -113,7 +60,7 @@ def test_scripts_markup_and_escape_codes_are_shown_as_text(visit, home, hostile_
     install(home, hostile_records())
     page = visit()
     expect(page.locator("#sessions")).to_contain_text("<script>window.ran = 1</script>")
-    start_review(page)
+    start_review(page, "everything")
     page.get_by_label("All records").check()
     expect(page.locator(".entry")).to_have_count(6)
     for fold in page.locator(".fold").all():

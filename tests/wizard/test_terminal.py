@@ -3,7 +3,6 @@
 import asyncio
 import re
 import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
 from functools import partialmethod
 
@@ -31,50 +30,7 @@ from tests.wizard.sessions import (
     suspect_records,
     with_a_project,
 )
-
-
-class User:
-    def __init__(self, pilot):
-        self.pilot, self.app = pilot, pilot.app
-
-    @property
-    def screen(self):
-        return "\n".join(strip.text for strip in self.app.screen._compositor.render_strips())
-
-    async def sees(self, text, *, gone=False):
-        deadline = time.monotonic() + 30
-        while (text in self.screen) == gone:
-            assert time.monotonic() < deadline, f"{text!r}\n{self.screen}"
-            await asyncio.sleep(0.05)
-
-    async def presses(self, *keys, then=""):
-        for key in keys:
-            await self.pilot.press(key)
-            await self.lets_it_finish()
-        await self.sees(then)
-
-    async def lets_it_finish(self):
-        """The pilot guesses from the processor's time that a key has been handled, and on a busy machine is wrong."""
-        waiting = True
-        while waiting:
-            await self.pilot._wait_for_screen()
-            nodes = [self.app, *self.app.screen.walk_children(with_self=True)]
-            waiting = any(node.message_queue_size or not node.is_running for node in nodes)
-
-    async def starts_review(self, then, tab="1"):
-        await self.sees("1 session")
-        await self.presses("enter", then="Your terms")
-        await self.presses("enter", then="1 Chat")
-        await self.presses(*tab, then=then)
-
-
-def drive(flow, story):
-    async def run():
-        async with WizardApp(flow).run_test(size=(80, 24), notifications=True) as pilot:
-            return await story(User(pilot))
-
-    with ThreadPoolExecutor(1) as thread:  # Playwright, in another test, may own this thread's event loop
-        return thread.submit(asyncio.run, run()).result()
+from tests.wizard.terminal_user import drive
 
 
 def test_from_the_list_to_a_receipt(relay, expected_bytes, connections):
@@ -107,7 +63,7 @@ def test_markup_and_escape_codes_are_shown_as_text(home, hostile_question):
             assert not re.search("[\x1b\x07\u202e]", user.screen)
 
         await shows_it_literally("<script>window.ran")
-        await user.starts_review(then="Enter shows one", tab="")
+        await user.starts_review(then="Enter shows one", tab="", scope="everything")
         await shows_it_literally("[/oops]")
         await user.presses("1", then="<b>[red]Tool")
         await shows_it_literally("␛[31mred")

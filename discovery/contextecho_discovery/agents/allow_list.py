@@ -63,7 +63,8 @@ def _built(value: Any, frame: Any, places: Sequence[tuple[KeyPath, Message]]) ->
         return {key: item for key, item in pairs if item is not _ABSENT}
     if isinstance(value, list) and (places or isinstance(frame, list)):
         frame = frame[0] if isinstance(frame, list) else None
-        items = (_built(value[index], frame, _under(places, index)) for index in sorted({at[0] for at, _ in places}))
+        indexes = sorted({int(at[0]) for at, _ in places})
+        items = (_built(value[index], frame, _under(places, index)) for index in indexes)
         return [item for item in items if item is not _ABSENT]
     return value if isinstance(frame, Scalar) and frame.allows(value) else _ABSENT
 

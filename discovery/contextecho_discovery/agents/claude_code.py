@@ -44,6 +44,13 @@ CLIENT_TAGS = (
     "[Request interrupted",
 )
 _TYPED_TAGS = ("<command-name>", "<command-message>", "<bash-input>", "[Request interrupted")
+_NOTICES = ("No response requested", "API Error", "Prompt is too long", "Claude AI usage limit", "Invalid API key")
+_NEVER_RAN = (
+    "The user doesn't want to",
+    "Permission to use ",
+    "<tool_use_error>Sibling tool call errored",
+    "<tool_use_error>Cancelled",
+)
 _TITLES = {"summary": ("summary", 1), "ai-title": ("aiTitle", 2), "custom-title": ("customTitle", 3)}
 _WITHOUT_SESSION_ID = ("system", "attachment", "queue-operation", "file-history-snapshot", "progress", *_TITLES)
 _ARGUMENTS = re.compile(r"<command-args>([^<]*)</command-args>")
@@ -149,7 +156,7 @@ class ClaudeCode(Adapter):
         if kind == "system" and record.get("subtype") == "compact_boundary":
             yield make("compaction", "")
         elif kind == "assistant":
-            by_client = mapping(record.get("message")).get("model") == "<synthetic>"
+            synthetic = mapping(record.get("message")).get("model") == "<synthetic>"  # also a reply that was cut off
             for (at, _), block in _blocks(content):
                 if block.get("type") in ("tool_use", "server_tool_use"):
                     name, call = string(block.get("name")), string(block.get("id"))
@@ -157,12 +164,16 @@ class ClaudeCode(Adapter):
                 elif text := string(block.get("thinking")):
                     yield make("thinking", text, at=((*at[:-1], "thinking"),))
                 elif (text := string(block.get("text"))).strip():
+                    by_client = text == "(no content)" or (
+                        synthetic and bool(record.get("isApiErrorMessage") or text.startswith(_NOTICES))
+                    )
                     yield make("context" if by_client else "reply", text, at=(at,))
         elif kind == "user":
             results = [(at, block) for (at, _), block in _blocks(content) if block.get("type") == "tool_result"]
             for at, block in results:
                 call = string(block.get("tool_use_id"))
-                text, failed = text_in(block.get("content")), block.get("is_error") is True
+                text = text_in(block.get("content"))
+                failed = block.get("is_error") is True and not text.startswith(_NEVER_RAN)
                 yield make("tool_result", text, "", call, at=((*at[:-1], "content"),), failed=failed)
             parts = pieces(content, _CONTENT)
             if record.get("isCompactSummary"):

@@ -18,6 +18,8 @@ _ARGUMENTS = re.compile(
 )
 _WORD = re.compile(r"""'([^']*)'|\\?"([^"]*?)\\?"|((?:\\ |[^\s"'`,(){}])+)""")
 _A_FILE = re.compile(r"(?!-)(?:[A-Z]:)?[\w~@+$ \[\]./\\-]*(?:\.[A-Za-z]\w{0,9}|(?:Make|Docker|Gem)file)")
+_PATTERN_OR_RANGE = re.compile(r"\\\.|\w\.\.")
+_QUOTED = re.compile(r"^(?:diff --git a/.* b/(.+)|([\w~@./-]+\.[A-Za-z]\w{0,9}):\d+:.*)$", re.MULTILINE)
 _HERE_DOCUMENT = re.compile(r"(<<-?\s*['\"]?(\w+)['\"]?[^\n]*)\n.*?\n\s*\2\b", re.DOTALL)
 
 
@@ -27,6 +29,11 @@ def files_named(tool_input: str) -> tuple[str, ...]:
     with suppress(orjson.JSONDecodeError):
         given = orjson.loads(tool_input)
     return tuple(dict.fromkeys(name for name in map(str.strip, _named(given, "input")) if 0 < len(name) < 1000))
+
+
+def files_quoted(output: str) -> tuple[str, ...]:
+    """Those of which a diff or a search shows lines."""
+    return tuple(dict.fromkeys(map("".join, _QUOTED.findall(output))))
 
 
 def _named(value: Any, key: str) -> Iterator[str]:
@@ -47,5 +54,5 @@ def _in_command(command: str) -> Iterator[str]:
     for arguments in _ARGUMENTS.findall(_HERE_DOCUMENT.sub(r"\1", command)):
         for spellings in _WORD.findall(arguments):
             word = "".join(spellings).replace("\\ ", " ").removesuffix("\\")
-            if _A_FILE.fullmatch(word) and "\\." not in word:  # which is a pattern
+            if _A_FILE.fullmatch(word) and not _PATTERN_OR_RANGE.search(word):
                 yield word

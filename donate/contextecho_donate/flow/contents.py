@@ -11,7 +11,7 @@ from contextecho_redaction.edit.copies import stand_in_for
 from contextecho_redaction.edit.record_file import RecordFile
 from contextecho_schemas import Scope
 
-TYPED, REPLIES, TOOLS, OTHER = "yours", "replies", "tool calls and results", "other"
+TYPED, REPLIES, TOOLS, OTHER = "typed", "replies", "tool calls and results", "other"
 
 Mark = tuple[int, int, bool]
 """A message that was read: its line, its part, and whether only its outline was."""

@@ -201,7 +201,7 @@ class Reader:
                     body=_body(message, text, OPENING, query),
                     folded=kind not in ("prompt", "reply"),
                     dropped=Place(line, part) in self._drops,
-                    read=self._has_read(Place(line, part)),
+                    read=Place(line, part) in self._drops or self._has_read(Place(line, part)),
                 )
             )
         return entries

@@ -120,6 +120,7 @@ def review_view(
     if not build:
         return ReviewView(status)
     report, current = build.report, build.recipe == wanted
+    scope = build.recipe.options.scope
     pending = [term for term in edits.terms if term not in build.recipe.options.terms]
     suspects = _suspects(build, edits, pending)
     return ReviewView(
@@ -129,7 +130,7 @@ def review_view(
         verdict=_verdict(report, len(suspects)) if current else "Checking again" if status.running else "Not checked",
         revision=f"{build.file.path.stem}-{hash((edits.terms, edits.dropped)):x}",
         sha256=report.sha256,
-        summary=f"{build.recipe.options.scope.value}, {counted(report.records, 'record')}, {human_size(report.size)}",
+        summary=f"{wording.SCOPES[scope][0]}: {counted(report.records, 'record')}, {human_size(report.size)}",
         notes=_notes(build.redaction),
         groups=_groups(build.redaction),
         suspects=suspects,
@@ -148,7 +149,7 @@ def review_view(
         cut=edits.cut,
         undo=saved.history[-1].label if saved.history else "",
         names_note=build.redaction.names.note,
-        scope=build.recipe.options.scope.value,
+        scope=scope.value,
         unmatched=unmatched_note([term for term in edits.terms if term in build.redaction.terms_not_found]),
         kept=tuple(map(printable, edits.dismissed)),
         dropped=_dropped(build, edits),

@@ -71,7 +71,7 @@ def _worth_listing(build: Build) -> Iterator[Origin]:
             inside.setdefault(posixpath.dirname(origin.name), []).append(origin.name)
     for origin, own in places.items():
         children = inside.get(origin.name, ())
-        if origin.kind == "folder":
+        if origin.kind == "folder" and not build.sources.folder.startswith(f"{origin.name}/"):
             if children and not any(name in inside and places[Origin("folder", name)] == own for name in children):
                 yield origin
         elif origin.kind == "tool" or not children:

@@ -21,8 +21,8 @@ SCOPES = {
     Scope.EVERYTHING: ("Everything", f"{Scope.EVERYTHING.sends} Some of it shows only in the raw records."),
 }
 SOURCES = (
-    "Dropping one takes out each tool call that names it, and the result. What the assistant says of it stays, and so "
-    "does what a program read by itself."
+    "Dropping one takes out each tool call that names it, and each result that shows it. What the assistant says of "
+    "it stays, and so does what a program read by itself."
 )
 NO_SOURCES = "The agent used no tool in this session."
 TERMS_HINT = "Clients, code names, products. Each is removed in every spelling: acme-corp, AcmeCorp, ACME_CORP."

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import ClassVar
 
@@ -13,11 +13,14 @@ from textual.binding import Binding, BindingType
 from textual.content import Content
 
 from contextecho_donate.flow import wording
+from contextecho_donate.flow.contents import Share
 from contextecho_donate.flow.passages import Passage
 from contextecho_donate.flow.reader import Entry, Page, Show
 from contextecho_donate.terminal.dialogs import Prompt, Viewer
+from contextecho_donate.terminal.markup import styled
 from contextecho_donate.terminal.parts import MUTED, Choices, Part, Text, marked
 from contextecho_redaction.edit.drops import Place
+from contextecho_schemas import Scope
 
 MOST_ENTRIES, MARGIN = 120, 8
 MOST_LINES, MOST_CHARACTERS = 10, 640
@@ -28,9 +31,10 @@ class Conversation(Part):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "read", "Read", priority=True),
         Binding("x", "drop", "Drop"),
-        Binding("X", "cut", "Drop all after"),
+        Binding("X", "cut", "Cut"),
         Binding("r", "raw", "Raw"),
         Binding("v", "view", "View"),
+        Binding("n", "unread", "Unread"),
         Binding("g", "go", "Go to", show=False),
         Binding("home", "end(0)", show=False, priority=True),
         Binding("end", "end(1)", show=False, priority=True),
@@ -45,6 +49,7 @@ class Conversation(Part):
     def compose(self) -> ComposeResult:
         yield Choices("entries")
         yield Text(classes="muted one-line", id="position")
+        yield Text(classes="muted one-line", id="reading")
 
     @property
     def entry(self) -> Entry | None:
@@ -54,7 +59,9 @@ class Conversation(Part):
         """Read the same place again, after an edit."""
         async with self._loading:
             entry = self.entry
-            await self._load(entry.place if entry else Place(1), forced=entry is not None)
+            await self._load(
+                entry.place if entry else Place(self.flow.review.fresh_from or 1), forced=entry is not None
+            )
 
     async def jump(self, place: Place, query: str = "", *, forced: bool = True) -> None:
         """`forced` shows that record even if the view leaves out its kind."""
@@ -79,15 +86,23 @@ class Conversation(Part):
         self.query_one(Choices).fill((_drawn(entry, width) for entry in page.entries), at)
         self._show_position()
 
+    def show_reading(self, shares: Sequence[Share]) -> None:
+        counts = (f"{share.read:,}/{share.messages:,} {share.title}" for share in shares)
+        self.query_one("#reading", Text).say(f"Read: {' · '.join(counts)}")
+
     def _show_position(self) -> None:
         cut = " · the rest is dropped" if self.flow.review.edits.cut else ""
         where = f"record {self.entry.line if self.entry else 0:,} of {self._page.lines:,}{cut}"
-        self.query_one(Text).say(f"{_SHOWN[self._show]} · {where} · g goes to a record")
+        if self.entry and 0 < self.flow.review.fresh_from <= self.entry.line:
+            where += " · new since you donated"
+        self.query_one("#position", Text).say(f"{_SHOWN[self._show]} · {where} · g goes to a record")
 
     async def on_option_list_option_highlighted(self) -> None:
         """Load a page at whichever end the reader is nearing, and let go of the far end."""
         page, at = self._page, self.query_one(Choices).highlighted or 0
         self._show_position()
+        if (entry := self.entry) and self.query_one(Choices).has_focus and not entry.folded and not _opening(entry)[1]:
+            await self.ask(self.flow.review.mark_read, [entry.place])
         onward = page.last < page.lines and at >= len(page.entries) - MARGIN
         if onward or (page.first > 1 and at < MARGIN):
             line = page.last + 1 if onward else page.first - 1
@@ -104,24 +119,37 @@ class Conversation(Part):
     def action_read(self) -> None:
         if entry := self.entry:
             reader = self.flow.review.reader()
-            self._open(entry.label, lambda start: reader.text(entry.place, start, self._query))
+
+            def read(start: int | None) -> Passage:
+                passage = reader.text(entry.place, start, self._query)
+                if passage.end == passage.length:
+                    self.flow.review.mark_read([entry.place])
+                return passage
+
+            self._open(entry.label, entry.line, read)
+
+    async def action_unread(self) -> None:
+        if place := await self.ask(self.flow.review.next_unread, self.entry.place if self.entry else Place(0)):
+            await self.jump(place, self._query)
+        else:
+            self.front.tell("You have read all of it.")
 
     def action_raw(self, note: str = "") -> None:
         if entry := self.entry:
             reader, title = self.flow.review.reader(), f"Record {entry.line:,}, as it will be sent. {note}"
-            self._open(title, lambda start: reader.raw(entry.line, start, self._query))
+            self._open(title, entry.line, lambda start: reader.raw(entry.line, start, self._query))
 
     @work
-    async def _open(self, title: str, read: Callable[[int | None], Passage]) -> None:
+    async def _open(self, title: str, line: int, read: Callable[[int | None], Passage]) -> None:
         if not (opening := await self.ask(read, None)):
             return
         if text := await self.app.push_screen_wait(Viewer(title, opening, read, self._query)):
-            await self.act(self.flow.review.scrub, text)
+            await self.act(self.flow.review.scrub, text, range(line, line + 1))
 
     async def action_drop(self) -> None:
         if not (entry := self.entry) or entry.kind == "compaction":
             return
-        if entry.place in self.flow.review.edits.drops:
+        if entry.place in self.flow.review.edits.drops or (entry.dropped and self.flow.review.edits.origins):
             await self.act(self.flow.review.undrop, entry.place)
         elif await self.act(self.flow.review.drop, entry.place):
             self.front.tell(f"Dropped. {wording.DROP}")
@@ -131,7 +159,8 @@ class Conversation(Part):
             self.front.tell("Everything after that message is dropped. u undoes it.")
 
     async def action_view(self) -> None:
-        views = list(Show)
+        whole = self.flow.review.options.scope is Scope.EVERYTHING
+        views = [show for show in Show if whole or show is not Show.EVERYTHING]
         self._show = views[(views.index(self._show) + 1) % len(views)]
         await self.jump(Place(self.entry.line if self.entry else 1), self._query, forced=False)
         if not self._page.entries:
@@ -166,10 +195,15 @@ def _drawn(entry: Entry, width: int) -> Content:
     if entry.folded:
         line = Content.assemble((f"  ▸ {entry.label} ", "bold"), marked(entry.gist))
         return line.stylize_before(MUTED).truncate(width, ellipsis=True)
-    whole = marked(entry.body)
-    shown = whole[: len("\n".join(whole.plain[:MOST_CHARACTERS].split("\n")[:MOST_LINES]))]
-    partial = len(shown) < len(whole) or entry.body.start or entry.body.end < entry.body.length
+    shown, partial = _opening(entry)
     who = (f"{entry.label}  ", "bold $text-accent" if entry.kind == "prompt" else "bold")
     return Content.assemble(
         "\n" if entry.kind == "prompt" else "", who, shown, (" … Enter shows all" if partial else "", MUTED)
     )
+
+
+def _opening(entry: Entry) -> tuple[Content, bool]:
+    """What the list shows of a message, and whether there is more."""
+    whole = styled(entry.body)
+    shown = whole[: len("\n".join(whole.plain[:MOST_CHARACTERS].split("\n")[:MOST_LINES]))]
+    return shown, len(shown) < len(whole) or entry.body.start > 0 or entry.body.end < entry.body.length

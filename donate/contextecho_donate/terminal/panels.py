@@ -1,10 +1,9 @@
-"""The lists beside the conversation: what might be private, what was removed, changes, checks and search results."""
+"""The lists beside the conversation: what might be private, what was removed, checks and search results."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from typing import ClassVar
 
 from rich.cells import cell_len
@@ -181,32 +180,6 @@ class Removed(Panel):
             self.front.tell("Restored. It will be sent as it was.")
 
 
-class Changes(Panel):
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("x", "take_back", "Undo this one")]
-
-    def _changes(self) -> list[tuple[str, str, Find | Jump, Callable[[], None]]]:
-        view, review = self.review, self.flow.review
-        cut = [view.cut] if view.cut else []
-        return [
-            *((t.text, t.outcome, Find(t.placeholder or t.text), partial(review.unscrub, t.text)) for t in view.terms),
-            *((text, "restored", Find(text), partial(review.unrestore, text)) for text in view.restored),
-            *((f"Record {at.line:,}", "dropped", Jump(at), partial(review.undrop, at)) for at in view.drops),
-            *((f"All after record {at.line:,}", "dropped", Jump(at), partial(review.cut, None)) for at in cut),
-        ]
-
-    async def rows(self) -> tuple[str, list[Content]]:
-        rows = [Content.assemble(what, (f"  {how}", MUTED)) for what, how, *_ in self._changes()]
-        return f"u undoes {self.review.undo}." if self.review.undo else "t adds a term to scrub everywhere.", rows
-
-    def on_option_list_option_selected(self) -> None:
-        if change := self.choices.chosen(self._changes()):
-            self.post_message(change[2])
-
-    async def action_take_back(self) -> None:
-        if change := self.choices.chosen(self._changes()):
-            await self.act(change[3])
-
-
 class Checks(Panel):
     async def rows(self) -> tuple[str, list[Content]]:
         findings = [
@@ -260,4 +233,4 @@ class Results(Panel):
             self.post_message(Jump(Place(hit.line, hit.part), self.sought, wording.HIDDEN_MATCH if hit.raw else ""))
 
     async def action_scrub(self) -> None:
-        await self.act(self.flow.review.scrub, self.sought)
+        await self.act(self.flow.review.scrub_matches, self.sought)

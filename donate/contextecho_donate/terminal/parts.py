@@ -17,6 +17,7 @@ from textual.widgets import Button, Input, OptionList, ProgressBar, Static
 from textual.widgets.option_list import Option
 
 from contextecho_donate.flow.jobs import Problem, Status
+from contextecho_donate.flow.markup import Node
 from contextecho_donate.flow.passages import Passage
 from contextecho_donate.flow.wizard import SessionView, Wizard, WizardView
 from contextecho_donate.terminal.front import Front
@@ -25,6 +26,7 @@ from contextecho_schemas import Identity
 P = ParamSpec("P")
 T = TypeVar("T")
 MUTED, REPLACED, MATCH = "$faint", "bold $primary", "reverse"
+_TONES = {"": "", "label": MUTED, "added": "$text-success", "removed": "$text-error"}
 
 
 class Part(Widget):
@@ -114,6 +116,38 @@ class Tick(Horizontal, can_focus=True):
 
     def on_click(self) -> None:
         self.action_toggle_tick()
+
+
+class OneOf(Vertical, can_focus=True):
+    """A row of options, of which Space or a side arrow picks the next. The chosen one is explained below it."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("space,right", "turn(1)", "Change"),
+        Binding("left", "turn(-1)", show=False),
+    ]
+
+    class Changed(Message):
+        pass
+
+    def __init__(self, value: str, *, id: str) -> None:
+        self.value, self._options = value, dict[str, tuple[str, str]]()
+        self._row, self._about = Text(), Text(classes="muted")
+        super().__init__(self._row, self._about, id=id)
+
+    def show(self, options: dict[str, tuple[str, str]]) -> None:
+        """For each value, its name and what it means."""
+        self._options = options
+        self._row.say("  ".join(f"({'•' if key == self.value else ' '}) {name}" for key, (name, _) in options.items()))
+        self._about.say(options[self.value][1])
+
+    def action_turn(self, step: int) -> None:
+        values = list(self._options)
+        self.value = values[(values.index(self.value) + step) % len(values)]
+        self.show(self._options)
+        self.post_message(self.Changed())
+
+    def on_click(self) -> None:
+        self.action_turn(1)
 
 
 class Field(Horizontal):
@@ -207,8 +241,8 @@ class Choices(OptionList):
         self.action_cursor_up()
 
 
-def marked(passage: Passage) -> Content:
-    styles = (MATCH if span.match else REPLACED if span.replaced else "" for span in passage.spans)
+def marked(passage: Passage | Node) -> Content:
+    styles = (MATCH if span.match else REPLACED if span.replaced else _TONES[span.tone] for span in passage.spans)
     return Content.assemble(
         *((span.text.replace("\t", "    "), style) for span, style in zip(passage.spans, styles, strict=True))
     )

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
+from pathlib import Path
 from typing import ClassVar
 
-from textual import work
+from textual import on, work
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.widgets import Input
@@ -12,15 +14,27 @@ from textual.widgets import Input
 from contextecho_donate.flow import wording
 from contextecho_donate.flow.choices import Setup
 from contextecho_donate.flow.wizard import Step, WizardView
-from contextecho_donate.terminal.dialogs import Confirm
-from contextecho_donate.terminal.parts import Buttons, Field, Form, IdentityFields, SessionPage, Text, Tick, Working
-from contextecho_schemas import Tier
+from contextecho_donate.terminal.dialogs import Confirm, Prompt
+from contextecho_donate.terminal.parts import (
+    Buttons,
+    Field,
+    Form,
+    IdentityFields,
+    OneOf,
+    SessionPage,
+    Text,
+    Tick,
+    Working,
+)
+from contextecho_redaction.term_lists import format_terms, read_terms
+from contextecho_schemas import BadInput, Scope, Tier
 
 
 class RedactPage(SessionPage):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "redact", show=False),
         Binding("tab", "app.focus_next", "Next"),
+        Binding("ctrl+o", "terms_file", "Terms from a file", priority=True),
         Binding("escape", "back", "Back"),
     ]
 
@@ -30,9 +44,12 @@ class RedactPage(SessionPage):
         with Form():
             yield Text(session.row.title, "heading one-line")
             yield Text(session.notice, "notice")
-            yield Text(wording.TIERS[Tier.FULL_REDACTED][1], "muted")
+            yield OneOf(setup.scope.value, id="scope")
+            yield Text(wording.TIERS[Tier.FULL_REDACTED][1], "muted gap")
             yield Tick(": ".join(wording.TIERS[Tier.USER_MINIMIZED]), setup.tier is Tier.USER_MINIMIZED, id="stricter")
-            yield Field("Your terms", session.terms_text, id="terms", hint="With commas between").add_class("gap")
+            yield Field(
+                "Your terms", session.terms_text, id="terms", hint="With commas between; ^O adds a file"
+            ).add_class("gap")
             yield Text(wording.TERMS_HINT, "muted")
             yield Text(f"Who you are, to remove. {found and f'Found on this machine: {found}.'}", "gap")
             yield IdentityFields(setup.identity)
@@ -52,6 +69,10 @@ class RedactPage(SessionPage):
         model, review = self.session.name_model, self.session.review
         of_model = model.status.running or (model.status.problem and not review.status.running)
         self.query_one(Working).show(model.status if of_model else review.status)
+        sizes = {scope: size.replace("about ", "~") for scope, size in self.session.scope_sizes.items()}
+        self.query_one(OneOf).show(
+            {key.value: (f"{name} {sizes.get(key, '')}", text) for key, (name, text) in wording.SCOPES.items()}
+        )
         self.query_one("#model", Text).say("" if model.ready else model.text)
         self.query_one("#project-folder").display = self.session.folder_allowed
         self.query_one("#name-model").display = model.ready
@@ -65,8 +86,22 @@ class RedactPage(SessionPage):
     def _chosen(self) -> tuple[Setup, str]:
         tier = Tier.USER_MINIMIZED if self.query_one("#stricter", Tick).value else Tier.FULL_REDACTED
         model, folder = (self.query_one(tick, Tick).value for tick in ("#name-model", "#project-folder"))
-        setup = Setup(tier, self.query_one(IdentityFields).identity, model, folder)
+        setup = Setup(tier, self.query_one(IdentityFields).identity, model, folder, Scope(self.query_one(OneOf).value))
         return setup, self.query_one("#terms", Input).value
+
+    @on(Input.Changed)
+    @on(OneOf.Changed)
+    @on(Tick.Changed)
+    def _note(self) -> None:
+        with suppress(BadInput):  # the session was left meanwhile
+            self.flow.review.note_form(*self._chosen())
+
+    @work
+    async def action_terms_file(self) -> None:
+        path = await self.app.push_screen_wait(Prompt("The path of a text file with terms"))
+        if path and (terms := await self.ask(read_terms, Path(path))):
+            field = self.query_one("#terms", Input)
+            field.value = ", ".join(filter(None, [field.value.strip(), format_terms(terms)]))
 
     async def on_input_submitted(self) -> None:
         await self.action_redact()

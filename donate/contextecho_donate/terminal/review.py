@@ -13,9 +13,10 @@ from textual.widgets import TabbedContent, TabPane
 from contextecho_donate.flow import wording
 from contextecho_donate.flow.review_view import ReviewView
 from contextecho_donate.flow.wizard import Step, WizardView
+from contextecho_donate.terminal.changes import Changes, Sources
 from contextecho_donate.terminal.conversation import Conversation
 from contextecho_donate.terminal.dialogs import Prompt
-from contextecho_donate.terminal.panels import Changes, Checks, Find, Jump, Panel, Removed, Results, Suspects
+from contextecho_donate.terminal.panels import Checks, Find, Jump, Panel, Removed, Results, Suspects
 from contextecho_donate.terminal.parts import MUTED, Choices, SessionPage, Text, problem_text
 from contextecho_redaction.edit.drops import Place
 
@@ -26,6 +27,7 @@ _TABS: dict[str, tuple[str, type[Panel] | None]] = {
     "changes": ("Changes", Changes),
     "checks": ("Checks", Checks),
     "results": ("Found", Results),
+    "sources": ("Files", Sources),
 }
 
 
@@ -53,6 +55,7 @@ class ReviewPage(SessionPage):
 
     def compose(self) -> ComposeResult:
         yield Text(wording.CONTINUATION if self.session.row.continuation else "", "notice one-line")
+        yield Text(classes="notice", id="unmatched")
         with TabbedContent(initial=self._first_tab):
             for number, (name, (title, panel)) in enumerate(_TABS.items(), 1):
                 yield _Pane(f"{number} {title}", panel(self.session.review) if panel else Conversation(), id=name)
@@ -71,6 +74,8 @@ class ReviewPage(SessionPage):
         keys = f"\n{status.stage}{share}" if status.running else f"\n{then} · p my drift report · Esc goes back"
         verdict = Content.assemble((review.verdict, f"bold {style}"), (keys, MUTED))
         self.query_one("#verdict", Text).say(problem_text(review.status.problem) if review.status.problem else verdict)
+        self.query_one("#unmatched", Text).say(review.unmatched)
+        self.query_one(Conversation).show_reading(review.reading)
         self.query_one(TabbedContent).get_tab("suspects").label = f"2 Questions ({len(review.suspects)})"
         self.call_later(self._redraw)
 
@@ -121,7 +126,7 @@ class ReviewPage(SessionPage):
     @work
     async def action_term(self) -> None:
         if text := await self.app.push_screen_wait(Prompt("Text to scrub everywhere")):
-            await self.act(self.flow.review.scrub, text)
+            await self.act(self.flow.review.scrub_typed, text)
 
     async def action_undo(self) -> None:
         label = self.session.review.undo

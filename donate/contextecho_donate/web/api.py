@@ -16,6 +16,7 @@ from contextecho_donate.flow.review_view import QUESTIONS_AT_ONCE
 from contextecho_donate.flow.selections import whole_words
 from contextecho_donate.flow.wizard import Step, Wizard
 from contextecho_donate.web.fields import Fields
+from contextecho_redaction.term_lists import format_terms, terms_in_file
 from contextecho_schemas import Scope, Tier
 
 Call = Callable[[Wizard, Fields], object]
@@ -23,7 +24,7 @@ Call = Callable[[Wizard, Fields], object]
 
 def _wording() -> dict[str, object]:
     sentences = {name.lower(): text for name, text in vars(wording).items() if name.isupper() and isinstance(text, str)}
-    options = (*wording.TIERS.items(), *wording.SCOPES.items())
+    options: tuple[tuple[Tier | Scope, tuple[str, str]], ...] = (*wording.TIERS.items(), *wording.SCOPES.items())
     tiers = {f"{option.value}_{n}": text for option, texts in options for n, text in enumerate(texts)}
     return {
         "sentences": sentences | tiers,
@@ -61,6 +62,9 @@ QUESTIONS: dict[str, Call] = {
     ),
     "search": lambda w, f: w.review.reader().search(f.text("query"), f.number("after", 0)),
     "removed": lambda w, f: w.review.removed(f.text("kind"), f.number("start", 0)),
+    "terms-in-file": lambda w, f: format_terms(
+        terms_in_file(f.text("bytes").encode("latin-1", "replace"), f.text("name"))
+    ),
     "sources": lambda w, f: w.review.sources(),
     "next-unread": lambda w, f: w.review.next_unread(f.place()),
     "reveal": lambda w, f: w.review.reveal(f.text("id")),

@@ -13,7 +13,7 @@ from itertools import islice
 from typing import Literal
 
 from contextecho_discovery import Source
-from contextecho_discovery.agents.touched import files_named
+from contextecho_discovery.agents.touched import files_named, files_quoted
 from contextecho_redaction.edit.drops import Place
 
 OriginKind = Literal["file", "folder", "tool"]
@@ -28,7 +28,7 @@ class Origin:
 @dataclass
 class Sources:
     places: dict[Origin, list[Place]] = field(default_factory=dict)
-    """Each call that names the origin, and its result."""
+    """Each call that names the origin, with its result, and each result that quotes it in a diff or a search."""
     folder: str = ""  # where the session began
 
     @classmethod
@@ -43,7 +43,8 @@ class Sources:
                     paths = [_absolute(name, cwd) for name in files_named(message.text)]
                     waiting[message.call_id] = {Origin("tool", message.name), *_with_folders(paths)}
                 if message.kind.startswith("tool_"):
-                    for origin in waiting.get(message.call_id, ()):
+                    quoted = _with_folders([_absolute(name, cwd) for name in files_quoted(message.text)])
+                    for origin in sorted({*waiting.get(message.call_id, ()), *quoted}):
                         found.places.setdefault(origin, []).append(Place(line, part))
         return found
 

@@ -18,6 +18,7 @@ const IDLE_POLL = 2000;
 let state;
 let aside = null; // a page outside the steps
 let shown = null;
+let returning = false;
 let timer;
 
 function render(next) {
@@ -28,6 +29,7 @@ function render(next) {
   renderHeader();
   report.announce(state, name);
   if (name !== shown) {
+    remember(name);
     shown = name;
     hush();
     for (const dialog of $$("dialog")) dialog.close();
@@ -44,11 +46,29 @@ function render(next) {
   if (name !== "ended") timer = setTimeout(() => act("state"), isBusy() ? BUSY_POLL : IDLE_POLL);
 }
 
+/** Each page is an entry in the browser's history, so that its Back button goes a step back. */
+function remember(name) {
+  if (name !== "ended" && history.state !== name) history[shown && !returning ? "pushState" : "replaceState"](name, "");
+}
+
+async function returnTo(name) {
+  returning = true;
+  try {
+    if (!STEPS.includes(name)) showAside(name === "report" && !state.session ? null : name);
+    else if (name === state.step) showAside(null);
+    else await act("go", { step: state.session && !state.session.checkout.receipt ? name : "choose" });
+  } finally {
+    remember(shown); // it may have been refused
+    returning = false;
+  }
+}
+
 function isBusy() {
   if (!state.session) return false;
   const { review, checkout, name_model, reports } = state.session;
+  const measuring = state.step === "redact" && !state.session.scope_sizes.everything;
   const describing = state.step === "consent" && !checkout.files.length;
-  return describing || [review, checkout, name_model, ...Object.values(reports)].some((part) => part.status.running);
+  return measuring || describing || [review, checkout, name_model, ...Object.values(reports)].some((part) => part.status.running);
 }
 
 function renderHeader() {
@@ -100,7 +120,8 @@ addEventListener("click", ({ target }) => {
 });
 
 addEventListener("wizard-return", () => showAside(null));
-addEventListener("pointerdown", hush);
+addEventListener("popstate", (event) => state && shown !== "ended" && event.state && returnTo(event.state));
+addEventListener("click", ({ detail }) => detail === 1 && hush(), { capture: true }); // the first of a double click
 $("#messages").showPopover();
 $("#open-donations").addEventListener("click", () => showAside("donations"));
 $("#quit").addEventListener("click", () => ask("quit").then(end));

@@ -14,6 +14,7 @@ const view = { show: "conversation", query: "" };
 const unfolded = new Set();
 let loaded = { entries: [], first: 1, last: 0, lines: 0 };
 let cut = null;
+let fresh = 0; // the first line that is new since the session was donated
 let current = null; // the key of the entry that the keyboard is on
 let epoch = 0; // raised by each jump, so that a page asked for before it is thrown away
 let busy = false;
@@ -30,13 +31,20 @@ export function reset() {
 /** Read the same place again, after an edit or a change of view. */
 export async function reload(changes = {}, review) {
   Object.assign(view, changes);
-  if (review) cut = review.cut;
+  if (review) ({ cut, fresh_from: fresh } = review);
+  if (fresh && !loaded.lines) return jump(fresh, { focus: false });
   while (jumping) await jumping; // or it would be thrown away, and the old place read again
   const line = topNode()?.entry.line;
   const keepLine = line && !changes.show;
   if (!(await load(keepLine ? "around" : "page", pane.scrollTop > 0 || keepLine ? line ?? 1 : 1))) return;
   if (changes.show) pane.scrollTop = 0;
   fill();
+}
+
+/** The message that the reader is on. */
+export function place() {
+  const { line, part } = (find(current) ?? topNode())?.entry ?? { line: 0, part: 0 };
+  return { line, part };
 }
 
 export function jump(line, options) {
@@ -107,12 +115,14 @@ function show(page) {
   const anchor = topNode();
   const anchorTop = anchor?.getBoundingClientRect().top;
   const hadFocus = list.contains(document.activeElement);
-  const old = new Map(nodes().map((node) => [JSON.stringify(node.entry), node]));
-  const wanted = page.entries.map((entry) => old.get(JSON.stringify(entry)) ?? entryNode(entry, view.query, unfolded));
+  const old = new Map(nodes().map((node) => [signature(node.entry), node]));
+  const wanted = page.entries.map((entry) => old.get(signature(entry)) ?? entryNode(entry, view.query, unfolded));
   const kept = new Set(wanted);
   for (const node of old.values()) if (!kept.has(node)) node.remove();
   wanted.forEach((node, index) => list.children[index] === node || list.insertBefore(node, list.children[index]));
   loaded = page;
+  const firstNew = fresh && wanted.find(({ entry }, n) => entry.line >= fresh && (n || page.first <= fresh));
+  for (const node of wanted) node.classList.toggle("first-new", node === firstNew);
   showEnding();
   const same = anchor && find(keyOf(anchor.entry));
   if (same) pane.scrollTop += same.getBoundingClientRect().top - anchorTop;
@@ -137,6 +147,7 @@ function showPosition() {
   write($("#position-text"), `Record ${line.toLocaleString("en")} of ${loaded.lines.toLocaleString("en")}`);
 }
 
+const signature = (entry) => JSON.stringify({ ...entry, read: null });
 const nodes = () => [...list.children];
 const find = (key) => nodes().find((node) => keyOf(node.entry) === key);
 

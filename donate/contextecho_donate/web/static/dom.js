@@ -34,18 +34,23 @@ export function draw(node, data, render) {
   if (drawn.get(node) === signature) return;
   drawn.set(node, signature);
   const keyed = () => $$("[data-key]", node);
-  const index = keyed().indexOf(document.activeElement);
-  const key = document.activeElement.dataset?.key;
+  const active = node.contains(document.activeElement) && document.activeElement;
+  const upToActive = (other) => other === active || other.compareDocumentPosition(active) & Node.DOCUMENT_POSITION_FOLLOWING;
+  const index = active ? keyed().findLastIndex(upToActive) : -1;
+  const key = keyed()[index]?.dataset.key;
   node.replaceChildren(...[render(data)].flat().filter(Boolean));
   if (index < 0) return;
   const now = keyed();
-  (now.find((other) => other.dataset.key === key) ?? now[index] ?? now.at(-1))?.focus({ preventScroll: true });
+  const next = now.find((other) => other.dataset.key === key) ?? now[index] ?? now.at(-1);
+  if (!next) node.tabIndex = -1;
+  (next ?? node).focus({ preventScroll: true });
 }
 
 export function marked(passage) {
-  return passage.spans.map(({ text, replaced, match }) => {
-    const node = replaced ? el("span.replaced", null, text) : text;
-    return match ? el("mark", null, node) : node;
+  return passage.spans.map(({ text, replaced, match, tone }) => {
+    const inner = replaced ? el("span.replaced", null, text) : text;
+    const node = match ? el("mark", null, inner) : inner;
+    return tone ? el(`span.tone-${tone}`, null, node) : node;
   });
 }
 
@@ -70,8 +75,10 @@ let messageTimer;
 
 export function tell(text, { bad = false } = {}) {
   const box = $("#messages");
-  box.togglePopover(false);
-  box.togglePopover(true); // shown anew, it lies above an open dialog
+  const room = !$("dialog[open]") && $("main > section:not([hidden]) [data-messages]"); // where it covers nothing
+  (room || $("main")).append(box);
+  box.popover = room ? null : "manual";
+  if (!room) box.showPopover(); // shown anew, it lies above an open dialog
   $("#toast").textContent = bad ? "" : text;
   $("#alert").textContent = bad ? text : "";
   clearTimeout(messageTimer);

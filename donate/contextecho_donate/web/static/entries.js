@@ -2,6 +2,7 @@
 
 import { act, ask, wording } from "./api.js";
 import { $, button, count, el, marked, tell } from "./dom.js";
+import { markup } from "./markup.js";
 import { showRaw } from "./raw.js";
 
 export const keyOf = ({ line, part }) => `${line}:${part}`;
@@ -12,6 +13,7 @@ export function entryNode(entry, query, unfolded) {
   const node = el(`article.entry.kind-${entry.kind}`, { tabindex: -1, "aria-label": `${entry.label}, record ${entry.line}` });
   node.entry = entry;
   node.classList.toggle("dropped", entry.dropped);
+  node.classList.toggle("unread", !entry.read);
   if (entry.kind === "compaction") {
     node.append(el("div.head", null, el("span.rule", null, "The conversation was compacted here"), actions(entry, query)));
   } else if (entry.folded) {
@@ -54,7 +56,8 @@ export function fillPassage(node, passage, read, { whole = false } = {}) {
   const left = count(passage.length - passage.end, "more character");
   const before = passage.start > 0 && button("Show from the beginning", show(0), ".link.more");
   const after = passage.end < passage.length && button(`Show ${left}`, show(whole ? 0 : passage.end), ".link.more");
-  node.replaceChildren(...[before, el("div.text", null, marked(passage)), after].filter(Boolean));
+  const text = passage.markup.length ? el("div.text.prose", null, markup(passage.markup)) : el("div.text", null, marked(passage));
+  node.replaceChildren(...[before, text, after].filter(Boolean));
 }
 
 function actions(entry, query) {

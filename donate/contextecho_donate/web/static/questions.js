@@ -8,7 +8,6 @@ const FIRST = wording.questions_at_once;
 const section = $("#suspects");
 let suspects = [];
 let all = false;
-let clickedHere = false;
 
 export function reset() {
   all = false;
@@ -53,13 +52,3 @@ $("#more-suspects").addEventListener("click", () => {
   all = !all;
   show();
 });
-
-// An answer moves something else under the pointer, which the second half of a double click must not reach.
-function onlyOnce(event) {
-  if (event.detail < 2) clickedHere = section.contains(event.target);
-  else if (clickedHere) {
-    event.stopPropagation();
-    event.preventDefault();
-  }
-}
-$("#review aside").addEventListener("click", onlyOnce, { capture: true });

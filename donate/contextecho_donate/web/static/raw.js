@@ -6,7 +6,7 @@ import { fillPassage } from "./entries.js";
 
 const dialog = $("#raw");
 const text = $("#raw-text");
-const term = $("#raw-term").elements.term;
+const term = $("#raw-term").elements.term; // a text area, as a field of one line would join the selected lines
 let shown;
 
 export async function showRaw(line, query = "", note = "") {
@@ -34,6 +34,6 @@ document.addEventListener("selectionchange", () => {
 
 $("#close-raw").addEventListener("click", () => dialog.close());
 onSubmit($("#raw-term"), async () => {
-  await act("scrub", { text: term.value });
+  await act("scrub", { text: term.value, first: shown.line, last: shown.line });
   term.value = "";
 });

@@ -1,13 +1,14 @@
 // Step 2: what to remove.
 
-import { act, wording } from "./api.js";
-import { $, confirm, draw, el, onSubmit, showStatus, write } from "./dom.js";
+import { act, ask, wording } from "./api.js";
+import { $, $$, confirm, draw, el, onSubmit, showStatus, write } from "./dom.js";
 
 const form = $("#redact-form");
 const fields = form.elements;
 
 export function enter({ session }) {
   fields.tier.value = session.setup.tier;
+  fields.scope.value = session.setup.scope;
   fields.terms.value = session.terms_text;
   fields.name_model.checked = session.setup.name_model;
   fields.project_folder.checked = session.setup.project_folder;
@@ -21,6 +22,7 @@ export function update({ session }) {
   $("#redact-fields").disabled = $("#redact-actions").hidden = status.running;
   $("#redact-notice").hidden = !notice;
   write($("#redact-notice"), notice);
+  for (const node of $$("[data-size]")) write(node, session.scope_sizes[node.dataset.size] ?? "");
   $("#discard").hidden = !session.has_draft;
   write($("#found-lead"), found.length ? "Found on this machine, and removed unless it is an everyday word:" : "");
   draw($("#found"), found, () => found.map(({ what, value }) => el("li", null, el("span.muted", null, what), " ", value)));
@@ -39,6 +41,16 @@ export function chosen() {
 }
 
 onSubmit(form, () => act("redact", chosen()));
+form.addEventListener("input", ({ target }) => target.name && act("note-form", chosen()));
+$("#choose-terms").addEventListener("click", () => $("#terms-file").click());
+$("#terms-file").addEventListener("change", async ({ target }) => {
+  const [file] = target.files;
+  const bytes = Array.from(new Uint8Array(await file.arrayBuffer()), (byte) => String.fromCharCode(byte)).join("");
+  target.value = "";
+  const terms = await ask("terms-in-file", { name: file.name, bytes });
+  fields.terms.value = [fields.terms.value.trim(), terms].filter(Boolean).join("\n");
+  act("note-form", chosen());
+});
 $("#download-model").addEventListener("click", () => act("download-model"));
 $("#decline-model").addEventListener("click", () => act("decline-model"));
 $("#discard").addEventListener("click", async () => {

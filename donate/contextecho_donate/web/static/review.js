@@ -1,20 +1,23 @@
-// Step 3: the panels beside the conversation, and scrubbing by selection.
+// Step 3: the panels beside the conversation.
 
 import { act } from "./api.js";
+import { showChanges } from "./changes.js";
 import * as conversation from "./conversation.js";
-import { $, $$, button, count, draw, el, onSubmit, tell, write } from "./dom.js";
+import { $, $$, button, count, draw, el, tell, write } from "./dom.js";
 import * as questions from "./questions.js";
 import { refreshRaw, showRaw } from "./raw.js";
+import { nextUnread, showReading } from "./reading.js";
 import * as removed from "./removed.js";
 import * as search from "./search.js";
+import { scrubSelection } from "./selection.js";
+import * as sources from "./sources.js";
 
-const bubble = $("#scrub-selection");
 let review;
 
 export function enter() {
   review = null;
   $("#show input").checked = true;
-  for (const part of [conversation, questions, search, removed]) part.reset();
+  for (const part of [conversation, questions, search, removed, sources]) part.reset();
 }
 
 export function update({ session }) {
@@ -23,15 +26,20 @@ export function update({ session }) {
   if (review.revision !== before?.revision) {
     conversation.reload({}, review);
     search.refresh();
+    sources.refresh();
     refreshRaw();
   }
   const { problem } = review.status;
   if (problem && !before?.status.problem) tell(`${problem.cause} ${problem.remedy}`, { bad: true });
-  write($("#review-summary"), `${session.row.title} · ${review.summary}`);
+  write($("#review-summary"), `${review.summary} · ${session.row.title}`);
   $("#continuation").hidden = !session.row.continuation;
+  $("#unmatched").hidden = !review.unmatched;
+  write($("#unmatched"), review.unmatched);
+  $("#show label:last-child").hidden = review.scope !== "everything";
   showFindings();
   questions.show(review.suspects);
-  showChanges();
+  showChanges(review);
+  showReading(review.reading);
   removed.showRemoved(review);
   draw($("#checks ul"), review.checks, (checks) => checks.map(checkNode));
   showFooter();
@@ -46,6 +54,7 @@ function showFooter() {
   $("#catching-up").value = status.total ? status.done / status.total : 0;
   $("#recheck").hidden = !status.problem;
   $("#to-consent").disabled = !ready;
+  if (!undo && document.activeElement === $("#undo")) $("#conversation").focus();
   $("#undo").disabled = !undo;
   write($("#undo"), `Undo ${undo}`.trim());
 }
@@ -61,66 +70,23 @@ function showFindings() {
   );
 }
 
-function showChanges() {
-  const { terms, restored, drops, cut } = review;
-  const change = (what, detail, open, action, fields) =>
-    el(
-      "li.row",
-      null,
-      button([el("span.clip", null, what), el("span.muted.small", null, detail)], open, ".place.grow", { title: what }),
-      button("Undo", () => act(action, fields), ".quiet", { "aria-label": `Undo: ${what}`, "data-key": what }),
-    );
-  const go = (place) => () => conversation.jump(place.line, place);
-  const places = (text) => () => search.findPlaces(text, 1);
-  draw($("#changes ul"), [terms, restored, drops, cut], () => [
-    ...terms.map(({ text, outcome, placeholder }) => change(text, outcome, places(placeholder || text), "unscrub", { text })),
-    ...restored.map((text) => change(text, "restored", places(text), "unrestore", { text })),
-    ...drops.map((place) => change(`Record ${place.line}`, "dropped", go(place), "undrop", place)),
-    cut && change(`All after record ${cut.line}`, "dropped", go(cut), "uncut"),
-  ]);
-}
-
 function checkNode({ name, findings, note, ran }) {
   const result = !ran ? "could not run" : findings ? count(findings, "finding") : "none found";
   const what = el("span.grow", null, name, note && el("span.muted.small.under", null, note));
   return el("li.row.check", null, what, el(`span.small.${ran && !findings ? "good" : "bad"}`, null, result));
 }
 
-function selected() {
-  const selection = getSelection();
-  const text = selection.anchorNode?.parentElement?.closest("#entries .text");
-  if (selection.isCollapsed || !text) return null;
-  const range = selection.getRangeAt(0).cloneRange();
-  if (!text.contains(range.startContainer)) range.setStart(text, 0);
-  if (!text.contains(range.endContainer)) range.setEnd(text, text.childNodes.length);
-  return range.toString().trim() ? range : null;
+// A press moves something else under the pointer, which the second half of a double click must not reach.
+function onlyOnce(event) {
+  if (event.detail < 2 || !event.target.closest("aside :is(button, summary), .actions")) return;
+  event.stopPropagation();
+  event.preventDefault();
 }
 
-function placeBubble() {
-  const box = selected()?.getBoundingClientRect();
-  const pane = $("#conversation").getBoundingClientRect();
-  bubble.hidden = !box || box.bottom < pane.top || box.bottom > pane.bottom;
-  if (bubble.hidden) return;
-  bubble.style.left = `${Math.min(box.left, pane.right - 200)}px`;
-  bubble.style.top = `${box.bottom + 8}px`;
-}
-
-async function scrubSelection() {
-  const range = selected();
-  if (!range) return;
-  const { startContainer: first, startOffset: start, endContainer: last, endOffset: end } = range;
-  await act("scrub", { before: first.data?.slice(0, start), text: range.toString(), after: last.data?.slice(end) });
-  getSelection().removeAllRanges();
-}
-
-document.addEventListener("selectionchange", placeBubble);
-$("#conversation").addEventListener("scroll", placeBubble);
-bubble.addEventListener("mousedown", (event) => event.preventDefault()); // keeps the selection
-bubble.addEventListener("click", scrubSelection);
+$("#review").addEventListener("click", onlyOnce, { capture: true });
 $("#undo").addEventListener("click", () => act("undo"));
 $("#recheck").addEventListener("click", () => act("recheck"));
 for (const choice of $$("#show input")) choice.addEventListener("change", () => conversation.reload({ show: choice.value }));
-onSubmit($("#add-term"), ({ term }) => act("scrub", { text: term }).then(() => $("#add-term").reset()));
 
 addEventListener("keydown", (event) => {
   if ($("#review").hidden || $("dialog[open]") || event.target.matches("input:not([type=radio], [type=range])")) return;
@@ -128,6 +94,7 @@ addEventListener("keydown", (event) => {
   if (command && !event.shiftKey && event.key === "z") act("undo");
   else if (!command && event.key === "/") $("#search").select();
   else if (!command && event.key.toLowerCase() === "s") scrubSelection();
+  else if (!command && event.key.toLowerCase() === "n") nextUnread();
   else return;
   event.preventDefault();
 });

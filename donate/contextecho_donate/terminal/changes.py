@@ -1,0 +1,78 @@
+"""The donor's choices in the review, and the files and tools that can be dropped whole."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import ClassVar, NamedTuple
+
+from textual.binding import Binding, BindingType
+from textual.content import Content
+
+from contextecho_donate.flow import wording
+from contextecho_donate.flow.source_list import SourceRow
+from contextecho_donate.terminal.panels import Find, Jump, Panel
+from contextecho_donate.terminal.parts import MUTED
+from contextecho_redaction import Place
+
+
+class _Change(NamedTuple):
+    what: str
+    how: str
+    place: Find | Jump
+    undo: Callable[[], None]
+    warning: str = ""
+
+
+class Changes(Panel):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("x", "take_back", "Undo this one")]
+
+    def _changes(self) -> Iterator[_Change]:
+        view, review = self.review, self.flow.review
+        for term in view.terms:
+            yield _Change(
+                term.text, term.outcome, Find(term.placeholder or term.text), partial(review.unscrub, term.text)
+            )
+        yield from (_Change(text, "restored", Find(text), partial(review.unrestore, text)) for text in view.restored)
+        yield from (_Change(text, "kept", Find(text), partial(review.undismiss, text)) for text in view.kept)
+        for drop in view.dropped:
+            undo = partial(review.undrop_source, drop.source) if drop.source else partial(review.undrop, drop.place)
+            left = drop.leftover and f"\n  {drop.leftover} {', '.join(map(str, drop.records))}"
+            yield _Change(drop.what, "dropped", Jump(Place(drop.records[0]) if left else drop.place), undo, left)
+        if view.cut:
+            yield _Change(f"All after record {view.cut.line:,}", "dropped", Jump(view.cut), partial(review.cut, None))
+
+    async def rows(self) -> tuple[str, list[Content]]:
+        rows = [Content.assemble(c.what, (f"  {c.how}", MUTED), (c.warning, "$text-warning")) for c in self._changes()]
+        return f"u undoes {self.review.undo}." if self.review.undo else "t adds a term to scrub everywhere.", rows
+
+    def on_option_list_option_selected(self) -> None:
+        if change := self.choices.chosen(list(self._changes())):
+            self.post_message(change.place)
+
+    async def action_take_back(self) -> None:
+        if change := self.choices.chosen(list(self._changes())):
+            await self.act(change.undo)
+
+
+class Sources(Panel):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("x", "drop", "Drop, or bring back")]
+    _rows: tuple[SourceRow, ...] = ()
+
+    async def rows(self) -> tuple[str, list[Content]]:
+        order = {row.id: number for number, row in enumerate(self._rows)}  # so that each keeps its place
+        found = await self.ask(self.flow.review.sources) or ()
+        self._rows = tuple(sorted(found, key=lambda row: order.get(row.id, len(order))))
+        rows = [Content.assemble((f"{row.kind:<7}", MUTED), row.name, (f"  {row.size}", MUTED)) for row in self._rows]
+        return wording.SOURCES if rows else wording.NO_SOURCES, rows
+
+    def on_option_list_option_selected(self) -> None:
+        if row := self.choices.chosen(self._rows):
+            self.post_message(Jump(row.first))
+
+    async def action_drop(self) -> None:
+        review = self.flow.review
+        if (row := self.choices.chosen(self._rows)) and await self.act(
+            review.undrop_source if row.dropped else review.drop_source, row.id
+        ):
+            await self.show(review.view())

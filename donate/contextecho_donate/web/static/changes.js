@@ -1,0 +1,39 @@
+// Every choice that the donor has made in the review, each with its way back.
+
+import { act } from "./api.js";
+import * as conversation from "./conversation.js";
+import { $, button, draw, el, onSubmit } from "./dom.js";
+import { showRaw } from "./raw.js";
+import { findPlaces } from "./search.js";
+
+export function showChanges({ terms, restored, kept, dropped, cut }) {
+  const go = (place) => () => conversation.jump(place.line, place);
+  const places = (text) => () => findPlaces(text, 1);
+  const drop = ({ what, place, source, leftover, records }) => {
+    const back = source ? ["undrop-source", { id: source }] : ["undrop", place];
+    return change(what, "dropped", go(place), ...back, leftover && el("p.leftover", null, leftover, records.map(recordLink)));
+  };
+  draw($("#changes ul"), [terms, restored, kept, dropped, cut], () => [
+    ...terms.map(({ text, outcome, placeholder }) => change(text, outcome, places(placeholder || text), "unscrub", { text })),
+    ...restored.map((text) => change(text, "restored", places(text), "unrestore", { text })),
+    ...kept.map((text) => change(text, "kept", places(text), "undismiss", { text })),
+    ...dropped.map(drop),
+    cut && change(`All after record ${cut.line}`, "dropped", go(cut), "uncut"),
+  ]);
+}
+
+function change(what, detail, open, action, fields, more) {
+  const label = [el("span.clip", null, what), el("span.muted.small", null, detail)];
+  const undo = button("Undo", () => act(action, fields), ".quiet", { "aria-label": `Undo: ${what}`, "data-key": what });
+  return el("li", null, el("div.row", null, button(label, open, ".place.grow", { title: what }), undo), more);
+}
+
+function recordLink(line) {
+  const open = async () => {
+    await conversation.jump(line);
+    if ($(".entry.current.kind-record")) showRaw(line);
+  };
+  return button(line.toLocaleString("en"), open, ".link", { "aria-label": `Record ${line}` });
+}
+
+onSubmit($("#add-term"), ({ term }) => act("scrub-typed", { text: term }).then(() => $("#add-term").reset()));

@@ -1,0 +1,29 @@
+"""A few ways to drive the browser wizard."""
+
+from playwright.sync_api import expect
+
+expect.set_options(timeout=30_000)
+SELECT = """(node, text) => {
+  const holder = [...node.childNodes].find((child) => child.data?.includes(text));
+  const start = holder.data.indexOf(text);
+  getSelection().setBaseAndExtent(holder, start, holder, start + text.length);
+}"""
+
+
+def press(within, name):
+    within.get_by_role("button", name=name, exact=True).click()
+
+
+def start_review(page, scope=""):
+    page.locator("#sessions .title").first.click()
+    if scope:
+        page.locator(f"[name=scope][value={scope}]").check()
+    press(page, "Redact and review")
+    expect(page.locator(".entry").first).to_be_visible()
+
+
+def agree(page):
+    press(page, "Continue")
+    expect(page.locator("#files .file")).to_have_count(3)
+    for box in page.locator("#statements input").all():
+        box.check()
