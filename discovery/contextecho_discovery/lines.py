@@ -101,7 +101,10 @@ class Lines:
             members = [m for m in archive.infolist() if not m.is_dir() and not m.filename.startswith("__MACOSX/")]
             if len(members) != 1 or members[0].flag_bits & 1:
                 raise BadInput(f"{self.path} is locked or does not hold exactly one file.", "Unpack the session first.")
-            opened = archive.open(members[0])
+            try:
+                opened = archive.open(members[0])
+            except NotImplementedError:
+                raise BadInput(f"{self.path} is packed in a way that cannot be read.", "Unpack it first.") from None
         assert isinstance(opened, io.BufferedIOBase)
         return opened
 

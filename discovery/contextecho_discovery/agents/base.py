@@ -106,6 +106,10 @@ class Adapter:
         """The path of each session. One of several in a database is named as if that were a folder: `chats.db/17`."""
         return iter(())
 
+    def sessions_in(self, file: Path) -> Iterator[Path]:
+        """Those in a file from any folder that is no file of lines. It is opened only if it is named like one."""
+        return iter(())
+
     def load(self, path: Path) -> Iterable[Record] | None:
         """The records of a session of this agent's that is not a file of lines. For any other path, None.
 

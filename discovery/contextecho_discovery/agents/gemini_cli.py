@@ -97,6 +97,10 @@ class GeminiCli(Adapter):
                 if path.suffix == ".jsonl" or (path.suffix == ".json" and not path.with_suffix(".jsonl").exists()):
                     yield path
 
+    def sessions_in(self, file: Path) -> Iterator[Path]:
+        if file.match("session*.json") and not file.with_suffix(".jsonl").exists() and self.load(file) is not None:
+            yield file
+
     def load(self, path: Path) -> Iterable[Record] | None:
         first = first_record(path, b'"projectHash"')
         return _noted(path, first) if _is_header(first) and READ_AS not in first else None

@@ -94,15 +94,16 @@ class OpenCode(Adapter):
         """`root` is the client's folder, or one database."""
         seen = set()
         for file in [root] if os.path.isfile(root) else sorted(root.glob("opencode*.db")):
-            try:
-                with storage.opened(file) as database:
-                    sessions = database.sessions()
-            except BadInput:
-                yield file  # reading it says what is wrong
-            else:
-                seen.update(sessions)
-                yield from (file / session for session in sessions)
+            for path in _in_database(file):
+                seen.add(path.name)
+                yield path
         yield from (path for path in root.glob("storage/session/*/ses_*.json") if path.stem not in seen)
+
+    def sessions_in(self, file: Path) -> Iterator[Path]:
+        if file.match("opencode*.db"):
+            yield from _in_database(file)
+        elif file.match("ses*.json") and self.load(file) is not None:
+            yield file
 
     def load(self, path: Path) -> Iterable[Record] | None:
         if _is_row(path):
@@ -174,6 +175,14 @@ class OpenCode(Adapter):
 
     def label(self, record: Record) -> str:
         return _about(record)[0] or "session"
+
+
+def _in_database(file: Path) -> list[Path]:
+    try:
+        with storage.opened(file) as database:
+            return [file / session for session in database.sessions()]
+    except BadInput:
+        return [file]  # reading it says what is wrong
 
 
 def _is_row(path: Path) -> bool:

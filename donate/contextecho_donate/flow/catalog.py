@@ -15,9 +15,10 @@ from contextecho_discovery import Session, Unreadable, adapters, places, scan_se
 from contextecho_discovery.listing import WHY_NONE
 from contextecho_donate.flow.draft import has_draft
 from contextecho_donate.flow.jobs import Problem
+from contextecho_donate.flow.scanning import Scanning
 from contextecho_relay_client import Donated, donated
 from contextecho_schemas import BadInput, DonateError
-from contextecho_schemas.text import counted, human_size, one_line
+from contextecho_schemas.text import human_size, one_line
 
 FIRST_ROWS, ROWS_A_PAGE = 12, 100
 USEFULNESS = {"short": "Short", "good": "Good", "best": "Best"}
@@ -66,6 +67,7 @@ class Catalog:
 
     def __init__(self, state_folder: Path) -> None:
         self.scanning = False
+        self.credentials = Scanning(self.sessions)
         self._state_folder = state_folder
         self._sessions: list[Session] = []
         self._ids: dict[Path, int] = {}
@@ -76,11 +78,12 @@ class Catalog:
         self._thread = threading.Thread(target=self._scan, daemon=True)
 
     def scan(self) -> None:
-        self.scanning = True
+        self.scanning = self.credentials.whole_machine = True
         self._thread.start()
 
     def close(self) -> None:
         self._closed = True
+        self.credentials.close()
         self._shown.set()
         if self._thread.is_alive():
             self._thread.join(2)  # so that the counts so far are cached
@@ -174,9 +177,6 @@ def _searched(session: Session) -> str:
 
 
 def _row(number: int, session: Session, given: Donated | None, draft: bool) -> Row:
-    status = "Draft" if draft else ""
-    if given and not draft:
-        status = counted(given.new_turns, "new turn") if given.new_turns > 0 else "Donated"
     return Row(
         id=number,
         title=session.title or one_line(session.path.name),
@@ -187,7 +187,7 @@ def _row(number: int, session: Session, given: Donated | None, draft: bool) -> R
         compactions=session.compactions,
         size=human_size(session.bytes),
         usefulness=USEFULNESS[session.usefulness],
-        status=status,
+        status="Draft" if draft else given.label if given else "",
         draft=draft,
         continuation=session.continuation,
     )

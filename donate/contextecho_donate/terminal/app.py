@@ -22,6 +22,7 @@ from contextecho_donate.terminal.parts import MUTED, Page, Text
 from contextecho_donate.terminal.redact import RedactPage
 from contextecho_donate.terminal.report import ReportPage, announcement
 from contextecho_donate.terminal.review import ReviewPage
+from contextecho_donate.terminal.scan import ScanPage
 from contextecho_donate.terminal.send import SendPage
 from contextecho_schemas import Blocked
 
@@ -32,6 +33,7 @@ PAGES: dict[str, type[Page]] = {
     "consent": ConsentPage,
     "send": SendPage,
     "donations": DonationsPage,
+    "scan": ScanPage,
     "report": ReportPage,
 }
 DARK = Theme(

@@ -25,7 +25,8 @@ class ChoosePage(Page):
         Binding("slash", "search", "Search"),
         Binding("s", "sort", "Sort"),
         Binding("r", "reverse", "Reverse"),
-        Binding("o", "open", "Open a file"),
+        Binding("o", "open", "Open"),
+        Binding("k", "app.aside('scan')", "Find keys"),
         Binding("m", "app.aside('donations')", "My donations"),
         Binding("down,escape", "to_list", show=False),
     ]

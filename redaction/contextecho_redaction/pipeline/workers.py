@@ -36,10 +36,14 @@ _START = f"import json, sys; sys.path[:] = json.loads(sys.argv[1]); from {__name
 def worker_count(source: Source, asked: int | None, rules: tuple[Rule, ...]) -> int:
     if any(rule.accept or rule.refine for rule in rules) or not _is_packaged(source.agent):
         return 1  # a caller's code may not be importable elsewhere
+    return workers_for(source.size, asked)
+
+
+def workers_for(size: int, asked: int | None = None) -> int:
     if asked:
         return max(1, asked)
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return max(1, min(cores, 16, 2 * source.size // WORTH_IT_BYTES))
+    return max(1, min(cores, 16, 2 * size // WORTH_IT_BYTES))
 
 
 def _is_packaged(agent: Adapter) -> bool:

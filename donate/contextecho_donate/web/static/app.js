@@ -8,10 +8,11 @@ import * as donations from "./donations.js";
 import * as redact from "./redact.js";
 import * as report from "./report.js";
 import * as review from "./review.js";
+import * as scan from "./scan.js";
 import * as send from "./send.js";
 
 const STEPS = ["choose", "redact", "review", "consent", "send"];
-const PAGES = { choose, redact, review, consent, send, donations, report, ended: {} };
+const PAGES = { choose, redact, review, consent, send, donations, report, scan, ended: {} };
 const BUSY_POLL = 200;
 const IDLE_POLL = 2000;
 
@@ -123,6 +124,7 @@ addEventListener("wizard-return", () => showAside(null));
 addEventListener("popstate", (event) => state && shown !== "ended" && event.state && returnTo(event.state));
 addEventListener("click", ({ detail }) => detail === 1 && hush(), { capture: true }); // the first of a double click
 $("#messages").showPopover();
+$("#open-scan").addEventListener("click", () => showAside("scan"));
 $("#open-donations").addEventListener("click", () => showAside("donations"));
 $("#quit").addEventListener("click", () => ask("quit").then(end));
 

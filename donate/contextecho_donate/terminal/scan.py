@@ -1,0 +1,76 @@
+"""The credentials in every session."""
+
+from __future__ import annotations
+
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.content import Content
+
+from contextecho_donate.flow.scanning import LEAD, ROWS_A_PAGE, ScanView, SecretRow
+from contextecho_donate.terminal.parts import MUTED, Choices, Page, Text, Working
+from contextecho_schemas.text import counted
+
+
+class ScanPage(Page):
+    DEFAULT_CSS = "ScanPage Choices { text-wrap: nowrap; text-overflow: ellipsis; }"
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("a", "again", "Scan again"), Binding("escape", "back", "Back")]
+    _limit = ROWS_A_PAGE
+    _rows: tuple[SecretRow, ...] = ()
+
+    def compose(self) -> ComposeResult:
+        yield Text("Credentials in your sessions", "heading")
+        yield Text(LEAD, "muted")
+        yield Working()
+        yield Text(classes="gap", id="summary")
+        yield Choices().add_class("gap")
+        yield Text(id="details")
+
+    def on_mount(self) -> None:
+        self.query_one(Choices).focus()
+        self._poll = self.set_interval(0.2, self._load)
+        self.flow.catalog.credentials.start()
+
+    def _load(self) -> None:
+        view = self.flow.catalog.credentials.view(self._limit)
+        self.query_one(Working).show(view.status)
+        self.query_one("#summary", Text).say(_summary(view))
+        if view.rows != self._rows:
+            self._rows = view.rows
+            self.query_one(Choices).fill(map(_line, view.rows))
+            self._show_details()
+        if not view.status.running:
+            self._poll.pause()
+
+    def _show_details(self) -> None:
+        row = self.query_one(Choices).chosen(self._rows)
+        places = [Content.assemble(place and f"{place} ", (path, MUTED)) for place, path in row.sessions] if row else []
+        more = [Content(f"and {counted(row.session_count - 2, 'more session')}")] if row and len(places) > 2 else []
+        self.query_one("#details", Text).say(
+            Content("\n").join([Content(row.advice), *places[:2], *more]) if row else ""
+        )
+
+    def on_option_list_option_highlighted(self, event: Choices.OptionHighlighted) -> None:
+        if event.option_index > self._limit - 10:
+            self._limit += ROWS_A_PAGE
+            self._load()
+        self._show_details()
+
+    def action_again(self) -> None:
+        self.flow.catalog.credentials.start(again=True)
+        self._poll.resume()
+
+    async def action_back(self) -> None:
+        self.flow.catalog.credentials.job.cancel()
+        await self.app.run_action("aside('')")
+
+
+def _summary(view: ScanView) -> Content | str:
+    skipped = f"\n{counted(len(view.skipped), 'file')} could not be read. {view.skipped[0]}" if view.skipped else ""
+    return view.summary and Content.assemble((view.summary, "bold"), " ", view.what_to_do, skipped)
+
+
+def _line(row: SecretRow) -> Content:
+    level = (f"{row.certainty:<9}", "bold $text-warning" if row.certainty == "sure" else MUTED)
+    return Content.assemble(level, (row.name, "bold"), f" {row.hint}  ", (row.seen, MUTED))

@@ -1,0 +1,41 @@
+"""The page of credentials, in both wizards."""
+
+from playwright.sync_api import expect
+
+from contextecho_donate.flow.wizard import Wizard
+from tests.wizard.browsing import press
+from tests.wizard.sessions import TOKEN
+from tests.wizard.terminal_user import drive
+
+
+def test_the_browser_shows_each_credential_without_its_value(source, visit):
+    page = visit()
+    page.get_by_role("button", name="Find keys in my sessions").dblclick()
+    card = page.locator("#scan article", has_text="GitHub")
+    card.locator("summary").click()
+    expect(card).to_contain_text(str(source))
+    assert TOKEN[:5] not in page.locator("#scan").inner_html()
+    source.unlink()
+    press(page, "Scan again")
+    expect(page.locator("#scan-summary")).to_contain_text("No credential in 0 sessions")
+    press(page, "Back")
+    expect(page.locator("#choose")).to_be_visible()
+
+
+def test_the_terminal_shows_each_credential_without_its_value(flow):
+    async def story(user):
+        await user.sees("1 session")
+        await user.presses("k", then="Revoke it at GitHub")
+        assert TOKEN[:5] not in user.screen
+        await user.presses("escape", then="Search titles")
+        await user.presses("k", then="Revoke it at GitHub")
+
+    drive(flow, story)
+
+
+def test_a_practice_run_scans_only_its_sample(source):
+    with Wizard(demo=True) as flow:
+        flow.catalog.credentials.start()
+        flow.catalog.credentials.job.wait()
+        assert " 1 session " in flow.catalog.credentials.view().summary
+        assert str(source) not in str(flow.catalog.credentials.view())
