@@ -21,9 +21,12 @@ from contextecho_relay_client.states import SUPERSEDED, WITHDRAWN
 from contextecho_relay_client.transport import Relay
 from contextecho_relay_client.upload import submit
 from contextecho_relay_client.waiting import Waiting
-from contextecho_schemas import BadInput, DonateError, Identity, Progress
+from contextecho_schemas import BadInput, Blocked, DonateError, Identity, Progress
 from contextecho_schemas.files import same_file, sha256_of
+from contextecho_schemas.protocol import SUBMISSION_ID
 from contextecho_schemas.text import counted, with_and
+
+_EFFECT_UNKNOWN = "Those files stay where they are, and an earlier copy may take this one's place in the dataset."
 
 
 def send_donation(
@@ -41,6 +44,7 @@ def send_donation(
     on each thing that happened to, or should be done about, the session's other copies.
     """
     session_id, waiting = bundle.manifest.source_session_id, Waiting(progress)
+    _check_choices(bundle, state_folder)
     if replaces:
         check_replacement(replaces, bundle)
     else:
@@ -66,8 +70,8 @@ def _about_the_others(receipt: Receipt, before: list[Receipt], waiting: Waiting)
         with suppress(DonateError):  # Cancel comes too late for the upload, and must not hide that it worked
             told += waiting.until("Making the other copies anonymous", lambda: spread_anonymity(receipt))
     for other in open_copies(receipt.source_session_id, receipt.state_folder):
-        if other.path != receipt.path and is_outdated(other):
-            told.append(f"{other.handle} was sent before you took more out. Withdraw it to have it deleted.")
+        if is_outdated(other):
+            told.append(f"{other.handle} was made before you took more out. Withdraw it to have it deleted.")
     return told
 
 
@@ -109,6 +113,18 @@ def session_credit(session_id: str, state_folder: Path | None = None) -> Credit 
     given = (r for r in receipts(unconfirmed=True, state_folder=state_folder) if r.source_session_id == session_id)
     last = next(given, None)
     return last.credit if last and last.credit.identity != Identity() else None
+
+
+def _check_choices(bundle: Bundle, state_folder: Path | None) -> None:
+    """An old bundle must not bring back what a copy that was sent since has taken out."""
+    session_id = bundle.manifest.source_session_id
+    kept, copies = load_kept(session_id, state_folder), open_copies(session_id, state_folder)
+    cleaner = next((copy for copy in copies if copy.sha256 in kept.current), None)
+    if cleaner and bundle.sha256 in kept.outdated:
+        raise Blocked(
+            f"This bundle was made before you took more out of the session, as you did for {cleaner.handle}.",
+            "Nothing was sent. Prepare the session again.",
+        )
 
 
 def _check_credit(bundle: Bundle, state_folder: Path | None) -> None:
@@ -179,19 +195,22 @@ def withdrawal_note(receipt: Receipt, *, ask: bool = False) -> str:
         note = f"This upload was to replace {receipt.submission_id}, which is withdrawn with it. {note}"
     if not (others := other_copies(receipt)):
         return note
-    copies = with_and([f"{other.handle} ({counted(other.turns, 'turn')}, {other.state})" for other in others])
-    return f"{note}\n\nThis withdraws one copy only. The session is also in {copies}. {_effect(receipt, ask)}".strip()
+    effect, explained = _effect(receipt) if ask else ("", set())
+    if rest := [f"{o.handle} ({counted(o.turns, 'turn')}, {o.state})" for o in others if o.handle not in explained]:
+        effect = f"The session is also in {with_and(rest)}. {effect or _EFFECT_UNKNOWN}"
+    return f"This withdraws one copy only. {effect}\n\n{note.replace('keeps the session', 'keeps this copy')}"
 
 
-def _effect(receipt: Receipt, ask: bool) -> str:
-    if ask and receipt.owned and not receipt.in_doubt:
+def _effect(receipt: Receipt) -> tuple[str, set[str]]:
+    """What its relay says that withdrawing it would do, and the copies of which it says so."""
+    if receipt.owned and not receipt.in_doubt:
         with suppress(DonateError):
             if (reply := as_owner(Relay(receipt.destination), "outcome", receipt)).ok:
                 with_outcome(receipt, reply).save()
-                if "if_withdrawn" in reply.body:
-                    return reply.text("if_withdrawn")
-                return "Their files stay on the relay. A superseded copy does not return to the dataset."
-    return "Their files stay where they are, and an earlier copy may take this one's place in the dataset."
+                if "if_withdrawn" not in reply.body:
+                    return "This relay keeps those files, and never puts a superseded copy back.", set()
+                return reply.text("if_withdrawn"), set(SUBMISSION_ID.findall(reply.text("if_withdrawn")))
+    return "", set()
 
 
 def withdraw_donation(receipt: Receipt) -> tuple[Answer, list[str]]:

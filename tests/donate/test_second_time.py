@@ -99,16 +99,19 @@ def test_one_donor_stays_one_and_an_address_must_be_one(prepare, tmp_path):
     assert "not an email" in prepare("--donor-email", "not an email", code=2).stderr
 
 
-def test_a_grown_copy_replaces_the_last_only_if_more_was_taken_out_of_it(prepare, run, relay):  # noqa: F811
+def test_a_grown_copy_replaces_the_last_only_if_more_was_taken_out_of_it(prepare, run, relay, tmp_path):  # noqa: F811
     def send(*flags, turns):
         done = run("submit", prepare(*flags, turns=turns).bundle.folder, "--relay-url", relay.url, "--json")
         return json.loads(done.stdout)["submission_id"], done.stderr
 
     first, second = send(turns=3)[0], send("--scrub", "elsewhere", turns=6)[0]
+    shutil.copytree(tmp_path / "bundle", tmp_path / "stale")
     third, told = send("--scrub", "zanzibar", turns=12)
     assert first != second == third and b"zanzibar" not in relay.real.file(third)
-    assert f"{first} was sent before you took more out" in told
-    assert "also in" in run("withdraw", third).stderr and run("withdraw", first, "--all-copies").returncode == 0
+    assert f"{first} was made before you took more out" in told
+    stale = run("submit", tmp_path / "stale", "--replace", third)
+    assert stale.returncode == 1 and "made before you took more out" in stale.stderr
+    assert "one copy only" in run("withdraw", third).stderr and run("withdraw", first, "--all-copies").returncode == 0
     assert relay.staged() == []
 
 

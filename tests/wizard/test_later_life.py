@@ -80,8 +80,9 @@ def credit_by_name(page):
 
 
 def sent(page, title="Thank you"):
-    page.locator("#send-button").click()
+    page.locator("#send-button").evaluate("(button) => { button.click(); button.click(); }")
     expect(page.locator("#send h1")).to_have_text(title)
+    expect(page.locator("#alert")).to_be_empty()
 
 
 def test_what_was_taken_out_and_anonymity_outlast_growth_and_a_restart(start, study, home):

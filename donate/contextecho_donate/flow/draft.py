@@ -15,6 +15,8 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
+from contextecho_consent.bundle import bundles_dir
+from contextecho_consent.swap import sweep_stages
 from contextecho_discovery import open_session
 from contextecho_donate.flow.choices import Edits, Setup
 from contextecho_donate.flow.contents import Mark
@@ -122,6 +124,8 @@ def load_draft(folder: Path) -> Saved | None:
 
 def sweep_drafts(state_folder: Path) -> None:
     """Delete the working copies that a crashed wizard left. Its choices stay."""
+    for bundle in bundles_dir(state_folder).glob("*"):
+        sweep_stages(bundle)
     for folder in {path.parent for path in drafts_dir(state_folder).glob("*/*") if path.name not in (_CHOICES, _LOCK)}:
         with suppress(Blocked, OSError):
             Draft(folder).close()

@@ -11,8 +11,9 @@ from contextecho_consent.kept import Credit, Kept, all_kept, keep_donor_details,
 from contextecho_discovery import Session
 from contextecho_donate.flow.choices import Edits, Setup
 from contextecho_donate.flow.draft import Saved, Stamp
+from contextecho_donate.flow.recovery import recovered_edits
 from contextecho_relay_client import Receipt, receipts
-from contextecho_relay_client.donations import session_credit
+from contextecho_relay_client.donations import sent_copy, session_credit
 from contextecho_schemas import BadInput, Identity, Scope, Tier
 from contextecho_schemas.text import counted, one_line, with_and
 
@@ -69,8 +70,10 @@ class Past:
         """A warning if the last donation's choices are gone: it is from an older release, or `clean` took them."""
         if not (last := next(iter(self.copies), None)) or last.sha256 in self.lengths:
             return ""
+        if self.choices:
+            return f"Not every choice behind {last.handle} may be known here. Check that all you took out then is out."
         return (
-            f"Not all of the choices behind {last.handle} are on this machine, so any term or message that you took "
+            f"The choices behind {last.handle} are no longer on this machine, so any term or message that you took "
             "out then must be taken out again."
         )
 
@@ -136,13 +139,19 @@ def as_sent(receipt: Receipt, setup: Setup) -> Setup:
 
 
 def recall(source: Path, state_folder: Path | None) -> Past:
-    """A session that was moved or copied is known by how it begins."""
+    """A session that was moved or copied is known by how it begins, and one that 0.1.0 sent by that copy."""
     session_id = source_session_id(source, state_folder)
     if not kept_path(session_id, state_folder).exists():
         by_stamp = {saved.stamp: kept for kept, saved in reversed([*_all_choices(state_folder)]) if saved.stamp}
         if stamp := Stamp.longest_holding(source, by_stamp):
             replace(by_stamp[stamp], source=str(source.absolute())).save(session_id, state_folder)
-    return Past.of(session_id, state_folder)
+    past = Past.of(session_id, state_folder)
+    old = next((receipt for receipt in past.copies if not receipt.content_sha256), None)
+    if old and not past.choices and (sent := sent_copy(old)) and sent != source:
+        found = Saved(as_sent(old, Setup()), recovered_edits(source, sent), stamp=Stamp.of(source))
+        replace(past.kept, source=str(source.absolute()), choices=asdict(found)).save(session_id, state_folder)
+        return Past.of(session_id, state_folder)
+    return past
 
 
 def _all_choices(state_folder: Path | None) -> Iterator[tuple[Kept, Saved]]:

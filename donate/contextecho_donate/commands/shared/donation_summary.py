@@ -44,7 +44,7 @@ def show_bundle(bundle: Bundle) -> None:
             "Session": _session_line(manifest),
             "Usefulness": _usefulness(manifest),
             "Tier": manifest.privacy_tier,
-            "Scope": f"{bundle.scope.value}: {bundle.scope.sends}",
+            "Scope": f"\n{'':15}".join(textwrap.wrap(f"{bundle.scope.value}. {bundle.scope.sends}", _WIDTH - 15)),
             "Credit": "anonymous" if manifest.public_anonymous else identity.name,
             "Private": (told := ", ".join(filter(None, private))) and f"{told} (for the maintainers only)",
         }

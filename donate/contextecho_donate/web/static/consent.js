@@ -6,6 +6,7 @@ import { $, $$, debounced, draw, el, onSubmit, problemNote, write } from "./dom.
 const form = $("#consent-form");
 const fields = form.elements;
 let state;
+let leaving = false;
 let unsaved = 0; // keystrokes in the credit fields that the server has not yet answered
 
 export function enter({ session, relay }) {
@@ -52,7 +53,7 @@ export function update(next = state) {
   $("#save").disabled = !settled || unticked > 0 || unconfirmed;
   $("#send-button").disabled = $("#save").disabled || !addressed;
   const waiting = !settled && !failed && !problem && "Updating the files…";
-  const ticks = (unticked && "Tick all four boxes to go on.") || (unconfirmed && "Confirm the looser choices at the top.");
+  const ticks = (unticked && "Tick all four boxes to go on.") || (unconfirmed && "Confirm the looser choices, below the conditions.");
   const missing = checkout.credit_problem || ticks || waiting || (!addressed && "Sending needs a destination.");
   write($("#consent-missing"), missing || "");
 }
@@ -71,6 +72,13 @@ const saveCredit = debounced(async () => {
   if (unsaved === sent) unsaved = 0;
   update();
 }, 400);
+
+/** A second click, before the page has changed, is not a second yes. */
+async function leave(action, given) {
+  if (leaving) return;
+  leaving = true;
+  await act(action, given).finally(() => (leaving = false));
+}
 
 function yes() {
   const agreed = $$("#statements input:checked").map((box) => box.value);
@@ -91,5 +99,5 @@ $("#credit").addEventListener("input", ({ target }) => {
 });
 form.addEventListener("input", () => update());
 onSubmit(form, () => {}); // Enter in a field must never send
-$("#save").addEventListener("click", () => act("save", yes()));
-$("#send-button").addEventListener("click", () => act("send", { ...yes(), relay: fields.relay.value }));
+$("#save").addEventListener("click", () => leave("save", yes()));
+$("#send-button").addEventListener("click", () => leave("send", { ...yes(), relay: fields.relay.value }));
