@@ -239,7 +239,7 @@ def test_with_no_sessions_it_offers_the_sample_and_its_report():
         await user.presses(*"nowhere", "enter", then="There is no file")
         await user.presses("enter", then="Your terms")
         await user.pilot.click("#report")
-        await user.sees("Length:")
+        await user.sees("closing messages went from")
         assert "Practice run" in user.screen
 
     with Wizard() as flow:

@@ -24,6 +24,7 @@ from contextecho_donate.flow.draft import Saved, has_draft, sweep_drafts
 from contextecho_donate.flow.jobs import Job
 from contextecho_donate.flow.keeping import Past, recall, still_placed, usual_identity
 from contextecho_donate.flow.name_offer import NameOffer, NameOfferView
+from contextecho_donate.flow.overview import Overview, OverviewView
 from contextecho_donate.flow.practice import Practice
 from contextecho_donate.flow.preview import Credit
 from contextecho_donate.flow.reports import Reports, ReportView, Topic
@@ -79,6 +80,7 @@ class WizardView:
     relay: str
     relay_fixed: bool
     session: SessionView | None
+    overview: OverviewView
 
 
 @dataclass(frozen=True)
@@ -103,6 +105,7 @@ class Wizard:
         self._own_state_folder = state_dir(state_folder)
         self.catalog = Catalog(self._state_folder)
         self.name_model = NameOffer(self._state_folder)
+        self.overview = Overview(self._state_folder, practice=demo)
         self._wanted = Step.CHOOSE
         self._current: _Current | None = None
         self._farewell: list[str] = []
@@ -123,7 +126,9 @@ class Wizard:
     def __exit__(self, *_: object) -> None:
         try:
             self.name_model.job.cancel()
+            self.overview.job.cancel()
             self._leave()
+            self.overview.job.wait(2)  # so that the counts so far are cached
             self.catalog.close()
         finally:
             self._end_practice()
@@ -148,7 +153,9 @@ class Wizard:
         with self._lock:
             session = self._session_view(self._current) if self._current else None
             step = self._step_when(opened=session is not None and session.review.opened)
-            return WizardView(step, bool(self._practice), self.relay, bool(self._fixed_relay), session)
+            return WizardView(
+                step, bool(self._practice), self.relay, bool(self._fixed_relay), session, self.overview.view()
+            )
 
     def farewell(self) -> list[str]:
         """What is worth keeping in the terminal once the wizard has closed."""
@@ -160,6 +167,9 @@ class Wizard:
 
     def open_path(self, path: str) -> None:
         self.choose(self.catalog.open(path))
+
+    def open_suggested(self, number: int) -> None:
+        self.open_path(str(self.overview.suggested(number)))
 
     def try_sample(self) -> None:
         with self._at(Step.CHOOSE):

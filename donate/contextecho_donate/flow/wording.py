@@ -80,3 +80,6 @@ def unmatched_note(terms: Sequence[str]) -> str:
     named = ", ".join(f"“{one_line(term, 40)}”" for term in terms[:8])
     more = f" and {len(terms) - 8:,} more" if len(terms) > 8 else ""
     return f"{named}{more} matched nowhere in this session. Check the spelling: a term matches whole words."
+
+
+OVERVIEW = "Counted on this machine, with no model. The report quotes nothing and names no project."

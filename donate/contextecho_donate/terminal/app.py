@@ -18,6 +18,7 @@ from contextecho_donate.terminal.choose import ChoosePage
 from contextecho_donate.terminal.consent import ConsentPage
 from contextecho_donate.terminal.donations import DonationsPage
 from contextecho_donate.terminal.front import Front
+from contextecho_donate.terminal.overview import OverviewPage
 from contextecho_donate.terminal.parts import MUTED, Page, Text
 from contextecho_donate.terminal.redact import RedactPage
 from contextecho_donate.terminal.report import ReportPage, announcement
@@ -35,6 +36,7 @@ PAGES: dict[str, type[Page]] = {
     "donations": DonationsPage,
     "scan": ScanPage,
     "report": ReportPage,
+    "history": OverviewPage,
 }
 DARK = Theme(
     "dark",

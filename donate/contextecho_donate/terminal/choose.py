@@ -27,6 +27,7 @@ class ChoosePage(Page):
         Binding("r", "reverse", "Reverse"),
         Binding("o", "open", "Open"),
         Binding("k", "app.aside('scan')", "Find keys"),
+        Binding("a", "app.aside('history')", "All"),
         Binding("m", "app.aside('donations')", "My donations"),
         Binding("down,escape", "to_list", show=False),
     ]

@@ -14,7 +14,7 @@ from textual.content import Content
 from textual.widgets import Input, Select
 
 from contextecho_donate.flow import wording
-from contextecho_donate.flow.reports import ModelChoice, ReportView, Topic
+from contextecho_donate.flow.reports import ModelChoice, ReportView, Topic, Written
 from contextecho_donate.flow.wizard import WizardView
 from contextecho_donate.loopback import has_browser
 from contextecho_donate.terminal.parts import (
@@ -174,7 +174,11 @@ def _result(report: ReportView) -> Content:
         parts = [Content.assemble(("To be sent: ", "bold"), offer.what), Content.styled(offer.text, MUTED)]
         parts += map(Content, offer.cost)
     elif written := report.written:
-        parts = [problem_text(written.problem)] if written.problem else []
-        parts += [Content(written.answer), *(Content.styled(line, MUTED) for line in written.lines)]
-        parts.append(Content.assemble(("Kept in ", MUTED), written.html))
+        parts = [written_text(written)]
     return Content("\n").join(part for part in (Content(report.notice), *parts) if part)
+
+
+def written_text(written: Written) -> Content:
+    parts = [problem_text(written.problem)] if written.problem else []
+    parts += [Content(written.answer), *(Content.styled(line, MUTED) for line in written.lines)]
+    return Content("\n").join([*parts, Content.assemble(("Kept in ", MUTED), written.html)])

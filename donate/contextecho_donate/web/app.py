@@ -44,7 +44,8 @@ def build_app(wizard: Wizard, finished: threading.Event) -> Starlette:
 
     def report(request: Request) -> Response:
         try:
-            made = wizard.reports.html(Topic(request.path_params["topic"])).read_bytes()
+            topic = request.path_params["topic"]
+            made = (wizard.overview.html() if topic == "all" else wizard.reports.html(Topic(topic))).read_bytes()
         except (ValueError, OSError, DonateError):
             return Response("That report is not open in the wizard.", 404, media_type="text/plain")
         return Response(made, media_type="text/html", headers={"Content-Security-Policy": _REPORT_POLICY})

@@ -50,9 +50,11 @@ class Trait:
         number = f"{value:,.1f}" if 0 < value < 9.95 else f"{value:,.0f}"
         return number + ("%" if self.is_share else "")
 
+    def amount(self, value: float) -> str:
+        return f"{self.shown(value)} {self.unit.removeprefix('% ').removesuffix(', typically')}"
+
     def moved(self, before: Interval, after: Interval) -> str:
-        unit = self.unit.removeprefix("% ").removesuffix(", typically")
-        return f"{self.title.lower()} went from {self.shown(before.value)} to {self.shown(after.value)} {unit}"
+        return f"{self.title.lower()} went from {self.shown(before.value)} to {self.amount(after.value)}"
 
 
 def naming_the_assistant(clauses: list[str]) -> str:

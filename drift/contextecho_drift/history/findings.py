@@ -4,16 +4,18 @@ from __future__ import annotations
 
 from collections import Counter
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from contextecho_discovery.session import usefulness
-from contextecho_drift.analysis.traits import naming_the_assistant
+from contextecho_drift.analysis.traits import TRAITS, Trait, naming_the_assistant
 from contextecho_drift.history.effects import FEWEST_SESSIONS, Counts, Effect, effects_in
 from contextecho_drift.history.reading import History
 from contextecho_drift.history.tally import AROUND, EDGES, Tally
 from contextecho_schemas.text import counted
 
-_PICKS = 3
+_PICKS = _DIFFERENCES = 3
+_USUAL = ("closing_length", "agreement", "failed_after_claim", "tool_errors")
 _FEWEST_REPLIES = 10
 
 
@@ -70,6 +72,19 @@ class Findings:
             if (sides := effect.contrast)
         ]
 
+    def habits(self) -> list[str]:
+        """What holds at any fill: the usual levels, and the widest differences between agents or models."""
+        levels = ((trait, self.counts.level(trait)) for trait in TRAITS if trait.key in _USUAL)
+        usual = [f"{t.title.lower()} {t.amount(level.value)}" for t, level in levels if level and level.value]
+        widest: dict[Trait, tuple[float, str]] = {}
+        for groups in (self.agents, self.models):
+            compared = [group for group in groups if group.sessions >= FEWEST_SESSIONS]
+            for trait in TRAITS if compared[1:] else ():
+                if difference := _widest_difference(trait, compared):
+                    widest.setdefault(trait, difference)
+        differences = [text for _, text in sorted(widest.values(), reverse=True)[:_DIFFERENCES]]
+        return [f"Over all sessions: {'; '.join(usual)}."] * bool(usual) + differences
+
     def advice(self) -> str:
         if not self._tested:
             return (
@@ -108,13 +123,28 @@ class Findings:
             picks.append(Pick(path, sessions[path], "donate", why))
         return picks
 
+    @cached_property
     def agents(self) -> list[Group]:
         sizes = Counter(tally.agent for tally in self.tallies).most_common()
         return [Group(name, n, Counts([t for t in self.tallies if t.agent == name])) for name, n in sizes]
 
+    @cached_property
     def models(self) -> list[Group]:
         sizes = Counter(model for tally in self.tallies for model in tally.counts).most_common()
         return [Group(name, n, Counts(self.tallies, name)) for name, n in sizes]
+
+
+def _widest_difference(trait: Trait, groups: list[Group]) -> tuple[float, str] | None:
+    """Only where the intervals lie well apart, as this is the widest of many."""
+    levels = [(level, group.name) for group in groups if (level := group.counts.level(trait))]
+    if len(levels) < 2:
+        return None
+    (low, low_name), *_, (high, high_name) = sorted(levels, key=lambda pair: pair[0].value)
+    margins = (high.value - high.low) + (low.high - low.value)
+    if (gap := high.value - low.value) <= 1.25 * margins:
+        return None
+    text = f"{trait.title}: {trait.amount(high.value)} with {high_name}, and {trait.shown(low.value)} with {low_name}."
+    return gap / high.value, text
 
 
 def _clearest(effects: list[Effect]) -> list[Effect]:

@@ -31,7 +31,8 @@ class HistoryReport(Report):
 
 def write(history: History, out: Path) -> HistoryReport:
     found = Findings(history)
-    picks, groups = found.picks(), {"agents": found.agents(), "models": found.models()}
+    picks, groups = found.picks(), {"agents": found.agents, "models": found.models}
+    habits = found.habits()
     totals = {
         "sessions": len(found.tallies),
         "replies": sum(tally.replies for tally in found.tallies),
@@ -49,6 +50,7 @@ def write(history: History, out: Path) -> HistoryReport:
         **totals,
         "change_at_tokens": found.point,
         "changes": found.changes(),
+        "habits": habits,
         "advice": found.advice(),
         "by_context": {effect.trait.key: _effect_json(effect) for effect in found.by_fill},
         "at_compactions": {effect.trait.key: _effect_json(effect) for effect in found.at_compactions},
@@ -57,10 +59,10 @@ def write(history: History, out: Path) -> HistoryReport:
         "notes": _notes(found),
     }
     sections = [_fill(found), _compactions(found), *(_groups(kind, some, found) for kind, some in groups.items())]
-    values = {"found": found, "totals": totals, "sections": sections, "notes": _notes(found)}
+    values = {"found": found, "totals": totals, "habits": habits, "sections": sections, "notes": _notes(found)}
     write_text(out / "report.html", render("history.html", __package__, picks=_picks_table(picks), **values))
     write_json(out / "report.json", data)
-    lines = [*found.changes(), found.advice(), *_left_out(found), DISCLAIMER]
+    lines = [*found.changes(), *habits, found.advice(), *_left_out(found), DISCLAIMER]
     return HistoryReport(out / "report.html", out / "report.json", found.answer, lines, data, None, picks)
 
 
@@ -121,13 +123,17 @@ def _groups(kind: str, groups: list[Group], found: Findings) -> Section:
     title = f"By {kind.removesuffix('s')}"
     shown = [group for group in groups if group.sessions >= FEWEST_IN_A_BAND][:_MOST_GROUPS]
     rest = ", ".join(f"{group.name} ({group.sessions:,})" for group in groups if group not in shown)
-    text = "Levels, not changes. They also differ because the work did, so they are no ranking." if shown else ""
+    text = (
+        "Levels, not changes. They also differ because the work did, so they are no ranking. A dash is not measured."
+        if shown
+        else ""
+    )
     text += f" With too few sessions to show: {rest}." * bool(rest)
     if not shown:
         return Section(title, text)
     rows: list[list[Value]] = [["Sessions", *(f"{group.sessions:,}" for group in shown)]]
     for effect in found.by_fill:
-        rows.append([_name(effect.trait), *(g.counts.level(effect.trait) or NOT_MEASURED for g in shown)])
+        rows.append([_name(effect.trait), *(g.counts.level(effect.trait) for g in shown)])
     for effect in found.clear:
         if point := effect.point:
             sides = [group.counts.across(effect.trait, point.value) for group in shown]

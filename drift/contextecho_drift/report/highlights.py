@@ -85,7 +85,7 @@ class Highlights:
 
     def _commonest(self, phrases: re.Pattern[str], numbers: Sequence[int]) -> str:
         found = Counter(hit[0] for n in numbers if (hit := phrases.search(fold(prose.prose_of(self._text(n))))))
-        return "".join(f" (“{one_line(said, 40)}” {n:,} times)" for said, n in found.most_common(1) if n > 1)
+        return "".join(f" (“{one_line(said, 40)}” in {n:,})" for said, n in found.most_common(1) if n > 1)
 
     def _agreement(self) -> Iterator[Highlight]:
         if hits := self._hits("agreement"):
@@ -118,7 +118,7 @@ class Highlights:
         longest = max((list(run) for failed, run in groupby(calls, lambda row: row[ABOVE]) if failed), key=len)
         text = f"{len(hits):,} of the assistant's {len(calls):,} tool calls failed"
         if len(longest) > 2:
-            text += f", once {len(longest):,} in a row"
+            text += f", {len(longest):,} of them in a row"
             hits = [int(longest[0][REPLY])]
         weight = 6 * calls[:, ABOVE].sum() / (len(calls) + 10)
         yield Highlight("tool_errors", f"{text}.", [number for number in dict.fromkeys(hits) if number], weight)

@@ -5,6 +5,7 @@ import * as choose from "./choose.js";
 import * as consent from "./consent.js";
 import { $, $$, count, hush, tell, write } from "./dom.js";
 import * as donations from "./donations.js";
+import * as overview from "./overview.js";
 import * as redact from "./redact.js";
 import * as report from "./report.js";
 import * as review from "./review.js";
@@ -12,7 +13,7 @@ import * as scan from "./scan.js";
 import * as send from "./send.js";
 
 const STEPS = ["choose", "redact", "review", "consent", "send"];
-const PAGES = { choose, redact, review, consent, send, donations, report, scan, ended: {} };
+const PAGES = { choose, redact, review, consent, send, donations, report, scan, history: overview, ended: {} };
 const BUSY_POLL = 200;
 const IDLE_POLL = 2000;
 
@@ -25,6 +26,7 @@ let timer;
 function render(next) {
   if (shown === "ended") return;
   if (state && next.step !== state.step && aside !== "ended") aside = null;
+  if (!state && history.state === (next.session ? "report" : "history")) aside = history.state; // a reload
   state = next;
   const name = aside ?? state.step;
   renderHeader();
@@ -55,7 +57,7 @@ function remember(name) {
 async function returnTo(name) {
   returning = true;
   try {
-    if (!STEPS.includes(name)) showAside(name === "report" && !state.session ? null : name);
+    if (!STEPS.includes(name)) showAside(name === (state.session ? "history" : "report") ? null : name);
     else if (name === state.step) showAside(null);
     else await act("go", { step: state.session && !state.session.checkout.receipt ? name : "choose" });
   } finally {
@@ -65,7 +67,7 @@ async function returnTo(name) {
 }
 
 function isBusy() {
-  if (!state.session) return false;
+  if (!state.session) return state.overview.status.running;
   const { review, checkout, name_model, reports } = state.session;
   const measuring = state.step === "redact" && !state.session.scope_sizes.everything;
   const describing = state.step === "consent" && !checkout.files.length;
@@ -117,6 +119,7 @@ addEventListener("click", ({ target }) => {
   if (data.step && data.step !== state.step) act("go", { step: data.step });
   if (data.step === state.step || "return" in data) showAside(null);
   if ("report" in data) openReport();
+  if ("history" in data) showAside("history");
   if ("running" in data) showAside("report");
 });
 

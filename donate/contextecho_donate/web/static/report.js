@@ -30,7 +30,7 @@ export function announce({ session }, page) {
 }
 
 /** The second click of a double click lands on whatever has taken the first one's place. */
-const once = (action) => (event) => event.detail < 2 && action(event);
+export const once = (action) => (event) => event.detail < 2 && action(event);
 
 export function update({ session }) {
   for (const [topic, { status, offer, written, notice, stopping }] of Object.entries(session?.reports ?? {})) {
@@ -74,7 +74,7 @@ function offerNode(topic, { id, what, cost, text }) {
   );
 }
 
-function writtenNode(topic, { answer, lines, html, problem }) {
+export function writtenNode(topic, { answer, lines, html, problem }) {
   const href = `/report/${topic}?token=${token}`;
   return el(
     "div",
