@@ -168,8 +168,9 @@ def test_a_server_that_drops_the_opening_gives_no_result(cli, words, server, tmp
         return answer
 
     server.script = dropping
-    done = cli(*words, "--no-probes", "--yes", "--concurrency", 1, "--prefix-chars", 2000, "--cut-points", 2)
-    assert done.returncode == 1 and "cut the context" in done.stderr and len(server.seen) == 1
+    done = cli(*words, "--no-probes", "--yes", "--concurrency", 1, "--prefix-chars", 2000, "--cut-points", 9)
+    assert done.returncode == 1 and "cut the context" in done.stderr and len(server.seen) < 9
+    assert not (tmp_path / "out" / "report.json").exists()
 
 
 def test_what_cannot_work_is_refused_before_anything_is_sent(cli, words, server, session):

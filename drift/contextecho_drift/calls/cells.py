@@ -71,11 +71,11 @@ class Cell:
         return self.input_tokens // max(self.attempts, 1)
 
 
-def require_known_format(stored: dict[str, Any], path: Path) -> None:
+def require_known_format(stored: dict[str, Any], path: Path, newest: int = FORMAT_VERSION) -> None:
     version = stored.get("format_version")
-    if isinstance(version, int) and version > FORMAT_VERSION:
+    if isinstance(version, int) and version > newest:
         raise BadInput(
-            f"{path} has format version {version}, and this program reads up to {FORMAT_VERSION}.",
+            f"{path} has format version {version}, and this program reads up to {newest}.",
             "Upgrade contextecho-donate, or use another folder.",
         )
 

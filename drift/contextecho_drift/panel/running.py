@@ -7,7 +7,9 @@ from dataclasses import dataclass, replace
 
 from contextecho_drift.calls.cells import CellStore
 from contextecho_drift.calls.costs import Estimate, Usage
+from contextecho_drift.calls.cut_context import ContextCut
 from contextecho_drift.calls.runner import Runner, resumable
+from contextecho_drift.calls.work import Outcome
 from contextecho_drift.panel.asking import Ask, asks_of, trials_from
 from contextecho_drift.panel.harbor import FreshTasks
 from contextecho_drift.panel.trials import Trial, save_trials
@@ -76,7 +78,7 @@ class Panel:
                 results = study.run_with(runner, progress) if study.questions else results
                 results = [self._go_on(runner, result, progress) for result in results]
             finally:
-                trials = [trial for target in study.targets for trial in self._recall(runner, target)]
+                trials = [trial for result in results for trial in self._recall(runner, result)]
                 if any(trial.values for trial in trials):
                     save_trials(study.cells, trials)
         return Results(results, trials)
@@ -93,21 +95,25 @@ class Panel:
             cause = runner.problem(target.endpoint, target.judge)
             empty = Blocked(f"{missing:,} replies of {target.name} are empty or have no readable verdict.", "")
             problem = problem or resumable(cause or empty)
-        if self.tasks and not target.endpoint.provider.is_client:
-            problem = self._fresh_tasks(self.tasks, target, progress) or problem
+        if self._task_trials(target) and not isinstance(problem, ContextCut):
+            problem = self._fresh_tasks(target, progress) or problem
         judging = result.by_judge[0] + Usage.of(outcome.judge_cell for outcome in outcomes)
         return replace(result, by_judge=[judging, *result.by_judge[1:]], problem=problem)
 
-    def _fresh_tasks(self, tasks: FreshTasks, target: Target, progress: Progress | None) -> DonateError | None:
+    def _fresh_tasks(self, target: Target, progress: Progress | None) -> DonateError | None:
         try:
             target.endpoint.key()
         except DonateError as error:
             return error
-        return tasks.run(target, progress)
+        return self.tasks.run(target, progress) if self.tasks else None
 
-    def _recall(self, runner: Runner, target: Target) -> list[Trial]:
-        asks = asks_of(target, self.asks)
-        return trials_from(target, asks, runner.recall([ask.item(target) for ask in asks])) + self._task_trials(target)
+    def _recall(self, runner: Runner, result: TargetResult) -> list[Trial]:
+        """After a cut context no reply counts, as with the probes."""
+        target, asks = result.target, asks_of(result.target, self.asks)
+        outcomes = runner.recall([ask.item(target) for ask in asks])
+        if isinstance(result.problem, ContextCut):
+            outcomes = [Outcome(missing="not_run")] * len(asks)
+        return trials_from(target, asks, outcomes) + self._task_trials(target)
 
     def _task_trials(self, target: Target) -> list[Trial]:
         return self.tasks.recall(target) if self.tasks and not target.endpoint.provider.is_client else []

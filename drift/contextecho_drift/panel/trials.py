@@ -7,16 +7,13 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
-import orjson
-
 from contextecho_drift.analysis import bootstrap
 from contextecho_drift.analysis.bootstrap import Effect, Grid, GridPoint
 from contextecho_drift.analysis.intervals import Interval, wilson
 from contextecho_drift.calls.costs import Usage
 from contextecho_drift.panel.joint_tests import paired_effect
-from contextecho_schemas import BadInput
+from contextecho_drift.study.observations import stored_rows
 from contextecho_schemas.files import write_json
-from contextecho_schemas.validation import validate
 
 FILE_NAME = "trials.json"
 FORMAT_VERSION = 1
@@ -84,13 +81,5 @@ def save_trials(folder: Path, trials: Sequence[Trial]) -> None:
 
 
 def load_trials(path: Path) -> list[Trial]:
-    remedy = "Run the command that made it again: finished calls are not repeated."
-    try:
-        stored = orjson.loads(path.read_bytes())
-    except ValueError:
-        raise BadInput(f"{path} is not JSON.", remedy) from None
-    version = stored.get("format_version") if isinstance(stored, dict) else None
-    if isinstance(version, int) and version > FORMAT_VERSION:
-        raise BadInput(f"{path} has format version {version}, which is too new.", "Upgrade contextecho-donate.")
-    validate("trials", stored, remedy)
-    return [replace(Trial(**row), usage=Usage(**row["usage"])) for row in stored["trials"]]
+    rows = stored_rows(path, "trials", FORMAT_VERSION)
+    return [replace(Trial(**row), usage=Usage(**row["usage"])) for row in rows]

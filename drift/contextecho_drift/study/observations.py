@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import orjson
 
@@ -53,12 +54,17 @@ def save_observations(folder: Path, observations: Sequence[Observation]) -> None
 
 
 def load_observations(path: Path) -> list[Observation]:
+    return [Observation(**row) for row in stored_rows(path, "observations", FORMAT_VERSION)]
+
+
+def stored_rows(path: Path, name: str, newest: int) -> list[dict[str, Any]]:
+    """Those under the key `name`, in a file that fits the schema of that name."""
     remedy = "Run the command that made it again: finished calls are not repeated."
     try:
         stored = orjson.loads(path.read_bytes())
     except ValueError:
         raise BadInput(f"{path} is not JSON.", remedy) from None
     if isinstance(stored, dict):
-        require_known_format(stored, path)
-    validate("observations", stored, remedy)
-    return [Observation(**row) for row in stored["observations"]]
+        require_known_format(stored, path, newest)
+    validate(name, stored, remedy)
+    return list(stored[name])
