@@ -25,6 +25,7 @@ from contextecho_schemas.folders import state_dir
 
 if TYPE_CHECKING:
     from contextecho_redaction import Audited, Drops, Options, Redaction
+    from contextecho_redaction.pipeline.workers import Pool
 
 FORMAT_VERSION = 1
 SESSION_FILE = "session.redacted.jsonl"
@@ -121,13 +122,14 @@ def prepare_bundle(
     *,
     state_folder: Path | None = None,
     drops: Drops | None = None,
+    pool: Pool | None = None,
 ) -> tuple[Bundle, Redaction]:
     """Redact, audit and describe a session. Whatever happens, `folder` holds the old bundle or the new one."""
     from contextecho_redaction import Drops, redact_file
 
     require_prompt(source)
     with _staging(folder, source) as stage:
-        redaction = redact_file(source, stage / SESSION_FILE, options, progress, drops or Drops())
+        redaction = redact_file(source, stage / SESSION_FILE, options, progress, drops or Drops(), pool=pool)
         require_prompt(stage / SESSION_FILE, "The redacted session")
         _describe(stage, redaction.report.audited().sha256, source, options, consent, state_folder)
     moved = folder / SESSION_FILE

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from dataclasses import asdict, dataclass
+from datetime import datetime
 from pathlib import Path
 from typing import Any, Literal
 
@@ -43,6 +44,13 @@ class Session:
     @property
     def model(self) -> str:
         return self.models[0] if self.models else "unknown"
+
+    @property
+    def day(self) -> str:
+        """The day it started, or else the day its file last changed."""
+        if day := re.match(r"\d{4}-\d\d-\d\d", self.started):
+            return day[0]
+        return datetime.fromtimestamp(max(self.modified, 0)).strftime("%Y-%m-%d")
 
     @property
     def usefulness(self) -> Usefulness:

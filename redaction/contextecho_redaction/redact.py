@@ -29,11 +29,18 @@ _DEFAULTS, _NO_DROPS = Options(), Drops()
 
 
 def redact_file(
-    source: Path, out: Path, options: Options = _DEFAULTS, progress: Progress | None = None, drops: Drops = _NO_DROPS
+    source: Path,
+    out: Path,
+    options: Options = _DEFAULTS,
+    progress: Progress | None = None,
+    drops: Drops = _NO_DROPS,
+    *,
+    pool: Pool | None = None,
 ) -> Redaction:
     """Write a redacted copy and audit it. The source is only read. With `Scope.EVERYTHING`, line n stays line n.
 
     The copy is written even if the audit finds something; `result.report.audited()` is what lets it leave.
+    Several threads can share one `pool`.
     """
     source, out = Path(source), Path(out)
     session = open_session(source)
@@ -41,7 +48,8 @@ def redact_file(
         raise BadInput(f"{out} is the session itself, which is never changed.", "Choose another output file.")
     if os.path.exists(out) and not os.path.isfile(out):
         raise BadInput(f"{out} is a folder or a device.", "Name the file to write, such as redacted.jsonl.")
-    with Pool(worker_count(session, options.workers, options.rules)) as pool, ExitStack() as stack:
+    with ExitStack() as stack:
+        pool = pool or stack.enter_context(Pool(worker_count(session, options.workers, options.rules)))
         first = out
         if options.scope is not Scope.EVERYTHING or drops != _NO_DROPS:
             first = Path(stack.enter_context(TemporaryDirectory(prefix="contextecho-"))) / "whole.jsonl"

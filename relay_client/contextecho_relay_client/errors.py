@@ -13,6 +13,10 @@ class RelayRefused(Blocked):
     """The relay, or the Hub, answered no."""
 
 
+class RelayBusy(RelayRefused):
+    """It takes nothing more from this address until later."""
+
+
 class AlreadyDonated(RelayRefused):
     """The relay holds this session, or one that it has hardly outgrown."""
 

@@ -12,7 +12,7 @@ from email.utils import parsedate_to_datetime
 from typing import Any
 
 from contextecho_relay_client.address import checked_address
-from contextecho_relay_client.errors import RelayRefused, RelayUnreachable
+from contextecho_relay_client.errors import RelayBusy, RelayRefused, RelayUnreachable
 from contextecho_relay_client.multipart import Upload
 from contextecho_schemas import Progress, __version__
 from contextecho_schemas.protocol import is_loopback
@@ -74,7 +74,8 @@ class Relay:
             )
         wait = f" It asks you to wait {reply.retry_after} seconds." if reply.retry_after else ""
         reason = reply.text("detail").rstrip(".") or "no reason given"
-        raise RelayRefused(f"{self.address} refused (HTTP {reply.status}): {reason}.{wait}", remedy)
+        refusal = RelayBusy if reply.status == 429 else RelayRefused
+        raise refusal(f"{self.address} refused (HTTP {reply.status}): {reason}.{wait}", remedy)
 
     def _request(
         self,

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from contextecho_donate.commands.shared import several
 from contextecho_donate.commands.shared.console import progress_bar, say, show, show_json
 from contextecho_donate.commands.shared.redaction_options import (
     Json,
@@ -22,16 +24,24 @@ from contextecho_donate.commands.shared.redaction_options import (
     given_terms,
     split_terms,
 )
-from contextecho_schemas import BadInput, Blocked, Scope, Tier
+from contextecho_schemas import BadInput, Blocked, Progress, Scope, Tier
 from contextecho_schemas.text import shell_word
 
 if TYPE_CHECKING:
     from contextecho_consent import Bundle
+    from contextecho_discovery import Session
+    from contextecho_donate.flow.preparing import Wish
+    from contextecho_redaction.pipeline.workers import Pool
+
+_NO_RELAY = (
+    "No relay is set, and none is built in.",
+    "Pass --relay-url or set CONTEXTECHO_RELAY_URL to the address that the collection gave you.",
+)
 
 
 def prepare(
-    source: Annotated[Path, typer.Argument(metavar="SRC", help="The session to donate. It is never changed.")],
-    out: Annotated[Path, typer.Option("--out", metavar="DIR", help="The folder to write the bundle in.")],
+    out: Annotated[Path, typer.Option("--out", metavar="DIR", help="The bundle's folder. For several, their parent.")],
+    sources: several.Sources = None,
     agree: Annotated[
         bool, typer.Option("--agree", help="Agree to the conditions, which are shown without it.")
     ] = False,
@@ -61,6 +71,11 @@ def prepare(
     forget_choices: Annotated[
         bool, typer.Option("--forget-choices", help="Apply none of your earlier choices for this session.")
     ] = False,
+    project: several.Projects = None,
+    agent: several.Agents = None,
+    since: several.Since = "",
+    until: several.Until = "",
+    workers: several.Workers = None,
 ) -> None:
     """Redact a session and write the bundle that `submit` sends. Your earlier choices for it apply. Uses no network."""
     from contextecho_donate.commands.shared.donation_summary import conditions_text, show_bundle
@@ -69,6 +84,7 @@ def prepare(
         (say if as_json else show)(conditions_text())
         raise BadInput("You have not agreed to these conditions, so nothing was written.", "To agree, add --agree.")
     from contextecho_donate.commands.shared.summary import redaction_json, show_audit, show_redaction
+    from contextecho_donate.flow.gathering import names_one
     from contextecho_donate.flow.preparing import Wish, prepare_session
     from contextecho_redaction import AuditFailed
 
@@ -84,10 +100,18 @@ def prepare(
         name_model=not no_name_model,
         project_folder=not no_project_folder,
         forget=forget_choices,
+        workers=workers,
     )
+    sources, chosen = sources or [], several.session_filter(project, agent, since, until)
+    if not names_one(sources, chosen):
+        wish.check()
+        run = several.Run.over(sources, chosen, out, partial(_prepare_into, out, wish), workers)
+        ending = f"\nNothing has been sent. Read them, then run:\n  contextecho-donate submit {shell_word(out)}"
+        run.tell(as_json, show_suspects, ending)
+        return
     try:
         with progress_bar() as progress:
-            prepared = prepare_session(source, out, wish, progress)
+            prepared = prepare_session(sources[0], out, wish, progress)
     except AuditFailed as failure:
         show_audit(failure.report, say)
         raise
@@ -107,13 +131,22 @@ def prepare(
     show(f"  contextecho-donate submit {shell_word(out)}")
 
 
+def _prepare_into(folder: Path, wish: Wish, session: Session, progress: Progress, pool: Pool) -> several.Made:
+    from contextecho_donate.flow.gathering import output_name
+    from contextecho_donate.flow.preparing import prepare_session
+
+    made = prepare_session(session.path, folder / output_name(session.path), wish, progress, pool=pool)
+    more = _bundle_json(made.bundle) | {"earlier_choices": made.applied}
+    return several.Made.of(made.bundle.folder, made.redaction, made.notes, **more)
+
+
 def _bundle_json(bundle: Bundle) -> dict[str, Any]:
     files = [{"name": path.name, "bytes": path.stat().st_size} for path in bundle.files]
     return {"bundle": str(bundle.folder), "session_id": bundle.manifest.session_id, "files": files}
 
 
 def submit(
-    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A bundle that `prepare` or the wizard wrote.")],
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A bundle, or the folder of several from `prepare`.")],
     relay_url: Annotated[
         str | None, typer.Option(metavar="URL", help="The relay. By default, CONTEXTECHO_RELAY_URL.")
     ] = None,
@@ -137,12 +170,20 @@ def submit(
     from contextecho_consent import open_bundle
     from contextecho_consent.original_review import original_review_note
     from contextecho_donate.commands.shared.donation_summary import show_receipt
+    from contextecho_donate.commands.shared.several_bundles import bundles_in, submit_each
     from contextecho_relay_client.donations import check_replacement, send_donation_to_hub
     from contextecho_relay_client.hub import hub_address
     from contextecho_relay_client.upload import MAY_HAVE_ARRIVED
 
     if hub_repo and (relay_url or replace):
         raise BadInput("--hub-repo goes with neither --relay-url nor --replace.", "Choose a relay or the Hub.")
+    if bundles := bundles_in(folder):
+        if hub_repo or replace or redact_again:
+            raise BadInput("--hub-repo, --replace and --redact-again take one bundle.", f"Name one: {bundles[0]}")
+        if not (relay := client.relay_address(relay_url)) and not dry_run:
+            raise BadInput(*_NO_RELAY)
+        submit_each(bundles, None if dry_run else relay, as_json)
+        return
     bundle = open_bundle(folder)
     replaces = client.find_receipt(replace, relay_url) if replace else None
     if hub_repo:
@@ -150,10 +191,7 @@ def submit(
     else:
         destination = replaces.destination if replaces else client.relay_address(relay_url)
     if not destination and not dry_run:
-        raise BadInput(
-            "No relay is set, and none is built in.",
-            "Pass --relay-url or set CONTEXTECHO_RELAY_URL to the address that the collection gave you.",
-        )
+        raise BadInput(*_NO_RELAY)
     if replaces:
         check_replacement(replaces, bundle)
     more: dict[str, Any] = {}

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from contextecho_donate.commands.shared import redaction_options as flags
+from contextecho_donate.commands.shared import several
 from contextecho_donate.commands.shared.console import progress_bar, say, show, show_json
 from contextecho_donate.commands.shared.summary import (
     audit_json,
@@ -17,13 +19,18 @@ from contextecho_donate.commands.shared.summary import (
     terms_not_found,
 )
 from contextecho_donate.flow.wording import unmatched_note
-from contextecho_schemas import Scope, Tier
+from contextecho_schemas import Progress, Scope, Tier
 from contextecho_schemas.text import human_size
+
+if TYPE_CHECKING:
+    from contextecho_discovery import Session
+    from contextecho_redaction import Options
+    from contextecho_redaction.pipeline.workers import Pool
 
 
 def redact(
-    source: Annotated[Path, typer.Argument(metavar="SRC", help="A session file; `list` shows them.")],
-    out: Annotated[Path, typer.Option("--out", metavar="DST", help="Where to write the redacted copy.")],
+    out: Annotated[Path, typer.Option("--out", metavar="DST", help="The redacted copy. For several, a folder.")],
+    sources: several.Sources = None,
     scrub: flags.Scrub = None,
     scrub_file: flags.ScrubFile = None,
     keep: flags.Keep = None,
@@ -34,20 +41,30 @@ def redact(
     donor_institute: flags.DonorInstitute = "",
     no_name_model: flags.NoNameModel = False,
     no_project_folder: flags.NoProjectFolder = False,
-    workers: Annotated[int | None, typer.Option(min=1, max=64, help="Processes to use. [default: by size]")] = None,
+    workers: several.Workers = None,
     as_json: flags.Json = False,
     show_suspects: flags.ShowSuspects = False,
+    project: several.Projects = None,
+    agent: several.Agents = None,
+    since: several.Since = "",
+    until: several.Until = "",
 ) -> None:
-    """Write a redacted copy of a session, and audit it."""
+    """Write a redacted copy of a session, or of each of several, and audit it."""
     from dataclasses import replace
 
+    from contextecho_donate.flow.gathering import names_one
     from contextecho_redaction import redact_file
 
     options = flags.redaction_options(
         scrub, keep, tier, donor_name, donor_email, donor_institute, no_name_model, no_project_folder, scope, scrub_file
     )
+    sources, chosen = sources or [], several.session_filter(project, agent, since, until)
+    if not names_one(sources, chosen):
+        run = several.Run.over(sources, chosen, out, partial(_redact_into, out, options), workers)
+        run.tell(as_json, show_suspects)
+        return
     with progress_bar() as progress:
-        result = redact_file(source, out, replace(options, workers=workers), progress)
+        result = redact_file(sources[0], out, replace(options, workers=workers), progress)
     if as_json:
         show_json(redaction_json(result, show_suspects))
         say(result.format_note or result.names.note)
@@ -57,6 +74,19 @@ def redact(
         show_redaction(result, with_suspects=show_suspects)
         show(f"\nWrote {out} ({human_size(result.report.size)}).")
     result.report.audited()
+
+
+def _redact_into(folder: Path, options: Options, session: Session, progress: Progress, pool: Pool) -> several.Made:
+    """A copy that fails the audit is not left among those that passed."""
+    from contextecho_donate.flow.gathering import output_name
+    from contextecho_redaction import redact_file
+
+    out = folder / f"{output_name(session.path)}.jsonl"
+    result = redact_file(session.path, out, options, progress, pool=pool)
+    if not result.report.passed:
+        out.unlink()
+    result.report.require_passed()
+    return several.Made.of(out, result)
 
 
 def verify(

@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import re
 import threading
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -24,7 +22,7 @@ FIRST_ROWS, ROWS_A_PAGE = 12, 100
 USEFULNESS = {"short": "Short", "good": "Good", "best": "Best"}
 
 SORTS: dict[str, Callable[[Session], Any]] = {
-    "date": lambda session: (_date(session), session.started),
+    "date": lambda session: (session.day, session.started),
     "title": lambda session: session.title.casefold(),
     "project": lambda session: session.project.casefold(),
     "agent": lambda session: session.agent,
@@ -161,19 +159,12 @@ class Catalog:
             self.scanning = False
 
 
-def _date(session: Session) -> str:
-    """The day it started, or else the day its file last changed."""
-    if day := re.match(r"\d{4}-\d\d-\d\d", session.started):
-        return day[0]
-    return datetime.fromtimestamp(max(session.modified, 0)).strftime("%Y-%m-%d")
-
-
 def _agent_name(session: Session) -> str:
     return next((agent.name for agent in adapters() if agent.id == session.agent), "Other")
 
 
 def _searched(session: Session) -> str:
-    return f"{session.title} {session.project} {_agent_name(session)} {session.model} {_date(session)}".casefold()
+    return f"{session.title} {session.project} {_agent_name(session)} {session.model} {session.day}".casefold()
 
 
 def _row(number: int, session: Session, given: Donated | None, draft: bool) -> Row:
@@ -182,7 +173,7 @@ def _row(number: int, session: Session, given: Donated | None, draft: bool) -> R
         title=session.title or one_line(session.path.name),
         project=session.project,
         agent=_agent_name(session),
-        date=_date(session),
+        date=session.day,
         turns=session.turns,
         compactions=session.compactions,
         size=human_size(session.bytes),

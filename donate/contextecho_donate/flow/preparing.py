@@ -22,6 +22,7 @@ from contextecho_donate.flow.keeping import (
     with_identity,
 )
 from contextecho_redaction import Options, Redaction
+from contextecho_redaction.pipeline.workers import Pool
 from contextecho_schemas import BadInput, Blocked, Identity, Progress, Scope, Tier
 from contextecho_schemas.text import with_and
 
@@ -41,6 +42,12 @@ class Wish:
     name_model: bool = True
     project_folder: bool = True
     forget: bool = False  # start from no earlier choice
+    workers: int | None = None
+
+    def check(self) -> None:
+        """Raises for what would be wrong with every session."""
+        check_email(tidy_identity(self.identity).email)
+        Options(self.terms).on_this_machine()
 
 
 @dataclass(frozen=True)
@@ -52,7 +59,13 @@ class Prepared:
 
 
 def prepare_session(
-    source: Path, folder: Path, wish: Wish, progress: Progress | None = None, *, state_folder: Path | None = None
+    source: Path,
+    folder: Path,
+    wish: Wish,
+    progress: Progress | None = None,
+    *,
+    state_folder: Path | None = None,
+    pool: Pool | None = None,
 ) -> Prepared:
     """Write a bundle, for a donor who has agreed to the conditions, and keep the choices for the next time."""
     require_prompt(source)
@@ -72,9 +85,10 @@ def prepare_session(
         name_model=setup.name_model,
         project_folder=setup.project_folder,
         scope=setup.scope,
+        workers=wish.workers,
     ).on_this_machine()
     bundle, redaction = prepare_bundle(
-        source, folder, options, consent, progress, state_folder=state_folder, drops=edits.dropped
+        source, folder, options, consent, progress, state_folder=state_folder, drops=edits.dropped, pool=pool
     )
     past.keep(source, bundle, now, credit, records)
     _end_draft(source, state_folder)

@@ -74,12 +74,12 @@ DEPTHS = {"quick": "Quick", "standard": "Standard", "full": "Full"}
 UNLISTED = "Each is replaced by a made-up one of the same shape."
 
 
-def unmatched_note(terms: Sequence[str]) -> str:
+def unmatched_note(terms: Sequence[str], where: str = "this session") -> str:
     if not terms:
         return ""
     named = ", ".join(f"“{one_line(term, 40)}”" for term in terms[:8])
     more = f" and {len(terms) - 8:,} more" if len(terms) > 8 else ""
-    return f"{named}{more} matched nowhere in this session. Check the spelling: a term matches whole words."
+    return f"{named}{more} matched nowhere in {where}. Check the spelling: a term matches whole words."
 
 
 OVERVIEW = "Counted on this machine, with no model. The report quotes nothing and names no project."

@@ -12,6 +12,7 @@ import pickle
 import signal
 import subprocess
 import sys
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -71,6 +72,8 @@ class _Worker:
             self.job = job
             result, error = pickle.load(self.process.stdout)
         except (OSError, EOFError, ValueError, pickle.UnpicklingError) as lost:
+            self.process.kill()
+            self.close()
             raise Blocked("A worker process stopped, most likely for lack of memory.", "Free some and retry.") from lost
         if error:
             raise error
@@ -91,6 +94,7 @@ class Pool:
         self._workers = [_Worker() for _ in range(count)] if count > 1 else []
         self._threads = ThreadPoolExecutor(max(1, len(self._workers)))
         self._idle: SimpleQueue[_Worker] = SimpleQueue()
+        self._lock, self._closed = threading.Lock(), False
         for worker in self._workers:
             self._idle.put(worker)
 
@@ -98,6 +102,8 @@ class Pool:
         return self
 
     def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._closed = True
         for worker in self._workers:
             worker.process.kill()
         self._threads.shutdown(cancel_futures=True)
@@ -120,6 +126,11 @@ class Pool:
     def _run(self, job: bytes, task: object) -> Any:
         worker = self._idle.get()
         try:
+            with self._lock:
+                if worker.process.poll() is not None and not self._closed:  # the next session need not fail too
+                    worker.close()
+                    place = self._workers.index(worker)
+                    worker = self._workers[place] = _Worker()
             return worker.run(job, task)
         finally:
             self._idle.put(worker)

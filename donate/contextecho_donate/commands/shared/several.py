@@ -1,0 +1,183 @@
+"""What the commands that take several sessions have in common: the arguments, the run and its summary."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from contextecho_donate.commands.shared.console import progress_bar, say, show, show_json
+from contextecho_donate.commands.shared.summary import redaction_json
+from contextecho_donate.flow.wording import unmatched_note
+from contextecho_schemas import BadInput, Blocked, Progress
+from contextecho_schemas.files import private_folder
+from contextecho_schemas.text import counted, one_line
+
+if TYPE_CHECKING:
+    from contextecho_discovery import Session
+    from contextecho_donate.flow.gathering import Filter, Gathered
+    from contextecho_donate.flow.jobs import Problem
+    from contextecho_redaction import Redaction
+    from contextecho_redaction.pipeline.workers import Pool
+
+Sources = Annotated[
+    list[Path] | None,
+    typer.Argument(metavar="SRC...", help="Sessions, or folders of them. With none, a filter picks from `list`."),
+]
+Projects = Annotated[
+    list[str] | None, typer.Option("--project", metavar="NAME", help="Only this project's sessions. Can be repeated.")
+]
+Agents = Annotated[
+    list[str] | None, typer.Option("--agent", metavar="NAME", help="Only this agent's sessions. Can be repeated.")
+]
+Since = Annotated[str, typer.Option("--since", metavar="DAY", help="Only sessions begun on that day or later.")]
+Until = Annotated[str, typer.Option("--until", metavar="DAY", help="Only sessions begun on that day or earlier.")]
+Workers = Annotated[int | None, typer.Option("--workers", min=1, max=64, help="Processes to use. [default: by size]")]
+
+_PER_RUN = ("terms_not_found", "suspect_list")
+
+
+def session_filter(projects: list[str] | None, agents: list[str] | None, since: str, until: str) -> Filter:
+    from contextecho_donate.flow.gathering import Filter, agent_id
+
+    folders = (re.split(r"[/\\]", project.strip().rstrip("/\\"))[-1] for project in projects or ())
+    named = (name for names in agents or () for name in names.split(",") if name.strip())
+    return Filter(tuple(folders), tuple(map(agent_id, named)), _day(since), _day(until))
+
+
+def _day(typed: str) -> str:
+    if not typed:
+        return ""
+    with suppress(ValueError):
+        if parts := re.fullmatch(r"\s*(\d{4})[-/.](\d\d?)[-/.](\d\d?)\s*", typed):
+            return date(*map(int, parts.groups())).isoformat()
+    raise BadInput(f"“{one_line(typed, 40)}” is not a day.", "Write it as year, month and day: 2026-01-31.")
+
+
+@dataclass(frozen=True)
+class Made:
+    """What is kept of one session's result. The redaction itself holds every private value, and is let go."""
+
+    path: Path
+    row: dict[str, Any]
+    caveats: tuple[str, ...]  # told once for all the sessions that have them
+    notes: tuple[str, ...]
+
+    @classmethod
+    def of(cls, path: Path, redaction: Redaction, notes: Sequence[str] = (), **more: Any) -> Made:
+        caveats = () if redaction.names.searched else (redaction.names.note,)
+        notes = [*filter(None, [redaction.format_note]), *notes]
+        return cls(path, redaction_json(redaction, with_suspects=True) | more, caveats, tuple(notes))
+
+
+@dataclass(frozen=True)
+class Run:
+    out: Path
+    gathered: Gathered
+    made: dict[Path, Made]
+    failed: dict[Path, Problem]
+
+    @classmethod
+    def over(
+        cls,
+        sources: Sequence[Path],
+        chosen: Filter,
+        out: Path,
+        work: Callable[[Session, Progress, Pool], Made],
+        workers: int | None = None,
+    ) -> Run:
+        from contextecho_donate.flow.gathering import gather
+        from contextecho_donate.flow.jobs import Problem
+        from contextecho_donate.flow.together import for_each
+
+        with progress_bar() as progress:
+            gathered, is_new = gather(sources, chosen, out, progress), not os.path.exists(out)
+            private_folder(out)
+            try:
+                results = for_each(gathered.sessions, work, progress, workers)
+            finally:
+                if is_new and not any(out.iterdir()):
+                    out.rmdir()
+        run = cls(out, gathered, {}, {file.path: Problem(file.reason, "") for file in gathered.unreadable})
+        for session, result in zip(gathered.sessions, results, strict=True):
+            if isinstance(result, Problem):
+                run.failed[session.path] = result
+            else:
+                run.made[session.path] = result
+        return run
+
+    @property
+    def terms_not_found(self) -> list[str]:
+        """Those that matched in no session."""
+        lists = [made.row["terms_not_found"] for made in self.made.values()]
+        return [term for term in lists[0] if all(term in others for others in lists)] if lists else []
+
+    def suspects(self) -> list[dict[str, Any]]:
+        from contextecho_donate.flow.questions import merged
+
+        lists = [made.row["suspect_list"] for made in self.made.values()]
+        return [
+            same[0] | {"count": sum(row["count"] for row in same), "sessions": len(same)}
+            for same in merged(lists, lambda row: row["text"])
+        ]
+
+    def tell(self, as_json: bool, with_suspects: bool, ending: str = "") -> None:
+        """Raises, after all is told, if any session failed."""
+        out = say if as_json else show
+        if as_json:
+            show_json(self._json(with_suspects))
+        for source, made in self.made.items():
+            if not as_json or made.notes:
+                replaced, asked = sum(made.row["replaced"].values()), counted(made.row["suspects"], "open question")
+                out(f"{made.path.name}: {counted(made.row['records'], 'record')}, {replaced:,} replaced, {asked}")
+                out("\n".join(f"  {line}" for line in (f"from {one_line(str(source), 4096)}", *made.notes)))
+        for source, problem in self.failed.items():
+            say(f"Failed: {one_line(str(source), 4096)}\n  {problem.cause} {problem.remedy}".rstrip())
+        out("\n".join(["", *self._remarks()]))
+        if self.made and not as_json:
+            self._show_suspects(with_suspects)
+            show(f"\nWrote {counted(len(self.made), 'session')} to {self.out}. Each passed the audit.{ending}")
+        if self.failed:
+            cause = f"{len(self.failed):,} of {counted(len(self.failed) + len(self.made), 'session')} failed."
+            kind = Blocked if self.gathered.sessions else BadInput
+            raise kind(cause, "Nothing was written for those. Each is named above with its reason.")
+
+    def _remarks(self) -> list[str]:
+        remarks = [*dict.fromkeys(caveat for made in self.made.values() for caveat in made.caveats)]
+        if passed := self.gathered.passed_over:
+            remarks.append(f"Passed over {counted(len(passed), 'file')} of a subagent or with no prompt.")
+        if self.gathered.filtered_out:
+            remarks.append(f"The filter left out {counted(self.gathered.filtered_out, 'session')}.")
+        return [*remarks, *filter(None, [unmatched_note(self.terms_not_found, "any of these sessions")])]
+
+    def _show_suspects(self, with_text: bool) -> None:
+        if not (suspects := self.suspects()):
+            show("No check can tell whether a session still points at you. Read them before you share them.")
+            return
+        how = "--scrub removes one." if with_text else "--show-suspects prints their text."
+        show(f"{counted(len(suspects), 'open question')}, still in the files. {how}")
+        for row in suspects if with_text else ():
+            where = f"{counted(row['count'], 'time')} in {counted(row['sessions'], 'session')}"
+            show(f"  “{one_line(row['text'], 80)}”, {row['reason']} ({where})")
+
+    def _json(self, with_suspects: bool) -> dict[str, Any]:
+        suspects = self.suspects()
+        return {
+            "passed": not self.failed,
+            "out": str(self.out),
+            "sessions": [
+                {"source": str(source)} | {key: value for key, value in made.row.items() if key not in _PER_RUN}
+                for source, made in self.made.items()
+            ],
+            "failed": [{"source": str(source)} | vars(problem) for source, problem in self.failed.items()],
+            "passed_over": list(map(str, self.gathered.passed_over)),
+            "terms_not_found": self.terms_not_found,
+            "suspects": len(suspects),
+        } | ({"suspect_list": suspects} if with_suspects else {})

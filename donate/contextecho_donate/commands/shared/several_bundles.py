@@ -1,0 +1,63 @@
+"""`submit` for the folder that `prepare` fills from several sessions."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+from typing import Any
+
+from contextecho_consent import SESSION_FILE, open_bundle
+from contextecho_donate.commands.shared.console import progress_bar, say, show, show_json
+from contextecho_donate.flow.jobs import Problem
+from contextecho_relay_client import send_donation
+from contextecho_relay_client.pacing import Pacing
+from contextecho_schemas import Blocked, DonateError, Progress
+from contextecho_schemas.text import counted
+
+
+def bundles_in(folder: Path) -> list[Path]:
+    """None if it is a bundle itself. A hidden folder is one that is being written."""
+    if os.path.exists(folder / SESSION_FILE):
+        return []
+    return sorted(file.parent for file in folder.glob(f"[!.]*/{SESSION_FILE}"))
+
+
+def submit_each(folders: list[Path], relay: str | None, as_json: bool) -> None:
+    """With no relay, only audits them. One that was sent before gives its receipt again."""
+    out, pacing = say if as_json else show, Pacing()
+    sent: list[dict[str, Any]] = []
+    failed: list[dict[str, str]] = []
+    for number, folder in enumerate(folders, 1):
+        told: list[str] = []
+        try:
+            if pacing.stopped:
+                raise Blocked("Not tried, as the relay takes no more just now.")
+            with progress_bar() as bar:
+                row = _submit(folder, relay, _as_one_stage(bar, f"Bundle {number} of {len(folders)}"), told)
+            pacing.note(None)
+        except (DonateError, OSError) as error:
+            pacing.note(error)
+            failed.append({"bundle": str(folder)} | vars(problem := Problem.of(error)))
+            say(f"Failed: {folder.name}\n  {problem.cause} {problem.remedy}".rstrip())
+            continue
+        sent.append(row)
+        out("\n  ".join([f"{folder.name}: {row['submission_id'] or 'passed the audit, and was not sent'}", *told]))
+    if as_json:
+        show_json({"submissions": sent, "failed": failed, "dry_run": not relay})
+    elif relay and sent:
+        show("\nThank you. `contextecho-donate status` shows their outcome, and `withdraw ID` takes one back.")
+    if failed:
+        cause = f"{len(failed):,} of {counted(len(folders), 'bundle')} failed."
+        raise Blocked(cause, "Run the same command to try those again. It makes no second donation of the others.")
+
+
+def _as_one_stage(bar: Progress, stage: str) -> Progress:
+    return lambda _, done, total: bar(stage, done, total)
+
+
+def _submit(folder: Path, relay: str | None, progress: Progress, told: list[str]) -> dict[str, Any]:
+    bundle = open_bundle(folder)
+    if relay:
+        return send_donation(bundle, relay, progress, tell=told.append).as_json()
+    bundle.audit(progress)
+    return {"submission_id": None, "bundle": str(folder)}
