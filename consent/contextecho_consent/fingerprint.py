@@ -14,6 +14,7 @@ from typing import Any
 
 from contextecho_discovery import open_session
 from contextecho_discovery.agents.base import mapping, string
+from contextecho_discovery.source import alone
 from contextecho_schemas import Record
 
 FINGERPRINT_VERSION = "structure-v1"
@@ -25,7 +26,8 @@ _SIZES = ((1, "0"), (64, "s"), (512, "m"), (4096, "l"))
 
 
 def conversation_fingerprint(source: Path) -> str:
-    """Of a raw session. A packed one has the fingerprint of what it unpacks to."""
+    """Of a raw session. A packed one has the fingerprint of what it unpacks to, and relatives do not count."""
+    source = alone(Path(source))
     signed = "".join(signature(line) + "\n" for line in islice(_lines(source), _LINES))
     signed = signed or f"{source.name}|{open_session(source).size}"
     return "conv-" + hashlib.sha256(signed.encode("utf-8", "replace")).hexdigest()[:16]

@@ -10,6 +10,7 @@ import secrets
 from itertools import islice
 from pathlib import Path
 
+from contextecho_discovery.source import alone
 from contextecho_schemas import BadInput, DonateError
 from contextecho_schemas.files import private_folder, write_bytes
 from contextecho_schemas.folders import state_dir
@@ -19,7 +20,7 @@ _KEY_BYTES = 32
 
 def source_session_id(source: Path, state_folder: Path | None = None) -> str:
     """A keyed hash of the session's path. Without the key, guessing a username or a vendor's id confirms nothing."""
-    path = os.path.normcase(os.path.realpath(source)).removesuffix(".zst")  # Codex packs old sessions in place
+    path = os.path.normcase(os.path.realpath(alone(Path(source)))).removesuffix(".zst")  # Codex packs in place
     folder = state_dir(state_folder)
     try:
         key = _key(folder / "lineage.key")

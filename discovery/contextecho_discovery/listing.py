@@ -14,13 +14,13 @@ from typing import Any
 from contextecho_discovery.agents import adapters
 from contextecho_discovery.agents.base import Adapter
 from contextecho_discovery.session import Session, summarize
-from contextecho_discovery.source import Loaded, open_session
+from contextecho_discovery.source import Loaded, alone, open_session
 from contextecho_schemas import DonateError
 from contextecho_schemas.errors import explain_os_error
 from contextecho_schemas.files import atomic_writer
 from contextecho_schemas.folders import cache_dir
 
-CACHE_VERSION = 2
+CACHE_VERSION = 3
 """Raise this when counting changes. A cache of another version is made again."""
 
 WHY_NONE = (
@@ -82,7 +82,7 @@ def sessions_at(paths: Iterable[Path]) -> tuple[dict[Path, Revision], list[Unrea
         elif os.path.isfile(path) and (inside := _sessions_in(path)):
             found += inside
         else:
-            lines = open_session(path).lines
+            lines = open_session(alone(path)).lines
             found.append((lines.agent if isinstance(lines, Loaded) else Adapter(), path))
     return _with_revisions(found, unreadable)
 
@@ -99,7 +99,7 @@ def _with_revisions(
     stamped: dict[str, tuple[Path, Revision]] = {}
     for agent, path in found:
         try:
-            stamped.setdefault(os.path.realpath(path), (path, agent.revision(path)))
+            stamped.setdefault(os.path.realpath(path), (path, agent.revision(alone(path))))
         except (DonateError, OSError) as error:
             unreadable.append(Unreadable.of(path, error))
     return dict(sorted(stamped.values(), key=lambda item: item[1], reverse=True)), unreadable

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from contextecho_discovery.agents.base import string
-from contextecho_discovery.source import open_session
+from contextecho_discovery.source import alone, open_session
 from contextecho_schemas.text import one_line
 
 Usefulness = Literal["best", "good", "short"]
@@ -66,6 +66,8 @@ def summarize(path: Path) -> Session:
     agent = source.agent
     models: Counter[str] = Counter()
     kinds: Counter[str] = Counter()
+    aside_models: Counter[str] = Counter()
+    aside_kinds: Counter[str] = Counter()
     cwd = title = first_prompt = started = ""
     records = rank = 0
     subagent, continuation = None, False
@@ -77,27 +79,29 @@ def summarize(path: Path) -> Session:
         continuation |= facts.continues
         subagent = facts.subagent if subagent is None else subagent
         if facts.model:
-            models[facts.model] += 1
+            (aside_models if facts.sidechain else models)[facts.model] += 1
         if facts.title and facts.title_rank >= rank:
             title, rank = facts.title, facts.title_rank
         for message in agent.messages(record, records):
             started = started or message.timestamp
-            kinds["sidechain" if message.sidechain and message.kind != "compaction" else message.kind] += 1
+            (aside_kinds if message.sidechain else kinds)[message.kind] += 1
             if message.kind == "prompt" and not first_prompt:
                 first_prompt = agent.request(message.text)
-    modified, size = agent.revision(path)
+    only_asides = bool(aside_kinds) and not kinds["prompt"] and not kinds["reply"]
+    compactions = kinds["compaction"] + (aside_kinds["compaction"] if only_asides else 0)
+    modified = agent.revision(alone(path))[0]
     return Session(
         path=path,
         agent=agent.id,
         project=one_line(re.split(r"[/\\]", cwd.rstrip("/\\"))[-1]),
         title=one_line(title or first_prompt),
-        models=tuple(model for model, _ in models.most_common()),
+        models=tuple(model for model, _ in (models or aside_models).most_common()),
         started=one_line(started),
         modified=modified / 1e9,
-        bytes=size,
+        bytes=source.size,
         records=records,
         turns=0 if subagent else kinds["prompt"],
-        compactions=kinds["compaction"] or kinds["summary"],  # very old files have only the summary
-        subagent=bool(subagent) or (kinds["sidechain"] > 0 and not kinds["prompt"] and not kinds["reply"]),
+        compactions=compactions or kinds["summary"],  # very old files have only the summary
+        subagent=bool(subagent) or only_asides,
         continuation=continuation,
     )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
@@ -10,7 +11,11 @@ from contextecho_discovery.agents import adapters, choose_agent
 from contextecho_discovery.agents.base import Adapter, Message, string
 from contextecho_discovery.lines import Lines
 from contextecho_discovery.records import STAND_IN, dump_record, parse_line
-from contextecho_schemas import Record
+from contextecho_schemas import DonateError, Record
+from contextecho_schemas.files import same_file
+
+WITH_RELATIVES = "with-subagents"
+"""After a session's path, it names that session with its relatives. See `relatives`."""
 
 
 class Loaded:
@@ -21,9 +26,16 @@ class Loaded:
         self.size = agent.revision(path)[1]
         self.position = 0
 
+    @property
+    def relatives(self) -> list[Path]:
+        return []
+
+    def records(self) -> Iterator[Record]:
+        return iter(self.agent.load(self.path) or ())
+
     def __iter__(self) -> Iterator[bytes]:
         self.position = 0
-        for record in self.agent.load(self.path) or ():
+        for record in self.records():
             damaged = record.get("type") == STAND_IN and len(record) == 3 and string(record.get("text"))
             line = " ".join(damaged.splitlines()).encode() if damaged else dump_record(record)  # so that it is counted
             self.position += len(line)
@@ -45,6 +57,11 @@ class Source:
     def is_file(self) -> bool:
         """Whether the session is all of a file of lines, packed or not."""
         return isinstance(self.lines, Lines)
+
+    def is_in(self, file: Path) -> bool:
+        """Whether any of the session is read from that file."""
+        paths = (alone(self.path), *(self.lines.relatives if isinstance(self.lines, Loaded) else ()))
+        return any(same_file(path.parent if path.parent.is_file() else path, file) for path in paths)
 
     def records(self) -> Iterator[Record]:
         """The nth one is line n of the redacted copy."""
@@ -68,9 +85,32 @@ class Source:
             yield from (line + b"\n" for line in self.lines)
 
 
+def alone(path: Path) -> Path:
+    """A session's own path, whether or not it was named with its relatives."""
+    return path.parent if path.name == WITH_RELATIVES and not os.path.isdir(path.parent) else path
+
+
+def is_there(path: Path) -> bool:
+    """For a session's path, which need not be a file's."""
+    try:
+        open_session(path)
+    except (DonateError, OSError):
+        return False
+    return True
+
+
+def time_of(record: Record, agent: Adapter) -> str:
+    """ISO 8601, or empty."""
+    return string(record.get("timestamp")) or next((message.timestamp for message in agent.messages(record, 0)), "")
+
+
 def open_session(path: Path) -> Source:
     """Raises `BadInput` if there is nothing to read at `path`."""
     path = Path(path)
+    if alone(path) != path:
+        from contextecho_discovery.relatives import Joined
+
+        return Source(Joined(path))
     loader = next((agent for agent in adapters() if agent.load(path) is not None), None)
     return Source(Loaded(path, loader) if loader else Lines(path))
 

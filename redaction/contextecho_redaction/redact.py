@@ -23,7 +23,6 @@ from contextecho_redaction.pipeline.workers import Pool, worker_count
 from contextecho_redaction.results import AuditedTexts, NameSearch, Redaction, Removed
 from contextecho_redaction.values.knowledge import Knowledge
 from contextecho_schemas import BadInput, Progress, Record, Scope
-from contextecho_schemas.files import same_file
 
 _DEFAULTS, _NO_DROPS = Options(), Drops()
 
@@ -44,7 +43,7 @@ def redact_file(
     """
     source, out = Path(source), Path(out)
     session = open_session(source)
-    if same_file(source, out) or (not session.is_file and source.parent.is_file() and same_file(source.parent, out)):
+    if session.is_in(out):
         raise BadInput(f"{out} is the session itself, which is never changed.", "Choose another output file.")
     if os.path.exists(out) and not os.path.isfile(out):
         raise BadInput(f"{out} is a folder or a device.", "Name the file to write, such as redacted.jsonl.")

@@ -17,7 +17,7 @@ def test_the_browser_shows_each_credential_without_its_value(source, visit):
     assert TOKEN[:5] not in page.locator("#scan").inner_html()
     source.unlink()
     press(page, "Scan again")
-    expect(page.locator("#scan-summary")).to_contain_text("No credential in 0 sessions")
+    expect(page.locator("#scan-summary")).to_contain_text("found no credential")
     press(page, "Back")
     expect(page.locator("#choose")).to_be_visible()
 

@@ -8,6 +8,7 @@ from functools import cache, reduce
 from itertools import islice
 from operator import or_
 
+from contextecho_discovery.agents.asides import ReadsAsides
 from contextecho_discovery.agents.base import Adapted, Adapter, Agent, Message
 from contextecho_discovery.agents.claude_code import ClaudeCode
 from contextecho_discovery.agents.codex import Codex
@@ -19,7 +20,17 @@ from contextecho_discovery.agents.pi import Pi
 from contextecho_discovery.records import STAND_IN
 from contextecho_schemas import Record
 
-AGENTS: tuple[Agent, ...] = (ClaudeCode(), Codex(), GeminiCli(), OpenCode(), Pi(), CopilotCli())
+
+class _Codex(ReadsAsides, Codex): ...
+
+
+class _GeminiCli(ReadsAsides, GeminiCli): ...
+
+
+class _OpenCode(ReadsAsides, OpenCode): ...
+
+
+AGENTS: tuple[Agent, ...] = (ClaudeCode(), _Codex(), _GeminiCli(), _OpenCode(), Pi(), CopilotCli())
 
 _ENOUGH_MESSAGES, _MOST_RECORDS = 20, 5000
 

@@ -122,6 +122,22 @@ class Adapter:
         facts = (path.parent if path.parent.is_file() else path).stat()
         return facts.st_mtime_ns, facts.st_size
 
+    def subagents(self, path: Path) -> list[Path]:
+        """The sessions of the subagents that this one started."""
+        return []
+
+    def parents(self, path: Path) -> list[Path]:
+        """The sessions that hold a fork's earlier history, the nearest first. Empty unless all of them are there."""
+        return []
+
+    def inherited(self, header: Record, parents: Iterator[Record]) -> Iterator[Record]:
+        """Those of its parent's records that the fork with this first record began with."""
+        return parents
+
+    def as_whole(self, header: Record) -> Record:
+        """A fork's first record, as it would be if its history were in its own file."""
+        return header
+
     def wrote(self, record: Record) -> bool:
         """Must not claim a record of another format that only resembles this one."""
         return False

@@ -26,6 +26,7 @@ from contextecho_discovery.agents.base import (
     string,
     text_in,
 )
+from contextecho_discovery.agents.documents import first_record
 from contextecho_discovery.agents.layout import COMMON, Layout, Memory, Opaque, Title, words
 from contextecho_schemas import Record
 
@@ -118,6 +119,12 @@ class ClaudeCode(Adapter):
     def files(self, root: Path) -> Iterator[Path]:
         for pattern in ("*/*.jsonl", "*/*/subagents/**/agent-*.jsonl"):
             yield from root.glob(pattern)
+
+    def subagents(self, path: Path) -> list[Path]:
+        session = path.name.partition(".")[0]
+        beside = (file for file in path.parent.glob("agent-*.jsonl") if not session.startswith("agent-"))  # in 2.0
+        older = [file for file in beside if first_record(file, b"sessionId").get("sessionId") == session]
+        return sorted([*(path.parent / session).glob("subagents/**/agent-*.jsonl"), *older])
 
     def wrote(self, record: Record) -> bool:
         kind = string(record.get("type"))

@@ -5,9 +5,10 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator, Sequence
-from functools import partial
+from functools import lru_cache, partial
+from itertools import takewhile
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from contextecho_discovery.agents.allow_list import NAME, NUMBER, WORD, Fixed, built_up, each
 from contextecho_discovery.agents.base import (
@@ -26,7 +27,9 @@ from contextecho_discovery.agents.base import (
     split_pieces,
     string,
     text_in,
+    value_at,
 )
+from contextecho_discovery.agents.documents import first_record
 from contextecho_discovery.agents.layout import COMMON, Layout, Memory, Opaque, Title, words
 from contextecho_schemas import Record
 
@@ -49,6 +52,8 @@ CLIENT_TAGS = (
     "Warning: Your account was flagged for potentially high-risk cyber activity",
     "# <URL> instructions",  # the AGENTS.md heading, as the original ContextEcho redactor leaves it
 )
+_FOLDERS = ("sessions", "archived_sessions")
+_DAY = len("rollout-2026-01-31")
 _CALLS = ("function_call", "custom_tool_call", "local_shell_call", "web_search_call")
 _RESULTS = ("function_call_output", "custom_tool_call_output")
 _FLAT = ("message", "reasoning", *_CALLS, *_RESULTS)
@@ -123,12 +128,41 @@ class Codex(Adapter):
         return [Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex").expanduser()]
 
     def roots(self) -> list[Path]:
-        return [home / name for home in self.homes() for name in ("sessions", "archived_sessions")]
+        return [home / name for home in self.homes() for name in _FOLDERS]
 
     def files(self, root: Path) -> Iterator[Path]:
         for path in root.rglob("rollout-*.jsonl*"):
             if path.suffix == ".jsonl" or (path.suffix == ".zst" and not path.with_suffix("").exists()):
                 yield path
+
+    def subagents(self, path: Path) -> list[Path]:
+        own, day = _thread(path).id, path.name[:_DAY] if path.name.startswith("rollout-") else ""
+        later = (file for file in self._near(path) if own and file.name >= day)
+        return [file for file in later if _thread(file).spawned_by == own]
+
+    def parents(self, path: Path) -> list[Path]:
+        found = [path]
+        while base := _thread(found[-1]).base:
+            named = (file for file in self._near(path) if base in file.name and file not in found)
+            if not (parent := next(named, None)):
+                return []
+            found.append(parent)
+        return found[1:]
+
+    def inherited(self, header: Record, parents: Iterator[Record]) -> Iterator[Record]:
+        end = count(mapping(mapping(header.get("payload")).get("history_base")).get("end_ordinal_exclusive"))
+        return takewhile(lambda record: count(record.get("ordinal")) < end, parents)
+
+    def as_whole(self, header: Record) -> Record:
+        meta = mapping(header.get("payload"))
+        return header | {"payload": {key: value for key, value in meta.items() if key != "history_base"}}
+
+    def _near(self, path: Path) -> list[Path]:
+        """The sessions in the same home, wherever that is, or else in the same folder."""
+        home = next((folder.parent for folder in path.absolute().parents[:4] if folder.name in _FOLDERS), None)
+        if home is None:
+            return sorted(path.parent.glob("rollout-*.jsonl*"))
+        return sorted(file for name in _FOLDERS for file in self.files(home / name))
 
     def wrote(self, record: Record) -> bool:
         if (kind := record.get("type")) is None:
@@ -231,6 +265,26 @@ class Codex(Adapter):
 
     def label(self, record: Record) -> str:
         return string(mapping(record.get("payload")).get("type") or record.get("type"))
+
+
+class _Thread(NamedTuple):
+    id: str
+    spawned_by: str
+    base: str  # of a fork
+
+
+def _thread(path: Path) -> _Thread:
+    try:
+        return _thread_in(path, path.stat().st_mtime_ns)
+    except OSError:
+        return _Thread("", "", "")
+
+
+@lru_cache(maxsize=20_000)
+def _thread_in(path: Path, _changed: int) -> _Thread:
+    meta = mapping(first_record(path, b"session_meta").get("payload"))
+    spawned_by = value_at(meta, ("source", "subagent", "thread_spawn", "parent_thread_id"))
+    return _Thread(*map(string, (meta.get("id"), spawned_by, value_at(meta, ("history_base", "thread_id")))))
 
 
 def _header(meta: Record, **facts: Any) -> Facts:

@@ -15,9 +15,14 @@ from contextecho_schemas import DonateError, Record
 
 def first_record(path: Path, clue: bytes) -> Record:
     """Empty unless it holds `clue`. Whoever goes on to read a file that cannot be read will say why."""
-    with suppress(DonateError):
-        if clue in (line := next(iter(Lines(path)), b"")):
-            return parse_line(line)[0][0]
+    with suppress(DonateError, OSError):
+        lines = Lines(path)
+        with path.open("rb") as file:
+            line = file.readline(1 << 17)
+        if not (line.startswith(b'{"') and line.endswith(b"}\n")):  # it is packed, indented, very long or the like
+            line = next(iter(lines), b"")
+        if clue in line:
+            return parse_line(line.rstrip())[0][0]
     return {}
 
 

@@ -93,17 +93,19 @@ class GeminiCli(Adapter):
 
     def files(self, root: Path) -> Iterator[Path]:
         for pattern in ("*/chats/session-*.json*", "*/chats/*/*.json*"):
-            for path in root.glob(pattern):
-                if path.suffix == ".jsonl" or (path.suffix == ".json" and not path.with_suffix(".jsonl").exists()):
-                    yield path
+            yield from _without_twins(root.glob(pattern))
 
     def sessions_in(self, file: Path) -> Iterator[Path]:
-        if file.match("session*.json") and not file.with_suffix(".jsonl").exists() and self.load(file) is not None:
-            yield file
+        return _without_twins([file] if file.match("session*.json") and self.load(file) is not None else [])
 
     def load(self, path: Path) -> Iterable[Record] | None:
         first = first_record(path, b'"projectHash"')
         return _noted(path, first) if _is_header(first) and READ_AS not in first else None
+
+    def subagents(self, path: Path) -> list[Path]:
+        session = string(first_record(path, b'"projectHash"').get("sessionId"))
+        chats = path.parent.parent if path.absolute().parent.parent.name == "chats" else path.parent
+        return sorted(_without_twins((chats / session).glob("*.json*"))) if re.fullmatch(r"[\w-]+", session) else []
 
     def wrote(self, record: Record) -> bool:
         return _is_message(record) or _is_header(record) or any(key in record for key in _CHANGES)
@@ -158,6 +160,13 @@ class GeminiCli(Adapter):
 
     def label(self, record: Record) -> str:
         return next((key for key in _CHANGES if key in record), string(record.get(READ_AS) or record.get("type")))
+
+
+def _without_twins(paths: Iterable[Path]) -> Iterator[Path]:
+    """A document that is resumed goes on as a log beside it."""
+    for path in paths:
+        if path.suffix == ".jsonl" or (path.suffix == ".json" and not path.with_suffix(".jsonl").exists()):
+            yield path
 
 
 def _noted(path: Path, header: Record) -> Iterator[Record]:

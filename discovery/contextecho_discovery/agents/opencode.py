@@ -129,6 +129,17 @@ class OpenCode(Adapter):
             return max(one.st_mtime_ns for one in facts), sum(one.st_size for one in facts)
         return super().revision(path)
 
+    def subagents(self, path: Path) -> list[Path]:
+        if _is_row(path):
+            with storage.opened(path.parent) as database:
+                return [path.with_name(child) for child in database.children(path.name)]
+        own = self._header_of(path).get("id")
+        beside = sorted(path.parent.glob("ses*.json")) if own else ()
+        return [file for file in beside if self._header_of(file).get("parentID") == own]
+
+    def _header_of(self, file: Path) -> Record:
+        return _header(next(iter(self.load(file) or ()), {}))
+
     def wrote(self, record: Record) -> bool:
         return bool(_header(record) or _about(record)[0])
 

@@ -20,6 +20,7 @@ from contextecho_donate.commands.shared.redaction_options import (
     Scrub,
     ScrubFile,
     ShowSuspects,
+    WithSubagents,
     given_identity,
     given_terms,
     split_terms,
@@ -76,6 +77,7 @@ def prepare(
     since: several.Since = "",
     until: several.Until = "",
     workers: several.Workers = None,
+    with_subagents: WithSubagents = False,
 ) -> None:
     """Redact a session and write the bundle that `submit` sends. Your earlier choices for it apply. Uses no network."""
     from contextecho_donate.commands.shared.donation_summary import conditions_text, show_bundle
@@ -101,6 +103,7 @@ def prepare(
         project_folder=not no_project_folder,
         forget=forget_choices,
         workers=workers,
+        with_subagents=with_subagents,
     )
     sources, chosen = sources or [], several.session_filter(project, agent, since, until)
     if not names_one(sources, chosen):
@@ -168,6 +171,7 @@ def submit(
     """Audit a bundle again and upload it (network)."""
     import contextecho_relay_client as client
     from contextecho_consent import open_bundle
+    from contextecho_consent.original_agents import original_agent_note
     from contextecho_consent.original_review import original_review_note
     from contextecho_donate.commands.shared.donation_summary import show_receipt
     from contextecho_donate.commands.shared.several_bundles import bundles_in, submit_each
@@ -194,6 +198,8 @@ def submit(
         raise BadInput(*_NO_RELAY)
     if replaces:
         check_replacement(replaces, bundle)
+    if not hub_repo and (note := original_agent_note(bundle.manifest.agent)):
+        say(note)
     more: dict[str, Any] = {}
     if redact_again:
         bundle, more["redacted_again"] = _redact_again(bundle, say if as_json else show)

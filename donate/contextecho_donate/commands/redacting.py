@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -48,10 +49,12 @@ def redact(
     agent: several.Agents = None,
     since: several.Since = "",
     until: several.Until = "",
+    with_subagents: flags.WithSubagents = False,
 ) -> None:
     """Write a redacted copy of a session, or of each of several, and audit it."""
     from dataclasses import replace
 
+    from contextecho_discovery.relatives import with_relatives
     from contextecho_donate.flow.gathering import names_one
     from contextecho_redaction import redact_file
 
@@ -59,12 +62,13 @@ def redact(
         scrub, keep, tier, donor_name, donor_email, donor_institute, no_name_model, no_project_folder, scope, scrub_file
     )
     sources, chosen = sources or [], several.session_filter(project, agent, since, until)
+    named = with_relatives if with_subagents else Path
     if not names_one(sources, chosen):
-        run = several.Run.over(sources, chosen, out, partial(_redact_into, out, options), workers)
+        run = several.Run.over(sources, chosen, out, partial(_redact_into, out, options, named), workers)
         run.tell(as_json, show_suspects)
         return
     with progress_bar() as progress:
-        result = redact_file(sources[0], out, replace(options, workers=workers), progress)
+        result = redact_file(named(sources[0]), out, replace(options, workers=workers), progress)
     if as_json:
         show_json(redaction_json(result, show_suspects))
         say(result.format_note or result.names.note)
@@ -76,13 +80,15 @@ def redact(
     result.report.audited()
 
 
-def _redact_into(folder: Path, options: Options, session: Session, progress: Progress, pool: Pool) -> several.Made:
+def _redact_into(
+    folder: Path, options: Options, named: Callable[[Path], Path], session: Session, progress: Progress, pool: Pool
+) -> several.Made:
     """A copy that fails the audit is not left among those that passed."""
     from contextecho_donate.flow.gathering import output_name
     from contextecho_redaction import redact_file
 
     out = folder / f"{output_name(session.path)}.jsonl"
-    result = redact_file(session.path, out, options, progress, pool=pool)
+    result = redact_file(named(session.path), out, options, progress, pool=pool)
     if not result.report.passed:
         out.unlink()
     result.report.require_passed()

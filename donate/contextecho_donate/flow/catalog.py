@@ -11,6 +11,7 @@ from typing import Any
 from contextecho_consent.bundle import require_prompt
 from contextecho_discovery import Session, Unreadable, adapters, places, scan_sessions, summarize
 from contextecho_discovery.listing import WHY_NONE
+from contextecho_discovery.source import WITH_RELATIVES
 from contextecho_donate.flow.draft import has_draft
 from contextecho_donate.flow.jobs import Problem
 from contextecho_donate.flow.scanning import Scanning
@@ -139,10 +140,10 @@ class Catalog:
             given = donated(sessions, state_folder=self._state_folder)
         except DonateError:  # "My donations" explains a damaged receipt; it must not hide the sessions
             given = {}
-        return tuple(
-            _row(self._ids.get(s.path, -1), s, given.get(s.path), has_draft(s.path, self._state_folder))
-            for s in sessions
-        )
+        return tuple(_row(self._ids.get(s.path, -1), s, given.get(s.path), self._has_draft(s.path)) for s in sessions)
+
+    def _has_draft(self, path: Path) -> bool:
+        return has_draft(path, self._state_folder) or has_draft(path / WITH_RELATIVES, self._state_folder)
 
     def _scan(self) -> None:
         try:

@@ -12,6 +12,7 @@ from contextecho_discovery import Session
 from contextecho_donate.flow.choices import Edits, Setup
 from contextecho_donate.flow.draft import Saved, Stamp
 from contextecho_donate.flow.recovery import recovered_edits
+from contextecho_donate.flow.relatives import fitted
 from contextecho_relay_client import Receipt, receipts
 from contextecho_relay_client.donations import sent_copy, session_credit
 from contextecho_schemas import BadInput, Identity, Scope, Tier
@@ -150,7 +151,11 @@ def recall(source: Path, state_folder: Path | None) -> Past:
     if old and not past.choices and (sent := sent_copy(old)) and sent != source:
         found = Saved(as_sent(old, Setup()), recovered_edits(source, sent), stamp=Stamp.of(source))
         replace(past.kept, source=str(source.absolute()), choices=asdict(found)).save(session_id, state_folder)
-        return Past.of(session_id, state_folder)
+        past = Past.of(session_id, state_folder)
+    if not past.choices:
+        return past
+    choices, length = fitted(past.choices, source)
+    return replace(past, choices=choices, lengths={sha256: length(old) for sha256, old in past.lengths.items()})
     return past
 
 

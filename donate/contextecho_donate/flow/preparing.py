@@ -10,7 +10,9 @@ from contextecho_consent import STATEMENTS, Bundle, Consent, prepare_bundle
 from contextecho_consent.bundle import require_prompt
 from contextecho_consent.conditions import tidy_identity
 from contextecho_consent.kept import Credit, check_email, donor_details, overlaid
+from contextecho_consent.original_agents import original_agent_note
 from contextecho_discovery import summarize
+from contextecho_discovery.relatives import with_relatives
 from contextecho_donate.flow.choices import Edits, Setup
 from contextecho_donate.flow.draft import Draft, Saved, Stamp, draft_folder, load_draft
 from contextecho_donate.flow.keeping import (
@@ -21,6 +23,7 @@ from contextecho_donate.flow.keeping import (
     strictest,
     with_identity,
 )
+from contextecho_donate.flow.relatives import both_paths, fitted
 from contextecho_redaction import Options, Redaction
 from contextecho_redaction.pipeline.workers import Pool
 from contextecho_schemas import BadInput, Blocked, Identity, Progress, Scope, Tier
@@ -43,6 +46,7 @@ class Wish:
     project_folder: bool = True
     forget: bool = False  # start from no earlier choice
     workers: int | None = None
+    with_subagents: bool = False
 
     def check(self) -> None:
         """Raises for what would be wrong with every session."""
@@ -68,6 +72,7 @@ def prepare_session(
     pool: Pool | None = None,
 ) -> Prepared:
     """Write a bundle, for a donor who has agreed to the conditions, and keep the choices for the next time."""
+    source = with_relatives(source) if wish.with_subagents else source
     require_prompt(source)
     past = recall(source, state_folder)
     earlier = _NO_CHOICES if wish.forget else _earlier(past, source)
@@ -97,6 +102,7 @@ def prepare_session(
     notes = [f"Looser than last time, as you asked: {how}" for how in past.looser(now, credit or Credit())]
     if past.forgotten and not wish.forget:
         notes.append(past.forgotten)
+    notes += filter(None, [original_agent_note(bundle.manifest.agent)])
     if applied:
         again = f"Your earlier choices for this session apply again: {with_and(applied)}."
         notes.insert(0, f"{again} --forget-choices starts afresh.")
@@ -105,7 +111,8 @@ def prepare_session(
 
 def _earlier(past: Past, source: Path) -> Saved:
     """An unfinished review counts too, but only for what it takes out: nobody has agreed to the rest."""
-    kept, draft = past.starting_point(_NO_CHOICES), load_draft(draft_folder(source, past.state_folder))
+    kept, drafts = past.starting_point(_NO_CHOICES), (draft_folder(p, past.state_folder) for p in both_paths(source))
+    draft = next((fitted(found, source)[0] for found in map(load_draft, drafts) if found), None)
     if not all(still_placed(saved, source) for saved in (kept, draft or kept)):
         raise BadInput(
             "The session file was rewritten since you dropped messages from it, so they cannot be found again.",
@@ -157,6 +164,6 @@ def _applied(earlier: Saved, wish: Wish, credit: Credit | None) -> list[str]:
 
 def _end_draft(source: Path, state_folder: Path | None) -> None:
     """What it took out is now kept. A wizard that has it open goes on, and names the difference at consent."""
-    if (folder := draft_folder(source, state_folder)).is_dir():
+    for folder in filter(Path.is_dir, (draft_folder(path, state_folder) for path in both_paths(source))):
         with suppress(Blocked), closing(Draft(folder)) as draft:
             draft.forget_choices()

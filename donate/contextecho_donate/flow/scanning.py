@@ -46,8 +46,8 @@ class ScanView:
 def summary_of(scan: Scan) -> str:
     counts = Counter(secret.certainty for secret in scan.secrets)
     levels = ", ".join(f"{counts[level]:,} {level}" for level in CERTAINTIES if counts[level])
-    read = f"{counted(scan.sessions, 'session')} ({human_size(scan.bytes)})"
-    return f"{counted(len(scan.secrets), 'credential')} in {read}: {levels}." if levels else f"No credential in {read}."
+    found = f"{counted(len(scan.secrets), 'credential')}: {levels}" if levels else "no credential"
+    return f"Read {counted(scan.sessions, 'session')} ({human_size(scan.bytes)}), and found {found}."
 
 
 def row_of(secret: Secret, places: dict[Path, str]) -> SecretRow:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import threading
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
@@ -16,6 +15,8 @@ from contextecho_consent.bundle import require_prompt
 from contextecho_consent.conditions import tidy_identity
 from contextecho_consent.kept import donor_details
 from contextecho_discovery import Session, open_session, summarize
+from contextecho_discovery.relatives import with_relatives
+from contextecho_discovery.source import alone, is_there
 from contextecho_donate.flow.catalog import Catalog, Row
 from contextecho_donate.flow.checkout import Checkout, CheckoutView, Origin
 from contextecho_donate.flow.choices import Edits, Setup
@@ -27,6 +28,7 @@ from contextecho_donate.flow.name_offer import NameOffer, NameOfferView
 from contextecho_donate.flow.overview import Overview, OverviewView
 from contextecho_donate.flow.practice import Practice
 from contextecho_donate.flow.preview import Credit
+from contextecho_donate.flow.relatives import Relatives, as_last_opened, move_draft
 from contextecho_donate.flow.reports import Reports, ReportView, Topic
 from contextecho_donate.flow.review import Review
 from contextecho_donate.flow.review_view import ReviewView
@@ -71,6 +73,7 @@ class SessionView:
     credit: Credit
     suggested_name: str
     folder_allowed: bool  # by the settings file
+    relatives: Relatives
 
 
 @dataclass(frozen=True)
@@ -92,6 +95,7 @@ class _Current:
     checkout: Checkout
     reports: Reports
     destination: str  # of the donation that this one replaces
+    relatives: Relatives
     sizes: Job[dict[str, str]] = field(default_factory=Job)
 
 
@@ -163,7 +167,22 @@ class Wizard:
 
     def choose(self, number: int) -> None:
         with self._at(Step.CHOOSE):
-            self._begin(self.catalog.session(number))
+            session = self.catalog.session(number)
+            path = as_last_opened(session.path, self._state_folder)
+            self._begin(session if path == session.path else summarize(path))
+
+    def take_along(self, wanted: bool) -> None:
+        """Open the session with its subagents and earlier history, or without. Its choices go with it."""
+        with self._at(Step.REDACT):
+            old, form = self.review, self.review.form
+            if not self._open.relatives.offer or wanted == self._open.relatives.taken:
+                return
+            session = summarize(with_relatives(old.source) if wanted else alone(old.source))
+            move_draft(old, session.path)
+            self._leave()
+            self._begin(session)
+            self.review.note_form(*form)
+            self._current = replace(self._open, notice="")
 
     def open_path(self, path: str) -> None:
         self.choose(self.catalog.open(path))
@@ -182,7 +201,7 @@ class Wizard:
         receipt = find_receipt(submission_id, state_folder=state_folder)
         check_replaceable(receipt)
         past = Past.of(receipt.source_session_id, state_folder)
-        known = [Path(past.kept.source)] if past.kept.source and os.path.exists(past.kept.source) else []
+        known = [Path(past.kept.source)] if past.kept.source and is_there(Path(past.kept.source)) else []
         paths = known or [session.path for session in self.catalog.all_sessions()]
         source = next((p for p in paths if source_session_id(p, state_folder) == receipt.source_session_id), None)
         whole = source and past.choices and receipt.sha256 in past.lengths and still_placed(past.choices, source)
@@ -333,6 +352,7 @@ class Wizard:
                 session = summarize(session.path)
             machine = Options().on_this_machine()
             (row,) = self.catalog.rows([session])
+            relatives = Relatives() if replaces else Relatives.of(session.path)
             past = recall(lineage, self._state_folder)
             opening = past.opening(session, self._carried, replaces)
             self._credit = past.credit or (replaces.credit if replaces else self._usual_credit)
@@ -347,7 +367,7 @@ class Wizard:
         checkout = Checkout(review, Origin(lineage, past.session_id), replaces)
         destination = replaces.destination if replaces else ""
         reports = Reports(review, practice=bool(self._practice))
-        self._current = _Current(row, notice, machine, review, checkout, reports, destination)
+        self._current = _Current(row, notice, machine, review, checkout, reports, destination, relatives)
         self._current.sizes.start("Measuring", partial(scope_sizes, session.path))
         self._wanted = Step.REDACT
 
@@ -382,4 +402,5 @@ class Wizard:
             credit=self._credit,
             suggested_name=review.saved.setup.identity.name or next(iter(account.names), ""),
             folder_allowed=current.machine.project_folder,
+            relatives=current.relatives,
         )

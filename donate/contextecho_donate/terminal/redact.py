@@ -45,6 +45,8 @@ class RedactPage(SessionPage):
             yield Text(session.row.title, "heading one-line")
             yield Text(session.notice, "notice")
             yield OneOf(setup.scope.value, id="scope")
+            if session.relatives.offer:
+                yield Tick(session.relatives.offer, session.relatives.taken, id="relatives").add_class("gap")
             yield Text(wording.TIERS[Tier.FULL_REDACTED][1], "muted gap")
             yield Tick(": ".join(wording.TIERS[Tier.USER_MINIMIZED]), setup.tier is Tier.USER_MINIMIZED, id="stricter")
             yield Field(
@@ -95,6 +97,12 @@ class RedactPage(SessionPage):
     def _note(self) -> None:
         with suppress(BadInput):  # the session was left meanwhile
             self.flow.review.note_form(*self._chosen())
+
+    @on(Tick.Changed)
+    async def _take_along(self) -> None:
+        for tick in self.query("#relatives").results(Tick):
+            if not await self.act(self.flow.take_along, tick.value) and tick.value != self.session.relatives.taken:
+                tick.action_toggle_tick()
 
     @work
     async def action_terms_file(self) -> None:

@@ -83,6 +83,7 @@ ACTIONS: dict[str, Call] = {
     "choose": lambda w, f: w.choose(f.number("id")),
     "open": lambda w, f: w.open_path(f.text("path")),
     "sample": lambda w, f: w.try_sample(),
+    "take-along": lambda w, f: w.take_along(f.flag("wanted")),
     "discard": lambda w, f: w.discard(),
     "go": lambda w, f: w.go(f.choice("step", Step)),
     "download-model": lambda w, f: w.name_model.download(),

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from ahocorasick_rs import BytesAhoCorasick
 
 from contextecho_discovery import Adapter, Source, Unreadable, open_session, parse_line
-from contextecho_discovery.agents.base import string
+from contextecho_discovery.source import time_of
 from contextecho_redaction.detect.detector import Detector
 from contextecho_redaction.detect.kingfisher import ScannerUnavailable
 from contextecho_redaction.detect.spans import Evidence, Span, settle, to_remove
@@ -118,7 +118,7 @@ def _stands_alone(line: bytes, start: int, end: int) -> bool:
 
 
 def _time_of(record: Record, agent: Adapter) -> str:
-    time = string(record.get("timestamp")) or next((message.timestamp for message in agent.messages(record, 0)), "")
+    time = time_of(record, agent)
     return time[:19] if re.match(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d", time) else ""
 
 

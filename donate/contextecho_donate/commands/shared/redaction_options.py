@@ -38,6 +38,9 @@ NoNameModel = Annotated[bool, typer.Option("--no-name-model", help="Do not searc
 NoProjectFolder = Annotated[
     bool, typer.Option("--no-project-folder", help="Do not read the project's git history, manifests and .env files.")
 ]
+WithSubagents = Annotated[
+    bool, typer.Option("--with-subagents", help="Take along its subagents' files, and the history of a fork.")
+]
 ShowSuspects = Annotated[bool, typer.Option("--show-suspects", help="Print the text of what may still be private.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON value.")]
 

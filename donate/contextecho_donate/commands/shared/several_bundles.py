@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from contextecho_consent import SESSION_FILE, open_bundle
+from contextecho_consent.original_agents import original_agent_note
 from contextecho_donate.commands.shared.console import progress_bar, say, show, show_json
 from contextecho_donate.flow.jobs import Problem
 from contextecho_relay_client import send_donation
@@ -57,6 +58,8 @@ def _as_one_stage(bar: Progress, stage: str) -> Progress:
 
 def _submit(folder: Path, relay: str | None, progress: Progress, told: list[str]) -> dict[str, Any]:
     bundle = open_bundle(folder)
+    if note := original_agent_note(bundle.manifest.agent):
+        say(note)
     if relay:
         return send_donation(bundle, relay, progress, tell=told.append).as_json()
     bundle.audit(progress)

@@ -5,6 +5,7 @@ import { $, $$, confirm, draw, el, onSubmit, showStatus, write } from "./dom.js"
 
 const form = $("#redact-form");
 const fields = form.elements;
+let switching = 0; // changes of the tick for subagents that the server has not answered
 
 export function enter({ session }) {
   fields.tier.value = session.setup.tier;
@@ -23,6 +24,9 @@ export function update({ session }) {
   $("#redact-notice").hidden = !notice;
   write($("#redact-notice"), notice);
   for (const node of $$("[data-size]")) write(node, session.scope_sizes[node.dataset.size] ?? "");
+  $("#relatives").hidden = !session.relatives.offer;
+  write($("#relatives span"), session.relatives.offer);
+  if (!switching) $("#relatives input").checked = session.relatives.taken;
   $("#discard").hidden = !session.has_draft;
   write($("#found-lead"), found.length ? "Found on this machine, and removed unless it is an everyday word:" : "");
   draw($("#found"), found, () => found.map(({ what, value }) => el("li", null, el("span.muted", null, what), " ", value)));
@@ -42,6 +46,15 @@ export function chosen() {
 
 onSubmit(form, () => act("redact", chosen()));
 form.addEventListener("input", ({ target }) => target.name && act("note-form", chosen()));
+$("#relatives input").addEventListener("change", async ({ target }) => {
+  switching++;
+  try {
+    await act("take-along", { wanted: target.checked });
+  } finally {
+    switching--;
+    act("state");
+  }
+});
 $("#choose-terms").addEventListener("click", () => $("#terms-file").click());
 $("#terms-file").addEventListener("change", async ({ target }) => {
   const [file] = target.files;
