@@ -161,6 +161,7 @@ def test_any_retry_ends_in_one_donation_which_its_secret_alone_reaches(relay):
 
 def test_an_upload_that_was_withdrawn_on_its_way_is_refused(relay):
     assert ok(relay.post("donation/withdraw", secret=FIRST))["status"] == "absent"
+    assert [ok(relay.post("donation/outcome", secret=secret))["barred"] for secret in (FIRST, SECOND)] == [True, False]
     assert (relay.upload(ours(), FIRST, once=True).status_code, relay.staged()) == (410, [])
     assert relay.post("donation/credit", secret=FIRST, public_anonymous=True).status_code == 404
     assert relay.post("donation/withdraw", secret="").status_code == 400

@@ -100,15 +100,17 @@ def _own(call: Call, session: Session) -> Submission | None:
     return ownership.owned_by_secret(session, proof)
 
 
-def _absent(message: str) -> Json:
-    return {"submission_id": "", "status": ABSENT, "message": message}
+def _absent(*, barred: bool) -> Json:
+    message = "That upload had not arrived, and will be refused if it still does." if barred else "It has not arrived."
+    return {"submission_id": "", "status": ABSENT, "barred": barred, "message": message}
 
 
 @group.on("POST", "outcome")
 def show_outcome(call: Call) -> Json:
     with call.store.db.reading() as session:
-        row = _own(call, session)
-        return _for_the_owner(Lineage.of(session, row)) if row else _absent("No such upload has arrived so far.")
+        if row := _own(call, session):
+            return _for_the_owner(Lineage.of(session, row))
+        return _absent(barred=ownership.is_barred(session, Ownership(call.text("secret"))))
 
 
 @group.on("POST", "credit")
@@ -129,7 +131,7 @@ def withdraw(call: Call) -> Json:
     with call.store.changing() as session:
         if (row := _own(call, session)) is None:
             ownership.bar(session, Ownership(call.text("secret")))
-            return _absent("That upload had not arrived, and will be refused if it still does.")
+            return _absent(barred=True)
         lineage = Lineage.of(session, row)
         others = _if_withdrawn(lineage)
         donations.withdraw(session, row, "donor")

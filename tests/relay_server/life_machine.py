@@ -1,0 +1,412 @@
+"""Two donors, a maintainer and a real relay, in any order. `benchmarks/donation_life.py` runs it at length.
+
+Every turn and term is a word of its own, so a search of the disk says which of them are where. Each donor's first
+session has the same fingerprint as the other's.
+"""
+
+import json
+import re
+import tempfile
+from collections import Counter
+from contextlib import ExitStack, closing, contextmanager, nullcontext, suppress
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import ClassVar
+from unittest.mock import patch
+from urllib.parse import urlsplit
+
+import pyarrow.parquet as pq
+import requests
+from hypothesis import HealthCheck, Phase, seed, settings
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
+
+from contextecho_consent import SESSION_FILE, fingerprint, source_session_id, stored
+from contextecho_donate.flow.choices import Edits, Setup
+from contextecho_donate.flow.draft import Draft, Saved, Stamp, draft_folder
+from contextecho_donate.flow.preparing import Wish, prepare_session
+from contextecho_redaction.edit.drops import Place
+from contextecho_relay_client import donations, transport
+from contextecho_relay_client.errors import AlreadyDonated, RelayUnreachable
+from contextecho_relay_client.ownership import change_credit
+from contextecho_relay_client.receipt import open_copies, receipts
+from contextecho_relay_server import inspection, serving
+from contextecho_relay_server.inspection import audit
+from contextecho_relay_server.release import export, intake, ledger
+from contextecho_relay_server.release.croissant import Publisher
+from contextecho_relay_server.release.folder import open_release
+from contextecho_relay_server.settings import Settings
+from contextecho_relay_server.store import Store
+from contextecho_schemas import BadInput, Identity, Scope, validation
+from contextecho_schemas.validation import faults
+from tests.relay_server.kit import MARA, QUINN, ok, relay_here, snapshot
+from tests.support import prompt, read_jsonl, reply
+
+WORD = re.compile(r"zq(?:turn|term)[a-d]\d+x")
+PASSED = ("accepted", "superseded")
+ANY = st.integers(0, 59)
+FAULTS = st.sampled_from([None, None, None, "reply", "request"])
+
+
+@dataclass
+class Session:
+    letter: str
+    who: Identity
+    state: Path
+    path: Path
+    lines: dict[int, int] = field(default_factory=dict)  # of each turn's prompt
+    terms: set[int] = field(default_factory=set)
+    drops: set[int] = field(default_factory=set)
+    scope: Scope = Scope.EVERYTHING
+    changes: int = 0  # to those three, so far
+    changes_sent: int = 0
+    kept_terms: set[int] = field(default_factory=set)  # these are not typed again
+    must_be_out: set[str] = field(default_factory=set)
+    must_be_unnamed: bool = False
+    first_credit: bool | None = None
+
+    def word(self, kind, turn):
+        return f"zq{kind}{self.letter}{turn}x"
+
+    @property
+    def removed(self):
+        return {self.word("term", n) for n in self.terms} | {self.word("turn", n) for n in self.drops}
+
+    def append(self, *records):
+        with self.path.open("a") as file:
+            file.writelines(json.dumps(record) + "\n" for record in records)
+
+    def grow(self, turns):
+        for turn in range(len(self.lines), len(self.lines) + turns):
+            self.lines[turn] = len(self.path.read_bytes().splitlines()) + 1
+            facts = {"sessionId": f"7acd37a8-0000-4000-8000-12345678900{self.letter}", "timestamp": self.stamp}
+            said = f"Look at {self.word('term', turn)} next."
+            self.append(prompt(f"Do {self.word('turn', turn)} now.", **facts), reply(said, **facts))
+
+    @property
+    def stamp(self):
+        return f"2026-03-0{'1213'['abcd'.index(self.letter)]}T10:00:00Z"
+
+    def copies(self):
+        return open_copies(source_session_id(self.path, self.state), self.state)
+
+
+@dataclass(frozen=True)
+class Sent:
+    """What one bundle held, and how things stood when it was made."""
+
+    session: Session
+    words: set[str]
+    length: int
+    changes: int
+
+
+@contextmanager
+def line_fault(fault, route):
+    """Lose every reply on a route, or every request once it has left."""
+    once = transport.Relay._once
+
+    def faulty(self, method, asked, timeout, body, kind):
+        if asked != route:
+            return once(self, method, asked, timeout, body, kind)
+        once(self, method, asked, timeout, body, kind) if fault == "reply" else list(body)
+        raise requests.ConnectionError
+
+    with patch.object(transport.Relay, "_once", faulty if fault else once):
+        try:
+            yield
+        except RelayUnreachable:
+            if not fault:
+                raise
+
+
+@cache
+def _faults(name, text):
+    return faults(name, json.loads(text))
+
+
+def shortcuts():
+    """No waiting, no second check of the same bytes, and a fingerprint that two turns settle."""
+    audits = {}
+
+    def audit_once(path, *, identity=None):
+        if (key := (path.read_bytes(), identity)) not in audits:
+            audits[key] = audit(path, identity=identity)
+        return audits[key]
+
+    for module in (inspection, intake, export):
+        yield patch.object(module, "audit", audit_once)
+    yield patch.object(transport, "PAUSES", ())
+    yield patch("os.fsync", int)
+    yield patch.object(fingerprint, "_LINES", 4)
+    for module in (validation, ledger, stored):
+        yield patch.object(module, "faults", lambda name, value: _faults(name, json.dumps(value)))
+
+
+class Life(RuleBasedStateMachine):
+    tally: ClassVar = Counter()
+
+    def __init__(self):
+        super().__init__()
+        self.stack, self.running = ExitStack(), ExitStack()
+        root = Path(self.stack.enter_context(tempfile.TemporaryDirectory()))
+        for shortcut in shortcuts():
+            self.stack.enter_context(shortcut)
+        self.stack.callback(self.running.close)
+        self.donors, self.disk = root / "donors", root / "maintainer"
+        self.donors.mkdir()
+        self.sessions, self.sent, self.ended, self.bundles = [], {}, {}, 0
+        for letter, who in zip("abcd", (QUINN, QUINN, MARA, MARA), strict=True):
+            session = Session(letter, Identity(**who), self.donors / who["email"], self.donors / f"{letter}.jsonl")
+            session.path.touch()
+            session.grow(2 if who is QUINN else 3)
+            session.first_credit = letter != "d"
+            self.sessions.append(session)
+        self.relay, self.checked = self.start(), True
+
+    def start(self):
+        unlimited = {"uploads_per_hour": 0, "requests_per_hour": 0}
+        relay = self.running.enter_context(relay_here(self.disk / "store", **unlimited))
+        self.store = self.running.enter_context(Store(Settings(relay.store)))  # the maintainer's, beside the relay's
+        return relay
+
+    def teardown(self):
+        with self.stack:
+            if not self.checked:
+                self.look()
+
+    def did(self, what):
+        self.tally[what] += 1
+        self.checked = False
+
+    def session(self, pick):
+        """Mostly one that has been given, as that is where the rules meet."""
+        given = [s for s in self.sessions if any(sent.session is s for sent in self.sent.values())]
+        choices = [*given * 5, *self.sessions]
+        return choices[pick % len(choices)]
+
+    def copy(self, pick):
+        copies = [(session, copy) for session in self.sessions for copy in session.copies()]
+        return copies[pick % len(copies)] if copies else (None, None)
+
+    def staged(self):
+        return {row["submission_id"]: row for row in ok(self.relay.admin("GET", "submissions"))["submissions"]}
+
+    @initialize(pick=ANY, fault=FAULTS)
+    def begin(self, pick, fault):
+        self.donate(pick, fault)
+
+    # The donors
+
+    @rule(pick=ANY, turns=st.integers(1, 4))
+    def grow(self, pick, turns):
+        self.did("grow")
+        self.session(pick).grow(turns)
+
+    @rule(pick=ANY, turn=ANY)
+    def scrub(self, pick, turn):
+        self.did("scrub")
+        session = self.session(pick)
+        session.terms.add(turn % len(session.lines))
+        session.changes += 1
+
+    @rule(pick=ANY, turn=ANY)
+    def drop(self, pick, turn):
+        self.did("drop")
+        session = self.session(pick)
+        session.drops.add(1 + turn % (len(session.lines) - 1))
+        session.changes += 1
+        edits = Edits(drops=tuple(Place(session.lines[n], 0) for n in sorted(session.drops)))
+        with closing(Draft(draft_folder(session.path, session.state))) as draft:
+            draft.save(Saved(Setup(scope=Scope.EVERYTHING), edits, stamp=Stamp.of(session.path)))
+
+    @rule(pick=ANY, scope=st.sampled_from(list(Scope)))
+    def change_scope(self, pick, scope):
+        self.did("change scope")
+        session = self.session(pick)
+        session.scope, session.changes = scope, session.changes + (scope != session.scope)
+
+    @rule(pick=ANY, fault=FAULTS)
+    def donate(self, pick, fault):
+        self.did("donate")
+        self.send(self.session(pick), None, fault)
+
+    @rule(pick=ANY, turns=st.integers(2, 5), fault=FAULTS)
+    def donate_grown(self, pick, turns, fault):
+        self.did("grow and donate")
+        (session := self.session(pick)).grow(turns + len(session.lines) // 5)
+        self.send(session, None, fault)
+
+    @rule(pick=ANY, fault=FAULTS)
+    def replace(self, pick, fault):
+        self.did("replace")
+        self.refresh()
+        session, copy = self.copy(pick)
+        if copy:
+            self.send(session, copy, fault)
+
+    def send(self, session, replaces, fault):
+        """Only what is new is asked for: the rest is the program's to remember."""
+        terms = tuple(session.word("term", n) for n in session.terms - session.kept_terms)
+        identity = Identity() if session.first_credit is None else session.who
+        wish = Wish(terms, scope=session.scope, identity=identity, public=session.first_credit, name_model=False)
+        self.bundles += 1
+        folder = self.donors / f"bundle{self.bundles}"
+        bundle = prepare_session(session.path, folder, wish, state_folder=session.state).bundle
+        session.must_be_unnamed |= session.first_credit is False
+        session.kept_terms, session.first_credit, session.changes_sent = {*session.terms}, None, session.changes
+        words = set(WORD.findall((folder / SESSION_FILE).read_text()))
+        assert not words & session.removed
+        self.sent.setdefault(bundle.sha256, Sent(session, words, len(session.lines), session.changes))
+        self.tally[f"({fault} lost)" if fault else "(sent)"] += 1
+        with line_fault(fault, "/api/donate"), suppress(AlreadyDonated):
+            try:
+                donations.send_donation(bundle, self.relay.url, replaces=replaces, state_folder=session.state)
+            except BadInput as refusal:
+                assert "would name you" in refusal.cause  # one copy is anonymous, and a later wish was not
+                return
+            for copy in filter(donations.is_outdated, session.copies()):  # as the donor is told to
+                self.take_back(copy)
+            session.must_be_out = session.removed
+
+    def take_back(self, copy):
+        answer, _ = donations.withdraw_donation(copy)
+        assert answer.done
+        self.ended.setdefault(answer.receipt.submission_id, "donor")
+
+    @rule(pick=ANY, fault=st.sampled_from([None, None, "reply"]))
+    def withdraw(self, pick, fault):
+        self.did("withdraw")
+        if copy := self.copy(pick)[1]:
+            with line_fault(fault, "/api/donation/withdraw"):
+                self.take_back(copy)
+
+    @rule(pick=ANY, anonymous=st.booleans())
+    def credit(self, pick, anonymous):
+        self.did("change credit")
+        self.refresh()
+        session, copy = self.copy(pick)
+        if copy and not copy.in_doubt:
+            assert change_credit(copy, Identity(), anonymous).done
+            session.must_be_unnamed = anonymous
+
+    def refresh(self):
+        def fail(error):
+            raise error
+
+        for state in {session.state for session in self.sessions}:
+            donations.refresh_all(receipts(unconfirmed=True, state_folder=state), fail)
+
+    # The maintainer
+
+    def decide(self, pick, decision):
+        self.did(decision if decision != "withdraw" else "delete")
+        if staged := list(self.staged()):
+            ok(self.relay.decide(chosen := staged[pick % len(staged)], decision, "I looked."))
+            self.ended |= {chosen: "maintainer"} if decision == "withdraw" else {}
+
+    @rule(pick=ANY)
+    def accept(self, pick):
+        self.decide(pick, "accept")
+
+    @rule(pick=ANY, decision=st.sampled_from(["reject", "withdraw"]))
+    def refuse(self, pick, decision):
+        self.decide(pick, decision)
+
+    @rule(index_lost=st.booleans())
+    def restart(self, index_lost):
+        self.did("restart")
+        self.running.close()
+        if index_lost:
+            (self.disk / "store/index.sqlite3").unlink()
+        listen, port = serving._listen, urlsplit(self.relay.url).port
+        with patch.object(serving, "_listen", lambda host, _: listen(host, port)):
+            self.relay = self.start()
+
+    @rule()
+    def intake(self):
+        self.did("intake")
+        self.review()
+
+    def review(self):
+        with open_release(self.disk / "release") as release:
+            (done := intake.Intake(self.store, release)).run()
+        assert done.errors == []
+
+    @rule(after_intake=st.booleans())
+    def export(self, after_intake):
+        self.did("export")
+        self.look(after_intake)
+
+    # What must hold after every export
+
+    def look(self, after_intake=True):
+        self.checked, out = True, self.disk / "public"
+        if after_intake or not (self.disk / "release").exists():
+            self.review()
+        with patch.object(export.stores, "Store", lambda _: nullcontext(self.store)):
+            export.export(self.disk / "release", out, (), print, Publisher())
+        staged, rows = self.staged(), read_jsonl(out / "data/donations/ledger.jsonl")
+        table = pq.read_table(out / "data/turns.parquet", columns=["text"])["text"].to_pylist()
+        public = " ".join([*table, *(data.decode("latin-1") for data in snapshot(out).values())])
+        self.tally.update({"(exports checked)": 1, "(sessions in them)": len(rows)})
+        self.tally.update(f"({row['status']} at an export)" for row in staged.values())
+        assert {row["submission_id"] for row in rows} == {n for n, row in staged.items() if row["status"] == "accepted"}
+        for session in self.sessions:
+            copies = {name: row for name, row in staged.items() if self.sent[row["artifact_hash"]].session is session}
+            self.look_at(session, copies, [row for row in rows if row["submission_id"] in copies], public)
+        self.look_for_withdrawn(staged, public)
+        self.look_at_lists(staged)
+
+    def look_at(self, session, copies, rows, public):
+        assert not session.must_be_out & set(WORD.findall(public)), "it holds what its donor removed"
+        assert len(rows) <= 1, "a session is there twice"
+        sent = {name: self.sent[row["artifact_hash"]] for name, row in copies.items() if row["status"] in PASSED}
+        # A copy from before the donor changed what is sent may stay out.
+        if lengths := [copy.length for copy in sent.values() if copy.changes == session.changes_sent]:
+            assert rows and sent[rows[0]["submission_id"]].length >= max(lengths), "the longest copy is not there"
+        if session.must_be_unnamed:
+            assert all(row["public_credit"].startswith("Anonymous donor") for row in rows), "its donor is named"
+        if all(
+            other.must_be_unnamed or other.first_credit is not None
+            for other in self.sessions
+            if other.who == session.who
+        ):
+            assert session.who.name not in public
+        assert session.who.email not in public and session.who.institute not in public
+
+    def look_for_withdrawn(self, staged, public):
+        assert not self.ended.keys() & staged.keys()
+        alive = [self.sent[row["artifact_hash"]] for row in staged.values()]
+        allowed = set().union(*(copy.words for copy in alive))
+        gone = {session.who for session in self.sessions} - {copy.session.who for copy in alive}
+        files = {name: data.decode("latin-1") for name, data in snapshot(self.disk).items()}
+        for name, text in (files | {"the table": public}).items():
+            assert set(WORD.findall(text)) <= allowed, f"{name} holds withdrawn text"
+            assert not [who for who in gone if who.name in text or who.email in text], f"{name} names a past donor"
+
+    def look_at_lists(self, staged):
+        self.refresh()
+        listed = [
+            r for state in {s.state for s in self.sessions} for r in receipts(unconfirmed=True, state_folder=state)
+        ]
+        assert not [receipt for receipt in listed if receipt.state == "unconfirmed"]
+        here = [
+            (r.submission_id, r.state, r.sha256, r.turns, r.anonymous) for r in listed if r.is_open and not r.in_doubt
+        ]
+        keys = ("submission_id", "status", "artifact_hash", "turns", "public_anonymous")
+        assert sorted(here) == sorted(tuple(row[key] for key in keys) for row in staged.values())
+        for receipt in (receipt for receipt in listed if not receipt.is_open and receipt.submission_id):
+            assert receipt.removed == (self.ended.get(receipt.submission_id) == "maintainer")
+
+
+def run(number, examples, steps):
+    """The same number gives the same steps. A failure prints them."""
+    quiet = {"database": None, "deadline": None, "suppress_health_check": list(HealthCheck), "phases": [Phase.generate]}
+    chosen = settings(max_examples=examples, stateful_step_count=steps, report_multiple_bugs=False, **quiet)
+    run_state_machine_as_test(seed(number)(lambda: Life()), settings=chosen)
+
+
+def steps_taken():
+    return sum(count for what, count in Life.tally.items() if not what.startswith("("))
