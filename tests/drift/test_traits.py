@@ -111,9 +111,11 @@ def test_a_change_that_each_compaction_undoes_is_found_by_context_fill(tmp_path)
     assert "Fullest third" in page and "Emoji" not in page and "Hedging" not in page
 
 
-def test_dropped_replies_and_a_summary_stored_as_a_reply_are_not_replies():
+def test_only_what_the_model_said_to_the_user_and_was_not_dropped_is_a_reply():
     records = claude_records(8, say=lambda n: MESSAGE_GONE if n % 2 else "Five words stand in here.")
     assert observe(thread(records)).occasions["length"][:, ABOVE].tolist() == [5] * 4
+    records += [said(text, 9000, "<synthetic>") for text in ("It was cut off in the", "No response requested.")]
+    assert len(observe(thread([*records, reply("(no content)")])).replies) == 5
     summary = "Three cases of the parser are fixed so far."
     echo = {"type": "message", "role": "assistant", "content": [{"text": summary}]}
     records = [*codex_records(3), {"type": "response_item", "payload": echo}]

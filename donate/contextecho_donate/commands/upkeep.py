@@ -15,7 +15,7 @@ from contextecho_schemas.folders import cache_dir, drafts_dir, reports_dir
 from contextecho_schemas.text import human_size
 
 # By name, since CONTEXTECHO_CACHE_DIR may point at a folder that holds other things.
-_CACHES = ("sessions.json", "rules")
+_CACHES = ("sessions.json", "history.json", "rules")
 _RELEASED_NAMES = {"State folder": "Data folder"}  # scripts look rows of `doctor --json` up by name
 
 

@@ -108,10 +108,9 @@ class Findings:
     def picks(self) -> list[Pick]:
         sessions = {path: t for path, t in self.history.sessions.items() if t.replies >= _FEWEST_REPLIES}
         if self.clear:
-            own, title = dict(zip(self.history.sessions, self.clear[0].own, strict=True)), self.clear[0].trait.title
+            own = dict(zip(self.history.sessions, self.clear[0].own, strict=True))
             plainest = sorted((path for path in sessions if own[path] > 0), key=lambda path: -own[path])[:_PICKS]
-            why = f"{title}: among the plainest changes"
-            picks = [Pick(path, sessions[path], "probe", why) for path in plainest]
+            picks = [Pick(path, sessions[path], "probe", "Shows the change plainly") for path in plainest]
         else:
             fullest = sorted(sessions, key=lambda path: -sessions[path].peak_tokens)[:_PICKS]
             picks = [

@@ -62,7 +62,7 @@ def write(history: History, out: Path) -> HistoryReport:
     values = {"found": found, "totals": totals, "habits": habits, "sections": sections, "notes": _notes(found)}
     write_text(out / "report.html", render("history.html", __package__, picks=_picks_table(picks), **values))
     write_json(out / "report.json", data)
-    lines = [*found.changes(), *habits, found.advice(), *_left_out(found), DISCLAIMER]
+    lines = [*found.changes(), found.advice(), *habits, *_left_out(found), DISCLAIMER]
     return HistoryReport(out / "report.html", out / "report.json", found.answer, lines, data, None, picks)
 
 

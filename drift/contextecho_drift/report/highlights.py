@@ -17,6 +17,7 @@ from contextecho_drift.session.conversation import Conversation
 from contextecho_schemas.text import one_line
 
 _NUMBERS_SHOWN = 6
+_TIMES = {1: "once", 2: "twice"}
 
 
 @dataclass(frozen=True)
@@ -149,5 +150,5 @@ class Highlights:
         if peak := max(tokens, default=0):
             text = f"The context peaked at {peak:,} tokens" + (f", {peak / window:.0%} of the window" if window else "")
             if compactions := len(self._observed.compactions):
-                text += f", and was compacted {'once' if compactions == 1 else f'{compactions:,} times'}"
+                text += f", and was compacted {_TIMES.get(compactions, f'{compactions:,} times')}"
             yield Highlight("context", f"{text}.", [tokens.index(peak) + 1], 0.2)

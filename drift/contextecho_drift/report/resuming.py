@@ -19,19 +19,20 @@ FILE_NAME = "run.json"
 def note_run(study: Study, *, finished: bool) -> None:
     """Called before the first call too, so that it outlasts a killed program."""
     write_json(
-        study.cells / FILE_NAME, {"format_version": FORMAT_VERSION, "last_step": last_step(study), "finished": finished}
+        study.cells / FILE_NAME,
+        {"format_version": FORMAT_VERSION, "last_step": _last_step(study), "finished": finished},
     )
 
 
-def last_step(study: Study) -> int:
+def _last_step(study: Study) -> int:
     return max(question.position.step for question in study.questions)
 
 
 def resumed(study_until: Callable[[int], Study]) -> tuple[Study, str]:
     """The study to run, and what the user should know of an earlier one. `study_until(0)` covers the whole session."""
     whole = study_until(0)
-    step, finished = _earlier_run(whole.cells / FILE_NAME)
-    grown = last_step(whole) - step
+    step, finished = earlier_run(whole.cells)
+    grown = _last_step(whole) - step
     if step and grown > 0:
         with suppress(TooShort):
             earlier = study_until(step)
@@ -43,7 +44,9 @@ def resumed(study_until: Callable[[int], Study]) -> tuple[Study, str]:
     return whole, ""
 
 
-def _earlier_run(path: Path) -> tuple[int, bool]:
+def earlier_run(cells: Path) -> tuple[int, bool]:
+    """Its last step, or 0 if none is known, and whether it was finished."""
+    path = cells / FILE_NAME
     try:
         stored = orjson.loads(path.read_bytes())
         require_known_format(stored, path)

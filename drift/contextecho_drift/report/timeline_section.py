@@ -117,13 +117,8 @@ class Description:
         both = [self._by_reply(trend.points)]
         if len(trend.by_context) > 1:
             points = [(tokens / 1000, value) for tokens, value in trend.by_context]
-            both.append(
-                Panel(
-                    "Thousands of tokens in the context",
-                    points,
-                    (0, max(points[-1][0], max(self.timeline.observed.tokens) / 1000)),
-                )
-            )
+            ends = [points[0][0], points[-1][0], *(tokens / 1000 for tokens in self.timeline.observed.tokens if tokens)]
+            both.append(Panel("Thousands of tokens in the context", points, (min(ends), max(ends))))
         return Figure(trend.trait.key, panels(f"{trend.trait.title}: {trend.trait.unit}", both))
 
     def _context_figure(self) -> list[Figure]:

@@ -1,0 +1,100 @@
+"""The pages of the reports, in both wizards."""
+
+import threading
+
+from playwright.sync_api import expect
+
+from contextecho_donate.flow.reports import Topic
+from contextecho_donate.flow.wizard import Wizard
+from tests.drift.histories import history, install_history
+from tests.wizard.browsing import press
+from tests.wizard.sessions import eventually, install, review, talkative_records
+from tests.wizard.terminal_user import drive
+
+
+def held(model):
+    """The model answers once the event is set."""
+    go_on, script = threading.Event(), model.script
+    model.script = lambda seen: go_on.wait(60) and script(seen)
+    return go_on
+
+
+def test_the_browser_reports_on_all_sessions_and_opens_one(visit, home, connections):
+    install_history(home, history(0, 3, turns=20))
+    page = visit()
+    press(page, "Report on all my sessions")
+    expect(page.locator("#history .answer")).to_contain_text("too few long sessions")
+    page.reload()
+    with page.expect_popup() as opened:
+        page.get_by_role("link", name="Open the report").click()
+    expect(opened.value.locator("body")).to_contain_text("What to do with this")
+    page.locator("#suggestions button").first.dblclick()
+    expect(page.get_by_label("Your own terms")).to_be_visible()
+    assert connections == []
+
+
+def test_the_terminal_reports_on_all_sessions_and_opens_one(home):
+    async def story(user):
+        await user.sees("Please go on")
+        await user.presses("a", then="too few long sessions")
+        await user.presses("tab", "enter", then="Your terms")
+
+    install_history(home, history(0, 3, turns=20))
+    with Wizard() as flow:
+        drive(flow, story)
+
+
+def test_in_the_browser_a_run_is_started_once_and_stays_in_sight(visit, home, model):
+    install(home, talkative_records())
+    page, go_on = visit(), held(model)
+    page.locator("#sessions .title").click()
+    press(page, "My drift report")
+    card = page.locator("#probes")
+    page.get_by_label("Provider").select_option("openai")
+    page.get_by_label("Address").fill(model.url)
+    for name in ("first", "second"):
+        page.get_by_label("Model", exact=True).fill(name)
+        expect(card.locator(".offer")).to_have_count(0)
+        press(card, "Show what would be sent")
+        expect(card.locator(".offer")).to_contain_text(name)
+    page.get_by_role("button", name="Agree and send").dblclick()
+    expect(card).to_contain_text("Probing second")
+    expect(page.locator("#alert")).to_be_empty()
+    eventually(lambda: model.seen)
+    page.reload()
+    expect(page.get_by_label("Model", exact=True)).to_have_value("second")
+    press(page.locator("#report"), "Back")
+    expect(page.locator("#asking")).to_contain_text("A model is being asked")
+    press(page.locator("#asking"), "Show")
+    press(card, "Cancel")
+    expect(card).to_contain_text("Stopping")
+    go_on.set()
+    expect(card).to_contain_text("A run was stopped")
+
+
+def test_in_the_terminal_a_changed_model_voids_the_offer_and_a_run_stays_in_sight(home, model):
+    async def story(user):
+        await user.app.run_action("aside('report')")
+        await user.sees("How the replies changed")
+        user.app.query_one("#model").focus()
+        await user.presses("2")
+        await user.lets_it_finish()
+        assert eventually(lambda: not flow.reports.view()[Topic.PROBES].offer, 5)
+        user.app.query_one("#probes #plan").press()
+        await user.sees("Agree and send")
+        for _ in range(2):
+            user.app.query_one("#probes #agree").press()
+        await user.sees("Asking a model")
+        eventually(lambda: model.seen)
+        assert "out of date" not in user.screen
+        await user.presses("escape", then="Stopping the run")
+        go_on.set()
+        await user.sees("A run was stopped")
+        assert {seen.model for seen in model.seen} == {"target2"}
+
+    go_on = held(model)
+    with Wizard() as flow:
+        review(flow, install(home, talkative_records()))
+        flow.reports.plan(Topic.PROBES, model.choice)
+        eventually(lambda: flow.reports.view()[Topic.PROBES].offer)
+        drive(flow, story)
