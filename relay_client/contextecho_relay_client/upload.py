@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 
 MAY_HAVE_ARRIVED = "The upload may have arrived. Sending it again, as it is or cleaner, makes no second donation."
 
+_GONE = 410
 _GATEWAY_ERRORS = (502, 504)  # a proxy's word, which says nothing of what the relay behind it did
 
 
@@ -125,7 +126,8 @@ class _Sending:
         attempt.save()  # first, so that a donation whose reply is lost is still the donor's
         try:
             reply = self._waiting.until(f"Uploading to {attempt.destination}", lambda: self._relay.upload(body))
-            return self._receipt(reply, attempt, retried=before is not None or self._left > 1)
+            if not (reply.status == _GONE and doubt and not replaces):
+                return self._receipt(reply, attempt, retried=before is not None or self._left > 1)
         except BaseException as error:
             answered = reply is not None and reply.status >= 300 and reply.status not in _GATEWAY_ERRORS
             if self._left <= int(answered) or isinstance(error, AlreadyDonated):  # this one is not there
@@ -135,6 +137,10 @@ class _Sending:
             elif isinstance(error, (RelayUnreachable, RelayRefused)):
                 raise type(error)(error.cause, MAY_HAVE_ARRIVED) from error
             raise
+        # The earlier try was withdrawn, and the reply to that was lost too. So this is a new donation.
+        for copy in (attempt, *(copy for copy in copies if copy.in_doubt)):
+            copy.forget()
+        return self._send(known, None, owning)
 
     def _is_same(self, copy: Receipt) -> bool:
         return copy.sha256 == self._attempt.sha256 and copy.same_manifest_and_consent(self._attempt)

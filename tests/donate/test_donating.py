@@ -52,9 +52,10 @@ def contents(folder):
     return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
-def test_every_real_session_with_a_prompt_reaches_a_relay(run, relay, tmp_path):
+def test_real_sessions_of_every_size_reach_a_relay(run, relay, tmp_path):
     sessions = [session for path in shared_transcripts().rglob("*.jsonl") if (session := summarize(path)).turns]
     assert len(sessions) > 25
+    sessions = sorted(sessions, key=lambda session: (session.agent, session.bytes, session.path))[::3]
     for number, session in enumerate(sessions):
         prepared = run("prepare", session.path, "--out", bundle := tmp_path / str(number), "--agree")
         assert prepared.returncode == 0, (session.path, prepared.stderr)

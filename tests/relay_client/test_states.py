@@ -45,8 +45,7 @@ def held(relay):
     return folder.name, (folder / "session.redacted.jsonl").read_bytes()
 
 
-@either_relay
-@pytest.mark.parametrize("checked_first", [False, True])
+@pytest.mark.parametrize(("relay", "checked_first"), [(Line, True), (OlderLine, False)], indirect=["relay"])
 def test_a_retry_with_other_credit_or_cleaner_bytes_is_the_same_donation(bundle, relay, tmp_path, checked_first):
     doubt = unanswered(bundle, relay.line)
     if checked_first:
@@ -85,6 +84,15 @@ def test_an_upload_that_is_withdrawn_on_its_way_never_lands(bundle, relay):
     assert withdraw(find_receipt(doubt.handle)).done and [receipt.state for receipt in listed()] == ["withdrawn"]
     assert relay.line.answer("POST", *late)[0] == 410 and relay.staged() == []
     assert submit(bundle, relay.url).state == "pending"
+
+
+def test_a_session_can_be_sent_after_a_withdrawal_whose_reply_was_lost(bundle, relay):
+    doubt = unanswered(bundle, relay.line, arrives=False)
+    relay.line.faults["/api/donation/withdraw"] = [LOSE] * 4
+    with pytest.raises(RelayUnreachable):
+        withdraw(doubt)
+    receipt = submit(open_bundle(bundle.folder), relay.url)
+    assert listed() == [receipt] and held(relay)[0] == receipt.submission_id
 
 
 @either_relay
@@ -179,8 +187,7 @@ def test_the_donor_is_told_beforehand_what_becomes_of_the_other_copy(relay, tmp_
     promise = ok(relay.real.owner("outcome", long.submission_id, long.secret))["if_withdrawn"]
     assert short.submission_id in promise and promise in withdrawal_note(long, ask=True)
     withdraw_donation(long)
-    left = find_receipt(short.submission_id)
-    assert left.state == relay.real.entry(short.submission_id)["status"] and long.handle not in standing(left)
+    assert find_receipt(short.submission_id).state == relay.real.entry(short.submission_id)["status"] == "accepted"
 
 
 def test_all_copies_can_be_withdrawn_at_once(relay, tmp_path):

@@ -1,6 +1,5 @@
 """A donation after its first upload, in both wizards: growth, lost replies, credit and withdrawal."""
 
-import re
 import threading
 from contextlib import ExitStack
 from types import SimpleNamespace
@@ -20,9 +19,9 @@ from tests.compatibility.specimens import thaw
 from tests.relay_client.stand_ins import Line, lose_the_upload, serving
 from tests.relay_server.kit import command, relay_here, traces
 from tests.support import prompt, read_jsonl, reply
+from tests.wizard.browsing import agree, press, start_review
 from tests.wizard.sessions import ALL_FOUR, finished, install, outgoing, place_of, review, send, settled
-from tests.wizard.test_browser import agree, browser, press, start_review, visit  # noqa: F401
-from tests.wizard.test_terminal import drive
+from tests.wizard.terminal_user import drive
 
 TERM, DROPPED = "zanzibar", "the layoffs are on Friday"
 DONOR = Identity("Ottoline Vantongeren", "ottoline@fjordpost.no", "Fjord Labs")
@@ -54,7 +53,7 @@ def study(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def start(visit, study):  # noqa: F811
+def start(visit, study):
     """Each call quits the wizard, as the donor would, and starts another."""
     with ExitStack() as running:
 
@@ -80,6 +79,7 @@ def credit_by_name(page):
 
 
 def sent(page, title="Thank you"):
+    expect(page.locator("#send-button")).to_be_enabled()
     page.locator("#send-button").evaluate("(button) => { button.click(); button.click(); }")
     expect(page.locator("#send h1")).to_have_text(title)
     expect(page.locator("#alert")).to_be_empty()
@@ -92,7 +92,7 @@ def test_what_was_taken_out_and_anonymity_outlast_growth_and_a_restart(start, st
     press(page.locator(".kind-prompt", has_text=DROPPED), "Drop")
     expect(page.locator("#entries")).not_to_contain_text(DROPPED)
     agree(page)
-    expect(page.locator("#consent-scope")).to_contain_text(re.compile(r"Scope: \w+\. \w"))
+    expect(page.locator("#consent-scope")).to_contain_text("Scope: conversation")
     credit_by_name(page)
     sent(page)
     assert traces(study.export()[0], DONOR.name)
