@@ -147,3 +147,8 @@ def test_a_term_matches_with_any_dash(dash):
 def test_an_institute_matches_without_its_city(typed):
     done = redact_text("at Karsten Institute we work in Berlin", Options(identity=Identity(institute=typed)))
     assert done == "at <DONOR_1> we work in Berlin"
+
+
+def test_the_comma_between_a_name_and_its_address_stays():
+    done = redact_text("I am Petra Vogl, petra.vogl@quillmail.net, at", Options(identity=Identity("Petra Vogl")))
+    assert done == "I am <DONOR_1>, <EMAIL_1>, at"

@@ -56,6 +56,7 @@ _TITLES = {"summary": ("summary", 1), "ai-title": ("aiTitle", 2), "custom-title"
 _WITHOUT_SESSION_ID = ("system", "attachment", "queue-operation", "file-history-snapshot", "progress", *_TITLES)
 _ARGUMENTS = re.compile(r"<command-args>([^<]*)</command-args>")
 _INPUT_TOKENS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
+_IN_TAGS = re.compile(r"<([a-z-]+)>(.*?)</\1>", re.DOTALL)
 _REMINDER = re.compile(r"<system-reminder>.*?</system-reminder>", re.DOTALL)
 _CONTENT = ("message", "content")
 
@@ -201,6 +202,13 @@ class ClaudeCode(Adapter):
                 yield from _ARGUMENTS.findall(message.text)
         if record.get("type") == "queue-operation":
             yield text_in(record.get("content"))
+
+    def request(self, prompt: str) -> str:
+        if not prompt.startswith(_TYPED_TAGS):
+            return prompt
+        said = dict(_IN_TAGS.findall(prompt))
+        command = f"{said.get('command-name', '')} {said.get('command-args', '')}".strip()
+        return f"!{said['bash-input']}" if "bash-input" in said else command or prompt
 
     def output(self, result: str) -> str:
         return _REMINDER.sub("", result)

@@ -24,6 +24,7 @@ SOURCES = (
     "Dropping one takes out each tool call that names it, and each result that shows it. What the assistant says of "
     "it stays, and so does what a program read by itself."
 )
+SHARE = "It holds the conversation as you see it here, with your choices applied. Nothing is sent."
 NO_SOURCES = "The agent used no tool in this session."
 TERMS_HINT = "Clients, code names, products. Each is removed in every spelling: acme-corp, AcmeCorp, ACME_CORP."
 IDENTITY_HINT = "Optional. These are only used to find and remove them."

@@ -12,6 +12,7 @@ from textual.widgets import TabbedContent, TabPane
 
 from contextecho_donate.flow import wording
 from contextecho_donate.flow.review_view import ReviewView
+from contextecho_donate.flow.sharing import save_copy
 from contextecho_donate.flow.wizard import Step, WizardView
 from contextecho_donate.terminal.changes import Changes, Sources
 from contextecho_donate.terminal.conversation import Conversation
@@ -19,6 +20,7 @@ from contextecho_donate.terminal.dialogs import Prompt
 from contextecho_donate.terminal.panels import Checks, Find, Jump, Panel, Removed, Results, Suspects
 from contextecho_donate.terminal.parts import MUTED, Choices, SessionPage, Text, problem_text
 from contextecho_redaction.edit.drops import Place
+from contextecho_schemas.text import printable
 
 _TABS: dict[str, tuple[str, type[Panel] | None]] = {
     "chat": ("Chat", None),
@@ -42,6 +44,7 @@ class ReviewPage(SessionPage):
         Binding("t", "term", "Term"),
         Binding("u", "undo", "Undo"),
         Binding("c", "consent", show=False),
+        Binding("e", "share", show=False),
         Binding("p", "app.aside('report')", show=False),
         Binding("escape", "back", show=False),
         *(Binding(str(number), f"tab('{name}')", show=False, priority=True) for number, name in enumerate(_TABS, 1)),
@@ -71,7 +74,11 @@ class ReviewPage(SessionPage):
         style = "$text-warning" if review.ready else MUTED if review.status.running else "$text-error"
         then = "c continues" if review.ready else "5 shows them" if review.findings else "c checks again"
         share = f" {100 * status.done // status.total}%" if status.total else ""
-        keys = f"\n{status.stage}{share}" if status.running else f"\n{then} · p my drift report · Esc goes back"
+        keys = (
+            f"\n{status.stage}{share}"
+            if status.running
+            else f"\n{then} · p drift report · e saves a copy to share · Esc goes back"
+        )
         verdict = Content.assemble((review.verdict, f"bold {style}"), (keys, MUTED))
         self.query_one("#verdict", Text).say(problem_text(review.status.problem) if review.status.problem else verdict)
         self.query_one("#unmatched", Text).say(review.unmatched)
@@ -127,6 +134,14 @@ class ReviewPage(SessionPage):
     async def action_term(self) -> None:
         if text := await self.app.push_screen_wait(Prompt("Text to scrub everywhere")):
             await self.act(self.flow.review.scrub_typed, text)
+
+    @work
+    async def action_share(self) -> None:
+        question = Prompt(f"Save a copy to share, as .html or .md. {wording.SHARE}", "session.html")
+        if (typed := await self.app.push_screen_wait(question)) and (
+            path := await self.ask(save_copy, self.flow.review, typed)
+        ):
+            self.front.tell(f"Saved as {printable(str(path))}.")
 
     async def action_undo(self) -> None:
         label = self.session.review.undo

@@ -14,7 +14,9 @@ from contextecho_donate.flow.reader import Show
 from contextecho_donate.flow.reports import ModelChoice, Topic
 from contextecho_donate.flow.review_view import QUESTIONS_AT_ONCE
 from contextecho_donate.flow.selections import whole_words
+from contextecho_donate.flow.sharing import copy_to_share
 from contextecho_donate.flow.wizard import Step, Wizard
+from contextecho_donate.sharing import Format
 from contextecho_donate.web.fields import Fields
 from contextecho_redaction.term_lists import format_terms, terms_in_file
 from contextecho_schemas import Scope, Tier
@@ -65,6 +67,7 @@ QUESTIONS: dict[str, Call] = {
     "terms-in-file": lambda w, f: format_terms(
         terms_in_file(f.text("bytes").encode("latin-1", "replace"), f.text("name"))
     ),
+    "share": lambda w, f: copy_to_share(w.review, f.choice("format", Format)),
     "sources": lambda w, f: w.review.sources(),
     "next-unread": lambda w, f: w.review.next_unread(f.place()),
     "reveal": lambda w, f: w.review.reveal(f.text("id")),

@@ -24,6 +24,8 @@ _HEXADECIMAL = re.compile(r"[0-9a-f]{7,64}(?![0-9A-Za-z])")
 _NUMBER = re.compile(r"-\d")
 _AFTER_A_SEGMENT = re.compile(r"[/\\](?:[\w.<@*]|[/\\]\w)|\.(?:git|io|com|dev|app|org|net|ai|sh)\b")
 _ACCOUNTS = (Kind.HOME, Kind.USER)
+_PEOPLE = (Kind.DONOR, Kind.PERSON)
+_IN_AN_ADDRESS = re.compile(r"[\w.+-]{0,64}@")
 _CUT = re.compile(r"\s?(?:…|\.\.\.)|\Z")
 
 _Meanings = dict[tuple[Kind, Where, int, int], str]
@@ -61,6 +63,8 @@ class Matcher:
                 start, end = first + lead, last - trail
                 if spans and spans[-1][:3] == (start, end, kind):
                     continue
+                if kind in _PEOPLE and ", " in text[start:end] and _IN_AN_ADDRESS.match(text, end):
+                    continue  # "Vogl, petra" in "Petra Vogl, petra@…" is the ends of two things
                 if place := _placed(text, start, end, where, value):
                     start, end = place
                     if kind in _ACCOUNTS and (tail := _JOINED.match(text, end)) and not is_wordy(tail[0]):

@@ -10,6 +10,7 @@ import { nextUnread, showReading } from "./reading.js";
 import * as removed from "./removed.js";
 import * as search from "./search.js";
 import { scrubSelection } from "./selection.js";
+import "./share.js";
 import * as sources from "./sources.js";
 
 let review;
@@ -53,7 +54,7 @@ function showFooter() {
   $("#catching-up").title = status.stage;
   $("#catching-up").value = status.total ? status.done / status.total : 0;
   $("#recheck").hidden = !status.problem;
-  $("#to-consent").disabled = !ready;
+  $("#to-consent").disabled = $("#share").disabled = !ready;
   if (!undo && document.activeElement === $("#undo")) $("#conversation").focus();
   $("#undo").disabled = !undo;
   write($("#undo"), `Undo ${undo}`.trim());

@@ -1,0 +1,30 @@
+"""Copies of a session to share. Each is made from the audited bytes alone."""
+
+from __future__ import annotations
+
+from enum import Enum
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from contextecho_redaction import Audited
+
+
+class Format(str, Enum):
+    HTML = "html"
+    MARKDOWN = "markdown"
+    TRACES = "traces"
+    ATIF = "atif"
+
+    @property
+    def suffix(self) -> str:
+        return {"html": ".html", "markdown": ".md", "traces": ".jsonl", "atif": ".json"}[self.value]
+
+
+def copy_of(audited: Audited, wanted: Format) -> str:
+    from contextecho_donate.sharing import atif, pages, traces
+    from contextecho_donate.sharing.talk import Talk
+
+    talk = Talk.of(audited)
+    if wanted is Format.TRACES:
+        return traces.trace(audited, talk)
+    return {Format.HTML: pages.as_html, Format.MARKDOWN: pages.as_markdown, Format.ATIF: atif.trajectory}[wanted](talk)
