@@ -7,7 +7,7 @@ from contextecho_relay_server.errors import Refused
 from contextecho_relay_server.ownership import Ownership
 from contextecho_relay_server.settings import Settings
 from contextecho_relay_server.store import Store
-from tests.relay_server.kit import MANIFEST, MARA, QUINN, bundle, new_secret, ok, relay_here, traces
+from tests.relay_server.kit import MANIFEST, MARA, QUINN, STRAY_EMAIL, bundle, new_secret, ok, relay_here, traces
 from tests.support import reply
 
 FIRST, SECOND, THIRD = new_secret(), new_secret(), new_secret()
@@ -179,3 +179,13 @@ def test_a_try_that_lands_late_does_not_undo_a_cleaner_one(tmp_path):
         with pytest.raises(Refused, match="later try"):
             land(ours(say=["Bluefin"]), "2026-03-04T10:00:01")
     assert traces(tmp_path, "Bluefin") == []
+
+
+def test_a_rebuilt_index_lets_a_rejection_be_undone_once_its_findings_were_shown(tmp_path):
+    with relay_here(tmp_path) as relay:
+        clean, leaky = relay.donate(ours()), relay.donate(bundle("other", say=[STRAY_EMAIL]))
+        for copy in (clean, leaky):
+            ok(relay.decide(copy, "reject", "No."))
+    (tmp_path / "index.sqlite3").unlink()
+    with relay_here(tmp_path) as relay:
+        assert [relay.decide(copy, "accept").status_code for copy in (clean, leaky, leaky)] == [200, 409, 200]

@@ -15,6 +15,7 @@ from filelock import FileLock, Timeout
 
 from contextecho_relay_server.bundle import CONSENT, MANIFEST, SESSION
 from contextecho_relay_server.errors import newer_format
+from contextecho_relay_server.inspection import inspect
 from contextecho_relay_server.release import documents, ledger, swap
 from contextecho_relay_server.release.contributors import Ranking
 from contextecho_relay_server.release.ledger import Decision, LedgerEntry
@@ -137,7 +138,7 @@ class Release:
             entry, accepted = self.entries.get(row.id), row.status is Status.ACCEPTED
             if entry and accepted and self._lists(row):
                 self._describe(store, row, entry)
-            elif accepted and row.audit and self._took(store, row):
+            elif accepted and self._took(store, row):
                 came.append(self.entries[row.id])
             elif entry:
                 decision = _DECISIONS.get(row.status, "CHECK_REQUIRED")
@@ -154,6 +155,7 @@ class Release:
     def _took(self, store: Store, row: Submission) -> bool:
         """For one that the console accepted, or that came back, since intake last looked. Intake explains a failure."""
         try:
+            row.audit = row.audit or inspect(store.folder(row.id)).audit  # a rebuilt index has none
             self.promote(store, row)
         except (DonateError, OSError):
             return False

@@ -11,6 +11,7 @@ from contextecho_discovery import dump_record, open_session, parse_line
 from contextecho_relay_server import donations
 from contextecho_relay_server.bundle import CONSENT, MANIFEST, SESSION
 from contextecho_relay_server.errors import Refused
+from contextecho_relay_server.inspection import inspect
 from contextecho_relay_server.lineage import Lineage
 from contextecho_relay_server.store import Store, staged
 from contextecho_relay_server.tables import Status, Submission
@@ -125,12 +126,27 @@ def transcript(call: Call) -> Json:
     return {"records": records, "next_line": following if records and following <= row.records else None}
 
 
+def _audit_now(call: Call, row: Submission) -> None:
+    """A rebuilt index has no audits, and intake makes none for what was rejected or superseded."""
+    try:
+        found = call.in_audit_pool(inspect, call.store.folder(row.id))
+    except Refused as refusal:
+        raise Refused(409, refusal.cause, "Mend its files and run intake, or reject it.") from None
+    with call.store.db.writing() as session:
+        audited = (Submission.id == row.id, Submission.sha256 == found.measured.sha256)
+        session.execute(sa.update(Submission).where(*audited).values(audit=found.audit))
+    if found.objection:
+        raise Refused(409, f"It had not been audited yet. {found.objection}", "Read it again, then decide.")
+
+
 @group.on("POST", "decide")
 def decide(call: Call) -> Json:
     """`artifact_hash` ties an acceptance to the bytes that the maintainer read."""
     actions = {"accept": donations.accept, "reject": donations.reject, "withdraw": donations.delete}
     if (decision := call.text("decision")) not in actions:
         raise Refused(400, f"decision must be one of {', '.join(actions)}.")
+    if decision == "accept" and not (row := call.store.staged(call.submission_id())).audit:
+        _audit_now(call, row)
     with call.store.changing() as session:
         row = staged(session, call.submission_id())
         if decision == "accept" and call.text("artifact_hash") != row.sha256:
