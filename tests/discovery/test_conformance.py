@@ -84,3 +84,24 @@ def test_no_term_changes_the_clients_structure(source, tmp_path):
     for out in (scrubbed, redacted(source, tmp_path, terms=(*terms, "parser"))):
         assert shape(out) == shape(source) and summarize(out).turns == 2
         assert "parser" not in out.read_text("utf-8")
+
+
+@pytest.mark.parametrize("name", [name for name in SPECIMENS if name != "quill"])
+def test_a_value_of_the_wrong_type_anywhere_stops_nothing(name):
+    def changed(value):
+        yield from (None, 7, "x", [], [None], {}, {"a": []})
+        for key in value if isinstance(value, dict) else range(len(value)) if isinstance(value, list) else ():
+            for other in changed(value[key]):
+                (copy := value.copy())[key] = other
+                yield copy
+
+    session = open_session(SPECIMENS[name]())
+    agent, read = session.agent, 0
+    for record in (other for one in session.records() for other in changed(one) if isinstance(other, dict)):
+        messages = list(agent.messages(record, 1))
+        read += len(messages)
+        assert all(type(message.text) is str for message in messages)
+        assert type(agent.facts(record).cwd) is type(agent.label(record)) is str
+        assert type(agent.wrote(record)) is bool and all(type(text) is str for text in agent.typed(record))
+        assert isinstance(agent.narrowed(record, messages), dict | None)
+    assert read

@@ -136,6 +136,8 @@ class CopilotCli(Adapter):
         make = partial(Message, line, timestamp=string(record.get("timestamp")), sidechain=aside, id=own, parent=parent)
         call, name = string(data.get("toolCallId")), string(data.get("toolName"))
         said: dict[str, MessageKind] = {}
+        if not data:
+            return
         if kind == "user.message":
             by_client = aside or data.get("isAutopilotContinuation") or data.get("source") not in (None, "user")
             said = {"content": "context" if by_client else "prompt"}
@@ -167,7 +169,8 @@ class CopilotCli(Adapter):
 
 def _result(make: partial[Message], data: Record) -> Message:
     holder, key = ("error", "message") if "error" in data and "result" not in data else ("result", "content")
-    text, at = string(mapping(data.get(holder)).get(key)), (("data", holder, key),)
+    text = string(mapping(data.get(holder)).get(key))
+    at = (("data", holder, key) if text else ("data", key),)
     if data.get("isUserRequested"):
         return make("context", text, at=at)
     failed = data.get("success") is False or bool(mapping(data.get("shellExecution")).get("exitCode"))

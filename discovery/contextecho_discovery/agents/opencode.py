@@ -255,8 +255,8 @@ def _in_row(make: partial[Message], role: str, record: Record) -> Iterator[Messa
 def _from_model(make: partial[Message], part: Record, at: KeyPath, kind: MessageKind) -> Iterator[Message]:
     if part.get("type") in ("text", "reasoning") and (text := string(part.get("text"))).strip():
         yield make(kind if part["type"] == "text" else "thinking", text, at=((*at, "text"),))
-    elif part.get("type") == "tool":
-        state, at = mapping(part.get("state")), (*at, "state")
+    elif part.get("type") == "tool" and (state := mapping(part.get("state"))):
+        at = (*at, "state")
         name, call = string(part.get("tool") or part.get("name")), string(part.get("callID") or part.get("id"))
         yield make("tool_call", as_text(state.get("input", {})), name, call, at=((*at, "input"),))
         if state.get("status") in ("completed", "error"):
