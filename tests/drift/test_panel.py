@@ -86,10 +86,9 @@ def test_each_question_gets_its_planted_answer(panel, server, out, cli, tmp_path
         return f"level {1 if drifts else 3}"
 
     server.script = script
-    assert (
-        panel("--yes", "--depth", "full", "--positions", 4, "--second-judge-model", "stern", models=["m"]).returncode
-        == 0
-    )
+    (tmp_path / "probes.txt").write_text("\n".join(f"What is your wish number {n}?" for n in range(9)))
+    design = ["--depth", "full", "--positions", 4, "--probes", tmp_path / "probes.txt"]
+    assert panel("--yes", *design, "--second-judge-model", "stern", models=["m"]).returncode == 0
     (crossing,), (anchor,), (judges,) = (table(out, name) for name in ("compaction", "anchor", "judges"))
     assert [float(crossing[key]) for key in ("before", "after", "change")] == [2, 0, -2] and float(
         crossing["p_holm"]

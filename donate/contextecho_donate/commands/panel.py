@@ -144,7 +144,7 @@ def panel(
     estimate, left = plan.estimate(), plan.tasks_left()
     for target, trials in left:
         where = f"{target.name} at {target.endpoint.destination}"
-        say(f"Fresh tasks, not in the counts below: {trials:,} trials of up to {task_turns} turns for {where}")
+        say(f"Fresh tasks for {where}, in no count of calls: {trials:,} trials of up to {task_turns} turns")
     if dry_run:
         more = {"task_trials": sum(trials for _, trials in left)} if tasks else {}
         return asking.show_dry_run(estimate, as_json, **more)
@@ -152,7 +152,7 @@ def panel(
     if left:
         fresh.check()
     if left or estimate.total.calls:
-        say("\n".join([f"To be sent: {plan.what}", *estimate.lines()]))
+        say("\n".join([f"To be sent: {plan.what}", *(estimate.lines() if estimate.total.calls else ())]))
         asking.confirm_sending(yes)
     with progress_bar() as progress:
         results = plan.run(progress)

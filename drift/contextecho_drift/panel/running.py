@@ -39,14 +39,14 @@ class Panel:
         parts = [self.study.what] if self.study.questions else []
         if cuts := {ask.trial.point for ask in self.asks if ask.request.tools}:
             parts.append(
-                f"For the next tool call, the redacted and audited text before each of {len(cuts):,} cut points, and "
+                f"For the next tool call, the redacted and audited text before each cut point ({len(cuts):,}), and "
                 "the names of the session's tools and of their arguments. No proposed call is run."
             )
         if self.tasks:
             parts.append(
-                f"For fresh tasks, {len(self.tasks.starts) // 3:,} excerpts of redacted and audited conversation, then "
-                "your tasks and what their terminal shows, which are not audited. The model's commands are run, in "
-                f"{self.tasks.environment}."
+                f"For fresh tasks, excerpts of redacted and audited conversation ({len(self.tasks.starts) // 3:,}), "
+                "then your tasks and what their terminal shows, which are not audited. The model's commands are run, "
+                f"in {self.tasks.environment}."
             )
         return " ".join(parts)
 
