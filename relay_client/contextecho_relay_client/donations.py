@@ -17,7 +17,7 @@ from contextecho_relay_client.hub import submit_to_hub
 from contextecho_relay_client.outcome import as_owner, refresh, tries_like, with_outcome
 from contextecho_relay_client.ownership import WITHDRAWAL_NOTE, Answer, spread_anonymity, withdraw
 from contextecho_relay_client.receipt import Receipt, find_receipt, open_copies, outgrown, receipts
-from contextecho_relay_client.states import SUPERSEDED, WITHDRAWN
+from contextecho_relay_client.states import IN_DOUBT, REJECTED, SUPERSEDED, WITHDRAWN
 from contextecho_relay_client.transport import Relay
 from contextecho_relay_client.upload import submit
 from contextecho_relay_client.waiting import Waiting
@@ -97,7 +97,8 @@ def _outdated_by(bundle: Bundle, destination: str, state_folder: Path | None) ->
     """Beside a longer copy, the last would stay in the dataset until that was accepted, and on the relay for good."""
     manifest = bundle.manifest
     copies = open_copies(manifest.source_session_id, state_folder, destination)
-    if not (last := max((c for c in copies if c.owned and not c.in_doubt), key=lambda c: c.turns, default=None)):
+    last = max((copy for copy in copies if copy.owned), key=lambda copy: copy.turns, default=None)
+    if not last or any(copy.in_doubt or copy.reply_lost for copy in copies):  # a retry replaces its own first try
         return None
     grown = last.scope != bundle.scope or outgrown(last, manifest.turns, manifest.records)
     kept = load_kept(manifest.source_session_id, state_folder)
@@ -241,8 +242,8 @@ def standing(receipt: Receipt) -> str:
     """Its state's meaning, in the light of the session's other copies."""
     if receipt.state != SUPERSEDED:
         return receipt.meaning
-    others = other_copies(receipt)
-    if stands := next((other for other in others if other.state == "accepted"), next(iter(others), None)):
+    live = (other for other in other_copies(receipt) if other.state not in (SUPERSEDED, REJECTED, *IN_DOUBT))
+    if stands := min(live, key=lambda other: other.state != "accepted", default=None):
         return f"{stands.handle}, a copy of {counted(stands.turns, 'turn')}, took its place."
     return "It is not in the dataset, and nor is the copy that took its place."
 

@@ -10,7 +10,7 @@ from contextecho_consent.kept import Credit, load_kept
 from contextecho_discovery.agents.base import mapping
 from contextecho_relay_client import hub
 from contextecho_relay_client.receipt import Receipt, open_copies, receipts
-from contextecho_relay_client.states import IN_DOUBT, MAINTAINER, NOT_RECEIVED, RECEIVED, WITHDRAWN
+from contextecho_relay_client.states import DONOR, IN_DOUBT, MAINTAINER, NOT_RECEIVED, RECEIVED, WITHDRAWN
 from contextecho_relay_client.transport import Relay, Reply
 from contextecho_schemas import BadInput
 from contextecho_schemas.protocol import SUBMISSION_ID
@@ -89,6 +89,15 @@ def confirmed(attempt: Receipt, submission_id: str, reply: Reply | None, *, repl
     return receipt
 
 
+def withdrawn(receipt: Receipt) -> Receipt:
+    """The relay has let go of it, and so of every try that shares its secret."""
+    tries, gone = tries_like(receipt), receipt.moved(WITHDRAWN).save()
+    for known in tries:
+        if known.in_doubt:
+            known.forget()
+    return gone
+
+
 def _settle(relay: Relay, attempt: Receipt) -> Receipt:
     if not attempt.path.exists():  # it was settled along with another try
         return next((known for known in tries_like(attempt) if not known.in_doubt), attempt)
@@ -103,7 +112,10 @@ def _settle(relay: Relay, attempt: Receipt) -> Receipt:
         return attempt.moved(NOT_RECEIVED).save()
     if not (reply := _outcome_of_secret(relay, attempt)):
         return attempt.moved(NOT_RECEIVED).save()
-    submission_id, tries = submission_id_in(reply), tries_like(attempt)
+    if not (submission_id := submission_id_in(reply)):
+        barred = reply.body.get("barred")  # it was withdrawn, and the reply to that was lost too
+        return withdrawn(replace(attempt, withdrawn_by=DONOR)) if barred else attempt.moved(NOT_RECEIVED).save()
+    tries = tries_like(attempt)
     old = next((known for known in tries if not known.in_doubt), None)
     arrived = None if old and reply.text("status") == WITHDRAWN else _which_arrived(reply, tries)
     if arrived and arrived is not old:
@@ -128,13 +140,13 @@ def _which_arrived(reply: Reply, tries: list[Receipt]) -> Receipt | None:
 
 
 def _outcome_of_secret(relay: Relay, attempt: Receipt) -> Reply | None:
-    """None if the secret owns nothing there. An older relay wants the id too, which the session's hashes lead to."""
+    """An older relay wants the id too, which the session's hashes lead to. None if it knows nothing of the secret."""
     reply = as_owner(relay, "outcome", attempt)
     if reply.status in (400, 422) and not attempt.submission_id:
         if not (submission_id := submission_id_in(held_by(relay, attempt))):
             return None
         reply = as_owner(relay, "outcome", replace(attempt, submission_id=submission_id))
-    return reply if reply.status != 403 and submission_id_in(relay.accepted(reply, TRY_LATER)) else None
+    return None if reply.status == 403 else relay.accepted(reply, TRY_LATER)
 
 
 def held_by(relay: Relay, receipt: Receipt) -> Reply:

@@ -16,6 +16,7 @@ from contextecho_relay_client.outcome import (
     submission_id_in,
     tries_like,
     with_outcome,
+    withdrawn,
 )
 from contextecho_relay_client.receipt import Receipt, open_copies
 from contextecho_relay_client.states import DONOR, WITHDRAWAL_REQUESTED, WITHDRAWN
@@ -67,11 +68,8 @@ def _withdraw_as_owner(receipt: Receipt) -> Answer | None:
         return None
     message = relay.accepted(reply, TRY_LATER).text("message") or WITHDRAWAL_NOTE
     by = reply.text("withdrawn_by") or DONOR
-    gone = replace(asked, reason="" if by == DONOR else reply.text("reason"), withdrawn_by=by).moved(WITHDRAWN)
-    gone = replace(gone, submission_id=gone.submission_id or submission_id_in(reply)).save()
-    for known in tries:
-        if known.in_doubt:
-            known.forget()
+    reason, submission_id = "" if by == DONOR else reply.text("reason"), asked.submission_id or submission_id_in(reply)
+    gone = withdrawn(replace(asked, submission_id=submission_id, reason=reason, withdrawn_by=by))
     if not gone.submission_id:
         message = "It had not arrived, and the relay will now refuse it if it does."
     return Answer(True, message, gone)

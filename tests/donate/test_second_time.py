@@ -115,6 +115,16 @@ def test_a_grown_copy_replaces_the_last_only_if_more_was_taken_out_of_it(prepare
     assert relay.staged() == []
 
 
+def test_a_cleaner_retry_of_a_longer_copy_replaces_that_copy(prepare, run, relay):  # noqa: F811
+    run("submit", prepare().bundle.folder, "--relay-url", relay.url)
+    (first,) = relay.staged()
+    lose_the_upload(relay.line)
+    run("submit", prepare(turns=9).bundle.folder, "--relay-url", relay.url)
+    done = run("submit", prepare("--scrub", "zanzibar", turns=9).bundle.folder, "--relay-url", relay.url)
+    (longer,) = set(relay.staged()) - {first}
+    assert b"zanzibar" not in relay.real.file(longer.name) and f"{first.name} was made before" in done.stdout
+
+
 def test_status_finds_an_upload_whose_reply_was_lost(prepare, run, relay):  # noqa: F811
     lose_the_upload(relay.line)
     assert run("submit", prepare().bundle.folder, "--relay-url", relay.url).returncode == 1

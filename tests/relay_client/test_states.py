@@ -86,13 +86,15 @@ def test_an_upload_that_is_withdrawn_on_its_way_never_lands(bundle, relay):
     assert submit(bundle, relay.url).state == "pending"
 
 
-def test_a_session_can_be_sent_after_a_withdrawal_whose_reply_was_lost(bundle, relay):
+@pytest.mark.parametrize("told", [[], [(429, {})] * 4], ids=["when asked", "by the upload"])
+def test_a_session_can_be_sent_after_a_withdrawal_whose_reply_was_lost(bundle, relay, told):
     doubt = unanswered(bundle, relay.line, arrives=False)
     relay.line.faults["/api/donation/withdraw"] = [LOSE] * 4
     with pytest.raises(RelayUnreachable):
         withdraw(doubt)
+    relay.line.faults["/api/donation/outcome"] = list(told)
     receipt = submit(open_bundle(bundle.folder), relay.url)
-    assert listed() == [receipt] and held(relay)[0] == receipt.submission_id
+    assert [known for known in listed() if known.is_open] == [receipt] and held(relay)[0] == receipt.submission_id
 
 
 @either_relay

@@ -105,7 +105,7 @@ def test_what_was_taken_out_and_anonymity_outlast_growth_and_a_restart(start, st
     grow(home, 20)
     page = start()
     page.locator("#sessions .title").click()
-    expect(page.locator("#redact-notice")).to_contain_text("apply again: 1 term and 1 dropped message")
+    expect(page.locator("#redact-notice")).to_contain_text("apply again: 1 term, 1 dropped message")
     press(page, "Redact and review")
     agree(page)
     expect(page.locator("#credit [name=institute]")).to_have_value(DONOR.institute)
