@@ -5,12 +5,14 @@ from __future__ import annotations
 import threading
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from contextecho_discovery import open_session
 from contextecho_donate.flow.contents import Contents
 from contextecho_donate.flow.draft import Draft, Stamp, remove
 from contextecho_donate.flow.jobs import Problem, Status
+from contextecho_donate.flow.turns import Turn
 from contextecho_redaction import AuditReport, Drops, Options, Redaction
 from contextecho_redaction.edit.leftovers import Leftover, leftovers
 from contextecho_redaction.edit.record_file import RecordFile
@@ -65,6 +67,7 @@ class Builder:
         self.latest: Build | None = None
         self.status = Status()
         self._source, self._draft, self._stamp = source, draft, stamp
+        self.turn = Turn()
         self._wanted: Recipe | None = None
         self._redacted: tuple[Recipe, Whole] | None = None
         self.last_line = 0  # the session's length when first read; what is appended later was never reviewed
@@ -101,7 +104,9 @@ class Builder:
                     self.status = Status(problem=problem if recipe and recipe == failed else None)
                     return
             try:
-                self._publish(self._build(recipe))
+                with self.turn.taken(partial(self._progress(lambda _: True), "Waiting", 0, 0)):
+                    recipe = self._wanted or recipe  # it may have changed during the wait
+                    self._publish(self._build(recipe))
             except Cancelled:
                 pass
             except Exception as error:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -20,6 +20,7 @@ from contextecho_schemas import BadInput, DonateError
 from contextecho_schemas.text import human_size, one_line
 
 FIRST_ROWS, ROWS_A_PAGE = 12, 100
+MOST_TICKED = 100  # each keeps two files open, and macOS allows 256
 USEFULNESS = {"short": "Short", "good": "Good", "best": "Best"}
 
 SORTS: dict[str, Callable[[Session], Any]] = {
@@ -58,6 +59,7 @@ class Listing:
     scanning: bool
     skipped: tuple[str, ...]
     looked_in: tuple[str, ...]
+    ticked: tuple[int, ...]
     why_none: str = WHY_NONE
 
 
@@ -73,6 +75,7 @@ class Catalog:
         self._skipped: list[str] = []
         self._lock = threading.Lock()
         self._closed = False
+        self.ticked: tuple[int, ...] = ()
         self._shown = threading.Event()
         self._thread = threading.Thread(target=self._scan, daemon=True)
 
@@ -110,6 +113,15 @@ class Catalog:
             raise BadInput("That session is not in the list.")
         return self._sessions[number]
 
+    def tick(self, numbers: Collection[int], wanted: bool) -> None:
+        """Those that are to be donated together. Of too many, the first are ticked."""
+        with self._lock:
+            known = [number for number in numbers if 0 <= number < len(self._sessions)]
+            ticked = [*dict.fromkeys((*self.ticked, *known))] if wanted else [n for n in self.ticked if n not in known]
+            self.ticked = tuple(ticked[:MOST_TICKED])
+        if ticked[MOST_TICKED:]:
+            raise BadInput(f"Up to {MOST_TICKED} sessions go in one pass.", "The others can follow in the next.")
+
     def sessions(self) -> list[Session]:
         return self._sessions[:]
 
@@ -132,7 +144,7 @@ class Catalog:
         rows = self.rows(matching[:limit])
         if rows:
             self._shown.set()
-        return Listing(rows, len(matching), len(sessions), scanning, tuple(self._skipped), looked_in)
+        return Listing(rows, len(matching), len(sessions), scanning, tuple(self._skipped), looked_in, self.ticked)
 
     def rows(self, sessions: Iterable[Session]) -> tuple[Row, ...]:
         sessions = list(sessions)

@@ -133,8 +133,12 @@ class Checkout:
         now = with_identity(now, self._agreed[1].identity) if self._agreed else now
         return (kept.setup, kept.edits) == (now.setup, now.edits) and set(now.read) <= set(kept.read)
 
+    @property
+    def withdrawn(self) -> bool:
+        return bool((sent := self._of_bundle()) and not sent.is_open)
+
     def outcome(self) -> list[str]:
-        if receipt := self._receipt():
+        if receipt := self.receipt():
             return [f"Donated as {receipt.submission_id}. `contextecho-donate status` shows its outcome."]
         if self._agreed and (doubt := self._doubt()):
             return [f"An upload may have arrived, as {doubt.handle}. `contextecho-donate status` finds out."]
@@ -142,11 +146,11 @@ class Checkout:
 
     def view(self, credit: Credit) -> CheckoutView:
         status = self.job.status
-        receipt, doubt = (None, None) if status.running else (self._receipt(), self._doubt())
+        receipt, doubt = (None, None) if status.running else (self.receipt(), self._doubt())
         folder = str(self._bundle.folder) if self._bundle and self._saved and not status.running else ""
         command = f"contextecho-donate submit {shell_word(Path(folder))} --relay-url ADDRESS" if folder else ""
         scope, fault, past = self._review.options.scope, email_fault(credit.identity.email), self._past()
-        settled = receipt or ((sent := self._of_bundle()) and not sent.is_open)
+        settled = receipt or self.withdrawn
         return CheckoutView(
             files=self.preview.files,
             problem=None if fault else self.preview.problem,
@@ -169,7 +173,7 @@ class Checkout:
     def _title(self, status: Status, folder: str) -> str:
         if status.running:
             return f"Sending to {self._relay}" if self._relay else "Saving the files"
-        if self._receipt():
+        if self.receipt():
             return "Thank you"
         doubt, saved = self._doubt(), folder and not self._relay
         if doubt and doubt.state != NOT_RECEIVED:
@@ -204,7 +208,7 @@ class Checkout:
             else None
         )
 
-    def _receipt(self) -> Receipt | None:
+    def receipt(self) -> Receipt | None:
         """As it is now. A check under My donations can bring it, too."""
         past, sent = self._past(), self.job.result
         if sent:

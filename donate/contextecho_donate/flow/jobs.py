@@ -44,6 +44,7 @@ class Job(Generic[T]):
     def __init__(self) -> None:
         self.status = Status()
         self.result: T | None = None
+        self.error: Exception | None = None  # behind the status's problem
         self._cancelled = False
         self._thread: threading.Thread | None = None
         self._lock = threading.Lock()
@@ -72,11 +73,11 @@ class Job(Generic[T]):
         self.status = replace(self.status, stage=printable(stage), done=done, total=total)
 
     def _run(self, work: Callable[[Progress], T]) -> None:
-        problem = None
+        self.error = None
         try:
             self.result = work(self._progress)
         except Cancelled:
             pass
         except Exception as error:
-            problem = Problem.of(error)
-        self.status = Status(problem=problem)
+            self.error = error
+        self.status = Status(problem=Problem.of(self.error) if self.error else None)

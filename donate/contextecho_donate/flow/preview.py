@@ -90,9 +90,15 @@ class Preview:
             audited = review.audited()
         except DonateError:  # the review's own view says why
             raise Cancelled from None
-        texts = preview_bundle(
-            audited, self._lineage, review.options, credit.identity, not credit.public, state_folder=review.state_folder
-        )
+        with review.turn.taken(partial(progress, "", 0, 0)):
+            texts = preview_bundle(
+                audited,
+                self._lineage,
+                review.options,
+                credit.identity,
+                not credit.public,
+                state_folder=review.state_folder,
+            )
         about = ("Agent, model, counts and credit", "These conditions and your yes")
         small = (
             SentFile(name, human_size(len(text.encode())), what, printable(text))

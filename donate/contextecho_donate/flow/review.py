@@ -43,13 +43,14 @@ class Review:
         self.fresh_from = 0  # the first line that is new since the session was donated
         self._form: tuple[Setup, str] | None = None
         self._read = set(self.saved.read)
-        self._credited = credited
+        self.credited = credited
         self._finished = self._closed = False
         self._model_installed = False
         self._stamp: Stamp | None = None
         self._outdated: Build | None = None  # what there was when the donor last asked for another redaction
         self._lock = threading.RLock()
         self._builder = Builder(source, self._draft, self._stamp_source)
+        self.turn = self._builder.turn
 
     @property
     def edits(self) -> Edits:
@@ -68,7 +69,7 @@ class Review:
     @property
     def options(self) -> Options:
         """Whatever is given for credit is removed too, and clearing a credit field never brings a name back."""
-        machine, first, second = self._machine, self.saved.setup.identity, self._credited
+        machine, first, second = self._machine, self.saved.setup.identity, self.credited
         identity = Identity(second.name or first.name, second.email or first.email, second.institute or first.institute)
         displaced = [old for old, new in zip(vars(first).values(), vars(identity).values(), strict=True) if old != new]
         names = (first.name,) if first.name in displaced and first.name else ()
@@ -107,6 +108,16 @@ class Review:
         """How many of the source's records the review covers."""
         return self._build.records
 
+    @property
+    def terms_not_found(self) -> tuple[str, ...]:
+        """As of the latest redaction."""
+        return build.redaction.terms_not_found if (build := self._builder.latest) else ()
+
+    @property
+    def names_not_searched(self) -> str:
+        """A sentence, if that is so."""
+        return "" if (names := self._build.redaction.names).searched else names.note
+
     def stop_at(self, line: int) -> None:
         """Before the first redaction: leave out what follows that line. 0 is the session's end."""
         self._builder.last_line = line
@@ -141,37 +152,32 @@ class Review:
 
     def credit(self, identity: Identity) -> None:
         with self._lock:
-            self._credited = identity
+            self.credited = identity
             self.retry()
 
     def scrub(self, selected: str, lines: range | None = None) -> None:
         """Text from a screen, which showed it in those records."""
         reader = self.reader()
         terms = terms_in_selection(selected, lambda line: reader.texts(line, lines))
-        self._add_terms(f"scrubbing “{one_line(selected, 24)}”", terms)
+        self.add_terms(f"scrubbing “{one_line(selected, 24)}”", terms)
 
     def scrub_typed(self, typed: str) -> None:
         terms = tuple(term for one in parse_terms(typed) for term in terms_in_selection(one, from_a_view=False))
-        self._add_terms(f"scrubbing “{one_line(typed, 24)}”", terms)
+        self.add_terms(f"scrubbing “{one_line(typed, 24)}”", terms)
 
     def scrub_matches(self, query: str) -> None:
         """A search finds parts of words, and a term never does. So the words that hold a match are the terms."""
         if words := self.reader().words_with(query):
-            self._add_terms(f"scrubbing “{one_line(query, 24)}”", Options(terms=words).terms)
+            self.add_terms(f"scrubbing “{one_line(query, 24)}”", Options(terms=words).terms)
         else:
             self.scrub(query)
 
     def scrub_suspects(self, shown: Collection[str]) -> None:
         """Those that a screen showed, as one step. One that cannot be a term stays a question."""
-        usable = []
-        for text in shown:
-            with suppress(BadInput):
-                usable.append(terms_in_selection(text, from_a_view=False))
-        if not usable:
-            raise BadInput("None of these can be a term.", "Drop the messages that hold them.")
-        self._add_terms(f"removing {len(usable)} at once", tuple(term for terms in usable for term in terms))
+        terms = terms_of_suspects(shown)
+        self.add_terms(f"removing {len(terms)} at once", terms)
 
-    def _add_terms(self, label: str, terms: tuple[str, ...]) -> None:
+    def add_terms(self, label: str, terms: tuple[str, ...]) -> None:
         with self._lock:
             added = {term.casefold() for term in terms}
             keep = tuple(value for value in self.edits.keep if value.casefold() not in added)
@@ -334,6 +340,16 @@ class Review:
             with self._lock:
                 self.saved, self._stamp = replace(self.saved, stamp=stamp), stamp
         return self._stamp
+
+
+def terms_of_suspects(shown: Collection[str]) -> tuple[str, ...]:
+    terms: list[str] = []
+    for text in shown:
+        with suppress(BadInput):
+            terms += terms_in_selection(text, from_a_view=False)
+    if not terms:
+        raise BadInput("None of these can be a term.", "Drop the messages that hold them.")
+    return tuple(terms)
 
 
 def _less(values: tuple[str, ...], shown: str) -> tuple[str, ...]:

@@ -251,9 +251,7 @@ def _suspects(build: Build, edits: Edits, pending: list[str]) -> tuple[SuspectRo
 def _verdict(report: AuditReport, questions: int) -> str:
     """A pass never stands alone, where it could be taken to mean that the session is anonymous."""
     if report.passed:
-        still = f"{counted(questions, 'question')} {'is' if questions == 1 else 'are'} open"
-        caveat = still if questions else "no check can tell who a session points at"
-        return f"All {len(report.checks)} checks pass, but {caveat}"
+        return f"All {len(report.checks)} checks pass, but {wording.caveat(questions)}"
     return f"{counted(report.total, 'finding')} to fix" if report.total else "A check could not run"
 
 

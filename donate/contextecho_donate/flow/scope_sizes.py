@@ -2,20 +2,31 @@
 
 from __future__ import annotations
 
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from contextecho_discovery import dump_record, open_session, parse_line
 from contextecho_redaction.edit.narrowing import in_scope
-from contextecho_schemas import Progress, Scope
+from contextecho_schemas import BadInput, Progress, Scope
 from contextecho_schemas.text import human_size
 
 _SAMPLED_BYTES = 4 << 20
 
 
-def scope_sizes(source: Path, progress: Progress) -> dict[str, str]:
+def scope_sizes(sources: Sequence[Path], progress: Progress) -> dict[str, str]:
+    total: Counter[Scope] = Counter()
+    for source in sources:
+        with suppress(BadInput, OSError):  # its redaction will say what is wrong
+            total.update(_measured(source, _SAMPLED_BYTES // len(sources), progress))
+    return {scope.value: f"about {human_size(total[scope])}" for scope in Scope}
+
+
+def _measured(source: Path, sample: int, progress: Progress) -> dict[Scope, int]:
     """Of a large session, only every nth record is measured."""
     session = open_session(source)
-    every, whole, sampled = 1 + session.size // _SAMPLED_BYTES, 0, 1
+    every, whole, sampled = 1 + session.size // sample, 0, 1
     sizes = {Scope.CONVERSATION: 0, Scope.OUTLINE: 0}
     for number, line in enumerate(session.lines):
         whole += len(line) + 1
@@ -26,5 +37,4 @@ def scope_sizes(source: Path, progress: Progress) -> dict[str, str]:
         for scope in sizes:
             records = enumerate(parse_line(line)[0])
             sizes[scope] += sum(len(dump_record(one)) for _, one in in_scope(records, session.agent, scope, {}))
-    about = {scope.value: f"about {human_size(size * whole // sampled)}" for scope, size in sizes.items()}
-    return about | {Scope.EVERYTHING.value: f"about {human_size(whole)}"}
+    return {scope: size * whole // sampled for scope, size in sizes.items()} | {Scope.EVERYTHING: whole}

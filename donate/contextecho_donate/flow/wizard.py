@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
-from enum import Enum
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -17,63 +16,31 @@ from contextecho_consent.kept import donor_details
 from contextecho_discovery import Session, open_session, summarize
 from contextecho_discovery.relatives import with_relatives
 from contextecho_discovery.source import alone, is_there
+from contextecho_donate.flow.batch import Batch
+from contextecho_donate.flow.batch_view import BatchView, as_one, batch_view
 from contextecho_donate.flow.catalog import Catalog, Row
-from contextecho_donate.flow.checkout import Checkout, CheckoutView, Origin
-from contextecho_donate.flow.choices import Edits, Setup
+from contextecho_donate.flow.choices import Setup
 from contextecho_donate.flow.donations import Donations
-from contextecho_donate.flow.draft import Saved, has_draft, sweep_drafts
-from contextecho_donate.flow.jobs import Job
-from contextecho_donate.flow.keeping import Past, recall, still_placed, usual_identity
-from contextecho_donate.flow.name_offer import NameOffer, NameOfferView
+from contextecho_donate.flow.draft import Saved, sweep_drafts
+from contextecho_donate.flow.keeping import Past, still_placed, usual_identity
+from contextecho_donate.flow.member import LOOSEST
+from contextecho_donate.flow.name_offer import NameOffer
 from contextecho_donate.flow.overview import Overview, OverviewView
 from contextecho_donate.flow.practice import Practice
 from contextecho_donate.flow.preview import Credit
-from contextecho_donate.flow.relatives import Relatives, as_last_opened, move_draft
-from contextecho_donate.flow.reports import Reports, ReportView, Topic
+from contextecho_donate.flow.relatives import as_last_opened, move_draft
+from contextecho_donate.flow.reports import Reports, Topic
 from contextecho_donate.flow.review import Review
-from contextecho_donate.flow.review_view import ReviewView
-from contextecho_donate.flow.scope_sizes import scope_sizes
+from contextecho_donate.flow.sitting import SessionView as SessionView
+from contextecho_donate.flow.sitting import Sitting, Usual
+from contextecho_donate.flow.sitting import Step as Step
 from contextecho_redaction import Options, parse_terms
 from contextecho_relay_client import Receipt, find_receipt, relay_address
 from contextecho_relay_client.donations import check_replaceable, sent_copy
 from contextecho_schemas import BadInput, Blocked
 from contextecho_schemas.folders import state_dir
-from contextecho_schemas.text import one_line
 
-
-class Step(str, Enum):
-    CHOOSE = "choose"
-    REDACT = "redact"
-    REVIEW = "review"
-    CONSENT = "consent"
-    SEND = "send"
-
-
-@dataclass(frozen=True)
-class Found:
-    """Something that this machine says about the donor, and that is removed without asking."""
-
-    what: str
-    value: str
-
-
-@dataclass(frozen=True)
-class SessionView:
-    row: Row
-    notice: str
-    setup: Setup
-    terms_text: str
-    scope_sizes: dict[str, str]  # empty until they are worked out
-    has_draft: bool
-    found: tuple[Found, ...]
-    name_model: NameOfferView
-    review: ReviewView
-    checkout: CheckoutView
-    reports: dict[str, ReportView]
-    credit: Credit
-    suggested_name: str
-    folder_allowed: bool  # by the settings file
-    relatives: Relatives
+_MOVED = "The wizard has moved to another step.", "It may be open in a second tab."
 
 
 @dataclass(frozen=True)
@@ -84,19 +51,8 @@ class WizardView:
     relay_fixed: bool
     session: SessionView | None
     overview: OverviewView
-
-
-@dataclass(frozen=True)
-class _Current:
-    row: Row
-    notice: str
-    machine: Options
-    review: Review
-    checkout: Checkout
-    reports: Reports
-    destination: str  # of the donation that this one replaces
-    relatives: Relatives
-    sizes: Job[dict[str, str]] = field(default_factory=Job)
+    several: bool  # `session` then stands for all of them, unless one is being reviewed
+    batch: BatchView | None  # their list, while that is what to show
 
 
 class Wizard:
@@ -111,10 +67,11 @@ class Wizard:
         self.name_model = NameOffer(self._state_folder)
         self.overview = Overview(self._state_folder, practice=demo)
         self._wanted = Step.CHOOSE
-        self._current: _Current | None = None
+        self._current: Sitting | None = None
+        self._batch: Batch | None = None
         self._farewell: list[str] = []
         self._carried = Saved()
-        self._credit = self._usual_credit = Credit()
+        self._usual_credit = Credit()
         self._lock = threading.RLock()
 
     def __enter__(self) -> Wizard:
@@ -155,10 +112,16 @@ class Wizard:
 
     def view(self) -> WizardView:
         with self._lock:
-            session = self._session_view(self._current) if self._current else None
-            step = self._step_when(opened=session is not None and session.review.opened)
+            step, session, listed, model = self._wanted, None, None, self.name_model.view()
+            if self._current:
+                session = self._current.view(model)
+                step = step if self._batch else self._step_when(opened=session.review.opened)
+            elif self._batch:
+                listed = batch_view(self._batch, step) if step in (Step.REVIEW, Step.SEND) else None
+                session = as_one(self._batch, step, model)
+            fixed, overview = bool(self._fixed_relay), self.overview.view()
             return WizardView(
-                step, bool(self._practice), self.relay, bool(self._fixed_relay), session, self.overview.view()
+                step, bool(self._practice), self.relay, fixed, session, overview, bool(self._batch), listed
             )
 
     def farewell(self) -> list[str]:
@@ -167,9 +130,33 @@ class Wizard:
 
     def choose(self, number: int) -> None:
         with self._at(Step.CHOOSE):
-            session = self.catalog.session(number)
-            path = as_last_opened(session.path, self._state_folder)
-            self._begin(session if path == session.path else summarize(path))
+            self._begin(self._as_last_opened(self.catalog.session(number)))
+
+    def choose_ticked(self) -> None:
+        with self._at(Step.CHOOSE):
+            if not (ticked := self.catalog.ticked):
+                raise BadInput("No session is ticked.")
+            if len(ticked) == 1:
+                self.choose(*ticked)
+                return
+            sessions = [self.catalog.session(number) for number in ticked]
+            usual = self._usual()
+            begin = partial(self._member, replace(usual, saved=LOOSEST))
+            self._batch = Batch([*zip(sessions, self.catalog.rows(sessions), strict=True)], begin, usual)
+            self._wanted = Step.REDACT
+
+    def among_several(self, act: Callable[[Batch], None]) -> None:
+        """A change that is made in the list of several sessions."""
+        with self._at(Step.REVIEW):
+            if not self._batch or self._current:
+                raise BadInput(*_MOVED)
+            act(self._batch)
+
+    def visit(self, number: int) -> None:
+        """Review one of several. Going to any step but the first leads back to their list."""
+        with self._at(Step.REVIEW):
+            if self._batch and not self._current:
+                self._current = self._batch.visit(number)
 
     def take_along(self, wanted: bool) -> None:
         """Open the session with its subagents and earlier history, or without. Its choices go with it."""
@@ -182,7 +169,7 @@ class Wizard:
             self._leave()
             self._begin(session)
             self.review.note_form(*form)
-            self._current = replace(self._open, notice="")
+            self._open.notice = ""
 
     def open_path(self, path: str) -> None:
         self.choose(self.catalog.open(path))
@@ -217,24 +204,25 @@ class Wizard:
     def discard(self) -> None:
         """Delete the open session's draft, and carry none of it on to the next."""
         with self._at(Step.REDACT):
-            self.review.close(discard=True)
+            self._work.discard()
             self.go(Step.CHOOSE)
             self._carried = Saved()
 
     def redact(self, setup: Setup, terms: str, *, stay: bool = False) -> None:
         """The review opens when it is done, unless the donor only wants a report."""
         with self._at(Step.REDACT):
-            self.review.start(replace(setup, identity=tidy_identity(setup.identity)), parse_terms(terms))
+            self._work.start(replace(setup, identity=tidy_identity(setup.identity)), parse_terms(terms))
             self._wanted = Step.REDACT if stay else Step.REVIEW
+
+    def note_form(self, setup: Setup, terms: str) -> None:
+        self._work.note_form(setup, terms)
 
     def cancel(self) -> None:
         with self._lock:
             self.name_model.job.cancel()
-            if self._step is Step.REDACT:
-                self._wanted = Step.REDACT
-                self.review.cancel()
-            elif self._step is Step.SEND:
-                self._open.checkout.job.cancel()
+            if (step := self._step) is not Step.CHOOSE:
+                self._wanted = step
+                self._work.cancel(step)
 
     def go(self, step: Step) -> None:
         """Back to any earlier step, or on to consent once the checks pass."""
@@ -244,22 +232,21 @@ class Wizard:
                 self._leave()
                 if not self._only_practice:
                     self._end_practice()
-            elif step is Step.SEND or self._open.checkout.job.result:
+            elif step is Step.SEND:
                 raise BadInput("That step cannot be reached from here.")
-            elif step is Step.CONSENT:
-                self.review.audited()
-            elif step is Step.REVIEW:
-                self.review.reader()
-                self.review.retry()
-            self._arrive(step)
+            elif self._batch and self._current:
+                self._current = None
+                self._batch.come_back()
+            else:
+                self._work.check_step(step)
+                self._arrive(step)
 
     def set_credit(self, credit: Credit) -> None:
         with self._at(Step.CONSENT):
-            self._credit = replace(credit, identity=tidy_identity(credit.identity))
+            credit = replace(credit, identity=tidy_identity(credit.identity))
             if self._only_practice or not self._practice:
-                self._usual_credit = self._credit
-            self.review.credit(self._credit.identity)
-            self._open.checkout.preview.start(self._credit)
+                self._usual_credit = credit
+            self._work.set_credit(credit)
 
     def send(self, agreed: Collection[str], sha256: str, relay: str) -> None:
         """`relay` is the destination that the screen showed, or that the donor typed there."""
@@ -268,29 +255,29 @@ class Wizard:
                 raise BadInput("No relay address is set.", "Enter the one you were given, or just save the files.")
             if (fixed := self._fixed_relay) and address != fixed:
                 raise BadInput(f"This session can only go to {fixed}.")
-            self._open.checkout.agree(agreed, self._credit, sha256)
+            self._work.agree(agreed, sha256)
             if not fixed:
                 self._relay = address
-            self._open.checkout.send(address)
+            self._work.send(address)
             self._arrive(Step.SEND)
 
     def save(self, agreed: Collection[str], sha256: str) -> None:
         with self._at(Step.CONSENT):
-            self._open.checkout.agree(agreed, self._credit, sha256)
-            self._open.checkout.save()
+            self._work.agree(agreed, sha256)
+            self._work.save()
             self._arrive(Step.SEND)
 
-    def send_again(self) -> None:
+    def send_again(self, number: int | None = None) -> None:
         with self._at(Step.SEND):
-            self._open.checkout.again()
+            self._work.again(number)
 
-    def send_in_place(self) -> None:
+    def send_in_place(self, number: int | None = None) -> None:
         with self._at(Step.SEND):
-            self._open.checkout.replace_earlier()
+            self._work.replace_earlier(number)
 
     def save_instead(self) -> None:
         with self._at(Step.SEND):
-            self._open.checkout.save()
+            self._work.save()
 
     def run_report(self, topic: Topic, offer_id: str) -> None:
         """Under the lock, so that a second yes finds the plan used up."""
@@ -299,7 +286,8 @@ class Wizard:
 
     @property
     def _step(self) -> Step:
-        return self._step_when(opened=self._current is not None and self._current.review.opened)
+        work = self._batch or self._current
+        return self._step_when(opened=work is not None and work.opened)
 
     def _step_when(self, *, opened: bool) -> Step:
         """A donor who has asked for the review stays at the redaction until there is something to read."""
@@ -307,10 +295,7 @@ class Wizard:
 
     def _arrive(self, step: Step) -> None:
         self._wanted = step
-        if step is Step.CONSENT:
-            self._open.checkout.preview.start(self._credit)
-        elif self._current:
-            self._current.checkout.preview.stop()
+        self._work.arrive(step)
 
     @property
     def _state_folder(self) -> Path:
@@ -323,20 +308,24 @@ class Wizard:
         return self._current.destination if self._current else ""
 
     @property
-    def _open(self) -> _Current:
+    def _open(self) -> Sitting:
         if not self._current:
             raise BadInput("No session is open.", "Choose one from the list.")
         return self._current
+
+    @property
+    def _work(self) -> Sitting | Batch:
+        return self._batch or self._open
 
     @contextmanager
     def _at(self, step: Step) -> Iterator[None]:
         with self._lock:
             if self._step is not step:
-                raise BadInput("The wizard has moved to another step.", "It may be open in a second tab.")
+                raise BadInput(*_MOVED)
             yield
 
     def _refuse_while_sending(self) -> None:
-        if self._current and self._current.checkout.job.status.running:
+        if (work := self._batch or self._current) and work.sending:
             raise Blocked("The donation is on its way.", "Wait for it, or cancel it first.")
 
     def _end_practice(self) -> None:
@@ -344,63 +333,40 @@ class Wizard:
             self._practice = None
             practice.close()
 
+    def _usual(self) -> Usual:
+        machine = Options().on_this_machine()
+        return Usual(self._carried, self._usual_credit, machine, self._state_folder, bool(self._practice))
+
+    def _as_last_opened(self, session: Session) -> Session:
+        path = as_last_opened(session.path, self._state_folder)
+        return session if path == session.path else summarize(path)
+
+    def _member(self, usual: Usual, session: Session, row: Row) -> Sitting:
+        return Sitting(_as_it_is_now(self._as_last_opened(session)), row, usual)
+
     def _begin(self, session: Session, lineage: Path | None = None, replaces: Receipt | None = None) -> None:
-        """`lineage` is the raw session, if `session` is a copy of it that was sent."""
-        lineage = lineage or session.path
         try:
-            if open_session(session.path).size != session.bytes:  # it has grown since it was listed
-                session = summarize(session.path)
-            machine = Options().on_this_machine()
-            (row,) = self.catalog.rows([session])
-            relatives = Relatives() if replaces else Relatives.of(session.path)
-            past = recall(lineage, self._state_folder)
-            opening = past.opening(session, self._carried, replaces)
-            self._credit = past.credit or (replaces.credit if replaces else self._usual_credit)
-            self._credit = replace(self._credit, public=self._credit.named)
-            review = Review(session.path, opening.saved, machine, self._credit.identity, self._state_folder)
+            session = _as_it_is_now(session)
+            self._current = Sitting(session, self.catalog.rows([session])[0], self._usual(), lineage, replaces)
         except BaseException:
             self.go(Step.CHOOSE)  # which ends a practice run, or the next session would open in it
             raise
-        review.fresh_from = opening.fresh_from
-        review.stop_at(opening.last_line)
-        notice = opening.notice(resumed=review.resumed)
-        checkout = Checkout(review, Origin(lineage, past.session_id), replaces)
-        destination = replaces.destination if replaces else ""
-        reports = Reports(review, practice=bool(self._practice))
-        self._current = _Current(row, notice, machine, review, checkout, reports, destination, relatives)
-        self._current.sizes.start("Measuring", partial(scope_sizes, session.path))
+        self._current.measure()
         self._wanted = Step.REDACT
 
     def _leave(self) -> None:
-        if current := self._current:
-            self._current, self._wanted = None, Step.CHOOSE
-            current.sizes.cancel()
-            current.reports.close()
-            current.checkout.close()
-            current.review.close(discard=current.checkout.all_kept)
+        if work := self._batch or self._current:
+            self._batch = self._current = None
+            self._wanted = Step.CHOOSE
+            if isinstance(work, Batch):
+                self.catalog.tick([member.row.id for member in work.members if member.sent], False)
+            told = work.close()
             if self._only_practice or not self._practice:
-                self._carried = Saved(current.review.saved.setup, Edits(terms=current.review.edits.terms))
+                self._carried = work.carried
             if not self._practice:
-                self._farewell += current.checkout.outcome()
+                self._farewell += told
 
-    def _session_view(self, current: _Current) -> SessionView:
-        review, account = current.review, current.machine.account
-        kinds = {"Name": account.names, "Email": account.emails, "Username": account.usernames}
-        kinds |= {"Machine": account.machines, "Term in your settings": current.machine.terms}
-        return SessionView(
-            row=replace(current.row, turns=current.checkout.turns or current.row.turns),
-            notice=current.notice,
-            setup=review.form[0],
-            terms_text=review.form[1],
-            scope_sizes=current.sizes.result or {},
-            has_draft=has_draft(review.source, review.state_folder),
-            found=tuple(Found(what, one_line(value)) for what, values in kinds.items() for value in values),
-            name_model=self.name_model.view(),
-            review=review.view(),
-            checkout=current.checkout.view(self._credit),
-            reports=current.reports.view(),
-            credit=self._credit,
-            suggested_name=review.saved.setup.identity.name or next(iter(account.names), ""),
-            folder_allowed=current.machine.project_folder,
-            relatives=current.relatives,
-        )
+
+def _as_it_is_now(session: Session) -> Session:
+    """It may have grown since it was listed."""
+    return session if open_session(session.path).size == session.bytes else summarize(session.path)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from contextecho_schemas import Scope, Tier
-from contextecho_schemas.text import one_line
+from contextecho_schemas.text import counted, one_line
 
 LEAD = "Donate one, or just get its drift report. Nothing leaves until you press Send."
 PRACTICE = "Practice run: a made-up session and a throwaway relay on this machine."
@@ -54,6 +54,9 @@ GROWN = (
     "If it has hardly grown, you will be asked whether to replace it."
 )
 REPLACE_INSTEAD = "Nothing was changed. You can send this copy in its place, or wait until the session is longer."
+FOR_ALL = "This applies to all of them. Whatever you took out of one before stays out, and a narrower scope stays."
+SUSPECTS_OF_ALL = "Likeliest first. Remove takes it out of every session, and so does scrubbing it in one."
+THREE_EACH = "For each session: its redacted file, a manifest and your consent."
 LOOSER = "Yes, send it with these looser choices."
 ALL_COPIES = "Withdraw the other copies of this session too"
 DONATIONS = "From the receipts on this machine. A relay is contacted only when you ask."
@@ -73,6 +76,12 @@ PROVIDERS = {
 }
 DEPTHS = {"quick": "Quick", "standard": "Standard", "full": "Full"}
 UNLISTED = "Each is replaced by a made-up one of the same shape."
+
+
+def caveat(questions: int) -> str:
+    """What goes with every pass of the checks."""
+    still = f"{counted(questions, 'question')} {'is' if questions == 1 else 'are'} open"
+    return still if questions else "no check can tell who a session points at"
 
 
 def unmatched_note(terms: Sequence[str], where: str = "this session") -> str:

@@ -96,7 +96,7 @@ class RedactPage(SessionPage):
     @on(Tick.Changed)
     def _note(self) -> None:
         with suppress(BadInput):  # the session was left meanwhile
-            self.flow.review.note_form(*self._chosen())
+            self.flow.note_form(*self._chosen())
 
     @on(Tick.Changed)
     async def _take_along(self) -> None:

@@ -43,6 +43,12 @@ class Fields:
             raise _malformed(name)
         return texts
 
+    def numbers(self, name: str) -> list[int]:
+        numbers = self._read(name, list, [])
+        if not all(type(number) is int for number in numbers):
+            raise _malformed(name)
+        return numbers
+
     def choice(self, name: str, among: type[E]) -> E:
         try:
             return among(self.text(name))
