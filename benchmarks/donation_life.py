@@ -29,7 +29,7 @@ def main():
         for seed in count(args.seed):
             try:
                 with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
-                    life_machine.run(seed, examples=5, steps=50)
+                    life_machine.run(seed, examples=4, steps=60)
             except Exception:
                 failures += 1
                 print(f"Seed {seed} failed.\n{traceback.format_exc(-5)}")

@@ -20,7 +20,7 @@ import pyarrow.parquet as pq
 import requests
 from hypothesis import HealthCheck, Phase, seed, settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
+from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition, rule, run_state_machine_as_test
 
 from contextecho_consent import SESSION_FILE, fingerprint, source_session_id, stored
 from contextecho_donate.flow.choices import Edits, Setup
@@ -29,6 +29,7 @@ from contextecho_donate.flow.preparing import Wish, prepare_session
 from contextecho_redaction.edit.drops import Place
 from contextecho_relay_client import donations, transport
 from contextecho_relay_client.errors import AlreadyDonated, RelayUnreachable
+from contextecho_relay_client.outcome import refresh
 from contextecho_relay_client.ownership import change_credit
 from contextecho_relay_client.receipt import open_copies, receipts
 from contextecho_relay_server import inspection, serving
@@ -38,6 +39,7 @@ from contextecho_relay_server.release.croissant import Publisher
 from contextecho_relay_server.release.folder import open_release
 from contextecho_relay_server.settings import Settings
 from contextecho_relay_server.store import Store
+from contextecho_relay_server.tables import Status, Submission
 from contextecho_schemas import BadInput, Identity, Scope, validation
 from contextecho_schemas.validation import faults
 from tests.relay_server.kit import MARA, QUINN, ok, relay_here, snapshot
@@ -163,7 +165,7 @@ class Life(RuleBasedStateMachine):
             session.grow(2 if who is QUINN else 3)
             session.first_credit = letter != "d"
             self.sessions.append(session)
-        self.relay, self.checked = self.start(), True
+        self.relay, self.checked, self.restarts = self.start(), True, 0
 
     def start(self):
         unlimited = {"uploads_per_hour": 0, "requests_per_hour": 0}
@@ -190,6 +192,11 @@ class Life(RuleBasedStateMachine):
         copies = [(session, copy) for session in self.sessions for copy in session.copies()]
         return copies[pick % len(copies)] if copies else (None, None)
 
+    def fresh_copy(self, pick):
+        session, copy = self.copy(pick)
+        copy = copy and refresh(copy)
+        return session, copy if copy and copy.is_open else None
+
     def staged(self):
         return {row["submission_id"]: row for row in ok(self.relay.admin("GET", "submissions"))["submissions"]}
 
@@ -199,10 +206,12 @@ class Life(RuleBasedStateMachine):
 
     # The donors
 
-    @rule(pick=ANY, turns=st.integers(1, 4))
-    def grow(self, pick, turns):
+    def grow(self, pick):
         self.did("grow")
-        self.session(pick).grow(turns)
+        self.session(pick).grow(1)
+
+    # A session grows far more often than anything else happens, and rules are drawn evenly.
+    grow_1, grow_2, grow_3, grow_4, grow_5, grow_6 = map(rule(pick=ANY), [grow] * 6)
 
     @rule(pick=ANY, turn=ANY)
     def scrub(self, pick, turn):
@@ -232,7 +241,7 @@ class Life(RuleBasedStateMachine):
         self.did("donate")
         self.send(self.session(pick), None, fault)
 
-    @rule(pick=ANY, turns=st.integers(2, 5), fault=FAULTS)
+    @rule(pick=ANY, turns=st.integers(1, 3), fault=FAULTS)
     def donate_grown(self, pick, turns, fault):
         self.did("grow and donate")
         (session := self.session(pick)).grow(turns + len(session.lines) // 5)
@@ -241,8 +250,7 @@ class Life(RuleBasedStateMachine):
     @rule(pick=ANY, fault=FAULTS)
     def replace(self, pick, fault):
         self.did("replace")
-        self.refresh()
-        session, copy = self.copy(pick)
+        session, copy = self.fresh_copy(pick)
         if copy:
             self.send(session, copy, fault)
 
@@ -285,8 +293,7 @@ class Life(RuleBasedStateMachine):
     @rule(pick=ANY, anonymous=st.booleans())
     def credit(self, pick, anonymous):
         self.did("change credit")
-        self.refresh()
-        session, copy = self.copy(pick)
+        session, copy = self.fresh_copy(pick)
         if copy and not copy.in_doubt:
             assert change_credit(copy, Identity(), anonymous).done
             session.must_be_unnamed = anonymous
@@ -302,9 +309,10 @@ class Life(RuleBasedStateMachine):
 
     def decide(self, pick, decision):
         self.did(decision if decision != "withdraw" else "delete")
-        if staged := list(self.staged()):
-            ok(self.relay.decide(chosen := staged[pick % len(staged)], decision, "I looked."))
-            self.ended |= {chosen: "maintainer"} if decision == "withdraw" else {}
+        if rows := self.store.rows(Submission.status != Status.WITHDRAWN):
+            chosen = {"submission_id": (row := rows[pick % len(rows)]).id, "artifact_hash": row.sha256}
+            ok(self.relay.admin("POST", "decide", decision=decision, reason="I looked.", **chosen))
+            self.ended |= {row.id: "maintainer"} if decision == "withdraw" else {}
 
     @rule(pick=ANY)
     def accept(self, pick):
@@ -314,10 +322,12 @@ class Life(RuleBasedStateMachine):
     def refuse(self, pick, decision):
         self.decide(pick, decision)
 
+    @precondition(lambda self: self.restarts < 2)
     @rule(index_lost=st.booleans())
     def restart(self, index_lost):
         self.did("restart")
         self.running.close()
+        self.restarts += 1
         if index_lost:
             (self.disk / "store/index.sqlite3").unlink()
         listen, port = serving._listen, urlsplit(self.relay.url).port

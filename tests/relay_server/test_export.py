@@ -1,7 +1,9 @@
 import hashlib
 import json
 import re
+import sqlite3
 import sys
+from contextlib import closing
 
 import pytest
 
@@ -199,3 +201,12 @@ def test_finding_donors_takes_a_few_searches_however_many_there_are(monkeypatch)
     monkeypatch.setattr(Matcher, "spans", lambda self, text: searches.append(text) or spans(self, text))
     finder = Finder(["Max", *(f"Velora Quin{n}bek" for n in range(100)), "MAX", "Max Pelo"])
     assert sorted(finder.in_values(["Ask max pelo."])) == ["MAX", "Max", "Max Pelo"] and len(searches) < 10
+
+
+def test_two_copies_that_an_earlier_console_accepted_are_exported_once(relay, maintainer):
+    relay.donate(bundle())
+    maintainer.intake()
+    longer = relay.donate(bundle(length=9))
+    with closing(sqlite3.connect(relay.store / "index.sqlite3", isolation_level=None)) as index:
+        index.execute("UPDATE submissions SET status = 'accepted', approved_sha256 = sha256")
+    assert (maintainer.export(), {row["submission_id"] for row in table(maintainer)}) == (0, {longer})

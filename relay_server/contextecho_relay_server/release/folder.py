@@ -16,6 +16,7 @@ from filelock import FileLock, Timeout
 from contextecho_relay_server.bundle import CONSENT, MANIFEST, SESSION
 from contextecho_relay_server.errors import newer_format
 from contextecho_relay_server.inspection import inspect
+from contextecho_relay_server.lineage import Lineage
 from contextecho_relay_server.release import documents, ledger, swap
 from contextecho_relay_server.release.contributors import Ranking
 from contextecho_relay_server.release.ledger import Decision, LedgerEntry
@@ -133,6 +134,10 @@ class Release:
     def follow(self, store: Store) -> tuple[list[LedgerEntry], list[LedgerEntry]]:
         """Hold what the store has accepted, with its present credit, and nothing else. Returns what came and went."""
         self.stores = list(dict.fromkeys([*self.stores, store.root]))
+        with store.changing() as session:  # an earlier release's console left that to intake
+            for row in session.scalars(sa.select(Submission).where(Submission.status == Status.ACCEPTED)).all():
+                if not self._lists(row):
+                    Lineage.of(session, row).settle()
         came, went, rows = [], [], store.rows()
         for row in rows:
             entry, accepted = self.entries.get(row.id), row.status is Status.ACCEPTED
