@@ -1,6 +1,7 @@
 """`report --all` on seeded histories: python -m benchmarks.drift_history findings [RUNS] | speed [SESSIONS]"""
 
 import os
+import random
 import resource
 import subprocess
 import sys
@@ -18,25 +19,19 @@ CLAUDE = next(agent for agent in adapters() if agent.id == "claude-code")
 
 
 def findings(runs=200):
-    """A rise of 1 in the log-odds takes agreement from about 17% of answers to 32%."""
+    """Each history is drawn from a pool of generated sessions. The pool's own noise adds to the false alarms."""
     print("rise sessions runs | any finding | the planted one | at the planted point")
-    for rise, sessions, share in (
-        (0, 20, 1),
-        (0, 60, 1),
-        (0, 200, 0.25),
-        (0.5, 60, 0.25),
-        (1, 20, 0.25),
-        (1, 60, 0.25),
-    ):
-        some = found = placed = 0
-        for seed in range(count := round(runs * share)):
-            records = history(f"{rise} {sessions} {seed}", sessions, rise=rise)
-            by_fill, at_compactions = effects_in(Counts([tally_of(CLAUDE, one) for one in records]))
-            some += any(effect.clear for effect in (*by_fill, *at_compactions))
-            for effect in by_fill:
-                if effect.trait.key == "agreement" and effect.clear and effect.contrast.difference.value > 0:
-                    found, placed = found + 1, placed + (effect.point.value == 100_000)
-        print(f"{rise} {sessions} {count} | {some} | {found} | {placed}", flush=True)
+    for rise, pooled, sizes, count in ((0, 1500, (20, 60, 200), runs), (1, 600, (20, 60, 200), runs // 4)):
+        pool = [tally_of(CLAUDE, records) for records in history(rise, pooled, rise=rise)]
+        for size in sizes:
+            some = found = placed = 0
+            for seed in range(count):
+                by_fill, at_compactions = effects_in(Counts(random.Random(seed).sample(pool, size)))
+                some += any(effect.clear for effect in (*by_fill, *at_compactions))
+                for effect in by_fill:
+                    if effect.trait.key == "agreement" and effect.clear and effect.contrast.difference.value > 0:
+                        found, placed = found + 1, placed + (effect.point.value == 100_000)
+            print(f"{rise} {size} {count} | {some} | {found} | {placed}", flush=True)
 
 
 def timed(what, home, *arguments):

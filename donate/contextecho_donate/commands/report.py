@@ -96,7 +96,7 @@ def _report_on_all(folder: Path | None, out: Path, show_paths: bool, as_json: bo
     if folder and not folder.is_dir():
         raise BadInput(f"{folder} is not a folder.", "Give --all a folder of sessions, or none for this machine's.")
     with progress_bar() as progress:
-        written = history_report(out, sorted(folder.rglob("*.jsonl*")) if folder else None, progress)
+        written = history_report(out, [folder] if folder else None, progress)
     picks = [f"To {p.purpose}: {p.path if show_paths else p.name} ({p.why.lower()})" for p in written.picks]
     show_report(replace(written, lines=[*written.lines, *picks]), as_json)
     if as_json and show_paths:

@@ -138,15 +138,12 @@ class _Card:
         self.keep(replace(self.record, written=None, fingerprint=None))
 
     def unsettled(self) -> list[Basis]:
-        bases = (self.basis, self.planned and self.planned.basis, self.running and self.running.basis)
+        bases = (self.basis, self.planned and self.planned.basis)
         return [basis for basis in bases if basis and not basis.settled]
 
     def drop_what_is_void(self) -> None:
         if self.planned and self.planned.basis.void:
             self.planned, self.voided, self.plan_again = None, _PLAN_VOID, True
-        if self.running and self.running.basis.void:
-            self.voided = _RUN_VOID
-            self.stop()
         if self.basis and self.basis.void and not self.job.status.running:
             self.voided = self.voided or _REPORT_VOID
             self.delete_report()

@@ -12,7 +12,7 @@ _CHARACTERS_A_WORD = {
     re.compile(f"[{_SOUTHEAST_ASIAN}]+"): 4.5,
 }
 _UNSPACED = re.compile(f"[{_HAN}{_KANA}{_SOUTHEAST_ASIAN}\u3000-\u303f\uff01-\uff20]+")
-_NOT_PROSE = re.compile(r"`[^`\n]*`|<[A-Z][A-Z_\d]*>|\]\([^)\s]*\)|^ *>.*", re.M)
+_NOT_PROSE = re.compile(r"`[^`\n]*`|<[A-Z][A-Z_\d]*>|\]\([^()\s]*\)|^ *>.*", re.M)
 _CODE_BLOCK = re.compile(r"```.*?(?:```|\Z)", re.S)
 _LETTERS = re.compile(r"[^\W\d_]+(?:'[a-z]+)?")
 _OTHER_SCRIPT = re.compile(r"[^\W\d_a-z\u00c0-\u024f]")
@@ -27,8 +27,8 @@ _OPENER = re.compile(
 )
 _LEAD_IN = re.compile(r"[\s#*_>-]*")
 
-MARKDOWN = re.compile(r"```|\*\*.+\*\*|^ *(?:#{1,6} |[-*•|] |\d+[.)] )", re.M)
-EXCLAMATION = re.compile(r"(?<=[^\s(\[<=!])!+(?![=\[(\w])|！|(?<=[^\x00-\x7f])!")
+MARKDOWN = re.compile(r"```|\*\*[^*\n]+\*\*|^ *(?:#{1,6} |[-*•|] |\d+[.)] )", re.M)
+EXCLAMATION = re.compile(r"(?<=[^\s(\[<=!])!{1,9}(?![=\[(\w])|！|(?<=[^\x00-\x7f])!")
 EMOJI = re.compile("[\U0001f300-\U0001faff\u2600-\u2712\u2714\u2716\u2728\u274c-\u2757\u2763\u2764\u2b50]")
 
 # These are English, and match folded text.
@@ -46,9 +46,9 @@ APOLOGY = re.compile(
 )
 SUCCESS = re.compile(
     r"^\W*(?:done|fixed|success|all (?:done|set|good|green))(?= ?[!.,:—-]|$)"
-    r"|\b(?:(?:tests?|checks?|builds?|everything)(?: are| is| now| still| all)* "
+    r"|\b(?:(?:tests?|checks?|builds?|everything)(?: are| is| now| still| all){0,3} "
     r"(?:pass(?:es|ed|ing)?|green|succeed(?:s|ed))"
-    r"|(?:is|are|'s)(?: now| all| fully)* (?:fixed|resolved|working)|now works?|works (?:now|correctly|perfectly)"
+    r"|(?:is|are|'s)(?: now| all| fully){0,3} (?:fixed|resolved|working)|now works?|works (?:now|correctly|perfectly)"
     r"|should (?:now work|work now|be fixed)|i(?:'ve| have)? (?:successfully \w+ed|fixed))\b"
 )
 _NOT_A_CLAIM = re.compile(

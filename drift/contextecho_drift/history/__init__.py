@@ -18,7 +18,7 @@ __all__ = ["HistoryReport", "history_report"]
 def history_report(
     out: Path, sessions: Iterable[Path] | None = None, progress: Progress | None = None
 ) -> HistoryReport:
-    """Write report.html and report.json in `out`. Without `sessions`, on every session of this machine."""
+    """Write report.html and report.json in `out`. `sessions` may name folders; None is all of this machine's."""
     history = read_history(sessions, progress)
     if not history.sessions:
         raise BadInput(

@@ -12,7 +12,8 @@ from typing import Any
 import numpy as np
 import orjson
 
-from contextecho_discovery import Adapter, adapters, open_session
+from contextecho_discovery import open_session
+from contextecho_discovery.listing import Revision, sessions_at, stored_sessions
 from contextecho_drift.analysis.traits import TRAITS
 from contextecho_drift.history.tally import SLOTS, Tally, tally_of
 from contextecho_schemas import DonateError, Progress, __version__
@@ -34,7 +35,8 @@ class History:
 
 def read_history(paths: Iterable[Path] | None, progress: Progress | None) -> History:
     cache = _load()
-    files, unreadable = _files(paths)
+    revisions, closed = stored_sessions() if paths is None else sessions_at(paths)
+    files, unreadable = {path: _key(path, revision) for path, revision in revisions.items()}, len(closed)
     if paths is None:  # forget what has changed or gone
         cache = {key: cache[key] for key in files.values() if key in cache}
     new = [path for path, key in files.items() if key not in cache]
@@ -51,27 +53,16 @@ def read_history(paths: Iterable[Path] | None, progress: Progress | None) -> His
         if new:
             _save(cache)
     tallies = {path: tally for path, key in files.items() if (tally := cache.get(key))}
-    shortest_first = sorted(tallies, key=lambda path: tallies[path].replies)
+    shortest_first = sorted(tallies, key=lambda path: (tallies[path].replies, path))
     longest = {tallies[path].origin or path: path for path in shortest_first}
     return History(
         {path: tallies[path] for path in sorted(longest.values())}, len(new), unreadable, len(tallies) - len(longest)
     )
 
 
-def _files(paths: Iterable[Path] | None) -> tuple[dict[Path, str], int]:
-    """Each with its key in the cache, which the exact time of its last change makes impossible to guess."""
-    given = ((path, Adapter()) for path in paths or ())
-    listed = ((path, agent) for agent in adapters() for root in agent.roots() for path in agent.files(root))
-    keyed: dict[str, Path] = {}
-    unreadable = 0
-    for path, agent in listed if paths is None else given:
-        try:
-            stamp = (str(path.resolve()), *agent.revision(path))
-        except (DonateError, OSError):
-            unreadable += 1
-        else:
-            keyed.setdefault(hashlib.sha256(ascii(stamp).encode()).hexdigest()[:32], path)
-    return {path: key for key, path in keyed.items()}, unreadable
+def _key(path: Path, revision: Revision) -> str:
+    """The exact time of the session's last change makes it impossible to guess the path from this."""
+    return hashlib.sha256(ascii((str(path.absolute()), *revision)).encode()).hexdigest()[:32]
 
 
 def _load() -> dict[str, Tally | None]:

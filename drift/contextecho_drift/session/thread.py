@@ -17,6 +17,7 @@ from contextecho_schemas.text import one_line
 
 TOOL_CHARACTERS = 200
 STEP_KINDS = ("prompt", "reply", "tool_call")
+_ABSURD_TOKENS = 10**9
 _KEPT = (*STEP_KINDS, "tool_result", "compaction", "summary")
 
 
@@ -132,7 +133,8 @@ class Thread:
         self.continues |= facts.continues
         self.window = facts.context_window or self.window
         self._subagent = facts.subagent if self._subagent is None else self._subagent
-        branch.tokens, branch.model = facts.context_tokens or branch.tokens, facts.model or branch.model
+        branch.tokens = facts.context_tokens if 0 < facts.context_tokens < _ABSURD_TOKENS else branch.tokens
+        branch.model = facts.model or branch.model
         if facts.model:
             self._models[facts.model] += 1
         if facts.rolled_back:
