@@ -89,7 +89,7 @@ class Batch:
 
     @property
     def working(self) -> bool:
-        return any(sitting.review.status.running for _, sitting in self.pending())
+        return any(sitting.review.view().status.running for _, sitting in self.pending())
 
     def note_form(self, setup: Setup, terms: str) -> None:
         self.form = setup, terms

@@ -11,7 +11,7 @@ from contextecho_donate.flow.catalog import Row
 from contextecho_donate.flow.checkout import CheckoutView
 from contextecho_donate.flow.choices import Edits, Setup
 from contextecho_donate.flow.draft import Saved
-from contextecho_donate.flow.jobs import Problem
+from contextecho_donate.flow.jobs import Problem, Status
 from contextecho_donate.flow.keeping import in_words, strictest
 from contextecho_donate.flow.preview import Credit
 from contextecho_donate.flow.review_view import ReviewView
@@ -49,7 +49,7 @@ class Member:
         self._begin, self._line = begin, line
         self._own = Saved()
         self._given: tuple[str, ...] = ()
-        self._seen: tuple[object, CheckoutView] | None = None
+        self._seen: tuple[Status, object, CheckoutView] | None = None
         self.open()
 
     def open(self) -> None:
@@ -93,10 +93,10 @@ class Member:
         """Kept until `moment` or its own state changes, as it reads every receipt."""
         assert self.sitting
         checkout = self.sitting.checkout
-        key = moment, credit, checkout.job.status, checkout.preview.files, checkout.preview.problem
-        if not (seen := self._seen) or seen[0] != key:
-            seen = self._seen = key, checkout.view(credit)
-        return seen[1]
+        status, key = checkout.job.status, (moment, credit, checkout.preview.files, checkout.preview.problem)
+        if not (seen := self._seen) or seen[0] is not status or seen[1] != key:  # after an upload it is an equal one
+            seen = self._seen = status, key, checkout.view(credit)
+        return seen[2]
 
     def _row(self, state: str, tone: str = "", detail: str = "", *can: str) -> MemberRow:
         about = " · ".join(filter(None, [self.row.project, self.row.agent, counted(self.row.turns, "turn")]))

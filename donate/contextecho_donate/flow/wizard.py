@@ -53,6 +53,7 @@ class WizardView:
     overview: OverviewView
     several: bool  # `session` then stands for all of them, unless one is being reviewed
     batch: BatchView | None  # their list, while that is what to show
+    page: str  # the step's name, or that of the list
 
 
 class Wizard:
@@ -119,9 +120,10 @@ class Wizard:
             elif self._batch:
                 listed = batch_view(self._batch, step) if step in (Step.REVIEW, Step.SEND) else None
                 session = as_one(self._batch, step, model)
+            page = ("receipts" if step is Step.SEND else "batch") if listed else step.value
             fixed, overview = bool(self._fixed_relay), self.overview.view()
             return WizardView(
-                step, bool(self._practice), self.relay, fixed, session, overview, bool(self._batch), listed
+                step, bool(self._practice), self.relay, fixed, session, overview, bool(self._batch), listed, page
             )
 
     def farewell(self) -> list[str]:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from contextecho_schemas import Scope, Tier
 from contextecho_schemas.text import counted, one_line
 
-LEAD = "Donate one, or just get its drift report. Nothing leaves until you press Send."
+LEAD = "Donate one or several, or get a drift report. Nothing leaves until you press Send."
 PRACTICE = "Practice run: a made-up session and a throwaway relay on this machine."
 USEFULNESS = "Long sessions with compactions show drift best. Short ones are welcome too."
 CONTINUATION = "A fork: its earlier history is in another file, and is not included."
@@ -56,6 +56,7 @@ GROWN = (
 REPLACE_INSTEAD = "Nothing was changed. You can send this copy in its place, or wait until the session is longer."
 FOR_ALL = "This applies to all of them. Whatever you took out of one before stays out, and a narrower scope stays."
 SUSPECTS_OF_ALL = "Likeliest first. Remove takes it out of every session, and so does scrubbing it in one."
+NO_SUSPECTS_OF_ALL = "No question is open. No check can tell who a session points at, so do read them."
 THREE_EACH = "For each session: its redacted file, a manifest and your consent."
 LOOSER = "Yes, send it with these looser choices."
 ALL_COPIES = "Withdraw the other copies of this session too"

@@ -14,6 +14,7 @@ from textual.widgets import Footer
 
 from contextecho_donate.flow.jobs import Problem
 from contextecho_donate.flow.wizard import Step, Wizard, WizardView
+from contextecho_donate.terminal.batch import BatchPage, ReceiptsPage
 from contextecho_donate.terminal.choose import ChoosePage
 from contextecho_donate.terminal.consent import ConsentPage
 from contextecho_donate.terminal.donations import DonationsPage
@@ -33,6 +34,8 @@ PAGES: dict[str, type[Page]] = {
     "review": ReviewPage,
     "consent": ConsentPage,
     "send": SendPage,
+    "batch": BatchPage,
+    "receipts": ReceiptsPage,
     "donations": DonationsPage,
     "scan": ScanPage,
     "report": ReportPage,
@@ -112,7 +115,7 @@ class WizardApp(Front):
         if not self.is_running:
             return
         view = self.flow.view()
-        wanted = PAGES[self._aside or view.step.value]
+        wanted = PAGES[self._aside or view.page]
         if type(self.page) is not wanted:
             self.clear_notifications()
             await self._body.remove_children()

@@ -14,7 +14,7 @@ from textual.widgets import Button, Input
 from contextecho_donate.flow import wording
 from contextecho_donate.flow.catalog import ROWS_A_PAGE, SORTS, Listing, Row
 from contextecho_donate.terminal.dialogs import Prompt
-from contextecho_donate.terminal.parts import Buttons, Choices, Page, Text, two_lines
+from contextecho_donate.terminal.parts import MUTED, Buttons, Choices, Page, Text, two_lines
 from contextecho_schemas.text import counted
 
 _A_TO_Z = ("title", "project", "agent")
@@ -29,6 +29,8 @@ class ChoosePage(Page):
         Binding("k", "app.aside('scan')", "Find keys"),
         Binding("a", "app.aside('history')", "All"),
         Binding("m", "app.aside('donations')", "My donations"),
+        Binding("space", "tick", show=False),
+        Binding("t", "tick_all", show=False),
         Binding("down,escape", "to_list", show=False),
     ]
     _sort, _descending, _limit = "date", True, ROWS_A_PAGE
@@ -40,6 +42,7 @@ class ChoosePage(Page):
             yield Input(placeholder="Search titles and projects", compact=True)
             yield Text(classes="muted", id="count")
         yield Choices("sessions")
+        yield Text(classes="one-line", id="ticked")
         yield Text(id="nothing")
         yield Buttons(open="Open a file", sample="Try the sample session")
 
@@ -50,8 +53,9 @@ class ChoosePage(Page):
 
     def _load(self, at: int | None = None) -> None:
         listing = self.flow.catalog.listing(self.query_one(Input).value, self._sort, self._descending, self._limit)
-        if not self._listing or listing.rows != self._listing.rows:
-            self.query_one(Choices).fill(map(_row, listing.rows), at)
+        if not self._listing or (listing.rows, listing.ticked) != (self._listing.rows, self._listing.ticked):
+            self.query_one(Choices).fill((_row(row, listing.ticked) for row in listing.rows), at)
+        self.query_one("#ticked", Text).say(_about_ticks(listing))
         self._listing, none = listing, not listing.found and not listing.scanning
         found = counted(listing.matching, "session") + (", still looking" if listing.scanning else f" by {self._sort}")
         self.query_one("#count", Text).say(f"{found} {'↓' if self._descending else '↑'}")
@@ -82,8 +86,22 @@ class ChoosePage(Page):
             self._load()
 
     async def on_option_list_option_selected(self) -> None:
-        if self._listing and (row := self.query_one(Choices).chosen(self._listing.rows)):
+        if self.flow.catalog.ticked:
+            await self.act(self.flow.choose_ticked)
+        elif self._listing and (row := self.query_one(Choices).chosen(self._listing.rows)):
             await self.act(self.flow.choose, row.id)
+
+    async def action_tick(self) -> None:
+        if self._listing and (row := self.query_one(Choices).chosen(self._listing.rows)):
+            await self._tick([row.id])
+
+    async def action_tick_all(self) -> None:
+        await self._tick([row.id for row in self._listing.rows] if self._listing else [])
+
+    async def _tick(self, ids: list[int]) -> None:
+        await self.act(self.flow.catalog.tick, ids, not set(ids) <= set(self.flow.catalog.ticked))
+        if self.is_running:
+            self._load()
 
     def action_search(self) -> None:
         self.query_one(Input).focus()
@@ -110,11 +128,20 @@ class ChoosePage(Page):
             await self.act(self.flow.open_path, path)
 
 
-def _row(row: Row) -> Content:
+def _about_ticks(listing: Listing) -> str | Content:
+    keys = ("Space ticks one, t all that are shown.", MUTED)
+    if listing.ticked:
+        return Content.assemble((f"{len(listing.ticked)} ticked: Enter goes on with them. ", "bold"), keys)
+    return Content.assemble(("To donate several: ", MUTED), keys) if listing.found > 1 else ""
+
+
+def _row(row: Row, ticked: tuple[int, ...]) -> Content:
+    tick = ("[x] " if row.id in ticked else "[ ] ") if ticked else ""
     marks = "".join(f"{mark} · " for mark in (row.status, "Fork" if row.continuation else "") if mark)
     title = Content.assemble((marks, "$text-warning"), (row.title, "bold"))
     counts = counted(row.turns, "turn"), counted(row.compactions, "compaction")
     details = (row.date, row.agent, *counts, row.size, row.usefulness.lower())
     return two_lines(
-        Content.assemble((f"{row.project[:20]}  " if row.project else "", "$text-primary"), title), " · ".join(details)
+        Content.assemble(tick, (f"{row.project[:20]}  " if row.project else "", "$text-primary"), title),
+        " " * len(tick) + " · ".join(details),
     )

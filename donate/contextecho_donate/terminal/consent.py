@@ -30,6 +30,7 @@ from contextecho_donate.terminal.parts import (
     Tick,
     problem_text,
 )
+from contextecho_schemas.text import counted
 
 
 class ConsentPage(SessionPage):
@@ -59,7 +60,9 @@ class ConsentPage(SessionPage):
             yield Text(id="scope")
             yield Text(id="files")
             yield Text(classes="muted", id="names")
-            yield Buttons(read_files="Read the two small files").add_class("inline")
+            yield Buttons(
+                read_files="Read the small files" if self.view.several else "Read the two small files"
+            ).add_class("inline")
             yield Field("Destination", self.view.relay, id="relay", hint="https://").add_class("gap")
             yield Text(classes="muted", id="earlier")
             yield Text("" if self.view.relay else wording.RELAY_HINT, "muted")
@@ -78,7 +81,8 @@ class ConsentPage(SessionPage):
         if problem := review.status.problem or checkout.problem:
             self.query_one("#files", Text).say(problem_text(problem))
         elif failed or checkout.files:
-            files = Content("\n").join(map(_file_line, checkout.files))
+            width = max((len(file.name) + 1 for file in checkout.files), default=0)
+            files = Content("\n").join(_file_line(file, width) for file in checkout.files)
             self.query_one("#files", Text).say(f"{review.verdict}. Go back to the review." if failed else files)
         self.query_one("#verdict", Text).say(f"{review.verdict}.")
         self.query_one("#names", Text).say(review.names_note)
@@ -99,7 +103,8 @@ class ConsentPage(SessionPage):
             missing = (
                 "" if checkout.files and not self._unsaved else review.verdict if failed else "Updating the files…"
             )
-        goes = f"The three files go to {relay}" if relay else "Sending needs a destination."
+        sent = f"files of {counted(len(checkout.files), 'session')}" if view.several else "three files"
+        goes = f"The {sent} go to {relay}" if relay else "Sending needs a destination."
         self.query_one("#missing", Text).say(missing or goes)
         self.query_one("#save", Button).disabled = bool(missing)
         self.query_one("#send", Button).disabled = bool(missing) or not relay
@@ -157,5 +162,5 @@ class ConsentPage(SessionPage):
         await self.act(self.flow.send, self._agreed, self.session.review.sha256, self.query_one("#relay", Input).value)
 
 
-def _file_line(file: SentFile) -> Content:
-    return Content.assemble(f"{file.name:<23}{file.size:>8}  ", (file.about, MUTED))
+def _file_line(file: SentFile, width: int) -> Content:
+    return Content.assemble(f"{file.name:<{width}}{file.size:>8}  ", (file.about, MUTED))

@@ -79,6 +79,7 @@ class RedactPage(SessionPage):
         self.query_one("#project-folder").display = self.session.folder_allowed
         self.query_one("#name-model").display = model.ready
         self.query_one(".inline").display = model.offer and not self._working
+        self.query_one("#report").display = not view.several
         self.query_one("#discard").display = self.session.has_draft
 
     @property

@@ -73,6 +73,7 @@ class ReviewPage(SessionPage):
         status = review.status
         style = "$text-warning" if review.ready else MUTED if review.status.running else "$text-error"
         then = "c continues" if review.ready else "5 shows them" if review.findings else "c checks again"
+        then = "c goes to the list" if view.several and not status.problem else then
         share = f" {100 * status.done // status.total}%" if status.total else ""
         keys = (
             f"\n{status.stage}{share}"
@@ -151,7 +152,7 @@ class ReviewPage(SessionPage):
     async def action_consent(self) -> None:
         if self.session.review.status.problem:
             await self.act(self.flow.review.retry)
-        elif self.session.review.findings and not self.session.review.status.running:
+        elif self.session.review.findings and not self.session.review.status.running and not self.view.several:
             self.action_tab("checks")
         else:
             await self.act(self.flow.go, Step.CONSENT)

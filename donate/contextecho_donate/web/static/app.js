@@ -1,6 +1,7 @@
 // Shows the step that the server is on, and keeps it fresh.
 
 import { act, ask, Gone, onState, Refused, wording } from "./api.js";
+import * as batch from "./batch.js";
 import * as choose from "./choose.js";
 import * as consent from "./consent.js";
 import { $, $$, count, hush, tell, write } from "./dom.js";
@@ -13,7 +14,8 @@ import * as scan from "./scan.js";
 import * as send from "./send.js";
 
 const STEPS = ["choose", "redact", "review", "consent", "send"];
-const PAGES = { choose, redact, review, consent, send, donations, report, scan, history: overview, ended: {} };
+const PAGES = { choose, redact, review, consent, send, donations, report, scan, history: overview, batch: batch.list, receipts: batch.receipts, ended: {} };
+const LISTS = { batch: "review", receipts: "send" }; // the pages that stand for a step with several sessions
 const BUSY_POLL = 200;
 const IDLE_POLL = 2000;
 
@@ -28,7 +30,7 @@ function render(next) {
   if (state && next.step !== state.step && aside !== "ended") aside = null;
   if (!state && history.state === (next.session ? "report" : "history")) aside = history.state; // a reload
   state = next;
-  const name = aside ?? state.step;
+  const name = aside ?? state.page;
   renderHeader();
   report.announce(state, name);
   if (name !== shown) {
@@ -57,9 +59,10 @@ function remember(name) {
 async function returnTo(name) {
   returning = true;
   try {
-    if (!STEPS.includes(name)) showAside(name === (state.session ? "history" : "report") ? null : name);
-    else if (name === state.step) showAside(null);
-    else await act("go", { step: state.session && !state.session.checkout.receipt ? name : "choose" });
+    const step = LISTS[name] ?? name;
+    if (!STEPS.includes(step)) showAside(name === (state.session ? "history" : "report") ? null : name);
+    else if (name === state.page) showAside(null);
+    else await act("go", { step: state.session && !state.session.checkout.receipt ? step : "choose" });
   } finally {
     remember(shown); // it may have been refused
     returning = false;
@@ -68,6 +71,7 @@ async function returnTo(name) {
 
 function isBusy() {
   if (!state.session) return state.overview.status.running;
+  if (state.batch) return state.batch.status.running;
   const { review, checkout, name_model, reports } = state.session;
   const measuring = state.step === "redact" && !state.session.scope_sizes.everything;
   const describing = state.step === "consent" && !checkout.files.length;

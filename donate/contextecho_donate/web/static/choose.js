@@ -7,6 +7,9 @@ const PAGE = 100;
 const A_TO_Z = ["title", "project", "agent"];
 const wanted = { query: "", sort: "date", ascending: false, limit: PAGE };
 let latest = 0;
+let listed = []; // the ids of the rows
+let ticked = new Set();
+let ticking = 0; // ticks that the server has not answered
 
 export function enter() {
   load();
@@ -16,6 +19,7 @@ async function load() {
   const mine = ++latest;
   const listing = await ask("sessions", wanted);
   if (mine !== latest) return;
+  if (!ticking) ticked = new Set(listing.ticked);
   show(listing);
   if (listing.scanning && !$("#choose").hidden) setTimeout(() => mine === latest && load(), listing.found ? 400 : 50);
 }
@@ -33,20 +37,41 @@ function show({ rows, matching, found, scanning, skipped, looked_in, why_none })
   write($("#why-none"), why_none);
   draw($("#looked-in"), looked_in, () => looked_in.map((place) => el("li", null, place)));
   draw($("#sessions tbody"), [rows, scanning && !rows.length], () =>
-    rows.length ? rows.map(row) : el("tr", null, el("td", { colspan: 8 }, scanning ? "Looking…" : "Nothing matches.")),
+    rows.length ? rows.map(row) : el("tr", null, el("td", { colspan: 9 }, scanning ? "Looking…" : "Nothing matches.")),
   );
+  listed = rows.map(({ id }) => id);
+  showTicks();
   for (const header of $$("#sessions [data-sort]")) {
     const order = wanted.ascending ? "ascending" : "descending";
     header.parentNode.ariaSort = header.dataset.sort === wanted.sort ? order : null;
   }
 }
 
+function showTicks() {
+  for (const box of $$("#sessions tbody input")) box.checked = ticked.has(Number(box.value));
+  const all = listed.length > 0 && listed.every((id) => ticked.has(id));
+  Object.assign($("#tick-all"), { checked: all, indeterminate: !all && listed.some((id) => ticked.has(id)) });
+  $("#choose-ticked").hidden = $("#untick").hidden = !ticked.size;
+  write($("#choose-ticked"), `Continue with ${count(ticked.size, "session")}`);
+}
+
+async function tick(ids, wanted) {
+  for (const id of ids) ticked[wanted ? "add" : "delete"](id);
+  showTicks();
+  ticking++;
+  latest++; // a list that is on its way has the old ticks
+  await act("tick", { ids, wanted }).finally(() => --ticking || load());
+}
+
 function row(session) {
+  const onchange = ({ target }) => tick([session.id], target.checked);
+  const box = el("input", { type: "checkbox", value: session.id, "aria-label": `Tick ${session.title}`, "data-key": `tick ${session.id}`, onchange });
   const title = el("button.title.clip", { type: "button", title: session.title, "data-key": session.id }, session.title);
   const fork = session.continuation && el("span.badge", { title: wording.sentences.continuation }, "Fork");
   return el(
     "tr",
-    { onclick: () => act("choose", { id: session.id }) },
+    { onclick: ({ target }) => target.closest(".tick") || act("choose", { id: session.id }) },
+    el("td.tick", null, el("label", null, box)),
     el("th", { scope: "row" }, el("div.row", null, title, fork, session.status && el("span.badge", null, session.status))),
     el("td.clip", { title: session.project }, session.project),
     el("td", null, session.agent),
@@ -65,6 +90,9 @@ function change(changes) {
 
 $("#session-search").addEventListener("input", debounced(() => change({ query: $("#session-search").value }), 100));
 $("#more-sessions").addEventListener("click", () => change({ limit: wanted.limit + PAGE }));
+$("#tick-all").addEventListener("change", ({ target }) => tick(listed, target.checked));
+$("#untick").addEventListener("click", () => tick([...ticked], false));
+$("#choose-ticked").addEventListener("click", ({ detail }) => detail < 2 && act("choose-ticked"));
 $("#try-sample").addEventListener("click", () => act("sample"));
 onSubmit($("#open-path"), ({ path }) => act("open", { path }));
 

@@ -59,7 +59,7 @@ export function update(next = state) {
 }
 
 function fileNode({ name, size, about, text }) {
-  const row = [el("span.grow", null, el("span.mono", null, name), el("span.muted.small.under", null, about)), size];
+  const row = [el("span.grow", null, el(state.several ? "span" : "span.mono", null, name), el("span.muted.small.under", null, about)), size];
   if (!text) return el("div.file.row", null, row);
   const content = el("pre", { tabindex: 0, role: "region", "aria-label": name }, text);
   return el("details.file", null, el("summary", { "data-key": name }, row), content);

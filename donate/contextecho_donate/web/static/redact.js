@@ -16,7 +16,8 @@ export function enter({ session }) {
   for (const [part, value] of Object.entries(session.setup.identity)) fields[part].value = value;
 }
 
-export function update({ session }) {
+export function update({ session, several }) {
+  $("#redact [data-report]").hidden = several;
   const { name_model: model, review, found, notice } = session;
   const status = model.status.running || (model.status.problem && !review.status.running) ? model.status : review.status;
   showStatus($("#redact-status"), status, () => act("cancel"));

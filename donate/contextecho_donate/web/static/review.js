@@ -21,7 +21,10 @@ export function enter() {
   for (const part of [conversation, questions, search, removed, sources]) part.reset();
 }
 
-export function update({ session }) {
+export function update({ session, several }) {
+  $("#to-consent").hidden = several;
+  write($("#review [data-go=redact]"), several ? "Back to the list" : "Back");
+  $("#review [data-go=redact]").classList.toggle("primary", several);
   const before = review;
   review = session.review;
   if (review.revision !== before?.revision) {

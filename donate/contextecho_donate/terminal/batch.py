@@ -1,0 +1,227 @@
+"""Several sessions: their list with its questions, and their receipts."""
+
+from __future__ import annotations
+
+from typing import ClassVar
+
+from rich.cells import set_cell_size
+from textual import work
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.content import Content
+
+from contextecho_donate.flow import wording
+from contextecho_donate.flow.batch_view import BatchView, Question
+from contextecho_donate.flow.member import MemberRow
+from contextecho_donate.flow.review_view import QUESTIONS_AT_ONCE
+from contextecho_donate.flow.wizard import Step, WizardView
+from contextecho_donate.terminal.dialogs import Confirm
+from contextecho_donate.terminal.parts import MUTED, Buttons, Choices, Page, Part, Text, Working
+from contextecho_schemas.text import one_line
+
+_TONES = {"": MUTED, "good": "$text-success", "bad": "$text-error"}
+
+
+class _Rows(Part):
+    """A line for each session, and below them more about the chosen one."""
+
+    rows: tuple[MemberRow, ...] = ()
+
+    def compose(self) -> ComposeResult:
+        yield Choices().add_class("one-line")
+        yield Text(classes="about")
+
+    @property
+    def chosen(self) -> MemberRow | None:
+        return self.query_one(Choices).chosen(self.rows)
+
+    def show(self, rows: tuple[MemberRow, ...]) -> None:
+        if rows != self.rows:
+            self.rows = rows
+            self.query_one(Choices).fill(map(_line, rows))
+            self.on_option_list_option_highlighted()
+
+    def on_option_list_option_highlighted(self) -> None:
+        if row := self.chosen:
+            about = Content.assemble((f"{row.about}. ", MUTED), (row.detail, "" if row.tone == "bad" else MUTED))
+            self.query_one(Text).say(about)
+
+
+def _line(row: MemberRow) -> Content:
+    tick = ("[x] " if row.included else "[ ] ") if "leave" in row.can else ""
+    title = set_cell_size(f"{tick}{row.number:>2}. {one_line(row.title, 36)}", 45)
+    return Content.assemble(title, (row.receipt or row.state, _TONES[row.tone]))
+
+
+class _Sessions(_Rows):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("space", "include", "Leave out or include"),
+        Binding("r", "retry", "Try again"),
+    ]
+
+    async def on_option_list_option_selected(self) -> None:
+        if row := self.chosen:
+            await self.act(self.flow.visit, row.number)
+
+    async def action_include(self) -> None:
+        if row := self.chosen:
+            await self.act(self.flow.among_several, lambda batch: batch.include(row.number, not row.included))
+
+    async def action_retry(self) -> None:
+        if (row := self.chosen) and "retry" in row.can:
+            await self.act(self.flow.among_several, lambda batch: batch.retry(row.number))
+
+
+class _Questions(Part):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("s", "remove", "Remove"),
+        Binding("k", "keep", "Keep"),
+        Binding("a", "remove_all", f"Remove the first {QUESTIONS_AT_ONCE}"),
+    ]
+    questions: tuple[Question, ...] = ()
+
+    def compose(self) -> ComposeResult:
+        yield Text(classes="muted")
+        yield Choices().add_class("one-line")
+
+    @property
+    def chosen(self) -> Question | None:
+        return self.query_one(Choices).chosen(self.questions)
+
+    def show(self, questions: tuple[Question, ...]) -> None:
+        self.query_one(Text).say(wording.SUSPECTS_OF_ALL)
+        self.display = bool(questions)
+        if questions != self.questions:
+            self.questions = questions
+            self.query_one(Choices).fill(
+                Content.assemble(f"{one.text:<20} ", (f"{one.where} · {one.reason}", MUTED)) for one in questions
+            )
+
+    async def on_option_list_option_selected(self) -> None:
+        if question := self.chosen:
+            await self.act(self.flow.visit, question.number)
+
+    async def action_remove(self) -> None:
+        if question := self.chosen:
+            await self.act(self.flow.among_several, lambda batch: batch.remove([question.text]))
+
+    async def action_keep(self) -> None:
+        if question := self.chosen:
+            await self.act(self.flow.among_several, lambda batch: batch.keep(question.text))
+
+    @work
+    async def action_remove_all(self) -> None:
+        """It asks first, or a held key would go on to the next ten."""
+        texts = [question.text for question in self.questions[:QUESTIONS_AT_ONCE]]
+        asking = Confirm("Remove these from every session?", ", ".join(one_line(t, 20) for t in texts), "Remove")
+        if texts and await self.app.push_screen_wait(asking):
+            await self.act(self.flow.among_several, lambda batch: batch.remove(texts))
+
+
+class _ListPage(Page):
+    @property
+    def batch(self) -> BatchView:
+        assert self.view.batch, "these pages are shown only with a list"
+        return self.view.batch
+
+
+class BatchPage(_ListPage):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("u", "undo", "Undo"),
+        Binding("c", "consent", "Continue"),
+        Binding("escape", "back", "Back"),
+    ]
+
+    def compose(self) -> ComposeResult:
+        yield Text(classes="heading one-line", id="title")
+        yield Text(classes="notice", id="unmatched")
+        yield _Sessions()
+        yield _Questions()
+        yield Working()
+        yield Text(classes="notice", id="verdict")
+
+    def on_mount(self) -> None:
+        self.query_one("_Sessions Choices").focus()
+
+    def show(self, view: WizardView) -> None:
+        super().show(view)
+        batch, questions = self.batch, self.query_one(_Questions)
+        keys = "  Enter opens one." + (" Tab goes to the questions and back." if batch.questions else "")
+        self.query_one("#title", Text).say(Content.assemble(batch.title, (keys, f"not bold {MUTED}")))
+        self.query_one("#unmatched", Text).say(batch.unmatched)
+        self.query_one(_Sessions).show(batch.rows)
+        if questions.has_focus_within and not batch.questions:
+            self.query_one("_Sessions Choices").focus()
+        questions.show(batch.questions)
+        self.query_one(Working).show(batch.status)
+        self.query_one("#verdict", Text).say("" if batch.status.running else f"{batch.verdict}.")
+
+    async def action_undo(self) -> None:
+        if not self.batch.answers:
+            self.front.tell("There is nothing to undo.")
+            return
+        last, label = self.batch.answers[-1]
+        if await self.act(self.flow.among_several, lambda batch: batch.undo(last)):
+            self.front.tell(f"Undone: {label}.")
+
+    async def action_consent(self) -> None:
+        await self.act(self.flow.go, Step.CONSENT)
+
+    async def action_back(self) -> None:
+        await (self.act(self.flow.cancel) if self.batch.status.running else self.act(self.flow.go, Step.REDACT))
+
+
+class ReceiptsPage(_ListPage):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("tab", "app.focus_next", "Next"),
+        Binding("m", "app.aside('donations')", "My donations"),
+        Binding("escape", "cancel", show=False),
+    ]
+
+    def compose(self) -> ComposeResult:
+        yield Text(classes="heading", id="title")
+        yield _Rows()
+        yield Working()
+        yield Text(classes="muted", id="note")
+        yield Buttons(back="Back", save="Just save their files", again="Try again", another="Choose others")
+
+    def on_mount(self) -> None:
+        self.query_one(Choices).focus()
+
+    def show(self, view: WizardView) -> None:
+        super().show(view)
+        batch = self.batch
+        self.query_one("#title", Text).say(batch.title)
+        self.query_one(_Rows).show(batch.rows)
+        self.query_one(Working).show(batch.status)
+        self.query_one("#note", Text).say(batch.verdict)
+        if batch.status.running:
+            self.query_one(Choices).focus()
+        self.query_one(Buttons).display = not batch.status.running
+        self.query_one("#back").display = bool(batch.unsent)
+        self.query_one("#again").display = bool(batch.ready)
+        self.query_one("#save").display = bool(batch.ready) and batch.sending
+
+    @work
+    async def on_option_list_option_selected(self) -> None:
+        if (row := self.query_one(_Rows).chosen) and "retry" in row.can:
+            await self.act(self.flow.send_again, row.number)
+        elif row and "replace" in row.can:
+            question = Confirm("Replace the earlier copy?", row.detail, "Replace it")
+            if await self.app.push_screen_wait(question):
+                await self.act(self.flow.send_in_place, row.number)
+
+    async def action_cancel(self) -> None:
+        await self.act(self.flow.cancel)
+
+    async def action_back(self) -> None:
+        await self.act(self.flow.go, Step.REVIEW)
+
+    async def action_save(self) -> None:
+        await self.act(self.flow.save_instead)
+
+    async def action_again(self) -> None:
+        await self.act(self.flow.send_again)
+
+    async def action_another(self) -> None:
+        await self.act(self.flow.go, Step.CHOOSE)
