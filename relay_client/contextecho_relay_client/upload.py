@@ -93,7 +93,7 @@ class _Sending:
                 f"{self._relay.address} takes sessions up to {human_size(limit)}, and this one is {human_size(size)}.",
                 "Nothing was sent. Ask whoever runs the relay to raise its limit.",
             )
-        if health.body.get("accepting") is False:
+        if health.body.get("accepting") is False and not self._copies():  # a full relay still takes a cleaner copy
             cause = f"{self._relay.address} takes no donations now. {health.text('detail')}"
             raise RelayRefused(cause.strip(), "Nothing was sent. Try again later.")
         return bool(mapping(health.body.get("extensions")).get("ownership"))

@@ -175,6 +175,15 @@ def test_a_withdrawal_says_whose_it_was(relay, tmp_path):
     assert [event.what for event in theirs.history] == ["You sent it", "The maintainers removed it"]
 
 
+def test_a_full_relay_gets_no_new_session_but_can_be_sent_a_cleaner_copy(bundle, relay, tmp_path):
+    first = submit(bundle, relay.url)
+    relay.line.faults["/health"] = [(200, {"ok": True, "accepting": False, "extensions": {"ownership": 1}})] * 2
+    with pytest.raises(RelayRefused, match="no donations now"):
+        submit(make_bundle(tmp_path / "other", day=2), relay.url)
+    submit(make_bundle(tmp_path / "cleaner", terms=("zanzibar",)), relay.url, replaces=first)
+    assert b"zanzibar" not in held(relay)[1]
+
+
 def two_copies(relay, tmp_path):
     copies = [send_donation(make_bundle(tmp_path / f"b{turns}", turns), relay.url) for turns in (3, 9)]
     for copy in copies:
