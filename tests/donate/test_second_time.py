@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+import zipfile
 from contextlib import closing
 
 import pytest
@@ -208,3 +209,12 @@ def test_a_user_without_a_home_gets_one_message(run, monkeypatch, tmp_path):  # 
     writing = [(name, source, "--out", tmp_path / "out", *more) for name, *more in (["redact"], ["prepare", "--agree"])]
     for done in (run(*args) for args in [("list",), ("doctor",), ("status",), *writing]):
         assert done.returncode == 2 and "Set HOME" in done.stderr, done.args
+
+
+def test_a_zip_packed_by_an_unknown_method_gets_one_message(prepare, tmp_path):
+    with zipfile.ZipFile(source := tmp_path / "session.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.write(write_session(tmp_path), "session.jsonl")
+    data = bytearray(source.read_bytes())
+    data[8] = data[data.index(b"PK\1\2") + 10] = 9  # Deflate64
+    source.write_bytes(data)
+    assert "Unpack it first" in prepare(source=source, code=2).stderr
