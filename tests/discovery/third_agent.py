@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 from contextecho_discovery import Adapter, Facts, Layout, Message, agents
+from contextecho_discovery.agents.allow_list import built_up, each
 from contextecho_discovery.agents.base import as_text, mapping, string
 from contextecho_discovery.agents.layout import COMMON, Opaque, Title, words
 
@@ -57,6 +58,10 @@ class Quill(Adapter):
             for kind, key in (("tool_call", "orders"), ("tool_result", "yield")):
                 at = (("errands", index, key),)
                 yield Message(line, kind, as_text(errand[key]), call_id=errand["stub"], at=at, **links)
+
+    def narrowed(self, record, messages):
+        frame = each("quillFormat speaker engine ticket follows") | {"errands": [each("stub")]}
+        return built_up(record, frame, messages) if messages or "quillFormat" in record else None
 
 
 def register(monkeypatch, agent=None):
