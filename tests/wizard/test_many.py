@@ -199,6 +199,7 @@ def test_the_yes_is_for_the_very_files_shown_and_answers_can_be_undone(home, rel
         flow.among_several(lambda batch: batch.undo(1))
         assert [question.text for question in listed(flow).questions] == ["Priya"]
         flow.visit(2)
+        assert not flow.view().session.review.unmatched
         flow.review.scrub_typed(TERM)
         flow.go(Step.REVIEW)
         flow.among_several(lambda batch: batch.include(3, False))

@@ -15,6 +15,7 @@ from contextecho_donate.flow.name_offer import NameOfferView
 from contextecho_donate.flow.preview import SentFile
 from contextecho_donate.flow.questions import merged
 from contextecho_donate.flow.relatives import Relatives
+from contextecho_donate.flow.review import Review
 from contextecho_donate.flow.review_view import ReviewView
 from contextecho_donate.flow.sitting import SessionView, Step, found_on, suggested_name
 from contextecho_relay_client.receipt import receipts_dir
@@ -97,26 +98,26 @@ def _checkouts(batch: Batch, members: Iterable[Member]) -> dict[Member, Checkout
 def _sending(batch: Batch) -> BatchView:
     dispatch = batch.dispatch
     status, waiting = dispatch.job.status, dispatch.waiting  # read first: a series that has ended has its receipts
-    checkouts = _checkouts(batch, (member for member in batch.members if member.sent or member in batch.agreed))
+    checkouts = _checkouts(batch, (member for member in batch.members if member.sitting))
     rows = []
     for member in batch.members:
-        if member.sitting and member in checkouts:
+        if member.sitting and (member.sent or member in batch.agreed):
             own = member.sitting.checkout
             rows.append(
                 member.under_way(checkouts[member], waiting=own in waiting, held_back=dispatch.held_back.get(own, ""))
             )
         else:
-            rows.append(member.left_behind())
+            rows.append(member.left_behind(checkouts.get(member)))
     receipts, saved = sum(bool(row.receipt) for row in rows), sum(row.tone == "good" for row in rows)
     failed = sum(row.tone == "bad" for row in rows)
     if status.running:
         title = f"Sending to {batch.relay}" if batch.relay else "Saving the files"
-    elif failed or not batch.relay:
+    elif failed or not batch.relay or not receipts:
         counts = {"sent": receipts, "saved and not sent": saved - receipts, "did not go through": failed}
-        title = ", ".join(f"{number} {what}" for what, number in counts.items() if number)
+        title = ", ".join(f"{number} {what}" for what, number in counts.items() if number) or "Nothing is donated"
     else:
         title = f"Thank you for {counted(receipts, 'session')}"
-    again = sum("retry" in row.can for row in rows)
+    again = sum("retry" in row.can and row.tone == "bad" for row in rows)
     note = wording.KEPT if again else wording.AFTER_SENDING if receipts else ""
     return BatchView(
         title,
@@ -127,6 +128,13 @@ def _sending(batch: Batch) -> BatchView:
         sending=bool(batch.relay),
         unsent=len(rows) - receipts,
     )
+
+
+def among_others(session: SessionView, review: Review, batch: Batch) -> SessionView:
+    """A term that was given for all need not match in this one."""
+    shared = batch.carried.edits.terms
+    own = [term for term in review.edits.terms if term in review.terms_not_found and term not in shared]
+    return replace(session, review=replace(session.review, unmatched=wording.unmatched_note(own)))
 
 
 def as_one(batch: Batch, step: Step, name_model: NameOfferView) -> SessionView:

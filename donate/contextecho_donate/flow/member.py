@@ -132,7 +132,9 @@ class Member:
         kept = f"Your earlier choices apply too: {with_and(phrases)}." if phrases else ""
         return [*filter(None, [kept, self.sitting.warning])]
 
-    def left_behind(self) -> MemberRow:
+    def left_behind(self, checkout: CheckoutView | None) -> MemberRow:
+        if checkout and checkout.doubt:
+            return self._row(checkout.title, "", "An earlier upload got no reply. Check it under “My donations”.")
         return self._row("Not sent", "", "It was not among the files that you agreed to." if self.included else "")
 
     def under_way(self, checkout: CheckoutView, *, waiting: bool, held_back: str) -> MemberRow:
@@ -145,7 +147,8 @@ class Member:
         if held_back:
             return self._row("Not tried", "bad", held_back, "retry")
         detail = _in_words(checkout.status.problem) if checkout.status.problem else ""
-        return self._row(checkout.title, "bad", detail, "replace" if checkout.replaceable else "retry")
+        tone = "" if self.sitting and self.sitting.checkout.withdrawn else "bad"
+        return self._row(checkout.title, tone, detail, "replace" if checkout.replaceable else "retry")
 
 
 def _in_words(problem: Problem) -> str:

@@ -17,7 +17,7 @@ from contextecho_discovery import Session, open_session, summarize
 from contextecho_discovery.relatives import with_relatives
 from contextecho_discovery.source import alone, is_there
 from contextecho_donate.flow.batch import Batch
-from contextecho_donate.flow.batch_view import BatchView, as_one, batch_view
+from contextecho_donate.flow.batch_view import BatchView, among_others, as_one, batch_view
 from contextecho_donate.flow.catalog import Catalog, Row
 from contextecho_donate.flow.choices import Setup
 from contextecho_donate.flow.donations import Donations
@@ -116,7 +116,10 @@ class Wizard:
             step, session, listed, model = self._wanted, None, None, self.name_model.view()
             if self._current:
                 session = self._current.view(model)
-                step = step if self._batch else self._step_when(opened=session.review.opened)
+                if self._batch:
+                    session = among_others(session, self._current.review, self._batch)
+                else:
+                    step = self._step_when(opened=session.review.opened)
             elif self._batch:
                 listed = batch_view(self._batch, step) if step in (Step.REVIEW, Step.SEND) else None
                 session = as_one(self._batch, step, model)

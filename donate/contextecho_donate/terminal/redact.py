@@ -135,5 +135,6 @@ class RedactPage(SessionPage):
 
     @work
     async def action_discard(self) -> None:
-        if await self.app.push_screen_wait(Confirm("Discard this draft?", wording.DISCARD, "Discard")):
+        detail = wording.DISCARD_ALL if self.view.several else wording.DISCARD
+        if await self.app.push_screen_wait(Confirm("Discard this draft?", detail, "Discard")):
             await self.act(self.flow.discard)

@@ -5,6 +5,7 @@ import { $, $$, confirm, draw, el, onSubmit, showStatus, write } from "./dom.js"
 
 const form = $("#redact-form");
 const fields = form.elements;
+let ofSeveral = false;
 let switching = 0; // changes of the tick for subagents that the server has not answered
 
 export function enter({ session }) {
@@ -17,7 +18,7 @@ export function enter({ session }) {
 }
 
 export function update({ session, several }) {
-  $("#redact [data-report]").hidden = several;
+  $("#redact [data-report]").hidden = ofSeveral = several;
   const { name_model: model, review, found, notice } = session;
   const status = model.status.running || (model.status.problem && !review.status.running) ? model.status : review.status;
   showStatus($("#redact-status"), status, () => act("cancel"));
@@ -68,6 +69,6 @@ $("#terms-file").addEventListener("change", async ({ target }) => {
 $("#download-model").addEventListener("click", () => act("download-model"));
 $("#decline-model").addEventListener("click", () => act("decline-model"));
 $("#discard").addEventListener("click", async () => {
-  const body = el("p", null, wording.sentences.discard);
+  const body = el("p", null, wording.sentences[ofSeveral ? "discard_all" : "discard"]);
   if (await confirm("Discard this draft?", body, "Discard", ".danger")) act("discard");
 });
