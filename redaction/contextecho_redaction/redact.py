@@ -13,6 +13,7 @@ from contextecho_discovery import Adapter, dump_record, open_session, parse_line
 from contextecho_discovery.agents import choose_agent
 from contextecho_discovery.agents.plain_text import PlainText
 from contextecho_redaction.audit.checks import audit_texts
+from contextecho_redaction.detect.memo import new_run
 from contextecho_redaction.edit.selection import Drops
 from contextecho_redaction.options import Options
 from contextecho_redaction.pipeline.chunks import batched
@@ -100,11 +101,11 @@ def redact_text(text: str, options: Options = _DEFAULTS) -> str:
 
 
 def _in_memory(lines: list[bytes], agent: Adapter, options: Options) -> tuple[list[Record], Learned, Tally]:
-    chunks = list(batched(lines))
-    learned = conclude(map(Learn.under(options, agent), chunks), options, None, lambda job: map(job, chunks))
+    chunks, run = list(batched(lines)), new_run()
+    learned = conclude(map(Learn.under(options, agent, run), chunks), options, None, lambda job: map(job, chunks))
     records: list[Record] = []
     tally = Tally()
-    rewrite = Rewrite(agent, learned.knowledge, learned.id_key, options.tier)
+    rewrite = Rewrite(agent, learned.knowledge, learned.id_key, options.tier, run)
     for data, part in map(rewrite, tasks_of(chunks, learned.plans)):
         records += (record for line in data.splitlines() for record in parse_line(line)[0])
         tally.merge(part)

@@ -151,10 +151,10 @@ def test_any_mixture_gives_sightings_in_range(texts):
     assert all(seen.text and 0 <= index < len(texts) and 0 < seen.weight <= 1 for index, seen in sightings(texts))
 
 
-def test_presidio_fetches_no_list_of_endings(monkeypatch):
+def test_no_list_of_endings_is_fetched(monkeypatch):
     calls = []
     monkeypatch.setattr(socket, "getaddrinfo", lambda *args, **_: calls.append(args) or [])
-    outside._recognizer.cache_clear()
+    outside._endings.cache_clear()
     assert asked("olu88@tavolino.or.jp self@matrix.transposed") == {(Check.EMAIL, "olu88@tavolino.or.jp")}
     assert calls == []
 
@@ -164,7 +164,7 @@ def test_presidio_is_loaded_only_for_a_candidate():
         "import sys; from contextecho_redaction.audit.blunt import sightings\n"
         "for text in sys.argv[1:]: sightings([text]); print('presidio_analyzer' in sys.modules)"
     )
-    plain = "user@example.com react@18.2.0 1766668169123 4242 4242 4242 4242 52.14.200.9"
+    plain = "olu88@tavolino.or.jp user@example.com react@18.2.0 1766668169123 4242 4242 4242 4242 52.14.200.9"
     done = subprocess.run([sys.executable, "-c", program, plain, "536-90-4399"], capture_output=True, text=True)
     assert done.stdout.split() == ["False", "True"], done.stderr
 

@@ -7,12 +7,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING
 
 from contextecho_donate.flow.layout import with_signs
-from contextecho_donate.flow.passages import Piece, pieces
+from contextecho_donate.flow.passages import Node, pieces
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -20,16 +19,6 @@ if TYPE_CHECKING:
 
 _LEFT_AS_TEXT = ("link", "image", "autolink", "entity", "reference", "lheading", "code", "escape")
 _NO_LETTER = re.compile(r"[\W_]+")
-
-
-@dataclass(frozen=True)
-class Node:
-    """`tag` is that of HTML, and never comes from the text. `mark` is a list item's number, or code's language."""
-
-    tag: str
-    children: tuple[Node, ...] = ()
-    spans: tuple[Piece, ...] = ()
-    mark: str = ""
 
 
 def rendered(text: str, query: re.Pattern[str] | None = None) -> tuple[Node, ...]:

@@ -8,13 +8,9 @@ import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise
-from typing import TYPE_CHECKING
 
 from contextecho_redaction import PLACEHOLDER_PATTERN
 from contextecho_schemas.text import printable
-
-if TYPE_CHECKING:
-    from contextecho_donate.flow.markup import Node
 
 PLACEHOLDER = re.compile(PLACEHOLDER_PATTERN)
 _REPLACED = re.compile(rf"{PLACEHOLDER_PATTERN}|(?<![\w#-])c00[0-9a-f]{{4}}0*(?![\w-])")  # or a commit's stand-in
@@ -31,6 +27,16 @@ class Piece:
     replaced: bool = False
     match: bool = False
     tone: str = ""  # "added" or "removed" in an edit; "label" for the name of a tool's field
+
+
+@dataclass(frozen=True)
+class Node:
+    """`tag` is that of HTML, and never comes from the text. `mark` is a list item's number, or code's language."""
+
+    tag: str
+    children: tuple[Node, ...] = ()
+    spans: tuple[Piece, ...] = ()
+    mark: str = ""
 
 
 @dataclass(frozen=True)

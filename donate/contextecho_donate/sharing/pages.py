@@ -9,8 +9,8 @@ from dataclasses import dataclass
 
 from contextecho_discovery import Message
 from contextecho_donate.flow.layout import laid_out
-from contextecho_donate.flow.markup import Node, rendered
-from contextecho_donate.flow.passages import pieces, plain
+from contextecho_donate.flow.markup import rendered
+from contextecho_donate.flow.passages import Node, pieces, plain
 from contextecho_donate.flow.reader import LABELS
 from contextecho_donate.sharing.markdown import escaped, written
 from contextecho_donate.sharing.talk import Step, Talk

@@ -6,8 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from textual.content import Content
 
-from contextecho_donate.flow.markup import Node
-from contextecho_donate.flow.passages import Passage
+from contextecho_donate.flow.passages import Node, Passage
 from contextecho_donate.terminal.parts import MUTED, marked
 
 _STYLES = {"strong": "bold", "em": "italic", "s": "strike", "code": "$text-accent", "th": "bold"}

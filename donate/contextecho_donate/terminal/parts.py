@@ -17,8 +17,7 @@ from textual.widgets import Button, Input, OptionList, ProgressBar, Static
 from textual.widgets.option_list import Option
 
 from contextecho_donate.flow.jobs import Problem, Status
-from contextecho_donate.flow.markup import Node
-from contextecho_donate.flow.passages import Passage
+from contextecho_donate.flow.passages import Node, Passage
 from contextecho_donate.flow.wizard import SessionView, Wizard, WizardView
 from contextecho_donate.terminal.front import Front
 from contextecho_schemas import Identity

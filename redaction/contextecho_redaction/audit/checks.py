@@ -16,11 +16,11 @@ from contextecho_redaction.audit.raw_search import RawSearch, shadowed
 from contextecho_redaction.audit.suspects import Candidates, ranked
 from contextecho_redaction.detect.detector import clues_in_json, detector_for
 from contextecho_redaction.detect.kingfisher import ScannerUnavailable
+from contextecho_redaction.detect.memo import memo_of
 from contextecho_redaction.detect.spans import FOR_THE_ORIGINAL, PUBLIC, settle, to_remove
 from contextecho_redaction.kinds import Check, Kind
 from contextecho_redaction.options import Options
 from contextecho_redaction.pipeline.chunks import Chunk, batched, chunks_of
-from contextecho_redaction.pipeline.scanned import Scanned
 from contextecho_redaction.pipeline.walk import Visitor, walk
 from contextecho_redaction.pipeline.workers import Pool, worker_count
 from contextecho_redaction.results import SEAL, AuditedTexts, AuditReport, CheckResult, Finding, Proof, Suspect
@@ -67,9 +67,10 @@ class _Found:
 class Inspect:
     """The job for one chunk."""
 
-    def __init__(self, agent: Adapter, knowledge: Knowledge, suspects: bool, scanned: Scanned) -> None:
+    def __init__(self, agent: Adapter, knowledge: Knowledge, suspects: bool, run: str = "") -> None:
+        """`run` names the redaction that has just written the file."""
         self.agent = agent
-        self.scanned = scanned
+        self.run = run
         self.knowledge = knowledge
         self.suspects = suspects
         self.from_hosts = frozenset(text for text, (reason, _) in knowledge.questions.items() if reason == IN_A_HOST)
@@ -89,7 +90,7 @@ class _Inspector(Visitor):
     def __init__(self, job: Inspect) -> None:
         super().__init__(job.agent.layout, detector_for(job.knowledge.rules).reacts_to)
         self.found = _Found()
-        self._job = job
+        self._job, self._memo = job, memo_of(job.run) if job.run else None
         self._kinds: list[_Seen] = []
         self._done: dict[tuple[str, str], list[_Seen]] = {}
 
@@ -146,8 +147,7 @@ class _Inspector(Visitor):
     def _kinds_in(self, text: str, label: str) -> list[_Seen]:
         runs: list[str] = []
         try:
-            unseen = bool(label) or text not in self._job.scanned
-            spans = self._job.knowledge.findings(text, label, rules=unseen, doubts=runs)
+            spans = self._job.knowledge.findings(text, label, doubts=runs, memo=self._memo)
         except ScannerUnavailable as error:
             self.found.failure = error.cause.rstrip(".")
             return []
@@ -176,21 +176,23 @@ def audit_file(
     knowledge = knowledge or Knowledge(Options())
     source = open_session(path)
     with Pool(worker_count(source, workers, knowledge.rules)) as pool:
-        return run_audit(source, Inspect(source.agent, knowledge, suspects, Scanned()), progress, pool)
+        return run_audit(source, Inspect(source.agent, knowledge, suspects), progress, pool)
 
 
 def audit_texts(texts: Iterable[str], knowledge: Knowledge | None = None) -> AuditedTexts:
     """Run the 13 checks on some strings, in memory. Raises `AuditFailed`; a finding's line is its string's number."""
-    texts, job = tuple(texts), Inspect(PlainText(), knowledge or Knowledge(Options()), False, Scanned())
+    texts, job = tuple(texts), Inspect(PlainText(), knowledge or Knowledge(Options()), False)
     found = _merged(map(job, batched(dump_record(PlainText.record(text)).rstrip() for text in texts)))
     _report(found, job, Path(), "", sum(map(len, texts))).require_passed()
     return AuditedTexts(texts, SEAL)
 
 
-def run_audit(source: Source, job: Inspect, progress: Progress | None, pool: Pool) -> AuditReport:
+def run_audit(
+    source: Source, job: Inspect, progress: Progress | None, pool: Pool, counts: Iterable[int] = ()
+) -> AuditReport:
     path, read = source.path, hashlib.sha256()  # of the very bytes that are judged, so no edit can slip between the two
     lines = Lines(path, read.update) if source.is_file else source.lines
-    found = _merged(pool.map(job, chunks_of(lines, "Auditing", progress)))
+    found = _merged(pool.map(job, chunks_of(lines, "Auditing", progress, counts)))
     if not found.lines:
         raise BadInput(f"{path} is empty.", "Name a session's .jsonl file.")
     suspects: tuple[Suspect, ...] = ()

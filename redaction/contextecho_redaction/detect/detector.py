@@ -13,13 +13,14 @@ import regex
 
 from contextecho_redaction.detect import kingfisher
 from contextecho_redaction.detect.decoding import Finder, find_in_every_reading
+from contextecho_redaction.detect.memo import SHORTEST, Memo
 from contextecho_redaction.detect.rule_cache import compiled_triggers
 from contextecho_redaction.detect.spans import STRONG, Span, clue, outside_placeholders, settle, to_remove
 from contextecho_redaction.kinds import Kind
 from contextecho_redaction.rules import AMONG_SIBLINGS, RULES
 from contextecho_redaction.rules.base import NOISE, Rule, compiled
 from contextecho_redaction.rules.opaque import BLOB, LONGEST_READABLE, decoded
-from contextecho_redaction.words.lexicon import looks_random
+from contextecho_redaction.words.lexicon import beyond_ascii, looks_random
 from contextecho_schemas import BadInput
 
 _REACH = 400
@@ -49,28 +50,45 @@ class Detector:
         self.reacts_to = lru_cache(maxsize=4096)(self._reacts_to)
 
     def spans(
-        self, text: str, label: str = "", doubts: list[str] | None = None, also: Finder | None = None
+        self,
+        text: str,
+        label: str = "",
+        doubts: list[str] | None = None,
+        also: Finder | None = None,
+        memo: Memo | None = None,
     ) -> list[Span]:
         """`label` is the JSON key that `text` stands under. Random strings that no rule claims go into `doubts`.
 
         `also` is run on every reading of the text too, which saves decoding it twice.
         """
-        found = find_in_every_reading(text, lambda seen: self._read(seen, doubts) + (also(seen) if also else []))
+        found = find_in_every_reading(
+            text, lambda seen: self._recalled(seen, doubts, memo) + (also(seen) if also else [])
+        )
         if label and len(text) < 4096 and "\n" not in text and self.reacts_to(label):
-            found = found + self._under_key(text, label)
+            found = found + self._under_key(text, label, memo)
         return outside_placeholders(text, found)
+
+    def _recalled(self, text: str, doubts: list[str] | None, memo: Memo | None) -> list[Span]:
+        if memo is None or len(text) < SHORTEST:
+            return self._read(text, doubts)
+        if (found := memo.found.get(key := hash(text) * 2**32 + len(text))) is None:
+            runs: list[str] = []
+            memo.keep(key, found := (tuple(self._read(text, runs)), tuple(runs)))
+        if doubts is not None:
+            doubts += found[1]
+        return list(found[0])
 
     def _reacts_to(self, label: str) -> bool:
         """Whether any rule cares what stands under this key."""
         return any(self._hits(f'"{label}": "{v}"').keys() - self._hits(f'"_": "{v}"').keys() for v in _PROBES)
 
-    def _under_key(self, text: str, label: str) -> list[Span]:
+    def _under_key(self, text: str, label: str, memo: Memo | None) -> list[Span]:
         """A key and its value are read as the line of text they would make, so one set of rules serves both."""
         quoted = len(text) > 2 and text[0] == text[-1] == '"'  # its own quotes then serve
         lead = f'"{label}": ' + '"' * (not quoted)
         line = f'"{label}": "' + (text[1:-1] if quoted else text).replace('"', "^").replace("\\", "^") + '"'
         spans = []
-        for span in self._find(line, None):
+        for span in self._recalled(line, None, memo) if line.isascii() else self._find(line, None):
             start, end = span.start - len(lead), min(len(text), span.end - len(lead))
             if 0 <= start < end:
                 spans.append(
@@ -83,7 +101,7 @@ class Detector:
     def _read(self, text: str, doubts: list[str] | None) -> list[Span]:
         """Chinese, Japanese and Thai put no space around a number or a name, so rules also see them as spaces."""
         spans = self._find(text, doubts)
-        if not text.isascii() and _TOUCHING.search(text):
+        if not text.isascii() and _UNSPACED_SCRIPT.search(beyond_ascii(text)) and _TOUCHING.search(text):
             spaced = _UNSPACED_SCRIPT.sub(lambda run: " " * len(run[0]), text)
             spans += [span for span in self._find(spaced, None) if " " * 2 not in span.value]
         return spans

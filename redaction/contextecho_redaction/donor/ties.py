@@ -29,7 +29,7 @@ class Ties:
         return not self._names.isdisjoint((letters(name), letters(name).rstrip("0123456789")))
 
     def bears_one(self, name: str) -> bool:
-        return self.is_own(name) or any(stem in letters(name) for stem in self._stems)
+        return self.is_own(name) or any(map(letters(name).__contains__, self._stems))
 
     def of_a_host(self, host: str) -> bool:
         return any(map(self.bears_one, re.split(r"\.", host)[:-1]))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import pairwise
+from itertools import count, pairwise
 
 from contextecho_redaction.detect.spans import DOUBTFUL, PUBLIC, STRONG, WEAK, Span, clue
 from contextecho_redaction.donor.folders import coined_folders, project_folders, roots_of
@@ -30,6 +30,9 @@ from contextecho_redaction.words.lexicon import (
 
 _ADDRESSES_OF_A_TEAM = 200
 """Past this many, they are a list of customers, whose handles are not looked for."""
+
+_ASKED_ABOUT = 3000
+"""Of a table of customers, the parts of only this many finds of a kind can become questions."""
 
 _OWN = (Kind.HOME, Kind.DONOR, Kind.PROJECT, Kind.ORGANISATION, Kind.TERM)
 
@@ -68,8 +71,13 @@ def weigh(
     for finding in findings:
         if finding.site not in knowledge.public:
             knowledge.note(finding)
-    for text, reason, weight in _stems(findings, knowledge, ties):
+    for text, reason, weight in _stems(_first_of_each_kind(findings), knowledge, ties):
         knowledge.ask(text, reason, weight)
+
+
+def _first_of_each_kind(findings: Sequence[Span]) -> list[Span]:
+    numbers = {kind: count() for kind in Kind}
+    return [finding for finding in findings if next(numbers[finding.kind]) < _ASKED_ABOUT]
 
 
 def _is_borrowed(finding: Span, usage: Mapping[str, Mentions]) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Iterable, Iterator
+from itertools import islice
 
 from contextecho_discovery.lines import Lines
 from contextecho_discovery.source import Loaded
@@ -14,7 +15,10 @@ CHUNK_BYTES = 2 << 20
 Chunk = list[bytes]
 
 
-def batched(lines: Iterable[bytes]) -> Iterator[Chunk]:
+def batched(lines: Iterable[bytes], counts: Iterable[int] = ()) -> Iterator[Chunk]:
+    """The first chunks have those numbers of lines, so that a worker meets the records that it has seen before."""
+    lines = iter(lines)
+    yield from (list(islice(lines, count)) for count in counts)
     chunk: Chunk = []
     size = 0
     for line in lines:
@@ -27,10 +31,12 @@ def batched(lines: Iterable[bytes]) -> Iterator[Chunk]:
         yield chunk
 
 
-def chunks_of(lines: Lines | Loaded, stage: str, progress: Progress | None) -> Iterator[Chunk]:
+def chunks_of(
+    lines: Lines | Loaded, stage: str, progress: Progress | None, counts: Iterable[int] = ()
+) -> Iterator[Chunk]:
     report = progress or (lambda *_: None)
     report(stage, 0, lines.size)
-    for chunk in batched(lines):
+    for chunk in batched(lines, counts):
         yield chunk
         report(stage, min(lines.position, lines.size), lines.size)
 

@@ -12,6 +12,7 @@ from typing import Any
 
 from contextecho_discovery import Adapter, parse_line
 from contextecho_redaction.detect.detector import clues_in_json, detector_for
+from contextecho_redaction.detect.memo import memo_of
 from contextecho_redaction.detect.spans import PUBLIC, WEAK, Span, clue
 from contextecho_redaction.donor.disk import read_disk
 from contextecho_redaction.donor.disk_shown import shown
@@ -23,7 +24,6 @@ from contextecho_redaction.names.store import name_model_ready
 from contextecho_redaction.options import Options
 from contextecho_redaction.pipeline.chunks import Chunk, digest_of
 from contextecho_redaction.pipeline.prose import writer_of
-from contextecho_redaction.pipeline.scanned import Scanned
 from contextecho_redaction.pipeline.walk import Visitor, walk
 from contextecho_redaction.results import NameSearch
 from contextecho_redaction.rules.base import Rule, has
@@ -62,7 +62,6 @@ class Seen:
     disclosures: dict[tuple[str, str, str], None] = field(default_factory=dict)  # sentence, placeholder, context
     taken: dict[str, int] = field(default_factory=dict)
     passages: Passages = field(default_factory=Passages)
-    scanned: Scanned = field(default_factory=Scanned)
     damaged: int = 0
     has_prompt: bool = False
 
@@ -73,7 +72,6 @@ class Seen:
         for tag, number in other.taken.items():
             self.taken[tag] = max(number, self.taken.get(tag, 0))
         self.passages.merge(other.passages)
-        self.scanned.merge(other.scanned)
         self.damaged += other.damaged
         self.has_prompt |= other.has_prompt
 
@@ -87,11 +85,12 @@ class Learn:
     names: bool
     model: bool
     disclosures: bool
+    run: str
 
     @classmethod
-    def under(cls, options: Options, agent: Adapter) -> Learn:
+    def under(cls, options: Options, agent: Adapter, run: str) -> Learn:
         model = options.name_model and name_model_ready()
-        return cls(agent, options.rules, options.name_model, model, options.tier is Tier.USER_MINIMIZED)
+        return cls(agent, options.rules, options.name_model, model, options.tier is Tier.USER_MINIMIZED, run)
 
     def __call__(self, chunk: Chunk) -> tuple[ChunkPlan, Seen]:
         reader = _Reader(self)
@@ -155,16 +154,14 @@ class _Reader(Visitor):
 
     def scan(self) -> None:
         """All of a chunk's texts in a row: the rules' tables stay in the processor's cache."""
+        memo = memo_of(self._job.run)
         for (text, label), for_the_model in self._texts.items():
             if label == _WHOLE_JSON:
                 self.seen.findings |= dict.fromkeys(clues_in_json(text))
                 continue
             if for_the_model and " " in text:
                 self.seen.passages.read_other(text)
-            doubts: list[str] = []
-            spans = self._detector.spans(text, label, doubts)
-            if not spans and not doubts:
-                self.seen.scanned.add(text)
+            spans = self._detector.spans(text, label, memo=memo)
             for span in sorted(spans, key=lambda span: span.evidence is not PUBLIC):
                 if span.start < span.end and span.evidence <= WEAK and not _is_found_again(span.kind, span.value):
                     self.lengths.add(len(text))
@@ -212,7 +209,6 @@ class Learned:
     id_key: bytes
     damaged: int
     names: NameSearch
-    scanned: Scanned
     has_prompt: bool
     folders_read: tuple[Path, ...]
 
@@ -244,4 +240,4 @@ def conclude(
     for sentence, placeholder, context in seen.disclosures:
         knowledge.learn_disclosure(sentence, placeholder, context)
     id_key = hashlib.sha256(b"".join(plan.digest for plan in plans)).digest()
-    return Learned(knowledge, plans, id_key, seen.damaged, search, seen.scanned, seen.has_prompt, disk.folders)
+    return Learned(knowledge, plans, id_key, seen.damaged, search, seen.has_prompt, disk.folders)

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from contextecho_discovery import Adapter, dump_record, parse_line
 from contextecho_discovery.records import STAND_IN
 from contextecho_redaction.detect.detector import detector_for
+from contextecho_redaction.detect.memo import memo_of
 from contextecho_redaction.detect.spans import Span, settle
 from contextecho_redaction.kinds import Kind
 from contextecho_redaction.pipeline.chunks import Chunk, digest_of
@@ -72,6 +73,7 @@ class Rewrite:
     knowledge: Knowledge
     id_key: bytes
     tier: Tier
+    run: str
 
     def __call__(self, task: tuple[Chunk, ChunkPlan, int]) -> tuple[bytes, Tally]:
         chunk, plan, number = task
@@ -102,7 +104,7 @@ class Writer(Visitor):
     def __init__(self, job: Rewrite, lengths: frozenset[int]) -> None:
         super().__init__(job.agent.layout, detector_for(job.knowledge.rules).reacts_to)
         self.tally = Tally()
-        self._job = job
+        self._job, self._memo = job, memo_of(job.run)
         self._lengths = lengths
         self._line = 0
         self._done: dict[tuple[str, str], tuple[str, list[Replacement]]] = {}
@@ -144,7 +146,7 @@ class Writer(Visitor):
         """A replacement can uncover something beside it, so a changed text is searched again until it is still."""
         knowledge = self._job.knowledge
         hits: list[Replacement] = []
-        spans = knowledge.find(text, label, rules=len(text) in self._lengths)
+        spans = knowledge.find(text, label, rules=len(text) in self._lengths, memo=self._memo)
         for _ in range(_ROUNDS):
             if not spans:
                 break
@@ -156,7 +158,7 @@ class Writer(Visitor):
                 pieces += [text[position : span.start], self._replacement(text, span, hits)]
                 position = span.end
             text = "".join([*pieces, text[position:]])
-            spans = knowledge.find(text, label)
+            spans = knowledge.find(text, label, memo=self._memo)
         return text, hits
 
     def _replacement(self, text: str, span: Span, hits: list[Replacement]) -> str:

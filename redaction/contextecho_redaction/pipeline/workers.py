@@ -17,7 +17,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
-from queue import SimpleQueue
+from itertools import cycle, islice
 from typing import Any, TypeVar
 
 from contextecho_discovery import Source
@@ -88,15 +88,16 @@ class _Worker:
 
 
 class Pool:
-    """With one worker, everything runs in the caller's process."""
+    """With one worker, everything runs in the caller's process.
+
+    A thread's nth task always goes to the same worker, which remembers what the rules found in it the pass before.
+    """
 
     def __init__(self, count: int) -> None:
         self._workers = [_Worker() for _ in range(count)] if count > 1 else []
-        self._threads = ThreadPoolExecutor(max(1, len(self._workers)))
-        self._idle: SimpleQueue[_Worker] = SimpleQueue()
+        self._threads = [ThreadPoolExecutor(1) for _ in self._workers]
+        self._first_worker: dict[int, int] = {}  # of each thread that calls
         self._lock, self._closed = threading.Lock(), False
-        for worker in self._workers:
-            self._idle.put(worker)
 
     def __enter__(self) -> Pool:
         return self
@@ -106,7 +107,8 @@ class Pool:
             self._closed = True
         for worker in self._workers:
             worker.process.kill()
-        self._threads.shutdown(cancel_futures=True)
+        for thread in self._threads:
+            thread.shutdown(cancel_futures=True)
         for worker in self._workers:
             worker.close()
 
@@ -116,24 +118,21 @@ class Pool:
             return
         packed = pickle.dumps(job, pickle.HIGHEST_PROTOCOL)
         pending: deque[Future[Result]] = deque()
-        for task in tasks:
-            pending.append(self._threads.submit(self._run, packed, task))
+        with self._lock:
+            first = self._first_worker.setdefault(threading.get_ident(), len(self._first_worker))
+        for place, task in zip(islice(cycle(range(len(self._workers))), first, None), tasks, strict=False):
+            pending.append(self._threads[place].submit(self._run, place, packed, task))
             if len(pending) > 2 * len(self._workers):
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
 
-    def _run(self, job: bytes, task: object) -> Any:
-        worker = self._idle.get()
-        try:
-            with self._lock:
-                if worker.process.poll() is not None and not self._closed:  # the next session need not fail too
-                    worker.close()
-                    place = self._workers.index(worker)
-                    worker = self._workers[place] = _Worker()
-            return worker.run(job, task)
-        finally:
-            self._idle.put(worker)
+    def _run(self, place: int, job: bytes, task: object) -> Any:
+        with self._lock:
+            if self._workers[place].process.poll() is not None and not self._closed:  # the next session need not fail
+                self._workers[place].close()
+                self._workers[place] = _Worker()
+        return self._workers[place].run(job, task)
 
 
 def serve() -> None:

@@ -6,11 +6,13 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from functools import cache
 from itertools import islice
 
 from contextecho_discovery.agents import every_layout
 from contextecho_discovery.agents.layout import tag_length
 from contextecho_redaction.detect.detector import detector_for
+from contextecho_redaction.detect.memo import Memo
 from contextecho_redaction.detect.spans import DOUBTFUL, STRONG, WEAK, Evidence, Span, clue, settle, to_remove
 from contextecho_redaction.donor.folders import project_folders
 from contextecho_redaction.kinds import Check, Kind
@@ -105,7 +107,7 @@ class Knowledge:
             self.learn(kind, value, local=finding.evidence is WEAK)
             if guessed and not self.is_kept(kind, value):
                 self._matcher.add(kind, value, as_guessed(value))
-            self._reasons.setdefault(self.entry(finding), (finding.evidence, finding.why.replace("-", " ")))
+            self._reasons.setdefault(self.entry(finding), _reason(finding.evidence, finding.why))
 
     def ask(self, text: str, reason: str, weight: float) -> None:
         if weight > self.questions.get(text, ("", 0))[1]:
@@ -161,9 +163,17 @@ class Knowledge:
         value = span.value[:7] if span.kind is Kind.COMMIT else span.value
         return self._entries.get((span.kind.tag, fold(value))) or (span.kind, f"<{span.kind.tag}>", span.value)
 
-    def find(self, text: str, label: str = "", *, rules: bool = True, doubts: list[str] | None = None) -> list[Span]:
+    def find(
+        self,
+        text: str,
+        label: str = "",
+        *,
+        rules: bool = True,
+        doubts: list[str] | None = None,
+        memo: Memo | None = None,
+    ) -> list[Span]:
         """Everything to remove from a text."""
-        spans = self.findings(text, label, rules=rules, doubts=doubts)
+        spans = self.findings(text, label, rules=rules, doubts=doubts, memo=memo)
         return spans and [span for span in to_remove(spans) if span.site not in self.public]
 
     def replaced(self, text: str) -> str:
@@ -173,11 +183,17 @@ class Knowledge:
         return text
 
     def findings(
-        self, text: str, label: str = "", *, rules: bool = True, doubts: list[str] | None = None
+        self,
+        text: str,
+        label: str = "",
+        *,
+        rules: bool = True,
+        doubts: list[str] | None = None,
+        memo: Memo | None = None,
     ) -> list[Span]:
         """What the rules and the learned values find, whatever its evidence, less what the donor chose to keep."""
         if rules:
-            spans = detector_for(self.rules).spans(text, label, doubts, self._matcher.find)
+            spans = detector_for(self.rules).spans(text, label, doubts, self._matcher.find, memo)
         else:
             spans = self._matcher.spans(text)
         if spans and (start := tag_length(text, self._client_tags)):
@@ -251,6 +267,12 @@ class Knowledge:
             self._learn_employer(email)
             if len(mailbox := email.partition("@")[0]) >= 5 and not is_wordy(mailbox):
                 self.learn(Kind.USER, mailbox)
+
+
+@cache
+def _reason(evidence: Evidence, why: str) -> tuple[Evidence, str]:
+    """One object for the many values that have it."""
+    return evidence, why.replace("-", " ")
 
 
 def _can_be_kept(kind: Kind) -> bool:

@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 import threading
+from collections.abc import Iterator
 from functools import cached_property, lru_cache
 
 import hyperscan
-from ahocorasick_rs import AhoCorasick
+from ahocorasick_rs import AhoCorasick, Implementation
 
 from contextecho_redaction.words.lexicon import fold
 
 _WORTH_COMPILING = 200_000
 """Hyperscan is several times faster, but must compile first: it takes over after this many characters."""
 
-_TOO_MANY_TO_COMPILE = 30_000
+_MANY = 30_000
+"""Beyond this many needles, an automaton of them all would take hundreds of megabytes. It holds their starts alone."""
+_START = 7
 
 
 class Literals:
@@ -25,13 +28,17 @@ class Literals:
 
     def find(self, text: str) -> list[tuple[int, int, int]]:
         """Every occurrence, overlapping ones too: the needle's number, its start and its end, in one order."""
+        if len(self._needles) > _MANY:
+            return sorted(self._by_their_starts(fold(text)))
         self._searched += len(text)
-        if self._searched < _WORTH_COMPILING or not text.isascii() or len(self._needles) > _TOO_MANY_TO_COMPILE:
+        if self._searched < _WORTH_COMPILING or not text.isascii():
             return sorted(self._automaton.find_matches_as_indexes(fold(text), overlapping=True))
         return self.find_in_bytes(text.encode())
 
     def find_in_bytes(self, data: bytes) -> list[tuple[int, int, int]]:
         """The same for needles of ASCII, with offsets in bytes."""
+        if len(self._needles) > _MANY:
+            return sorted(self._by_their_starts(data.lower().decode("latin-1")))
         found: list[tuple[int, int, int]] = []
         needles = self._needles
 
@@ -45,6 +52,22 @@ class Literals:
         self._database.scan(data, note, scratch=scratch)
         found.sort()
         return found
+
+    def _by_their_starts(self, text: str) -> Iterator[tuple[int, int, int]]:
+        automaton, lengths, numbers = self._starts
+        for which, start, _ in automaton.find_matches_as_indexes(text, overlapping=True):
+            for length in lengths[which]:
+                if start + length <= len(text) and (number := numbers.get(text[start : start + length])) is not None:
+                    yield number, start, start + length
+
+    @cached_property
+    def _starts(self) -> tuple[AhoCorasick, list[tuple[int, ...]], dict[str, int]]:
+        lengths: dict[str, tuple[int, ...]] = {}
+        for needle in self._needles:
+            if len(needle) not in (known := lengths.get(needle[:_START], ())):
+                lengths[needle[:_START]] = (*known, len(needle))
+        automaton = AhoCorasick(list(lengths), implementation=Implementation.NoncontiguousNFA, store_patterns=False)
+        return automaton, list(lengths.values()), {needle: number for number, needle in enumerate(self._needles)}
 
     @cached_property
     def _automaton(self) -> AhoCorasick:

@@ -28,8 +28,8 @@ _PEOPLE = (Kind.DONOR, Kind.PERSON)
 _IN_AN_ADDRESS = re.compile(r"[\w.+-]{0,64}@")
 _CUT = re.compile(r"\s?(?:…|\.\.\.)|\Z")
 
-_Meanings = dict[tuple[Kind, Where, int, int], str]
-"""For one needle: the value that it stands for, by kind, care needed, lead and trail."""
+_Meanings = tuple[tuple[Kind, Where, int, int, str], ...]
+"""For one needle: each kind, care needed, lead and trail, with the value that it then stands for."""
 
 
 class Matcher:
@@ -37,9 +37,13 @@ class Matcher:
         self._needles: dict[str, _Meanings] = {}
 
     def add(self, kind: Kind, value: str, forms: Iterable[Form]) -> None:
+        shared: dict[_Meanings, _Meanings] = {}  # a value's many forms mostly mean the same
         for form in forms:
             if text := fold(unicodedata.normalize("NFC", form.text)):
-                self._needles.setdefault(text, {}).setdefault((kind, form.where, form.lead, form.trail), value)
+                known, meaning = self._needles.get(text, ()), (kind, form.where, form.lead, form.trail)
+                if all(other[:4] != meaning for other in known):
+                    meanings = (*known, (*meaning, value))
+                    self._needles[text] = shared.setdefault(meanings, meanings)
         self.__dict__.pop("_search", None)
 
     def __getstate__(self) -> dict[str, Any]:
@@ -59,7 +63,7 @@ class Matcher:
         literals, needles = self._search
         spans: list[Span] = []
         for number, first, last in literals.find(text):
-            for (kind, where, lead, trail), value in needles[number].items():
+            for kind, where, lead, trail, value in needles[number]:
                 start, end = first + lead, last - trail
                 if spans and spans[-1][:3] == (start, end, kind):
                     continue

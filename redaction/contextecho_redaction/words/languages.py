@@ -8,14 +8,10 @@ from __future__ import annotations
 from collections import Counter
 from functools import cache
 from importlib.resources import files
-from typing import TYPE_CHECKING
 
 import regex
 
-from contextecho_redaction.words.lexicon import is_common, is_given_name, is_known
-
-if TYPE_CHECKING:
-    from spellchecker import SpellChecker
+from contextecho_redaction.words.lexicon import dictionary, is_common, is_given_name, is_known
 
 ENGLISH, OTHER = "English", "another language"
 
@@ -73,15 +69,8 @@ def has_dictionary(language: str) -> bool:
 def is_word_of(language: str, word: str) -> bool:
     """With no dictionary, a short word is taken for one of the language's own, and a long one for a name."""
     if language in _DICTIONARIES:
-        return word in _dictionary(_DICTIONARIES[language])
+        return word.lower() in dictionary(_DICTIONARIES[language])
     return language != OTHER and (not word.isascii() or (uses_latin_letters(language) and len(word) <= 6))
-
-
-@cache
-def _dictionary(code: str) -> SpellChecker:
-    from spellchecker import SpellChecker
-
-    return SpellChecker(language=code)
 
 
 def uses_latin_letters(language: str) -> bool:

@@ -2,15 +2,20 @@
 
 from __future__ import annotations
 
-import gzip
 import re
-import sys
 import unicodedata
+from contextlib import suppress
 from functools import cache, lru_cache
+from importlib.metadata import version
 from importlib.resources import files
+from typing import cast
 
 import orjson
 import regex
+
+from contextecho_redaction.detect.rule_cache import rule_cache
+from contextecho_schemas import DonateError
+from contextecho_schemas.files import write_bytes
 
 _PARTS = regex.compile(r"\p{Lu}?[\p{Ll}\p{M}]+|\p{Lu}+(?!\p{Ll})|\p{Lo}+|\d+")
 _NAME_WORDS = regex.compile(r"(?:\p{Lu}?[\p{Ll}\p{M}]+|\p{Lu}+(?!\p{Ll})|\p{Lo}+)\d*|\d+")
@@ -33,15 +38,22 @@ def word_list(name: str) -> frozenset[str]:
 
 
 @cache
-def _english() -> dict[str, int]:
-    packed = (files("spellchecker") / "resources" / "en.json.gz").read_bytes()
-    counts: dict[str, int] = orjson.loads(gzip.decompress(packed))
+def dictionary(language: str) -> dict[str, int]:
+    """pyspellchecker's words, with their counts. It takes up to a second to load them, so they are cached."""
+    path = rule_cache() / f"words-{language}-{version('pyspellchecker')}.json"
+    with suppress(OSError, orjson.JSONDecodeError):
+        return cast("dict[str, int]", orjson.loads(path.read_bytes()))
+    from spellchecker import SpellChecker
+
+    counts = dict(SpellChecker(language=language).word_frequency.dictionary)
+    with suppress(DonateError):
+        write_bytes(path, orjson.dumps(counts))
     return counts
 
 
 @cache
 def _technical() -> frozenset[str]:
-    return word_list("code") | word_list("products") | sys.stdlib_module_names
+    return word_list("code") | word_list("products") | word_list("python_modules")
 
 
 def is_technical(word: str) -> bool:
@@ -50,7 +62,7 @@ def is_technical(word: str) -> bool:
 
 def is_known(word: str) -> bool:
     """In the dictionary, which includes many names, or a word of programming."""
-    return is_technical(word) or word.lower() in _english()
+    return is_technical(word) or word.lower() in dictionary("en")
 
 
 def is_given_name(word: str) -> bool:
@@ -63,13 +75,13 @@ def is_common(word: str) -> bool:
     if is_technical(word) or (len(word) < 3 and word.isascii()):
         return True
     # A name is in the dictionary by fame; one that is a word too has a plural or a past tense there.
-    count = _english().get(word, 0)
-    return count >= _EVERYDAY and (not is_given_name(word) or count >= 3 * _EVERYDAY or f"{word}ed" in _english())
+    count = dictionary("en").get(word, 0)
+    return count >= _EVERYDAY and (not is_given_name(word) or count >= 3 * _EVERYDAY or f"{word}ed" in dictionary("en"))
 
 
 def is_ordinary(word: str) -> bool:
     """A word and not a name, however rare: it takes endings, or has one."""
-    word, english = word.lower(), _english()
+    word, english = word.lower(), dictionary("en")
     if is_common(word):
         return True
     inflects = any(word + ending in english for ending in ("s", "es", "ed", "d", "ly", "ness", "ing"))
@@ -189,11 +201,23 @@ def without_accents(text: str) -> str:
     return unicodedata.normalize("NFC", bare)
 
 
-_DASH = re.compile("[\u2010-\u2015\u2212\ufe58\ufe63\uff0d]")
+_ASCII = bytes(range(128))
+_ALIKE = {"İ": "i", "\xa0": " ", "’": "'", "ς": "σ"} | dict.fromkeys("‐‑‒–—―−﹘﹣－", "-")
+
+
+def beyond_ascii(text: str) -> str:
+    """Its other characters. In code they are few, and this finds them many times faster than a pattern does."""
+    return text.encode("utf-8", "surrogatepass").translate(None, _ASCII).decode("utf-8", "surrogatepass")
 
 
 def fold(text: str) -> str:
     """Lower case with every character in its place, so that an offset in one is an offset in the other."""
     if text.isascii():
-        return text.lower()
-    return _DASH.sub("-", text.replace("İ", "i").lower().replace("ς", "σ").replace("\xa0", " ").replace("’", "'"))
+        return text if len(text) < 100 and text.islower() else text.lower()  # no second copy of each of many values
+    others = beyond_ascii(text)
+    for character, plain in _ALIKE.items():
+        if character in others:
+            text = text.replace(character, plain)
+    if others.lower() == others:
+        return text.encode("utf-8", "surrogatepass").lower().decode("utf-8", "surrogatepass")
+    return text.lower().replace("ς", "σ")

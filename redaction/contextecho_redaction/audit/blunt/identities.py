@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from contextecho_redaction.audit.blunt.outside import presidio_confirms
+from contextecho_redaction.audit.blunt.outside import has_a_real_ending
 from contextecho_redaction.audit.blunt.shape import Hit, Shape, Sighting, says
 from contextecho_redaction.kinds import Check
 
@@ -28,7 +28,7 @@ def _at(hit: Hit) -> Sighting | None:
         return None
     if is_stock or says(r"^(?:no-?reply|test|user|you|name|email)\d*$", user):
         return Sighting(whole, Check.EMAIL, "an email address that may be nobody's", 0.25)
-    return Sighting(whole, Check.EMAIL, "an email address", 0.85) if presidio_confirms("Email", whole) else None
+    return Sighting(whole, Check.EMAIL, "an email address", 0.85) if has_a_real_ending(whole) else None
 
 
 def _home(hit: Hit) -> Sighting | None:

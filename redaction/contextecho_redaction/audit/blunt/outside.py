@@ -41,10 +41,17 @@ def presidio_confirms(recognizer: str, candidate: str) -> bool:
 @cache
 def _recognizer(name: str) -> Any:
     from presidio_analyzer import predefined_recognizers
+
+    return getattr(predefined_recognizers, f"{name}Recognizer")()
+
+
+def has_a_real_ending(address: str) -> bool:
+    """All that Presidio's email recognizer checks. Most sessions have an address, and need not load it for this."""
+    return bool(_endings()(address).fqdn)
+
+
+@cache
+def _endings() -> Any:
     from tldextract import TLDExtract
 
-    recognizer = getattr(predefined_recognizers, f"{name}Recognizer")()
-    if name == "Email":  # its own check would download the list of endings
-        packaged = TLDExtract(suffix_list_urls=(), cache_dir=None)
-        recognizer.validate_result = lambda address: bool(packaged(address).fqdn)
-    return recognizer
+    return TLDExtract(suffix_list_urls=(), cache_dir=None)  # or it would download the list

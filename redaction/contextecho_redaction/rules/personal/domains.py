@@ -59,7 +59,7 @@ def is_top_level(ending: str) -> bool:
 def registered_name(host: str) -> str:
     """What its owner registered, by the Public Suffix List: `db.shop.co.uk` gives `shop.co.uk`."""
     host = host.lower()
-    if tenant := compiled(rf"[^.]+\.(?:{TENANTS}|{INTERNAL})$").search(host):
+    if tenant := compiled(rf"(?<![^.])[^.]+\.(?:{TENANTS}|{INTERNAL})$").search(host):
         return tenant[0]
     return _suffixes().privatesuffix(host) or host
 
