@@ -130,7 +130,7 @@ def test_accepting_two_copies_publishes_the_longer(relay, page, maintainer):
     for copy, notice in ((long, "It goes into the release"), (short, f"{long} goes further")):
         press(page, "Queue", "link")
         press(page, copy, "link")
-        expect(page.get_by_role("cell", name="the same")).to_be_visible()
+        expect(page.get_by_text("same donor")).to_be_visible()
         press(page, "Accept")
         told(page, notice)
     assert (maintainer.intake(), maintainer.export()) == (0, 0)

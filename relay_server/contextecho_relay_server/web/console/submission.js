@@ -74,10 +74,9 @@ function scrubCard({ submission_id }) {
 
 function lineageCard(entry, related) {
   const columns = {
-    Submission: (other) => link(other.submission_id),
+    Submission: (other) => [link(other.submission_id), quiet(other.same_owner ? "same donor" : "another donor")],
     Status: (other) => badge(other.status),
     Turns: (other) => (other.same_bytes ? "same bytes" : number(other.turns)),
-    Donor: (other) => (other.same_owner ? "the same" : "another"),
   };
   return card(
     "Lineage",
