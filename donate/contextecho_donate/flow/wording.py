@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from contextecho_schemas import Scope, Tier
 from contextecho_schemas.text import counted, one_line
 
-LEAD = "Donate one or several, or get a drift report. Nothing leaves until you press Send."
+LEAD = "Donate some, or just get a drift report. Nothing leaves until you press Send."
 PRACTICE = "Practice run: a made-up session and a throwaway relay on this machine."
 USEFULNESS = "Long sessions with compactions show drift best. Short ones are welcome too."
 CONTINUATION = "A fork: its earlier history is in another file, and is not included."

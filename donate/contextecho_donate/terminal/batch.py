@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import ClassVar
 
 from rich.cells import set_cell_size
@@ -36,9 +37,14 @@ class _Rows(Part):
         return self.query_one(Choices).chosen(self.rows)
 
     def show(self, rows: tuple[MemberRow, ...]) -> None:
-        if rows != self.rows:
-            self.rows = rows
-            self.query_one(Choices).fill(map(_line, rows))
+        choices, before, chosen = self.query_one(Choices), self.rows, self.chosen
+        self.rows = rows
+        if not before:
+            choices.fill(map(_line, rows))
+        for index, (old, new) in enumerate(zip(before, rows, strict=False)):
+            if old != new:
+                choices.replace_option_prompt_at_index(index, _line(new))
+        if self.chosen != chosen:
             self.on_option_list_option_highlighted()
 
     def on_option_list_option_highlighted(self) -> None:
@@ -49,8 +55,8 @@ class _Rows(Part):
 
 def _line(row: MemberRow) -> Content:
     tick = ("[x] " if row.included else "[ ] ") if "leave" in row.can else ""
-    title = set_cell_size(f"{tick}{row.number:>2}. {one_line(row.title, 36)}", 45)
-    return Content.assemble(title, (row.receipt or row.state, _TONES[row.tone]))
+    title = set_cell_size(f"{tick}{row.number:>2}. {one_line(row.title, 36)}", 44)
+    return Content.assemble(title, " ", (row.receipt or row.state, _TONES[row.tone]))
 
 
 class _Sessions(_Rows):
@@ -119,10 +125,24 @@ class _Questions(Part):
 
 
 class _ListPage(Page):
+    _drawn: BatchView | None = None
+
     @property
     def batch(self) -> BatchView:
         assert self.view.batch, "these pages are shown only with a list"
         return self.view.batch
+
+    def show(self, view: WizardView) -> None:
+        """Most changes are of one row, and laying the page out again would slow the work itself."""
+        super().show(view)
+        self.query_one(_Rows).show(self.batch.rows)
+        if (rest := replace(self.batch, rows=())) != self._drawn:
+            self._drawn = rest
+            self.query_one(Working).show(rest.status)
+            self.show_rest(rest)
+
+    def show_rest(self, batch: BatchView) -> None:
+        raise NotImplementedError
 
 
 class BatchPage(_ListPage):
@@ -143,17 +163,14 @@ class BatchPage(_ListPage):
     def on_mount(self) -> None:
         self.query_one("_Sessions Choices").focus()
 
-    def show(self, view: WizardView) -> None:
-        super().show(view)
-        batch, questions = self.batch, self.query_one(_Questions)
+    def show_rest(self, batch: BatchView) -> None:
+        questions = self.query_one(_Questions)
         keys = "  Enter opens one." + (" Tab goes to the questions and back." if batch.questions else "")
         self.query_one("#title", Text).say(Content.assemble(batch.title, (keys, f"not bold {MUTED}")))
         self.query_one("#unmatched", Text).say(batch.unmatched)
-        self.query_one(_Sessions).show(batch.rows)
         if questions.has_focus_within and not batch.questions:
             self.query_one("_Sessions Choices").focus()
         questions.show(batch.questions)
-        self.query_one(Working).show(batch.status)
         self.query_one("#verdict", Text).say("" if batch.status.running else f"{batch.verdict}.")
 
     async def action_undo(self) -> None:
@@ -188,12 +205,8 @@ class ReceiptsPage(_ListPage):
     def on_mount(self) -> None:
         self.query_one(Choices).focus()
 
-    def show(self, view: WizardView) -> None:
-        super().show(view)
-        batch = self.batch
+    def show_rest(self, batch: BatchView) -> None:
         self.query_one("#title", Text).say(batch.title)
-        self.query_one(_Rows).show(batch.rows)
-        self.query_one(Working).show(batch.status)
         self.query_one("#note", Text).say(batch.verdict)
         if batch.status.running:
             self.query_one(Choices).focus()
