@@ -3,6 +3,7 @@
 import asyncio
 import hashlib
 import threading
+import time
 
 import pytest
 from playwright.sync_api import expect
@@ -48,7 +49,8 @@ def history(home, count, asking=2):
 
 
 def listed(flow):
-    return eventually(lambda: not (batch := flow.view().batch).status.running and batch, 120)
+    """Asks about as often as a screen does."""
+    return eventually(lambda: time.sleep(0.1) or (not (batch := flow.view().batch).status.running and batch), 120)
 
 
 def start(flow, terms="", scope=Scope.CONVERSATION):
@@ -126,7 +128,8 @@ def test_twenty_sessions_reach_twenty_receipts_in_the_terminal(home, relay):
         await user.sees("21 sessions by")
         await user.presses("t", "end", "space", then="20 ticked")
         await user.presses("enter", then="Your terms")
-        await user.presses(*TERM, "enter", then="Review 20 sessions")
+        user.app.page.query_one("#terms").value = TERM
+        await user.presses("enter", then="Review 20 sessions")
         await user.sees("20 sessions pass all 13 checks, but 1 question is open")
         await user.presses("down", "enter", then="1 Chat")
         await user.presses("c", then="2 places in 2 sessions")
