@@ -53,7 +53,8 @@ def redact_file(
         first = out
         if options.scope is not Scope.EVERYTHING or drops != _NO_DROPS:
             first = Path(stack.enter_context(TemporaryDirectory(prefix="contextecho-"))) / "whole.jsonl"
-        whole = Whole.write(session, first, options, progress, pool)
+        hidden = options.scope is Scope.EVERYTHING or drops != _NO_DROPS  # a drop learns from its hidden copies
+        whole = Whole.write(session, first, options, progress, pool, hidden=hidden)
         return whole.select(out, options.scope, drops, progress, pool)
 
 

@@ -232,7 +232,7 @@ def test_drops_are_not_applied_to_a_rewritten_source(flow, source):
 
 
 def test_a_cancelled_redaction_stays_on_its_step_and_leaves_no_file(flow, source, monkeypatch):
-    def endless(source, out, options, progress, pool):
+    def endless(source, out, options, progress, pool, **_):
         eventually(lambda: progress("Reading", 0, 1))
 
     monkeypatch.setattr(builder.Whole, "write", endless)

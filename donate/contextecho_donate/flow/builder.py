@@ -129,8 +129,8 @@ class Builder:
             out = whole.path if all_of_it else self._draft.new_path("edited.jsonl")
             redaction = whole.select(out, scope, drops, self._progress(lambda wanted: wanted == recipe), pool)
         self.status = Status(running=True, stage=OPENING)
-        file = RecordFile(out, redaction.origins)
-        with RecordFile(whole.path) as uncut:
+        file = RecordFile(out, redaction.origins, redaction.agent)
+        with RecordFile(whole.path, agent=redaction.agent) as uncut:
             left = leftovers(uncut, file, drops.places(whole.sources))
         return Build(recipe, redaction, file, self.last_line, Contents.of(file, scope), whole.sources, left)
 
@@ -138,7 +138,11 @@ class Builder:
         if self._redacted and self._redacted[0].redacts_like(recipe):
             return self._redacted[1]
         stamp, out = self._stamp(), self._draft.new_path("redacted.jsonl")
-        whole = Whole.write(open_session(self._source), out, recipe.options, self._progress(recipe.redacts_like), pool)
+        progress = self._progress(recipe.redacts_like)
+        if self._redacted and self._redacted[0].model_installed == recipe.model_installed:
+            whole = self._redacted[1].under(recipe.options, out, progress, pool)
+        else:
+            whole = Whole.write(open_session(self._source), out, recipe.options, progress, pool, for_review=True)
         _ = whole.sources  # read from the source too, so before it is known not to have been rewritten
         if not stamp.holds(self._source):
             raise SourceRewritten

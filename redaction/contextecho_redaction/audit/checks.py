@@ -48,6 +48,7 @@ class _Found:
     public: set[str] = field(default_factory=set)
     candidates: Candidates = field(default_factory=Candidates)
     failure: str = ""
+    plain: set[bytes] = field(default_factory=set)
 
     def add(self, finding: Finding) -> None:
         self.counts[finding.check] += 1
@@ -60,17 +61,29 @@ class _Found:
             self.add(replace(finding, line=finding.line + self.lines))
         self.unless_public += ((site, replace(one, line=one.line + self.lines)) for site, one in other.unless_public)
         self.public |= other.public
+        self.plain |= other.plain
         self.candidates.merge(other.candidates)
         self.counts, self.lines, self.failure = total, self.lines + other.lines, self.failure or other.failure
+
+
+@dataclass
+class Checked:
+    """What the audits of one session's earlier versions saw, so that the next reads only the lines that changed."""
+
+    plain: set[bytes] = field(default_factory=set)
+    """The digest of each line that had no finding, and showed nothing to be public."""
+    candidates: Candidates = field(default_factory=Candidates)
 
 
 class Inspect:
     """The job for one chunk."""
 
-    def __init__(self, agent: Adapter, knowledge: Knowledge, suspects: bool, run: str = "") -> None:
-        """`run` names the redaction that has just written the file."""
+    def __init__(
+        self, agent: Adapter, knowledge: Knowledge, suspects: bool, run: str = "", checked: Checked | None = None
+    ) -> None:
+        """`run` names the redaction that has just written the file. `run_audit` adds to `checked`."""
         self.agent = agent
-        self.run = run
+        self.run, self.checked = run, checked
         self.knowledge = knowledge
         self.suspects = suspects
         self.from_hosts = frozenset(text for text, (reason, _) in knowledge.questions.items() if reason == IN_A_HOST)
@@ -78,12 +91,19 @@ class Inspect:
 
     def __call__(self, chunk: Chunk) -> _Found:
         inspector = _Inspector(self)
-        raw = [list(self.raw.kinds_in(line)) for line in chunk]
-        for line, kinds in zip(chunk, raw, strict=True):
-            inspector.read(line, kinds)
+        found, known = inspector.found, self.checked.plain if self.checked else None
+        for line in chunk:
+            digest = b"" if known is None else hashlib.sha256(line).digest()[:16]
+            if known and digest in known:
+                found.lines += 1
+                continue
+            before = found.counts.total(), len(found.unless_public), len(found.public)
+            inspector.read(line, list(self.raw.kinds_in(line)))
+            if digest and before == (found.counts.total(), len(found.unless_public), len(found.public)):
+                found.plain.add(digest)
         if self.suspects:
             inspector.look_again()
-        return inspector.found
+        return found
 
 
 class _Inspector(Visitor):
@@ -195,6 +215,10 @@ def run_audit(
     found = _merged(pool.map(job, chunks_of(lines, "Auditing", progress, counts)))
     if not found.lines:
         raise BadInput(f"{path} is empty.", "Name a session's .jsonl file.")
+    if job.checked and not found.failure:
+        job.checked.plain |= found.plain
+        job.checked.candidates.merge(found.candidates)
+        found.candidates = job.checked.candidates
     suspects: tuple[Suspect, ...] = ()
     if job.suspects and (questions := found.candidates.questions(job.knowledge, found.public)):
         suspects = ranked(questions, merged(pool.map(Census(questions), batched(source.lines))))

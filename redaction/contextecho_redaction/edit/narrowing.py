@@ -18,6 +18,19 @@ def is_sent(message: Message, scope: Scope) -> bool:
     return message.kind != "thinking" or scope is not Scope.OUTLINE
 
 
+def without_hidden(record: Record, agent: Adapter) -> Record:
+    """Less the bulk that `in_scope` would leave out anyway: second copies, and the insides of bookkeeping."""
+    if messages := list(agent.messages(record, 0)):
+        said = {at[0] for message in messages for at in message.at}
+        return {key: value for key, value in record.items() if key in said or key not in agent.layout.copies}
+    if agent.narrowed(record, ()) is not None:
+        return record
+    bare = {key: {} if isinstance(value, dict | list) else value for key, value in record.items()}
+    facts, now = agent.facts(record), agent.facts(bare)
+    alike = (facts.id, facts.parent) == (now.id, now.parent) and agent.narrowed(bare, ()) is None
+    return bare if alike else record
+
+
 def in_scope(
     records: Iterable[tuple[int, Record]], agent: Adapter, scope: Scope, parts: dict[int, tuple[int, ...]]
 ) -> Iterator[tuple[int, Record]]:

@@ -8,7 +8,6 @@ from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from itertools import accumulate
 from pathlib import Path
 
@@ -34,7 +33,7 @@ class RecordFile:
     The file stays open, so a page being read survives the file's removal.
     """
 
-    def __init__(self, path: Path, origins: Origins | None = None) -> None:
+    def __init__(self, path: Path, origins: Origins | None = None, agent: Adapter | None = None) -> None:
         self.path = path
         self._file = path.open("rb", buffering=0)
         self._lock = threading.Lock()
@@ -43,6 +42,7 @@ class RecordFile:
             self._starts = array("q", accumulate(map(len, file), initial=0))
         self._origins = origins or Origins(range(1, len(self._starts)))
         self.lines = self._origins.lines
+        self.agent = agent or choose_agent(map(self.record, self.lines))
 
     def __enter__(self) -> RecordFile:
         return self
@@ -52,10 +52,6 @@ class RecordFile:
 
     def __len__(self) -> int:
         return len(self._starts) - 1
-
-    @cached_property
-    def agent(self) -> Adapter:
-        return choose_agent(map(self.record, self.lines))
 
     def messages(self, line: int, record: Record) -> list[Message]:
         return list(self.agent.messages(record, line))

@@ -3,18 +3,16 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
 from contextecho_discovery import Layout, dump_record, open_session
 from contextecho_discovery.agents.layout import COMMON, tag_length
-from contextecho_redaction.pipeline.walk import Visitor, walk
+from contextecho_redaction.pipeline.walk import Visitor, all_text, walk
 from contextecho_redaction.values.ids import is_replaced
 from contextecho_redaction.values.matcher import TermMatcher
 from contextecho_schemas import Record
-
-_APART = "\n\x00\n"  # no term matches across this
 
 
 class _Texts(Visitor):
@@ -87,15 +85,4 @@ class Scrubber:
         return self.found(session.records(), session.agent.layout) if self.terms else {}
 
     def _may_hold_one(self, value: Any) -> bool:
-        return bool(self._matcher.spans(_APART.join(_strings_in(value))))
-
-
-def _strings_in(value: Any) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict):
-        yield from value
-        yield from _strings_in(list(value.values()))
-    elif isinstance(value, list):
-        for item in value:
-            yield from _strings_in(item)
+        return bool(self._matcher.spans(all_text(value)))

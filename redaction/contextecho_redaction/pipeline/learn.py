@@ -29,7 +29,7 @@ from contextecho_redaction.results import NameSearch
 from contextecho_redaction.rules.base import Rule, has
 from contextecho_redaction.rules.personal.history import in_a_branch
 from contextecho_redaction.rules.personal.origins import SEARCH_RESULTS
-from contextecho_redaction.values.census import Census, merged
+from contextecho_redaction.values.census import Census, Mentions, merged
 from contextecho_redaction.values.ids import is_replaced
 from contextecho_redaction.values.knowledge import Knowledge
 from contextecho_redaction.values.spellings import Where, forms_of
@@ -203,6 +203,23 @@ def _is_found_again(kind: Kind, value: str) -> bool:
 
 
 @dataclass(frozen=True)
+class Clues:
+    """All that reading a session gave. None of it depends on the donor's terms, kept values or identity."""
+
+    findings: list[Span]
+    usage: dict[str, Mentions]
+    seen: Seen
+
+    def weighed(self, options: Options) -> Knowledge:
+        knowledge = Knowledge(options, self.seen.taken)
+        knowledge.languages = self.seen.passages.foreign_words
+        weigh(self.findings, list(self.seen.folders), self.usage, knowledge)
+        for sentence, placeholder, context in self.seen.disclosures:
+            knowledge.learn_disclosure(sentence, placeholder, context)
+        return knowledge
+
+
+@dataclass(frozen=True)
 class Learned:
     knowledge: Knowledge
     plans: list[ChunkPlan]
@@ -211,6 +228,7 @@ class Learned:
     names: NameSearch
     has_prompt: bool
     folders_read: tuple[Path, ...]
+    clues: Clues | None
 
 
 def conclude(
@@ -218,6 +236,8 @@ def conclude(
     options: Options,
     progress: Progress | None,
     read_again: Callable[[Callable[[Chunk], Any]], Iterable[Any]],
+    *,
+    keep_clues: bool = False,
 ) -> Learned:
     """Merge what the chunks showed in file order, so that numbers do not depend on how the work was shared."""
     seen, plans = Seen(), []
@@ -229,15 +249,12 @@ def conclude(
             "No prompt was recognised in this file, so what you typed cannot be told from the rest and masked.",
             "Nothing was written. Use a session of a supported agent that has a prompt, or the tier full_redacted.",
         )
-    knowledge = Knowledge(options, seen.taken)
-    knowledge.languages = seen.passages.foreign_words
     names, search = search_names(seen.passages, options.name_model, progress)
     disk = read_disk(seen.folders, options)
     findings = [*seen.findings, *names, *shown(disk.clues, read_again)]
     words = to_look_up(findings)
     usage = merged(read_again(Census(words))) if words else {}
-    weigh(findings, list(seen.folders), usage, knowledge)
-    for sentence, placeholder, context in seen.disclosures:
-        knowledge.learn_disclosure(sentence, placeholder, context)
-    id_key = hashlib.sha256(b"".join(plan.digest for plan in plans)).digest()
-    return Learned(knowledge, plans, id_key, seen.damaged, search, seen.has_prompt, disk.folders)
+    seen.findings.clear()
+    clues, id_key = Clues(findings, usage, seen), hashlib.sha256(b"".join(plan.digest for plan in plans)).digest()
+    kept = clues if keep_clues else None
+    return Learned(clues.weighed(options), plans, id_key, seen.damaged, search, seen.has_prompt, disk.folders, kept)

@@ -11,13 +11,15 @@ from contextecho_discovery.records import STAND_IN
 from contextecho_redaction.detect.detector import detector_for
 from contextecho_redaction.detect.memo import memo_of
 from contextecho_redaction.detect.spans import Span, settle
+from contextecho_redaction.edit.narrowing import without_hidden
 from contextecho_redaction.kinds import Kind
 from contextecho_redaction.pipeline.chunks import Chunk, digest_of
 from contextecho_redaction.pipeline.learn import ChunkPlan
-from contextecho_redaction.pipeline.walk import Visitor, walk
+from contextecho_redaction.pipeline.walk import Visitor, all_text, walk
 from contextecho_redaction.results import PLACES_KEPT, Removed
 from contextecho_redaction.values import ids
 from contextecho_redaction.values.knowledge import Knowledge, Replacement
+from contextecho_redaction.values.matcher import Matcher
 from contextecho_redaction.words.lexicon import letters
 from contextecho_schemas import Blocked, Record, Tier
 
@@ -65,33 +67,57 @@ class Tally:
         return tuple(sorted(items, key=lambda item: item.kind.rank))
 
 
+Task = tuple[Chunk, ChunkPlan, int]
+"""A chunk, its plan and its first record's number."""
+
+
 @dataclass(frozen=True)
 class Rewrite:
-    """The job for one chunk: it takes the chunk, its plan and its first record's number."""
+    """The job for one chunk."""
 
     agent: Adapter
     knowledge: Knowledge
     id_key: bytes
     tier: Tier
     run: str
+    hidden: bool = True
+    """Whether to rewrite what no narrower scope holds. If not, it is left out, and only its record's links stay."""
 
-    def __call__(self, task: tuple[Chunk, ChunkPlan, int]) -> tuple[bytes, Tally]:
+    def __call__(self, task: Task) -> tuple[bytes, Tally]:
+        writer = Writer(self, task[1].lengths)
+        return b"".join(dump_record(writer.record(record, line)) for line, record in self.records(task)), writer.tally
+
+    def records(self, task: Task) -> Iterator[tuple[int, Record]]:
         chunk, plan, number = task
         # A running client appends to its session. Only what pass one read is rewritten.
         chunk = chunk[: plan.lines]
         chunk[-1] = chunk[-1][: plan.last_line_bytes]
         if digest_of(chunk) != plan.digest:
             raise SourceChanged
-        writer = Writer(self, plan.lengths)
-        output = []
         for line in chunk:
             for record in parse_line(line, number, exact=plan.has_huge_numbers)[0]:
-                output.append(dump_record(writer.record(record, number)))
+                yield number, record if self.hidden else without_hidden(record, self.agent)
                 number += 1
-        return b"".join(output), writer.tally
 
 
-def tasks_of(chunks: Iterable[Chunk], plans: list[ChunkPlan]) -> Iterator[tuple[Chunk, ChunkPlan, int]]:
+@dataclass(frozen=True)
+class Touch:
+    """The job for one chunk that has been rewritten before, with less knowledge. It also takes those lines."""
+
+    rewrite: Rewrite
+    added: Matcher
+
+    def __call__(self, given: tuple[Task, Chunk]) -> tuple[bytes, Tally]:
+        task, before = given
+        writer = Writer(self.rewrite, task[1].lengths)
+        lines = (
+            dump_record(writer.record(record, line)) if self.added.may_match(all_text(record)) else old + b"\n"
+            for (line, record), old in zip(self.rewrite.records(task), before, strict=True)
+        )
+        return b"".join(lines), writer.tally
+
+
+def tasks_of(chunks: Iterable[Chunk], plans: list[ChunkPlan]) -> Iterator[Task]:
     number = 1
     for chunk, plan in zip(chunks, plans, strict=False):
         yield chunk, plan, number
@@ -146,7 +172,7 @@ class Writer(Visitor):
         """A replacement can uncover something beside it, so a changed text is searched again until it is still."""
         knowledge = self._job.knowledge
         hits: list[Replacement] = []
-        spans = knowledge.find(text, label, rules=len(text) in self._lengths, memo=self._memo)
+        spans = knowledge.find(text, label, rules=self._has_finds(text), memo=self._memo)
         for _ in range(_ROUNDS):
             if not spans:
                 break
@@ -160,6 +186,9 @@ class Writer(Visitor):
             text = "".join([*pieces, text[position:]])
             spans = knowledge.find(text, label, memo=self._memo)
         return text, hits
+
+    def _has_finds(self, text: str) -> bool:
+        return len(text) in self._lengths
 
     def _replacement(self, text: str, span: Span, hits: list[Replacement]) -> str:
         if span.kind is Kind.VENDOR_ID:

@@ -261,3 +261,18 @@ def _inside_json(text: str, visitor: Visitor) -> str:
             pieces += [text[position : token.start()], json.dumps(new, ensure_ascii=False)]
             position = end
     return "".join([*pieces, text[position:]]) if pieces else text
+
+
+def all_text(value: Any) -> str:
+    """Every key, string and whole number, with something between them that no term matches across."""
+    texts, waiting = [], [value]
+    while waiting:
+        kind = type(item := waiting.pop())
+        if kind is dict:
+            texts += item
+            waiting += item.values()
+        elif kind is list:
+            waiting += item
+        elif kind is str or kind is int:
+            texts.append(str(item))
+    return "\n\x1e\n".join(texts)

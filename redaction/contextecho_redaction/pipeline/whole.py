@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate, pairwise
@@ -11,19 +11,22 @@ from pathlib import Path
 
 from contextecho_discovery import Source
 from contextecho_discovery.lines import Lines
-from contextecho_redaction.audit.checks import Inspect, run_audit
+from contextecho_redaction.audit.checks import Checked, Inspect, run_audit
 from contextecho_redaction.detect.memo import new_run
 from contextecho_redaction.edit.record_file import RecordFile
+from contextecho_redaction.edit.scrubber import Scrubber
 from contextecho_redaction.edit.selection import Drops, recounted, write_selection
 from contextecho_redaction.edit.sources import Sources
 from contextecho_redaction.options import Options
 from contextecho_redaction.pipeline.chunks import batched, chunks_of
 from contextecho_redaction.pipeline.learn import Learn, Learned, conclude
-from contextecho_redaction.pipeline.rewrite import Rewrite, Tally, tasks_of
+from contextecho_redaction.pipeline.rewrite import Rewrite, Tally, Touch, tasks_of
 from contextecho_redaction.pipeline.workers import Pool
 from contextecho_redaction.results import AuditReport, Redaction
 from contextecho_schemas import BadInput, Progress, Scope
 from contextecho_schemas.files import atomic_writer
+
+_REMOVING = "Removing them"
 
 
 @dataclass
@@ -36,29 +39,56 @@ class Whole:
     learned: Learned
     tally: Tally
     run: str
+    terms_not_found: tuple[str, ...]
+    checked: Checked | None = None
+    exact_counts: bool = True
 
     @classmethod
-    def write(cls, session: Source, out: Path, options: Options, progress: Progress | None, pool: Pool) -> Whole:
-        lines, agent = session.lines, session.agent
-        run = new_run()
-        reading = chunks_of(lines, "Finding private values", progress)
-        learned = conclude(
-            pool.map(Learn.under(options, agent, run), reading),
-            options,
-            progress,
-            lambda job: pool.map(job, batched(lines)),
-        )
+    def write(
+        cls,
+        session: Source,
+        out: Path,
+        options: Options,
+        progress: Progress | None,
+        pool: Pool,
+        *,
+        for_review: bool = False,
+        hidden: bool = True,
+    ) -> Whole:
+        """With `for_review`, it keeps what makes `under` and a second `select` quick. `hidden` is that of `Rewrite`."""
+        lines, agent, run = session.lines, session.agent, new_run()
+        reading = pool.map(Learn.under(options, agent, run), chunks_of(lines, "Finding private values", progress))
+        learned = conclude(reading, options, progress, lambda job: pool.map(job, batched(lines)), keep_clues=for_review)
         if not learned.plans:
             raise BadInput(
                 f"{session.path} is empty.", "Name a session's .jsonl file; `contextecho-donate list` shows them."
             )
-        tally = Tally()
-        tasks = tasks_of(chunks_of(lines, "Removing them", progress), learned.plans)
-        with atomic_writer(out, durable=False) as sink:
-            for data, part in pool.map(Rewrite(agent, learned.knowledge, learned.id_key, options.tier, run), tasks):
-                sink.write(data)
-                tally.merge(part)
-        return cls(session, out, options, learned, tally, run)
+        job = Rewrite(agent, learned.knowledge, learned.id_key, options.tier, run, hidden)
+        tally = _written(out, pool.map(job, tasks_of(chunks_of(lines, _REMOVING, progress), learned.plans)))
+        missing = tally.not_found(options.terms)
+        if missing and not hidden:
+            elsewhere = Scrubber(missing).found(session.records(), agent.layout)
+            missing = tuple(term for term in missing if term not in elsewhere)
+        return cls(session, out, options, learned, tally, run, missing, Checked() if for_review else None)
+
+    def under(self, options: Options, out: Path, progress: Progress | None, pool: Pool) -> Whole:
+        """What `write` would give for the same records. For a new term, only those that hold it are rewritten."""
+        asked = ("tier", "name_model", "rules", "project_folder", "local")
+        if not self.learned.clues or any(getattr(options, name) != getattr(self.options, name) for name in asked):
+            return Whole.write(self.session, out, options, progress, pool, for_review=True)
+        learned = replace(self.learned, knowledge=self.learned.clues.weighed(options))
+        job = Rewrite(self.session.agent, learned.knowledge, learned.id_key, options.tier, self.run)
+        tasks = tasks_of(chunks_of(self.session.lines, _REMOVING, progress), learned.plans)
+        if added := learned.knowledge.added_since(self.learned.knowledge):
+            before = batched(Lines(self.path), (plan.records for plan in learned.plans))
+            tally = _written(out, pool.map(Touch(job, added), zip(tasks, before, strict=False)))
+            tally.merge(self.tally)
+        else:
+            tally = _written(out, pool.map(job, tasks))
+        checked, missing = self.checked if added else Checked(), tally.not_found(options.terms)
+        whole = Whole(self.session, out, options, learned, tally, self.run, missing, checked, exact_counts=not added)
+        whole.sources = self.sources
+        return whole
 
     @property
     def records(self) -> int:
@@ -76,7 +106,7 @@ class Whole:
             report = self._audit(self.path, range(1, self.records + 1), progress, pool)
         else:
             sources = self.sources if drops.origins else Sources()
-            with RecordFile(self.path) as file:
+            with RecordFile(self.path, agent=self.session.agent) as file:
                 origins = write_selection(file, out, scope, drops, sources, progress or (lambda *_: None))
             if not (report := self._audit(out, origins.lines, progress, pool)).passed:
                 # What showed a link to be public may have been left out, and a text that is cut short reads otherwise.
@@ -84,7 +114,8 @@ class Whole:
                 second = Whole.write(Source(Lines(out)), out, again, progress, pool)
                 removed += second.tally.removed(second.learned.knowledge)
                 report = self._audit(out, origins.lines, progress, pool)
-            with RecordFile(out, origins) as file:
+        if origins or not self.exact_counts:
+            with RecordFile(out, origins, self.session.agent) as file:
                 removed = recounted(removed, file)
         return Redaction(
             report.path,
@@ -97,13 +128,29 @@ class Whole:
             self.session.agent,
             learned.has_prompt,
             learned.folders_read,
-            self.tally.not_found(self.options.terms),
+            self.terms_not_found,
             origins,
         )
 
     def _audit(self, path: Path, lines: Sequence[int], progress: Progress | None, pool: Pool) -> AuditReport:
-        job = Inspect(self.session.agent, self.learned.knowledge, True, self.run)
-        ends = [
-            bisect_right(lines, end) for end in accumulate((plan.records for plan in self.learned.plans), initial=0)
-        ]
-        return run_audit(Source(Lines(path)), job, progress, pool, [end - start for start, end in pairwise(ends)])
+        ends = accumulate((plan.records for plan in self.learned.plans), initial=0)
+        counts = [end - start for start, end in pairwise(bisect_right(lines, end) for end in ends)]
+
+        def audit() -> AuditReport:
+            job = Inspect(self.session.agent, self.learned.knowledge, True, self.run, self.checked)
+            return run_audit(Source(Lines(path)), job, progress, pool, counts)
+
+        in_part = bool(self.checked and self.checked.plain)
+        if (report := audit()).passed or not in_part:
+            return report
+        self.checked = Checked()  # a line that was passed over may show a link to be public
+        return audit()
+
+
+def _written(out: Path, parts: Iterable[tuple[bytes, Tally]]) -> Tally:
+    tally = Tally()
+    with atomic_writer(out, durable=False) as sink:
+        for data, part in parts:
+            sink.write(data)
+            tally.merge(part)
+    return tally

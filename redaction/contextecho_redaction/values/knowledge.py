@@ -208,6 +208,16 @@ class Knowledge:
             ]
         return spans
 
+    def added_since(self, earlier: Knowledge) -> Matcher | None:
+        """Matches every text that this may redact otherwise than `earlier` did. None if that could be any text."""
+        same = all(getattr(self, part) == getattr(earlier, part) for part in ("public", "_commits", "_kept_values"))
+        if not same or not earlier._entries.items() <= self._entries.items():
+            return None
+        if added := self._matcher.added_since(earlier._matcher):
+            new = (value for key, (_, _, value) in self._entries.items() if key not in earlier._entries)
+            added.add(Kind.TERM, "", (Form(value, Where.ANYWHERE) for value in new))
+        return added
+
     def values(self, *kinds: Kind) -> list[str]:
         return [value for kind in kinds for value in self._searched.get(kind, ())]
 

@@ -53,6 +53,18 @@ class Matcher:
     def _search(self) -> tuple[Literals, list[_Meanings]]:
         return Literals(list(self._needles)), list(self._needles.values())
 
+    def added_since(self, earlier: Matcher) -> Matcher | None:
+        """Finds, wherever they stand, the needles that are new or mean more. None if one means less than it did."""
+        if any(not set(meanings) <= set(self._needles.get(text, ())) for text, meanings in earlier._needles.items()):
+            return None
+        added = Matcher()
+        new = (text for text, meanings in self._needles.items() if earlier._needles.get(text) != meanings)
+        added.add(Kind.TERM, "", (Form(text, Where.ANYWHERE) for text in new))
+        return added
+
+    def may_match(self, text: str) -> bool:
+        return bool(self._needles and find_in_every_reading(text, self.find))
+
     def spans(self, text: str) -> list[Span]:
         return outside_placeholders(text, find_in_every_reading(text, self.find)) if self._needles else []
 
