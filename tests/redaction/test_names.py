@@ -76,7 +76,14 @@ def test_names_too_many_for_the_model_are_removed_unread(model, redact, monkeypa
     monkeypatch.setattr(gate, "MOST_FROM_TOOLS", 1)
     result, _ = redact([tool_result("sold to Ingrid Kovarik, then to Pablo Zarrabeitia")])
     assert [item.value for item in result.removed] == ["Ingrid Kovarik", "Pablo Zarrabeitia"]
-    assert "1 more of those were removed" in result.names.note
+    assert "1 more were too many for it: 1 of them" in result.names.note
+
+
+def test_prose_beyond_the_models_share_is_removed_or_asked_about(model, redact, monkeypatch):
+    monkeypatch.setattr(gate, "MOST_FROM_PROSE", 0)
+    result, _ = redact([prompt("I think we should ask Ingrid and then ask Zarrabeitia about it.")])
+    assert ([item.value for item in result.removed], result.names.characters_read) == (["Ingrid"], 0)
+    assert [suspect.text for suspect in result.report.suspects] == ["Zarrabeitia"]
 
 
 def test_a_word_of_a_language_with_no_dictionary_is_not_taken_for_a_name(model):

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import threading
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -17,6 +19,7 @@ from contextecho_schemas import Blocked
 if TYPE_CHECKING:
     from kingfisher_sdk import Scanner
 
+_LOADING = threading.Lock()
 _LEFT_TO_OUR_RULES = (
     r"credential-uri|curl-auth|private-key$|kubernetes-secret|connection-string|\.jwt$|client-id|pub(?:lic)?-"
 )
@@ -30,8 +33,23 @@ class ScannerUnavailable(Blocked):
         )
 
 
-@cache
 def scanner() -> Scanner:
+    with _LOADING:
+        return _loaded()
+
+
+def load_meanwhile() -> None:
+    """Its rules take most of a second to load, which another core can spend. A failure is met again when it is used."""
+
+    def load() -> None:
+        with suppress(Exception):
+            scanner()
+
+    threading.Thread(target=load).start()
+
+
+@cache
+def _loaded() -> Scanner:
     from kingfisher_sdk import Rules, Scanner
 
     return Scanner(Rules(cache_dir=rule_cache()), base64=False)

@@ -34,6 +34,9 @@ TRIES = 2
 MOST_FROM_TOOLS = 1000
 """A table of customers could keep the model busy for hours. Past this many, what looks like a name is taken for one."""
 
+MOST_FROM_PROSE = 1500
+"""Past this many words of prompts and replies, a given name is taken for a person, and others are asked about."""
+
 _MOST_FOREIGN_WORDS = 50_000
 
 ASSISTANTS = frozenset({"claude", "codex", "chatgpt", "copilot", "gemini", "opus", "sonnet", "haiku"})
@@ -117,9 +120,10 @@ class Passages:
                 self._add(key, passage, key in other.surely_english)
 
     def choose(self) -> tuple[list[str], list[str]]:
-        """The passages to read, and the likely full names in tool output that are too many to ask the model about."""
+        """The passages to read, and the words and likely full names that are too many to ask the model about."""
         english = {key: some for key, some in self.by_word.items() if self.mostly_english or key in self.surely_english}
         unread = dict.fromkeys([word for word, _ in english if " " in word][MOST_FROM_TOOLS:])
+        unread |= dict.fromkeys(list({word: None for word, _ in english if " " not in word})[MOST_FROM_PROSE:])
         chosen = (passage for (word, _), passages in english.items() if word not in unread for passage in passages)
         return list(dict.fromkeys(chosen)), list(unread)
 

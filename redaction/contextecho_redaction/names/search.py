@@ -88,7 +88,9 @@ def search_names(passages: Passages, wanted: bool, progress: Progress | None) ->
         )
         return _in_order(names), NameSearch(False, note + (unaided or ""), languages=languages)
     chosen, unread = passages.choose()
-    names += (clue(Kind.PERSON, name, WEAK, "looks like a full name") for name in unread)
+    removed = [name for name in unread if " " in name or is_given_name(name)]
+    names += (clue(Kind.PERSON, name, WEAK, "looks like a name") for name in removed)
+    names += (clue(Kind.PERSON, name, DOUBTFUL, "may be a name") for name in sorted({*unread} - {*removed}))
     for done in range(0, len(chosen), _BATCH):
         if progress:
             progress("Reading prose for names", done, len(chosen))
@@ -101,7 +103,9 @@ def search_names(passages: Passages, wanted: bool, progress: Progress | None) ->
         "around words that could be names. In code and tool output it reads only what looks like a full name."
     )
     if unread:
-        note += f" {len(unread):,} more of those were removed without asking it."
+        note += (
+            f" {len(unread):,} more were too many for it: {len(removed):,} of them look like names and were removed."
+        )
     return _in_order(names), NameSearch(True, note + (unaided or ""), read, passages.prose, languages)
 
 

@@ -12,6 +12,7 @@ from pathlib import Path
 from contextecho_discovery import Source
 from contextecho_discovery.lines import Lines
 from contextecho_redaction.audit.checks import Checked, Inspect, run_audit
+from contextecho_redaction.detect import kingfisher
 from contextecho_redaction.detect.memo import new_run
 from contextecho_redaction.edit.record_file import RecordFile
 from contextecho_redaction.edit.scrubber import Scrubber
@@ -26,6 +27,7 @@ from contextecho_redaction.results import AuditReport, Redaction
 from contextecho_schemas import BadInput, Progress, Scope
 from contextecho_schemas.files import atomic_writer
 
+_SURELY_SCANNED = 50_000  # bytes: such a session has some long token for Kingfisher to look at
 _REMOVING = "Removing them"
 
 
@@ -57,6 +59,8 @@ class Whole:
     ) -> Whole:
         """With `for_review`, it keeps what makes `under` and a second `select` quick. `hidden` is that of `Rewrite`."""
         lines, agent, run = session.lines, session.agent, new_run()
+        if session.size > _SURELY_SCANNED and pool.in_this_process:
+            kingfisher.load_meanwhile()
         reading = pool.map(Learn.under(options, agent, run), chunks_of(lines, "Finding private values", progress))
         learned = conclude(reading, options, progress, lambda job: pool.map(job, batched(lines)), keep_clues=for_review)
         if not learned.plans:

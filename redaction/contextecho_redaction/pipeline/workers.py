@@ -95,6 +95,7 @@ class Pool:
 
     def __init__(self, count: int) -> None:
         self._workers = [_Worker() for _ in range(count)] if count > 1 else []
+        self.in_this_process = not self._workers
         self._threads = [ThreadPoolExecutor(1) for _ in self._workers]
         self._first_worker: dict[int, int] = {}  # of each thread that calls
         self._lock, self._closed = threading.Lock(), False
@@ -113,7 +114,7 @@ class Pool:
             worker.close()
 
     def map(self, job: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
-        if not self._workers:
+        if self.in_this_process:
             yield from map(job, tasks)
             return
         packed = pickle.dumps(job, pickle.HIGHEST_PROTOCOL)
