@@ -9,6 +9,7 @@ from contextecho_donate.flow.choices import Setup
 from contextecho_donate.flow.markup import rendered
 from contextecho_donate.flow.selections import terms_in_selection
 from contextecho_donate.flow.wizard import Step, Wizard
+from contextecho_redaction.edit import leftovers
 from contextecho_schemas import BadInput, Blocked, Scope
 from contextecho_schemas.files import write_text
 from tests.support import prompt, reply
@@ -70,9 +71,11 @@ def test_counts_are_those_of_the_file(flow, home, scope):
         flow.review.drop(place_of(flow, "", "tool_result"))
 
 
-def test_a_drop_says_which_of_its_lines_stand_elsewhere(flow, home):
+@pytest.mark.parametrize("most", [0, 100])
+def test_a_drop_says_which_of_its_lines_stand_elsewhere(flow, home, monkeypatch, most):
+    monkeypatch.setattr(leftovers, "_SOUGHT_INSIDE_LINES", most)
     rows = "     1\tfirst private row\n     2\tsecond private row"
-    records = [prompt("go"), call("t", "cat a.csv"), result("t", rows), reply("It has a second private row.")]
+    records = [prompt("go"), call("t", "cat a.csv"), result("t", rows), reply("It has:\nsecond private row")]
     review(flow, install(home, linked(records), "quoted")).drop(place_of(flow, "first", "tool_result"))
     (dropped,) = settled(flow).dropped
     assert (dropped.leftover, dropped.records) == ("1 of its 2 lines also stands in 1 other record:", (4,))

@@ -82,6 +82,12 @@ class Copies:
         for text in parts:
             self._learn(text, gone)
 
+    def drop_in_bulk(self, message: Message) -> None:
+        """One of perhaps thousands from a file or a tool. Its copies are known by its call, its text and its lines."""
+        self.drop_here(message)
+        self._whole[message.text.strip()] = gone = stand_in_for(message)
+        self._lines |= dict.fromkeys(lines_of(message, self._agent), gone)
+
     def drop_here(self, message: Message) -> None:
         """The message and what its call id links it to, but not its text elsewhere."""
         self._own.setdefault(message.line, []).append(message)
@@ -125,7 +131,7 @@ class Copies:
         nearby = (m for n in range(line - NEARBY_LINES, line + NEARBY_LINES + 1) for m in self._own.get(n, ()))
         prompts = [message.text for message in nearby if message.kind == "prompt"]
         return bool(prompts) and any(
-            text in prompt and (len(text) >= IN_BOOKKEEPING or text in prompt.splitlines())
+            text.strip() and text in prompt and (len(text) >= IN_BOOKKEEPING or text in prompt.splitlines())
             for text in self._strings(record)
             for prompt in prompts
         )

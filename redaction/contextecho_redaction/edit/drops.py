@@ -25,16 +25,22 @@ class Place:
 
 
 def without(
-    source: RecordFile, drops: Iterable[Place], cut: Place | None, last_line: int, progress: Progress
+    source: RecordFile,
+    drops: Iterable[Place],
+    in_bulk: Iterable[Place],
+    cut: Place | None,
+    last_line: int,
+    progress: Progress,
 ) -> Iterator[tuple[int, Record]]:
     """Each record up to `last_line` or the cut, with its line."""
     agent, copies = source.agent, Copies(source.agent)
-    drops = [place for place in drops if place.line <= len(source)]
-    if not drops and not cut:
+    wanted = dict.fromkeys(in_bulk, True) | dict.fromkeys(drops, False)
+    if not wanted and not cut:
         yield from _records(source, range(1, last_line + 1), progress)
         return
-    for place in drops:
-        _drop(copies, source, place)
+    for place in sorted(wanted):
+        if place.line <= len(source):
+            _drop(copies, source, place, in_bulk=wanted[place])
     lines = list(range(1, (cut.line if cut else last_line) + 1))
     cut_off: set[str] = set()
     if cut:
@@ -56,11 +62,15 @@ def _records(source: RecordFile, lines: Sequence[int], progress: Progress) -> It
         yield line, source.record(line)
 
 
-def _drop(copies: Copies, source: RecordFile, place: Place) -> None:
+def _drop(copies: Copies, source: RecordFile, place: Place, *, in_bulk: bool) -> None:
     record = source.record(place.line)
     messages = source.messages(place.line, record)
     if place.part != WHOLE_RECORD and place.part < len(messages):
-        copies.drop(message := messages[place.part], record)
+        message = messages[place.part]
+        if in_bulk:
+            copies.drop_in_bulk(message)
+        else:
+            copies.drop(message, record)
         if message.kind.startswith("tool_") and (call := _call_of(message, source)):
             copies.drop_files(files_named(call.text))
     else:

@@ -3,14 +3,20 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Hashable, Mapping, Sequence
+import re
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from ahocorasick_rs import AhoCorasick
 
-from contextecho_redaction.edit.copies import IN_BOOKKEEPING, lines_of
+from contextecho_redaction.edit.copies import IN_BOOKKEEPING, bare_line, lines_of
 from contextecho_redaction.edit.drops import Place
 from contextecho_redaction.edit.record_file import RecordFile
+from contextecho_redaction.pipeline.walk import all_text
+
+_SOUGHT_INSIDE_LINES = 20_000
+"""More lines than this would take gigabytes to search for, and are found only where they are a whole line again."""
+_LINE_END = re.compile(r"\n|\\n")
 
 
 @dataclass(frozen=True)
@@ -25,18 +31,25 @@ def leftovers(
 ) -> dict[Hashable, Leftover]:
     """For each drop of which something is left."""
     dropped = {drop: set().union(*(_lines_at(whole, place) for place in places)) for drop, places in drops.items()}
-    spellings = {form: line for lines in dropped.values() for line in lines for form in _as_stored(line)}
-    if not spellings:
+    if not (sought := set().union(*dropped.values())):
         return {}
-    finder, seen = AhoCorasick(list(spellings)), dict[str, set[int]]()
+    find, seen = _finder(sought, sent), dict[str, set[int]]()
     for number in sent.lines:
-        for form in finder.find_matches_as_strings(sent.raw(number).decode(), overlapping=True):
-            seen.setdefault(spellings[form], set()).add(number)
+        for line in find(number):
+            seen.setdefault(line, set()).add(number)
     return {
         drop: Leftover(len(left), len(lines), tuple(sorted(set().union(*(seen[line] for line in left)))))
         for drop, lines in dropped.items()
         if (left := lines & seen.keys())
     }
+
+
+def _finder(sought: set[str], sent: RecordFile) -> Callable[[int], Iterable[str]]:
+    if len(sought) > _SOUGHT_INSIDE_LINES:
+        return lambda number: sought.intersection(map(bare_line, _LINE_END.split(all_text(sent.record(number)))))
+    spellings = {form: line for line in sought for form in _as_stored(line)}
+    find = AhoCorasick(list(spellings)).find_matches_as_strings
+    return lambda number: (spellings[form] for form in find(sent.raw(number).decode(), overlapping=True))
 
 
 def _lines_at(whole: RecordFile, place: Place) -> set[str]:

@@ -40,8 +40,10 @@ class Drops:
 def write_selection(
     whole: RecordFile, out: Path, scope: Scope, drops: Drops, sources: Sources, progress: Progress
 ) -> Origins:
-    places = sorted({place for several in drops.places(sources).values() for place in several})
-    records = without(whole, places, drops.cut, min(drops.last_line or len(whole), len(whole)), progress)
+    in_bulk = (place for origin in drops.origins for place in sources.places.get(origin, ()))
+    records = without(
+        whole, drops.messages, in_bulk, drops.cut, min(drops.last_line or len(whole), len(whole)), progress
+    )
     lines, parts = array("q"), dict[int, tuple[int, ...]]()
     with atomic_writer(out, durable=False) as sink:
         for line, record in in_scope(records, whole.agent, scope, parts):
