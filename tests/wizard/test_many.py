@@ -140,7 +140,7 @@ def test_twenty_sessions_reach_twenty_receipts_in_the_terminal(home, relay):
         await user.presses("enter", "enter", then="Sending")
         await asyncio.to_thread(listed, flow)
         await user.sees("Thank you for 20 sessions")
-        ids = [row.receipt for row in user.app.page.batch.rows]
+        ids = [row.receipt for row in user.app.page.listed.rows]
         await user.sees(ids[0])
         return ids
 

@@ -17,7 +17,7 @@ from contextecho_donate.flow.preview import Credit
 from contextecho_donate.flow.review_view import ReviewView
 from contextecho_donate.flow.sitting import Sitting
 from contextecho_donate.flow.turns import Line
-from contextecho_schemas import DonateError, Scope
+from contextecho_schemas import Scope
 from contextecho_schemas.text import counted, with_and
 
 LOOSEST = Saved(Setup(scope=Scope.EVERYTHING))
@@ -86,7 +86,7 @@ class Member:
         """It stops no other session, and keeps this one from being sent."""
         try:
             yield
-        except (DonateError, OSError) as error:
+        except Exception as error:
             self.problem, self.behind = Problem.of(error), True
 
     def checkout(self, credit: Credit, moment: object) -> CheckoutView:

@@ -120,7 +120,9 @@ class _Questions(Part):
         """It asks first, or a held key would go on to the next ten."""
         texts = [question.text for question in self.questions[:QUESTIONS_AT_ONCE]]
         asking = Confirm("Remove these from every session?", ", ".join(one_line(t, 20) for t in texts), "Remove")
-        if texts and await self.app.push_screen_wait(asking):
+        if not texts:
+            return
+        if await self.app.push_screen_wait(asking):
             await self.act(self.flow.among_several, lambda batch: batch.remove(texts))
 
 
@@ -128,15 +130,15 @@ class _ListPage(Page):
     _drawn: BatchView | None = None
 
     @property
-    def batch(self) -> BatchView:
+    def listed(self) -> BatchView:
         assert self.view.batch, "these pages are shown only with a list"
         return self.view.batch
 
     def show(self, view: WizardView) -> None:
         """Most changes are of one row, and laying the page out again would slow the work itself."""
         super().show(view)
-        self.query_one(_Rows).show(self.batch.rows)
-        if (rest := replace(self.batch, rows=())) != self._drawn:
+        self.query_one(_Rows).show(self.listed.rows)
+        if (rest := replace(self.listed, rows=())) != self._drawn:
             self._drawn = rest
             self.query_one(Working).show(rest.status)
             self.show_rest(rest)
@@ -174,10 +176,10 @@ class BatchPage(_ListPage):
         self.query_one("#verdict", Text).say("" if batch.status.running else f"{batch.verdict}.")
 
     async def action_undo(self) -> None:
-        if not self.batch.answers:
+        if not self.listed.answers:
             self.front.tell("There is nothing to undo.")
             return
-        last, label = self.batch.answers[-1]
+        last, label = self.listed.answers[-1]
         if await self.act(self.flow.among_several, lambda batch: batch.undo(last)):
             self.front.tell(f"Undone: {label}.")
 
@@ -185,7 +187,7 @@ class BatchPage(_ListPage):
         await self.act(self.flow.go, Step.CONSENT)
 
     async def action_back(self) -> None:
-        await (self.act(self.flow.cancel) if self.batch.status.running else self.act(self.flow.go, Step.REDACT))
+        await (self.act(self.flow.cancel) if self.listed.status.running else self.act(self.flow.go, Step.REDACT))
 
 
 class ReceiptsPage(_ListPage):

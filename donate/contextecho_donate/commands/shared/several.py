@@ -153,9 +153,18 @@ class Run:
         remarks = [*dict.fromkeys(caveat for made in self.made.values() for caveat in made.caveats)]
         if passed := self.gathered.passed_over:
             remarks.append(f"Passed over {counted(len(passed), 'file')} of a subagent or with no prompt.")
+        if older := self._older():
+            remarks.append(f"{self.out} also holds {older:,} from an earlier run, made without this run's choices.")
         if self.gathered.filtered_out:
             remarks.append(f"The filter left out {counted(self.gathered.filtered_out, 'session')}.")
         return [*remarks, *filter(None, [unmatched_note(self.terms_not_found, "any of these sessions")])]
+
+    def _older(self) -> int:
+        from contextecho_donate.flow.gathering import output_name
+
+        return len(
+            {path.name.partition(".")[0] for path in self.out.glob("session-*")} - {*map(output_name, self.made)}
+        )
 
     def _show_suspects(self, with_text: bool) -> None:
         if not (suspects := self.suspects()):
