@@ -60,7 +60,7 @@ class Findings:
             return f"As the context filled, {changes}."
         if not self._tested:
             return "There are too few long sessions to tell whether the assistant changes as the context fills."
-        return f"In {len(self.tallies):,} sessions, nothing that is counted here clearly changed as the context filled."
+        return f"In {len(self.tallies):,} sessions, no clear change was found as the context filled."
 
     def changes(self) -> list[str]:
         """A sentence for each clear effect."""
@@ -93,10 +93,12 @@ class Findings:
             )
         if not (self.clear and (point := self.clear[0].point)):
             reach = max(tokens for effect in self.by_fill for tokens, _ in effect.curve)
-            return (
-                f"There is no point at which your sessions start to change, up to about {reach:,.0f} tokens. "
-                "A small change could still hide in the intervals."
-            )
+            said = f"No point was found at which your sessions start to change, up to about {reach:,.0f} tokens."
+            nearest = min(self.by_fill, key=lambda effect: 1 if effect.p is None else effect.p)
+            if nearest.p is not None and nearest.p < 0.05:
+                lean = naming_the_assistant([nearest.clause])
+                return f"{said} There is a hint that {lean}, but it could be chance: more sessions would tell."
+            return f"{said} The fewer the sessions, the larger a change can hide in the intervals."
         past = sum(tally.peak_tokens >= point.value for tally in self.tallies)
         doubt = f" (95%: {point.low:,.0f} to {point.high:,.0f})" if point.low < point.high else ""
         said = f"Your sessions start to change at about {point.value:,.0f} tokens of context{doubt}; "
