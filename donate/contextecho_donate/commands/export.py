@@ -44,29 +44,40 @@ def export(
     agent: several.Agents = None,
     since: several.Since = "",
     until: several.Until = "",
+    with_subagents: flags.WithSubagents = False,
 ) -> None:
     """Write redacted, audited copies of sessions to share. Nothing is sent."""
     options = flags.redaction_options(
         scrub, keep, tier, donor_name, donor_email, donor_institute, no_name_model, no_project_folder, scope, scrub_file
     )
     chosen = several.session_filter(project, agent, since, until)
-    run = several.Run.over(sources or [], chosen, out, partial(_export_into, out, wanted, options), workers)
+    run = several.Run.over(
+        sources or [], chosen, out, partial(_export_into, out, wanted, options, with_subagents), workers
+    )
     if wanted is Format.TRACES and run.made:
         _write_card(out / "README.md")
     run.tell(as_json, show_suspects)
 
 
 def _export_into(
-    folder: Path, wanted: Format, options: Options, session: Session, progress: Progress, pool: Pool
+    folder: Path,
+    wanted: Format,
+    options: Options,
+    with_subagents: bool,
+    session: Session,
+    progress: Progress,
+    pool: Pool,
 ) -> several.Made:
     """A second run replaces a session's earlier copy, which may hold what has since been scrubbed."""
+    from contextecho_discovery.relatives import with_relatives
     from contextecho_donate.flow.gathering import output_name
     from contextecho_donate.sharing.traces import FOLDER
     from contextecho_redaction import redact_file
 
     out = folder / (FOLDER if wanted is Format.TRACES else "") / f"{output_name(session.path)}{wanted.suffix}"
+    source = with_relatives(session.path) if with_subagents else session.path
     with TemporaryDirectory(prefix="contextecho-") as scratch:
-        result = redact_file(session.path, Path(scratch) / "redacted.jsonl", options, progress, pool=pool)
+        result = redact_file(source, Path(scratch) / "redacted.jsonl", options, progress, pool=pool)
         write_text(out, copy_of(result.report.audited(), wanted))
     return several.Made.of(out, result, out=str(out))
 

@@ -156,7 +156,6 @@ def recall(source: Path, state_folder: Path | None) -> Past:
         return past
     choices, length = fitted(past.choices, source)
     return replace(past, choices=choices, lengths={sha256: length(old) for sha256, old in past.lengths.items()})
-    return past
 
 
 def _all_choices(state_folder: Path | None) -> Iterator[tuple[Kept, Saved]]:
