@@ -123,7 +123,6 @@ class Release:
             institute=credit.institute,
             donor_device_id=row.device_id,
             public_anonymous=credit.anonymous or not credit.identity.name,
-            format_version=ledger.FORMAT_VERSION,
             scope=row.scope,
             records=row.records,
             turns=row.turns,

@@ -73,7 +73,14 @@ class LedgerEntry:
 
     def public(self, credited_as: str) -> dict[str, Any]:
         """Built from a list of what may be shown. Lineage ids are not on it: they let a stranger query the relay."""
-        return {name: getattr(self, name) for name in _PUBLIC} | {"public_credit": credited_as}
+        shown = {name: getattr(self, name) for name in _PUBLIC}
+        return shown | {"format_version": FORMAT_VERSION, "public_credit": credited_as}
+
+    def stored(self) -> dict[str, Any]:
+        """A row of version 1 stays one for as long as that can say all of it."""
+        if self.format_version == 1 and self.scope == Scope.EVERYTHING.value:
+            return {name: value for name, value in asdict(self).items() if name != "scope"}
+        return asdict(self) | {"format_version": FORMAT_VERSION}
 
 
 def read(path: Path) -> list[LedgerEntry]:
@@ -94,6 +101,6 @@ def read(path: Path) -> list[LedgerEntry]:
 def as_text(rows: Iterable[LedgerEntry | dict[str, Any]]) -> str:
     lines = []
     for row in rows:
-        validate("ledger", fields := asdict(row) if isinstance(row, LedgerEntry) else row)
+        validate("ledger", fields := row.stored() if isinstance(row, LedgerEntry) else row)
         lines.append(json.dumps(fields, ensure_ascii=False) + "\n")
     return "".join(lines)
