@@ -25,7 +25,7 @@ def without_hidden(record: Record, agent: Adapter) -> Record:
         return {key: value for key, value in record.items() if key in said or key not in agent.layout.copies}
     if agent.narrowed(record, ()) is not None:
         return record
-    bare = {key: {} if isinstance(value, dict | list) else value for key, value in record.items()}
+    bare: Record = {key: {} if isinstance(value, dict | list) else value for key, value in record.items()}
     facts, now = agent.facts(record), agent.facts(bare)
     alike = (facts.id, facts.parent) == (now.id, now.parent) and agent.narrowed(bare, ()) is None
     return bare if alike else record
