@@ -64,7 +64,7 @@ class RedactPage(SessionPage):
         yield Buttons(back="Back", discard="Discard draft", report="My drift report", redact="Redact and review ⏎")
 
     def on_mount(self) -> None:
-        self.query_one("#terms").focus()
+        self.query_one("#terms").focus(scroll_visible=False)  # or the notice above may be scrolled away
 
     def show(self, view: WizardView) -> None:
         super().show(view)
