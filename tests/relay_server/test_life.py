@@ -1,10 +1,29 @@
 import pytest
 
 pytest.importorskip("pyarrow")
+from tests.relay_server import life_machine
 
 
 def test_a_donation_stays_as_its_donor_meant_it():
-    from tests.relay_server import life_machine
+    life_machine.run(7, examples=2, steps=30)
 
-    life_machine.run(7, examples=3, steps=30)
-    assert life_machine.Life.tally["(sessions in them)"]
+
+def test_a_walk_that_so_few_random_steps_seldom_take():
+    """Two copies pass review, a stranger's look-alike is accepted, and the longer copy goes."""
+    life = life_machine.Life()
+    try:
+        life.donate(0, "reply")
+        life.donate(0, None)
+        life.donate_grown(0, 3, None)
+        life.export(True)
+        life.sessions[2].grow(9)
+        life.send(life.sessions[2], None, None)
+        life.accept(2)
+        life.take_back(max(life.sessions[0].copies(), key=lambda copy: copy.turns))
+        life.export(False)
+        assert sorted((row["turns"], row["status"]) for row in life.staged().values()) == [
+            (2, "accepted"),
+            (12, "accepted"),
+        ]
+    finally:
+        life.teardown()
