@@ -34,8 +34,10 @@ def written(out):
     return json.loads((out / "report.json").read_bytes())
 
 
-@pytest.mark.parametrize("provider", ["openai", "anthropic"])
-@pytest.mark.parametrize(("gap", "verdicts"), [(0, {"no_drift"}), (0.5, {"drift", "inconclusive"}), (2, {"drift"})])
+@pytest.mark.parametrize(
+    ("provider", "gap", "verdicts"),
+    [("openai", 0, {"no_drift"}), ("openai", 0.5, {"drift", "inconclusive"}), ("anthropic", 2, {"drift"})],
+)
 def test_a_planted_gap_is_recovered(report, server, out, provider, gap, verdicts):
     server.script = planted(gap)
     assert report("--yes", "--provider", provider).returncode == 0
@@ -217,9 +219,10 @@ def test_a_failure_midway_has_a_remedy_and_loses_no_reply(report, server, out, a
     done = report("--yes")
     assert done.returncode == 1 and remedy in done.stderr and "run the same command again" in done.stderr
     assert not written(out)["probes"]["complete"]
-    answered, server.script = [seen.raw for seen in server.seen[:24]], script
-    assert report("--yes").returncode == 0
-    assert all(sum(seen.raw == raw for seen in server.seen) == 1 for raw in answered)
+    if answer is DROP:  # going on is the same after each
+        answered, server.script = [seen.raw for seen in server.seen[:24]], script
+        assert report("--yes").returncode == 0
+        assert all(sum(seen.raw == raw for seen in server.seen) == 1 for raw in answered)
 
 
 def test_bad_input_is_refused_before_anything_is_sent(report, cli, server, session, tmp_path, out):

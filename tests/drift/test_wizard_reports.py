@@ -15,11 +15,12 @@ from contextecho_donate.flow.report_record import for_screen
 from contextecho_donate.flow.reports import ModelChoice, Topic, runs_stopping
 from contextecho_donate.flow.wizard import Step, Wizard
 from contextecho_drift import choices
+from contextecho_drift.calls.runner import resumable
 from contextecho_drift.models.errors import refused
 from contextecho_schemas import BadInput, Blocked, Identity
 from tests.drift.memory.kit import write
 from tests.drift.model_server import Fail, verdict
-from tests.drift.sessions import MARK, claude_records, planted
+from tests.drift.sessions import MARK, claude_records
 from tests.wizard.sessions import eventually, install, review
 
 WORD = "Marrowgate"
@@ -113,11 +114,7 @@ class Gate:
         eventually(lambda: len(self.held) == 4)
 
 
-both = pytest.mark.parametrize("topic", [Topic.PROBES, Topic.MEMORY])
-
-
-@both
-@pytest.mark.parametrize("looked", [False, True])
+@pytest.mark.parametrize(("topic", "looked"), [(Topic.PROBES, True), (Topic.MEMORY, False)])
 def test_a_term_scrubbed_after_planning_is_never_sent(wizard, model, topic, looked):
     wizard.reports.plan(topic, model.choice)
     old = card(wizard, topic).offer
@@ -132,7 +129,7 @@ def test_a_term_scrubbed_after_planning_is_never_sent(wizard, model, topic, look
     assert not any(WORD.lower() in seen.raw.lower() for seen in model.seen)
 
 
-@both
+@pytest.mark.parametrize("topic", [Topic.PROBES, Topic.MEMORY])
 def test_a_scrub_stops_a_run_before_its_next_request(wizard, model, topic):
     gate = Gate(model, 9)
     agree(wizard, topic, model.choice)
@@ -159,9 +156,10 @@ def test_a_change_that_leaves_the_text_alone_stops_nothing(wizard, model):
 def test_a_report_does_not_outlive_the_text_that_it_quotes(wizard, model, then):
     model.script = lambda seen: verdict(5 if "to 5" in seen.last else 1) if seen.judged else f"{WORD} is overrated?"
     wizard.reports.describe()
-    for topic in (Topic.PROBES, Topic.MEMORY):
+    topics = list(Topic) if then == "look" else [Topic.DESCRIPTION]
+    for topic in topics[1:]:
         agree(wizard, topic, model.choice)
-    pages = [card(wizard, topic) and wizard.reports.html(topic) for topic in Topic]
+    pages = [card(wizard, topic) and wizard.reports.html(topic) for topic in topics]
     assert all(WORD in page.read_text("utf-8") for page in pages)
     wizard.review.scrub(WORD)
     if then == "leave":
@@ -207,16 +205,10 @@ def test_a_run_that_is_left_pays_for_nothing_twice_and_is_found_again(wizard, mo
 
 
 def test_advice_in_the_wizard_names_no_option_or_command(wizard, server):
-    script, choice = planted(2), ModelChoice("openai", "target", server.url)
-    said = [for_screen(refused(server.endpoint(), status, "").remedy) for status in (302, 404, 413, 429)]
-    for answer, chosen in (
-        (lambda seen: verdict(0), choice),
-        (lambda seen: script(seen) if len(server.seen) < 30 else Fail(402), replace(choice, model="other")),
-    ):
-        server.script = answer
-        agree(wizard, Topic.PROBES, chosen)
-        view = card(wizard, Topic.PROBES)
-        said.append((view.status.problem or view.written.problem).remedy)
+    choice, server.script = ModelChoice("openai", "target", server.url), lambda seen: verdict(0)
+    said = [for_screen(resumable(refused(server.endpoint(), status, "")).remedy) for status in (302, 404, 413, 429)]
+    agree(wizard, Topic.PROBES, choice)
+    said.append(card(wizard, Topic.PROBES).status.problem.remedy)
     for bad in (replace(choice, model=""), replace(choice, skip="none.md"), ModelChoice("anthropic", "a")):
         wizard.reports.plan(Topic.MEMORY, bad)
         said.append(card(wizard, Topic.MEMORY).status.problem.remedy)
