@@ -82,10 +82,11 @@ def test_a_drop_says_which_of_its_lines_stand_elsewhere(flow, home, monkeypatch,
 
 
 def test_search_finds_what_raw_shows_and_scrubs_the_words_that_it_found(flow, home):
-    records = linked([prompt("comments via giscus.app and Giscus", gitBranch="main"), reply("Fine.")])
+    records = linked([prompt("comments via giscus.app and Giscus", gitBranch="main"), reply("In DeepTide.")])
     reader = review(flow, install(home, records, "site"), scope=Scope.EVERYTHING).reader()
     for query in ('"gitBranch": "main"', '"gitBranch":"main"'):
         assert [(hit.line, hit.raw) for hit in reader.search(query).hits] == [(1, True)]
+    assert [hit.line for hit in reader.search("deep-tide").hits] == [2]  # as a question may spell it
     flow.review.scrub_matches("gisc")
     assert b"iscus" not in outgoing(flow) and not settled(flow).unmatched
 

@@ -14,6 +14,7 @@ from contextecho_schemas.text import printable
 
 PLACEHOLDER = re.compile(PLACEHOLDER_PATTERN)
 _REPLACED = re.compile(rf"{PLACEHOLDER_PATTERN}|(?<![\w#-])c00[0-9a-f]{{4}}0*(?![\w-])")  # or a commit's stand-in
+_BETWEEN_WORDS = re.compile(r"(?<=[^\W_]{2})(?:\s+|[-_])(?=[^\W_]{2})")
 _LEAD_IN = 60
 _ID_KEY = secrets.token_bytes(16)
 
@@ -55,9 +56,9 @@ class Passage:
 
 
 def query_pattern(query: str) -> re.Pattern[str] | None:
-    """Plain text in any case, with any white space where the query has some."""
-    words = query.split()
-    return re.compile(r"\s+".join(map(re.escape, words)), re.IGNORECASE) if words else None
+    """Plain text in any case, with any white space where the query has some. Words may be joined as a term's are."""
+    phrases = (r"\s+".join(map(re.escape, part.split())) for part in _BETWEEN_WORDS.split(query))
+    return re.compile(r"(?:\s+|[-_.])?".join(phrases), re.IGNORECASE) if query.strip() else None
 
 
 def opaque_id(kind: str, value: str) -> str:

@@ -50,7 +50,7 @@ def write_selection(
             lines.append(line)
             sink.write(dump_record(record))
         if not lines:
-            cause = f"No conversation was recognised in this file, so the scope {scope.value} would hold nothing."
+            cause = f"No conversation was recognised in this file that the scope {scope.value} could hold."
             raise BadInput(cause, "Choose the scope everything, or one of the sessions that `list` shows.")
     return Origins(lines, parts)
 
