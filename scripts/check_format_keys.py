@@ -60,7 +60,8 @@ def format_keys(root: Path) -> set[str]:
 
 
 def misplaced(root: Path, keys: set[str]) -> Iterator[str]:
-    found = re.compile("|".join(rf"(?<![\w-]){re.escape(key)}" + r"(?![\w-])" * key[-1].isalnum() for key in keys))
+    choices = "|".join(re.escape(key) + r"(?![\w-])" * key[-1].isalnum() for key in keys)
+    found = re.compile(rf"(?<![\w-])(?:{choices})")
     for path in sorted(root.glob("*/contextecho_*/**/*")):
         name = path.relative_to(root).as_posix()
         if path.suffix in (".py", ".js", ".txt", ".toml", ".html") and not name.startswith(MAY_KNOW):

@@ -10,9 +10,8 @@ bin=$venv/bin
 [ -d "$bin" ] || bin=$venv/Scripts
 uv=$(command -v uv || echo "$bin/uv")
 [ -x "$uv" ] || "$bin/python" -m pip install --quiet uv
-"$uv" pip install --quiet --compile-bytecode --python "$venv" --requirement requirements.lock
+"$uv" pip install --quiet --python "$venv" --requirement requirements.lock
 "$uv" pip install --quiet --python "$venv" --no-deps --editable .
-# Where Python may not write bytecode, every command that a test starts would compile all of this again.
-"$bin/python" -m compileall -q ./*/contextecho_*
+unset PYTHONDONTWRITEBYTECODE # or every command that a test starts would compile its imports again
 
 [ "${1:-}" = --install-only ] || exec "$bin/python" -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile "$@"
