@@ -283,6 +283,7 @@ def test_ctrl_c_while_waiting_for_the_reply_is_remembered(tmp_path):
 def test_an_unusable_relay_or_bundle_gets_the_right_exit_code(run, tmp_path):
     bundle = make_bundle(tmp_path / "bundle").folder
     before = contents(bundle)
+    (tmp_path / "empty").mkdir()
     with socket.socket() as closed, serving(OriginalRelay()) as refusing:
         closed.bind(("127.0.0.1", 0))
         refusing.faults["/api/donate"] = [(400, {"detail": "not today"})]
@@ -292,7 +293,7 @@ def test_an_unusable_relay_or_bundle_gets_the_right_exit_code(run, tmp_path):
             ((bundle,), 2, "No relay is set"),
             ((bundle, "--relay-url", refusing.url, "--hub-repo", "a/b"), 2, "Choose"),
             ((bundle, "--hub-repo", "no slash"), 2, "owner/name"),
-            ((tmp_path, "--relay-url", refusing.url), 2, "not a complete bundle"),
+            ((tmp_path / "empty", "--relay-url", refusing.url), 2, "not a complete bundle"),
             ((tmp_path / "nowhere", "--relay-url", refusing.url), 2, "not a folder"),
         ]:
             done = run("submit", *args, "--json")

@@ -24,6 +24,7 @@ def start_review(page, scope=""):
 
 def agree(page):
     press(page, "Continue")
+    expect(page.locator("#consent")).to_be_visible()  # until then it holds the ticks of an earlier visit
     expect(page.locator("#files .file")).to_have_count(3)
     for box in page.locator("#statements input").all():
         box.check()

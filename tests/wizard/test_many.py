@@ -152,13 +152,13 @@ def test_a_session_that_fails_stops_no_other_and_can_be_tried_again(home, relay,
     paths, write = history(home, 4), Whole.write
     at_work, most, broken = set(), [], {paths[1]}
 
-    def watched(session, *args):
+    def watched(session, *args, **options):
         if session.path in broken:
             raise OSError(28, "No space left on device")
         at_work.add(session.path)
         most.append(len(at_work))
         try:
-            return write(session, *args)
+            return write(session, *args, **options)
         finally:
             at_work.discard(session.path)
 

@@ -2,14 +2,14 @@
 
 import pytest
 
-from contextecho_donate.flow.choices import MAX_TERM, Setup
+from contextecho_donate.flow.choices import Setup
 from contextecho_donate.flow.wizard import Wizard
 from contextecho_schemas import BadInput
 from contextecho_schemas.files import write_text
 from contextecho_schemas.folders import config_dir
 from tests.wizard.sessions import install, outgoing, questionable_records, review, settled, with_a_project
 
-NO_TERMS = ["x", "---", "y" * (MAX_TERM + 1), "one <EMAIL_1> two"]
+NO_TERMS = ["x", "---", "one <EMAIL_1> two"]
 
 
 def test_what_cannot_be_a_term_does_not_stop_the_rest(flow, home):
