@@ -167,3 +167,9 @@ def test_a_bad_start_is_explained(relay, tmp_path, capsys, monkeypatch):
     fails(2, '"relay" extra', "--database-url", "postgresql:///x")
     monkeypatch.setenv("CONTEXTECHO_RELAY_MAX_SESSION_BYTES", "50MB")
     fails(2, "MAX_SESSION_BYTES is not a whole number")
+
+
+def test_a_default_relay_logs_what_the_donor_page_lacks(tmp_path):
+    with relay_process(tmp_path / "store"):
+        log = (tmp_path / "store.log").read_text()
+    assert "until you pass --install-spec" in log and "until you pass --operator" in log
