@@ -173,7 +173,7 @@ def check_replaceable(old: Receipt, *, named: bool = False) -> None:
 def refresh_all(found: Iterable[Receipt], failed: Callable[[DonateError], None]) -> None:
     """Ask about each. A relay that does not answer is asked once."""
     unreachable = set()
-    for receipt in sorted(found, key=lambda receipt: receipt.in_doubt):  # settling one rewrites its donation's receipt
+    for receipt in found:
         try:
             if receipt.destination not in unreachable:
                 refresh(receipt)

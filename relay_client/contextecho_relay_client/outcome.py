@@ -28,6 +28,8 @@ def refresh(receipt: Receipt) -> Receipt:
     relay = Relay(receipt.destination)
     if receipt.in_doubt:
         return _settle(relay, receipt)
+    # Settling a replacement whose reply was lost may have rewritten this receipt since it was read.
+    receipt = next((known for known in tries_like(receipt) if known.path == receipt.path), receipt)
     fresh = with_outcome(receipt, relay.accepted(as_owner(relay, "outcome", receipt), TRY_LATER))
     if fresh.anonymous and not receipt.anonymous:
         keep_credit(fresh, fresh.credit)

@@ -1,6 +1,7 @@
 import pytest
 
 pytest.importorskip("pyarrow")
+from contextecho_relay_client.outcome import refresh
 from tests.relay_server import life_machine
 
 
@@ -25,5 +26,19 @@ def test_a_walk_that_so_few_random_steps_seldom_take():
             (2, "accepted"),
             (12, "accepted"),
         ]
+    finally:
+        life.teardown()
+
+
+def test_asking_about_a_receipt_read_earlier_does_not_undo_its_replacement():
+    life = life_machine.Life()
+    try:
+        life.donate(0, None)
+        session = life.sessions[0]
+        (first,) = session.copies()
+        session.grow(9)
+        life.send(session, first, "reply")
+        (attempt,) = (copy for copy in session.copies() if copy.in_doubt)
+        assert refresh(attempt).sha256 == refresh(first).sha256 != first.sha256
     finally:
         life.teardown()
