@@ -143,7 +143,8 @@ class Lines:
         pending: list[bytes] = []
         length = 0
         for block in blocks:
-            *lines, rest = block.split(b"\n")
+            lines = io.BytesIO(block).readlines()  # several times as fast as split()
+            rest = lines.pop() if lines and not block.endswith(b"\n") else b""
             if lines:
                 lines[0] = b"".join([*pending, lines[0]])
                 pending, length = [], 0

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import atexit
+import gc
 import importlib
 import io
 import os
@@ -39,6 +41,8 @@ def _interrupt(*_: object) -> NoReturn:
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # records hold no cycles, and collecting among them is wasted time
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")

@@ -80,7 +80,7 @@ class Layout:
 
 def tag_length(text: str, client_tags: frozenset[str]) -> int:
     """How much of a text's start marks it as the client's."""
-    return next((len(tag) for tag in client_tags if text.startswith(tag)), 0)
+    return next(map(len, filter(text.startswith, client_tags)), 0)
 
 
 _MEDIA = {Opaque("data", "FILE", kind) for kind in ("base64", "image", "audio")}

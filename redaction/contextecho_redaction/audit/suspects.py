@@ -101,7 +101,7 @@ class Candidates:
                     self._note(prefix, Candidate(LIKELY, "may be the prefix of your tickets"))
                 coined.update(filter(_is_coined, _SMALL_OR_SHOUTED.findall(message.text[:600])))
             if coined and ((language := language_of(text)) in ("", ENGLISH) or not uses_latin_letters(language)):
-                self.coined.update(dict.fromkeys(coined, 2 if message.kind == "prompt" else 1))
+                self.coined.update(dict.fromkeys(sorted(coined), 2 if message.kind == "prompt" else 1))
 
     def merge(self, other: Candidates) -> None:
         for text, question in other.found.items():
@@ -118,7 +118,7 @@ class Candidates:
             for word, n in self.coined.items()
             if n > (1 if word.istitle() else 3)
         }
-        known |= {text: known[text]._replace(weight=LIKELY) for text in self.spoken_of}
+        known |= {text: known[text]._replace(weight=LIKELY) for text in sorted(self.spoken_of)}
         best: dict[str, tuple[str, Candidate]] = {}
         every = (*self.found.items(), *known.items(), *coined.items())
         for text, question in sorted(every, key=lambda pair: -pair[1].weight):

@@ -10,18 +10,20 @@ from collections.abc import Callable
 
 from contextecho_discovery.records import decode
 from contextecho_redaction.detect.spans import Span
-from contextecho_redaction.words.lexicon import beyond_ascii
+from contextecho_redaction.words.characters import unusual_in
 
 _ZERO_WIDTH = "\x00\xad\u200b-\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff"
 _MARKS = "\u0300-\u036f\u3099\u309a\u1160-\u11ff"
-_HAS_UNSEEN = re.compile(f"[\x1b{_ZERO_WIDTH}{_MARKS}\uff01-\uff5e\xa0\u2010\u2011\u202f]")
-_UNSEEN = re.compile(
-    rf"(?:\x1b(?:\[[0-?]*[ -/]{{0,2}}[@-~]|\(B)|[{_ZERO_WIDTH}])+"
-    rf"|(?P<odd>[^\x1b][{_MARKS}]{{1,4}}|[\uff01-\uff5e\xa0\u2010\u2011\u202f])"
-)
+_ODD = "\uff01-\uff5e\xa0\u2010\u2011\u202f"
+_HAS_UNSEEN = re.compile(f"[\x1b{_ZERO_WIDTH}{_MARKS}{_ODD}]")
+_AFTER_ESCAPE = r"(?:\[[0-?]*[ -/]{0,2}[@-~]|\(B)"
+_INVISIBLE = rf"(?:\x1b{_AFTER_ESCAPE}|[{_ZERO_WIDTH}])"
+_UNSEEN = re.compile(rf"{_INVISIBLE}+|(?P<odd>[^\x1b][{_MARKS}]{{1,4}}|[{_ODD}])")
 _HAS_MARKS = re.compile(f"[{_MARKS}]")
-# A mark can follow any character. Where there is none, a pattern can skip to the few that begin a match.
-_UNSEEN_WITHOUT_MARKS = re.compile(f"(?={_HAS_UNSEEN.pattern})(?:{_UNSEEN.pattern})")
+# A mark can follow any character. Where there is none, a pattern can start with a set, which `re` skips to quickly.
+_UNSEEN_WITHOUT_MARKS = re.compile(
+    rf"[\x1b{_ZERO_WIDTH}{_ODD}](?:(?P<odd>(?<=[{_ODD}]))|(?:(?<!\x1b)|{_AFTER_ESCAPE}){_INVISIBLE}*)"
+)
 # One pattern for each first character: `re` skips to a literal far faster than it tries a choice.
 _HAS_ESCAPE = {
     "\\": re.compile(r"""\\(?:[nrt](?!["']|\Z)|["/@]|u[0-9a-fA-F]{4}|x[2-7C-Fc-f1][0-9a-fA-F]|[03][0-7]{2}|e\[)"""),
@@ -44,8 +46,8 @@ Finder = Callable[[str], list[Span]]
 
 def find_in_every_reading(text: str, find: Finder, depth: int = 0) -> list[Span]:
     """Run `find` on the text without its colour codes and invisible characters, then with its escapes decoded."""
-    if "\x1b" in text or "\x00" in text or (not text.isascii() and _HAS_UNSEEN.search(beyond_ascii(text))):
-        unseen = _UNSEEN if _HAS_MARKS.search(beyond_ascii(text)) else _UNSEEN_WITHOUT_MARKS
+    if _HAS_UNSEEN.search(unusual := unusual_in(text)):
+        unseen = _UNSEEN if _HAS_MARKS.search(unusual) else _UNSEEN_WITHOUT_MARKS
         plain = unseen.sub(_as_seen, text)
         return _traced(_also_unescaped(plain, find, depth), text, [(0, len(text))], unseen, _as_seen)
     return _also_unescaped(text, find, depth)
@@ -128,4 +130,4 @@ def _traced(
 
 def as_seen(text: str) -> str:
     """Without colour codes and invisible characters, and with accents composed."""
-    return _UNSEEN.sub(_as_seen, text) if _HAS_UNSEEN.search(text) else text
+    return _UNSEEN.sub(_as_seen, text) if _HAS_UNSEEN.search(unusual_in(text)) else text

@@ -14,13 +14,14 @@ import regex
 from contextecho_redaction.detect import kingfisher
 from contextecho_redaction.detect.decoding import Finder, find_in_every_reading
 from contextecho_redaction.detect.memo import SHORTEST, Memo
-from contextecho_redaction.detect.rule_cache import compiled_triggers
+from contextecho_redaction.detect.rule_cache import compile_in_memory, compiled_triggers
 from contextecho_redaction.detect.spans import STRONG, Span, clue, outside_placeholders, settle, to_remove
 from contextecho_redaction.kinds import Kind
 from contextecho_redaction.rules import AMONG_SIBLINGS, RULES
-from contextecho_redaction.rules.base import NOISE, Rule, compiled
+from contextecho_redaction.rules.base import NOISE, Rule
 from contextecho_redaction.rules.opaque import BLOB, LONGEST_READABLE, decoded
-from contextecho_redaction.words.lexicon import beyond_ascii, looks_random
+from contextecho_redaction.words.characters import character_offsets, unusual_in, utf8
+from contextecho_redaction.words.lexicon import looks_random
 from contextecho_schemas import BadInput
 
 _REACH = 400
@@ -101,7 +102,7 @@ class Detector:
     def _read(self, text: str, doubts: list[str] | None) -> list[Span]:
         """Chinese, Japanese and Thai put no space around a number or a name, so rules also see them as spaces."""
         spans = self._find(text, doubts)
-        if not text.isascii() and _UNSPACED_SCRIPT.search(beyond_ascii(text)) and _TOUCHING.search(text):
+        if not text.isascii() and _UNSPACED_SCRIPT.search(unusual_in(text)) and _TOUCHING.search(text):
             spaced = _UNSPACED_SCRIPT.sub(lambda run: " " * len(run[0]), text)
             spans += [span for span in self._find(spaced, None) if " " * 2 not in span.value]
         return spans
@@ -182,24 +183,12 @@ class Detector:
             scratch = self._threads.scratch
         except AttributeError:
             scratch = self._threads.scratch = hyperscan.Scratch(self._database)
-        data = text.encode("utf-8", "replace") + b"\n"  # so that a trigger needs no case for the end
+        data = utf8(text) + b"\n"  # so that a trigger needs no case for the end
         self._database.scan(data, note, scratch=scratch)
         if hits and len(data) != len(text) + 1:
-            characters = _character_offsets(data, sorted({end for ends in hits.values() for end in ends}))
+            characters = character_offsets(data, {end for ends in hits.values() for end in ends})
             return {number: [characters[end] for end in ends] for number, ends in hits.items()}
         return hits
-
-
-def _character_offsets(data: bytes, offsets: list[int]) -> dict[int, int]:
-    characters = {}
-    position = count = 0
-    for offset in offsets:
-        end = offset
-        while end < len(data) and data[end] & 0xC0 == 0x80:
-            end += 1
-        count += len(data[position:end].decode())
-        characters[offset], position = count, end
-    return characters
 
 
 def _windows(text: str, offsets: list[int], lines: int) -> Iterator[tuple[int, int]]:
@@ -248,7 +237,7 @@ def clues_in_json(text: str) -> list[Span]:
 def detector_for(extra: tuple[Rule, ...] = ()) -> Detector:
     try:
         for rule in extra:
-            compiled(rule.pattern)
+            compile_in_memory(rule.pattern)
         return Detector(RULES + extra)
     except (hyperscan.error, regex.error) as error:
         if not extra:

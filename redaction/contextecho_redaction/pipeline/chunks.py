@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import zlib
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
@@ -46,3 +47,11 @@ def digest_of(chunk: Chunk) -> bytes:
     for line in chunk:
         digest.update(line)
     return digest.digest()
+
+
+def checksum_of(chunk: Chunk) -> int:
+    """Several times quicker, and enough to notice a client that rewrites its file."""
+    checksum = 0
+    for line in chunk:
+        checksum = zlib.crc32(line, checksum)
+    return checksum

@@ -22,7 +22,7 @@ from contextecho_redaction.names.gate import Passages
 from contextecho_redaction.names.search import search_names
 from contextecho_redaction.names.store import name_model_ready
 from contextecho_redaction.options import Options
-from contextecho_redaction.pipeline.chunks import Chunk, digest_of
+from contextecho_redaction.pipeline.chunks import Chunk, checksum_of, digest_of
 from contextecho_redaction.pipeline.prose import writer_of
 from contextecho_redaction.pipeline.walk import Visitor, walk
 from contextecho_redaction.results import NameSearch
@@ -45,6 +45,7 @@ class ChunkPlan:
     """What pass two needs to know of a chunk. It holds no text."""
 
     digest: bytes
+    checksum: int
     lines: int
     last_line_bytes: int
     records: int
@@ -105,7 +106,13 @@ class Learn:
                 reader.seen.taken[tag.decode()] = max(int(number), reader.seen.taken.get(tag.decode(), 0))
         reader.scan()
         return ChunkPlan(
-            digest_of(chunk), len(chunk), len(chunk[-1]), count, reader.saw_huge_number, frozenset(reader.lengths)
+            digest_of(chunk),
+            checksum_of(chunk),
+            len(chunk),
+            len(chunk[-1]),
+            count,
+            reader.saw_huge_number,
+            frozenset(reader.lengths),
         ), reader.seen
 
 

@@ -13,7 +13,7 @@ from contextecho_redaction.detect.memo import memo_of
 from contextecho_redaction.detect.spans import Span, settle
 from contextecho_redaction.edit.narrowing import without_hidden
 from contextecho_redaction.kinds import Kind
-from contextecho_redaction.pipeline.chunks import Chunk, digest_of
+from contextecho_redaction.pipeline.chunks import Chunk, checksum_of
 from contextecho_redaction.pipeline.learn import ChunkPlan
 from contextecho_redaction.pipeline.walk import Visitor, all_text, walk
 from contextecho_redaction.results import PLACES_KEPT, Removed
@@ -92,7 +92,7 @@ class Rewrite:
         # A running client appends to its session. Only what pass one read is rewritten.
         chunk = chunk[: plan.lines]
         chunk[-1] = chunk[-1][: plan.last_line_bytes]
-        if digest_of(chunk) != plan.digest:
+        if checksum_of(chunk) != plan.checksum:
             raise SourceChanged
         for line in chunk:
             for record in parse_line(line, number, exact=plan.has_huge_numbers)[0]:

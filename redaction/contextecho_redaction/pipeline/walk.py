@@ -83,6 +83,7 @@ _TIME = re.compile(r"[0-9-]{10}T[0-9:.]{8,18}Z")
 _MODEL = re.compile(r"(?:claude|gpt|o\d|codex)(?:-(?:[a-z]{1,7}|[\d.]{1,8}o?)){0,5}")
 _JSON_TOKEN = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"(\s*:)?|[{}\[\]]|(?<=[:\s])\d{4,19}(?=\s*[,}])', re.DOTALL)
 _HUGE = 9e18
+_TOKEN_COUNTS, _MOST_TOKENS = ("_tokens", "Tokens"), 10**10  # every reply has several, and none is a credential
 _WEAK_LABELS = ("name", "login", "id", "number")
 _NAME, _VALUE = ("name", "Name", "key", "Key"), ("value", "Value")
 """Endings of the keys in a pair such as {"ParameterKey": "DBPassword", "ParameterValue": …}."""
@@ -133,6 +134,7 @@ def walk(node: dict[str, Any], visitor: Visitor, parent: str = "", in_data: bool
             kind is int
             and not neutral
             and value > 999
+            and not (value < _MOST_TOKENS and key.endswith(_TOKEN_COUNTS))
             and (visitor.names_a_value(key[:80]) or (in_data and role is _ID_ROLE))
         ):
             new = visitor.text(digits := str(value), key[:80])

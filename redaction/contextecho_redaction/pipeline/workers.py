@@ -5,7 +5,6 @@ Workers are fresh interpreters on a pipe. multiprocessing's spawn would import t
 
 from __future__ import annotations
 
-import gc
 import json
 import os
 import pickle
@@ -31,7 +30,10 @@ Result = TypeVar("Result")
 WORTH_IT_BYTES = 12_000_000
 """Below this, starting workers takes longer than they save."""
 
-_START = f"import json, sys; sys.path[:] = json.loads(sys.argv[1]); from {__name__} import serve; serve()"
+_START = (
+    "import gc, json, sys; gc.set_threshold(100_000);"  # records hold no cycles, so collecting is wasted time
+    f"sys.path[:] = json.loads(sys.argv[1]); from {__name__} import serve; serve()"
+)
 
 
 def worker_count(source: Source, asked: int | None, rules: tuple[Rule, ...]) -> int:
@@ -139,7 +141,6 @@ class Pool:
 def serve() -> None:
     """A worker's life. It ends when its parent closes the pipe or dies."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    gc.set_threshold(100_000)  # records hold no cycles, and collecting among them is wasted time
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # a library that prints must not write into the answers
     with suppress(EOFError, OSError, pickle.UnpicklingError):

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 import regex
 
+from contextecho_redaction.detect.rule_cache import compiled as compiled
 from contextecho_redaction.detect.spans import STRONG, WEAK, Evidence, Span
 from contextecho_redaction.kinds import Kind
 
@@ -61,12 +62,6 @@ class Rule:
                 yield from (span if span.why else Span(*span[:5], self.id, span.site) for span in self.refine(match))
             elif (value := match[group]) and (not self.accept or self.accept(value)):
                 yield Span(*match.span(group), self.kind, value, WEAK if self.local else self.evidence, self.id)
-
-
-@cache
-def compiled(pattern: str) -> regex.Pattern[str]:
-    """Patterns are compiled when first needed: most sessions never need most of them."""
-    return regex.compile(pattern, regex.MULTILINE)
 
 
 def span_of(match: Match, kind: Kind, group: str | int = "value", evidence: Evidence = STRONG) -> Span:

@@ -6,6 +6,7 @@ import json
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from contextecho_redaction.detect.spans import outside_placeholders
 from contextecho_redaction.kinds import Kind
@@ -69,14 +70,17 @@ class Census:
 
 
 def _read(usage: Mentions, text: str, start: int, end: int) -> None:
-    ahead = text[max(0, start - 40) : start]
-    usage.in_an_identifier |= bool(_GOES_ON.match(text, end)) or (
-        text[start].isupper() and _BEGAN.search(ahead) is not None
-    )
-    if _INSTALLED.search(ahead) or _VERSIONED.match(text, end):
+    began, installed, imported = _led_up_to(text[max(0, start - 40) : start])
+    usage.in_an_identifier |= bool(_GOES_ON.match(text, end)) or (began and text[start].isupper())
+    if installed or _VERSIONED.match(text, end):
         usage.as_dependency = usage.as_code = True
-    elif not text[start].isupper() or not ahead.endswith("from "):  # "a note from Ines"
-        usage.as_code |= bool(_IMPORTED.search(ahead) or _CALLED.match(text, end))
+    elif not text[start].isupper() or not text.endswith("from ", 0, start):  # "a note from Ines"
+        usage.as_code |= imported or bool(_CALLED.match(text, end))
+
+
+@lru_cache(maxsize=4096)
+def _led_up_to(ahead: str) -> tuple[bool, bool, bool]:
+    return bool(_BEGAN.search(ahead, len(ahead) - 1)), bool(_INSTALLED.search(ahead)), bool(_IMPORTED.search(ahead))
 
 
 def merged(parts: Iterable[tuple[dict[str, Mentions], int]]) -> dict[str, Mentions]:

@@ -22,9 +22,9 @@ from contextecho_redaction.rules.personal.domains import is_private_host, owner_
 from contextecho_redaction.values.ids import commit_stand_in, is_commit_stand_in
 from contextecho_redaction.values.matcher import Matcher
 from contextecho_redaction.values.spellings import Form, Where, as_guessed, forms_of, in_a_path, institute_names
+from contextecho_redaction.words.characters import fold
 from contextecho_redaction.words.languages import has_dictionary, is_word_of
 from contextecho_redaction.words.lexicon import (
-    fold,
     is_given_name,
     is_known,
     is_stock_account,

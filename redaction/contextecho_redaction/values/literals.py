@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
 
 import hyperscan
-from ahocorasick_rs import AhoCorasick, Implementation
+from ahocorasick_rs import AhoCorasick, BytesAhoCorasick, Implementation
 
-from contextecho_redaction.words.lexicon import fold
+from contextecho_redaction.words.characters import character_offsets, fold, folded_beyond_ascii
 
-_WORTH_COMPILING = 200_000
-"""Hyperscan is several times faster, but must compile first: it takes over after this many characters."""
+_WORTH_COMPILING = 1000
+"""Hyperscan is several times faster, but must compile first: it takes over after this many bytes for each needle."""
 
 _MANY = 30_000
 """Beyond this many needles, an automaton of them all would take hundreds of megabytes. It holds their starts alone."""
@@ -20,7 +20,7 @@ _START = 7
 
 
 class Literals:
-    def __init__(self, needles: list[str]) -> None:
+    def __init__(self, needles: Sequence[str]) -> None:
         """`needles` are folded."""
         self._needles = needles
         self._searched = 0
@@ -30,28 +30,32 @@ class Literals:
         """Every occurrence, overlapping ones too: the needle's number, its start and its end, in one order."""
         if len(self._needles) > _MANY:
             return sorted(self._by_their_starts(fold(text)))
-        self._searched += len(text)
-        if self._searched < _WORTH_COMPILING or not text.isascii():
-            return sorted(self._automaton.find_matches_as_indexes(fold(text), overlapping=True))
-        return self.find_in_bytes(text.encode())
+        data = folded_beyond_ascii(text)
+        if not (ends := self._ends(data)):
+            return []
+        if len(data) != len(text):
+            characters = character_offsets(data, {end for _, end in ends})
+            ends = [(number, characters[end]) for number, end in ends]
+        return sorted([(number, end - len(self._needles[number]), end) for number, end in ends])
 
     def find_in_bytes(self, data: bytes) -> list[tuple[int, int, int]]:
         """The same for needles of ASCII, with offsets in bytes."""
         if len(self._needles) > _MANY:
             return sorted(self._by_their_starts(data.lower().decode("latin-1")))
-        found: list[tuple[int, int, int]] = []
-        needles = self._needles
+        return sorted([(number, end - len(self._needles[number]), end) for number, end in self._ends(data)])
 
-        def note(number: int, _start: int, end: int, _flags: int, _context: object) -> None:
-            found.append((number, end - len(needles[number]), end))
-
+    def _ends(self, data: bytes) -> list[tuple[int, int]]:
+        self._searched += len(data)
+        if self._searched < _WORTH_COMPILING * (100 + len(self._needles)):
+            found = self._automaton.find_matches_as_indexes(data.lower(), overlapping=True)
+            return [(number, end) for number, _, end in found]
+        ends: list[tuple[int, int]] = []
         try:
             scratch = self._threads.scratch
         except AttributeError:
             scratch = self._threads.scratch = hyperscan.Scratch(self._database)
-        self._database.scan(data, note, scratch=scratch)
-        found.sort()
-        return found
+        self._database.scan(data, lambda number, _start, end, _flags, _: ends.append((number, end)), scratch=scratch)
+        return ends
 
     def _by_their_starts(self, text: str) -> Iterator[tuple[int, int, int]]:
         automaton, lengths, numbers = self._starts
@@ -70,22 +74,22 @@ class Literals:
         return automaton, list(lengths.values()), {needle: number for number, needle in enumerate(self._needles)}
 
     @cached_property
-    def _automaton(self) -> AhoCorasick:
-        return AhoCorasick(self._needles)
+    def _automaton(self) -> BytesAhoCorasick:
+        return BytesAhoCorasick([needle.encode("utf-8", "surrogatepass") for needle in self._needles])
 
     @cached_property
     def _database(self) -> hyperscan.Database:
-        return _compiled(tuple(self._needles))
+        database = hyperscan.Database()
+        database.compile(
+            expressions=[needle.encode("utf-8", "surrogatepass").replace(b"\0", b"\xff") for needle in self._needles],
+            ids=list(range(len(self._needles))),
+            flags=hyperscan.HS_FLAG_CASELESS,
+            literal=True,
+        )
+        return database
 
 
 @lru_cache(maxsize=2)
-def _compiled(needles: tuple[str, ...]) -> hyperscan.Database:
+def literals_of(needles: tuple[str, ...]) -> Literals:
     """A worker is sent the same needles for the rewrite and again for the audit."""
-    database = hyperscan.Database()
-    database.compile(
-        expressions=[needle.encode("utf-8", "replace").replace(b"\0", b"\xff") for needle in needles],
-        ids=list(range(len(needles))),
-        flags=hyperscan.HS_FLAG_CASELESS,
-        literal=True,
-    )
-    return database
+    return Literals(needles)

@@ -12,9 +12,10 @@ from contextecho_redaction.detect.decoding import find_in_every_reading
 from contextecho_redaction.detect.spans import Span, outside_placeholders, settle
 from contextecho_redaction.kinds import Kind
 from contextecho_redaction.names.cues import is_cued
-from contextecho_redaction.values.literals import Literals
+from contextecho_redaction.values.literals import Literals, literals_of
 from contextecho_redaction.values.spellings import Form, Where, forms_of
-from contextecho_redaction.words.lexicon import fold, is_wordy, looks_random
+from contextecho_redaction.words.characters import fold
+from contextecho_redaction.words.lexicon import is_wordy, looks_random
 
 _RUN_AFTER = re.compile(r"[A-Za-z0-9+_-]{0,300}={0,2}")
 _RUN_BEFORE = re.compile(r"(?<![A-Za-z0-9+])[A-Za-z0-9+]*\Z")
@@ -51,7 +52,7 @@ class Matcher:
 
     @cached_property
     def _search(self) -> tuple[Literals, list[_Meanings]]:
-        return Literals(list(self._needles)), list(self._needles.values())
+        return literals_of(tuple(self._needles)), list(self._needles.values())
 
     def added_since(self, earlier: Matcher) -> Matcher | None:
         """Finds, wherever they stand, the needles that are new or mean more. None if one means less than it did."""

@@ -5,13 +5,16 @@ A statistical identifier takes over a second to load, and is at its worst on the
 
 from __future__ import annotations
 
+import re
 from collections import Counter
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
+from itertools import chain
 
 import regex
 
-from contextecho_redaction.words.lexicon import dictionary, is_common, is_given_name, is_known
+from contextecho_redaction.words.characters import unusual_in
+from contextecho_redaction.words.lexicon import in_dictionary, is_common, is_given_name, is_known
 
 ENGLISH, OTHER = "English", "another language"
 
@@ -24,6 +27,8 @@ _SCRIPTS = {
 }
 _NOT_LATIN = regex.compile(_SCRIPTS[OTHER])
 _LOWER_CASE = regex.compile(r"(?<![\w.'’/%$-])\p{Ll}+(?![\w(/-]|\.\w)")
+_ASCII_LOWER_CASE = re.compile(r"(?<![\w.'’/%$-])[a-z]+(?![\w(/-]|\.\w)", re.ASCII)  # the same, and far quicker
+_PART_OF_A_WORD = regex.compile(r"\w")
 _OPENING = regex.compile(r"(?:^|[.!?:] )\W{0,4}(\p{Lu}\p{Ll}{1,7}) ", regex.MULTILINE)
 _DICTIONARIES = {"German": "de", "French": "fr", "Spanish": "es", "Portuguese": "pt", "Italian": "it", "Dutch": "nl"}
 
@@ -45,14 +50,15 @@ def is_small_word(word: str) -> bool:
 def language_of(text: str) -> str:
     """Empty if the text is too short to tell, as a heading is. Names and code, which have capitals, do not count."""
     text = text[:2000]
-    words = _LOWER_CASE.findall(text)
-    if not text.isascii() and len(_NOT_LATIN.findall(text)) > max(1, sum(map(len, words)) / 4):
-        return next(language for language, letter in _SCRIPTS.items() if regex.search(letter, text))
+    others = unusual_in(text)
+    words = (_LOWER_CASE if _PART_OF_A_WORD.search(others) else _ASCII_LOWER_CASE).findall(text)
+    if len(_NOT_LATIN.findall(others)) > max(1, sum(map(len, words)) / 4):
+        return next(language for language, letter in _SCRIPTS.items() if regex.search(letter, others))
     small = _small_words()
     opening = [word.lower() for word in _OPENING.findall(text) if not is_given_name(word)]
-    votes = Counter(language for word in words + opening for language in small.get(word, ()))
+    votes = Counter(chain.from_iterable(filter(None, map(small.get, words + opening))))
     english = votes.pop(ENGLISH, 0)
-    unknown = sum(not is_known(word) or ENGLISH not in small.get(word, ENGLISH) for word in words)
+    unknown = sum(map(_is_not_english, words))
     if votes and (votes.most_common(1)[0][1] > english or 2 * unknown > len(words)):
         return votes.most_common(1)[0][0]
     if (english and 2 * unknown <= len(words) and all(map(str.isascii, words + opening))) or (
@@ -62,6 +68,11 @@ def language_of(text: str) -> str:
     return OTHER if not all(map(str.isascii, words)) or (len(words) > 2 and 2 * unknown > len(words)) else ""
 
 
+@lru_cache(maxsize=16384)
+def _is_not_english(word: str) -> bool:
+    return not is_known(word) or ENGLISH not in _small_words().get(word, ENGLISH)
+
+
 def has_dictionary(language: str) -> bool:
     return language in _DICTIONARIES
 
@@ -69,7 +80,7 @@ def has_dictionary(language: str) -> bool:
 def is_word_of(language: str, word: str) -> bool:
     """With no dictionary, a short word is taken for one of the language's own, and a long one for a name."""
     if language in _DICTIONARIES:
-        return word.lower() in dictionary(_DICTIONARIES[language])
+        return in_dictionary(_DICTIONARIES[language], word.lower())
     return language != OTHER and (not word.isascii() or (uses_latin_letters(language) and len(word) <= 6))
 
 

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from bisect import bisect_left
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache, lru_cache
 from importlib.metadata import version
@@ -14,6 +16,7 @@ import orjson
 import regex
 
 from contextecho_redaction.detect.rule_cache import rule_cache
+from contextecho_redaction.words.characters import fold
 from contextecho_schemas import DonateError
 from contextecho_schemas.files import write_bytes
 
@@ -37,18 +40,38 @@ def word_list(name: str) -> frozenset[str]:
     return frozenset(text.partition("\n")[2].split())
 
 
-@cache
-def dictionary(language: str) -> dict[str, int]:
-    """pyspellchecker's words, with their counts. It takes up to a second to load them, so they are cached."""
-    path = rule_cache() / f"words-{language}-{version('pyspellchecker')}.json"
-    with suppress(OSError, orjson.JSONDecodeError):
-        return cast("dict[str, int]", orjson.loads(path.read_bytes()))
+def _from_pyspellchecker(language: str, ending: str, stored: Callable[[dict[str, int]], bytes]) -> bytes:
+    """Its words, with their counts. It takes up to a second to load them, so they are cached."""
+    path = rule_cache() / f"words-{language}-{version('pyspellchecker')}.{ending}"
+    with suppress(OSError):
+        return path.read_bytes()
     from spellchecker import SpellChecker
 
-    counts = dict(SpellChecker(language=language).word_frequency.dictionary)
+    data = stored(dict(SpellChecker(language=language).word_frequency.dictionary))
     with suppress(DonateError):
-        write_bytes(path, orjson.dumps(counts))
-    return counts
+        write_bytes(path, data)
+    return data
+
+
+@cache
+def _english() -> dict[str, int]:
+    return cast("dict[str, int]", orjson.loads(_from_pyspellchecker("en", "json", orjson.dumps)))
+
+
+@cache
+def _sorted_words(language: str) -> bytes:
+    return _from_pyspellchecker(language, "txt", lambda words: "".join(f"{one}\n" for one in sorted(words)).encode())
+
+
+@lru_cache(maxsize=8192)
+def in_dictionary(language: str, word: str) -> bool:
+    """Few words are looked up in other languages than English, so their lists are searched as they are stored."""
+    words, wanted = _sorted_words(language), word.encode("utf-8", "surrogatepass")
+
+    def word_at(position: int) -> bytes:
+        return words[words.rfind(b"\n", 0, position) + 1 : words.find(b"\n", position)]
+
+    return word_at(bisect_left(range(len(words) - 1), wanted, key=word_at)) == wanted
 
 
 @cache
@@ -62,7 +85,7 @@ def is_technical(word: str) -> bool:
 
 def is_known(word: str) -> bool:
     """In the dictionary, which includes many names, or a word of programming."""
-    return is_technical(word) or word.lower() in dictionary("en")
+    return is_technical(word) or word.lower() in _english()
 
 
 def is_given_name(word: str) -> bool:
@@ -75,13 +98,13 @@ def is_common(word: str) -> bool:
     if is_technical(word) or (len(word) < 3 and word.isascii()):
         return True
     # A name is in the dictionary by fame; one that is a word too has a plural or a past tense there.
-    count = dictionary("en").get(word, 0)
-    return count >= _EVERYDAY and (not is_given_name(word) or count >= 3 * _EVERYDAY or f"{word}ed" in dictionary("en"))
+    count = _english().get(word, 0)
+    return count >= _EVERYDAY and (not is_given_name(word) or count >= 3 * _EVERYDAY or f"{word}ed" in _english())
 
 
 def is_ordinary(word: str) -> bool:
     """A word and not a name, however rare: it takes endings, or has one."""
-    word, english = word.lower(), dictionary("en")
+    word, english = word.lower(), _english()
     if is_common(word):
         return True
     inflects = any(word + ending in english for ending in ("s", "es", "ed", "d", "ly", "ness", "ing"))
@@ -199,25 +222,3 @@ def without_accents(text: str) -> str:
         return text
     bare = "".join(c for c in unicodedata.normalize("NFD", text) if not "\u0300" <= c <= "\u036f")
     return unicodedata.normalize("NFC", bare)
-
-
-_ASCII = bytes(range(128))
-_ALIKE = {"İ": "i", "\xa0": " ", "’": "'", "ς": "σ"} | dict.fromkeys("‐‑‒–—―−﹘﹣－", "-")
-
-
-def beyond_ascii(text: str) -> str:
-    """Its other characters. In code they are few, and this finds them many times faster than a pattern does."""
-    return text.encode("utf-8", "surrogatepass").translate(None, _ASCII).decode("utf-8", "surrogatepass")
-
-
-def fold(text: str) -> str:
-    """Lower case with every character in its place, so that an offset in one is an offset in the other."""
-    if text.isascii():
-        return text if len(text) < 100 and text.islower() else text.lower()  # no second copy of each of many values
-    others = beyond_ascii(text)
-    for character, plain in _ALIKE.items():
-        if character in others:
-            text = text.replace(character, plain)
-    if others.lower() == others:
-        return text.encode("utf-8", "surrogatepass").lower().decode("utf-8", "surrogatepass")
-    return text.lower().replace("ς", "σ")

@@ -13,7 +13,7 @@ from contextecho_redaction.edit.scrubber import Scrubber
 from contextecho_redaction.kinds import Kind
 from contextecho_redaction.values.matcher import Matcher
 from contextecho_redaction.values.spellings import forms_of
-from contextecho_redaction.words.lexicon import fold
+from contextecho_redaction.words.characters import fold
 
 
 class Finder(Scrubber):

@@ -71,11 +71,19 @@ def _unless_made_up(number: str, weight: float) -> float:
     return 0.2 if len(set(digits)) < 4 or says(r"1234567|2345678|(\d)\1{5}|55501\d\d$", digits) else weight
 
 
+def _adds_up(card: str) -> bool:
+    """Luhn's check. Nine in ten long numbers fail it, and need not load Presidio."""
+    digits = [int(digit) for digit in reversed(card) if digit.isdigit()]
+    return (sum(digits[::2]) + sum(sum(divmod(2 * digit, 10)) for digit in digits[1::2])) % 10 == 0
+
+
 def _checked(recognizer: str, reason: str, trigger: str, pattern: str = "", label: str = "") -> Shape:
     """A number that one of Presidio's recognizers must confirm. A form that is too common needs its label too."""
 
     def judge(hit: Hit) -> Sighting | None:
         if (label and not says(label, hit.before())) or _unless_made_up(hit[0], 1) < 1:
+            return None
+        if recognizer == "CreditCard" and not _adds_up(hit[0]):
             return None
         return Sighting(hit[0], Check.PAYMENT, reason, 0.85) if presidio_confirms(recognizer, hit[0]) else None
 

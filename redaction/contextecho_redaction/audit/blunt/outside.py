@@ -47,11 +47,11 @@ def _recognizer(name: str) -> Any:
 
 def has_a_real_ending(address: str) -> bool:
     """All that Presidio's email recognizer checks. Most sessions have an address, and need not load it for this."""
-    return bool(_endings()(address).fqdn)
+    return _endings().privatesuffix(address.rpartition("@")[2], accept_unknown=False) is not None
 
 
 @cache
 def _endings() -> Any:
-    from tldextract import TLDExtract
+    from publicsuffixlist import PublicSuffixList
 
-    return TLDExtract(suffix_list_urls=(), cache_dir=None)  # or it would download the list
+    return PublicSuffixList(accept_encoded_idn=False, only_icann=True)
