@@ -85,7 +85,7 @@ def test_planted_text_is_never_sent_and_the_rest_is_shown(tmp_path, name, scope)
     for seed in range(25):
         given = list(planted(records, agent, random.Random(seed)))
         assert PLANTED in str(given)
-        out = write_jsonl(tmp_path / "out.jsonl", [one for _, one in in_scope(enumerate(given, 1), agent, scope, {})])
+        out = write_jsonl(tmp_path / "out.jsonl", [one for _, one in in_scope(enumerate(given, 1), agent, scope)])
         assert PLANTED not in out.read_text("utf-8"), seed
         assert open_session(out).agent.id == name
         assert [(message.kind, message.text) for message in read_messages(out)] == wanted
@@ -100,7 +100,7 @@ def test_nothing_planted_in_a_real_session_is_sent():
     for seed, path in enumerate(sorted(shared_transcripts().rglob("*.jsonl"))):
         session = open_session(path)
         given = enumerate(planted(list(session.records()), session.agent, random.Random(seed)), 1)
-        for _, record in in_scope(given, session.agent, Scope.CONVERSATION, {}):
+        for _, record in in_scope(given, session.agent, Scope.CONVERSATION):
             assert PLANTED.encode() not in dump_record(record), path.name
 
 

@@ -56,7 +56,7 @@ def test_a_codex_prompt_that_looks_like_the_clients_text_stays_a_turn():
     labels = {"internal_chat_message_metadata_passthrough": {"content_item_kinds": ["user.text"]}}
     item = {"type": "message", "role": "user", "content": [{"type": "input_text", "text": "<skill> is a tag"}]}
     codex = next(agent for agent in AGENTS if agent.id == "codex")
-    ((_, record),) = in_scope([(1, {"type": "response_item", "payload": item | labels})], codex, Scope.OUTLINE, {})
+    ((_, record),) = in_scope([(1, {"type": "response_item", "payload": item | labels})], codex, Scope.OUTLINE)
     assert [message.kind for message in codex.messages(record, 1)] == ["prompt"]
 
 

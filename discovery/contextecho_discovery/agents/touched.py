@@ -20,6 +20,7 @@ _WORD = re.compile(r"""'([^']*)'|\\?"([^"]*?)\\?"|((?:\\ |[^\s"'`,(){}])+)""")
 _A_FILE = re.compile(r"(?!-)(?:[A-Z]:)?[\w~@+$ \[\]./\\-]*(?:\.[A-Za-z]\w{0,9}|(?:Make|Docker|Gem)file)")
 _PATTERN_OR_RANGE = re.compile(r"\\\.|\w\.\.")
 _QUOTED = re.compile(r"^(?:diff --git a/.* b/(.+)|([\w~@./-]+\.[A-Za-z]\w{0,9}):\d+:.*)$", re.MULTILINE)
+_LINE_NUMBER = re.compile(r":\d+:")
 _HERE_DOCUMENT = re.compile(r"(<<-?\s*['\"]?(\w+)['\"]?[^\n]*)\n.*?\n\s*\2\b", re.DOTALL)
 
 
@@ -33,7 +34,8 @@ def files_named(tool_input: str) -> tuple[str, ...]:
 
 def files_quoted(output: str) -> tuple[str, ...]:
     """Those of which a diff or a search shows lines."""
-    return tuple(dict.fromkeys(map("".join, _QUOTED.findall(output))))
+    may = "diff --git " in output or _LINE_NUMBER.search(output)
+    return tuple(dict.fromkeys(map("".join, _QUOTED.findall(output)))) if may else ()
 
 
 def _named(value: Any, key: str) -> Iterator[str]:

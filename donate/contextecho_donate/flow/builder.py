@@ -13,6 +13,7 @@ from contextecho_donate.flow.contents import Contents
 from contextecho_donate.flow.draft import Draft, Stamp, remove
 from contextecho_donate.flow.jobs import Problem, Status
 from contextecho_donate.flow.turns import Turn
+from contextecho_donate.flow.warm_pool import release, warm_pool
 from contextecho_redaction import AuditReport, Drops, Options, Redaction
 from contextecho_redaction.edit.leftovers import Leftover, leftovers
 from contextecho_redaction.edit.record_file import RecordFile
@@ -85,6 +86,7 @@ class Builder:
 
     def cancel(self) -> None:
         self._wanted = None
+        release(self)
 
     def wait(self, seconds: float | None = None) -> None:
         with self._lock:  # or the thread may be there and not yet started
@@ -101,6 +103,8 @@ class Builder:
             with self._lock:
                 recipe = self._wanted
                 if recipe is None or recipe == failed or self._satisfied():
+                    if recipe is None:
+                        release(self)
                     self.status = Status(problem=problem if recipe and recipe == failed else None)
                     return
             try:
@@ -122,7 +126,7 @@ class Builder:
                 self.latest = build
 
     def _build(self, recipe: Recipe) -> Build:
-        with Pool(worker_count(open_session(self._source), None, ())) as pool:
+        with warm_pool(self, worker_count(open_session(self._source), None, ())) as pool:
             whole = self._redact(recipe, pool)
             drops, scope = replace(recipe.drops, last_line=self.last_line), recipe.options.scope
             all_of_it = scope is Scope.EVERYTHING and drops == Drops(last_line=whole.records)
@@ -132,7 +136,8 @@ class Builder:
         file = RecordFile(out, redaction.origins, redaction.agent)
         with RecordFile(whole.path, agent=redaction.agent) as uncut:
             left = leftovers(uncut, file, drops.places(whole.sources))
-        return Build(recipe, redaction, file, self.last_line, Contents.of(file, scope), whole.sources, left)
+        contents = Contents.of(file, scope, self.latest.contents if self.latest else None)
+        return Build(recipe, redaction, file, self.last_line, contents, whole.sources, left)
 
     def _redact(self, recipe: Recipe, pool: Pool) -> Whole:
         if self._redacted and self._redacted[0].redacts_like(recipe):

@@ -30,16 +30,19 @@ class Contents:
 
     marks: dict[str, dict[Place, Mark]] = field(default_factory=lambda: {TYPED: {}, REPLIES: {}, TOOLS: {}, OTHER: {}})
     sizes: dict[Place, int] = field(default_factory=dict)
+    by_content: dict[tuple[int, int], list[tuple[int, str, int]]] = field(default_factory=dict, repr=False)
+    """For each line, with its hash: the part, group and size of each message. The next file shares most lines."""
 
     @classmethod
-    def of(cls, file: RecordFile, scope: Scope) -> Contents:
-        contents = cls()
+    def of(cls, file: RecordFile, scope: Scope, earlier: Contents | None = None) -> Contents:
+        contents, known = cls(), earlier.by_content if earlier else {}
         for line in file.lines:
-            for part, message in file.parts(line, file.record(line)).items():
-                if message.text.strip() and stand_in_for(message) not in message.text[:40]:
-                    place, group = Place(line, part), _group(message)
-                    contents.marks[group][place] = line, part, group == TOOLS and scope is Scope.OUTLINE
-                    contents.sizes[place] = len(message.text.encode())
+            key = line, hash((file.raw(line), scope))
+            contents.by_content[key] = known[key] if key in known else _readable(file, line)
+            for part, group, size in contents.by_content[key]:
+                place = Place(line, part)
+                contents.marks[group][place] = line, part, group == TOOLS and scope is Scope.OUTLINE
+                contents.sizes[place] = size
         return contents
 
     def marks_of(self, places: Iterable[Place]) -> set[Mark]:
@@ -62,6 +65,14 @@ class Contents:
 
 def is_typed(message: Message) -> bool:
     return message.kind == "prompt" or message.typed
+
+
+def _readable(file: RecordFile, line: int) -> list[tuple[int, str, int]]:
+    return [
+        (part, _group(message), len(message.text.encode()))
+        for part, message in file.parts(line, file.record(line)).items()
+        if message.text.strip() and stand_in_for(message) not in message.text[:40]
+    ]
 
 
 def _group(message: Message) -> str:

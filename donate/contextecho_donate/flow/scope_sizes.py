@@ -36,5 +36,5 @@ def _measured(source: Path, sample: int, progress: Progress) -> dict[Scope, int]
         sampled += len(line) + 1
         for scope in sizes:
             records = enumerate(parse_line(line)[0])
-            sizes[scope] += sum(len(dump_record(one)) for _, one in in_scope(records, session.agent, scope, {}))
+            sizes[scope] += sum(len(dump_record(one)) for _, one in in_scope(records, session.agent, scope))
     return {scope: size * whole // sampled for scope, size in sizes.items()} | {Scope.EVERYTHING: whole}

@@ -24,57 +24,63 @@ class Place:
     part: int = WHOLE_RECORD
 
 
-def without(
-    source: RecordFile,
-    drops: Iterable[Place],
-    in_bulk: Iterable[Place],
-    cut: Place | None,
-    last_line: int,
-    progress: Progress,
-) -> Iterator[tuple[int, Record]]:
-    """Each record up to `last_line` or the cut, with its line."""
-    agent, copies = source.agent, Copies(source.agent)
-    wanted = dict.fromkeys(in_bulk, True) | dict.fromkeys(drops, False)
-    if not wanted and not cut:
-        yield from _records(source, range(1, last_line + 1), progress)
-        return
-    for place in sorted(wanted):
-        if place.line <= len(source):
-            _drop(copies, source, place, in_bulk=wanted[place])
-    lines = list(range(1, (cut.line if cut else last_line) + 1))
-    cut_off: set[str] = set()
-    if cut:
-        lines += _close_conversation(copies, source, cut, cut_off, progress)
-    backwards = (agent.facts(source.record(line)).id for line in range(cut.line if cut else 0, 0, -1))
-    previous = next(filter(None, backwards), None)
-    for line, record in _records(source, lines, progress):
-        record = copies.clean(record, line)
-        record |= {link: previous for link in agent.layout.parent_links if str(record.get(link)) in cut_off}
-        if cut and line > cut.line:
-            previous = agent.facts(record).id or previous
-        yield line, record
+class Dropping:
+    """`lines` are those up to `last_line` or the cut. `record` is to be called for them in their order."""
 
+    def __init__(
+        self,
+        source: RecordFile,
+        drops: Iterable[Place],
+        in_bulk: Iterable[Place],
+        cut: Place | None,
+        last_line: int,
+        progress: Progress,
+    ) -> None:
+        self._source, self._cut, self._copies = source, cut, Copies(source.agent)
+        self._wanted = dict.fromkeys(in_bulk, True) | dict.fromkeys(drops, False)
+        read = [line for place in sorted(self._wanted) if place.line <= len(source) for line in self._drop(place)]
+        self.basis = object() if cut else (self._wanted, [hash(source.raw(line)) for line in read])
+        """While this stays equal, the same line gives the same record."""
+        self.lines = list(range(1, (cut.line if cut else last_line) + 1))
+        self._cut_off: set[str] = set()
+        if cut:
+            self.lines += _close_conversation(self._copies, source, cut, self._cut_off, progress)
+        backwards = (source.agent.facts(source.record(line)).id for line in range(cut.line if cut else 0, 0, -1))
+        self._previous = next(filter(None, backwards), None)
 
-def _records(source: RecordFile, lines: Sequence[int], progress: Progress) -> Iterator[tuple[int, Record]]:
-    for done, line in enumerate(lines):
-        if done % 256 == 0:
-            progress(STAGE, done, len(lines))
-        yield line, source.record(line)
+    def record(self, line: int) -> Record:
+        agent, record = self._source.agent, self._source.record(line)
+        if not self._wanted and not self._cut:
+            return record
+        record = self._copies.clean(record, line)
+        record |= {link: self._previous for link in agent.layout.parent_links if str(record.get(link)) in self._cut_off}
+        if self._cut and line > self._cut.line:
+            self._previous = agent.facts(record).id or self._previous
+        return record
 
-
-def _drop(copies: Copies, source: RecordFile, place: Place, *, in_bulk: bool) -> None:
-    record = source.record(place.line)
-    messages = source.messages(place.line, record)
-    if place.part != WHOLE_RECORD and place.part < len(messages):
+    def _drop(self, place: Place) -> Iterator[int]:
+        """Yields the lines that it goes by."""
+        yield place.line
+        copies, record = self._copies, self._source.record(place.line)
+        messages = self._source.messages(place.line, record)
+        if place.part == WHOLE_RECORD or place.part >= len(messages):
+            copies.drop_record(record, place.line)
+            return
         message = messages[place.part]
-        if in_bulk:
+        if self._wanted[place]:
             copies.drop_in_bulk(message)
         else:
             copies.drop(message, record)
-        if message.kind.startswith("tool_") and (call := _call_of(message, source)):
+        if message.kind.startswith("tool_") and (call := _call_of(message, self._source)):
             copies.drop_files(files_named(call.text))
-    else:
-        copies.drop_record(record, place.line)
+            yield call.line
+
+
+def with_progress(lines: Sequence[int], progress: Progress) -> Iterator[int]:
+    for done, line in enumerate(lines):
+        if done % 256 == 0:
+            progress(STAGE, done, len(lines))
+        yield line
 
 
 def _call_of(message: Message, source: RecordFile) -> Message | None:
@@ -94,7 +100,8 @@ def _close_conversation(
     Returns the later lines that must stay, emptied, because they answer a tool call from before the cut.
     """
     kept_prompts, open_calls, answers = set(), set(), []
-    for line, record in _records(source, range(1, len(source) + 1), progress):
+    for line in with_progress(range(1, len(source) + 1), progress):
+        record = source.record(line)
         messages = source.messages(line, record)
         if line > cut.line and any(m.kind == "tool_result" and m.call_id in open_calls for m in messages):
             answers.append(line)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
 
 from contextecho_discovery import Adapter, Message
 from contextecho_discovery.agents.openings import shorten
@@ -31,29 +32,61 @@ def without_hidden(record: Record, agent: Adapter) -> Record:
     return bare if alike else record
 
 
-def in_scope(
-    records: Iterable[tuple[int, Record]], agent: Adapter, scope: Scope, parts: dict[int, tuple[int, ...]]
-) -> Iterator[tuple[int, Record]]:
-    """`parts` is filled in as `Origins.parts`."""
-    if scope is Scope.EVERYTHING:
-        yield from records
-        return
-    ancestors: dict[str, str | None] = {}  # of each record that is left out: the nearest that is not
-    for line, record in records:
+class LeftOut(NamedTuple):
+    id: str
+    parent: str
+
+
+class Sent(NamedTuple):
+    links: tuple[tuple[Any, Any], ...] = ()
+    """Each link to a parent: as it was, and as it is sent."""
+    parts: tuple[int, ...] | None = None
+    """As in `Origins.parts`."""
+
+
+Fate = LeftOut | Sent
+_AS_IT_IS = Sent()
+
+
+class Narrowing:
+    """Is given a session's records in their order."""
+
+    def __init__(self, agent: Adapter, scope: Scope) -> None:
+        self._agent, self._scope = agent, scope
+        self._ancestors: dict[str, str | None] = {}  # of each record that is left out: the nearest that is not
+
+    def of(self, record: Record, line: int) -> tuple[Record | None, Fate]:
+        agent = self._agent
+        if self._scope is Scope.EVERYTHING:
+            return record, _AS_IT_IS
         messages = list(agent.messages(record, line))
-        sent = {part: message for part, message in enumerate(messages) if is_sent(message, scope)}
+        sent = {part: message for part, message in enumerate(messages) if is_sent(message, self._scope)}
         if (narrowed := agent.narrowed(record, list(sent.values()))) is None:
-            if (facts := agent.facts(record)).id:
-                ancestors[facts.id] = ancestors.get(facts.parent, facts.parent or None)
-            continue
-        if len(sent) < len(messages):
-            parts[line] = tuple(sent)
-        for link in agent.layout.parent_links & narrowed.keys():
-            narrowed[link] = ancestors.get(narrowed[link], narrowed[link])
+            facts = agent.facts(record)
+            self.repeats(left_out := LeftOut(facts.id, facts.parent))
+            return None, left_out
+        links = {key: narrowed[key] for key in agent.layout.parent_links & narrowed.keys()}
+        narrowed |= {key: self._ancestors.get(link, link) for key, link in links.items()}
         if record.get(_TIER) == Tier.USER_MINIMIZED:
             narrowed[_TIER] = record[_TIER]
-        if scope is Scope.OUTLINE:
+        if self._scope is Scope.OUTLINE:
             for message in list(agent.messages(narrowed, line)):
                 if len(message.text) > OUTLINE_CHARACTERS and (message.name or message.kind.startswith("tool_")):
                     shorten(narrowed, message, OUTLINE_CHARACTERS)
-        yield line, narrowed
+        parts = tuple(sent) if len(sent) < len(messages) else None
+        return narrowed, Sent(tuple((link, narrowed[key]) for key, link in links.items()), parts)
+
+    def repeats(self, fate: Fate) -> bool:
+        """In place of `of`, for a record that has been through it before. False if it would now have other links."""
+        if isinstance(fate, Sent):
+            return all(self._ancestors.get(link, link) == now for link, now in fate.links)
+        if fate.id:
+            self._ancestors[fate.id] = self._ancestors.get(fate.parent, fate.parent or None)
+        return True
+
+
+def in_scope(records: Iterable[tuple[int, Record]], agent: Adapter, scope: Scope) -> Iterator[tuple[int, Record]]:
+    narrowing = Narrowing(agent, scope)
+    for line, record in records:
+        if (narrowed := narrowing.of(record, line)[0]) is not None:
+            yield line, narrowed

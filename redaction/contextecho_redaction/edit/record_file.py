@@ -64,9 +64,9 @@ class RecordFile:
         return self.lines[bisect_left(self.lines, first) : bisect_right(self.lines, last)]
 
     def raw(self, line: int) -> bytes:
-        if not self.between(line, line):
-            raise BadInput(f"There is no record {line} in what will be sent.", "It may be in a part that you dropped.")
         number = bisect_right(self.lines, line)
+        if not number or self.lines[number - 1] != line:
+            raise BadInput(f"There is no record {line} in what will be sent.", "It may be in a part that you dropped.")
         return self._read(number, number)
 
     def record(self, line: int) -> Record:

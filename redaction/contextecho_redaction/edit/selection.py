@@ -5,21 +5,26 @@ from __future__ import annotations
 import re
 from array import array
 from collections.abc import Hashable, Iterable
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from contextecho_discovery import dump_record
-from contextecho_redaction.edit.drops import Place, without
-from contextecho_redaction.edit.narrowing import in_scope
+from contextecho_redaction.edit.drops import Dropping, Place, with_progress
+from contextecho_redaction.edit.narrowing import Fate, Narrowing, Sent
 from contextecho_redaction.edit.record_file import Origins, RecordFile
 from contextecho_redaction.edit.sources import Origin, Sources
 from contextecho_redaction.kinds import PLACEHOLDER_PATTERN
 from contextecho_redaction.results import PLACES_KEPT, Removed
-from contextecho_redaction.values.ids import STAND_IN_PATTERN
+from contextecho_redaction.values.ids import STAND_INS
 from contextecho_schemas import BadInput, Progress, Scope
 from contextecho_schemas.files import atomic_writer
 
-_REPLACED = re.compile(rf"({PLACEHOLDER_PATTERN}|(?:(?<![0-9A-Za-z])|(?<=\\[nt]))c00[0-9a-f]{{4}})|{STAND_IN_PATTERN}")
+# One pattern for each first character: `re` skips to a literal far faster than it tries a choice.
+_NUMBERED = [
+    re.compile(one.encode()) for one in (PLACEHOLDER_PATTERN, r"c00(?:(?<![0-9A-Za-z]...)|(?<=\\[nt]...))[0-9a-f]{4}")
+]
+_IDS = [re.compile(one.encode()) for one in STAND_INS]
 
 
 @dataclass(frozen=True)
@@ -37,29 +42,60 @@ class Drops:
         return chosen | {origin: sources.places.get(origin, []) for origin in self.origins}
 
 
+@dataclass(frozen=True)
+class Selection:
+    """A file that was written, and what spares the next one the lines that have not changed since."""
+
+    path: Path
+    origins: Origins
+    basis: object
+    fates: dict[int, tuple[int, Fate]]
+    """For each line of the whole session: its hash, and what became of it."""
+
+
 def write_selection(
-    whole: RecordFile, out: Path, scope: Scope, drops: Drops, sources: Sources, progress: Progress
-) -> Origins:
+    whole: RecordFile,
+    out: Path,
+    scope: Scope,
+    drops: Drops,
+    sources: Sources,
+    progress: Progress,
+    earlier: Selection | None = None,
+) -> Selection:
     in_bulk = (place for origin in drops.origins for place in sources.places.get(origin, ()))
-    records = without(
-        whole, drops.messages, in_bulk, drops.cut, min(drops.last_line or len(whole), len(whole)), progress
+    last_line = min(drops.last_line or len(whole), len(whole))
+    dropping, narrowing = (
+        Dropping(whole, drops.messages, in_bulk, drops.cut, last_line, progress),
+        Narrowing(whole.agent, scope),
     )
-    lines, parts = array("q"), dict[int, tuple[int, ...]]()
-    with atomic_writer(out, durable=False) as sink:
-        for line, record in in_scope(records, whole.agent, scope, parts):
-            lines.append(line)
-            sink.write(dump_record(record))
-        if not lines:
+    basis, fates = (scope, dropping.basis), dict[int, tuple[int, Fate]]()
+    with ExitStack() as stack:
+        known, before = {}, whole
+        if earlier and earlier.basis == basis and earlier.path.exists():
+            known, before = earlier.fates, stack.enter_context(RecordFile(earlier.path, earlier.origins, whole.agent))
+        sink = stack.enter_context(atomic_writer(out, durable=False))
+        for line in with_progress(dropping.lines, progress):
+            given = hash(whole.raw(line))
+            if (then := known.get(line)) and then[0] == given and narrowing.repeats(fate := then[1]):
+                sink.write(before.raw(line) if isinstance(fate, Sent) else b"")
+            else:
+                record, fate = narrowing.of(dropping.record(line), line)
+                sink.write(b"" if record is None else dump_record(record))
+            fates[line] = given, fate
+        if not (sent := {line: fate for line, (_, fate) in fates.items() if isinstance(fate, Sent)}):
             cause = f"No conversation was recognised in this file that the scope {scope.value} could hold."
             raise BadInput(cause, "Choose the scope everything, or one of the sessions that `list` shows.")
-    return Origins(lines, parts)
+    origins = Origins(array("q", sent), {line: fate.parts for line, fate in sent.items() if fate.parts is not None})
+    return Selection(out, origins, basis, fates)
 
 
 def recounted(removed: Iterable[Removed], file: RecordFile) -> tuple[Removed, ...]:
     """The values whose placeholders stand in this file, each with its count and its lines there."""
     counts, lines = dict[str, int](), dict[str, list[int]]()
     for line in file.lines:
-        for placeholder in _REPLACED.findall(file.raw(line).decode()):
+        raw = file.raw(line)
+        found = [one.decode() for pattern in _NUMBERED for one in pattern.findall(raw)]
+        for placeholder in found + [""] * sum(len(pattern.findall(raw)) for pattern in _IDS):
             counts[placeholder] = counts.get(placeholder, 0) + 1
             if len(seen := lines.setdefault(placeholder, [])) < PLACES_KEPT and line not in seen[-1:]:
                 seen.append(line)

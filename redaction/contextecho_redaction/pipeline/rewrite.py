@@ -102,19 +102,18 @@ class Rewrite:
 
 @dataclass(frozen=True)
 class Touch:
-    """The job for one chunk that has been rewritten before, with less knowledge. It also takes those lines."""
+    """The job for one chunk that has been rewritten before, with less knowledge. It gives only what may differ."""
 
     rewrite: Rewrite
     added: Matcher
 
-    def __call__(self, given: tuple[Task, Chunk]) -> tuple[bytes, Tally]:
-        task, before = given
+    def __call__(self, task: Task) -> tuple[dict[int, bytes], Tally]:
         writer = Writer(self.rewrite, task[1].lengths)
-        lines = (
-            dump_record(writer.record(record, line)) if self.added.may_match(all_text(record)) else old + b"\n"
-            for (line, record), old in zip(self.rewrite.records(task), before, strict=True)
-        )
-        return b"".join(lines), writer.tally
+        return {
+            place: dump_record(writer.record(record, line))
+            for place, (line, record) in enumerate(self.rewrite.records(task))
+            if self.added.may_match(all_text(record))
+        }, writer.tally
 
 
 def tasks_of(chunks: Iterable[Chunk], plans: list[ChunkPlan]) -> Iterator[Task]:

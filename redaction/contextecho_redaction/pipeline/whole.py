@@ -16,10 +16,10 @@ from contextecho_redaction.detect import kingfisher
 from contextecho_redaction.detect.memo import new_run
 from contextecho_redaction.edit.record_file import RecordFile
 from contextecho_redaction.edit.scrubber import Scrubber
-from contextecho_redaction.edit.selection import Drops, recounted, write_selection
+from contextecho_redaction.edit.selection import Drops, Selection, recounted, write_selection
 from contextecho_redaction.edit.sources import Sources
 from contextecho_redaction.options import Options
-from contextecho_redaction.pipeline.chunks import batched, chunks_of
+from contextecho_redaction.pipeline.chunks import Chunk, batched, chunks_of
 from contextecho_redaction.pipeline.learn import Learn, Learned, conclude
 from contextecho_redaction.pipeline.rewrite import Rewrite, Tally, Touch, tasks_of
 from contextecho_redaction.pipeline.workers import Pool
@@ -44,6 +44,8 @@ class Whole:
     terms_not_found: tuple[str, ...]
     checked: Checked | None = None
     exact_counts: bool = True
+    selection: Selection | None = None
+    """The last that was cut, if its file is as it was written."""
 
     @classmethod
     def write(
@@ -85,13 +87,14 @@ class Whole:
         tasks = tasks_of(chunks_of(self.session.lines, _REMOVING, progress), learned.plans)
         if added := learned.knowledge.added_since(self.learned.knowledge):
             before = batched(Lines(self.path), (plan.records for plan in learned.plans))
-            tally = _written(out, pool.map(Touch(job, added), zip(tasks, before, strict=False)))
+            touched = zip(pool.map(Touch(job, added), tasks), before, strict=False)
+            tally = _written(out, ((_patched(old, new), part) for (new, part), old in touched))
             tally.merge(self.tally)
         else:
             tally = _written(out, pool.map(job, tasks))
         checked, missing = self.checked if added else Checked(), tally.not_found(options.terms)
         whole = Whole(self.session, out, options, learned, tally, self.run, missing, checked, exact_counts=not added)
-        whole.sources = self.sources
+        whole.sources, whole.selection = self.sources, self.selection
         return whole
 
     @property
@@ -111,13 +114,18 @@ class Whole:
         else:
             sources = self.sources if drops.origins else Sources()
             with RecordFile(self.path, agent=self.session.agent) as file:
-                origins = write_selection(file, out, scope, drops, sources, progress or (lambda *_: None))
+                written = write_selection(
+                    file, out, scope, drops, sources, progress or (lambda *_: None), self.selection
+                )
+            origins = written.origins
             if not (report := self._audit(out, origins.lines, progress, pool)).passed:
                 # What showed a link to be public may have been left out, and a text that is cut short reads otherwise.
                 again = replace(self.options, name_model=False, local=False)
                 second = Whole.write(Source(Lines(out)), out, again, progress, pool)
                 removed += second.tally.removed(second.learned.knowledge)
                 report = self._audit(out, origins.lines, progress, pool)
+            else:
+                self.selection = written
         if origins or not self.exact_counts:
             with RecordFile(out, origins, self.session.agent) as file:
                 removed = recounted(removed, file)
@@ -158,3 +166,7 @@ def _written(out: Path, parts: Iterable[tuple[bytes, Tally]]) -> Tally:
             sink.write(data)
             tally.merge(part)
     return tally
+
+
+def _patched(lines: Chunk, changed: dict[int, bytes]) -> bytes:
+    return b"".join(changed.get(place) or line + b"\n" for place, line in enumerate(lines))

@@ -18,6 +18,7 @@ LINES_KEPT = 10
 _PLACES_READ = 200
 
 # These read a record as it is stored, so a quote may have backslashes before it, and a line break is \n.
+_CONTROL = re.compile(r"[\t\r\n]")
 _INSTALLER = r"\b(?:pip3?|npm|pnpm|yarn|uv|bun|cargo|gem|brew) (?:install|add|i) (?:-\S+ )*"
 _INSTALLED = re.compile(rf"(?:(?:node_modules|site-packages|vendor)/|{_INSTALLER})@?\Z")
 _VERSIONED = re.compile(r"""(?:/[\w.-]+)?(?:\\*": ?\\*"[~^]\d|[=>~]=\d| = (?:\{ version = )?\\*"\d+\.\d|@\^\d)""")
@@ -48,7 +49,8 @@ class Census:
         self._matcher = Matcher()
         for word in {letters(word) or word: word for word in reversed(list(words))}.values():
             escaped = json.dumps(word, ensure_ascii=False)[1:-1]
-            self._matcher.add(Kind.TERM, word, [*forms_of(Kind.TERM, word), Form(escaped, Where.WORD)])
+            storable = (form for form in forms_of(Kind.TERM, word) if not _CONTROL.search(form.text))
+            self._matcher.add(Kind.TERM, word, [*storable, Form(escaped, Where.WORD)])
 
     def __call__(self, chunk: list[bytes]) -> tuple[dict[str, Mentions], int]:
         found: dict[str, Mentions] = {}

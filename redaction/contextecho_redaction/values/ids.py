@@ -8,7 +8,8 @@ import re
 UUID = r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
 _UUID = re.compile(UUID)
 _PREFIX = re.compile(r"(?:toolu|srvtoolu|msg|req|resp|call|rs|fc|ctc|ws|chatcmpl|user|org|item)[_-]")
-STAND_IN_PATTERN = r"00000000-[0-9a-f-]{27}|anon[0-9a-f]{20}"
+STAND_INS = (r"00000000-[0-9a-f-]{27}", r"anon[0-9a-f]{20}")
+STAND_IN_PATTERN = "|".join(STAND_INS)
 _REPLACED = re.compile(rf"(?:[a-z]{{2,10}}[_-](?=anon))?(?:{STAND_IN_PATTERN})")
 
 
