@@ -7,7 +7,7 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from enum import Enum, auto
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import orjson
@@ -77,7 +77,7 @@ def _roles(layout: Layout) -> dict[str, Role]:
 
 
 _ID_KEY = re.compile(r"(?:^|_)(?:id|uuid|hash|digest)s?$|[a-z](?:Id|ID|Uuid|UUID|Hash|Digest)s?$")
-_ID = re.compile(r"(?=[^0-9]*[0-9])[a-zA-Z0-9_@:|-]{7,200}")
+_is_an_id = lru_cache(maxsize=64)(re.compile(r"(?=[^0-9]*[0-9])[a-zA-Z0-9_@:|-]{7,200}").fullmatch)  # most recur soon
 _ID_ANYWHERE = re.compile(rf"(?:[a-z]{{2,10}}_)?{UUID}|[0-9a-f]{{32,64}}")
 _TIME = re.compile(r"[0-9-]{10}T[0-9:.]{8,18}Z")
 _MODEL = re.compile(r"(?:claude|gpt|o\d|codex)(?:-(?:[a-z]{1,7}|[\d.]{1,8}o?)){0,5}")
@@ -95,6 +95,7 @@ _Key = tuple[Role, bool, bool]
 """A key's role; whether it is surely not private itself; and whether its strings mean the same under any key."""
 
 
+@lru_cache(maxsize=1024)
 def is_id_key(key: str) -> bool:
     return _ID_KEY.search(key[-12:]) is not None
 
@@ -168,7 +169,7 @@ def _string(
     if role is _TEXT or role is _DATA:
         return visit_text(value, "", visitor)
     if role is _LINK or (role is _ID_ROLE and not in_data):
-        if _ID.fullmatch(value) or (role is _LINK and len(value) >= 7 and value.isalnum()):
+        if _is_an_id(value) or (role is _LINK and len(value) >= 7 and value.isalnum()):
             return visitor.identifier(value, key)
     elif role is _TIMESTAMP:
         if _TIME.fullmatch(value):

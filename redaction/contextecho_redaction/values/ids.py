@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import re
+from functools import lru_cache
 
 UUID = r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
 _UUID = re.compile(UUID)
@@ -13,6 +14,7 @@ STAND_IN_PATTERN = "|".join(STAND_INS)
 _REPLACED = re.compile(rf"(?:[a-z]{{2,10}}[_-](?=anon))?(?:{STAND_IN_PATTERN})")
 
 
+@lru_cache(maxsize=64)
 def is_replaced(value: str) -> bool:
     return ("00000000-" in value or "anon" in value) and _REPLACED.fullmatch(value) is not None
 

@@ -71,10 +71,12 @@ def _unless_made_up(number: str, weight: float) -> float:
     return 0.2 if len(set(digits)) < 4 or says(r"1234567|2345678|(\d)\1{5}|55501\d\d$", digits) else weight
 
 
-def _adds_up(card: str) -> bool:
-    """Luhn's check. Nine in ten long numbers fail it, and need not load Presidio."""
-    digits = [int(digit) for digit in reversed(card) if digit.isdigit()]
-    return (sum(digits[::2]) + sum(sum(divmod(2 * digit, 10)) for digit in digits[1::2])) % 10 == 0
+def _may_be(recognizer: str, number: str) -> bool:
+    """Tables and hex dumps are full of numbers whose check digits are wrong. Those need not load Presidio."""
+    digits = [int(digit, 36) for digit in number if digit.isalnum()]
+    if recognizer == "CreditCard":
+        return (sum(digits[::-2]) + sum(sum(divmod(2 * digit, 10)) for digit in digits[-2::-2])) % 10 == 0
+    return recognizer != "Iban" or int("".join(map(str, digits[4:] + digits[:4]))) % 97 == 1
 
 
 def _checked(recognizer: str, reason: str, trigger: str, pattern: str = "", label: str = "") -> Shape:
@@ -83,9 +85,8 @@ def _checked(recognizer: str, reason: str, trigger: str, pattern: str = "", labe
     def judge(hit: Hit) -> Sighting | None:
         if (label and not says(label, hit.before())) or _unless_made_up(hit[0], 1) < 1:
             return None
-        if recognizer == "CreditCard" and not _adds_up(hit[0]):
-            return None
-        return Sighting(hit[0], Check.PAYMENT, reason, 0.85) if presidio_confirms(recognizer, hit[0]) else None
+        confirmed = _may_be(recognizer, hit[0]) and presidio_confirms(recognizer, hit[0])
+        return Sighting(hit[0], Check.PAYMENT, reason, 0.85) if confirmed else None
 
     return Shape(rf"\b(?:{trigger})\b", _NOT_IN_A_TABLE + _ALONE.format(pattern or trigger), judge, lead=36)
 
