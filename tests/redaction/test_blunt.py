@@ -165,6 +165,7 @@ def test_presidio_is_loaded_only_for_a_candidate():
         "for text in sys.argv[1:]: sightings([text]); print('presidio_analyzer' in sys.modules)"
     )
     plain = "olu88@tavolino.or.jp user@example.com react@18.2.0 1766668169123 4242 4242 4242 4242 52.14.200.9"
+    plain += " card 4728779608739021, dump BE0001A8 0370FE78"  # with wrong check digits
     done = subprocess.run([sys.executable, "-c", program, plain, "536-90-4399"], capture_output=True, text=True)
     assert done.stdout.split() == ["False", "True"], done.stderr
 

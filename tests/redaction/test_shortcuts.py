@@ -5,9 +5,10 @@ from dataclasses import replace
 import pytest
 
 from contextecho_discovery import open_session, read_messages
-from contextecho_redaction import Drops, Options, audit_file, redact_file
+from contextecho_redaction import Drops, Options, Origin, Place, audit_file, redact_file
 from contextecho_redaction.audit import checks
 from contextecho_redaction.detect import memo
+from contextecho_redaction.edit.narrowing import Narrowing
 from contextecho_redaction.pipeline import chunks, rewrite
 from contextecho_redaction.pipeline.whole import Whole
 from contextecho_redaction.pipeline.workers import Pool
@@ -83,3 +84,58 @@ def test_a_new_term_is_checked_only_where_it_stands(tmp_path, monkeypatch):
     assert again.select(again.path, Scope.EVERYTHING, Drops(), None, Pool(1)).report.passed
     assert len(lines) == 1 and b"<TERM_1> goes" in lines[0]
     assert audit_file(again.path).passed and len(lines) == 102
+
+
+def fresh_and_edited(source, folder, first, second):
+    """Each choice is terms, a scope and drops. The second is applied at once, and after the first."""
+    options = replace(PLAIN, terms=second[0])
+    fresh = Whole.write(open_session(source), folder / "1.jsonl", options, None, Pool(1))
+    wanted = fresh.select(folder / "2.jsonl", *second[1:], None, Pool(1))
+    whole = Whole.write(
+        open_session(source), folder / "3.jsonl", replace(PLAIN, terms=first[0]), None, Pool(1), for_review=True
+    )
+    whole.select(folder / "4.jsonl", *first[1:], None, Pool(1))
+    again = whole.under(options, folder / "5.jsonl", None, Pool(1))
+    return wanted, lambda: again.select(folder / "6.jsonl", *second[1:], None, Pool(1))
+
+
+DROPS = [
+    Drops(),
+    Drops(messages=(Place(5, 0), Place(11, 0))),
+    Drops(origins=(Origin("tool", "Bash"),)),
+    Drops(cut=Place(10, 0)),
+]
+
+
+@pytest.mark.parametrize("scope", Scope)
+@pytest.mark.parametrize("term", [TERM, "layoffs", "table.txt", "kestrelnode"])
+def test_a_selection_that_is_carried_over_is_the_same(tmp_path, scope, term):
+    """The terms stand in a message that stays, in one that is dropped, in a dropped result's call, and in a link."""
+    hops = [
+        prompt("Go on.", uuid="kestrelnode"),
+        {"type": "progress", "sessionId": "s", "uuid": "hop", "parentUuid": "kestrelnode"},
+        reply("Done.") | {"uuid": "last", "parentUuid": "hop"},
+    ]
+    source = write_jsonl(tmp_path / "source.jsonl", claude_records() + hops)
+    for before, after in [*zip(DROPS, DROPS, strict=True), (DROPS[0], DROPS[1]), (DROPS[1], DROPS[0])]:
+        wanted, edit = fresh_and_edited(source, tmp_path, ((), scope, before), ((term,), scope, after))
+        done = edit()
+        assert done.path.read_bytes() == wanted.path.read_bytes()
+        assert (done.origins, counts(done)) == (wanted.origins, counts(wanted))
+
+
+def test_a_new_term_is_narrowed_only_where_it_stands(tmp_path, monkeypatch):
+    source = write_jsonl(tmp_path / "source.jsonl", [*long_records(50), prompt(f"{TERM} goes")])
+    choice = (Scope.CONVERSATION, Drops(messages=(Place(3, 0),)))
+    _, edit = fresh_and_edited(source, tmp_path, ((), *choice), ((TERM,), *choice))
+    narrow, lines = Narrowing.of, []
+    monkeypatch.setattr(Narrowing, "of", lambda self, record, line: lines.append(line) or narrow(self, record, line))
+    assert edit().report.passed and lines == [101]
+
+
+@pytest.mark.parametrize("spoil", [lambda path: path.unlink(), lambda path: path.write_text("{}\n")])
+def test_an_earlier_selection_that_is_gone_or_changed_is_not_used(tmp_path, spoil):
+    source, choice = write_jsonl(tmp_path / "source.jsonl", claude_records()), (Scope.CONVERSATION, Drops())
+    wanted, edit = fresh_and_edited(source, tmp_path, ((), *choice), ((TERM,), *choice))
+    spoil(tmp_path / "4.jsonl")
+    assert edit().path.read_bytes() == wanted.path.read_bytes()

@@ -14,7 +14,7 @@ import regex
 from contextecho_redaction.detect import kingfisher
 from contextecho_redaction.detect.decoding import Finder, find_in_every_reading
 from contextecho_redaction.detect.memo import SHORTEST, Memo
-from contextecho_redaction.detect.rule_cache import compile_in_memory, compiled_triggers
+from contextecho_redaction.detect.rule_cache import NEVER_STORED, compiled, compiled_triggers
 from contextecho_redaction.detect.spans import STRONG, Span, clue, outside_placeholders, settle, to_remove
 from contextecho_redaction.kinds import Kind
 from contextecho_redaction.rules import AMONG_SIBLINGS, RULES
@@ -237,7 +237,8 @@ def clues_in_json(text: str) -> list[Span]:
 def detector_for(extra: tuple[Rule, ...] = ()) -> Detector:
     try:
         for rule in extra:
-            compile_in_memory(rule.pattern)
+            NEVER_STORED.add(rule.pattern)
+            compiled(rule.pattern)
         return Detector(RULES + extra)
     except (hyperscan.error, regex.error) as error:
         if not extra:

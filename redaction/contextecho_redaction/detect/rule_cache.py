@@ -6,7 +6,9 @@ import hashlib
 import os
 import pickle
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
+from typing import cast
 
 import hyperscan
 import regex
@@ -14,6 +16,9 @@ import regex
 from contextecho_schemas import DonateError
 from contextecho_schemas.files import atomic_writer, private_folder
 from contextecho_schemas.folders import cache_dir
+
+NEVER_STORED: set[str] = set()
+"""A caller's own patterns, which may hold something private."""
 
 
 def rule_cache() -> Path:
@@ -37,25 +42,16 @@ def compiled_triggers(triggers: list[tuple[int, bytes]]) -> hyperscan.Database:
     return database
 
 
-class _Patterns(dict[str, "regex.Pattern[str]"]):
-    """Each is compiled when first needed: most sessions never need most of them."""
-
-    def __missing__(self, pattern: str) -> regex.Pattern[str]:
-        name = hashlib.sha256(f"{regex.__version__} {pattern}".encode()).hexdigest()[:24]
-        path = rule_cache() / f"pattern-{name}.pickle"
-        try:
-            self[pattern] = pickle.loads(path.read_bytes())
-        except Exception:  # a damaged pickle can raise anything
-            compile_in_memory(pattern)
-            with suppress(DonateError), atomic_writer(path, durable=False) as sink:
-                pickle.dump(self[pattern], sink)
-        return self[pattern]
-
-
-_PATTERNS = _Patterns()
-compiled = _PATTERNS.__getitem__
-
-
-def compile_in_memory(pattern: str) -> None:
-    """A caller's own pattern may hold something private, and is never written down."""
-    _PATTERNS[pattern] = regex.compile(pattern, regex.MULTILINE)
+@cache
+def compiled(pattern: str) -> regex.Pattern[str]:
+    """Patterns are compiled when first needed: most sessions never need most of them."""
+    if pattern in NEVER_STORED:
+        return regex.compile(pattern, regex.MULTILINE)
+    name = hashlib.sha256(f"{regex.__version__} {pattern}".encode()).hexdigest()[:24]
+    path = rule_cache() / f"pattern-{name}.pickle"
+    with suppress(Exception):  # a damaged pickle can raise anything
+        return cast("regex.Pattern[str]", pickle.loads(path.read_bytes()))
+    ready = regex.compile(pattern, regex.MULTILINE)
+    with suppress(DonateError), atomic_writer(path, durable=False) as sink:
+        pickle.dump(ready, sink)
+    return ready

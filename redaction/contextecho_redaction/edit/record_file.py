@@ -35,7 +35,7 @@ class RecordFile:
 
     def __init__(self, path: Path, origins: Origins | None = None, agent: Adapter | None = None) -> None:
         self.path = path
-        self._file = path.open("rb", buffering=0)
+        self._file = path.open("rb", buffering=1 << 16)
         self._lock = threading.Lock()
         self.close = weakref.finalize(self, self._file.close)
         with path.open("rb", buffering=1 << 20) as file:

@@ -8,6 +8,7 @@ from collections.abc import Hashable, Iterable
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from contextecho_discovery import dump_record
 from contextecho_redaction.edit.drops import Dropping, Place, with_progress
@@ -42,6 +43,14 @@ class Drops:
         return chosen | {origin: sources.places.get(origin, []) for origin in self.origins}
 
 
+class _Step(NamedTuple):
+    """What became of one line of the whole session. Its bytes before and after are known by their hashes."""
+
+    given: int
+    fate: Fate
+    written: int
+
+
 @dataclass(frozen=True)
 class Selection:
     """A file that was written, and what spares the next one the lines that have not changed since."""
@@ -49,8 +58,7 @@ class Selection:
     path: Path
     origins: Origins
     basis: object
-    fates: dict[int, tuple[int, Fate]]
-    """For each line of the whole session: its hash, and what became of it."""
+    steps: dict[int, _Step]
 
 
 def write_selection(
@@ -64,29 +72,29 @@ def write_selection(
 ) -> Selection:
     in_bulk = (place for origin in drops.origins for place in sources.places.get(origin, ()))
     last_line = min(drops.last_line or len(whole), len(whole))
-    dropping, narrowing = (
-        Dropping(whole, drops.messages, in_bulk, drops.cut, last_line, progress),
-        Narrowing(whole.agent, scope),
-    )
-    basis, fates = (scope, dropping.basis), dict[int, tuple[int, Fate]]()
+    dropping = Dropping(whole, drops.messages, in_bulk, drops.cut, last_line, progress)
+    narrowing = Narrowing(whole.agent, scope)
+    basis, steps = (scope, dropping.basis), dict[int, _Step]()
     with ExitStack() as stack:
         known, before = {}, whole
         if earlier and earlier.basis == basis and earlier.path.exists():
-            known, before = earlier.fates, stack.enter_context(RecordFile(earlier.path, earlier.origins, whole.agent))
+            before = stack.enter_context(RecordFile(earlier.path, earlier.origins, whole.agent))
+            known = earlier.steps if len(before) == len(before.lines) else {}
         sink = stack.enter_context(atomic_writer(out, durable=False))
         for line in with_progress(dropping.lines, progress):
-            given = hash(whole.raw(line))
-            if (then := known.get(line)) and then[0] == given and narrowing.repeats(fate := then[1]):
-                sink.write(before.raw(line) if isinstance(fate, Sent) else b"")
-            else:
+            given, step = hash(whole.raw(line)), known.get(line)
+            data = before.raw(line) if step and isinstance(step.fate, Sent) else b""
+            if not (step and (step.given, step.written) == (given, hash(data)) and narrowing.repeats(step.fate)):
                 record, fate = narrowing.of(dropping.record(line), line)
-                sink.write(b"" if record is None else dump_record(record))
-            fates[line] = given, fate
-        if not (sent := {line: fate for line, (_, fate) in fates.items() if isinstance(fate, Sent)}):
+                data = b"" if record is None else dump_record(record)
+                step = _Step(given, fate, hash(data))
+            steps[line] = step
+            sink.write(data)
+        if not (sent := {line: step.fate for line, step in steps.items() if isinstance(step.fate, Sent)}):
             cause = f"No conversation was recognised in this file that the scope {scope.value} could hold."
             raise BadInput(cause, "Choose the scope everything, or one of the sessions that `list` shows.")
     origins = Origins(array("q", sent), {line: fate.parts for line, fate in sent.items() if fate.parts is not None})
-    return Selection(out, origins, basis, fates)
+    return Selection(out, origins, basis, steps)
 
 
 def recounted(removed: Iterable[Removed], file: RecordFile) -> tuple[Removed, ...]:

@@ -45,7 +45,7 @@ class Whole:
     checked: Checked | None = None
     exact_counts: bool = True
     selection: Selection | None = None
-    """The last that was cut, if its file is as it was written."""
+    """The last that was cut and audited."""
 
     @classmethod
     def write(
@@ -124,8 +124,7 @@ class Whole:
                 second = Whole.write(Source(Lines(out)), out, again, progress, pool)
                 removed += second.tally.removed(second.learned.knowledge)
                 report = self._audit(out, origins.lines, progress, pool)
-            else:
-                self.selection = written
+            self.selection = written
         if origins or not self.exact_counts:
             with RecordFile(out, origins, self.session.agent) as file:
                 removed = recounted(removed, file)

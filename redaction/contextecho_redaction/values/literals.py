@@ -89,7 +89,7 @@ class Literals:
         return database
 
 
-@lru_cache(maxsize=2)
+@lru_cache(maxsize=4)
 def literals_of(needles: tuple[str, ...]) -> Literals:
-    """A worker is sent the same needles for the rewrite and again for the audit."""
+    """A worker is sent the same needles for the rewrite, for the audit and after each edit."""
     return Literals(needles)

@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 import unicodedata
 from bisect import bisect_left
-from collections.abc import Callable
 from contextlib import suppress
 from functools import cache, lru_cache
 from importlib.metadata import version
 from importlib.resources import files
+from pathlib import Path
 from typing import cast
 
 import orjson
@@ -40,27 +40,35 @@ def word_list(name: str) -> frozenset[str]:
     return frozenset(text.partition("\n")[2].split())
 
 
-def _from_pyspellchecker(language: str, ending: str, stored: Callable[[dict[str, int]], bytes]) -> bytes:
-    """Its words, with their counts. It takes up to a second to load them, so they are cached."""
-    path = rule_cache() / f"words-{language}-{version('pyspellchecker')}.{ending}"
-    with suppress(OSError):
-        return path.read_bytes()
+def _counted_words(language: str) -> dict[str, int]:
+    """pyspellchecker takes up to a second to load them, so they are cached."""
     from spellchecker import SpellChecker
 
-    data = stored(dict(SpellChecker(language=language).word_frequency.dictionary))
-    with suppress(DonateError):
-        write_bytes(path, data)
-    return data
+    return dict(SpellChecker(language=language).word_frequency.dictionary)
+
+
+def _cache_of(language: str, ending: str) -> Path:
+    return rule_cache() / f"words-{language}-{version('pyspellchecker')}.{ending}"
 
 
 @cache
 def _english() -> dict[str, int]:
-    return cast("dict[str, int]", orjson.loads(_from_pyspellchecker("en", "json", orjson.dumps)))
+    with suppress(OSError, orjson.JSONDecodeError):
+        return cast("dict[str, int]", orjson.loads(_cache_of("en", "json").read_bytes()))
+    counts = _counted_words("en")
+    with suppress(DonateError):
+        write_bytes(_cache_of("en", "json"), orjson.dumps(counts))
+    return counts
 
 
 @cache
 def _sorted_words(language: str) -> bytes:
-    return _from_pyspellchecker(language, "txt", lambda words: "".join(f"{one}\n" for one in sorted(words)).encode())
+    with suppress(OSError):
+        return _cache_of(language, "txt").read_bytes()
+    words = "".join(f"{word}\n" for word in sorted(_counted_words(language))).encode()
+    with suppress(DonateError):
+        write_bytes(_cache_of(language, "txt"), words)
+    return words
 
 
 @lru_cache(maxsize=8192)
