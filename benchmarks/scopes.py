@@ -1,7 +1,8 @@
 """Prepares each session of a folder in the three scopes, and compares them: python benchmarks/scopes.py FOLDER
 
 For each scope: the bytes, the bundles that a relay of ours takes, and those at which the original's review would stop.
-It fails if the turns, the compactions or the requests that a model's server receives differ between scopes.
+It fails if the turns, the compactions or the requests that a model's server receives differ between scopes, or if
+`outline` is over 30% of the bytes.
 """
 
 from __future__ import annotations
@@ -58,7 +59,7 @@ def main(folder: Path, scratch: Path) -> int:
         share = total["bytes"] / totals[Scope.EVERYTHING]["bytes"]
         print(f"{scope.value} ({share:.1%}): " + ", ".join(f"{count:,} {what}" for what, count in total.items()))
     print(f"{differing} sessions differ between scopes")
-    return differing
+    return int(differing > 0 or totals[Scope.OUTLINE]["bytes"] > 0.3 * totals[Scope.EVERYTHING]["bytes"])
 
 
 if __name__ == "__main__":

@@ -19,7 +19,7 @@ from contextecho_redaction.kinds import PLACEHOLDER_PATTERN
 
 _SHAPES = (*credentials.SHAPES, *identities.SHAPES, *numbers.SHAPES, *links.SHAPES)
 _BETWEEN = b"\n\x1e\n"
-_REACH = 4096
+_AHEAD, _REACH = 200, 4096
 _WRITTEN_BY_REDACTION = re.compile(rf"{PLACEHOLDER_PATTERN}|^00000000-|anon[0-9a-f]{{20}}")
 
 
@@ -57,11 +57,21 @@ def _by_shape(block: bytes) -> Iterator[tuple[int, Sighting]]:
 
 def _matches(pattern: re.Pattern[bytes], block: bytes, ends: list[int], lead: int) -> Iterator[re.Match[bytes]]:
     """A match is sought close to its trigger, and then followed to its end, so long lines cost no more than short."""
-    done = 0
-    for end in ends:
-        start = max(done, end - lead)
-        while start < end and (near := pattern.search(block, start, end + 200)) and near.start() < end:
+    done = first = 0
+    while first < len(ends):
+        last = first  # a table fires a trigger in every cell, so those that are close are served by one search
+        while last + 1 < len(ends) and ends[last + 1] < min(ends[last] + _AHEAD, ends[first] + 10 * _AHEAD):
+            last += 1
+        start = max(done, ends[first] - lead)
+        while start < ends[last] and (near := pattern.search(block, start, ends[last] + _AHEAD)):
+            if near.start() >= ends[last]:
+                break
+            end = ends[bisect_right(ends, near.start(), first, last)]
+            if near.start() < end - lead:
+                start = end - lead
+                continue
             match = pattern.match(block, near.start(), end + _REACH)
             start = done = match.end() if match else near.start() + 1
             if match:
                 yield match
+        first = last + 1
