@@ -59,6 +59,6 @@ jobs:
       - run: ruff check . && ruff format --check .
       - run: mypy
       - run: lint-imports
-      - run: shellcheck .ci/run .ci/*.d/*.sh scripts/*.sh
+      - run: shellcheck .ci/run .ci/*.sh .ci/*.d/*.sh scripts/*.sh
       - run: scripts/check_wheels.sh
       - run: python benchmarks/install.py wheel script pipx pwsh

@@ -16,9 +16,9 @@ from contextecho_redaction.words.lexicon import letters
 
 LINES_KEPT = 10
 _PLACES_READ = 200
+_CONTROL = re.compile(r"[\t\r\n]")  # never in a stored line
 
 # These read a record as it is stored, so a quote may have backslashes before it, and a line break is \n.
-_CONTROL = re.compile(r"[\t\r\n]")
 _INSTALLER = r"\b(?:pip3?|npm|pnpm|yarn|uv|bun|cargo|gem|brew) (?:install|add|i) (?:-\S+ )*"
 _INSTALLED = re.compile(rf"(?:(?:node_modules|site-packages|vendor)/|{_INSTALLER})@?\Z")
 _VERSIONED = re.compile(r"""(?:/[\w.-]+)?(?:\\*": ?\\*"[~^]\d|[=>~]=\d| = (?:\{ version = )?\\*"\d+\.\d|@\^\d)""")
