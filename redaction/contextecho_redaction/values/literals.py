@@ -89,7 +89,9 @@ class Literals:
         return database
 
 
-@lru_cache(maxsize=4)
+_shared = lru_cache(maxsize=4)(Literals)
+
+
 def literals_of(needles: tuple[str, ...]) -> Literals:
-    """A worker is sent the same needles for the rewrite, for the audit and after each edit."""
-    return Literals(needles)
+    """A worker is sent the same needles for the rewrite, the audit and each edit. Very many are too large to keep."""
+    return Literals(needles) if len(needles) > _MANY else _shared(needles)
