@@ -58,20 +58,25 @@ class Literals:
         return ends
 
     def _by_their_starts(self, text: str) -> Iterator[tuple[int, int, int]]:
-        automaton, lengths, numbers = self._starts
+        (automaton, lengths), numbers = self._starts, self._numbers
         for which, start, _ in automaton.find_matches_as_indexes(text, overlapping=True):
             for length in lengths[which]:
                 if start + length <= len(text) and (number := numbers.get(text[start : start + length])) is not None:
                     yield number, start, start + length
 
     @cached_property
-    def _starts(self) -> tuple[AhoCorasick, list[tuple[int, ...]], dict[str, int]]:
+    def _starts(self) -> tuple[AhoCorasick, list[tuple[int, ...]]]:
         lengths: dict[str, tuple[int, ...]] = {}
+        shared: dict[tuple[int, ...], tuple[int, ...]] = {}  # most starts have the same few lengths
         for needle in self._needles:
             if len(needle) not in (known := lengths.get(needle[:_START], ())):
-                lengths[needle[:_START]] = (*known, len(needle))
+                lengths[needle[:_START]] = shared.setdefault(more := (*known, len(needle)), more)
         automaton = AhoCorasick(list(lengths), implementation=Implementation.NoncontiguousNFA, store_patterns=False)
-        return automaton, list(lengths.values()), {needle: number for number, needle in enumerate(self._needles)}
+        return automaton, list(lengths.values())
+
+    @cached_property
+    def _numbers(self) -> dict[str, int]:
+        return {needle: number for number, needle in enumerate(self._needles)}
 
     @cached_property
     def _automaton(self) -> BytesAhoCorasick:
