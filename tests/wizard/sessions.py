@@ -177,6 +177,16 @@ def eventually(condition, seconds=60):
     return value
 
 
+def listing(flow, **options):
+    eventually(lambda: not flow.catalog.scanning)
+    return flow.catalog.listing(**options)
+
+
+def append(path, records):
+    with path.open("a", encoding="utf-8") as file:
+        file.writelines(json.dumps(record) + "\n" for record in records)
+
+
 def settled(flow):
     flow.review.wait()
     view = flow.view().session.review
