@@ -109,14 +109,20 @@ def memory(bench: Bench, program: str, session: Path) -> None:
 
     terms, dump = bench.scratch / "terms.txt", bench.scratch / "dump.jsonl"
     terms.write_text("\n".join(f"{word(3)} {word(4)}".title() if n % 2 else word(5).title() for n in range(10_000)))
-    with dump.open("w") as sink:
-        for _ in range(1000):
-            rows = "\n".join(f"{word(3)}.{word(4)}@kolamail.net,active" for _ in range(100))
-            sink.write(json.dumps({"type": "user", "message": {"content": [{"type": "tool_result", "content": rows}]}}))
-            sink.write("\n")
-    print("ours: 100,000 addresses in {:.0f} s and {:.0f} MB".format(*bench.redact(program, dump, RULES_ONLY)))
-    measured = bench.redact(program, session, RULES_ONLY, "--scrub-file", terms)
-    print("ours: 10,000 terms in {:.0f} s and {:.0f} MB".format(*measured))
+
+    def report(what: str, source: Path, *flags: object) -> None:
+        runs = [bench.redact(program, source, RULES_ONLY, *flags) for _ in range(bench.runs)]
+        seconds, megabytes = map(statistics.median, zip(*runs, strict=True))
+        print(f"ours: {what} in {seconds:.0f} s and {megabytes:.0f} MB", flush=True)
+
+    for what, host in (("at one host", lambda: "kola"), ("each at its own host", lambda: word(3))):
+        with dump.open("w") as sink:
+            for _ in range(1000):
+                rows = "\n".join(f"{word(3)}.{word(4)}@{host()}mail.net,active" for _ in range(100))
+                content = [{"type": "tool_result", "content": rows}]
+                sink.write(json.dumps({"type": "user", "message": {"content": content}}) + "\n")
+        report(f"100,000 addresses {what}", dump)
+    report("10,000 terms", session, "--scrub-file", terms)
 
 
 def main() -> None:

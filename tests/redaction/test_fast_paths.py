@@ -1,9 +1,12 @@
 """Each quick way of reading text agrees with the plain one, and each cache with what it stands for."""
 
+import json
 import os
 import re
 import subprocess
 import sys
+from contextlib import nullcontext
+from io import BytesIO
 
 import pytest
 from hypothesis import given, settings
@@ -29,15 +32,15 @@ LETTERS = (*"aAkKiİ-—'’ \xa0éÉσςΣ→密🙂\u212a\ud800", "\n")
 @settings(deadline=None, max_examples=100)
 @given(st.lists(texts(*LETTERS, most=3).filter(bool).map(fold), min_size=1, max_size=4, unique=True), texts(*LETTERS))
 def test_needles_are_found_in_bytes_as_in_folded_text(needles, text):
-    wanted = [
-        (number, start, start + len(needle))
-        for number, needle in enumerate(needles)
+    wanted = sorted(
+        (start, start + len(needle), needle)
+        for needle in needles
         for start in range(len(text))
         if fold(text).startswith(needle, start)
-    ]
-    for threshold in (0, 10**9):  # Hyperscan, and the automaton
+    )
+    for limit, value in (("_WORTH_COMPILING", 0), ("_WORTH_COMPILING", 10**9), ("_MANY", 0)):
         with pytest.MonkeyPatch.context() as patch:
-            patch.setattr(literals, "_WORTH_COMPILING", threshold)
+            patch.setattr(literals, limit, value)
             assert literals.Literals(needles).find(text) == wanted
 
 
@@ -76,17 +79,24 @@ def test_a_stored_pattern_matches_as_a_compiled_one_and_a_damaged_one_is_replace
     assert len(stored.read_bytes()) == len(whole)
 
 
-def test_a_callers_own_pattern_is_not_stored():
-    rule = Rule("badge", Kind.CREDENTIAL, r"Quarnwick-\d{5}")
-    assert "Quarnwick" not in redact_text("badge Quarnwick-48213", Options(name_model=False, rules=(rule,)))
-    stored = [path.read_bytes() for path in rule_cache.rule_cache().glob("pattern-*")]
-    assert not any(b"Quarnwick" in one for one in stored)
+def test_a_callers_own_rule_is_not_stored(monkeypatch):
+    text = "badge Quarnwick-48213"
+    redact_text(text, Options(name_model=False))
+    written = []
+    monkeypatch.setattr(
+        rule_cache, "atomic_writer", lambda path, **_: written.append(path.name) or nullcontext(BytesIO())
+    )
+    rule = Rule("badge", Kind.CREDENTIAL, r"Quarnwick-\d{5}", "Quarnwick-")
+    assert "Quarnwick" not in redact_text(text, Options(name_model=False, rules=(rule,)))
+    assert written == []
 
 
 def test_counts_of_tokens_stay_while_a_number_that_is_a_secret_goes():
     usage = {"input_tokens": 48213, "totalTokens": 90417, "pin": 48213, "api_token": 482139041775}
     (record,) = redact_records([{"type": "x", "usage": usage}], Options(name_model=False))
     assert [type(value) for value in record["usage"].values()] == [int, int, str, str]
+    quoted = json.loads(redact_text(json.dumps(usage), Options(name_model=False)))  # where the rules read each one
+    assert quoted == record["usage"]
 
 
 def test_the_questions_do_not_depend_on_the_hash_seed(tmp_path):

@@ -34,18 +34,14 @@ class RawSearch:
         }
 
     @cached_property
-    def _search(self) -> tuple[Literals, list[bytes]]:
-        needles = [*_SHAPES, *self._kinds]
-        return Literals([needle.decode().lower() for needle in needles]), needles
+    def _search(self) -> Literals:
+        return Literals({needle.decode().lower() for needle in (*_SHAPES, *self._kinds)})
 
     def kinds_in(self, line: bytes) -> Iterator[Kind]:
-        literals, needles = self._search
-        for number, start, end in literals.find_in_bytes(line):
-            if (needle := needles[number]) != line[start:end]:
-                continue
-            if needle in self._kinds:
+        for start, end, _ in self._search.find_in_bytes(line):
+            if (needle := line[start:end]) in self._kinds:
                 yield self._kinds[needle]
-            elif (body := re.compile(_SHAPES[needle]).match(line, end)) and _is_varied(body[0]):
+            elif needle in _SHAPES and (body := re.compile(_SHAPES[needle]).match(line, end)) and _is_varied(body[0]):
                 yield Kind.PRIVATE_KEY if b"KEY" in needle else Kind.TOKEN
 
 

@@ -14,7 +14,7 @@ import regex
 from contextecho_redaction.detect import kingfisher
 from contextecho_redaction.detect.decoding import Finder, find_in_every_reading
 from contextecho_redaction.detect.memo import SHORTEST, Memo
-from contextecho_redaction.detect.rule_cache import NEVER_STORED, compiled, compiled_triggers
+from contextecho_redaction.detect.rule_cache import Triggers, compiled_triggers, trigger_database
 from contextecho_redaction.detect.spans import STRONG, Span, clue, outside_placeholders, settle, to_remove
 from contextecho_redaction.kinds import Kind
 from contextecho_redaction.rules import AMONG_SIBLINGS, RULES
@@ -28,6 +28,7 @@ _REACH = 400
 """On a very long line, a rule sees about this many characters on each side of its trigger."""
 
 _ODD_RUN = NOISE + r"[A-Za-z0-9+/_-]{9,}[^A-Za-z0-9+/_-]"
+_ODD = 1_000_000  # the number of that trigger, which is no rule's
 _RUN = re.compile(r"[A-Za-z0-9+/_-]{16,}={0,2}")
 _PROBES = ("Aa Aa", "403918276551", "40.39182", "a" * 24, "a=a")
 _UNSPACED = "\u0e00-\u0e7f\u3000-\u30ff\u3400-\u9fff\uac00-\ud7af"
@@ -45,9 +46,13 @@ class Detector:
         self._triggered = [rule for rule in rules if rule.trigger]
         self._everywhere = [rule for rule in rules if not rule.trigger]
         self._threads = threading.local()
-        patterns = [rule.triggers for rule in self._triggered] + [(_ODD_RUN,)]
-        triggers = [(number, one.encode()) for number, several in enumerate(patterns) for one in several]
-        self._database = compiled_triggers(triggers)
+        ours: Triggers = []
+        theirs: Triggers = []
+        for number, rule in enumerate(self._triggered):
+            (ours if rule.is_ours else theirs).extend((number, one.encode()) for one in rule.triggers)
+        self._databases = [compiled_triggers([*ours, (_ODD, _ODD_RUN.encode())])]
+        if theirs:
+            self._databases.append(trigger_database(theirs))
         self.reacts_to = lru_cache(maxsize=4096)(self._reacts_to)
 
     def spans(
@@ -115,7 +120,7 @@ class Detector:
             return spans
         if len(text) > 20_000 and (blobs := self._blobs(text, hits)):
             return spans + blobs + self._between(text, blobs, doubts)
-        odd_runs = hits.pop(len(self._triggered), None)
+        odd_runs = hits.pop(_ODD, None)
         for number in sorted(hits):
             rule = self._triggered[number]
             for start, end in _windows(text, hits[number], rule.lines):
@@ -180,11 +185,12 @@ class Detector:
                 offsets.append(end)
 
         try:
-            scratch = self._threads.scratch
+            scanners = self._threads.scanners
         except AttributeError:
-            scratch = self._threads.scratch = hyperscan.Scratch(self._database)
+            scanners = self._threads.scanners = [(one.scan, hyperscan.Scratch(one)) for one in self._databases]
         data = utf8(text) + b"\n"  # so that a trigger needs no case for the end
-        self._database.scan(data, note, scratch=scratch)
+        for scan, scratch in scanners:
+            scan(data, note, scratch=scratch)
         if hits and len(data) != len(text) + 1:
             characters = character_offsets(data, {end for ends in hits.values() for end in ends})
             return {number: [characters[end] for end in ends] for number, ends in hits.items()}
@@ -237,8 +243,7 @@ def clues_in_json(text: str) -> list[Span]:
 def detector_for(extra: tuple[Rule, ...] = ()) -> Detector:
     try:
         for rule in extra:
-            NEVER_STORED.add(rule.pattern)
-            compiled(rule.pattern)
+            regex.compile(rule.pattern)
         return Detector(RULES + extra)
     except (hyperscan.error, regex.error) as error:
         if not extra:

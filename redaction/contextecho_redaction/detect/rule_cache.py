@@ -1,14 +1,15 @@
-"""Compiled rules on the disk. Compiling takes seconds, so it is done once."""
+"""Compiled rules and word lists on the disk. Making them takes seconds, so it is done once."""
 
 from __future__ import annotations
 
 import hashlib
 import os
 import pickle
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import cast
+from typing import TypeVar
 
 import hyperscan
 import regex
@@ -17,8 +18,8 @@ from contextecho_schemas import DonateError
 from contextecho_schemas.files import atomic_writer, private_folder
 from contextecho_schemas.folders import cache_dir
 
-NEVER_STORED: set[str] = set()
-"""A caller's own patterns, which may hold something private."""
+Made = TypeVar("Made")
+Triggers = list[tuple[int, bytes]]
 
 
 def rule_cache() -> Path:
@@ -29,29 +30,39 @@ def rule_cache() -> Path:
     return folder
 
 
-def compiled_triggers(triggers: list[tuple[int, bytes]]) -> hyperscan.Database:
-    """Hyperscan refuses a stored database that is damaged, or of another version or processor."""
-    name = hashlib.sha256(repr(triggers).encode()).hexdigest()[:24]
-    path = rule_cache() / f"triggers-{name}.db"
-    with suppress(OSError, hyperscan.error):
-        return hyperscan.loadb(path.read_bytes(), hyperscan.HS_MODE_BLOCK)
+def cached(name: str, make: Callable[[], Made], dump: Callable[[Made], bytes], load: Callable[[bytes], Made]) -> Made:
+    """What is missing, or what `load` refuses, is made again. A cache that cannot be written only costs time."""
+    path = rule_cache() / name
+    with suppress(Exception):  # a damaged pickle can raise anything
+        return load(path.read_bytes())
+    made = make()
+    with suppress(DonateError), atomic_writer(path, durable=False) as sink:
+        sink.write(dump(made))
+    return made
+
+
+def trigger_database(triggers: Triggers) -> hyperscan.Database:
     database = hyperscan.Database()
     database.compile(expressions=[pattern for _, pattern in triggers], ids=[number for number, _ in triggers])
-    with suppress(DonateError), atomic_writer(path, durable=False) as sink:
-        sink.write(hyperscan.dumpb(database))
     return database
+
+
+def compiled_triggers(triggers: Triggers) -> hyperscan.Database:
+    """Hyperscan refuses a stored database that is damaged, or of another version or processor."""
+    return cached(
+        f"triggers-{_digest(repr(triggers))}.db",
+        lambda: trigger_database(triggers),
+        hyperscan.dumpb,
+        lambda stored: hyperscan.loadb(stored, hyperscan.HS_MODE_BLOCK),
+    )
 
 
 @cache
 def compiled(pattern: str) -> regex.Pattern[str]:
-    """Patterns are compiled when first needed: most sessions never need most of them."""
-    if pattern in NEVER_STORED:
-        return regex.compile(pattern, regex.MULTILINE)
-    name = hashlib.sha256(f"{regex.__version__} {pattern}".encode()).hexdigest()[:24]
-    path = rule_cache() / f"pattern-{name}.pickle"
-    with suppress(Exception):  # a damaged pickle can raise anything
-        return cast("regex.Pattern[str]", pickle.loads(path.read_bytes()))
-    ready = regex.compile(pattern, regex.MULTILINE)
-    with suppress(DonateError), atomic_writer(path, durable=False) as sink:
-        pickle.dump(ready, sink)
-    return ready
+    """One of our own patterns, compiled when first needed: most sessions never need most of them."""
+    name = f"pattern-{_digest(f'{regex.__version__} {pattern}')}.pickle"
+    return cached(name, lambda: regex.compile(pattern, regex.MULTILINE), pickle.dumps, pickle.loads)
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:24]

@@ -63,7 +63,7 @@ class Narrowing:
         sent = {part: message for part, message in enumerate(messages) if is_sent(message, self._scope)}
         if (narrowed := agent.narrowed(record, list(sent.values()))) is None:
             facts = agent.facts(record)
-            self.repeats(left_out := LeftOut(facts.id, facts.parent))
+            self._skip(left_out := LeftOut(facts.id, facts.parent))
             return None, left_out
         links = {key: narrowed[key] for key in agent.layout.parent_links & narrowed.keys()}
         narrowed |= {key: self._ancestors.get(link, link) for key, link in links.items()}
@@ -80,9 +80,12 @@ class Narrowing:
         """In place of `of`, for a record that has been through it before. False if it would now have other links."""
         if isinstance(fate, Sent):
             return all(self._ancestors.get(link, link) == now for link, now in fate.links)
-        if fate.id:
-            self._ancestors[fate.id] = self._ancestors.get(fate.parent, fate.parent or None)
+        self._skip(fate)
         return True
+
+    def _skip(self, record: LeftOut) -> None:
+        if record.id:
+            self._ancestors[record.id] = self._ancestors.get(record.parent, record.parent or None)
 
 
 def in_scope(records: Iterable[tuple[int, Record]], agent: Adapter, scope: Scope) -> Iterator[tuple[int, Record]]:

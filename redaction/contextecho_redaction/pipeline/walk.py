@@ -83,7 +83,7 @@ _TIME = re.compile(r"[0-9-]{10}T[0-9:.]{8,18}Z")
 _MODEL = re.compile(r"(?:claude|gpt|o\d|codex)(?:-(?:[a-z]{1,7}|[\d.]{1,8}o?)){0,5}")
 _JSON_TOKEN = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"(\s*:)?|[{}\[\]]|(?<=[:\s])\d{4,19}(?=\s*[,}])', re.DOTALL)
 _HUGE = 9e18
-_TOKEN_COUNTS, _MOST_TOKENS = ("_tokens", "Tokens"), 10**10  # every reply has several, and none is a credential
+_TOKEN_COUNTS, _MOST_TOKENS = ("_tokens", "Tokens"), 10**10  # every reply has several, and no rule takes one
 _WEAK_LABELS = ("name", "login", "id", "number")
 _NAME, _VALUE = ("name", "Name", "key", "Key"), ("value", "Value")
 """Endings of the keys in a pair such as {"ParameterKey": "DBPassword", "ParameterValue": …}."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 import regex
@@ -54,14 +54,29 @@ class Rule:
     def triggers(self) -> tuple[str, ...]:
         return (self.trigger,) if isinstance(self.trigger, str) else self.trigger
 
+    @property
+    def is_ours(self) -> bool:
+        """Only then is it compiled into the cache folder: a caller's rule may spell out something private."""
+        return (self.pattern, *self.triggers) in _ours()
+
+    @cached_property
+    def expression(self) -> regex.Pattern[str]:
+        return compiled(self.pattern) if self.is_ours else regex.compile(self.pattern, regex.MULTILINE)
+
     def spans(self, text: str, start: int, end: int) -> Iterator[Span]:
-        pattern = compiled(self.pattern)
         group: str | int = "value" if "<value>" in self.pattern else 0
-        for match in pattern.finditer(text, start, end):
+        for match in self.expression.finditer(text, start, end):
             if self.refine:
                 yield from (span if span.why else Span(*span[:5], self.id, span.site) for span in self.refine(match))
             elif (value := match[group]) and (not self.accept or self.accept(value)):
                 yield Span(*match.span(group), self.kind, value, WEAK if self.local else self.evidence, self.id)
+
+
+@cache
+def _ours() -> frozenset[tuple[str, ...]]:
+    from contextecho_redaction.rules import RULES  # they are made of this module
+
+    return frozenset((rule.pattern, *rule.triggers) for rule in RULES)
 
 
 def span_of(match: Match, kind: Kind, group: str | int = "value", evidence: Evidence = STRONG) -> Span:

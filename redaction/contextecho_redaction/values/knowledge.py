@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from functools import cache
 from itertools import islice
@@ -52,7 +52,8 @@ class Knowledge:
         self.rules: tuple[Rule, ...] = options.rules
         self._client_tags = every_layout().client_tags
         self._numbers = Counter(taken or {})
-        self._entries: dict[tuple[str, str], Replacement] = {}
+        self._entries: defaultdict[str, dict[str, Replacement]] = defaultdict(dict)
+        """By tag, and then by folded value."""
         self._searched: dict[Kind, set[str]] = {}
         self._matcher = Matcher()
         self._reasons: dict[Replacement, tuple[Evidence, str]] = {}
@@ -81,10 +82,10 @@ class Knowledge:
             value = value[:7]
             self._commits.setdefault(value, len(self._commits) + 1)
         if kind is Kind.PERSON and self._is_the_donor(value) and not local:
-            self._entries[kind.tag, fold(value)] = self._number(Kind.DONOR, value)
+            self._entries[kind.tag][fold(value)] = self._number(Kind.DONOR, value)
             kind = Kind.DONOR
         if placeholder:
-            self._entries[kind.tag, fold(value)] = (kind, placeholder, value)
+            self._entries[kind.tag][fold(value)] = (kind, placeholder, value)
         elif kind is not Kind.VENDOR_ID:
             self._number(kind, value)
         if not local and value not in self._searched.setdefault(kind, set()):
@@ -161,7 +162,8 @@ class Knowledge:
     def entry(self, span: Span) -> Replacement:
         """A value that shows only once its neighbours are replaced was never numbered, and gets a bare tag."""
         value = span.value[:7] if span.kind is Kind.COMMIT else span.value
-        return self._entries.get((span.kind.tag, fold(value))) or (span.kind, f"<{span.kind.tag}>", span.value)
+        entry = self._entries.get(span.kind.tag, {}).get(fold(value))
+        return entry or (span.kind, f"<{span.kind.tag}>", span.value)
 
     def find(
         self,
@@ -211,11 +213,14 @@ class Knowledge:
     def added_since(self, earlier: Knowledge) -> Matcher | None:
         """Matches every text that this may redact otherwise than `earlier` did. None if that could be any text."""
         same = all(getattr(self, part) == getattr(earlier, part) for part in ("public", "_commits", "_kept_values"))
-        if not same or not earlier._entries.items() <= self._entries.items():
+        kept = all(old.items() <= self._entries.get(tag, {}).items() for tag, old in earlier._entries.items())
+        if not same or not kept:
             return None
         if added := self._matcher.added_since(earlier._matcher):
-            new = (value for key, (_, _, value) in self._entries.items() if key not in earlier._entries)
-            added.add(Kind.TERM, "", (Form(value, Where.ANYWHERE) for value in new))
+            for tag, entries in self._entries.items():
+                old = earlier._entries.get(tag, {})
+                new = (value for key, (_, _, value) in entries.items() if key not in old)
+                added.add(Kind.TERM, "", (Form(value, Where.ANYWHERE) for value in new))
         return added
 
     def values(self, *kinds: Kind) -> list[str]:
@@ -232,12 +237,12 @@ class Knowledge:
         return ""
 
     def _number(self, kind: Kind, value: str) -> Replacement:
-        key = (kind.tag, fold(value))
-        if key not in self._entries:
+        entries, key = self._entries[kind.tag], fold(value)
+        if key not in entries:
             self._numbers[kind.tag] += 1
             placeholder = self.commit(value) if kind is Kind.COMMIT else f"<{kind.tag}_{self._numbers[kind.tag]}>"
-            self._entries[key] = (kind, placeholder, value)
-        return self._entries[key]
+            entries[key] = (kind, placeholder, value)
+        return entries[key]
 
     def is_kept(self, kind: Kind, value: str) -> bool:
         return _can_be_kept(kind) and fold(value[:7] if kind is Kind.COMMIT else value) in self._kept_values

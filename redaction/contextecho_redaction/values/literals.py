@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator
 from functools import cached_property, lru_cache
 
 import hyperscan
@@ -19,15 +19,19 @@ _MANY = 30_000
 _START = 7
 
 
+Occurrence = tuple[int, int, str]
+"""Its start, its end and the needle."""
+
+
 class Literals:
-    def __init__(self, needles: Sequence[str]) -> None:
-        """`needles` are folded."""
+    def __init__(self, needles: Collection[str]) -> None:
+        """`needles` are folded. Give very many as a set or a dict, which is then not copied."""
         self._needles = needles
         self._searched = 0
         self._threads = threading.local()
 
-    def find(self, text: str) -> list[tuple[int, int, int]]:
-        """Every occurrence, overlapping ones too: the needle's number, its start and its end, in one order."""
+    def find(self, text: str) -> list[Occurrence]:
+        """Every occurrence, overlapping ones too, in order."""
         if len(self._needles) > _MANY:
             return sorted(self._by_their_starts(fold(text)))
         data = folded_beyond_ascii(text)
@@ -36,13 +40,17 @@ class Literals:
         if len(data) != len(text):
             characters = character_offsets(data, {end for _, end in ends})
             ends = [(number, characters[end]) for number, end in ends]
-        return sorted([(number, end - len(self._needles[number]), end) for number, end in ends])
+        return self._ending_at(ends)
 
-    def find_in_bytes(self, data: bytes) -> list[tuple[int, int, int]]:
+    def find_in_bytes(self, data: bytes) -> list[Occurrence]:
         """The same for needles of ASCII, with offsets in bytes."""
         if len(self._needles) > _MANY:
             return sorted(self._by_their_starts(data.lower().decode("latin-1")))
-        return sorted([(number, end - len(self._needles[number]), end) for number, end in self._ends(data)])
+        return self._ending_at(self._ends(data))
+
+    def _ending_at(self, ends: list[tuple[int, int]]) -> list[Occurrence]:
+        needles = self._numbered
+        return sorted([(end - len(needles[number]), end, needles[number]) for number, end in ends])
 
     def _ends(self, data: bytes) -> list[tuple[int, int]]:
         self._searched += len(data)
@@ -57,26 +65,26 @@ class Literals:
         self._database.scan(data, lambda number, _start, end, _flags, _: ends.append((number, end)), scratch=scratch)
         return ends
 
-    def _by_their_starts(self, text: str) -> Iterator[tuple[int, int, int]]:
-        (automaton, lengths), numbers = self._starts, self._numbers
-        for which, start, _ in automaton.find_matches_as_indexes(text, overlapping=True):
+    def _by_their_starts(self, text: str) -> Iterator[Occurrence]:
+        automaton, lengths = self._starts
+        for which, start, _ in automaton.find_matches_as_indexes(_encodable(text), overlapping=True):
             for length in lengths[which]:
-                if start + length <= len(text) and (number := numbers.get(text[start : start + length])) is not None:
-                    yield number, start, start + length
+                if start + length <= len(text) and (piece := text[start : start + length]) in self._needles:
+                    yield start, start + length, piece
 
     @cached_property
     def _starts(self) -> tuple[AhoCorasick, list[tuple[int, ...]]]:
         lengths: dict[str, tuple[int, ...]] = {}
         shared: dict[tuple[int, ...], tuple[int, ...]] = {}  # most starts have the same few lengths
         for needle in self._needles:
-            if len(needle) not in (known := lengths.get(needle[:_START], ())):
-                lengths[needle[:_START]] = shared.setdefault(more := (*known, len(needle)), more)
+            if len(needle) not in (known := lengths.get(start := _encodable(needle[:_START]), ())):
+                lengths[start] = shared.setdefault(more := (*known, len(needle)), more)
         automaton = AhoCorasick(list(lengths), implementation=Implementation.NoncontiguousNFA, store_patterns=False)
         return automaton, list(lengths.values())
 
     @cached_property
-    def _numbers(self) -> dict[str, int]:
-        return {needle: number for number, needle in enumerate(self._needles)}
+    def _numbered(self) -> tuple[str, ...]:
+        return tuple(self._needles)
 
     @cached_property
     def _automaton(self) -> BytesAhoCorasick:
@@ -94,9 +102,14 @@ class Literals:
         return database
 
 
+def _encodable(text: str) -> str:
+    """Half a surrogate pair, as in output that was cut inside an emoji, becomes a question mark."""
+    return text if text.isascii() else text.encode("utf-8", "replace").decode()
+
+
 _shared = lru_cache(maxsize=4)(Literals)
 
 
-def literals_of(needles: tuple[str, ...]) -> Literals:
+def literals_of(needles: Collection[str]) -> Literals:
     """A worker is sent the same needles for the rewrite, the audit and each edit. Very many are too large to keep."""
-    return Literals(needles) if len(needles) > _MANY else _shared(needles)
+    return Literals(needles) if len(needles) > _MANY else _shared(tuple(needles))

@@ -51,8 +51,8 @@ class Matcher:
         return {"_needles": self._needles}
 
     @cached_property
-    def _search(self) -> tuple[Literals, list[_Meanings]]:
-        return literals_of(tuple(self._needles)), list(self._needles.values())
+    def _search(self) -> Literals:
+        return literals_of(self._needles)
 
     def added_since(self, earlier: Matcher) -> Matcher | None:
         """Finds, wherever they stand, the needles that are new or mean more. None if one means less than it did."""
@@ -73,10 +73,9 @@ class Matcher:
         """In the text as it stands; `spans` also reads it decoded."""
         if not self._needles:
             return []
-        literals, needles = self._search
         spans: list[Span] = []
-        for number, first, last in literals.find(text):
-            for kind, where, lead, trail, value in needles[number]:
+        for first, last, needle in self._search.find(text):
+            for kind, where, lead, trail, value in self._needles[needle]:
                 start, end = first + lead, last - trail
                 if spans and spans[-1][:3] == (start, end, kind):
                     continue

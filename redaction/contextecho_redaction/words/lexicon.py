@@ -5,20 +5,15 @@ from __future__ import annotations
 import re
 import unicodedata
 from bisect import bisect_left
-from contextlib import suppress
 from functools import cache, lru_cache
 from importlib.metadata import version
 from importlib.resources import files
-from pathlib import Path
-from typing import cast
 
 import orjson
 import regex
 
-from contextecho_redaction.detect.rule_cache import rule_cache
+from contextecho_redaction.detect.rule_cache import cached
 from contextecho_redaction.words.characters import fold
-from contextecho_schemas import DonateError
-from contextecho_schemas.files import write_bytes
 
 _PARTS = regex.compile(r"\p{Lu}?[\p{Ll}\p{M}]+|\p{Lu}+(?!\p{Ll})|\p{Lo}+|\d+")
 _NAME_WORDS = regex.compile(r"(?:\p{Lu}?[\p{Ll}\p{M}]+|\p{Lu}+(?!\p{Ll})|\p{Lo}+)\d*|\d+")
@@ -47,28 +42,21 @@ def _counted_words(language: str) -> dict[str, int]:
     return dict(SpellChecker(language=language).word_frequency.dictionary)
 
 
-def _cache_of(language: str, ending: str) -> Path:
-    return rule_cache() / f"words-{language}-{version('pyspellchecker')}.{ending}"
+def _stored_name(language: str, ending: str) -> str:
+    return f"words-{language}-{version('pyspellchecker')}.{ending}"
 
 
 @cache
 def _english() -> dict[str, int]:
-    with suppress(OSError, orjson.JSONDecodeError):
-        return cast("dict[str, int]", orjson.loads(_cache_of("en", "json").read_bytes()))
-    counts = _counted_words("en")
-    with suppress(DonateError):
-        write_bytes(_cache_of("en", "json"), orjson.dumps(counts))
-    return counts
+    return cached(_stored_name("en", "json"), lambda: _counted_words("en"), orjson.dumps, orjson.loads)
 
 
 @cache
 def _sorted_words(language: str) -> bytes:
-    with suppress(OSError):
-        return _cache_of(language, "txt").read_bytes()
-    words = "".join(f"{word}\n" for word in sorted(_counted_words(language))).encode()
-    with suppress(DonateError):
-        write_bytes(_cache_of(language, "txt"), words)
-    return words
+    def make() -> bytes:
+        return "".join(f"{word}\n" for word in sorted(_counted_words(language))).encode()
+
+    return cached(_stored_name(language, "txt"), make, bytes, bytes)
 
 
 @lru_cache(maxsize=8192)
