@@ -5,6 +5,7 @@ from __future__ import annotations
 import threading
 from collections.abc import Collection, Iterator
 from functools import cached_property, lru_cache
+from itertools import groupby
 
 import hyperscan
 from ahocorasick_rs import AhoCorasick, BytesAhoCorasick, Implementation
@@ -16,7 +17,7 @@ _WORTH_COMPILING = 1000
 
 _MANY = 30_000
 """Beyond this many needles, an automaton of them all would take hundreds of megabytes. It holds their starts alone."""
-_START = 7
+_START = 6
 
 
 Occurrence = tuple[int, int, str]
@@ -33,7 +34,7 @@ class Literals:
     def find(self, text: str) -> list[Occurrence]:
         """Every occurrence, overlapping ones too, in order."""
         if len(self._needles) > _MANY:
-            return sorted(self._by_their_starts(fold(text)))
+            return sorted(set(self._by_their_starts(fold(text))))
         data = folded_beyond_ascii(text)
         if not (ends := self._ends(data)):
             return []
@@ -74,13 +75,16 @@ class Literals:
 
     @cached_property
     def _starts(self) -> tuple[AhoCorasick, list[tuple[int, ...]]]:
-        lengths: dict[str, tuple[int, ...]] = {}
+        """With the lengths of the needles that have each start. The starts are never all in memory at once."""
+        lengths: list[tuple[int, ...]] = []
         shared: dict[tuple[int, ...], tuple[int, ...]] = {}  # most starts have the same few lengths
-        for needle in self._needles:
-            if len(needle) not in (known := lengths.get(start := _encodable(needle[:_START]), ())):
-                lengths[start] = shared.setdefault(more := (*known, len(needle)), more)
-        automaton = AhoCorasick(list(lengths), implementation=Implementation.NoncontiguousNFA, store_patterns=False)
-        return automaton, list(lengths.values())
+
+        def starts() -> Iterator[str]:
+            for start, needles in groupby(sorted(self._needles), lambda needle: needle[:_START]):
+                lengths.append(shared.setdefault(own := tuple({len(needle) for needle in needles}), own))
+                yield _encodable(start)
+
+        return AhoCorasick(starts(), implementation=Implementation.NoncontiguousNFA, store_patterns=False), lengths
 
     @cached_property
     def _numbered(self) -> tuple[str, ...]:
