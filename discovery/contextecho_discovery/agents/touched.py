@@ -26,10 +26,17 @@ _HERE_DOCUMENT = re.compile(r"(<<-?\s*['\"]?(\w+)['\"]?[^\n]*)\n.*?\n\s*\2\b", r
 
 def files_named(tool_input: str) -> tuple[str, ...]:
     """A file that a program opens by itself, or finds in a folder, is not among them."""
-    given: Any = tool_input
-    with suppress(orjson.JSONDecodeError):
-        given = orjson.loads(tool_input)
-    return tuple(dict.fromkeys(name for name in map(str.strip, _named(given, "input")) if 0 < len(name) < 1000))
+    names = (
+        name.strip()
+        for value, is_command in _given(_parsed(tool_input), "input")
+        for name in ((_PATCHED.findall(value) or _in_command(value)) if is_command else [value])
+    )
+    return tuple(dict.fromkeys(name for name in names if 0 < len(name) < 1000))
+
+
+def paths_and_commands(tool_input: str) -> list[str]:
+    """What a call does, without its description and its options."""
+    return [value for value, _ in _given(_parsed(tool_input), "input")]
 
 
 def files_quoted(output: str) -> tuple[str, ...]:
@@ -38,18 +45,25 @@ def files_quoted(output: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(map("".join, _QUOTED.findall(output)))) if may else ()
 
 
-def _named(value: Any, key: str) -> Iterator[str]:
+def _parsed(tool_input: str) -> Any:
+    with suppress(orjson.JSONDecodeError):
+        return orjson.loads(tool_input)
+    return tool_input
+
+
+def _given(value: Any, key: str) -> Iterator[tuple[str, bool]]:
+    """Each path or command, and whether it is a command."""
     if isinstance(value, dict):
         for name, item in value.items():
-            yield from _named(item, name)
+            yield from _given(item, name)
     elif isinstance(value, list):
         is_command = _COMMAND_KEY.fullmatch(key) and all(isinstance(item, str) for item in value)
         for item in [" ".join(value)] if is_command else value:
-            yield from _named(item, key)
+            yield from _given(item, key)
     elif isinstance(value, str) and _FILE_KEY.fullmatch(key):
-        yield value
+        yield value, False
     elif isinstance(value, str) and _COMMAND_KEY.fullmatch(key):
-        yield from _PATCHED.findall(value) or _in_command(value)
+        yield value, True
 
 
 def _in_command(command: str) -> Iterator[str]:

@@ -29,6 +29,7 @@ from contextecho_redaction.results import NameSearch
 from contextecho_redaction.rules.base import Rule, has
 from contextecho_redaction.rules.personal.history import in_a_branch
 from contextecho_redaction.rules.personal.origins import SEARCH_RESULTS
+from contextecho_redaction.rules.secrets.outputs import Printed
 from contextecho_redaction.values.census import Census, Mentions, merged
 from contextecho_redaction.values.ids import is_replaced
 from contextecho_redaction.values.knowledge import Knowledge
@@ -63,6 +64,7 @@ class Seen:
     disclosures: dict[tuple[str, str, str], None] = field(default_factory=dict)  # sentence, placeholder, context
     taken: dict[str, int] = field(default_factory=dict)
     passages: Passages = field(default_factory=Passages)
+    printed: Printed = field(default_factory=Printed)
     damaged: int = 0
     has_prompt: bool = False
 
@@ -73,6 +75,7 @@ class Seen:
         for tag, number in other.taken.items():
             self.taken[tag] = max(number, self.taken.get(tag, 0))
         self.passages.merge(other.passages)
+        self.printed.merge(other.printed)
         self.damaged += other.damaged
         self.has_prompt |= other.has_prompt
 
@@ -145,8 +148,11 @@ class _Reader(Visitor):
         seen.passages.read(record, agent, for_names=self._job.names, for_the_model=self._job.model)
         if self._job.disclosures:
             self._read_disclosures(agent.typed(record))
+        messages = list(agent.messages(record, 0))
+        for message in messages:
+            seen.printed.read(message)
         # The authors of the pages that a web search found are public.
-        results = (message.text for message in agent.messages(record, 0) if message.kind == "tool_result")
+        results = (message.text for message in messages if message.kind == "tool_result")
         self._for_the_model = self._job.model and not any(has(SEARCH_RESULTS, text[:80]) for text in results)
         walk(record, self)
 
@@ -258,7 +264,7 @@ def conclude(
         )
     names, search = search_names(seen.passages, options.name_model, progress)
     disk = read_disk(seen.folders, options)
-    findings = [*seen.findings, *names, *shown(disk.clues, read_again)]
+    findings = [*seen.findings, *seen.printed.secrets, *names, *shown(disk.clues, read_again)]
     words = to_look_up(findings)
     usage = merged(read_again(Census(words))) if words else {}
     seen.findings.clear()

@@ -16,12 +16,13 @@ from contextecho_discovery import Adapter, Source, Unreadable, open_session, par
 from contextecho_discovery.source import time_of
 from contextecho_redaction.detect.detector import Detector
 from contextecho_redaction.detect.kingfisher import ScannerUnavailable
-from contextecho_redaction.detect.spans import Evidence, Span, settle, to_remove
+from contextecho_redaction.detect.spans import STRONG, Evidence, Span, settle, to_remove
 from contextecho_redaction.kinds import Kind
 from contextecho_redaction.pipeline.chunks import batched
 from contextecho_redaction.pipeline.walk import Visitor, walk
 from contextecho_redaction.rules import RULES
 from contextecho_redaction.rules.secrets.names import SlotKind, slot_kind_of
+from contextecho_redaction.rules.secrets.outputs import Printed
 from contextecho_redaction.scanning.naming import provider_of, variable_before
 from contextecho_schemas import DonateError, Record
 
@@ -37,6 +38,9 @@ class Clue(NamedTuple):
     provider: str
     variable: str
     proves: bool  # that a random value here is a secret: by its prefix, its name or its place in a login
+
+
+_PRINTED = Clue(Kind.CREDENTIAL, STRONG, provider="", variable="", proves=False)
 
 
 @dataclass
@@ -80,11 +84,16 @@ class _Job(ABC):
 class Find(_Job):
     def read(self, source: Source) -> Sightings:
         found: Sightings = {}
+        printed = Printed()
         for chunk in batched(source.lines):
             reader = _Reader(source.agent)
             for line in chunk:
                 for record in parse_line(line, exact=False)[0]:
                     hits = reader.read(record)
+                    bare = (
+                        span.value for message in source.agent.messages(record, 0) for span in printed.read(message)
+                    )
+                    hits += [(value, _PRINTED) for value in bare if value not in dict(hits)]
                     time = _time_of(record, source.agent) if hits else ""
                     for value, clue in hits:
                         found.setdefault(value, Sighting()).add(time, clue)

@@ -1,0 +1,117 @@
+"""A secret that a tool prints by itself. Only the call, in an earlier record, says what it is: `cat master.key`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from contextecho_discovery import Message
+from contextecho_discovery.agents.touched import paths_and_commands
+from contextecho_redaction.detect.decoding import as_seen
+from contextecho_redaction.detect.spans import STRONG, Span, clue
+from contextecho_redaction.kinds import Kind
+from contextecho_redaction.rules.base import compiled, has
+from contextecho_redaction.rules.rows import either
+from contextecho_redaction.rules.secrets.names import SlotKind, mentions_a_secret, slot_kind_of
+from contextecho_redaction.rules.secrets.stand_ins import is_stand_in
+from contextecho_redaction.rules.secrets.values import is_coined, is_passphrase, weigh_by_shape
+from contextecho_redaction.words.lexicon import looks_random
+
+_LONGEST = 2000
+"""Of a call or an output. A longer one is a script or a report."""
+
+_LINE_START = either(r"^(?: *\d{1,4}(?:\t|→|\| ))?", r'"output": ?"|\\n|<stdout>')  # after a gutter, or in a wrapper
+_LINE_END = r""" *(?:\r?$|\\[rn]|", ?"|"\}|</)"""
+_ALONE = rf"""(?:{_LINE_START}) *+["']?(?P<value>[^\s"'\\<]{{6,512}}+)(?=["']?{_LINE_END})"""
+_NO_VALUE = either(
+    r"^[\d.:TZ+-]+$|^v?\d+\.\d+\.\d+",  # a number, a time or a version
+    r":$|^[\w.-]+=[^=]|://|^\d+(?:→|\|)",  # a heading, or what other rules read
+)
+_NAMED = either(
+    r"\b(?:echo|printf|Write-\w+)\b[^|;&\n$%]{0,40}(?:%s[^|;&\n$]{0,9})?(?:\$(?:env:|\{)?|%)(?P<name>\w+)",
+    r"(?:\{|\b(?:grep|sed|awk)\b[^|;&\n]{0,20}?[ '\"^/])(?P<name>\.?\w[\w.-]*)(?:[=}]|/ ?\{)",
+    r"^\$env:(?P<name>\w+)",
+    r"(?<![\w$.{%-]|\$env:)(?P<name>\.?\w[\w.-]*+)(?![=:]\S|: |['\"]: |/)",  # not a flag, a folder or one that is set
+)
+_A_STORE = either(
+    r"\b(?:go)?pass (?:show |\w+/)|\bop read |\bkeyring get |\bsecret-tool lookup |\bvault (?:kv get|read) ",
+    r"\bsecrets (?:get|versions access) |--with-decryption|/secrets/|\bsops (?:-d|decrypt)\b",
+)
+_A_KEY = either(
+    r"\bopenssl rand\b|/dev/u?random|\brandomBytes\b|\bSecureRandom\b|\burandom\(|\bsecrets\.token_|\bpwgen\b",
+    r"\bgen(?:erate)?[_-]?key\b|\bwg genpsk\b|\bkey:generate\b|[\w*]\.key(?![\w.(])",
+)
+_PRINTS_A_HASH = r"\b(?:docker|podman) (?:run|create|build|ps)\b|\b(?:sha\d*|md5)(?:sum)?\b|\bdgst\b|(?i:hash)"
+
+
+@dataclass
+class Printed:
+    """Is given messages in their order: those of a session, or of a chunk, whose result is then merged."""
+
+    secrets: dict[Span, None] = field(default_factory=dict)
+    _calls: dict[str, tuple[str, str]] = field(default_factory=dict)  # that await their output: the tool and its input
+    _outputs: dict[str, list[str]] = field(default_factory=dict)  # whose call came before the chunk
+
+    def read(self, message: Message) -> list[Span]:
+        """Gives the secrets in this message."""
+        if message.kind == "tool_call":
+            self._calls[message.call_id] = message.name, message.text if len(message.text) <= _LONGEST else ""
+        elif message.kind == "tool_result":
+            return self._answer(message.call_id, _alone_on_a_line(message.text))
+        return []
+
+    def merge(self, later: Printed) -> None:
+        for call_id, values in later._outputs.items():
+            self._answer(call_id, values)
+        self.secrets |= later.secrets
+        self._calls |= later._calls
+
+    def _answer(self, call_id: str, values: list[str]) -> list[Span]:
+        if (call := self._calls.pop(call_id, None)) is None and values:
+            self._outputs[call_id] = values
+        found = list(_secrets(*call, values)) if call and values else []
+        self.secrets |= dict.fromkeys(found)
+        return found
+
+
+def _alone_on_a_line(output: str) -> list[str]:
+    if len(output) > _LONGEST:
+        return []
+    return [value for value in compiled(_ALONE).findall(as_seen(output)) if not has(_NO_VALUE, value)]
+
+
+def _secrets(tool: str, tool_input: str, values: list[str]) -> Iterator[Span]:
+    asked = "\n".join([tool.rpartition("__")[2], *paths_and_commands(tool_input)])
+    if (promise := _promise_of(asked)) is None:
+        return
+    for value in values:
+        if is_stand_in(value) or _is_a_hash(value, asked):
+            continue
+        if _is_generated(value) or (promise is SlotKind.PASSWORD and _is_chosen(value, among_others=len(values) > 1)):
+            yield clue(Kind.CREDENTIAL, value, why="printed by a command that asks for a secret")
+
+
+def _is_a_hash(value: str, command: str) -> bool:
+    a_commit = len(value) in (12, 40) and has(r"\bgit (?!config)", command)
+    return has(r"^(?:sha256:)?[0-9a-f]+$", value) and (a_commit or has(_PRINTS_A_HASH, command))
+
+
+def _is_generated(value: str) -> bool:
+    return looks_random(value, 12) and not has(r"\.[a-z]{1,5}$", value) and has(r"\d|[a-z][A-Z]", value)
+
+
+def _is_chosen(value: str, *, among_others: bool) -> bool:
+    """In a listing, or if it holds the word that was searched for, a word with a number proves nothing."""
+    if has(r"/|\.[a-z]{1,5}$", value):
+        return False
+    if among_others or mentions_a_secret(value):
+        return is_coined(value)
+    return is_passphrase(value) or weigh_by_shape(value, SlotKind.PASSWORD) is STRONG
+
+
+def _promise_of(command: str) -> SlotKind | None:
+    names = (match["name"].removesuffix(".txt") for match in compiled(_NAMED).finditer(command))
+    promises = {slot_kind_of(name) for name in names if name != "auth"}
+    if SlotKind.PASSWORD in promises or has(_A_STORE, command):
+        return SlotKind.PASSWORD
+    return SlotKind.TOKEN if SlotKind.TOKEN in promises or has(_A_KEY, command) else None
