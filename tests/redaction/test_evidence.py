@@ -159,3 +159,48 @@ def test_a_kept_commit_stays_in_all_its_lengths():
 def test_the_name_in_a_host_is_asked_about_only_if_the_session_makes_more_of_it(redact, more, asked):
     result, _ = redact([tool_result("[Brelvane](https://brelvane.com)"), more])
     assert [suspect.text for suspect in result.report.suspects] == asked
+
+
+def go_imports(*paths):
+    return "import (\n" + "".join(f'\t"{path}"\n' for path in paths) + ")"
+
+
+@pytest.mark.parametrize("root", ["github.com/orvantis", "orvantis.dev"])
+@pytest.mark.parametrize(
+    ("folder", "shown"),
+    [
+        ("kovadure", go_imports("ROOT/kovadure/store")),
+        ("cli", go_imports("ROOT/cli/store")),
+        ("work", go_imports("ROOT/kovadure/v2/internal/store")),
+        ("work", go_imports("ROOT/kovadure/cmd/serve/flags")),
+        ("work", go_imports("ROOT/kovadure/store") + "\nok  \tROOT/kovadure/store\t0.412s"),
+        ("work", go_imports("ROOT/kovadure/store") + "\n?   \tROOT/kovadure\t[no test files]"),
+    ],
+)
+def test_a_go_module_that_imports_itself_is_no_dependency(redact, root, folder, shown):
+    library = go_imports("github.com/pellam/quillpad/render")
+    result, _ = redact([tool_result(text, cwd=f"/srv/{folder}") for text in (shown.replace("ROOT", root), library)])
+    assert "orvantis" not in text_of(result) and "kovadure" not in text_of(result)
+    assert "github.com/pellam/quillpad/render" in text_of(result) and audit_file(result.path).passed
+
+
+@pytest.mark.parametrize(
+    "shown",
+    [
+        go_imports("github.com/pellam/quillpad/internal/ast") + "\n/go/pkg/mod/github.com/pellam/quillpad@v1.2.0/a.go",
+        'import _ "github.com/pellam/quillpad/cmd/quillgen"',
+        "go install github.com/pellam/quillpad/cmd/quillgen@latest",
+    ],
+)
+def test_a_dependencys_inner_packages_do_not_make_it_the_donors(redact, shown):
+    assert redact([tool_result(shown)])[1] == [tool_result(shown)]
+
+
+def test_an_import_path_that_holds_a_placeholder_is_still_one(redact):
+    result, _ = redact([tool_result(go_imports("github.com/pellam/quillpad/zorbix/render"))], terms=("zorbix",))
+    assert "github.com/pellam/quillpad/<TERM_1>/render" in text_of(result) and audit_file(result.path).passed
+
+
+def test_a_link_goes_if_what_showed_it_to_be_public_is_removed(redact):
+    result, _ = redact([tool_result(SEARCH), reply(f"See {LINK} for more.")], terms=("web search",))
+    assert result.report.passed and audit_file(result.path).passed and "quillhub.dev" not in text_of(result)

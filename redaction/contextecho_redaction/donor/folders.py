@@ -44,6 +44,10 @@ def coined_folders(path: str) -> Iterator[tuple[str, str]]:
             yield parent, folder
 
 
+def name_of_folder(path: str) -> str:
+    return "".join(_split(path)[-1:]).lower()
+
+
 def _split(path: str) -> list[str]:
     plain = unicodedata.normalize("NFKC", path).removeprefix("file:")
     return [folder for folder in re.split(r"[/\\]+", plain) if 0 < len(folder) <= 255][:64]

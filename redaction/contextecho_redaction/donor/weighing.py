@@ -7,12 +7,13 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import count, pairwise
 
 from contextecho_redaction.detect.spans import DOUBTFUL, PUBLIC, STRONG, WEAK, Span, clue
-from contextecho_redaction.donor.folders import coined_folders, project_folders, roots_of
+from contextecho_redaction.donor.folders import coined_folders, name_of_folder, project_folders, roots_of
 from contextecho_redaction.donor.ties import Ties
 from contextecho_redaction.kinds import Kind
 from contextecho_redaction.names.search import BY_THE_MODEL
 from contextecho_redaction.rules.base import has
 from contextecho_redaction.rules.personal.domains import TENANTS, is_private_host, owner_label
+from contextecho_redaction.rules.personal.go_modules import ENTERED, FETCHED, IMPORTED, TESTED
 from contextecho_redaction.rules.personal.manifests import MANIFEST
 from contextecho_redaction.rules.personal.repositories import WORKED_ON, own_repository
 from contextecho_redaction.values.census import Mentions
@@ -57,6 +58,7 @@ def weigh(
         for parent, name in project_folders(folder) if folder in roots else coined_folders(folder):
             knowledge.learn_folder(parent, name)
     ties = _ties(findings, knowledge)
+    findings += _own_modules(findings, roots, ties)
     a_dump = sum(finding.kind is Kind.EMAIL for finding in findings) > _ADDRESSES_OF_A_TEAM
     findings = [
         one
@@ -111,6 +113,21 @@ def _ties(findings: Sequence[Span], knowledge: Knowledge) -> Ties:
         if finding.kind is Kind.REPOSITORY and finding.evidence is not PUBLIC and name and ties.is_own(name):
             ties.add(owner)
     return ties
+
+
+def _own_modules(findings: Sequence[Span], roots: Sequence[str], ties: Ties) -> list[Span]:
+    """Their owners become ties. Go lets only a module itself import its `internal` packages."""
+    uses = [f for f in findings if f.why in (IMPORTED, ENTERED, TESTED)]
+    fetched = {finding.value for finding in findings if finding.why == FETCHED}
+    folders = set(map(name_of_folder, roots))
+    own: list[Span] = []
+    for use in uses:
+        owner, _, name = use.value.partition("/")
+        likely = use.why == ENTERED or name.lower() in folders
+        if use.why == TESTED or ties.is_own(name) or (likely and use.value not in fetched):
+            ties.add(owner)
+            own += own_repository(owner, "" if is_generic(name) else name)
+    return own
 
 
 def _with_ties(finding: Span, ties: Ties) -> Iterator[Span]:

@@ -106,25 +106,25 @@ class Whole:
         return Sources.of(self.session, self.records)
 
     def select(self, out: Path, scope: Scope, drops: Drops, progress: Progress | None, pool: Pool) -> Redaction:
-        """With the whole file as `out`, nothing is left out and nothing is written."""
+        """With the whole file as `out`, nothing is left out."""
         learned = self.learned
         removed, origins = self.tally.removed(learned.knowledge), None
-        if out == self.path:
-            report = self._audit(self.path, range(1, self.records + 1), progress, pool)
-        else:
+        lines: Sequence[int] = range(1, self.records + 1)
+        written = None
+        if out != self.path:
             sources = self.sources if drops.origins else Sources()
             with RecordFile(self.path, agent=self.session.agent) as file:
                 written = write_selection(
                     file, out, scope, drops, sources, progress or (lambda *_: None), self.selection
                 )
-            origins = written.origins
-            if not (report := self._audit(out, origins.lines, progress, pool)).passed:
-                # What showed a link to be public may have been left out, and a text that is cut short reads otherwise.
-                again = replace(self.options, name_model=False, local=False)
-                second = Whole.write(Source(Lines(out)), out, again, progress, pool)
-                removed += second.tally.removed(second.learned.knowledge)
-                report = self._audit(out, origins.lines, progress, pool)
-            self.selection = written
+            origins, lines = written.origins, written.origins.lines
+        if not (report := self._audit(out, lines, progress, pool)).passed:
+            # What showed a link to be public may be left out or replaced, and a text that is cut short reads otherwise.
+            again = replace(self.options, name_model=False, local=False)
+            second = Whole.write(Source(Lines(out)), out, again, progress, pool)
+            removed += second.tally.removed(second.learned.knowledge)
+            report = self._audit(out, lines, progress, pool)
+        self.selection = written or self.selection
         if origins or not self.exact_counts:
             with RecordFile(out, origins, self.session.agent) as file:
                 removed = recounted(removed, file)

@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from contextecho_redaction.detect.spans import DOUBTFUL, PUBLIC, Span, clue
 from contextecho_redaction.kinds import Kind
-from contextecho_redaction.rules.base import Match, Rule, after, before, has, span_of
+from contextecho_redaction.rules.base import Match, Rule, after, before, compiled, has, span_of
 from contextecho_redaction.rules.personal.domains import (
     INTERNAL,
     TENANTS,
@@ -17,7 +17,8 @@ from contextecho_redaction.rules.personal.domains import (
     owner_label,
     registered_name,
 )
-from contextecho_redaction.rules.personal.origins import is_code_server, is_module_path
+from contextecho_redaction.rules.personal.go_modules import is_module_path, module_clues
+from contextecho_redaction.rules.personal.origins import is_code_server
 from contextecho_redaction.rules.rows import Row, either, rows
 from contextecho_redaction.words.lexicon import is_common, is_known, is_stock_account, is_technical, is_wordy
 
@@ -81,6 +82,8 @@ def _bare_host(match: Match) -> Iterator[Span]:
             or has(r"^(?:www|api)\.[^.]+\.", host)
             or (coined and not has(r"[/\\]$", ahead) and len(owner) >= 7)
         )
+    if private and (path := compiled(r"/([\w.-]{1,100}+)").match(after(match, 101))):
+        yield from module_clues(match, owner, path[1])
     if private and is_module_path(match) and not is_code_server(host):
         yield clue(Kind.HOST, host, PUBLIC, "an import path", registered_name(host))
     elif private:

@@ -6,17 +6,12 @@ from collections.abc import Iterator
 
 from contextecho_redaction.detect.spans import PUBLIC, Span, clue
 from contextecho_redaction.kinds import Kind
-from contextecho_redaction.rules.base import GUTTER, Match, Rule, after, before, compiled, has
+from contextecho_redaction.rules.base import GUTTER, Match, Rule, before, compiled, has
 from contextecho_redaction.rules.personal.domains import is_internal, registered_name
+from contextecho_redaction.rules.personal.go_modules import is_module_path
 from contextecho_redaction.rules.rows import either
 from contextecho_redaction.words.lexicon import is_generic
 
-_BEFORE_A_MODULE = either(
-    rf"""^{GUTTER}(?:import +)?(?:[\w.]+ +)?"$""",  # a line of Go's imports
-    r"\bgo(?:: downloading|: added|: upgraded| get(?: -\w+)?| install| run) $",
-    r"/pkg/mod/$|\b[Bb]umps? $",
-)
-_AFTER_A_MODULE = r"^[\w./-]*(?: v\d+\.\d+\.\d|@(?:v\d|latest\b))"
 _BEFORE_A_DEPENDENCY = either(
     r"""(?:\brepo:|\.package\((?:name: "\w+", )?url:|\bsource =|"resolved":|\bresolution:|GIT_REPOSITORY) ["']?\S*$""",
     r"""(?:^|\s)(?:FROM(?: --\S+)?|image:) +["']?$""",
@@ -24,14 +19,6 @@ _BEFORE_A_DEPENDENCY = either(
 )
 SEARCH_RESULTS = r"(?i)\A\W{0,4}web search results\b.*"
 _LINK = r"https?://(?P<host>[\w.-]{4,200}+)(?:/(?P<owner>[\w.-]{1,60}+)(?:/(?P<name>[\w.-]{1,100}+))?)?"
-
-
-def is_module_path(match: Match) -> bool:
-    ahead, rest = before(match, 80), after(match, 120)
-    if has(_AFTER_A_MODULE, rest):
-        return not ahead.endswith("/") or ahead.endswith("/pkg/mod/")
-    imported = ahead.endswith('"') and "/" in match[0] + rest and has(r'^[\w./-]*"\s*(?://|$)', rest)
-    return has(_BEFORE_A_MODULE, ahead) and (imported or not ahead.endswith('"'))
 
 
 def is_code_server(host: str) -> bool:

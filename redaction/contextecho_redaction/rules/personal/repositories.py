@@ -8,6 +8,7 @@ from contextecho_redaction.detect.spans import DOUBTFUL, PUBLIC, STRONG, WEAK, S
 from contextecho_redaction.kinds import Kind
 from contextecho_redaction.rules.base import Match, Rule, after, before, compiled, has
 from contextecho_redaction.rules.personal.domains import is_private_host
+from contextecho_redaction.rules.personal.go_modules import module_clues
 from contextecho_redaction.rules.personal.origins import is_dependency
 from contextecho_redaction.rules.rows import Row, either, rows
 from contextecho_redaction.words.lexicon import is_generic, is_stock_account, is_wordy, word_list
@@ -62,6 +63,7 @@ def _repository(match: Match, *, own: bool = False) -> Iterator[Span]:
         if name and is_stock_account(owner) and not is_generic(name) and not has(f"^{_MADE_UP}", name):
             yield clue(Kind.PROJECT, name, DOUBTFUL, "a repository whose owner is yet to be filled in")
         return
+    yield from module_clues(match, owner, name)
     if not own and name and is_dependency(match, name):
         yield clue(Kind.REPOSITORY, whole, PUBLIC, "a dependency", whole.lower())
         return

@@ -1,0 +1,45 @@
+"""A Go project imports itself by its address, as it does its dependencies. Only the use of a path tells them apart."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from contextecho_redaction.detect.spans import PUBLIC, Span, clue
+from contextecho_redaction.kinds import PLACEHOLDER_PATTERN, Kind
+from contextecho_redaction.rules.base import GUTTER, Match, after, before, has
+from contextecho_redaction.rules.rows import either
+
+FETCHED = "a module that was downloaded"
+IMPORTED = "a module that is imported"
+ENTERED = "a module whose inner packages are imported"
+TESTED = "a module whose tests were run"
+
+_PATH = rf"^(?:[\w./-]|{PLACEHOLDER_PATTERN})*+"
+_BEFORE_AN_IMPORT = rf"""^{GUTTER}(?:import +)?(?:[\w.]+ +)?"$"""
+_BEFORE_A_DOWNLOAD = either(
+    r"\bgo(?:: downloading|: added|: upgraded| get(?: -\w+)?| install| run) $", r"/pkg/mod/$|\b[Bb]umps? $"
+)
+
+
+def is_module_path(match: Match) -> bool:
+    return _use_of(match) not in ("", TESTED)
+
+
+def module_clues(match: Match, owner: str, name: str) -> Iterator[Span]:
+    """They remove nothing by themselves: `donor.weighing` decides whose the module is."""
+    if name and (use := _use_of(match)):
+        yield clue(Kind.REPOSITORY, f"{owner}/{name}", PUBLIC, use)
+
+
+def _use_of(match: Match) -> str:
+    ahead, rest = before(match, 80), after(match, 120)
+    if has(rf"{_PATH}(?: v\d+\.\d+\.\d|@(?:v\d|latest\b))", rest):
+        return FETCHED if not ahead.endswith("/") or ahead.endswith("/pkg/mod/") else ""
+    if has(_BEFORE_AN_IMPORT, ahead):
+        if "/" not in match[0] + rest or not has(rf'{_PATH}"\s*(?://|$)', rest):
+            return ""
+        is_a_tool = ahead.endswith('_ "')
+        return ENTERED if has(r'^[\w./-]*/(?:internal|cmd)[/"]', rest) and not is_a_tool else IMPORTED
+    if has(r"(?:\bok|\bFAIL|\?)\s+$", ahead) and has(rf"{_PATH}\s+(?:\d+\.\d+s|\(cached\)|\[(?:no test|build))", rest):
+        return TESTED
+    return FETCHED if has(_BEFORE_A_DOWNLOAD, ahead) else ""
