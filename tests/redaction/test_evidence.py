@@ -204,3 +204,40 @@ def test_an_import_path_that_holds_a_placeholder_is_still_one(redact):
 def test_a_link_goes_if_what_showed_it_to_be_public_is_removed(redact):
     result, _ = redact([tool_result(SEARCH), reply(f"See {LINK} for more.")], terms=("web search",))
     assert result.report.passed and audit_file(result.path).passed and "quillhub.dev" not in text_of(result)
+
+
+def test_a_module_at_a_host_that_reads_like_code_is_the_donors_too(redact):
+    result, _ = redact([tool_result(go_imports("lantern.io/cli/internal/store") + "\n-X lantern.io/cli.Version=1")])
+    assert "lantern.io" not in text_of(result)
+
+
+def test_an_owner_that_is_the_projects_name_with_a_firms_ending_is_tied(redact):
+    shown = "go install github.com/lanternhq/tools@latest\nbrew tap lanternhq/tap"
+    assert "lanternhq" not in text_of(redact([tool_result(shown, cwd="/srv/lantern")])[0])
+
+
+def test_an_owner_named_by_programmers_words_goes_from_prose_and_such_a_folder_stays(redact):
+    remote = tool_result("origin\thttps://github.com/VectorSignal/api (fetch)", cwd="/srv/DataService")
+    _, out = redact([remote, reply("I forked DataService to the VectorSignal org. It plots a vector signal.")])
+    assert (
+        out[1]["message"]["content"][0]["text"] == "I forked DataService to the <ORG_1> org. It plots a vector signal."
+    )
+
+
+@pytest.mark.parametrize("folder", ["amber-lantern3", "amber-lantern-2", "amber-lantern (1)", "amber-lantern copy"])
+def test_a_second_checkout_gives_away_the_first_ones_name(redact, folder):
+    result, _ = redact([tool_result("import { Rpc } from '@amberlantern/core' // amber-lantern", cwd=f"/srv/{folder}")])
+    assert "lantern" not in text_of(result)
+
+
+def test_a_folder_that_is_a_word_and_a_number_leaves_the_word(redact):
+    assert "src/lantern/a.py" in text_of(redact([tool_result("src/lantern/a.py", cwd="/srv/lantern2")])[0])
+
+
+def test_use_in_a_sentence_or_a_symbol_of_the_projects_own_is_no_library(redact):
+    def asked(code):
+        said = [prompt("The banner says that you can use Zorbix for this."), reply("I will keep Zorbix there.")]
+        return [one.text for one in redact([*said, tool_result(code)], name_model=False)[0].report.suspects]
+
+    assert asked("") == asked('import { ZorbixLogo } from "./logos"') == ["Zorbix"]
+    assert asked("using Zorbix;") == asked("use Zorbix\\Client;") == []

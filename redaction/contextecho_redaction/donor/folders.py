@@ -8,12 +8,13 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 from contextecho_redaction.detect.spans import PLACEHOLDER
-from contextecho_redaction.words.lexicon import is_container, is_generic, is_wordy, looks_random
+from contextecho_redaction.words.lexicon import is_container, is_generic, is_wordy, looks_random, name_words
 
 _SYSTEM = re.compile(
     r"(?i)mnt|[a-z]:?|cygdrive|usr|var|opt|srv|tmp|private|folders|root|data|www|volumes|media|users|home|path|to"
     r"|wsl[$.]\w*|ubuntu[\d.-]*|mobile documents|com~apple~\w+|onedrive\b.*|[0-9a-f]{4}|\..*"
 )
+_A_COPY = re.compile(r"(?:(?<![\d._-])[ _-]?\d{1,2}| \(\d\)|[ _-]+(?i:copy)(?: \d)?)$")
 
 
 def roots_of(folders: Iterable[str]) -> list[str]:
@@ -42,6 +43,13 @@ def coined_folders(path: str) -> Iterator[tuple[str, str]]:
     for parent, folder in project_folders(path):
         if not is_wordy(folder.strip("0123456789-_")) and not looks_random(folder):
             yield parent, folder
+
+
+def copied_from(folder: str) -> str:
+    """The name that a second checkout was given a number after, unless that leaves only a word."""
+    first = _A_COPY.sub("", folder)
+    is_a_name = len(name_words(first)) > 1 or (len(first) > 4 and not is_wordy(first))
+    return first if first != folder and is_a_name and not is_generic(first) and not looks_random(folder) else ""
 
 
 def name_of_folder(path: str) -> str:

@@ -6,6 +6,8 @@ import re
 
 from contextecho_redaction.words.lexicon import is_generic, is_known, is_stock_account, letters, name_words
 
+_A_FIRMS_ENDING = re.compile(r"(?<=.{4})(?:hq|io|ai|inc|labs?|org)$")
+
 
 class Ties:
     def __init__(self) -> None:
@@ -29,7 +31,8 @@ class Ties:
         return not self._names.isdisjoint((letters(name), letters(name).rstrip("0123456789")))
 
     def bears_one(self, name: str) -> bool:
-        return self.is_own(name) or any(map(letters(name).__contains__, self._stems))
+        bare = letters(name)
+        return self.is_own(bare) or self.is_own(_A_FIRMS_ENDING.sub("", bare)) or any(s in bare for s in self._stems)
 
     def of_a_host(self, host: str) -> bool:
         return any(map(self.bears_one, re.split(r"\.", host)[:-1]))

@@ -12,7 +12,7 @@ from contextecho_redaction.donor.ties import Ties
 from contextecho_redaction.kinds import Kind
 from contextecho_redaction.names.search import BY_THE_MODEL
 from contextecho_redaction.rules.base import has
-from contextecho_redaction.rules.personal.domains import TENANTS, is_private_host, owner_label
+from contextecho_redaction.rules.personal.domains import TENANTS, is_private_host, owner_label, registered_name
 from contextecho_redaction.rules.personal.go_modules import ENTERED, FETCHED, IMPORTED, TESTED
 from contextecho_redaction.rules.personal.manifests import MANIFEST
 from contextecho_redaction.rules.personal.repositories import WORKED_ON, own_repository
@@ -125,6 +125,9 @@ def _own_modules(findings: Sequence[Span], roots: Sequence[str], ties: Ties) -> 
         owner, _, name = use.value.partition("/")
         likely = use.why == ENTERED or name.lower() in folders
         if use.why == TESTED or ties.is_own(name) or (likely and use.value not in fetched):
+            if "." in owner:
+                own.append(clue(Kind.HOST, registered_name(owner), why="the host of your module"))
+                owner = owner_label(owner)
             ties.add(owner)
             own += own_repository(owner, "" if is_generic(name) else name)
     return own

@@ -26,6 +26,7 @@ _IMPORTED = re.compile(
     r"""(?:(?:\b|\\[nt])(?:import|from|use|using|require|include)(?: |\(| ?\\*["'<]@?| \{ ?)+|\\n#|\A#|"#)\Z"""
 )
 _GOES_ON, _BEGAN = re.compile(r"_?[A-Z][A-Za-z]|_[a-z]"), re.compile(r"(?<!\\)[a-z_]\Z")
+_QUALIFIED = re.compile(r";|::|\\\\\w|\.\w")
 _CALLED = re.compile(r"\.[A-Za-z_]\w*\(|::\w|\(\)|: [{\[]")
 
 
@@ -73,11 +74,20 @@ class Census:
 
 def _read(usage: Mentions, text: str, start: int, end: int) -> None:
     began, installed, imported = _led_up_to(text[max(0, start - 40) : start])
-    usage.in_an_identifier |= bool(_GOES_ON.match(text, end)) or (began and text[start].isupper())
+    goes_on = bool(_GOES_ON.match(text, end))
+    usage.in_an_identifier |= goes_on or (began and text[start].isupper())
     if installed or _VERSIONED.match(text, end):
         usage.as_dependency = usage.as_code = True
-    elif not text[start].isupper() or not text.endswith("from ", 0, start):  # "a note from Ines"
-        usage.as_code |= imported or bool(_CALLED.match(text, end))
+    elif not text[start].isupper() or not _is_in_a_sentence(text, start, end):
+        a_symbol = goes_on and text[start].isupper()  # `import { KovadureLogo }` may be from the project itself
+        usage.as_code |= (imported and not a_symbol) or bool(_CALLED.match(text, end))
+
+
+def _is_in_a_sentence(text: str, start: int, end: int) -> bool:
+    """Some keywords are English too: "a note from Ines", "we use Kovadure for this"."""
+    if text.endswith(("use ", "using ", "include ", "require "), 0, start):
+        return not _QUALIFIED.match(text, end)
+    return text.endswith("from ", 0, start)
 
 
 @lru_cache(maxsize=4096)

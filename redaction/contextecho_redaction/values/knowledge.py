@@ -14,7 +14,7 @@ from contextecho_discovery.agents.layout import tag_length
 from contextecho_redaction.detect.detector import detector_for
 from contextecho_redaction.detect.memo import Memo
 from contextecho_redaction.detect.spans import DOUBTFUL, STRONG, WEAK, Evidence, Span, clue, settle, to_remove
-from contextecho_redaction.donor.folders import project_folders
+from contextecho_redaction.donor.folders import copied_from, project_folders
 from contextecho_redaction.kinds import Check, Kind
 from contextecho_redaction.options import Options
 from contextecho_redaction.rules.base import Rule
@@ -153,6 +153,8 @@ class Knowledge:
         if not self.is_kept(Kind.PROJECT, name):
             self.note(clue(Kind.PROJECT, name, why="the working folder"))
             self._matcher.add(Kind.PROJECT, name, in_a_path(parent, name))
+            if first := copied_from(name):
+                self.note(clue(Kind.PROJECT, first, why="the working folder, without its number"))
 
     def learn_working_folders(self, folders: Iterable[str]) -> None:
         for folder in folders:

@@ -86,7 +86,7 @@ def forms_of(kind: Kind, value: str, is_a_word: Callable[[str], bool] = is_known
     elif kind in (Kind.HOME, Kind.USER):
         yield from _account(value)
     elif kind in (Kind.PROJECT, Kind.ORGANISATION):
-        yield from _own_name(value, is_a_word)
+        yield from _own_name(value, kind is Kind.ORGANISATION, is_a_word)
     elif kind is Kind.TICKET:
         yield Form(value, Where.NUMBERED)
     elif kind is Kind.COMMIT:
@@ -251,12 +251,12 @@ def _care_for_a_coined(name: str) -> Where:
     return Where.ANYWHERE if len(name) >= 8 and name.isalpha() and not is_wordy(name) else Where.WORD
 
 
-def _own_name(value: str, is_a_word: Callable[[str], bool]) -> Iterator[Form]:
+def _own_name(value: str, of_a_firm: bool, is_a_word: Callable[[str], bool]) -> Iterator[Form]:
     """A coined name goes in every spelling. One that is a word too goes from paths, and is asked about elsewhere."""
     words, bare = name_words(value), "".join(_words(value))
     if is_generic(value):
-        if len(words) > 1:
-            yield Form(value, Where.SEGMENT)
+        if len(words) > 1:  # many folders are called DataService, but only one account
+            yield Form(value, Where.WORD if of_a_firm else Where.SEGMENT)
         return
     if (len(bare) < 3 and bare.isascii()) or (is_a_word(bare) and len(_words(value)) == 1):
         yield Form(value, Where.SEGMENT)

@@ -82,8 +82,8 @@ def _bare_host(match: Match) -> Iterator[Span]:
             or has(r"^(?:www|api)\.[^.]+\.", host)
             or (coined and not has(r"[/\\]$", ahead) and len(owner) >= 7)
         )
-    if private and (path := compiled(r"/([\w.-]{1,100}+)").match(after(match, 101))):
-        yield from module_clues(match, owner, path[1])
+    if path := compiled(r"/([\w.-]{1,100}+)").match(after(match, 101)):
+        yield from module_clues(match, host, path[1])
     if private and is_module_path(match) and not is_code_server(host):
         yield clue(Kind.HOST, host, PUBLIC, "an import path", registered_name(host))
     elif private:
