@@ -241,3 +241,15 @@ def test_use_in_a_sentence_or_a_symbol_of_the_projects_own_is_no_library(redact)
 
     assert asked("") == asked('import { ZorbixLogo } from "./logos"') == ["Zorbix"]
     assert asked("using Zorbix;") == asked("use Zorbix\\Client;") == []
+
+
+def test_a_workspaces_scope_is_the_donors_though_it_is_installed_too(redact):
+    installed = tool_result("node_modules/@orvantis/core/index.js")
+    built = tool_result("@orvantis/core:build: cache miss, executing")
+    assert "orvantis" not in text_of(redact([built, installed])[0])
+    assert "orvantis" in text_of(redact([tool_result('"@orvantis/core": "workspace:*"'), installed])[0])
+
+
+def test_a_manifests_name_that_is_installed_too_is_asked_about(redact):
+    result, _ = redact([tool_result('{\n  "name": "kovadure",\n  "private": true\n}'), tool_result("npm i kovadure")])
+    assert [suspect.text for suspect in result.report.suspects] == ["kovadure"]

@@ -48,6 +48,9 @@ def weigh(
     findings: Sequence[Span], folders: Sequence[str], usage: Mapping[str, Mentions], knowledge: Knowledge
 ) -> None:
     """`findings` are in the order of first sight."""
+    for finding in findings:
+        if finding.why == MANIFEST and _is_borrowed(finding, usage) and not is_generic(finding.value):
+            knowledge.ask(finding.value, "your package's name, or a dependency's", 5)
     findings = [f for f in findings if not _is_borrowed(f, usage) and not _is_just_words(f, knowledge)]
     # Home folders and the donor's own name come first: they tell which of the other people is the donor.
     for finding in findings:

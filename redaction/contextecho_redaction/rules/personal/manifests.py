@@ -17,6 +17,7 @@ MANIFEST = "named in a manifest"
 
 _NEXT_LINES = r"(?:[^\n\[]*\n){0,4}?"
 _OF_A_PACKAGE = r'"(?:private|scripts|workspaces|devDependencies|dependencies|require|autoload|displayName)": ?[t{\["]'
+_IS_IN_THE_WORKSPACE = r"(?: workspace:|:[\w:-]{1,30}: cache (?:hit|miss))"
 _REVERSED = r"(?:com|org|net|io|dev|app|co|ai|me|[a-z]{2})\.(?:(?:co|com|ac|or|ne|org)\.)?(?:github\.)?"
 
 
@@ -37,6 +38,11 @@ def _json_package(match: Match) -> Iterator[Span]:
 def _scope(match: Match) -> Iterator[Span]:
     if not is_public_owner(scope := match["scope"]) and not is_technical(scope):
         yield clue(Kind.ORGANISATION, scope, why=MANIFEST)
+
+
+def _scope_in_a_workspace(match: Match) -> Iterator[Span]:
+    """A manifest may be a library's, but a command or its log is the donor's, even if they also install the package."""
+    return (found._replace(why="a package of your workspace") for found in _scope(match))
 
 
 def _renamed(match: Match) -> Iterator[Span]:
@@ -89,13 +95,27 @@ RULES = (
         must_keep=('{\n  "name": "lint",\n  "type": "shell"\n}',),
     ),
     Rule(
+        "dependency-in-the-workspace",
+        Kind.PROJECT,
+        r'"@(?P<scope>[\w.-]+)/[\w.-]+": ?"(?:workspace:|\*")',
+        trigger=r'": ?"(?:workspace:|\*")',
+        refine=_scope,
+        must_catch=('"@tavolino/shared": "workspace:*"', '"@tavolino/shared": "*"'),
+        must_keep=('"@types/node": "*"',),
+    ),
+    Rule(
         "package-of-the-workspace",
         Kind.PROJECT,
-        r"""(?:--(?:workspace|filter)[ =]["']?|"(?=[@\w./-]+": ?"(?:workspace:|\*")))@(?P<scope>[\w.-]+)/""",
-        trigger=r"""--(?:workspace|filter)[ =]["']?@|": ?"(?:workspace:|\*")""",
-        refine=_scope,
-        must_catch=("npm test --workspace=@tavolino/web", '"@tavolino/shared": "workspace:*"'),
-        must_keep=('"@types/node": "*"',),
+        rf"""(?:--(?:workspace|filter)[ =]["']?|Packages in scope: |(?=@[\w./-]++{_IS_IN_THE_WORKSPACE}))@(?P<scope>[\w.-]+)/""",
+        trigger=rf"""--(?:workspace|filter)[ =]["']?@|Packages in scope: @|\w{_IS_IN_THE_WORKSPACE}""",
+        refine=_scope_in_a_workspace,
+        must_catch=(
+            "npm test --workspace=@tavolino/web",
+            "dependencies.@tavolino/web workspace:* → 0.2.0",
+            "• Packages in scope: @tavolino/web",
+            "@tavolino/web:build: cache miss, executing",
+        ),
+        must_keep=('"@tavolino/shared": "^1.2.0"',),
     ),
     Rule(
         "new-name-in-a-diff",
