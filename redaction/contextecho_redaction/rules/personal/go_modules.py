@@ -26,7 +26,7 @@ def is_module_path(match: Match) -> bool:
 
 
 def module_clues(match: Match, owner: str, name: str) -> Iterator[Span]:
-    """`owner` is an account on a forge, or a host. They remove nothing by themselves: `donor.weighing` decides whose the module is."""
+    """`owner` is an account on a forge, or a host. `donor.weighing` decides whose the module is."""
     if name and (use := _use_of(match)):
         yield clue(Kind.REPOSITORY, f"{owner}/{name}", PUBLIC, use)
 

@@ -126,7 +126,7 @@ RULES = (
         Rule(
             "repository",
             Kind.REPOSITORY,
-            rf"(?=\S+/){OWNER_AND_NAME}",
+            rf"(?=\S{{1,100}}/){OWNER_AND_NAME}",
             refine=_named_repository,
             must_keep=("gh repo clone pallets/flask", "gh api repos/some-org/some-library"),
         ),

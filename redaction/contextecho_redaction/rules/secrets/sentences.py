@@ -153,8 +153,8 @@ RULES = with_any_spacing(
         ),
         Row(
             "for-bundler",
-            r"""\bBUNDLE_\w+__\w+ ?[:=] ?["']?(?P<value>[\w.@-]{1,99}+:[\w-]{4,200}+)""",
-            r"BUNDLE_\w+__",
+            r"""\bBUNDLE_(?=\w{1,100}?__\w)\w{1,200}+ ?[:=] ?["']?(?P<value>[\w.@-]{1,99}+:[\w-]{4,200}+)""",
+            r"BUNDLE_\w{1,100}__",
             "BUNDLE_GEMS__TAVOLINO__IO: «ops:sunshine»",
         ),
         Row(
