@@ -137,7 +137,8 @@ def test_twenty_sessions_reach_twenty_receipts_in_the_terminal(home, relay):
         await user.presses("c", then="The conditions")
         await user.presses(*["tab", "space"] * 4, then="The files of 20 sessions go to")
         user.app.page.query_one("#send").focus()
-        await user.presses("enter", "enter", then="Sending")
+        await user.presses("enter", "enter")
+        await user.sees("The files of 20 sessions go to", gone=True)
         await asyncio.to_thread(listed, flow)
         await user.sees("Thank you for 20 sessions")
         ids = [row.receipt for row in user.app.page.listed.rows]
