@@ -55,7 +55,9 @@ def long_patterns(source):
     prose |= {node.value for node in ast.walk(tree) if isinstance(node, ast.Attribute) and node.attr == "split"}
     for node in set(ast.walk(tree)) - prose:
         pieces = node.values if isinstance(node, ast.JoinedStr) else [node] if isinstance(node, ast.Constant) else []
-        written = (str(one.value) if isinstance(one, ast.Constant) else ast.unparse(one) for one in pieces)
+        written = (
+            str(one.value) if isinstance(one, ast.Constant) else f"{{{ast.unparse(one.value)}}}" for one in pieces
+        )
         if sum(map(len, written)) > LONGEST_LITERAL:
             yield node.lineno
 
