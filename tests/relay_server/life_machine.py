@@ -1,149 +1,47 @@
 """Two donors, a maintainer and a real relay, in any order. `benchmarks/donation_life.py` runs it at length.
 
-Every turn and term is a word of its own, so a search of the disk says which of them are where. Each donor's first
-session has the same fingerprint as the other's.
+Each donor's first session has the same fingerprint as the other's.
 """
 
-import json
-import re
 import tempfile
 from collections import Counter
-from contextlib import ExitStack, closing, contextmanager, nullcontext, suppress
-from dataclasses import dataclass, field
-from functools import cache
+from contextlib import ExitStack, closing, nullcontext, suppress
 from pathlib import Path
 from typing import ClassVar
 from unittest.mock import patch
 from urllib.parse import urlsplit
 
 import pyarrow.parquet as pq
-import requests
 from hypothesis import HealthCheck, Phase, seed, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition, rule, run_state_machine_as_test
 
-from contextecho_consent import SESSION_FILE, fingerprint, source_session_id, stored
+from contextecho_consent import SESSION_FILE
 from contextecho_donate.flow.choices import Edits, Setup
 from contextecho_donate.flow.draft import Draft, Saved, Stamp, draft_folder
 from contextecho_donate.flow.preparing import Wish, prepare_session
 from contextecho_redaction.edit.drops import Place
-from contextecho_relay_client import donations, transport
-from contextecho_relay_client.errors import AlreadyDonated, RelayUnreachable
+from contextecho_relay_client import donations
+from contextecho_relay_client.errors import AlreadyDonated
 from contextecho_relay_client.outcome import refresh
 from contextecho_relay_client.ownership import change_credit
-from contextecho_relay_client.receipt import open_copies, receipts
-from contextecho_relay_server import inspection, serving
-from contextecho_relay_server.inspection import audit
-from contextecho_relay_server.release import export, intake, ledger
+from contextecho_relay_client.receipt import receipts
+from contextecho_relay_server import serving
+from contextecho_relay_server.release import export, intake
 from contextecho_relay_server.release.croissant import Publisher
 from contextecho_relay_server.release.folder import open_release
 from contextecho_relay_server.settings import Settings
 from contextecho_relay_server.store import Store
 from contextecho_relay_server.tables import Status, Submission
-from contextecho_schemas import BadInput, Identity, Scope, validation
-from contextecho_schemas.validation import faults
+from contextecho_schemas import BadInput, Identity, Scope
 from tests.relay_server.kit import MARA, QUINN, ok, relay_here, snapshot
-from tests.support import prompt, read_jsonl, reply
+from tests.relay_server.life_patches import line_fault, shortcuts
+from tests.relay_server.life_sessions import WORD, Sent, Session
+from tests.support import read_jsonl
 
-WORD = re.compile(r"zq(?:turn|term)[a-d]\d+x")
 PASSED = ("accepted", "superseded")
 ANY = st.integers(0, 59)
 FAULTS = st.sampled_from([None, None, None, "reply", "request"])
-
-
-@dataclass
-class Session:
-    letter: str
-    who: Identity
-    state: Path
-    path: Path
-    lines: dict[int, int] = field(default_factory=dict)  # of each turn's prompt
-    terms: set[int] = field(default_factory=set)
-    drops: set[int] = field(default_factory=set)
-    scope: Scope = Scope.EVERYTHING
-    changes: int = 0  # to those three, so far
-    changes_sent: int = 0
-    kept_terms: set[int] = field(default_factory=set)  # these are not typed again
-    must_be_out: set[str] = field(default_factory=set)
-    must_be_unnamed: bool = False
-    first_credit: bool | None = None
-
-    def word(self, kind, turn):
-        return f"zq{kind}{self.letter}{turn}x"
-
-    @property
-    def removed(self):
-        return {self.word("term", n) for n in self.terms} | {self.word("turn", n) for n in self.drops}
-
-    def append(self, *records):
-        with self.path.open("a") as file:
-            file.writelines(json.dumps(record) + "\n" for record in records)
-
-    def grow(self, turns):
-        for turn in range(len(self.lines), len(self.lines) + turns):
-            self.lines[turn] = len(self.path.read_bytes().splitlines()) + 1
-            facts = {"sessionId": f"7acd37a8-0000-4000-8000-12345678900{self.letter}", "timestamp": self.stamp}
-            said = f"Look at {self.word('term', turn)} next."
-            self.append(prompt(f"Do {self.word('turn', turn)} now.", **facts), reply(said, **facts))
-
-    @property
-    def stamp(self):
-        return f"2026-03-0{'1213'['abcd'.index(self.letter)]}T10:00:00Z"
-
-    def copies(self):
-        return open_copies(source_session_id(self.path, self.state), self.state)
-
-
-@dataclass(frozen=True)
-class Sent:
-    """What one bundle held, and how things stood when it was made."""
-
-    session: Session
-    words: set[str]
-    length: int
-    changes: int
-
-
-@contextmanager
-def line_fault(fault, route):
-    """Lose every reply on a route, or every request once it has left."""
-    once = transport.Relay._once
-
-    def faulty(self, method, asked, timeout, body, kind):
-        if asked != route:
-            return once(self, method, asked, timeout, body, kind)
-        once(self, method, asked, timeout, body, kind) if fault == "reply" else list(body)
-        raise requests.ConnectionError
-
-    with patch.object(transport.Relay, "_once", faulty if fault else once):
-        try:
-            yield
-        except RelayUnreachable:
-            if not fault:
-                raise
-
-
-@cache
-def _faults(name, text):
-    return faults(name, json.loads(text))
-
-
-def shortcuts():
-    """No waiting, no second check of the same bytes, and a fingerprint that two turns settle."""
-    audits = {}
-
-    def audit_once(path, *, identity=None):
-        if (key := (path.read_bytes(), identity)) not in audits:
-            audits[key] = audit(path, identity=identity)
-        return audits[key]
-
-    for module in (inspection, intake, export):
-        yield patch.object(module, "audit", audit_once)
-    yield patch.object(transport, "PAUSES", ())
-    yield patch("os.fsync", int)
-    yield patch.object(fingerprint, "_LINES", 4)
-    for module in (validation, ledger, stored):
-        yield patch.object(module, "faults", lambda name, value: _faults(name, json.dumps(value)))
 
 
 class Life(RuleBasedStateMachine):
