@@ -20,7 +20,9 @@ from contextecho_redaction.words.lexicon import looks_random
 _LONGEST = 2000
 """Of a call or an output. A longer one is a script or a report."""
 
-_LINE_START = either(r"^(?: *\d{1,4}(?:\t|→|\| ))?", r'"output": ?"|\\n|<stdout>')  # after a gutter, or in a wrapper
+_LINE_START = either(r"^(?: *\d{1,4}(?:\t|→|\| ))?", r'"output": ?"|\\n|<stdout>')
+"""After a line number, or in a client's wrapper. `GUTTER` would also take the `-` or `12-` that begins a secret."""
+
 _LINE_END = r""" *(?:\r?$|\\[rn]|", ?"|"\}|</)"""
 _ALONE = rf"""(?:{_LINE_START}) *+["']?(?P<value>[^\s"'\\<]{{6,512}}+)(?=["']?{_LINE_END})"""
 _NO_VALUE = either(
@@ -41,6 +43,7 @@ _A_KEY = either(
     r"\bopenssl rand\b|/dev/u?random|\brandomBytes\b|\bSecureRandom\b|\burandom\(|\bsecrets\.token_|\bpwgen\b",
     r"\bgen(?:erate)?[_-]?key\b|\bwg genpsk\b|\bkey:generate\b|[\w*]\.key(?![\w.(])",
 )
+_A_FILES_ENDING = r"\.[a-z]{1,5}$"
 _PRINTS_A_HASH = r"\b(?:docker|podman) (?:run|create|build|ps)\b|\b(?:sha\d*|md5)(?:sum)?\b|\bdgst\b|(?i:hash)"
 
 
@@ -97,12 +100,12 @@ def _is_a_hash(value: str, command: str) -> bool:
 
 
 def _is_generated(value: str) -> bool:
-    return looks_random(value, 12) and not has(r"\.[a-z]{1,5}$", value) and has(r"\d|[a-z][A-Z]", value)
+    return looks_random(value, 12) and not has(_A_FILES_ENDING, value) and has(r"\d|[a-z][A-Z]", value)
 
 
 def _is_chosen(value: str, *, among_others: bool) -> bool:
     """In a listing, or if it holds the word that was searched for, a word with a number proves nothing."""
-    if has(r"/|\.[a-z]{1,5}$", value):
+    if "/" in value or has(_A_FILES_ENDING, value):
         return False
     if among_others or mentions_a_secret(value):
         return is_coined(value)
