@@ -253,3 +253,9 @@ def test_a_workspaces_scope_is_the_donors_though_it_is_installed_too(redact):
 def test_a_manifests_name_that_is_installed_too_is_asked_about(redact):
     result, _ = redact([tool_result('{\n  "name": "kovadure",\n  "private": true\n}'), tool_result("npm i kovadure")])
     assert [suspect.text for suspect in result.report.suspects] == ["kovadure"]
+
+
+@pytest.mark.parametrize("module", ["github.com/pellam/quillpad/render", "pellamworks.dev/quillpad/render"])
+def test_an_import_path_silences_no_question(redact, module):
+    result, _ = redact([prompt("Does Lantern build?", cwd="/srv/lantern"), tool_result(go_imports(module))])
+    assert [suspect.text for suspect in result.report.suspects] == ["lantern"]

@@ -17,7 +17,7 @@ from contextecho_redaction.audit.suspects import Candidates, ranked
 from contextecho_redaction.detect.detector import clues_in_json, detector_for
 from contextecho_redaction.detect.kingfisher import ScannerUnavailable
 from contextecho_redaction.detect.memo import memo_of
-from contextecho_redaction.detect.spans import FOR_THE_ORIGINAL, PUBLIC, settle, to_remove
+from contextecho_redaction.detect.spans import FOR_THE_ORIGINAL, public_sites, settle, to_remove
 from contextecho_redaction.kinds import Check, Kind
 from contextecho_redaction.options import Options
 from contextecho_redaction.pipeline.chunks import Chunk, batched, chunks_of
@@ -156,7 +156,7 @@ class _Inspector(Visitor):
         return text
 
     def json_text(self, text: str) -> None:
-        self.found.public |= {span.site for span in clues_in_json(text) if span.evidence is PUBLIC}
+        self.found.public |= public_sites(clues_in_json(text))
 
     def identifier(self, value: str, key: str) -> str:
         return value if is_replaced(value) else self.text(value, "")
@@ -175,7 +175,7 @@ class _Inspector(Visitor):
             self.found.candidates.note_near_misses(runs, spans)
         if not spans:
             return []
-        self.found.public |= {span.site for span in spans if span.evidence is PUBLIC}
+        self.found.public |= public_sites(spans)
         spans = [span for span in to_remove(spans) if span.kind not in (Kind.VENDOR_ID, Kind.COMMIT)]
         spans = [span for span in spans if span.why != FOR_THE_ORIGINAL]
         # Each check answers for itself: a username inside a private link counts for both.

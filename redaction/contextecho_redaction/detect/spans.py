@@ -53,6 +53,11 @@ def to_remove(spans: Iterable[Span]) -> list[Span]:
     return [span for span in spans if span.evidence <= WEAK]
 
 
+def public_sites(spans: Iterable[Span]) -> set[str]:
+    """Never the empty site, which most findings and questions have."""
+    return {span.site for span in spans if span.evidence is PUBLIC and span.site}
+
+
 def settle(spans: Iterable[Span]) -> list[Span]:
     """In order and apart. A span inside another is dropped; one that sticks out keeps the part that does."""
     settled: list[Span] = []
