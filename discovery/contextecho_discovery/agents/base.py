@@ -93,6 +93,8 @@ class Adapter:
     source_format = "generic-jsonl"
     layout: Layout = COMMON
     memory = Memory()
+    fingerprinted_by_shape = False
+    """Whether the original ContextEcho wizard reads this agent too. Relays then expect that wizard's fingerprint."""
 
     def homes(self) -> list[Path]:
         """The client's own folders, which hold settings and memory as well as sessions."""
@@ -144,6 +146,14 @@ class Adapter:
 
     def facts(self, record: Record) -> Facts:
         return Facts()
+
+    def identity(self, record: Record) -> str:
+        """Ids and times that no other session has, or nothing. The first record that gives any names the session.
+
+        They must stay as they are when the session grows, is resumed or is saved in another form. By default they are
+        those of the first message. An adapter whose sessions have a header gives the header's.
+        """
+        return next((f"{m.id} {m.timestamp}" for m in self.messages(record, 0) if m.id or m.timestamp), "")
 
     def messages(self, record: Record, line: int) -> Iterator[Message]:
         """What a record adds to the conversation. Bookkeeping and second copies add nothing."""

@@ -101,6 +101,7 @@ class ClaudeCode(Adapter):
     name = manifest_name = "Claude Code"
     source_format = "claude-code-jsonl"
     layout = LAYOUT
+    fingerprinted_by_shape = True
     memory = Memory(
         home=("CLAUDE.md", "rules/**/*.md", "projects/*/memory/**/*.md", "agent-memory/**/*.md"),
         project_personal=("CLAUDE.local.md", ".claude/agent-memory*/**/*.md"),

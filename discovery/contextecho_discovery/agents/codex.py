@@ -117,6 +117,7 @@ class Codex(Adapter):
     manifest_name = "Codex CLI"
     source_format = "codex-cli-jsonl"
     layout = LAYOUT
+    fingerprinted_by_shape = True
     memory = Memory(
         home=("AGENTS.override.md", "AGENTS.md", "memories/memory_summary.md", "memories/*.md"),
         project_personal=("AGENTS.override.md",),

@@ -130,6 +130,10 @@ class CopilotCli(Adapter):
             context_window=count(usage.get("maxPromptTokens")),
         )
 
+    def identity(self, record: Record) -> str:
+        start = mapping(record.get("data")) if record.get("type") == "session.start" else {}
+        return f"{start.get('sessionId')} {start.get('startTime')}" if start else super().identity(record)
+
     def messages(self, record: Record, line: int) -> Iterator[Message]:
         kind, data, aside = string(record.get("type")), mapping(record.get("data")), bool(record.get("agentId"))
         own, parent = string(record.get("id")), string(record.get("parentId"))

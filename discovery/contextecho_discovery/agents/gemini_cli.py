@@ -123,6 +123,10 @@ class GeminiCli(Adapter):
             context_tokens=count(mapping(record.get("tokens")).get("input")) if said else 0,
         )
 
+    def identity(self, record: Record) -> str:
+        """One run of the client can begin several chats under one id."""
+        return f"{record['sessionId']} {record.get('startTime')}" if _is_header(record) else super().identity(record)
+
     def messages(self, record: Record, line: int) -> Iterator[Message]:
         for at, message in _history(record) if record.get(READ_AS) != "copy" else ():
             make = partial(Message, line, timestamp=string(message.get("timestamp")), id=string(message.get("id")))

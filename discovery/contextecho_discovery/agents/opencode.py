@@ -162,6 +162,10 @@ class OpenCode(Adapter):
             context_tokens=sum(map(count, given)) if role == "assistant" else 0,
         )
 
+    def identity(self, record: Record) -> str:
+        header = _header(record)
+        return f"{header.get('id')} {_time(header)}" if header else super().identity(record)
+
     def messages(self, record: Record, line: int) -> Iterator[Message]:
         role, about = _about(record)
         make = partial(Message, line, timestamp=_time(about), id=string(about.get("id")))

@@ -102,6 +102,10 @@ class Pi(Adapter):
             context_tokens=sum(count(usage.get(key)) for key in ("input", "cacheRead", "cacheWrite")),
         )
 
+    def identity(self, record: Record) -> str:
+        is_header = record.get("type") == "session"
+        return f"{record.get('id')} {record.get('timestamp')}" if is_header else super().identity(record)
+
     def messages(self, record: Record, line: int) -> Iterator[Message]:
         own, parent = string(record.get("id")), string(record.get("parentId"))
         make = partial(Message, line, timestamp=string(record.get("timestamp")), id=own, parent=parent)
