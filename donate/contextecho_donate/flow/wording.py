@@ -64,7 +64,8 @@ ALL_COPIES = "Withdraw the other copies of this session too"
 DONATIONS = "From the receipts on this machine. A relay is contacted only when you ask."
 NO_DONATIONS = "You have not donated from this machine yet."
 MODELS = (
-    "Optional. You see what would go where, and what it costs, before anything is sent. Keys come from the environment."
+    "Optional. You see what would go where, and what it costs, before anything is sent. A provider gets its usual key "
+    "from the environment. If another address needs a key, name the variable that holds it."
 )
 PROBES = (
     "Asks the same questions after parts of your redacted session and after neutral text, and compares the replies."
