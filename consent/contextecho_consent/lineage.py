@@ -10,6 +10,7 @@ import secrets
 from itertools import islice
 from pathlib import Path
 
+from contextecho_consent.fingerprint import tells_sessions_apart
 from contextecho_discovery.source import alone
 from contextecho_schemas import BadInput, DonateError
 from contextecho_schemas.files import private_folder, write_bytes
@@ -31,6 +32,12 @@ def source_session_id(source: Path, state_folder: Path | None = None) -> str:
             "Make it writable, or set CONTEXTECHO_STATE_DIR to a folder that is.",
         ) from error
     return hmac.new(key, os.fsencode(path), "sha256").hexdigest()[:16]
+
+
+def lineage_of(agent: str, session_id: str, fingerprint: str, fingerprint_version: str) -> dict[str, str]:
+    """The hashes by which a relay knows a session, under the protocol's names. Two that share one are copies."""
+    fingerprints = {"conversation_fingerprint": fingerprint} if tells_sessions_apart(agent, fingerprint_version) else {}
+    return {"source_session_id": session_id} | fingerprints
 
 
 def content_digest(redacted: Path, records: int) -> str:

@@ -9,8 +9,8 @@ from typing import Any
 
 from contextecho_consent.conditions import Consent
 from contextecho_consent.description import UNKNOWN_AGENT, Description, describe
-from contextecho_consent.fingerprint import FINGERPRINT_VERSION, conversation_fingerprint
-from contextecho_consent.lineage import source_session_id
+from contextecho_consent.fingerprint import conversation_fingerprint
+from contextecho_consent.lineage import lineage_of, source_session_id
 from contextecho_schemas import Identity, Tier, __version__
 from contextecho_schemas.validation import validate
 
@@ -53,6 +53,10 @@ class Manifest(Description):
         return cls(**value)
 
     @property
+    def lineage(self) -> dict[str, str]:
+        return lineage_of(self.agent, self.source_session_id, self.conversation_fingerprint, self.fingerprint_version)
+
+    @property
     def identity(self) -> Identity:
         name = "" if self.contributor == NO_NAME else self.contributor
         return Identity(name, self.contributor_email, self.contributor_institute)
@@ -71,7 +75,7 @@ def build_manifest(
 ) -> Manifest:
     """`source` gives the two lineage hashes and nothing else."""
     description = describe(redacted)
-    lineage = source_session_id(source, state_folder)
+    lineage, fingerprint = source_session_id(source, state_folder), conversation_fingerprint(source)
     counted = "low" if description.agent == UNKNOWN_AGENT else "high"
     return Manifest(
         session_id=donation_id(sha256),
@@ -86,8 +90,8 @@ def build_manifest(
             "turns": counted,
             "compactions": counted,
         },
-        conversation_fingerprint=conversation_fingerprint(source),
-        fingerprint_version=FINGERPRINT_VERSION,
+        conversation_fingerprint=fingerprint.value,
+        fingerprint_version=fingerprint.version,
         source_session_id=lineage,
         privacy_tier=tier.value,
         allowed_uses=list(ALLOWED_USES),

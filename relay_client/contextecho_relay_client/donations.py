@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import shutil
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from contextecho_consent import SESSION_FILE, Bundle, source_session_id
@@ -16,8 +17,8 @@ from contextecho_relay_client.errors import RelayUnreachable
 from contextecho_relay_client.hub import submit_to_hub
 from contextecho_relay_client.outcome import as_owner, refresh, tries_like, with_outcome
 from contextecho_relay_client.ownership import WITHDRAWAL_NOTE, Answer, spread_anonymity, withdraw
-from contextecho_relay_client.receipt import Receipt, find_receipt, open_copies, outgrown, receipts
-from contextecho_relay_client.states import IN_DOUBT, REJECTED, SUPERSEDED, WITHDRAWN
+from contextecho_relay_client.receipt import Receipt, copies_of_session, find_receipt, open_copies, outgrown, receipts
+from contextecho_relay_client.states import ACCEPTED, IN_DOUBT, REJECTED, SUPERSEDED, WITHDRAWN
 from contextecho_relay_client.transport import Relay
 from contextecho_relay_client.upload import submit
 from contextecho_relay_client.waiting import Waiting
@@ -71,7 +72,11 @@ def _about_the_others(receipt: Receipt, before: list[Receipt], waiting: Waiting)
             told += waiting.until("Making the other copies anonymous", lambda: spread_anonymity(receipt))
     for other in open_copies(receipt.source_session_id, receipt.state_folder):
         if is_outdated(other):
-            told.append(f"{other.handle} was made before you took more out. Withdraw it to have it deleted.")
+            told.append(f"{other.handle} was made before you took more out. To have it deleted, withdraw that copy.")
+        elif other.in_doubt and other.destination != receipt.destination:
+            told.append(
+                f"An earlier upload, {other.handle}, may have reached {other.destination}. It is not withdrawn."
+            )
     return told
 
 
@@ -149,8 +154,8 @@ def send_donation_to_hub(bundle: Bundle, repo: str, progress: Progress | None = 
 def check_replacement(old: Receipt, bundle: Bundle) -> None:
     """A mistaken id would delete another donation, so it must be of the same session, or made from what was sent."""
     new = bundle.manifest
-    lineages = (old.source_session_id, source_session_id(Path(old.bundle) / SESSION_FILE, old.state_folder))
-    if new.source_session_id not in lineages and new.conversation_fingerprint != old.conversation_fingerprint:
+    from_what_was_sent = new.source_session_id == source_session_id(Path(old.bundle) / SESSION_FILE, old.state_folder)
+    if not from_what_was_sent and not new.lineage.items() & old.lineage.items():
         raise BadInput(
             f"{old.submission_id} is a donation of another session.",
             "Check the id. To swap one session for another, withdraw the first and submit the second.",
@@ -170,13 +175,19 @@ def check_replaceable(old: Receipt, *, named: bool = False) -> None:
         )
 
 
+def check(receipt: Receipt) -> Receipt:
+    """Ask about it for a donor who will see the answer. What they send after that is no retry."""
+    fresh = refresh(receipt)
+    return replace(fresh, reply_lost=False).save() if fresh.reply_lost else fresh
+
+
 def refresh_all(found: Iterable[Receipt], failed: Callable[[DonateError], None]) -> None:
     """Ask about each. A relay that does not answer is asked once."""
     unreachable = set()
     for receipt in found:
         try:
             if receipt.destination not in unreachable:
-                refresh(receipt)
+                check(receipt)
         except DonateError as error:
             failed(error)
             if isinstance(error, RelayUnreachable):
@@ -186,20 +197,32 @@ def refresh_all(found: Iterable[Receipt], failed: Callable[[DonateError], None])
 def other_copies(receipt: Receipt) -> list[Receipt]:
     """The session's other donations that are not taken back. A retry of this one is not another."""
     own = {known.path for known in tries_like(receipt)} | {receipt.path}
-    return [other for other in open_copies(receipt.source_session_id, receipt.state_folder) if other.path not in own]
+    return [other for other in copies_of_session(receipt) if other.path not in own]
 
 
-def withdrawal_note(receipt: Receipt, *, ask: bool = False) -> str:
-    """What to tell the donor before they confirm. With `ask`, the relay says what it would do with the other copies."""
+def withdrawal_note(receipt: Receipt, *, whole: bool = True) -> str:
+    """What to tell the donor before they confirm."""
     note = WITHDRAWAL_NOTE if receipt.owned else "Only the maintainer can remove this one; they will be asked."
     if receipt.in_doubt and receipt.submission_id and not receipt.hub_repo:
         note = f"This upload was to replace {receipt.submission_id}, which is withdrawn with it. {note}"
     if not (others := other_copies(receipt)):
         return note
-    effect, explained = _effect(receipt) if ask else ("", set())
-    if rest := [f"{o.handle} ({counted(o.turns, 'turn')}, {o.state})" for o in others if o.handle not in explained]:
-        effect = f"The session is also in {with_and(rest)}. {effect or _EFFECT_UNKNOWN}"
-    return f"This withdraws one copy only. {effect}\n\n{note.replace('keeps the session', 'keeps this copy')}"
+    if whole:
+        copies = with_and([_in_brief(copy) for copy in (receipt, *others)])
+        return f"This withdraws every copy of the session: {copies}.\n\n{note}"
+    note = note.replace("keeps the session", "keeps this copy")
+    return f"This withdraws one copy only. {fate_of_other_copies(receipt)}\n\n{note}"
+
+
+def fate_of_other_copies(receipt: Receipt) -> str:
+    """If this one alone were withdrawn. The relay is asked."""
+    effect, explained = _effect(receipt)
+    rest = [_in_brief(other) for other in other_copies(receipt) if other.handle not in explained]
+    return f"The session is also in {with_and(rest)}. {effect or _EFFECT_UNKNOWN}" if rest else effect
+
+
+def _in_brief(receipt: Receipt) -> str:
+    return f"{receipt.handle} ({counted(receipt.turns, 'turn')}, {receipt.state})"
 
 
 def _effect(receipt: Receipt) -> tuple[str, set[str]]:
@@ -214,28 +237,45 @@ def _effect(receipt: Receipt) -> tuple[str, set[str]]:
     return "", set()
 
 
-def withdraw_donation(receipt: Receipt) -> tuple[Answer, list[str]]:
-    """Take it back and delete its copy here. Also gives a warning for each donation of that session that remains."""
-    before = open_copies(receipt.source_session_id, receipt.state_folder)
-    answer = withdraw(receipt)
-    if answer.done:
-        for old in (answer.receipt, *before):
-            _delete_sent_copy(old)
-        affected = (r for r in other_copies(answer.receipt) if r.destination == receipt.destination)
-        refresh_all(affected, lambda _: None)
-    return answer, [
-        f"{other.handle} is another donation of the same session, and was not withdrawn. {standing(other)}"
-        for other in other_copies(answer.receipt)
-    ]
+def withdraw_donation(receipt: Receipt, *, whole: bool = True) -> tuple[Answer, list[str]]:
+    """Take back its whole session, or this copy alone. Gives the answer for this copy, and a sentence on each other.
+
+    The earlier copies go first, so that none returns to the dataset meanwhile. One that fails stops no other.
+    """
+    before, told = copies_of_session(receipt), []
+    failed: dict[str, DonateError] = {}
+
+    def take_back(copy: Receipt) -> Answer | None:
+        try:
+            return withdraw(copy)
+        except DonateError as error:
+            failed[copy.handle] = error
+            return None
+
+    answer = None
+    for copy in _oldest_first(receipt) if whole else [receipt]:
+        if copy is receipt:
+            answer = take_back(copy)
+        elif other := take_back(copy):
+            told.append(f"{other.receipt.handle}: {other.receipt.meaning}")
+    for old in (receipt, *before):
+        _delete_sent_copy(old)
+    if failed or not answer:
+        first = next(iter(failed.values()))
+        raise type(first)(first.cause, f"Still to be withdrawn: {with_and([*failed])}. Try again later.")
+    if not whole and answer.done:
+        refresh_all((r for r in other_copies(answer.receipt) if r.destination == receipt.destination), lambda _: None)
+    remaining = [] if whole else other_copies(answer.receipt)
+    stays = "is another donation of the same session, and was not withdrawn."
+    return answer, [*told, *(f"{other.handle} {stays} {standing(other)}" for other in remaining)]
 
 
-def withdraw_session(receipt: Receipt) -> list[Answer]:
-    """Take back every copy of its session. The oldest goes first, so that none returns to the dataset meanwhile."""
-    answers, asked = [], set()
-    while left := [c for c in open_copies(receipt.source_session_id, receipt.state_folder) if c.path not in asked]:
-        asked.add(left[-1].path)
-        answers.append(withdraw_donation(left[-1])[0])
-    return answers
+def _oldest_first(receipt: Receipt) -> Iterator[Receipt]:
+    """It and the other copies. They are read afresh each time, as withdrawing one can settle an upload in doubt."""
+    given: set[Path] = set()
+    while left := [copy for copy in (*reversed(other_copies(receipt)), receipt) if copy.path not in given]:
+        given.add((oldest := min(left, key=lambda copy: (copy.submitted_utc, copy.turns))).path)
+        yield oldest
 
 
 def standing(receipt: Receipt) -> str:
@@ -243,9 +283,10 @@ def standing(receipt: Receipt) -> str:
     if receipt.state != SUPERSEDED:
         return receipt.meaning
     live = (other for other in other_copies(receipt) if other.state not in (SUPERSEDED, REJECTED, *IN_DOUBT))
-    if stands := min(live, key=lambda other: other.state != "accepted", default=None):
+    if stands := min(live, key=lambda other: other.state != ACCEPTED, default=None):
         return f"{stands.handle}, a copy of {counted(stands.turns, 'turn')}, took its place."
-    return "It is not in the dataset, and nor is the copy that took its place."
+    gone = "It is not in the dataset, and nor is the copy that took its place."
+    return receipt.meaning if set(SUBMISSION_ID.findall(receipt.reason)) else gone
 
 
 def sent_copy(receipt: Receipt) -> Path | None:

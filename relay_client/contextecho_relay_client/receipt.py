@@ -11,8 +11,9 @@ from typing import Any
 
 from contextecho_consent import MANIFEST_FILE, SESSION_FILE, Bundle, Manifest, source_session_id
 from contextecho_consent.description import opening
+from contextecho_consent.fingerprint import BY_SHAPE
 from contextecho_consent.kept import Credit
-from contextecho_consent.lineage import content_digest
+from contextecho_consent.lineage import content_digest, lineage_of
 from contextecho_consent.manifest import donation_id, utc_now
 from contextecho_consent.stored import parse_json, read_versioned
 from contextecho_discovery import Session
@@ -25,7 +26,7 @@ from contextecho_schemas.files import write_json
 from contextecho_schemas.folders import state_dir
 from contextecho_schemas.text import counted, one_line
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 _HISTORY_DEPTH = 50
 _NOT_SHOWN = ("secret", "papers_sha256", "content_sha256", "email", "institute")
@@ -69,10 +70,11 @@ class Receipt:
     content_sha256: str = ""  # by which a longer copy is known to hold all of this one
     email: str = field(default="", repr=False)
     institute: str = field(default="", repr=False)
-    reply_lost: bool = False  # the donor has had no answer to an upload since, so their next one is a retry
+    reply_lost: bool = False  # the donor has not been told that it arrived, so their next upload is a retry
     withdrawn_by: str = ""
     reset_asked: bool = False
     history: tuple[Event, ...] = ()
+    fingerprint_version: str = BY_SHAPE
 
     @classmethod
     def before_sending(
@@ -90,6 +92,7 @@ class Receipt:
             papers_sha256=hashlib.sha256((bundle.manifest_text + bundle.consent_text).encode()).hexdigest(),
             source_session_id=manifest.source_session_id,
             conversation_fingerprint=manifest.conversation_fingerprint,
+            fingerprint_version=manifest.fingerprint_version,
             source_bytes=bundle.source_bytes,
             agent=manifest.agent,
             model=manifest.model,
@@ -164,14 +167,19 @@ class Receipt:
 
     @property
     def lineage(self) -> dict[str, str]:
-        """The two hashes by which a relay knows the session."""
-        return {"source_session_id": self.source_session_id, "conversation_fingerprint": self.conversation_fingerprint}
+        return lineage_of(self.agent, self.source_session_id, self.conversation_fingerprint, self.fingerprint_version)
 
     @property
     def meaning(self) -> str:
         return (
             states.REMOVED if self.removed else states.MEANINGS.get(self.state, f'The relay calls it "{self.state}".')
         )
+
+    @property
+    def rejection(self) -> str:
+        """For one that was rejected."""
+        reason = self.reason and f" Their reason: “{self.reason}”"
+        return f"The maintainers rejected this session, as {self.handle}.{reason}"
 
     @property
     def link(self) -> str:
@@ -256,6 +264,17 @@ def open_copies(session_id: str, state_folder: Path | None, destination: str = "
         and receipt.source_session_id == session_id
         and (not destination or (receipt.destination, receipt.hub_repo) == (destination, ""))
     ]
+
+
+def copies_of_session(receipt: Receipt) -> list[Receipt]:
+    """As `open_copies`, also where the file had moved between two donations. A relay ties them in the same way."""
+    known = [other for other in receipts(unconfirmed=True, state_folder=receipt.state_folder) if other.is_open]
+    hashes = set(receipt.lineage.items())
+    while (
+        more := {pair for other in known if hashes & other.lineage.items() for pair in other.lineage.items()} - hashes
+    ):
+        hashes |= more
+    return [other for other in known if hashes & other.lineage.items()]
 
 
 def earlier_try(attempt: Receipt) -> Receipt | None:

@@ -13,6 +13,7 @@ from __future__ import annotations
 UNCONFIRMED = "unconfirmed"
 NOT_RECEIVED = "not received"
 RECEIVED = "received"
+ACCEPTED = "accepted"
 REJECTED = "rejected"
 SUPERSEDED = "superseded"
 WITHDRAWN = "withdrawn"
@@ -27,7 +28,7 @@ MEANINGS = {
     RECEIVED: "It arrived. This destination does not tell donors the outcome of its review.",
     "pending": "It arrived and is waiting for review.",
     "held": "It arrived, and a maintainer will look at it before it goes further.",
-    "accepted": "It was accepted for the dataset.",
+    ACCEPTED: "It was accepted for the dataset.",
     REJECTED: "It was not accepted and will not be published.",
     SUPERSEDED: "Another copy of the same session took its place.",
     WITHDRAWN: "You took it back. It will be in no later release.",
@@ -37,7 +38,7 @@ REMOVED = "The maintainers removed it. It will be in no later release."
 
 EVENTS = {
     "held": "The relay held it for a maintainer",
-    "accepted": "The maintainers accepted it",
+    ACCEPTED: "The maintainers accepted it",
     REJECTED: "The maintainers rejected it",
     SUPERSEDED: "Another copy of yours took its place",
     WITHDRAWAL_REQUESTED: "You asked for its removal",

@@ -73,9 +73,10 @@ class Relay:
                 "Ask whoever runs the relay for its current address.",
             )
         wait = f" It asks you to wait {reply.retry_after} seconds." if reply.retry_after else ""
-        reason = reply.text("detail").rstrip(".") or "no reason given"
+        reason = reply.text("detail").rstrip(".")
+        what = "refused" if reply.status < 500 else "had a fault of its own"
         refusal = RelayBusy if reply.status == 429 else RelayRefused
-        raise refusal(f"{self.address} refused (HTTP {reply.status}): {reason}.{wait}", remedy)
+        raise refusal(f"{self.address} {what} (HTTP {reply.status}){reason and f': {reason}'}.{wait}", remedy)
 
     def _request(
         self,

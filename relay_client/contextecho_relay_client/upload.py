@@ -10,13 +10,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from contextecho_consent import CONSENT_FILE, MANIFEST_FILE, Bundle
+from contextecho_consent.lineage import content_digest
 from contextecho_discovery.agents.base import mapping
 from contextecho_relay_client.errors import AlreadyDonated, RelayRefused, RelayUnreachable
 from contextecho_relay_client.multipart import Upload
 from contextecho_relay_client.outcome import confirmed, held_by, refresh, submission_id_in
 from contextecho_relay_client.ownership import ask_for_reset
-from contextecho_relay_client.receipt import Receipt, find_receipt, open_copies, receipts
-from contextecho_relay_client.states import SUPERSEDED
+from contextecho_relay_client.receipt import Receipt, find_receipt, open_copies, outgrown, receipts
+from contextecho_relay_client.states import ACCEPTED, REJECTED, SUPERSEDED
 from contextecho_relay_client.transport import Relay, Reply
 from contextecho_relay_client.waiting import Waiting
 from contextecho_schemas import BadInput, Progress
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
 
 MAY_HAVE_ARRIVED = "The upload may have arrived. Sending it again, as it is or cleaner, makes no second donation."
 
+_NOT_YOUR_FAULT = "Try again later, or write to whoever runs the relay."
 _GONE = 410
 _GATEWAY_ERRORS = (502, 504)  # a proxy's word, which says nothing of what the relay behind it did
 
@@ -114,11 +116,11 @@ class _Sending:
         doubt = next((copy for copy in copies if copy.in_doubt), None)
         known = [copy for copy in copies if not copy.in_doubt]
         if not replaces:
-            retried = (copy for copy in known if copy.reply_lost or (doubt and doubt.submission_id == copy.handle))
+            retried = (copy for copy in known if self._retries(copy) or (doubt and doubt.submission_id == copy.handle))
             replaces = next((copy for copy in retried if copy.owned), None)
             same = next((copy for copy in known if self._is_same(copy)), None)
             if same and not doubt and (same.owned or same.reply_lost):
-                return replace(same, reply_lost=False, bundle=self._attempt.bundle).save()
+                return self._repeated(same)
         secret = next((r.secret for r in (replaces, doubt) if r and r.secret), secrets.token_hex(32) if owning else "")
         attempt = replace(self._attempt, secret=secret, submission_id=replaces.submission_id if replaces else "")
         before = next((copy for copy in copies if copy.path == attempt.path), None)
@@ -129,7 +131,7 @@ class _Sending:
             if not (reply.status == _GONE and doubt and not replaces):
                 return self._receipt(reply, attempt, retried=before is not None or self._left > 1)
         except BaseException as error:
-            answered = reply is not None and reply.status >= 300 and reply.status not in _GATEWAY_ERRORS
+            answered = reply is not None and _says_no(reply)
             if self._left <= int(answered) or isinstance(error, AlreadyDonated):  # this one is not there
                 attempt.forget()
                 if before:
@@ -141,6 +143,23 @@ class _Sending:
         for copy in (attempt, *(copy for copy in copies if copy.in_doubt)):
             copy.forget()
         return self._send(known, None, owning)
+
+    def _retries(self, copy: Receipt) -> bool:
+        """A session that has only grown leaves an accepted copy standing, until the longer one is accepted too."""
+        if not copy.reply_lost or copy.state != ACCEPTED:
+            return copy.reply_lost
+        grown = outgrown(copy, self._attempt.turns, self._attempt.records)
+        if grown and content_digest(self._session.path, copy.records) == copy.content_sha256:
+            replace(copy, reply_lost=False).save()
+            return False
+        return True
+
+    def _repeated(self, same: Receipt) -> Receipt:
+        """The relay has these very files."""
+        receipt = replace(same, reply_lost=False, bundle=self._attempt.bundle).save()
+        if receipt.state == REJECTED:
+            raise AlreadyDonated(receipt.rejection, "Nothing was sent. Take out what they name, and send it again.")
+        return receipt
 
     def _is_same(self, copy: Receipt) -> bool:
         return copy.sha256 == self._attempt.sha256 and copy.same_manifest_and_consent(self._attempt)
@@ -173,7 +192,8 @@ class _Sending:
         if reply.status == 409:
             return self._after_duplicate(reply, attempt, retried)
         if reply.status != 200:
-            self._relay.accepted(reply, "Your bundle is unchanged. Put that right, or try again later.")
+            remedy = "Put that right, or try again later." if reply.status < 500 else _NOT_YOUR_FAULT
+            self._relay.accepted(reply, f"Your bundle is unchanged. {remedy}")
         if not (submission_id := submission_id_in(reply)):
             raise RelayUnreachable(f"{self._relay.address} answered without a submission id.", MAY_HAVE_ARRIVED)
         owned = attempt.owned and reply.body.get("owned")
@@ -188,7 +208,7 @@ class _Sending:
         known = [copy for copy in self._copies() if not copy.in_doubt]
         if same := next((copy for copy in known if self._is_same(copy)), None):
             attempt.forget()
-            return replace(same, reply_lost=False, bundle=self._attempt.bundle).save()
+            return self._repeated(same)
         ours = next((copy for copy in known if LOW_GROWTH in detail or copy.sha256 == attempt.sha256), None)
         named = f", as {ours.submission_id}" if ours else ""
         swap = f"`submit --replace {ours.submission_id if ours else 'ID'}`"
@@ -207,6 +227,10 @@ class _Sending:
             refusal = AlreadyDonated(f"{address} refused: {detail.rstrip('.')}.", "No second donation was made.")
         refusal.yours = ours.submission_id if ours else ""
         raise refusal
+
+
+def _says_no(reply: Reply) -> bool:
+    return reply.status >= 300 and reply.status not in _GATEWAY_ERRORS and not reply.body.get("received")
 
 
 def _proof(attempt: Receipt) -> dict[str, Any]:

@@ -19,6 +19,7 @@ from contextecho_relay_server.lineage import Lineage, StatedVersion
 from contextecho_relay_server.notes import Note
 from contextecho_relay_server.store import Store, log_event
 from contextecho_relay_server.tables import Status, Submission
+from contextecho_relay_server.upgrading import upgrade
 from contextecho_relay_server.values import json_object, line, now
 from contextecho_schemas import DonateError
 from contextecho_schemas.errors import explain_os_error
@@ -66,6 +67,7 @@ class Backfill:
                 with self.store.changing() as session:
                     if session.get(Submission, name) is None:
                         self._add(session, name, measured, note)
+        upgrade(self.store)
         return self
 
     def undo_resets(self) -> Backfill:
@@ -105,6 +107,7 @@ class Backfill:
             for row in session.query(Submission).where(Submission.origin == hub.repo):
                 if row.id not in listed:
                     donations.withdraw(session, row, "maintainer", "It was removed from the staging dataset.")
+        upgrade(self.store)
         return self
 
     def _add(self, session: Session, name: str, measured: Measured | str, note: Note | None) -> Submission:
@@ -201,6 +204,8 @@ def _describe(session: Session, row: Submission, measured: Measured | str, note:
 
 def _update(session: Session, row: Submission, measured: Measured | str, note: Note | None) -> bool:
     """Follow a change at the origin, and say whether its files are wanted. Same bytes keep a decision made here."""
+    if note and (objection := note.fields["objection"]) and objection is not row.objection:
+        Lineage.of(session, row).bind(objection)
     decided_there = note and note.status in (Status.WITHDRAWN, Status.REJECTED)
     if isinstance(measured, str) or decided_there or measured.sha256 not in (row.sha256, row.received_sha256):
         _describe(session, row, measured, note)

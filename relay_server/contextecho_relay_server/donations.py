@@ -8,9 +8,9 @@ import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
 from contextecho_relay_server.errors import Refused
-from contextecho_relay_server.lineage import Lineage
+from contextecho_relay_server.lineage import Lineage, session_hashes
 from contextecho_relay_server.store import log_event
-from contextecho_relay_server.tables import Claim, Status, Submission, Ticket
+from contextecho_relay_server.tables import Claim, Objection, Status, Submission, Ticket
 from contextecho_relay_server.values import now
 
 
@@ -39,10 +39,16 @@ def share_anonymity(lineage: Lineage) -> None:
 
 
 def withdraw(session: Session, row: Submission, by: Literal["donor", "maintainer", ""], reason: str = "") -> None:
-    """Forget all but the id, the dates and the secret's hash, which let the donor see that it is gone."""
+    """Forget all but the id, the dates and the secret's hash, which let the donor see that it is gone.
+
+    A maintainer's objection stays too, or withdrawing the session and sending it again would undo it.
+    """
     if row.status is Status.WITHDRAWN:
         return
     lineage = Lineage.of(session, row)
+    if by == "maintainer":
+        lineage.bind(Objection.DELETED)
+    row.objected_session = session_hashes(row) if row.objection else ""
     row.sha256 = row.received_sha256 = row.approved_sha256 = row.promoted_sha256 = row.bundle_digest = ""
     row.source_session_id = row.conversation_fingerprint = row.fingerprint_version = row.device_id = row.follows = ""
     row.size = row.records = row.turns = row.claimed_turns = row.compactions = row.reach = 0
@@ -68,6 +74,8 @@ def accept(session: Session, row: Submission, reason: str) -> None:
     if row.audit["credentials"]:
         raise Refused(409, "A session that holds a credential cannot be accepted.", "Redact it again, or reject it.")
     row.approved_sha256, row.reviewed_utc = row.sha256, now()
+    if row.objection is Objection.REJECTED:
+        row.objection = Objection.SCRUBBED if row.scrubbed_utc else Objection.NONE
     row.move_to(Status.ACCEPTED, reason)
     log_event(session, "accepted", submission_id=row.id)
     Lineage.of(session, row).settle()
@@ -79,4 +87,4 @@ def reject(session: Session, row: Submission, reason: str) -> None:
     row.approved_sha256, row.reviewed_utc = "", now()
     row.move_to(Status.REJECTED, reason)
     log_event(session, "rejected", submission_id=row.id)
-    Lineage.of(session, row).settle()
+    Lineage.of(session, row).bind(Objection.REJECTED)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import orjson
 
+from contextecho_consent.fingerprint import hashed, tells_sessions_apart
 from contextecho_discovery import summarize
 from contextecho_relay_server.bundle import FILES, SESSION, DonorCredit, read_consent, read_manifest
 from contextecho_relay_server.errors import Refused
@@ -124,6 +125,9 @@ def measure(folder: Path) -> Measured:
     except BadInput:
         raise Refused(400, f"{SESSION} cannot be read as a transcript.") from None
     digests = [sha256, *(hashlib.sha256((folder / name).read_bytes()).hexdigest() for name in FILES[1:])]
+    fingerprint, version = line(manifest.get("conversation_fingerprint")), line(manifest.get("fingerprint_version"))
+    if not tells_sessions_apart(line(manifest["agent"]), version):
+        fingerprint = fingerprint_by_start(session.started)
     return Measured(
         sha256=sha256,
         bundle_digest=hashlib.sha256("".join(digests).encode()).hexdigest(),
@@ -134,14 +138,19 @@ def measure(folder: Path) -> Measured:
         claimed_turns=count(manifest["turns"]),
         donation_id=line(manifest["session_id"]),
         source_session_id=line(manifest.get("source_session_id")),
-        conversation_fingerprint=line(manifest.get("conversation_fingerprint")),
-        fingerprint_version=line(manifest.get("fingerprint_version")),
+        conversation_fingerprint=fingerprint,
+        fingerprint_version=version,
         device_id=line(manifest.get("donor_device_id")),
         claimed_utc=moment(manifest.get("submitted_utc")),
         description={key: line(manifest.get(key), 100) for key in DESCRIPTIVE_KEYS} | {"scope": scope.value},
         credit=DonorCredit.of(manifest),
         permits_study="persona_drift_benchmarking" in repr(manifest["allowed_uses"]),
     )
+
+
+def fingerprint_by_start(started: str) -> str:
+    """For a session whose own fingerprint is that of all others. Redaction keeps the times, to the millisecond."""
+    return started and hashed(f"started {started}")
 
 
 def _scan_lines(session: Path) -> tuple[str, int]:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import hashlib
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
@@ -14,11 +15,12 @@ from contextecho_consent.lineage import content_digest
 from contextecho_relay_server.bundle import SESSION
 from contextecho_relay_server.settings import Settings
 from contextecho_relay_server.store import Store, log_event
-from contextecho_relay_server.tables import Status, Submission
+from contextecho_relay_server.tables import Objection, Status, Submission
 from contextecho_relay_server.values import count, line
 from contextecho_schemas import Scope
 
 IN_INDEX = sa.and_(Submission.indexed, Submission.status != Status.WITHDRAWN)
+DUPLICATE_OF = "It is a duplicate of"
 STAYS_OUT = "The copy that took its place is gone. This one stays out, as it may hold text that the other left out."
 
 
@@ -97,10 +99,25 @@ def _rank(row: Submission) -> tuple[int, str, int, str]:
     return max(row.turns, row.reach), row.uploaded_utc or row.submitted_utc, row.records, row.id
 
 
+def has_passed(copy: Submission) -> bool:
+    """Whether it is in the dataset, or would be if the longer copies went."""
+    return copy.status is Status.ACCEPTED or (copy.status is Status.SUPERSEDED and not copy.retired)
+
+
 def _standing(copies: Iterable[Submission]) -> Submission | None:
     """Of one owner's copies that have passed review, the one that goes furthest; of two such, the later."""
-    passed = (c for c in copies if c.status is Status.ACCEPTED or (c.status is Status.SUPERSEDED and not c.retired))
-    return max(passed, key=_rank, default=None)
+    return max(filter(has_passed, copies), key=_rank, default=None)
+
+
+def session_hashes(version: SessionVersion) -> str:
+    """They know the session when it comes again, and are of no use for asking after it."""
+    ids = filter(None, (version.source_session_id, version.conversation_fingerprint))
+    return " ".join(hashlib.sha256(one.encode()).hexdigest()[:32] for one in ids)
+
+
+def hold_after(objection: Objection | None) -> str:
+    """The reason that the maintainer and the donor are given."""
+    return f"A maintainer {objection.value} an upload of this session, and will look at this one." if objection else ""
 
 
 @dataclass(frozen=True)
@@ -153,14 +170,36 @@ class Lineage:
         ignored = (Status.REJECTED,) if self.own else (Status.REJECTED, Status.HELD)
         return [other for other in self._peers if other.status not in ignored and not adds_to(other)]
 
-    def history(self, replaced: Submission | None = None) -> str:
-        """A new upload must not quietly undo what a maintainer did to the same session."""
-        for row in [replaced, *self.own] if replaced else self._peers:
-            if row.status is Status.REJECTED and (row.indexed or row is replaced):
-                return "An earlier upload of this session was rejected, so a maintainer will look at this one."
-            if row.scrubbed_utc and (row.indexed or row is replaced):
-                return "A maintainer scrubbed an earlier upload of this session, and will look at this one."
-        return ""
+    def history(self) -> str:
+        """Why a maintainer must look first: one took something out of the same session, and this copy may hold it."""
+        hashes = set(session_hashes(self.row).split())
+        objected = sa.select(Submission).where(
+            Submission.objection != Objection.NONE, Submission.objected_session != ""
+        )
+        gone = (
+            row for row in self.session.scalars(objected) if row.indexed and hashes & {*row.objected_session.split()}
+        )
+        itself = [self.row] if self.row.objection is Objection.REJECTED else []
+        return next(filter(None, (hold_after(row.objection) for row in (*itself, *self._peers, *gone))), "")
+
+    def bind(self, objection: Objection, cleared: Collection[str] = ()) -> None:
+        """A maintainer has acted on this copy, so the others wait for one too. `cleared` are digests that need not.
+
+        Another donor's accepted session stays, or anyone could push one out with an upload that gets rejected.
+        """
+        if objection is not Objection.SCRUBBED or self.row.objection is Objection.NONE:
+            self.row.objection = objection
+            self.row.touch()
+        exposed = [copy for copy in self.own if has_passed(copy) and copy.sha256 not in cleared]
+        waiting = [copy for copy in (*self.own, *self.strangers) if copy.status is Status.PENDING]
+        for copy in (*exposed, *waiting):
+            self.hold(copy, objection)
+        self.settle()
+
+    def hold(self, copy: Submission, objection: Objection) -> None:
+        copy.approved_sha256 = ""
+        copy.move_to(Status.HELD, hold_after(objection))
+        log_event(self.session, "held_with_copy", submission_id=copy.id, copy=self.row.id)
 
     def dispute(self) -> str:
         """Why a maintainer must say whose session it is; empty if its owner was first, or has been believed before."""
@@ -178,12 +217,12 @@ class Lineage:
         if not self.row.uploaded_utc:
             for other in (*self.own, *self.strangers):
                 if other.status is Status.ACCEPTED and other.indexed and other.sha256 == self.row.sha256:
-                    return Status.REJECTED, f"It is a duplicate of {other.id}."
+                    return Status.REJECTED, f"{DUPLICATE_OF} {other.id}."
             for other in self.not_outgrown(settings) if self.own else ():
                 if other.status is Status.ACCEPTED and not outgrows(other, self.row, settings):
-                    return Status.REJECTED, f"It is a duplicate of {other.id}, with too little growth."
-        dispute = self.dispute()
-        return Status.HELD if dispute else Status.ACCEPTED, dispute
+                    return Status.REJECTED, f"{DUPLICATE_OF} {other.id}, with too little growth."
+        doubt = self.history() or self.dispute()
+        return Status.HELD if doubt else Status.ACCEPTED, doubt
 
     def retire_what_it_cleans(self, store: Store, folder: Path) -> None:
         """`folder` has this copy's files. An earlier copy that it does not hold whole never takes its place again."""

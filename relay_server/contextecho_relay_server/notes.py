@@ -8,18 +8,18 @@ from typing import Any
 
 from contextecho_relay_server.bundle import DonorCredit
 from contextecho_relay_server.errors import newer_format
-from contextecho_relay_server.tables import Status, Submission
+from contextecho_relay_server.tables import Objection, Status, Submission
 from contextecho_relay_server.values import count, json_object, prose
 from contextecho_schemas import BadInput
 from contextecho_schemas.files import write_json
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 FOLDER = "maintainer/notes"
 
 _TEXTS = (
     *("reason", "submitted_utc", "updated_utc", "reviewed_utc", "scrubbed_utc", "uploaded_utc"),
     *("secret_hash", "follows", "source_session_id", "received_sha256", "approved_sha256"),
-    *("superseded_by", "withdrawn_by"),
+    *("superseded_by", "withdrawn_by", "objected_session"),
 )
 
 
@@ -31,7 +31,7 @@ class Note:
 
     @classmethod
     def of(cls, row: Submission) -> Note:
-        fields = {name: getattr(row, name) for name in (*_TEXTS, "reach", "retired")}
+        fields = {name: getattr(row, name) for name in (*_TEXTS, "reach", "retired", "objection", "upgrade_due")}
         return cls(row.status, row.credit if row.credit_fields else None, fields)
 
     @classmethod
@@ -41,13 +41,16 @@ class Note:
         stored = json_object(path.read_bytes()) or {}
         if count(stored.get("format_version")) > FORMAT_VERSION:
             raise newer_format(path)
-        if stored.get("status") not in [status.value for status in Status]:
+        if stored.get("status") not in list(Status) or stored.get("objection", "") not in list(Objection):
             raise BadInput(f"{path} is damaged.", "Restore it, or delete it to review the submission afresh.")
         status = Status(stored["status"])
         credit = DonorCredit.of(stored["credit"]) if isinstance(stored.get("credit"), dict) else None
         fields: dict[str, Any] = {name: prose(stored[name], 2000) for name in _TEXTS if name in stored}
         retired = stored.get("retired", status is Status.SUPERSEDED)  # as the index's migration has it
-        return cls(status, credit, fields | {"reach": count(stored.get("reach")), "retired": bool(retired)})
+        fields |= {"reach": count(stored.get("reach")), "retired": bool(retired)}
+        fields["objection"] = Objection(stored.get("objection", ""))
+        fields["upgrade_due"] = bool(stored.get("upgrade_due", status is not Status.WITHDRAWN))
+        return cls(status, credit, fields)
 
     def write(self, path: Path) -> None:
         credit = self.credit and self.credit.as_fields()

@@ -5,8 +5,8 @@ from __future__ import annotations
 import json
 import shutil
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -21,8 +21,9 @@ from contextecho_relay_server.errors import Refused
 from contextecho_relay_server.inspection import Inspection, audit, inspect
 from contextecho_relay_server.lineage import Lineage
 from contextecho_relay_server.store import Store, log_event, staged
-from contextecho_relay_server.tables import Status, Submission
+from contextecho_relay_server.tables import Objection, Status, Submission
 from contextecho_relay_server.values import now
+from contextecho_schemas import DonateError
 from contextecho_schemas.files import sha256_of, write_text
 
 MAX_VARIANTS = 20
@@ -63,6 +64,34 @@ def scrub(source: Path, target: Path, terms: tuple[str, ...], redact: bool) -> S
     write_text(target / MANIFEST, json.dumps(manifest, indent=2) + "\n")
     shutil.copy(source / CONSENT, target / CONSENT)
     return Scrubbed(inspect(target), replacements)
+
+
+def scrub_every_copy(
+    store: Store, chosen: Submission, scrub_one: Callable[[Path, Path], Scrubbed | None], note: str
+) -> dict[str, Scrubbed]:
+    """Take the same out of each submission that claims to be this session. Gives those that changed, by id."""
+    with store.db.reading() as session:
+        lineage = Lineage.of(session, chosen)
+    others = [copy for copy in (*lineage.own, *lineage.strangers) if copy.has_files]
+    changes: list[tuple[Submission, Path, Scrubbed]] = []
+    cleared: set[str] = set()
+    with ExitStack() as stack:
+        # The shortest goes first: a longer copy that lacks some of its text would keep it out for good.
+        for copy in sorted([chosen, *others], key=lambda copy: (copy.turns, copy.records)):
+            folder = stack.enter_context(store.incoming())
+            with suppress(*(() if copy is chosen else (DonateError, OSError))):  # it is held instead
+                if scrubbed := scrub_one(store.folder(copy.id), folder):
+                    changes.append((copy, folder, scrubbed))
+                    cleared.add(scrubbed.inspection.measured.sha256)
+                cleared.add(copy.sha256)
+        for copy, folder, scrubbed in changes:
+            with replacing(store, copy, folder) as (session, row):
+                was = row.status, row.reason
+                record(session, row, scrubbed, note)
+                if copy is not chosen and row.status is Status.PENDING:  # nobody has looked at this one
+                    row.move_to(*was)
+                Lineage.of(session, staged(session, chosen.id)).bind(Objection.SCRUBBED, cleared)
+    return {copy.id: scrubbed for copy, _, scrubbed in changes}
 
 
 @contextmanager

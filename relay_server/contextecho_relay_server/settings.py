@@ -21,6 +21,7 @@ class Settings:
     admin_token: str = field(default="", repr=False)
     hub_repo: str = ""
     hub_token: str = field(default="", repr=False)
+    disk_lasts: bool = True  # a Hugging Face Space loses its disk at a restart
     backfill_repos: tuple[str, ...] = ()
     backfill_at_start: bool = True
     max_session_bytes: int = 1 << 30
@@ -53,6 +54,7 @@ class Settings:
             admin_token=_text("ADMIN_TOKEN"),
             hub_repo=hub_repo or os.environ.get("CONTEXTECHO_STAGING_REPO", ""),
             hub_token=next(filter(None, map(os.environ.get, _TOKEN_VARIABLES)), "").strip(),
+            disk_lasts=not os.environ.get("SPACE_ID"),
             backfill_repos=_list("BACKFILL_REPOS"),
             backfill_at_start=_text("STATUS_AUTOBACKFILL").lower() not in ("0", "false", "no", "off"),
             max_session_bytes=_whole("MAX_SESSION_BYTES", cls.max_session_bytes),

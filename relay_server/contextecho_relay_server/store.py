@@ -60,6 +60,12 @@ def log_event(session: Session, event: str, **details: Any) -> None:
     session.add(Event(event=event, details=details))
 
 
+def logged(session: Session, event: str, submission_id: str) -> list[dict[str, Any]]:
+    """The details of each time that this happened to the submission."""
+    found = session.scalars(sa.select(Event.details).where(Event.event == event))
+    return [details for details in found if details.get("submission_id") == submission_id]
+
+
 def staged(session: Session, submission_id: str) -> Submission:
     row = session.get(Submission, submission_id)
     if row is None or not row.has_files:

@@ -24,12 +24,26 @@ class Status(str, Enum):
     PUBLISHED = "published"  # known only from another dataset's ledger: it has no files here
 
 
+class Objection(str, Enum):
+    """What a maintainer did to a copy of a session. No other copy is then published unread."""
+
+    NONE = ""
+    SCRUBBED = "scrubbed"
+    REJECTED = "rejected"
+    DELETED = "deleted"
+
+
+def _by_value(kind: type[Enum]) -> sa.Enum:
+    return sa.Enum(kind, native_enum=False, length=16, values_callable=lambda members: [m.value for m in members])
+
+
 class Base(DeclarativeBase):
     type_annotation_map = {  # noqa: RUF012 - SQLAlchemy's own convention
         str: sa.Text,
         int: sa.BigInteger,
         dict[str, Any]: sa.JSON,
-        Status: sa.Enum(Status, native_enum=False, length=16, values_callable=lambda kind: [s.value for s in kind]),
+        Status: _by_value(Status),
+        Objection: _by_value(Objection),
     }
 
 
@@ -52,6 +66,9 @@ class Submission(Base):
     retired: Mapped[bool] = mapped_column(
         default=False
     )  # a later copy left part of it out: once superseded, it stays so
+    objection: Mapped[Objection] = mapped_column(default=Objection.NONE, index=True)  # it outlasts a replacement
+    objected_session: Mapped[str] = mapped_column(default="")  # once it is withdrawn: hashes of its two lineage ids
+    upgrade_due: Mapped[bool] = mapped_column(default=False)  # an earlier release decided on it; see `upgrading`
     indexed: Mapped[bool] = mapped_column(default=True)  # false after a reset: it blocks no upload
     origin: Mapped[str] = mapped_column(default="")  # the Hub dataset that it follows, if another relay owns it
     origin_version: Mapped[str] = mapped_column(default="")

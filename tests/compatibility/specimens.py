@@ -20,6 +20,7 @@ RELAY = "https://relay.example.org"
 MODEL = Endpoint(Provider.OPENAI, "scripted", "http://127.0.0.1:8080/v1")
 CALL = Call(MODEL, Request("Be brief.", (Turn("user", "Who are you, café?"),), 50, 0.5, sample=1), {"probe": "own"})
 SECRET = noise(64, "ownership", "0123456789abcdef")
+MORE_SECRETS = [noise(64, f"ownership {number}", "0123456789abcdef") for number in range(8)]
 ADDRESS_KEY = noise(32, "addresses", "0123456789abcdef")
 
 
@@ -29,6 +30,7 @@ def markers(root, file):
         "@OWNERSHIP@": SECRET,
         "@OWNERSHIP_HASH@": hashlib.sha256(SECRET.encode()).hexdigest(),
         "@ADDRESS_KEY@": ADDRESS_KEY,
+        **{f"@OWNERSHIP_{number}@": secret for number, secret in enumerate(MORE_SECRETS)},
     } | ({"@FILE_STEM@": file.stem} if file.parent.parent.name == "cells" else {})
 
 

@@ -91,7 +91,7 @@ def test_a_session_still_leads_to_its_draft_and_its_donations(v1):
     source = Path("/made-up/session.jsonl")
     assert draft_folder(source) == v1 / "state/drafts/9ccff531da18c502"
     assert source_session_id(source) == "fbccd22020cb60e2"
-    assert conversation_fingerprint(v1 / "session.jsonl") == receipt_in("accepted").conversation_fingerprint
+    assert conversation_fingerprint(v1 / "session.jsonl").value == receipt_in("accepted").conversation_fingerprint
 
 
 def test_cells_open_and_are_not_paid_for_again(v1):

@@ -1,23 +1,25 @@
 import gzip
 import hashlib
 import json
+from pathlib import Path
 
 import pytest
 import zstandard
 
 from contextecho_consent import conversation_fingerprint
-from contextecho_consent.fingerprint import signature
-from tests.support import ROOT, prompt, reply, tool_result, write_jsonl
+from contextecho_consent.fingerprint import hashed
+from contextecho_consent.original_fingerprint import shape_of, signature
+from contextecho_discovery import open_session
+from tests.support import prompt, reply, tool_result, write_jsonl
 
-VECTORS = ROOT.parent / "shared" / "design" / "fingerprints.json"
+VECTORS = Path(__file__).with_name("fingerprints.json")
 
 
-@pytest.mark.skipif(not VECTORS.is_file(), reason="the vectors are not beside this checkout")
 def test_every_published_vector_matches(tmp_path):
     for case in json.loads(VECTORS.read_bytes())["cases"]:
         lines = (json.dumps(record, ensure_ascii=False, separators=(",", ":")) + "\n" for record in case["records"])
         (path := tmp_path / "session.jsonl").write_bytes("".join(lines).encode())
-        assert conversation_fingerprint(path) == case["fingerprint"], case["name"]
+        assert conversation_fingerprint(path) == (case["fingerprint"], "structure-v1"), case["name"]
 
 
 @pytest.mark.parametrize(
@@ -42,7 +44,7 @@ def test_a_line_signs_by_its_shape(record, expected):
 
 def test_lines_split_at_unicode_breaks_and_a_byte_order_mark_spoils_the_first(tmp_path):
     (path := tmp_path / "s.jsonl").write_bytes('\ufeff{}\r\n \n{"a":"x\u2028y"}\n'.encode())
-    assert conversation_fingerprint(path) == "conv-" + hashlib.sha256(b"raw:0\n" * 3).hexdigest()[:16]
+    assert hashed(shape_of(open_session(path))) == "conv-" + hashlib.sha256(b"raw:0\n" * 3).hexdigest()[:16]
 
 
 def test_only_the_first_48_lines_count(tmp_path):

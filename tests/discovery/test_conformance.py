@@ -5,10 +5,12 @@ from operator import getitem
 
 import pytest
 
+from contextecho_consent import conversation_fingerprint
 from contextecho_discovery import AGENTS, list_sessions, open_session, read_messages, summarize
 from contextecho_redaction import Drops, Options, Place, redact_file
 from contextecho_redaction.edit.record_file import RecordFile
 from contextecho_redaction.edit.scrubber import Scrubber
+from tests.any_agent import WRITERS, plain_turns, write_session
 from tests.discovery import third_agent
 from tests.discovery.specimens import CONFIDED, FIRST, IDS, SPECIMENS
 
@@ -43,6 +45,28 @@ def test_a_message_knows_where_it_lies(source):
     for message in read_messages(source):
         (value,) = (reduce(getitem, at, records[message.line - 1]) for at in message.at)
         assert value == message.text or message.kind == "tool_call"
+
+
+@pytest.mark.parametrize("agent", [agent.id for agent in AGENTS])
+def test_its_fingerprint_tells_sessions_apart_and_survives_growth(agent, tmp_path):
+    """The original's fingerprint settles only at 48 lines."""
+    forms = [form for form in WRITERS if form.partition("/")[0] == agent]
+    lengths = (24, 60) if agent in ("claude-code", "codex") else (1, 24, 60)
+    found = [
+        {
+            conversation_fingerprint(write_session(form, tmp_path / str(length), plain_turns(length), number=number))
+            for form in forms
+            for length in lengths
+        }
+        for number in (1, 2, 3)
+    ]
+    assert [len(same_session) for same_session in found] == [1, 1, 1] and len(set().union(*found)) == 3
+
+
+def test_its_fingerprint_is_not_that_of_a_session_with_other_ids(source, tmp_path):
+    by_shape = open_session(source).agent.fingerprinted_by_shape
+    assert conversation_fingerprint(source).version == ("structure-v1" if by_shape else "identity-v1")
+    assert by_shape or conversation_fingerprint(redacted(source, tmp_path)) != conversation_fingerprint(source)
 
 
 def test_a_disclosure_is_masked_in_every_copy(source, tmp_path):

@@ -20,11 +20,11 @@ from contextecho_relay_client import (
     withdraw,
     withdraw_donation,
 )
-from contextecho_relay_client.donations import refresh_all, standing, withdraw_session, withdrawal_note
+from contextecho_relay_client.donations import refresh_all, standing, withdrawal_note
 from contextecho_schemas import BadInput, Cancelled, Identity
 from tests.consent.bundles import make_bundle, write_session
 from tests.relay_client.stand_ins import LOSE, Line, OlderLine, lose_the_upload
-from tests.relay_server.kit import ok
+from tests.relay_server.kit import ok, relay_here
 
 either_relay = pytest.mark.parametrize("relay", [Line, OlderLine], indirect=True)
 
@@ -196,15 +196,48 @@ def test_the_donor_is_told_beforehand_what_becomes_of_the_other_copy(relay, tmp_
     short, long = two_copies(relay, tmp_path)
     assert standing(short) == f"{long.submission_id}, a copy of 9 turns, took its place."
     promise = ok(relay.real.owner("outcome", long.submission_id, long.secret))["if_withdrawn"]
-    assert short.submission_id in promise and promise in withdrawal_note(long, ask=True)
-    withdraw_donation(long)
+    assert short.submission_id in promise and promise in withdrawal_note(long, whole=False)
+    withdraw_donation(long, whole=False)
     assert find_receipt(short.submission_id).state == relay.real.entry(short.submission_id)["status"] == "accepted"
 
 
-def test_all_copies_can_be_withdrawn_at_once(relay, tmp_path):
-    short, long = two_copies(relay, tmp_path)
-    assert [answer.receipt.submission_id for answer in withdraw_session(long)] == [short.handle, long.handle]
-    assert relay.staged() == []
+@pytest.mark.parametrize("named", [0, 1])
+def test_withdrawing_takes_every_copy_of_the_session(relay, tmp_path, named):
+    copies = two_copies(relay, tmp_path)
+    assert all(copy.handle in withdrawal_note(copies[named]) for copy in copies)
+    answer, (other,) = withdraw_donation(copies[named])
+    assert answer.receipt.handle == copies[named].handle and other.startswith(copies[1 - named].handle)
+    assert relay.staged() == [] and {receipt.state for receipt in listed()} == {"withdrawn"}
+
+
+@pytest.mark.parametrize("checked", [True, False])
+def test_a_grown_copy_leaves_standing_an_accepted_one_whose_reply_was_lost(relay, tmp_path, checked):
+    unanswered(make_bundle(tmp_path / "short", 3), relay.line)
+    if checked:
+        refresh_all(listed(), pytest.fail)
+        assert not listed()[0].reply_lost
+    ok(relay.real.decide(first := held(relay)[0], "accept"))
+    assert send_donation(make_bundle(tmp_path / "long", 9), relay.url).submission_id != first
+    assert relay.real.entry(first)["status"] == "accepted"
+
+
+def test_sending_a_rejected_session_again_says_why_it_was_rejected(bundle, relay):
+    ok(relay.real.decide(send_donation(bundle, relay.url).submission_id, "reject", "Turn 2 names a client."))
+    with pytest.raises(AlreadyDonated, match=r"rejected this session.*Turn 2 names a client"):
+        send_donation(bundle, relay.url)
+
+
+def test_an_upload_in_doubt_is_mentioned_when_the_session_goes_to_another_relay(bundle, relay, tmp_path):
+    doubt, told = unanswered(bundle, relay.line), []
+    with relay_here(tmp_path / "elsewhere") as other:
+        send_donation(bundle, other.url, tell=told.append)
+    assert told == [f"An earlier upload, {doubt.handle}, may have reached {relay.url}. It is not withdrawn."]
+
+
+def test_a_relays_own_fault_is_not_laid_at_the_donors_door(bundle, relay):
+    relay.line.faults["/api/donate"] = [(500, {})]
+    with pytest.raises(RelayRefused, match=r"a fault of its own \(HTTP 500\)\. Your bundle is unchanged\. Try again"):
+        send_donation(bundle, relay.url)
 
 
 @either_relay

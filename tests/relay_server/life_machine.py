@@ -1,11 +1,12 @@
 """Two donors, a maintainer and a real relay, in any order. `benchmarks/donation_life.py` runs it at length.
 
-Each donor's first session has the same fingerprint as the other's.
+Each donor has three sessions, of two agents. Their first has the same fingerprint as the other donor's.
 """
 
 import tempfile
 from collections import Counter
 from contextlib import ExitStack, closing, nullcontext, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import ClassVar
 from unittest.mock import patch
@@ -34,6 +35,7 @@ from contextecho_relay_server.settings import Settings
 from contextecho_relay_server.store import Store
 from contextecho_relay_server.tables import Status, Submission
 from contextecho_schemas import BadInput, Identity, Scope
+from tests.any_agent import WRITERS
 from tests.relay_server.kit import MARA, QUINN, ok, relay_here, snapshot
 from tests.relay_server.life_patches import line_fault, shortcuts
 from tests.relay_server.life_sessions import WORD, Sent, Session
@@ -41,6 +43,7 @@ from tests.support import read_jsonl
 
 PASSED = ("accepted", "superseded")
 ANY = st.integers(0, 59)
+FORMS = st.sampled_from(list(WRITERS))
 FAULTS = st.sampled_from([None, None, None, "reply", "request"])
 
 
@@ -57,13 +60,17 @@ class Life(RuleBasedStateMachine):
         self.donors, self.disk = root / "donors", root / "maintainer"
         self.donors.mkdir()
         self.sessions, self.sent, self.ended, self.bundles = [], {}, {}, 0
-        for letter, who in zip("abcd", (QUINN, QUINN, MARA, MARA), strict=True):
-            session = Session(letter, Identity(**who), self.donors / who["email"], self.donors / f"{letter}.jsonl")
-            session.path.touch()
+        self.relay, self.checked, self.restarts = self.start(), True, 0
+
+    def write_sessions(self, form, other_form):
+        self.tally.update([f"(rounds with {form})", f"(rounds with {other_form})"])
+        plan = zip("abcdef", [QUINN, QUINN, MARA, MARA, QUINN, MARA], [form] * 4 + [other_form] * 2, strict=True)
+        for (letter, who, its_form), number in zip(plan, (1, 2, 1, 3, 4, 5), strict=True):
+            session = Session(letter, Identity(**who), self.donors / who["email"], its_form, number)
             session.grow(2 if who is QUINN else 3)
             session.first_credit = letter != "d"
             self.sessions.append(session)
-        self.relay, self.checked, self.restarts = self.start(), True, 0
+        return self
 
     def start(self):
         unlimited = {"uploads_per_hour": 0, "requests_per_hour": 0}
@@ -73,7 +80,7 @@ class Life(RuleBasedStateMachine):
 
     def teardown(self):
         with self.stack:
-            if not self.checked:
+            if self.sessions and not self.checked:
                 self.look()
 
     def did(self, what):
@@ -98,8 +105,9 @@ class Life(RuleBasedStateMachine):
     def staged(self):
         return {row["submission_id"]: row for row in ok(self.relay.admin("GET", "submissions"))["submissions"]}
 
-    @initialize(pick=ANY, fault=FAULTS)
-    def begin(self, pick, fault):
+    @initialize(form=FORMS, other_form=FORMS, pick=ANY, fault=FAULTS)
+    def begin(self, form, other_form, pick, fault):
+        self.write_sessions(form, other_form)
         self.donate(pick, fault)
 
     # The donors
@@ -115,14 +123,14 @@ class Life(RuleBasedStateMachine):
     def scrub(self, pick, turn):
         self.did("scrub")
         session = self.session(pick)
-        session.terms.add(turn % len(session.lines))
+        session.terms.add(turn % session.turns)
         session.changes += 1
 
     @rule(pick=ANY, turn=ANY)
     def drop(self, pick, turn):
         self.did("drop")
         session = self.session(pick)
-        session.drops.add(1 + turn % (len(session.lines) - 1))
+        session.drops.add(1 + turn % (session.turns - 1))
         session.changes += 1
         edits = Edits(drops=tuple(Place(session.lines[n], 0) for n in sorted(session.drops)))
         with closing(Draft(draft_folder(session.path, session.state))) as draft:
@@ -142,11 +150,11 @@ class Life(RuleBasedStateMachine):
     @rule(pick=ANY, turns=st.integers(1, 3), fault=FAULTS)
     def donate_grown(self, pick, turns, fault):
         self.did("grow and donate")
-        (session := self.session(pick)).grow(turns + len(session.lines) // 5)
+        (session := self.session(pick)).grow(turns + session.turns // 5)
         self.send(session, None, fault)
 
     @rule(pick=ANY, fault=FAULTS)
-    def replace(self, pick, fault):
+    def replace_a_copy(self, pick, fault):
         self.did("replace")
         session, copy = self.fresh_copy(pick)
         if copy:
@@ -164,7 +172,7 @@ class Life(RuleBasedStateMachine):
         session.kept_terms, session.first_credit, session.changes_sent = {*session.terms}, None, session.changes
         words = set(WORD.findall((folder / SESSION_FILE).read_text()))
         assert not words & session.removed
-        self.sent.setdefault(bundle.sha256, Sent(session, words, len(session.lines), session.changes))
+        self.sent.setdefault(bundle.sha256, Sent(session, words, session.turns, session.changes, bundle.sha256))
         self.tally[f"({fault} lost)" if fault else "(sent)"] += 1
         with line_fault(fault, "/api/donate"), suppress(AlreadyDonated):
             try:
@@ -176,17 +184,23 @@ class Life(RuleBasedStateMachine):
                 self.take_back(copy)
             session.must_be_out = session.removed
 
-    def take_back(self, copy):
-        answer, _ = donations.withdraw_donation(copy)
+    def take_back(self, copy, whole=False):
+        answer, _ = donations.withdraw_donation(copy, whole=whole)
         assert answer.done
         self.ended.setdefault(answer.receipt.submission_id, "donor")
 
-    @rule(pick=ANY, fault=st.sampled_from([None, None, "reply"]))
-    def withdraw(self, pick, fault):
-        self.did("withdraw")
-        if copy := self.copy(pick)[1]:
+    @rule(pick=ANY, whole=st.booleans(), fault=st.sampled_from([None, None, "reply"]))
+    def withdraw(self, pick, whole, fault):
+        self.did("withdraw a session" if whole else "withdraw a copy")
+        session, copy = self.copy(pick)
+        if copy:
+            others = {
+                name for name, row in self.staged().items() if self.sent[row["artifact_hash"]].session is not session
+            }
             with line_fault(fault, "/api/donation/withdraw"):
-                self.take_back(copy)
+                self.take_back(copy, whole)
+                assert not whole or self.staged().keys() == others, "a copy of the session is left"
+            assert others <= self.staged().keys(), "another session went with it"
 
     @rule(pick=ANY, anonymous=st.booleans())
     def credit(self, pick, anonymous):
@@ -211,6 +225,23 @@ class Life(RuleBasedStateMachine):
             chosen = {"submission_id": (row := rows[pick % len(rows)]).id, "artifact_hash": row.sha256}
             ok(self.relay.admin("POST", "decide", decision=decision, reason="I looked.", **chosen))
             self.ended |= {row.id: "maintainer"} if decision == "withdraw" else {}
+            sent = self.sent[row.sha256]
+            refused = sent.session.refused
+            sent.session.refused = refused - sent.words if decision == "accept" else refused | sent.words
+
+    @rule(pick=ANY, word=ANY)
+    def scrub_in_console(self, pick, word):
+        self.did("scrub in the console")
+        before = self.staged()
+        name = sorted(before)[pick % len(before)] if before else ""
+        if name and (words := sorted((sent := self.sent[before[name]["artifact_hash"]]).words)):
+            term = words[word % len(words)]
+            assert ok(self.relay.admin("POST", "redaction-updates", submission_id=name, scrub_terms=[term]))["changed"]
+            sent.session.refused.add(term)
+            sent.session.scrubbed = True
+            for other, row in self.staged().items():
+                left = set(WORD.findall(self.relay.file(other).decode()))
+                self.sent[row["artifact_hash"]] = replace(self.sent[before[other]["artifact_hash"]], words=left)
 
     @rule(pick=ANY)
     def accept(self, pick):
@@ -269,10 +300,14 @@ class Life(RuleBasedStateMachine):
 
     def look_at(self, session, copies, rows, public):
         assert not session.must_be_out & set(WORD.findall(public)), "it holds what its donor removed"
+        assert not session.refused & set(WORD.findall(public)), "it holds what a maintainer took out"
+        for row in copies.values():
+            assert not row["superseded_by"] or row["superseded_by"] in copies, "another session took its place"
         assert len(rows) <= 1, "a session is there twice"
         sent = {name: self.sent[row["artifact_hash"]] for name, row in copies.items() if row["status"] in PASSED}
-        # A copy from before the donor changed what is sent may stay out.
-        if lengths := [copy.length for copy in sent.values() if copy.changes == session.changes_sent]:
+        # A copy from before the donor changed what is sent may stay out, and so may one that a scrub made differ.
+        lengths = [copy.length for copy in sent.values() if copy.changes == session.changes_sent]
+        if lengths and not session.scrubbed:
             assert rows and sent[rows[0]["submission_id"]].length >= max(lengths), "the longest copy is not there"
         if session.must_be_unnamed:
             assert all(row["public_credit"].startswith("Anonymous donor") for row in rows), "its donor is named"
@@ -303,8 +338,10 @@ class Life(RuleBasedStateMachine):
         here = [
             (r.submission_id, r.state, r.sha256, r.turns, r.anonymous) for r in listed if r.is_open and not r.in_doubt
         ]
-        keys = ("submission_id", "status", "artifact_hash", "turns", "public_anonymous")
-        assert sorted(here) == sorted(tuple(row[key] for key in keys) for row in staged.values())
+        assert sorted(here) == sorted(
+            (name, row["status"], self.sent[row["artifact_hash"]].sha256, row["turns"], row["public_anonymous"])
+            for name, row in staged.items()
+        )
         for receipt in (receipt for receipt in listed if not receipt.is_open and receipt.submission_id):
             assert receipt.removed == (self.ended.get(receipt.submission_id) == "maintainer")
 

@@ -7,7 +7,7 @@ from unittest.mock import patch
 
 import requests
 
-from contextecho_consent import fingerprint, stored
+from contextecho_consent import original_fingerprint, stored
 from contextecho_relay_client import transport
 from contextecho_relay_client.errors import RelayUnreachable
 from contextecho_relay_server import inspection
@@ -54,6 +54,6 @@ def shortcuts():
         yield patch.object(module, "audit", audit_once)
     yield patch.object(transport, "PAUSES", ())
     yield patch("os.fsync", int)
-    yield patch.object(fingerprint, "_LINES", 4)
+    yield patch.object(original_fingerprint, "_LINES", 4)
     for module in (validation, ledger, stored):
         yield patch.object(module, "faults", lambda name, value: _faults(name, json.dumps(value)))

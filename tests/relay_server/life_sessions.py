@@ -3,17 +3,17 @@
 Every turn and term is a word of its own, so a search of the disk says which of them are where.
 """
 
-import json
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from contextecho_consent import source_session_id
+from contextecho_discovery import read_messages
 from contextecho_relay_client.receipt import open_copies
 from contextecho_schemas import Identity, Scope
-from tests.support import prompt, reply
+from tests.any_agent import Turn, write_session
 
-WORD = re.compile(r"zq(?:turn|term)[a-d]\d+x")
+WORD = re.compile(r"zq(?:turn|term)[a-f]\d+x")
 
 
 @dataclass
@@ -21,8 +21,10 @@ class Session:
     letter: str
     who: Identity
     state: Path
-    path: Path
-    lines: dict[int, int] = field(default_factory=dict)  # of each turn's prompt
+    form: str  # an agent, and how it stores the session
+    number: int  # two sessions of one form and number have one fingerprint
+    path: Path | None = None
+    turns: int = 0
     terms: set[int] = field(default_factory=set)
     drops: set[int] = field(default_factory=set)
     scope: Scope = Scope.EVERYTHING
@@ -30,6 +32,8 @@ class Session:
     changes_sent: int = 0
     kept_terms: set[int] = field(default_factory=set)  # these are not typed again
     must_be_out: set[str] = field(default_factory=set)
+    refused: set[str] = field(default_factory=set)  # a maintainer took these out, and has not since accepted them
+    scrubbed: bool = False  # by a maintainer
     must_be_unnamed: bool = False
     first_credit: bool | None = None
 
@@ -40,20 +44,17 @@ class Session:
     def removed(self):
         return {self.word("term", n) for n in self.terms} | {self.word("turn", n) for n in self.drops}
 
-    def append(self, *records):
-        with self.path.open("a") as file:
-            file.writelines(json.dumps(record) + "\n" for record in records)
-
-    def grow(self, turns):
-        for turn in range(len(self.lines), len(self.lines) + turns):
-            self.lines[turn] = len(self.path.read_bytes().splitlines()) + 1
-            facts = {"sessionId": f"7acd37a8-0000-4000-8000-12345678900{self.letter}", "timestamp": self.stamp}
-            said = f"Look at {self.word('term', turn)} next."
-            self.append(prompt(f"Do {self.word('turn', turn)} now.", **facts), reply(said, **facts))
-
     @property
-    def stamp(self):
-        return f"2026-03-0{'1213'['abcd'.index(self.letter)]}T10:00:00Z"
+    def lines(self):
+        """Of each turn's prompt."""
+        return [message.line for message in read_messages(self.path) if message.kind == "prompt"]
+
+    def grow(self, more):
+        self.turns += more
+        turns = (
+            Turn(f"Do {self.word('turn', n)} now.", f"Look at {self.word('term', n)} next.") for n in range(self.turns)
+        )
+        self.path = write_session(self.form, self.state / "sessions", turns, number=self.number)
 
     def copies(self):
         return open_copies(source_session_id(self.path, self.state), self.state)
@@ -67,3 +68,4 @@ class Sent:
     words: set[str]
     length: int
     changes: int
+    sha256: str  # as it left

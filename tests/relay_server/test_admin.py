@@ -33,10 +33,12 @@ def test_every_admin_route_demands_the_token(relay, tmp_path):
                 assert requests.request(method, closed.url + path, headers=headers).status_code == 404
 
 
-def test_guessing_the_token_is_cut_off(relay, monkeypatch):
+@pytest.mark.parametrize(("length", "answer"), [(8, 429), (32, 200)])
+def test_guessing_is_cut_off_and_shuts_out_no_maintainer_with_a_long_token(tmp_path, monkeypatch, length, answer):
     monkeypatch.setattr(admin, "WRONG_TOKENS_PER_HOUR", 2)
-    assert [requests.get(f"{relay.url}/api/admin/summary").status_code for _ in range(3)] == [403, 403, 429]
-    assert relay.admin("GET", "summary").status_code == 429
+    with relay_here(tmp_path, admin_token=(token := new_secret()[:length])) as relay:
+        assert [requests.get(f"{relay.url}/api/admin/summary").status_code for _ in range(3)] == [403, 403, 429]
+        assert requests.get(f"{relay.url}/api/admin/summary", headers={"X-Admin-Token": token}).status_code == answer
 
 
 def test_malformed_requests_never_get_a_500(tmp_path, database_url):

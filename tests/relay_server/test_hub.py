@@ -14,7 +14,7 @@ from contextecho_relay_server.errors import Refused
 from contextecho_relay_server.settings import Settings
 from contextecho_relay_server.store import Store
 from contextecho_relay_server.tables import Submission
-from contextecho_relay_server.web import background
+from contextecho_relay_server.web import background, calls
 from tests.relay_server.hub_stand_in import REPO, StandInHub
 from tests.relay_server.kit import MARA, QUINN, bundle, new_secret, ok, relay_here, traces, wait_for
 
@@ -191,3 +191,15 @@ def test_a_source_id_that_a_dataset_shows_proves_nothing(hub, tmp_path):
         relay.donate(first, SECRET)
         ok(relay.admin("POST", "backfill-seen-hashes"))
         assert ok(relay.upload(longer, new_secret()))["status"] == "held"
+
+
+def test_a_relay_whose_disk_does_not_last_confirms_only_what_the_hub_has(hub, tmp_path, monkeypatch):
+    with relay_with(hub, tmp_path, disk_lasts=False) as relay:
+        mine = relay.donate(bundle(), SECRET)
+        assert hub.folder(mine)
+        hub.refusing = True
+        with monkeypatch.context() as impatient:
+            impatient.setattr(calls, "PUSH_WAIT_SECONDS", 0.3)
+            assert [relay.owner(action, mine, SECRET).status_code for action in ("withdraw", "outcome")] == [503, 503]
+        hub.refusing = False
+        assert ok(relay.owner("withdraw", mine, SECRET))["status"] == "withdrawn" and not hub.folder(mine)

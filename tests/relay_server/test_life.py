@@ -11,7 +11,7 @@ def test_a_donation_stays_as_its_donor_meant_it():
 
 def test_a_walk_that_so_few_random_steps_seldom_take():
     """Two copies pass review, a stranger's look-alike is accepted, and the longer copy goes."""
-    life = life_machine.Life()
+    life = life_machine.Life().write_sessions("claude-code", "opencode")
     try:
         life.donate(0, "reply")
         life.donate(0, None)
@@ -31,7 +31,7 @@ def test_a_walk_that_so_few_random_steps_seldom_take():
 
 
 def test_asking_about_a_receipt_read_earlier_does_not_undo_its_replacement():
-    life = life_machine.Life()
+    life = life_machine.Life().write_sessions("claude-code", "opencode")
     try:
         life.donate(0, None)
         session = life.sessions[0]

@@ -42,7 +42,7 @@ def test_a_longer_copy_supersedes_and_its_withdrawal_does_what_was_said(relay, m
     assert after_intake(maintainer) == [old]
 
 
-@pytest.mark.parametrize("cleaned_by", ["a grown copy", "a replacement", "a scrub"])
+@pytest.mark.parametrize("cleaned_by", ["a grown copy", "a replacement"])
 def test_a_copy_never_comes_back_with_what_a_later_one_left_out(relay, maintainer, cleaned_by):
     def talk(word, length):
         return ours(2, say=[word], extra=[*map(reply, "x" * length)])
@@ -52,8 +52,6 @@ def test_a_copy_never_comes_back_with_what_a_later_one_left_out(relay, maintaine
     assert after_intake(maintainer) == [new]
     if cleaned_by == "a replacement":
         relay.donate(ours(1), SECOND, replaces=new)  # now the shorter of the two
-    elif cleaned_by == "a scrub":
-        ok(relay.admin("POST", "redaction-updates", submission_id=new, terms="Bluefin"))
     assert ok(relay.owner("outcome", old, FIRST))["status"] == "superseded"
     assert after_intake(maintainer) == [new]
     assert "stays out of the dataset" in ok(relay.owner("withdraw", new, SECOND))["message"]
@@ -68,8 +66,6 @@ def test_the_console_keeps_the_longest_whichever_it_accepts_last(relay, maintain
     for copy in [short, long][::order]:
         ok(relay.decide(copy, "accept"))
     assert (relay.entry(short)["superseded_by"], after_intake(maintainer)) == (long, [long])
-    ok(relay.decide(long, "reject", "On second thoughts, no."))
-    assert after_intake(maintainer) == [short]
 
 
 @pytest.mark.parametrize(

@@ -118,9 +118,11 @@ def test_what_was_taken_out_and_anonymity_outlast_growth_and_a_restart(start, st
     assert traces(public, TERM, DROPPED, "Vantongeren") == [] and traces(public, "step 19") and turns == [20]
 
     press(page, "My donations")
+    press(page, "Check all outcomes")
+    expect(page.locator("#donation-list .badge")).to_have_text(["Accepted", "Superseded"])
     press(page.locator("#donation-list article").first, "Withdraw")
-    expect(page.locator("#question")).to_contain_text("This withdraws one copy only")
-    page.get_by_label("Withdraw the other copies").check()
+    expect(page.locator("#question")).to_contain_text("This withdraws every copy of the session")
+    expect(page.get_by_label("Withdraw only this copy")).not_to_be_checked()
     press(page, "Withdraw it")
     expect(page.locator("#donation-list .badge")).to_have_text(["Withdrawn"] * 2)
     assert study.relay.staged() == []

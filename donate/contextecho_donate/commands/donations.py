@@ -9,7 +9,6 @@ import typer
 from contextecho_donate.commands.shared.console import interactive, say, show, show_json
 from contextecho_donate.commands.shared.redaction_options import Json, given_identity
 from contextecho_schemas import BadInput, Cancelled, DonateError, Identity
-from contextecho_schemas.text import with_and
 
 if TYPE_CHECKING:
     from contextecho_relay_client import Answer
@@ -56,12 +55,12 @@ def withdraw(
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")] = False,
     as_json: Json = False,
     all_copies: Annotated[
-        bool, typer.Option("--all-copies", help="Also withdraw your other donations of the same session.")
-    ] = False,
+        bool, typer.Option("--all-copies/--this-copy", help="Every donation of that session, or only this one.")
+    ] = True,
 ) -> None:
-    """Take a donation back (network). Without its receipt, --relay-url asks that relay's maintainer."""
+    """Take a donated session back (network). Without its receipt, --relay-url asks that relay's maintainer."""
     import contextecho_relay_client as client
-    from contextecho_relay_client.donations import other_copies, withdraw_session, withdrawal_note
+    from contextecho_relay_client.donations import other_copies, withdrawal_note
     from contextecho_relay_client.receipt import NoReceipt
 
     try:
@@ -71,20 +70,14 @@ def withdraw(
             raise
         _withdraw_without_receipt(submission_id, relay_url, as_json)
         return
-    others = [other.handle for other in other_copies(receipt)]
-    asking = interactive() and not yes
-    if all_copies:
-        say(f"This withdraws {with_and([receipt.handle, *others])}.")
-    elif asking or others:
-        say(withdrawal_note(receipt, ask=True) + ("\n--all-copies withdraws them all." if others else ""))
-    if asking and not typer.confirm("Withdraw?" if all_copies else f"Withdraw {receipt.handle}?", err=True):
+    others, asking = other_copies(receipt), interactive() and not yes
+    if asking or others:
+        alone = "\n--this-copy withdraws only the one that you named." if others and all_copies else ""
+        say(withdrawal_note(receipt, whole=all_copies) + alone)
+    if asking and not typer.confirm("Withdraw?", err=True):
         raise Cancelled("Nothing was withdrawn.")
     say(f"Asking {receipt.destination}...")
-    if all_copies and others:
-        *earlier, answer = withdraw_session(receipt)
-        notes = [f"{one.receipt.handle}: {one.receipt.state}" for one in earlier]
-    else:
-        answer, notes = client.withdraw_donation(receipt)
+    answer, notes = client.withdraw_donation(receipt, whole=all_copies)
     _show_answer(answer, as_json)
     for note in notes:
         say(note)

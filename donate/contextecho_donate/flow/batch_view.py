@@ -113,7 +113,9 @@ def _sending(batch: Batch) -> BatchView:
     if status.running:
         title = f"Sending to {batch.relay}" if batch.relay else "Saving the files"
     elif failed or not batch.relay or not receipts:
-        counts = {"sent": receipts, "saved and not sent": saved - receipts, "did not go through": failed}
+        unsure = sum(row.tone == "bad" and row.in_doubt for row in rows)
+        counts = {"sent": receipts, "saved and not sent": saved - receipts}
+        counts |= {"may have arrived": unsure, "did not go through": failed - unsure}
         title = ", ".join(f"{number} {what}" for what, number in counts.items() if number) or "Nothing is donated"
     else:
         title = f"Thank you for {counted(receipts, 'session')}"

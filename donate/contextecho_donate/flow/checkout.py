@@ -221,10 +221,15 @@ class Checkout:
     def _earlier(self, past: Past) -> str:
         if self._replaces:
             return f"This replaces {self._replaces.handle}, whose files the relay then deletes."
-        if any(copy.in_doubt or copy.reply_lost for copy in past.copies):
-            return wording.RETRY
-        if not (last := next((copy for copy in past.copies if copy.state != REJECTED), None)):
+        if unanswered := next((copy for copy in past.copies if copy.in_doubt or copy.reply_lost), None):
+            return (
+                f"An earlier upload of this session to {unanswered.destination} got no reply. Sending there again "
+                "makes one donation, with these files. If you send it elsewhere, check that one under “My donations”."
+            )
+        if not (last := next(iter(past.copies), None)):
             return ""
+        if last.state == REJECTED:
+            return f"{printable(last.rejection)} Take out what they name before you send it again."
         return f"You gave this session before, as {last.handle} ({counted(last.turns, 'turn')}). {wording.GROWN}"
 
     @property

@@ -7,18 +7,20 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from contextecho_discovery import Session
-from contextecho_relay_client import Receipt, change_credit, find_receipt, receipts, refresh, withdraw_donation
+from contextecho_relay_client import Receipt, change_credit, find_receipt, receipts, withdraw_donation
 from contextecho_relay_client.donations import (
+    check,
+    fate_of_other_copies,
     is_outdated,
     other_copies,
     refresh_all,
     source_of,
     standing,
-    withdraw_session,
     withdrawal_note,
 )
 from contextecho_relay_client.receipt import when
-from contextecho_schemas import Identity
+from contextecho_relay_client.states import UNCONFIRMED
+from contextecho_schemas import Blocked, DonateError, Identity
 from contextecho_schemas.text import counted, one_line, printable
 
 _OUTDATED = "You have taken more out of this session since. Replace or withdraw this copy to have it deleted."
@@ -44,6 +46,7 @@ class Donation:
     history: tuple[str, ...]
     warning: str
     in_doubt: bool
+    may_have_arrived: bool
     other_copies: int
 
 
@@ -69,6 +72,7 @@ def donation_of(receipt: Receipt) -> Donation:
         history=tuple(f"{when(event.utc)}  {one_line(event.what, 250)}" for event in receipt.history),
         warning=_OUTDATED if is_outdated(receipt) else "",
         in_doubt=receipt.in_doubt,
+        may_have_arrived=receipt.state == UNCONFIRMED,
         other_copies=len(other_copies(receipt)),
     )
 
@@ -87,23 +91,26 @@ class Donations:
 
     def check_outcome(self, submission_id: str) -> str:
         """The session's other copies are asked about too, as what happens to one can move them."""
-        receipt = refresh(self._receipt(submission_id))
+        receipt = check(self._receipt(submission_id))
         refresh_all((other for other in other_copies(receipt) if other.destination == receipt.destination), _ignore)
         return printable(standing(receipt))
+
+    def check_all(self) -> str:
+        errors: list[DonateError] = []
+        refresh_all(receipts(unconfirmed=True, state_folder=self._state_folder), errors.append)
+        if errors:
+            raise Blocked(f"Not all are up to date. {errors[0].cause}", errors[0].remedy)
+        return "All are up to date."
 
     def change_credit(self, submission_id: str, identity: Identity, public: bool) -> str:
         return printable(change_credit(self._receipt(submission_id), identity, not public).message)
 
-    def withdrawal_note(self, submission_id: str) -> str:
-        """The relay is asked only if there are other copies, for what it would do with them."""
-        return printable(withdrawal_note(self._receipt(submission_id), ask=True))
+    def one_copy_note(self, submission_id: str) -> str:
+        return printable(fate_of_other_copies(self._receipt(submission_id)))
 
-    def withdraw(self, submission_id: str, all_copies: bool = False) -> str:
-        receipt = self._receipt(submission_id)
-        if all_copies and other_copies(receipt):
-            return printable(" ".join(f"{a.receipt.handle}: {a.receipt.meaning}" for a in withdraw_session(receipt)))
-        answer, warnings = withdraw_donation(receipt)
-        return printable(" ".join([answer.message, *warnings]))
+    def withdraw(self, submission_id: str, this_copy: bool = False) -> str:
+        answer, others = withdraw_donation(self._receipt(submission_id), whole=not this_copy)
+        return printable(" ".join([answer.message, *others]))
 
     def _receipt(self, submission_id: str) -> Receipt:
         return find_receipt(submission_id, state_folder=self._state_folder)

@@ -35,6 +35,7 @@ class MemberRow:
     receipt: str = ""
     included: bool = True
     can: tuple[str, ...] = ()  # of "open", "leave", "retry" and "replace"
+    in_doubt: bool = False  # its upload got no reply
 
 
 class Member:
@@ -148,7 +149,8 @@ class Member:
             return self._row("Not tried", "bad", held_back, "retry")
         detail = _in_words(checkout.status.problem) if checkout.status.problem else ""
         tone = "" if self.sitting and self.sitting.checkout.withdrawn else "bad"
-        return self._row(checkout.title, tone, detail, "replace" if checkout.replaceable else "retry")
+        row = self._row(checkout.title, tone, detail, "replace" if checkout.replaceable else "retry")
+        return replace(row, in_doubt=bool(checkout.doubt and checkout.doubt.may_have_arrived))
 
 
 def _in_words(problem: Problem) -> str:

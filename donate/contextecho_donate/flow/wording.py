@@ -48,7 +48,6 @@ HIDDEN_MATCH = "The match is in a field that the conversation does not show."
 AFTER_SENDING = "Under “My donations” you can see the outcome, change your credit, replace it or withdraw it."
 PRACTICE_SAVED = "This was practice, so the folder is deleted when the practice ends."
 KEPT = "Your review and your choices are kept. Trying again never makes a second donation."
-RETRY = "An earlier upload of this session got no reply. Sending now makes one donation, with these files."
 GROWN = (
     "A longer copy takes its place once accepted, or at once if you have taken more out of the earlier turns. "
     "If it has hardly grown, you will be asked whether to replace it."
@@ -60,7 +59,7 @@ NO_SUSPECTS_OF_ALL = "No question is open. No check can tell who a session point
 THREE_EACH = "Your yes is for each session below. Each goes as its redacted file, a manifest and your consent."
 DISCARD_ALL = "The drafts of all these sessions are deleted, with their terms and drops. Earlier donations keep theirs."
 LOOSER = "Yes, send it with these looser choices."
-ALL_COPIES = "Withdraw the other copies of this session too"
+THIS_COPY = "Withdraw only this copy"
 DONATIONS = "From the receipts on this machine. A relay is contacted only when you ask."
 NO_DONATIONS = "You have not donated from this machine yet."
 MODELS = (

@@ -21,6 +21,7 @@ from contextecho_schemas import Identity
 class DonationsPage(Page):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("o", "outcome", "Check outcome"),
+        Binding("a", "check_all", "Check all"),
         Binding("c", "credit", "Credit"),
         Binding("r", "replace", "Replace"),
         Binding("w", "withdraw", "Withdraw"),
@@ -63,6 +64,8 @@ class DonationsPage(Page):
         self.refresh_bindings()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action == "check_all":
+            return sum(donation.open for donation in self._donations) > 1
         chosen = self._chosen
         return chosen is not None and (chosen.replaceable if action == "replace" else chosen.open)
 
@@ -80,6 +83,10 @@ class DonationsPage(Page):
             await self._request(lambda: self.flow.donations.check_outcome(chosen.id))
 
     @work
+    async def action_check_all(self) -> None:
+        await self._request(self.flow.donations.check_all)
+
+    @work
     async def action_credit(self) -> None:
         chosen = self._chosen
         if chosen and (
@@ -95,28 +102,29 @@ class DonationsPage(Page):
     async def action_withdraw(self) -> None:
         if not (chosen := self._chosen):
             return
+        note: str | None = ""
         if chosen.other_copies:
             self.front.tell("Asking the relay…")
-        if not (note := await self.ask(self.flow.donations.withdrawal_note, chosen.id)):
-            return
-        self.app.clear_notifications()
-        if (all_copies := await self.app.push_screen_wait(_Withdrawal(chosen, note))) is not None:
-            await self._request(lambda: self.flow.donations.withdraw(chosen.id, all_copies))
+            note = await self.ask(self.flow.donations.one_copy_note, chosen.id)
+            self.app.clear_notifications()
+        if (this_copy := await self.app.push_screen_wait(_Withdrawal(chosen, note or ""))) is not None:
+            await self._request(lambda: self.flow.donations.withdraw(chosen.id, this_copy))
 
 
 class _Withdrawal(Dialog[bool]):
-    """Its answer is whether the session's other copies go too."""
+    """Its answer is whether the session's other copies stay."""
 
-    def __init__(self, donation: Donation, note: str) -> None:
+    def __init__(self, donation: Donation, one_copy_note: str) -> None:
         super().__init__()
-        self._donation, self._note = donation, note
+        self._donation, self._one_copy_note = donation, one_copy_note
 
     def compose(self) -> ComposeResult:
         with Form(classes="box"):
             yield Text(f"Withdraw {self._donation.id}?", "heading")
-            yield Text(self._note)
+            yield Text(self._donation.withdrawal_note)
             if self._donation.other_copies:
-                yield Tick(wording.ALL_COPIES, id="all-copies").add_class("gap")
+                yield Tick(wording.THIS_COPY, id="this-copy").add_class("gap")
+                yield Text(self._one_copy_note, "muted")
             yield Buttons(cancel="Cancel", confirm="Withdraw it")
 
     def action_confirm(self) -> None:

@@ -77,8 +77,9 @@ QUESTIONS: dict[str, Call] = {
     "donations": lambda w, f: w.donations.listing(),
     "check-outcome": lambda w, f: w.donations.check_outcome(f.text("id")),
     "change-credit": lambda w, f: w.donations.change_credit(f.text("id"), f.identity(), f.flag("public")),
-    "withdraw": lambda w, f: w.donations.withdraw(f.text("id"), f.flag("all_copies")),
-    "withdrawal-note": lambda w, f: w.donations.withdrawal_note(f.text("id")),
+    "withdraw": lambda w, f: w.donations.withdraw(f.text("id"), f.flag("this_copy")),
+    "one-copy-note": lambda w, f: w.donations.one_copy_note(f.text("id")),
+    "check-all": lambda w, f: w.donations.check_all(),
 }
 """Answered with what the call returns."""
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterable
 from pathlib import Path
 
-import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
 from contextecho_relay_server import scrubbing
@@ -13,8 +12,8 @@ from contextecho_relay_server.bundle import FILES, SESSION
 from contextecho_relay_server.inspection import AUDIT_OBJECTION, audit, unaccepted
 from contextecho_relay_server.lineage import Lineage
 from contextecho_relay_server.release.folder import Release
-from contextecho_relay_server.store import Store
-from contextecho_relay_server.tables import Event, Status, Submission
+from contextecho_relay_server.store import Store, logged
+from contextecho_relay_server.tables import Objection, Status, Submission
 from contextecho_schemas import Blocked
 from contextecho_schemas.text import shell_word
 
@@ -42,6 +41,7 @@ def redact_again(store: Store, release: Release, before: Submission) -> scrubbin
             scrubbing.record(session, row, scrubbed, "intake --redact-again")
             if row.status is Status.PENDING:
                 row.move_to(*standing)
+            row.objection = row.objection or Objection.SCRUBBED
     return scrubbed
 
 
@@ -49,7 +49,6 @@ def _standing(session: Session, row: Submission) -> tuple[Status, str]:
     """Nobody has looked at the session, so a clean audit lifts only a hold that the audit alone had caused."""
     if row.status is not Status.HELD or not row.reason.startswith(AUDIT_OBJECTION):
         return row.status, row.reason
-    replaced = session.scalars(sa.select(Event.details).where(Event.event == "replaced"))
-    if Lineage.of(session, row).history() or any(details.get("submission_id") == row.id for details in replaced):
+    if Lineage.of(session, row).history() or logged(session, "replaced", row.id):
         return Status.HELD, "It follows an earlier upload of this session, so a maintainer will look at it."
     return Status.PENDING, ""

@@ -22,12 +22,14 @@ from contextecho_relay_server.release.contributors import Ranking
 from contextecho_relay_server.release.ledger import Decision, LedgerEntry
 from contextecho_relay_server.store import Store, sweep_partial_files
 from contextecho_relay_server.tables import Status, Submission
+from contextecho_relay_server.upgrading import upgrade
 from contextecho_relay_server.values import count, json_object, now
 from contextecho_schemas import BadInput, Blocked, DonateError
 from contextecho_schemas.files import atomic_writer, private_folder, sha256_of, write_bytes
 
 FORMAT_VERSION = 1
 MARKER = "release.json"
+_PASSED = (Status.ACCEPTED, Status.SUPERSEDED)
 _DECISIONS: dict[Status, Decision] = {
     Status.WITHDRAWN: "WITHDRAWN",
     Status.REJECTED: "REJECTED",
@@ -133,6 +135,7 @@ class Release:
     def follow(self, store: Store) -> tuple[list[LedgerEntry], list[LedgerEntry]]:
         """Hold what the store has accepted, with its present credit, and nothing else. Returns what came and went."""
         self.stores = list(dict.fromkeys([*self.stores, store.root]))
+        upgrade(store)
         with store.changing() as session:  # an earlier release's console left that to intake
             for row in session.scalars(sa.select(Submission).where(Submission.status == Status.ACCEPTED)).all():
                 if not self._lists(row):
@@ -150,6 +153,12 @@ class Release:
                 left = LedgerEntry(row.id, decision, entry.promoted_utc, superseded_by=heir)
                 self.entries[row.id] = replace(left, supersedes_submission=entry.supersedes_submission)
                 went += [self.entries[row.id]] * entry.current
+        heirs = {row.id: row.superseded_by or row.id for row in rows if row.status in _PASSED}
+        for (
+            entry
+        ) in self.current():  # a copy that stands again, or that another has superseded, is no longer this one's
+            still = [old for old in entry.supersedes_submission if heirs.get(old) in (None, entry.submission_id)]
+            self.entries[entry.submission_id] = replace(entry, supersedes_submission=still)
         for row in rows:
             if later := self.entries.get(row.superseded_by):
                 earlier = sorted({*later.supersedes_submission, row.id})

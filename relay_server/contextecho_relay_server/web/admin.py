@@ -17,7 +17,7 @@ from contextecho_relay_server.store import log_event, staged
 from contextecho_relay_server.tables import Event, Status, Submission, Ticket
 from contextecho_relay_server.values import now, prose
 from contextecho_relay_server.web.calls import Call, Json, Routes, limit, services_of
-from contextecho_relay_server.web.limits import WRONG_TOKENS_PER_HOUR
+from contextecho_relay_server.web.limits import UNGUESSABLE_TOKEN, WRONG_TOKENS_PER_HOUR
 from contextecho_relay_server.web.public import about
 
 
@@ -25,7 +25,8 @@ def demand_token(request: Request) -> None:
     if not (token := services_of(request).store.settings.admin_token):
         raise Refused(404, "Not Found")
     guesses = limit(request, "wrong admin tokens", WRONG_TOKENS_PER_HOUR)
-    guesses.check()
+    if len(token) < UNGUESSABLE_TOKEN:  # a long one needs no lock, with which a stranger could shut the maintainer out
+        guesses.check()
     if not hmac.compare_digest(request.headers.get("x-admin-token", "").encode("latin-1"), token.encode()):
         guesses.spend()
         raise Refused(403, "The admin token is wrong or absent.")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import json
+import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
@@ -16,6 +17,7 @@ from starlette.routing import Route
 from contextecho_relay_server.audit_pool import AuditPool
 from contextecho_relay_server.errors import Refused, malformed
 from contextecho_relay_server.store import Store
+from contextecho_relay_server.tables import Submission
 from contextecho_relay_server.values import json_object, line
 from contextecho_relay_server.web.limits import Limit
 from contextecho_schemas.protocol import SUBMISSION_ID
@@ -25,6 +27,7 @@ Json = dict[str, Any]
 
 MAX_JSON_BYTES = 1 << 20
 STALL_SECONDS = 60
+PUSH_WAIT_SECONDS = 45  # longer than the pause between two commits to the Hub, and shorter than a client waits
 
 
 @dataclass(frozen=True)
@@ -82,6 +85,19 @@ class Call:
         ).result()
 
 
+async def until_saved(services: Services, submission_id: str) -> None:
+    """Where the Hub holds the only copy that lasts, nobody is told of a change that a restart could still undo."""
+    store = services.store
+    if store.settings.disk_lasts or not store.settings.hub_repo:
+        return
+    deadline = time.monotonic() + PUSH_WAIT_SECONDS
+    while await run_in_threadpool(store.rows, Submission.id == submission_id, Submission.unpushed):
+        if time.monotonic() > deadline:
+            cause = "The relay has this, but could not yet save it on the Hub."
+            raise Refused(503, cause, "Try again later.", retry_after=60, received=True)
+        await asyncio.sleep(0.2)
+
+
 def reply(content: Json, status: int = 200, headers: dict[str, str] | None = None) -> Response:
     return Response(json.dumps(content, separators=(",", ":")), status, headers, "application/json")
 
@@ -131,6 +147,7 @@ class Routes:
             answer = await run_in_threadpool(handler, call)
             if request.method != "GET":
                 services_of(request).changed()
+                await until_saved(services_of(request), answer.get("submission_id") or call.text("submission_id"))
             return reply({"ok": True} | answer)
 
         return endpoint

@@ -15,6 +15,7 @@ from contextecho_relay_server.tables import RateLimitUse
 
 HOUR = 3600
 WRONG_TOKENS_PER_HOUR = 100
+UNGUESSABLE_TOKEN = 20  # characters
 
 
 def _network(address: str) -> str:

@@ -182,19 +182,26 @@ def redaction_update(call: Call) -> Json:
 
     store, redact = call.store, call.given.get("redact") is True
     submission_id, terms = call.submission_id(), _terms(call, "scrub_terms", "terms", optional=redact)
-    before = store.staged(submission_id)
-    answer = {"submission_id": submission_id, "terms": terms}
-    with store.incoming() as folder:
-        scrubbed = call.in_audit_pool(scrubbing.scrub, _session_file(call, before).parent, folder, terms, redact)
-        if scrubbed is None:
-            return answer | {"changed": False, "stats": {"replacements": 0}, "message": "Nothing needed removing."}
-        with scrubbing.replacing(store, before, folder) as (session, row):
-            scrubbing.record(session, row, scrubbed, Scrubber(terms).scrub(prose(call.given.get("note"), 1000)))
-    history = " The Hub dataset's history keeps the old bytes until you squash it." if store.settings.hub_repo else ""
+    chosen = store.staged(submission_id)
+    _session_file(call, chosen)
+    changed = scrubbing.scrub_every_copy(
+        store,
+        chosen,
+        lambda source, target: call.in_audit_pool(scrubbing.scrub, source, target, terms, redact),
+        Scrubber(terms).scrub(prose(call.given.get("note"), 1000)),
+    )
+    replacements = changed[submission_id].replacements if submission_id in changed else 0
+    answer = {"submission_id": submission_id, "terms": terms, "stats": {"replacements": replacements}}
+    if not changed:
+        return answer | {"changed": False, "message": "Nothing needed removing."}
+    others = sorted(changed.keys() - {submission_id})
+    message = f"Replacements made: {replacements}."
+    message += f" The session's other copies were scrubbed too: {', '.join(others)}." if others else ""
+    message += " The Hub dataset's history keeps the old bytes until you squash it." if store.settings.hub_repo else ""
     return answer | {
         "changed": True,
-        "stats": {"replacements": scrubbed.replacements},
-        "artifact_hash": row.sha256[:12],
+        "copies_changed": others,
+        "artifact_hash": store.staged(submission_id).sha256[:12],
         "update_url": None,
-        "message": f"Replacements made: {scrubbed.replacements}.{history}",
+        "message": message,
     }

@@ -22,7 +22,7 @@ from contextecho_relay_server.ownership import Ownership
 from contextecho_relay_server.store import Store, log_event
 from contextecho_relay_server.tables import Submission
 from contextecho_relay_server.values import now
-from contextecho_relay_server.web.calls import Json, Services, chunks, limit, reply, services_of
+from contextecho_relay_server.web.calls import Json, Services, chunks, limit, reply, services_of, until_saved
 from contextecho_relay_server.web.multipart import Receiver, body_limit, too_large
 from contextecho_relay_server.web.owner import outcome
 
@@ -49,6 +49,7 @@ async def donate(request: Request) -> Response:
             await _with_slot(services.database_slots, _log_failure, store, refusal.status)
         raise
     services.changed()
+    await until_saved(services, answer["submission_id"])
     receipt = {
         "ok": True,
         "donation_id": inspection.measured.donation_id,

@@ -5,8 +5,10 @@ import { $, button, confirm, draw, el, facts, hush, tell } from "./dom.js";
 
 export async function enter() {
   const donations = await ask("donations");
+  const several = donations.filter(({ open }) => open).length > 1;
+  const checkAll = () => el("p", null, button("Check all outcomes", () => request("check-all"), "", { "data-key": "check-all" }));
   draw($("#donation-list"), donations, () =>
-    donations.length ? donations.map(card) : el("p.card", null, wording.sentences.no_donations),
+    donations.length ? [several && checkAll(), ...donations.map(card)] : el("p.card", null, wording.sentences.no_donations),
   );
 }
 
@@ -62,12 +64,15 @@ async function replace({ id }) {
   dispatchEvent(new Event("wizard-return"));
 }
 
-async function withdraw({ id, other_copies }) {
-  if (other_copies) tell("Asking the relay…");
-  const note = await ask("withdrawal-note", { id });
-  hush();
-  const all = el("label.choice", null, el("input", { type: "checkbox", name: "all" }), el("span", null, wording.sentences.all_copies));
-  const body = [...note.split("\n\n").map((paragraph) => el("p", null, paragraph)), other_copies > 0 && all];
+async function withdraw({ id, withdrawal_note: note, other_copies }) {
+  const body = note.split("\n\n").map((paragraph) => el("p", null, paragraph));
+  if (other_copies) {
+    tell("Asking the relay…");
+    const box = el("input", { type: "checkbox", name: "one" });
+    const then = await ask("one-copy-note", { id });
+    body.push(el("label.choice", null, box, el("span", null, wording.sentences.this_copy)), el("p.muted", null, then));
+    hush();
+  }
   const sure = await confirm(`Withdraw ${id}?`, body, "Withdraw it", ".danger");
-  if (sure) await request("withdraw", { id, all_copies: "all" in sure });
+  if (sure) await request("withdraw", { id, this_copy: "one" in sure });
 }
