@@ -13,10 +13,10 @@ from contextecho_relay_server import donations, space
 from contextecho_relay_server.bundle import DonorCredit
 from contextecho_relay_server.errors import Refused
 from contextecho_relay_server.inspection import Inspection, Measured
-from contextecho_relay_server.lineage import IN_INDEX, Lineage, hold_after, same_bytes
+from contextecho_relay_server.lineage import IN_INDEX, Lineage, same_bytes
 from contextecho_relay_server.ownership import Ownership, is_barred, owned, owned_by_secret
 from contextecho_relay_server.store import Store, log_event
-from contextecho_relay_server.tables import Status, Submission
+from contextecho_relay_server.tables import Objection, Status, Submission
 from contextecho_relay_server.values import now
 from contextecho_schemas.protocol import DUPLICATE, LOW_GROWTH
 
@@ -85,8 +85,9 @@ def _low_growth(store: Store, lineage: Lineage, old: Submission | None) -> Refus
 
 def _take(store: Store, folder: Path, inspection: Inspection, lineage: Lineage, old: Submission | None) -> Submission:
     session, new = lineage.session, lineage.row
-    history = hold_after(old.objection if old else None) or lineage.history()
-    objection = inspection.objection or history or lineage.dispute()
+    if old and old.objection:
+        old.objection = new.objection = Objection.OVERWRITTEN
+    objection = inspection.objection or lineage.history() or lineage.dispute()
     # Leaving turns out does not make a copy an earlier one.
     passed = [old] if old else [copy for copy in lineage.own if copy.status is not Status.REJECTED]
     reach = max((max(copy.turns, copy.reach) for copy in passed), default=0)

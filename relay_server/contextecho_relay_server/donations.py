@@ -74,8 +74,8 @@ def accept(session: Session, row: Submission, reason: str) -> None:
     if row.audit["credentials"]:
         raise Refused(409, "A session that holds a credential cannot be accepted.", "Redact it again, or reject it.")
     row.approved_sha256, row.reviewed_utc = row.sha256, now()
-    if row.objection is Objection.REJECTED:
-        row.objection = Objection.SCRUBBED if row.scrubbed_utc else Objection.NONE
+    if row.objection:  # a rejection can be taken back, but what is missing from these files may be in the next
+        row.objection = Objection.NONE if row.objection is Objection.REJECTED else Objection.SCRUBBED
     row.move_to(Status.ACCEPTED, reason)
     log_event(session, "accepted", submission_id=row.id)
     Lineage.of(session, row).settle()

@@ -117,7 +117,8 @@ def session_hashes(version: SessionVersion) -> str:
 
 def hold_after(objection: Objection | None) -> str:
     """The reason that the maintainer and the donor are given."""
-    return f"A maintainer {objection.value} an upload of this session, and will look at this one." if objection else ""
+    did = "rejected or scrubbed" if objection is Objection.OVERWRITTEN else objection and objection.value
+    return f"A maintainer {did} an upload of this session, and will look at this one." if did else ""
 
 
 @dataclass(frozen=True)
@@ -179,7 +180,7 @@ class Lineage:
         gone = (
             row for row in self.session.scalars(objected) if row.indexed and hashes & {*row.objected_session.split()}
         )
-        itself = [self.row] if self.row.objection is Objection.REJECTED else []
+        itself = [self.row] if self.row.objection is Objection.OVERWRITTEN else []
         return next(filter(None, (hold_after(row.objection) for row in (*itself, *self._peers, *gone))), "")
 
     def bind(self, objection: Objection, cleared: Collection[str] = ()) -> None:
@@ -187,9 +188,11 @@ class Lineage:
 
         Another donor's accepted session stays, or anyone could push one out with an upload that gets rejected.
         """
-        if objection is not Objection.SCRUBBED or self.row.objection is Objection.NONE:
+        if (self.row.objection, objection) == (Objection.REJECTED, Objection.SCRUBBED):
+            self.row.objection = objection  # accepting it must not forget the scrub
+        elif objection is Objection.DELETED or not self.row.objection:
             self.row.objection = objection
-            self.row.touch()
+        self.row.touch()
         exposed = [copy for copy in self.own if has_passed(copy) and copy.sha256 not in cleared]
         waiting = [copy for copy in (*self.own, *self.strangers) if copy.status is Status.PENDING]
         for copy in (*exposed, *waiting):

@@ -31,6 +31,7 @@ class Objection(str, Enum):
     SCRUBBED = "scrubbed"
     REJECTED = "rejected"
     DELETED = "deleted"
+    OVERWRITTEN = "overwritten"  # its donor has since replaced the files, perhaps with all that was taken out
 
 
 def _by_value(kind: type[Enum]) -> sa.Enum:
@@ -66,7 +67,7 @@ class Submission(Base):
     retired: Mapped[bool] = mapped_column(
         default=False
     )  # a later copy left part of it out: once superseded, it stays so
-    objection: Mapped[Objection] = mapped_column(default=Objection.NONE, index=True)  # it outlasts a replacement
+    objection: Mapped[Objection] = mapped_column(default=Objection.NONE, index=True)
     objected_session: Mapped[str] = mapped_column(default="")  # once it is withdrawn: hashes of its two lineage ids
     upgrade_due: Mapped[bool] = mapped_column(default=False)  # an earlier release decided on it; see `upgrading`
     indexed: Mapped[bool] = mapped_column(default=True)  # false after a reset: it blocks no upload

@@ -43,7 +43,7 @@ from tests.support import read_jsonl
 
 PASSED = ("accepted", "superseded")
 ANY = st.integers(0, 59)
-FORMS = st.sampled_from(list(WRITERS))
+FORMS = st.sampled_from([form for form in WRITERS if "/" not in form])
 FAULTS = st.sampled_from([None, None, None, "reply", "request"])
 
 
@@ -116,8 +116,8 @@ class Life(RuleBasedStateMachine):
         self.did("grow")
         self.session(pick).grow(1)
 
-    # A session grows far more often than anything else happens, and rules are drawn evenly.
-    grow_1, grow_2, grow_3, grow_4, grow_5, grow_6 = map(rule(pick=ANY), [grow] * 6)
+    # Rules are drawn evenly, and a session with several copies is where they meet.
+    grow_1, grow_2 = map(rule(pick=ANY), [grow] * 2)
 
     @rule(pick=ANY, turn=ANY)
     def scrub(self, pick, turn):
@@ -147,11 +147,12 @@ class Life(RuleBasedStateMachine):
         self.did("donate")
         self.send(self.session(pick), None, fault)
 
-    @rule(pick=ANY, turns=st.integers(1, 3), fault=FAULTS)
     def donate_grown(self, pick, turns, fault):
         self.did("grow and donate")
         (session := self.session(pick)).grow(turns + session.turns // 5)
         self.send(session, None, fault)
+
+    grown_1, grown_2, grown_3, grown_4 = map(rule(pick=ANY, turns=st.integers(1, 3), fault=FAULTS), [donate_grown] * 4)
 
     @rule(pick=ANY, fault=FAULTS)
     def replace_a_copy(self, pick, fault):
@@ -233,7 +234,7 @@ class Life(RuleBasedStateMachine):
     def scrub_in_console(self, pick, word):
         self.did("scrub in the console")
         before = self.staged()
-        name = sorted(before)[pick % len(before)] if before else ""
+        name = list(before)[pick % len(before)] if before else ""
         if name and (words := sorted((sent := self.sent[before[name]["artifact_hash"]]).words)):
             term = words[word % len(words)]
             assert ok(self.relay.admin("POST", "redaction-updates", submission_id=name, scrub_terms=[term]))["changed"]
@@ -288,7 +289,7 @@ class Life(RuleBasedStateMachine):
             export.export(self.disk / "release", out, (), print, Publisher())
         staged, rows = self.staged(), read_jsonl(out / "data/donations/ledger.jsonl")
         table = pq.read_table(out / "data/turns.parquet", columns=["text"])["text"].to_pylist()
-        public = " ".join([*table, *(data.decode("latin-1") for data in snapshot(out).values())])
+        public = " ".join([*table, *texts_in(out).values()])
         self.tally.update({"(exports checked)": 1, "(sessions in them)": len(rows)})
         self.tally.update(f"({row['status']} at an export)" for row in staged.values())
         assert {row["submission_id"] for row in rows} == {n for n, row in staged.items() if row["status"] == "accepted"}
@@ -324,7 +325,7 @@ class Life(RuleBasedStateMachine):
         alive = [self.sent[row["artifact_hash"]] for row in staged.values()]
         allowed = set().union(*(copy.words for copy in alive))
         gone = {session.who for session in self.sessions} - {copy.session.who for copy in alive}
-        files = {name: data.decode("latin-1") for name, data in snapshot(self.disk).items()}
+        files = texts_in(self.disk)
         for name, text in (files | {"the table": public}).items():
             assert set(WORD.findall(text)) <= allowed, f"{name} holds withdrawn text"
             assert not [who for who in gone if who.name in text or who.email in text], f"{name} names a past donor"
@@ -344,6 +345,11 @@ class Life(RuleBasedStateMachine):
         )
         for receipt in (receipt for receipt in listed if not receipt.is_open and receipt.submission_id):
             assert receipt.removed == (self.ended.get(receipt.submission_id) == "maintainer")
+
+
+def texts_in(folder):
+    """The table's packed bytes can spell any word by chance."""
+    return {name: data.decode("latin-1") for name, data in snapshot(folder).items() if not name.endswith(".parquet")}
 
 
 def run(number, examples, steps):

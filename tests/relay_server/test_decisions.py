@@ -76,6 +76,13 @@ def test_no_later_upload_gets_round_a_decision_even_if_the_index_is_lost(maintai
     assert published(maintainer) == []
 
 
+def test_scrubbing_another_term_does_not_release_a_replacement_that_brought_the_first_back(relay, maintainer):
+    scrub(relay, first := relay.donate(copy(), FIRST))
+    relay.donate(copy(1), FIRST, replaces=first)
+    ok(relay.admin("POST", "redaction-updates", submission_id=first, terms="parser"))
+    assert published(maintainer) == [] and relay.entry(first)["status"] == "held"
+
+
 def test_a_rejected_look_alike_does_not_push_a_session_out(relay, maintainer):
     mine = relay.donate(copy(), FIRST)
     maintainer.intake()
