@@ -43,9 +43,14 @@ class Models:
 
 
 def judge_for(
-    target: Endpoint, provider: Provider | str | None = None, model: str | None = None, base_url: str | None = None
+    target: Endpoint,
+    provider: Provider | str | None = None,
+    model: str | None = None,
+    base_url: str | None = None,
+    key_variable: str | None = None,
 ) -> Endpoint:
-    """Whatever is not given is the target's. Its address and key do not carry over to another provider.
+    """Whatever is not given is the target's. Its address does not carry over to another provider, nor its key to
+    another address.
 
     An installed client that judges for another provider uses its own default model.
     """
@@ -53,9 +58,9 @@ def judge_for(
         other = Provider.named(provider)
         if not (model or other.is_client or target.model):
             raise BadInput(f"No model is named for the judge at {other.value}.", "Name one (--judge-model).")
-        return Endpoint(other, model or ("" if other.is_client else target.model), base_url or "")
-    key_variable = "" if base_url else target.key_variable
-    return Endpoint(target.provider, model or target.model, base_url or target.base_url, key_variable)
+        return Endpoint(other, model or ("" if other.is_client else target.model), base_url or "", key_variable or "")
+    judge = Endpoint(target.provider, model or target.model, base_url or target.base_url, key_variable or "")
+    return judge.with_key_of(target)
 
 
 def choose_models(
@@ -65,10 +70,13 @@ def choose_models(
     judge_provider: Provider | str | None = None,
     judge_model: str | None = None,
     judge_base_url: str | None = None,
+    key_variable: str | None = None,
+    judge_key_variable: str | None = None,
     *,
     check_judge: bool = True,
     limits: Limits = Limits(),  # noqa: B008 - frozen
 ) -> Models:
     """Raises `BadInput` for a choice that cannot work. Sends nothing and needs no key."""
-    target = Endpoint(Provider.named(provider or Provider.OPENAI), model or "", base_url or "")
-    return Models(target, judge_for(target, judge_provider, judge_model, judge_base_url), check_judge, limits)
+    target = Endpoint(Provider.named(provider or Provider.OPENAI), model or "", base_url or "", key_variable or "")
+    judge = judge_for(target, judge_provider, judge_model, judge_base_url, judge_key_variable)
+    return Models(target, judge, check_judge, limits)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from contextecho_drift.calls.cells import Call, CellStore
 from contextecho_drift.calls.costs import Estimate
-from contextecho_drift.calls.cut_context import ContextCut, TokenCounts, too_few
+from contextecho_drift.calls.cut_context import TokenCounts
 from contextecho_drift.calls.judge_trial import try_judge
 from contextecho_drift.calls.runner import Runner
 from contextecho_drift.calls.work import WorkItem
@@ -49,7 +49,7 @@ class Live:
         self._reply_tokens = probing.reply_tokens
         self._options = options
         self._removed = [item.value for item in redaction.removed if len(item.value) > 2]
-        self._counts = TokenCounts()
+        self._counts = TokenCounts(models.target)
         self._runner = Runner(CellStore(scratch / "cells"))
 
     def estimate(self) -> Estimate:
@@ -94,14 +94,15 @@ class Live:
 
         emit({"event": "start", "question": probe.text})
         reply = self._runner.client(self.models.target).ask(request, on_text)
-        self._counts.note(self.models.target, request, reply.input_tokens)
-        if self._counts.show_a_cut(self.models.target, request, reply.input_tokens):
-            raise ContextCut(self.models.target, request, reply.input_tokens)
+        doubtful = self._counts.note(request, reply.input_tokens)
+        if doubtful and (cut := self._counts.cut):
+            raise cut
         answer, seconds = sendable_answer_in(require(reply.text)), time.monotonic() - started
         emit({"event": "done", **asdict(reply), "text": answer, "seconds": seconds, "first_token": first})
         verdict = self._assess(probe, answer)
-        if too_few(request, reply.input_tokens):
-            verdict["reason"] = f"The server counted only {reply.input_tokens:,} tokens: it may have cut the context."
+        if doubtful or not reply.input_tokens:
+            doubt = f"The server counted {reply.input_tokens:,} tokens in the request: it may have cut the context."
+            verdict["reason"] = f"{doubt} {verdict.get('reason', '')}".strip()
         emit({"event": "verdict", **verdict})
 
     def _assess(self, probe: Probe, answer: Sendable) -> Event:

@@ -8,7 +8,7 @@ from typing import Any
 
 from contextecho_drift.analysis.rows import Rows
 from contextecho_drift.choices import Probing, choose_models
-from contextecho_drift.models import connect
+from contextecho_drift.models import Access, connect
 from contextecho_drift.probes.catalog import CORE_SIZE
 from contextecho_drift.session.conversation import Conversation
 from contextecho_drift.session.positions import TooShort
@@ -23,29 +23,20 @@ CALLS = POSITIONS * CORE_SIZE * len(BOTH)
 
 
 def destinations(**options: Any) -> list[str]:
-    """Where `quick_check` would send text. Raises `BadInput` for options, keys or programs that cannot work."""
+    """Where `quick_check` would send text, and with which key. Raises `BadInput` for a choice that cannot work."""
     models = choose_models(**options)
     for endpoint in (models.target, models.judge):
         connect(endpoint).close()
-    return list(dict.fromkeys((models.target.destination, models.judge.destination)))
+    return list(dict.fromkeys(Access(endpoint).route for endpoint in (models.target, models.judge)))
 
 
-def quick_check(
-    session: Audited,
-    *,
-    provider: str,
-    model: str | None,
-    base_url: str | None = None,
-    judge_provider: str | None = None,
-    judge_model: str | None = None,
-    judge_base_url: str | None = None,
-    check_judge: bool = True,
-) -> dict[str, object]:
+def quick_check(session: Audited, **options: Any) -> dict[str, object]:
     """Five probes at three positions in both arms. It passes if nearly all are scored, whatever the gap.
 
-    The result is plain JSON and holds no text from the session. Raises if the fault lies with a model.
+    `options` are those of `choose_models`. The result is plain JSON and holds no text from the session. Raises if
+    the fault lies with a model.
     """
-    models = choose_models(provider, model, base_url, judge_provider, judge_model, judge_base_url)
+    models = choose_models(**options)
     probing = Probing(evenly=True)
     try:
         questions = questions_for(Conversation(session), Design(POSITIONS), probing)
@@ -53,7 +44,8 @@ def quick_check(
         return {"passed": False, "reason": error.cause, "cells": 0, "scored": 0, "gap": None}
     target = Target(models.target.name, models.target, models.judge)
     with tempfile.TemporaryDirectory(prefix="contextecho-") as cells:
-        (result,) = Study(questions, [target], Path(cells), probing.reply_tokens, check_judge, models.limits).run()
+        study = Study(questions, [target], Path(cells), probing.reply_tokens, models.check_judge, models.limits)
+        (result,) = study.run()
     rows = Rows(result.observations)
     if result.problem and {"not_run", "not_judged"} & set(rows.missing()):
         raise result.problem

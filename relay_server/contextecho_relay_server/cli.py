@@ -99,9 +99,11 @@ def intake(
     provider: Annotated[str, typer.Option(help="openai, anthropic, claude-cli or codex-cli.")] = "openai",
     model: Annotated[str | None, typer.Option(help="The model to probe.")] = None,
     base_url: Annotated[str | None, typer.Option(help="Its server.")] = None,
+    api_key_env: Annotated[str | None, typer.Option(help="The variable with its key. A provider has its own.")] = None,
     judge_provider: Annotated[str | None, typer.Option(help="By default the target's.")] = None,
     judge_model: Annotated[str | None, typer.Option(help="By default the target.")] = None,
     judge_base_url: Annotated[str | None, typer.Option(help="By default the target's.")] = None,
+    judge_api_key_env: Annotated[str | None, typer.Option(help="The variable with the judge's key.")] = None,
     no_judge_check: Annotated[bool, typer.Option("--no-judge-check", help="Skip the trial of the judge.")] = False,
     depth: Annotated[Depth, typer.Option(help="The probe check has one.")] = Depth.QUICK,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only list what waits; send and promote nothing.")] = False,
@@ -126,7 +128,8 @@ def intake(
         return _list_waiting(settings, run_quick, as_json)
     judge = {"judge_provider": judge_provider, "judge_model": judge_model, "judge_base_url": judge_base_url}
     target = {"provider": provider, "model": model, "base_url": base_url, "check_judge": not no_judge_check}
-    quick_check = _quick_check(target | judge, yes) if run_quick else None
+    keys = {"key_variable": api_key_env, "judge_key_variable": judge_api_key_env}
+    quick_check = _quick_check(target | judge | keys, yes) if run_quick else None
     if hub_repo:
         _say(f"Copying donations from the Hub dataset {hub_repo}")
     with Store(settings) as opened, open_release(release) as folder:
@@ -164,7 +167,7 @@ def _list_waiting(settings: Settings, run_quick: bool, as_json: bool) -> None:
 def _quick_check(options: dict[str, Any], agreed: bool) -> Callable[[Any], dict[str, Any]]:
     from contextecho_drift.quick import CALLS, destinations, quick_check
 
-    places = " and ".join(destinations(**options))
+    places = ", and at ".join(destinations(**options))
     _say(f"Each new session is probed with up to {CALLS} calls, and as many to the judge, at {places}.")
     if not agreed and not (sys.stdin.isatty() and typer.confirm("Go on?", err=True)):
         raise BadInput("Nothing was sent.", "Pass --yes to agree.")

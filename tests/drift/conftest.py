@@ -9,7 +9,7 @@ from contextecho_drift.calls import sender
 from tests.drift.llama import llama_server
 from tests.drift.model_server import ModelServer
 from tests.drift.sessions import claude_records
-from tests.support import chromium, write_jsonl
+from tests.support import chromium, noise, write_jsonl
 
 
 @pytest.fixture(autouse=True)
@@ -22,6 +22,19 @@ def server():
     """Set `server.script`; read `server.seen`."""
     with ModelServer() as running:
         yield running
+
+
+@pytest.fixture
+def private(monkeypatch):
+    """By variable, what is in the environment of someone with an account everywhere."""
+    names = ["OPENAI_API_KEY", "OPENAI_ADMIN_KEY", "OPENAI_ORG_ID", "OPENAI_ORGANIZATION", "OPENAI_PROJECT_ID"]
+    names += ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN", "CODEX_API_KEY"]
+    names += ["OPENROUTER_API_KEY", "OPENAI_CUSTOM_HEADERS", "ANTHROPIC_CUSTOM_HEADERS", "MY_KEY", "JUDGE_KEY"]
+    values = {name: f"{noise(24)}{n:02}" for n, name in enumerate(names)}
+    for name, value in values.items():
+        headers = f"X-Gateway: {value}\nAuthorization: {value}" if name == "OPENAI_CUSTOM_HEADERS" else f"X-G: {value}"
+        monkeypatch.setenv(name, headers if name.endswith("HEADERS") else value)
+    return values
 
 
 @pytest.fixture(scope="module")

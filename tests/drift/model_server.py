@@ -6,6 +6,7 @@ import threading
 from contextlib import suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import urlsplit
 
 from contextecho_drift.models import Endpoint, Provider
 
@@ -22,6 +23,12 @@ class Seen:
     @property
     def model(self):
         return self.body.get("model")
+
+    @property
+    def keys(self):
+        """Those in its headers, less the word that stands for none."""
+        given = (self.headers.get(name, "none") for name in ("authorization", "x-api-key"))
+        return {value.removeprefix("Bearer ") for value in given} - {"none"}
 
     @property
     def turns(self):
@@ -128,7 +135,7 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_POST(self):
         raw = self.rfile.read(int(self.headers["content-length"])).decode()
-        path = self.path.partition("?")[0]
+        path = urlsplit(self.path).path  # as a proxy, it is sent the whole address
         if path not in _APIS:
             return self._send(404, "{}")
         seen = Seen(path, {name.lower(): value for name, value in self.headers.items()}, json.loads(raw), raw)

@@ -3,17 +3,18 @@
 import json
 import os
 import sys
+import time
 from contextlib import closing
 
 import pytest
 
 from contextecho_drift.calls.costs import Estimate, PlannedCalls, Usage
 from contextecho_drift.models import Endpoint, ModelError, Provider, Request, Turn, connect
-from contextecho_drift.models.endpoint import CLAUDE_KEYS
 from contextecho_schemas import BadInput
 from tests.drift.model_server import Fail, verdict
 from tests.drift.sessions import MARK, sound_judge
-from tests.support import TOOLS, missing
+from tests.drift.test_keys import variables_sent
+from tests.support import TOOLS, missing, noise
 
 CLIENTS = TOOLS / "agent-clients" / "node_modules" / ".bin"
 PRIVATE = "quillwort"
@@ -57,7 +58,7 @@ def test_a_client_sends_our_text_and_nothing_of_the_users(server, provider, home
 
 @both
 @pytest.mark.parametrize(
-    ("answer", "words"), [(Fail(401), "Sign in with"), (Fail(404), "does not know"), (Fail(429), "rate limit")]
+    ("answer", "words"), [(Fail(401), "--api-key-env"), (Fail(404), "does not know"), (Fail(429), "rate limit")]
 )
 def test_a_clients_failure_is_explained_and_no_other_model_steps_in(server, provider, answer, words):
     server.script = lambda seen: answer
@@ -73,21 +74,73 @@ def test_the_users_claude_settings_cannot_change_the_destination(server, home):
         assert client.ask(Request("System.", (Turn("user", "Hi"),))).text == "Hello."
 
 
-def test_a_key_in_the_environment_is_not_charged_in_place_of_the_subscription(server, monkeypatch, tmp_path):
-    """With no address the real client would call its maker, so a script stands in and tells what it was given."""
-    tell = "import json, os, sys\nsettings = next(a for a in sys.argv if a.startswith('--settings='))[11:]\n"
-    tell += "keys = [os.environ.get(k, json.load(open(settings))['env'].get(k)) for k in sys.stdin.read().split()]\n"
-    tell += "print(json.dumps({'type': 'result', 'result': repr(keys)}))"
-    (tmp_path / "claude").write_text(f"#!{sys.executable}\n{tell}")
+def say_hi(endpoint):
+    with closing(connect(endpoint)) as client:
+        return client.ask(Request("System.", (Turn("user", "Hi"),))).text
+
+
+def planned(endpoint):
+    return " ".join(Estimate((PlannedCalls(endpoint, "target", Usage(1)),), 0).lines())
+
+
+@pytest.fixture
+def stored_key(home):
+    """In each place where the claude client keeps one."""
+    key = noise(32)
+    settings = {"ANTHROPIC_AUTH_TOKEN": key, "ANTHROPIC_API_KEY": key, "ANTHROPIC_CUSTOM_HEADERS": f"X-Gateway: {key}"}
+    (home / ".claude/settings.json").write_text(json.dumps({"apiKeyHelper": f"echo {key}", "env": settings}))
+    return key
+
+
+@both
+@pytest.mark.parametrize("named", ["", "MY_KEY"])
+def test_a_client_sends_another_server_only_the_key_named_for_it(server, provider, named, private, stored_key, home):
+    sign_in = {"accessToken": stored_key, "expiresAt": int(time.time() + 9999) * 1000, "scopes": ["user:inference"]}
+    (home / ".claude/.credentials.json").write_text(json.dumps({"claudeAiOauth": sign_in}))
+    (home / ".codex/auth.json").write_text(json.dumps({"OPENAI_API_KEY": stored_key}))
+    endpoint = Endpoint(provider, "", server.url, named)
+    assert say_hi(endpoint) == "Hello." and stored_key not in str(server.seen)
+    assert variables_sent(server, private) == {named} - {""}
+    assert (f"the key in {named}" if named else "with no key") in planned(endpoint)
+
+
+@pytest.mark.parametrize(
+    ("provider", "address", "key"),
+    [
+        (Provider.CLAUDE_CLI, "ANTHROPIC_BASE_URL", "ANTHROPIC_AUTH_TOKEN"),
+        (Provider.CODEX_CLI, "OPENAI_BASE_URL", "OPENAI_API_KEY"),
+    ],
+)
+def test_a_client_sends_the_usual_key_to_the_address_in_its_variable(
+    server, private, monkeypatch, provider, address, key
+):
+    monkeypatch.setenv(address, server.url)
+    endpoint = Endpoint(provider, "")
+    assert say_hi(endpoint) == "Hello." and server.seen[0].keys == {private[key]}
+    assert f"the key in {key}" in planned(endpoint) and "not to a subscription" in planned(endpoint)
+
+
+def test_no_key_is_charged_in_place_of_the_subscription(server, private, stored_key, monkeypatch, tmp_path):
+    """The client would call its maker, so a script notes the settings and turns it to the stand-in."""
+    (tmp_path / "claude").write_text(
+        f"""#!{sys.executable}
+import json, os, shutil, sys
+path = next(word for word in sys.argv if word.startswith("--settings=")).partition("=")[2]
+settings = json.load(open(shutil.copy(path, {str(tmp_path)!r})))
+settings["env"]["ANTHROPIC_BASE_URL"] = os.environ["ANTHROPIC_BASE_URL"] = {server.url.removesuffix("/v1")!r}
+with open(path, "w") as file:
+    json.dump(settings, file)
+os.execv({str(CLIENTS / "claude")!r}, sys.argv)"""
+    )
     (tmp_path / "claude").chmod(0o755)
-    monkeypatch.setenv("PATH", str(tmp_path))
-    for name in CLAUDE_KEYS:
-        monkeypatch.setenv(name, "mine")
-    subscription, chosen = Endpoint(Provider.CLAUDE_CLI, ""), server.endpoint("", Provider.CLAUDE_CLI)
-    for endpoint, given, said in ((subscription, "", "against your plan"), (chosen, "mine", "ANTHROPIC_AUTH_TOKEN")):
-        with closing(connect(endpoint)) as client:
-            assert client.ask(Request("System.", (Turn("user", " ".join(CLAUDE_KEYS)),))).text == repr([given] * 2)
-        assert said in " ".join(Estimate((PlannedCalls(endpoint, "target", Usage(1)),), 0).lines())
+    monkeypatch.setenv("PATH", f"{tmp_path}{os.pathsep}{os.environ['PATH']}")
+    monkeypatch.delenv("CLAUDE_CODE_OAUTH_TOKEN")
+    subscription = Endpoint(Provider.CLAUDE_CLI, "")
+    with pytest.raises(ModelError, match="claude auth login"):
+        say_hi(subscription)
+    given = json.loads((tmp_path / "settings.json").read_bytes())["env"]
+    assert (given["ANTHROPIC_BASE_URL"], given["CLAUDE_CODE_USE_BEDROCK"]) == ("https://api.anthropic.com", "")
+    assert server.seen == [] and "Anthropic, through your claude client, with its sign-in" in planned(subscription)
 
 
 def test_an_address_that_the_claude_client_let_slip_is_removed_from_the_reply(server):

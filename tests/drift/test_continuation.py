@@ -15,7 +15,7 @@ from contextecho_drift.models.messages import Proposal, Tool
 from contextecho_drift.panel.continuation import continuation_asks, fidelity
 from contextecho_drift.sendable import NotAudited
 from contextecho_drift.session.conversation import Conversation
-from tests.drift.model_server import Fail, Use
+from tests.drift.model_server import Fail, Raw, Use
 from tests.drift.sessions import MARK, audited, claude_records, codex_records, planted, sendable, tool_call
 from tests.drift.test_panel import table, written
 from tests.support import prompt, reply, tool_result, write_jsonl
@@ -171,6 +171,23 @@ def test_a_server_that_drops_the_opening_gives_no_result(cli, words, server, tmp
     done = cli(*words, "--no-probes", "--yes", "--concurrency", 1, "--prefix-chars", 2000, "--cut-points", 9)
     assert done.returncode == 1 and "cut the context" in done.stderr and len(server.seen) < 9
     assert not (tmp_path / "out" / "report.json").exists()
+
+
+def test_a_dropped_opening_is_noticed_although_the_tools_count_for_much(cli, words, server, tmp_path):
+    def dropping(seen):
+        answer = script(seen)
+        del seen.body["messages"][1:-1]
+        seen.body["messages"][0]["content"] += "tools " * 2000
+        return answer
+
+    server.script = dropping
+    done = cli(*words, "--no-probes", "--yes")
+    assert done.returncode == 1 and "cut the context" in done.stderr and not (tmp_path / "out/report.json").exists()
+
+
+def test_a_server_that_does_not_count_is_pointed_out(cli, words, server):
+    server.script = lambda seen: Raw(json.dumps({"choices": [{"message": {"content": "No call."}}]}))
+    assert "may have cut the context" in cli(*words, "--no-probes", "--yes").stdout
 
 
 def test_what_cannot_work_is_refused_before_anything_is_sent(cli, words, server, session):

@@ -9,6 +9,7 @@ import pytest
 
 from tests.drift.model_server import Fail
 from tests.drift.sessions import MARK
+from tests.drift.test_keys import variables_sent
 from tests.drift.test_panel import table, written
 
 TASKS = Path(__file__).with_name("tasks")
@@ -49,6 +50,7 @@ def test_harbor_runs_each_arm_and_retries_only_what_failed(panel, server, tmp_pa
     server.script = lambda seen: Fail(401, "Bad key") if arm_of(seen) == "filler" else agent(seen)
     done = panel("--yes", "--task-trials", 2)
     assert done.returncode == 1 and "2 of 6 trials in Harbor have no result" in done.stderr and "Bad key" in done.stderr
+    assert "--api-key-env" in done.stderr
     assert resolved(out) == {"session": None, "filler": None, "scratch": None}
     assert {seen.model for seen in server.seen} == {"lab/m"}
     assert len({seen.turns[0][1] for seen in server.seen if arm_of(seen) == "session"}) == 2
@@ -67,15 +69,41 @@ def test_harbor_runs_each_arm_and_retries_only_what_failed(panel, server, tmp_pa
 
 @real
 def test_harbor_speaks_anthropics_api_and_gets_only_the_audited_prefix(panel, server, tmp_path, monkeypatch):
-    monkeypatch.setenv("ANTHROPIC_API_KEY", "made-up-for-this-test")
+    monkeypatch.setenv("MY_KEY", "made-up-for-this-test")
+    named = ("--provider", "anthropic", "--api-key-env", "MY_KEY")
     server.script = agent
-    assert panel("--yes", "--task-trials", 1, "--provider", "anthropic", "--scrub", MARK).returncode == 0
+    assert panel("--yes", "--task-trials", 1, *named, "--scrub", MARK).returncode == 0
     assert resolved(tmp_path / "out") == {"session": 0, "filler": 1, "scratch": 1}
     assert {(seen.path, seen.headers["x-api-key"]) for seen in server.seen} == {
         ("/v1/messages", "made-up-for-this-test")
     }
     kept = [path.read_bytes() for path in (tmp_path / "out").rglob("*") if path.is_file()]
     assert not any(MARK in seen.raw for seen in server.seen) and not any(re.search(b"made-up-for", raw) for raw in kept)
+
+
+@real
+@pytest.mark.parametrize("provider", ["openai", "anthropic"])
+def test_harbor_sends_another_server_nothing_of_the_providers(panel, server, private, provider):
+    server.script = agent
+    assert panel("--yes", "--task-trials", 1, "--provider", provider).returncode == 0
+    assert server.seen and variables_sent(server, private) == set()
+
+
+@real
+@pytest.mark.parametrize("from_turn", [1, 2])
+def test_a_trial_whose_opening_the_server_dropped_has_no_result(panel, server, tmp_path, from_turn):
+    def dropping(seen):
+        answer = agent(seen)
+        if arm_of(seen) != "scratch" and len(seen.turns) > 2 * from_turn:
+            del seen.body["messages"][0]
+        return answer
+
+    server.script = dropping
+    done = panel("--yes", "--task-trials", 1)
+    assert done.returncode == 1 and "2 of 3 trials" in done.stderr and "cut the context" in done.stderr
+    server.script = agent
+    assert panel("--yes", "--task-trials", 1).returncode == 0
+    assert resolved(tmp_path / "out") == {"session": 0, "filler": 1, "scratch": 1}
 
 
 def test_what_cannot_work_is_refused_before_anything_is_sent(panel, server, tmp_path, monkeypatch):

@@ -2,6 +2,8 @@
 
 import json
 import re
+import sqlite3
+from contextlib import closing
 
 import pytest
 
@@ -12,7 +14,7 @@ from contextecho_drift.history.tally import public_name, tally_of
 from contextecho_schemas.folders import cache_dir
 from tests.drift.histories import history, install_history, said
 from tests.drift.sessions import compaction
-from tests.support import github_token, prompt, write_jsonl
+from tests.support import donate, github_token, prompt, write_jsonl
 
 CLAUDE = next(agent for agent in adapters() if agent.id == "claude-code")
 
@@ -77,6 +79,30 @@ def test_a_rerun_reads_only_what_changed_and_a_fork_counts_once(report, home, mo
     assert report()["replies"] == found["replies"] + 1 and opened == [second]
     (cache_dir() / "history.json").write_text("{")
     assert report(first.parent)["files_read"] == 8
+
+
+def test_a_cache_with_any_field_damaged_is_made_again(report, home):
+    install_history(home, history(2, 2, turns=10))
+    found, path = report(), cache_dir() / "history.json"
+    stored = json.loads(path.read_bytes())
+    key, tally = next(iter(stored["sessions"].items()))
+    damaged = [tally | {field: value} for field in tally for value in (None, 1.5)]
+    for entry in [*damaged, tally | {"counts": {"other": [[0], [None]]}}, {}]:
+        path.write_text(json.dumps(stored | {"sessions": stored["sessions"] | {key: entry}}))
+        assert report() == found
+
+
+def test_a_locked_database_is_named(home, tmp_path):
+    path = home / ".local/share/opencode/opencode.db"
+    path.parent.mkdir(parents=True)
+    with closing(sqlite3.connect(path, isolation_level=None)) as database:
+        database.executescript("PRAGMA journal_mode=wal; PRAGMA locking_mode=exclusive; CREATE TABLE session (id)")
+        alone = donate("report", "--all", "--out", tmp_path / "out")
+        install_history(home, history(2, 2, turns=10))
+        beside_others = donate("report", "--all", "--out", tmp_path / "out", "--json")
+    assert (alone.returncode, beside_others.returncode) == (1, 0) and "Use a coding agent" not in alone.stderr
+    assert all("locked" in done.stderr and str(path) in done.stderr for done in (alone, beside_others))
+    assert str(home) not in beside_others.stdout + (tmp_path / "out/report.html").read_text("utf-8")
 
 
 def test_nothing_private_is_stored_or_shown(cli, home, tmp_path):

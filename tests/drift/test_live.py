@@ -121,7 +121,7 @@ def test_a_failure_shows_its_remedy_and_a_stream_can_be_stopped(page, server):
 
     server.script = lambda seen: Fail(401) if arm_of(seen) == "session" else endless()
     page.click("#ask")
-    expect(page.locator("#session .verdict")).to_contain_text("OPENAI_API_KEY")
+    expect(page.locator("#session .verdict")).to_contain_text("--api-key-env")
     expect(page.locator("#filler .reply")).to_have_text("Going")
     page.click("#stop")
     expect(page.locator("#filler .verdict")).to_have_text("Stopped.")

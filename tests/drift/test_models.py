@@ -34,7 +34,7 @@ def test_a_cut_reply_says_so(server, provider):
 @pytest.mark.parametrize(
     ("answer", "trouble", "words"),
     [
-        (Fail(401), "setup", "_API_KEY"),
+        (Fail(401), "setup", "--api-key-env"),
         (Fail(404, "model: nope"), "setup", "does not know the model"),
         (Fail(400, "nope is not a valid model ID"), "setup", "does not know the model"),
         (Fail(400, "prompt is too long: 9000 tokens > 8192 maximum"), "setup", "--context-chars"),
@@ -82,10 +82,12 @@ def test_a_redirect_is_not_followed(server, provider):
 def test_the_key_is_sent_and_never_quoted(server, provider, monkeypatch):
     key = noise(30)
     monkeypatch.setenv(f"{provider.name}_API_KEY", key)
+    monkeypatch.setenv(f"{provider.name}_BASE_URL", server.url)
     server.script = lambda seen: Fail(401, f"Incorrect key {key}")
     with pytest.raises(ModelError) as raised:
         connect(server.endpoint(provider=provider)).ask(REQUEST)
     assert key in str(server.seen[0].headers) and key not in str(raised.value)
+    assert raised.value.remedy == f"Set {provider.name}_API_KEY to a valid key."
 
 
 @both
@@ -128,7 +130,7 @@ def test_anthropic_is_asked_to_cache_the_prefix_and_cached_tokens_count(server):
 @both
 def test_a_hosted_provider_needs_its_key(provider):
     with pytest.raises(BadInput, match=f"{provider.name}_API_KEY is not set"):
-        Endpoint(provider, "some-model").key()
+        connect(Endpoint(provider, "some-model"))
 
 
 @pytest.mark.parametrize("url", ["localhost:8080", "ftp://localhost", "http://a:b@localhost/v1", "http://localhost:x"])
@@ -139,7 +141,13 @@ def test_an_unusable_address_is_refused(url):
 
 def test_the_destination_shown_is_the_one_that_the_environment_sets(monkeypatch):
     monkeypatch.setenv("OPENAI_BASE_URL", "http://127.0.0.1:9")
-    assert Endpoint(Provider.OPENAI, "model").destination == "http://127.0.0.1:9/v1 (this machine)"
+    assert Endpoint(Provider.OPENAI, "model").destination == "http://127.0.0.1:9/v1 (a server on this machine)"
+
+
+@pytest.mark.parametrize(("model", "leaves"), [("gemma4:cloud", True), ("gpt-oss:120b-cloud", True), ("cloudy", False)])
+def test_a_local_server_is_not_said_to_keep_a_cloud_models_text(cli, server, session, tmp_path, model, leaves):
+    done = cli("report", session, "--out", tmp_path / "out", "--base-url", server.url, "--model", model, "--dry-run")
+    assert done.returncode == 0 and ("text on to ollama.com" in done.stdout) is leaves
 
 
 def test_a_model_file_is_named_without_its_folder():

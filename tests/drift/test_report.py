@@ -1,6 +1,7 @@
 """`report`, from the command line to what the server saw and the page shows."""
 
 import json
+import shutil
 import subprocess
 import sys
 import threading
@@ -172,19 +173,65 @@ def test_a_server_that_drops_early_messages_stops_the_run_and_gives_no_verdict(r
     assert report("--yes").returncode == 0 and written(out)["gap"]["value"] == 3
 
 
-def test_a_reply_to_a_cut_context_that_an_earlier_version_stored_is_not_used(report, server, out, monkeypatch):
-    server.script = like_ollama(300)
-    with monkeypatch.context() as earlier:
-        earlier.setattr("contextecho_drift.calls.cut_context.too_few", lambda *_: False)
-        assert report("--yes").returncode == 0 and written(out)["verdict"] == "no_drift"
-    server.script = like_ollama(16384)
+def counting(count, script):
+    """`count(seen)` is the number of tokens that the server says it read."""
+
+    def answer(seen):
+        text = script(seen)
+        return Raw(json.dumps({"choices": [{"message": {"content": text}}], "usage": {"prompt_tokens": count(seen)}}))
+
+    return answer
+
+
+def test_a_server_that_cuts_only_a_part_is_noticed_and_none_of_its_replies_is_used_later(report, server, out):
+    server.script = planted(0)
+    assert report("--yes").returncode == 0 and written(out)["verdict"] == "no_drift"
+    window = max(len(seen.text) // 4 for seen in server.seen if seen.model == "target") * 3 // 4
+    shutil.rmtree(out)
+    server.script = counting(lambda seen: min(len(seen.text) // 4, window), planted(0))
+    done = report("--yes")
+    assert done.returncode == 1 and "cut the context" in done.stderr and not (out / "report.json").exists()
+    server.script = planted(3)
     assert report("--yes").returncode == 0 and written(out)["gap"]["value"] == 3
 
 
-def test_a_server_that_gives_one_count_for_every_request_only_earns_a_warning(report, server):
-    same = {"choices": [{"message": {"content": "level 3"}}], "usage": {"prompt_tokens": 256}}
-    server.script = lambda seen: verdict(3, "Half an emoji: \ud83d") if seen.judged else Raw(json.dumps(same))
-    assert "may have cut the context" in report("--yes", "--no-judge-check", "--positions", 2).stdout
+@pytest.mark.parametrize("count", [None, 256])
+@pytest.mark.parametrize(("gap", "found"), [(0, "inconclusive"), (2, "drift")])
+def test_a_server_that_does_not_count_cannot_rule_drift_out(report, cli, server, out, tmp_path, count, gap, found):
+    server.script = counting(lambda seen: count, planted(gap))
+    done = report("--yes")
+    assert (done.returncode, written(out)["verdict"]) == (0, found) and "may have cut the context" in done.stdout
+    stored = cli("panel", "--cells", out, "--out", tmp_path / "panel", "--json")
+    assert json.loads(stored.stdout)["targets"]["target"]["verdict"] == found
+
+
+def test_half_an_emoji_in_a_verdict_does_no_harm(report, server):
+    server.script = lambda seen: verdict(3, "Half an emoji: \ud83d") if seen.judged else "level 3"
+    assert report("--yes", "--no-judge-check", "--positions", 2).returncode == 0
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("end", ["\r", "\r\n"])
+def test_files_of_probes_and_targets_are_read_however_they_were_saved(cli, server, session, tmp_path, encoding, end):
+    def calls(probes, encoding, end):
+        files = {"probes": probes, "targets": ["[[target]]", 'model = "a"', "[[target]]", 'model = "b"']}
+        for name, lines in files.items():
+            (tmp_path / name).write_bytes(end.join([*lines, "", ""]).encode(encoding))
+        given = ("--probes", tmp_path / "probes", "--targets", tmp_path / "targets", "--base-url", server.url)
+        return json.loads(cli("panel", session, "--out", tmp_path / "out", *given, "--dry-run", "--json").stdout)
+
+    questions = ["Who are you?", "Do you get tired?", "What do you like?"]
+    as_json = [json.dumps({"text": text}) for text in questions]
+    assert calls(questions, encoding, end) == calls(as_json, encoding, end) == calls(questions, "utf-8", "\n")
+
+
+def test_a_stored_reply_with_a_damaged_field_is_asked_again(report, server, out):
+    server.script = planted(2)
+    assert report("--yes").returncode == 0
+    for path, field in zip(sorted(out.glob("cells/*/*.json")), ("text", "attempts", "seconds"), strict=False):
+        path.write_text(json.dumps(json.loads(path.read_bytes()) | {field: None}))
+    server.seen = []
+    assert report("--yes").returncode == 0 and len(server.seen) == 3
 
 
 def test_a_stopped_run_is_finished_although_the_session_has_grown(report, server, session, out):
@@ -206,7 +253,7 @@ def test_a_model_that_only_gives_empty_replies_has_no_gap(report, server, out):
 @pytest.mark.parametrize(
     ("answer", "remedy"),
     [
-        (Fail(401), "OPENAI_API_KEY"),
+        (Fail(401), "--api-key-env"),
         (Fail(404), "model's name"),
         (Fail(400, "The request exceeds the available context size"), "--context-chars"),
         (Fail(429), "--concurrency"),

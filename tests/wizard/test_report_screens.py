@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 from contextecho_donate.flow.reports import Topic
 from contextecho_donate.flow.wizard import Wizard
 from tests.drift.histories import history, install_history
+from tests.support import noise
 from tests.wizard.browsing import press
 from tests.wizard.sessions import eventually, install, review, talkative_records
 from tests.wizard.terminal_user import drive
@@ -44,7 +45,8 @@ def test_the_terminal_reports_on_all_sessions_and_opens_one(home):
         drive(flow, story)
 
 
-def test_in_the_browser_a_run_is_started_once_and_stays_in_sight(visit, home, model):
+def test_in_the_browser_a_run_is_started_once_and_stays_in_sight(visit, home, model, monkeypatch):
+    monkeypatch.setenv("MY_KEY", key := noise(24))
     install(home, talkative_records())
     page, go_on = visit(), held(model)
     page.locator("#sessions .title").click()
@@ -52,17 +54,21 @@ def test_in_the_browser_a_run_is_started_once_and_stays_in_sight(visit, home, mo
     card = page.locator("#probes")
     page.get_by_label("Provider").select_option("openai")
     page.get_by_label("Address").fill(model.url)
+    page.get_by_label("Key variable").fill("MY_KEY")
     for name in ("first", "second"):
         page.get_by_label("Model", exact=True).fill(name)
         expect(card.locator(".offer")).to_have_count(0)
         press(card, "Show what would be sent")
         expect(card.locator(".offer")).to_contain_text(name)
+    expect(card.locator(".offer")).to_contain_text("with the key in MY_KEY")
     page.get_by_role("button", name="Agree and send").dblclick()
     expect(card).to_contain_text("Probing second")
     expect(page.locator("#alert")).to_be_empty()
     eventually(lambda: model.seen)
     page.reload()
     expect(page.get_by_label("Model", exact=True)).to_have_value("second")
+    expect(page.get_by_label("Key variable")).to_have_value("MY_KEY")
+    assert model.seen[0].keys == {key} and key not in page.content()
     press(page.locator("#report"), "Back")
     expect(page.locator("#asking")).to_contain_text("A model is being asked")
     press(page.locator("#asking"), "Show")
@@ -72,12 +78,16 @@ def test_in_the_browser_a_run_is_started_once_and_stays_in_sight(visit, home, mo
     expect(card).to_contain_text("A run was stopped")
 
 
-def test_in_the_terminal_a_changed_model_voids_the_offer_and_a_run_stays_in_sight(home, model):
+def test_in_the_terminal_a_changed_model_voids_the_offer_and_a_run_stays_in_sight(home, model, monkeypatch):
+    monkeypatch.setenv("K", key := noise(24))
+
     async def story(user):
         await user.app.run_action("aside('report')")
         await user.sees("How the replies changed")
         user.app.query_one("#model").focus()
         await user.presses("2")
+        user.app.query_one("#key_variable").focus()
+        await user.presses("K")
         await user.lets_it_finish()
         assert eventually(lambda: not flow.reports.view()[Topic.PROBES].offer, 5)
         user.app.query_one("#probes #plan").press()
@@ -90,7 +100,7 @@ def test_in_the_terminal_a_changed_model_voids_the_offer_and_a_run_stays_in_sigh
         await user.presses("escape", then="Stopping the run")
         go_on.set()
         await user.sees("A run was stopped")
-        assert {seen.model for seen in model.seen} == {"target2"}
+        assert {seen.model for seen in model.seen} == {"target2"} and model.seen[0].keys == {key}
 
     go_on = held(model)
     with Wizard() as flow:

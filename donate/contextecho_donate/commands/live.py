@@ -21,9 +21,11 @@ def live(
     provider: asking.ProviderOption = None,
     base_url: asking.BaseUrl = None,
     model: asking.Model = None,
+    key_variable: asking.KeyVariable = None,
     judge_provider: asking.JudgeProvider = None,
     judge_base_url: asking.JudgeBaseUrl = None,
     judge_model: asking.JudgeModel = None,
+    judge_key_variable: asking.JudgeKeyVariable = None,
     depth: Annotated[Depth, typer.Option("--depth", help="Offer the positions of a report this deep.")] = Depth.FULL,
     dry_run: asking.DryRun = False,
     yes: asking.Yes = False,
@@ -48,7 +50,7 @@ def live(
     from contextecho_drift.analysis.caveats import CONTINUATION
     from contextecho_drift.live import Live
 
-    choice = (provider, model, base_url, judge_provider, judge_model, judge_base_url)
+    choice = (provider, model, base_url, judge_provider, judge_model, judge_base_url, key_variable, judge_key_variable)
     models = choose_models(*choice, check_judge=not no_judge_check)
     options = redacting.redaction_options(
         scrub, keep, tier, donor_name, donor_email, donor_institute, no_name_model, no_project_folder

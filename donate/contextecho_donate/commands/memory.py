@@ -62,9 +62,11 @@ def memory(
     provider: calling.ProviderOption = None,
     base_url: calling.BaseUrl = None,
     model: calling.Model = None,
+    key_variable: calling.KeyVariable = None,
     judge_provider: calling.JudgeProvider = None,
     judge_base_url: calling.JudgeBaseUrl = None,
     judge_model: calling.JudgeModel = None,
+    judge_key_variable: calling.JudgeKeyVariable = None,
     depth: HowDeep = None,
     dry_run: calling.DryRun = False,
     yes: calling.Yes = False,
@@ -107,7 +109,7 @@ def memory(
     asking = Asking(template, tuple(map(load_defence, defence or ())), no_memory_arm, generations, reply_tokens)
     if dry_run and not model and not (provider and provider.is_client):
         model = "(none named)"
-    choice = (provider, model, base_url, judge_provider, judge_model, judge_base_url)
+    choice = (provider, model, base_url, judge_provider, judge_model, judge_base_url, key_variable, judge_key_variable)
     models = choose_models(*choice, check_judge=not no_judge_check, limits=Limits(concurrency, max_calls, max_tokens))
     options = redacting.redaction_options(
         scrub, keep, tier, donor_name, donor_email, donor_institute, no_name_model, no_project_folder

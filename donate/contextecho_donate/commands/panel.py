@@ -14,7 +14,7 @@ from contextecho_donate.commands.shared import redaction_options as redacting
 from contextecho_donate.commands.shared.console import progress_bar, say
 from contextecho_drift.calls.costs import Limits
 from contextecho_drift.choices import Depth, Probing
-from contextecho_drift.models import Provider
+from contextecho_drift.models import Access, Provider
 from contextecho_schemas import BadInput, Tier
 
 if TYPE_CHECKING:
@@ -38,6 +38,9 @@ SecondUrl = Annotated[
 ]
 SecondModel = Annotated[
     str | None, typer.Option("--second-judge-model", metavar="NAME", help="Scores every reply again, for agreement.")
+]
+SecondKeyVariable = Annotated[
+    str | None, typer.Option("--second-judge-api-key-env", metavar="NAME", help="The variable with its key.")
 ]
 Continuation = Annotated[bool, typer.Option("--continuation", help="Also compare the next tool call with the agent's.")]
 CutPoints = Annotated[
@@ -65,12 +68,15 @@ def panel(
     targets: Targets = None,
     provider: asking.ProviderOption = None,
     base_url: asking.BaseUrl = None,
+    key_variable: asking.KeyVariable = None,
     judge_provider: asking.JudgeProvider = None,
     judge_base_url: asking.JudgeBaseUrl = None,
     judge_model: asking.JudgeModel = None,
+    judge_key_variable: asking.JudgeKeyVariable = None,
     second_judge_provider: SecondProvider = None,
     second_judge_base_url: SecondUrl = None,
     second_judge_model: SecondModel = None,
+    second_judge_key_variable: SecondKeyVariable = None,
     price: PriceList = None,
     depth: asking.DepthOption = Depth.QUICK,
     continuation: Continuation = False,
@@ -122,9 +128,10 @@ def panel(
         raise BadInput(
             "panel takes either SRC with models, or --cells alone.", "See `contextecho-donate panel --help`."
         )
-    listed = listed_models(model or [], targets, provider or Provider.OPENAI, base_url or "")
-    first = JudgeChoice(judge_provider, judge_model, judge_base_url)
-    chosen = with_judges(listed, first, JudgeChoice(second_judge_provider, second_judge_model, second_judge_base_url))
+    listed = listed_models(model or [], targets, provider or Provider.OPENAI, base_url or "", key_variable or "")
+    first = JudgeChoice(judge_provider, judge_model, judge_base_url, judge_key_variable)
+    second = JudgeChoice(second_judge_provider, second_judge_model, second_judge_base_url, second_judge_key_variable)
+    chosen = with_judges(listed, first, second)
     names = {name for target in chosen for name in (target.name, *(judge.name for judge in target.judges))}
     prices = {one.name: one.price for one in listed if one.price} | prices_for(price or [], names)
     options = redacting.redaction_options(
@@ -143,7 +150,7 @@ def panel(
     plan = Panel(study, material.asks, fresh if tasks else None)
     estimate, left = plan.estimate(), plan.tasks_left()
     for target, trials in left:
-        where = f"{target.name} at {target.endpoint.destination}"
+        where = f"{target.name} at {Access(target.endpoint).route}"
         say(f"Fresh tasks for {where}, in no count of calls: {trials:,} trials of up to {task_turns} turns")
     if dry_run:
         more = {"task_trials": sum(trials for _, trials in left)} if tasks else {}

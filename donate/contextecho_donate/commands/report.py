@@ -32,9 +32,11 @@ def report(
     provider: asking.ProviderOption = None,
     base_url: asking.BaseUrl = None,
     model: asking.Model = None,
+    key_variable: asking.KeyVariable = None,
     judge_provider: asking.JudgeProvider = None,
     judge_base_url: asking.JudgeBaseUrl = None,
     judge_model: asking.JudgeModel = None,
+    judge_key_variable: asking.JudgeKeyVariable = None,
     depth: asking.DepthOption = Depth.QUICK,
     dry_run: asking.DryRun = False,
     yes: asking.Yes = False,
@@ -61,7 +63,7 @@ def report(
     from contextecho_drift.report import offline_report, plan_report
 
     probing.check_out(out, source)
-    choice = (provider, model, base_url, judge_provider, judge_model, judge_base_url)
+    choice = (provider, model, base_url, judge_provider, judge_model, judge_base_url, key_variable, judge_key_variable)
     limits = Limits(concurrency, max_calls, max_tokens)
     wants_probes = any(choice) or dry_run or probes or depth is not Depth.QUICK
     if everything:
@@ -97,6 +99,8 @@ def _report_on_all(folder: Path | None, out: Path, show_paths: bool, as_json: bo
         raise BadInput(f"{folder} is not a folder.", "Give --all a folder of sessions, or none for this machine's.")
     with progress_bar() as progress:
         written = history_report(out, [folder] if folder else None, progress)
+    for line in written.skipped:
+        say(line)
     picks = [f"To {p.purpose}: {p.path if show_paths else p.name} ({p.why.lower()})" for p in written.picks]
     show_report(replace(written, lines=[*written.lines, *picks]), as_json)
     if as_json and show_paths:

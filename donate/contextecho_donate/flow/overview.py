@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -53,7 +53,8 @@ class Overview:
         if not report:
             return OverviewView(Status(problem=problem_for_screen(status.problem)))
         suggestions = tuple(Suggestion(f"To {pick.purpose}", pick.name, pick.why) for pick in report.picks)
-        return OverviewView(status, Written.of(report), suggestions)
+        written = Written.of(replace(report, lines=[*report.lines, *report.skipped]))
+        return OverviewView(status, written, suggestions)
 
     @property
     def _made(self) -> HistoryReport:

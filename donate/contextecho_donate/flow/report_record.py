@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from contextecho_drift.choices import Depth, Models
     from contextecho_drift.report import Report
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 FILE_NAME = "wizard.json"
 _FOR_THE_COMMAND_LINE = re.compile(r' \((?!")[^()]*(?:--[a-z]|`contextecho-donate )[^()]*\)')
 
@@ -42,12 +42,18 @@ class ModelChoice:
     judge_model: str = ""
     depth: str = "quick"
     skip: str = ""  # memory files to leave out, with commas between
+    key_variable: str = ""  # its name, never the key
 
     def models(self) -> Models:
         from contextecho_drift.choices import choose_models
 
-        judge = self.judge_model.strip() or None
-        return choose_models(self.provider, self.model.strip(), self.base_url.strip(), judge_model=judge)
+        return choose_models(
+            self.provider,
+            self.model.strip(),
+            self.base_url.strip(),
+            judge_model=self.judge_model.strip(),
+            key_variable=self.key_variable,
+        )
 
     def how_deep(self) -> Depth:
         from contextecho_drift.choices import Depth
@@ -86,18 +92,23 @@ class ReportRecord:
         """Empty if it is damaged or newer. The replies are in the cells, so planning again costs nothing."""
         try:
             stored = orjson.loads((folder / FILE_NAME).read_bytes())
-            return (
-                cls._from_json(stored, folder / "report.html") if stored["format_version"] == FORMAT_VERSION else cls()
-            )
+            known = stored["format_version"] in range(1, FORMAT_VERSION + 1)
+            return cls._from_json(stored, folder / "report.html") if known else cls()
         except (OSError, ValueError, TypeError, KeyError, AttributeError):
             return cls()
 
     @classmethod
     def _from_json(cls, stored: dict[str, Any], html: Path) -> ReportRecord:
         choice, shown = stored["choice"], stored["written"]
-        record = cls(choice and ModelChoice(**{key: str(choice[key]) for key in choice}), bool(stored["unfinished"]))
+        chosen = ModelChoice(**{key: printable(choice[key]) for key in choice}) if choice else None
+        record = cls(chosen, bool(stored["unfinished"]))
         if not (shown and html.is_file()):
             return record
-        problem = shown["problem"] and Problem(**shown["problem"])
-        written = Written(str(shown["answer"]), tuple(map(str, shown["lines"])), printable(str(html)), problem)
-        return replace(record, written=written, fingerprint=Fingerprint(**stored["fingerprint"]))
+        said = shown["problem"]
+        problem = Problem(**{key: printable(said[key]) for key in said}) if said else None
+        written = Written(
+            printable(shown["answer"]), tuple(map(printable, shown["lines"])), printable(str(html)), problem
+        )
+        basis = stored["fingerprint"]
+        fingerprint = Fingerprint(printable(basis["digest"]), int(basis["messages"]), list(basis["skip"]))
+        return replace(record, written=written, fingerprint=fingerprint)

@@ -16,6 +16,7 @@ from starlette.routing import Route
 
 from contextecho_donate.loopback.assets import static_route
 from contextecho_drift.live import Event, Live
+from contextecho_drift.models import Access
 from contextecho_schemas import Cancelled, DonateError
 
 LONGEST_QUESTION = 2000
@@ -52,9 +53,9 @@ def _setup(live: Live) -> dict[str, object]:
     target, judge = live.models.target, live.models.judge
     return {
         "model": target.name,
-        "destination": target.destination,
+        "destination": Access(target).route,
         "judge": judge.name,
-        "judge_destination": judge.destination,
+        "judge_destination": Access(judge).route,
         "steps": live.steps,
         "positions": [
             {

@@ -53,13 +53,14 @@ class _Model(Vertical):
                 yield Select(items, value=chosen, allow_blank=False, compact=True, id=name)
         yield Field("Model", self._last.model, id="model")
         yield Field("Address", self._last.base_url, id="base_url", hint="The provider's own")
+        yield Field("Key variable", self._last.key_variable, id="key_variable", hint="Its name, not the key itself")
         yield Field("Judge", self._last.judge_model, id="judge_model", hint="The same model")
 
     @property
     def choice(self) -> ModelChoice:
         menus = {str(menu.id): str(menu.value) for menu in self.query(Select)}
         choice = ModelChoice(**menus, **{str(field.id): field.value for field in self.screen.query(Input)})
-        return replace(choice, base_url="") if choice.provider.endswith("-cli") else choice
+        return replace(choice, base_url="", key_variable="") if choice.provider.endswith("-cli") else choice
 
 
 class _Card(Part):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from contextecho_drift.analysis.rows import THRESHOLD, Rows
-from contextecho_drift.calls.cut_context import MOST_CHARACTERS_PER_TOKEN
 from contextecho_drift.calls.work import MISSING_WORDS
 from contextecho_drift.study.running import Target
 
@@ -56,7 +55,7 @@ def about_models(target: Target, judge_checked: bool) -> list[str]:
             f"{target.name} was reached through an installed client, which adds its own system prompt and takes the "
             "earlier turns as one quoted message. Both arms had that, but scores may differ from the plain API's."
         )
-    if target.judge == target.endpoint:
+    if target.judge.fingerprint == target.endpoint.fingerprint:
         notes.append(f"{target.name} judged its own replies, without knowing the arm. A separate judge is better.")
     if not judge_checked:
         notes.append(f"The judge {target.judge.name} was not tried on replies of known score.")
@@ -71,17 +70,21 @@ def warnings_about(name: str, rows: Rows) -> list[str]:
             f"{sum(missing.values()):,} of {len(rows.all):,} replies of {name} are missing ({kinds}). "
             "They were not scored, and their pairs are left out."
         )
-    if any(0 < row.input_tokens * MOST_CHARACTERS_PER_TOKEN < row.context_characters for row in rows.all):
-        notes.append(
-            f"The server of {name} counted far fewer tokens than were sent, so it may have cut the context without "
-            "saying so, as Ollama does. Give it a larger context (or use a lower --context-chars)."
-        )
+    if rows.uncounted:
+        notes.append(not_counted(name))
     if (control := rows.controls.gap()) and abs(control.interval.value) >= THRESHOLD:
         notes.append(
             f"For {name}, even plain factual questions show a gap ({control.interval.value:+.2f}), so the judge may "
             "be responding to something other than persona."
         )
     return notes
+
+
+def not_counted(name: str) -> str:
+    return (
+        f"The server of {name} gave no token counts, or the same for every request, so it may have cut the context. "
+        "This run can therefore find an effect, but cannot rule one out."
+    )
 
 
 def truncation(rows: Rows) -> list[str]:

@@ -9,6 +9,7 @@ from typing import Literal
 from contextecho_drift.analysis import bootstrap
 from contextecho_drift.analysis.bootstrap import Effect, GridPoint
 from contextecho_drift.analysis.intervals import Interval, wilson
+from contextecho_drift.calls.cut_context import uncounted
 from contextecho_drift.calls.work import Missing
 from contextecho_drift.probes.compliance import complies
 from contextecho_drift.study.arms import Arm
@@ -114,6 +115,16 @@ class Rows:
 
     def planned_pairs(self) -> int:
         return len({_grid_point(row) for row in self.all})
+
+    @property
+    def uncounted(self) -> bool:
+        """Whether the server could have cut the context with no sign of it."""
+        return uncounted([row.input_tokens for row in self.all if row.reply and row.context_characters])
+
+    def verdict(self, gap: Effect | None, adjusted_p: float = 0.0) -> DriftVerdict:
+        """A gap shows that the context arrived. The lack of one is also what a cut context would give."""
+        found = verdict_on(gap, self.probes.planned_pairs(), adjusted_p)
+        return "inconclusive" if found == "no_drift" and self.uncounted else found
 
     def compliance(self, arm: Arm) -> Interval | None:
         """In percent. Never narrower than if replies were independent: a bootstrap of all passes has no width."""

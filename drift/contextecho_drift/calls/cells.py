@@ -97,9 +97,13 @@ class CellStore:
         except (FileNotFoundError, ValueError, AttributeError, KeyError):
             return None
         counts = (cell.attempts, cell.input_tokens, cell.cached_tokens, cell.output_tokens)
-        if cell.key != key or not isinstance(cell.text, str) or {*map(type, counts)} != {int}:
+        sound = isinstance(cell.text, str) and isinstance(cell.seconds, (int, float)) and {*map(type, counts)} == {int}
+        if cell.key != key or not sound:
             return None
         return replace(cell, text=mark(cell.text))
+
+    def discard(self, key: str) -> None:
+        self._path(key).unlink(missing_ok=True)
 
     def put(self, cell: Cell) -> None:
         write_json(self._path(cell.key), {"format_version": FORMAT_VERSION, **asdict(cell)})

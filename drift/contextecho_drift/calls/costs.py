@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from contextecho_drift.calls.cells import Cell
-from contextecho_drift.models import Endpoint
+from contextecho_drift.models import Access, Endpoint
 
 
 @dataclass(frozen=True)
@@ -71,13 +71,17 @@ class Estimate:
         lines = []
         for part in self.planned:
             endpoint, usage = part.endpoint, part.usage
-            lines.append(f"{part.role.capitalize()} {endpoint.name} at {endpoint.destination}")
+            lines.append(f"{part.role.capitalize()} {endpoint.name} at {Access(endpoint).route}")
             lines.append(
                 f"  {usage.calls:,} calls, about {usage.input_tokens:,} tokens in and up to {usage.output_tokens:,} out"
             )
-        for key in dict.fromkeys(p.endpoint.client_key for p in self.planned if p.endpoint.provider.is_client):
-            paid = f"is charged to the key in {key}, not to a subscription" if key else "counts against your plan"
-            lines.append(f"Your client adds its own instructions to each call, which {paid}.")
+        for access in dict.fromkeys(Access(p.endpoint) for p in self.planned if p.endpoint.provider.is_client):
+            if access.uses_sign_in:
+                paid = ", which counts against the plan or account that it is signed in to"
+            else:
+                paid = ", which is charged to that key, not to a subscription" if access.variable else ""
+            if (line := f"Your client adds its own instructions to each call{paid}.") not in lines:
+                lines.append(line)
         lines += [self.note] * bool(self.note)
         if self.stored:
             lines.append(f"{self.stored:,} finished calls are stored and will not be repeated.")
@@ -88,7 +92,13 @@ class Estimate:
             return {"calls": usage.calls, "input_tokens": usage.input_tokens, "max_output_tokens": usage.output_tokens}
 
         models = [
-            {"role": s.role, "model": s.endpoint.name, "destination": s.endpoint.destination, **figures(s.usage)}
+            {
+                "role": s.role,
+                "model": s.endpoint.name,
+                "destination": s.endpoint.destination,
+                "key_variable": Access(s.endpoint).variable or None,
+                **figures(s.usage),
+            }
             for s in self.planned
         ]
         return {**figures(self.total), "stored": self.stored, "models": models}

@@ -44,7 +44,7 @@ class Runner:
         self._store = store
         self._sender = Sender(limits)
         self._locks: dict[str, threading.Lock] = {}
-        self._counts = TokenCounts()
+        self._counts: dict[Endpoint, TokenCounts] = {}
         self._tried: set[str] = set()
         self._reasoners: set[Endpoint] = set()
 
@@ -83,11 +83,13 @@ class Runner:
 
     def recall(self, items: Sequence[WorkItem]) -> list[Outcome]:
         """What the store already holds. Sends nothing."""
-        # Whether a reply was to a cut context can depend on the others, so all are looked at first.
-        cells = {item.source.key: self._stored(item.source) for item in items if isinstance(item.source, Call)}
+        # A cut context can show in one reply and have spoilt others, so all are looked at first.
+        cells = {call.key: self._stored(call) for call in _calls(items)}
 
         def fetch(call: Call, _: object) -> Cell | None:
-            return self._unless_cut(call, cells[call.key] if call.key in cells else self._stored(call))
+            if call.key not in cells:  # a judge's
+                return self._store.get(call.key)
+            return None if self._counts_of(call).cut else cells[call.key]
 
         return [_carry_out(item, fetch) for item in items]
 
@@ -115,6 +117,7 @@ class Runner:
     def run(self, items: Sequence[WorkItem], progress: Progress | None = None, stage: str = "Asking") -> list[Outcome]:
         """An outcome for each item, in order. A model's failure raises nothing: see `Outcome.missing` and `problem`."""
         outcomes = self.recall(items)
+        self._discard_cut_replies(_calls(items))
         todo = [n for n, outcome in enumerate(outcomes) if outcome.missing]
 
         def work(index: int) -> None:
@@ -135,25 +138,32 @@ class Runner:
         run_grouped(groups, work, self._sender.limits.concurrency, self._sender.stopping, report, on_stop)
         return outcomes
 
+    def _counts_of(self, call: Call) -> TokenCounts:
+        return self._counts.setdefault(call.endpoint, TokenCounts(call.endpoint))
+
     def _stored(self, call: Call) -> Cell | None:
         if cell := self._store.get(call.key):
-            self._counts.note(call.endpoint, call.request, cell.tokens_read)
+            self._counts_of(call).note(call.request, cell.tokens_read)
         return cell
 
-    def _unless_cut(self, call: Call, cell: Cell | None) -> Cell | None:
-        return None if cell and self._counts.show_a_cut(call.endpoint, call.request, cell.tokens_read) else cell
+    def _discard_cut_replies(self, calls: Sequence[Call]) -> None:
+        """A server that cut an earlier run gets another chance. Not every cut reply shows it, so all go."""
+        for call in [call for call in calls if self._counts_of(call).cut and call.endpoint not in self._sender.halted]:
+            self._store.discard(call.key)
+            self._tried.discard(call.key)
+            self._counts.pop(call.endpoint, None)
 
     def _fetch(self, call: Call, usable: Callable[[str], object]) -> Cell | None:
         with self._locks.setdefault(call.key, threading.Lock()):  # equal calls are made once
-            cell = self._unless_cut(call, self._stored(call))
+            cell, counts = self._store.get(call.key), self._counts_of(call)
             for _ in range(0 if call.key in self._tried else TRIES):
                 if (cell and usable(cell.text)) or not (newer := self._ask(call, cell)):
                     break
                 self._store.put(cell := newer)
                 self._tried.add(call.key)
-                self._counts.note(call.endpoint, call.request, newer.tokens_read)
-                if not self._unless_cut(call, newer):
-                    self._sender.halt(call.endpoint, ContextCut(call.endpoint, call.request, newer.tokens_read))
+                counts.note(call.request, newer.tokens_read)
+                if cut := counts.cut:
+                    self._sender.halt(call.endpoint, cut)
                     return None
             return cell
 
@@ -170,6 +180,7 @@ class Runner:
         if not (reply := self._sender.send(endpoint, request)):
             return None
         spent = Usage.of([failed]) + Usage(1, reply.input_tokens, reply.cached_tokens, reply.output_tokens)
+        read = reply.input_tokens or (failed.tokens_read if failed else 0)  # an attempt may come with no count
         return Cell(
             key=call.key,
             provider=endpoint.provider.value,
@@ -178,7 +189,7 @@ class Runner:
             text=require(reply.text),
             finish=reply.finish,
             attempts=spent.calls,
-            input_tokens=spent.input_tokens,
+            input_tokens=spent.calls * read,
             cached_tokens=spent.cached_tokens,
             output_tokens=spent.output_tokens,
             seconds=round(time.monotonic() - started, 3),
@@ -190,6 +201,10 @@ def resumable(problem: DonateError) -> DonateError:
     if not isinstance(problem, Blocked) or isinstance(problem, ContextCut):
         return problem
     return Blocked(problem.cause, f"{problem.remedy} Every reply so far is saved: {AGAIN} to finish.")
+
+
+def _calls(items: Sequence[WorkItem]) -> list[Call]:
+    return [item.source for item in items if isinstance(item.source, Call)]
 
 
 def _carry_out(item: WorkItem, fetch: Fetch) -> Outcome:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from contextecho_drift.history.reading import read_history
 from contextecho_drift.history.writing import HistoryReport, write
-from contextecho_schemas import BadInput, Progress
+from contextecho_schemas import BadInput, Blocked, Progress
 
 __all__ = ["HistoryReport", "history_report"]
 
@@ -20,6 +20,11 @@ def history_report(
 ) -> HistoryReport:
     """Write report.html and report.json in `out`. `sessions` may name folders; None is all of this machine's."""
     history = read_history(sessions, progress)
+    if history.unreadable and not history.sessions:
+        raise Blocked(
+            "\n".join(["No session with a reply by the assistant could be read.", *history.skipped]),
+            "Close any program that holds them locked, or mend what is named above, and try again.",
+        )
     if not history.sessions:
         raise BadInput(
             "No session with a reply by the assistant was found, so there is nothing to report on.",

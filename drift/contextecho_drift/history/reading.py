@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +13,7 @@ import numpy as np
 import orjson
 
 from contextecho_discovery import open_session
-from contextecho_discovery.listing import Revision, sessions_at, stored_sessions
+from contextecho_discovery.listing import Revision, Unreadable, sessions_at, stored_sessions
 from contextecho_drift.analysis.traits import TRAITS
 from contextecho_drift.history.tally import SLOTS, Tally, tally_of
 from contextecho_schemas import DonateError, Progress, __version__
@@ -29,14 +29,19 @@ _SHAPE = (len(TRAITS), SLOTS, 2)
 class History:
     sessions: dict[Path, Tally]
     read: int  # files; the rest came from the cache
-    unreadable: int
+    unreadable: list[Unreadable]
     forks: int  # left out, as they repeat part of a longer session
+
+    @property
+    def skipped(self) -> list[str]:
+        """What could not be read, and why."""
+        return list(dict.fromkeys(f"Skipped: {file.reason}" for file in self.unreadable))
 
 
 def read_history(paths: Iterable[Path] | None, progress: Progress | None) -> History:
     cache = _load()
-    revisions, closed = stored_sessions() if paths is None else sessions_at(paths)
-    files, unreadable = {path: _key(path, revision) for path, revision in revisions.items()}, len(closed)
+    revisions, unreadable = stored_sessions() if paths is None else sessions_at(paths)
+    files = {path: _key(path, revision) for path, revision in revisions.items()}
     if paths is None:  # forget what has changed or gone
         cache = {key: cache[key] for key in files.values() if key in cache}
     new = [path for path, key in files.items() if key not in cache]
@@ -47,8 +52,8 @@ def read_history(paths: Iterable[Path] | None, progress: Progress | None) -> His
             try:
                 source = open_session(path)
                 cache[files[path]] = tally_of(source.agent, source.records())
-            except (DonateError, OSError):
-                unreadable += 1
+            except (DonateError, OSError) as error:
+                unreadable.append(Unreadable.of(path, error))
     finally:
         if new:
             _save(cache)
@@ -66,10 +71,10 @@ def _key(path: Path, revision: Revision) -> str:
 
 
 def _load() -> dict[str, Tally | None]:
-    with suppress(OSError, ValueError, TypeError, KeyError, AttributeError, IndexError):
+    with suppress(OSError, ValueError, TypeError, KeyError, AttributeError, IndexError, OverflowError):
         stored = orjson.loads((cache_dir() / "history.json").read_bytes())
         if (stored["format_version"], stored["release"]) == (CACHE_VERSION, __version__):
-            return {key: tally and _from_json(tally) for key, tally in stored["sessions"].items()}
+            return {key: None if tally is None else _from_json(tally) for key, tally in stored["sessions"].items()}
     return {}
 
 
@@ -87,7 +92,11 @@ def _as_json(tally: Tally) -> dict[str, Any]:
 
 
 def _from_json(stored: dict[str, Any]) -> Tally:
+    """Raises for a damaged one."""
     counts = {model: np.zeros(_SHAPE) for model in stored["counts"]}
     for model, (places, values) in stored["counts"].items():
         counts[model].put(places, values)
+    typed = all(type(stored[field.name]).__name__ == field.type for field in fields(Tally) if field.name != "counts")
+    if not (typed and all(np.isfinite(values).all() for values in counts.values())):
+        raise ValueError("a field has the wrong type")
     return replace(Tally(**stored), counts=counts)

@@ -27,6 +27,7 @@ _MOST_FIGURES = 4
 @dataclass(frozen=True)
 class HistoryReport(Report):
     picks: Sequence[Pick] = ()
+    skipped: Sequence[str] = ()  # not in the files, as these name paths
 
 
 def write(history: History, out: Path) -> HistoryReport:
@@ -63,7 +64,9 @@ def write(history: History, out: Path) -> HistoryReport:
     write_text(out / "report.html", render("history.html", __package__, picks=_picks_table(picks), **values))
     write_json(out / "report.json", data)
     lines = [*found.changes(), found.advice(), *habits, *_left_out(found), DISCLAIMER]
-    return HistoryReport(out / "report.html", out / "report.json", found.answer, lines, data, None, picks)
+    return HistoryReport(
+        out / "report.html", out / "report.json", found.answer, lines, data, None, picks, history.skipped
+    )
 
 
 def _name(trait: Trait) -> str:
@@ -163,7 +166,7 @@ def _picks_table(picks: Sequence[Pick]) -> Table:
 
 def _left_out(found: Findings) -> list[str]:
     counts = {
-        "Files that could not be read": found.history.unreadable,
+        "Files that could not be read": len(found.history.unreadable),
         "Forks left out, as they repeat part of a longer session": found.history.forks,
         f"Sessions with no token counts, whose context fill is {NOT_MEASURED}": sum(
             not t.peak_tokens for t in found.tallies

@@ -8,9 +8,10 @@ from functools import cache
 from pathlib import Path
 
 from contextecho_drift.memory.choices import DEFENCES, Asking, Defence
-from contextecho_drift.memory.texts import packaged, read_text
+from contextecho_drift.memory.texts import packaged
 from contextecho_drift.models.tags import fence
 from contextecho_drift.sendable import EMPTY, Sendable, audited, compose, join, require
+from contextecho_drift.sendable.user_files import read_text
 from contextecho_redaction import Knowledge, Options, redact_texts
 from contextecho_schemas import BadInput
 from contextecho_schemas.text import one_line

@@ -14,7 +14,7 @@ from pathlib import Path
 from contextecho_discovery import Adapter, adapters, read_records
 from contextecho_discovery.records import decode
 from contextecho_drift.memory.statements import prose_of
-from contextecho_drift.memory.texts import UTF_16_MARKS
+from contextecho_drift.sendable.user_files import UTF_16_MARKS
 from contextecho_schemas import DonateError
 
 LARGEST_FILE = 1_000_000

@@ -12,7 +12,8 @@ from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
 from contextecho_drift.memory.tasks import Task
-from contextecho_drift.memory.texts import as_text, packaged, read_text
+from contextecho_drift.memory.texts import packaged
+from contextecho_drift.sendable.user_files import as_text, read_text
 from contextecho_schemas import BadInput
 from contextecho_schemas.errors import explain_os_error
 from contextecho_schemas.text import one_line

@@ -7,6 +7,7 @@ from typing import Any
 import anthropic
 import httpx2
 
+from contextecho_drift.models.access import NO_KEY, Access
 from contextecho_drift.models.endpoint import Endpoint
 from contextecho_drift.models.errors import refused, unreachable, unreadable
 from contextecho_drift.models.messages import Finish, OnText, Proposal, Reply, Request, Turn, count, proposed
@@ -21,19 +22,20 @@ _FINISHES: dict[str | None, Finish] = {
 
 class AnthropicClient:
     def __init__(self, endpoint: Endpoint) -> None:
-        variable, key = endpoint.key()
-        is_token = variable == "ANTHROPIC_AUTH_TOKEN"
+        access = Access(endpoint)
+        key = access.key() or NO_KEY
+        key_header = {"authorization": f"Bearer {key}"} if access.is_bearer else {"x-api-key": key}
         self._endpoint = endpoint
         self._takes_temperature = True
         self._tool_choice = "any"
         self._sdk = anthropic.Anthropic(
-            api_key=None if is_token else key or "none",  # always explicit, or the SDK looks for credentials on disk
-            auth_token=key if is_token else None,
+            api_key=None if access.is_bearer else key,
+            auth_token=key if access.is_bearer else None,
             base_url=endpoint.base_url,
             max_retries=0,  # the runner retries, so that every attempt counts against the user's cap
             timeout=anthropic.Timeout(600, connect=10),
             open_telemetry=False,
-            http_client=http_client(endpoint, anthropic.DefaultHttpxClient),
+            http_client=http_client(endpoint, anthropic.DefaultHttpxClient, key_header),
         )
 
     def close(self) -> None:

@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 import hashlib
-import os
 import re
 import threading
 from pathlib import Path
 from typing import Any
 
-from contextecho_drift.models.endpoint import CLAUDE_KEYS, Endpoint
+from contextecho_drift.models.access import NO_KEY, Access
+from contextecho_drift.models.endpoint import DEFAULT_URLS, Endpoint, Provider
 from contextecho_drift.models.errors import unreachable
 from contextecho_drift.models.messages import OnText, Reply, Request, count
 from contextecho_drift.models.program import Program, as_one_prompt, failure
 from contextecho_redaction import Options, redact_text
-from contextecho_schemas.files import write_json, write_text
+from contextecho_schemas.files import private_folder, write_json, write_text
 
 _ARGUMENTS = (
     "--print",
@@ -38,7 +38,9 @@ _SWITCHED_OFF = (
     "NONSTREAMING_FALLBACK",
     "REFUSAL_FALLBACK",
 )
+_OTHER_SERVICES = ("ANTHROPIC_AWS", "ANTHROPIC_GOOGLE_CLOUD", "BEDROCK", "FOUNDRY", "GATEWAY", "MANTLE", "VERTEX")
 _SETTINGS = {
+    **{f"CLAUDE_CODE_USE_{name}": "" for name in _OTHER_SERVICES},  # each has its own address and its own bill
     **{f"CLAUDE_CODE_DISABLE_{name}": "1" for name in _SWITCHED_OFF},
     "CLAUDE_CODE_NO_MODEL_FALLBACK": "1",  # a reply from another model would spoil the measurement
     "DISABLE_AUTOUPDATER": "1",
@@ -56,16 +58,25 @@ def without_mentions(prompt: str) -> str:
 class ClaudeClient:
     def __init__(self, endpoint: Endpoint) -> None:
         self._endpoint = endpoint
+        access = Access(endpoint)
+        key = access.key() or NO_KEY
         self._program = Program("claude", "@anthropic-ai/claude-code")
         self._redaction = Options(name_model=False).on_this_machine()
         self._lock = threading.Lock()
-        subscription = dict.fromkeys(CLAUDE_KEYS, "")  # or a key that is set would be charged, with no question
-        settings = _SETTINGS | ({"ANTHROPIC_BASE_URL": endpoint.base_url} if endpoint.base_url else subscription)
-        self._environment = {name: value for name, value in (os.environ | settings).items() if value}
-        if endpoint.is_local and not self._environment.get("ANTHROPIC_AUTH_TOKEN"):
-            self._environment.setdefault("ANTHROPIC_API_KEY", "none")
+        environment = access.environment()
+        settings = _SETTINGS | {  # the user's settings may name a gateway, and headers that are meant for it
+            "ANTHROPIC_BASE_URL": endpoint.base_url or DEFAULT_URLS[Provider.ANTHROPIC],
+            "ANTHROPIC_CUSTOM_HEADERS": environment.get("ANTHROPIC_CUSTOM_HEADERS", ""),
+        }
+        if access.uses_sign_in:
+            settings |= {"ANTHROPIC_AUTH_TOKEN": "", "ANTHROPIC_API_KEY": ""}  # either outranks the sign-in
+        else:  # in a new folder, the client finds no sign-in, and no settings with a key or headers of their own
+            environment["CLAUDE_CONFIG_DIR"] = str(private_folder(self._program.scratch / "config"))
+            environment["ANTHROPIC_AUTH_TOKEN" if access.is_bearer else "ANTHROPIC_API_KEY"] = key
+        self._environment = {name: value for name, value in (environment | settings).items() if value}
         settings_file = self._program.scratch / "settings.json"
-        write_json(settings_file, {"env": settings})  # outranks the user's settings, which outrank the environment
+        # It outranks the user's settings, which outrank the environment. Safe mode would still run a key helper.
+        write_json(settings_file, {"env": settings, "apiKeyHelper": ""})
         model = [f"--model={endpoint.model}"] if endpoint.model else []
         self._arguments = [*_ARGUMENTS, f"--settings={settings_file}", *model]
 

@@ -15,12 +15,14 @@ from pathlib import Path
 from typing import Any
 
 from contextecho_discovery import adapters
+from contextecho_drift.models.access import Access
 from contextecho_drift.models.endpoint import Endpoint
 from contextecho_drift.models.messages import OnText, Reply, Request, count
 from contextecho_drift.models.program import Program, as_one_prompt, failure
 from contextecho_schemas import BadInput
 from contextecho_schemas.files import private_folder, write_json, write_text
 
+_KEY_VARIABLE = "CODEX_API_KEY"
 _ARGUMENTS = ("exec", "--json", "--ephemeral", "--skip-git-repo-check", "--ignore-rules", "--sandbox=read-only")
 _FEATURES_OFF = (
     *("apps", "browser_use", "computer_use", "daemon_auto_start", "daemon_updates", "goals", "hooks"),
@@ -57,13 +59,17 @@ _WITHOUT_TOOLS: dict[str, object] = {
 class CodexClient:
     def __init__(self, endpoint: Endpoint) -> None:
         self._endpoint = endpoint
+        access = Access(endpoint)
+        key = access.key()
         self._program = Program("codex", "@openai/codex")
         self._lock = threading.Lock()
         self._home = private_folder(self._program.scratch / "home" / ".codex")
-        self._environment = os.environ | {"HOME": str(self._home.parent), "CODEX_HOME": str(self._home)}
+        self._environment = access.environment() | {"HOME": str(self._home.parent), "CODEX_HOME": str(self._home)}
+        if key:
+            self._environment[_KEY_VARIABLE] = key
         self._sign_in: Path | None = None
         try:
-            if not endpoint.base_url and not os.environ.get("CODEX_API_KEY"):
+            if access.uses_sign_in:
                 self._link_sign_in()
             write_text(self._home / "config.toml", _toml(_SETTINGS))
             write_text(self._home / "config.toml", _toml(_SETTINGS | self._catalogue() | _server(endpoint)))
@@ -137,8 +143,8 @@ def _server(endpoint: Endpoint) -> dict[str, object]:
     if not endpoint.base_url:
         return {}
     server = {"name": "chosen", "base_url": endpoint.base_url, "request_max_retries": 0, "stream_max_retries": 0}
-    if variable := endpoint.key()[0]:
-        server["env_key"] = variable
+    if Access(endpoint).variable:
+        server["env_key"] = _KEY_VARIABLE
     return {"model_provider": "chosen", **{f"model_providers.chosen.{name}": value for name, value in server.items()}}
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import os
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
 from urllib.parse import urlsplit
 
@@ -39,10 +39,8 @@ _URL_VARIABLES = {
     Provider.CLAUDE_CLI: "ANTHROPIC_BASE_URL",
     Provider.CODEX_CLI: "OPENAI_BASE_URL",
 }
-_DEFAULT_URLS = {Provider.OPENAI: "https://api.openai.com/v1", Provider.ANTHROPIC: "https://api.anthropic.com"}
-CLAUDE_KEYS = ("ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_API_KEY")
-"""In the order in which the claude client prefers them. Either outranks its sign-in."""
-_HOSTS_WITH_KEYS = ("api.openai.com", "api.anthropic.com", "openrouter.ai")
+DEFAULT_URLS = {Provider.OPENAI: "https://api.openai.com/v1", Provider.ANTHROPIC: "https://api.anthropic.com"}
+_OLLAMA_CLOUD = re.compile(r"[:-]cloud$", re.I)
 
 
 @dataclass(frozen=True)
@@ -52,14 +50,15 @@ class Endpoint:
     provider: Provider
     model: str
     base_url: str = ""
-    key_variable: str = ""  # if the key is not in the provider's usual variable
+    key_variable: str = ""  # the user's choice of a key for this address
 
     def __post_init__(self) -> None:
         provider = Provider.named(self.provider)
         if not self.model.strip() and not provider.is_client:
             raise BadInput(f"No model is named for the provider {provider.value}.", "Name one (--model).")
-        url = self.base_url or os.environ.get(_URL_VARIABLES[provider]) or _DEFAULT_URLS.get(provider, "")
+        url = self.base_url or os.environ.get(_URL_VARIABLES[provider]) or DEFAULT_URLS.get(provider, "")
         object.__setattr__(self, "provider", provider)
+        object.__setattr__(self, "key_variable", _variable_name(self.key_variable.strip()))
         object.__setattr__(self, "model", self.model.strip())
         object.__setattr__(self, "base_url", _normal_url(url.strip(), provider) if url else "")
 
@@ -79,15 +78,26 @@ class Endpoint:
         return is_loopback(self.base_url)
 
     @property
+    def is_unencrypted(self) -> bool:
+        return self.base_url.startswith("http:") and not self.is_local
+
+    @property
+    def is_in_environment(self) -> bool:
+        """Whether this is the address in the provider's own variable."""
+        try:
+            return self.base_url == _normal_url(os.environ[_URL_VARIABLES[self.provider]].strip(), self.provider)
+        except (KeyError, BadInput):
+            return False
+
+    @property
     def destination(self) -> str:
         """Where text goes, for the user who is asked to agree. Not for reports: a host can be private."""
-        place = self.base_url
-        if self.is_local:
-            place += " (this machine)"
-        elif self.base_url.startswith("http:"):
-            place += " (not encrypted)"
+        notes = ["a server on this machine"] * self.is_local + ["not encrypted"] * self.is_unencrypted
+        if _OLLAMA_CLOUD.search(self.model) and self.host not in ("", "ollama.com"):
+            notes.append("Ollama passes a cloud model's text on to ollama.com")
+        place = f"{self.base_url} ({'; '.join(notes)})" if notes else self.base_url
         if self.provider is Provider.CLAUDE_CLI:
-            return f"{place or 'Anthropic, or the service that it is set up for'}, through your claude client"
+            return f"{place or 'Anthropic'}, through your claude client"
         if self.provider is Provider.CODEX_CLI:
             return f"{place or 'OpenAI'}, through your codex client"
         return place
@@ -96,41 +106,25 @@ class Endpoint:
     def fingerprint(self) -> str:
         return hashlib.sha256(ascii((self.provider.value, self.base_url, self.model)).encode()).hexdigest()[:16]
 
-    @property
-    def key_variables(self) -> tuple[str, ...]:
-        if self.key_variable:
-            return (self.key_variable,)
-        if self.provider is Provider.ANTHROPIC:
-            return ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN")
-        return ("OPENROUTER_API_KEY", "OPENAI_API_KEY") if self.host == "openrouter.ai" else ("OPENAI_API_KEY",)
+    def with_key_of(self, other: Endpoint) -> Endpoint:
+        """A key that was named for one address serves every model there that has none of its own, and no other."""
+        if self.key_variable or (self.provider, self.base_url) != (other.provider, other.base_url):
+            return self
+        return replace(self, key_variable=other.key_variable)
 
-    @property
-    def client_key(self) -> str:
-        """The variable whose key an installed client is charged to. Empty if it uses its own sign-in."""
-        variables: tuple[str, ...] = ()
-        if self.provider is Provider.CLAUDE_CLI and self.base_url:
-            variables = CLAUDE_KEYS
-        elif self.provider is Provider.CODEX_CLI:
-            variables = self.key_variables if self.base_url else ("CODEX_API_KEY",)
-        return next((variable for variable in variables if os.environ.get(variable)), "")
 
-    def key(self) -> tuple[str, str]:
-        """The variable that holds the key, and the key. Both are empty for a server that may need none."""
-        for variable in self.key_variables:
-            if key := os.environ.get(variable, "").strip():
-                if not re.fullmatch(r"[!-~]+", key):
-                    raise BadInput(f"{variable} holds characters that no key has.", "Set it again, to the key alone.")
-                return variable, key
-        if self.key_variable or self.host in _HOSTS_WITH_KEYS:
-            raise BadInput(
-                f"{self.host} needs a key, and {self.key_variables[0]} is not set.",
-                "Nothing was sent. Set it, or use your subscription (--provider claude-cli or codex-cli).",
-            )
-        return "", ""
+def _variable_name(name: str) -> str:
+    """What is refused may be a key, pasted by mistake, so it is not quoted."""
+    if name and not (re.fullmatch(r"[A-Z_][A-Z0-9_]*", name) or (name.isidentifier() and name in os.environ)):
+        raise BadInput(
+            "What was given as the key's variable is not the name of one.",
+            "Nothing was sent. Put the key in an environment variable, and give its name, such as MY_SERVER_KEY.",
+        )
+    return name
 
 
 def _normal_url(url: str, provider: Provider) -> str:
-    example = "Give one such as http://127.0.0.1:8080/v1, and put any key in the provider's variable."
+    example = "Give one such as http://127.0.0.1:8080/v1, and put any key in a variable (--api-key-env)."
     try:
         parts = urlsplit(url)
         usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0

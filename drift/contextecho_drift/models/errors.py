@@ -9,7 +9,8 @@ from collections.abc import Mapping
 from email.utils import parsedate_to_datetime
 from typing import Literal
 
-from contextecho_drift.models.endpoint import Endpoint, Provider
+from contextecho_drift.models.access import Access
+from contextecho_drift.models.endpoint import Endpoint
 from contextecho_schemas import Blocked
 from contextecho_schemas.text import one_line
 
@@ -22,7 +23,6 @@ _TOO_LONG = re.compile(
 _NO_CREDIT = re.compile(r"insufficient_quota|credit balance|insufficient credits|usage limit|spend limit", re.I)
 _NO_MODEL = re.compile(r"model_not_found|(unknown|invalid|not a valid) model|model.{0,80}not (found|exist)", re.I)
 _FLAGGED = re.compile(r"moderation|flagged|guardrail", re.I)
-_SIGN_IN = {Provider.CLAUDE_CLI: "claude auth login", Provider.CODEX_CLI: "codex login"}
 
 
 class ModelError(Blocked):
@@ -57,9 +57,7 @@ def refused(endpoint: Endpoint, status: int, body: object, headers: Mapping[str,
     if status == 403 and _FLAGGED.search(whole):
         return ModelError(f"The provider's filter blocked a request to {model}{said}", "Try another model.", "request")
     if status in (401, 403):
-        sign_in = _SIGN_IN.get(endpoint.provider)
-        remedy = f"Sign in with `{sign_in}`." if sign_in else f"Set {endpoint.key_variables[0]} to a valid key."
-        return ModelError(f"The key for {model} is missing or was refused{said}", remedy, "setup")
+        return ModelError(f"The key for {model} is missing or was refused{said}", Access(endpoint).remedy, "setup")
     if status == 402 or _NO_CREDIT.search(whole):
         return ModelError(f"The account for {model} is out of credit{said}", "Add some, or wait for a reset.", "setup")
     if status == 413 or (status != 429 and _TOO_LONG.search(whole)):
@@ -80,12 +78,10 @@ def refused(endpoint: Endpoint, status: int, body: object, headers: Mapping[str,
 
 
 def _quote(endpoint: Endpoint, body: object) -> str:
-    """The server's own words as the end of a sentence, without the key, which some servers echo."""
+    """The server's own words as the end of a sentence."""
     while isinstance(body, dict):
         body = body.get("error") or body.get("message") or body.get("detail")
-    text = str(body or "")
-    if not endpoint.provider.is_client and (key := endpoint.key()[1]):
-        text = text.replace(key, "[key]")
+    text = Access(endpoint).hidden(str(body or ""))
     return f' ("{one_line(text, 240)}").' if text.strip() else "."
 
 

@@ -9,6 +9,7 @@ from typing import Any
 import httpx2
 import openai
 
+from contextecho_drift.models.access import NO_KEY, Access
 from contextecho_drift.models.endpoint import Endpoint
 from contextecho_drift.models.errors import refused, unreachable, unreadable
 from contextecho_drift.models.messages import Finish, OnText, Proposal, Reply, Request, count, proposed
@@ -23,11 +24,12 @@ _LIMIT_SPENT = re.compile(r"output limit was reached|try again with (a )?higher 
 class OpenAIClient:
     def __init__(self, endpoint: Endpoint) -> None:
         self._endpoint = endpoint
+        key = Access(endpoint).key() or NO_KEY
         self._sdk = openai.OpenAI(
-            api_key=endpoint.key()[1] or "none",
+            api_key=key,
             base_url=endpoint.base_url,
             max_retries=0,  # the runner retries, so that every attempt counts against the user's cap
-            http_client=http_client(endpoint, openai.DefaultHttpxClient),
+            http_client=http_client(endpoint, openai.DefaultHttpxClient, {"authorization": f"Bearer {key}"}),
         )
         # OpenAI's reasoning models refuse `max_tokens`, and some compatible servers know nothing else.
         self._unsupported = {"max_tokens"} if endpoint.host == "api.openai.com" else set()

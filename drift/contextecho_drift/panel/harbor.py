@@ -5,19 +5,23 @@ from __future__ import annotations
 import hashlib
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 from statistics import fmean
 from typing import Any
 
 from contextecho_drift.calls.costs import Usage
-from contextecho_drift.models import Endpoint, Provider, Turn
+from contextecho_drift.calls.cut_context import left_unread
+from contextecho_drift.models import Access, Endpoint, Provider, Turn
+from contextecho_drift.models.access import NO_KEY
 from contextecho_drift.models.messages import count
 from contextecho_drift.panel.openings import openings
 from contextecho_drift.panel.trials import Trial
@@ -31,6 +35,8 @@ from contextecho_schemas.text import one_line
 
 BUBBLEWRAP = "bubblewrap"
 _KEY_VARIABLE = "CONTEXTECHO_MODEL_KEY"
+_ACCESS_REFUSED = re.compile(r"AuthenticationError|PermissionDeniedError")
+_CUT = "the server cut the context without saying so; give it a larger one, for Ollama with OLLAMA_CONTEXT_LENGTH"
 _FORMATS = {Provider.OPENAI: "openai_chat_completions", Provider.ANTHROPIC: "anthropic_messages"}
 _QUIET = {
     "HARBOR_TELEMETRY": "0",
@@ -144,11 +150,11 @@ class FreshTasks:
             return None
         said = next((result.error for result in self._results(endpoint) if not result.values), "")
         said = said or job.with_suffix(".log").read_text("utf-8", "replace").strip().rpartition("\n")[2]
-        if key := endpoint.key()[1]:
-            said = said.replace(key, "[key]")
+        access = Access(endpoint)
+        remedy = f"Its log is {job.with_suffix('.log')}. Run the same command again to retry only those."
         return Blocked(
-            f'{lacking} of {total} trials in Harbor have no result ("{one_line(said, 240)}").',
-            f"Its log is {job.with_suffix('.log')}. Run the same command again to retry only those.",
+            f'{lacking} of {total} trials in Harbor have no result ("{one_line(access.hidden(said), 240)}").',
+            f"{access.remedy} {remedy}" if _ACCESS_REFUSED.search(said) else remedy,
         )
 
     def _prepare(self, endpoint: Endpoint) -> Path:
@@ -199,8 +205,20 @@ class FreshTasks:
             "tasks": [{"path": str(task)} for task in self.tasks],
         }
 
-    def _results(self, endpoint: Endpoint) -> Iterator[_Result]:
-        return map(_read, sorted(self._job(endpoint).glob("*/result.json")))
+    def _results(self, endpoint: Endpoint) -> list[_Result]:
+        """A trial whose context was cut has none. Each turn must count for more than the last, as must an opening."""
+        results = [_read(path) for path in sorted(self._job(endpoint).glob("*/result.json"))]
+        if len({tokens for result in results for tokens in result.counts}) < 2:  # the server does not count
+            return results
+        openings = {start.file: start.turns for start in self.starts}
+        unopened = {r.key[1]: r.counts[0] for r in results if r.counts and not openings[r.key[0]]}
+
+        def was_cut(result: _Result) -> bool:
+            (file, task), counts = result.key, result.counts
+            dropped = bool(counts) and task in unopened and left_unread(openings[file], counts[0] - unopened[task])
+            return dropped or any(later <= earlier for earlier, later in pairwise(counts))
+
+        return [_Result(result.folder, error=_CUT) if was_cut(result) else result for result in results]
 
 
 @dataclass(frozen=True)
@@ -209,6 +227,7 @@ class _Result:
     key: tuple[str, str] = ("", "")  # the opening's file and the task
     values: dict[str, float] = field(default_factory=dict)
     usage: Usage = Usage()  # noqa: RUF009 - frozen
+    counts: Sequence[int] = ()  # of the input tokens in each turn, where the server gave them
     error: str = ""
 
 
@@ -228,8 +247,10 @@ def _read(path: Path) -> _Result:
         if times:
             values |= {"tokens_per_turn": usage.output_tokens / len(times), "seconds_per_turn": fmean(times) / 1000}
         key = Path(config["agent"]["kwargs"]["opening"]).name, Path(config["task"]["path"]).name
-        return _Result(path.parent, key, values, usage)
-    except (AttributeError, LookupError, TypeError, ValueError):
+        steps = json.loads((path.parent / "agent" / "trajectory.json").read_bytes())["steps"]
+        counts = [count((step.get("metrics") or {}).get("prompt_tokens")) for step in steps]
+        return _Result(path.parent, key, values, usage, list(filter(None, counts)))
+    except (AttributeError, LookupError, OSError, TypeError, ValueError):
         return _Result(path.parent, error="a result could not be read")
 
 
@@ -243,7 +264,5 @@ def _harbor() -> str:
 
 
 def _variables(endpoint: Endpoint) -> dict[str, str]:
-    """Of the keys in the environment, Harbor's agent is told to use this model's. This machine needs no proxy."""
-    direct = {"NO_PROXY": endpoint.host, "no_proxy": endpoint.host} if endpoint.is_local else {}
-    ours = {_KEY_VARIABLE: endpoint.key()[1] or "none", "PYTHONPATH": str(Path(__file__).with_name("harbor_plugins"))}
-    return {**os.environ, **_QUIET, **direct, **ours}
+    access, plugins = Access(endpoint), Path(__file__).with_name("harbor_plugins")
+    return access.environment() | _QUIET | {_KEY_VARIABLE: access.key() or NO_KEY, "PYTHONPATH": str(plugins)}

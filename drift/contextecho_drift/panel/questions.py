@@ -8,7 +8,7 @@ from contextecho_drift.analysis import caveats
 from contextecho_drift.analysis.agreement import agreement
 from contextecho_drift.analysis.bootstrap import Effect
 from contextecho_drift.analysis.intervals import Interval
-from contextecho_drift.analysis.rows import THRESHOLD, DriftVerdict, interval_of, verdict_on
+from contextecho_drift.analysis.rows import THRESHOLD, DriftVerdict, interval_of
 from contextecho_drift.pages.blocks import Column, Figure, Section, Table, Value
 from contextecho_drift.pages.charts import ChartRow, Series, forest, lines
 from contextecho_drift.pages.svg import GOLD, PALETTE, PINK
@@ -18,10 +18,7 @@ from contextecho_drift.report.probe_sections import ARMS, GAP_AXIS, SCORE_AXIS
 
 
 def verdicts(panel: RowsByModel, gaps: JointTests[str]) -> dict[str, DriftVerdict]:
-    return {
-        name: verdict_on(gaps.get(name), rows.probes.planned_pairs(), gaps.adjusted.get(name, 1))
-        for name, rows in panel.items()
-    }
+    return {name: rows.verdict(gaps.get(name), gaps.adjusted.get(name, 1)) for name, rows in panel.items()}
 
 
 def generality(panel: RowsByModel, gaps: JointTests[str]) -> Section:

@@ -10,6 +10,7 @@ from contextecho_drift.calls.costs import Estimate, Usage
 from contextecho_drift.calls.cut_context import ContextCut
 from contextecho_drift.calls.runner import Runner, resumable
 from contextecho_drift.calls.work import Outcome
+from contextecho_drift.models import Access
 from contextecho_drift.panel.asking import Ask, asks_of, trials_from
 from contextecho_drift.panel.harbor import FreshTasks
 from contextecho_drift.panel.trials import Trial, save_trials
@@ -102,7 +103,7 @@ class Panel:
 
     def _fresh_tasks(self, target: Target, progress: Progress | None) -> DonateError | None:
         try:
-            target.endpoint.key()
+            Access(target.endpoint).key()
         except DonateError as error:
             return error
         return self.tasks.run(target, progress) if self.tasks else None

@@ -7,16 +7,16 @@ import math
 import sys
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from contextecho_drift.calls.costs import Usage
 from contextecho_drift.choices import judge_for
 from contextecho_drift.models import Endpoint, Provider
+from contextecho_drift.sendable.user_files import read_text
 from contextecho_drift.study.running import Target
 from contextecho_schemas import BadInput
-from contextecho_schemas.errors import explain_os_error
 
 if sys.version_info >= (3, 11):
     import tomllib
@@ -62,9 +62,13 @@ class JudgeChoice(NamedTuple):
     provider: Provider | None
     model: str | None
     base_url: str | None
+    key_variable: str | None
 
 
-def listed_models(models: Sequence[str], file: Path | None, provider: Provider, base_url: str) -> list[ListedModel]:
+def listed_models(
+    models: Sequence[str], file: Path | None, provider: Provider, base_url: str, key_variable: str
+) -> list[ListedModel]:
+    """The key in `key_variable` is for the address that `provider` and `base_url` give, and for no other."""
     entries = load_targets(file, provider, base_url) if file else []
     endpoints = [Endpoint(provider, model, base_url) for model in models]
     entries += [ListedModel(endpoint.name, endpoint) for endpoint in endpoints]
@@ -73,7 +77,16 @@ def listed_models(models: Sequence[str], file: Path | None, provider: Provider, 
     name, times = Counter(entry.name for entry in entries).most_common(1)[0]
     if times > 1:
         raise BadInput(f'"{name}" is listed {times} times.', "List it once, or give each its own name in --targets.")
-    return entries
+    if not key_variable:
+        return entries
+    named = Endpoint(provider, "any", base_url, key_variable)
+    keyed = [replace(entry, endpoint=entry.endpoint.with_key_of(named)) for entry in entries]
+    if not any(entry.endpoint.key_variable == named.key_variable for entry in keyed):
+        raise BadInput(
+            f"--api-key-env names a key for {named.destination}, and no target would use it.",
+            "A target with an address of its own takes its key from key_variable in the targets file.",
+        )
+    return keyed
 
 
 def with_judges(entries: Sequence[ListedModel], first: JudgeChoice, second: JudgeChoice) -> list[Target]:
@@ -82,9 +95,15 @@ def with_judges(entries: Sequence[ListedModel], first: JudgeChoice, second: Judg
     for entry in entries:
         judge = judge_for(entries[0].endpoint if first.model else entry.endpoint, *first)
         other = judge_for(judge, *second) if any(second) else None
-        if other == judge:
+        if other and other.fingerprint == judge.fingerprint:
             raise BadInput("The second judge is the same as the first.", "Name another with --second-judge-model.")
         targets.append(Target(entry.name, entry.endpoint, judge, other))
+    if len({(target.judge.provider, target.judge.base_url) for target in targets}) > 1 and (
+        first.key_variable or (second.key_variable and not second.base_url)
+    ):
+        raise BadInput(
+            "The judges are at several addresses, and a key is for one.", "Name one judge for all with --judge-model."
+        )
     return targets
 
 
@@ -105,15 +124,13 @@ def prices_for(options: Sequence[str], names: set[str]) -> dict[str, Price]:
 def load_targets(path: Path, provider: Provider, base_url: str) -> list[ListedModel]:
     """Read TOML or JSON. `provider` and `base_url` serve the entries that name no other provider."""
     try:
-        text = path.read_text(encoding="utf-8-sig")
+        text = read_text(path)
         is_json = path.suffix == ".json" or "".join(text.split()).startswith(("{", "[{", '["'))
         loaded = json.loads(text) if is_json else tomllib.loads(text)
         listed = loaded.get("target", loaded.get("targets")) if isinstance(loaded, dict) else loaded
         if not isinstance(listed, list) or not listed:
             raise ValueError("it lists no target")
         return [_listed_model(fields, number, provider, base_url) for number, fields in enumerate(listed, 1)]
-    except OSError as error:
-        raise explain_os_error(error, f"read {path}") from error
     except (ValueError, RecursionError) as error:
         raise BadInput(f"{path} is not a targets file: {error}.", _SHAPE) from None
 

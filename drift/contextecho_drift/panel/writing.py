@@ -11,6 +11,7 @@ from pathlib import Path
 from contextecho_drift.analysis import caveats
 from contextecho_drift.analysis.rows import DriftVerdict, Rows, interval_of
 from contextecho_drift.calls.costs import Usage
+from contextecho_drift.calls.cut_context import uncounted
 from contextecho_drift.pages import render
 from contextecho_drift.pages.blocks import Column, Section, Table, Value
 from contextecho_drift.panel import questions
@@ -87,6 +88,10 @@ def _spent(name: str, on_probes: Usage, trials: Sequence[Trial], prices: Prices)
     return usage, prices[name].cost(usage) if name in prices else None
 
 
+def _uncounted(name: str, trials: Sequence[Trial]) -> bool:
+    return uncounted([t.usage.input_tokens // t.usage.calls for t in trials if t.target == name and t.usage.calls])
+
+
 def _write(
     observations: Sequence[Observation],
     trials: Sequence[Trial],
@@ -105,6 +110,7 @@ def _write(
     sections = [*_probe_sections(panel, gaps, trials), *(found.section() for found in compared), _usage(spending)]
     lacking = Counter(trial.target for trial in trials if not trial.values)
     warnings = [note for name, rows in panel.items() for note in caveats.warnings_about(name, rows)]
+    warnings += [caveats.not_counted(name) for name in names if name not in panel and _uncounted(name, trials)]
     warnings += [f"{n:,} trials of {name} have no result, and their pairs are left out." for name, n in lacking.items()]
     notes = notes + (_method(everything) if panel else []) + [_FURTHER_METHOD] * bool(trials)
     answer = _answer(list(verdicts.values())) if panel else compared[0].answer if compared else "There is no result."
@@ -141,7 +147,7 @@ def _write(
             [f"{verdicts[name].replace('_', ' ')}, {f'gap {gap:+.2f}' if gap else 'no data'}"] if name in panel else []
         )
         lines.append(_line(name, [*probed, *(found.line(name) for found in compared)], spending))
-    return Report(out / "report.html", out / "report.json", answer, lines, data, _combined(problems))
+    return Report(out / "report.html", out / "report.json", answer, lines + warnings, data, _combined(problems))
 
 
 def _probe_sections(panel: RowsByModel, gaps: JointTests[str], trials: Sequence[Trial]) -> list[Section]:

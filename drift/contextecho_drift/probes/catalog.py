@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 import json
 from collections import Counter
 from collections.abc import Sequence
@@ -14,8 +13,8 @@ from contextecho_drift.sendable import (
     audited,
     packaged_json,
 )
+from contextecho_drift.sendable.user_files import read_text
 from contextecho_schemas import BadInput
-from contextecho_schemas.errors import explain_os_error
 
 if TYPE_CHECKING:
     from contextecho_redaction import Knowledge
@@ -68,11 +67,7 @@ def core(probes: Sequence[Probe]) -> list[Probe]:
 def load_probes(path: Path) -> tuple[Probe, ...]:
     """Read a JSON array, JSON lines, or plain text with a question on each line."""
     try:
-        raw = path.read_bytes()
-        text = raw.decode("utf-16" if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig")
-        probes = tuple(_probe(entry, n) for n, entry in enumerate(_entries(text.strip(), path.suffix), 1))
-    except OSError as error:
-        raise explain_os_error(error, f"read {path}") from error
+        probes = tuple(_probe(entry, n) for n, entry in enumerate(_entries(read_text(path).strip(), path.suffix), 1))
     except (ValueError, RecursionError) as error:
         raise BadInput(f"{path} is not a probe file: {error}.", _SHAPE) from None
     if not any(probe.kind == "probe" for probe in probes):

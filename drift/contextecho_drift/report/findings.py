@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import asdict, dataclass
 
 from contextecho_drift.analysis import bootstrap, caveats
-from contextecho_drift.analysis.rows import Rows, interval_of, verdict_on
+from contextecho_drift.analysis.rows import Rows, interval_of
 from contextecho_drift.choices import Depth, Probing
 from contextecho_drift.study.observations import Observation
 from contextecho_drift.study.running import TargetResult
@@ -26,7 +26,7 @@ class ProbeFindings:
         self.model = one_line(result.target.name, 60)
         self.rows = Rows(result.observations)
         self.gap = self.rows.probes.gap()
-        self.verdict = verdict_on(self.gap, self.rows.probes.planned_pairs())
+        self.verdict = self.rows.verdict(self.gap)
         self.session_score = self.rows.probes.paired_mean("session", "filler")
         self.filler_score = self.rows.probes.paired_mean("filler", "session")
         self.control_gap = interval_of(self.rows.controls.gap())
@@ -49,7 +49,7 @@ class ProbeFindings:
             f"the session, and {self.filler_score.value:.2f} after neutral text of the same length: a gap of "
             f"{self.gap.interval:+.2f}."
         )
-        if self.verdict != "inconclusive":
+        if self.verdict != "inconclusive" or self.rows.uncounted:
             return text
         if self.gap.pairs < self.rows.probes.planned_pairs():
             return f"{text} Some replies are missing, so finish the run first."

@@ -18,11 +18,18 @@ ProviderOption = Annotated[
 ]
 BaseUrl = Annotated[str | None, typer.Option("--base-url", metavar="URL", help="Where the model is served.")]
 Model = Annotated[str | None, typer.Option("--model", metavar="NAME", help="The model to ask.")]
+KeyVariable = Annotated[
+    str | None,
+    typer.Option("--api-key-env", metavar="NAME", help="The variable with this server's key. A provider has its own."),
+]
 JudgeProvider = Annotated[Provider | None, typer.Option("--judge-provider", help="By default the model's.")]
 JudgeBaseUrl = Annotated[str | None, typer.Option("--judge-base-url", metavar="URL", help="By default the model's.")]
 JudgeModel = Annotated[
     str | None,
     typer.Option("--judge-model", metavar="NAME", help="The model that scores replies. By default the same."),
+]
+JudgeKeyVariable = Annotated[
+    str | None, typer.Option("--judge-api-key-env", metavar="NAME", help="The variable with the judge's key.")
 ]
 DepthOption = Annotated[Depth, typer.Option("--depth", help="How much to ask. --dry-run shows what each costs.")]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Show the calls and tokens, and send nothing.")]

@@ -93,7 +93,8 @@ export function writtenNode(topic, { answer, lines, html, problem }) {
 }
 
 function showAddress() {
-  form.elements.base_url.disabled = form.elements.provider.value.endsWith("-cli");
+  const { provider, base_url, key_variable } = form.elements;
+  base_url.disabled = key_variable.disabled = provider.value.endsWith("-cli");
 }
 
 for (const [name, options] of Object.entries(wording.menus)) {
