@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -44,8 +43,7 @@ def redact_bundle_again(folder: Path, progress: Progress | None = None) -> tuple
         raise explain_os_error(error, f"write the bundle in {folder}") from error
     if not redaction:
         return bundle, None
-    moved = folder / SESSION_FILE
-    return open_bundle(folder), replace(redaction, path=moved, report=replace(redaction.report, path=moved))
+    return open_bundle(folder), redaction.moved_to(folder / SESSION_FILE)
 
 
 def _write(bundle: Bundle, stage: Path, progress: Progress | None) -> Redaction | None:

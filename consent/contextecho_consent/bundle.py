@@ -7,8 +7,8 @@ import json
 import secrets
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field, replace
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -33,6 +33,7 @@ MANIFEST_FILE = "manifest.json"
 CONSENT_FILE = "CONSENT.md"
 LOCAL_FILE = "local-only.json"
 SENT_FILES = (SESSION_FILE, MANIFEST_FILE, CONSENT_FILE)
+BUNDLE_FILES = (*SENT_FILES, LOCAL_FILE)
 
 _MAX_META_BYTES = 256 << 10
 _CHOOSE_ANOTHER = "Choose one of the sessions that `contextecho-donate list` shows."
@@ -43,7 +44,7 @@ class BundleChanged(Blocked):
     def __init__(self, path: Path) -> None:
         super().__init__(
             f"{path} was changed after its audit.",
-            "Nothing was sent. To take more out, prepare the session again with --scrub.",
+            "Nothing was sent. To take more out, delete this bundle and prepare the session again with --scrub.",
         )
 
 
@@ -125,15 +126,15 @@ def prepare_bundle(
     pool: Pool | None = None,
 ) -> tuple[Bundle, Redaction]:
     """Redact, audit and describe a session. Whatever happens, `folder` holds the old bundle or the new one."""
-    from contextecho_redaction import Drops, redact_file
+    from contextecho_redaction import Drops
+    from contextecho_redaction.redact import redact_into_scratch
 
     require_prompt(source)
     with _staging(folder, source) as stage:
-        redaction = redact_file(source, stage / SESSION_FILE, options, progress, drops or Drops(), pool=pool)
+        redaction = redact_into_scratch(source, stage / SESSION_FILE, options, progress, drops or Drops(), pool=pool)
         require_prompt(stage / SESSION_FILE, "The redacted session")
         _describe(stage, redaction.report.audited().sha256, source, options, consent, state_folder)
-    moved = folder / SESSION_FILE
-    return open_bundle(folder), replace(redaction, path=moved, report=replace(redaction.report, path=moved))
+    return open_bundle(folder), redaction.moved_to(folder / SESSION_FILE)
 
 
 def write_bundle(
@@ -191,21 +192,16 @@ def _describe(
 def _staging(folder: Path, source: Path) -> Iterator[Path]:
     """A scratch folder whose four files move into `folder` only once all are complete."""
     _check_destination(folder, source)
-    created = [parent for parent in (folder, *folder.parents) if not parent.exists()]
     try:
         with swapping(folder) as stage:
             yield stage
     except OSError as error:
         raise explain_os_error(error, f"write the bundle in {folder}") from error
-    finally:
-        for parent in created:
-            with suppress(OSError):
-                parent.rmdir()  # succeeds only if the work failed and left it empty
 
 
 def _check_destination(folder: Path, source: Path) -> None:
     open_session(source)  # a missing source is the first thing to tell
-    targets = [folder / name for name in (*SENT_FILES, LOCAL_FILE)]
+    targets = [folder / name for name in BUNDLE_FILES]
     if any(same_file(path, source) for path in (folder, *targets)):
         raise BadInput(f"Writing the bundle to {folder} would overwrite the session itself.", "Choose another folder.")
     if folder.exists() and not folder.is_dir():

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -81,8 +81,16 @@ def donor_details(state_folder: Path | None = None) -> Identity:
 
 def keep_donor_details(identity: Identity, state_folder: Path | None = None) -> None:
     """One donation without details does not erase them."""
+    identity = with_known_institute(identity, state_folder)
     if identity not in (Identity(), donor_details(state_folder)):
         write_json(kept_dir(state_folder) / _DETAILS, {"format_version": FORMAT_VERSION, **asdict(identity)})
+
+
+def with_known_institute(identity: Identity, state_folder: Path | None = None) -> Identity:
+    """With the institute that was last given beside this email. It is to be removed from a session, and not sent."""
+    known = donor_details(state_folder)
+    same_donor = identity.email and identity.email.casefold() == known.email.casefold()
+    return replace(identity, institute=identity.institute or known.institute) if same_donor else identity
 
 
 def overlaid(identity: Identity, on: Identity) -> Identity:

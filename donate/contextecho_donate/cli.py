@@ -36,7 +36,16 @@ def build_app() -> typer.Typer:
     return app
 
 
-def _interrupt(*_: object) -> NoReturn:
+def _stop_as_for_ctrl_c() -> None:
+    """So that partial files are cleaned up when the program is ended or its terminal is closed."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # as `nohup` sets it
+        signal.signal(signal.SIGHUP, _hang_up)
+
+
+def _hang_up(number: int, _: object) -> NoReturn:
+    """The shell and the system each send one, and the second would stop the cleanup."""
+    signal.signal(number, signal.SIG_IGN)
     raise KeyboardInterrupt
 
 
@@ -46,7 +55,7 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
-    signal.signal(signal.SIGTERM, _interrupt)  # so that partial files are cleaned up as for Ctrl-C
+    _stop_as_for_ctrl_c()
     try:
         build_app()()
     except SystemExit as stop:

@@ -5,13 +5,13 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from contextecho_discovery import Adapter, dump_record, open_session, parse_line
 from contextecho_discovery.agents import choose_agent
 from contextecho_discovery.agents.plain_text import PlainText
+from contextecho_discovery.records import STAND_IN
 from contextecho_redaction.audit.checks import audit_texts
 from contextecho_redaction.detect.memo import new_run
 from contextecho_redaction.edit.selection import Drops
@@ -24,6 +24,9 @@ from contextecho_redaction.pipeline.workers import Pool, worker_count
 from contextecho_redaction.results import AuditedTexts, NameSearch, Redaction, Removed
 from contextecho_redaction.values.knowledge import Knowledge
 from contextecho_schemas import BadInput, Progress, Record, Scope
+from contextecho_schemas.errors import explain_os_error
+from contextecho_schemas.files import folder_if_used
+from contextecho_schemas.scratch import scratch_folder
 
 _DEFAULTS, _NO_DROPS = Options(), Drops()
 
@@ -39,23 +42,55 @@ def redact_file(
 ) -> Redaction:
     """Write a redacted copy and audit it. The source is only read. With `Scope.EVERYTHING`, line n stays line n.
 
-    The copy is written even if the audit finds something; `result.report.audited()` is what lets it leave.
+    `out` is written only if the audit passes. If it fails, the result's `report` says why, and no file is left at
+    `out`, not even an earlier one. An error or a cancel leaves `out` as it was.
     Several threads can share one `pool`.
     """
     source, out = Path(source), Path(out)
-    session = open_session(source)
-    if session.is_in(out):
+    if open_session(source).is_in(out):
         raise BadInput(f"{out} is the session itself, which is never changed.", "Choose another output file.")
     if os.path.exists(out) and not os.path.isfile(out):
         raise BadInput(f"{out} is a folder or a device.", "Name the file to write, such as redacted.jsonl.")
+    try:
+        with folder_if_used(out.parent), scratch_folder(out.parent) as scratch:
+            result = redact_into_scratch(source, scratch / out.name, options, progress, drops, pool=pool)
+            if result.report.passed:
+                os.replace(result.path, out)
+            else:
+                out.unlink(missing_ok=True)
+    except OSError as error:
+        raise explain_os_error(error, f"write {out}") from error
+    return result.moved_to(out)
+
+
+def redact_into_scratch(
+    source: Path,
+    out: Path,
+    options: Options,
+    progress: Progress | None = None,
+    drops: Drops = _NO_DROPS,
+    *,
+    pool: Pool | None = None,
+) -> Redaction:
+    """As `redact_file`, for a folder that nobody else reads: the copy is written whether or not it passes."""
+    session = open_session(source)
     with ExitStack() as stack:
         pool = pool or stack.enter_context(Pool(worker_count(session, options.workers, options.rules)))
         first = out
         if options.scope is not Scope.EVERYTHING or drops != _NO_DROPS:
-            first = Path(stack.enter_context(TemporaryDirectory(prefix="contextecho-"))) / "whole.jsonl"
+            first = stack.enter_context(scratch_folder()) / "whole.jsonl"
         hidden = options.scope is Scope.EVERYTHING or drops != _NO_DROPS  # a drop learns from its hidden copies
         whole = Whole.write(session, first, options, progress, pool, hidden=hidden)
-        return whole.select(out, options.scope, drops, progress, pool)
+        result = replace(whole.select(out, options.scope, drops, progress, pool), unreadable_lines=_stand_ins(first))
+    if result.report.passed or not result.origins:
+        return result
+    return replace(result, report=result.report.at_lines(result.origins.lines))  # the copy will not be there to look at
+
+
+def _stand_ins(redacted: Path) -> tuple[int, ...]:
+    start = dump_record({"type": STAND_IN}).removesuffix(b"}\n")
+    with redacted.open("rb", buffering=1 << 20) as file:
+        return tuple(number for number, line in enumerate(file, 1) if line.startswith(start))
 
 
 def redact_records(records: Iterable[Record], options: Options = _DEFAULTS) -> Iterator[Record]:

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Iterator
-from dataclasses import InitVar, dataclass, field
+from collections.abc import Iterator, Sequence
+from dataclasses import InitVar, dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,6 +14,7 @@ from contextecho_redaction.detect.spans import Evidence
 from contextecho_redaction.kinds import Check, Kind
 from contextecho_schemas import Blocked, Record
 from contextecho_schemas.files import sha256_of
+from contextecho_schemas.text import counted, with_and
 
 if TYPE_CHECKING:
     from contextecho_redaction.edit.record_file import Origins
@@ -23,6 +24,7 @@ SEAL = object()
 """Known to the audit alone. It stops our own mistakes, not a hostile program."""
 
 PLACES_KEPT = 50
+_LINES_NAMED = 5
 
 
 @dataclass(frozen=True)
@@ -187,6 +189,14 @@ class AuditReport:
             )
         return Audited(self.path, self.sha256, self.size, self.records, SEAL, self.proof.agent)
 
+    def at_lines(self, lines: Sequence[int]) -> AuditReport:
+        """With `lines[n - 1]` wherever it says line n."""
+        return replace(
+            self,
+            findings=tuple(replace(one, line=lines[one.line - 1]) for one in self.findings),
+            suspects=tuple(replace(one, lines=tuple(lines[n - 1] for n in one.lines)) for one in self.suspects),
+        )
+
     def as_json(self) -> dict[str, Any]:
         """Holds no text from the session."""
         return {
@@ -249,6 +259,38 @@ class Redaction:
     """Those of `Options.terms` that stand nowhere in the session."""
     origins: Origins | None = field(default=None, compare=False, repr=False)
     """Where each record stood in the source, if any was left out or changed afterwards."""
+    unreadable_lines: tuple[int, ...] | None = None
+    """The damaged lines that could not be repaired, so that no message is recognised on them. None: not looked for."""
+
+    def moved_to(self, path: Path) -> Redaction:
+        return replace(self, path=path, report=replace(self.report, path=path))
+
+    def damage_note(self, *, messages_only: bool = False) -> str:
+        """What became of the damaged lines. `messages_only` is for a copy that holds no other record, as a page."""
+        notes = [self.loss_note(messages_only=messages_only)]
+        if self.unreadable_lines is None:
+            if self.damaged_lines and not notes[0]:
+                notes.append(f"Repaired, or kept as redacted text: {counted(self.damaged_lines, 'damaged line')}.")
+        else:
+            if kept := sorted({*self.unreadable_lines} - {*self._lost_lines(messages_only)}):
+                notes.append(f"Kept as redacted text: {_damaged(kept)}.")
+            if (repaired := self.damaged_lines - len(self.unreadable_lines)) > 0:
+                notes.append(f"Repaired: {counted(repaired, 'damaged line')}.")
+        return " ".join(filter(None, notes))
+
+    def loss_note(self, *, messages_only: bool = False) -> str:
+        """The part of `damage_note` that the copy's reader needs too."""
+        if lost := self._lost_lines(messages_only):
+            return f"Left out, with any message there: {_damaged(lost)}."
+        if self.unreadable_lines is None and self.damaged_lines and (messages_only or self.origins):
+            return f"Messages may be missing, as the session has {counted(self.damaged_lines, 'damaged line')}."
+        return ""
+
+    def _lost_lines(self, messages_only: bool) -> list[int]:
+        lines = self.unreadable_lines or ()
+        if messages_only or not lines:
+            return list(lines)
+        return sorted({*lines}.difference(self.origins.lines)) if self.origins else []
 
     @property
     def folder_note(self) -> str:
@@ -274,3 +316,9 @@ class Redaction:
         for item in self.removed:
             totals[item.kind.title] = totals.get(item.kind.title, 0) + item.count
         return totals
+
+
+def _damaged(lines: Sequence[int]) -> str:
+    more = [f"{len(lines) - _LINES_NAMED:,} more"] if lines[_LINES_NAMED:] else []
+    named = with_and([*map(str, lines[:_LINES_NAMED]), *more])
+    return f"{counted(len(lines), 'damaged line')} that could not be read (line{'s' * (len(lines) > 1)} {named})"

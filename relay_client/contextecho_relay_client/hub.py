@@ -6,7 +6,6 @@ import io
 import os
 import re
 import secrets
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -19,6 +18,7 @@ from contextecho_relay_client.errors import AlreadyDonated, RelayRefused, RelayU
 from contextecho_relay_client.receipt import Receipt, earlier_try
 from contextecho_relay_client.states import WITHDRAWAL_REQUESTED
 from contextecho_schemas import BadInput, DonateError, Identity, Progress
+from contextecho_schemas.scratch import scratch_folder
 
 if TYPE_CHECKING:
     from huggingface_hub import HfApi
@@ -122,8 +122,8 @@ def _open_pull_request(
     from huggingface_hub import CommitOperationAdd
 
     # The Hub's client reads a file more than once, so it gets a copy that nobody else can edit meanwhile.
-    with tempfile.TemporaryDirectory(prefix="contextecho-") as folder:
-        copy = Path(folder) / SESSION_FILE
+    with scratch_folder() as folder:
+        copy = folder / SESSION_FILE
         with copy.open("wb") as sink:
             sink.writelines(session.chunks())
         with _Watched(copy, f"Uploading to {attempt.hub_repo} on {attempt.destination}", progress) as file:

@@ -5,13 +5,13 @@ from __future__ import annotations
 import hashlib
 import json
 import os
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
 from contextecho_schemas.errors import explain_os_error
+from contextecho_schemas.scratch import release_for_windows, scratch_file
 
 
 def private_folder(path: Path) -> Path:
@@ -23,23 +23,30 @@ def private_folder(path: Path) -> Path:
 
 
 @contextmanager
+def folder_if_used(path: Path) -> Iterator[Path]:
+    """As `private_folder`, but those that it created go again if the block leaves them empty."""
+    created = [folder for folder in (path, *path.parents) if not os.path.exists(folder)]
+    try:
+        yield private_folder(path)
+    finally:
+        for folder in created:
+            with suppress(OSError):
+                folder.rmdir()
+
+
+@contextmanager
 def atomic_writer(path: Path, *, durable: bool = True) -> Iterator[BinaryIO]:
     """Yield a file that takes `path`'s place only if the block ends well. `durable` flushes it to the disk first."""
-    partial = None
     try:
-        handle, partial = tempfile.mkstemp(dir=private_folder(path.parent), prefix=".partial-")
-        with os.fdopen(handle, "wb") as sink:
+        with scratch_file(private_folder(path.parent)) as (partial, sink):
             yield sink
+            sink.flush()
             if durable:
-                sink.flush()
                 os.fsync(sink.fileno())
-        os.replace(partial, path)
+            release_for_windows(sink)
+            os.replace(partial, path)
     except OSError as error:
         raise explain_os_error(error, f"write {path}") from error
-    finally:
-        if partial:
-            with suppress(OSError):
-                os.unlink(partial)
 
 
 def write_bytes(path: Path, data: bytes) -> None:

@@ -93,9 +93,12 @@ def test_choices_that_cannot_be_applied_stop_it(prepare, tmp_path):
         assert told in prepare(code=2).stderr
 
 
-def test_one_donor_stays_one_and_an_address_must_be_one(prepare, tmp_path):
+def test_an_earlier_institute_is_removed_but_not_sent_and_an_address_must_be_one(prepare, tmp_path):
     prepare(*NAMED)
-    assert prepare(*NAMED[:4], source=write_session(tmp_path, day=2)).bundle.manifest.identity == DONOR
+    for name in ("second", "third"):
+        source = write_jsonl(tmp_path / f"{name}.jsonl", [prompt(f"The {name} job for {DONOR.institute.lower()}.")])
+        sent = "".join(path.read_text("utf-8") for path in prepare(*NAMED[:4], source=source).bundle.files)
+        assert DONOR.email in sent and DONOR.institute.lower() not in sent.lower()
     assert prepare(source=write_session(tmp_path, day=3)).bundle.manifest.identity == Identity()
     assert "not an email" in prepare("--donor-email", "not an email", code=2).stderr
 
@@ -112,7 +115,7 @@ def test_a_grown_copy_replaces_the_last_only_if_more_was_taken_out_of_it(prepare
     assert f"{first} was made before you took more out" in told
     stale = run("submit", tmp_path / "stale", "--replace", third)
     assert stale.returncode == 1 and "made before you took more out" in stale.stderr
-    assert "one copy only" in run("withdraw", third).stderr and run("withdraw", first, "--all-copies").returncode == 0
+    assert "one copy only" in run("withdraw", third, "--this-copy").stderr and run("withdraw", first).returncode == 0
     assert relay.staged() == []
 
 

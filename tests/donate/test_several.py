@@ -69,7 +69,6 @@ def test_several_bundles_keep_their_own_choices_and_are_donated_once(run, histor
     run("prepare", history / "shop" / "own-1.jsonl", "--out", tmp_path / "first", "--agree", "--scrub", "Bluefinch")
     out = tmp_path / "out"
     assert "1 term" in run("prepare", history, "--out", out, "--agree").stdout
-    assert "also holds 2 from an earlier run" in run("prepare", history / "blog", "--out", out, "--agree").stdout
     (broken := min(out.iterdir()) / "CONSENT.md").rename(tmp_path / "aside")
     first = run("submit", out, "--json")
     assert first.returncode == 1 and len(json.loads(first.stdout)["submissions"]) == 2

@@ -47,6 +47,7 @@ def stored(home):
     files = {
         "rules": cache_dir() / "rules" / "compiled",
         "draft": drafts_dir() / "one" / "choices.json",
+        "working copy": drafts_dir() / "one" / "1-redacted.jsonl",
         "bundle": bundles_dir() / "one" / "manifest.json",
         "report": state_dir() / "reports" / "one" / "report.html",
         "receipt": receipts_dir() / "one.json",
@@ -62,8 +63,10 @@ def stored(home):
 
 
 def test_clean_removes_caches_and_drafts_and_keeps_what_cannot_be_made_again(stored):
-    assert "Would remove" in run("clean", "--dry-run").output and len(stored()) == 9
-    run("clean")
+    assert "Would remove" in run("clean", "--dry-run").output and len(stored()) == 10
+    assert "Kept 1 unfinished review" in run("clean").output
+    assert stored() == {"draft", "bundle", "report", "receipt", "settings", "program", "session"}
+    run("clean", "--drafts")
     assert stored() == {"bundle", "report", "receipt", "settings", "program", "session"}
     run("clean", "--bundles")
     assert stored() == {"receipt", "settings", "program", "session"}
@@ -71,5 +74,5 @@ def test_clean_removes_caches_and_drafts_and_keeps_what_cannot_be_made_again(sto
 
 def test_clean_leaves_a_draft_that_a_wizard_has_open(stored):
     with FileLock(drafts_dir() / "one" / "lock"):
-        assert "a wizard has it open" in run("clean").output
-    assert "draft" in stored()
+        assert "a wizard has it open" in run("clean", "--drafts").output
+    assert {"draft", "working copy"} <= stored()

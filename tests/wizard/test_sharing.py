@@ -158,6 +158,14 @@ def test_export_writes_a_dataset_and_a_second_run_replaces_its_copies(source, tm
     assert 'path: "traces/*.jsonl"' in (tmp_path / "hub" / "README.md").read_text("utf-8")
 
 
+def test_a_wizard_and_its_copy_tell_of_a_damaged_line(flow, source, tmp_path):
+    with source.open("a") as file:
+        file.write('{"type": "user", "message"\n')
+    review(flow, source)
+    assert any("1 damaged line" in note for note in flow.review.view().notes)
+    assert "1 damaged line" in save_copy(flow.review, str(tmp_path / "copy.html")).read_text("utf-8")
+
+
 def test_both_wizards_save_a_copy_with_the_donors_choices(visit, flow, source, tmp_path):
     async def story(user):
         await user.sees("e saves a copy")

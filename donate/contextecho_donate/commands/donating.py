@@ -31,7 +31,8 @@ from contextecho_schemas.text import shell_word
 if TYPE_CHECKING:
     from contextecho_consent import Bundle
     from contextecho_discovery import Session
-    from contextecho_donate.flow.preparing import Wish
+    from contextecho_donate.flow.output_folder import Output
+    from contextecho_donate.flow.preparing import Prepared, Wish
     from contextecho_redaction.pipeline.workers import Pool
 
 _NO_RELAY = (
@@ -85,10 +86,9 @@ def prepare(
     if not agree:
         (say if as_json else show)(conditions_text())
         raise BadInput("You have not agreed to these conditions, so nothing was written.", "To agree, add --agree.")
-    from contextecho_donate.commands.shared.summary import redaction_json, show_audit, show_redaction
+    from contextecho_donate.commands.shared.summary import redaction_json, show_redaction
     from contextecho_donate.flow.gathering import names_one
-    from contextecho_donate.flow.preparing import Wish, prepare_session
-    from contextecho_redaction import AuditFailed
+    from contextecho_donate.flow.preparing import Wish
 
     if anonymous and public:
         raise BadInput("--anonymous and --public contradict each other.", "Give one of them.")
@@ -106,21 +106,16 @@ def prepare(
         with_subagents=with_subagents,
     )
     sources, chosen = sources or [], several.session_filter(project, agent, since, until)
+    wish.check()
     if not names_one(sources, chosen):
-        wish.check()
-        run = several.Run.over(sources, chosen, out, partial(_prepare_into, out, wish), workers)
+        run = several.Run.over(sources, chosen, out, partial(_prepare_into, wish), workers)
         ending = f"\nNothing has been sent. Read them, then run:\n  contextecho-donate submit {shell_word(out)}"
         run.tell(as_json, show_suspects, ending)
         return
-    try:
-        with progress_bar() as progress:
-            prepared = prepare_session(sources[0], out, wish, progress)
-    except AuditFailed as failure:
-        show_audit(failure.report, say)
-        raise
+    prepared = _prepare_one(sources[0], out, wish)
     bundle, redaction = prepared.bundle, prepared.redaction
     if as_json:
-        for note in prepared.notes:
+        for note in filter(None, [redaction.damage_note(), *prepared.notes]):
             say(note)
         earlier = {"earlier_choices": prepared.applied}
         show_json(redaction_json(redaction, show_suspects) | _bundle_json(bundle) | earlier)
@@ -134,13 +129,39 @@ def prepare(
     show(f"  contextecho-donate submit {shell_word(out)}")
 
 
-def _prepare_into(folder: Path, wish: Wish, session: Session, progress: Progress, pool: Pool) -> several.Made:
-    from contextecho_donate.flow.gathering import output_name
+def _prepare_one(source: Path, out: Path, wish: Wish) -> Prepared:
+    """After a failed audit the earlier bundle goes too, as `submit` would send it in the place of this one."""
+    from dataclasses import replace
+
+    from contextecho_consent.bundle import BUNDLE_FILES
+    from contextecho_donate.commands.shared.summary import show_audit
+    from contextecho_donate.flow.output_folder import not_ours, replacing
+    from contextecho_donate.flow.preparing import prepare_session
+    from contextecho_redaction import AuditFailed
+
+    made: Prepared | AuditFailed
+    with progress_bar() as progress, replacing(out, [source], progress) as output:
+        if taken := [name for name in BUNDLE_FILES if not output.is_free(name)]:
+            raise not_ours(out / taken[0])
+        try:
+            made = prepare_session(source, output.stage, wish, progress)
+        except AuditFailed as failure:
+            made = failure
+    if isinstance(made, AuditFailed):
+        show_audit(made.report, say)
+        say("\n".join([*output.notes, f"No bundle is left in {out}."]))
+        raise made
+    return replace(made.moved_to(out), notes=(*made.notes, *output.notes))
+
+
+def _prepare_into(wish: Wish, output: Output, session: Session, progress: Progress, pool: Pool) -> several.Made:
+    from contextecho_donate.flow.output_folder import output_name
     from contextecho_donate.flow.preparing import prepare_session
 
-    made = prepare_session(session.path, folder / output_name(session.path), wish, progress, pool=pool)
-    more = _bundle_json(made.bundle) | {"earlier_choices": made.applied}
-    return several.Made.of(made.bundle.folder, made.redaction, made.notes, **more)
+    name = output_name(session.path)
+    made, folder = prepare_session(session.path, output.stage / name, wish, progress, pool=pool), output.folder / name
+    more = _bundle_json(made.bundle) | {"bundle": str(folder), "earlier_choices": made.applied}
+    return several.Made.of(folder, made.moved_to(folder).redaction, made.notes, **more)
 
 
 def _bundle_json(bundle: Bundle) -> dict[str, Any]:
@@ -149,6 +170,7 @@ def _bundle_json(bundle: Bundle) -> dict[str, Any]:
 
 
 def submit(
+    context: typer.Context,
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="A bundle, or the folder of several from `prepare`.")],
     relay_url: Annotated[
         str | None, typer.Option(metavar="URL", help="The relay. By default, CONTEXTECHO_RELAY_URL.")
@@ -170,17 +192,20 @@ def submit(
 ) -> None:
     """Audit a bundle again and upload it (network)."""
     import contextecho_relay_client as client
-    from contextecho_consent import open_bundle
     from contextecho_consent.original_agents import original_agent_note
     from contextecho_consent.original_review import original_review_note
     from contextecho_donate.commands.shared.donation_summary import show_receipt
-    from contextecho_donate.commands.shared.several_bundles import bundles_in, submit_each
+    from contextecho_donate.commands.shared.several_bundles import submit_each
+    from contextecho_donate.flow.locks import exclusive
+    from contextecho_donate.flow.sendable_bundles import bundles_in, open_latest
     from contextecho_relay_client.donations import check_replacement, send_donation_to_hub
     from contextecho_relay_client.hub import hub_address
     from contextecho_relay_client.upload import MAY_HAVE_ARRIVED
 
     if hub_repo and (relay_url or replace):
         raise BadInput("--hub-repo goes with neither --relay-url nor --replace.", "Choose a relay or the Hub.")
+    with progress_bar() as progress:
+        context.with_resource(exclusive("folder", folder, progress))
     if bundles := bundles_in(folder):
         if hub_repo or replace or redact_again:
             raise BadInput("--hub-repo, --replace and --redact-again take one bundle.", f"Name one: {bundles[0]}")
@@ -188,7 +213,7 @@ def submit(
             raise BadInput(*_NO_RELAY)
         submit_each(bundles, None if dry_run else relay, as_json)
         return
-    bundle = open_bundle(folder)
+    bundle = open_latest(folder)
     replaces = client.find_receipt(replace, relay_url) if replace else None
     if hub_repo:
         destination: str | None = f"{hub_address(hub_repo)}/datasets/{hub_repo}"

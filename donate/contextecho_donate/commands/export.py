@@ -2,21 +2,24 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from contextecho_donate.commands.shared import redaction_options as flags
 from contextecho_donate.commands.shared import several
-from contextecho_donate.sharing import Format, copy_of
+from contextecho_donate.sharing import Format, copy_of, holds_messages_only
 from contextecho_schemas import BadInput, Progress, Scope, Tier
 from contextecho_schemas.files import write_text
+from contextecho_schemas.scratch import scratch_folder
 
 if TYPE_CHECKING:
     from contextecho_discovery import Session
+    from contextecho_donate.flow.output_folder import Output
     from contextecho_redaction import Options
     from contextecho_redaction.pipeline.workers import Pool
 
@@ -51,44 +54,48 @@ def export(
         scrub, keep, tier, donor_name, donor_email, donor_institute, no_name_model, no_project_folder, scope, scrub_file
     )
     chosen = several.session_filter(project, agent, since, until)
-    run = several.Run.over(
-        sources or [], chosen, out, partial(_export_into, out, wanted, options, with_subagents), workers
-    )
-    if wanted is Format.TRACES and run.made:
-        _write_card(out / "README.md")
+    work = partial(_export_into, wanted, options, with_subagents)
+    run = several.Run.over(sources or [], chosen, out, work, workers, _card if wanted is Format.TRACES else nullcontext)
     run.tell(as_json, show_suspects)
 
 
 def _export_into(
-    folder: Path,
     wanted: Format,
     options: Options,
     with_subagents: bool,
+    output: Output,
     session: Session,
     progress: Progress,
     pool: Pool,
 ) -> several.Made:
-    """A second run replaces a session's earlier copy, which may hold what has since been scrubbed."""
     from contextecho_discovery.relatives import with_relatives
-    from contextecho_donate.flow.gathering import output_name
-    from contextecho_donate.sharing.traces import FOLDER
-    from contextecho_redaction import redact_file
+    from contextecho_donate.flow.output_folder import TRACES_FOLDER, output_name
+    from contextecho_redaction.redact import redact_into_scratch
 
-    out = folder / (FOLDER if wanted is Format.TRACES else "") / f"{output_name(session.path)}{wanted.suffix}"
+    name = Path(TRACES_FOLDER if wanted is Format.TRACES else "", f"{output_name(session.path)}{wanted.suffix}")
     source = with_relatives(session.path) if with_subagents else session.path
-    with TemporaryDirectory(prefix="contextecho-") as scratch:
-        result = redact_file(source, Path(scratch) / "redacted.jsonl", options, progress, pool=pool)
-        write_text(out, copy_of(result.report.audited(), wanted))
-    return several.Made.of(out, result, out=str(out))
+    with scratch_folder() as scratch:
+        result = redact_into_scratch(source, scratch / "redacted.jsonl", options, progress, pool=pool)
+        messages_only = holds_messages_only(audited := result.report.audited(), wanted)
+        write_text(output.stage / name, copy_of(audited, wanted, result.loss_note(messages_only=messages_only)))
+    out = output.folder / name
+    return several.Made.of(out, result.moved_to(out), damage_note=result.damage_note(messages_only=messages_only))
 
 
-def _write_card(path: Path) -> None:
+@contextmanager
+def _card(output: Output) -> Iterator[None]:
+    """A card that its owner has edited stays."""
+    from contextecho_donate.flow.output_folder import TRACES_FOLDER, not_ours
     from contextecho_donate.sharing.traces import CARD
 
-    if not path.exists():
-        write_text(path, CARD)
-    elif b"agent-traces" not in path.read_bytes():
-        raise BadInput(f"{path} is not a card of traces, and was left as it is.", "Export into a folder of its own.")
+    card, traces = output.folder / "README.md", output.folder / TRACES_FOLDER
+    if not output.is_free(card.name) and b"agent-traces" not in card.read_bytes():
+        raise BadInput(f"{card} is not a card of traces, and was left as it is.", "Export into a folder of its own.")
+    if traces.exists() and not traces.is_dir():
+        raise not_ours(traces)
+    yield
+    if output.is_free(card.name) and any(output.stage.iterdir()):
+        write_text(output.stage / card.name, CARD)
 
 
 def register(app: typer.Typer) -> None:

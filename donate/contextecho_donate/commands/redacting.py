@@ -25,6 +25,7 @@ from contextecho_schemas.text import human_size
 
 if TYPE_CHECKING:
     from contextecho_discovery import Session
+    from contextecho_donate.flow.output_folder import Output
     from contextecho_redaction import Options
     from contextecho_redaction.pipeline.workers import Pool
 
@@ -64,35 +65,34 @@ def redact(
     sources, chosen = sources or [], several.session_filter(project, agent, since, until)
     named = with_relatives if with_subagents else Path
     if not names_one(sources, chosen):
-        run = several.Run.over(sources, chosen, out, partial(_redact_into, out, options, named), workers)
+        run = several.Run.over(sources, chosen, out, partial(_redact_into, options, named), workers)
         run.tell(as_json, show_suspects)
         return
     with progress_bar() as progress:
         result = redact_file(named(sources[0]), out, replace(options, workers=workers), progress)
     if as_json:
         show_json(redaction_json(result, show_suspects))
-        say(result.format_note or result.names.note)
-        if note := unmatched_note(terms_not_found(result)):
-            say(note)
+        notes = result.format_note or result.names.note, result.damage_note(), unmatched_note(terms_not_found(result))
+        say("\n".join(filter(None, notes)))
     else:
         show_redaction(result, with_suspects=show_suspects)
-        show(f"\nWrote {out} ({human_size(result.report.size)}).")
+        if result.report.passed:
+            show(f"\nWrote {out} ({human_size(result.report.size)}).")
+    if not result.report.passed:
+        say(f"No file is left at {out}: neither this copy, which failed the audit, nor an earlier one.")
     result.report.audited()
 
 
 def _redact_into(
-    folder: Path, options: Options, named: Callable[[Path], Path], session: Session, progress: Progress, pool: Pool
+    options: Options, named: Callable[[Path], Path], output: Output, session: Session, progress: Progress, pool: Pool
 ) -> several.Made:
-    """A copy that fails the audit is not left among those that passed."""
-    from contextecho_donate.flow.gathering import output_name
+    from contextecho_donate.flow.output_folder import output_name
     from contextecho_redaction import redact_file
 
-    out = folder / f"{output_name(session.path)}.jsonl"
-    result = redact_file(named(session.path), out, options, progress, pool=pool)
-    if not result.report.passed:
-        out.unlink()
+    name = f"{output_name(session.path)}.jsonl"
+    result = redact_file(named(session.path), output.stage / name, options, progress, pool=pool)
     result.report.require_passed()
-    return several.Made.of(out, result)
+    return several.Made.of(output.folder / name, result.moved_to(output.folder / name))
 
 
 def verify(

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import shutil
+from collections.abc import Iterator
 from dataclasses import asdict
+from itertools import chain
 from pathlib import Path
 from typing import Annotated
 
@@ -11,8 +13,9 @@ import typer
 
 from contextecho_donate.commands.shared.console import say, show, show_json
 from contextecho_donate.commands.shared.redaction_options import Json
-from contextecho_schemas.folders import cache_dir, drafts_dir, reports_dir
-from contextecho_schemas.text import human_size
+from contextecho_schemas.folders import cache_dir, drafts_dir, reports_dir, state_dir
+from contextecho_schemas.scratch import abandoned
+from contextecho_schemas.text import counted, human_size
 
 # By name, since CONTEXTECHO_CACHE_DIR may point at a folder that holds other things.
 _CACHES = ("sessions.json", "history.json", "rules")
@@ -34,22 +37,26 @@ def doctor(as_json: Json = False) -> None:
 
 
 def clean(
-    bundles: Annotated[bool, typer.Option("--bundles", help="Also remove the wizard's bundles and reports.")] = False,
+    bundles: Annotated[bool, typer.Option("--bundles", help="Also remove the saved bundles and reports.")] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show what would be removed.")] = False,
     as_json: Json = False,
     choices: Annotated[
         bool, typer.Option("--choices", help="Also forget your details, and each donated session's terms and drops.")
     ] = False,
+    drafts: Annotated[bool, typer.Option("--drafts", help="Also remove your unfinished reviews.")] = False,
 ) -> None:
-    """Remove this program's caches and unfinished reviews. Sessions, settings and receipts stay."""
+    """Remove this program's caches, and what killed runs left. Your work, sessions, settings and receipts stay."""
     from contextecho_consent.bundle import bundles_dir
     from contextecho_consent.kept import kept_dir
+    from contextecho_donate.flow.draft import holds_choices
 
     saved = [bundles_dir(), reports_dir()] if bundles else []
     saved += [kept_dir()] if choices else []
-    targets = [*(cache_dir() / name for name in _CACHES), *_closed_drafts(), *saved]
-    sizes = {path: _size(path) for path in targets if path.exists()}
-    for path in () if dry_run else sizes:
+    caches, sizes = [cache_dir() / name for name in _CACHES], {}
+    for path in filter(Path.exists, chain(caches, saved, _of_closed_drafts(whole=drafts), _left_by_kills())):
+        sizes[path] = _size(path)
+        if dry_run:
+            continue
         if path.is_dir() and not path.is_symlink():
             shutil.rmtree(path)
         else:
@@ -60,6 +67,8 @@ def clean(
     for path, size in sizes.items():
         show(f"{'Would remove' if dry_run else 'Removed'} {path} ({human_size(size)})")
     show("Receipts are kept, as withdrawing a donation needs them." if sizes else "There is nothing to remove.")
+    if not drafts and (unfinished := sum(map(holds_choices, drafts_dir().glob("*")))):
+        show(f"Kept {counted(unfinished, 'unfinished review')}, with your terms and drops. --drafts removes those too.")
     if not choices and kept_dir().exists():
         show(
             "Your details, and the terms and drops of what you donated, are kept for next time. --choices removes them."
@@ -68,10 +77,11 @@ def clean(
         show(f"The bootstrap script keeps the program itself in {install}. Delete that folder to uninstall it.")
 
 
-def _closed_drafts() -> list[Path]:
+def _of_closed_drafts(*, whole: bool) -> Iterator[Path]:
     from filelock import FileLock, Timeout
 
-    closed = []
+    from contextecho_donate.flow.draft import holds_choices, working_copies
+
     for draft in sorted(drafts_dir().glob("*")):
         try:
             for lock in draft.glob("*lock"):
@@ -80,8 +90,13 @@ def _closed_drafts() -> list[Path]:
         except Timeout:
             say(f"Kept {draft}: a wizard has it open.")
         else:
-            closed.append(draft)
-    return closed
+            yield from working_copies(draft) if holds_choices(draft) and not whole else [draft]
+
+
+def _left_by_kills() -> Iterator[Path]:
+    yield from abandoned()
+    for folder in [cache_dir(), state_dir(), *state_dir().glob("*"), *state_dir().glob("*/*")]:
+        yield from abandoned(folder)
 
 
 def _size(path: Path) -> int:

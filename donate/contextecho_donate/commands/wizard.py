@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import signal
 import sys
 from functools import partial
 from typing import Annotated
@@ -62,8 +61,6 @@ def _only_a_terminal() -> bool:
 def _run(relay_url: str | None, demo: bool, in_terminal: bool, port: int, open_browser: bool) -> None:
     if in_terminal and not interactive():
         raise BadInput("--terminal needs a terminal.", "Use --web, or `prepare` and `submit` in a script.")
-    if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
-        signal.signal(signal.SIGHUP, signal.default_int_handler)  # a closed window tidies up as Ctrl-C does
 
     from contextecho_donate.flow.reports import runs_stopping
     from contextecho_donate.flow.wizard import Wizard

@@ -16,13 +16,14 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from contextecho_consent.bundle import bundles_dir
-from contextecho_consent.swap import sweep_stages
 from contextecho_discovery import open_session
 from contextecho_donate.flow.choices import Edits, Setup
 from contextecho_donate.flow.contents import Mark
 from contextecho_schemas import BadInput, Blocked
 from contextecho_schemas.files import private_folder, write_json
 from contextecho_schemas.folders import drafts_dir
+from contextecho_schemas.scratch import remove as remove
+from contextecho_schemas.scratch import sweep
 
 FORMAT_VERSION = 2
 _CHOICES, _LOCK = "choices.json", "lock"
@@ -105,7 +106,11 @@ def draft_folder(source: Path, state_folder: Path | None = None) -> Path:
 
 
 def has_draft(source: Path, state_folder: Path) -> bool:
-    return (draft_folder(source, state_folder) / _CHOICES).is_file()
+    return holds_choices(draft_folder(source, state_folder))
+
+
+def holds_choices(folder: Path) -> bool:
+    return (folder / _CHOICES).is_file()
 
 
 def load_draft(folder: Path) -> Saved | None:
@@ -122,11 +127,17 @@ def load_draft(folder: Path) -> Saved | None:
         raise BadInput("This session's draft is damaged.", f"Delete {path} and review it afresh.") from error
 
 
+def working_copies(folder: Path) -> list[Path]:
+    """All of a draft that can be made again."""
+    return [path for path in folder.glob("*") if path.name not in (_CHOICES, _LOCK)]
+
+
 def sweep_drafts(state_folder: Path) -> None:
     """Delete the working copies that a crashed wizard left. Its choices stay."""
+    sweep()
     for bundle in bundles_dir(state_folder).glob("*"):
-        sweep_stages(bundle)
-    for folder in {path.parent for path in drafts_dir(state_folder).glob("*/*") if path.name not in (_CHOICES, _LOCK)}:
+        sweep(bundle)
+    for folder in filter(working_copies, drafts_dir(state_folder).glob("*")):
         with suppress(Blocked, OSError):
             Draft(folder).close()
 
@@ -163,19 +174,9 @@ class Draft:
         if discard:
             self.forget_choices()
         self._lock.release()
-        if not (self.folder / _CHOICES).exists():
+        if not holds_choices(self.folder):
             shutil.rmtree(self.folder, ignore_errors=True)
 
     def _sweep(self) -> None:
-        with suppress(FileNotFoundError):
-            for path in self.folder.iterdir():
-                if path.name not in (_CHOICES, _LOCK):
-                    remove(path)
-
-
-def remove(path: Path) -> None:
-    """Windows refuses while a reader has the file open; the next sweep takes it."""
-    if path.is_dir():
-        shutil.rmtree(path, ignore_errors=True)
-    with suppress(OSError):
-        path.unlink()
+        for path in working_copies(self.folder):
+            remove(path)

@@ -1,14 +1,12 @@
-"""From a command's SRC arguments and filters to sessions, and what their outputs are called."""
+"""From a command's SRC arguments and filters to sessions."""
 
 from __future__ import annotations
 
-import hashlib
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from contextecho_consent import source_session_id
 from contextecho_discovery import Adapter, Session, Unreadable, adapters, summarize
 from contextecho_discovery.listing import scan_sessions, sessions_at
 from contextecho_schemas import BadInput, DonateError, Progress
@@ -73,8 +71,6 @@ def gather(sources: Sequence[Path], chosen: Filter, out: Path, progress: Progres
             "No session was named.",
             "Give files or folders, or pick from this machine's sessions with --project, --agent, --since or --until.",
         )
-    if os.path.exists(out) and not os.path.isdir(out):
-        raise BadInput(f"{out} is a file, and several sessions go into a folder.", "Give --out a folder.")
     gathered = Gathered()
     for found, named in _read(sources, out, progress):
         if isinstance(found, Unreadable):
@@ -121,8 +117,3 @@ def _read(sources: Sequence[Path], out: Path, progress: Progress) -> Iterator[tu
 
 def _within(path: Path, folder: Path) -> bool:
     return Path(os.path.realpath(path)).is_relative_to(os.path.realpath(folder))
-
-
-def output_name(source: Path) -> str:
-    """The same in each run on this machine. It tells nothing of the session, nor of the id that a relay knows it by."""
-    return "session-" + hashlib.sha256(f"output {source_session_id(source)}".encode()).hexdigest()[:12]

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import tempfile
 from contextlib import ExitStack
-from pathlib import Path
 
 from contextecho_donate.sample import write_sample
+from contextecho_schemas.scratch import scratch_folder
 
 
 class Practice:
@@ -14,8 +13,7 @@ class Practice:
         from contextecho_relay_server import running_relay
 
         with ExitStack() as stack:
-            scratch = tempfile.TemporaryDirectory(prefix="contextecho-practice-", ignore_cleanup_errors=True)
-            folder = Path(stack.enter_context(scratch))
+            folder = stack.enter_context(scratch_folder())
             self.state_folder = folder / "state"
             self.sample = write_sample(folder / "sample")
             self.relay = stack.enter_context(running_relay(folder / "relay"))

@@ -9,7 +9,7 @@ from pathlib import Path
 from contextecho_consent import STATEMENTS, Bundle, Consent, prepare_bundle
 from contextecho_consent.bundle import require_prompt
 from contextecho_consent.conditions import tidy_identity
-from contextecho_consent.kept import Credit, check_email, donor_details, overlaid
+from contextecho_consent.kept import Credit, check_email, overlaid, with_known_institute
 from contextecho_consent.original_agents import original_agent_note
 from contextecho_discovery import summarize
 from contextecho_discovery.relatives import with_relatives
@@ -23,6 +23,7 @@ from contextecho_donate.flow.keeping import (
     strictest,
     with_identity,
 )
+from contextecho_donate.flow.locks import exclusive
 from contextecho_donate.flow.relatives import both_paths, fitted
 from contextecho_redaction import Options, Redaction
 from contextecho_redaction.pipeline.workers import Pool
@@ -61,6 +62,10 @@ class Prepared:
     applied: tuple[str, ...]  # the earlier choices that were used, in words
     notes: tuple[str, ...]  # all that the donor should be told, those too
 
+    def moved_to(self, folder: Path) -> Prepared:
+        bundle = replace(self.bundle, folder=folder)
+        return replace(self, bundle=bundle, redaction=self.redaction.moved_to(bundle.files[0]))
+
 
 def prepare_session(
     source: Path,
@@ -74,13 +79,21 @@ def prepare_session(
     """Write a bundle, for a donor who has agreed to the conditions, and keep the choices for the next time."""
     source = with_relatives(source) if wish.with_subagents else source
     require_prompt(source)
+    with exclusive("session", source, progress, state_folder):  # or one run's choices would overwrite the other's
+        return _prepare(source, folder, wish, progress, state_folder, pool)
+
+
+def _prepare(
+    source: Path, folder: Path, wish: Wish, progress: Progress | None, state_folder: Path | None, pool: Pool | None
+) -> Prepared:
     past = recall(source, state_folder)
     earlier = _NO_CHOICES if wish.forget else _earlier(past, source)
-    credit = _credit(wish, None if wish.forget else past.credit, state_folder)
+    credit = _credit(wish, None if wish.forget else past.credit)
     identity = credit.identity if credit else Identity()
     consent = Consent([statement.id for statement in STATEMENTS], identity, not (credit and credit.public))
     records = summarize(source).records
-    now = replace(with_identity(_with_wish(earlier, wish), identity), stamp=Stamp.of(source))
+    to_remove = with_known_institute(identity, state_folder)
+    now = replace(with_identity(_with_wish(earlier, wish), to_remove), stamp=Stamp.of(source))
     setup, edits = now.setup, now.edits
     options = Options(
         edits.terms,
@@ -134,14 +147,12 @@ def _with_wish(earlier: Saved, wish: Wish) -> Saved:
     return Saved(setup, edits, read=before.read)
 
 
-def _credit(wish: Wish, before: Credit | None, state_folder: Path | None) -> Credit | None:
+def _credit(wish: Wish, before: Credit | None) -> Credit | None:
     """None for a donor who has never said anything about it."""
-    identity, usual = tidy_identity(wish.identity), donor_details(state_folder)
+    identity = tidy_identity(wish.identity)
     check_email(identity.email)
     if before:
         identity = overlaid(identity, on=before.identity)
-    elif identity.email and identity.email.casefold() == usual.email.casefold():  # or they would count as two donors
-        identity = replace(identity, institute=identity.institute or usual.institute)
     if wish.public and not identity.name:
         raise BadInput("Public credit needs a name.", "Give one with --donor-name.")
     if wish.public is None and identity == Identity():

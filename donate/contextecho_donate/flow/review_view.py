@@ -111,6 +111,7 @@ class ReviewView:
     dropped: tuple[Dropped, ...] = ()
     reading: tuple[Share, ...] = ()
     fresh_from: int = 0  # the first line that is new since the session was donated
+    loss_note: str = ""  # for a copy to share
 
 
 def review_view(
@@ -132,6 +133,7 @@ def review_view(
         sha256=report.sha256,
         summary=f"{wording.SCOPES[scope][0]}: {counted(report.records, 'record')}, {human_size(report.size)}",
         notes=_notes(build.redaction),
+        loss_note=build.redaction.loss_note(messages_only=True),
         groups=_groups(build.redaction),
         suspects=suspects,
         checks=report.checks,
@@ -256,8 +258,4 @@ def _verdict(report: AuditReport, questions: int) -> str:
 
 
 def _notes(redaction: Redaction) -> tuple[str, ...]:
-    damaged = f"{counted(redaction.damaged_lines, 'damaged line')} had to be read as plain text."
-    return (
-        *filter(None, [redaction.names.note, redaction.folder_note]),
-        *([damaged] if redaction.damaged_lines else []),
-    )
+    return tuple(filter(None, [redaction.names.note, redaction.folder_note, redaction.damage_note()]))

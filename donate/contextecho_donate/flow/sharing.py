@@ -23,7 +23,7 @@ class Copy:
 def copy_to_share(review: Review, wanted: Format) -> Copy:
     """Raises unless the checks have passed on the latest choices."""
     audited = review.audited()
-    return Copy(f"session-{audited.sha256[:8]}{wanted.suffix}", copy_of(audited, wanted))
+    return Copy(f"session-{audited.sha256[:8]}{wanted.suffix}", copy_of(audited, wanted, review.view().loss_note))
 
 
 def save_copy(review: Review, typed: str) -> Path:

@@ -20,11 +20,19 @@ class Format(str, Enum):
         return {"html": ".html", "markdown": ".md", "traces": ".jsonl", "atif": ".json"}[self.value]
 
 
-def copy_of(audited: Audited, wanted: Format) -> str:
+def holds_messages_only(audited: Audited, wanted: Format) -> bool:
+    """Whether the copy leaves out each record that is no message."""
+    from contextecho_donate.sharing.traces import in_own_format
+
+    return wanted is not Format.TRACES or not in_own_format(audited)
+
+
+def copy_of(audited: Audited, wanted: Format, loss_note: str = "") -> str:
+    """A page and a trajectory tell their reader of `loss_note`. A trace has no place for it."""
     from contextecho_donate.sharing import atif, pages, traces
     from contextecho_donate.sharing.talk import Talk
 
-    talk = Talk.of(audited)
+    talk = Talk.of(audited, loss_note)
     if wanted is Format.TRACES:
         return traces.trace(audited, talk)
     return {Format.HTML: pages.as_html, Format.MARKDOWN: pages.as_markdown, Format.ATIF: atif.trajectory}[wanted](talk)

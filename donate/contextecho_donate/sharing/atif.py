@@ -17,7 +17,7 @@ def trajectory(talk: Talk) -> str:
     agent = _given(name=talk.agent, version="unknown", model_name=next(iter(talk.models), ""))
     steps = [{"step_id": number} | _step(step) for number, step in enumerate(talk.steps, 1)]
     document = {"schema_version": VERSION, "session_id": talk.id, "agent": agent, "steps": steps}
-    return json.dumps(document, indent=2, ensure_ascii=False) + "\n"
+    return json.dumps(document | _given(notes=talk.loss_note), indent=2, ensure_ascii=False) + "\n"
 
 
 def arguments(text: str) -> dict[str, Any]:

@@ -41,12 +41,12 @@ def as_html(talk: Talk) -> str:
     from contextecho_drift.pages import render
 
     return render(
-        "session.html", __package__, title=talk.title, facts=_facts(talk), note=_NOTE, sections=_sections(talk)
+        "session.html", __package__, title=talk.title, facts=_facts(talk), note=_note(talk), sections=_sections(talk)
     )
 
 
 def as_markdown(talk: Talk) -> str:
-    parts = [f"# {escaped(talk.title)}", escaped(_facts(talk)), f"*{_NOTE}*"]
+    parts = [f"# {escaped(talk.title)}", escaped(_facts(talk)), f"*{_note(talk)}*"]
     for section in _sections(talk):
         parts.append(f"### {section.who}{section.time and f' · {section.time}'}" if section.who else "### Compaction")
         for block in section.blocks:
@@ -54,6 +54,10 @@ def as_markdown(talk: Talk) -> str:
             text = written(block.nodes)
             parts.append(f"<details><summary>{summary}</summary>\n\n{text}\n\n</details>" if block.label else text)
     return "\n\n".join(parts) + "\n"
+
+
+def _note(talk: Talk) -> str:
+    return f"{_NOTE} {talk.loss_note}".rstrip()
 
 
 def _facts(talk: Talk) -> str:

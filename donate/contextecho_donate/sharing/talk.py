@@ -45,14 +45,15 @@ class Talk:
     id: str
     agent: str
     agent_name: str
+    loss_note: str = ""
     title: str = ""
     steps: list[Step] = field(default_factory=list)
     _uses: dict[str, Use] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, audited: Audited) -> Talk:
+    def of(cls, audited: Audited, loss_note: str = "") -> Talk:
         agent, model = audited.agent, ""
-        talk = cls(audited.sha256[:12], agent.id, agent.name)
+        talk = cls(audited.sha256[:12], agent.id, agent.name, loss_note)
         for line, record in enumerate(audited.read_records(), 1):
             facts = agent.facts(record)
             model = facts.model or model

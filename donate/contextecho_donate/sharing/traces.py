@@ -5,19 +5,19 @@ from __future__ import annotations
 import json
 from collections.abc import Iterator
 
+from contextecho_donate.flow.output_folder import TRACES_FOLDER
 from contextecho_donate.sharing.atif import arguments
 from contextecho_donate.sharing.talk import Step, Talk
 from contextecho_redaction import Audited
 from contextecho_schemas import Record
 
-FOLDER = "traces"
 CARD = f"""---
 tags: [agent-traces, "format:agent-traces"]
 configs:
 - config_name: default
   data_files:
   - split: train
-    path: "{FOLDER}/*.jsonl"
+    path: "{TRACES_FOLDER}/*.jsonl"
 ---
 
 # Coding agent traces
@@ -30,10 +30,16 @@ _READ_AS_THEY_ARE = ("claude-code", "codex", "pi")
 _ROLES = {"user": "user", "agent": "assistant", "system": "system"}
 
 
+def in_own_format(audited: Audited) -> bool:
+    nested = (isinstance(record.get("message", record.get("payload")), dict) for record in audited.read_records())
+    return audited.agent.id in _READ_AS_THEY_ARE and any(nested)
+
+
 def trace(audited: Audited, talk: Talk) -> str:
     """In the agent's own format if the Hub reads that, else in its simple one. A raw U+2028 would break its reader."""
-    records = list(audited.read_records()) if talk.agent in _READ_AS_THEY_ARE else []
-    if not any(isinstance(record.get("message", record.get("payload")), dict) for record in records):
+    if in_own_format(audited):
+        records = list(audited.read_records())
+    else:
         header = {"type": "session", "harness": talk.agent, "id": talk.id, "name": talk.title}
         records = [header, *({"type": "message", "message": one} for step in talk.steps for one in _messages(step))]
     return "".join(json.dumps(record, separators=(",", ":")) + "\n" for record in records)

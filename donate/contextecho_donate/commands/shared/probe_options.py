@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -14,6 +13,7 @@ import typer
 from contextecho_donate.commands.shared.console import progress_bar
 from contextecho_schemas import BadInput
 from contextecho_schemas.files import same_file
+from contextecho_schemas.scratch import scratch_folder
 
 if TYPE_CHECKING:
     from contextecho_drift.probes.catalog import Probe
@@ -38,9 +38,9 @@ def redacted(source: Path, options: Options) -> Iterator[Redaction]:
     """A redacted copy that lasts as long as the block."""
     from contextecho_redaction import redact_file
 
-    with tempfile.TemporaryDirectory(prefix="contextecho-") as folder:
+    with scratch_folder() as folder:
         with progress_bar() as progress:
-            redaction = redact_file(source, Path(folder) / "session.jsonl", options, progress)
+            redaction = redact_file(source, folder / "session.jsonl", options, progress)
         yield redaction
 
 

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import os
 import re
 from collections.abc import Callable, Sequence
-from contextlib import suppress
-from dataclasses import dataclass
+from contextlib import AbstractContextManager, nullcontext, suppress
+from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -14,17 +13,17 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from contextecho_donate.commands.shared.console import progress_bar, say, show, show_json
-from contextecho_donate.commands.shared.summary import redaction_json
+from contextecho_donate.commands.shared.summary import redaction_json, show_findings
 from contextecho_donate.flow.wording import unmatched_note
 from contextecho_schemas import BadInput, Blocked, Progress
-from contextecho_schemas.files import private_folder
 from contextecho_schemas.text import counted, one_line
 
 if TYPE_CHECKING:
     from contextecho_discovery import Session
     from contextecho_donate.flow.gathering import Filter, Gathered
     from contextecho_donate.flow.jobs import Problem
-    from contextecho_redaction import Redaction
+    from contextecho_donate.flow.output_folder import Output
+    from contextecho_redaction import AuditReport, Redaction
     from contextecho_redaction.pipeline.workers import Pool
 
 Sources = Annotated[
@@ -73,16 +72,19 @@ class Made:
     @classmethod
     def of(cls, path: Path, redaction: Redaction, notes: Sequence[str] = (), **more: Any) -> Made:
         caveats = () if redaction.names.searched else (redaction.names.note,)
-        notes = [*filter(None, [redaction.format_note]), *notes]
-        return cls(path, redaction_json(redaction, with_suspects=True) | more, caveats, tuple(notes))
+        row = redaction_json(redaction, with_suspects=True) | more
+        return cls(path, row, caveats, tuple(filter(None, [redaction.format_note, row["damage_note"], *notes])))
 
 
 @dataclass(frozen=True)
 class Run:
     out: Path
     gathered: Gathered
-    made: dict[Path, Made]
-    failed: dict[Path, Problem]
+    made: dict[Path, Made] = field(default_factory=dict)
+    failed: dict[Path, Problem] = field(default_factory=dict)
+    failed_audits: dict[Path, AuditReport] = field(default_factory=dict)
+    removed: list[Path] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
 
     @classmethod
     def over(
@@ -90,27 +92,39 @@ class Run:
         sources: Sequence[Path],
         chosen: Filter,
         out: Path,
-        work: Callable[[Session, Progress, Pool], Made],
+        work: Callable[[Output, Session, Progress, Pool], Made],
         workers: int | None = None,
+        beside: Callable[[Output], AbstractContextManager[object]] = nullcontext,
     ) -> Run:
+        """`work` writes one session into the output's stage. `beside` encloses all of it, and adds what they share."""
         from contextecho_donate.flow.gathering import gather
         from contextecho_donate.flow.jobs import Problem
+        from contextecho_donate.flow.output_folder import replacing
         from contextecho_donate.flow.together import for_each
+        from contextecho_redaction import AuditFailed
+
+        def one(session: Session, progress: Progress, pool: Pool) -> Made:
+            try:
+                return work(output, session, progress, pool)
+            except AuditFailed as failure:
+                run.failed_audits[session.path] = failure.report
+                raise
 
         with progress_bar() as progress:
-            gathered, is_new = gather(sources, chosen, out, progress), not os.path.exists(out)
-            private_folder(out)
-            try:
-                results = for_each(gathered.sessions, work, progress, workers)
-            finally:
-                if is_new and not any(out.iterdir()):
-                    out.rmdir()
-        run = cls(out, gathered, {}, {file.path: Problem(file.reason, "") for file in gathered.unreadable})
-        for session, result in zip(gathered.sessions, results, strict=True):
+            run = cls(out, gathered := gather(sources, chosen, out, progress))
+            run.failed.update({file.path: Problem(file.reason, "") for file in gathered.unreadable})
+            if not gathered.sessions:  # a mistyped name must not cost the earlier result
+                return run
+            paths = [session.path for session in gathered.sessions]
+            with replacing(out, paths, progress) as output, beside(output):
+                results = for_each(gathered.sessions, one, progress, workers)
+        run.removed.extend(output.removed)
+        run.notes.extend(output.notes)
+        for path, result in zip(paths, results, strict=True):
             if isinstance(result, Problem):
-                run.failed[session.path] = result
+                run.failed[path] = result
             else:
-                run.made[session.path] = result
+                run.made[path] = result
         return run
 
     @property
@@ -140,6 +154,8 @@ class Run:
                 out("\n".join(f"  {line}" for line in (f"from {one_line(str(source), 4096)}", *made.notes)))
         for source, problem in self.failed.items():
             say(f"Failed: {one_line(str(source), 4096)}\n  {problem.cause} {problem.remedy}".rstrip())
+            if report := self.failed_audits.get(source):
+                show_findings(report, say)
         out("\n".join(["", *self._remarks()]))
         if self.made and not as_json:
             self._show_suspects(with_suspects)
@@ -147,24 +163,17 @@ class Run:
         if self.failed:
             cause = f"{len(self.failed):,} of {counted(len(self.failed) + len(self.made), 'session')} failed."
             kind = Blocked if self.gathered.sessions else BadInput
-            raise kind(cause, "Nothing was written for those. Each is named above with its reason.")
+            left = "holds no copy of those" if self.gathered.sessions else "is as it was"
+            raise kind(cause, f"{self.out} {left}. Each is named above with its reason.")
 
     def _remarks(self) -> list[str]:
         remarks = [*dict.fromkeys(caveat for made in self.made.values() for caveat in made.caveats)]
         if passed := self.gathered.passed_over:
             remarks.append(f"Passed over {counted(len(passed), 'file')} of a subagent or with no prompt.")
-        if older := self._older():
-            remarks.append(f"{self.out} also holds {older:,} from an earlier run, made without this run's choices.")
+        remarks += self.notes
         if self.gathered.filtered_out:
             remarks.append(f"The filter left out {counted(self.gathered.filtered_out, 'session')}.")
         return [*remarks, *filter(None, [unmatched_note(self.terms_not_found, "any of these sessions")])]
-
-    def _older(self) -> int:
-        from contextecho_donate.flow.gathering import output_name
-
-        return len(
-            {path.name.partition(".")[0] for path in self.out.glob("session-*")} - {*map(output_name, self.made)}
-        )
 
     def _show_suspects(self, with_text: bool) -> None:
         if not (suspects := self.suspects()):
@@ -178,6 +187,7 @@ class Run:
 
     def _json(self, with_suspects: bool) -> dict[str, Any]:
         suspects = self.suspects()
+        findings = {source: report.as_json()["findings"] for source, report in self.failed_audits.items()}
         return {
             "passed": not self.failed,
             "out": str(self.out),
@@ -185,7 +195,11 @@ class Run:
                 {"source": str(source)} | {key: value for key, value in made.row.items() if key not in _PER_RUN}
                 for source, made in self.made.items()
             ],
-            "failed": [{"source": str(source)} | vars(problem) for source, problem in self.failed.items()],
+            "failed": [
+                {"source": str(source), **vars(problem), "findings": findings.get(source, [])}
+                for source, problem in self.failed.items()
+            ],
+            "removed": list(map(str, self.removed)),
             "passed_over": list(map(str, self.gathered.passed_over)),
             "terms_not_found": self.terms_not_found,
             "suspects": len(suspects),

@@ -2,25 +2,17 @@
 
 from __future__ import annotations
 
-import os
 from pathlib import Path
 from typing import Any
 
-from contextecho_consent import SESSION_FILE, open_bundle
 from contextecho_consent.original_agents import original_agent_note
 from contextecho_donate.commands.shared.console import progress_bar, say, show, show_json
 from contextecho_donate.flow.jobs import Problem
+from contextecho_donate.flow.sendable_bundles import open_latest
 from contextecho_relay_client import send_donation
 from contextecho_relay_client.pacing import Pacing
 from contextecho_schemas import Blocked, DonateError, Progress
 from contextecho_schemas.text import counted
-
-
-def bundles_in(folder: Path) -> list[Path]:
-    """None if it is a bundle itself. A hidden folder is one that is being written."""
-    if os.path.exists(folder / SESSION_FILE):
-        return []
-    return sorted(file.parent for file in folder.glob(f"[!.]*/{SESSION_FILE}"))
 
 
 def submit_each(folders: list[Path], relay: str | None, as_json: bool) -> None:
@@ -57,7 +49,7 @@ def _as_one_stage(bar: Progress, stage: str) -> Progress:
 
 
 def _submit(folder: Path, relay: str | None, progress: Progress, told: list[str]) -> dict[str, Any]:
-    bundle = open_bundle(folder)
+    bundle = open_latest(folder)
     if note := original_agent_note(bundle.manifest.agent):
         say(note)
     if relay:

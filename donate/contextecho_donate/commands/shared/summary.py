@@ -21,8 +21,8 @@ def show_redaction(result: Redaction, out: Callable[[str], None] = show, *, with
     out(f"Redacted {result.records:,} records." + (" Replaced:" if counts else " Nothing had to be replaced."))
     for title, count in counts.items():
         out(f"  {title:<34}{count:>9,}")
-    if result.damaged_lines:
-        out(f"Damaged lines, repaired or kept as redacted text: {result.damaged_lines:,}")
+    if note := result.damage_note():
+        out(note)
     out(result.names.note)
     if result.folder_note:
         out(result.folder_note)
@@ -49,11 +49,7 @@ def show_audit(report: AuditReport, out: Callable[[str], None] = show, *, with_s
         out(f"  {number:>2} {check.name:<31}{count:>9}" + (f"  ({check.note})" if check.note else ""))
     if report.unreadable:
         out(f"     {'invalid lines, unreadable data':<31}{report.unreadable:>9,}")
-    places = list(dict.fromkeys((finding.line, finding.kind) for finding in report.findings))
-    for line, kind in places[:_FINDINGS_SHOWN]:
-        out(f"  line {line}: {kind}")
-    if len(places) > _FINDINGS_SHOWN:
-        out("  ...and more; --json lists them.")
+    show_findings(report, out)
     if not report.suspects:
         out("No check can tell whether the session still points at you. Read it before you share it.")
         return
@@ -65,6 +61,14 @@ def show_audit(report: AuditReport, out: Callable[[str], None] = show, *, with_s
         out("--show-suspects prints their text, and so does the wizard.")
 
 
+def show_findings(report: AuditReport, out: Callable[[str], None]) -> None:
+    places = list(dict.fromkeys((finding.line, finding.kind) for finding in report.findings))
+    for line, kind in places[:_FINDINGS_SHOWN]:
+        out(f"  line {line}: {kind}")
+    if len(places) > _FINDINGS_SHOWN:
+        out("  ...and more; --json lists them.")
+
+
 def audit_json(report: AuditReport, with_suspects: bool = False) -> dict[str, Any]:
     rows = [{"text": one.text, "reason": one.reason, "count": one.count} for one in report.suspects]
     return report.as_json() | ({"suspect_list": rows} if with_suspects else {})
@@ -73,10 +77,11 @@ def audit_json(report: AuditReport, with_suspects: bool = False) -> dict[str, An
 def redaction_json(result: Redaction, with_suspects: bool = False) -> dict[str, Any]:
     names = result.names
     return audit_json(result.report, with_suspects) | {
-        "out": str(result.path),
+        "out": str(result.path) if result.report.passed else None,
         "agent": result.agent.id,
         "format_note": result.format_note,
         "damaged_lines": result.damaged_lines,
+        "damage_note": result.damage_note(),
         "project_folders_read": len(result.folders_read),
         "terms_not_found": terms_not_found(result),
         "replaced": result.counts(),
