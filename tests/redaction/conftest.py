@@ -10,6 +10,6 @@ def redact(tmp_path):
 
     def run(records, **options):
         result = redact_file(write_jsonl(tmp_path / "in.jsonl", records), tmp_path / "out.jsonl", Options(**options))
-        return result, read_jsonl(result.path)
+        return result, read_jsonl(result.path) if result.report.passed else []
 
     return run
