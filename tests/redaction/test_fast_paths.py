@@ -38,7 +38,7 @@ def test_needles_are_found_in_bytes_as_in_folded_text(needles, text):
         for start in range(len(text))
         if fold(text).startswith(needle, start)
     )
-    for limit, value in (("_WORTH_COMPILING", 0), ("_WORTH_COMPILING", 10**9), ("_MANY", 0)):
+    for limit, value in (("_WORTH_COMPILING", 0), ("_WORTH_COMPILING", 10**9), ("MANY", 0)):
         with pytest.MonkeyPatch.context() as patch:
             patch.setattr(literals, limit, value)
             assert literals.Literals(needles).find(text) == wanted

@@ -9,7 +9,6 @@ import pytest
 from contextecho_redaction import Account, Kind, Options, Rule, TermMatcher, redact_records, redact_text
 from contextecho_redaction.rules.samples import PASSWORD
 from contextecho_redaction.settings import settings_path
-from contextecho_redaction.values import knowledge
 from contextecho_schemas import BadInput, Identity
 from contextecho_schemas.files import write_text
 from tests.support import github_token, noise, prompt
@@ -159,9 +158,3 @@ def test_a_surname_joined_to_a_username_goes_with_it():
     assert said("issues on ines-kovarik/site, ines-laptop", cwd="/Users/ines") == [
         "issues on <USER_1>/site, <USER_1>-laptop"
     ]
-
-
-def test_values_in_bulk_still_go_where_they_are_bare(monkeypatch):
-    monkeypatch.setattr(knowledge, "_IN_EVERY_FORM", 0)
-    texts = said(f"USER=ivarga\npassword={PASSWORD}\nAuthor: Olu Kovarik", f"ivarga {PASSWORD} Olu Kovarik")
-    assert texts[1] == "<USER_1> <SECRET_1> <PERSON_1>"

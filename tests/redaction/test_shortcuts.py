@@ -26,10 +26,10 @@ def counts(redaction):
 
 
 def the_long_way(source, folder, options, monkeypatch):
-    """Every rule on every text in every pass, on the whole session, with needles looked up by their starts."""
+    """Every rule on every text in every pass, on the whole session, with needles looked up by their endings."""
     with monkeypatch.context() as off:
         off.setattr(memo, "MOST", 0)
-        off.setattr(literals, "_MANY", 0)
+        off.setattr(literals, "MANY", 0)
         off.setattr(rewrite.Writer, "_has_finds", lambda *_: True)
         whole = Whole.write(open_session(source), folder / "long.jsonl", options, None, Pool(1))
         out = whole.path if options.scope is Scope.EVERYTHING else folder / "cut.jsonl"

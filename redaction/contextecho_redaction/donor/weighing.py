@@ -30,7 +30,7 @@ from contextecho_redaction.words.lexicon import (
 )
 
 _ADDRESSES_OF_A_TEAM = 200
-"""Past this many, they are a list of customers, whose handles are not looked for."""
+"""Past this many, they are a list of customers, and only the donor's very name in one gives away their firm."""
 
 _ASKED_ABOUT = 3000
 """Of a table of customers, the parts of only this many finds of a kind can become questions."""
@@ -63,15 +63,7 @@ def weigh(
     ties = _ties(findings, knowledge)
     findings += _own_modules(findings, roots, ties)
     a_dump = sum(finding.kind is Kind.EMAIL for finding in findings) > _ADDRESSES_OF_A_TEAM
-    findings = [
-        one
-        for finding in findings
-        for one in (
-            [finding]
-            if a_dump and finding.kind is Kind.EMAIL and not ties.is_own(finding.value.partition("@")[0])
-            else _with_ties(finding, ties)
-        )
-    ]
+    findings = [one for finding in findings for one in _with_ties(finding, ties, a_dump)]
     knowledge.public |= _public(findings)
     for finding in findings:
         if finding.site not in knowledge.public:
@@ -136,7 +128,7 @@ def _own_modules(findings: Sequence[Span], roots: Sequence[str], ties: Ties) -> 
     return own
 
 
-def _with_ties(finding: Span, ties: Ties) -> Iterator[Span]:
+def _with_ties(finding: Span, ties: Ties, a_dump: bool) -> Iterator[Span]:
     """What bears one of the donor's names is theirs, wherever it stood."""
     if finding.kind is Kind.REPOSITORY and finding.site:
         owner, _, name = finding.value.partition("/")
@@ -149,7 +141,7 @@ def _with_ties(finding: Span, ties: Ties) -> Iterator[Span]:
         finding = clue(Kind.USER, finding.value, why="a handle of yours")
     elif finding.kind is Kind.EMAIL and finding.evidence is STRONG:
         mailbox, _, domain = finding.value.partition("@")
-        if is_private_host(domain) and ties.bears_one(mailbox):
+        if (ties.is_own if a_dump else ties.bears_one)(mailbox) and is_private_host(domain):
             yield clue(Kind.ORGANISATION, owner_label(domain), why="the domain of your address")
         if domain == "users.noreply.github.com" and len(number := mailbox.partition("+")[0]) > 4 and number.isdigit():
             yield clue(Kind.CLOUD, number, why="the account in an address")

@@ -7,7 +7,6 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from functools import cache
-from itertools import islice
 
 from contextecho_discovery.agents import every_layout
 from contextecho_discovery.agents.layout import tag_length
@@ -31,9 +30,6 @@ from contextecho_redaction.words.lexicon import (
     is_wordy,
     without_accents,
 )
-
-_IN_EVERY_FORM = 2000
-"""Past this many values of one kind, as in a dump of customers, each is searched for only as it was written."""
 
 IN_A_HOST = "part of a host that was removed"
 
@@ -91,8 +87,7 @@ class Knowledge:
         if not local and value not in self._searched.setdefault(kind, set()):
             self._searched[kind].add(value)
             forms = forms_of(kind, value if kind.is_credential else _composed(value), self.is_a_word)
-            in_bulk = len(self._searched[kind]) > _IN_EVERY_FORM and kind not in (Kind.TERM, Kind.DISCLOSURE)
-            self._matcher.add(kind, value, islice(forms, 1) if in_bulk else forms)
+            self._matcher.add(kind, value, forms)
             if kind is Kind.EMAIL and self._is_the_donor(value.partition("@")[0]):
                 self._learn_employer(value)
 

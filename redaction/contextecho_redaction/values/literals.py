@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterable
 from functools import cached_property, lru_cache
-from itertools import groupby
+from typing import Any
 
 import hyperscan
 from ahocorasick_rs import AhoCorasick, BytesAhoCorasick, Implementation
@@ -15,9 +15,9 @@ from contextecho_redaction.words.characters import character_offsets, fold, fold
 _WORTH_COMPILING = 1000
 """Hyperscan is several times faster, but must compile first: it takes over after this many bytes for each needle."""
 
-_MANY = 30_000
-"""Beyond this many needles, an automaton of them all would take hundreds of megabytes. It holds their starts alone."""
-_START = 6
+MANY = 30_000
+"""Beyond this many needles, an automaton of them all would take hundreds of megabytes. It holds their endings alone."""
+_END = 6
 
 
 Occurrence = tuple[int, int, str]
@@ -26,15 +26,15 @@ Occurrence = tuple[int, int, str]
 
 class Literals:
     def __init__(self, needles: Collection[str]) -> None:
-        """`needles` are folded. Give very many as a set or a dict, which is then not copied."""
+        """`needles` are folded. Give very many as a set."""
         self._needles = needles
         self._searched = 0
         self._threads = threading.local()
 
     def find(self, text: str) -> list[Occurrence]:
         """Every occurrence, overlapping ones too, in order."""
-        if len(self._needles) > _MANY:
-            return sorted(set(self._by_their_starts(fold(text))))
+        if len(self._needles) > MANY:
+            return self._endings.find(fold(text), self._needles.__contains__)
         data = folded_beyond_ascii(text)
         if not (ends := self._ends(data)):
             return []
@@ -45,8 +45,8 @@ class Literals:
 
     def find_in_bytes(self, data: bytes) -> list[Occurrence]:
         """The same for needles of ASCII, with offsets in bytes."""
-        if len(self._needles) > _MANY:
-            return sorted(self._by_their_starts(data.lower().decode("latin-1")))
+        if len(self._needles) > MANY:
+            return self._endings.find(data.lower().decode("latin-1"), self._needles.__contains__)
         return self._ending_at(self._ends(data))
 
     def _ending_at(self, ends: list[tuple[int, int]]) -> list[Occurrence]:
@@ -66,25 +66,9 @@ class Literals:
         self._database.scan(data, lambda number, _start, end, _flags, _: ends.append((number, end)), scratch=scratch)
         return ends
 
-    def _by_their_starts(self, text: str) -> Iterator[Occurrence]:
-        automaton, lengths = self._starts
-        for which, start, _ in automaton.find_matches_as_indexes(_encodable(text), overlapping=True):
-            for length in lengths[which]:
-                if start + length <= len(text) and (piece := text[start : start + length]) in self._needles:
-                    yield start, start + length, piece
-
     @cached_property
-    def _starts(self) -> tuple[AhoCorasick, list[tuple[int, ...]]]:
-        """With the lengths of the needles that have each start. The starts are never all in memory at once."""
-        lengths: list[tuple[int, ...]] = []
-        shared: dict[tuple[int, ...], tuple[int, ...]] = {}  # most starts have the same few lengths
-
-        def starts() -> Iterator[str]:
-            for start, needles in groupby(sorted(self._needles), lambda needle: needle[:_START]):
-                lengths.append(shared.setdefault(own := tuple({len(needle) for needle in needles}), own))
-                yield _encodable(start)
-
-        return AhoCorasick(starts(), implementation=Implementation.NoncontiguousNFA, store_patterns=False), lengths
+    def _endings(self) -> Endings:
+        return Endings(self._needles)
 
     @cached_property
     def _numbered(self) -> tuple[str, ...]:
@@ -106,14 +90,42 @@ class Literals:
         return database
 
 
+class Endings:
+    """The last characters of very many needles. The spellings of a name, and the addresses at a host, share theirs."""
+
+    def __init__(self, needles: Iterable[str] = ()) -> None:
+        self._lengths: dict[str, tuple[int, ...]] = {}
+        self._shared: dict[tuple[int, ...], tuple[int, ...]] = {}  # most endings have the same few lengths
+        for needle in needles:
+            self.add(needle)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"_lengths": self._lengths, "_shared": self._shared}
+
+    def add(self, needle: str) -> None:
+        if len(needle) not in (known := self._lengths.get(ending := _encodable(needle[-_END:]), ())):
+            self._lengths[ending] = self._shared.setdefault(own := tuple(sorted((*known, len(needle)))), own)
+            vars(self).pop("_automaton", None)
+
+    def find(self, text: str, is_a_needle: Callable[[str], bool]) -> list[Occurrence]:
+        """In a folded text."""
+        plain = _encodable(text)
+        return sorted(
+            (end - length, end, piece)
+            for _, start, end in self._automaton.find_matches_as_indexes(plain, overlapping=True)
+            for length in self._lengths[plain[start:end]]
+            if length <= end and is_a_needle(piece := text[end - length : end])
+        )
+
+    @cached_property
+    def _automaton(self) -> AhoCorasick:
+        return AhoCorasick(self._lengths, implementation=Implementation.NoncontiguousNFA, store_patterns=False)
+
+
 def _encodable(text: str) -> str:
     """Half a surrogate pair, as in output that was cut inside an emoji, becomes a question mark."""
     return text if text.isascii() else text.encode("utf-8", "replace").decode()
 
 
-_shared = lru_cache(maxsize=4)(Literals)
-
-
-def literals_of(needles: Collection[str]) -> Literals:
-    """A worker is sent the same needles for the rewrite, the audit and each edit. Very many are too large to keep."""
-    return Literals(needles) if len(needles) > _MANY else _shared(tuple(needles))
+literals_of = lru_cache(maxsize=4)(Literals)
+"""A worker is sent the same needles for the rewrite, the audit and each edit."""

@@ -5,14 +5,12 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Iterable
-from functools import cached_property
-from typing import Any
 
 from contextecho_redaction.detect.decoding import find_in_every_reading
 from contextecho_redaction.detect.spans import Span, outside_placeholders, settle
 from contextecho_redaction.kinds import Kind
 from contextecho_redaction.names.cues import is_cued
-from contextecho_redaction.values.literals import Literals, literals_of
+from contextecho_redaction.values.needles import Needles
 from contextecho_redaction.values.spellings import Form, Where, forms_of
 from contextecho_redaction.words.characters import fold
 from contextecho_redaction.words.lexicon import is_wordy, looks_random
@@ -29,37 +27,31 @@ _PEOPLE = (Kind.DONOR, Kind.PERSON)
 _IN_AN_ADDRESS = re.compile(r"[\w.+-]{0,64}@")
 _CUT = re.compile(r"\s?(?:…|\.\.\.)|\Z")
 
-_Meanings = tuple[tuple[Kind, Where, int, int, str], ...]
-"""For one needle: each kind, care needed, lead and trail, with the value that it then stands for."""
-
 
 class Matcher:
     def __init__(self) -> None:
-        self._needles: dict[str, _Meanings] = {}
+        self._needles = Needles()
 
     def add(self, kind: Kind, value: str, forms: Iterable[Form]) -> None:
-        shared: dict[_Meanings, _Meanings] = {}  # a value's many forms mostly mean the same
-        for form in forms:
-            if text := fold(unicodedata.normalize("NFC", form.text)):
-                known, meaning = self._needles.get(text, ()), (kind, form.where, form.lead, form.trail)
-                if all(other[:4] != meaning for other in known):
-                    meanings = (*known, (*meaning, value))
-                    self._needles[text] = shared.setdefault(meanings, meanings)
-        self.__dict__.pop("_search", None)
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {"_needles": self._needles}
-
-    @cached_property
-    def _search(self) -> Literals:
-        return literals_of(self._needles)
+        needles = (
+            (fold(unicodedata.normalize("NFC", text)), (kind, where, lead, trail))
+            for text, where, lead, trail in forms
+            if text
+        )
+        self._needles.add(value, needles)
 
     def added_since(self, earlier: Matcher) -> Matcher | None:
-        """Finds, wherever they stand, the needles that are new or mean more. None if one means less than it did."""
-        if any(not set(meanings) <= set(self._needles.get(text, ())) for text, meanings in earlier._needles.items()):
+        """Finds, wherever they stand, the needles that are new or mean more.
+
+        None if one means less than it did, or they are too many to compare.
+        """
+        now, before = self._needles, earlier._needles
+        if now.texts is None or before.texts is None:
+            return None
+        if any(not set(before.meanings(text)) <= set(now.meanings(text)) for text in before.texts):
             return None
         added = Matcher()
-        new = (text for text, meanings in self._needles.items() if earlier._needles.get(text) != meanings)
+        new = (text for text in now.texts if before.meanings(text) != now.meanings(text))
         added.add(Kind.TERM, "", (Form(text, Where.ANYWHERE) for text in new))
         return added
 
@@ -74,8 +66,8 @@ class Matcher:
         if not self._needles:
             return []
         spans: list[Span] = []
-        for first, last, needle in self._search.find(text):
-            for kind, where, lead, trail, value in self._needles[needle]:
+        for first, last, meanings in self._needles.find(text):
+            for (kind, where, lead, trail), value in meanings:
                 start, end = first + lead, last - trail
                 if spans and spans[-1][:3] == (start, end, kind):
                     continue

@@ -76,7 +76,7 @@ class Form(NamedTuple):
 
 
 def forms_of(kind: Kind, value: str, is_a_word: Callable[[str], bool] = is_known) -> Iterator[Form]:
-    """The value as it was written comes first. `is_a_word` knows the session's languages."""
+    """`is_a_word` knows the session's languages."""
     if kind.is_credential:
         yield from _secret(value)
     elif kind is Kind.TERM:
@@ -195,7 +195,7 @@ def _name(value: str, own: bool, is_a_word: Callable[[str], bool]) -> Iterator[F
         first, last = words[0], words[-1]
         ordinary = all(map(is_common, words))
         yield Form(value, Where.CAPITALISED if ordinary else Where.WORD)
-        for order in (words, [first, last], [last, first]):
+        for order in (words, [first, last], [last, first]) if len(words) > 2 else (words, [last, first]):
             where = Where.CAPITALISED if ordinary and not own else Where.WORD
             yield from (Form(text, where) for text in _joined(order, (*_JOINS, ", ")))
         if len(last) >= 4 and not is_known(first[0] + last):
