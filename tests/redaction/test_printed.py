@@ -5,9 +5,14 @@ import json
 
 import pytest
 
+from contextecho_discovery import open_session
+from contextecho_redaction import Drops, Kind, Options, audit_file
 from contextecho_redaction.pipeline import chunks
+from contextecho_redaction.pipeline.whole import Whole
+from contextecho_redaction.pipeline.workers import Pool
 from contextecho_redaction.scanning.scan import scan_secrets
-from tests.support import github_token, noise, prompt, reply, write_jsonl
+from contextecho_schemas import Scope
+from tests.support import donate, github_token, noise, prompt, reply, write_jsonl
 from tests.wizard.sessions import call, linked, result
 
 HEX, KEY, CHOSEN = hashlib.sha256(b"1").hexdigest(), noise(28, 5), f"Mar{noise(3, 6).lower()}-kettle!47"
@@ -61,6 +66,7 @@ NOT_ASKING = {
     "npm test -- password": "Done!",
     "npx jest password --version": "29.7.0-beta.2",
     "cat build-id.txt": KEY,
+    "grep -rl password lib": "XgboostOptimizerSlack",
 }
 
 
@@ -68,18 +74,26 @@ def exchange(command, output):
     return linked([prompt("Check it."), call("t1", command), result("t1", output, toolUseResult={"stdout": output})])
 
 
+def lines_found(path, **options):
+    """Of secrets, by an audit that has none of the values that redaction learned."""
+    check = Kind.CREDENTIAL.check
+    return [finding.line for finding in audit_file(path, **options).findings if finding.check is check]
+
+
 @pytest.mark.parametrize("command", ASKING)
-def test_what_a_command_prints_when_asked_for_a_secret_goes_everywhere(redact, command):
+def test_what_a_command_prints_when_asked_for_a_secret_goes_everywhere(redact, tmp_path, command):
     secret = ASKING[command]
     done, records = redact([*exchange(command, secret + "\n"), reply(f"I see {secret} there.")])
     assert done.report.passed and secret not in json.dumps(records)
     assert records[-1]["message"]["content"][0]["text"].startswith("I see <")
+    assert audit_file(done.path).passed
+    assert lines_found(write_jsonl(tmp_path / "bare.jsonl", exchange(command, secret))) == [3]
 
 
 @pytest.mark.parametrize("command", NOT_ASKING)
 def test_other_output_stays(redact, command):
-    _, records = redact(exchange(command, NOT_ASKING[command]))
-    assert records[-1]["toolUseResult"]["stdout"] == NOT_ASKING[command]
+    done, records = redact(exchange(command, NOT_ASKING[command]))
+    assert done.report.passed and records[-1]["toolUseResult"]["stdout"] == NOT_ASKING[command]
 
 
 @pytest.mark.parametrize(
@@ -146,3 +160,47 @@ def test_a_token_of_a_known_shape_keeps_its_kind_and_its_count(redact, tmp_path)
     assert redact(asked)[1][-1]["toolUseResult"] == redact(unasked)[1][-1]["toolUseResult"]
     (secret,) = scan_secrets([write_jsonl(tmp_path / "one.jsonl", asked)]).secrets
     assert (secret.kind, secret.count) == ("token", 2)
+    assert lines_found(tmp_path / "one.jsonl") == []
+
+
+def test_verify_fails_the_file_and_does_not_show_the_secret(tmp_path):
+    done = donate("verify", write_jsonl(tmp_path / "one.jsonl", parallel_calls()), "--json")
+    counts = {check["name"]: check["findings"] for check in json.loads(done.stdout)["checks"]}
+    assert (done.returncode, counts["credential assignment"]) == (1, 1) and KEY not in done.stdout + done.stderr
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+@pytest.mark.parametrize("size", [1, 1000, chunks.CHUNK_BYTES])
+def test_the_audit_pairs_alike_wherever_a_chunk_ends(tmp_path, monkeypatch, size, workers):
+    answered = [call("t3", "printenv API_KEY"), result("t3", ""), result("t3", KEY)]
+    monkeypatch.setattr(chunks, "CHUNK_BYTES", size)
+    assert lines_found(write_jsonl(tmp_path / "one.jsonl", parallel_calls() + answered), workers=workers) == [5]
+
+
+@pytest.mark.parametrize("scope", Scope)
+@pytest.mark.parametrize(
+    ("command", "output", "harmless"),
+    [
+        (f"deploy --with {github_token()}", KEY, KEY),
+        ("printenv DB_NAME DB_PASSWORD", f"orders2024\n{CHOSEN}", "orders2024"),
+        ("git commit -m token && git rev-parse HEAD", f"[main {HEX[:7]}] token\n{HEX[:40]}", "c000001000"),
+    ],
+)
+def test_what_redaction_wrote_is_not_taken_for_a_question_or_a_secret(redact, command, output, harmless, scope):
+    done, records = redact(exchange(command, output), scope=scope)
+    assert audit_file(done.path).passed
+    assert harmless in json.dumps(records) or "tool_result" not in json.dumps(records)
+
+
+def test_an_output_that_an_outline_makes_short_passes_later_audits(redact):
+    done, records = redact(exchange("printenv API_KEY", f"{KEY}\n" + "and so on\n" * 300), scope=Scope.OUTLINE)
+    assert done.report.passed and audit_file(done.path).passed and KEY not in json.dumps(records)
+
+
+def test_so_does_one_that_a_term_makes_short_during_a_review(tmp_path):
+    source = write_jsonl(tmp_path / "in.jsonl", exchange("printenv API_KEY", f"{KEY}\n" + "of Quillfeather\n" * 130))
+    whole = Whole.write(open_session(source), tmp_path / "1.jsonl", Options(), None, Pool(1), for_review=True)
+    whole.select(tmp_path / "2.jsonl", Scope.CONVERSATION, Drops(), None, Pool(1))
+    again = whole.under(Options(terms=("Quillfeather",)), tmp_path / "3.jsonl", None, Pool(1))
+    done = again.select(tmp_path / "4.jsonl", Scope.CONVERSATION, Drops(), None, Pool(1))
+    assert done.report.passed and audit_file(done.path).passed and KEY not in done.path.read_text("utf-8")

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from contextecho_discovery import Adapter, Source, dump_record, open_session, parse_line
+from contextecho_discovery import Adapter, Message, Source, dump_record, open_session, parse_line
 from contextecho_discovery.agents.plain_text import PlainText
 from contextecho_discovery.lines import Lines
 from contextecho_redaction.audit.blunt import sightings
@@ -21,9 +21,11 @@ from contextecho_redaction.detect.spans import FOR_THE_ORIGINAL, public_sites, s
 from contextecho_redaction.kinds import Check, Kind
 from contextecho_redaction.options import Options
 from contextecho_redaction.pipeline.chunks import Chunk, batched, chunks_of
+from contextecho_redaction.pipeline.prose import writer_of
 from contextecho_redaction.pipeline.walk import Visitor, walk
 from contextecho_redaction.pipeline.workers import Pool, worker_count
 from contextecho_redaction.results import SEAL, AuditedTexts, AuditReport, CheckResult, Finding, Proof, Suspect
+from contextecho_redaction.rules.secrets.outputs import Printed, may_pair
 from contextecho_redaction.values.census import Census, merged
 from contextecho_redaction.values.ids import is_replaced
 from contextecho_redaction.values.knowledge import IN_A_HOST, Knowledge
@@ -47,6 +49,7 @@ class _Found:
     """Findings with their domain or repository, which another line may yet show to be public."""
     public: set[str] = field(default_factory=set)
     candidates: Candidates = field(default_factory=Candidates)
+    printed: Printed = field(default_factory=Printed)
     failure: str = ""
     plain: set[bytes] = field(default_factory=set)
 
@@ -56,6 +59,8 @@ class _Found:
             self.findings.append(finding)
 
     def merge(self, other: _Found) -> None:
+        for line in self.printed.merge(other.printed):
+            other.add(Finding(line, Kind.CREDENTIAL.check, Kind.CREDENTIAL.title))
         total = self.counts + other.counts
         for finding in other.findings:
             self.add(replace(finding, line=finding.line + self.lines))
@@ -71,7 +76,7 @@ class Checked:
     """What the audits of one session's earlier versions saw, so that the next reads only the lines that changed."""
 
     plain: set[bytes] = field(default_factory=set)
-    """The digest of each line that had no finding, and showed nothing to be public."""
+    """The digest of each line that had no finding, showed nothing to be public, and pairs with no other."""
     candidates: Candidates = field(default_factory=Candidates)
 
 
@@ -98,8 +103,9 @@ class Inspect:
                 found.lines += 1
                 continue
             before = found.counts.total(), len(found.unless_public), len(found.public)
-            inspector.read(line, list(self.raw.kinds_in(line)))
-            if digest and before == (found.counts.total(), len(found.unless_public), len(found.public)):
+            messages = inspector.read(line, list(self.raw.kinds_in(line)))
+            after = found.counts.total(), len(found.unless_public), len(found.public)
+            if digest and before == after and not any(map(may_pair, messages)):
                 found.plain.add(digest)
         if self.suspects:
             inspector.look_again()
@@ -114,8 +120,9 @@ class _Inspector(Visitor):
         self._kinds: list[_Seen] = []
         self._done: dict[tuple[str, str], list[_Seen]] = {}
 
-    def read(self, line: bytes, in_raw_bytes: list[Kind]) -> None:
-        found = self.found
+    def read(self, line: bytes, in_raw_bytes: list[Kind]) -> list[Message]:
+        """Gives the line's messages."""
+        found, agent = self.found, self._job.agent
         found.lines += 1
         self._kinds = []
         records, damaged = parse_line(line, exact=False)
@@ -123,18 +130,24 @@ class _Inspector(Visitor):
             found.add(Finding(found.lines, None, "Not a valid JSON object"))
         elif len(dump_record(records[0])) != len(line) + 1:
             records += shadowed(line)
+        messages = [one for record in records for one in writer_of(record, agent).messages(record, found.lines)]
         for record in records:
             if self._job.suspects:
-                found.candidates.note_prose(record, self._job.agent, self._job.from_hosts)
+                found.candidates.note_prose(record, agent, self._job.from_hosts)
             walk(record, self)
         if in_raw_bytes and not any(kind.is_credential for kind, _ in self._kinds):
             self._kinds += ((kind, "") for kind in in_raw_bytes)
+        counted = any(kind.is_credential for kind, _ in self._kinds)  # a token's shape may have told already
+        for message in messages:
+            unless_counted = replace(message, text="") if counted and message.kind == "tool_result" else message
+            self._kinds += ((secret.kind, "") for secret in found.printed.read(unless_counted))
         for kind, site in self._kinds:
             finding = Finding(found.lines, kind.check, kind.title)
             if site:
                 found.unless_public.append((site, finding))
             else:
                 found.add(finding)
+        return messages
 
     def look_again(self) -> None:
         """With the blunt detector, at every text of the chunk."""

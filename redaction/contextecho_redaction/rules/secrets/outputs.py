@@ -8,13 +8,15 @@ from dataclasses import dataclass, field
 from contextecho_discovery import Message
 from contextecho_discovery.agents.touched import paths_and_commands
 from contextecho_redaction.detect.decoding import as_seen
-from contextecho_redaction.detect.spans import STRONG, Span, clue
+from contextecho_redaction.detect.spans import PLACEHOLDER, STRONG, Span, clue
 from contextecho_redaction.kinds import Kind
 from contextecho_redaction.rules.base import compiled, has
 from contextecho_redaction.rules.rows import either
 from contextecho_redaction.rules.secrets.names import SlotKind, mentions_a_secret, slot_kind_of
 from contextecho_redaction.rules.secrets.stand_ins import is_stand_in
 from contextecho_redaction.rules.secrets.values import is_coined, is_passphrase, weigh_by_shape
+from contextecho_redaction.values.ids import STAND_IN_PATTERN, is_commit_stand_in
+from contextecho_redaction.values.spellings import forms_of
 from contextecho_redaction.words.lexicon import looks_random
 
 _LONGEST = 2000
@@ -53,45 +55,70 @@ class Printed:
 
     secrets: dict[Span, None] = field(default_factory=dict)
     _calls: dict[str, tuple[str, str]] = field(default_factory=dict)  # that await their output: the tool and its input
-    _outputs: dict[str, list[str]] = field(default_factory=dict)  # whose call came before the chunk
+    _outputs: dict[str, tuple[int, list[str]]] = field(default_factory=dict)  # whose call came before the chunk
 
     def read(self, message: Message) -> list[Span]:
         """Gives the secrets in this message."""
         if message.kind == "tool_call":
-            self._calls[message.call_id] = message.name, message.text if len(message.text) <= _LONGEST else ""
-        elif message.kind == "tool_result":
+            self._calls[message.call_id] = _call(message)
+        elif message.kind == "tool_result" and message.call_id in self._calls:
             return self._answer(message.call_id, _alone_on_a_line(message.text))
+        elif message.kind == "tool_result":
+            self._outputs.setdefault(message.call_id, (message.line, _alone_on_a_line(message.text)))
         return []
 
-    def merge(self, later: Printed) -> None:
-        for call_id, values in later._outputs.items():
-            self._answer(call_id, values)
+    def merge(self, later: Printed) -> list[int]:
+        """Gives the line in `later` of each secret that was asked for before it."""
+        lines = [line for call_id, (line, values) in later._outputs.items() for _ in self._answer(call_id, values)]
         self.secrets |= later.secrets
         self._calls |= later._calls
+        return lines
 
     def _answer(self, call_id: str, values: list[str]) -> list[Span]:
-        if (call := self._calls.pop(call_id, None)) is None and values:
-            self._outputs[call_id] = values
-        found = list(_secrets(*call, values)) if call and values else []
+        call = self._calls.pop(call_id, None)
+        found = list(_secrets(_asked(*call), values)) if call and values else []
         self.secrets |= dict.fromkeys(found)
         return found
 
 
+def may_pair(message: Message) -> bool:
+    """Whether it could ask for a secret or show one, whatever the other message of the two says."""
+    if message.kind == "tool_call":
+        return _promise_of(_asked(*_call(message))) is not None
+    return message.kind == "tool_result" and bool(_alone_on_a_line(message.text))
+
+
+def _call(message: Message) -> tuple[str, str]:
+    return message.name, message.text if len(message.text) <= _LONGEST else ""
+
+
+def _asked(tool: str, tool_input: str) -> str:
+    """A placeholder such as `<SECRET_1>` asks for nothing."""
+    return PLACEHOLDER.sub("x", "\n".join([tool.rpartition("__")[2], *paths_and_commands(tool_input)]))
+
+
 def _alone_on_a_line(output: str) -> list[str]:
+    """With the placeholders among them: a listing is still one when all but one of its values are removed."""
     if len(output) > _LONGEST:
         return []
-    return [value for value in compiled(_ALONE).findall(as_seen(output)) if not has(_NO_VALUE, value)]
+    values = [value for value in compiled(_ALONE).findall(as_seen(output)) if not has(_NO_VALUE, value)]
+    return values and values + PLACEHOLDER.findall(output)
 
 
-def _secrets(tool: str, tool_input: str, values: list[str]) -> Iterator[Span]:
-    asked = "\n".join([tool.rpartition("__")[2], *paths_and_commands(tool_input)])
+def _secrets(asked: str, values: list[str]) -> Iterator[Span]:
     if (promise := _promise_of(asked)) is None:
         return
     for value in values:
-        if is_stand_in(value) or _is_a_hash(value, asked):
+        if _is_harmless(value) or _is_a_hash(value, asked):
             continue
         if _is_generated(value) or (promise is SlotKind.PASSWORD and _is_chosen(value, among_others=len(values) > 1)):
             yield clue(Kind.CREDENTIAL, value, why="printed by a command that asks for a secret")
+
+
+def _is_harmless(value: str) -> bool:
+    """A dummy, what redaction wrote, or what it would not search for, such as a row of programmers' words."""
+    ours = has(STAND_IN_PATTERN, value) or is_commit_stand_in(value)
+    return ours or is_stand_in(value) or not any(forms_of(Kind.CREDENTIAL, value))
 
 
 def _is_a_hash(value: str, command: str) -> bool:
