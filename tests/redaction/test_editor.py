@@ -6,6 +6,7 @@ import pytest
 
 from contextecho_discovery import read_messages, summarize
 from contextecho_redaction import Drops, Place
+from contextecho_redaction.edit.leftovers import leftovers, taken_along
 from contextecho_redaction.edit.record_file import RecordFile
 from contextecho_redaction.edit.selection import write_selection
 from contextecho_redaction.edit.sources import Sources
@@ -79,6 +80,34 @@ def test_a_short_message_does_not_take_its_twin_or_other_words_with_it(tmp_path)
     _, out = without(tmp_path, linked(records), "prompt", "yes")
     assert [message.text for message in read_messages(out)] == ["<MESSAGE_REMOVED>", "yes, yesterday", "yes"]
     assert read_jsonl(out)[1]["lastPrompt"] == "<MESSAGE_REMOVED>"
+
+
+def told(tmp_path, records, *lines):
+    """For each of the dropped lines: the other records that lost its text, and those that still hold it."""
+    source, drops = write_jsonl(tmp_path / "source.jsonl", linked(records)), {n: [Place(n, 0)] for n in lines}
+    with RecordFile(source) as whole, RecordFile(edited(source, [Place(n, 0) for n in lines])) as sent:
+        taken, left = taken_along(whole, sent, drops), leftovers(whole, sent, drops)
+    return [(taken.get(line, ()), left[line].records if line in left else ()) for line in lines]
+
+
+@pytest.mark.parametrize(
+    ("said", "taken", "left"),
+    [
+        (CONFIDED, (4,), ()),
+        ("Ann: ill\nBob: fired\nCy: leaving", (4,), ()),
+        ("I was fired today", (), (4,)),
+        ("user", (), (4,)),
+    ],
+)
+def test_whether_an_identical_message_goes_or_stays_it_is_named(tmp_path, said, taken, left):
+    records = [prompt(said), {"type": "last-prompt", "lastPrompt": said}, reply("Noted, dear user."), prompt(said)]
+    assert told(tmp_path, records, 1) == [(taken, left)]
+    assert read_jsonl(tmp_path / "edited.jsonl")[1]["lastPrompt"] == "<MESSAGE_REMOVED>"
+
+
+def test_each_drop_names_what_it_took_and_not_what_was_chosen_too(tmp_path):
+    records = [prompt(CONFIDED), prompt(LAST), reply(f"You wrote: {LAST}"), prompt(CONFIDED), prompt(CONFIDED)]
+    assert told(tmp_path, records, 1, 2, 5) == [((4,), ()), ((3,), ()), ((4,), ())]
 
 
 def test_a_quotation_goes_and_the_words_around_it_stay(tmp_path):
