@@ -3,7 +3,8 @@
 from contextecho_discovery.agents import AGENTS, adapters, messages_of
 from contextecho_discovery.agents.base import Adapter, Agent, Facts, Message
 from contextecho_discovery.agents.layout import Layout
-from contextecho_discovery.listing import Unreadable, list_sessions, places, scan_sessions
+from contextecho_discovery.inventory import Unreadable
+from contextecho_discovery.listing import list_sessions, places, scan_sessions
 from contextecho_discovery.records import dump_record, parse_line
 from contextecho_discovery.session import Session, summarize
 from contextecho_discovery.source import Source, open_session, read_messages, read_records

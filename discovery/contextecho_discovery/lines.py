@@ -8,6 +8,7 @@ import gzip
 import io
 import json
 import lzma
+import os
 import re
 import stat
 import zipfile
@@ -17,6 +18,7 @@ from itertools import chain
 from pathlib import Path
 from typing import BinaryIO
 
+from contextecho_discovery.cursor import Cursor, trimmed
 from contextecho_schemas import BadInput
 from contextecho_schemas.errors import explain_os_error
 
@@ -25,8 +27,12 @@ MAX_FILE_BYTES = 32 << 30
 MAX_UNPACK_RATIO = 2000
 """No transcript packs this well; an archive built to exhaust the disk does. Checked past `MAX_LINE_BYTES`."""
 
+_RATIO_OF_SHORT_LINES, _SHORT_LINE, _MANY_LINES = 100, 1000, 20_000
+"""Short records cost far more time than their bytes, and real ones differ in their ids and times."""
+
 _BLOCK = 1 << 20
-_PADDING = b" \t\r\n\x00\x0b\x0c\x1a"
+_INDENTED = re.compile(rb"(?:\xef\xbb\xbf)?[\s\0]*(?:(?:```|#|//).*\n\s*){0,50}[{\[][ \t\r]*\n")
+_DATABASE = re.compile(r"(?i)\.(?:db|sqlite3?)(?:-wal|-shm|-journal)?$")
 _ZSTD = re.compile(rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18")
 _OTHER_FORMATS = (
     b"\x89PNG",
@@ -35,10 +41,15 @@ _OTHER_FORMATS = (
     b"GIF8",
     b"\x7fELF",
     b"SQLite format",
+    b"\x37\x7f\x06",  # SQLite's log
     b"7z\xbc\xaf",
     b"{\\rtf",
 )
 _CONTROL = bytes([*range(1, 9), *range(14, 27), *range(28, 32)])
+
+
+class NotText(BadInput):
+    """A picture, a database, an archive of several files or the like."""
 
 
 class Lines:
@@ -49,7 +60,7 @@ class Lines:
         self.path = path
         self.packed = False
         self._tap = tap
-        self.position = 0
+        self.position = self._unpacked_bytes = 0
         try:
             facts = path.stat()
         except FileNotFoundError:
@@ -59,18 +70,39 @@ class Lines:
         if not stat.S_ISREG(facts.st_mode):
             what = "a folder" if stat.S_ISDIR(facts.st_mode) else "not a regular file"
             raise BadInput(f"{path} is {what}.", "Name one session file; `contextecho-donate list` shows them.")
+        if _DATABASE.search(os.path.realpath(path)):  # not opened to make sure, as an agent's may hold sign-ins
+            raise NotText(f"{path} is a database.", "Name one session; `contextecho-donate list` shows them.")
         self.size = facts.st_size
         if self.size > MAX_FILE_BYTES:
             raise self._too_large()
 
     def __iter__(self) -> Iterator[bytes]:
+        """An editor's "format document" is undone: indented records, alone or in one array, become a line each."""
+        blocks = self.blocks()
+        head = next(blocks)
+        if _INDENTED.match(head):
+            yield from self.cursor(chain([head], blocks)).lines()
+        else:
+            yield from filter(None, map(trimmed, self._split(chain([head], blocks))))
+
+    def cursor(self, blocks: Iterator[bytes]) -> Cursor:
+        return Cursor(blocks, MAX_LINE_BYTES, self._too_long)
+
+    def blocks(self) -> Iterator[bytes]:
+        """The text in pieces, at least one. Raises `NotText` in place of the first."""
         try:
             with self.path.open("rb", buffering=_BLOCK) as file:
-                yield from _one_per_record(self._split(self._as_utf8(self._unpacked(file))))
+                yield from self._as_utf8(self._unpacked(file))
         except (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, gzip.BadGzipFile) as error:
             raise self._broken_archive() from error
         except OSError as error:
             raise explain_os_error(error, f"read {self.path}") if error.errno else self._broken_archive() from error
+
+    def require_proportion(self, pieces: int) -> None:
+        """Refuses an archive if what has been unpacked so far, in that many lines or messages, is too much."""
+        weight = min(self._unpacked_bytes, pieces * _SHORT_LINE)
+        if pieces > _MANY_LINES and weight > _RATIO_OF_SHORT_LINES * self.position:
+            raise self._out_of_proportion(_RATIO_OF_SHORT_LINES)
 
     def _unpacked(self, file: BinaryIO) -> Iterator[bytes]:
         magic = file.read(6)
@@ -78,12 +110,16 @@ class Lines:
         opened = None if _ZSTD.match(magic) else self._opened(file, magic)
         self.packed = id(opened) != id(file)
         blocks = _blocks(opened) if opened else self._zstd_blocks(file)
-        total = 0
+        total = breaks = 0
         for block in blocks:
             total += len(block)
-            self.position = file.tell()
-            if total > MAX_FILE_BYTES or total > max(MAX_LINE_BYTES, MAX_UNPACK_RATIO * self.position):
+            self.position, self._unpacked_bytes = file.tell(), total
+            if total > MAX_FILE_BYTES:
                 raise self._too_large()
+            if total > max(MAX_LINE_BYTES, MAX_UNPACK_RATIO * self.position):
+                raise self._out_of_proportion(MAX_UNPACK_RATIO)
+            if self.packed:
+                self.require_proportion(breaks := breaks + max(block.count(b"\n"), block.count(b"\r")))
             if self._tap:
                 self._tap(block)
             yield block
@@ -100,7 +136,7 @@ class Lines:
             archive = zipfile.ZipFile(file)
             members = [m for m in archive.infolist() if not m.is_dir() and not m.filename.startswith("__MACOSX/")]
             if len(members) != 1 or members[0].flag_bits & 1:
-                raise BadInput(f"{self.path} is locked or does not hold exactly one file.", "Unpack the session first.")
+                raise NotText(f"{self.path} is locked or does not hold exactly one file.", "Unpack the session first.")
             try:
                 opened = archive.open(members[0])
             except NotImplementedError:
@@ -134,8 +170,8 @@ class Lines:
             head = decoder.decode(head).encode()
             blocks = (decoder.decode(block).encode() for block in blocks)
         if _is_binary(head[:8192]):
-            raise BadInput(f"{self.path} is not a text file.", "Name a session's .jsonl file.")
-        old_mac = b"\n" not in head and b"}\r{" in head
+            raise NotText(f"{self.path} is not a text file.", "Name a session's .jsonl file.")
+        old_mac = b"\n" not in head and b"\r" in head
         for block in chain([head], blocks):
             yield block.replace(b"\r", b"\n") if old_mac else block
 
@@ -152,19 +188,25 @@ class Lines:
             pending.append(rest)
             length += len(rest)
             if length > MAX_LINE_BYTES:
-                raise BadInput(
-                    f"{self.path} has a line longer than {MAX_LINE_BYTES >> 20} MiB.",
-                    "Remove that line from a copy of the file, and use the copy.",
-                )
+                raise self._too_long()
         yield b"".join(pending)
 
     def _broken_archive(self) -> BadInput:
         return BadInput(f"The archive {self.path} is cut short or damaged.", "Copy it again, or unpack what you can.")
 
-    def _too_large(self) -> BadInput:
+    def _too_long(self) -> BadInput:
         return BadInput(
-            f"{self.path} is over {MAX_FILE_BYTES >> 30} GiB, or unpacks to over {MAX_UNPACK_RATIO} times its size.",
-            "Use a plain copy of part of it.",
+            f"{self.path} has a message or a line longer than {MAX_LINE_BYTES >> 20} MiB.",
+            "Remove it from a copy of the file, and use the copy.",
+        )
+
+    def _too_large(self) -> BadInput:
+        return BadInput(f"{self.path} is or unpacks to over {MAX_FILE_BYTES >> 30} GiB.", "Use a copy of part of it.")
+
+    def _out_of_proportion(self, ratio: int) -> BadInput:
+        return BadInput(
+            f"{self.path} unpacks to over {ratio:,} times its size, as no session does.",
+            "If you trust it, unpack it yourself and use that copy.",
         )
 
 
@@ -176,32 +218,3 @@ def _is_binary(head: bytes) -> bool:
     text = head.replace(b"\x00", b"")
     controls = len(text) - len(text.translate(None, _CONTROL))
     return head.startswith(_OTHER_FORMATS) or head[257:262] == b"ustar" or controls > 0.03 * len(text)
-
-
-def _trimmed(line: bytes) -> bytes:
-    # Files joined end to end carry a byte-order mark in the middle.
-    return line.strip(_PADDING).removeprefix(codecs.BOM_UTF8).lstrip(_PADDING)
-
-
-def _one_per_record(lines: Iterator[bytes]) -> Iterator[bytes]:
-    """Drop blank lines, and undo an editor's "format document": indented records, alone or in one array."""
-    first = next((line for line in lines if _trimmed(line)), b"")
-    if _trimmed(first) not in (b"{", b"["):
-        yield from filter(None, map(_trimmed, chain([first], lines)))
-        return
-    parts: list[bytes] = []
-    closer, length = b"", 0
-    for line in chain([first.removeprefix(codecs.BOM_UTF8)], lines):
-        text = _trimmed(line)
-        if parts:
-            parts.append(text)
-            length += len(text)
-            if line.startswith(closer) or length > MAX_LINE_BYTES:
-                yield b"".join(parts).rstrip(b",")
-                parts = []
-        elif text == b"{":
-            parts, closer, length = [text], line[: line.index(b"{")] + b"}", 0
-        elif text not in (b"", b"[", b"]"):
-            yield text.rstrip(b",")
-    if parts:
-        yield b"".join(parts)

@@ -3,24 +3,22 @@
 from __future__ import annotations
 
 import json
-import os
-import re
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Generator, Iterable
 from contextlib import suppress
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, fields
 from pathlib import Path
 from typing import Any
 
 from contextecho_discovery.agents import adapters
-from contextecho_discovery.agents.base import Adapter
+from contextecho_discovery.inventory import Inventory
+from contextecho_discovery.inventory import Revision as Revision
+from contextecho_discovery.inventory import Unreadable as Unreadable
 from contextecho_discovery.session import Session, summarize
-from contextecho_discovery.source import Loaded, alone, open_session
 from contextecho_schemas import DonateError
-from contextecho_schemas.errors import explain_os_error
 from contextecho_schemas.files import atomic_writer
 from contextecho_schemas.folders import cache_dir
 
-CACHE_VERSION = 3
+CACHE_VERSION = 4
 """Raise this when counting changes. A cache of another version is made again."""
 
 WHY_NONE = (
@@ -29,22 +27,7 @@ WHY_NONE = (
     "COPILOT_HOME, or give a session's path."
 )
 
-Revision = tuple[int, int]
-"""As `Adapter.revision` gives it."""
-
-_LINES = re.compile(r"(?i)\.(?:jsonl|ndjson)(?:\.(?:zst|gz|bz2|xz|zip))?$")
-_DEPTH = 3  # no client keeps its sessions deeper under a root
 _TYPES = {"str": (str,), "int": (int,), "float": (int, float), "bool": (bool,)}
-
-
-@dataclass(frozen=True)
-class Unreadable:
-    path: Path
-    reason: str
-
-    @classmethod
-    def of(cls, path: Path, error: DonateError | OSError) -> Unreadable:
-        return cls(path, (error if isinstance(error, DonateError) else explain_os_error(error, f"read {path}")).cause)
 
 
 def places() -> list[tuple[str, Path]]:
@@ -54,73 +37,14 @@ def places() -> list[tuple[str, Path]]:
 
 def stored_sessions() -> tuple[dict[Path, Revision], list[Unreadable]]:
     """The path of every session with its revision, last changed first, and what may not be read. None is read."""
-    found: list[tuple[Adapter, Path]] = []
-    unreadable: list[Unreadable] = []
-    for agent in adapters():
-        for root in agent.roots():
-            closed = list(_closed_folders(root, _DEPTH))
-            try:
-                found += ((agent, path) for path in agent.files(root))
-            except OSError as error:
-                closed = closed or [Unreadable.of(root, error)]
-            unreadable += closed
-    return _with_revisions(found, unreadable)
+    found = Inventory.of_this_machine()
+    return found.sessions, found.unreadable
 
 
 def sessions_at(paths: Iterable[Path]) -> tuple[dict[Path, Revision], list[Unreadable]]:
     """As `stored_sessions`, for these sessions, databases and folders. Raises `BadInput` for one that is not there."""
-    found: list[tuple[Adapter, Path]] = []
-    unreadable: list[Unreadable] = []
-
-    def refused(error: OSError) -> None:
-        unreadable.append(_closed(Path(error.filename), error))
-
-    for path in map(Path, paths):
-        if os.path.isdir(path):
-            for folder, _, names in os.walk(path, onerror=refused):
-                found += (one for name in sorted(names) for one in _sessions_in(Path(folder, name)))
-        elif os.path.isfile(path) and (inside := _sessions_in(path)):
-            found += inside
-        else:
-            lines = open_session(alone(path)).lines
-            found.append((lines.agent if isinstance(lines, Loaded) else Adapter(), path))
-    return _with_revisions(found, unreadable)
-
-
-def _sessions_in(file: Path) -> list[tuple[Adapter, Path]]:
-    if _LINES.search(file.name):
-        return [(Adapter(), file)]
-    return [(agent, path) for agent in adapters() for path in agent.sessions_in(file)]
-
-
-def _with_revisions(
-    found: list[tuple[Adapter, Path]], unreadable: list[Unreadable]
-) -> tuple[dict[Path, Revision], list[Unreadable]]:
-    stamped: dict[str, tuple[Path, Revision]] = {}
-    for agent, path in found:
-        try:
-            stamped.setdefault(os.path.realpath(path), (path, agent.revision(alone(path))))
-        except (DonateError, OSError) as error:
-            unreadable.append(Unreadable.of(path, error))
-    return dict(sorted(stamped.values(), key=lambda item: item[1], reverse=True)), unreadable
-
-
-def _closed(folder: Path, error: OSError) -> Unreadable:
-    return Unreadable(folder, explain_os_error(error, f"look into {folder}").cause)
-
-
-def _closed_folders(folder: Path, depth: int) -> Iterator[Unreadable]:
-    """A search by pattern passes over these without a word."""
-    try:
-        with os.scandir(folder) as entries:
-            inner = [entry.name for entry in entries if depth and os.path.isdir(entry)]
-    except PermissionError as error:
-        yield _closed(folder, error)
-    except OSError:
-        return
-    else:
-        for name in inner:
-            yield from _closed_folders(folder / name, depth - 1)
+    found = Inventory.at(paths)
+    return found.sessions, found.unreadable
 
 
 def scan_sessions(*, everything: bool = False) -> Generator[Session | Unreadable, None, None]:

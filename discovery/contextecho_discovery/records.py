@@ -6,7 +6,7 @@ import codecs
 import json
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import orjson
@@ -54,11 +54,45 @@ def parse_line(line: bytes, number: int = 0, *, exact: bool = True) -> tuple[lis
             if type(record) is dict and not _nests_too_deep(line, record):
                 return [record], False
     text = decode(line)
+    if records := _usable(text):
+        return records, not _is_strict_json(line)
+    # If only the last brace is missing, each value is whole. Half a value may be half a secret, which no rule knows.
+    if len(records := _usable(text + "}")) == 1 and records[0]:
+        return records, True
+    return [{"type": STAND_IN, "line_number": number, "text": text.replace("\x00", "")}], True
+
+
+class Mended(dict[str, Any]):
+    """A record that was damaged where it is stored. It stays one when it is added to."""
+
+    def __or__(self, other: Any) -> Mended:  # type: ignore[override]
+        return Mended({**self, **other})
+
+    def __ror__(self, other: Any) -> Mended:  # type: ignore[override]
+        return Mended({**other, **self})
+
+
+def records_noting_damage(lines: Iterable[bytes]) -> Iterator[Record]:
+    """For records that become lines again with `line_of`, and whose damage is to be counted there."""
+    count = 0
+    for line in lines:
+        records, damaged = parse_line(line, count + 1)
+        count += len(records)
+        yield from map(Mended, records) if damaged and not _usable(decode(line)) else records
+
+
+def line_of(record: Record) -> bytes:
+    """A line from which `parse_line` gives the record again, and tells that it was damaged."""
+    if record.get("type") == STAND_IN and len(record) == 3 and type(text := record.get("text")) is str and text:
+        return " ".join(text.splitlines()).encode().rstrip()
+    return dump_record(record).removesuffix(b"}\n" if isinstance(record, Mended) else b"\n")
+
+
+def _usable(text: str) -> list[Record]:
     try:
-        records = [_without_surrogates(record) for record in _objects(text)]
+        return [_without_surrogates(record) for record in _objects(text)]
     except (ValueError, RecursionError):
-        return [{"type": STAND_IN, "line_number": number, "text": text.replace("\x00", "")}], True
-    return records, not _is_strict_json(line)
+        return []
 
 
 def _is_strict_json(line: bytes) -> bool:

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from contextecho_discovery.agents.asides import ASIDE
+from contextecho_discovery.records import records_noting_damage
 from contextecho_discovery.source import WITH_RELATIVES, Loaded, Source, alone, open_session, time_of
 from contextecho_schemas import Record
 
@@ -37,7 +38,7 @@ class Joined(Loaded):
         """Each record with its line in the session's own file, or with 0 if it is a relative's."""
         sources = map(open_session, self.subagents)
         waiting = sorted(((_began(source), source) for source in sources), key=lambda pair: pair[0])[::-1]
-        for line, record in enumerate(self.own.records(), 1):
+        for line, record in enumerate(records_noting_damage(self.own.lines), 1):
             while waiting and line > 1 and waiting[-1][0] < time_of(record, self.agent):
                 yield from _aside(waiting.pop()[1])
             if line == 1 and self.parents:
@@ -50,7 +51,7 @@ class Joined(Loaded):
 
     def _history(self, header: Record, parents: list[Path]) -> Iterator[Record]:
         """What the fork with this header began with. Its parent may be a fork too."""
-        records = self.agent.inherited(header, open_session(parents[0]).records())
+        records = self.agent.inherited(header, records_noting_damage(open_session(parents[0]).lines))
         if (first := next(records, None)) is not None:
             yield self.agent.as_whole(first) if parents[1:] else first
             yield from self._history(first, parents[1:]) if parents[1:] else ()
@@ -68,4 +69,4 @@ def _began(source: Source) -> str:
 
 
 def _aside(source: Source) -> Iterator[tuple[int, Record]]:
-    return ((0, record | {ASIDE: True}) for record in source.records())
+    return ((0, record | {ASIDE: True}) for record in records_noting_damage(source.lines))

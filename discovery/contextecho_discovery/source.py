@@ -10,7 +10,7 @@ from pathlib import Path
 from contextecho_discovery.agents import adapters, choose_agent
 from contextecho_discovery.agents.base import Adapter, Message, string
 from contextecho_discovery.lines import Lines
-from contextecho_discovery.records import STAND_IN, dump_record, parse_line
+from contextecho_discovery.records import line_of, parse_line
 from contextecho_schemas import DonateError, Record
 from contextecho_schemas.files import same_file
 
@@ -35,11 +35,9 @@ class Loaded:
 
     def __iter__(self) -> Iterator[bytes]:
         self.position = 0
-        for record in self.records():
-            damaged = record.get("type") == STAND_IN and len(record) == 3 and string(record.get("text"))
-            line = " ".join(damaged.splitlines()).encode() if damaged else dump_record(record)  # so that it is counted
-            self.position += len(line)
-            yield line.rstrip()
+        for line in map(line_of, self.records()):
+            self.position += len(line) + 1
+            yield line
 
 
 class Source:

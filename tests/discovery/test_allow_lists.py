@@ -92,6 +92,28 @@ def test_planted_text_is_never_sent_and_the_rest_is_shown(tmp_path, name, scope)
         assert not list(hidden_in(out))
 
 
+def with_one_odd_value(value):
+    for key in value if isinstance(value, dict) else range(len(value)) if isinstance(value, list) else ():
+        odd = (f"Mon, 2 Mar {PLANTED}", PLANTED * 20, "", None, 7, True, [], [PLANTED], {}, {PLANTED: 1})
+        for other in (*odd, *with_one_odd_value(value[key])):
+            (changed := value.copy())[key] = other
+            yield changed
+
+
+@pytest.mark.parametrize("name", [name for name in SPECIMENS if name != "quill"])
+def test_no_odd_value_makes_a_message_unrecognisable_or_another_kind(name):
+    def said(record):
+        messages = agent.messages(record, 0) if agent.wrote(record) else ()
+        sent = (one for one in messages if is_sent(one, Scope.CONVERSATION) and one.text not in ("", "{}"))
+        return [(one.kind, one.text, one.sidechain) for one in sent]
+
+    session = open_session(SPECIMENS[name]())
+    agent, flags = session.agent, {"isSidechain": False, "isCompactSummary": False, "agentId": None}
+    for record in (odd for one in session.records() for odd in with_one_odd_value(one | flags) if said(odd)):
+        ((_, narrowed),) = in_scope([(1, record)], agent, Scope.CONVERSATION)
+        assert said(narrowed) == said(record), record
+
+
 def test_the_check_for_hidden_text_finds_some_in_a_whole_session():
     assert list(hidden_in(SPECIMENS["claude-code"]()))
 

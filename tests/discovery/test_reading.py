@@ -38,6 +38,7 @@ SAVED = {
     "glued records": DATA.replace(b"}\n", b"}"),
     "nul padding": DATA + bytes(9000),
     "indented": "\n".join(json.dumps(record, indent=2) for record in RECORDS).encode(),
+    "not indented": "\n".join(json.dumps(record, indent=0) for record in RECORDS).encode(),
     "indented array": json.dumps(RECORDS, indent=4).encode(),
 }
 

@@ -1,5 +1,6 @@
 """The page of credentials, in both wizards."""
 
+import pytest
 from playwright.sync_api import expect
 
 from contextecho_donate.flow.wizard import Wizard
@@ -29,6 +30,32 @@ def test_the_terminal_shows_each_credential_without_its_value(flow):
         assert TOKEN[:5] not in user.screen
         await user.presses("escape", then="Search titles")
         await user.presses("k", then="Revoke it at GitHub")
+
+    drive(flow, story)
+
+
+@pytest.fixture
+def unreadable(home):
+    (folder := home / ".claude/projects/p").mkdir(parents=True, exist_ok=True)
+    (folder / "binary.jsonl").write_bytes(b"\x89PNG\r\n")
+    (folder / "logo.png").write_bytes(b"\x89PNG\r\n")
+
+
+def test_the_browser_says_what_it_did_not_read(unreadable, source, visit):
+    page = visit()
+    source.unlink()
+    press(page, "Find keys in my sessions")
+    expect(page.locator("#scan-summary.caution")).to_contain_text("Incomplete: 1 file or folder could not be read")
+    expect(page.locator("#scan-skipped li", has_text="binary.jsonl")).to_be_visible()
+    expect(page.locator("#scan-passed-over")).to_contain_text("logo.png")
+
+
+def test_the_terminal_says_what_it_did_not_read(unreadable, flow):
+    async def story(user):
+        await user.sees("1 session")
+        await user.presses("k", then="Incomplete: 1 file or folder could not be read")
+        await user.sees("logo.png")
+        await user.sees("Revoke it at GitHub")
 
     drive(flow, story)
 

@@ -34,14 +34,23 @@ class Fixed:
     value: Any
 
 
-WORD = Scalar(re.compile(r"[\w.:+<>@-]{0,120}"))
+@dataclass(frozen=True)
+class Needed:
+    """For a field by which a message is recognised. If its value does not fit `frame`, `otherwise` is sent."""
+
+    frame: Any
+    otherwise: Any
+
+
+WORD = Scalar(re.compile(r"[\w.:+<>@-]{0,120}|\d{4}-\d\d-\d\d \d\d:[\d:.,]{2,15}(?: ?(?:Z|UTC|[+-][\d:]{2,5}))?"))
 """A kind, an id, a time or a version."""
 NAME = Scalar(re.compile(r".{0,120}"))
 """Of a tool or a model, which the review shows."""
 NUMBER = Scalar(re.compile(r"(?!)"))
+NEEDED_WORD, FLAG = Needed(WORD, ""), Needed(NUMBER, True)
 
 
-def each(keys: str, part: Scalar = WORD) -> dict[str, Any]:
+def each(keys: str, part: Scalar | Needed = WORD) -> dict[str, Any]:
     return dict.fromkeys(keys.split(), part)
 
 
@@ -52,6 +61,9 @@ def built_up(record: Record, frame: Frame, messages: Iterable[Message]) -> Recor
 
 
 def _built(value: Any, frame: Any, places: Sequence[tuple[KeyPath, Message]]) -> Any:
+    if isinstance(frame, Needed):
+        built = _built(value, frame.frame, places)
+        return built if built is not _ABSENT else frame.otherwise if value else value
     for at, message in places:
         if not at:
             return _text(value, message)

@@ -11,6 +11,7 @@ from operator import getitem
 from pathlib import Path
 from typing import Any, Literal, Protocol
 
+from contextecho_discovery.agents.home import Home
 from contextecho_discovery.agents.layout import COMMON, Layout, Memory
 from contextecho_schemas import Record
 
@@ -93,6 +94,7 @@ class Adapter:
     source_format = "generic-jsonl"
     layout: Layout = COMMON
     memory = Memory()
+    home = Home()
     fingerprinted_by_shape = False
     """Whether the original ContextEcho wizard reads this agent too. Relays then expect that wizard's fingerprint."""
 
@@ -109,8 +111,16 @@ class Adapter:
         return iter(())
 
     def sessions_in(self, file: Path) -> Iterator[Path]:
-        """Those in a file from any folder that is no file of lines. It is opened only if it is named like one."""
+        """Those in a database in any folder. It is opened only if it is named like one."""
         return iter(())
+
+    def is_superseded(self, file: Path) -> bool:
+        """Whether this file's session goes on in another beside it."""
+        return False
+
+    def other_files(self) -> Iterator[Path]:
+        """The files and folders that `Home.other_files` allows."""
+        return (path for home in self.homes() for pattern in self.home.other_files for path in home.glob(pattern))
 
     def load(self, path: Path) -> Iterable[Record] | None:
         """The records of a session of this agent's that is not a file of lines. For any other path, None.

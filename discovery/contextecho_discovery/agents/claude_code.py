@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from contextecho_discovery.agents.allow_list import NAME, NUMBER, built_up, each
+from contextecho_discovery.agents.allow_list import FLAG, NAME, NUMBER, built_up, each
 from contextecho_discovery.agents.base import (
     Adapter,
     Facts,
@@ -27,6 +27,7 @@ from contextecho_discovery.agents.base import (
     text_in,
 )
 from contextecho_discovery.agents.documents import first_record
+from contextecho_discovery.agents.home import Home
 from contextecho_discovery.agents.layout import COMMON, Layout, Memory, Opaque, Title, words
 from contextecho_schemas import Record
 
@@ -88,7 +89,7 @@ LAYOUT = COMMON | Layout(
 
 _BLOCKS = [each("type id tool_use_id is_error") | {"name": NAME}]
 _FRAME = each("type subtype uuid parentUuid logicalParentUuid sessionId agentId timestamp version") | {
-    **each("isSidechain isCompactSummary", NUMBER),
+    **each("isSidechain isCompactSummary", FLAG),
     "compactMetadata": each("trigger") | each("preTokens", NUMBER),
     "attachment": each("type commandMode") | {"prompt": _BLOCKS},
     "message": each("id type role stop_reason")
@@ -108,6 +109,16 @@ class ClaudeCode(Adapter):
         project_shared=("CLAUDE.md", ".claude/CLAUDE.md", ".claude/rules/**/*.md"),
         folder_settings=(("settings.json", "autoMemoryDirectory"),),
         imports=True,
+    )
+    home = Home(
+        other_files=(
+            *("history.jsonl", "paste-cache", "file-history", "shell-snapshots", "session-env"),
+            *("projects", "plans", "todos", "tasks", "debug"),
+        ),
+        sign_ins=("settings.json*", "config.json*", ".config.json*", "ide"),
+        names=(".claude", ".config/claude"),
+        marks=("projects/*/????????-????-????-????-????????????.jsonl",),
+        sign_ins_anywhere=(".claude.json*", ".credentials.json*"),
     )
 
     def homes(self) -> list[Path]:

@@ -30,6 +30,7 @@ from contextecho_discovery.agents.base import (
     value_at,
 )
 from contextecho_discovery.agents.documents import first_record
+from contextecho_discovery.agents.home import Home
 from contextecho_discovery.agents.layout import COMMON, Layout, Memory, Opaque, Title, words
 from contextecho_schemas import Record
 
@@ -123,6 +124,15 @@ class Codex(Adapter):
         project_personal=("AGENTS.override.md",),
         project_shared=("AGENTS.md",),
         archive=("memories/rollout_summaries/*.md",),
+    )
+    home = Home(
+        other_files=(
+            *("history.jsonl", "session_index.jsonl", "shell_snapshots", "memories", "log/codex-tui.log"),
+            *_FOLDERS,
+        ),
+        sign_ins=("auth*.json*", "config.toml*", ".env", "secrets", ".sandbox-secrets"),
+        names=(".codex",),
+        marks=("sessions/*/*/*/rollout-*",),
     )
 
     def homes(self) -> list[Path]:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
-from contextecho_discovery.agents.allow_list import NAME, NUMBER, Fixed, built_up, each
+from contextecho_discovery.agents.allow_list import FLAG, NAME, NEEDED_WORD, NUMBER, WORD, Fixed, Needed, built_up, each
 from contextecho_discovery.agents.base import (
     Adapter,
     Facts,
@@ -19,6 +19,7 @@ from contextecho_discovery.agents.base import (
     mapping,
     string,
 )
+from contextecho_discovery.agents.home import Home
 from contextecho_discovery.agents.layout import COMMON, Layout, Opaque, Title, words
 from contextecho_schemas import Record
 
@@ -76,10 +77,11 @@ LAYOUT = COMMON | Layout(
     titles=frozenset({Title("title")}),
 )
 
-_EVENT = each("type id parentId agentId timestamp")
+_EVENT = each("type parentId timestamp") | {"id": NEEDED_WORD, "agentId": Needed(WORD, "subagent")}
 _DATA = each("messageId toolCallId parentToolCallId trigger") | {
     **each("model toolName", NAME),
-    **each("success outputTokens preCompactionTokens postCompactionTokens", NUMBER),
+    "success": FLAG,
+    **each("outputTokens preCompactionTokens postCompactionTokens", NUMBER),
     "shellExecution": {"exitCode": NUMBER},
 }
 _FACTS: dict[str, Frame] = {
@@ -96,6 +98,12 @@ class CopilotCli(Adapter):
     manifest_name = "GitHub Copilot CLI"
     source_format = "copilot-cli-jsonl"
     layout = LAYOUT
+    home = Home(
+        other_files=("command-history-state*", "session-state", "history-session-state", "logs"),
+        sign_ins=("config.json*", "mcp-config.json*", "providers.json*", "mcp-oauth-config", "mcp-secrets", "ide"),
+        names=(".copilot",),
+        marks=("session-state/*/events.jsonl",),
+    )
 
     def homes(self) -> list[Path]:
         return [Path(os.environ.get("COPILOT_HOME") or Path.home() / ".copilot").expanduser()]

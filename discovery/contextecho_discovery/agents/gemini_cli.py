@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from contextecho_discovery.agents.allow_list import NAME, NUMBER, WORD, Fixed, built_up, each
+from contextecho_discovery.agents.allow_list import NAME, NEEDED_WORD, NUMBER, WORD, Fixed, Needed, built_up, each
 from contextecho_discovery.agents.base import (
     Adapter,
     Facts,
@@ -26,9 +26,10 @@ from contextecho_discovery.agents.base import (
     split_pieces,
     string,
 )
-from contextecho_discovery.agents.documents import first_record, numbered, unfolded
+from contextecho_discovery.agents.documents import Unfolded, first_record, numbered
+from contextecho_discovery.agents.home import Home
 from contextecho_discovery.agents.layout import COMMON, Layout, Opaque, Title, words
-from contextecho_discovery.records import decode
+from contextecho_discovery.records import STAND_IN, decode
 from contextecho_schemas import Record
 
 READ_AS, UNDONE = "readAs", "promptsUndone"
@@ -38,7 +39,8 @@ _FILES_FOLLOW = "--- Content from referenced files ---"
 _SHELL = "I ran the following shell command:"
 CLIENT_TAGS = ("<session_context>", "<hook_context>", _SHELL, _FILES_FOLLOW)
 _COMMANDS = ("/", "?")
-_SUMMARY = "<state_snapshot>"
+_CLUE = b'"projectHash"'
+_SNAPSHOT, _SNAPSHOT_END = "<state_snapshot>", "</state_snapshot>"
 _AFTER_SUMMARY = "Got it. Thanks for the additional context!"
 _KINDS = ("user", "gemini", "info", "error", "warning")
 _CHANGES = ("$set", "$patch", "$rewindTo")
@@ -68,14 +70,18 @@ LAYOUT = COMMON | Layout(
 )
 
 _PARTS = [{"thought": NUMBER, "inlineData": {"mimeType": Fixed("image")}}]
-_CALL = each("id status timestamp") | {"name": NAME, "result": [{"functionResponse": {"id": WORD, "name": NAME}}]}
-_MESSAGE = each("id timestamp type readAs") | {
+_CALL = each("id status timestamp") | {
+    "name": Needed(NAME, ""),
+    "result": Needed([{"functionResponse": {"id": WORD, "name": NAME}}], ""),
+}
+_MESSAGE = each("type readAs") | {
+    **each("id timestamp", NEEDED_WORD),
     "model": NAME,
     "content": _PARTS,
     "tokens": each("input output cached thoughts tool total", NUMBER),
     "toolCalls": [_CALL],
 }
-_HEADER = each("sessionId projectHash startTime kind readAs")
+_HEADER = each("sessionId projectHash", NEEDED_WORD) | each("startTime kind readAs")
 
 
 class GeminiCli(Adapter):
@@ -83,27 +89,39 @@ class GeminiCli(Adapter):
     name = manifest_name = "Gemini CLI"
     source_format = "gemini-cli-jsonl"
     layout = LAYOUT
+    home = Home(
+        other_files=tuple(
+            f"tmp/*/{name}"
+            for name in ("logs.json", "shell_history", "checkpoint*", "tool-outputs", "plans", "*/plans", "chats")
+        ),
+        sign_ins=("google_accounts.json*", ".env", "settings.json*"),
+        names=(".gemini",),
+        marks=("tmp/*/chats/session-*",),
+        sign_ins_anywhere=("oauth_creds.json*", "gemini-credentials.json*", "*-oauth-tokens*.json*"),
+    )
 
     def homes(self) -> list[Path]:
-        return [Path(os.environ.get("GEMINI_CLI_HOME") or Path.home()).expanduser() / ".gemini"]
+        own = Path(os.environ.get("GEMINI_CLI_HOME") or Path.home()).expanduser() / ".gemini"
+        sandbox = Path.home() / ".cache" / ".gemini"
+        return [own, *filter(os.path.isdir, [sandbox])]
 
     def roots(self) -> list[Path]:
-        sandbox = Path.home() / ".cache" / ".gemini"
-        return [home / "tmp" for home in (*self.homes(), *filter(os.path.isdir, [sandbox]))]
+        return [home / "tmp" for home in self.homes()]
 
     def files(self, root: Path) -> Iterator[Path]:
         for pattern in ("*/chats/session-*.json*", "*/chats/*/*.json*"):
             yield from _without_twins(root.glob(pattern))
 
-    def sessions_in(self, file: Path) -> Iterator[Path]:
-        return _without_twins([file] if file.match("session*.json") and self.load(file) is not None else [])
+    def is_superseded(self, file: Path) -> bool:
+        return file.match("session*.json") and not any(_without_twins([file]))
 
     def load(self, path: Path) -> Iterable[Record] | None:
-        first = first_record(path, b'"projectHash"')
-        return _noted(path, first) if _is_header(first) and READ_AS not in first else None
+        file = Unfolded(path, _CLUE)
+        is_ours = _is_header(file.header) or (file.is_document and _is_message(file.sample))
+        return _noted(path, file) if is_ours and READ_AS not in file.header else None
 
     def subagents(self, path: Path) -> list[Path]:
-        session = string(first_record(path, b'"projectHash"').get("sessionId"))
+        session = string(first_record(path, _CLUE).get("sessionId"))
         chats = path.parent.parent if path.absolute().parent.parent.name == "chats" else path.parent
         return sorted(_without_twins((chats / session).glob("*.json*"))) if re.fullmatch(r"[\w-]+", session) else []
 
@@ -131,7 +149,7 @@ class GeminiCli(Adapter):
         for at, message in _history(record) if record.get(READ_AS) != "copy" else ():
             make = partial(Message, line, timestamp=string(message.get("timestamp")), id=string(message.get("id")))
             parts = _pieces(message.get("content"), (*at, "content"))
-            if _reading(message) == "summary":
+            if _reading(message, at) == "summary":
                 yield make("compaction", "")
                 yield make("summary", joined(parts), at=places_of(parts))
             elif at:  # the rest of a replaced history has been said before
@@ -143,8 +161,8 @@ class GeminiCli(Adapter):
 
     def typed(self, record: Record) -> Iterator[str]:
         """Also what survives only in a replaced history."""
-        for _, message in _history(record):
-            if message.get("type") == "user" and _reading(message) != "summary":
+        for at, message in _history(record):
+            if message.get("type") == "user" and _reading(message, at) != "summary":
                 said = _from_user(partial(Message, 0), _pieces(message.get("content"), ()), typed_a_command=False)
                 yield from (one.text for one in said if one.kind == "prompt")
 
@@ -173,11 +191,12 @@ def _without_twins(paths: Iterable[Path]) -> Iterator[Path]:
             yield path
 
 
-def _noted(path: Path, header: Record) -> Iterator[Record]:
+def _noted(path: Path, file: Unfolded) -> Iterator[Record]:
     """The header's note tells a redacted copy, which has all its notes, from a client's file."""
-    folder = _folder(path, string(header["projectHash"]))
-    notes = _Log(unfolded(path)).notes | {0: {READ_AS: "header"} | ({"cwd": folder} if folder else {})}
-    for number, record in enumerate(unfolded(path)):
+    folder = _folder(path, file, string(file.header.get("projectHash")))
+    header = next((number for number, record in enumerate(file) if record.get("type") != STAND_IN), 0)
+    notes = _Log(file).notes | {header: {READ_AS: "header"} | ({"cwd": folder} if folder else {})}
+    for number, record in enumerate(file):
         yield record | notes.get(number, {})
 
 
@@ -191,6 +210,7 @@ class _Log:
         self._prompts: list[int] = []  # the lines of those not rewound
         self._texts: set[int] = set()
         self._perhaps_kept: list[int] = []
+        self._snapshot: int | None = None  # the line of the message before, if that shows one
         for number, record in enumerate(records):
             if _is_message(record):
                 self._message(number, record)
@@ -201,6 +221,10 @@ class _Log:
         own, reading, text = string(record["id"]), _reading(record), hash(_text(record))
         if reading:  # an edit of its text must not make it a prompt
             self.notes[number] = {READ_AS: reading}
+        if self._snapshot is not None and record["type"] == "gemini" and _text(record) == _AFTER_SUMMARY:
+            self.notes[self._snapshot] = {READ_AS: "summary"}
+            self._prompts = [line for line in self._prompts if line != self._snapshot]
+        self._snapshot = number if record["type"] == "user" and _SNAPSHOT in _text(record) else None
         if own in self._latest:
             self._copy(self._latest[own])
         else:
@@ -217,7 +241,7 @@ class _Log:
             for line in self._perhaps_kept:
                 self._copy(line)
         self._perhaps_kept = []
-        summaries = {hash(_text(message)) for _, message in _history(record) if _reading(message) == "summary"}
+        summaries = {hash(_text(message)) for at, message in _history(record) if _reading(message, at) == "summary"}
         if summaries and summaries <= self._texts:
             self._copy(number)
         self._texts |= summaries
@@ -234,23 +258,23 @@ class _Log:
         self.notes[number] = {READ_AS: "copy"}
 
 
-def _folder(path: Path, digest: str) -> str:
+def _folder(path: Path, records: Iterable[Record], digest: str) -> str:
     """The project's folder, which a session holds only as a hash. Redaction learns the user's names from it."""
     if len(digest) != 64:
         return ""
-    for named in _paths_named(path):
+    for named in _paths_named(path, records):
         for end in _PATH_END.finditer(named, 1):
             if hashlib.sha256(named[: end.start()].encode()).hexdigest() == digest:
                 return named[: end.start()]
     return ""
 
 
-def _paths_named(path: Path) -> Iterator[str]:
+def _paths_named(path: Path, records: Iterable[Record]) -> Iterator[str]:
     for project in path.parents[1:3]:
         with suppress(OSError):
             yield decode((project / ".project_root").read_bytes()).strip()
     values: list[Any] = []
-    for record in unfolded(path):
+    for record in records:
         values.append(record)
         while values:
             if isinstance(value := values.pop(), str):
@@ -279,12 +303,20 @@ def _history(record: Record) -> Iterator[tuple[KeyPath, Record]]:
         yield from ((("$set", "messages", index), mapping(message)) for index, message in enumerate(messages))
 
 
-def _reading(message: Record) -> str:
-    """Of a message in the user's name that is no prompt."""
+def _reading(message: Record, at: KeyPath = ()) -> str:
+    """Of a message in the user's name that is no prompt. `at` is its place in a replaced history."""
     if message.get("type") != "user" or READ_AS in message:
         return string(message.get(READ_AS))
     text = _text(message)
-    return "summary" if _SUMMARY in text else "context" if text.lstrip().startswith(_COMMANDS) else ""
+    return "summary" if _is_summary(text, at) else "context" if text.lstrip().startswith(_COMMANDS) else ""
+
+
+def _is_summary(text: str, at: KeyPath) -> bool:
+    """A line of its own may be a prompt that quotes one. If it has more than a snapshot, the next message tells."""
+    own = text.partition(_FILES_FOLLOW)[0].strip()
+    if at:
+        return _SNAPSHOT_END in own.partition(_SNAPSHOT)[2] or f"\n{_SNAPSHOT}\n" in f"\n{own}"
+    return own.startswith(("<scratchpad>", _SNAPSHOT)) and own.endswith(_SNAPSHOT_END)
 
 
 def _text(message: Record) -> str:

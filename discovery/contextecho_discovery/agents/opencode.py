@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 
 from contextecho_discovery.agents import opencode_storage as storage
-from contextecho_discovery.agents.allow_list import NAME, NUMBER, WORD, Fixed, built_up, each
+from contextecho_discovery.agents.allow_list import NAME, NEEDED_WORD, NUMBER, WORD, Fixed, Needed, built_up, each
 from contextecho_discovery.agents.base import (
     Adapter,
     Facts,
@@ -26,11 +26,13 @@ from contextecho_discovery.agents.base import (
     places_of,
     string,
 )
-from contextecho_discovery.agents.documents import first_record, is_document, numbered, unfolded
+from contextecho_discovery.agents.documents import Unfolded, first_record, numbered
+from contextecho_discovery.agents.home import Home
 from contextecho_discovery.agents.layout import COMMON, Layout, Opaque, Title, words
 from contextecho_schemas import BadInput, Record
 
 _FILE = "[file]"
+_CLUE = b'"projectID"'
 _UNTITLED = ("New session - ", "Child session - ")
 _ROWS = words(
     "agent-switched assistant compaction idle location-switched model-switched shell skill synthetic system user"
@@ -64,8 +66,8 @@ LAYOUT = COMMON | Layout(
     titles=frozenset({Title("title")}),
 )
 
-_TIME = each("created completed", NUMBER)
-_HEADER = {"info": each("id parentID projectID version") | {"time": _TIME}}
+_TIME = Needed({"created": Needed(NUMBER, 0), "completed": NUMBER}, {})
+_HEADER = {"info": each("id parentID version") | {"projectID": NEEDED_WORD, "time": _TIME}}
 _ABOUT = each("id sessionID parentID role type status finish") | {
     "time": _TIME,
     "summary": NUMBER,
@@ -82,6 +84,12 @@ class OpenCode(Adapter):
     name = manifest_name = "OpenCode"
     source_format = "opencode-jsonl"
     layout = LAYOUT
+    home = Home(
+        other_files=("tool-output", "storage/session_diff", "storage/todo", "log"),
+        sign_ins=("auth*.json*", "mcp-auth.json*", "opencode.json*", "service.json*", "opencode*.db.*"),
+        names=(".local/share/opencode", ".local/state/opencode", ".config/opencode"),
+        marks=("opencode*.db", "storage/session/*/ses_*.json"),
+    )
 
     def homes(self) -> list[Path]:
         return [Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local" / "share").expanduser() / "opencode"]
@@ -100,10 +108,12 @@ class OpenCode(Adapter):
         yield from (path for path in root.glob("storage/session/*/ses_*.json") if path.stem not in seen)
 
     def sessions_in(self, file: Path) -> Iterator[Path]:
-        if file.match("opencode*.db"):
-            yield from _in_database(file)
-        elif file.match("ses*.json") and self.load(file) is not None:
-            yield file
+        return iter(_in_database(file) if file.match("opencode*.db") else ())
+
+    def other_files(self) -> Iterator[Path]:
+        yield from super().other_files()
+        state = Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local" / "state").expanduser()
+        yield from state.glob("opencode/prompt-*.jsonl")
 
     def load(self, path: Path) -> Iterable[Record] | None:
         if _is_row(path):
@@ -116,8 +126,8 @@ class OpenCode(Adapter):
                     f"{path} holds all of OpenCode's sessions, and its sign-ins.",
                     f"Name one session, as `contextecho-donate list` shows it: {path / 'ses_…'}",
                 )
-        first = first_record(path, b'"directory"')
-        return unfolded(path) if is_document(first) and _header(first) else None
+        file = Unfolded(path, _CLUE)
+        return file if file.is_document and (_header(file.header) or _about(file.sample)[0]) else None
 
     def revision(self, path: Path) -> tuple[int, int]:
         if _is_row(path):
@@ -138,7 +148,7 @@ class OpenCode(Adapter):
         return [file for file in beside if self._header_of(file).get("parentID") == own]
 
     def _header_of(self, file: Path) -> Record:
-        return _header(next(iter(self.load(file) or ()), {}))
+        return _header(next(storage.tree_records(file)) if storage.is_in_tree(file) else first_record(file, _CLUE))
 
     def wrote(self, record: Record) -> bool:
         return bool(_header(record) or _about(record)[0])

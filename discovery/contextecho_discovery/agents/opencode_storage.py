@@ -12,7 +12,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from contextecho_discovery.agents.base import count, mapping, string
-from contextecho_discovery.records import decode, parse_line
+from contextecho_discovery.records import Mended, decode, records_noting_damage
 from contextecho_schemas import BadInput, Record
 
 _SESSIONS = ("session_v2", "session")
@@ -72,16 +72,17 @@ class Database:
         ):
             rows = self._ask("SELECT id, data FROM part WHERE message_id = ? ORDER BY id", [own])
             parts = [_object(data) | {"id": part, "sessionID": session, "messageID": own} for part, data in rows]
-            yield {"info": _object(data) | {"id": own, "sessionID": session}, "parts": parts}
+            yield _message(_object(data) | {"id": own, "sessionID": session}, parts)
 
     def _messages(self, session: str) -> Iterator[Record]:
         query = "SELECT id, type, data FROM session_message WHERE session_id = ? ORDER BY seq"
         for own, kind, data in self._ask(query, [session]) if "session_message" in self._tables else ():
             message = {"id": own, "type": kind} | _object(data)
+            parts = []
             if kind == "assistant" and not message.get("content") and "session_part" in self._tables:
                 rows = self._ask("SELECT type, data FROM session_part WHERE message_id = ? ORDER BY ordinal", [own])
-                message["content"] = [{"type": kind} | _object(data) for kind, data in rows]
-            yield message
+                message["content"] = parts = [{"type": kind} | _object(data) for kind, data in rows]
+            yield _made_of(message, *parts)
 
     def _among(self, tables: tuple[str, ...]) -> list[str]:
         return [table for table in tables if table in self._tables]
@@ -130,7 +131,15 @@ def tree_records(path: Path) -> Iterator[Record]:
     about = _object(path.read_bytes())
     yield _header({key: about.get(key) for key in _HEADER.values()}, mapping(about.get("time")).get("created"))
     for message, parts in tree_files(path):
-        yield {"info": _object(message.read_bytes()), "parts": [_object(part.read_bytes()) for part in parts]}
+        yield _message(_object(message.read_bytes()), [_object(part.read_bytes()) for part in parts])
+
+
+def _message(info: Record, parts: list[Record]) -> Record:
+    return _made_of({"info": info, "parts": parts}, info, *parts)
+
+
+def _made_of(record: Record, *stored: Record) -> Record:
+    return Mended(record) if any(isinstance(one, Mended) for one in stored) else record
 
 
 def _header(about: Record, created: object) -> Record:
@@ -140,4 +149,4 @@ def _header(about: Record, created: object) -> Record:
 
 
 def _object(data: object) -> Record:
-    return parse_line(data.strip() if isinstance(data, bytes) else str(data).strip().encode())[0][0]
+    return next(records_noting_damage([data.strip() if isinstance(data, bytes) else str(data).strip().encode()]))

@@ -9,7 +9,7 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from contextecho_discovery.agents.allow_list import NAME, NUMBER, Fixed, built_up, each
+from contextecho_discovery.agents.allow_list import NAME, NEEDED_WORD, NUMBER, Fixed, built_up, each
 from contextecho_discovery.agents.base import (
     Adapter,
     Facts,
@@ -23,6 +23,7 @@ from contextecho_discovery.agents.base import (
     string,
 )
 from contextecho_discovery.agents.documents import numbered
+from contextecho_discovery.agents.home import Home
 from contextecho_discovery.agents.layout import COMMON, Layout, Opaque, Title, words
 from contextecho_schemas import Record
 
@@ -51,9 +52,10 @@ LAYOUT = COMMON | Layout(
     titles=frozenset({Title("name", "session_info")}),
 )
 
-_HEADER = each("type version id timestamp") | {"cwd": Fixed("")}
+_HEADER = each("type version id") | {"timestamp": NEEDED_WORD, "cwd": Fixed("")}
 _BLOCKS = [each("type id") | {"name": NAME}]
-_FRAME = each("type id parentId timestamp firstKeptEntryId") | {
+_FRAME = each("type id parentId firstKeptEntryId") | {
+    "timestamp": NEEDED_WORD,
     "tokensBefore": NUMBER,
     "message": each("role stopReason toolCallId")
     | each("model toolName", NAME)
@@ -66,6 +68,12 @@ class Pi(Adapter):
     id = name = manifest_name = "pi"
     source_format = "pi-jsonl"
     layout = LAYOUT
+    home = Home(
+        other_files=("pi-debug.log", "sessions"),
+        sign_ins=("auth*.json*", "oauth.json*", "mcp-auth.json*", "models.json*", "mcp.json*"),
+        names=(".pi/agent",),
+        marks=("sessions/--*--/*.jsonl",),
+    )
 
     def homes(self) -> list[Path]:
         return [Path(os.environ.get("PI_CODING_AGENT_DIR") or Path.home() / ".pi" / "agent").expanduser()]

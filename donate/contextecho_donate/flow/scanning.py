@@ -10,14 +10,18 @@ from pathlib import Path
 from contextecho_discovery import Session
 from contextecho_donate.flow.jobs import Job, Status
 from contextecho_redaction.scanning.scan import CERTAINTIES, Scan, Secret, scan_secrets
-from contextecho_schemas.text import counted, human_size, one_line
+from contextecho_schemas.text import counted, human_size, one_line, with_and
 
-LEAD = "Keys and passwords that lie in your agents' sessions. No value is shown, stored or tested, and nothing changes."
+LEAD = (
+    "Keys and passwords that lie in your agents' sessions, prompt histories and saved output. No value is shown, "
+    "stored or tested, and nothing changes."
+)
 WHAT_TO_DO = (
     "The model's provider has probably seen these, and any program that you run can read them. Replace the real ones: "
     "deleting a session does not take a key back."
 )
 SESSIONS_SHOWN, ROWS_A_PAGE = 5, 100
+_NAMES_SHOWN = 3
 
 
 @dataclass(frozen=True)
@@ -40,6 +44,7 @@ class ScanView:
     rows: tuple[SecretRow, ...]
     found: int
     skipped: tuple[str, ...]
+    passed_over: tuple[str, ...]
     lead: str = LEAD
 
 
@@ -47,12 +52,33 @@ def summary_of(scan: Scan) -> str:
     counts = Counter(secret.certainty for secret in scan.secrets)
     levels = ", ".join(f"{counts[level]:,} {level}" for level in CERTAINTIES if counts[level])
     found = f"{counted(len(scan.secrets), 'credential')}: {levels}" if levels else "no credential"
-    return f"Read {counted(scan.sessions, 'session')} ({human_size(scan.bytes)}), and found {found}."
+    read = f"Read {_files(scan.sessions, scan.other_files)} ({human_size(scan.bytes)}), and found {found}"
+    if not scan.unreadable:
+        return f"{read}."
+    missed = "1 file or folder" if len(scan.unreadable) == 1 else f"{len(scan.unreadable):,} files or folders"
+    return f"Incomplete: {missed} could not be read, and may hold credentials. {read}{'' if levels else ' there'}."
+
+
+def _files(sessions: int, others: int) -> str:
+    if not sessions and others:
+        return counted(others, "file")
+    return with_and([counted(sessions, "session"), *[counted(others, "other file")] * bool(others)])
+
+
+def passed_over_in(scan: Scan) -> tuple[str, ...]:
+    """A line for each reason."""
+    lines = []
+    for why in dict.fromkeys(scan.passed_over.values()):
+        paths = [path for path, reason in scan.passed_over.items() if reason == why]
+        names = [one_line(path.name, 40) for path in paths[:_NAMES_SHOWN]]
+        more = [f"{len(paths) - _NAMES_SHOWN:,} more"] * (len(paths) > _NAMES_SHOWN)
+        lines.append(f"Passed over as {why}: {with_and(names + more)}.")
+    return tuple(lines)
 
 
 def row_of(secret: Secret, places: dict[Path, str]) -> SecretRow:
     shown, hidden = secret.sessions[:SESSIONS_SHOWN], len(secret.sessions) - SESSIONS_SHOWN
-    where = counted(len(secret.sessions), "session")
+    where = _files(len(secret.sessions) - secret.other_files, secret.other_files)
     return SecretRow(
         certainty=secret.certainty,
         name=one_line(secret.name),
@@ -84,9 +110,10 @@ class Scanning:
     def view(self, limit: int = ROWS_A_PAGE) -> ScanView:
         status = self.job.status
         if status.running or not (scan := self.job.result):
-            return ScanView(status, "", "", (), 0, ())
+            return ScanView(status, "", "", (), 0, (), ())
         # A title is often the first prompt, and may be the very place where a key was pasted.
         places = {session.path: f"{session.project} {session.started[:10]}" for session in self._listed()}
         rows = tuple(row_of(secret, places) for secret in scan.secrets[:limit])
         skipped = tuple(one_line(file.reason, 300) for file in scan.unreadable)
-        return ScanView(status, summary_of(scan), WHAT_TO_DO if rows else "", rows, len(scan.secrets), skipped)
+        what_to_do = WHAT_TO_DO if rows else ""
+        return ScanView(status, summary_of(scan), what_to_do, rows, len(scan.secrets), skipped, passed_over_in(scan))

@@ -46,7 +46,7 @@ class ScanPage(Page):
     def _show_details(self) -> None:
         row = self.query_one(Choices).chosen(self._rows)
         places = [Content.assemble(place and f"{place} ", (path, MUTED)) for place, path in row.sessions] if row else []
-        more = [Content(f"and {counted(row.session_count - 2, 'more session')}")] if row and len(places) > 2 else []
+        more = [Content(f"and {counted(row.session_count - 2, 'more file')}")] if row and len(places) > 2 else []
         self.query_one("#details", Text).say(
             Content("\n").join([Content(row.advice), *places[:2], *more]) if row else ""
         )
@@ -67,8 +67,11 @@ class ScanPage(Page):
 
 
 def _summary(view: ScanView) -> Content | str:
-    skipped = f"\n{counted(len(view.skipped), 'file')} could not be read. {view.skipped[0]}" if view.skipped else ""
-    return view.summary and Content.assemble((view.summary, "bold"), " ", view.what_to_do, skipped)
+    more = " The scan command names the others." if view.skipped[1:] else ""
+    skipped = f"\n{view.skipped[0]}{more}" if view.skipped else ""
+    passed_over = (f"\n{' '.join(view.passed_over)}", MUTED) if view.passed_over else ""
+    verdict = (view.summary, "bold $text-warning" if view.skipped else "bold")
+    return view.summary and Content.assemble(verdict, " ", view.what_to_do, skipped, passed_over)
 
 
 def _line(row: SecretRow) -> Content:

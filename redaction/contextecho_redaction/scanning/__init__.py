@@ -1,1 +1,1 @@
-"""Credentials in many sessions, found with the rules that redaction uses. Nothing is changed, stored or tested."""
+"""Credentials in many files, found with the rules that redaction uses. Nothing is changed, stored or tested."""

@@ -1,4 +1,4 @@
-"""From many sessions to one row for each credential. The values stay in this module."""
+"""From many files to one row for each credential. The values stay in this module."""
 
 from __future__ import annotations
 
@@ -11,11 +11,11 @@ from pathlib import Path
 from typing import Literal
 
 from contextecho_discovery import Unreadable
-from contextecho_discovery.listing import Revision, sessions_at, stored_sessions
+from contextecho_discovery.inventory import NOT_TEXT, Inventory, Revision, holds_records
 from contextecho_redaction.detect.spans import STRONG
 from contextecho_redaction.kinds import Kind
 from contextecho_redaction.pipeline.workers import Pool, workers_for
-from contextecho_redaction.scanning.sightings import Clue, Find, FindAgain, Sighting, Sightings, secrets_detector
+from contextecho_redaction.scanning.sightings import Clue, Find, FindAgain, Sighting, Sightings, Task, secrets_detector
 from contextecho_redaction.words.lexicon import looks_random
 from contextecho_schemas import Progress
 
@@ -47,7 +47,8 @@ class Secret:
     certainty: Certainty
     count: int  # a client's second copies count too
     last_seen: str
-    sessions: tuple[Path, ...]  # the latest first
+    sessions: tuple[Path, ...]  # and other files, the latest first
+    other_files: int  # how many of those are no session
     advice: str
 
 
@@ -55,43 +56,57 @@ class Secret:
 class Scan:
     secrets: tuple[Secret, ...]  # surest first, then the latest
     sessions: int  # that were read
+    other_files: int
     bytes: int
     unreadable: tuple[Unreadable, ...]
+    passed_over: dict[Path, str]  # on purpose, and why
 
 
 def scan_secrets(
     paths: Iterable[Path] | None = None, progress: Progress | None = None, workers: int | None = None
 ) -> Scan:
-    """Every session on this machine, or those at `paths`, which may be folders. Raises `BadInput` for a missing one."""
-    stored, unreadable = stored_sessions() if paths is None else sessions_at(paths)
+    """Of the agents' files on this machine, or of all at `paths`. Raises `BadInput` for a path that is not there."""
+    files = Inventory.of_this_machine(with_others=True) if paths is None else Inventory.at(paths, with_others=True)
     found: dict[str, dict[Path, Sighting]] = {}
+    revisions, others = files.sessions | files.others, set(files.others)
     secrets_detector()  # compiled once, before the workers want it
-    with Pool(workers_for(sum(size for _, size in stored.values()), workers)) as pool:
-        for path, result in _each(pool, Find(), dict(stored), "Looking for credentials", progress):
-            if isinstance(result, Unreadable):
-                unreadable.append(result)
-                del stored[path]
-            else:
-                _merge(found, path, result)
+    with Pool(workers_for(_size(files), workers)) as pool:
+        for path, result in _each(pool, Find(), files, "Looking for credentials", progress):
+            _merge(found, path, result)
         if again := [value for value, places in found.items() if _is_distinctive(value, _clues(places))]:
-            for path, result in _each(pool, FindAgain(again), stored, "Finding where else they stand", progress):
-                _merge(found, path, {} if isinstance(result, Unreadable) else result)
+            for path, result in _each(pool, FindAgain(again), files, "Finding where else they stand", progress):
+                _merge(found, path, result)
     _join_cut_copies(found)
-    rows = [_row(value, places, stored, found) for value, places in found.items()]
+    rows = [_row(value, places, revisions, others, found) for value, places in found.items()]
     rows.sort(key=lambda row: row.last_seen, reverse=True)
     rows.sort(key=lambda row: CERTAINTIES.index(row.certainty))
-    return Scan(tuple(rows), len(stored), sum(size for _, size in stored.values()), tuple(unreadable))
+    read = len(files.sessions), len(files.others), _size(files)
+    return Scan(tuple(rows), *read, tuple(files.unreadable), dict(sorted(files.passed_over.items())))
+
+
+def _size(files: Inventory) -> int:
+    return sum(size for _, size in (*files.sessions.values(), *files.others.values()))
 
 
 def _each(
-    pool: Pool, job: Find | FindAgain, stored: dict[Path, Revision], stage: str, progress: Progress | None
-) -> Iterator[tuple[Path, Sightings | Unreadable]]:
-    report, total, done = progress or (lambda *_: None), sum(size for _, size in stored.values()), 0
-    paths = sorted(stored, key=lambda path: -stored[path][1])  # neighbours take alike, so no worker waits long
+    pool: Pool, job: Find | FindAgain, files: Inventory, stage: str, progress: Progress | None
+) -> Iterator[tuple[Path, Sightings]]:
+    """A file that turns out to be unreadable, or to be no text, moves to its place in `files`."""
+    report, total, done = progress or (lambda *_: None), _size(files), 0
+    sizes = {path: size for path, (_, size) in (files.sessions | files.others).items()}
+    paths = sorted(sizes, key=lambda path: -sizes[path])  # neighbours take alike, so no worker waits long
+    tasks = [Task(path, as_text=path in files.others and not holds_records(path)) for path in paths]
     report(stage, 0, total)
-    for path, result in zip(paths, pool.map(job, paths), strict=True):
-        report(stage, done := done + stored[path][1], total)
-        yield path, result
+    for path, result in zip(paths, pool.map(job, tasks), strict=True):
+        report(stage, done := done + sizes[path], total)
+        if isinstance(result, dict):
+            yield path, result
+            continue
+        del (files.others if path in files.others else files.sessions)[path]
+        if result:
+            files.unreadable.append(result)
+        else:
+            files.passed_over[path] = NOT_TEXT
 
 
 def _merge(found: dict[str, dict[Path, Sighting]], path: Path, result: Sightings) -> None:
@@ -134,7 +149,9 @@ def _certainty(value: str, clues: list[Clue]) -> Certainty:
     return "sure" if any(clue.proves for clue in strong) and looks_random(value) else "likely" if strong else "possible"
 
 
-def _row(value: str, places: dict[Path, Sighting], stored: dict[Path, Revision], values: Iterable[str]) -> Secret:
+def _row(
+    value: str, places: dict[Path, Sighting], stored: dict[Path, Revision], others: set[Path], values: Iterable[str]
+) -> Secret:
     clues = _clues(places)
     best = clues[0]
     names = Counter(clue.variable for clue in clues if clue.variable)
@@ -151,6 +168,7 @@ def _row(value: str, places: dict[Path, Sighting], stored: dict[Path, Revision],
         count=sum(sighting.count for sighting in places.values()),
         last_seen=max(times.values()) + "Z",
         sessions=tuple(sorted(times, key=times.__getitem__, reverse=True)),
+        other_files=len(others.intersection(places)),
         advice=f"Revoke it at {best.provider}, and make a new one." if best.provider else advice,
     )
 

@@ -1,10 +1,11 @@
-"""The two jobs of a scan, each for one session: run the rules, and look for values that they found anywhere."""
+"""The two jobs of a scan, each for one file: run the rules, and look for values that they found anywhere."""
 
 from __future__ import annotations
 
 import json
 import re
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from pathlib import Path
@@ -13,6 +14,8 @@ from typing import NamedTuple
 from ahocorasick_rs import BytesAhoCorasick
 
 from contextecho_discovery import Adapter, Source, Unreadable, open_session, parse_line
+from contextecho_discovery.lines import Lines, NotText
+from contextecho_discovery.records import decode
 from contextecho_discovery.source import time_of
 from contextecho_redaction.detect.detector import Detector
 from contextecho_redaction.detect.kingfisher import ScannerUnavailable
@@ -24,6 +27,7 @@ from contextecho_redaction.rules import RULES
 from contextecho_redaction.rules.secrets.names import SlotKind, slot_kind_of
 from contextecho_redaction.rules.secrets.outputs import Printed
 from contextecho_redaction.scanning.naming import provider_of, variable_before
+from contextecho_redaction.scanning.pieces import Piece, pieces_of
 from contextecho_schemas import DonateError, Record
 
 _SHORTEST_NUMERIC_TOKEN, _NO_PASSWORDS = 12, (SlotKind.TOKEN, SlotKind.MAYBE)
@@ -45,7 +49,7 @@ _PRINTED = Clue(Kind.CREDENTIAL, STRONG, provider="", variable="", proves=False)
 
 @dataclass
 class Sighting:
-    """One value in one session."""
+    """One value in one file."""
 
     count: int = 0
     last: str = ""  # ISO 8601, if its records have a time
@@ -68,17 +72,32 @@ def secrets_detector() -> Detector:
     return Detector([r for r in RULES if r.kind.is_credential or r.kind in wanted or "webhook" in r.id])
 
 
+class Task(NamedTuple):
+    path: Path
+    as_text: bool  # else as records
+
+
 class _Job(ABC):
-    def __call__(self, path: Path) -> Sightings | Unreadable:
+    def __call__(self, task: Task) -> Sightings | Unreadable | None:
+        """None if a file that may hold anything turns out to hold no text."""
         try:
-            return self.read(open_session(path))
+            if not task.as_text:
+                return self.read(open_session(task.path))
+            found: Sightings = {}
+            for piece in pieces_of(Lines(task.path).blocks()):
+                for value, clue in self.read_text(piece):
+                    found.setdefault(value, Sighting()).add("", clue)
+            return found
         except ScannerUnavailable:
             raise
         except (DonateError, OSError) as error:
-            return Unreadable.of(path, error)
+            return None if task.as_text and isinstance(error, NotText) else Unreadable.of(task.path, error)
 
     @abstractmethod
     def read(self, source: Source) -> Sightings: ...
+
+    @abstractmethod
+    def read_text(self, piece: Piece) -> Iterator[tuple[str, Clue | None]]: ...
 
 
 class Find(_Job):
@@ -99,6 +118,11 @@ class Find(_Job):
                         found.setdefault(value, Sighting()).add(time, clue)
         return found
 
+    def read_text(self, piece: Piece) -> Iterator[tuple[str, Clue]]:
+        before, own, after = map(decode, piece)
+        text = before + own + after
+        return (_hit(text, "", span) for span in _credentials(text, "") if 0 <= span.start - len(before) < len(own))
+
 
 @dataclass
 class FindAgain(_Job):
@@ -107,18 +131,31 @@ class FindAgain(_Job):
     values: list[str]
 
     @cached_property
+    def _spellings(self) -> list[tuple[bytes, str]]:
+        """Each value as it is, and as JSON writes it."""
+        both = ((text, value) for value in self.values for text in {value, json.dumps(value, ensure_ascii=False)[1:-1]})
+        return [(text.encode(), value) for text, value in both]
+
+    @cached_property
     def _finder(self) -> BytesAhoCorasick:
-        return BytesAhoCorasick([json.dumps(value, ensure_ascii=False)[1:-1].encode() for value in self.values])
+        return BytesAhoCorasick([spelling for spelling, _ in self._spellings])
+
+    def _places(self, data: bytes) -> dict[tuple[int, str], None]:
+        matches = self._finder.find_matches_as_indexes(data, overlapping=True)
+        return {(start, self._spellings[n][1]): None for n, start, end in matches if _stands_alone(data, start, end)}
 
     def read(self, source: Source) -> Sightings:
         found: Sightings = {}
         for line in source.lines:
-            matches = self._finder.find_matches_as_indexes(line, overlapping=True)
-            if hits := [number for number, start, end in matches if _stands_alone(line, start, end)]:
+            if places := self._places(line):
                 time = _time_of(parse_line(line, exact=False)[0][0], source.agent)
-                for number in hits:
-                    found.setdefault(self.values[number], Sighting()).add(time)
+                for _, value in places:
+                    found.setdefault(value, Sighting()).add(time)
         return found
+
+    def read_text(self, piece: Piece) -> Iterator[tuple[str, None]]:
+        places = self._places(b"".join(piece))
+        return ((value, None) for start, value in places if 0 <= start - len(piece.before) < len(piece.own))
 
 
 def _stands_alone(line: bytes, start: int, end: int) -> bool:
@@ -128,13 +165,12 @@ def _stands_alone(line: bytes, start: int, end: int) -> bool:
 
 def _time_of(record: Record, agent: Adapter) -> str:
     time = time_of(record, agent)
-    return time[:19] if re.match(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d", time) else ""
+    return time[:19].replace(" ", "T") if re.match(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d", time) else ""
 
 
 class _Reader(Visitor):
     def __init__(self, agent: Adapter) -> None:
-        self._detector = secrets_detector()
-        super().__init__(agent.layout, self._detector.reacts_to)
+        super().__init__(agent.layout, secrets_detector().reacts_to)
         self._known: dict[tuple[str, str], list[tuple[str, Clue]]] = {}
         self._hits: list[tuple[str, Clue]] = []
 
@@ -147,8 +183,7 @@ class _Reader(Visitor):
         if len(text) < _SHORTEST_NUMERIC_TOKEN and text.isdigit() and slot_kind_of(label) in _NO_PASSWORDS:
             return text  # every reply has several counts of tokens, which would take a third of the time
         if (hits := self._known.get((text, label))) is None:
-            spans = settle(to_remove(self._detector.spans(text, label)))
-            hits = self._known[text, label] = [_hit(text, label, span) for span in spans if span.kind.is_credential]
+            hits = self._known[text, label] = [_hit(text, label, span) for span in _credentials(text, label)]
             if not hits and not label:
                 self.clean.add(text)
         self._hits += hits
@@ -159,6 +194,10 @@ class _Reader(Visitor):
 
     def opaque(self, note: str) -> None:
         """A vendor's signature is no credential."""
+
+
+def _credentials(text: str, label: str) -> list[Span]:
+    return [span for span in settle(to_remove(secrets_detector().spans(text, label))) if span.kind.is_credential]
 
 
 def _hit(text: str, label: str, span: Span) -> tuple[str, Clue]:

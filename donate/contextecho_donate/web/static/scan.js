@@ -1,7 +1,7 @@
 // The credentials in every session.
 
 import { ask } from "./api.js";
-import { $, count, draw, el, showStatus, write } from "./dom.js";
+import { $, draw, el, showStatus, write } from "./dom.js";
 
 const PAGE = 100;
 let limit = PAGE;
@@ -12,16 +12,16 @@ export function enter() {
 }
 
 async function load(name, fields) {
-  const { status, lead, summary, what_to_do, rows, found, skipped } = await ask(name, { limit, ...fields });
+  const { status, lead, summary, what_to_do, rows, found, skipped, passed_over } = await ask(name, { limit, ...fields });
   write($("#scan-lead"), lead);
   showStatus($("#scan-status"), status, () => ask("cancel-scan"));
   const note = $("#scan-summary");
   note.hidden = status.running || Boolean(status.problem);
-  note.classList.toggle("caution", found > 0);
+  note.classList.toggle("caution", found > 0 || skipped.length > 0);
   draw(note, summary, () => [el("b", null, summary || "Stopped."), " ", what_to_do]);
   $("#scan-skipped").hidden = !skipped.length;
-  write($("#scan-skipped summary"), `${count(skipped.length, "file")} could not be read`);
   draw($("#scan-skipped ul"), skipped, () => skipped.map((reason) => el("li", null, reason)));
+  write($("#scan-passed-over"), passed_over.join(" "));
   draw($("#scan-rows"), rows, () => rows.map(card));
   $("#scan-more").hidden = rows.length >= found;
   $("#scan-again").disabled = status.running;
