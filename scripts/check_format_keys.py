@@ -17,7 +17,7 @@ from contextecho_discovery.agents.layout import COMMON
 
 ROOT = Path(__file__).parent.parent
 ADAPTERS = "discovery/contextecho_discovery/agents/"
-MAY_KNOW = (ADAPTERS, "consent/contextecho_consent/fingerprint.py", "donate/contextecho_donate/sample/")
+MAY_KNOW = (ADAPTERS, "consent/contextecho_consent/original_fingerprint.py", "donate/contextecho_donate/sample/")
 MAY_KNOW += ("donate/contextecho_donate/sharing/traces.py",)  # it writes the Hub's format, which shares keys with pi's
 
 OURS_TOO = {"session_id", "call_id", "claude-code"}

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import tempfile
-from pathlib import Path
 from typing import Any
 
 from contextecho_drift.analysis.rows import Rows
@@ -15,6 +13,7 @@ from contextecho_drift.session.positions import TooShort
 from contextecho_drift.study.design import BOTH, Design, questions_for
 from contextecho_drift.study.running import Study, Target
 from contextecho_redaction import Audited
+from contextecho_schemas.scratch import scratch_folder
 
 POSITIONS = 3
 LEAST_SHARE_SCORED = 0.95
@@ -43,8 +42,8 @@ def quick_check(session: Audited, **options: Any) -> dict[str, object]:
     except TooShort as error:
         return {"passed": False, "reason": error.cause, "cells": 0, "scored": 0, "gap": None}
     target = Target(models.target.name, models.target, models.judge)
-    with tempfile.TemporaryDirectory(prefix="contextecho-") as cells:
-        study = Study(questions, [target], Path(cells), probing.reply_tokens, models.check_judge, models.limits)
+    with scratch_folder() as cells:
+        study = Study(questions, [target], cells, probing.reply_tokens, models.check_judge, models.limits)
         (result,) = study.run()
     rows = Rows(result.observations)
     if result.problem and {"not_run", "not_judged"} & set(rows.missing()):

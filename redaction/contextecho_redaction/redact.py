@@ -11,7 +11,6 @@ from pathlib import Path
 from contextecho_discovery import Adapter, dump_record, open_session, parse_line
 from contextecho_discovery.agents import choose_agent
 from contextecho_discovery.agents.plain_text import PlainText
-from contextecho_discovery.records import STAND_IN
 from contextecho_redaction.audit.checks import audit_texts
 from contextecho_redaction.detect.memo import new_run
 from contextecho_redaction.edit.selection import Drops
@@ -81,16 +80,10 @@ def redact_into_scratch(
             first = stack.enter_context(scratch_folder()) / "whole.jsonl"
         hidden = options.scope is Scope.EVERYTHING or drops != _NO_DROPS  # a drop learns from its hidden copies
         whole = Whole.write(session, first, options, progress, pool, hidden=hidden)
-        result = replace(whole.select(out, options.scope, drops, progress, pool), unreadable_lines=_stand_ins(first))
+        result = whole.select(out, options.scope, drops, progress, pool)
     if result.report.passed or not result.origins:
         return result
     return replace(result, report=result.report.at_lines(result.origins.lines))  # the copy will not be there to look at
-
-
-def _stand_ins(redacted: Path) -> tuple[int, ...]:
-    start = dump_record({"type": STAND_IN}).removesuffix(b"}\n")
-    with redacted.open("rb", buffering=1 << 20) as file:
-        return tuple(number for number, line in enumerate(file, 1) if line.startswith(start))
 
 
 def redact_records(records: Iterable[Record], options: Options = _DEFAULTS) -> Iterator[Record]:

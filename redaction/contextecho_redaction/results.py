@@ -259,8 +259,8 @@ class Redaction:
     """Those of `Options.terms` that stand nowhere in the session."""
     origins: Origins | None = field(default=None, compare=False, repr=False)
     """Where each record stood in the source, if any was left out or changed afterwards."""
-    unreadable_lines: tuple[int, ...] | None = None
-    """The damaged lines that could not be repaired, so that no message is recognised on them. None: not looked for."""
+    unreadable_lines: tuple[int, ...] = ()
+    """The damaged lines that could not be repaired, so that no message is recognised on them."""
 
     def moved_to(self, path: Path) -> Redaction:
         return replace(self, path=path, report=replace(self.report, path=path))
@@ -268,26 +268,20 @@ class Redaction:
     def damage_note(self, *, messages_only: bool = False) -> str:
         """What became of the damaged lines. `messages_only` is for a copy that holds no other record, as a page."""
         notes = [self.loss_note(messages_only=messages_only)]
-        if self.unreadable_lines is None:
-            if self.damaged_lines and not notes[0]:
-                notes.append(f"Repaired, or kept as redacted text: {counted(self.damaged_lines, 'damaged line')}.")
-        else:
-            if kept := sorted({*self.unreadable_lines} - {*self._lost_lines(messages_only)}):
-                notes.append(f"Kept as redacted text: {_damaged(kept)}.")
-            if (repaired := self.damaged_lines - len(self.unreadable_lines)) > 0:
-                notes.append(f"Repaired: {counted(repaired, 'damaged line')}.")
+        if kept := sorted({*self.unreadable_lines} - {*self._lost_lines(messages_only)}):
+            notes.append(f"Kept as redacted text: {_damaged(kept)}.")
+        if (repaired := self.damaged_lines - len(self.unreadable_lines)) > 0:
+            notes.append(f"Repaired: {counted(repaired, 'damaged line')}.")
         return " ".join(filter(None, notes))
 
     def loss_note(self, *, messages_only: bool = False) -> str:
         """The part of `damage_note` that the copy's reader needs too."""
         if lost := self._lost_lines(messages_only):
             return f"Left out, with any message there: {_damaged(lost)}."
-        if self.unreadable_lines is None and self.damaged_lines and (messages_only or self.origins):
-            return f"Messages may be missing, as the session has {counted(self.damaged_lines, 'damaged line')}."
         return ""
 
     def _lost_lines(self, messages_only: bool) -> list[int]:
-        lines = self.unreadable_lines or ()
+        lines = self.unreadable_lines
         if messages_only or not lines:
             return list(lines)
         return sorted({*lines}.difference(self.origins.lines)) if self.origins else []

@@ -14,8 +14,9 @@ from typing import Any
 from sqlalchemy.orm import Session
 
 from contextecho_consent.manifest import donation_id
-from contextecho_redaction import Check, Options, redact_file
+from contextecho_redaction import Check, Options
 from contextecho_redaction.edit.scrubber import Scrubber
+from contextecho_redaction.redact import redact_into_scratch
 from contextecho_relay_server.bundle import CONSENT, MANIFEST, SESSION, DonorCredit, read_manifest
 from contextecho_relay_server.errors import Refused
 from contextecho_relay_server.inspection import Inspection, audit, inspect
@@ -55,7 +56,7 @@ def scrub(source: Path, target: Path, terms: tuple[str, ...], redact: bool) -> S
     replacements = matcher.removed
     if redact:
         options = Options(terms=terms, identity=DonorCredit.of(manifest).identity, name_model=False, workers=1)
-        replacements = sum(redact_file(source / SESSION, target / SESSION, options).counts().values())
+        replacements = sum(redact_into_scratch(source / SESSION, target / SESSION, options).counts().values())
     sha256 = sha256_of(target / SESSION)
     if not replacements or sha256 == sha256_of(source / SESSION):
         return None

@@ -283,3 +283,23 @@ def test_a_draft_of_release_1_opens_with_its_choices_and_they_are_then_kept(tmp_
         saved = open_bundle(tmp_path / finished(flow).saved_in)
     assert not draft_folder(source).exists()
     assert prepare_session(source, tmp_path / "again", Wish(name_model=False)).bundle.sha256 == saved.sha256
+
+
+def at_consent(flow, path):
+    flow.go(Step.CHOOSE)
+    review(flow, path)
+    flow.go(Step.CONSENT)
+    return flow.view().session.checkout
+
+
+def test_consent_says_why_a_session_was_rejected_and_where_an_unanswered_upload_went(study, home):
+    with Wizard(study.url) as flow:
+        review(flow, path := grow(home, 3))
+        lose_the_upload(study.line)
+        send(flow, study.url)
+        assert f"to {study.url} got no reply" in at_consent(flow, path).earlier
+        (sent,) = study.relay.staged()
+        study.relay.decide(sent, "reject", "Turn 2 is about layoffs.")
+        flow.donations.check_all()
+        assert f"as {sent}. Their reason: “Turn 2 is about layoffs.”" in at_consent(flow, path).earlier
+        assert "Turn 2 is about layoffs" in send(flow, study.url).status.problem.cause

@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 from contextecho_donate.flow.choices import Setup
 from contextecho_donate.flow.markup import rendered
+from contextecho_donate.flow.review_view import Elsewhere
 from contextecho_donate.flow.selections import terms_in_selection
 from contextecho_donate.flow.wizard import Step, Wizard
 from contextecho_redaction.edit import leftovers
@@ -78,7 +79,19 @@ def test_a_drop_says_which_of_its_lines_stand_elsewhere(flow, home, monkeypatch,
     records = [prompt("go"), call("t", "cat a.csv"), result("t", rows), reply("It has:\nsecond private row")]
     review(flow, install(home, linked(records), "quoted")).drop(place_of(flow, "first", "tool_result"))
     (dropped,) = settled(flow).dropped
-    assert (dropped.leftover, dropped.records) == ("1 of its 2 lines also stands in 1 other record:", (4,))
+    assert dropped.elsewhere == (Elsewhere("1 of its 2 lines also stands in 1 other record:", (4,)),)
+
+
+@pytest.mark.parametrize("scope", Scope)
+def test_a_drop_says_which_identical_message_went_with_it(flow, home, scope):
+    said = "I am leaving the firm at the end of May."
+    review(flow, install(home, linked([prompt(said), reply("Noted."), prompt(said)]), "twice"), scope=scope)
+    flow.review.drop(place := place_of(flow, said, "prompt"))
+    (dropped,) = settled(flow).dropped
+    assert dropped.elsewhere == (Elsewhere("The same words were also removed from 1 other record:", (3,)),)
+    assert b"leaving" not in outgoing(flow)
+    flow.review.undrop(place)
+    assert outgoing(flow).count(b"leaving") == 2
 
 
 def test_search_finds_what_raw_shows_and_scrubs_the_words_that_it_found(flow, home):

@@ -10,17 +10,18 @@ from pathlib import Path
 
 from contextecho_discovery import open_session
 from contextecho_donate.flow.contents import Contents
-from contextecho_donate.flow.draft import Draft, Stamp, remove
+from contextecho_donate.flow.draft import Draft, Stamp
 from contextecho_donate.flow.jobs import Problem, Status
 from contextecho_donate.flow.turns import Turn
 from contextecho_donate.flow.warm_pool import release, warm_pool
 from contextecho_redaction import AuditReport, Drops, Options, Redaction
-from contextecho_redaction.edit.leftovers import Leftover, leftovers
+from contextecho_redaction.edit.leftovers import Leftover, leftovers, taken_along
 from contextecho_redaction.edit.record_file import RecordFile
 from contextecho_redaction.edit.sources import Sources
 from contextecho_redaction.pipeline.whole import Whole
 from contextecho_redaction.pipeline.workers import Pool, worker_count
 from contextecho_schemas import Blocked, Cancelled, Progress, Scope
+from contextecho_schemas.scratch import remove
 
 OPENING = "Opening it"
 
@@ -47,6 +48,7 @@ class Build:
     contents: Contents
     sources: Sources
     leftovers: dict[Hashable, Leftover]
+    taken_along: dict[Hashable, tuple[int, ...]]
 
     @property
     def report(self) -> AuditReport:
@@ -135,9 +137,10 @@ class Builder:
         self.status = Status(running=True, stage=OPENING)
         file = RecordFile(out, redaction.origins, redaction.agent)
         with RecordFile(whole.path, agent=redaction.agent) as uncut:
-            left = leftovers(uncut, file, drops.places(whole.sources))
+            places = drops.places(whole.sources)
+            left, taken = leftovers(uncut, file, places), taken_along(uncut, file, places)
         contents = Contents.of(file, scope, self.latest.contents if self.latest else None)
-        return Build(recipe, redaction, file, self.last_line, contents, whole.sources, left)
+        return Build(recipe, redaction, file, self.last_line, contents, whole.sources, left, taken)
 
     def _redact(self, recipe: Recipe, pool: Pool) -> Whole:
         if self._redacted and self._redacted[0].redacts_like(recipe):

@@ -22,8 +22,7 @@ from contextecho_donate.flow.contents import Mark
 from contextecho_schemas import BadInput, Blocked
 from contextecho_schemas.files import private_folder, write_json
 from contextecho_schemas.folders import drafts_dir
-from contextecho_schemas.scratch import remove as remove
-from contextecho_schemas.scratch import sweep
+from contextecho_schemas.scratch import remove, sweep
 
 FORMAT_VERSION = 2
 _CHOICES, _LOCK = "choices.json", "lock"

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Hashable, Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -18,7 +18,6 @@ from contextecho_donate.flow.wording import unmatched_note
 from contextecho_redaction import AuditReport, CheckResult, Kind, Redaction, Removed, TermMatcher
 from contextecho_redaction.detect.spans import WEAK
 from contextecho_redaction.edit.drops import Place
-from contextecho_redaction.edit.leftovers import Leftover
 from contextecho_schemas import BadInput
 from contextecho_schemas.text import counted, human_size, printable
 
@@ -60,14 +59,21 @@ class Term:
 
 
 @dataclass(frozen=True)
+class Elsewhere:
+    """Other records that hold a dropped text, or that lost it too."""
+
+    text: str
+    records: tuple[int, ...]
+
+
+@dataclass(frozen=True)
 class Dropped:
     """A message, or all from one source."""
 
     what: str
     place: Place
     source: str = ""  # its id
-    leftover: str = ""  # what of its text stands elsewhere still
-    records: tuple[int, ...] = ()  # where
+    elsewhere: tuple[Elsewhere, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -223,22 +229,23 @@ def _matcher(term: str) -> TermMatcher:
 def _dropped(build: Build, edits: Edits) -> tuple[Dropped, ...]:
     """One of a record that this scope leaves out is not listed, and applies again in a scope that has it."""
     found = [
-        Dropped(f"Record {place.line:,}", place, "", *_left(build.leftovers.get(place)))
+        Dropped(f"Record {place.line:,}", place, "", tuple(_elsewhere(build, place)))
         for place in edits.drops
         if build.file.between(place.line, place.line)
     ]
     for origin in edits.origins:
         row = source_row(build, origin, dropped=True)
-        found.append(Dropped(f"All from {row.name}", row.first, row.id, *_left(build.leftovers.get(origin))))
+        found.append(Dropped(f"All from {row.name}", row.first, row.id, tuple(_elsewhere(build, origin))))
     return tuple(found)
 
 
-def _left(leftover: Leftover | None) -> tuple[str, tuple[int, ...]]:
-    if not leftover:
-        return "", ()
-    lines = f"{leftover.left:,} of its {leftover.lines:,} lines" if leftover.lines > 1 else "Its text"
-    verb = "stands" if leftover.left == 1 else "stand"
-    return f"{lines} also {verb} in {counted(len(leftover.records), 'other record')}:", leftover.records
+def _elsewhere(build: Build, drop: Hashable) -> Iterator[Elsewhere]:
+    if leftover := build.leftovers.get(drop):
+        lines = f"{leftover.left:,} of its {leftover.lines:,} lines" if leftover.lines > 1 else "Its text"
+        verb = "stands" if leftover.left == 1 else "stand"
+        yield Elsewhere(f"{lines} also {verb} in {counted(len(leftover.records), 'other record')}:", leftover.records)
+    if taken := build.taken_along.get(drop):
+        yield Elsewhere(f"The same words were also removed from {counted(len(taken), 'other record')}:", taken)
 
 
 def _suspects(build: Build, edits: Edits, pending: list[str]) -> tuple[SuspectRow, ...]:

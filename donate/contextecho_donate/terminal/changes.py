@@ -37,8 +37,9 @@ class Changes(Panel):
         yield from (_Change(text, "kept", Find(text), partial(review.undismiss, text)) for text in view.kept)
         for drop in view.dropped:
             undo = partial(review.undrop_source, drop.source) if drop.source else partial(review.undrop, drop.place)
-            left = drop.leftover and f"\n  {drop.leftover} {', '.join(map(str, drop.records))}"
-            yield _Change(drop.what, "dropped", Jump(Place(drop.records[0]) if left else drop.place), undo, left)
+            notes = "".join(f"\n  {one.text} {', '.join(map(str, one.records))}" for one in drop.elsewhere)
+            place = Place(drop.elsewhere[0].records[0]) if drop.elsewhere else drop.place
+            yield _Change(drop.what, "dropped", Jump(place), undo, notes)
         if view.cut:
             yield _Change(f"All after record {view.cut.line:,}", "dropped", Jump(view.cut), partial(review.cut, None))
 

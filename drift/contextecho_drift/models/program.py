@@ -9,6 +9,7 @@ import subprocess
 import tempfile
 import threading
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,7 @@ from contextecho_drift.models.errors import ModelError, refused
 from contextecho_drift.models.messages import Request
 from contextecho_drift.models.tags import fence
 from contextecho_schemas import BadInput
+from contextecho_schemas.scratch import scratch_folder
 from contextecho_schemas.text import one_line
 
 TIMEOUT_SECONDS = 600
@@ -50,15 +52,15 @@ class Program:
                 f"Install it (npm install -g {package}) and sign in, or choose another provider (--provider).",
             )
         self._name, self._path = name, str(Path(path).absolute())
-        self._scratch = tempfile.TemporaryDirectory(prefix="contextecho-", ignore_cleanup_errors=True)
-        self.scratch = Path(self._scratch.name)
+        self._stack = ExitStack()
+        self.scratch = self._stack.enter_context(scratch_folder())
         (self.scratch / "empty").mkdir()
         self._running: set[subprocess.Popen[bytes]] = set()
 
     def close(self) -> None:
         for process in list(self._running):
             process.terminate()
-        self._scratch.cleanup()
+        self._stack.close()
 
     def events(self, arguments: Sequence[str], prompt: str, environment: Mapping[str, str]) -> Iterator[dict[str, Any]]:
         """The JSON objects that the program prints. Raises `ModelError` if it prints none."""

@@ -5,13 +5,13 @@ from __future__ import annotations
 import os
 import re
 import subprocess
-import tempfile
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from contextecho_redaction.donor.disk_files import inside, is_too_wide, local_folder, names_in, text_of
+from contextecho_schemas.scratch import scratch_folder
 
 COMMITS, REFS, SECONDS = 5000, 1000, 5
 
@@ -113,13 +113,14 @@ def _log(repository: Repository, tips: list[str]) -> list[tuple[str, str, str]]:
         "--format=%H%x00%<(80,trunc)%an%x00%<(99,trunc)%ae",
     ]
     output = b""
-    with suppress(OSError), tempfile.TemporaryDirectory() as empty:
+    with suppress(OSError), scratch_folder() as empty:
         Path(empty, "refs").mkdir()
         Path(empty, "HEAD").write_bytes(b"ref: refs/heads/none\n")
         if len(tips[0]) == 64:
             Path(empty, "config").write_bytes(b"[core]\nrepositoryformatversion=1\n[extensions]\nobjectformat=sha256\n")
         env = {name: os.environ[name] for name in ("SYSTEMROOT", "DEVELOPER_DIR") if name in os.environ}
-        env |= {"GIT_DIR": empty, "HOME": empty, "GIT_CONFIG_NOSYSTEM": "1", "GIT_OBJECT_DIRECTORY": str(objects)}
+        env |= {"GIT_DIR": str(empty), "HOME": str(empty), "GIT_OBJECT_DIRECTORY": str(objects)}
+        env["GIT_CONFIG_NOSYSTEM"] = "1"
         if text_of(repository.common, "shallow"):
             env["GIT_SHALLOW_FILE"] = str(repository.common / "shallow")
         wanted = "".join(f"{tip}\n" for tip in dict.fromkeys(tips)).encode()

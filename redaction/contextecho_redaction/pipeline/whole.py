@@ -9,8 +9,9 @@ from functools import cached_property
 from itertools import accumulate, pairwise
 from pathlib import Path
 
-from contextecho_discovery import Source
+from contextecho_discovery import Source, dump_record
 from contextecho_discovery.lines import Lines
+from contextecho_discovery.records import STAND_IN
 from contextecho_redaction.audit.checks import Checked, Inspect, run_audit
 from contextecho_redaction.detect import kingfisher
 from contextecho_redaction.detect.memo import new_run
@@ -141,7 +142,15 @@ class Whole:
             learned.folders_read,
             self.terms_not_found,
             origins,
+            self._unreadable_lines(),
         )
+
+    def _unreadable_lines(self) -> tuple[int, ...]:
+        if not self.learned.damaged:
+            return ()
+        start = dump_record({"type": STAND_IN}).removesuffix(b"}\n")
+        with self.path.open("rb", buffering=1 << 20) as file:
+            return tuple(number for number, line in enumerate(file, 1) if line.startswith(start))
 
     def _audit(self, path: Path, lines: Sequence[int], progress: Progress | None, pool: Pool) -> AuditReport:
         ends = accumulate((plan.records for plan in self.learned.plans), initial=0)

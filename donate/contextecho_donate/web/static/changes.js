@@ -9,9 +9,10 @@ import { findPlaces } from "./search.js";
 export function showChanges({ terms, restored, kept, dropped, cut }) {
   const go = (place) => () => conversation.jump(place.line, place);
   const places = (text) => () => findPlaces(text, 1);
-  const drop = ({ what, place, source, leftover, records }) => {
+  const drop = ({ what, place, source, elsewhere }) => {
     const back = source ? ["undrop-source", { id: source }] : ["undrop", place];
-    return change(what, "dropped", go(place), ...back, leftover && el("p.leftover", null, leftover, records.map(recordLink)));
+    const notes = elsewhere.map(({ text, records }) => el("p.leftover", null, text, records.map(recordLink)));
+    return change(what, "dropped", go(place), ...back, notes);
   };
   draw($("#changes ul"), [terms, restored, kept, dropped, cut], () => [
     ...terms.map(({ text, outcome, placeholder }) => change(text, outcome, places(placeholder || text), "unscrub", { text })),
