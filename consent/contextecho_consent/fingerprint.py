@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from contextecho_consent.original_fingerprint import shape_of
-from contextecho_discovery import open_session
+from contextecho_discovery import adapters, open_session
 from contextecho_discovery.source import alone
 
 BY_SHAPE, BY_IDENTITY = "structure-v1", "identity-v1"
@@ -33,5 +33,6 @@ def hashed(text: str) -> str:
 
 
 def tells_sessions_apart(manifest_agent: str, version: str) -> bool:
-    """All of OpenCode's records have one shape. Bundles, receipts and stores from release 0.2.0 hold its hash."""
-    return (manifest_agent, version) != ("OpenCode", BY_SHAPE)
+    """Release 0.2.0 went by shape for every agent, and its bundles, receipts and stores hold those hashes."""
+    alike = (agent.manifest_name for agent in adapters() if not agent.sessions_differ_in_shape)
+    return version != BY_SHAPE or manifest_agent not in alike

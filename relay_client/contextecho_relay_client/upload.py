@@ -156,10 +156,9 @@ class _Sending:
 
     def _repeated(self, same: Receipt) -> Receipt:
         """The relay has these very files."""
-        receipt = replace(same, reply_lost=False, bundle=self._attempt.bundle).save()
-        if receipt.state == REJECTED:
-            raise AlreadyDonated(receipt.rejection, "Nothing was sent. Take out what they name, and send it again.")
-        return receipt
+        if same.state == REJECTED:
+            raise AlreadyDonated(same.rejection, "Nothing was sent. Take out what they name, and send it again.")
+        return replace(same, reply_lost=False, bundle=self._attempt.bundle).save()
 
     def _is_same(self, copy: Receipt) -> bool:
         return copy.sha256 == self._attempt.sha256 and copy.same_manifest_and_consent(self._attempt)

@@ -97,6 +97,8 @@ class Adapter:
     home = Home()
     fingerprinted_by_shape = False
     """Whether the original ContextEcho wizard reads this agent too. Relays then expect that wizard's fingerprint."""
+    sessions_differ_in_shape = True
+    """False if that fingerprint finds nothing in its records, and so is the same for all of its sessions."""
 
     def homes(self) -> list[Path]:
         """The client's own folders, which hold settings and memory as well as sessions."""

@@ -84,6 +84,7 @@ class OpenCode(Adapter):
     name = manifest_name = "OpenCode"
     source_format = "opencode-jsonl"
     layout = LAYOUT
+    sessions_differ_in_shape = False
     home = Home(
         other_files=("tool-output", "storage/session_diff", "storage/todo", "log"),
         sign_ins=("auth*.json*", "mcp-auth.json*", "opencode.json*", "service.json*", "opencode*.db.*"),
