@@ -146,8 +146,6 @@ class Whole:
         )
 
     def _unreadable_lines(self) -> tuple[int, ...]:
-        if not self.learned.damaged:
-            return ()
         start = dump_record({"type": STAND_IN}).removesuffix(b"}\n")
         with self.path.open("rb", buffering=1 << 20) as file:
             return tuple(number for number, line in enumerate(file, 1) if line.startswith(start))
