@@ -1,7 +1,7 @@
 """Find coding agents' sessions, and read them however they were saved."""
 
-from contextecho_discovery.agents import AGENTS, adapters, messages_of
-from contextecho_discovery.agents.base import Adapter, Agent, Facts, Message
+from contextecho_discovery.agents import AGENTS, adapters
+from contextecho_discovery.agents.base import Adapter, Facts, Message
 from contextecho_discovery.agents.layout import Layout
 from contextecho_discovery.inventory import Unreadable
 from contextecho_discovery.listing import list_sessions, places, scan_sessions
@@ -12,7 +12,6 @@ from contextecho_discovery.source import Source, open_session, read_messages, re
 __all__ = [
     "AGENTS",
     "Adapter",
-    "Agent",
     "Facts",
     "Layout",
     "Message",
@@ -22,7 +21,6 @@ __all__ = [
     "adapters",
     "dump_record",
     "list_sessions",
-    "messages_of",
     "open_session",
     "parse_line",
     "places",

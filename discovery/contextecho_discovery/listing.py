@@ -10,9 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from contextecho_discovery.agents import adapters
-from contextecho_discovery.inventory import Inventory
-from contextecho_discovery.inventory import Revision as Revision
-from contextecho_discovery.inventory import Unreadable as Unreadable
+from contextecho_discovery.inventory import Inventory, Revision, Unreadable
 from contextecho_discovery.session import Session, summarize
 from contextecho_schemas import DonateError
 from contextecho_schemas.files import atomic_writer

@@ -13,7 +13,6 @@ from contextecho_discovery.agents import unknown_agent
 from contextecho_redaction.detect.spans import Evidence
 from contextecho_redaction.kinds import Check, Kind
 from contextecho_schemas import Blocked, Record
-from contextecho_schemas.files import sha256_of
 from contextecho_schemas.text import counted, with_and
 
 if TYPE_CHECKING:
@@ -120,11 +119,6 @@ class Audited:
 
     def __post_init__(self, seal: object) -> None:
         _demand(seal)
-
-    def check(self) -> None:
-        """Raise `ChangedSinceAudit` unless the file still holds the audited bytes."""
-        if not self.path.is_file() or sha256_of(self.path) != self.sha256:
-            raise ChangedSinceAudit(self.path)
 
     def chunks(self, size: int = 1 << 20) -> Iterator[bytes]:
         """The audited bytes. Each block is checked before it is yielded, so an edit made meanwhile never leaves."""

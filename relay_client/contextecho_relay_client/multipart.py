@@ -15,12 +15,11 @@ _SLICE = 64 << 10  # a time-out applies to each slice, so a slow line must be ab
 
 
 class Upload:
-    """A multipart body of known length that can be sent more than once. `completed` counts the times it all left."""
+    """A multipart body of known length that can be sent more than once."""
 
     def __init__(self, session: Audited, small_parts: dict[str, bytes], sent: Callable[[int, int], None]) -> None:
         boundary = secrets.token_hex(16)
         self.content_type = f"multipart/form-data; boundary={boundary}"
-        self.completed = 0
         self._session = session
         self._sent = sent
         small = b"".join(_part_header(boundary, name) + data + b"\r\n" for name, data in small_parts.items())
@@ -39,7 +38,6 @@ class Upload:
                 yield head + piece
                 done, head = done + len(piece), b""
         self._sent(done, self._session.size)
-        self.completed += 1
         yield self._tail
 
 

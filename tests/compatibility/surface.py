@@ -1,4 +1,4 @@
-"""The names that other programs rely on. `python -m tests.compatibility.surface` adds today's to `frozen/`."""
+"""What scripts rely on. `python -m tests.compatibility.surface` adds today's to `frozen/`."""
 
 import json
 import re
@@ -19,7 +19,6 @@ from contextecho_drift.report import plan_report
 from contextecho_relay_server import cli as relay_cli
 from contextecho_relay_server.settings import Settings
 from contextecho_relay_server.web.app import create_app
-from tests.compatibility import signatures
 from tests.compatibility.specimens import HERE, MODEL, scripted_model
 
 
@@ -46,10 +45,6 @@ def routes(scratch):
             yield from (f"{route.path} {method}" for method in route.methods - {"HEAD"})
 
 
-def python_names(_):
-    return signatures.lines()
-
-
 def report_fields(scratch):
     """Nothing here reads a report.json back, so what lasts of one is the names of its fields."""
 
@@ -73,7 +68,7 @@ def report_fields(scratch):
         yield from fields(name, json.loads(report.json.read_bytes()))
 
 
-LISTS = (commands, routes, python_names, report_fields)
+LISTS = (commands, routes, report_fields)
 
 
 def frozen(listing):

@@ -1,16 +1,13 @@
 """What the adapters take for a prompt, and what becomes of a format that none of them knows."""
 
 import json
-from pathlib import Path
 
 import pytest
 
-from contextecho_discovery import Message, list_sessions, open_session, read_messages, summarize
-from contextecho_discovery.agents.base import Facts
+from contextecho_discovery import open_session, read_messages, summarize
 from contextecho_discovery.agents.codex import CLIENT_TAGS
 from contextecho_redaction import Options, redact_file
 from contextecho_schemas import BadInput
-from tests.discovery import third_agent
 from tests.support import donate, prompt, reply, write_jsonl
 
 CHEMO = "I start chemo on Monday."
@@ -102,33 +99,3 @@ def test_the_command_says_that_it_does_not_know_a_format(tmp_path):
 def test_another_agents_file_joined_to_a_session_is_masked_too(tmp_path):
     source = write_jsonl(tmp_path / "s.jsonl", [prompt("Go."), reply("Done."), from_user(CHEMO)])
     assert "chemo" not in redact_file(source, tmp_path / "out", Options(tier="user_minimized")).path.read_text("utf-8")
-
-
-class FirstRelease:
-    """Has only what `Agent` asked for in the first release."""
-
-    id, name = "old", "Old"
-
-    def roots(self):
-        return [Path.home() / ".old"]
-
-    def files(self, root):
-        return root.glob("*.jsonl")
-
-    def wrote(self, record):
-        return "asked" in record
-
-    def facts(self, record):
-        return Facts("/srv/shop", "old-1", "", 0, False)
-
-    def messages(self, record, line):
-        yield Message(line, "prompt", record["asked"], "", "", "", False)
-
-
-def test_an_adapter_for_the_first_release_still_works(tmp_path, monkeypatch):
-    third_agent.register(monkeypatch, FirstRelease())
-    source = write_jsonl(Path.home() / ".old" / "s.jsonl", [{"asked": f"Fix it. {CHEMO}"}])
-    (session,), _ = list_sessions()
-    assert (session.agent, session.turns, session.model) == ("old", 1, "old-1")
-    out = redact_file(source, tmp_path / "out", Options(tier="user_minimized", workers=2)).path.read_text("utf-8")
-    assert "Fix it." in out and "chemo" not in out

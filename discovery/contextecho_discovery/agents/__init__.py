@@ -9,7 +9,7 @@ from itertools import islice
 from operator import or_
 
 from contextecho_discovery.agents.asides import ReadsAsides
-from contextecho_discovery.agents.base import Adapted, Adapter, Agent, Message
+from contextecho_discovery.agents.base import Adapter
 from contextecho_discovery.agents.claude_code import ClaudeCode
 from contextecho_discovery.agents.codex import Codex
 from contextecho_discovery.agents.copilot_cli import CopilotCli
@@ -30,18 +30,18 @@ class _GeminiCli(ReadsAsides, GeminiCli): ...
 class _OpenCode(ReadsAsides, OpenCode): ...
 
 
-AGENTS: tuple[Agent, ...] = (ClaudeCode(), _Codex(), _GeminiCli(), _OpenCode(), Pi(), CopilotCli())
+AGENTS: tuple[Adapter, ...] = (ClaudeCode(), _Codex(), _GeminiCli(), _OpenCode(), Pi(), CopilotCli())
 
 _ENOUGH_MESSAGES, _MOST_RECORDS = 20, 5000
 
 
-def adapters() -> list[Adapter]:
-    return [agent if isinstance(agent, Adapter) else Adapted(agent, every_layout()) for agent in AGENTS]
+def adapters() -> tuple[Adapter, ...]:
+    return AGENTS
 
 
 def every_layout() -> Layout:
     """The best guess at a format that nobody describes."""
-    return _merged(tuple(agent.layout for agent in AGENTS if isinstance(agent, Adapter)))
+    return _merged(tuple(agent.layout for agent in AGENTS))
 
 
 @cache
@@ -76,9 +76,3 @@ def choose_agent(records: Iterable[Record]) -> Adapter:
 def agent_of(record: Record) -> Adapter | None:
     """For a record on its own. A session has `Source.agent`."""
     return next((agent for agent in adapters() if agent.wrote(record)), None)
-
-
-def messages_of(record: Record, line: int = 0) -> list[Message]:
-    """What a record on its own adds to the conversation. Bookkeeping and second copies add nothing."""
-    agent = agent_of(record)
-    return list(agent.messages(record, line)) if agent else []

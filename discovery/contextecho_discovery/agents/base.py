@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from functools import reduce
 from operator import getitem
 from pathlib import Path
-from typing import Any, Literal, Protocol
+from typing import Any, Literal
 
 from contextecho_discovery.agents.home import Home
 from contextecho_discovery.agents.layout import COMMON, Layout, Memory
@@ -65,24 +65,6 @@ class Facts:
     continues: bool = False  # a fork whose earlier history is in another file
     context_tokens: int = 0  # how many the model was given for a reply; a reply of several records repeats it
     context_window: int = 0  # how many it can take
-
-
-class Agent(Protocol):
-    """The least that an adapter provides. `Adapter` has the rest, with defaults."""
-
-    id: str
-    name: str
-
-    def roots(self) -> list[Path]:
-        """The folders that may hold sessions."""
-
-    def files(self, root: Path) -> Iterator[Path]: ...
-
-    def wrote(self, record: Record) -> bool: ...
-
-    def facts(self, record: Record) -> Facts: ...
-
-    def messages(self, record: Record, line: int) -> Iterator[Message]: ...
 
 
 class Adapter:
@@ -195,28 +177,6 @@ class Adapter:
         return string(record.get("type"))
 
 
-class Adapted(Adapter):
-    """An `Agent` that is no `Adapter`, with the defaults filled in."""
-
-    def __init__(self, agent: Agent, layout: Layout) -> None:
-        self.id, self.name, self.layout, self._agent = agent.id, agent.name, layout, agent
-
-    def roots(self) -> list[Path]:
-        return self._agent.roots()
-
-    def files(self, root: Path) -> Iterator[Path]:
-        return self._agent.files(root)
-
-    def wrote(self, record: Record) -> bool:
-        return self._agent.wrote(record)
-
-    def facts(self, record: Record) -> Facts:
-        return self._agent.facts(record)
-
-    def messages(self, record: Record, line: int) -> Iterator[Message]:
-        return self._agent.messages(record, line)
-
-
 def mapping(value: Any) -> Record:
     return value if isinstance(value, dict) else {}
 
@@ -272,13 +232,8 @@ def places_of(parts: Sequence[Piece]) -> tuple[KeyPath, ...]:
     return tuple(at for at, text in parts if text)
 
 
-def split_typed(content: Any, client_tags: tuple[str, ...]) -> tuple[str, str]:
-    """A user message's text: what the client added, and what the user typed."""
-    added, typed = split_pieces(pieces(content, ()), client_tags)
-    return joined(added), joined(typed)
-
-
 def split_pieces(parts: Sequence[Piece], client_tags: tuple[str, ...]) -> tuple[list[Piece], list[Piece]]:
+    """A user message's text: what the client added, and what the user typed."""
     said = [part for part in parts if part[1].strip()]
     added = [part for part in said if part[1].lstrip().startswith(client_tags)]
     return added, [part for part in said if part not in added]

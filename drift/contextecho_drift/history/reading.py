@@ -13,7 +13,8 @@ import numpy as np
 import orjson
 
 from contextecho_discovery import open_session
-from contextecho_discovery.listing import Revision, Unreadable, sessions_at, stored_sessions
+from contextecho_discovery.inventory import Revision, Unreadable
+from contextecho_discovery.listing import sessions_at, stored_sessions
 from contextecho_drift.analysis.traits import TRAITS
 from contextecho_drift.history.tally import SLOTS, Tally, tally_of
 from contextecho_schemas import DonateError, Progress, __version__

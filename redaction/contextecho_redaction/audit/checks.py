@@ -206,7 +206,7 @@ def audit_file(
     suspects: bool = False,
 ) -> AuditReport:
     """Run the 13 checks on any JSONL file. Without `knowledge`, they have only patterns to go by."""
-    knowledge = knowledge or Knowledge(Options())
+    knowledge = knowledge or Knowledge.given(Options())
     source = open_session(path)
     with Pool(worker_count(source, workers, knowledge.rules)) as pool:
         return run_audit(source, Inspect(source.agent, knowledge, suspects), progress, pool)
@@ -214,7 +214,7 @@ def audit_file(
 
 def audit_texts(texts: Iterable[str], knowledge: Knowledge | None = None) -> AuditedTexts:
     """Run the 13 checks on some strings, in memory. Raises `AuditFailed`; a finding's line is its string's number."""
-    texts, job = tuple(texts), Inspect(PlainText(), knowledge or Knowledge(Options()), False)
+    texts, job = tuple(texts), Inspect(PlainText(), knowledge or Knowledge.given(Options()), False)
     found = _merged(map(job, batched(dump_record(PlainText.record(text)).rstrip() for text in texts)))
     _report(found, job, Path(), "", sum(map(len, texts))).require_passed()
     return AuditedTexts(texts, SEAL)

@@ -8,13 +8,14 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from contextecho_redaction.detect.rule_cache import compiled
 from contextecho_redaction.detect.spans import DOUBTFUL, STRONG, WEAK, Evidence, Span, clue
 from contextecho_redaction.kinds import Kind
 from contextecho_redaction.names.cues import acts, is_cued, is_used_like_a_tool, names_a_thing, speaks_of_things
 from contextecho_redaction.names.gate import ASSISTANTS, Passages
 from contextecho_redaction.names.store import model_folder
 from contextecho_redaction.results import NameSearch
-from contextecho_redaction.rules.base import compiled, has
+from contextecho_redaction.rules.base import has
 from contextecho_redaction.words.languages import ENGLISH
 from contextecho_redaction.words.lexicon import (
     has_wordlike_surname,

@@ -224,7 +224,7 @@ class Clues:
     seen: Seen
 
     def weighed(self, options: Options) -> Knowledge:
-        knowledge = Knowledge(options, self.seen.taken)
+        knowledge = Knowledge.given(options, self.seen.taken)
         knowledge.languages = self.seen.passages.foreign_words
         weigh(self.findings, list(self.seen.folders), self.usage, knowledge)
         for sentence, placeholder, context in self.seen.disclosures:

@@ -20,7 +20,7 @@ from itertools import cycle, islice
 from typing import Any, TypeVar
 
 from contextecho_discovery import Source
-from contextecho_discovery.agents.base import Adapted, Adapter
+from contextecho_discovery.agents.base import Adapter
 from contextecho_redaction.rules.base import Rule
 from contextecho_schemas import Blocked
 
@@ -50,7 +50,7 @@ def workers_for(size: int, asked: int | None = None) -> int:
 
 
 def _is_packaged(agent: Adapter) -> bool:
-    return type(agent).__module__.startswith("contextecho_") and not isinstance(agent, Adapted)
+    return type(agent).__module__.startswith("contextecho_")
 
 
 class _Worker:

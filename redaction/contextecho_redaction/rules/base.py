@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 
 import regex
 
-from contextecho_redaction.detect.rule_cache import compiled as compiled
-from contextecho_redaction.detect.spans import STRONG, WEAK, Evidence, Span
+from contextecho_redaction.detect.rule_cache import compiled
+from contextecho_redaction.detect.spans import STRONG, Evidence, Span
 from contextecho_redaction.kinds import Kind
 
 if TYPE_CHECKING:
@@ -45,7 +45,6 @@ class Rule:
     lines: int = 0
     accept: Callable[[str], bool] | None = None
     refine: Callable[[Match], Iterable[Span]] | None = None
-    local: bool = False  # short for `evidence=WEAK`
     must_catch: tuple[str, ...] = ()
     must_keep: tuple[str, ...] = ()
     evidence: Evidence = STRONG
@@ -69,7 +68,7 @@ class Rule:
             if self.refine:
                 yield from (span if span.why else Span(*span[:5], self.id, span.site) for span in self.refine(match))
             elif (value := match[group]) and (not self.accept or self.accept(value)):
-                yield Span(*match.span(group), self.kind, value, WEAK if self.local else self.evidence, self.id)
+                yield Span(*match.span(group), self.kind, value, self.evidence, self.id)
 
 
 @cache

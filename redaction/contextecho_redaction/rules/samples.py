@@ -19,8 +19,8 @@ def b64(text: str) -> str:
     return base64.b64encode(text.encode()).decode()
 
 
-def armour(edge: str, label: str = "RSA PRIVATE KEY") -> str:
-    return f"{'-' * 5}{edge} {label}{'-' * 5}"
+def armour(edge: str) -> str:
+    return f"{'-' * 5}{edge} RSA PRIVATE KEY{'-' * 5}"
 
 
 PASSWORD = noise(6, "bdkmrtaeiou").title() + "!" + noise(3, string.digits)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Mapping
 from functools import cache
 
 from contextecho_discovery.agents import every_layout
@@ -13,7 +13,7 @@ from contextecho_discovery.agents.layout import tag_length
 from contextecho_redaction.detect.detector import detector_for
 from contextecho_redaction.detect.memo import Memo
 from contextecho_redaction.detect.spans import DOUBTFUL, STRONG, WEAK, Evidence, Span, clue, settle, to_remove
-from contextecho_redaction.donor.folders import copied_from, project_folders
+from contextecho_redaction.donor.folders import copied_from
 from contextecho_redaction.kinds import Check, Kind
 from contextecho_redaction.options import Options
 from contextecho_redaction.rules.base import Rule
@@ -43,11 +43,11 @@ Replacement = tuple[Kind, str, str]
 class Knowledge:
     """What the rewrite replaces and the audit searches for, beyond what the rules find by themselves."""
 
-    def __init__(self, options: Options, taken: Mapping[str, int] | None = None) -> None:
-        """`taken`: the highest number of each tag in placeholders that the source already holds."""
-        self.rules: tuple[Rule, ...] = options.rules
+    def __init__(self, *, rules: tuple[Rule, ...], keep: Collection[str], taken: Mapping[str, int]) -> None:
+        """Knows no private value yet. Make one with `given`."""
+        self.rules = rules
         self._client_tags = every_layout().client_tags
-        self._numbers = Counter(taken or {})
+        self._numbers = Counter(taken)
         self._entries: defaultdict[str, dict[str, Replacement]] = defaultdict(dict)
         """By tag, and then by folded value."""
         self._searched: dict[Kind, set[str]] = {}
@@ -60,16 +60,20 @@ class Knowledge:
         """What may be private and was left in, each with its reason and how likely it is, from 0 to 10."""
         self.languages: dict[str, str] = {}
         """The words of the session's prose that is not English, each with its language."""
-        self._kept_values = {fold(value) for value in options.keep}
+        self._kept_values = {fold(value) for value in keep}
         self._kept = Matcher()
-        for value in options.keep:
+        for value in keep:
             self._kept.add(Kind.TERM, value, [Form(value, Where.WORD)])
-        self._learn_from(options)
 
     @classmethod
-    def given(cls, options: Options) -> Knowledge:
-        """For an audit long after redaction: only the terms, identity and account in `options`."""
-        return cls(options)
+    def given(cls, options: Options, taken: Mapping[str, int] | None = None) -> Knowledge:
+        """What is known before a session is read: the terms, identity and account in `options`.
+
+        `taken`: the highest number of each tag in placeholders that the source already holds.
+        """
+        knowledge = cls(rules=options.rules, keep=options.keep, taken=taken or {})
+        knowledge._learn_from(options)
+        return knowledge
 
     def learn(self, kind: Kind, value: str, *, local: bool = False, placeholder: str = "") -> None:
         if not value or self.is_kept(kind, value):
@@ -131,9 +135,6 @@ class Knowledge:
     def commit(self, value: str) -> str:
         return value if is_commit_stand_in(value) else commit_stand_in(self._commits.get(value[:7], 0), len(value))
 
-    def learn_name(self, name: str) -> None:
-        self.note(clue(Kind.PERSON, name, STRONG if " " in name else WEAK))
-
     def learn_disclosure(self, sentence: str, placeholder: str, context: str) -> None:
         """`context` holds the sentence and a little around it, by which even a one-word sentence is found again."""
         if not self.is_kept(Kind.DISCLOSURE, sentence):
@@ -150,11 +151,6 @@ class Knowledge:
             self._matcher.add(Kind.PROJECT, name, in_a_path(parent, name))
             if first := copied_from(name):
                 self.note(clue(Kind.PROJECT, first, why="the working folder, without its number"))
-
-    def learn_working_folders(self, folders: Iterable[str]) -> None:
-        for folder in folders:
-            for parent, name in project_folders(folder):
-                self.learn_folder(parent, name)
 
     def entry(self, span: Span) -> Replacement:
         """A value that shows only once its neighbours are replaced was never numbered, and gets a bare tag."""

@@ -6,9 +6,10 @@ import base64
 from collections.abc import Iterator
 from contextlib import suppress
 
+from contextecho_redaction.detect.rule_cache import compiled
 from contextecho_redaction.detect.spans import Span
 from contextecho_redaction.kinds import Kind
-from contextecho_redaction.rules.base import Match, Rule, before, compiled, has, span_of
+from contextecho_redaction.rules.base import Match, Rule, before, has, span_of
 from contextecho_redaction.rules.rows import Row, rows, with_any_spacing
 from contextecho_redaction.rules.samples import HEX, noise
 

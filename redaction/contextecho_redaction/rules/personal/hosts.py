@@ -6,9 +6,10 @@ import ipaddress
 from collections.abc import Iterator
 from functools import lru_cache
 
+from contextecho_redaction.detect.rule_cache import compiled
 from contextecho_redaction.detect.spans import DOUBTFUL, PUBLIC, Span, clue
 from contextecho_redaction.kinds import Kind
-from contextecho_redaction.rules.base import Match, Rule, after, before, compiled, has, span_of
+from contextecho_redaction.rules.base import Match, Rule, after, before, has, span_of
 from contextecho_redaction.rules.personal.domains import (
     INTERNAL,
     TENANTS,

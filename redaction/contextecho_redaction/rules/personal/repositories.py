@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from contextecho_redaction.detect.rule_cache import compiled
 from contextecho_redaction.detect.spans import DOUBTFUL, PUBLIC, STRONG, WEAK, Span, clue
 from contextecho_redaction.kinds import Kind
-from contextecho_redaction.rules.base import Match, Rule, after, before, compiled, has
+from contextecho_redaction.rules.base import Match, Rule, after, before, has
 from contextecho_redaction.rules.personal.domains import is_private_host
 from contextecho_redaction.rules.personal.go_modules import module_clues
 from contextecho_redaction.rules.personal.origins import is_dependency

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from urllib.parse import unquote
 
+from contextecho_redaction.detect.rule_cache import compiled
 from contextecho_redaction.detect.spans import WEAK, Span, clue
 from contextecho_redaction.kinds import Kind
-from contextecho_redaction.rules.base import Match, Rule, compiled, has
+from contextecho_redaction.rules.base import Match, Rule, has
 from contextecho_redaction.rules.personal.domains import host_spans, is_private_host
 from contextecho_redaction.rules.personal.repositories import is_public_owner
 from contextecho_redaction.rules.rows import Row, either, rows

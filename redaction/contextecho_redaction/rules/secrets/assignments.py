@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from contextecho_redaction.detect.rule_cache import compiled
 from contextecho_redaction.detect.spans import DOUBTFUL, Span
 from contextecho_redaction.kinds import Kind
-from contextecho_redaction.rules.base import GUTTER, Match, Rule, before, compiled, has
+from contextecho_redaction.rules.base import GUTTER, Match, Rule, before, has
 from contextecho_redaction.rules.rows import either, with_any_spacing
 from contextecho_redaction.rules.samples import HEX, PASSWORD, noise
 from contextecho_redaction.rules.secrets.layouts import members, on_the_next_line, promise_of_members

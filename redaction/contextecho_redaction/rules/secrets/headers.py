@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from contextecho_redaction.detect.rule_cache import compiled
 from contextecho_redaction.detect.spans import Span
 from contextecho_redaction.kinds import Kind
-from contextecho_redaction.rules.base import Match, Rule, before, compiled, has, span_of
+from contextecho_redaction.rules.base import Match, Rule, before, has, span_of
 from contextecho_redaction.rules.rows import with_any_spacing
 from contextecho_redaction.rules.samples import PASSWORD, b64, noise
 from contextecho_redaction.rules.secrets.stand_ins import is_code, is_stand_in

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from contextecho_redaction.detect.rule_cache import compiled
 from contextecho_redaction.detect.spans import STRONG, Span
 from contextecho_redaction.kinds import Kind
-from contextecho_redaction.rules.base import GUTTER, Match, Rule, compiled, has, span_of
+from contextecho_redaction.rules.base import GUTTER, Match, Rule, has, span_of
 from contextecho_redaction.rules.rows import with_any_spacing
 from contextecho_redaction.rules.samples import noise
 from contextecho_redaction.rules.secrets.names import (

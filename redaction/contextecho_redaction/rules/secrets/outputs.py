@@ -8,9 +8,10 @@ from dataclasses import dataclass, field
 from contextecho_discovery import Message
 from contextecho_discovery.agents.touched import paths_and_commands
 from contextecho_redaction.detect.decoding import as_seen
+from contextecho_redaction.detect.rule_cache import compiled
 from contextecho_redaction.detect.spans import PLACEHOLDER, STRONG, Span, clue
 from contextecho_redaction.kinds import Kind
-from contextecho_redaction.rules.base import compiled, has
+from contextecho_redaction.rules.base import has
 from contextecho_redaction.rules.rows import either
 from contextecho_redaction.rules.secrets.names import SlotKind, mentions_a_secret, slot_kind_of
 from contextecho_redaction.rules.secrets.stand_ins import is_stand_in

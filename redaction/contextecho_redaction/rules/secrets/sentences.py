@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from contextecho_redaction.detect.rule_cache import compiled
 from contextecho_redaction.detect.spans import DOUBTFUL, STRONG, Evidence, Span
 from contextecho_redaction.kinds import Kind
-from contextecho_redaction.rules.base import Match, Rule, after, compiled, has, span_of
+from contextecho_redaction.rules.base import Match, Rule, after, has, span_of
 from contextecho_redaction.rules.rows import Row, either, rows, with_any_spacing
 from contextecho_redaction.rules.samples import HEX, PASSWORD, noise
 from contextecho_redaction.rules.secrets.names import (

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from contextecho_redaction.detect.rule_cache import compiled
 from contextecho_redaction.detect.spans import WEAK, Span, clue
 from contextecho_redaction.kinds import Kind
-from contextecho_redaction.rules.base import GUTTER, NOISE, Match, Rule, before, compiled, has, span_of
+from contextecho_redaction.rules.base import GUTTER, NOISE, Match, Rule, before, has, span_of
 from contextecho_redaction.rules.opaque import decoded
 from contextecho_redaction.rules.rows import Row, rows, with_any_spacing
 from contextecho_redaction.rules.samples import HEX, UPPER, noise
