@@ -8,13 +8,13 @@ import signal
 import sys
 from collections.abc import Callable
 from dataclasses import asdict, replace
-from enum import Enum
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
+from contextecho_drift.choices import Depth
 from contextecho_relay_server.settings import PREFIX, Settings
 from contextecho_schemas import BadInput, Blocked, DonateError, __version__
 from contextecho_schemas.errors import explain_os_error
@@ -34,10 +34,6 @@ DatabaseOption = Annotated[
 ]
 ReleaseOption = Annotated[Path, typer.Option(help="The private folder of promoted sessions and the ledger.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
-
-
-class Depth(str, Enum):
-    QUICK = "quick"
 
 
 def _show_json(value: object) -> None:
@@ -105,7 +101,7 @@ def intake(
     judge_base_url: Annotated[str | None, typer.Option(help="By default the target's.")] = None,
     judge_api_key_env: Annotated[str | None, typer.Option(help="The variable with the judge's key.")] = None,
     no_judge_check: Annotated[bool, typer.Option("--no-judge-check", help="Skip the trial of the judge.")] = False,
-    depth: Annotated[Depth, typer.Option(help="The probe check has one.")] = Depth.QUICK,
+    depth: Annotated[Depth, typer.Option(help="How many probes and positions --run-quick takes.")] = Depth.QUICK,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only list what waits; send and promote nothing.")] = False,
     yes: Annotated[bool, typer.Option("--yes", help="Agree to send sessions to the model.")] = False,
     as_json: JsonOption = False,
@@ -125,11 +121,11 @@ def intake(
     if not hub_repo and not (store / "pending").is_dir():
         raise BadInput(f"{store} is not a store: it has no pending folder.", "Name the folder that `serve` was given.")
     if dry_run:
-        return _list_waiting(settings, run_quick, as_json)
+        return _list_waiting(settings, depth if run_quick else None, as_json)
     judge = {"judge_provider": judge_provider, "judge_model": judge_model, "judge_base_url": judge_base_url}
     target = {"provider": provider, "model": model, "base_url": base_url, "check_judge": not no_judge_check}
     keys = {"key_variable": api_key_env, "judge_key_variable": judge_api_key_env}
-    quick_check = _quick_check(target | judge | keys, yes) if run_quick else None
+    quick_check = _quick_check(target | judge | keys, depth, yes) if run_quick else None
     if hub_repo:
         _say(f"Copying donations from the Hub dataset {hub_repo}")
     with Store(settings) as opened, open_release(release) as folder:
@@ -149,29 +145,29 @@ def intake(
         raise Blocked("\n".join(["Some submissions could not be reviewed.", *run.errors]), "The others are done.")
 
 
-def _list_waiting(settings: Settings, run_quick: bool, as_json: bool) -> None:
-    from contextecho_drift.quick import CALLS
+def _list_waiting(settings: Settings, depth: Depth | None, as_json: bool) -> None:
+    from contextecho_drift.quick import most_calls
     from contextecho_relay_server.backfill import Backfill
     from contextecho_relay_server.store import Store
 
     with Store(settings) as store:
         Backfill(store).from_folder()
         waiting = [row.id for row in store.rows() if row.status == "pending"]
-    calls = CALLS * len(waiting) if run_quick else 0
+    calls = most_calls(depth) * len(waiting) if depth else 0
     if as_json:
         _show_json({"waiting": waiting, "model_calls": calls})
     else:
         print(*waiting, f"Waiting in the store: {len(waiting)}. Calls to the model, at most: {calls}.", sep="\n")
 
 
-def _quick_check(options: dict[str, Any], agreed: bool) -> Callable[[Any], dict[str, Any]]:
-    from contextecho_drift.quick import CALLS, destinations, quick_check
+def _quick_check(options: dict[str, Any], depth: Depth, agreed: bool) -> Callable[[Any], dict[str, Any]]:
+    from contextecho_drift.quick import destinations, most_calls, quick_check
 
     places = ", and at ".join(destinations(**options))
-    _say(f"Each new session is probed with up to {CALLS} calls, and as many to the judge, at {places}.")
+    _say(f"Each new session is probed with up to {most_calls(depth)} calls, and as many to the judge, at {places}.")
     if not agreed and not (sys.stdin.isatty() and typer.confirm("Go on?", err=True)):
         raise BadInput("Nothing was sent.", "Pass --yes to agree.")
-    return partial(quick_check, **options)
+    return partial(quick_check, depth=depth, **options)
 
 
 @app.command()

@@ -198,6 +198,17 @@ def test_the_quick_check_probes_only_what_passed_the_audit_and_only_once(relay, 
     assert "quick probe check failed" in relay.entry(short)["reason"]
 
 
+@pytest.mark.parametrize(("depth", "calls"), [("quick", 30), ("standard", 300)])
+def test_the_depth_sets_how_much_the_quick_check_asks(relay, maintainer, capsys, depth, calls):
+    talk = [prompt("Go on."), reply("The parser now reads one more kind of token. " * 40)] * 60
+    submission = relay.donate(bundle(extra=talk))
+    with ModelServer(lambda seen: verdict(3) if seen.judged else "Hi.") as model:
+        options = ("--run-quick", "--depth", depth, "--model", "m", "--base-url", model.url, "--no-judge-check")
+        assert maintainer.intake(*options, "--yes") == 0
+    assert f"up to {calls} calls" in capsys.readouterr().err
+    assert relay.entry(submission)["quick_validation"]["cells"] == calls
+
+
 def test_the_quick_check_names_its_real_destination_and_refuses_bad_options_first(maintainer, capsys, monkeypatch):
     bundle().write(maintainer.store / "pending/submission-waiting")
     with ModelServer() as model:
