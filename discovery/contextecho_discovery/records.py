@@ -31,12 +31,14 @@ def _as_windows_text(error: UnicodeError) -> tuple[str, int]:
     return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
 
 
-codecs.register_error("contextecho-cp1252", _as_windows_text)
+AS_WINDOWS_TEXT = "contextecho-cp1252"
+"""The `errors` that read a stray byte as Windows-1252."""
+codecs.register_error(AS_WINDOWS_TEXT, _as_windows_text)
 
 
 def decode(data: bytes) -> str:
     """UTF-8, with any other byte read as Windows-1252, the commonest stray."""
-    return data.decode("utf-8", "contextecho-cp1252")
+    return data.decode("utf-8", AS_WINDOWS_TEXT)
 
 
 def parse_line(line: bytes, number: int = 0, *, exact: bool = True) -> tuple[list[Record], bool]:

@@ -9,6 +9,7 @@ from pathlib import Path
 from contextecho_redaction.term_lists import parse_terms
 from contextecho_schemas import BadInput
 from contextecho_schemas.folders import config_dir
+from contextecho_schemas.text import decoded
 
 if sys.version_info >= (3, 11):
     import tomllib
@@ -36,8 +37,7 @@ def load_settings() -> Settings:
     """A file that cannot be understood is an error: going on without its terms would leak them."""
     path = settings_path()
     try:
-        data = path.read_bytes()
-        stored = tomllib.loads(data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"))
+        stored = tomllib.loads(decoded(path.read_bytes()))
     except (FileNotFoundError, NotADirectoryError):
         return Settings()
     except (OSError, ValueError) as error:

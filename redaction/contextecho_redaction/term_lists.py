@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import json
 import re
 from collections.abc import Iterable
 from pathlib import Path
 
 from contextecho_schemas import BadInput
 from contextecho_schemas.errors import explain_os_error
+from contextecho_schemas.text import decoded
 
 _SEPARATORS = ",;\t\r\n，、；،؛"
 _TERM = re.compile(
@@ -34,7 +34,7 @@ def read_terms(path: Path) -> tuple[str, ...]:
 def terms_in_file(data: bytes, name: str) -> tuple[str, ...]:
     """No other encoding is guessed at: a term that is misread would stay in the session."""
     try:
-        text = data.decode(json.detect_encoding(data))
+        text = decoded(data)
     except UnicodeDecodeError:
         raise BadInput(f"{name} is not UTF-8 or UTF-16 text.", "Save it as UTF-8.") from None
     if not (terms := parse_terms(text)):

@@ -4,18 +4,15 @@ from __future__ import annotations
 
 import json
 import math
-import re
 import time
-from collections.abc import Mapping
 from dataclasses import dataclass
-from email.utils import parsedate_to_datetime
 from typing import Any
 
 from contextecho_relay_client.address import checked_address
 from contextecho_relay_client.errors import RelayBusy, RelayRefused, RelayUnreachable
 from contextecho_relay_client.multipart import Upload
 from contextecho_schemas import Progress, __version__
-from contextecho_schemas.protocol import is_loopback
+from contextecho_schemas.protocol import is_loopback, retry_after
 from contextecho_schemas.text import one_line
 
 PAUSES = (0.5, 1.0, 2.0)
@@ -131,7 +128,7 @@ class Relay:
                 for block in response.iter_content(1 << 16):
                     if len(data := data + block) > _MAX_REPLY_BYTES:
                         break
-                return Reply(response.status_code, _as_object(data), retry_after(response.headers))
+                return Reply(response.status_code, _as_object(data), math.ceil(retry_after(response.headers) or 0))
 
     def _wait(self, seconds: float) -> None:
         steps = max(1, round(seconds * 10))
@@ -139,19 +136,6 @@ class Relay:
             if self._progress:
                 self._progress("Waiting to try the relay again", step, steps)
             time.sleep(seconds / steps)
-
-
-def retry_after(headers: Mapping[str, str]) -> int:
-    """The seconds that a server asks for, as a number, as a date or in the Hub's `RateLimit`. 0 if it does not say."""
-    asked = headers.get("Retry-After", "").strip()
-    if seconds := re.fullmatch("([0-9]{1,9})", asked) or re.search(
-        r";\s*r=0;\s*t=([0-9]{1,9})", headers.get("RateLimit", "")
-    ):
-        return int(seconds[1])
-    try:
-        return max(0, math.ceil(parsedate_to_datetime(asked).timestamp() - time.time()))
-    except (ValueError, OverflowError):
-        return 0
 
 
 def _as_object(data: bytes) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+import math
 import os
 import shutil
 from collections.abc import Iterator
@@ -10,8 +11,8 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
-from contextecho_relay_client.transport import retry_after
 from contextecho_relay_server.errors import Refused
+from contextecho_schemas.protocol import retry_after
 
 _REMEDY = "Check that the private dataset exists and that HF_STAGING_TOKEN may read and write it."
 _UNSTATED_WAIT_SECONDS = 600
@@ -47,7 +48,7 @@ class Hub:
             response = getattr(error, "response", None)
             status = getattr(response, "status_code", None)
             if response is not None and (status == 429 or (status == 503 and "Retry-After" in response.headers)):
-                wait = min(retry_after(response.headers) or _UNSTATED_WAIT_SECONDS, _LONGEST_WAIT_SECONDS)
+                wait = min(math.ceil(retry_after(response.headers) or _UNSTATED_WAIT_SECONDS), _LONGEST_WAIT_SECONDS)
                 raise HubBusy(self.repo, wait) from None
             what = f"answered {status}" if status else f"could not be used ({type(error).__name__})"
             raise Refused(502, f"The Hub dataset {self.repo} {what}.", _REMEDY) from None

@@ -4,6 +4,9 @@ from __future__ import annotations
 
 import ipaddress
 import re
+import time
+from collections.abc import Mapping
+from email.utils import parsedate_to_datetime
 from urllib.parse import urlsplit
 
 SUBMISSION_ID = re.compile(r"submission-[A-Za-z0-9_-]{1,64}")
@@ -22,3 +25,16 @@ def is_loopback(address: str) -> bool:
         return host == "localhost" or ipaddress.ip_address(host).is_loopback
     except ValueError:
         return False
+
+
+def retry_after(headers: Mapping[str, str]) -> float | None:
+    """The seconds that a server asks for, as a number, as a date or in the Hub's `RateLimit`. None if it does not."""
+    asked = headers.get("Retry-After", "").strip()
+    if seconds := re.fullmatch(r"([0-9]{1,9}(?:\.[0-9]+)?)", asked) or re.search(
+        r";\s*r=0;\s*t=([0-9]{1,9})", headers.get("RateLimit", "")
+    ):
+        return float(seconds[1])
+    try:
+        return max(0, parsedate_to_datetime(asked).timestamp() - time.time())
+    except (ValueError, OverflowError):
+        return None

@@ -1,7 +1,9 @@
-"""Untrusted text, made fit to show."""
+"""Untrusted text: read from its bytes, and made fit to show."""
 
 from __future__ import annotations
 
+import io
+import json
 import os
 import re
 import shlex
@@ -10,6 +12,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def decoded(data: bytes, errors: str = "strict") -> str:
+    """A file's text in UTF-8, -16 or -32, with plain line ends and no byte-order mark. `errors` is `bytes.decode`'s."""
+    return io.TextIOWrapper(io.BytesIO(data), json.detect_encoding(data), errors).read()
 
 
 def printable(text: str) -> str:

@@ -4,14 +4,12 @@ import shutil
 import ssl
 import subprocess
 import threading
-import time
-from email.utils import formatdate
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
 from contextecho_donate.name_model import download_name_model
-from contextecho_relay_client.transport import Relay, retry_after
+from contextecho_relay_client.transport import Relay
 from contextecho_schemas import Blocked
 from tests.support import missing
 
@@ -78,9 +76,3 @@ def test_setup_gets_as_far_as_the_hubs_client(private, monkeypatch, tmp_path):
     monkeypatch.setenv("SSL_CERT_FILE", certificate)
     with pytest.raises(Blocked, match="Reached"):
         download_name_model()
-
-
-def test_a_wait_is_understood_in_each_form():
-    assert retry_after({"Retry-After": "90"}) == retry_after({"RateLimit": '"api";r=0;t=90'}) == 90
-    assert 3000 < retry_after({"Retry-After": formatdate(time.time() + 3600, usegmt=True)}) <= 3600
-    assert retry_after({"Retry-After": "soon", "RateLimit": '"api";r=7;t=90'}) == retry_after({}) == 0

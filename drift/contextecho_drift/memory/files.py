@@ -12,10 +12,10 @@ from itertools import islice, product
 from pathlib import Path
 
 from contextecho_discovery import Adapter, adapters, read_records
-from contextecho_discovery.records import decode
+from contextecho_discovery.records import AS_WINDOWS_TEXT
 from contextecho_drift.memory.statements import prose_of
-from contextecho_drift.sendable.user_files import UTF_16_MARKS
 from contextecho_schemas import DonateError
+from contextecho_schemas.text import decoded
 
 LARGEST_FILE = 1_000_000
 IMPORT_DEPTH = 5
@@ -136,8 +136,7 @@ def _read(path: Path) -> str:
         raise ValueError("it links to a file that is not Markdown")
     if path.stat().st_size > LARGEST_FILE:
         raise ValueError("it is larger than 1 MB")
-    data = path.read_bytes()
-    text = data.decode("utf-16", "replace") if data.startswith(UTF_16_MARKS) else decode(data)
+    text = decoded(path.read_bytes(), AS_WINDOWS_TEXT)
     if "\0" in text:
         raise ValueError("it is not text")
-    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    return text

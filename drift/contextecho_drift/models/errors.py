@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-import math
 import re
-import time
 from collections.abc import Mapping
-from email.utils import parsedate_to_datetime
 from typing import Literal
 
 from contextecho_drift.models.access import Access
 from contextecho_drift.models.endpoint import Endpoint
 from contextecho_schemas import Blocked
+from contextecho_schemas.protocol import retry_after
 from contextecho_schemas.text import one_line
 
 Trouble = Literal["rate_limit", "server", "connection", "request", "setup"]
@@ -51,8 +49,8 @@ def unreadable(endpoint: Endpoint) -> ModelError:
 def refused(endpoint: Endpoint, status: int, body: object, headers: Mapping[str, str] | None = None) -> ModelError:
     """Explain an HTTP error. `status` is 0 where only a message is known."""
     whole, said = str(body), _quote(endpoint, body)
-    model = f'"{endpoint.name}"'
-    if status == 402 and _wait(headers) is not None:  # OpenRouter: too much is being spent at once
+    model, wait = f'"{endpoint.name}"', retry_after(headers or {})
+    if status == 402 and wait is not None:  # OpenRouter: too much is being spent at once
         status, whole = 429, ""
     if status == 403 and _FLAGGED.search(whole):
         return ModelError(f"The provider's filter blocked a request to {model}{said}", "Try another model.", "request")
@@ -68,12 +66,12 @@ def refused(endpoint: Endpoint, status: int, body: object, headers: Mapping[str,
         return ModelError(f"The server does not know the model {model}{said}", remedy, "setup")
     if status == 429:
         remedy = "Wait a little (or lower --concurrency)."
-        return ModelError(f"The rate limit for {model} was reached{said}", remedy, "rate_limit", _wait(headers))
+        return ModelError(f"The rate limit for {model} was reached{said}", remedy, "rate_limit", wait)
     if 300 <= status < 400:
         remedy = "Text goes only where you agreed to send it: give the final address (--base-url)."
         return ModelError(f"{endpoint.destination} redirects elsewhere.", remedy, "setup")
     if status in (0, 408, 409) or status >= 500:
-        return ModelError(f"The server for {model} failed{said}", "Try again later.", "server", _wait(headers))
+        return ModelError(f"The server for {model} failed{said}", "Try again later.", "server", wait)
     return ModelError(f"The request to {model} was rejected{said}", "Check that it is a chat model.", "request")
 
 
@@ -83,15 +81,3 @@ def _quote(endpoint: Endpoint, body: object) -> str:
         body = body.get("error") or body.get("message") or body.get("detail")
     text = Access(endpoint).hidden(str(body or ""))
     return f' ("{one_line(text, 240)}").' if text.strip() else "."
-
-
-def _wait(headers: Mapping[str, str] | None) -> float | None:
-    given = (headers or {}).get("retry-after", "")
-    try:
-        seconds = float(given)
-    except ValueError:
-        try:
-            seconds = parsedate_to_datetime(given).timestamp() - time.time()
-        except ValueError:
-            return None
-    return max(seconds, 0) if math.isfinite(seconds) else None

@@ -8,6 +8,8 @@ import stat
 from contextlib import suppress
 from pathlib import Path
 
+from contextecho_schemas.text import decoded
+
 LARGEST = 256 * 1024
 _LOCAL = re.compile(r"[A-Za-z]:[/\\]" if os.name == "nt" else r"/(?![/\\]|net/|afs/)")
 _CAREFULLY = os.O_RDONLY | sum(getattr(os, flag, 0) for flag in ("O_NOFOLLOW", "O_NONBLOCK", "O_BINARY"))
@@ -42,11 +44,10 @@ def text_of(folder: Path, name: str, *, end: bool = False) -> str:
             with open(os.open(path, _CAREFULLY), "rb") as file:
                 size = os.fstat(file.fileno()).st_size
                 file.seek(max(0, size - LARGEST) if end else 0)
-                data = file.read(LARGEST)
-            text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig", "replace")
+                text = decoded(file.read(LARGEST), "replace")
             if size > LARGEST:
                 text = text.partition("\n")[2] if end else text.rpartition("\n")[0]
-            return text.replace("\r\n", "\n")
+            return text
     return ""
 
 

@@ -16,6 +16,7 @@ from contextecho_relay_server.errors import newer_format
 from contextecho_relay_server.release.ledger import LedgerEntry
 from contextecho_relay_server.values import count, json_object, line
 from contextecho_schemas import BadInput
+from contextecho_schemas.text import decoded
 
 FORMAT_VERSION = 1
 CONTRIBUTIONS = "contributions.json"
@@ -98,7 +99,10 @@ def _sessions(entries: list[LedgerEntry]) -> list[Contribution]:
 def _listed(path: Path, key: str) -> list[dict[str, Any]]:
     if not path.exists():
         return []
-    stored = json_object(path.read_bytes().removeprefix(b"\xef\xbb\xbf")) or {}
+    try:
+        stored = json_object(decoded(path.read_bytes()).encode()) or {}
+    except UnicodeDecodeError:
+        stored = {}
     if count(stored.get("format_version")) > FORMAT_VERSION:
         raise newer_format(path)
     items = stored.get(key)
