@@ -13,9 +13,10 @@ from pathlib import Path
 from contextecho_discovery.agents import adapters, agent_of
 from contextecho_discovery.agents.base import Adapter
 from contextecho_discovery.lines import NotText
+from contextecho_discovery.opening import open_session
 from contextecho_discovery.records import parse_line
 from contextecho_discovery.sign_ins import SignIns
-from contextecho_discovery.source import Loaded, alone, open_session
+from contextecho_discovery.source import Loaded, alone
 from contextecho_schemas import DonateError
 from contextecho_schemas.errors import explain_os_error
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from contextecho_discovery.agents.asides import ASIDE
 from contextecho_discovery.records import records_noting_damage
-from contextecho_discovery.source import WITH_RELATIVES, Loaded, Source, alone, open_session, time_of
+from contextecho_discovery.source import WITH_RELATIVES, Loaded, Source, alone, open_alone, time_of
 from contextecho_schemas import Record
 
 
@@ -18,7 +18,7 @@ class Joined(Loaded):
     """Each subagent's talk stands whole where it began, so a session that grows keeps its earlier lines."""
 
     def __init__(self, path: Path) -> None:
-        self.own = open_session(alone(path))
+        self.own = open_alone(alone(path))
         self.path, self.agent, self.position = path, self.own.agent, 0
         self.parents = self.agent.parents(self.own.path)
         self.subagents = [self.own.path]
@@ -36,7 +36,7 @@ class Joined(Loaded):
 
     def numbered(self) -> Iterator[tuple[int, Record]]:
         """Each record with its line in the session's own file, or with 0 if it is a relative's."""
-        sources = map(open_session, self.subagents)
+        sources = map(open_alone, self.subagents)
         waiting = sorted(((_began(source), source) for source in sources), key=lambda pair: pair[0])[::-1]
         for line, record in enumerate(records_noting_damage(self.own.lines), 1):
             while waiting and line > 1 and waiting[-1][0] < time_of(record, self.agent):
@@ -51,7 +51,7 @@ class Joined(Loaded):
 
     def _history(self, header: Record, parents: list[Path]) -> Iterator[Record]:
         """What the fork with this header began with. Its parent may be a fork too."""
-        records = self.agent.inherited(header, records_noting_damage(open_session(parents[0]).lines))
+        records = self.agent.inherited(header, records_noting_damage(open_alone(parents[0]).lines))
         if (first := next(records, None)) is not None:
             yield self.agent.as_whole(first) if parents[1:] else first
             yield from self._history(first, parents[1:]) if parents[1:] else ()

@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import Any, Literal
 
 from contextecho_discovery.agents.base import string
-from contextecho_discovery.source import alone, open_session
+from contextecho_discovery.opening import open_session
+from contextecho_discovery.source import alone
 from contextecho_schemas.text import one_line
 
 Usefulness = Literal["best", "good", "short"]

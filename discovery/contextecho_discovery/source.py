@@ -11,7 +11,7 @@ from contextecho_discovery.agents import adapters, choose_agent
 from contextecho_discovery.agents.base import Adapter, Message, string
 from contextecho_discovery.lines import Lines
 from contextecho_discovery.records import line_of, parse_line
-from contextecho_schemas import DonateError, Record
+from contextecho_schemas import Record
 from contextecho_schemas.files import same_file
 
 WITH_RELATIVES = "with-subagents"
@@ -88,36 +88,12 @@ def alone(path: Path) -> Path:
     return path.parent if path.name == WITH_RELATIVES and not os.path.isdir(path.parent) else path
 
 
-def is_there(path: Path) -> bool:
-    """For a session's path, which need not be a file's."""
-    try:
-        open_session(path)
-    except (DonateError, OSError):
-        return False
-    return True
-
-
 def time_of(record: Record, agent: Adapter) -> str:
     """ISO 8601, or empty."""
     return string(record.get("timestamp")) or next((message.timestamp for message in agent.messages(record, 0)), "")
 
 
-def open_session(path: Path) -> Source:
-    """Raises `BadInput` if there is nothing to read at `path`."""
-    path = Path(path)
-    if alone(path) != path:
-        from contextecho_discovery.relatives import Joined
-
-        return Source(Joined(path))
+def open_alone(path: Path) -> Source:
+    """One session, without its relatives. Raises `BadInput` if there is nothing to read at `path`."""
     loader = next((agent for agent in adapters() if agent.load(path) is not None), None)
     return Source(Loaded(path, loader) if loader else Lines(path))
-
-
-def read_records(path: Path) -> Iterator[Record]:
-    """Stream a transcript's records. The nth one is line n of its redacted copy."""
-    yield from open_session(path).records()
-
-
-def read_messages(path: Path) -> Iterator[Message]:
-    """Stream the conversation in a transcript, each thing once, without the client's bookkeeping."""
-    yield from open_session(path).messages()

@@ -1,8 +1,8 @@
 // One message of the conversation.
 
 import { act, ask, wording } from "./api.js";
-import { $, button, count, el, marked, tell } from "./dom.js";
-import { markup } from "./markup.js";
+import { $, button, el, marked, tell } from "./dom.js";
+import { fillPassage } from "./passage.js";
 import { showRaw } from "./raw.js";
 
 export const keyOf = ({ line, part }) => `${line}:${part}`;
@@ -44,20 +44,6 @@ function body(entry, query) {
   const read = (start) => ask("text", { line: entry.line, part: entry.part, start, query });
   fillPassage(node, entry.body, read, { whole: true });
   return node;
-}
-
-/** Show a window of a long text, with buttons for what lies outside it. */
-export function fillPassage(node, passage, read, { whole = false } = {}) {
-  const show = (start) => async () => {
-    fillPassage(node, await read(start), read);
-    node.closest("[tabindex]").focus({ preventScroll: true });
-    if (start) node.scrollIntoView({ block: "start" });
-  };
-  const left = count(passage.length - passage.end, "more character");
-  const before = passage.start > 0 && button("Show from the beginning", show(0), ".link.more");
-  const after = passage.end < passage.length && button(`Show ${left}`, show(whole ? 0 : passage.end), ".link.more");
-  const text = passage.markup.length ? el("div.text.prose", null, markup(passage.markup)) : el("div.text", null, marked(passage));
-  node.replaceChildren(...[before, text, after].filter(Boolean));
 }
 
 function actions(entry, query) {

@@ -2,7 +2,7 @@
 
 import { act, ask } from "./api.js";
 import { $, onSubmit, write } from "./dom.js";
-import { fillPassage } from "./entries.js";
+import { fillPassage } from "./passage.js";
 
 const dialog = $("#raw");
 const text = $("#raw-text");
