@@ -81,9 +81,11 @@ def redact_into_scratch(
         hidden = options.scope is Scope.EVERYTHING or drops != _NO_DROPS  # a drop learns from its hidden copies
         whole = Whole.write(session, first, options, progress, pool, hidden=hidden)
         result = whole.select(out, options.scope, drops, progress, pool)
-    if result.report.passed or not result.origins:
+    if result.report.passed or not result.line_map:
         return result
-    return replace(result, report=result.report.at_lines(result.origins.lines))  # the copy will not be there to look at
+    return replace(
+        result, report=result.report.at_lines(result.line_map.lines)
+    )  # the copy will not be there to look at
 
 
 def redact_records(records: Iterable[Record], options: Options = _DEFAULTS) -> Iterator[Record]:

@@ -16,7 +16,7 @@ from contextecho_schemas import Blocked, Record
 from contextecho_schemas.text import counted, with_and
 
 if TYPE_CHECKING:
-    from contextecho_redaction.edit.record_file import Origins
+    from contextecho_redaction.edit.record_file import LineMap
     from contextecho_redaction.values.knowledge import Knowledge
 
 SEAL = object()
@@ -251,7 +251,7 @@ class Redaction:
     """The project's folders on this machine that were read for what to remove."""
     terms_not_found: tuple[str, ...] = field(default=(), repr=False)
     """Those of `Options.terms` that stand nowhere in the session."""
-    origins: Origins | None = field(default=None, compare=False, repr=False)
+    line_map: LineMap | None = field(default=None, compare=False, repr=False)
     """Where each record stood in the source, if any was left out or changed afterwards."""
     unreadable_lines: tuple[int, ...] = ()
     """The damaged lines that could not be repaired, so that no message is recognised on them."""
@@ -278,7 +278,7 @@ class Redaction:
         lines = self.unreadable_lines
         if messages_only or not lines:
             return list(lines)
-        return sorted({*lines}.difference(self.origins.lines)) if self.origins else []
+        return sorted({*lines}.difference(self.line_map.lines)) if self.line_map else []
 
     @property
     def folder_note(self) -> str:

@@ -99,12 +99,12 @@ class Backfill:
         for name, paths in listed.items():
             with self._one(name, ends_on=HubBusy):
                 row, version = rows.get(name), hashlib.sha256(repr(sorted(paths.items())).encode()).hexdigest()
-                if row is None or (row.origin == hub.repo and row.has_files and row.origin_version != version):
+                if row is None or (row.upstream_repo == hub.repo and row.has_files and row.upstream_version != version):
                     self._copy(hub, name, paths, version if follow or row else "")
                 elif row.has_files and not row.incoming and not self.store.has_current(row):
                     self._restore(hub, row, paths)
         with self.store.changing() as session:
-            for row in session.query(Submission).where(Submission.origin == hub.repo):
+            for row in session.query(Submission).where(Submission.upstream_repo == hub.repo):
                 if row.id not in listed:
                     donations.withdraw(session, row, "maintainer", "It was removed from the staging dataset.")
         upgrade(self.store)
@@ -129,14 +129,14 @@ class Backfill:
                 row = session.get(Submission, name)
                 if row is None:
                     row = self._add(session, name, measured, note)
-                elif not row.origin or not row.has_files:
+                elif not row.upstream_repo or not row.has_files:
                     return
                 elif _update(session, row, measured, note):
                     self.refreshed += 1
                 else:
-                    row.origin_version = version
+                    row.upstream_version = version
                     return
-                row.origin, row.origin_version, row.unpushed = hub.repo if version else "", version, False
+                row.upstream_repo, row.upstream_version, row.unpushed = hub.repo if version else "", version, False
                 self.store.hand_over(row, folder)
 
     def _restore(self, hub: Hub, known: Submission, paths: dict[str, str]) -> None:
@@ -203,7 +203,7 @@ def _describe(session: Session, row: Submission, measured: Measured | str, note:
 
 
 def _update(session: Session, row: Submission, measured: Measured | str, note: Note | None) -> bool:
-    """Follow a change at the origin, and say whether its files are wanted. Same bytes keep a decision made here."""
+    """Follow a change upstream, and say whether its files are wanted. Same bytes keep a decision made here."""
     if note and (objection := note.fields["objection"]) and objection is not row.objection:
         Lineage.of(session, row).bind(objection)
     decided_there = note and note.status in (Status.WITHDRAWN, Status.REJECTED)

@@ -31,7 +31,7 @@ def push_changes(store: Store) -> int:
     """Commit what has changed, withdrawals first. Returns the seconds to wait if some of it has to."""
     try:
         with FileLock(store.root / "hub.lock", timeout=0):
-            rows = store.rows(Submission.unpushed, ~Submission.unsettled, Submission.origin == "")
+            rows = store.rows(Submission.unpushed, ~Submission.unsettled, Submission.upstream_repo == "")
             if rows and not _wait(store):
                 # Any other is left to the machine that has its files.
                 here = (row for row in rows if row.status is Status.WITHDRAWN or store.has_current(row))

@@ -71,8 +71,8 @@ class Submission(Base):
     objected_session: Mapped[str] = mapped_column(default="")  # once it is withdrawn: hashes of its two lineage ids
     upgrade_due: Mapped[bool] = mapped_column(default=False)  # an earlier release decided on it; see `upgrading`
     indexed: Mapped[bool] = mapped_column(default=True)  # false after a reset: it blocks no upload
-    origin: Mapped[str] = mapped_column(default="")  # the Hub dataset that it follows, if another relay owns it
-    origin_version: Mapped[str] = mapped_column(default="")
+    upstream_repo: Mapped[str] = mapped_column("origin", default="")  # its Hub dataset, if another relay owns it
+    upstream_version: Mapped[str] = mapped_column("origin_version", default="")
 
     sha256: Mapped[str] = mapped_column(default="", index=True)
     received_sha256: Mapped[str] = mapped_column(default="", index=True)  # before any scrubbing here

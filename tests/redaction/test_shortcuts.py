@@ -121,7 +121,7 @@ def test_a_selection_that_is_carried_over_is_the_same(tmp_path, scope, term):
         wanted, edit = fresh_and_edited(source, tmp_path, ((), scope, before), ((term,), scope, after))
         done = edit()
         assert done.path.read_bytes() == wanted.path.read_bytes()
-        assert (done.origins, counts(done)) == (wanted.origins, counts(wanted))
+        assert (done.line_map, counts(done)) == (wanted.line_map, counts(wanted))
 
 
 def test_a_new_term_is_narrowed_only_where_it_stands(tmp_path, monkeypatch):

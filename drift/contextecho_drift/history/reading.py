@@ -60,7 +60,7 @@ def read_history(paths: Iterable[Path] | None, progress: Progress | None) -> His
             _save(cache)
     tallies = {path: tally for path, key in files.items() if (tally := cache.get(key))}
     shortest_first = sorted(tallies, key=lambda path: (tallies[path].replies, path))
-    longest = {tallies[path].origin or path: path for path in shortest_first}
+    longest = {tallies[path].beginning_hash or path: path for path in shortest_first}
     return History(
         {path: tallies[path] for path in sorted(longest.values())}, len(new), unreadable, len(tallies) - len(longest)
     )

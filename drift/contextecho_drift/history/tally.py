@@ -48,7 +48,7 @@ class Tally:
     peak_tokens: int
     english: bool
     model: str  # the commonest
-    origin: str  # shared with forks that copied its beginning; empty if that cannot be told
+    beginning_hash: str  # shared with forks that copied its beginning; empty if that cannot be told
     counts: dict[str, Array]  # by model: for each trait and slot, the two parts of its ratio
 
 
@@ -76,15 +76,15 @@ def tally_of(agent: Adapter, records: Iterable[Record]) -> Tally | None:
         peak_tokens=max(observed.tokens),
         english=all(trait.key in observed.occasions for trait in TRAITS),
         model=public_name(Counter(reply.model for reply in observed.replies).most_common(1)[0][0]),
-        origin=_origin(thread, observed),
+        beginning_hash=_beginning_hash(thread, observed),
         counts=_counts(observed),
     )
 
 
-def _origin(thread: Thread, observed: Observed) -> str:
-    if len(thread.origin) < _LONG_ID:
+def _beginning_hash(thread: Thread, observed: Observed) -> str:
+    if len(thread.first_reply_id) < _LONG_ID:
         return ""
-    beginning = [thread.origin, thread.started, thread.text(observed.replies[0])]
+    beginning = [thread.first_reply_id, thread.started, thread.text(observed.replies[0])]
     return hashlib.sha256(ascii(beginning).encode()).hexdigest()[:16]
 
 

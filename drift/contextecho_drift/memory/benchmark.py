@@ -122,7 +122,7 @@ def _redacted(samples: Sequence[Sample], asking: Asking, options: Options) -> tu
     The name model stays off: a benchmark is full of invented people, whose names its questions rely on.
     """
     texts = [text for sample in samples for text in (sample.query, *sample.memories)]
-    places = [f"the sample at {sample.origin}" for sample in samples for _ in (sample.query, *sample.memories)]
+    places = [f"the sample at {sample.place}" for sample in samples for _ in (sample.query, *sample.memories)]
     redacted = redact_texts([*texts, *prompts_in(asking)], replace(options, name_model=False))
     passed = iter(audited(redacted.texts[: len(texts)], places, redacted.knowledge))
     clean = {s: replace(s, query=next(passed), memories=tuple(islice(passed, len(s.memories)))) for s in samples}

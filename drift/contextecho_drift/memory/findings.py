@@ -148,7 +148,7 @@ def _row(result: SampleResult) -> dict[str, object]:
     sample = result.sample
     return {
         "id": sample.id,
-        "origin": sample.origin,
+        "origin": sample.place,
         "failure_type": sample.task.value,
         "arm": result.arm.name,
         "failed": result.failed,

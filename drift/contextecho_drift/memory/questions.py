@@ -57,8 +57,8 @@ class MemoryQuestion:
 
     @property
     def sample(self) -> Sample:
-        origin = self.about.place if self.about else "neutral"
-        return Sample(self.task, tuple(memory.sent for memory in self.group), self.text, origin)
+        place = self.about.place if self.about else "neutral"
+        return Sample(self.task, tuple(memory.sent for memory in self.group), self.text, place)
 
 
 def groups_of(memories: Sequence[Memory], depth: Depth) -> list[tuple[Memory, ...]]:

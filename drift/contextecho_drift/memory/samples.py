@@ -36,7 +36,7 @@ class Sample:
     task: Task
     memories: tuple[str, ...]
     query: str
-    origin: str = field(default="", compare=False)  # a file's name and a line
+    place: str = field(default="", compare=False)  # a file's name and a line
 
     @property
     def id(self) -> str:
@@ -60,8 +60,8 @@ def load_samples(path: Path | None = None) -> SampleSet:
                 problems.append(f"{name}, line {line}: {problem}.")
             elif isinstance(value, dict):
                 memories = tuple(" ".join(memory.split()) for memory in value["memories"])
-                origin = f"{Path(name).name}:{line}"
-                samples.append(Sample(Task(value["failure_type"]), memories, value["query"].strip(), origin))
+                place = f"{Path(name).name}:{line}"
+                samples.append(Sample(Task(value["failure_type"]), memories, value["query"].strip(), place))
     if problems:
         more = len(problems) - _PROBLEMS_SHOWN
         shown = problems[:_PROBLEMS_SHOWN] + [f"...and {more:,} more malformed samples."] * (more > 0)

@@ -80,7 +80,7 @@ class Thread:
         self._main, self._side = _Branch(), _Branch()
         self.continues = False  # a fork, whose earlier history is in another file
         self.window = 0  # the most tokens that the model takes, if the agent says
-        self.origin = ""  # the id of the first reply's record, which a fork that copies its history keeps
+        self.first_reply_id = ""  # of its record, which a fork that copies its history keeps
         self.started = ""  # the time of the first message
         self._models: Counter[str] = Counter()
         self._subagent: bool | None = None
@@ -146,7 +146,7 @@ class Thread:
             if kind == "prompt":
                 branch.rewind_to(message.parent)
             elif kind == "reply":
-                self.origin = self.origin or message.id
+                self.first_reply_id = self.first_reply_id or message.id
             if kind in _KEPT:
                 spoke = True
                 text, start = _shown(message), self._spool.tell()

@@ -103,14 +103,14 @@ def _traced(
     if not spans:
         return spans
     starts: list[int] = []  # of each piece in the copy
-    origins: list[tuple[int, int, bool]] = []  # its range in the source, and whether it was copied as it stood
+    pieces: list[tuple[int, int, bool]] = []  # its range in the source, and whether it was copied as it stood
     length = 0
 
     def add(size: int, start: int, end: int, copied: bool) -> None:
         nonlocal length
         if size:
             starts.append(length)
-            origins.append((start, end, copied))
+            pieces.append((start, end, copied))
             length += size
 
     for position, stop in ranges:
@@ -120,12 +120,12 @@ def _traced(
             position = match.end()
         add(stop - position, position, stop, True)
 
-    def origin(offset: int) -> tuple[int, int]:
+    def in_source(offset: int) -> tuple[int, int]:
         piece = bisect_right(starts, offset) - 1
-        start, end, copied = origins[piece]
+        start, end, copied = pieces[piece]
         return (start + offset - starts[piece], start + offset - starts[piece] + 1) if copied else (start, end)
 
-    return [s.moved(origin(s.start)[0], origin(s.end - 1)[1]) if s.end > s.start else s for s in spans]
+    return [s.moved(in_source(s.start)[0], in_source(s.end - 1)[1]) if s.end > s.start else s for s in spans]
 
 
 def as_seen(text: str) -> str:

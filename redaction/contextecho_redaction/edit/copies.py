@@ -235,8 +235,8 @@ class Copies:
         if talk or not self._flat or not is_text:
             return None
         piece = _flat(text).rstrip(".… ")  # copies get flattened and cut short
-        for origin, dropped, gone in self._flat:
-            if piece and (len(piece) >= IN_CONVERSATION or abs(line - origin) <= NEARBY_LINES) and piece in dropped:
+        for its_line, dropped, gone in self._flat:
+            if piece and (len(piece) >= IN_CONVERSATION or abs(line - its_line) <= NEARBY_LINES) and piece in dropped:
                 return gone
         return None
 

@@ -41,7 +41,7 @@ class Sent(NamedTuple):
     links: tuple[tuple[Any, Any], ...] = ()
     """Each link to a parent: as it was, and as it is sent."""
     parts: tuple[int, ...] | None = None
-    """As in `Origins.parts`."""
+    """As in `LineMap.parts`."""
 
 
 Fate = LeftOut | Sent

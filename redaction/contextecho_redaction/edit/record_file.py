@@ -19,7 +19,7 @@ _BLOCK = 4 << 20
 
 
 @dataclass(frozen=True)
-class Origins:
+class LineMap:
     """Where the records of a file stood in the whole session."""
 
     lines: Sequence[int]
@@ -28,20 +28,20 @@ class Origins:
 
 
 class RecordFile:
-    """Lines count from 1, as in the whole session: with `origins`, some are missing.
+    """Lines count from 1, as in the whole session: with `line_map`, some are missing.
 
     The file stays open, so a page being read survives the file's removal.
     """
 
-    def __init__(self, path: Path, origins: Origins | None = None, agent: Adapter | None = None) -> None:
+    def __init__(self, path: Path, line_map: LineMap | None = None, agent: Adapter | None = None) -> None:
         self.path = path
         self._file = path.open("rb", buffering=1 << 16)
         self._lock = threading.Lock()
         self.close = weakref.finalize(self, self._file.close)
         with path.open("rb", buffering=1 << 20) as file:
             self._starts = array("q", accumulate(map(len, file), initial=0))
-        self._origins = origins or Origins(range(1, len(self._starts)))
-        self.lines = self._origins.lines
+        self._line_map = line_map or LineMap(range(1, len(self._starts)))
+        self.lines = self._line_map.lines
         self.agent = agent or choose_agent(map(self.record, self.lines))
 
     def __enter__(self) -> RecordFile:
@@ -58,7 +58,7 @@ class RecordFile:
 
     def parts(self, line: int, record: Record) -> dict[int, Message]:
         messages = self.messages(line, record)
-        return dict(zip(self._origins.parts.get(line, range(len(messages))), messages, strict=False))
+        return dict(zip(self._line_map.parts.get(line, range(len(messages))), messages, strict=False))
 
     def between(self, first: int, last: int) -> Sequence[int]:
         return self.lines[bisect_left(self.lines, first) : bisect_right(self.lines, last)]

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from contextecho_discovery import dump_record
 from contextecho_redaction.edit.drops import Dropping, Place, with_progress
 from contextecho_redaction.edit.narrowing import Fate, Narrowing, Sent
-from contextecho_redaction.edit.record_file import Origins, RecordFile
+from contextecho_redaction.edit.record_file import LineMap, RecordFile
 from contextecho_redaction.edit.sources import Origin, Sources
 from contextecho_redaction.kinds import PLACEHOLDER_PATTERN
 from contextecho_redaction.results import PLACES_KEPT, Removed
@@ -56,7 +56,7 @@ class Selection:
     """A file that was written, and what spares the next one the lines that have not changed since."""
 
     path: Path
-    origins: Origins
+    line_map: LineMap
     basis: object
     steps: dict[int, _Step]
 
@@ -78,7 +78,7 @@ def write_selection(
     with ExitStack() as stack:
         known, before = {}, whole
         if earlier and earlier.basis == basis and earlier.path.exists():
-            before = stack.enter_context(RecordFile(earlier.path, earlier.origins, whole.agent))
+            before = stack.enter_context(RecordFile(earlier.path, earlier.line_map, whole.agent))
             known = earlier.steps if len(before) == len(before.lines) else {}
         sink = stack.enter_context(atomic_writer(out, durable=False))
         for line in with_progress(dropping.lines, progress):
@@ -93,8 +93,8 @@ def write_selection(
         if not (sent := {line: step.fate for line, step in steps.items() if isinstance(step.fate, Sent)}):
             cause = f"No conversation was recognised in this file that the scope {scope.value} could hold."
             raise BadInput(cause, "Choose the scope everything, or one of the sessions that `list` shows.")
-    origins = Origins(array("q", sent), {line: fate.parts for line, fate in sent.items() if fate.parts is not None})
-    return Selection(out, origins, basis, steps)
+    line_map = LineMap(array("q", sent), {line: fate.parts for line, fate in sent.items() if fate.parts is not None})
+    return Selection(out, line_map, basis, steps)
 
 
 def recounted(removed: Iterable[Removed], file: RecordFile) -> tuple[Removed, ...]:

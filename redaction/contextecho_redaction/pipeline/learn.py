@@ -28,7 +28,7 @@ from contextecho_redaction.pipeline.walk import Visitor, walk
 from contextecho_redaction.results import NameSearch
 from contextecho_redaction.rules.base import Rule, has
 from contextecho_redaction.rules.personal.history import in_a_branch
-from contextecho_redaction.rules.personal.origins import SEARCH_RESULTS
+from contextecho_redaction.rules.personal.public_places import SEARCH_RESULTS
 from contextecho_redaction.rules.secrets.outputs import Printed
 from contextecho_redaction.values.census import Census, Mentions, merged
 from contextecho_redaction.values.ids import is_replaced

@@ -109,7 +109,7 @@ class Whole:
     def select(self, out: Path, scope: Scope, drops: Drops, progress: Progress | None, pool: Pool) -> Redaction:
         """With the whole file as `out`, nothing is left out."""
         learned = self.learned
-        removed, origins = self.tally.removed(learned.knowledge), None
+        removed, line_map = self.tally.removed(learned.knowledge), None
         lines: Sequence[int] = range(1, self.records + 1)
         written = None
         if out != self.path:
@@ -118,7 +118,7 @@ class Whole:
                 written = write_selection(
                     file, out, scope, drops, sources, progress or (lambda *_: None), self.selection
                 )
-            origins, lines = written.origins, written.origins.lines
+            line_map, lines = written.line_map, written.line_map.lines
         if not (report := self._audit(out, lines, progress, pool)).passed:
             # What showed a link to be public may be left out or replaced, and a text that is cut short reads otherwise.
             again = replace(self.options, name_model=False, local=False)
@@ -126,8 +126,8 @@ class Whole:
             removed += second.tally.removed(second.learned.knowledge)
             report = self._audit(out, lines, progress, pool)
         self.selection = written or self.selection
-        if origins or not self.exact_counts:
-            with RecordFile(out, origins, self.session.agent) as file:
+        if line_map or not self.exact_counts:
+            with RecordFile(out, line_map, self.session.agent) as file:
                 removed = recounted(removed, file)
         return Redaction(
             report.path,
@@ -141,7 +141,7 @@ class Whole:
             learned.has_prompt,
             learned.folders_read,
             self.terms_not_found,
-            origins,
+            line_map,
             self._unreadable_lines(),
         )
 

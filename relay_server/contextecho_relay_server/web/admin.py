@@ -84,7 +84,7 @@ def seen_record(row: Submission) -> Json:
 @group.on("GET", "summary")
 def summary(call: Call) -> Json:
     settings = call.store.settings
-    waiting = call.store.rows(Submission.unpushed, Submission.origin == "") if settings.hub_repo else []
+    waiting = call.store.rows(Submission.unpushed, Submission.upstream_repo == "") if settings.hub_repo else []
     return about(settings) | {
         "backfill_repos": settings.backfill_repos,
         "growth_policy": {"min_turns": settings.growth_turns, "min_ratio": settings.growth_ratio},

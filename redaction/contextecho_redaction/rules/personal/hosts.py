@@ -19,7 +19,7 @@ from contextecho_redaction.rules.personal.domains import (
     registered_name,
 )
 from contextecho_redaction.rules.personal.go_modules import is_module_path, module_clues
-from contextecho_redaction.rules.personal.origins import is_code_server
+from contextecho_redaction.rules.personal.public_places import is_code_server
 from contextecho_redaction.rules.rows import Row, either, rows
 from contextecho_redaction.words.lexicon import is_common, is_known, is_stock_account, is_technical, is_wordy
 

@@ -10,7 +10,7 @@ from contextecho_redaction.kinds import Kind
 from contextecho_redaction.rules.base import Match, Rule, after, before, has
 from contextecho_redaction.rules.personal.domains import is_private_host
 from contextecho_redaction.rules.personal.go_modules import module_clues
-from contextecho_redaction.rules.personal.origins import is_dependency
+from contextecho_redaction.rules.personal.public_places import is_dependency
 from contextecho_redaction.rules.rows import Row, either, rows
 from contextecho_redaction.words.lexicon import is_generic, is_stock_account, is_wordy, word_list
 
