@@ -110,11 +110,11 @@ def intake(
     ] = False,
 ) -> None:
     """Review waiting donations, promote what passes, and rewrite the ledger and the public files."""
-    from contextecho_relay_server.inspection import AUDIT_OBJECTION
+    from contextecho_relay_server.bundle.inspection import AUDIT_OBJECTION
     from contextecho_relay_server.release import again
     from contextecho_relay_server.release.folder import open_release
     from contextecho_relay_server.release.intake import Intake
-    from contextecho_relay_server.store import Store
+    from contextecho_relay_server.storage.store import Store
 
     # Only the option reaches the Hub: the relay's variable in the same shell must not start a download.
     settings = replace(Settings.from_environment(store, database_url=database_url), hub_repo=hub_repo)
@@ -147,8 +147,8 @@ def intake(
 
 def _list_waiting(settings: Settings, depth: Depth | None, as_json: bool) -> None:
     from contextecho_drift.quick import most_calls
-    from contextecho_relay_server.backfill import Backfill
-    from contextecho_relay_server.store import Store
+    from contextecho_relay_server.storage.store import Store
+    from contextecho_relay_server.sync.backfill import Backfill
 
     with Store(settings) as store:
         Backfill(store).from_folder()

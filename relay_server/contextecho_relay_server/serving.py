@@ -18,11 +18,11 @@ from starlette.applications import Starlette
 from uvicorn.supervisors import Multiprocess
 
 from contextecho_relay_client.handout import handout
-from contextecho_relay_server.audit_pool import follow_parent
-from contextecho_relay_server.backfill import Backfill
 from contextecho_relay_server.settings import Settings
-from contextecho_relay_server.store import Store
+from contextecho_relay_server.storage.store import Store
+from contextecho_relay_server.sync.backfill import Backfill
 from contextecho_relay_server.web.app import create_app
+from contextecho_relay_server.web.audit_pool import follow_parent
 from contextecho_relay_server.web.connections import WatchedConnection
 from contextecho_schemas import BadInput, Blocked
 

@@ -12,7 +12,7 @@ import pytest
 from contextecho_relay_client import receipts
 from contextecho_relay_client.donations import other_copies
 from contextecho_relay_server.settings import Settings
-from contextecho_relay_server.store import Store
+from contextecho_relay_server.storage.store import Store
 from tests.any_agent import plain_turns, write_session
 from tests.compatibility.specimens import thaw
 from tests.compatibility.test_stored import LEDGER, assert_whole, tables

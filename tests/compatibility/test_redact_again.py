@@ -15,10 +15,10 @@ from contextecho_consent import open_bundle, swap
 from contextecho_consent.again import redact_bundle_again
 from contextecho_redaction import AuditFailed
 from contextecho_redaction.pipeline import rewrite
-from contextecho_relay_server import scrubbing
+from contextecho_relay_server.donations import scrubbing
 from contextecho_relay_server.settings import Settings
-from contextecho_relay_server.store import Store
-from contextecho_relay_server.tables import Status, Submission
+from contextecho_relay_server.storage.store import Store
+from contextecho_relay_server.storage.tables import Status, Submission
 from contextecho_schemas import DonateError
 from tests.compatibility.specimens import thaw
 from tests.donate.test_donating import run  # noqa: F401

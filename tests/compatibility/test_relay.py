@@ -7,7 +7,7 @@ import pytest
 
 from contextecho_relay_server.release.folder import open_release
 from contextecho_relay_server.settings import Settings
-from contextecho_relay_server.store import Store
+from contextecho_relay_server.storage.store import Store
 from tests.compatibility.specimens import SECRET, thaw
 from tests.compatibility.test_stored import LEDGER, assert_whole, tables
 from tests.relay_server.kit import ok, relay_here

@@ -19,7 +19,7 @@ from contextecho_drift.panel.stored import read_stored
 from contextecho_redaction import Options
 from contextecho_relay_server.release.folder import open_release
 from contextecho_relay_server.settings import Settings
-from contextecho_relay_server.store import Store
+from contextecho_relay_server.storage.store import Store
 from tests.compatibility.specimens import ADDRESS_KEY, CALL, DONOR, SECRET, thaw
 from tests.relay_server.kit import command, ok, relay_here, snapshot, traces
 from tests.support import read_jsonl

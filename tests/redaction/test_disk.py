@@ -14,7 +14,7 @@ from contextecho_redaction import Kind, Options, redact_file
 from contextecho_redaction.detect.spans import WEAK
 from contextecho_redaction.donor import disk_files, disk_git
 from contextecho_redaction.rules.samples import noise
-from contextecho_relay_server.scrubbing import scrub
+from contextecho_relay_server.donations.scrubbing import scrub
 from contextecho_schemas import BadInput, Identity
 from contextecho_schemas.files import write_text
 from contextecho_schemas.folders import config_dir

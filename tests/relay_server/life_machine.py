@@ -32,8 +32,8 @@ from contextecho_relay_server.release import export, intake
 from contextecho_relay_server.release.croissant import Publisher
 from contextecho_relay_server.release.folder import open_release
 from contextecho_relay_server.settings import Settings
-from contextecho_relay_server.store import Store
-from contextecho_relay_server.tables import Status, Submission
+from contextecho_relay_server.storage.store import Store
+from contextecho_relay_server.storage.tables import Status, Submission
 from contextecho_schemas import BadInput, Identity, Scope
 from tests.any_agent import WRITERS
 from tests.relay_server.kit import MARA, QUINN, ok, relay_here, snapshot

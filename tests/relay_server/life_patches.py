@@ -10,8 +10,8 @@ import requests
 from contextecho_consent import original_fingerprint, stored
 from contextecho_relay_client import transport
 from contextecho_relay_client.errors import RelayUnreachable
-from contextecho_relay_server import inspection
-from contextecho_relay_server.inspection import audit
+from contextecho_relay_server.bundle import inspection
+from contextecho_relay_server.bundle.inspection import audit
 from contextecho_relay_server.release import export, intake, ledger
 from contextecho_schemas import validation
 from contextecho_schemas.validation import faults

@@ -3,8 +3,8 @@
 import pytest
 
 from contextecho_relay_server.settings import Settings
-from contextecho_relay_server.store import Store, log_event
-from contextecho_relay_server.tables import Status, Submission, Ticket
+from contextecho_relay_server.storage.store import Store, log_event
+from contextecho_relay_server.storage.tables import Status, Submission, Ticket
 from tests.relay_server.kit import ADMIN_TOKEN, MARA, QUINN, STRAY_EMAIL, bundle, new_secret, ok
 from tests.support import chromium, read_jsonl, tool_result
 

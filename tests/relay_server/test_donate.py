@@ -9,8 +9,8 @@ import pytest
 import requests
 
 from contextecho_relay_server import running_relay
-from contextecho_relay_server.bundle import REQUIRED_KEYS
-from contextecho_relay_server.store import Store
+from contextecho_relay_server.bundle.files import REQUIRED_KEYS
+from contextecho_relay_server.storage.store import Store
 from tests.relay_server.kit import (
     CONSENT,
     FILES,

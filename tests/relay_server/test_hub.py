@@ -8,12 +8,12 @@ from types import SimpleNamespace
 import pytest
 import requests
 
-from contextecho_relay_server import mirror
-from contextecho_relay_server.backfill import Backfill
 from contextecho_relay_server.errors import Refused
 from contextecho_relay_server.settings import Settings
-from contextecho_relay_server.store import Store
-from contextecho_relay_server.tables import Submission
+from contextecho_relay_server.storage.store import Store
+from contextecho_relay_server.storage.tables import Submission
+from contextecho_relay_server.sync import mirror
+from contextecho_relay_server.sync.backfill import Backfill
 from contextecho_relay_server.web import background, calls
 from tests.relay_server.hub_stand_in import REPO, StandInHub
 from tests.relay_server.kit import MARA, QUINN, bundle, new_secret, ok, relay_here, traces, wait_for

@@ -11,7 +11,7 @@ import sqlalchemy as sa
 
 from contextecho_relay_server.errors import Refused
 from contextecho_relay_server.settings import Settings
-from contextecho_relay_server.store import Store, log_event
+from contextecho_relay_server.storage.store import Store, log_event
 from contextecho_relay_server.web import connections, upload
 from tests.relay_server.kit import bundle, new_secret, ok, relay_here, wait_for
 

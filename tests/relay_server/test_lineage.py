@@ -2,11 +2,12 @@
 
 import pytest
 
-from contextecho_relay_server import admission, inspection
+from contextecho_relay_server.bundle import inspection
+from contextecho_relay_server.donations import admission
+from contextecho_relay_server.donations.ownership import Ownership
 from contextecho_relay_server.errors import Refused
-from contextecho_relay_server.ownership import Ownership
 from contextecho_relay_server.settings import Settings
-from contextecho_relay_server.store import Store
+from contextecho_relay_server.storage.store import Store
 from tests.relay_server.kit import MANIFEST, MARA, QUINN, STRAY_EMAIL, bundle, new_secret, ok, relay_here, traces
 from tests.support import reply
 

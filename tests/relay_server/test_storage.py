@@ -13,8 +13,8 @@ from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
 
 from contextecho_relay_server.settings import Settings
-from contextecho_relay_server.store import Store
-from contextecho_relay_server.tables import Base
+from contextecho_relay_server.storage.store import Store
+from contextecho_relay_server.storage.tables import Base
 from tests.relay_server.kit import (
     ADMIN_TOKEN,
     QUINN,

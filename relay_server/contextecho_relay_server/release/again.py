@@ -7,13 +7,13 @@ from pathlib import Path
 
 from sqlalchemy.orm import Session
 
-from contextecho_relay_server import scrubbing
-from contextecho_relay_server.bundle import FILES, SESSION
-from contextecho_relay_server.inspection import AUDIT_OBJECTION, audit, unaccepted
-from contextecho_relay_server.lineage import Lineage
+from contextecho_relay_server.bundle.files import FILES, SESSION
+from contextecho_relay_server.bundle.inspection import AUDIT_OBJECTION, audit, unaccepted
+from contextecho_relay_server.donations import scrubbing
+from contextecho_relay_server.donations.lineage import Lineage
 from contextecho_relay_server.release.folder import Release
-from contextecho_relay_server.store import Store, logged
-from contextecho_relay_server.tables import Objection, Status, Submission
+from contextecho_relay_server.storage.store import Store, logged
+from contextecho_relay_server.storage.tables import Objection, Status, Submission
 from contextecho_schemas import Blocked
 from contextecho_schemas.text import shell_word
 

@@ -11,7 +11,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from contextecho_relay_server.bundle import DonorCredit
+from contextecho_relay_server.bundle.files import DonorCredit
 from contextecho_relay_server.errors import newer_format
 from contextecho_relay_server.release.ledger import LedgerEntry
 from contextecho_relay_server.values import count, json_object, line

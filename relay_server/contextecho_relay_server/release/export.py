@@ -13,16 +13,16 @@ from typing import Any
 from contextecho_consent.manifest import donation_id
 from contextecho_redaction import Options, redact_records
 from contextecho_redaction.edit.scrubber import Scrubber
-from contextecho_relay_server import store as stores
-from contextecho_relay_server.bundle import MANIFEST
+from contextecho_relay_server.bundle.files import MANIFEST
+from contextecho_relay_server.bundle.inspection import audit, unaccepted
 from contextecho_relay_server.errors import missing_extra
-from contextecho_relay_server.inspection import audit, unaccepted
 from contextecho_relay_server.release import again, croissant, documents, ledger, swap, table
 from contextecho_relay_server.release.contributors import Ranking
 from contextecho_relay_server.release.folder import Release, open_release, records_path, session_path
 from contextecho_relay_server.release.identities import Identities
 from contextecho_relay_server.release.ledger import LedgerEntry
 from contextecho_relay_server.settings import Settings
+from contextecho_relay_server.storage import store as stores
 from contextecho_schemas import BadInput, Blocked
 from contextecho_schemas.files import sha256_of
 from contextecho_schemas.validation import schema

@@ -13,16 +13,16 @@ from typing import Any
 import sqlalchemy as sa
 from filelock import FileLock, Timeout
 
-from contextecho_relay_server.bundle import CONSENT, MANIFEST, SESSION
+from contextecho_relay_server.bundle.files import CONSENT, MANIFEST, SESSION
+from contextecho_relay_server.bundle.inspection import inspect
+from contextecho_relay_server.donations.lineage import Lineage
+from contextecho_relay_server.donations.upgrading import upgrade
 from contextecho_relay_server.errors import newer_format
-from contextecho_relay_server.inspection import inspect
-from contextecho_relay_server.lineage import Lineage
 from contextecho_relay_server.release import documents, ledger, swap
 from contextecho_relay_server.release.contributors import Ranking
 from contextecho_relay_server.release.ledger import Decision, LedgerEntry
-from contextecho_relay_server.store import Store, sweep_partial_files
-from contextecho_relay_server.tables import Status, Submission
-from contextecho_relay_server.upgrading import upgrade
+from contextecho_relay_server.storage.store import Store, sweep_partial_files
+from contextecho_relay_server.storage.tables import Status, Submission
 from contextecho_relay_server.values import count, json_object, now
 from contextecho_schemas import BadInput, Blocked, DonateError
 from contextecho_schemas.files import atomic_writer, private_folder, sha256_of, write_bytes

@@ -8,15 +8,15 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from contextecho_redaction import Audited
-from contextecho_relay_server.backfill import Backfill
-from contextecho_relay_server.bundle import FILES, SESSION
+from contextecho_relay_server.bundle.files import FILES, SESSION
+from contextecho_relay_server.bundle.inspection import Inspection, Measured, audit, measure
+from contextecho_relay_server.donations.lineage import Lineage
 from contextecho_relay_server.errors import Refused, for_the_log
-from contextecho_relay_server.inspection import Inspection, Measured, audit, measure
-from contextecho_relay_server.lineage import Lineage
 from contextecho_relay_server.release import again
 from contextecho_relay_server.release.folder import Release
-from contextecho_relay_server.store import Store, log_event
-from contextecho_relay_server.tables import Status, Submission
+from contextecho_relay_server.storage.store import Store, log_event
+from contextecho_relay_server.storage.tables import Status, Submission
+from contextecho_relay_server.sync.backfill import Backfill
 from contextecho_relay_server.values import line, now
 from contextecho_schemas import Blocked, DonateError
 from contextecho_schemas.errors import explain_os_error

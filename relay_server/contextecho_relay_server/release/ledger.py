@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
-from contextecho_relay_server.bundle import DonorCredit
+from contextecho_relay_server.bundle.files import DonorCredit
 from contextecho_relay_server.errors import newer_format
 from contextecho_relay_server.values import count, json_object
 from contextecho_schemas import BadInput, Scope

@@ -9,12 +9,13 @@ import sqlalchemy as sa
 from sqlalchemy.orm import Session
 from starlette.requests import Request
 
-from contextecho_relay_server import donations, lineage, space
-from contextecho_relay_server.backfill import Backfill
-from contextecho_relay_server.bundle import DonorCredit
+from contextecho_relay_server.bundle.files import DonorCredit
+from contextecho_relay_server.donations import changes, lineage
 from contextecho_relay_server.errors import Refused, malformed
-from contextecho_relay_server.store import log_event, staged
-from contextecho_relay_server.tables import Event, Status, Submission, Ticket
+from contextecho_relay_server.storage import space
+from contextecho_relay_server.storage.store import log_event, staged
+from contextecho_relay_server.storage.tables import Event, Status, Submission, Ticket
+from contextecho_relay_server.sync.backfill import Backfill
 from contextecho_relay_server.values import now, prose
 from contextecho_relay_server.web.calls import Call, Json, Routes, limit, services_of
 from contextecho_relay_server.web.limits import UNGUESSABLE_TOKEN, WRONG_TOKENS_PER_HOUR
@@ -204,7 +205,7 @@ def approve_credit(call: Call) -> Json:
         if fresh := ticket.status != "approved":
             row = staged(session, ticket.submission_id)
             asked = {name: ticket.fields.get(name) for name in DonorCredit().as_fields()}
-            donations.change_credit(session, row, asked)
+            changes.change_credit(session, row, asked)
             ticket.status, ticket.fields = "approved", ticket.fields | {"approved_utc": now()}
             log_event(session, "metadata_update_approved", request_id=ticket.id, submission_id=row.id)
     changed = {"seen_updated": int(fresh), "staging_manifest_updated": fresh, "already_approved": not fresh}

@@ -16,10 +16,10 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from contextecho_relay_server.audit_pool import AuditPool
 from contextecho_relay_server.settings import Settings
-from contextecho_relay_server.store import Store
+from contextecho_relay_server.storage.store import Store
 from contextecho_relay_server.web import admin, owner, pages, public, review, upload
+from contextecho_relay_server.web.audit_pool import AuditPool
 from contextecho_relay_server.web.background import BackgroundWork
 from contextecho_relay_server.web.calls import Services, reply
 from contextecho_relay_server.web.guard import Guard

@@ -6,11 +6,11 @@ import logging
 import threading
 import time
 
-from contextecho_relay_server import space
+from contextecho_relay_server.donations.ownership import forget_old_bars
 from contextecho_relay_server.errors import for_the_log
-from contextecho_relay_server.mirror import push_changes
-from contextecho_relay_server.ownership import forget_old_bars
-from contextecho_relay_server.store import Store
+from contextecho_relay_server.storage import space
+from contextecho_relay_server.storage.store import Store
+from contextecho_relay_server.sync.mirror import push_changes
 from contextecho_relay_server.web.limits import forget_old_addresses
 
 log = logging.getLogger("contextecho.relay")

@@ -14,11 +14,11 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from contextecho_relay_server.audit_pool import AuditPool
 from contextecho_relay_server.errors import Refused, malformed
-from contextecho_relay_server.store import Store
-from contextecho_relay_server.tables import Submission
+from contextecho_relay_server.storage.store import Store
+from contextecho_relay_server.storage.tables import Submission
 from contextecho_relay_server.values import json_object, line
+from contextecho_relay_server.web.audit_pool import AuditPool
 from contextecho_relay_server.web.limits import Limit
 from contextecho_schemas.protocol import SUBMISSION_ID
 

@@ -10,8 +10,8 @@ import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
 from contextecho_relay_server.errors import Refused
-from contextecho_relay_server.store import Store
-from contextecho_relay_server.tables import RateLimitUse
+from contextecho_relay_server.storage.store import Store
+from contextecho_relay_server.storage.tables import RateLimitUse
 
 HOUR = 3600
 WRONG_TOKENS_PER_HOUR = 100

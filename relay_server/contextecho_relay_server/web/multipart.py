@@ -10,7 +10,7 @@ from typing import BinaryIO
 from python_multipart.exceptions import FormParserError
 from python_multipart.multipart import MultipartParser, parse_options_header
 
-from contextecho_relay_server.bundle import FILES, SESSION
+from contextecho_relay_server.bundle.files import FILES, SESSION
 from contextecho_relay_server.errors import Refused, malformed
 from contextecho_relay_server.settings import Settings
 from contextecho_schemas.protocol import OWNERSHIP_PART

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from sqlalchemy.orm import Session
 
-from contextecho_relay_server import donations, ownership
+from contextecho_relay_server.donations import changes, ownership
+from contextecho_relay_server.donations.lineage import Lineage
+from contextecho_relay_server.donations.ownership import Ownership
 from contextecho_relay_server.errors import Refused
-from contextecho_relay_server.lineage import Lineage
-from contextecho_relay_server.ownership import Ownership
-from contextecho_relay_server.store import log_event
-from contextecho_relay_server.tables import Status, Submission
+from contextecho_relay_server.storage.store import log_event
+from contextecho_relay_server.storage.tables import Status, Submission
 from contextecho_relay_server.web.calls import Call, Json, Routes
 from contextecho_relay_server.web.public import credit_fields, spend_a_request
 from contextecho_schemas.protocol import ABSENT
@@ -121,7 +121,7 @@ def change_credit(call: Call) -> Json:
             raise Refused(404, "No upload with that secret has arrived.")
         if fields["public_anonymous"] is None:
             raise Refused(400, "public_anonymous must be true or false.")
-        donations.change_credit(session, row, fields)
+        changes.change_credit(session, row, fields)
         log_event(session, "credit_changed", submission_id=row.id)
         return _for_the_owner(Lineage.of(session, row))
 
@@ -134,5 +134,5 @@ def withdraw(call: Call) -> Json:
             return _absent(barred=True)
         lineage = Lineage.of(session, row)
         others = _if_withdrawn(lineage)
-        donations.withdraw(session, row, "donor")
+        changes.withdraw(session, row, "donor")
         return _for_the_owner(lineage) | {"message": f"{_message(row)} {others}".strip()}

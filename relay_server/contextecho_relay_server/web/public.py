@@ -9,11 +9,12 @@ import sqlalchemy as sa
 from starlette.requests import Request
 from starlette.responses import Response
 
-from contextecho_relay_server import lineage, space
+from contextecho_relay_server.donations import lineage
 from contextecho_relay_server.errors import Refused
 from contextecho_relay_server.settings import Settings
-from contextecho_relay_server.store import log_event, staged
-from contextecho_relay_server.tables import Claim, Status, Submission, Ticket
+from contextecho_relay_server.storage import space
+from contextecho_relay_server.storage.store import log_event, staged
+from contextecho_relay_server.storage.tables import Claim, Status, Submission, Ticket
 from contextecho_relay_server.values import count, line, prose
 from contextecho_relay_server.web.calls import Call, Json, Routes, limit, reply, services_of
 from contextecho_schemas.protocol import LINEAGE_VERSION, OWNERSHIP_VERSION

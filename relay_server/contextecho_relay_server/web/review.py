@@ -8,13 +8,13 @@ from pathlib import Path
 import sqlalchemy as sa
 
 from contextecho_discovery import dump_record, open_session, parse_line
-from contextecho_relay_server import donations
-from contextecho_relay_server.bundle import CONSENT, MANIFEST, SESSION
+from contextecho_relay_server.bundle.files import CONSENT, MANIFEST, SESSION
+from contextecho_relay_server.bundle.inspection import inspect
+from contextecho_relay_server.donations import changes
+from contextecho_relay_server.donations.lineage import Lineage
 from contextecho_relay_server.errors import Refused
-from contextecho_relay_server.inspection import inspect
-from contextecho_relay_server.lineage import Lineage
-from contextecho_relay_server.store import Store, staged
-from contextecho_relay_server.tables import Status, Submission
+from contextecho_relay_server.storage.store import Store, staged
+from contextecho_relay_server.storage.tables import Status, Submission
 from contextecho_relay_server.values import count, line, prose
 from contextecho_relay_server.web.admin import demand_token, page, seen_record
 from contextecho_relay_server.web.calls import Call, Json, Routes
@@ -142,7 +142,7 @@ def _audit_now(call: Call, row: Submission) -> None:
 @group.on("POST", "decide")
 def decide(call: Call) -> Json:
     """`artifact_hash` ties an acceptance to the bytes that the maintainer read."""
-    actions = {"accept": donations.accept, "reject": donations.reject, "withdraw": donations.delete}
+    actions = {"accept": changes.accept, "reject": changes.reject, "withdraw": changes.delete}
     if (decision := call.text("decision")) not in actions:
         raise Refused(400, f"decision must be one of {', '.join(actions)}.")
     if decision == "accept" and not (row := call.store.staged(call.submission_id())).audit:
@@ -168,7 +168,7 @@ def _terms(call: Call, *names: str, optional: bool = False) -> tuple[str, ...]:
 
 @group.on("POST", "redaction-search")
 def redaction_search(call: Call) -> Json:
-    from contextecho_relay_server import scrubbing
+    from contextecho_relay_server.donations import scrubbing
 
     submission_id, terms = call.submission_id(), _terms(call, "terms")
     results = call.in_audit_pool(scrubbing.search, _session_file(call, call.store.staged(submission_id)), terms)
@@ -178,7 +178,7 @@ def redaction_search(call: Call) -> Json:
 @group.on("POST", "redaction-updates")
 def redaction_update(call: Call) -> Json:
     from contextecho_redaction.edit.scrubber import Scrubber
-    from contextecho_relay_server import scrubbing
+    from contextecho_relay_server.donations import scrubbing
 
     store, redact = call.store, call.given.get("redact") is True
     submission_id, terms = call.submission_id(), _terms(call, "scrub_terms", "terms", optional=redact)

@@ -12,15 +12,15 @@ from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import Response
 
-from contextecho_relay_server import space
-from contextecho_relay_server.admission import admit
-from contextecho_relay_server.bundle import FILES
+from contextecho_relay_server.bundle.files import FILES
+from contextecho_relay_server.bundle.inspection import Inspection, inspect
+from contextecho_relay_server.donations.admission import admit
+from contextecho_relay_server.donations.lineage import Lineage
+from contextecho_relay_server.donations.ownership import Ownership
 from contextecho_relay_server.errors import Refused
-from contextecho_relay_server.inspection import Inspection, inspect
-from contextecho_relay_server.lineage import Lineage
-from contextecho_relay_server.ownership import Ownership
-from contextecho_relay_server.store import Store, log_event
-from contextecho_relay_server.tables import Submission
+from contextecho_relay_server.storage import space
+from contextecho_relay_server.storage.store import Store, log_event
+from contextecho_relay_server.storage.tables import Submission
 from contextecho_relay_server.values import now
 from contextecho_relay_server.web.calls import Json, Services, chunks, limit, reply, services_of, until_saved
 from contextecho_relay_server.web.multipart import Receiver, body_limit, too_large

@@ -10,12 +10,12 @@ from pathlib import Path
 import sqlalchemy as sa
 from filelock import FileLock, Timeout
 
-from contextecho_relay_server import notes
-from contextecho_relay_server.bundle import FILES
+from contextecho_relay_server.bundle.files import FILES
 from contextecho_relay_server.errors import Refused
-from contextecho_relay_server.hub import Hub, HubBusy
-from contextecho_relay_server.store import Store
-from contextecho_relay_server.tables import RateLimitUse, Status, Submission
+from contextecho_relay_server.storage import notes
+from contextecho_relay_server.storage.store import Store
+from contextecho_relay_server.storage.tables import RateLimitUse, Status, Submission
+from contextecho_relay_server.sync.hub import Hub, HubBusy
 
 log = logging.getLogger("contextecho.relay")
 

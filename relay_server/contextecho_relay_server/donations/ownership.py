@@ -12,7 +12,7 @@ import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
 from contextecho_relay_server.errors import Refused
-from contextecho_relay_server.tables import BarredSecret, Submission
+from contextecho_relay_server.storage.tables import BarredSecret, Submission
 from contextecho_relay_server.values import json_object, line
 from contextecho_schemas.protocol import MAX_FOLLOWED, OWNERSHIP_PART, OWNERSHIP_VERSION
 

@@ -11,7 +11,7 @@ import orjson
 
 from contextecho_consent.fingerprint import hashed, tells_sessions_apart
 from contextecho_discovery import summarize
-from contextecho_relay_server.bundle import FILES, SESSION, DonorCredit, read_consent, read_manifest
+from contextecho_relay_server.bundle.files import FILES, SESSION, DonorCredit, read_consent, read_manifest
 from contextecho_relay_server.errors import Refused
 from contextecho_relay_server.values import count, json_object, line, moment
 from contextecho_schemas import BadInput, Identity

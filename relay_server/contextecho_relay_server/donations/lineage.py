@@ -12,10 +12,10 @@ import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
 from contextecho_consent.lineage import content_digest
-from contextecho_relay_server.bundle import SESSION
+from contextecho_relay_server.bundle.files import SESSION
 from contextecho_relay_server.settings import Settings
-from contextecho_relay_server.store import Store, log_event
-from contextecho_relay_server.tables import Objection, Status, Submission
+from contextecho_relay_server.storage.store import Store, log_event
+from contextecho_relay_server.storage.tables import Objection, Status, Submission
 from contextecho_relay_server.values import count, line
 from contextecho_schemas import Scope
 

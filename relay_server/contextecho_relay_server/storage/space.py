@@ -10,7 +10,7 @@ from sqlalchemy.orm import Session
 
 from contextecho_relay_server.errors import Refused, disk_full
 from contextecho_relay_server.settings import Settings
-from contextecho_relay_server.tables import Submission
+from contextecho_relay_server.storage.tables import Submission
 
 RESERVE_BYTES = 64 << 20
 """Uploads leave this much free, or a fiftieth of a small disk, so that a withdrawal can still be written."""

@@ -12,11 +12,11 @@ from sqlalchemy.orm import Session
 
 from contextecho_consent.fingerprint import tells_sessions_apart
 from contextecho_discovery import summarize
-from contextecho_relay_server.bundle import SESSION
-from contextecho_relay_server.inspection import fingerprint_by_start
-from contextecho_relay_server.lineage import DUPLICATE_OF, STAYS_OUT, Lineage, has_passed
-from contextecho_relay_server.store import Store, logged
-from contextecho_relay_server.tables import Objection, Status, Submission
+from contextecho_relay_server.bundle.files import SESSION
+from contextecho_relay_server.bundle.inspection import fingerprint_by_start
+from contextecho_relay_server.donations.lineage import DUPLICATE_OF, STAYS_OUT, Lineage, has_passed
+from contextecho_relay_server.storage.store import Store, logged
+from contextecho_relay_server.storage.tables import Objection, Status, Submission
 from contextecho_schemas import DonateError
 
 _FOR_ANOTHER_COPY = ("It claims to be the same session", "An earlier upload", "A maintainer scrubbed an earlier")

@@ -11,8 +11,8 @@ from typing import Any
 import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
-from contextecho_relay_server import space
 from contextecho_relay_server.errors import Refused, disk_full, missing_extra, newer_format
+from contextecho_relay_server.storage import space
 from contextecho_schemas import BadInput, Blocked
 from contextecho_schemas.text import one_line
 

@@ -21,12 +21,12 @@ import sqlalchemy as sa
 from filelock import FileLock, Timeout
 from sqlalchemy.orm import Session
 
-from contextecho_relay_server import notes
-from contextecho_relay_server.bundle import MANIFEST, SESSION, DonorCredit
-from contextecho_relay_server.database import Database, parse_url, without_password
+from contextecho_relay_server.bundle.files import MANIFEST, SESSION, DonorCredit
 from contextecho_relay_server.errors import Refused, newer_format
 from contextecho_relay_server.settings import Settings
-from contextecho_relay_server.tables import Event, Status, Submission
+from contextecho_relay_server.storage import notes
+from contextecho_relay_server.storage.database import Database, parse_url, without_password
+from contextecho_relay_server.storage.tables import Event, Status, Submission
 from contextecho_relay_server.values import count, json_object
 from contextecho_schemas import BadInput, DonateError
 from contextecho_schemas.files import private_folder, sha256_of, write_json, write_text

@@ -7,10 +7,10 @@ from typing import Any, Literal
 import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
+from contextecho_relay_server.donations.lineage import Lineage, session_hashes
 from contextecho_relay_server.errors import Refused
-from contextecho_relay_server.lineage import Lineage, session_hashes
-from contextecho_relay_server.store import log_event
-from contextecho_relay_server.tables import Claim, Objection, Status, Submission, Ticket
+from contextecho_relay_server.storage.store import log_event
+from contextecho_relay_server.storage.tables import Claim, Objection, Status, Submission, Ticket
 from contextecho_relay_server.values import now
 
 

@@ -8,8 +8,8 @@ from typing import Any
 import sqlalchemy as sa
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
 
-from contextecho_relay_server.bundle import DonorCredit
-from contextecho_relay_server.inspection import Measured
+from contextecho_relay_server.bundle.files import DonorCredit
+from contextecho_relay_server.bundle.inspection import Measured
 from contextecho_relay_server.values import now
 from contextecho_schemas import Scope
 

@@ -9,14 +9,15 @@ from pathlib import Path
 import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
-from contextecho_relay_server import donations, space
-from contextecho_relay_server.bundle import DonorCredit
+from contextecho_relay_server.bundle.files import DonorCredit
+from contextecho_relay_server.bundle.inspection import Inspection, Measured
+from contextecho_relay_server.donations import changes
+from contextecho_relay_server.donations.lineage import IN_INDEX, Lineage, same_bytes
+from contextecho_relay_server.donations.ownership import Ownership, is_barred, owned, owned_by_secret
 from contextecho_relay_server.errors import Refused
-from contextecho_relay_server.inspection import Inspection, Measured
-from contextecho_relay_server.lineage import IN_INDEX, Lineage, same_bytes
-from contextecho_relay_server.ownership import Ownership, is_barred, owned, owned_by_secret
-from contextecho_relay_server.store import Store, log_event
-from contextecho_relay_server.tables import Objection, Status, Submission
+from contextecho_relay_server.storage import space
+from contextecho_relay_server.storage.store import Store, log_event
+from contextecho_relay_server.storage.tables import Objection, Status, Submission
 from contextecho_relay_server.values import now
 from contextecho_schemas.protocol import DUPLICATE, LOW_GROWTH
 
@@ -45,11 +46,11 @@ def admit(store: Store, folder: Path, inspection: Inspection, proof: Ownership, 
 
 def _replaced(session: Session, proof: Ownership) -> Submission | None:
     if proof.replaces:
-        return donations.refuse_if_withdrawn(owned(session, proof.replaces, proof))
+        return changes.refuse_if_withdrawn(owned(session, proof.replaces, proof))
     if is_barred(session, proof):
         raise Refused(410, "That upload was withdrawn before it arrived.", "The session can be donated afresh.")
     earlier = owned_by_secret(session, proof) if proof.once else None
-    return earlier and donations.refuse_if_withdrawn(earlier)
+    return earlier and changes.refuse_if_withdrawn(earlier)
 
 
 def _as_row(measured: Measured, proof: Ownership, began: str, old: Submission | None) -> Submission:
@@ -107,7 +108,7 @@ def _take(store: Store, folder: Path, inspection: Inspection, lineage: Lineage, 
     placed = Lineage(session, row, lineage.own, lineage.strangers)
     placed.retire_what_it_cleans(store, folder)
     placed.settle()
-    donations.share_anonymity(placed)
+    changes.share_anonymity(placed)
     return row
 
 

@@ -10,16 +10,17 @@ from pathlib import Path
 
 from sqlalchemy.orm import Session
 
-from contextecho_relay_server import donations, notes
-from contextecho_relay_server.bundle import FILES, SESSION
+from contextecho_relay_server.bundle.files import FILES, SESSION
+from contextecho_relay_server.bundle.inspection import Measured, measure
+from contextecho_relay_server.donations import changes
+from contextecho_relay_server.donations.lineage import Lineage, StatedVersion
+from contextecho_relay_server.donations.upgrading import upgrade
 from contextecho_relay_server.errors import Refused
-from contextecho_relay_server.hub import Hub, HubBusy
-from contextecho_relay_server.inspection import Measured, measure
-from contextecho_relay_server.lineage import Lineage, StatedVersion
-from contextecho_relay_server.notes import Note
-from contextecho_relay_server.store import Store, log_event
-from contextecho_relay_server.tables import Status, Submission
-from contextecho_relay_server.upgrading import upgrade
+from contextecho_relay_server.storage import notes
+from contextecho_relay_server.storage.notes import Note
+from contextecho_relay_server.storage.store import Store, log_event
+from contextecho_relay_server.storage.tables import Status, Submission
+from contextecho_relay_server.sync.hub import Hub, HubBusy
 from contextecho_relay_server.values import json_object, line, now
 from contextecho_schemas import DonateError
 from contextecho_schemas.errors import explain_os_error
@@ -106,7 +107,7 @@ class Backfill:
         with self.store.changing() as session:
             for row in session.query(Submission).where(Submission.upstream_repo == hub.repo):
                 if row.id not in listed:
-                    donations.withdraw(session, row, "maintainer", "It was removed from the staging dataset.")
+                    changes.withdraw(session, row, "maintainer", "It was removed from the staging dataset.")
         upgrade(self.store)
         return self
 
@@ -195,7 +196,7 @@ def _describe(session: Session, row: Submission, measured: Measured | str, note:
         row.take_bundle(measured)
     row.move_to(Status.PENDING)
     if note and note.status is Status.WITHDRAWN:
-        donations.withdraw(session, row, "")  # the note says by whom
+        changes.withdraw(session, row, "")  # the note says by whom
     if note:
         note.apply(row)
     if isinstance(measured, str) and row.status in (Status.PENDING, Status.ACCEPTED):
@@ -211,7 +212,7 @@ def _update(session: Session, row: Submission, measured: Measured | str, note: N
         _describe(session, row, measured, note)
         Lineage.of(session, row).settle()
         return True
-    donations.change_credit(session, row, (note.credit if note and note.credit else measured.credit).as_fields())
+    changes.change_credit(session, row, (note.credit if note and note.credit else measured.credit).as_fields())
     if note and note.fields.get("approved_sha256") == row.sha256 and not row.approved:
         note.apply(row)
         row.touch()

@@ -17,12 +17,12 @@ from contextecho_consent.manifest import donation_id
 from contextecho_redaction import Check, Options
 from contextecho_redaction.edit.scrubber import Scrubber
 from contextecho_redaction.redact import redact_into_scratch
-from contextecho_relay_server.bundle import CONSENT, MANIFEST, SESSION, DonorCredit, read_manifest
+from contextecho_relay_server.bundle.files import CONSENT, MANIFEST, SESSION, DonorCredit, read_manifest
+from contextecho_relay_server.bundle.inspection import Inspection, audit, inspect
+from contextecho_relay_server.donations.lineage import Lineage
 from contextecho_relay_server.errors import Refused
-from contextecho_relay_server.inspection import Inspection, audit, inspect
-from contextecho_relay_server.lineage import Lineage
-from contextecho_relay_server.store import Store, log_event, staged
-from contextecho_relay_server.tables import Objection, Status, Submission
+from contextecho_relay_server.storage.store import Store, log_event, staged
+from contextecho_relay_server.storage.tables import Objection, Status, Submission
 from contextecho_relay_server.values import now
 from contextecho_schemas import DonateError
 from contextecho_schemas.files import sha256_of, write_text

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from contextecho_relay_server.bundle import DonorCredit
+from contextecho_relay_server.bundle.files import DonorCredit
 from contextecho_relay_server.errors import newer_format
-from contextecho_relay_server.tables import Objection, Status, Submission
+from contextecho_relay_server.storage.tables import Objection, Status, Submission
 from contextecho_relay_server.values import count, json_object, prose
 from contextecho_schemas import BadInput
 from contextecho_schemas.files import write_json

@@ -1,0 +1,1 @@
+"""The three files that a donor sends, and the gate that they must pass. Nothing here is stored."""

@@ -1,0 +1,1 @@
+"""Keeping the store in step with copies elsewhere: other folders, ledgers and the Hub."""
