@@ -6,7 +6,7 @@ import pytest
 
 from tests.support import ROOT, donate, prompt, read_jsonl, write_jsonl
 
-PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("benchmarks/**/*.md")])
 
 
 def read(path):

@@ -61,4 +61,4 @@ jobs:
       - run: lint-imports
       - run: shellcheck .ci/run .ci/*.sh .ci/*.d/*.sh scripts/*.sh
       - run: scripts/check_wheels.sh
-      - run: python benchmarks/install.py wheel script pipx pwsh
+      - run: python benchmarks/speed/install.py wheel script pipx pwsh

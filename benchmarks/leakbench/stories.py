@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Scores a redactor on short sessions, each redacted alone, in which one text explains another (stories.toml)."""
+"""Scores a redactor on short sessions, each redacted alone, in which one text explains another (cases/stories)."""
 
 from __future__ import annotations
 
@@ -73,7 +73,9 @@ def faults(story: dict[str, Any]) -> Iterator[str]:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("cases", nargs="?", type=Path, default=Path(__file__).with_name("stories.toml"))
+    parser.add_argument(
+        "cases", nargs="?", type=Path, default=Path(__file__).parent / "cases/stories/one_of_each_kind.toml"
+    )
     stories = tomllib.loads(parser.parse_args().cases.read_text("utf-8"))
     with ThreadPoolExecutor(2) as pool:
         found = dict(zip(stories, pool.map(lambda story: list(faults(story)), stories.values()), strict=False))

@@ -1,4 +1,7 @@
-"""What the bootstrap scripts decide, under real shells. uv is a recorder here, and real in benchmarks/install.py."""
+"""What the bootstrap scripts decide, under real shells.
+
+uv is a recorder here, and real in benchmarks/speed/install.py.
+"""
 
 import os
 import shutil

@@ -132,7 +132,7 @@ def as_probed(audited):
 
 
 def test_real_sessions_read_alike_in_every_scope(tmp_path):
-    """benchmarks/scopes.py also takes the large ones, and compares what a model's server receives."""
+    """benchmarks/redaction/scopes.py also takes the large ones, and compares what a model's server receives."""
     for path in sorted(shared_transcripts().rglob("*.jsonl")):
         if path.stat().st_size > 400_000:
             continue

@@ -1,4 +1,4 @@
-"""Simulated runs, to see how often each verdict comes out. benchmarks/drift_verdicts.py prints the table."""
+"""Simulated runs, to see how often each verdict comes out. benchmarks/drift/verdicts.py prints the table."""
 
 from collections import Counter
 

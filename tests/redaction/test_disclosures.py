@@ -25,7 +25,7 @@ PLACEHOLDERS = {
     "insult": "<USER_TOXIC_LANGUAGE_REDACTED>",
     "confidential": "<USER_CONFIDENTIAL_DETAIL_REDACTED>",
 }
-SETS = sorted((ROOT / "benchmarks" / "disclosures_data").glob("*.tsv"))
+SETS = sorted((ROOT / "benchmarks/redaction/disclosure_sets").glob("*.tsv"))
 
 
 def labelled(path):

@@ -103,7 +103,7 @@ def test_a_planted_value_never_survives_wherever_it_is_put(plant, before, after,
 @seeded
 @given(st.text("ab \n", max_size=3000), st.lists(st.integers(1, 3000)), st.integers(0, 6))
 def test_no_rule_is_given_any_character_twice(text, offsets, more_lines):
-    """With bounded patterns, this is what keeps every rule linear. benchmarks/linearity.py times them."""
+    """With bounded patterns, this is what keeps every rule linear. benchmarks/speed/linearity.py times them."""
     offsets = sorted(offset for offset in offsets if offset <= len(text))
     windows = list(detector._windows(text, offsets, more_lines))
     assert all(one[1] < other[0] for one, other in itertools.pairwise(windows))

@@ -1,4 +1,4 @@
-"""benchmarks/leakbench/more_stories.toml, in this process: a command for each would load the name model each time."""
+"""leakbench's larger set of stories, in this process: a command for each would load the name model each time."""
 
 import importlib
 
@@ -10,7 +10,7 @@ from tests.support import ROOT
 
 tomllib = pytest.importorskip("tomllib", reason="the benchmark needs Python 3.11")
 BENCH = ROOT / "benchmarks" / "leakbench"
-STORIES = tomllib.loads((BENCH / "more_stories.toml").read_text("utf-8"))
+STORIES = tomllib.loads((BENCH / "cases/stories/ecosystems_and_languages.toml").read_text("utf-8"))
 
 
 @pytest.mark.usefixtures("model")

@@ -1,4 +1,4 @@
-"""Two donors, a maintainer and a real relay, in any order. `benchmarks/donation_life.py` runs it at length.
+"""Two donors, a maintainer and a real relay, in any order. `benchmarks/relay/donation_life.py` runs it at length.
 
 Each donor has three sessions, of two agents. Their first has the same fingerprint as the other donor's.
 """
