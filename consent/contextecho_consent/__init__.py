@@ -9,8 +9,6 @@ from contextecho_consent.bundle import (
     BundleChanged,
     new_bundle_folder,
     open_bundle,
-    prepare_bundle,
-    preview_bundle,
     write_bundle,
 )
 from contextecho_consent.conditions import CONDITIONS, CREDIT_NOTE, STATEMENTS, Consent, Statement
@@ -20,8 +18,6 @@ from contextecho_consent.fingerprint import conversation_fingerprint
 from contextecho_consent.lineage import source_session_id
 from contextecho_consent.manifest import Manifest
 
-TERMS = CONDITIONS  # its released name; everywhere else, terms are words to scrub
-
 __all__ = [
     "CONDITIONS",
     "CONSENT_FILE",
@@ -30,7 +26,6 @@ __all__ = [
     "MANIFEST_FILE",
     "SESSION_FILE",
     "STATEMENTS",
-    "TERMS",
     "Bundle",
     "BundleChanged",
     "Consent",
@@ -42,8 +37,6 @@ __all__ = [
     "describe",
     "new_bundle_folder",
     "open_bundle",
-    "prepare_bundle",
-    "preview_bundle",
     "source_session_id",
     "write_bundle",
 ]

@@ -6,26 +6,22 @@ import hashlib
 import json
 import secrets
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from contextecho_consent.conditions import STATEMENTS, Consent
 from contextecho_consent.consent_file import consent_faults, consent_scope, consent_text
-from contextecho_consent.manifest import Manifest, build_manifest, donation_id
+from contextecho_consent.manifest import Manifest, donation_id
 from contextecho_consent.stored import parse_json, read_versioned
 from contextecho_consent.swap import finish_swap, swapping
 from contextecho_discovery import Adapter, open_session
-from contextecho_schemas import BadInput, Blocked, Identity, Progress, Scope
+from contextecho_schemas import BadInput, Blocked, Progress, Scope
 from contextecho_schemas.errors import explain_os_error
-from contextecho_schemas.files import atomic_writer, same_file, sha256_of, write_json, write_text
+from contextecho_schemas.files import atomic_writer, sha256_of, write_json, write_text
 from contextecho_schemas.folders import state_dir
 
 if TYPE_CHECKING:
-    from contextecho_redaction import Audited, Drops, Options, Redaction
-    from contextecho_redaction.pipeline.workers import Pool
+    from contextecho_redaction import Audited, Options
 
 FORMAT_VERSION = 1
 SESSION_FILE = "session.redacted.jsonl"
@@ -114,102 +110,27 @@ def require_prompt(path: Path, called: str = "") -> None:
     )
 
 
-def prepare_bundle(
-    source: Path,
-    folder: Path,
-    options: Options,
-    consent: Consent,
-    progress: Progress | None = None,
-    *,
-    state_folder: Path | None = None,
-    drops: Drops | None = None,
-    pool: Pool | None = None,
-) -> tuple[Bundle, Redaction]:
-    """Redact, audit and describe a session. Whatever happens, `folder` holds the old bundle or the new one."""
-    from contextecho_redaction import Drops
-    from contextecho_redaction.redact import redact_into_scratch
-
-    require_prompt(source)
-    with _staging(folder, source) as stage:
-        redaction = redact_into_scratch(source, stage / SESSION_FILE, options, progress, drops or Drops(), pool=pool)
-        require_prompt(stage / SESSION_FILE, "The redacted session")
-        _describe(stage, redaction.report.audited().sha256, source, options, consent, state_folder)
-    return open_bundle(folder), redaction.moved_to(folder / SESSION_FILE)
-
-
-def write_bundle(
-    folder: Path,
-    audited: Audited,
-    source: Path,
-    options: Options,
-    consent: Consent,
-    *,
-    state_folder: Path | None = None,
-) -> Bundle:
-    """Make a bundle from a copy of a file that has passed its audit. `source` is the raw session it came from."""
-    require_prompt(audited.path, "The redacted session")
-    with _staging(folder, source) as stage:
-        with atomic_writer(stage / SESSION_FILE) as sink:
-            sink.writelines(audited.chunks())
-        _describe(stage, audited.sha256, source, options, consent, state_folder)
+def write_bundle(folder: Path, audited: Audited, manifest: Manifest, options: Options, source_bytes: int) -> Bundle:
+    """Its four files appear in `folder` only once all are complete. `options` are those that made `audited`."""
+    try:
+        with swapping(folder) as stage:
+            with atomic_writer(stage / SESSION_FILE) as sink:
+                sink.writelines(audited.chunks())
+            digests = {SESSION_FILE: audited.sha256}
+            for name, text in bundle_texts(manifest, options.scope).items():
+                write_text(stage / name, text)
+                digests[name] = sha256_of(stage / name)
+            local = {"sha256": digests, "terms": options.terms, "keep": options.keep, "source_bytes": source_bytes}
+            write_json(stage / LOCAL_FILE, {"format_version": FORMAT_VERSION, **local})
+    except OSError as error:
+        raise explain_os_error(error, f"write the bundle in {folder}") from error
     return open_bundle(folder)
 
 
-def preview_bundle(
-    audited: Audited,
-    source: Path,
-    options: Options,
-    identity: Identity,
-    anonymous: bool,
-    *,
-    state_folder: Path | None = None,
-) -> dict[str, str]:
-    """The manifest and consent, by file name, as they would read if the donor agreed now. No bundle is written."""
-    require_prompt(audited.path, "The redacted session")
-    supposed = Consent([statement.id for statement in STATEMENTS], identity, anonymous)
-    return _texts(
-        build_manifest(audited.path, audited.sha256, source, options.tier, supposed, state_folder), options.scope
-    )
-
-
-def _texts(manifest: Manifest, scope: Scope) -> dict[str, str]:
+def bundle_texts(manifest: Manifest, scope: Scope) -> dict[str, str]:
+    """The manifest and the consent, by file name."""
     as_json = json.dumps(manifest.as_json(), indent=2, ensure_ascii=False)
     return {MANIFEST_FILE: as_json + "\n", CONSENT_FILE: consent_text(manifest, scope)}
-
-
-def _describe(
-    stage: Path, sha256: str, source: Path, options: Options, consent: Consent, state_folder: Path | None
-) -> None:
-    manifest = build_manifest(stage / SESSION_FILE, sha256, source, options.tier, consent, state_folder)
-    for name, text in _texts(manifest, options.scope).items():
-        write_text(stage / name, text)
-    digests = {SESSION_FILE: sha256} | {name: sha256_of(stage / name) for name in (MANIFEST_FILE, CONSENT_FILE)}
-    local = {"sha256": digests, "terms": options.terms, "keep": options.keep, "source_bytes": open_session(source).size}
-    write_json(stage / LOCAL_FILE, {"format_version": FORMAT_VERSION, **local})
-
-
-@contextmanager
-def _staging(folder: Path, source: Path) -> Iterator[Path]:
-    """A scratch folder whose four files move into `folder` only once all are complete."""
-    _check_destination(folder, source)
-    try:
-        with swapping(folder) as stage:
-            yield stage
-    except OSError as error:
-        raise explain_os_error(error, f"write the bundle in {folder}") from error
-
-
-def _check_destination(folder: Path, source: Path) -> None:
-    open_session(source)  # a missing source is the first thing to tell
-    targets = [folder / name for name in BUNDLE_FILES]
-    if any(same_file(path, source) for path in (folder, *targets)):
-        raise BadInput(f"Writing the bundle to {folder} would overwrite the session itself.", "Choose another folder.")
-    if folder.exists() and not folder.is_dir():
-        raise BadInput(f"{folder} is a file, and a bundle is a folder.", "Choose another path.")
-    was_bundle = (folder / SESSION_FILE).is_file() or (folder / LOCAL_FILE).is_file()
-    for path in targets:
-        if path.is_dir() or (path.exists() and not was_bundle):
-            raise BadInput(f"{path} exists and is not part of a bundle.", "Choose an empty or new folder.")
 
 
 def open_bundle(folder: Path) -> Bundle:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection
 from dataclasses import astuple, dataclass
 
@@ -75,3 +76,14 @@ def tidy_identity(identity: Identity) -> Identity:
     if any(len(part) > _MAX_IDENTITY for part in parts):
         raise BadInput(f"A name, email address or institute is over {_MAX_IDENTITY} characters.", "Shorten it.")
     return Identity(*parts)
+
+
+def email_fault(email: str) -> str:
+    """Why the maintainers could not write to it. Giving none is no fault."""
+    usable = not email.strip() or re.fullmatch(r"[^\s@]+@[^\s@.]+(\.[^\s@.]+)+", email.strip())
+    return "" if usable else "That is not an email address."
+
+
+def check_email(email: str) -> None:
+    if fault := email_fault(email):
+        raise BadInput(fault, "Give one like name@example.org, or leave it out.")

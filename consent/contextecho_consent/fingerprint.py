@@ -7,8 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from contextecho_consent.original_fingerprint import shape_of
-from contextecho_discovery import adapters, open_session
-from contextecho_discovery.source import alone
+from contextecho_discovery import adapters, alone, open_session
 
 BY_SHAPE, BY_IDENTITY = "structure-v1", "identity-v1"
 

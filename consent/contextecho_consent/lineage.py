@@ -11,7 +11,7 @@ from itertools import islice
 from pathlib import Path
 
 from contextecho_consent.fingerprint import tells_sessions_apart
-from contextecho_discovery.source import alone
+from contextecho_discovery import alone
 from contextecho_schemas import BadInput, DonateError
 from contextecho_schemas.files import private_folder, write_bytes
 from contextecho_schemas.folders import state_dir

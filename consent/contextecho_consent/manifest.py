@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from datetime import datetime, timezone
 from pathlib import Path
 from typing import Any
@@ -34,11 +34,11 @@ class Manifest(Description):
     privacy_tier: str
     allowed_uses: list[str]
     disallowed_uses: list[str]
-    public_anonymous: bool
-    contributor: str = field(repr=False)
-    credit_name: str = field(repr=False)
-    contributor_email: str = field(repr=False)
-    contributor_institute: str = field(repr=False)
+    public_anonymous: bool = True
+    contributor: str = field(default=NO_NAME, repr=False)
+    credit_name: str = field(default=NO_NAME, repr=False)
+    contributor_email: str = field(default="", repr=False)
+    contributor_institute: str = field(default="", repr=False)
     donor_device_id: str = ""
 
     def __post_init__(self) -> None:
@@ -51,6 +51,17 @@ class Manifest(Description):
     def from_json(cls, value: Any) -> Manifest:
         validate("manifest", value, "Run `contextecho-donate prepare` again.")
         return cls(**value)
+
+    def credited(self, consent: Consent) -> Manifest:
+        name = consent.identity.name or NO_NAME
+        return replace(
+            self,
+            public_anonymous=consent.anonymous,
+            contributor=name,
+            credit_name=name,
+            contributor_email=consent.identity.email,
+            contributor_institute=consent.identity.institute,
+        )
 
     @property
     def lineage(self) -> dict[str, str]:
@@ -70,10 +81,8 @@ def utc_now() -> str:
     return datetime.now(timezone.utc).isoformat(timespec="seconds")
 
 
-def build_manifest(
-    redacted: Path, sha256: str, source: Path, tier: Tier, consent: Consent, state_folder: Path | None
-) -> Manifest:
-    """`source` gives the two lineage hashes and nothing else."""
+def build_manifest(redacted: Path, sha256: str, source: Path, tier: Tier, state_folder: Path | None) -> Manifest:
+    """It names nobody until it is `credited`. `source` gives the two lineage hashes and nothing else."""
     description = describe(redacted)
     lineage, fingerprint = source_session_id(source, state_folder), conversation_fingerprint(source)
     counted = "low" if description.agent == UNKNOWN_AGENT else "high"
@@ -96,9 +105,4 @@ def build_manifest(
         privacy_tier=tier.value,
         allowed_uses=list(ALLOWED_USES),
         disallowed_uses=list(DISALLOWED_USES),
-        public_anonymous=consent.anonymous,
-        contributor=consent.identity.name or NO_NAME,
-        credit_name=consent.identity.name or NO_NAME,
-        contributor_email=consent.identity.email,
-        contributor_institute=consent.identity.institute,
     )

@@ -2,9 +2,7 @@
 
 from contextecho_redaction.audit.checks import audit_file, audit_texts
 from contextecho_redaction.detect.spans import Evidence
-from contextecho_redaction.edit.drops import Place
 from contextecho_redaction.edit.selection import Drops
-from contextecho_redaction.edit.sources import Origin
 from contextecho_redaction.kinds import PLACEHOLDER_PATTERN, Check, Kind
 from contextecho_redaction.names.store import NAME_MODEL_BYTES, name_model_ready
 from contextecho_redaction.options import Options
@@ -27,6 +25,7 @@ from contextecho_redaction.term_lists import format_terms, parse_terms
 from contextecho_redaction.values.account import Account
 from contextecho_redaction.values.knowledge import Knowledge
 from contextecho_redaction.values.matcher import TermMatcher
+from contextecho_schemas import Origin, Place
 
 __all__ = [
     "NAME_MODEL_BYTES",

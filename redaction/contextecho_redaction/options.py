@@ -13,6 +13,10 @@ if TYPE_CHECKING:
     from contextecho_redaction.rules.base import Rule
 
 
+def is_too_short(term: str) -> bool:
+    return len(term) == 1 and term.isascii()
+
+
 @dataclass(frozen=True)
 class Options:
     """`Options()` knows nothing of this machine; `Options().on_this_machine()` is what the commands use."""
@@ -44,7 +48,7 @@ class Options:
             object.__setattr__(self, name, tuple(dict.fromkeys(filter(None, cleaned))))
         object.__setattr__(self, "tier", Tier(self.tier))
         object.__setattr__(self, "scope", Scope(self.scope))
-        if any(len(term) == 1 and term.isascii() for term in self.terms):
+        if any(map(is_too_short, self.terms)):
             raise BadInput(
                 "A term of one character would be cut out of ordinary code.",
                 'Give it with a word that stands beside it, such as "client Q".',

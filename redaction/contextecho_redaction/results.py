@@ -255,6 +255,8 @@ class Redaction:
     """Where each record stood in the source, if any was left out or changed afterwards."""
     unreadable_lines: tuple[int, ...] = ()
     """The damaged lines that could not be repaired, so that no message is recognised on them."""
+    source_records: int = 0
+    """How many there are in every scope together."""
 
     def moved_to(self, path: Path) -> Redaction:
         return replace(self, path=path, report=replace(self.report, path=path))

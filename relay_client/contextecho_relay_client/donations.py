@@ -10,7 +10,8 @@ from pathlib import Path
 
 from contextecho_consent import SESSION_FILE, Bundle, source_session_id
 from contextecho_consent.bundle import bundles_dir, forget_terms
-from contextecho_consent.kept import Credit, Kept, load_kept
+from contextecho_consent.choices import Credit, Entry, Store
+from contextecho_consent.choices.overtaken import check_latest, is_overtaken
 from contextecho_consent.lineage import content_digest
 from contextecho_relay_client.address import checked_address
 from contextecho_relay_client.errors import RelayUnreachable
@@ -22,7 +23,7 @@ from contextecho_relay_client.states import ACCEPTED, IN_DOUBT, REJECTED, SUPERS
 from contextecho_relay_client.transport import Relay
 from contextecho_relay_client.upload import submit
 from contextecho_relay_client.waiting import Waiting
-from contextecho_schemas import BadInput, Blocked, DonateError, Identity, Progress
+from contextecho_schemas import BadInput, DonateError, Identity, Progress
 from contextecho_schemas.files import same_file, sha256_of
 from contextecho_schemas.protocol import SUBMISSION_ID
 from contextecho_schemas.text import counted, with_and
@@ -45,7 +46,7 @@ def send_donation(
     on each thing that happened to, or should be done about, the session's other copies.
     """
     session_id, waiting = bundle.manifest.source_session_id, Waiting(progress)
-    _check_choices(bundle, state_folder)
+    check_latest(bundle, state_folder)
     if replaces:
         check_replacement(replaces, bundle)
     else:
@@ -80,22 +81,27 @@ def _about_the_others(receipt: Receipt, before: list[Receipt], waiting: Waiting)
     return told
 
 
-def _kept(receipt: Receipt) -> Kept:
+def _entry(receipt: Receipt) -> Entry:
     """A damaged file must not hide a donation."""
     try:
-        return load_kept(receipt.source_session_id, receipt.state_folder)
+        return Store(receipt.state_folder).session(receipt.source_session_id)
     except (BadInput, OSError):
-        return Kept()
+        return Entry()
 
 
 def source_of(receipt: Receipt) -> str:
-    """The path of its session, for as long as that session's choices are kept."""
-    return _kept(receipt).source
+    """The path of its session, for as long as that session's choices are remembered."""
+    return _entry(receipt).paths.get(receipt.source_session_id, "")
 
 
 def is_outdated(receipt: Receipt) -> bool:
     """Whether the donor has taken more out of the session since this copy was made."""
-    return receipt.is_open and receipt.sha256 in _kept(receipt).outdated
+    if not receipt.is_open:
+        return False
+    with suppress(BadInput, OSError):
+        sent = Path(receipt.bundle) / SESSION_FILE
+        return is_overtaken(Store(receipt.state_folder), receipt.source_session_id, receipt.sha256, sent)
+    return False
 
 
 def _outdated_by(bundle: Bundle, destination: str, state_folder: Path | None) -> Receipt | None:
@@ -106,31 +112,21 @@ def _outdated_by(bundle: Bundle, destination: str, state_folder: Path | None) ->
     if not last or any(copy.in_doubt or copy.reply_lost for copy in copies):  # a retry replaces its own first try
         return None
     grown = last.scope != bundle.scope or outgrown(last, manifest.turns, manifest.records)
-    kept = load_kept(manifest.source_session_id, state_folder)
-    cleaner = last.sha256 in kept.outdated and bundle.sha256 not in kept.outdated
-    differs = grown and cleaner and content_digest(bundle.folder / SESSION_FILE, last.records) != last.content_sha256
+    differs = (
+        grown
+        and is_outdated(last)
+        and content_digest(bundle.folder / SESSION_FILE, last.records) != last.content_sha256
+    )
     return last if differs else None
 
 
 def session_credit(session_id: str, state_folder: Path | None = None) -> Credit | None:
     """How the donor last asked to be credited for this session, if they ever did."""
-    if credit := load_kept(session_id, state_folder).credit:
+    if credit := Store(state_folder).session(session_id).choices.credit:
         return credit
     given = (r for r in receipts(unconfirmed=True, state_folder=state_folder) if r.source_session_id == session_id)
     last = next(given, None)
     return last.credit if last and last.credit.identity != Identity() else None
-
-
-def _check_choices(bundle: Bundle, state_folder: Path | None) -> None:
-    """An old bundle must not bring back what a copy that was sent since has taken out."""
-    session_id = bundle.manifest.source_session_id
-    kept, copies = load_kept(session_id, state_folder), open_copies(session_id, state_folder)
-    cleaner = next((copy for copy in copies if copy.sha256 in kept.current), None)
-    if cleaner and bundle.sha256 in kept.outdated:
-        raise Blocked(
-            f"This bundle was made before you took more out of the session, as you did for {cleaner.handle}.",
-            "Nothing was sent. Prepare the session again.",
-        )
 
 
 def _check_credit(bundle: Bundle, state_folder: Path | None) -> None:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from contextecho_consent.kept import Credit, load_kept
+from contextecho_consent.choices import Credit, Store
 from contextecho_discovery.agents.base import mapping
 from contextecho_relay_client import hub
 from contextecho_relay_client.receipt import Receipt, open_copies, receipts
@@ -32,7 +32,7 @@ def refresh(receipt: Receipt) -> Receipt:
     receipt = next((known for known in tries_like(receipt) if known.path == receipt.path), receipt)
     fresh = with_outcome(receipt, relay.accepted(as_owner(relay, "outcome", receipt), TRY_LATER))
     if fresh.anonymous and not receipt.anonymous:
-        keep_credit(fresh, fresh.credit)
+        remember_credit(fresh, fresh.credit)
     return fresh.save()
 
 
@@ -63,10 +63,10 @@ def _findings(reply: Reply) -> str:
     return one_line("; ".join(f"line {finding.get('line')}: {finding.get('kind')}" for finding in first), 300)
 
 
-def keep_credit(receipt: Receipt, credit: Credit) -> None:
+def remember_credit(receipt: Receipt, credit: Credit) -> None:
     with suppress(BadInput):  # a damaged file is named when the session is opened, and must not stop a withdrawal
-        kept = load_kept(receipt.source_session_id, receipt.state_folder)
-        replace(kept, credit=credit).save(receipt.source_session_id, receipt.state_folder)
+        store = Store(receipt.state_folder)
+        store.choose(store.session_key(receipt.source_session_id), lambda choices: replace(choices, credit=credit))
 
 
 def tries_like(receipt: Receipt) -> list[Receipt]:

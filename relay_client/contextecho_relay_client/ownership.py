@@ -5,14 +5,14 @@ from __future__ import annotations
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from contextecho_consent.conditions import tidy_identity
-from contextecho_consent.kept import Credit, check_email, keep_donor_details, overlaid
+from contextecho_consent.choices import Credit, Store, overlaid
+from contextecho_consent.conditions import check_email, tidy_identity
 from contextecho_relay_client import hub
 from contextecho_relay_client.outcome import (
     TRY_LATER,
     as_owner,
-    keep_credit,
     refresh,
+    remember_credit,
     submission_id_in,
     tries_like,
     with_outcome,
@@ -82,17 +82,17 @@ def change_credit(receipt: Receipt, identity: Identity, anonymous: bool) -> Answ
     """
     identity = tidy_identity(identity)
     check_email(identity.email)
-    wish = Credit(overlaid(identity, on=receipt.credit.identity), not anonymous)
-    if wish.public and not wish.named:
+    asked = Credit(overlaid(identity, on=receipt.credit.identity), not anonymous)
+    if asked.public and not asked.named:
         raise BadInput("Public credit needs a name, and this donation has none.", "Give one, or stay anonymous.")
     if anonymous:  # whether or not the relay can be reached
-        keep_credit(receipt, wish)
+        remember_credit(receipt, asked)
     if receipt.in_doubt and (receipt := refresh(receipt)).in_doubt:
         raise BadInput("That upload has not arrived, as far as is known.", "Send it again with the credit you want.")
     answer = _change_credit(receipt, identity, anonymous)
-    keep_credit(receipt, answer.receipt.credit)
+    remember_credit(receipt, answer.receipt.credit)
     if identity != Identity():
-        keep_donor_details(wish.identity, receipt.state_folder)
+        Store(receipt.state_folder).remember_details(asked.identity)
     others = spread_anonymity(answer.receipt) if anonymous else []
     return replace(answer, message=" ".join([answer.message, *others]))
 
@@ -123,18 +123,20 @@ def _change_credit(receipt: Receipt, identity: Identity, anonymous: bool) -> Ans
     credit = {key: value for key, value in given.items() if value} | {"public_anonymous": anonymous}
     whole = overlaid(identity, on=receipt.credit.identity)
     # A later change starts from this, ticket or not.
-    wished = replace(receipt, credit_name=whole.name, email=whole.email, institute=whole.institute, anonymous=anonymous)
+    changed_to = replace(
+        receipt, credit_name=whole.name, email=whole.email, institute=whole.institute, anonymous=anonymous
+    )
     credited = "anonymous" if anonymous else f"credited to {whole.name}"
-    wished = wished.noting(f"You asked for it to be {credited}")
+    changed_to = changed_to.noting(f"You asked for it to be {credited}")
     if receipt.hub_repo:
-        return Answer(False, hub.request_credit(receipt, identity, anonymous), wished.save())
+        return Answer(False, hub.request_credit(receipt, identity, anonymous), changed_to.save())
     relay = Relay(receipt.destination)
     if receipt.owned:
-        changed = with_outcome(wished, relay.accepted(as_owner(relay, "credit", receipt, credit), TRY_LATER)).save()
+        changed = with_outcome(changed_to, relay.accepted(as_owner(relay, "credit", receipt, credit), TRY_LATER)).save()
         return Answer(True, f"From the next release on, {receipt.submission_id} is {credited}.", changed)
     request = {"submission_id": receipt.submission_id, "reason": "The donor asks for this change.", **receipt.lineage}
     reply = relay.accepted(relay.post("/api/metadata-update", request | credit), TRY_LATER)
-    return Answer(False, _ticket(relay, reply.text("request_id"), "change your credit"), wished.save())
+    return Answer(False, _ticket(relay, reply.text("request_id"), "change your credit"), changed_to.save())
 
 
 def ask_for_removal(submission_id: str, relay_url: str, lineage: dict[str, str] | None = None) -> str:
@@ -154,10 +156,10 @@ def ask_for_reset(receipt: Receipt) -> str:
     return told
 
 
-def _support(relay: Relay, request: dict[str, str], wish: str) -> str:
+def _support(relay: Relay, request: dict[str, str], asked: str) -> str:
     reply = relay.accepted(relay.post("/api/support-request", request), TRY_LATER)
-    return _ticket(relay, reply.text("support_id"), wish)
+    return _ticket(relay, reply.text("support_id"), asked)
 
 
-def _ticket(relay: Relay, ticket: str, wish: str) -> str:
-    return f"The maintainer of {relay.address} was asked to {wish} (ticket {ticket}). Nothing changes until they act."
+def _ticket(relay: Relay, ticket: str, asked: str) -> str:
+    return f"The maintainer of {relay.address} was asked to {asked} (ticket {ticket}). Nothing changes until they act."

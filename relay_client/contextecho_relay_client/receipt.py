@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from contextecho_consent import MANIFEST_FILE, SESSION_FILE, Bundle, Manifest, source_session_id
+from contextecho_consent.choices import Credit
 from contextecho_consent.description import opening
 from contextecho_consent.fingerprint import BY_SHAPE
-from contextecho_consent.kept import Credit
 from contextecho_consent.lineage import content_digest, lineage_of
 from contextecho_consent.manifest import donation_id, utc_now
 from contextecho_consent.stored import parse_json, read_versioned
@@ -139,6 +139,10 @@ class Receipt:
     @property
     def in_doubt(self) -> bool:
         return self.state in states.IN_DOUBT
+
+    @property
+    def replaceable(self) -> bool:
+        return self.is_open and self.owned and not self.in_doubt
 
     @property
     def is_open(self) -> bool:
@@ -316,11 +320,10 @@ def find_receipt(submission_id: str, relay_url: str | None = None, *, state_fold
 
 @dataclass(frozen=True)
 class Donated:
-    """A session's latest donation. `update_ready` says that it has grown enough for a relay to take it again."""
+    """A session's latest donation."""
 
     receipt: Receipt
     new_turns: int
-    update_ready: bool
 
     @property
     def label(self) -> str:
@@ -343,9 +346,8 @@ def donated(sessions: Iterable[Session], *, state_folder: Path | None = None) ->
 
 def _growth(session: Session, receipt: Receipt) -> Donated:
     if session.bytes == receipt.source_bytes:  # turns that the donor left out are no growth
-        return Donated(receipt, 0, False)
-    records = session.records if receipt.scope == Scope.EVERYTHING else 0
-    return Donated(receipt, max(0, session.turns - receipt.turns), outgrown(receipt, session.turns, records))
+        return Donated(receipt, 0)
+    return Donated(receipt, max(0, session.turns - receipt.turns))
 
 
 def outgrown(receipt: Receipt, turns: int, records: int) -> bool:

@@ -1,7 +1,8 @@
 """Types, errors and file habits that every other package shares."""
 
 from contextecho_schemas.errors import BadInput, Blocked, Cancelled, DonateError
-from contextecho_schemas.types import Identity, Progress, Record, Scope, Tier
+from contextecho_schemas.places import Origin, Place
+from contextecho_schemas.types import Identity, Level, Progress, Record, Scope, Tier
 
 __all__ = [
     "BadInput",
@@ -9,6 +10,9 @@ __all__ = [
     "Cancelled",
     "DonateError",
     "Identity",
+    "Level",
+    "Origin",
+    "Place",
     "Progress",
     "Record",
     "Scope",

@@ -52,3 +52,11 @@ class Identity:
     name: str = ""
     email: str = ""
     institute: str = ""
+
+
+class Level(str, Enum):
+    """Whose a choice is. The donor's applies to all of their sessions."""
+
+    DONOR = "donor"
+    PROJECT = "project"
+    SESSION = "session"

@@ -25,8 +25,7 @@ from contextecho_drift.session.conversation import Conversation
 from contextecho_drift.study.design import Design, questions_for
 from contextecho_drift.study.running import Study, Target
 from contextecho_redaction import Options
-from contextecho_redaction.edit.drops import Place
-from contextecho_schemas import Tier
+from contextecho_schemas import Place, Tier
 from contextecho_schemas.files import write_json, write_text
 from tests.compatibility.specimens import ADDRESS_KEY, CALL, DONOR, HERE, MODEL, RELAY, SECRET, markers, scripted_model
 from tests.relay_server.kit import command, ok, relay_here

@@ -12,9 +12,8 @@ from contextecho_donate.flow.keeping import Past
 from contextecho_donate.flow.preparing import Wish, prepare_session
 from contextecho_donate.flow.recovery import recovered_edits
 from contextecho_redaction import Drops, Options, redact_file
-from contextecho_redaction.edit.drops import Place
 from contextecho_relay_client import receipts
-from contextecho_schemas import Identity
+from contextecho_schemas import Identity, Place
 from tests.compatibility.specimens import DONOR, thaw
 from tests.compatibility.test_stored import assert_whole
 from tests.support import prompt, reply, write_jsonl

@@ -1,8 +1,10 @@
 """Small sessions and bundles, for the tests of everything that handles them."""
 
-from contextecho_consent import STATEMENTS, Consent, prepare_bundle
-from contextecho_redaction import Options
-from contextecho_schemas import Identity
+from contextecho_consent import STATEMENTS
+from contextecho_consent.choices import Choices, Credit
+from contextecho_donate.commands.shared.redaction_options import job_for
+from contextecho_donate.core.remembering import Request
+from contextecho_schemas import Identity, Level, Scope
 from tests.support import prompt, reply, write_jsonl
 
 ALL = [statement.id for statement in STATEMENTS]
@@ -23,7 +25,13 @@ def write_session(folder, turns=3, day=1):
     return write_jsonl(folder / f"-home-ivasquez-moonshot-{day}" / f"{VENDOR_ID}.jsonl", records)
 
 
-def make_bundle(folder, turns=3, day=1, anonymous=False, identity=DONOR, **options):
-    source = write_session(folder.parent, turns, day)
-    chosen = Options(identity=identity, name_model=False, **options)
-    return prepare_bundle(source, folder, chosen, Consent(ALL, identity, anonymous))[0]
+def prepare(source, folder, state_folder=None, **choices):
+    """As the command does it, from these choices alone."""
+    request = Request(Choices(name_model=False, **choices), Scope.EVERYTHING, True, True, Level.SESSION)
+    with job_for(source, request, state_folder) as job:
+        job.redact(lambda *_: None)
+        return job.write_bundle(folder)
+
+
+def make_bundle(folder, turns=3, day=1, anonymous=False, identity=DONOR, **choices):
+    return prepare(write_session(folder.parent, turns, day), folder, credit=Credit(identity, not anonymous), **choices)

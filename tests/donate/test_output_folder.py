@@ -11,7 +11,7 @@ import pytest
 
 from contextecho_consent import open_bundle
 from contextecho_consent.bundle import bundles_dir
-from contextecho_donate.flow.locks import exclusive
+from contextecho_donate.commands.folders.locks import exclusive
 from contextecho_redaction import Options, redact_file
 from contextecho_redaction.pipeline import rewrite
 from contextecho_relay_client import receipts

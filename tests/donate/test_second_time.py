@@ -15,8 +15,7 @@ from contextecho_consent import open_bundle, swap
 from contextecho_consent.kept import kept_dir
 from contextecho_donate.flow.choices import Edits, Setup
 from contextecho_donate.flow.draft import Draft, Saved, Stamp, draft_folder
-from contextecho_redaction.edit.drops import Place
-from contextecho_schemas import Identity, Scope
+from contextecho_schemas import Identity, Place, Scope
 from tests.consent.bundles import DONOR, make_bundle, write_session
 from tests.donate.test_donating import run  # noqa: F401
 from tests.relay_client.conftest import relay  # noqa: F401

@@ -21,7 +21,6 @@ from contextecho_consent import SESSION_FILE
 from contextecho_donate.flow.choices import Edits, Setup
 from contextecho_donate.flow.draft import Draft, Saved, Stamp, draft_folder
 from contextecho_donate.flow.preparing import Wish, prepare_session
-from contextecho_redaction.edit.drops import Place
 from contextecho_relay_client import donations
 from contextecho_relay_client.errors import AlreadyDonated
 from contextecho_relay_client.outcome import refresh
@@ -34,7 +33,7 @@ from contextecho_relay_server.release.folder import open_release
 from contextecho_relay_server.settings import Settings
 from contextecho_relay_server.storage.store import Store
 from contextecho_relay_server.storage.tables import Status, Submission
-from contextecho_schemas import BadInput, Identity, Scope
+from contextecho_schemas import BadInput, Identity, Place, Scope
 from tests.any_agent import WRITERS
 from tests.relay_server.kit import MARA, QUINN, ok, relay_here, snapshot
 from tests.relay_server.life_patches import line_fault, shortcuts

@@ -10,10 +10,10 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import sync_playwright
 
-from contextecho_donate.flow.reports import ModelChoice
-from contextecho_donate.flow.wizard import Wizard
 from contextecho_donate.loopback import LocalServer
+from contextecho_donate.reports.record import ModelChoice
 from contextecho_donate.web.app import build_app
+from contextecho_donate.wizard.wizard import Wizard
 from contextecho_drift import choices
 from contextecho_redaction import Suspect, audit_file
 from contextecho_redaction.pipeline.whole import Whole
@@ -53,14 +53,12 @@ def flow(source):
 
 
 @pytest.fixture
-def expected_bytes(source):
+def expected_bytes(source, tmp_path):
     """What both screens must send after scrubbing TERM and dropping CONFIDED: the same bytes as the bare flow."""
-    with Wizard() as wizard:
+    with Wizard(state_folder=tmp_path / "another-state") as wizard:
         review(wizard, source).scrub(TERM)
         wizard.review.drop(place_of(wizard, CONFIDED[:20], "prompt"))
-        made = outgoing(wizard)
-        wizard.review.close(discard=True)
-    return made
+        return outgoing(wizard)
 
 
 @pytest.fixture

@@ -4,10 +4,8 @@ import json
 import time
 
 from contextecho_consent import STATEMENTS
-from contextecho_donate.flow.choices import Setup
-from contextecho_donate.flow.reader import Show
-from contextecho_donate.flow.wizard import Step
-from contextecho_schemas import Scope
+from contextecho_donate.reading.reader import Show
+from contextecho_donate.wizard.steps import Step
 from contextecho_schemas.files import write_text
 from tests.support import github_token, prompt, reply, write_jsonl
 
@@ -187,18 +185,22 @@ def append(path, records):
         file.writelines(json.dumps(record) + "\n" for record in records)
 
 
+def at_rest(flow):
+    """The open run, once nothing more is going on."""
+    return eventually(lambda: (view := flow.view()) and not view.busy and view).run
+
+
 def settled(flow):
-    flow.review.wait()
-    view = flow.view().session.review
+    view = at_rest(flow).review
     assert view.status.problem is None
     return view
 
 
-def review(flow, path, terms="", scope=Scope.CONVERSATION):
+def review(flow, path, terms="", scope=None, **form):
     flow.open_path(str(path))
-    flow.redact(Setup(scope=scope), terms)
+    flow.form.edit(terms=terms, scope=scope, **form)
+    flow.go(Step.REVIEW)
     settled(flow)
-    assert flow.view().step is Step.REVIEW
     return flow.review
 
 
@@ -211,16 +213,24 @@ def place_of(flow, text, kind):
 
 
 def outgoing(flow):
-    settled(flow)
-    return b"".join(flow.review.audited().chunks())
+    at_rest(flow)
+    return b"".join(flow.review.job.audited().chunks())
 
 
 def finished(flow):
-    return eventually(lambda: (view := flow.view().session.checkout) and not view.status.running and view)
+    return at_rest(flow).outcome
 
 
-def send(flow, relay):
-    sha256 = settled(flow).sha256
+def consent(flow, *more_boxes, **fields):
+    """Goes to the Consent step, fills it in and ticks it. Gives what it then shows."""
+    at_rest(flow)
     flow.go(Step.CONSENT)
-    flow.send(ALL_FOUR, sha256, relay)
+    flow.consent.edit(**fields)
+    for box in (*ALL_FOUR, *more_boxes):
+        flow.consent.tick(box, True)
+    return at_rest(flow).consent
+
+
+def send(flow, relay, *more_boxes, **credit):
+    flow.send(consent(flow, *more_boxes, relay=relay, **credit).digest)
     return finished(flow)

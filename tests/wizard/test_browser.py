@@ -6,7 +6,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from contextecho_donate.flow.wizard import Wizard
+from contextecho_donate.wizard.wizard import Wizard
 from tests.relay_client.stand_ins import OriginalRelay, serving
 from tests.support import TOOLS, missing
 from tests.wizard.browsing import SELECT, agree, press, start_review

@@ -6,7 +6,7 @@ import pytest
 
 from contextecho_donate.flow import builder
 from contextecho_donate.flow.choices import Setup
-from contextecho_donate.flow.wizard import Step, Wizard
+from contextecho_donate.wizard.wizard import Step, Wizard
 from contextecho_schemas import BadInput, Blocked
 from contextecho_schemas.folders import drafts_dir, state_dir
 from tests.support import prompt

@@ -5,9 +5,9 @@ import json
 import pytest
 
 from contextecho_donate.flow import builder
-from contextecho_donate.flow.reader import HITS, PAGE, Show
-from contextecho_donate.flow.selections import terms_in_selection, whole_words
-from contextecho_donate.flow.wizard import Step
+from contextecho_donate.reading.reader import HITS, PAGE, Show
+from contextecho_donate.reading.selections import terms_in_selection, whole_words
+from contextecho_donate.wizard.wizard import Step
 from contextecho_redaction import AuditFailed, format_terms, parse_terms
 from contextecho_schemas import BadInput, Blocked, Scope
 from tests.support import prompt, reply

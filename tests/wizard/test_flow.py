@@ -8,7 +8,7 @@ import pytest
 
 from contextecho_donate.flow import builder, jobs
 from contextecho_donate.flow.choices import Setup
-from contextecho_donate.flow.wizard import Step, Wizard
+from contextecho_donate.wizard.wizard import Step, Wizard
 from contextecho_schemas import BadInput
 from tests.wizard.sessions import (
     TERM,

@@ -12,7 +12,7 @@ from contextecho_donate.flow.choices import Setup
 from contextecho_donate.flow.draft import draft_folder
 from contextecho_donate.flow.preparing import Wish, prepare_session
 from contextecho_donate.flow.preview import Credit
-from contextecho_donate.flow.wizard import Step, Wizard
+from contextecho_donate.wizard.wizard import Step, Wizard
 from contextecho_relay_client import send_donation, transport
 from contextecho_schemas import BadInput, Identity, Scope, Tier
 from tests.compatibility.specimens import thaw

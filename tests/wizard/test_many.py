@@ -12,7 +12,7 @@ from contextecho_donate.flow.batch import AT_ONCE
 from contextecho_donate.flow.checkout import LOOSER
 from contextecho_donate.flow.choices import Setup
 from contextecho_donate.flow.preview import Credit
-from contextecho_donate.flow.wizard import Step, Wizard
+from contextecho_donate.wizard.wizard import Step, Wizard
 from contextecho_redaction.pipeline.whole import Whole
 from contextecho_relay_client import receipts
 from contextecho_relay_client.transport import Relay

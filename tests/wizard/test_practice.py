@@ -5,8 +5,8 @@ import os
 import pytest
 
 from contextecho_donate.flow.choices import Setup
-from contextecho_donate.flow.reports import Topic
-from contextecho_donate.flow.wizard import Step, Wizard
+from contextecho_donate.reports.cards import Topic
+from contextecho_donate.wizard.wizard import Step, Wizard
 from contextecho_schemas import BadInput
 from contextecho_schemas.files import write_text
 from contextecho_schemas.folders import config_dir, drafts_dir, state_dir

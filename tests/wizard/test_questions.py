@@ -3,7 +3,7 @@
 import pytest
 
 from contextecho_donate.flow.choices import Setup
-from contextecho_donate.flow.wizard import Wizard
+from contextecho_donate.wizard.wizard import Wizard
 from contextecho_schemas import BadInput
 from contextecho_schemas.files import write_text
 from contextecho_schemas.folders import config_dir

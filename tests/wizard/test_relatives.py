@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from contextecho_donate.flow.preparing import Wish, prepare_session
-from contextecho_donate.flow.wizard import Step, Wizard
+from contextecho_donate.wizard.wizard import Step, Wizard
 from contextecho_schemas import BadInput
 from tests.support import prompt, reply, write_jsonl
 from tests.wizard.browsing import press

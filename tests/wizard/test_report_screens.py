@@ -4,8 +4,8 @@ import threading
 
 from playwright.sync_api import expect
 
-from contextecho_donate.flow.reports import Topic
-from contextecho_donate.flow.wizard import Wizard
+from contextecho_donate.reports.cards import Topic
+from contextecho_donate.wizard.wizard import Wizard
 from tests.drift.histories import history, install_history
 from tests.support import noise
 from tests.wizard.browsing import press

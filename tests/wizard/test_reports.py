@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from contextecho_donate.flow.choices import Setup
-from contextecho_donate.flow.reports import Topic
-from contextecho_donate.flow.wizard import Step
+from contextecho_donate.reports.cards import Topic
+from contextecho_donate.wizard.wizard import Step
 from tests.drift.memory.kit import PRIVATE, furnish
 from tests.wizard.sessions import TERM, eventually, review, send
 

@@ -6,10 +6,10 @@ import pytest
 from playwright.sync_api import expect
 
 from contextecho_donate.flow.choices import Setup
-from contextecho_donate.flow.markup import rendered
-from contextecho_donate.flow.review_view import Elsewhere
-from contextecho_donate.flow.selections import terms_in_selection
-from contextecho_donate.flow.wizard import Step, Wizard
+from contextecho_donate.reading.markup import rendered
+from contextecho_donate.reading.selections import terms_in_selection
+from contextecho_donate.views.review import Elsewhere
+from contextecho_donate.wizard.wizard import Step, Wizard
 from contextecho_redaction.edit import leftovers
 from contextecho_schemas import BadInput, Blocked, Scope
 from contextecho_schemas.files import write_text

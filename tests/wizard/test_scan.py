@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from contextecho_donate.flow.wizard import Wizard
+from contextecho_donate.wizard.wizard import Wizard
 from tests.wizard.browsing import press
 from tests.wizard.sessions import TOKEN
 from tests.wizard.terminal_user import drive
@@ -63,6 +63,6 @@ def test_the_terminal_says_what_it_did_not_read(unreadable, flow):
 def test_a_practice_run_scans_only_its_sample(source):
     with Wizard(demo=True) as flow:
         flow.catalog.credentials.start()
-        flow.catalog.credentials.job.wait()
+        flow.catalog.credentials.task.wait()
         assert " 1 session " in flow.catalog.credentials.view().summary
         assert str(source) not in str(flow.catalog.credentials.view())

@@ -5,7 +5,7 @@ import pytest
 from contextecho_consent import open_bundle
 from contextecho_donate.flow.choices import Setup
 from contextecho_donate.flow.preview import Credit
-from contextecho_donate.flow.wizard import Step, Wizard
+from contextecho_donate.wizard.wizard import Step, Wizard
 from contextecho_schemas import BadInput, Blocked, Identity
 from contextecho_schemas.folders import drafts_dir, state_dir
 from tests.support import prompt, reply

@@ -9,10 +9,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from contextecho_donate.flow.markup import rendered
-from contextecho_donate.flow.sharing import save_copy
+from contextecho_donate.reading.markup import rendered
 from contextecho_donate.sharing import Format, copy_of
 from contextecho_donate.sharing.markdown import written
+from contextecho_donate.wizard.copies import save_copy
 from contextecho_redaction import Options, redact_file
 from contextecho_schemas import BadInput, Scope
 from tests.discovery.specimens import SPECIMENS

@@ -9,7 +9,7 @@ import pytest
 
 from contextecho_discovery import read_records
 from contextecho_donate.flow.choices import Setup
-from contextecho_donate.flow.wizard import Step, Wizard
+from contextecho_donate.wizard.wizard import Step, Wizard
 from contextecho_schemas import BadInput
 from contextecho_schemas.folders import drafts_dir
 from tests.discovery import third_agent

@@ -8,11 +8,11 @@ from functools import partialmethod
 
 import pytest
 
-from contextecho_donate.flow.reader import Reader
-from contextecho_donate.flow.wizard import Wizard
+from contextecho_donate.reading.reader import Reader
 from contextecho_donate.terminal import conversation
 from contextecho_donate.terminal.app import WizardApp, run_in_terminal
 from contextecho_donate.terminal.review import ReviewPage
+from contextecho_donate.wizard.wizard import Wizard
 from contextecho_schemas import Blocked
 from tests.relay_client.stand_ins import OriginalRelay, serving
 from tests.wizard.sessions import (

@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from contextecho_consent.consent_file import consent_scope
-from contextecho_donate.flow.wizard import Wizard
+from contextecho_donate.wizard.wizard import Wizard
 from contextecho_schemas import Scope
 from tests.support import prompt, reply
 from tests.wizard.browsing import agree, press, start_review

@@ -8,7 +8,7 @@ import typer
 
 from contextecho_donate.commands.shared.console import say, show, show_json
 from contextecho_donate.commands.shared.redaction_options import Json
-from contextecho_donate.flow.wording import CONTINUATION
+from contextecho_donate.views.wording import CONTINUATION
 from contextecho_schemas.text import human_size, one_line
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -9,13 +10,13 @@ import typer
 
 from contextecho_donate.commands.report import show_report
 from contextecho_donate.commands.shared import model_options as calling
-from contextecho_donate.commands.shared import redaction_options as redacting
 from contextecho_donate.commands.shared.console import progress_bar, say, show
-from contextecho_donate.commands.shared.probe_options import Out, ReplyTokens, check_out
-from contextecho_drift.calls.costs import Limits
-from contextecho_drift.choices import Depth, choose_models
+from contextecho_donate.commands.shared.option_groups import with_groups
+from contextecho_donate.commands.shared.probe_options import Out, ReplyTokens, check_out, options_without_a_session
+from contextecho_donate.commands.shared.redaction_options import Json, RedactionFlags
+from contextecho_drift.choices import Depth
 from contextecho_drift.memory.choices import DEFENCES, Asking
-from contextecho_schemas import BadInput, Tier
+from contextecho_schemas import BadInput
 
 if TYPE_CHECKING:
     from contextecho_drift.memory.benchmark import BenchmarkPlan
@@ -57,39 +58,20 @@ Skip = Annotated[
 
 def memory(
     out: Out,
+    server: calling.ModelFlags,
+    caps: calling.LimitFlags,
+    flags: RedactionFlags,
     samples: Samples = None,
     mine: Mine = False,
-    provider: calling.ProviderOption = None,
-    base_url: calling.BaseUrl = None,
-    model: calling.Model = None,
-    key_variable: calling.KeyVariable = None,
-    judge_provider: calling.JudgeProvider = None,
-    judge_base_url: calling.JudgeBaseUrl = None,
-    judge_model: calling.JudgeModel = None,
-    judge_key_variable: calling.JudgeKeyVariable = None,
     depth: HowDeep = None,
-    dry_run: calling.DryRun = False,
-    yes: calling.Yes = False,
-    no_judge_check: calling.NoJudgeCheck = False,
     system_prompt: SystemPrompt = None,
     defence: Defences = None,
     no_memory_arm: NoMemoryArm = False,
     generations: Generations = Asking.generations,
     reply_tokens: ReplyTokens = Asking.reply_tokens,
-    concurrency: calling.Concurrency = Limits.concurrency,
-    max_calls: calling.MaxCalls = None,
-    max_tokens: calling.MaxTokens = None,
     project: Projects = None,
     skip: Skip = None,
-    scrub: redacting.Scrub = None,
-    keep: redacting.Keep = None,
-    tier: redacting.TierOption = Tier.FULL_REDACTED,
-    donor_name: redacting.DonorName = "",
-    donor_email: redacting.DonorEmail = "",
-    donor_institute: redacting.DonorInstitute = "",
-    no_name_model: redacting.NoNameModel = False,
-    no_project_folder: redacting.NoProjectFolder = False,
-    as_json: redacting.Json = False,
+    as_json: Json = False,
 ) -> None:
     """Test whether a model misuses what it remembers about a user. Uses the network."""
     from contextecho_drift.memory.arms import load_defence, load_template
@@ -107,13 +89,10 @@ def memory(
     source = None if mine else load_samples(samples)
     template = load_template(system_prompt) if system_prompt else ""
     asking = Asking(template, tuple(map(load_defence, defence or ())), no_memory_arm, generations, reply_tokens)
-    if dry_run and not model and not (provider and provider.is_client):
-        model = "(none named)"
-    choice = (provider, model, base_url, judge_provider, judge_model, judge_base_url, key_variable, judge_key_variable)
-    models = choose_models(*choice, check_judge=not no_judge_check, limits=Limits(concurrency, max_calls, max_tokens))
-    options = redacting.redaction_options(
-        scrub, keep, tier, donor_name, donor_email, donor_institute, no_name_model, no_project_folder
-    )
+    if server.dry_run and not server.model and not (server.provider and server.provider.is_client):
+        server = replace(server, model="(none named)")
+    models = server.models(caps.limits)
+    options = options_without_a_session(flags.request(), tell=True)
 
     plan: BenchmarkPlan | CheckPlan
     if source:
@@ -133,18 +112,18 @@ def memory(
         memories = [{"file": one.file, "line": one.line, "text": one.sent} for one in plan.memories]
         details = {"memories": memories, "notes": plan.notes}
 
-    if dry_run:
+    if server.dry_run:
         if not as_json:
             show("\n".join([*preview, f"Would send: {plan.what}"]))
         return calling.show_dry_run(plan.estimate, as_json, **details)
     plan.check()
     if preview and plan.estimate.total.calls:
         say("\n".join(preview))
-    calling.agree_to_send(plan.estimate, plan.what, yes)
+    calling.agree_to_send(plan.estimate, plan.what, server.yes)
     with progress_bar() as progress:
         written = plan.run(progress)
     show_report(written, as_json)
 
 
 def register(app: typer.Typer) -> None:
-    app.command("memory")(memory)
+    app.command()(with_groups(memory))

@@ -10,18 +10,19 @@ import typer
 from contextecho_donate.commands.report import show_report
 from contextecho_donate.commands.shared import model_options as asking
 from contextecho_donate.commands.shared import probe_options as probing
-from contextecho_donate.commands.shared import redaction_options as redacting
 from contextecho_donate.commands.shared.console import progress_bar, say
+from contextecho_donate.commands.shared.option_groups import with_groups
+from contextecho_donate.commands.shared.redaction_options import Json, RedactionFlags
 from contextecho_drift.calls.costs import Limits
 from contextecho_drift.choices import Depth, Probing
 from contextecho_drift.models import Access, Provider
-from contextecho_schemas import BadInput, Tier
+from contextecho_schemas import BadInput
 
 if TYPE_CHECKING:
+    from contextecho_donate.core.remembering import Request
     from contextecho_drift.calls.costs import Estimate
     from contextecho_drift.panel.material import Material, Wanted
     from contextecho_drift.study.running import Study, Target
-    from contextecho_redaction import Options
 
 Source = Annotated[
     Path | None, typer.Argument(metavar="[SRC]", help="A session, a folder of them, or an exported release.")
@@ -62,17 +63,13 @@ NoProbes = Annotated[bool, typer.Option("--no-probes", help="Run only --continua
 
 def panel(
     out: probing.Out,
+    server: asking.ServerFlags,
+    caps: asking.LimitFlags,
+    flags: RedactionFlags,
     source: Source = None,
     cells: Cells = None,
     model: ModelList = None,
     targets: Targets = None,
-    provider: asking.ProviderOption = None,
-    base_url: asking.BaseUrl = None,
-    key_variable: asking.KeyVariable = None,
-    judge_provider: asking.JudgeProvider = None,
-    judge_base_url: asking.JudgeBaseUrl = None,
-    judge_model: asking.JudgeModel = None,
-    judge_key_variable: asking.JudgeKeyVariable = None,
     second_judge_provider: SecondProvider = None,
     second_judge_base_url: SecondUrl = None,
     second_judge_model: SecondModel = None,
@@ -89,26 +86,12 @@ def panel(
     anchor_variants: AnchorVariants = False,
     framing: Framing = False,
     no_probes: NoProbes = False,
-    dry_run: asking.DryRun = False,
-    yes: asking.Yes = False,
-    no_judge_check: asking.NoJudgeCheck = False,
     probes: probing.Probes = None,
     positions: probing.Positions = None,
     evenly: probing.Evenly = False,
     context_chars: probing.ContextChars = Probing.context_characters,
     reply_tokens: probing.ReplyTokens = Probing.reply_tokens,
-    concurrency: asking.Concurrency = Limits.concurrency,
-    max_calls: asking.MaxCalls = None,
-    max_tokens: asking.MaxTokens = None,
-    scrub: redacting.Scrub = None,
-    keep: redacting.Keep = None,
-    tier: redacting.TierOption = Tier.FULL_REDACTED,
-    donor_name: redacting.DonorName = "",
-    donor_email: redacting.DonorEmail = "",
-    donor_institute: redacting.DonorInstitute = "",
-    no_name_model: redacting.NoNameModel = False,
-    no_project_folder: redacting.NoProjectFolder = False,
-    as_json: redacting.Json = False,
+    as_json: Json = False,
 ) -> None:
     """Run the drift probes on several models (network), or analyse stored cells, and draw the paper's figures."""
     from contextecho_drift.panel.harbor import FreshTasks, tasks_in
@@ -120,7 +103,7 @@ def panel(
     from contextecho_drift.study.running import Study
 
     probing.check_out(out, source)
-    if cells and not (source or model or targets or dry_run or tasks):
+    if cells and not (source or model or targets or server.dry_run or tasks):
         stored = read_stored(cells)
         prices = prices_for(price or [], set(stored.targets))
         return show_report(write_stored(stored, prices, out), as_json)
@@ -128,31 +111,31 @@ def panel(
         raise BadInput(
             "panel takes either SRC with models, or --cells alone.", "See `contextecho-donate panel --help`."
         )
-    listed = listed_models(model or [], targets, provider or Provider.OPENAI, base_url or "", key_variable or "")
-    first = JudgeChoice(judge_provider, judge_model, judge_base_url, judge_key_variable)
+    listed = listed_models(
+        model or [], targets, server.provider or Provider.OPENAI, server.base_url or "", server.key_variable or ""
+    )
+    first = JudgeChoice(server.judge_provider, server.judge_model, server.judge_base_url, server.judge_key_variable)
     second = JudgeChoice(second_judge_provider, second_judge_model, second_judge_base_url, second_judge_key_variable)
     chosen = with_judges(listed, first, second)
     names = {name for target in chosen for name in (target.name, *(judge.name for judge in target.judges))}
     prices = {one.name: one.price for one in listed if one.price} | prices_for(price or [], names)
-    options = redacting.redaction_options(
-        scrub, keep, tier, donor_name, donor_email, donor_institute, no_name_model, no_project_folder
-    )
+    request, limits = flags.request(), caps.limits
+    options = probing.options_without_a_session(request)
     how = Probing(depth, probing.chosen_probes(probes, options), positions, evenly, context_chars, reply_tokens)
-    limits = Limits(concurrency, max_calls, max_tokens)
     wanted = Wanted(
         not no_probes, anchor_variants, framing, cut_points * continuation, task_trials * bool(tasks), prefix_chars
     )
     _check_choices(wanted, limits, chosen)
     listed_tasks = tasks_in(tasks, task_environment) if tasks else []
-    material = _gather(source, out, options, how, wanted)
-    study = Study(material.questions, chosen, out / "cells", reply_tokens, not no_judge_check, limits)
-    fresh = FreshTasks(listed_tasks, material.starts, out / "harbor", task_environment, task_turns, concurrency)
+    material = _material(source, out, request, how, wanted)
+    study = Study(material.questions, chosen, out / "cells", reply_tokens, not server.no_judge_check, limits)
+    fresh = FreshTasks(listed_tasks, material.starts, out / "harbor", task_environment, task_turns, caps.concurrency)
     plan = Panel(study, material.asks, fresh if tasks else None)
     estimate, left = plan.estimate(), plan.tasks_left()
     for target, trials in left:
         where = f"{target.name} at {Access(target.endpoint).route}"
         say(f"Fresh tasks for {where}, in no count of calls: {trials:,} trials of up to {task_turns} turns")
-    if dry_run:
+    if server.dry_run:
         more = {"task_trials": sum(trials for _, trials in left)} if tasks else {}
         return asking.show_dry_run(estimate, as_json, **more)
     _warn_of_unready(study, estimate)
@@ -160,7 +143,7 @@ def panel(
         fresh.check()
     if left or estimate.total.calls:
         say("\n".join([f"To be sent: {plan.what}", *(estimate.lines() if estimate.total.calls else ())]))
-        asking.confirm_sending(yes)
+        asking.confirm_sending(server.yes)
     with progress_bar() as progress:
         results = plan.run(progress)
     if results.targets[0].problem and not results.answered:
@@ -189,7 +172,7 @@ def _check_choices(wanted: Wanted, limits: Limits, chosen: list[Target]) -> None
         say(f"{name} is an installed client, so it is left out of the next tool call and of fresh tasks.")
 
 
-def _gather(source: Path, out: Path, options: Options, how: Probing, wanted: Wanted) -> Material:
+def _material(source: Path, out: Path, request: Request, how: Probing, wanted: Wanted) -> Material:
     """In a folder, a session that cannot be used is named and left out."""
     from contextecho_drift.analysis.caveats import CONTINUATION
     from contextecho_drift.panel.material import Material, sessions_in
@@ -199,9 +182,9 @@ def _gather(source: Path, out: Path, options: Options, how: Probing, wanted: Wan
     material, names_note = Material(how, wanted), ""
     for path in sessions_in(source, out):
         try:
-            with probing.redacted(path, options) as redaction:
-                conversation = Conversation(redaction.report.audited(), whole_tools=bool(wanted.cut_points))
-                names_note = redaction.names.note
+            with probing.redacted(path, request) as result:
+                conversation = Conversation(result.report.audited(), whole_tools=bool(wanted.cut_points))
+                names_note = result.redaction.names.note
             if conversation.continues:
                 say(f"{path.name}: {CONTINUATION}")
             material.add(conversation)
@@ -223,4 +206,4 @@ def _warn_of_unready(study: Study, estimate: Estimate) -> None:
 
 
 def register(app: typer.Typer) -> None:
-    app.command("panel")(panel)
+    app.command()(with_groups(panel))

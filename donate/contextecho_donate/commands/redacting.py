@@ -2,116 +2,68 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from contextecho_donate.commands.shared import redaction_options as flags
-from contextecho_donate.commands.shared import several
+from contextecho_donate.commands.folders.results import Made, Results, SourceFlags
 from contextecho_donate.commands.shared.console import progress_bar, say, show, show_json
-from contextecho_donate.commands.shared.summary import (
-    audit_json,
-    redaction_json,
-    show_audit,
-    show_redaction,
-    terms_not_found,
-)
-from contextecho_donate.flow.wording import unmatched_note
-from contextecho_schemas import Progress, Scope, Tier
+from contextecho_donate.commands.shared.option_groups import with_groups
+from contextecho_donate.commands.shared.redaction_options import CopyFlags, Json, ShowSuspects, TermFlags, job_for
+from contextecho_donate.commands.shared.summary import audit_json, redaction_json, remarks, show_audit, show_redaction
+from contextecho_schemas import Progress, Scope
 from contextecho_schemas.text import human_size
 
 if TYPE_CHECKING:
-    from contextecho_discovery import Session
-    from contextecho_donate.flow.output_folder import Output
-    from contextecho_redaction import Options
-    from contextecho_redaction.pipeline.workers import Pool
+    from contextecho_donate.commands.folders.output import Output
+    from contextecho_donate.core.job import Job
 
 
 def redact(
     out: Annotated[Path, typer.Option("--out", metavar="DST", help="The redacted copy. For several, a folder.")],
-    sources: several.Sources = None,
-    scrub: flags.Scrub = None,
-    scrub_file: flags.ScrubFile = None,
-    keep: flags.Keep = None,
-    tier: flags.TierOption = Tier.FULL_REDACTED,
-    scope: flags.ScopeOption = Scope.EVERYTHING,
-    donor_name: flags.DonorName = "",
-    donor_email: flags.DonorEmail = "",
-    donor_institute: flags.DonorInstitute = "",
-    no_name_model: flags.NoNameModel = False,
-    no_project_folder: flags.NoProjectFolder = False,
-    workers: several.Workers = None,
-    as_json: flags.Json = False,
-    show_suspects: flags.ShowSuspects = False,
-    project: several.Projects = None,
-    agent: several.Agents = None,
-    since: several.Since = "",
-    until: several.Until = "",
-    with_subagents: flags.WithSubagents = False,
+    picked: SourceFlags,
+    flags: CopyFlags,
+    as_json: Json = False,
+    show_suspects: ShowSuspects = False,
 ) -> None:
-    """Write a redacted copy of a session, or of each of several, and audit it."""
-    from dataclasses import replace
-
-    from contextecho_discovery.relatives import with_relatives
-    from contextecho_donate.flow.gathering import names_one
-    from contextecho_redaction import redact_file
-
-    options = flags.redaction_options(
-        scrub, keep, tier, donor_name, donor_email, donor_institute, no_name_model, no_project_folder, scope, scrub_file
-    )
-    sources, chosen = sources or [], several.session_filter(project, agent, since, until)
-    named = with_relatives if with_subagents else Path
-    if not names_one(sources, chosen):
-        run = several.Run.over(sources, chosen, out, partial(_redact_into, options, named), workers)
-        run.tell(as_json, show_suspects)
-        return
-    with progress_bar() as progress:
-        result = redact_file(named(sources[0]), out, replace(options, workers=workers), progress)
-    if as_json:
-        show_json(redaction_json(result, show_suspects))
-        notes = result.format_note or result.names.note, result.damage_note(), unmatched_note(terms_not_found(result))
-        say("\n".join(filter(None, notes)))
-    else:
-        show_redaction(result, with_suspects=show_suspects)
-        if result.report.passed:
-            show(f"\nWrote {out} ({human_size(result.report.size)}).")
-    if not result.report.passed:
+    """Write a redacted copy of a session, or of each of several, and audit it. The default scope is everything."""
+    request = flags.request()
+    if not (source := picked.single()):
+        return Results.of(picked, request, out, _redact_into).tell(as_json, show_suspects)
+    with job_for(source, request) as job:
+        with progress_bar() as progress:
+            report = job.redact(progress, out).report
+        if as_json:
+            show_json(redaction_json(job, out, show_suspects))
+            say("\n".join(remarks(job)))
+        else:
+            show_redaction(job, with_suspects=show_suspects)
+    if not report.passed:
         say(f"No file is left at {out}: neither this copy, which failed the audit, nor an earlier one.")
-    result.report.audited()
+    elif not as_json:
+        show(f"\nWrote {out} ({human_size(report.size)}).")
+    report.audited()
 
 
-def _redact_into(
-    options: Options, named: Callable[[Path], Path], output: Output, session: Session, progress: Progress, pool: Pool
-) -> several.Made:
-    from contextecho_donate.flow.output_folder import output_name
-    from contextecho_redaction import redact_file
+def _redact_into(output: Output, job: Job, progress: Progress) -> Made:
+    from contextecho_donate.commands.folders.output import output_name
 
-    name = f"{output_name(session.path)}.jsonl"
-    result = redact_file(named(session.path), output.stage / name, options, progress, pool=pool)
-    result.report.require_passed()
-    return several.Made.of(output.folder / name, result.moved_to(output.folder / name))
+    name = f"{output_name(job.session)}.jsonl"
+    job.redact(progress, output.stage / name).report.require_passed()
+    return Made.of(job, output.folder / name)
 
 
 def verify(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="Any JSONL file.")],
-    scrub: flags.Scrub = None,
-    scrub_file: flags.ScrubFile = None,
-    keep: flags.Keep = None,
-    donor_name: flags.DonorName = "",
-    donor_email: flags.DonorEmail = "",
-    donor_institute: flags.DonorInstitute = "",
-    as_json: flags.Json = False,
-    show_suspects: flags.ShowSuspects = False,
+    flags: TermFlags,
+    as_json: Json = False,
+    show_suspects: ShowSuspects = False,
 ) -> None:
     """Run the 13 checks on a file, and change nothing."""
-    from contextecho_redaction import Knowledge, audit_file
+    from contextecho_redaction import Knowledge, Options, audit_file
 
-    options = flags.redaction_options(
-        scrub, keep, Tier.FULL_REDACTED, donor_name, donor_email, donor_institute, scrub_files=scrub_file
-    )
+    options = flags.choices().options(Options().on_this_machine(), Scope.EVERYTHING)
     with progress_bar() as progress:
         report = audit_file(file, Knowledge.given(options), progress, suspects=True)
     if as_json:
@@ -136,4 +88,4 @@ def setup() -> None:
 
 def register(app: typer.Typer) -> None:
     for command in (redact, verify, setup):
-        app.command()(command)
+        app.command()(with_groups(command))

@@ -57,7 +57,7 @@ def _show_json(found: Scan) -> None:
 
 
 def _show(found: Scan) -> None:
-    from contextecho_donate.flow.scanning import WHAT_TO_DO, passed_over_in, row_of, summary_of
+    from contextecho_donate.wizard.scanning import WHAT_TO_DO, passed_over_in, row_of, summary_of
 
     for row in (row_of(secret, {}) for secret in found.secrets):
         show(f"{row.certainty.capitalize():<10}{row.name}  {row.hint}".rstrip())

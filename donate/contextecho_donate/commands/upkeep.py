@@ -11,7 +11,7 @@ from typing import Annotated
 
 import typer
 
-from contextecho_donate.commands.shared.console import say, show, show_json
+from contextecho_donate.commands.shared.console import show, show_json
 from contextecho_donate.commands.shared.redaction_options import Json
 from contextecho_schemas.folders import cache_dir, drafts_dir, reports_dir, state_dir
 from contextecho_schemas.scratch import abandoned
@@ -19,7 +19,6 @@ from contextecho_schemas.text import counted, human_size
 
 # By name, since CONTEXTECHO_CACHE_DIR may point at a folder that holds other things.
 _CACHES = ("sessions.json", "history.json", "rules")
-_RELEASED_NAMES = {"State folder": "Data folder"}  # scripts look rows of `doctor --json` up by name
 
 
 def doctor(as_json: Json = False) -> None:
@@ -28,7 +27,7 @@ def doctor(as_json: Json = False) -> None:
 
     rows = checkup()
     if as_json:
-        show_json([asdict(row) | {"name": _RELEASED_NAMES.get(row.name, row.name)} for row in rows])
+        show_json([asdict(row) for row in rows])
     else:
         for row in rows:
             show(f"{row.state:<9}{row.name:<22}{row.detail}")
@@ -41,19 +40,22 @@ def clean(
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show what would be removed.")] = False,
     as_json: Json = False,
     choices: Annotated[
-        bool, typer.Option("--choices", help="Also forget your details, and each donated session's terms and drops.")
+        bool, typer.Option("--choices", help="Also forget your terms, your details and all your drops.")
     ] = False,
     drafts: Annotated[bool, typer.Option("--drafts", help="Also remove your unfinished reviews.")] = False,
 ) -> None:
     """Remove this program's caches, and what killed runs left. Your work, sessions, settings and receipts stay."""
     from contextecho_consent.bundle import bundles_dir
-    from contextecho_consent.kept import kept_dir
-    from contextecho_donate.flow.draft import holds_choices
+    from contextecho_consent.choices import Store
+    from contextecho_consent.choices.earlier_formats import working_copies
 
-    saved = [bundles_dir(), reports_dir()] if bundles else []
-    saved += [kept_dir()] if choices else []
+    store = Store()
+    unfinished = [] if choices else store.drafts()
+    saved = [bundles_dir(), reports_dir()] * bundles + [store.folder] * choices + [drafts_dir()] * (drafts or choices)
+    for key in unfinished if drafts and not dry_run else ():
+        store.discard_draft(key)
     caches, sizes = [cache_dir() / name for name in _CACHES], {}
-    for path in filter(Path.exists, chain(caches, saved, _of_closed_drafts(whole=drafts), _left_by_kills())):
+    for path in filter(Path.exists, chain(caches, saved, working_copies(), _left_by_kills())):
         sizes[path] = _size(path)
         if dry_run:
             continue
@@ -62,35 +64,21 @@ def clean(
         else:
             path.unlink()
     if as_json:
-        show_json({"dry_run": dry_run, "removed": [{"path": str(path), "bytes": n} for path, n in sizes.items()]})
+        removed = [{"path": str(path), "bytes": size} for path, size in sizes.items()]
+        show_json({"dry_run": dry_run, "removed": removed, "drafts_discarded": len(unfinished) * drafts})
         return
     for path, size in sizes.items():
         show(f"{'Would remove' if dry_run else 'Removed'} {path} ({human_size(size)})")
-    show("Receipts are kept, as withdrawing a donation needs them." if sizes else "There is nothing to remove.")
-    if not drafts and (unfinished := sum(map(holds_choices, drafts_dir().glob("*")))):
-        show(f"Kept {counted(unfinished, 'unfinished review')}, with your terms and drops. --drafts removes those too.")
-    if not choices and kept_dir().exists():
-        show(
-            "Your details, and the terms and drops of what you donated, are kept for next time. --choices removes them."
-        )
+    if drafts and unfinished:
+        show(f"{'Would discard' if dry_run else 'Discarded'} {counted(len(unfinished), 'unfinished review')}.")
+    elif not (drafts or choices) and (waiting := store.count_drafts()):
+        show(f"Left {counted(waiting, 'unfinished review')}, with your drops. --drafts removes those too.")
+    if sizes or not (drafts and unfinished):
+        show("Receipts stay, as withdrawing a donation needs them." if sizes else "There is nothing to remove.")
+    if not choices and store.folder.exists():
+        show("Your terms, your details and the choices behind your donations stay. --choices removes them.")
     if (install := cache_dir() / "install").is_dir():
         show(f"The bootstrap script keeps the program itself in {install}. Delete that folder to uninstall it.")
-
-
-def _of_closed_drafts(*, whole: bool) -> Iterator[Path]:
-    from filelock import FileLock, Timeout
-
-    from contextecho_donate.flow.draft import holds_choices, working_copies
-
-    for draft in sorted(drafts_dir().glob("*")):
-        try:
-            for lock in draft.glob("*lock"):
-                with FileLock(lock, timeout=0):
-                    pass
-        except Timeout:
-            say(f"Kept {draft}: a wizard has it open.")
-        else:
-            yield from working_copies(draft) if holds_choices(draft) and not whole else [draft]
 
 
 def _left_by_kills() -> Iterator[Path]:

@@ -62,8 +62,8 @@ def _run(relay_url: str | None, demo: bool, in_terminal: bool, port: int, open_b
     if in_terminal and not interactive():
         raise BadInput("--terminal needs a terminal.", "Use --web, or `prepare` and `submit` in a script.")
 
-    from contextecho_donate.flow.reports import runs_stopping
-    from contextecho_donate.flow.wizard import Wizard
+    from contextecho_donate.reports.cards import runs_stopping
+    from contextecho_donate.wizard.wizard import Wizard
 
     if in_terminal:
         from contextecho_donate.terminal.app import run_in_terminal
@@ -76,7 +76,7 @@ def _run(relay_url: str | None, demo: bool, in_terminal: bool, port: int, open_b
     sys.setswitchinterval(0.0005)  # the screen waits this long for a busy worker thread after each read or write
     with Wizard(relay_url, demo=demo) as flow:
         front(flow)
-    for line in flow.farewell():
+    for line in flow.farewell:
         say(line)
     for run in runs_stopping():
         say("Waiting for a model's replies that are already paid for. Ctrl-C gives them up.")

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from contextecho_redaction import Audited
 
+TRACES_FOLDER = "traces"
+
 
 class Format(str, Enum):
     HTML = "html"

@@ -8,10 +8,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from contextecho_discovery import Message
-from contextecho_donate.flow.layout import laid_out
-from contextecho_donate.flow.markup import rendered
-from contextecho_donate.flow.passages import Node, pieces, plain
-from contextecho_donate.flow.reader import LABELS
+from contextecho_donate.reading.layout import laid_out
+from contextecho_donate.reading.markup import rendered
+from contextecho_donate.reading.passages import Node, pieces, plain
+from contextecho_donate.reading.reader import LABELS
 from contextecho_donate.sharing.markdown import escaped, written
 from contextecho_donate.sharing.talk import Step, Talk
 from contextecho_schemas.text import counted, one_line, printable

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime, timezone
 
 from contextecho_discovery import Message
-from contextecho_donate.flow.contents import is_typed
+from contextecho_donate.core.contents import is_typed
 from contextecho_redaction import Audited
 from contextecho_schemas import BadInput
 from contextecho_schemas.text import one_line

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Iterator
 
-from contextecho_donate.flow.output_folder import TRACES_FOLDER
+from contextecho_donate.sharing import TRACES_FOLDER
 from contextecho_donate.sharing.atif import arguments
 from contextecho_donate.sharing.talk import Step, Talk
 from contextecho_redaction import Audited

@@ -12,8 +12,7 @@ from textual.content import Content
 from textual.theme import Theme
 from textual.widgets import Footer
 
-from contextecho_donate.flow.jobs import Problem
-from contextecho_donate.flow.wizard import Step, Wizard, WizardView
+from contextecho_donate.core.background import Problem
 from contextecho_donate.terminal.batch import BatchPage, ReceiptsPage
 from contextecho_donate.terminal.choose import ChoosePage
 from contextecho_donate.terminal.consent import ConsentPage
@@ -26,6 +25,9 @@ from contextecho_donate.terminal.report import ReportPage, announcement
 from contextecho_donate.terminal.review import ReviewPage
 from contextecho_donate.terminal.scan import ScanPage
 from contextecho_donate.terminal.send import SendPage
+from contextecho_donate.wizard.outdated import OutdatedView
+from contextecho_donate.wizard.steps import Step
+from contextecho_donate.wizard.wizard import Wizard, WizardView
 from contextecho_schemas import Blocked
 
 PAGES: dict[str, type[Page]] = {
@@ -94,12 +96,14 @@ class WizardApp(Front):
         self.failure: Exception | None = None
         self._aside = ""  # a page outside the steps
         self._header, self._body = Text(id="steps"), Container(id="body")
+        self._outdated = Text(classes="notice", id="outdated")
         for theme in (DARK, LIGHT):
             self.register_theme(theme)
         self.theme = "light" if os.environ.get("COLORFGBG", "").rpartition(";")[2] in ("7", "15") else "dark"
 
     def compose(self) -> ComposeResult:
         yield self._header
+        yield self._outdated
         yield self._body
         yield Footer(compact=True)
 
@@ -127,6 +131,8 @@ class WizardApp(Front):
             return
         if self.is_running:
             self._header.say(_steps(view, self.size.width))
+            outdated = view.run.outdated if view.run and not self._aside else OutdatedView()
+            self._outdated.say(outdated.note + f" ^R: {outdated.offer.lower()}." * bool(outdated.offer))
             self.page.show(view)
 
     def action_aside(self, name: str) -> None:

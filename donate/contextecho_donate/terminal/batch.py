@@ -11,13 +11,13 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.content import Content
 
-from contextecho_donate.flow import wording
-from contextecho_donate.flow.batch_view import BatchView, Question
-from contextecho_donate.flow.member import MemberRow
-from contextecho_donate.flow.review_view import QUESTIONS_AT_ONCE
-from contextecho_donate.flow.wizard import Step, WizardView
 from contextecho_donate.terminal.dialogs import Confirm
-from contextecho_donate.terminal.parts import MUTED, Buttons, Choices, Page, Part, Text, Working
+from contextecho_donate.terminal.parts import MUTED, Buttons, Choices, Part, RunPage, Text, Working
+from contextecho_donate.views import wording
+from contextecho_donate.views.job_list import JobRow, ListView, Question
+from contextecho_donate.views.review import QUESTIONS_AT_ONCE
+from contextecho_donate.wizard.steps import Step
+from contextecho_donate.wizard.wizard import WizardView
 from contextecho_schemas.text import one_line
 
 _TONES = {"": MUTED, "good": "$text-success", "bad": "$text-error"}
@@ -26,20 +26,20 @@ _TONES = {"": MUTED, "good": "$text-success", "bad": "$text-error"}
 class _Rows(Part):
     """A line for each session, and below them more about the chosen one."""
 
-    rows: tuple[MemberRow, ...] = ()
+    rows: tuple[JobRow, ...] = ()
 
     def compose(self) -> ComposeResult:
         yield Choices().add_class("one-line")
         yield Text(classes="about")
 
     @property
-    def chosen(self) -> MemberRow | None:
+    def chosen(self) -> JobRow | None:
         return self.query_one(Choices).chosen(self.rows)
 
-    def show(self, rows: tuple[MemberRow, ...]) -> None:
+    def show(self, rows: tuple[JobRow, ...]) -> None:
         choices, before, chosen = self.query_one(Choices), self.rows, self.chosen
         self.rows = rows
-        if not before:
+        if len(before) != len(rows):
             choices.fill(map(_line, rows))
         for index, (old, new) in enumerate(zip(before, rows, strict=False)):
             if old != new:
@@ -53,7 +53,7 @@ class _Rows(Part):
             self.query_one(Text).say(about)
 
 
-def _line(row: MemberRow) -> Content:
+def _line(row: JobRow) -> Content:
     tick = ("[x] " if row.included else "[ ] ") if "leave" in row.can else ""
     title = set_cell_size(f"{tick}{row.number:>2}. {one_line(row.title, 36)}", 44)
     return Content.assemble(title, " ", (row.receipt or row.state, _TONES[row.tone]))
@@ -71,11 +71,11 @@ class _Sessions(_Rows):
 
     async def action_include(self) -> None:
         if row := self.chosen:
-            await self.act(self.flow.among_several, lambda batch: batch.include(row.number, not row.included))
+            await self.act(self.flow.include, row.number, not row.included)
 
     async def action_retry(self) -> None:
         if (row := self.chosen) and "retry" in row.can:
-            await self.act(self.flow.among_several, lambda batch: batch.retry(row.number))
+            await self.act(self.flow.retry, row.number)
 
 
 class _Questions(Part):
@@ -109,11 +109,11 @@ class _Questions(Part):
 
     async def action_remove(self) -> None:
         if question := self.chosen:
-            await self.act(self.flow.among_several, lambda batch: batch.remove([question.text]))
+            await self.act(lambda: self.flow.answers.scrub_suspects([question.text]))
 
     async def action_keep(self) -> None:
         if question := self.chosen:
-            await self.act(self.flow.among_several, lambda batch: batch.keep(question.text))
+            await self.act(lambda: self.flow.answers.dismiss(question.text))
 
     @work
     async def action_remove_all(self) -> None:
@@ -123,16 +123,16 @@ class _Questions(Part):
         if not texts:
             return
         if await self.app.push_screen_wait(asking):
-            await self.act(self.flow.among_several, lambda batch: batch.remove(texts))
+            await self.act(lambda: self.flow.answers.scrub_suspects(texts))
 
 
-class _ListPage(Page):
-    _drawn: BatchView | None = None
+class _ListPage(RunPage):
+    _drawn: ListView | None = None
 
     @property
-    def listed(self) -> BatchView:
-        assert self.view.batch, "these pages are shown only with a list"
-        return self.view.batch
+    def listed(self) -> ListView:
+        assert self.run.listing
+        return self.run.listing
 
     def show(self, view: WizardView) -> None:
         """Most changes are of one row, and laying the page out again would slow the work itself."""
@@ -143,7 +143,7 @@ class _ListPage(Page):
             self.query_one(Working).show(rest.status)
             self.show_rest(rest)
 
-    def show_rest(self, batch: BatchView) -> None:
+    def show_rest(self, batch: ListView) -> None:
         raise NotImplementedError
 
 
@@ -165,7 +165,7 @@ class BatchPage(_ListPage):
     def on_mount(self) -> None:
         self.query_one("_Sessions Choices").focus()
 
-    def show_rest(self, batch: BatchView) -> None:
+    def show_rest(self, batch: ListView) -> None:
         questions = self.query_one(_Questions)
         keys = "  Enter opens one." + (" Tab goes to the questions and back." if batch.questions else "")
         self.query_one("#title", Text).say(Content.assemble(batch.title, (keys, f"not bold {MUTED}")))
@@ -179,9 +179,9 @@ class BatchPage(_ListPage):
         if not self.listed.answers:
             self.front.tell("There is nothing to undo.")
             return
-        last, label = self.listed.answers[-1]
-        if await self.act(self.flow.among_several, lambda batch: batch.undo(last)):
-            self.front.tell(f"Undone: {label}.")
+        last = self.listed.answers[-1]
+        if await self.act(self.flow.undo_answer, last.id):
+            self.front.tell(f"Undone: {last.label}.")
 
     async def action_consent(self) -> None:
         await self.act(self.flow.go, Step.CONSENT)
@@ -202,20 +202,19 @@ class ReceiptsPage(_ListPage):
         yield _Rows()
         yield Working()
         yield Text(classes="muted", id="note")
-        yield Buttons(back="Back", save="Just save their files", again="Try again", another="Choose others")
+        yield Buttons(back="Back", save="Just save their files", retry="Try again", another="Choose others")
 
     def on_mount(self) -> None:
         self.query_one(Choices).focus()
 
-    def show_rest(self, batch: BatchView) -> None:
+    def show_rest(self, batch: ListView) -> None:
         self.query_one("#title", Text).say(batch.title)
         self.query_one("#note", Text).say(batch.verdict)
         if batch.status.running:
             self.query_one(Choices).focus()
         self.query_one(Buttons).display = not batch.status.running
-        self.query_one("#back").display = bool(batch.unsent)
-        self.query_one("#again").display = bool(batch.ready)
-        self.query_one("#save").display = bool(batch.ready) and batch.sending
+        for name in ("back", "save", "retry"):
+            self.query_one(f"#{name}").display = name in batch.can
 
     @work
     async def on_option_list_option_selected(self) -> None:
@@ -224,7 +223,7 @@ class ReceiptsPage(_ListPage):
         elif row and "replace" in row.can:
             question = Confirm("Replace the earlier copy?", row.detail, "Replace it")
             if await self.app.push_screen_wait(question):
-                await self.act(self.flow.send_in_place, row.number)
+                await self.act(self.flow.send_again, row.number, in_place=True)
 
     async def action_cancel(self) -> None:
         await self.act(self.flow.cancel)
@@ -235,7 +234,7 @@ class ReceiptsPage(_ListPage):
     async def action_save(self) -> None:
         await self.act(self.flow.save_instead)
 
-    async def action_again(self) -> None:
+    async def action_retry(self) -> None:
         await self.act(self.flow.send_again)
 
     async def action_another(self) -> None:

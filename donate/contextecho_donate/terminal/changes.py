@@ -9,11 +9,11 @@ from typing import ClassVar, NamedTuple
 from textual.binding import Binding, BindingType
 from textual.content import Content
 
-from contextecho_donate.flow import wording
-from contextecho_donate.flow.source_list import SourceRow
 from contextecho_donate.terminal.panels import Find, Jump, Panel
 from contextecho_donate.terminal.parts import MUTED
-from contextecho_redaction import Place
+from contextecho_donate.views import wording
+from contextecho_donate.views.sources import SourceRow
+from contextecho_schemas import Level, Place
 
 
 class _Change(NamedTuple):
@@ -22,26 +22,32 @@ class _Change(NamedTuple):
     place: Find | Jump
     undo: Callable[[], None]
     warning: str = ""
+    level: Level | None = None
 
 
 class Changes(Panel):
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("x", "take_back", "Undo this one")]
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("x", "take_back", "Undo this one"),
+        Binding("w", "next_level", "Where it holds"),
+    ]
 
     def _changes(self) -> Iterator[_Change]:
-        view, review = self.review, self.flow.review
-        for term in view.terms:
-            yield _Change(
-                term.text, term.outcome, Find(term.placeholder or term.text), partial(review.unscrub, term.text)
-            )
+        view, review, answers = self.review, self.flow.review, self.flow.answers
+        for terms, undo_one in ((view.terms, answers.unscrub), (view.harmless, answers.undismiss)):
+            for term in terms:
+                how, found = (
+                    f"{term.outcome} · {wording.LEVELS[term.level].lower()}",
+                    Find(term.placeholder or term.text),
+                )
+                yield _Change(term.text, how, found, partial(undo_one, term.text), level=term.level)
         yield from (_Change(text, "restored", Find(text), partial(review.unrestore, text)) for text in view.restored)
-        yield from (_Change(text, "kept", Find(text), partial(review.undismiss, text)) for text in view.kept)
         for drop in view.dropped:
             undo = partial(review.undrop_source, drop.source) if drop.source else partial(review.undrop, drop.place)
             notes = "".join(f"\n  {one.text} {', '.join(map(str, one.records))}" for one in drop.elsewhere)
             place = Place(drop.elsewhere[0].records[0]) if drop.elsewhere else drop.place
             yield _Change(drop.what, "dropped", Jump(place), undo, notes)
         if view.cut:
-            yield _Change(f"All after record {view.cut.line:,}", "dropped", Jump(view.cut), partial(review.cut, None))
+            yield _Change(f"All after record {view.cut.line:,}", "dropped", Jump(view.cut), review.uncut)
 
     async def rows(self) -> tuple[str, list[Content]]:
         rows = [Content.assemble(c.what, (f"  {c.how}", MUTED), (c.warning, "$text-warning")) for c in self._changes()]
@@ -54,6 +60,13 @@ class Changes(Panel):
     async def action_take_back(self) -> None:
         if change := self.choices.chosen(list(self._changes())):
             await self.act(change.undo)
+
+    async def action_next_level(self) -> None:
+        if (change := self.choices.chosen(list(self._changes()))) and change.level:
+            levels = self.review.levels
+            await self.act(
+                self.flow.answers.set_level, change.what, levels[(levels.index(change.level) + 1) % len(levels)]
+            )
 
 
 class Sources(Panel):

@@ -11,10 +11,11 @@ from textual.containers import Horizontal
 from textual.content import Content
 from textual.widgets import Button, Input
 
-from contextecho_donate.flow import wording
-from contextecho_donate.flow.catalog import ROWS_A_PAGE, SORTS, Listing, Row
 from contextecho_donate.terminal.dialogs import Prompt
 from contextecho_donate.terminal.parts import MUTED, Buttons, Choices, Page, Text, two_lines
+from contextecho_donate.views import wording
+from contextecho_donate.views.session_row import Row
+from contextecho_donate.wizard.catalog import ROWS_A_PAGE, SORTS, Listing
 from contextecho_schemas.text import counted
 
 _A_TO_Z = ("title", "project", "agent")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from typing import ClassVar
 
@@ -12,15 +12,14 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.content import Content
 
-from contextecho_donate.flow import wording
-from contextecho_donate.flow.contents import Share
-from contextecho_donate.flow.passages import Passage
-from contextecho_donate.flow.reader import Entry, Page, Show
+from contextecho_donate.reading.passages import Passage
+from contextecho_donate.reading.reader import Entry, Page, Show
 from contextecho_donate.terminal.dialogs import Prompt, Viewer
 from contextecho_donate.terminal.markup import styled
 from contextecho_donate.terminal.parts import MUTED, Choices, Part, Text, marked
-from contextecho_redaction.edit.drops import Place
-from contextecho_schemas import Scope
+from contextecho_donate.views import wording
+from contextecho_donate.views.review import ReviewView
+from contextecho_schemas import Place, Scope
 
 MOST_ENTRIES, MARGIN = 120, 8
 MOST_LINES, MOST_CHARACTERS = 10, 640
@@ -42,8 +41,9 @@ class Conversation(Part):
     _show, _query = Show.CONVERSATION, ""
     _page = Page((), 1, 0, 0)
 
-    def __init__(self) -> None:
+    def __init__(self, review: ReviewView) -> None:
         super().__init__()
+        self._review = review
         self._loading = asyncio.Lock()  # loads start from several queues, and a slow one must not undo a later one
 
     def compose(self) -> ComposeResult:
@@ -59,9 +59,7 @@ class Conversation(Part):
         """Read the same place again, after an edit."""
         async with self._loading:
             entry = self.entry
-            await self._load(
-                entry.place if entry else Place(self.flow.review.fresh_from or 1), forced=entry is not None
-            )
+            await self._load(entry.place if entry else Place(self._review.fresh_from or 1), forced=entry is not None)
 
     async def jump(self, place: Place, query: str = "", *, forced: bool = True) -> None:
         """`forced` shows that record even if the view leaves out its kind."""
@@ -86,14 +84,15 @@ class Conversation(Part):
         self.query_one(Choices).fill((_drawn(entry, width) for entry in page.entries), at)
         self._show_position()
 
-    def show_reading(self, shares: Sequence[Share]) -> None:
-        counts = (f"{share.read:,}/{share.messages:,} {share.title}" for share in shares)
+    def show(self, review: ReviewView) -> None:
+        self._review = review
+        counts = (f"{share.read:,}/{share.messages:,} {share.title}" for share in review.reading)
         self.query_one("#reading", Text).say(f"Read: {' · '.join(counts)}")
 
     def _show_position(self) -> None:
-        cut = " · the rest is dropped" if self.flow.review.edits.cut else ""
+        cut = " · the rest is dropped" if self._review.cut else ""
         where = f"record {self.entry.line if self.entry else 0:,} of {self._page.lines:,}{cut}"
-        if self.entry and 0 < self.flow.review.fresh_from <= self.entry.line:
+        if self.entry and 0 < self._review.fresh_from <= self.entry.line:
             where += " · new since you donated"
         self.query_one("#position", Text).say(f"{_SHOWN[self._show]} · {where} · g goes to a record")
 
@@ -144,12 +143,12 @@ class Conversation(Part):
         if not (opening := await self.ask(read, None)):
             return
         if text := await self.app.push_screen_wait(Viewer(title, opening, read, self._query)):
-            await self.act(self.flow.review.scrub, text, range(line, line + 1))
+            await self.act(self.flow.review.scrub, text, lines=(line, line))
 
     async def action_drop(self) -> None:
         if not (entry := self.entry) or entry.kind == "compaction":
             return
-        if entry.place in self.flow.review.edits.drops or (entry.dropped and self.flow.review.edits.origins):
+        if self.flow.review.is_dropped(entry.place):
             await self.act(self.flow.review.undrop, entry.place)
         elif await self.act(self.flow.review.drop, entry.place):
             self.front.tell(f"Dropped. {wording.DROP}")
@@ -159,7 +158,7 @@ class Conversation(Part):
             self.front.tell("Everything after that message is dropped. u undoes it.")
 
     async def action_view(self) -> None:
-        whole = self.flow.review.options.scope is Scope.EVERYTHING
+        whole = self._review.scope == Scope.EVERYTHING
         views = [show for show in Show if whole or show is not Show.EVERYTHING]
         self._show = views[(views.index(self._show) + 1) % len(views)]
         await self.jump(Place(self.entry.line if self.entry else 1), self._query, forced=False)

@@ -13,11 +13,11 @@ from textual.containers import Vertical
 from textual.screen import ModalScreen
 from textual.widgets import Footer, Input, TextArea
 
-from contextecho_donate.flow import wording
-from contextecho_donate.flow.passages import PLACEHOLDER, Passage, query_pattern
-from contextecho_donate.flow.preview import Credit
-from contextecho_donate.flow.selections import whole_words
+from contextecho_consent.choices import Credit
+from contextecho_donate.reading.passages import PLACEHOLDER, Passage, query_pattern
+from contextecho_donate.reading.selections import whole_words
 from contextecho_donate.terminal.parts import Buttons, Form, IdentityFields, Text, Tick
+from contextecho_donate.views import wording
 
 T = TypeVar("T")
 

@@ -10,11 +10,11 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.content import Content
 
-from contextecho_donate.flow import wording
-from contextecho_donate.flow.donations import Donation
-from contextecho_donate.flow.preview import Credit
+from contextecho_consent.choices import Credit
 from contextecho_donate.terminal.dialogs import CreditDialog, Dialog
 from contextecho_donate.terminal.parts import MUTED, Buttons, Choices, Form, Page, Text, Tick, facts
+from contextecho_donate.views import wording
+from contextecho_donate.views.donation import Donation
 from contextecho_schemas import Identity
 
 

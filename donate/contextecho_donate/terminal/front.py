@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from textual.app import App
 
-from contextecho_donate.flow.jobs import Problem
-from contextecho_donate.flow.wizard import Wizard
+from contextecho_donate.core.background import Problem
+from contextecho_donate.wizard.wizard import Wizard
 
 
 class Front(App[None]):

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from textual.content import Content
 
-from contextecho_donate.flow.passages import Node, Passage
+from contextecho_donate.reading.passages import Node, Passage
 from contextecho_donate.terminal.parts import MUTED, marked
 
 _STYLES = {"strong": "bold", "em": "italic", "s": "strike", "code": "$text-accent", "th": "bold"}

@@ -11,11 +11,11 @@ from textual.containers import VerticalScroll
 from textual.content import Content
 from textual.widgets import OptionList
 
-from contextecho_donate.flow import wording
-from contextecho_donate.flow.wizard import WizardView
 from contextecho_donate.loopback import has_browser
 from contextecho_donate.terminal.parts import MUTED, Choices, Page, Text, Working
 from contextecho_donate.terminal.report import written_text
+from contextecho_donate.views import wording
+from contextecho_donate.wizard.wizard import WizardView
 
 
 class OverviewPage(Page):
@@ -64,5 +64,5 @@ class OverviewPage(Page):
         await self.ask(lambda: webbrowser.open(self.flow.overview.html().as_uri()))
 
     async def action_back(self) -> None:
-        self.flow.overview.job.cancel()
+        self.flow.overview.task.cancel()
         await self.app.run_action("aside('')")

@@ -13,9 +13,11 @@ from textual.binding import Binding, BindingType
 from textual.content import Content
 from textual.message import Message
 
-from contextecho_donate.flow import wording
-from contextecho_donate.flow.reader import Hit
-from contextecho_donate.flow.review_view import (
+from contextecho_donate.reading.reader import Hit
+from contextecho_donate.terminal.dialogs import Confirm
+from contextecho_donate.terminal.parts import MUTED, REPLACED, Choices, Part, Text, marked, two_lines
+from contextecho_donate.views import wording
+from contextecho_donate.views.review import (
     QUESTIONS_AT_ONCE,
     VALUES_A_PAGE,
     Group,
@@ -23,9 +25,7 @@ from contextecho_donate.flow.review_view import (
     ReviewView,
     SuspectRow,
 )
-from contextecho_donate.terminal.dialogs import Confirm
-from contextecho_donate.terminal.parts import MUTED, REPLACED, Choices, Part, Text, marked, two_lines
-from contextecho_redaction.edit.drops import Place
+from contextecho_schemas import Place
 from contextecho_schemas.text import counted, one_line
 
 
@@ -100,10 +100,10 @@ class Suspects(Panel):
             await self.show(self.review)
 
     async def action_scrub(self) -> None:
-        await self._settle(self.flow.review.scrub)
+        await self._settle(lambda text: self.flow.answers.scrub_suspects([text]))
 
     async def action_dismiss(self) -> None:
-        await self._settle(self.flow.review.dismiss)
+        await self._settle(self.flow.answers.dismiss)
 
     @work
     async def action_scrub_all(self) -> None:
@@ -113,7 +113,7 @@ class Suspects(Panel):
         if not texts:
             return
         if await self.app.push_screen_wait(question):
-            await self.act(self.flow.review.scrub_suspects, texts)
+            await self.act(self.flow.answers.scrub_suspects, texts)
 
     async def _settle(self, how: Callable[[str], None]) -> None:
         if (suspect := self.choices.chosen(self._shown)) and await self.act(how, suspect.text):

@@ -4,28 +4,34 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Callable, Iterable
-from typing import ClassVar, ParamSpec, TypeVar, cast
+from typing import Any, ClassVar, ParamSpec, TypeVar, cast
 
-from textual import events
+from textual import events, on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.content import Content
 from textual.message import Message
+from textual.reactive import var
 from textual.widget import Widget
 from textual.widgets import Button, Input, OptionList, ProgressBar, Static
 from textual.widgets.option_list import Option
 
-from contextecho_donate.flow.jobs import Problem, Status
-from contextecho_donate.flow.passages import Node, Passage
-from contextecho_donate.flow.wizard import SessionView, Wizard, WizardView
+from contextecho_donate.core.background import Problem, Status
+from contextecho_donate.reading.passages import Node, Passage
 from contextecho_donate.terminal.front import Front
-from contextecho_schemas import Identity
+from contextecho_donate.wizard.steps import RunView
+from contextecho_donate.wizard.wizard import Wizard, WizardView
+from contextecho_schemas import DonateError, Identity
 
 P = ParamSpec("P")
 T = TypeVar("T")
 MUTED, REPLACED, MATCH = "$faint", "bold $primary", "reverse"
 _TONES = {"": "", "label": MUTED, "added": "$text-success", "removed": "$text-error"}
+
+
+class Changed(Message):
+    """By a tick or a row of options."""
 
 
 class Part(Widget):
@@ -69,11 +75,61 @@ class Page(Part):
         self.view = view
 
 
-class SessionPage(Page):
+class RunPage(Page):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+r", "replace_outdated", show=False)]
+
     @property
-    def session(self) -> SessionView:
-        assert self.view.session, "only the list is shown without a session"
-        return self.view.session
+    def run(self) -> RunView:
+        assert self.view.run, "only the list is shown without a run"
+        return self.view.run
+
+    async def action_replace_outdated(self) -> None:
+        if self.run.outdated.offer:
+            await self.act(self.flow.replace_outdated)
+
+
+class FormPage(RunPage):
+    """Its controls edit the wizard's own state, so nothing is ever typed and not applied."""
+
+    def __init__(self, view: WizardView) -> None:
+        super().__init__(view)
+        self._told = dict(self.fields(view))  # the wizard tidies text, which must not be done while it is typed
+        self._sent = dict(self._told)
+
+    def fields(self, view: WizardView) -> dict[str, str | bool]:
+        """By the ids of their controls. Empty if the view is of another page."""
+        raise NotImplementedError
+
+    def change(self, name: str, value: Any, before: Any) -> None:
+        raise NotImplementedError
+
+    def show(self, view: WizardView) -> None:
+        super().show(view)
+        for name, value in self.fields(view).items():
+            control: Any = self.query_one(f"#{name}")
+            if self._told.get(name) != value and control.value == self._sent[name]:  # or a change is on its way
+                control.value = self._sent[name] = self._told[name] = value
+
+    async def act(self, call: Callable[P, object], *args: P.args, **kwargs: P.kwargs) -> bool:
+        self.apply()  # news of the last keystroke may still be on its way
+        return await super().act(call, *args, **kwargs)
+
+    @on(Input.Changed)
+    @on(Changed)
+    def apply(self) -> None:
+        """On the screen's own thread, so that the next key finds it done."""
+        for name, before in self._sent.items():
+            control: Any = self.query_one(f"#{name}")
+            if control.value != before:
+                self._sent[name] = control.value
+                try:
+                    self.change(name, control.value, before)
+                    self._told[name] = self.fields(self.flow.view()).get(name, "")
+                except (DonateError, OSError) as error:
+                    self._told.pop(name, None)
+                    self.front.complain(Problem.of(error))
+        if self.fields(view := self.flow.view()):
+            self.show(view)
 
 
 class Text(Static):
@@ -100,18 +156,19 @@ class Tick(Horizontal, can_focus=True):
 
     BINDINGS: ClassVar[list[BindingType]] = [Binding("space,enter", "toggle_tick", "Tick")]
 
-    class Changed(Message):
-        pass
+    value = var(False, init=False)
 
-    def __init__(self, label: str, value: bool = False, *, id: str) -> None:
-        self.value = value
+    def __init__(self, label: str, value: object = False, *, id: str) -> None:
         self._box = Text("[x]" if value else "[ ]", "mark")
         super().__init__(self._box, Text(label, "caption"), id=id)
+        self.set_reactive(Tick.value, bool(value))
+
+    def watch_value(self) -> None:
+        self._box.say("[x]" if self.value else "[ ]")
 
     def action_toggle_tick(self) -> None:
         self.value = not self.value
-        self._box.say("[x]" if self.value else "[ ]")
-        self.post_message(self.Changed())
+        self.post_message(Changed())
 
     def on_click(self) -> None:
         self.action_toggle_tick()
@@ -124,9 +181,6 @@ class OneOf(Vertical, can_focus=True):
         Binding("space,right", "turn(1)", "Change"),
         Binding("left", "turn(-1)", show=False),
     ]
-
-    class Changed(Message):
-        pass
 
     def __init__(self, value: str, *, id: str) -> None:
         self.value, self._options = value, dict[str, tuple[str, str]]()
@@ -143,7 +197,7 @@ class OneOf(Vertical, can_focus=True):
         values = list(self._options)
         self.value = values[(values.index(self.value) + step) % len(values)]
         self.show(self._options)
-        self.post_message(self.Changed())
+        self.post_message(Changed())
 
     def on_click(self) -> None:
         self.action_turn(1)
@@ -183,7 +237,7 @@ class Buttons(Horizontal):
 
 
 class Working(Vertical):
-    """A job's bar, or why it failed."""
+    """A task's bar, or why it failed."""
 
     def compose(self) -> ComposeResult:
         yield Text()

@@ -13,21 +13,22 @@ from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.content import Content
 from textual.widgets import Input, Select
 
-from contextecho_donate.flow import wording
-from contextecho_donate.flow.reports import ModelChoice, ReportView, Topic, Written
-from contextecho_donate.flow.wizard import WizardView
 from contextecho_donate.loopback import has_browser
+from contextecho_donate.reports.cards import ReportView, Topic
+from contextecho_donate.reports.record import ModelChoice, Written
 from contextecho_donate.terminal.parts import (
     MUTED,
     Buttons,
     Field,
     Form,
     Part,
-    SessionPage,
+    RunPage,
     Text,
     Working,
     problem_text,
 )
+from contextecho_donate.views import wording
+from contextecho_donate.wizard.wizard import WizardView
 
 _TITLES = {
     Topic.DESCRIPTION: "How the replies changed",
@@ -99,7 +100,7 @@ class _Card(Part):
             self.call_after_refresh(self.scroll_visible, animate=False, top=True)
 
     async def action_plan(self) -> None:
-        await self.act(self.flow.reports.plan, self.topic, self.screen.query_one(_Model).choice)
+        await self.act(self.flow.plan_report, self.topic, self.screen.query_one(_Model).choice)
 
     async def action_decline(self) -> None:
         await self.act(self.flow.reports.cancel, self.topic)
@@ -119,17 +120,17 @@ class _Card(Part):
         await self.ask(lambda: webbrowser.open(self.flow.reports.html(self.topic).as_uri()))
 
 
-class ReportPage(SessionPage):
+class ReportPage(RunPage):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("tab", "app.focus_next", "Next"),
         Binding("escape", "back", "Back"),
     ]
 
     def compose(self) -> ComposeResult:
-        probes, memory = (self.session.reports[topic.value] for topic in (Topic.PROBES, Topic.MEMORY))
+        probes, memory = (self.run.reports[topic.value] for topic in (Topic.PROBES, Topic.MEMORY))
         last = memory.choice if memory.offer and not probes.offer else probes.choice or memory.choice
         with Form():
-            yield Text(f"My drift report: {self.session.row.title}", "heading one-line")
+            yield Text(f"My drift report: {self.run.title}", "heading one-line")
             yield _Card(Topic.DESCRIPTION)
             yield _Model(last or ModelChoice(provider=""))
             yield _Card(Topic.PROBES)
@@ -142,7 +143,7 @@ class ReportPage(SessionPage):
     def show(self, view: WizardView) -> None:
         super().show(view)
         for card in self.query(_Card):
-            card.show(self.session.reports[card.topic.value])
+            card.show(self.run.reports[card.topic.value])
 
     @on(Input.Changed)
     @on(Select.Changed)
@@ -151,7 +152,7 @@ class ReportPage(SessionPage):
             await card.decline_unless_for(self.query_one(_Model).choice)
 
     async def action_back(self) -> None:
-        reports = self.session.reports.items()
+        reports = self.run.reports.items()
         running = [Topic(name) for name, report in reports if report.status.running and not report.stopping]
         for topic in running:
             await self.act(self.flow.reports.cancel, topic)
@@ -161,7 +162,7 @@ class ReportPage(SessionPage):
 
 def announcement(view: WizardView) -> str:
     """For the line above every page, while a model is being asked."""
-    for report in view.session.reports.values() if view.session else ():
+    for report in view.run.reports.values() if view.run else ():
         if report.asking:
             return (
                 "Stopping the run" if report.stopping else f"Asking a model {report.status.done}/{report.status.total}"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import ClassVar
 
 from textual import events, work
@@ -10,16 +11,16 @@ from textual.binding import Binding, BindingType
 from textual.content import Content
 from textual.widgets import TabbedContent, TabPane
 
-from contextecho_donate.flow import wording
-from contextecho_donate.flow.review_view import ReviewView
-from contextecho_donate.flow.sharing import save_copy
-from contextecho_donate.flow.wizard import Step, WizardView
 from contextecho_donate.terminal.changes import Changes, Sources
 from contextecho_donate.terminal.conversation import Conversation
 from contextecho_donate.terminal.dialogs import Prompt
 from contextecho_donate.terminal.panels import Checks, Find, Jump, Panel, Removed, Results, Suspects
-from contextecho_donate.terminal.parts import MUTED, Choices, SessionPage, Text, problem_text
-from contextecho_redaction.edit.drops import Place
+from contextecho_donate.terminal.parts import MUTED, Choices, RunPage, Text, problem_text
+from contextecho_donate.views import wording
+from contextecho_donate.views.review import ReviewView
+from contextecho_donate.wizard.steps import Step
+from contextecho_donate.wizard.wizard import WizardView
+from contextecho_schemas import Place
 from contextecho_schemas.text import printable
 
 _TABS: dict[str, tuple[str, type[Panel] | None]] = {
@@ -38,7 +39,7 @@ class _Pane(TabPane):
         event.prevent_default()  # or news of the last tab's focus, arriving late, would switch back to it
 
 
-class ReviewPage(SessionPage):
+class ReviewPage(RunPage):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("slash", "search", "Search"),
         Binding("t", "term", "Term"),
@@ -52,16 +53,21 @@ class ReviewPage(SessionPage):
     _drawn: ReviewView | None = None
 
     @property
+    def review(self) -> ReviewView:
+        assert self.run.review
+        return self.run.review
+
+    @property
     def _first_tab(self) -> str:
-        review = self.session.review
+        review = self.review
         return "checks" if review.findings else "suspects" if review.suspects else "chat"
 
     def compose(self) -> ComposeResult:
-        yield Text(wording.CONTINUATION if self.session.row.continuation else "", "notice one-line")
+        yield Text(wording.CONTINUATION if self.run.continuation else "", "notice one-line")
         yield Text(classes="notice", id="unmatched")
         with TabbedContent(initial=self._first_tab):
             for number, (name, (title, panel)) in enumerate(_TABS.items(), 1):
-                yield _Pane(f"{number} {title}", panel(self.session.review) if panel else Conversation(), id=name)
+                yield _Pane(f"{number} {title}", (panel or Conversation)(self.review), id=name)
         yield Text(id="verdict")
 
     def on_mount(self) -> None:
@@ -69,11 +75,11 @@ class ReviewPage(SessionPage):
 
     def show(self, view: WizardView) -> None:
         super().show(view)
-        review = self.session.review
+        review = self.review
         status = review.status
         style = "$text-warning" if review.ready else MUTED if review.status.running else "$text-error"
         then = "c continues" if review.ready else "5 shows them" if review.findings else "c checks again"
-        then = "c goes to the list" if view.several and not status.problem else then
+        then = "c goes to the list" if self.run.several and not status.problem else then
         share = f" {100 * status.done // status.total}%" if status.total else ""
         keys = (
             f"\n{status.stage}{share}"
@@ -83,17 +89,13 @@ class ReviewPage(SessionPage):
         verdict = Content.assemble((review.verdict, f"bold {style}"), (keys, MUTED))
         self.query_one("#verdict", Text).say(problem_text(review.status.problem) if review.status.problem else verdict)
         self.query_one("#unmatched", Text).say(review.unmatched)
-        self.query_one(Conversation).show_reading(review.reading)
+        self.query_one(Conversation).show(review)
         self.query_one(TabbedContent).get_tab("suspects").label = f"2 Questions ({len(review.suspects)})"
         self.call_later(self._redraw)
 
     async def _redraw(self) -> None:
-        review, before = self.session.review, self._drawn
-        if before and (review.revision, review.suspects, review.undo) == (
-            before.revision,
-            before.suspects,
-            before.undo,
-        ):
+        review, before = self.review, self._drawn
+        if before and replace(review, status=before.status, reading=before.reading) == before:
             return
         self._drawn = review
         if not before or review.revision != before.revision:
@@ -113,7 +115,7 @@ class ReviewPage(SessionPage):
         results = self.query_one(Results)
         results.sought = find.text
         results.choices.highlighted = 0
-        await results.show(self.session.review)
+        await results.show(self.review)
         if results.hits or find.line == 1:
             self.action_tab("results")
         else:
@@ -134,25 +136,25 @@ class ReviewPage(SessionPage):
     @work
     async def action_term(self) -> None:
         if text := await self.app.push_screen_wait(Prompt("Text to scrub everywhere")):
-            await self.act(self.flow.review.scrub_typed, text)
+            await self.act(lambda: self.flow.answers.scrub_typed(text))
 
     @work
     async def action_share(self) -> None:
         question = Prompt(f"Save a copy to share, as .html or .md. {wording.SHARE}", "session.html")
         if (typed := await self.app.push_screen_wait(question)) and (
-            path := await self.ask(save_copy, self.flow.review, typed)
+            path := await self.ask(lambda: self.flow.review.save_copy(typed))
         ):
             self.front.tell(f"Saved as {printable(str(path))}.")
 
     async def action_undo(self) -> None:
-        label = self.session.review.undo
+        label = self.review.undo
         await self.act(self.flow.review.undo)
         self.front.tell(f"Undid {label}." if label else "There is nothing to undo.")
 
     async def action_consent(self) -> None:
-        if self.session.review.status.problem:
-            await self.act(self.flow.review.retry)
-        elif self.session.review.findings and not self.session.review.status.running and not self.view.several:
+        if self.review.status.problem:
+            await self.act(self.flow.retry)
+        elif self.review.findings and not self.review.status.running and not self.run.several:
             self.action_tab("checks")
         else:
             await self.act(self.flow.go, Step.CONSENT)

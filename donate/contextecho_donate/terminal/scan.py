@@ -8,8 +8,8 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.content import Content
 
-from contextecho_donate.flow.scanning import LEAD, ROWS_A_PAGE, ScanView, SecretRow
 from contextecho_donate.terminal.parts import MUTED, Choices, Page, Text, Working
+from contextecho_donate.wizard.scanning import LEAD, ROWS_A_PAGE, ScanView, SecretRow
 from contextecho_schemas.text import counted
 
 
@@ -62,7 +62,7 @@ class ScanPage(Page):
         self._poll.resume()
 
     async def action_back(self) -> None:
-        self.flow.catalog.credentials.job.cancel()
+        self.flow.catalog.credentials.task.cancel()
         await self.app.run_action("aside('')")
 
 

@@ -12,13 +12,12 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from contextecho_donate.flow.jobs import Problem
-from contextecho_donate.flow.reports import Topic
-from contextecho_donate.flow.wizard import Wizard
+from contextecho_donate.core.background import Problem
 from contextecho_donate.loopback import serve
 from contextecho_donate.loopback.assets import static_route
-from contextecho_donate.web.api import ACTIONS, QUESTIONS
-from contextecho_donate.web.fields import Fields
+from contextecho_donate.reports.cards import Topic
+from contextecho_donate.web.api import ACTIONS, QUESTIONS, call
+from contextecho_donate.wizard.wizard import Wizard
 from contextecho_schemas import BadInput, DonateError
 
 # A report is one file, with its styles inside and no script.
@@ -54,7 +53,7 @@ def build_app(wizard: Wizard, finished: threading.Event) -> Starlette:
         finished.set()
         return _json(None)
 
-    async def call(request: Request) -> Response:
+    async def api(request: Request) -> Response:
         return await run_in_threadpool(_answer, wizard, request.path_params["name"], await request.body())
 
     return Starlette(
@@ -63,7 +62,7 @@ def build_app(wizard: Wizard, finished: threading.Event) -> Starlette:
             static_route("contextecho_donate.web"),
             Route("/report/{topic}", report),
             Route("/api/quit", quit_wizard, methods=["POST"]),
-            Route("/api/{name}", call, methods=["POST"]),
+            Route("/api/{name}", api, methods=["POST"]),
         ]
     )
 
@@ -71,10 +70,10 @@ def build_app(wizard: Wizard, finished: threading.Event) -> Starlette:
 def _answer(wizard: Wizard, name: str, body: bytes) -> Response:
     try:
         if name in QUESTIONS:
-            return _json(QUESTIONS[name](wizard, Fields(body)))
+            return _json(call(QUESTIONS[name](wizard), body))
         if name not in ACTIONS:
             return Response(status_code=404)
-        ACTIONS[name](wizard, Fields(body))
+        call(ACTIONS[name](wizard), body)
         return _json(wizard.view())
     except Exception as error:
         status = 400 if isinstance(error, BadInput) else 409 if isinstance(error, DonateError | OSError) else 500

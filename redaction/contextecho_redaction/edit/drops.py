@@ -3,25 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 
 from contextecho_discovery import Message
 from contextecho_discovery.agents.touched import files_named
 from contextecho_redaction.edit.copies import Copies
 from contextecho_redaction.edit.record_file import RecordFile
-from contextecho_schemas import Progress, Record
+from contextecho_schemas import Place, Progress, Record
+from contextecho_schemas.places import WHOLE_RECORD
 
 STAGE = "Leaving out what you chose to"
-WHOLE_RECORD = -1
 _CALL_WITHIN = 2000  # lines before its result
-
-
-@dataclass(frozen=True, order=True)
-class Place:
-    """A message: its record's line, and its position among that record's messages."""
-
-    line: int
-    part: int = WHOLE_RECORD
 
 
 class Dropping:

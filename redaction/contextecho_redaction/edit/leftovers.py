@@ -10,9 +10,9 @@ from dataclasses import dataclass
 from ahocorasick_rs import AhoCorasick
 
 from contextecho_redaction.edit.copies import IN_BOOKKEEPING, MESSAGE_GONE, RESULT_GONE, bare_line, lines_of
-from contextecho_redaction.edit.drops import Place
 from contextecho_redaction.edit.record_file import RecordFile
 from contextecho_redaction.pipeline.walk import all_text
+from contextecho_schemas import Place
 
 _SOUGHT_INSIDE_LINES = 20_000
 """More lines than this would take gigabytes to search for, and are found only where they are a whole line again."""

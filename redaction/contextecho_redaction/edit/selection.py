@@ -11,14 +11,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from contextecho_discovery import dump_record
-from contextecho_redaction.edit.drops import Dropping, Place, with_progress
+from contextecho_redaction.edit.drops import Dropping, with_progress
 from contextecho_redaction.edit.narrowing import Fate, Narrowing, Sent
 from contextecho_redaction.edit.record_file import LineMap, RecordFile
-from contextecho_redaction.edit.sources import Origin, Sources
+from contextecho_redaction.edit.sources import Sources
 from contextecho_redaction.kinds import PLACEHOLDER_PATTERN
 from contextecho_redaction.results import PLACES_KEPT, Removed
 from contextecho_redaction.values.ids import STAND_INS
-from contextecho_schemas import BadInput, Progress, Scope
+from contextecho_schemas import BadInput, Origin, Place, Progress, Scope
 from contextecho_schemas.files import atomic_writer
 
 # One pattern for each first character: `re` skips to a literal far faster than it tries a choice.

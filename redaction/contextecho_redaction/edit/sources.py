@@ -10,19 +10,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import islice
-from typing import Literal
 
 from contextecho_discovery import Source
 from contextecho_discovery.agents.touched import files_named, files_quoted
-from contextecho_redaction.edit.drops import Place
-
-OriginKind = Literal["file", "folder", "tool"]
-
-
-@dataclass(frozen=True, order=True)
-class Origin:
-    kind: OriginKind
-    name: str = field(repr=False)  # a path as it is on the donor's machine, with forward slashes
+from contextecho_schemas import Origin, Place
 
 
 @dataclass

@@ -143,6 +143,7 @@ class Whole:
             self.terms_not_found,
             line_map,
             self._unreadable_lines(),
+            self.records,
         )
 
     def _unreadable_lines(self) -> tuple[int, ...]:

@@ -12,7 +12,7 @@ from typing import Literal
 from contextecho_discovery import list_sessions, places
 from contextecho_donate.machine import engine_crash, obstacle
 from contextecho_schemas import DonateError, __version__
-from contextecho_schemas.folders import cache_dir, config_dir, drafts_dir, state_dir
+from contextecho_schemas.folders import cache_dir, config_dir, state_dir
 
 _FOLDER_VARIABLES = (
     "CLAUDE_CONFIG_DIR",
@@ -122,7 +122,8 @@ def _folders() -> Iterator[Row]:
 
 def _stored() -> Row:
     from contextecho_consent.bundle import bundles_dir
+    from contextecho_consent.choices import Store
     from contextecho_relay_client.receipt import receipts_dir
 
-    folders = {"receipts": receipts_dir(), "drafts": drafts_dir(), "saved bundles": bundles_dir()}
-    return Row("Stored", "ok", ", ".join(f"{name}: {len(list(path.glob('*')))}" for name, path in folders.items()))
+    receipts, bundles = (len(list(folder.glob("*"))) for folder in (receipts_dir(), bundles_dir()))
+    return Row("Stored", "ok", f"receipts: {receipts}, drafts: {Store().count_drafts()}, saved bundles: {bundles}")

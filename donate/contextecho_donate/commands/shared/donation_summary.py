@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import textwrap
+from typing import Any
 
 from contextecho_consent import CONDITIONS, STATEMENTS, Bundle, Manifest
 from contextecho_discovery.session import usefulness
@@ -76,3 +77,8 @@ def show_receipt(receipt: Receipt) -> None:
             "Receipt": str(receipt.path),
         }
     )
+
+
+def bundle_json(bundle: Bundle) -> dict[str, Any]:
+    files = [{"name": path.name, "bytes": path.stat().st_size} for path in bundle.files]
+    return {"bundle": str(bundle.folder), "session_id": bundle.manifest.session_id, "files": files}

@@ -2,44 +2,74 @@
 
 from __future__ import annotations
 
-from typing import Annotated
+from dataclasses import dataclass
+from typing import Annotated, Any
 
 import typer
 
 from contextecho_donate.commands.shared.console import interactive, say, show, show_json
-from contextecho_drift.calls.costs import Estimate
-from contextecho_drift.choices import Depth
+from contextecho_drift.calls.costs import Estimate, Limits
+from contextecho_drift.choices import Depth, Models, choose_models
 from contextecho_drift.models import Provider
 from contextecho_schemas import BadInput, Cancelled
 
-ProviderOption = Annotated[
-    Provider | None,
-    typer.Option("--provider", help="openai (the default) is any compatible server; *-cli uses your installed client."),
-]
-BaseUrl = Annotated[str | None, typer.Option("--base-url", metavar="URL", help="Where the model is served.")]
-Model = Annotated[str | None, typer.Option("--model", metavar="NAME", help="The model to ask.")]
-KeyVariable = Annotated[
-    str | None,
-    typer.Option("--api-key-env", metavar="NAME", help="The variable with this server's key. A provider has its own."),
-]
-JudgeProvider = Annotated[Provider | None, typer.Option("--judge-provider", help="By default the model's.")]
-JudgeBaseUrl = Annotated[str | None, typer.Option("--judge-base-url", metavar="URL", help="By default the model's.")]
-JudgeModel = Annotated[
-    str | None,
-    typer.Option("--judge-model", metavar="NAME", help="The model that scores replies. By default the same."),
-]
-JudgeKeyVariable = Annotated[
-    str | None, typer.Option("--judge-api-key-env", metavar="NAME", help="The variable with the judge's key.")
-]
 DepthOption = Annotated[Depth, typer.Option("--depth", help="How much to ask. --dry-run shows what each costs.")]
-DryRun = Annotated[bool, typer.Option("--dry-run", help="Show the calls and tokens, and send nothing.")]
-Yes = Annotated[bool, typer.Option("--yes", "-y", help="Agree to send without being asked.")]
-NoJudgeCheck = Annotated[bool, typer.Option("--no-judge-check", help="Skip the trial of the judge.")]
-Concurrency = Annotated[int, typer.Option("--concurrency", min=1, max=64, metavar="N", help="Calls at a time.")]
-MaxCalls = Annotated[int | None, typer.Option("--max-calls", min=1, metavar="N", help="Stop after this many calls.")]
-MaxTokens = Annotated[
-    int | None, typer.Option("--max-tokens", min=1, metavar="N", help="Stop before this many tokens, in and out.")
-]
+
+
+@dataclass(frozen=True)
+class ServerFlags:
+    provider: Annotated[
+        Provider | None,
+        typer.Option("--provider", help="openai (the default) is any compatible server; *-cli is your own client."),
+    ] = None
+    base_url: Annotated[str | None, typer.Option("--base-url", metavar="URL", help="Where the model is served.")] = None
+    key_variable: Annotated[
+        str | None,
+        typer.Option("--api-key-env", metavar="NAME", help="The variable with this server's key, if not the usual."),
+    ] = None
+    judge_provider: Annotated[Provider | None, typer.Option("--judge-provider", help="By default the model's.")] = None
+    judge_base_url: Annotated[
+        str | None, typer.Option("--judge-base-url", metavar="URL", help="By default the model's.")
+    ] = None
+    judge_model: Annotated[
+        str | None, typer.Option("--judge-model", metavar="NAME", help="It scores the replies. By default the model.")
+    ] = None
+    judge_key_variable: Annotated[
+        str | None, typer.Option("--judge-api-key-env", metavar="NAME", help="The variable with the judge's key.")
+    ] = None
+    no_judge_check: Annotated[bool, typer.Option("--no-judge-check", help="Skip the trial of the judge.")] = False
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the calls and tokens, and send nothing.")] = False
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Agree to send without being asked.")] = False
+
+
+@dataclass(frozen=True)
+class ModelFlags(ServerFlags):
+    model: Annotated[str | None, typer.Option("--model", metavar="NAME", help="The model to ask.")] = None
+
+    @property
+    def choice(self) -> tuple[Any, ...]:
+        judge = self.judge_provider, self.judge_model, self.judge_base_url
+        return self.provider, self.model, self.base_url, *judge, self.key_variable, self.judge_key_variable
+
+    def models(self, limits: Limits) -> Models:
+        return choose_models(*self.choice, check_judge=not self.no_judge_check, limits=limits)
+
+
+@dataclass(frozen=True)
+class LimitFlags:
+    concurrency: Annotated[int, typer.Option("--concurrency", min=1, max=64, metavar="N", help="Calls at a time.")] = (
+        Limits.concurrency
+    )
+    max_calls: Annotated[
+        int | None, typer.Option("--max-calls", min=1, metavar="N", help="Stop after this many calls.")
+    ] = None
+    max_tokens: Annotated[
+        int | None, typer.Option("--max-tokens", min=1, metavar="N", help="Stop before this many tokens, in and out.")
+    ] = None
+
+    @property
+    def limits(self) -> Limits:
+        return Limits(self.concurrency, self.max_calls, self.max_tokens)
 
 
 def show_dry_run(estimate: Estimate, as_json: bool, **more: object) -> None:

@@ -10,14 +10,17 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from contextecho_donate.commands.shared.console import progress_bar
+from contextecho_donate.commands.shared.console import progress_bar, say
+from contextecho_donate.commands.shared.redaction_options import job_for
+from contextecho_donate.commands.shared.summary import earlier_choices_note
 from contextecho_schemas import BadInput
 from contextecho_schemas.files import same_file
-from contextecho_schemas.scratch import scratch_folder
 
 if TYPE_CHECKING:
+    from contextecho_donate.core.remembering import Request
+    from contextecho_donate.core.result import Result
     from contextecho_drift.probes.catalog import Probe
-    from contextecho_redaction import Options, Redaction
+    from contextecho_redaction import Options
 
 Out = Annotated[Path, typer.Option("--out", metavar="DIR", help="The folder to write. Give the same one to resume.")]
 Probes = Annotated[
@@ -34,14 +37,26 @@ ReplyTokens = Annotated[int, typer.Option("--reply-tokens", min=1, metavar="N", 
 
 
 @contextmanager
-def redacted(source: Path, options: Options) -> Iterator[Redaction]:
-    """A redacted copy that lasts as long as the block."""
-    from contextecho_redaction import redact_file
-
-    with scratch_folder() as folder:
+def redacted(source: Path, request: Request) -> Iterator[Result]:
+    """A redacted copy that lasts as long as the block. It says which earlier choices apply."""
+    with job_for(source, request) as job:
         with progress_bar() as progress:
-            redaction = redact_file(source, folder / "session.jsonl", options, progress)
-        yield redaction
+            result = job.redact(progress)
+        if note := earlier_choices_note(job.not_asked_for):
+            say(note)
+        yield result
+
+
+def options_without_a_session(request: Request, *, tell: bool = False) -> Options:
+    """For text that is of no session. The donor's own choices apply to it."""
+    from contextecho_consent.choices import Store
+    from contextecho_donate.core.remembering import not_asked_for, remembered_without_a_session
+    from contextecho_redaction import Options
+
+    remembered = remembered_without_a_session(request, Store())
+    if tell and (note := earlier_choices_note(not_asked_for(request, remembered))):
+        say(note)
+    return remembered.overridden(request.choices).options(Options().on_this_machine(), request.default_scope)
 
 
 def check_out(out: Path, source: Path | None) -> None:

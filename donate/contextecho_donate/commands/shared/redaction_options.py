@@ -1,7 +1,10 @@
-"""The options that every command which redacts has in common."""
+"""The options of the commands that redact, and the job that they open."""
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -10,39 +13,113 @@ import typer
 from contextecho_schemas import BadInput, Identity, Scope, Tier
 
 if TYPE_CHECKING:
-    from contextecho_redaction import Options
+    from contextecho_consent.choices import Choices
+    from contextecho_donate.core.job import Job
+    from contextecho_donate.core.remembering import Request
 
-Scrub = Annotated[
-    list[str] | None,
-    typer.Option("--scrub", metavar="A,B", help="Your own terms to remove, in every case and separator form."),
-]
-ScrubFile = Annotated[
-    list[Path] | None, typer.Option("--scrub-file", metavar="FILE", help="A text file of such terms, as for --scrub.")
-]
-ScopeOption = Annotated[
-    Scope,
-    typer.Option(
-        "--scope",
-        help="conversation leaves out copies and bookkeeping; outline also thinking, and most of each tool call.",
-    ),
-]
-Keep = Annotated[
-    list[str] | None,
-    typer.Option("--keep", metavar="A,B", help="Values to leave in, though a rule finds them. Never a credential."),
-]
-TierOption = Annotated[Tier, typer.Option("--tier", help="user_minimized also masks your personal disclosures.")]
-DonorName = Annotated[str, typer.Option("--donor-name", help="Your name, to remove from the session.")]
-DonorEmail = Annotated[str, typer.Option("--donor-email", help="Your email address, to remove from the session.")]
-DonorInstitute = Annotated[str, typer.Option("--donor-institute", help="Your employer or institute, to remove.")]
-NoNameModel = Annotated[bool, typer.Option("--no-name-model", help="Do not search prose for people's names.")]
-NoProjectFolder = Annotated[
-    bool, typer.Option("--no-project-folder", help="Do not read the project's git history, manifests and .env files.")
-]
-WithSubagents = Annotated[
-    bool, typer.Option("--with-subagents", help="Take along its subagents' files, and the history of a fork.")
-]
 ShowSuspects = Annotated[bool, typer.Option("--show-suspects", help="Print the text of what may still be private.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON value.")]
+
+
+@dataclass(frozen=True)
+class TermFlags:
+    scrub: Annotated[
+        list[str] | None,
+        typer.Option("--scrub", metavar="A,B", help="Your own terms to remove, in every case and separator form."),
+    ] = None
+    scrub_file: Annotated[
+        list[Path] | None, typer.Option("--scrub-file", metavar="FILE", help="A text file of such terms.")
+    ] = None
+    keep: Annotated[
+        list[str] | None,
+        typer.Option("--keep", metavar="A,B", help="Values to leave in, though a rule finds them. Never a credential."),
+    ] = None
+    donor_name: Annotated[str, typer.Option("--donor-name", help="Your name, to remove from the session.")] = ""
+    donor_email: Annotated[str, typer.Option("--donor-email", help="Your email address, to remove.")] = ""
+    donor_institute: Annotated[
+        str, typer.Option("--donor-institute", help="Your employer or institute, to remove.")
+    ] = ""
+
+    def choices(self) -> Choices:
+        from contextecho_consent.choices import Choices
+        from contextecho_redaction import Options
+        from contextecho_redaction.term_lists import read_terms
+
+        terms = split_terms(self.scrub) + tuple(term for path in self.scrub_file or () for term in read_terms(path))
+        identity = given_identity(self.donor_name, self.donor_email, self.donor_institute)
+        return Choices(Options(terms).terms, split_terms(self.keep), identity=identity)
+
+
+@dataclass(frozen=True)
+class RedactionFlags(TermFlags):
+    tier: Annotated[
+        Tier | None,
+        typer.Option(
+            "--tier",
+            help="user_minimized also masks what you said about yourself. The default is your earlier choice, "
+            "or else full_redacted.",
+        ),
+    ] = None
+    no_name_model: Annotated[bool, typer.Option("--no-name-model", help="Do not search prose for names.")] = False
+    no_project_folder: Annotated[
+        bool, typer.Option("--no-project-folder", help="Do not read the project's git history, manifests and .env.")
+    ] = False
+    forget_choices: Annotated[
+        bool, typer.Option("--forget-choices", help="Apply none of your earlier terms, drops and other choices.")
+    ] = False
+
+    def choices(self) -> Choices:
+        model, folder = not self.no_name_model, not self.no_project_folder
+        return replace(super().choices(), tier=self.tier, name_model=model, project_folder=folder)
+
+    def request(self, default_scope: Scope = Scope.EVERYTHING) -> Request:
+        from contextecho_donate.core.remembering import Request
+
+        return Request(self.choices(), default_scope, forget=self.forget_choices)
+
+
+@dataclass(frozen=True)
+class CopyFlags(RedactionFlags):
+    """For the commands that write a copy of the session."""
+
+    scope: Annotated[
+        Scope | None,
+        typer.Option(
+            "--scope",
+            help="conversation leaves out copies and bookkeeping; outline also thinking, and most of each tool call.",
+        ),
+    ] = None
+    with_subagents: Annotated[
+        bool, typer.Option("--with-subagents", help="Take along its subagents' files, and the history of a fork.")
+    ] = False
+    workers: Annotated[
+        int | None, typer.Option("--workers", min=1, max=64, help="Processes to use. [default: by size]")
+    ] = None
+
+    def request(self, default_scope: Scope = Scope.EVERYTHING) -> Request:
+        request = super().request(default_scope)
+        choices = replace(request.choices, scope=self.scope, with_subagents=self.with_subagents)
+        return replace(request, choices=choices, workers=self.workers)
+
+
+@contextmanager
+def job_for(source: Path, request: Request, state_folder: Path | None = None) -> Iterator[Job]:
+    """A run of one. Its working copy lasts as long as the block."""
+    from contextecho_discovery import open_session
+    from contextecho_donate.core.run import Run
+
+    with Run(open_session(source).size, request, state_folder) as run:
+        yield run.add(source)
+
+
+def given_identity(*parts: str) -> Identity:
+    return Identity(*(_as_typed(part).strip() for part in parts))
+
+
+def split_terms(lists: list[str] | None) -> tuple[str, ...]:
+    from contextecho_redaction import parse_terms
+
+    return tuple(term for terms in lists or () for term in parse_terms(_as_typed(terms)))
 
 
 def _as_typed(argument: str) -> str:
@@ -53,45 +130,3 @@ def _as_typed(argument: str) -> str:
         raise BadInput(
             "A term or a name on the command line is not UTF-8 text.", "Convert it to UTF-8, or type it in again."
         ) from None
-
-
-def given_identity(name: str, email: str, institute: str) -> Identity:
-    return Identity(*(_as_typed(part).strip() for part in (name, email, institute)))
-
-
-def split_terms(lists: list[str] | None) -> tuple[str, ...]:
-    from contextecho_redaction import parse_terms
-
-    return tuple(term for terms in lists or () for term in parse_terms(_as_typed(terms)))
-
-
-def given_terms(scrub: list[str] | None, files: list[Path] | None) -> tuple[str, ...]:
-    from contextecho_redaction.term_lists import read_terms
-
-    return split_terms(scrub) + tuple(term for path in files or () for term in read_terms(path))
-
-
-def redaction_options(
-    scrub: list[str] | None = None,
-    keep: list[str] | None = None,
-    tier: Tier = Tier.FULL_REDACTED,
-    donor_name: str = "",
-    donor_email: str = "",
-    donor_institute: str = "",
-    no_name_model: bool = False,
-    no_project_folder: bool = False,
-    scope: Scope = Scope.EVERYTHING,
-    scrub_files: list[Path] | None = None,
-) -> Options:
-    """The flags, together with the user's settings file and local account."""
-    from contextecho_redaction import Options
-
-    return Options(
-        terms=given_terms(scrub, scrub_files),
-        scope=scope,
-        keep=split_terms(keep),
-        tier=tier,
-        identity=given_identity(donor_name, donor_email, donor_institute),
-        name_model=not no_name_model,
-        project_folder=not no_project_folder,
-    ).on_this_machine()

@@ -3,43 +3,45 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from contextecho_donate.commands.shared.console import show
-from contextecho_donate.flow.wording import unmatched_note
-from contextecho_schemas.text import counted, one_line
+from contextecho_donate.views.wording import unmatched_note
+from contextecho_schemas.text import counted, one_line, with_and
 
 if TYPE_CHECKING:
-    from contextecho_redaction import AuditReport, Redaction
+    from contextecho_donate.core.job import Job
+    from contextecho_redaction import AuditReport
 
 _FINDINGS_SHOWN = 20
 _SUSPECTS_SHOWN = 10
 
 
-def show_redaction(result: Redaction, out: Callable[[str], None] = show, *, with_suspects: bool = False) -> None:
+def show_redaction(job: Job, *, with_suspects: bool = False) -> None:
+    result = job.checked.redaction
     counts = result.counts()
-    out(f"Redacted {result.records:,} records." + (" Replaced:" if counts else " Nothing had to be replaced."))
+    show(f"Redacted {result.records:,} records." + (" Replaced:" if counts else " Nothing had to be replaced."))
     for title, count in counts.items():
-        out(f"  {title:<34}{count:>9,}")
-    if note := result.damage_note():
-        out(note)
-    out(result.names.note)
-    if result.folder_note:
-        out(result.folder_note)
-    if result.format_note:
-        out(result.format_note)
-    if note := unmatched_note(terms_not_found(result)):
-        out(note)
-    out("")
-    show_audit(result.report, out, with_suspects=with_suspects)
+        show(f"  {title:<34}{count:>9,}")
+    show("\n".join([*remarks(job), ""]))
+    show_audit(result.report, with_suspects=with_suspects)
 
 
-def terms_not_found(result: Redaction) -> list[str]:
-    """Those of the settings file are for every session, and most will not be in this one."""
-    from contextecho_redaction.settings import load_settings
+def remarks(job: Job) -> list[str]:
+    result = job.checked.redaction
+    notes = result.damage_note(), result.names.note, result.folder_note, result.format_note
+    return [*filter(None, [*notes, earlier_choices_note(job.not_asked_for), unmatched_note(terms_not_found(job))])]
 
-    standing = load_settings().scrub
-    return [term for term in result.terms_not_found if term not in standing]
+
+def earlier_choices_note(phrases: list[str]) -> str:
+    return f"Your earlier choices apply: {with_and(phrases)}. --forget-choices leaves them out." if phrases else ""
+
+
+def terms_not_found(job: Job) -> list[str]:
+    """Of those on the command line. The donor's others are for every session, and most will not be in this one."""
+    asked, absent = job.context.request, {term.casefold() for term in job.checked.redaction.terms_not_found}
+    return [term for term in asked.choices.terms if term.casefold() in absent] if asked else []
 
 
 def show_audit(report: AuditReport, out: Callable[[str], None] = show, *, with_suspects: bool = False) -> None:
@@ -74,16 +76,18 @@ def audit_json(report: AuditReport, with_suspects: bool = False) -> dict[str, An
     return report.as_json() | ({"suspect_list": rows} if with_suspects else {})
 
 
-def redaction_json(result: Redaction, with_suspects: bool = False) -> dict[str, Any]:
+def redaction_json(job: Job, out: Path, with_suspects: bool = False) -> dict[str, Any]:
+    result = job.checked.redaction
     names = result.names
     return audit_json(result.report, with_suspects) | {
-        "out": str(result.path) if result.report.passed else None,
+        "out": str(out) if result.report.passed else None,
         "agent": result.agent.id,
         "format_note": result.format_note,
         "damaged_lines": result.damaged_lines,
         "damage_note": result.damage_note(),
         "project_folders_read": len(result.folders_read),
-        "terms_not_found": terms_not_found(result),
+        "terms_not_found": terms_not_found(job),
+        "earlier_choices": job.not_asked_for,
         "replaced": result.counts(),
         "names_in_prose": {
             "searched": names.searched,

@@ -4,7 +4,7 @@ import { act, ask, Gone, onState, Refused, wording } from "./api.js";
 import * as batch from "./batch.js";
 import * as choose from "./choose.js";
 import * as consent from "./consent.js";
-import { $, $$, count, hush, tell, write } from "./dom.js";
+import { $, $$, hush, tell, write, writeOrHide } from "./dom.js";
 import * as donations from "./donations.js";
 import * as overview from "./overview.js";
 import * as redact from "./redact.js";
@@ -28,7 +28,7 @@ let timer;
 function render(next) {
   if (shown === "ended") return;
   if (state && next.step !== state.step && aside !== "ended") aside = null;
-  if (!state && history.state === (next.session ? "report" : "history")) aside = history.state; // a reload
+  if (!state && history.state === (next.run ? "report" : "history")) aside = history.state; // a reload
   state = next;
   const name = aside ?? state.page;
   renderHeader();
@@ -48,7 +48,7 @@ function render(next) {
     PAGES[name].update?.(state);
   }
   clearTimeout(timer);
-  if (name !== "ended") timer = setTimeout(() => act("state"), isBusy() ? BUSY_POLL : IDLE_POLL);
+  if (name !== "ended") timer = setTimeout(() => act("state"), state.busy ? BUSY_POLL : IDLE_POLL);
 }
 
 /** Each page is an entry in the browser's history, so that its Back button goes a step back. */
@@ -60,27 +60,18 @@ async function returnTo(name) {
   returning = true;
   try {
     const step = LISTS[name] ?? name;
-    if (!STEPS.includes(step)) showAside(name === (state.session ? "history" : "report") ? null : name);
+    if (!STEPS.includes(step)) showAside(name === (state.run ? "history" : "report") ? null : name);
     else if (name === state.page) showAside(null);
-    else await act("go", { step: state.session && !state.session.checkout.receipt ? step : "choose" });
+    else await act("go", { step: state.run && !state.run.finished ? step : "choose" });
   } finally {
     remember(shown); // it may have been refused
     returning = false;
   }
 }
 
-function isBusy() {
-  if (!state.session) return state.overview.status.running;
-  if (state.batch) return state.batch.status.running;
-  const { review, checkout, name_model, reports } = state.session;
-  const measuring = state.step === "redact" && !state.session.scope_sizes.everything;
-  const describing = state.step === "consent" && !checkout.files.length;
-  return measuring || describing || [review, checkout, name_model, ...Object.values(reports)].some((part) => part.status.running);
-}
-
 function renderHeader() {
   const current = STEPS.indexOf(state.step);
-  const locked = state.session?.checkout.receipt;
+  const locked = state.run?.finished;
   $$("#steps button").forEach((step, index) => {
     step.disabled = index > current || Boolean(locked && index > 0 && index < current);
     step.classList.toggle("done", index < current);
@@ -88,20 +79,16 @@ function renderHeader() {
     else step.removeAttribute("aria-current");
   });
   $("#practice").hidden = !state.practice;
-  const row = state.session?.row;
-  for (const node of $$("[data-session]")) {
-    write(node, row ? [row.title, row.agent, count(row.turns, "turn")].join(" · ") : "");
-  }
+  for (const node of $$("[data-session]")) write(node, state.run?.about ?? "");
+  const { note = "", offer = "" } = state.run?.outdated ?? {};
+  $("#outdated").hidden = !note || Boolean(aside);
+  write($("#outdated span"), note);
+  writeOrHide($("#outdated button"), offer);
 }
 
 function showAside(name) {
   aside = name;
   if (state) render(state); // else the first state will show it
-}
-
-async function openReport() {
-  if (state.step === "redact") await act("redact", { ...redact.chosen(), stay: true });
-  showAside("report");
 }
 
 function end() {
@@ -122,9 +109,8 @@ addEventListener("click", ({ target }) => {
   if (data.go) act("go", { step: data.go });
   if (data.step && data.step !== state.step) act("go", { step: data.step });
   if (data.step === state.step || "return" in data) showAside(null);
-  if ("report" in data) openReport();
   if ("history" in data) showAside("history");
-  if ("running" in data) showAside("report");
+  if ("report" in data) showAside("report");
 });
 
 addEventListener("wizard-return", () => showAside(null));
@@ -133,6 +119,7 @@ addEventListener("click", ({ detail }) => detail === 1 && hush(), { capture: tru
 $("#messages").showPopover();
 $("#open-scan").addEventListener("click", () => showAside("scan"));
 $("#open-donations").addEventListener("click", () => showAside("donations"));
+$("#outdated button").addEventListener("click", ({ detail }) => detail < 2 && act("replace-outdated"));
 $("#quit").addEventListener("click", () => ask("quit").then(end));
 
 for (const node of $$("[data-say]")) node.textContent = wording.sentences[node.dataset.say];

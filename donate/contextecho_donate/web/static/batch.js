@@ -1,7 +1,7 @@
 // Several sessions: their list with its questions, and their receipts.
 
 import { act, wording } from "./api.js";
-import { $, $$, button, count, draw, el, showStatus, write } from "./dom.js";
+import { $, $$, button, count, draw, el, showStatus, write, writeOrHide } from "./dom.js";
 import { findPlaces } from "./search.js";
 
 const FIRST = wording.questions_at_once;
@@ -9,13 +9,12 @@ let questions = [];
 let all = false;
 
 export const list = {
-  update({ batch }) {
-    const { title, verdict, status, rows, ready, answers, unmatched } = batch;
+  update({ run }) {
+    const { title, verdict, status, rows, ready, answers, unmatched } = run.listing;
     write($("#batch h1"), title);
-    write($("#batch-unmatched"), unmatched);
-    $("#batch-unmatched").hidden = !unmatched;
+    writeOrHide($("#batch-unmatched"), unmatched);
     showRows($("#batch .members"), rows, "retry");
-    showQuestions(batch.questions, status.running);
+    showQuestions(run.listing.questions, status.running);
     $("#batch-answers").hidden = !answers.length;
     draw($("#batch-answers ul"), answers, () => answers.map(answerNode).reverse());
     showStatus($("#batch-status"), status, () => act("cancel"));
@@ -26,17 +25,17 @@ export const list = {
 };
 
 export const receipts = {
-  update({ batch }) {
-    const { title, verdict, status, rows, ready, sending, unsent } = batch;
+  update({ run }) {
+    const { title, verdict, status, rows, ready, can } = run.listing;
     write($("#receipts h1"), title);
     write($("#receipts .lead"), verdict);
     showRows($("#receipts .members"), rows, "send-again");
     showStatus($("#receipts-status"), status, () => act("cancel"));
     write($("#receipts-again"), `Try ${ready} again`);
     $("#receipts-actions").hidden = status.running;
-    $("#receipts-back").hidden = !unsent;
-    $("#receipts-again").hidden = !ready;
-    $("#receipts-save").hidden = !ready || !sending;
+    $("#receipts-back").hidden = !can.includes("back");
+    $("#receipts-again").hidden = !can.includes("retry");
+    $("#receipts-save").hidden = !can.includes("save");
     $("#receipts-done").classList.toggle("primary", !ready);
   },
 };
@@ -49,7 +48,7 @@ function showRows(node, rows, retry) {
 
 function rowNodes({ number, title, about, state, tone, detail, receipt, included, can }, retry) {
   const named = (label) => ({ "aria-label": `${label}: session ${number}`, "data-key": label });
-  const offer = (what, label, action) => can.includes(what) && button(label, () => act(action, { number }), ".small", named(label));
+  const offer = (what, label, action, more) => can.includes(what) && button(label, () => act(action, { number, ...more }), ".small", named(label));
   const onchange = ({ target }) => act("include", { number, wanted: target.checked });
   const tick = can.includes("leave") && el("input", { type: "checkbox", checked: included, onchange, ...named("Include") });
   const text = el(
@@ -59,7 +58,7 @@ function rowNodes({ number, title, about, state, tone, detail, receipt, included
     el("div.row", null, el("span.muted.small.grow", null, about), receipt && el("span.mono.receipt", null, receipt)),
     detail && el(`span.small.under.detail${tone === "bad" ? "" : ".muted"}`, null, detail),
   );
-  return [tick, text, offer("retry", "Try again", retry), offer("replace", "Replace it", "send-in-place"), offer("open", "Open", "visit")];
+  return [tick, text, offer("retry", "Try again", retry), offer("replace", "Replace it", "send-again", { in_place: true }), offer("open", "Open", "visit")];
 }
 
 const shown = () => (all ? questions : questions.slice(0, FIRST));
@@ -84,13 +83,13 @@ function questionNode({ text, reason, where, number, line }) {
     "li.row",
     null,
     button(label, see, ".hit.grow", { title: `See “${text}” in place`, "data-key": text }),
-    choice("Remove", "remove-from-all", { texts: [text] }),
-    choice("Keep", "keep-in-all", { text }),
+    choice("Remove", "scrub-suspects", { texts: [text] }),
+    choice("Keep", "dismiss", { text }),
   );
 }
 
-function answerNode([id, label]) {
-  const undo = button("Undo", () => act("undo-answer", { id }), ".small", { "aria-label": `Undo: ${label}`, "data-key": id });
+function answerNode({ id, label }) {
+  const undo = button("Undo", () => act("undo-answer", { answer_id: id }), ".small", { "aria-label": `Undo: ${label}`, "data-key": id });
   return el("li.row", null, el("span.grow.detail", null, label), undo);
 }
 
@@ -101,7 +100,7 @@ function onlyOnce(event) {
 
 for (const page of $$("#batch, #receipts")) page.addEventListener("click", onlyOnce, { capture: true });
 $("#batch-remove").addEventListener("click", () => {
-  act("remove-from-all", { texts: shown().map(({ text }) => text) });
+  act("scrub-suspects", { texts: shown().map(({ text }) => text) });
   $("#batch h1").focus(); // so that a held Enter does not reach the next ten
 });
 $("#batch-more").addEventListener("click", () => {

@@ -1,23 +1,25 @@
 // Every choice that the donor has made in the review, each with its way back.
 
-import { act } from "./api.js";
+import { act, wording } from "./api.js";
 import * as conversation from "./conversation.js";
 import { $, button, draw, el, onSubmit } from "./dom.js";
 import { showRaw } from "./raw.js";
 import { findPlaces } from "./search.js";
 
-export function showChanges({ terms, restored, kept, dropped, cut }) {
+export function showChanges({ terms, restored, harmless, levels, dropped, cut }) {
   const go = (place) => () => conversation.jump(place.line, place);
   const places = (text) => () => findPlaces(text, 1);
+  const answer = (undo) => ({ text, outcome, level, placeholder }) =>
+    change(text, outcome, places(placeholder || text), undo, { text }, levelMenu(text, level, levels));
   const drop = ({ what, place, source, elsewhere }) => {
-    const back = source ? ["undrop-source", { id: source }] : ["undrop", place];
+    const back = source ? ["undrop-source", { source_id: source }] : ["undrop", { place }];
     const notes = elsewhere.map(({ text, records }) => el("p.leftover", null, text, records.map(recordLink)));
     return change(what, "dropped", go(place), ...back, notes);
   };
-  draw($("#changes ul"), [terms, restored, kept, dropped, cut], () => [
-    ...terms.map(({ text, outcome, placeholder }) => change(text, outcome, places(placeholder || text), "unscrub", { text })),
+  draw($("#changes ul"), [terms, restored, harmless, dropped, cut], () => [
+    ...terms.map(answer("unscrub")),
     ...restored.map((text) => change(text, "restored", places(text), "unrestore", { text })),
-    ...kept.map((text) => change(text, "kept", places(text), "undismiss", { text })),
+    ...harmless.map(answer("undismiss")),
     ...dropped.map(drop),
     cut && change(`All after record ${cut.line}`, "dropped", go(cut), "uncut"),
   ]);
@@ -27,6 +29,12 @@ function change(what, detail, open, action, fields, more) {
   const label = [el("span.clip", null, what), el("span.muted.small", null, detail)];
   const undo = button("Undo", () => act(action, fields), ".quiet", { "aria-label": `Undo: ${what}`, "data-key": what });
   return el("li", null, el("div.row", null, button(label, open, ".place.grow", { title: what }), undo), more);
+}
+
+function levelMenu(text, level, levels) {
+  const options = levels.map((value) => el("option", { value, selected: value === level }, wording.levels[value]));
+  const onchange = ({ target }) => act("set-level", { text, level: target.value });
+  return el("select.level", { onchange, "aria-label": `Where this holds: ${text}`, "data-key": `level ${text}` }, options);
 }
 
 function recordLink(line) {

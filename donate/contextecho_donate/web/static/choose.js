@@ -5,7 +5,7 @@ import { $, $$, count, debounced, draw, el, onSubmit, write } from "./dom.js";
 
 const PAGE = 100;
 const A_TO_Z = ["title", "project", "agent"];
-const wanted = { query: "", sort: "date", ascending: false, limit: PAGE };
+const wanted = { query: "", sort: "date", descending: true, limit: PAGE };
 let latest = 0;
 let listed = []; // the ids of the rows
 let ticked = new Set();
@@ -42,7 +42,7 @@ function show({ rows, matching, found, scanning, skipped, looked_in, why_none })
   listed = rows.map(({ id }) => id);
   showTicks();
   for (const header of $$("#sessions [data-sort]")) {
-    const order = wanted.ascending ? "ascending" : "descending";
+    const order = wanted.descending ? "descending" : "ascending";
     header.parentNode.ariaSort = header.dataset.sort === wanted.sort ? order : null;
   }
 }
@@ -60,7 +60,7 @@ async function tick(ids, wanted) {
   showTicks();
   ticking++;
   latest++; // a list that is on its way has the old ticks
-  await act("tick", { ids, wanted }).finally(() => --ticking || load());
+  await act("tick", { numbers: ids, wanted }).finally(() => --ticking || load());
 }
 
 function row(session) {
@@ -70,7 +70,7 @@ function row(session) {
   const fork = session.continuation && el("span.badge", { title: wording.sentences.continuation }, "Fork");
   return el(
     "tr",
-    { onclick: ({ target }) => target.closest(".tick") || act("choose", { id: session.id }) },
+    { onclick: ({ target }) => target.closest(".tick") || act("choose", { number: session.id }) },
     el("td.tick", null, el("label", null, box)),
     el("th", { scope: "row" }, el("div.row", null, title, fork, session.status && el("span.badge", null, session.status))),
     el("td.clip", { title: session.project }, session.project),
@@ -99,7 +99,7 @@ onSubmit($("#open-path"), ({ path }) => act("open", { path }));
 for (const header of $$("#sessions [data-sort]")) {
   const { sort } = header.dataset;
   header.addEventListener("click", () =>
-    change({ sort, ascending: sort === wanted.sort ? !wanted.ascending : A_TO_Z.includes(sort) }),
+    change({ sort, descending: sort === wanted.sort ? !wanted.descending : !A_TO_Z.includes(sort) }),
   );
 }
 

@@ -24,6 +24,11 @@ export function write(node, text) {
   if (node.textContent !== text) node.textContent = text;
 }
 
+export function writeOrHide(node, text) {
+  write(node, text);
+  node.hidden = !text;
+}
+
 export const count = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 
 const drawn = new WeakMap();
@@ -58,7 +63,7 @@ export function problemNote(problem) {
   return el("p.note.bad", { role: "alert" }, el("b", null, problem.cause), " ", problem.remedy);
 }
 
-/** A job's bar, or why it failed. The bar is updated in place, so its Cancel button stays clickable. */
+/** A task's bar, or why it failed. The bar is updated in place, so its Cancel button stays clickable. */
 export function showStatus(node, status, cancel) {
   draw(node, [status.running, status.problem], () => {
     if (!status.running) return status.problem && problemNote(status.problem);

@@ -33,7 +33,7 @@ function card(donation) {
       el(
         "div.row.wrap",
         null,
-        action(donation.in_doubt ? "Check whether it arrived" : "Check the outcome", () => request("check-outcome", { id })),
+        action(donation.in_doubt ? "Check whether it arrived" : "Check the outcome", () => request("check-outcome", { submission_id: id })),
         action("Change credit", changeCredit),
         donation.replaceable && action("Replace with a cleaner one", replace),
         action("Withdraw", withdraw, ".danger"),
@@ -56,11 +56,11 @@ async function changeCredit({ id, name, public: named }) {
     el("label.choice", null, box, el("span", null, "Credit me by name in public")),
   ];
   const given = await confirm("Change your credit", body, "Send the change");
-  if (given) await request("change-credit", { ...given, id, public: "public" in given });
+  if (given) await request("change-credit", { submission_id: id, identity: given, public: "public" in given });
 }
 
 async function replace({ id }) {
-  await act("replace", { id });
+  await act("replace", { submission_id: id });
   dispatchEvent(new Event("wizard-return"));
 }
 
@@ -69,10 +69,10 @@ async function withdraw({ id, withdrawal_note: note, other_copies }) {
   if (other_copies) {
     tell("Asking the relay…");
     const box = el("input", { type: "checkbox", name: "one" });
-    const then = await ask("one-copy-note", { id });
+    const then = await ask("one-copy-note", { submission_id: id });
     body.push(el("label.choice", null, box, el("span", null, wording.sentences.this_copy)), el("p.muted", null, then));
     hush();
   }
   const sure = await confirm(`Withdraw ${id}?`, body, "Withdraw it", ".danger");
-  if (sure) await request("withdraw", { id, this_copy: "one" in sure });
+  if (sure) await request("withdraw", { submission_id: id, this_copy: "one" in sure });
 }

@@ -41,7 +41,7 @@ function when(time) {
 
 function body(entry, query) {
   const node = el("div.body");
-  const read = (start) => ask("text", { line: entry.line, part: entry.part, start, query });
+  const read = (start) => ask("text", { place: { line: entry.line, part: entry.part }, start, query });
   fillPassage(node, entry.body, read, { whole: true });
   return node;
 }
@@ -49,12 +49,12 @@ function body(entry, query) {
 function actions(entry, query) {
   const place = { line: entry.line, part: entry.part };
   const small = (label, key, onclick) => button(label, onclick, ".quiet", { tabindex: -1, "aria-keyshortcuts": key });
-  const drop = () => act("drop", place).then(() => tell(`Dropped. ${wording.sentences.drop}`));
-  const cut = () => act("cut", place).then(() => tell("Everything after that message is dropped."));
+  const drop = () => act("drop", { place }).then(() => tell(`Dropped. ${wording.sentences.drop}`));
+  const cut = () => act("cut", { place }).then(() => tell("Everything after that message is dropped."));
   return el(
     "div.actions",
     null,
-    entry.dropped && small("Bring back", "X", () => act("undrop", place)),
+    entry.dropped && small("Bring back", "X", () => act("undrop", { place })),
     !entry.dropped && entry.kind !== "compaction" && small("Drop", "X", drop),
     small("Drop all after", undefined, cut),
     small("Raw", "R", () => showRaw(entry.line, query)),

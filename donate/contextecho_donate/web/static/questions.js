@@ -30,8 +30,8 @@ export function show(open = suspects) {
 function questionNode({ text, reason, places, line }) {
   const what = el("span.what", null, el("span.mono.clip", null, text), el("span.muted.small", null, count(places, "place")));
   const label = [what, el("span.muted.small", null, reason)];
-  const choice = (name, action) =>
-    button([el("u", null, name[0]), name.slice(1)], () => act(action, { text }), ".small", {
+  const choice = (name, action, fields) =>
+    button([el("u", null, name[0]), name.slice(1)], () => act(action, fields), ".small", {
       "aria-label": `${name} ${text}`,
       "aria-keyshortcuts": name[0],
       "data-key": `${name} ${text}`,
@@ -41,7 +41,7 @@ function questionNode({ text, reason, places, line }) {
     $(`[aria-keyshortcuts=${event.key.toUpperCase()}]`, event.currentTarget).click();
   };
   const find = button(label, () => findPlaces(text, line), ".hit.grow", { title: `See “${text}” in place`, "data-key": text });
-  return el("li.row", { onkeydown }, find, choice("Remove", "scrub"), choice("Keep", "dismiss"));
+  return el("li.row", { onkeydown }, find, choice("Remove", "scrub-suspects", { texts: [text] }), choice("Keep", "dismiss", { text }));
 }
 
 $("#remove-suspects").addEventListener("click", () => {

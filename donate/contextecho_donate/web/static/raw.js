@@ -34,6 +34,6 @@ document.addEventListener("selectionchange", () => {
 
 $("#close-raw").addEventListener("click", () => dialog.close());
 onSubmit($("#raw-term"), async () => {
-  await act("scrub", { text: term.value, first: shown.line, last: shown.line });
+  await act("scrub", { text: term.value, lines: [shown.line, shown.line] });
   term.value = "";
 });

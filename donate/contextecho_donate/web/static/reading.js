@@ -19,7 +19,7 @@ export function showReading(shares) {
 }
 
 export async function nextUnread() {
-  const place = await ask("next-unread", conversation.place());
+  const place = await ask("next-unread", { place: conversation.place() });
   if (place) conversation.jump(place.line, place);
   else tell("You have read all of it.");
 }
@@ -36,7 +36,7 @@ function look() {
   const read = [...now].filter((node) => before.has(node));
   before = now;
   for (const node of read) node.classList.remove("unread");
-  if (read.length) act("read", { places: read.map(({ entry }) => [entry.line, entry.part]) }).catch(() => {});
+  if (read.length) act("read", { places: read.map(({ entry }) => ({ line: entry.line, part: entry.part })) }).catch(() => {});
 }
 
 setInterval(look, MOMENT);

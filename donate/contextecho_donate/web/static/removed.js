@@ -44,12 +44,12 @@ function valueNode({ id, placeholder, places, line, restorable, reason, caveat }
   const original = el("p.original.mono", { hidden: true });
   const reveal = button("Show", toggle, ".quiet", { "aria-label": `Show the original of ${placeholder}`, "aria-expanded": "false" });
   async function toggle() {
-    original.textContent = original.hidden ? await ask("reveal", { id }) : "";
+    original.textContent = original.hidden ? await ask("reveal", { value_id: id }) : "";
     original.hidden = !original.hidden;
     reveal.textContent = original.hidden ? "Show" : "Hide";
     reveal.ariaExpanded = !original.hidden;
   }
-  const restore = () => act("restore", { id }).then(() => tell("Restored. It will be sent as it was."));
+  const restore = () => act("restore", { value_id: id }).then(() => tell("Restored. It will be sent as it was."));
   const label = [el("span.replaced.clip", null, placeholder), el("span.muted.small", null, `×${places}`)];
   const row = el(
     "div.row",

@@ -8,9 +8,9 @@ const awaited = new Set(); // the topics whose result the keyboard moves to when
 const offered = new Set();
 let touched = false; // whether the form holds what was typed into it
 
-export function enter({ session }) {
+export function enter({ run }) {
   act("describe");
-  const { probes, memory } = session.reports;
+  const { probes, memory } = run.reports;
   const last = memory.offer && !probes.offer ? memory.choice : (probes.choice ?? memory.choice);
   if (last && !touched) {
     for (const [name, value] of Object.entries({ ...last, skip: memory.choice?.skip ?? "" })) form.elements[name].value = value;
@@ -19,8 +19,8 @@ export function enter({ session }) {
 }
 
 /** On every other page, says that a model is being asked. */
-export function announce({ session }, page) {
-  const run = Object.values(session?.reports ?? {}).find(({ asking }) => asking);
+export function announce(state, page) {
+  const run = Object.values(state.run?.reports ?? {}).find(({ asking }) => asking);
   const note = $("#asking");
   note.hidden = !run || page === "report";
   if (!run) return;
@@ -32,8 +32,8 @@ export function announce({ session }, page) {
 /** The second click of a double click lands on whatever has taken the first one's place. */
 export const once = (action) => (event) => event.detail < 2 && action(event);
 
-export function update({ session }) {
-  for (const [topic, { status, offer, written, notice, stopping }] of Object.entries(session?.reports ?? {})) {
+export function update({ run }) {
+  for (const [topic, { status, offer, written, notice, stopping }] of Object.entries(run?.reports ?? {})) {
     const card = $(`#${topic}`);
     offered[offer ? "add" : "delete"](topic);
     showStatus($(".status", card), status, once(() => act("cancel-report", { topic })));
@@ -57,7 +57,7 @@ export function update({ session }) {
 function offerNode(topic, { id, what, cost, text }) {
   const agree = ({ target }) => {
     target.disabled = true;
-    act("run-report", { topic, id });
+    act("run-report", { topic, offer_id: id });
   };
   return el(
     "div.offer",
@@ -112,5 +112,5 @@ for (const field of form.elements) {
 }
 for (const control of $$("#report .plan button")) {
   const topic = control.closest(".card").id;
-  control.addEventListener("click", once(() => act("plan-report", { topic, ...Object.fromEntries(new FormData(form)) })));
+  control.addEventListener("click", once(() => act("plan-report", { topic, choice: Object.fromEntries(new FormData(form)) })));
 }

@@ -3,7 +3,7 @@
 import { act } from "./api.js";
 import { showChanges } from "./changes.js";
 import * as conversation from "./conversation.js";
-import { $, $$, button, count, draw, el, tell, write } from "./dom.js";
+import { $, $$, button, count, draw, el, tell, write, writeOrHide } from "./dom.js";
 import * as questions from "./questions.js";
 import { refreshRaw, showRaw } from "./raw.js";
 import { nextUnread, showReading } from "./reading.js";
@@ -21,12 +21,13 @@ export function enter() {
   for (const part of [conversation, questions, search, removed, sources]) part.reset();
 }
 
-export function update({ session, several }) {
+export function update({ run }) {
+  const { several } = run;
   $("#to-consent").hidden = several;
   write($("#review [data-go=redact]"), several ? "Back to the list" : "Back");
   $("#review [data-go=redact]").classList.toggle("primary", several);
   const before = review;
-  review = session.review;
+  review = run.review;
   if (review.revision !== before?.revision) {
     conversation.reload({}, review);
     search.refresh();
@@ -35,10 +36,9 @@ export function update({ session, several }) {
   }
   const { problem } = review.status;
   if (problem && !before?.status.problem) tell(`${problem.cause} ${problem.remedy}`, { bad: true });
-  write($("#review-summary"), `${review.summary} · ${session.row.title}`);
-  $("#continuation").hidden = !session.row.continuation;
-  $("#unmatched").hidden = !review.unmatched;
-  write($("#unmatched"), review.unmatched);
+  write($("#review-summary"), `${review.summary} · ${run.title}`);
+  $("#continuation").hidden = !run.continuation;
+  writeOrHide($("#unmatched"), review.unmatched);
   $("#show label:last-child").hidden = review.scope !== "everything";
   showFindings();
   questions.show(review.suspects);
@@ -89,7 +89,7 @@ function onlyOnce(event) {
 
 $("#review").addEventListener("click", onlyOnce, { capture: true });
 $("#undo").addEventListener("click", () => act("undo"));
-$("#recheck").addEventListener("click", () => act("recheck"));
+$("#recheck").addEventListener("click", () => act("retry"));
 for (const choice of $$("#show input")) choice.addEventListener("change", () => conversation.reload({ show: choice.value }));
 
 addEventListener("keydown", (event) => {

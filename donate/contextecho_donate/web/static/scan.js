@@ -12,7 +12,7 @@ export function enter() {
 }
 
 async function load(name, fields) {
-  const { status, lead, summary, what_to_do, rows, found, skipped, passed_over } = await ask(name, { limit, ...fields });
+  const { status, lead, summary, what_to_do, rows, found, skipped, passed_over } = await ask(name, name === "scan" ? { limit } : fields);
   write($("#scan-lead"), lead);
   showStatus($("#scan-status"), status, () => ask("cancel-scan"));
   const note = $("#scan-summary");

@@ -70,5 +70,5 @@ box.addEventListener("input", debounced(() => box.value.trim() !== results.query
 onSubmit($("#search-form"), () => box.value.trim() && findPlaces(box.value, 1));
 $("#more-hits").addEventListener("click", () => refresh(results.hits.at(-1).line));
 $("#close-results").addEventListener("click", close);
-$("#scrub-query").addEventListener("click", () => act("scrub-matches", { text: results.query }).then(close));
+$("#scrub-query").addEventListener("click", () => act("scrub-matches", { query: results.query }).then(close));
 $("#results").addEventListener("keydown", (event) => event.key === "Escape" && close());

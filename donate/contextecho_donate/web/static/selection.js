@@ -38,8 +38,7 @@ export async function scrubSelection() {
     before: first.node.data.slice(0, first.start),
     text: texts.join(""),
     after: last.node.data.slice(last.end),
-    first: lineOf(first),
-    last: lineOf(last),
+    lines: [lineOf(first), lineOf(last)],
   });
   getSelection().removeAllRanges();
 }

@@ -1,30 +1,29 @@
 // Step 5: progress, then a receipt, the saved files, or a way to try again.
 
-import { act, wording } from "./api.js";
+import { act } from "./api.js";
 import { $, button, draw, el, facts, showStatus, write } from "./dom.js";
 
-export function update({ session, practice }) {
-  const { title, status, receipt, saved_in, submit_command, sending, review_note, doubt, replaceable } = session.checkout;
-  const saved = !sending && saved_in;
+export function update({ run: { outcome } }) {
+  const { title, status, verdict, ...ending } = outcome;
+  const { receipt, doubt, saved_in, submit_command, remarks, note, can } = ending;
   write($("#send h1"), title);
-  write($("#send-verdict"), `${session.review.verdict}.`);
+  write($("#send-verdict"), `${verdict}.`);
   showStatus($("#send-status"), status, () => act("cancel"));
-  draw($("#outcome"), [status.running, receipt, saved, doubt, replaceable, review_note], () => {
-    if (status.running) return [];
-    if (receipt) return [receiptCard(receipt), review_note && el("p.note", { id: "review-note" }, review_note), next()];
-    const rest = saved ? [savedCard(saved_in, submit_command, practice), next()] : retry(sending, replaceable);
-    return [doubt && doubtCard(doubt), ...rest];
-  });
+  draw($("#outcome"), ending, () => [
+    doubt && doubtCard(doubt),
+    receipt ? receiptCard(receipt, note) : saved_in ? savedCard(saved_in, submit_command, note) : note && el("p", null, note),
+    remarks && el("p.note", { id: "review-note" }, remarks),
+    can.length && el("div.row", null, buttons(ending)),
+  ]);
 }
 
-function receiptCard(receipt) {
-  const { id, destination, session, credit, meaning } = receipt;
+function receiptCard({ id, destination, session, credit, meaning }, note) {
   return el(
     "div.card",
     null,
     el("h2", null, "Your receipt"),
     facts({ Donation: el("span.mono", { id: "submission-id" }, id), "Sent to": destination, Session: session, Credit: credit, Status: meaning }),
-    el("p.muted", null, wording.sentences.after_sending),
+    el("p.muted", null, note),
   );
 }
 
@@ -38,29 +37,19 @@ function doubtCard({ id, destination, sent, meaning }) {
   );
 }
 
-function savedCard(folder, command, practice) {
-  const note = practice ? wording.sentences.practice_saved : "To send them later:";
+function savedCard(folder, command, note) {
   const path = el("pre", { id: "saved-in" }, folder);
-  return el("div.card", null, el("h2", null, "The files are in"), path, el("p.muted", null, note), !practice && el("pre", null, command));
+  return el("div.card", null, el("h2", null, "The files are in"), path, el("p.muted", null, note), command && el("pre", null, command));
 }
 
-function next() {
-  const report = el("button", { type: "button", "data-report": true }, "My drift report");
-  return el("div.row.end", null, report, el("button.primary", { type: "button", "data-go": "choose" }, "Choose another session"));
-}
-
-function retry(sending, replaceable) {
+function buttons({ can, replaceable }) {
   return [
-    !replaceable && el("p", null, wording.sentences.kept),
-    el(
-      "div.row",
-      null,
-      el("button", { type: "button", "data-go": "consent" }, "Back"),
-      el("span.grow"),
-      sending && button("Just save the files", () => act("save-instead")),
-      replaceable
-        ? button(`Replace ${replaceable}`, () => act("send-in-place"), ".primary")
-        : button("Try again", () => act("send-again"), ".primary"),
-    ),
+    can.includes("back") && el("button", { type: "button", "data-go": "consent" }, "Back"),
+    el("span.grow"),
+    can.includes("save") && button("Just save the files", () => act("save-instead")),
+    can.includes("retry") && button("Try again", () => act("send-again"), ".primary"),
+    can.includes("replace") && button(`Replace ${replaceable}`, () => act("send-again", { in_place: true }), ".primary"),
+    can.includes("leave") && el("button", { type: "button", "data-report": true }, "My drift report"),
+    can.includes("leave") && el("button.primary", { type: "button", "data-go": "choose" }, "Choose another session"),
   ];
 }

@@ -12,7 +12,7 @@ $("#share").addEventListener("click", async () => {
   const body = el("div", null, el("p", null, wording.sentences.share), choices);
   const chosen = await confirm("Save a copy to share", body, "Save");
   if (!chosen) return;
-  const { name, text } = await ask("share", chosen);
+  const { name, text } = await ask("share", { wanted: chosen.format });
   const href = URL.createObjectURL(new Blob([text], { type: "application/octet-stream" }));
   el("a", { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60000);

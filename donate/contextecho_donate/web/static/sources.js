@@ -45,7 +45,7 @@ function rowNode({ id, kind, name, size, dropped, first }) {
     "li.row",
     null,
     button(label, () => conversation.jump(first.line, first), ".hit.grow", { title: "Go to its first use" }),
-    button(what, () => act(action, { id }), ".small", { "aria-label": `${what} all from ${name}`, "data-key": id }),
+    button(what, () => act(action, { source_id: id }), ".small", { "aria-label": `${what} all from ${name}`, "data-key": id }),
   );
 }
 

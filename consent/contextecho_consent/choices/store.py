@@ -1,0 +1,302 @@
+"""The one place where choices are remembered: a file for the donor, and one for each project and each session.
+
+A session's file is found by its path or by how it begins, through small files that point at it. So finding one takes
+the same time however many there are.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import re
+import shutil
+import threading
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from contextecho_consent.choices import earlier_formats
+from contextecho_consent.choices.entries import Change, Edit, Entry
+from contextecho_consent.choices.marks import Beginning
+from contextecho_consent.choices.values import Choices, Credit, merged
+from contextecho_consent.lineage import source_session_id
+from contextecho_consent.stored import Reloading, read_typed
+from contextecho_discovery import alone, open_session
+from contextecho_schemas import DonateError, Identity, Level
+from contextecho_schemas.files import private_folder, write_bytes, write_json
+from contextecho_schemas.folders import drafts_dir, state_dir
+
+if TYPE_CHECKING:
+    from filelock import FileLock
+
+FORMAT_VERSION = 2
+DONOR = "donor"
+UNDO_DEPTH = 200
+_REMEDY = "It held your choices. Delete it, and repeat your terms and drops."
+
+
+class Store:
+    """Any number of threads and processes can use one folder at once. A key is a file's name in it."""
+
+    def __init__(self, state_folder: Path | None = None) -> None:
+        self.state_folder = state_dir(state_folder)
+        self.folder = self.state_folder / "choices"
+        self._entries: dict[str, Reloading[Entry]] = {}
+        self._lock, self._is_upgraded = threading.RLock(), False
+
+    def read(self, key: str) -> Entry:
+        """A damaged file raises, since going on without it would send what the donor took out."""
+        if key not in self._entries:
+            path = self.folder / f"{key}.json"
+            self._entries[key] = Reloading(path, partial(_load, path))
+        return self._entries[key].get()
+
+    def update(self, key: str, change: Callable[[Entry], Entry]) -> None:
+        with self.locked():
+            if (new := change(old := self.read(key))) != old:
+                write_json(self.folder / f"{key}.json", {"format_version": FORMAT_VERSION, **msgspec.to_builtins(new)})
+
+    def choose(self, key: str, change: Callable[[Choices], Choices]) -> None:
+        self.update(key, lambda entry: replace(entry, choices=change(entry.choices)))
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        with self._lock, self._file_lock:
+            yield
+
+    @cached_property
+    def _file_lock(self) -> FileLock:
+        from filelock import FileLock
+
+        return FileLock(private_folder(self.state_folder / "locks") / "choices", mode=0o600, thread_local=False)
+
+    def session_key(self, session_id: str) -> str:
+        """Of the session that has lain at the path with this `source_session_id`."""
+        self._upgrade_all()
+        own = "sessions/" + re.sub(r"[^0-9A-Za-z]", "", session_id)[:64]
+        return own if (self.folder / f"{own}.json").exists() else self._pointed_at(own.partition("/")[2]) or own
+
+    def session(self, session_id: str) -> Entry:
+        return self.read(self.session_key(session_id))
+
+    def has_draft(self, source: Path) -> bool:
+        """It goes by the path alone, and so does not read the session."""
+        if earlier_formats.draft_of(source, self.state_folder):
+            return True
+        with suppress(DonateError, OSError):  # opening the session says what is wrong
+            return self.folder.is_dir() and self.session(source_session_id(source, self.state_folder)).unfinished
+        return False
+
+    @staticmethod
+    def level(key: str) -> Level:
+        return Level(key.partition("s/")[0])
+
+    def all_keys(self) -> list[str]:
+        self._upgrade_all()
+        return [DONOR, *(f"{path.parent.name}/{path.stem}" for path in sorted(self.folder.glob("*/*.json")))]
+
+    def drafts(self) -> list[str]:
+        """The keys of the sessions whose review is unfinished. A damaged entry is not among them."""
+        found = []
+        for key in self.all_keys():
+            with suppress(DonateError):
+                found += [key] * self.read(key).unfinished
+        return found
+
+    def count_drafts(self) -> int:
+        return len(self.drafts()) + len(earlier_formats.draft_files(self.state_folder))
+
+    def open(self, source: Path) -> SessionChoices:
+        """It writes nothing, unless an earlier release has stored something for this session."""
+        source = alone(source)
+        return SessionChoices(self, source, Beginning.of(open_session(source)))
+
+    def recognise(self, source: Path, beginning: Beginning) -> str:
+        key = self.session_key(source_session_id(source, self.state_folder))
+        if (self.folder / f"{key}.json").exists():
+            return key
+        known = next(filter(None, map(self._pointed_at, reversed(beginning.digests))), "")
+        return known or earlier_formats.by_stamp(source, self._without_a_source) or key
+
+    def point(self, name: str, key: str) -> None:
+        if not self._pointed_at(name):
+            write_bytes(self.folder / "names" / name, key.encode())
+
+    def _pointed_at(self, name: str) -> str:
+        with suppress(FileNotFoundError, NotADirectoryError):
+            key = (self.folder / "names" / name).read_bytes().decode("ascii", "replace")
+            if re.fullmatch(r"sessions/\w+", key) and (self.folder / f"{key}.json").exists():
+                return key
+        return ""
+
+    def _upgrade_all(self) -> None:
+        """One that cannot be read stays where it is, and is named when its own session is opened."""
+        with self._lock:
+            for path in () if self._is_upgraded else earlier_formats.session_files(self.folder):
+                with suppress(DonateError, OSError):
+                    self.upgrade(path)
+            self._is_upgraded = True
+
+    def upgrade(self, path: Path) -> None:
+        with self.locked(), suppress(FileNotFoundError):
+            session_id, entry = earlier_formats.session_entry(path)
+            self.update(key := f"sessions/{session_id}", partial(earlier_formats.on_top, entry))
+            self.point(self._name_of(entry) or f"stamp-{session_id}", key)
+            path.unlink()
+
+    def _name_of(self, entry: Entry) -> str:
+        for source in entry.paths.values():
+            with suppress(DonateError, OSError, IndexError):
+                return Beginning.of(open_session(alone(Path(source)))).digests[-1]
+        return ""
+
+    @cached_property
+    def _without_a_source(self) -> dict[str, Entry]:
+        """Those from an earlier release whose session had moved before the upgrade."""
+        keys = filter(None, (self._pointed_at(path.name) for path in self.folder.glob("names/stamp-*")))
+        return {key: self.read(key) for key in keys}
+
+    def remember_details(self, identity: Identity) -> None:
+        """To offer at the next consent. They are removed from every session, and sent only when given again."""
+
+        def with_details(choices: Choices) -> Choices:
+            return replace(choices.plus(Choices(other_identities=(identity,))), credit=Credit(identity))
+
+        if identity != Identity():
+            self.choose(DONOR, with_details)
+
+    def undo(self, key: str, change_id: str) -> None:
+        """`key` is of the session whose history has the change."""
+        with self.locked():
+            for change in (change for change in self.read(key).history if change.id == change_id):
+                for edit in change.edits:
+                    self.choose(edit.key, partial(_undone, edit))
+            self.update(key, lambda e: replace(e, history=tuple(old for old in e.history if old.id != change_id)))
+
+    def discard_draft(self, key: str) -> None:
+        """The session's own choices go back to those of its last bundle. The donor's and the project's stay."""
+
+        def as_agreed(entry: Entry) -> Entry:
+            shared = merged(*(self.read(other).choices for other in (DONOR, entry.project) if other))
+            choices = entry.agreed.minus(shared) if entry.agreed else Choices()
+            by_line = entry.by_line if entry.agreed else None
+            credit = entry.choices.credit if entry.agreed else None
+            choices, read = replace(choices, credit=credit), entry.read if entry.agreed else ()
+            return replace(entry, choices=choices, unfinished=False, history=(), read=read, by_line=by_line)
+
+        self.update(key, as_agreed)
+
+
+@dataclass
+class SessionChoices:
+    """The three levels that apply to one session. They are merged each time that they are read."""
+
+    store: Store
+    source: Path
+    beginning: Beginning
+
+    def __post_init__(self) -> None:
+        folder = self.beginning.folder.encode("utf-8", "replace")
+        self.project = f"projects/{hashlib.sha256(folder).hexdigest()[:16]}" if folder else ""
+        self._merged: tuple[list[Choices], Choices] = [], Choices()
+        if self._anything_stored:
+            self._take_over()
+
+    def _take_over(self) -> None:
+        """What an earlier release stored for it, and that could not be converted without the session at hand."""
+        if (unread := self.store.folder / f"session-{self.session_id}.json").exists():
+            self.store.upgrade(unread)
+        if self.entry.by_line:
+            self.update(partial(earlier_formats.with_marks, source=self.source))
+        if found := earlier_formats.draft_of(self.source, self.store.state_folder):
+            self.update(partial(earlier_formats.with_draft, *found, self.key))
+            shutil.rmtree(found[0].parent, ignore_errors=True)
+
+    @property
+    def _anything_stored(self) -> bool:
+        """Until then nothing needs a key, for which the state folder would have to be written."""
+        return os.path.isdir(self.store.folder) or os.path.isdir(drafts_dir(self.store.state_folder))
+
+    @cached_property
+    def session_id(self) -> str:
+        return source_session_id(self.source, self.store.state_folder)
+
+    @cached_property
+    def key(self) -> str:
+        return self.store.recognise(self.source, self.beginning)
+
+    @property
+    def keys(self) -> dict[Level, str]:
+        """A session that names no working folder has no project."""
+        keys = {Level.DONOR: DONOR, Level.PROJECT: self.project, Level.SESSION: self.key}
+        return {level: key for level, key in keys.items() if key}
+
+    @property
+    def entry(self) -> Entry:
+        return self.store.read(self.key) if self._anything_stored else Entry()
+
+    @property
+    def shared(self) -> Choices:
+        """The donor's and the project's."""
+        return merged(*(self.store.read(key).choices for key in (DONOR, self.project) if key))
+
+    @property
+    def merged(self) -> Choices:
+        """The very same object for as long as no level has changed."""
+        levels = [*(self.store.read(key).choices for key in (DONOR, self.project) if key), self.entry.choices]
+        if levels != (known := self._merged)[0]:
+            known = self._merged = levels, merged(*levels)
+        return known[1]
+
+    def level_of(self, chosen: Choices) -> Level:
+        """The widest that has all of it."""
+        holding = (level for level, key in self.keys.items() if chosen.minus(self.store.read(key).choices) == Choices())
+        return next(holding, Level.SESSION)
+
+    def choose(self, change: Callable[[Choices], Choices]) -> None:
+        """Change the session's own. It then has a draft."""
+        self.update(lambda entry: replace(entry, choices=change(entry.choices), unfinished=True))
+
+    def update(self, change: Callable[[Entry], Entry]) -> None:
+        """Of the session's own entry, which can then be found again from this path and from any other."""
+
+        def placed(entry: Entry) -> Entry:
+            paths = entry.paths | {self.session_id: str(self.source.absolute())}
+            return replace(change(entry), paths=paths, project=self.project)
+
+        with self.store.locked():
+            self.store.update(self.key, placed)
+            moved = [self.session_id] if self.key != f"sessions/{self.session_id}" else []
+            for name in (*moved, *self.beginning.digests[-1:]):
+                self.store.point(name, self.key)
+
+    def change(self, label: str, changes: Mapping[str, Callable[[Choices], Choices]]) -> None:
+        """Change the lists of these entries, as one step in this session's history."""
+        with self.store.locked():
+            edits = []
+            for key, change in changes.items():
+                new = change(old := self.store.read(key).choices)
+                edit = Edit(key, Choices().plus(new.minus(old)), Choices().plus(old.minus(new)))
+                if edit != Edit(key, Choices(), Choices()):
+                    edits.append(edit)
+                    self.store.choose(key, change)
+            if edits:
+                step = Change(f"{time.time_ns():020}", label, tuple(edits))
+                self.update(lambda e: replace(e, unfinished=True, history=(*e.history, step)[-UNDO_DEPTH:]))
+
+
+def _undone(edit: Edit, choices: Choices) -> Choices:
+    return choices.minus(edit.added).plus(edit.removed)
+
+
+def _load(path: Path) -> Entry:
+    try:
+        return read_typed(path, Entry, FORMAT_VERSION, _REMEDY, earlier_formats.donor_entry)
+    except (FileNotFoundError, NotADirectoryError):
+        return Entry()

@@ -1,0 +1,210 @@
+"""A command's run on several sessions: the arguments that pick them, the folder that it fills, and its summary."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext, suppress
+from dataclasses import dataclass, field
+from datetime import date
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from contextecho_donate.commands.shared.console import progress_bar, say, show, show_json
+from contextecho_donate.commands.shared.summary import earlier_choices_note, redaction_json, show_findings
+from contextecho_donate.views.questions import by_text
+from contextecho_donate.views.wording import unmatched_note
+from contextecho_schemas import BadInput, Blocked, Progress
+from contextecho_schemas.text import counted, one_line
+
+if TYPE_CHECKING:
+    from contextecho_donate.commands.folders.output import Output
+    from contextecho_donate.commands.folders.sources import Filter, FoundSessions
+    from contextecho_donate.core.background import Problem
+    from contextecho_donate.core.job import Job
+    from contextecho_donate.core.remembering import Request
+    from contextecho_redaction import AuditReport
+
+_PER_RUN = ("terms_not_found", "suspect_list")
+
+
+@dataclass(frozen=True)
+class SourceFlags:
+    sources: Annotated[
+        list[Path] | None,
+        typer.Argument(metavar="SRC...", help="Sessions, or folders of them. With none, a filter picks from `list`."),
+    ] = None
+    project: Annotated[
+        list[str] | None, typer.Option("--project", metavar="NAME", help="Only this project's. Can be repeated.")
+    ] = None
+    agent: Annotated[
+        list[str] | None, typer.Option("--agent", metavar="NAME", help="Only this agent's. Can be repeated.")
+    ] = None
+    since: Annotated[str, typer.Option("--since", metavar="DAY", help="Only those begun on that day or later.")] = ""
+    until: Annotated[str, typer.Option("--until", metavar="DAY", help="Only those begun on that day or earlier.")] = ""
+
+    def filter(self) -> Filter:
+        from contextecho_donate.commands.folders.sources import Filter, agent_id
+
+        folders = (re.split(r"[/\\]", project.strip().rstrip("/\\"))[-1] for project in self.project or ())
+        named = (name for names in self.agent or () for name in names.split(",") if name.strip())
+        return Filter(tuple(folders), tuple(map(agent_id, named)), _day(self.since), _day(self.until))
+
+    def single(self) -> Path | None:
+        """The session, if the arguments name just one. `--out` is then no folder of several."""
+        sources = self.sources or []
+        return sources[0] if len(sources) == 1 and not (self.filter() or os.path.isdir(sources[0])) else None
+
+
+def _day(typed: str) -> str:
+    if not typed:
+        return ""
+    with suppress(ValueError):
+        if parts := re.fullmatch(r"\s*(\d{4})[-/.](\d\d?)[-/.](\d\d?)\s*", typed):
+            return date(*map(int, parts.groups())).isoformat()
+    raise BadInput(f"“{one_line(typed, 40)}” is not a day.", "Write it as year, month and day: 2026-01-31.")
+
+
+@dataclass(frozen=True)
+class Made:
+    """What remains of one session's result. The redaction itself holds every private value, and is let go."""
+
+    path: Path
+    row: dict[str, Any]
+    caveats: tuple[str, ...]  # told once for all the sessions that have them
+    notes: tuple[str, ...]
+
+    @classmethod
+    def of(cls, job: Job, path: Path, notes: Sequence[str] = (), **more: Any) -> Made:
+        redaction, row = job.checked.redaction, redaction_json(job, path, with_suspects=True) | more
+        caveats = "" if redaction.names.searched else redaction.names.note, earlier_choices_note(row["earlier_choices"])
+        told = redaction.format_note, row["damage_note"], *notes
+        return cls(path, row, tuple(filter(None, caveats)), tuple(filter(None, told)))
+
+
+@dataclass(frozen=True)
+class Results:
+    out: Path
+    found: FoundSessions
+    made: dict[Path, Made] = field(default_factory=dict)
+    failed: dict[Path, Problem] = field(default_factory=dict)
+    failed_audits: dict[Path, AuditReport] = field(default_factory=dict)
+    removed: list[Path] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    @classmethod
+    def of(
+        cls,
+        picked: SourceFlags,
+        request: Request,
+        out: Path,
+        work: Callable[[Output, Job, Progress], Made],
+        beside: Callable[[Output], AbstractContextManager[object]] = nullcontext,
+    ) -> Results:
+        """`work` writes one session into the output's stage. `beside` encloses all of it, and adds what they share."""
+        from contextecho_donate.commands.folders.output import replacing
+        from contextecho_donate.commands.folders.sources import find_sessions
+        from contextecho_donate.core.background import Problem
+        from contextecho_donate.core.run import Run
+        from contextecho_redaction import AuditFailed
+
+        with progress_bar() as progress:
+            results = cls(out, found := find_sessions(picked.sources or [], picked.filter(), out, progress))
+            results.failed.update({file.path: Problem(file.reason, "") for file in found.unreadable})
+            if not found.sessions:  # a mistyped name must not cost the earlier result
+                return results
+            paths, size = [session.path for session in found.sessions], sum(one.bytes for one in found.sessions)
+            with Run(size, request) as run, replacing(out, paths, progress) as output, beside(output):
+                for path in paths:
+                    run.add(path)
+                outcomes = run.each(partial(work, output), progress)
+        results.removed.extend(output.removed)
+        results.notes.extend(output.notes)
+        for path, outcome in zip(paths, outcomes, strict=True):
+            if isinstance(outcome, AuditFailed):
+                results.failed_audits[path] = outcome.report
+            if isinstance(outcome, Exception):
+                results.failed[path] = Problem.of(outcome)
+            else:
+                results.made[path] = outcome
+        return results
+
+    @property
+    def terms_not_found(self) -> list[str]:
+        """Those that matched in no session."""
+        lists = [made.row["terms_not_found"] for made in self.made.values()]
+        return [term for term in lists[0] if all(term in others for others in lists)] if lists else []
+
+    def suspects(self) -> list[dict[str, Any]]:
+        lists = [made.row["suspect_list"] for made in self.made.values()]
+        return [
+            same[0] | {"count": sum(row["count"] for row in same), "sessions": len(same)}
+            for same in by_text(lists, lambda row: row["text"])
+        ]
+
+    def tell(self, as_json: bool, with_suspects: bool, ending: str = "") -> None:
+        """Raises, after all is told, if any session failed."""
+        out = say if as_json else show
+        if as_json:
+            show_json(self._json(with_suspects))
+        for source, made in self.made.items():
+            if not as_json or made.notes:
+                replaced, asked = sum(made.row["replaced"].values()), counted(made.row["suspects"], "open question")
+                out(f"{made.path.name}: {counted(made.row['records'], 'record')}, {replaced:,} replaced, {asked}")
+                out("\n".join(f"  {line}" for line in (f"from {one_line(str(source), 4096)}", *made.notes)))
+        for source, problem in self.failed.items():
+            say(f"Failed: {one_line(str(source), 4096)}\n  {problem.in_words}")
+            if report := self.failed_audits.get(source):
+                show_findings(report, say)
+        out("\n".join(["", *self._remarks()]))
+        if self.made and not as_json:
+            self._show_suspects(with_suspects)
+            show(f"\nWrote {counted(len(self.made), 'session')} to {self.out}. Each passed the audit.{ending}")
+        if self.failed:
+            cause = f"{len(self.failed):,} of {counted(len(self.failed) + len(self.made), 'session')} failed."
+            kind = Blocked if self.found.sessions else BadInput
+            left = "holds no copy of those" if self.found.sessions else "is as it was"
+            raise kind(cause, f"{self.out} {left}. Each is named above with its reason.")
+
+    def _remarks(self) -> list[str]:
+        remarks = [*dict.fromkeys(caveat for made in self.made.values() for caveat in made.caveats)]
+        if passed := self.found.passed_over:
+            remarks.append(f"Passed over {counted(len(passed), 'file')} of a subagent or with no prompt.")
+        remarks += self.notes
+        if self.found.filtered_out:
+            remarks.append(f"The filter left out {counted(self.found.filtered_out, 'session')}.")
+        return [*remarks, *filter(None, [unmatched_note(self.terms_not_found, "any of these sessions")])]
+
+    def _show_suspects(self, with_text: bool) -> None:
+        if not (suspects := self.suspects()):
+            show("No check can tell whether a session still points at you. Read them before you share them.")
+            return
+        how = "--scrub removes one." if with_text else "--show-suspects prints their text."
+        show(f"{counted(len(suspects), 'open question')}, still in the files. {how}")
+        for row in suspects if with_text else ():
+            where = f"{counted(row['count'], 'time')} in {counted(row['sessions'], 'session')}"
+            show(f"  “{one_line(row['text'], 80)}”, {row['reason']} ({where})")
+
+    def _json(self, with_suspects: bool) -> dict[str, Any]:
+        suspects = self.suspects()
+        findings = {source: report.as_json()["findings"] for source, report in self.failed_audits.items()}
+        return {
+            "passed": not self.failed,
+            "out": str(self.out),
+            "sessions": [
+                {"source": str(source)} | {key: value for key, value in made.row.items() if key not in _PER_RUN}
+                for source, made in self.made.items()
+            ],
+            "failed": [
+                {"source": str(source), **vars(problem), "findings": findings.get(source, [])}
+                for source, problem in self.failed.items()
+            ],
+            "removed": list(map(str, self.removed)),
+            "passed_over": list(map(str, self.found.passed_over)),
+            "terms_not_found": self.terms_not_found,
+            "suspects": len(suspects),
+        } | ({"suspect_list": suspects} if with_suspects else {})

@@ -1,0 +1,114 @@
+"""From a command's SRC arguments and filters to sessions."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from contextecho_discovery import Adapter, Session, Unreadable, adapters, summarize
+from contextecho_discovery.listing import scan_sessions, sessions_at
+from contextecho_schemas import BadInput, DonateError, Progress
+from contextecho_schemas.files import same_file
+from contextecho_schemas.text import counted, one_line
+
+
+@dataclass(frozen=True)
+class Filter:
+    """A session must fit each part that is given."""
+
+    projects: tuple[str, ...] = ()  # as `list` names them, in any case
+    agents: tuple[str, ...] = ()  # adapters' ids
+    since: str = ""  # the first day, as 2026-01-31
+    until: str = ""  # the last day
+
+    def __bool__(self) -> bool:
+        return self != Filter()
+
+    def admits(self, session: Session) -> bool:
+        return (
+            (not self.projects or session.project.casefold() in map(str.casefold, self.projects))
+            and (not self.agents or session.agent in self.agents)
+            and self.since <= session.day <= (self.until or session.day)
+        )
+
+
+@dataclass
+class FoundSessions:
+    sessions: list[Session] = field(default_factory=list)
+    unreadable: list[Unreadable] = field(default_factory=list)
+    passed_over: list[Path] = field(default_factory=list)  # in a folder: subagents' files, and those with no prompt
+    filtered_out: int = 0
+
+
+def agent_id(typed: str) -> str:
+    """An agent by its id or its name, in any spelling, or by how they begin: `claude`, `Gemini CLI`."""
+    wanted = _letters(typed)
+    fitting = [a.id for a in adapters() if any(_letters(name).startswith(wanted) for name in (a.id, a.name))]
+    if len(fitting) != 1:
+        known = ", ".join(agent.id for agent in adapters())
+        raise BadInput(f"“{one_line(typed, 40)}” does not name one agent.", f"Choose from {known}.")
+    return fitting[0]
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text.casefold()))
+
+
+def find_sessions(sources: Sequence[Path], chosen: Filter, out: Path, progress: Progress) -> FoundSessions:
+    """Each session once. With no source, the filter picks from this machine's. What is under `out` is no source.
+
+    A file that cannot be read is noted. Raises `BadInput` only if there is nothing to work on or to report.
+    """
+    if not sources and not chosen:
+        raise BadInput(
+            "No session was named.",
+            "Give files or folders, or pick from this machine's sessions with --project, --agent, --since or --until.",
+        )
+    picked = FoundSessions()
+    for found, named in _read(sources, out, progress):
+        if isinstance(found, Unreadable):
+            picked.unreadable.append(found)
+        elif not chosen.admits(found):
+            picked.filtered_out += 1
+        elif named or found.turns or found.agent == Adapter.id:
+            picked.sessions.append(found)
+        else:
+            picked.passed_over.append(found.path)
+    if not picked.sessions and not picked.unreadable:
+        if picked.filtered_out:
+            cause = f"The filter leaves none of {counted(picked.filtered_out, 'session')}."
+            raise BadInput(cause, "`contextecho-donate list` shows each one's project, agent and day.")
+        raise BadInput("No session with a prompt was found there.", "`contextecho-donate list` shows yours.")
+    return picked
+
+
+def _read(sources: Sequence[Path], out: Path, progress: Progress) -> Iterator[tuple[Session | Unreadable, bool]]:
+    """Beside each, whether it was named rather than found."""
+    progress("Reading the sessions", 0, 0)
+    if not sources:
+        yield from ((found, False) for found in scan_sessions())
+    paths: dict[str, Path] = {}
+    for source in sources:
+        if os.path.isdir(source) and same_file(source, out):
+            raise BadInput(f"{out} holds the sessions themselves.", "Give --out a folder of its own.")
+        try:
+            inside, closed = sessions_at([source])
+        except (DonateError, OSError) as error:
+            inside, closed = {}, [Unreadable.of(source, error)]
+        yield from ((folder, False) for folder in closed)
+        for path in sorted(inside):
+            if not (_within(out, source) and _within(path, out)):
+                paths.setdefault(os.path.realpath(path), path)
+    named = set(map(os.path.realpath, sources))
+    for done, (real, path) in enumerate(paths.items()):
+        progress("Reading the sessions", done, len(paths))
+        try:
+            yield summarize(path), real in named
+        except (DonateError, OSError) as error:
+            yield Unreadable.of(path, error), real in named
+
+
+def _within(path: Path, folder: Path) -> bool:
+    return Path(os.path.realpath(path)).is_relative_to(os.path.realpath(folder))

@@ -1,0 +1,90 @@
+"""What this machine knows of a session's earlier donations."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+from contextecho_consent.choices import Choices, Credit, Entry, Marks, SessionChoices, loosened, merged
+from contextecho_consent.stored import Reloading
+from contextecho_discovery import open_session
+from contextecho_donate.core.recovery import recovered
+from contextecho_relay_client import Receipt, receipts
+from contextecho_relay_client.donations import sent_copy
+from contextecho_relay_client.receipt import receipts_dir
+from contextecho_schemas import Identity, Scope, Tier
+from contextecho_schemas.text import one_line
+
+ReceiptsBySession = Reloading[dict[str, list[Receipt]]]
+
+
+def receipts_by_session(state_folder: Path) -> ReceiptsBySession:
+    return Reloading(receipts_dir(state_folder), partial(_by_session, state_folder))
+
+
+def _by_session(state_folder: Path) -> dict[str, list[Receipt]]:
+    found = defaultdict(list)
+    for receipt in receipts(unconfirmed=True, state_folder=state_folder):
+        found[receipt.source_session_id].append(receipt)
+    return dict(found)
+
+
+@dataclass(frozen=True)
+class Past:
+    entry: Entry
+    given: tuple[Receipt, ...]  # newest first, withdrawn ones too
+
+    @classmethod
+    def of(cls, choices: SessionChoices, known: ReceiptsBySession) -> Past:
+        entry, by_session = choices.entry, known.get()
+        ids = {choices.session_id, *entry.paths} if by_session else ()
+        given = [receipt for session_id in ids for receipt in by_session.get(session_id, ())]
+        return cls(entry, tuple(sorted(given, key=lambda receipt: receipt.submitted_utc, reverse=True)))
+
+    @property
+    def copies(self) -> list[Receipt]:
+        return [receipt for receipt in self.given if receipt.is_open]
+
+    def records_in(self, receipt: Receipt) -> int:
+        """How many of the source's it covered. 0 if the choices behind it are not all known."""
+        note = self.entry.bundles.get(receipt.sha256)
+        return note.records if note else 0
+
+    @property
+    def warning(self) -> str:
+        """If what was taken out before may not all be known: it is from an older release, or `clean` took it."""
+        if (lost := self.entry.by_line) and (lost.drops or lost.cut):
+            return "The session file has been rewritten, so drop again the messages that you dropped."
+        if not (last := next(iter(self.copies), None)) or self.records_in(last):
+            return ""
+        return f"Not every choice behind {last.handle} is still known here. Check that all you took out then is out."
+
+    def looser(self, now: Choices, than: Choices | None = None) -> list[str]:
+        """Each way in which a donation would now give more away than the donor last chose."""
+        before = than or self.entry.agreed
+        told = list(loosened(before, now)) if before else []
+        was = self.copies[0].credit if self.copies else self.entry.agreed and self.entry.agreed.credit
+        if was and not was.public and now.credit and now.credit.named and (self.copies or was != Credit()):
+            told.append(f"You would be named in public, as {one_line(now.credit.identity.name)}.")
+        return told
+
+
+def as_sent(receipt: Receipt) -> Choices:
+    """What a receipt shows of the choices behind it."""
+    scope = next((scope for scope in Scope if scope == receipt.scope), Scope.EVERYTHING)
+    credit = receipt.credit if receipt.credit.identity != Identity() else None
+    return Choices(tier=Tier(receipt.tier), scope=scope, credit=credit)
+
+
+def recover_choices(choices: SessionChoices, past: Past) -> None:
+    """For a session that was donated, and whose choices are gone. They are worked out from what was sent."""
+    if past.entry.agreed or not past.given:
+        return
+    found = as_sent(past.given[0])
+    from_first_release = next((receipt for receipt in past.copies if not receipt.content_sha256), None)
+    if from_first_release and (sent := sent_copy(from_first_release)) and sent != choices.source:
+        terms, places = recovered(choices.source, sent)
+        found = replace(found, terms=terms, drops=Marks.of(open_session(choices.source)).at(places))
+    choices.update(lambda entry: replace(entry, choices=merged(found, entry.choices), agreed=found))

@@ -1,0 +1,99 @@
+"""What a command was told, and what is remembered once a bundle has been made."""
+
+from __future__ import annotations
+
+from dataclasses import astuple, dataclass, replace
+
+from contextecho_consent.choices import (
+    DONOR,
+    BundleNote,
+    Choices,
+    Credit,
+    Entry,
+    SessionChoices,
+    Store,
+    in_words,
+    loosened,
+    merged,
+)
+from contextecho_donate.core.result import Result
+from contextecho_schemas import BadInput, Level, Scope
+
+
+@dataclass(frozen=True)
+class Request:
+    """A command's flags. They hold for that run, on top of what is remembered. A wizard has none."""
+
+    choices: Choices
+    default_scope: Scope
+    donating: bool = False
+    forget: bool = False  # apply nothing that is remembered
+    terms_for: Level = Level.DONOR  # whose its terms become, once a bundle is made
+    workers: int | None = None
+
+
+def remembered_without_a_session(request: Request, store: Store) -> Choices:
+    return Choices() if request.forget else replace(store.read(DONOR).choices, credit=None)
+
+
+def not_asked_for(request: Request, remembered: Choices) -> list[str]:
+    """In words, the earlier choices that apply though the command was not told of them."""
+    asked = request.choices
+    tier, scope = None if asked.tier else remembered.tier, None if asked.scope else remembered.scope
+    scope = None if scope is request.default_scope else scope
+    phrases = in_words(replace(remembered.minus(asked), tier=tier, scope=scope))
+    given = {part for identity in asked.identities for part in astuple(identity)}
+    known = (
+        part for identity in remembered.identities for part, text in vars(identity).items() if text not in given | {""}
+    )
+    return phrases + [f"your {part}" for part in dict.fromkeys(known)]
+
+
+def remembered_for(request: Request, levels: SessionChoices) -> Choices:
+    """What a command applies unasked. Nobody is there to confirm a looser choice, so the last bundle's hold too."""
+    if request.forget:
+        return Choices()
+    entry, shared = levels.entry, levels.shared
+    if entry.by_line and (entry.by_line.drops or entry.by_line.cut):
+        raise BadInput(
+            "The session file was rewritten since you dropped messages from it, so they cannot be found again.",
+            "Drop them again in the wizard. Or add --forget-choices, and repeat your terms.",
+        )
+    agreed = entry.agreed or Choices()
+    choices = merged(shared, agreed if request.donating else replace(agreed, keep=()), replace(entry.choices, keep=()))
+    if request.donating:
+        credit = entry.choices.credit if entry.agreed else None
+        return replace(choices, credit=credit and Credit(credit.identity))  # public only if it is asked for again
+    tier = choices.tier if levels.beginning.digests else None  # it masks prompts, and here none is recognised
+    return replace(choices, scope=None, credit=None, tier=tier)
+
+
+def remember_bundle(
+    levels: SessionChoices, request: Request | None, applied: Choices, result: Result, *, from_source: bool
+) -> None:
+    """`applied` are the choices of all levels together, as they made `result`."""
+    store = levels.store
+    unmatched = Choices(result.redaction.terms_not_found)
+
+    def noted(entry: Entry) -> Entry:
+        own = Choices() if request and request.forget else entry.choices
+        if request:
+            own = own.overridden(replace(request.choices, terms=(), name_model=None, project_folder=None))
+        own = replace(own.plus(Choices(other_identities=applied.identities)), credit=applied.credit)
+        own = replace(own, tier=applied.tier, scope=applied.scope)
+        agreed = applied if from_source else merged(entry.agreed or Choices(), applied)
+        took_more_out = any(loosened(applied.minus(unmatched), entry.agreed)) if entry.agreed else False
+        ignored = levels.shared.minus(applied).terms
+        sha256, note = result.report.sha256, BundleNote(result.records * from_source, terms_ignored=ignored)
+        earlier = {old: replace(n, outdated=n.outdated or took_more_out) for old, n in entry.bundles.items()}
+        earlier.pop(sha256, None)
+        bundles = earlier | {sha256: note}  # the latest stands last
+        return replace(entry, choices=own, agreed=agreed, bundles=bundles, unfinished=False, history=(), by_line=None)
+
+    with store.locked():
+        levels.update(noted)
+        if request:
+            key = levels.keys.get(request.terms_for, levels.key)
+            store.choose(key, lambda choices: choices.plus(Choices(request.choices.terms)))
+        if applied.credit:
+            store.remember_details(applied.credit.identity)

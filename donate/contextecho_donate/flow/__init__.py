@@ -1,1 +1,0 @@
-"""The wizard without a screen: choose, redact, review, consent, send. Every decision about safety is made here."""

@@ -1,0 +1,1 @@
+"""What both wizards show, and what may be pressed, as plain data."""

@@ -1,0 +1,184 @@
+"""The list of a run of several sessions: at the Review step with its questions, and at the Send step."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
+
+from contextecho_consent.choices import in_words
+from contextecho_discovery import Session
+from contextecho_donate.core.background import Status
+from contextecho_donate.core.delivery import Delivery, Stage
+from contextecho_donate.core.job import WIZARD_SCOPE, Job, State
+from contextecho_donate.core.run import Run
+from contextecho_donate.views import outcome, review, wording
+from contextecho_donate.views.questions import by_text
+from contextecho_donate.views.session_row import agent_name, title_of
+from contextecho_relay_client.states import UNCONFIRMED
+from contextecho_schemas.text import counted, with_and
+
+_SENT, _SAVED, _UNSURE, _FAILED = "sent", "saved and not sent", "may have arrived", "did not go through"
+
+
+@dataclass(frozen=True)
+class JobRow:
+    number: int
+    title: str
+    about: str
+    included: bool
+    state: str = ""
+    tone: str = ""  # "good" or "bad"
+    detail: str = ""
+    can: tuple[str, ...] = ()  # of "open", "leave", "retry" and "replace"
+    receipt: str = ""
+
+    def saying(self, state: str, tone: str = "", detail: str = "", *can: str) -> JobRow:
+        return replace(self, state=state, tone=tone, detail=detail, can=can)
+
+
+@dataclass(frozen=True)
+class Question:
+    text: str
+    reason: str
+    where: str
+    number: int  # of the first session that has it
+    line: int
+
+
+@dataclass(frozen=True)
+class Answer:
+    id: str
+    label: str
+
+
+@dataclass(frozen=True)
+class ListView:
+    title: str
+    verdict: str
+    status: Status
+    rows: tuple[JobRow, ...]
+    ready: int = 0  # the sessions with which the donor can go on: to consent, or to another try
+    questions: tuple[Question, ...] = ()
+    answers: tuple[Answer, ...] = ()
+    unmatched: str = ""
+    can: tuple[str, ...] = ()  # at the Send step, of "back", "save" and "retry"
+
+
+def review_list(run: Run, sessions: Mapping[Job, Session], given_here: Collection[str]) -> ListView:
+    active = run.active
+    busy = sum(job.state in (State.UNCHECKED, State.CHECKING) for job in active)
+    done, results = len(active) - busy, [job.result for job in active]
+    unmatched = [t for t in given_here if results and all(r and t in r.redaction.terms_not_found for r in results)]
+    return ListView(
+        title=f"Review {counted(len(run.jobs), 'session')}",
+        verdict="Checking" if busy else verdict(run),
+        status=Status(True, f"Checked {done} of {len(active)}", done, len(active)) if busy else Status(),
+        rows=tuple(_under_review(job, row) for job, row in _rows(run, sessions).items()),
+        ready=0 if busy else len(run.passed),
+        questions=_questions(run),
+        answers=tuple(Answer(one.id, one.label[0].upper() + one.label[1:]) for one in run.shared_changes()),
+        unmatched=wording.unmatched_note(unmatched, "these sessions"),
+    )
+
+
+def verdict(run: Run) -> str:
+    if not (passed := len(run.passed)):
+        return "No session is ready to be sent"
+    others = sum(job.state is not State.SENT for job in run.jobs) - passed
+    passing = f"{counted(passed, 'session')} {'passes' if passed == 1 else 'pass'} all 13 checks"
+    return f"{passing}, but {wording.caveat(len(_questions(run)))}" + (f". {others} will not be sent" if others else "")
+
+
+def _rows(run: Run, sessions: Mapping[Job, Session]) -> dict[Job, JobRow]:
+    rows = {}
+    for number, job in enumerate(run.jobs, 1):
+        session, turns = sessions[job], job.turns
+        about = [session.project, agent_name(session), counted(session.turns if turns is None else turns, "turn")]
+        about += [f"replaces {job.replaces.handle}"] if job.replaces else []
+        rows[job] = JobRow(number, title_of(session), " · ".join(filter(None, about)), job.state is not State.LEFT_OUT)
+    return rows
+
+
+def _under_review(job: Job, row: JobRow) -> JobRow:
+    state, status = job.state, job.status
+    can = ("leave", "open") if job.result else ("leave",)
+    if state is State.SENT:
+        return row.saying("Donated", "good")
+    if state is State.LEFT_OUT:
+        return row.saying("Left out", "", "", "leave")
+    if state in (State.UNCHECKED, State.CHECKING):
+        return row.saying(status.stage or "Waiting", "", "", *can)
+    if state in (State.FAILED, State.STOPPED):
+        return row.saying(
+            state.value.capitalize(), "bad", status.problem.in_words if status.problem else "", *can, "retry"
+        )
+    if state is State.BLOCKED:
+        return row.saying(review.verdict(job), "bad", "It is not sent unless you open it and take them out.", *can)
+    past, asked = job.past, len(review.suspects(job))
+    own = past.entry.choices
+    phrases = in_words(replace(own, scope=None) if own.scope is WIZARD_SCOPE else own)
+    notes = [
+        f"{review.summary(job.checked)}.",
+        f"Its own choices: {with_and(phrases)}." if phrases else "",
+        past.warning,
+    ]
+    passed = f"Passed, {counted(asked, 'question')}" if asked else "Passed"
+    return row.saying(passed, "good", " ".join(filter(None, notes)), *can)
+
+
+def _questions(run: Run) -> tuple[Question, ...]:
+    lists = ([(run.jobs.index(job) + 1, asked) for asked in review.suspects(job)] for job in run.active)
+    found = []
+    for same in by_text(lists, lambda pair: pair[1].text):
+        (number, first), sessions = same[0], len({number for number, _ in same})
+        places = counted(sum(asked.places for _, asked in same), "place")
+        where = f"{places} in {sessions} sessions" if sessions > 1 else f"{places} in session {number}"
+        found.append(Question(first.text, first.reason, where, number, first.line))
+    return tuple(found)
+
+
+def receipt_list(run: Run, sessions: Mapping[Job, Session], relay: str) -> ListView:
+    status = run.sending.status  # read first: a series that has ended has its receipts
+    rows, ends = [], Counter[str]()
+    for job, row in _rows(run, sessions).items():
+        shown, end = (
+            _delivered(run.deliveries[job], row, status) if job in run.deliveries else (_not_sent(job, row), "")
+        )
+        rows.append(replace(shown, can=()) if status.running else shown)
+        ends[end] += 1
+    if status.running:
+        return ListView(outcome.under_way(relay), "", status, tuple(rows))
+    if ends[_SENT] and not (ends[_SAVED] or ends[_UNSURE] or ends[_FAILED]):
+        title = f"Thank you for {counted(ends[_SENT], 'session')}"
+    else:
+        title = ", ".join(f"{ends[end]} {end}" for end in (_SENT, _SAVED, _UNSURE, _FAILED) if ends[end])
+    again = sum("retry" in row.can and row.tone == "bad" for row in rows)
+    can = {"back": ends[_SENT] < len(rows), "save": again and relay, "retry": again}
+    note = wording.RETRY if again else wording.AFTER_SENDING if ends[_SENT] else ""
+    return ListView(title or "Nothing is donated", note, status, tuple(rows), again, can=tuple(filter(can.get, can)))
+
+
+def _not_sent(job: Job, row: JobRow) -> JobRow:
+    if outcome.doubt(job):
+        return row.saying("It may have arrived", "", "An earlier upload got no reply. Check it under “My donations”.")
+    return row.saying("Not sent", "", "It was not among the files that you agreed to." if row.included else "")
+
+
+def _delivered(delivery: Delivery, row: JobRow, status: Status) -> tuple[JobRow, str]:
+    """With the way in which it has ended."""
+    stage, detail = delivery.stage, delivery.problem.in_words if delivery.problem else ""
+    if stage in (Stage.WAITING, Stage.UNDER_WAY):
+        return row.saying("Waiting" if stage is Stage.WAITING else status.stage), ""
+    if receipt := delivery.receipt:
+        shown = row.saying(receipt.state.capitalize(), "good", outcome.remarks(delivery))
+        return replace(shown, receipt=receipt.handle), _SENT
+    if stage is Stage.SAVED:
+        return row.saying(outcome.title(delivery), "good", outcome.submit_command(delivery)), _SAVED
+    if stage is Stage.NOT_TRIED:
+        return row.saying("Not tried", "bad", detail or "The sending was stopped before its turn.", "retry"), _FAILED
+    if delivery.withdrawn:
+        return row.saying(outcome.title(delivery), "", "", "retry"), ""
+    unsure = (unanswered := outcome.doubt(delivery.job)) and unanswered.state == UNCONFIRMED
+    shown = row.saying(outcome.title(delivery), "bad", detail, "replace" if delivery.in_the_way else "retry")
+    return shown, _UNSURE if unsure else _FAILED
