@@ -6,7 +6,7 @@ import hashlib
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -64,7 +64,7 @@ class _Review:
     lengths: dict[str, int] = field(default_factory=dict)
 
     def choices(self, source: Path, marks: Marks | None = None) -> Choices:
-        setup = vars(self.setup) if self.setup else {}
+        setup = {one.name: getattr(self.setup, one.name) for one in fields(_Setup)} if self.setup else {}
         return replace(self.edits.choices(marks), with_subagents=source.name == WITH_RELATIVES, **setup)
 
     @property
