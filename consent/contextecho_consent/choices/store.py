@@ -187,7 +187,8 @@ class Store:
             choices = entry.agreed.minus(shared) if entry.agreed else Choices()
             by_line = entry.by_line if entry.agreed else None
             credit = entry.choices.credit if entry.agreed else None
-            choices, read = replace(choices, credit=credit), entry.read if entry.agreed else ()
+            choices = replace(choices, credit=credit, identity=Identity(), other_identities=choices.identities)
+            read = entry.read if entry.agreed else ()
             return replace(entry, choices=choices, unfinished=False, history=(), read=read, by_line=by_line)
 
         self.update(key, as_agreed)
@@ -204,6 +205,7 @@ class SessionChoices:
     def __post_init__(self) -> None:
         folder = self.beginning.folder.encode("utf-8", "replace")
         self.project = f"projects/{hashlib.sha256(folder).hexdigest()[:16]}" if folder else ""
+        self._key = ""
         self._merged: tuple[list[Choices], Choices] = [], Choices()
         if self._anything_stored:
             self._take_over()
@@ -227,9 +229,11 @@ class SessionChoices:
     def session_id(self) -> str:
         return source_session_id(self.source, self.store.state_folder)
 
-    @cached_property
+    @property
     def key(self) -> str:
-        return self.store.recognise(self.source, self.beginning)
+        """Before Python 3.12 a `cached_property` holds a lock of its own, which would deadlock with the store's."""
+        self._key = self._key or self.store.recognise(self.source, self.beginning)
+        return self._key
 
     @property
     def keys(self) -> dict[Level, str]:
