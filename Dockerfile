@@ -1,4 +1,4 @@
-# The relay. docs/deploying.md says how to run it.
+# The relay. docs/relay.md says how to run it.
 FROM python:3.12-slim AS build
 COPY . /source
 RUN python -m venv /opt/relay \
