@@ -10,10 +10,10 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-from contextecho_donate.flow.wizard import Wizard
 from contextecho_donate.loopback import LocalServer
 from contextecho_donate.sample import TERMS
 from contextecho_donate.web.app import build_app
+from contextecho_donate.wizard.wizard import Wizard
 
 IMAGES = Path(__file__).parent.parent / "docs" / "images"
 

@@ -18,8 +18,6 @@ from pathlib import Path
 
 from playwright.sync_api import Page, sync_playwright
 
-from contextecho_donate.flow.builder import OPENING
-
 BULK = Path(__file__).parents[1] / "leakbench" / "bulk.py"
 SESSION_MEGABYTES = 0.5
 
@@ -87,7 +85,7 @@ def review_large(page: Page, home: Path, megabytes: float) -> None:
         while page.evaluate("!document.querySelector('.entry')"):
             asked = time.time()
             state = page.request.post(url.replace("/?", "/api/state?")).json()
-            if state["session"]["review"]["status"]["stage"] not in ("", OPENING):
+            if state["run"]["form"] and state["run"]["form"]["status"]["stage"] not in ("", "Opening it"):
                 last_busy = asked
             time.sleep(0.05)
         report(f"{megabytes:g} MB: redacted, audited and on screen", started)

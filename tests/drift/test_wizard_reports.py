@@ -10,14 +10,15 @@ from functools import partial
 
 import pytest
 
-from contextecho_donate.flow.jobs import Job
-from contextecho_donate.flow.report_record import for_screen
-from contextecho_donate.flow.reports import ModelChoice, Topic, runs_stopping
-from contextecho_donate.flow.wizard import Step, Wizard
+from contextecho_donate.core.background import Task
+from contextecho_donate.reports.cards import Topic, runs_stopping
+from contextecho_donate.reports.record import ModelChoice, for_screen
+from contextecho_donate.wizard.steps import Step
+from contextecho_donate.wizard.wizard import Wizard
 from contextecho_drift import choices
 from contextecho_drift.calls.runner import resumable
 from contextecho_drift.models.errors import refused
-from contextecho_schemas import BadInput, Blocked, Identity
+from contextecho_schemas import BadInput, Blocked
 from tests.drift.memory.kit import write
 from tests.drift.model_server import Fail, verdict
 from tests.drift.sessions import MARK, claude_records
@@ -44,15 +45,15 @@ def test_looking_at_an_offer_changes_nothing(reports, server):
 
 
 def test_two_yeses_at_once_start_one_run(reports, monkeypatch):
-    offer, start, started, both = reports.view()[Topic.PROBES].offer, Job.start, [], threading.Barrier(2)
+    offer, start, started, both = reports.view()[Topic.PROBES].offer, Task.start, [], threading.Barrier(2)
 
-    def start_when_both_are_here(job, stage, work):
+    def start_when_both_are_here(task, stage, work):
         started.append(stage)
         with suppress(threading.BrokenBarrierError):
             both.wait(0.5)
-        start(job, stage, work)
+        start(task, stage, work)
 
-    monkeypatch.setattr(Job, "start", start_when_both_are_here)
+    monkeypatch.setattr(Task, "start", start_when_both_are_here)
     with ThreadPoolExecutor(2) as pool:
         answers = [pool.submit(reports.run, Topic.PROBES, offer.id) for _ in range(2)]
     assert started == ["Asking the model"]
@@ -88,7 +89,7 @@ def wizard(home):
 
 def card(wizard, topic):
     """Once nothing runs for it."""
-    return eventually(lambda: not (view := wizard.reports.view()[topic]).status.running and view)
+    return eventually(lambda: not (view := wizard.view().run.reports[topic]).status.running and view)
 
 
 def agree(wizard, topic, choice):
@@ -138,7 +139,7 @@ def test_a_scrub_stops_a_run_before_its_next_request(wizard, model, topic):
     assert wizard.reports.view()[topic].asking and any(WORD in seen.raw for seen in model.seen)
     wizard.review.scrub(WORD)
     gate.open.set()
-    wizard.reports._cards[topic].job.wait(60)  # with no screen looking
+    wizard.reports._cards[topic].task.wait(60)  # with no screen looking
     stopped = card(wizard, topic)
     assert len(model.seen) == sent and "was stopped" in stopped.status.problem.cause and not stopped.written
 
@@ -147,7 +148,8 @@ def test_a_change_that_leaves_the_text_alone_stops_nothing(wizard, model):
     gate = Gate(model, 9)
     agree(wizard, Topic.PROBES, model.choice)
     gate.wait_until_all_wait()
-    wizard.review.credit(Identity("Ottilie Brandvold"))
+    wizard.go(Step.CONSENT)
+    wizard.consent.edit(name="Ottilie Brandvold")
     gate.open.set()
     assert card(wizard, Topic.PROBES).written.problem is None
 
@@ -174,13 +176,13 @@ def test_a_report_does_not_outlive_the_text_that_it_quotes(wizard, model, then):
 
 
 def test_a_run_that_is_left_pays_for_nothing_twice_and_is_found_again(wizard, model, monkeypatch):
-    source, gate = wizard.review.source, Gate(model, 9)
+    source, gate = wizard.review.job.session, Gate(model, 9)
     agree(wizard, Topic.PROBES, model.choice)
     gate.wait_until_all_wait()
     wizard.reports.cancel(Topic.PROBES)
     assert wizard.reports.view()[Topic.PROBES].status.stage.startswith("Stopping")
-    wait = Job.wait
-    monkeypatch.setattr(Job, "wait", lambda job, seconds=None: wait(job, seconds and min(seconds, 0.1)))
+    wait = Task.wait
+    monkeypatch.setattr(Task, "wait", lambda task, seconds=None: wait(task, seconds and min(seconds, 0.1)))
     wizard.go(Step.CHOOSE)
     assert runs_stopping()
     review(wizard, source)

@@ -22,9 +22,19 @@ def start_review(page, scope=""):
     expect(page.locator(".entry").first).to_be_visible()
 
 
+def scrub(page, term):
+    page.locator("#add-term input").fill(term)
+    page.locator("#add-term input").press("Enter")
+    expect(page.locator("#entries")).not_to_contain_text(term)
+
+
 def agree(page):
     press(page, "Continue")
     expect(page.locator("#consent")).to_be_visible()  # until then it holds the ticks of an earlier visit
     expect(page.locator("#files .file")).to_have_count(3)
+    tick_all_four(page)
+
+
+def tick_all_four(page):
     for box in page.locator("#statements input").all():
         box.check()

@@ -129,6 +129,20 @@ def visit(browser):
     assert faults == []
 
 
+@pytest.fixture
+def restart(visit):
+    """Each call quits the wizard, as the donor would, and starts another."""
+    with ExitStack() as running:
+
+        def start(relay=None):
+            running.close()
+            page = visit(running.enter_context(Wizard(relay)))
+            running.callback(page.close)
+            return page
+
+        yield start
+
+
 _watchers = []
 
 

@@ -1,13 +1,16 @@
 """Sessions that store each text as often as the real clients do, and a few ways to drive the flow."""
 
 import json
+import threading
 import time
+from contextlib import contextmanager
 
-from contextecho_consent import STATEMENTS
+from contextecho_consent import STATEMENTS, open_bundle
+from contextecho_donate.core.result import Redactor
 from contextecho_donate.reading.reader import Show
 from contextecho_donate.wizard.steps import Step
 from contextecho_schemas.files import write_text
-from tests.support import github_token, prompt, reply, write_jsonl
+from tests.support import donate, github_token, prompt, reply, write_jsonl
 
 TERM = "Quillfeather"
 EMAIL = "imke.brandvold@fjordpost.no"
@@ -198,10 +201,32 @@ def settled(flow):
 
 def review(flow, path, terms="", scope=None, **form):
     flow.open_path(str(path))
+    return redact(flow, terms, scope, **form)
+
+
+def redact(flow, terms="", scope=None, **form):
+    """From the form of one session to its review."""
     flow.form.edit(terms=terms, scope=scope, **form)
     flow.go(Step.REVIEW)
     settled(flow)
     return flow.review
+
+
+def held(model):
+    """The model answers once the event is set."""
+    go_on, script = threading.Event(), model.script
+    model.script = lambda seen: go_on.wait(60) and script(seen)
+    return go_on
+
+
+@contextmanager
+def checks_held(monkeypatch):
+    go_on, redact = threading.Event(), Redactor.redact
+    monkeypatch.setattr(Redactor, "redact", lambda *args: go_on.wait(60) and redact(*args))
+    try:
+        yield
+    finally:
+        go_on.set()
 
 
 def entries(flow):
@@ -234,3 +259,15 @@ def consent(flow, *more_boxes, **fields):
 def send(flow, relay, *more_boxes, **credit):
     flow.send(consent(flow, *more_boxes, relay=relay, **credit).digest)
     return finished(flow)
+
+
+def save(flow, *more_boxes, **credit):
+    flow.save(consent(flow, *more_boxes, **credit).digest)
+    return finished(flow)
+
+
+def prepared(source, out, *options):
+    """By the command."""
+    done = donate("prepare", source, "--out", out, "--agree", *options)
+    assert done.returncode == 0, done.stderr
+    return open_bundle(out)

@@ -13,7 +13,7 @@ from typer.testing import CliRunner
 
 from contextecho_donate.cli import build_app
 from contextecho_schemas import BadInput
-from contextecho_schemas.folders import drafts_dir
+from contextecho_schemas.folders import state_dir
 from tests.support import missing
 from tests.wizard.sessions import TERM, eventually
 
@@ -35,36 +35,38 @@ def launched(*args):
             process.kill()
 
 
-def open_review(ask, terms=""):
+def open_review(ask):
     (row,) = eventually(lambda: ask("sessions")["rows"])
-    before = ask("choose", id=row["id"])["session"]
-    ask("redact", tier="full_redacted", terms=terms)
+    before = ask("choose", number=row["id"])["run"]
+    ask("go", step="review")
     eventually(lambda: ask("state")["step"] == "review")
     return before
 
 
 @pytest.mark.skipif(os.name == "nt", reason="signals")
-def test_choices_survive_a_kill_and_an_interrupt_leaves_only_them(source):
+def test_choices_survive_a_kill_and_an_interrupt_leaves_only_them(source, tmp_path, monkeypatch):
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
     original = source.read_bytes()
     with launched() as (_, ask):
         open_review(ask)
         ask("scrub", text=TERM)
+    assert list(tmp_path.rglob("*.jsonl"))
     with launched() as (process, ask):
-        assert not list(drafts_dir().rglob("*.jsonl"))
-        assert open_review(ask, TERM)["terms_text"] == TERM
+        assert not list(tmp_path.rglob("*.jsonl"))
+        assert open_review(ask)["form"]["fields"]["terms"] == TERM
         process.send_signal(signal.SIGTERM)
         assert process.wait(20) == 0 and "Traceback" not in process.stderr.read()
-    assert [path.name for path in drafts_dir().rglob("*.json*")] == ["choices.json"]
+    assert list(tmp_path.iterdir()) == [] and not list(state_dir().rglob("*.jsonl"))
     assert source.read_bytes() == original
 
 
 def test_the_demo_shows_only_the_sample_and_quit_leaves_nothing(source, tmp_path, monkeypatch):
     monkeypatch.setenv("TMPDIR", str(tmp_path))
     with launched("--demo") as (process, ask):
-        assert "sample" in open_review(ask)["row"]["title"] and ask("state")["practice"]
+        assert "sample" in open_review(ask)["title"] and ask("state")["practice"]
         ask("quit")
         assert process.wait(20) == 0
-    assert list(tmp_path.iterdir()) == [] and not drafts_dir().exists()
+    assert list(tmp_path.iterdir()) == [] and not state_dir().exists()
 
 
 @pytest.mark.parametrize(
@@ -75,12 +77,13 @@ def test_options_that_cannot_work_are_refused(args, monkeypatch):
     assert isinstance(CliRunner().invoke(build_app(), args).exception, BadInput)
 
 
-def test_with_a_terminal_and_no_browser_the_terminal_wizard_opens(source, tmp_path_factory, monkeypatch):
+def test_with_a_terminal_and_no_browser_the_terminal_wizard_opens(source, tmp_path, tmp_path_factory, monkeypatch):
     tmux = [shutil.which("tmux") or missing("tmux"), "-u", "-S", str(tmp_path_factory.mktemp("t") / "s")]
     monkeypatch.delenv("BROWSER", raising=False)
     monkeypatch.delenv("DISPLAY", raising=False)
     monkeypatch.delenv("WAYLAND_DISPLAY", raising=False)
     monkeypatch.setenv("SSH_TTY", "1")
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
 
     def run(*args):
         return subprocess.run([*tmux, *args], capture_output=True, encoding="utf-8", check=True).stdout
@@ -98,4 +101,4 @@ def test_with_a_terminal_and_no_browser_the_terminal_wizard_opens(source, tmp_pa
             run("send-keys", key)
     finally:
         run("kill-server")
-    assert not list(drafts_dir().iterdir())
+    assert list(tmp_path.iterdir()) == []

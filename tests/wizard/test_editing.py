@@ -4,10 +4,10 @@ import json
 
 import pytest
 
-from contextecho_donate.flow import builder
+from contextecho_donate.core.result import Redactor
 from contextecho_donate.reading.reader import HITS, PAGE, Show
 from contextecho_donate.reading.selections import terms_in_selection, whole_words
-from contextecho_donate.wizard.wizard import Step
+from contextecho_donate.wizard.steps import Step
 from contextecho_redaction import AuditFailed, format_terms, parse_terms
 from contextecho_schemas import BadInput, Blocked, Scope
 from tests.support import prompt, reply
@@ -16,6 +16,7 @@ from tests.wizard.sessions import (
     TERM,
     TOKEN,
     call,
+    checks_held,
     entries,
     install,
     linked,
@@ -30,8 +31,7 @@ from tests.wizard.sessions import (
 
 def test_a_term_and_a_drop_show_at_once_but_consent_waits_for_the_checks(flow, source, monkeypatch):
     review(flow, source)
-    with monkeypatch.context() as paused:
-        paused.setattr(builder.Builder, "want", lambda *_: None)
+    with checks_held(monkeypatch):
         flow.review.scrub(TERM)
         flow.review.drop(place_of(flow, "layoffs", "prompt"))
         shown = " ".join(entry.body.text for entry in entries(flow) if entry.kind != "record")
@@ -39,7 +39,6 @@ def test_a_term_and_a_drop_show_at_once_but_consent_waits_for_the_checks(flow, s
         assert not flow.review.reader().search(TERM).hits
         with pytest.raises(Blocked, match="not caught up"):
             flow.go(Step.CONSENT)
-    flow.review.retry()
     assert TERM.encode() not in outgoing(flow) and b"layoffs" not in outgoing(flow)
 
 
@@ -56,19 +55,19 @@ def test_undo_brings_back_the_very_same_bytes(flow, source):
 
 
 def test_a_check_that_ends_just_after_its_undo_does_not_block_consent(flow, source, monkeypatch):
-    build, started = builder.Builder._build, []
+    redact = Redactor.redact
 
-    def undone_at_the_end(self, recipe):
-        started.append(recipe)
-        made = build(self, recipe)
+    def undone_at_the_end(*args):
+        made = redact(*args)
         flow.review.undo()
         return made
 
     review(flow, source)
-    before = flow.review.audited()
-    monkeypatch.setattr(builder.Builder, "_build", undone_at_the_end)
+    before = outgoing(flow)
+    monkeypatch.setattr(Redactor, "redact", undone_at_the_end)
     flow.review.scrub(TERM)
-    assert settled(flow).ready and flow.review.audited() == before and len(started) == 1
+    assert settled(flow).ready and outgoing(flow) == before
+    flow.go(Step.CONSENT)
 
 
 def test_a_false_hit_can_be_restored_and_a_credential_cannot(flow, source):

@@ -6,13 +6,14 @@ from contextlib import suppress
 
 import pytest
 
-from contextecho_donate.flow import builder, jobs
-from contextecho_donate.flow.choices import Setup
-from contextecho_donate.wizard.wizard import Step, Wizard
+from contextecho_donate.core import background
+from contextecho_donate.wizard.steps import Step
+from contextecho_donate.wizard.wizard import Wizard
 from contextecho_schemas import BadInput
 from tests.wizard.sessions import (
     TERM,
-    eventually,
+    at_rest,
+    checks_held,
     install,
     listing,
     long_records,
@@ -37,35 +38,32 @@ def test_a_bad_path_is_explained(flow, typed):
     assert flow.view().step is Step.CHOOSE
 
 
-def test_the_steps_advance_with_nobody_looking_and_a_look_starts_nothing(flow, source, monkeypatch):
+def test_the_steps_advance_with_nobody_looking_and_consent_follows_a_later_change(flow, source):
     flow.open_path(str(source))
-    flow.redact(Setup(), "")
-    flow.review.wait()
+    flow.go(Step.REVIEW)
+    flow.review.job.wait(60)
     with pytest.raises(BadInput, match="another step"):
         flow.discard()  # which is done at the redaction step
     flow.go(Step.CONSENT)
     flow.review.scrub(TERM)  # as from a second tab
-    with monkeypatch.context() as patch:
-        patch.setattr(jobs.Job, "start", lambda *_: pytest.fail("looking started a job"))
-        files = eventually(lambda: flow.view().session.checkout.files)
-    assert flow.review.audited().sha256[:12] in files[1].text
+    files = at_rest(flow).consent.files
+    assert flow.review.job.audited().sha256[:12] in files[1].text
 
 
 def test_a_second_redaction_opens_the_review_only_when_it_is_done(flow, source, monkeypatch):
     review(flow, source)
     flow.go(Step.REDACT)
-    with monkeypatch.context() as paused:
-        paused.setattr(builder.Builder, "want", lambda *_: None)
-        flow.redact(Setup(), TERM)
+    with checks_held(monkeypatch):
+        flow.form.edit(terms=TERM)
+        flow.go(Step.REVIEW)
         assert flow.view().step is Step.REDACT
-    flow.review.retry()
     assert settled(flow).ready and flow.view().step is Step.REVIEW
 
 
-def test_a_job_that_two_threads_start_runs_once(monkeypatch):
-    job, runs, over, both = jobs.Job(), [], threading.Event(), threading.Barrier(2)
+def test_a_task_that_two_threads_start_runs_once(monkeypatch):
+    task, runs, over, both = background.Task(), [], threading.Event(), threading.Barrier(2)
 
-    def status(*args, real=jobs.Status, **fields):
+    def status(*args, real=background.Status, **fields):
         """Holds a thread between its test and its set, until the other is there too or is clearly shut out."""
         with suppress(threading.BrokenBarrierError):
             both.wait(0.5)
@@ -75,10 +73,10 @@ def test_a_job_that_two_threads_start_runs_once(monkeypatch):
         runs.append(threading.current_thread())
         over.wait()
 
-    monkeypatch.setattr(jobs, "Status", status)
+    monkeypatch.setattr(background, "Status", status)
     before = set(threading.enumerate())
     with ThreadPoolExecutor(2) as pool:
-        list(pool.map(lambda _: job.start("Asking", work), range(2)))
+        list(pool.map(lambda _: task.start("Asking", work), range(2)))
     over.set()
     for thread in set(threading.enumerate()) - before:
         thread.join()
@@ -94,6 +92,6 @@ def test_the_offer_names_the_host_that_the_model_would_come_from(flow, monkeypat
 
 def test_the_name_model_is_offered_once(flow, source):
     flow.open_path(str(source))
-    assert flow.view().session.name_model.offer
+    assert flow.view().name_model.offer
     flow.name_model.decline()
     assert not Wizard().name_model.view().offer

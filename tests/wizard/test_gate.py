@@ -81,11 +81,15 @@ def test_an_original_is_sent_to_the_page_only_when_asked_for(server):
     listed = ask(server, "removed", json={"kind": "EMAIL"})
     seen = [listed, ask(server, "state"), ask(server, "page", json={"line": 1, "show": "everything"})]
     assert not any(value in reply.text for reply in seen for value in (EMAIL, TOKEN))
-    assert ask(server, "reveal", json={"id": listed.json()["values"][0]["id"]}).json() == EMAIL
+    assert ask(server, "reveal", json={"value_id": listed.json()["values"][0]["id"]}).json() == EMAIL
 
 
 @pytest.mark.parametrize(
-    "body", [b"[]", b"{", b"{}", b'{"line": true, "id": -1}', b'{"line": 999, "part": 7, "id": "x"}']
+    "body",
+    [
+        *(b"[]", b"{", b"{}", b'{"line": true}', b'{"line": -999}', b'{"number": -1}', b'{"text": "\\ud800"}'),
+        *(b'{"place": {"line": 999, "part": 7}}', b'{"value_id": "x"}', b'{"submission_id": "x"}'),
+    ],
 )
 def test_a_malformed_request_is_explained_and_never_a_crash(server, body):
     for name in {*QUESTIONS, *ACTIONS} - {"download-model"}:

@@ -1,26 +1,38 @@
 """A donation after its first upload, in both wizards: growth, lost replies, credit and withdrawal."""
 
+import hashlib
+import os
 import threading
-from contextlib import ExitStack
+from functools import partial
 from types import SimpleNamespace
 
 import pytest
 from playwright.sync_api import expect
 
 from contextecho_consent import open_bundle
-from contextecho_donate.flow.choices import Setup
-from contextecho_donate.flow.draft import draft_folder
-from contextecho_donate.flow.preparing import Wish, prepare_session
-from contextecho_donate.flow.preview import Credit
-from contextecho_donate.wizard.wizard import Step, Wizard
+from contextecho_donate.wizard.steps import Step
+from contextecho_donate.wizard.wizard import Wizard
 from contextecho_relay_client import send_donation, transport
-from contextecho_schemas import BadInput, Identity, Scope, Tier
+from contextecho_schemas import BadInput, Identity
+from contextecho_schemas.folders import drafts_dir
 from tests.compatibility.specimens import thaw
 from tests.relay_client.stand_ins import Line, lose_the_upload, serving
 from tests.relay_server.kit import command, relay_here, traces
 from tests.support import prompt, read_jsonl, reply
-from tests.wizard.browsing import agree, press, start_review
-from tests.wizard.sessions import ALL_FOUR, finished, install, outgoing, place_of, review, send, settled
+from tests.wizard.browsing import agree, press, scrub, start_review
+from tests.wizard.sessions import (
+    at_rest,
+    consent,
+    finished,
+    install,
+    outgoing,
+    place_of,
+    prepared,
+    redact,
+    review,
+    save,
+    send,
+)
 from tests.wizard.terminal_user import drive
 
 TERM, DROPPED = "zanzibar", "the layoffs are on Friday"
@@ -53,23 +65,8 @@ def study(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def start(visit, study):
-    """Each call quits the wizard, as the donor would, and starts another."""
-    with ExitStack() as running:
-
-        def start():
-            running.close()
-            page = visit(running.enter_context(Wizard(study.url)))
-            running.callback(page.close)
-            return page
-
-        yield start
-
-
-def scrub(page, term):
-    page.locator("#add-term input").fill(term)
-    page.locator("#add-term input").press("Enter")
-    expect(page.locator("#entries")).not_to_contain_text(term)
+def start(restart, study):
+    return partial(restart, study.url)
 
 
 def credit_by_name(page):
@@ -105,7 +102,8 @@ def test_what_was_taken_out_and_anonymity_outlast_growth_and_a_restart(start, st
     grow(home, 20)
     page = start()
     page.locator("#sessions .title").click()
-    expect(page.locator("#redact-notice")).to_contain_text("apply again: 1 term, 1 dropped message")
+    expect(page.locator("#redact-notice")).to_contain_text("apply again: 1 dropped message")
+    expect(page.locator("#terms")).to_have_value(TERM)
     press(page, "Redact and review")
     agree(page)
     expect(page.locator("#credit [name=institute]")).to_have_value(DONOR.institute)
@@ -167,15 +165,6 @@ def test_after_a_lost_reply_and_a_restart_the_same_session_goes_with_its_new_cre
     assert traces(public, "Vantongeren") == [] and turns == [4]
 
 
-def reopen(flow, source):
-    """Go on with the choices that the wizard offers."""
-    flow.open_path(str(source))
-    session = flow.view().session
-    flow.redact(session.setup, session.terms_text)
-    settled(flow)
-    return session
-
-
 def test_cancel_tells_the_truth_and_the_terminal_withdraws_what_may_have_arrived(study, home):
     stored, over = threading.Event(), threading.Event()
 
@@ -195,17 +184,16 @@ def test_cancel_tells_the_truth_and_the_terminal_withdraws_what_may_have_arrived
     study.line.faults["/api/donate"] = [store_and_hang]
     with Wizard() as flow:
         review(flow, grow(home, 4))
-        flow.go(Step.CONSENT)
-        flow.send(ALL_FOUR, settled(flow).sha256, study.url)
+        flow.send(consent(flow, relay=study.url).digest)
         assert stored.wait(60)
         drive(flow, story)
         over.set()
-    assert study.relay.staged() == [] and flow.farewell() == []
+    assert study.relay.staged() == [] and flow.farewell == []
 
 
 def test_what_prepare_chose_applies_in_a_wizard_and_loosening_it_takes_a_tick(study, home, tmp_path):
-    wish = Wish(terms=(TERM,), tier=Tier.USER_MINIMIZED, scope=Scope.OUTLINE)
-    send_donation(prepare_session(grow(home, 4), tmp_path / "bundle", wish).bundle, study.url)
+    chosen = "--scrub", TERM, "--tier", "user_minimized", "--scope", "outline"
+    send_donation(prepared(grow(home, 4), tmp_path / "bundle", *chosen), study.url)
 
     async def story(user):
         await user.sees("The conditions")
@@ -214,36 +202,34 @@ def test_what_prepare_chose_applies_in_a_wizard_and_loosening_it_takes_a_tick(st
         assert f"No longer removed: “{TERM}”." in user.screen
 
     with Wizard(study.url) as flow:
-        session = reopen(flow, grow(home, 9))
-        assert (session.setup.tier, session.setup.scope, flow.review.fresh_from) == (wish.tier, wish.scope, 9)
-        assert TERM.encode() not in outgoing(flow)
-        flow.review.unscrub(TERM)
-        with pytest.raises(BadInput, match="gives more away"):
+        flow.open_path(str(grow(home, 9)))
+        shown = flow.view().run.form.fields
+        assert (shown["terms"], shown["tier"], shown["scope"]) == chosen[1::2]
+        assert redact(flow).view().fresh_from == 9 and TERM.encode() not in outgoing(flow)
+        flow.answers.unscrub(TERM)
+        with pytest.raises(BadInput, match="Confirm the looser choices"):
             send(flow, study.url)
+        flow.go(Step.CONSENT)
         drive(flow, story)
-        flow.send([*ALL_FOUR, "looser"], settled(flow).sha256, study.url)
+        flow.send(at_rest(flow).consent.digest)
         assert TERM.encode() in study.relay.file(finished(flow).receipt.id)
 
 
 def test_a_replacement_keeps_the_details_and_its_choices_and_adds_no_turns(study, home, tmp_path):
     with Wizard() as flow:
         review(flow, grow(home, 4))
-        flow.go(Step.CONSENT)
-        flow.set_credit(Credit(DONOR))
-        first = send(flow, study.url).receipt
+        first = send(flow, study.url, **vars(DONOR)).receipt
     source = grow(home, 9)
     with Wizard() as flow:
         assert flow.donations.listing()[0].name == DONOR.name
         flow.replace_donation(first.id)
-        flow.redact(flow.view().session.setup, "")
-        settled(flow)
-        flow.review.drop(place_of(flow, DROPPED, "prompt"))
+        redact(flow).drop(place_of(flow, DROPPED, "prompt"))
         assert send(flow, study.url).receipt.id == first.id and b"step 5" not in study.relay.file(first.id)
         assert DONOR.email.encode() in study.relay.file(first.id, "manifest.json")
         flow.go(Step.CHOOSE)
-        flow.open_path(str(install(home, [prompt("Another session.")], "other")))
-        assert flow.view().session.credit == Credit(DONOR)
-    later = prepare_session(source, tmp_path / "later", Wish()).bundle
+        review(flow, install(home, [prompt("Another session.")], "other"))
+        assert vars(DONOR).items() <= consent(flow).fields.items()
+    later = prepared(source, tmp_path / "later")
     assert traces(later.folder, DROPPED) == [] and later.manifest.turns == 9
 
 
@@ -252,11 +238,10 @@ def test_a_session_that_has_not_grown_is_offered_as_a_replacement(study, home):
         review(flow, source := grow(home, 4))
         first = send(flow, study.url).receipt.id
         flow.go(Step.CHOOSE)
-        reopen(flow, source)
-        flow.review.scrub(TERM)
+        review(flow, source).scrub(TERM)
         refused = send(flow, study.url)
         assert refused.replaceable == first and "--" not in refused.status.problem.remedy
-        flow.send_in_place()
+        flow.send_again(in_place=True)
         assert finished(flow).receipt.id == first and TERM.encode() not in study.relay.file(first)
 
 
@@ -267,29 +252,27 @@ def test_a_session_that_grew_since_it_was_listed_shows_the_turns_that_are_sent(s
         grow(home, 6)
         flow.choose(0)
         grow(home, 9)
-        flow.redact(Setup(), "")
-        assert "9 turns" in send(flow, study.url).receipt.session and flow.view().session.row.turns == 9
+        redact(flow)
+        assert "9 turns" in send(flow, study.url).receipt.session and "9 turns" in flow.view().run.about
 
 
 def test_a_draft_of_release_1_opens_with_its_choices_and_they_are_then_kept(tmp_path):
     v1 = thaw("v1", tmp_path / "v1")
-    draft_folder(source := v1 / "session.jsonl").parent.mkdir(parents=True)
-    (v1 / "draft").rename(draft_folder(source))
+    draft = drafts_dir() / hashlib.sha256(os.fsencode(source := v1 / "session.jsonl")).hexdigest()[:16]
+    draft.parent.mkdir(parents=True)
+    (v1 / "draft").rename(draft)
     with Wizard() as flow:
-        session, edits = reopen(flow, source), flow.review.edits
-        assert (session.setup.scope, session.terms_text, len(edits.drops)) == (Scope.EVERYTHING, TERM, 2)
-        flow.go(Step.CONSENT)
-        flow.save(ALL_FOUR, settled(flow).sha256)
-        saved = open_bundle(tmp_path / finished(flow).saved_in)
-    assert not draft_folder(source).exists()
-    assert prepare_session(source, tmp_path / "again", Wish(name_model=False)).bundle.sha256 == saved.sha256
+        view = review(flow, source).view()
+        assert (view.scope, [term.text for term in view.terms], len(view.dropped)) == ("everything", [TERM], 2)
+        saved = open_bundle(tmp_path / save(flow).saved_in)
+    assert not draft.exists()
+    assert prepared(source, tmp_path / "again").sha256 == saved.sha256
 
 
 def at_consent(flow, path):
     flow.go(Step.CHOOSE)
     review(flow, path)
-    flow.go(Step.CONSENT)
-    return flow.view().session.checkout
+    return consent(flow)
 
 
 def test_consent_says_why_a_session_was_rejected_and_where_an_unanswered_upload_went(study, home):

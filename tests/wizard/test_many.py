@@ -2,83 +2,42 @@
 
 import asyncio
 import hashlib
+import os
 import threading
-import time
 
 import pytest
 from playwright.sync_api import expect
 
-from contextecho_donate.flow.batch import AT_ONCE
-from contextecho_donate.flow.checkout import LOOSER
-from contextecho_donate.flow.choices import Setup
-from contextecho_donate.flow.preview import Credit
-from contextecho_donate.wizard.wizard import Step, Wizard
+from contextecho_donate.views.consent import LOOSER
+from contextecho_donate.wizard.steps import Step
+from contextecho_donate.wizard.wizard import Wizard
 from contextecho_redaction.pipeline.whole import Whole
-from contextecho_relay_client import receipts
+from contextecho_relay_client import receipts, transport
 from contextecho_relay_client.transport import Relay
 from contextecho_relay_server.serving import in_background
 from contextecho_relay_server.settings import Settings
-from contextecho_schemas import BadInput, Blocked, Identity, Scope
+from contextecho_schemas import BadInput, Blocked, Level, Scope
+from tests.relay_client.stand_ins import LOSE, Line, serving
 from tests.support import prompt, reply
 from tests.wizard.browsing import press
 from tests.wizard.sessions import (
     ALL_FOUR,
-    CONFIDED,
-    EMAIL,
     TERM,
-    TOKEN,
+    consent,
     eventually,
     install,
     linked,
     place_of,
     review,
+    save,
 )
+from tests.wizard.several import history, listed, start, stored
 from tests.wizard.terminal_user import drive
 
-ASKED = "I think Priya wants it by Friday, but it can wait."
 
-
-def history(home, count, asking=2):
-    """The first few hold a question. The newest is the first."""
-    paths = []
-    for n in range(1, count + 1):
-        said = [f"Task {n} of {TERM}: mail {EMAIL} the key {TOKEN}", CONFIDED, *[ASKED] * (n <= asking)]
-        records = linked([record for text in said for record in (prompt(text), reply(f"Done with step {n}."))])
-        paths.append(install(home, [r | {"timestamp": f"2026-03-{28 - n:02}T09:00:00Z"} for r in records], f"s{n}"))
-    return paths
-
-
-def listed(flow):
-    """Asks about as often as a screen does."""
-    return eventually(lambda: time.sleep(0.1) or (not (batch := flow.view().batch).status.running and batch), 120)
-
-
-def start(flow, terms="", scope=Scope.CONVERSATION):
-    flow.catalog.all_sessions()
-    flow.catalog.tick([row.id for row in flow.catalog.listing().rows], True)
-    flow.choose_ticked()
-    flow.redact(Setup(scope=scope), terms)
+def donate(flow, url, *more_boxes):
+    flow.send(consent(flow, *more_boxes, relay=url).digest)
     return listed(flow)
-
-
-def consent(flow):
-    if flow.view().step is not Step.CONSENT:
-        flow.go(Step.CONSENT)
-    return eventually(lambda: (session := flow.view().session).checkout.files and session)
-
-
-def donate(flow, url, agreed=ALL_FOUR):
-    flow.send(agreed, consent(flow).review.sha256, url)
-    return listed(flow)
-
-
-def stored(relay):
-    """By the number of the task."""
-    texts = [relay.stored(one).decode() for one in relay.submissions()]
-    assert not any(private in text for text in texts for private in (EMAIL, TOKEN))
-    by_task = {int(text.split("Task ")[1].split()[0]): text for text in texts}
-    assert len(by_task) == len(texts)
-    return by_task
 
 
 def check_twenty(relay, shown_ids):
@@ -164,19 +123,20 @@ def test_a_session_that_fails_stops_no_other_and_can_be_tried_again(home, relay,
             at_work.discard(session.path)
 
     monkeypatch.setattr(Whole, "write", watched)
-    with Wizard() as flow, Wizard() as other:
-        other.open_path(str(paths[2]))
+    with Wizard() as flow:
+        flow.catalog.all_sessions()
+        paths[2].rename(aside := home / "aside")
         batch = start(flow, TERM)
-        assert [row.tone for row in batch.rows] == ["good", "bad", "bad", "good"] and max(most) <= AT_ONCE
-        assert "No space" in batch.rows[1].detail and "another wizard" in batch.rows[2].detail
-        flow.among_several(lambda batch: batch.remove(["Priya", "Friday"]))
+        assert [row.tone for row in batch.rows] == ["good", "bad", "bad", "good"] and max(most) <= os.cpu_count()
+        assert "No space" in batch.rows[1].detail and "no file" in batch.rows[2].detail
+        flow.answers.scrub_suspects(["Priya", "Friday"])
         assert "2 will not be sent" in listed(flow).verdict
         assert [bool(row.receipt) for row in donate(flow, relay.url).rows] == [True, False, False, True]
         broken.clear()
-        other.go(Step.CHOOSE)
+        aside.rename(paths[2])
         flow.go(Step.REVIEW)
         for number in (2, 3):
-            flow.among_several(lambda batch, number=number: batch.retry(number))
+            flow.retry(number)
         assert listed(flow).ready == 2 and donate(flow, relay.url).title == "Thank you for 4 sessions"
     texts = stored(relay)
     assert len(texts) == 4 and not any(word in text for text in texts.values() for word in (TERM, "Priya"))
@@ -196,49 +156,47 @@ def test_the_yes_is_for_the_very_files_shown_and_answers_can_be_undone(home, rel
     with Wizard() as flow:
         assert "“nowhere” matched nowhere" in (batch := start(flow, "nowhere, wants")).unmatched
         assert "wants" not in batch.unmatched
-        before = consent(flow).review.sha256
+        before = consent(flow, relay=relay.url).digest
         flow.go(Step.REVIEW)
-        flow.among_several(lambda batch: batch.keep("Priya"))
+        flow.answers.dismiss("Priya")
         assert not listed(flow).questions
-        flow.among_several(lambda batch: batch.undo(1))
+        flow.undo_answer(listed(flow).answers[-1].id)
         assert [question.text for question in listed(flow).questions] == ["Priya"]
         flow.visit(2)
-        assert not flow.view().session.review.unmatched
-        flow.review.scrub_typed(TERM)
+        assert not flow.view().run.review.unmatched
+        flow.answers.scrub_typed(TERM)
         flow.go(Step.REVIEW)
-        flow.among_several(lambda batch: batch.include(3, False))
-        listed(flow), consent(flow)
+        flow.include(3, False)
+        now = consent(flow).digest
         with pytest.raises(Blocked, match="changed since"):
-            flow.send(ALL_FOUR, before, relay.url)
-        with pytest.raises(BadInput):
-            donate(flow, relay.url, ALL_FOUR[:3])
+            flow.send(before)
+        flow.consent.tick(ALL_FOUR[3], False)
+        with pytest.raises(BadInput, match="Tick all four"):
+            flow.send(now)
         donate(flow, relay.url)
     texts = stored(relay)
     assert sorted(texts) == [1, 2] and TERM not in texts[1] + texts[2]
 
 
 def test_kept_choices_apply_and_what_is_looser_takes_a_tick(home, relay):
-    first, _ = history(home, 2)
+    first, second = history(home, 2)
+    second.write_text(second.read_text().replace("work/ledgerline", "work/another"))
     with Wizard() as flow:
         review(flow, first, TERM, Scope.OUTLINE).drop(place_of(flow, "layoffs", "prompt"))
-        flow.review.wait()
-        flow.go(Step.CONSENT)
-        flow.set_credit(Credit(Identity("Imke Brandvold")))
-        flow.review.wait()
-        flow.save(ALL_FOUR, flow.review.audited().sha256)
-        eventually(lambda: flow.view().session.checkout.saved_in)
+        flow.answers.set_level(TERM, Level.SESSION)
+        save(flow, name="Imke Brandvold")
     with Wizard() as flow:
         rows = start(flow, "Friday", Scope.EVERYTHING).rows
-        assert "1 term, 1 dropped message and the scope outline" in rows[0].detail and "earlier" not in rows[1].detail
+        assert [row.detail.partition(":")[0] for row in rows] == ["Outline", "Everything"]
+        assert "1 term and 1 dropped message" in rows[0].detail and "own" not in rows[1].detail
         flow.go(Step.REDACT)
-        flow.redact(Setup(scope=Scope.EVERYTHING), "")
-        listed(flow), consent(flow)
-        flow.set_credit(Credit(Identity("Imke Brandvold"), public=True))
-        (looser,) = consent(flow).checkout.looser
+        flow.form.edit(terms="", before="Friday")
+        flow.go(Step.REVIEW)
+        (looser,) = consent(flow, public=True).looser
         assert looser.startswith("1. Task 1") and "named in public" in looser
-        with pytest.raises(BadInput, match="gives more away"):
+        with pytest.raises(BadInput, match="Confirm the looser choices"):
             donate(flow, relay.url)
-        donate(flow, relay.url, [*ALL_FOUR, LOOSER])
+        donate(flow, relay.url, LOOSER)
     texts = stored(relay)
     assert [word in texts[1] for word in (TERM, "layoffs", "Friday")] == [False, False, True]
     assert TERM in texts[2] and "layoffs" in texts[2]
@@ -258,9 +216,9 @@ def test_a_cancel_halfway_and_a_second_press_make_no_second_donation(home, relay
     monkeypatch.setattr(Relay, "upload", slow_to_answer)
     with Wizard() as flow:
         start(flow)
-        flow.send(ALL_FOUR, sha256 := consent(flow).review.sha256, relay.url)
+        flow.send(digest := consent(flow, relay=relay.url).digest)
         with pytest.raises(BadInput, match="another step"):
-            flow.send(ALL_FOUR, sha256, relay.url)
+            flow.send(digest)
         eventually(lambda: len(arrived) == 2)
         flow.cancel()
         states = [row.state for row in listed(flow).rows]
@@ -270,6 +228,19 @@ def test_a_cancel_halfway_and_a_second_press_make_no_second_donation(home, relay
         flow.send_again()
         assert sorted(row.receipt for row in listed(flow).rows) == relay.submissions()
     assert sorted(stored(relay)) == [1, 2, 3, 4]
+
+
+def test_an_upload_with_a_lost_reply_is_counted_apart_from_those_that_failed(home, relay, monkeypatch):
+    history(home, 3)
+    monkeypatch.setattr(transport, "PAUSES", ())
+    with Wizard() as flow, serving(Line(relay.url)) as line:
+        start(flow)
+        line.faults["/api/donate"] = [LOSE, (500, {})]
+        ended = donate(flow, line.url)
+        assert ended.title == "1 sent, 1 may have arrived, 1 did not go through" and sorted(stored(relay)) == [1, 3]
+        assert [row.state for row in ended.rows[:2]] == ["It may have arrived", "That did not go through"]
+        flow.send_again()
+        assert listed(flow).title == "Thank you for 3 sessions" and sorted(stored(relay)) == [1, 2, 3]
 
 
 def test_a_rate_limit_holds_the_rest_back(home, tmp_path):

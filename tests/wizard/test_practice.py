@@ -4,31 +4,31 @@ import os
 
 import pytest
 
-from contextecho_donate.flow.choices import Setup
 from contextecho_donate.reports.cards import Topic
-from contextecho_donate.wizard.wizard import Step, Wizard
+from contextecho_donate.wizard.steps import Step
+from contextecho_donate.wizard.wizard import Wizard
 from contextecho_schemas import BadInput
 from contextecho_schemas.files import write_text
-from contextecho_schemas.folders import config_dir, drafts_dir, state_dir
+from contextecho_schemas.folders import config_dir, state_dir
 from tests.wizard.sessions import (
     TERM,
+    consent,
     eventually,
+    redact,
     review,
     send,
-    settled,
 )
 
 
-def test_the_sample_never_goes_to_a_real_relay(relay):
+def test_the_sample_never_goes_to_a_real_relay(source, relay):
     with Wizard(relay.url) as flow:
         flow.try_sample()
-        flow.redact(Setup(), "")
-        settled(flow)
-        with pytest.raises(BadInput, match="can only go to"):
-            send(flow, relay.url)
-        assert send(flow, flow.view().relay).receipt
+        redact(flow)
+        assert send(flow, relay.url).receipt.destination != relay.url
         flow.go(Step.CHOOSE)
-        assert flow.view().relay == relay.url and relay.submissions() == [] and flow.donations.listing() == ()
+        assert relay.submissions() == [] and flow.donations.listing() == ()
+        review(flow, source)
+        assert consent(flow).fields["relay"] == relay.url
 
 
 def test_a_sample_that_fails_to_open_leaves_no_practice_behind(flow, source, relay):
@@ -37,7 +37,7 @@ def test_a_sample_that_fails_to_open_leaves_no_practice_behind(flow, source, rel
         flow.try_sample()
     settings.unlink()
     review(flow, source).scrub(TERM)
-    assert not flow.view().practice and list(drafts_dir().rglob("choices.json"))
+    assert not flow.view().practice and list(state_dir().glob("choices/sessions/*"))
     assert [send(flow, relay.url).receipt.id] == relay.submissions()
 
 
@@ -45,8 +45,8 @@ def test_practice_keeps_to_its_own_folder_and_hides_the_real_one_from_nobody(flo
     own = state_dir()
     flow.try_sample()
     assert state_dir() == own
-    flow.redact(Setup(), TERM)
-    assert send(flow, flow.view().relay).receipt and len(flow.donations.listing()) == 1
+    redact(flow, TERM)
+    assert send(flow, None).receipt and len(flow.donations.listing()) == 1
     flow.reports.describe()
     report = eventually(lambda: flow.reports.view()[Topic.DESCRIPTION].written)
     assert os.path.exists(report.html) and not own.exists()

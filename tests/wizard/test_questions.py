@@ -2,12 +2,11 @@
 
 import pytest
 
-from contextecho_donate.flow.choices import Setup
 from contextecho_donate.wizard.wizard import Wizard
 from contextecho_schemas import BadInput
 from contextecho_schemas.files import write_text
 from contextecho_schemas.folders import config_dir
-from tests.wizard.sessions import install, outgoing, questionable_records, review, settled, with_a_project
+from tests.wizard.sessions import install, outgoing, questionable_records, redact, review, with_a_project
 
 NO_TERMS = ["x", "---", "one <EMAIL_1> two"]
 
@@ -16,9 +15,9 @@ def test_what_cannot_be_a_term_does_not_stop_the_rest(flow, home):
     opened = review(flow, install(home, questionable_records(), "two"))
     before = outgoing(flow)
     with pytest.raises(BadInput, match="None of these"):
-        opened.scrub_suspects(NO_TERMS)
-    opened.scrub_suspects(["Priya", *NO_TERMS, "Olga"])
-    assert opened.edits.terms == ("Priya", "Olga") and b"Olga" not in outgoing(flow)
+        flow.answers.scrub_suspects(NO_TERMS)
+    flow.answers.scrub_suspects(["Priya", *NO_TERMS, "Olga"])
+    assert opened.job.choices.terms == ("Priya", "Olga") and b"Olga" not in outgoing(flow)
     opened.undo()
     assert outgoing(flow) == before
 
@@ -34,18 +33,18 @@ def test_a_commit_is_restored(flow, home):
 def test_a_draft_remembers_the_tick(home):
     source, secret = with_a_project(home)
     with Wizard() as flow:
-        flow.open_path(str(source))
-        flow.redact(Setup(project_folder=False), "")
-        settled(flow)
+        review(flow, source, project_folder=False)
         assert secret in outgoing(flow)
     with Wizard() as flow:
         flow.open_path(str(source))
-        assert flow.view().session.setup.project_folder is False
+        assert flow.view().run.form.fields["project_folder"] is False
 
 
 def test_the_settings_file_overrules_the_tick(home):
     source, secret = with_a_project(home)
     write_text(config_dir() / "settings.toml", "project_folder = false")
     with Wizard() as flow:
-        review(flow, source)
-        assert secret in outgoing(flow) and not flow.view().session.folder_allowed
+        flow.open_path(str(source))
+        assert not flow.view().run.form.folder_allowed
+        redact(flow, project_folder=True)
+        assert secret in outgoing(flow)

@@ -3,12 +3,21 @@
 import pytest
 from playwright.sync_api import expect
 
-from contextecho_donate.flow.preparing import Wish, prepare_session
-from contextecho_donate.wizard.wizard import Step, Wizard
-from contextecho_schemas import BadInput
-from tests.support import prompt, reply, write_jsonl
+from contextecho_donate.wizard.steps import Step
+from contextecho_donate.wizard.wizard import Wizard
+from tests.support import donate, prompt, reply, write_jsonl
 from tests.wizard.browsing import press
-from tests.wizard.sessions import CONFIDED, TERM, eventually, outgoing, place_of, review, send
+from tests.wizard.sessions import (
+    CONFIDED,
+    TERM,
+    eventually,
+    listing,
+    outgoing,
+    place_of,
+    redact,
+    review,
+    send,
+)
 from tests.wizard.terminal_user import drive
 
 FOUND = f"The subagent read the {TERM} ledger."
@@ -22,9 +31,7 @@ def subagent(source):
 
 def redact_again(flow, wanted):
     flow.go(Step.REDACT)
-    flow.take_along(wanted)
-    flow.redact(*flow.review.form)
-    flow.review.wait()
+    redact(flow, with_subagents=wanted)
     return outgoing(flow).decode()
 
 
@@ -38,13 +45,12 @@ def test_choices_outlast_the_tick_a_restart_and_a_donation(source, relay):
         assert redact_again(flow, False) == without
         redact_again(flow, True)
         flow.review.drop(place_of(flow, "The subagent", "reply"))
-        with pytest.raises(BadInput, match="among those that were taken along"):
-            redact_again(flow, False)
+        assert redact_again(flow, False) == without and "The subagent" not in redact_again(flow, True)
     for status in ("Draft", "Donated"):
         with Wizard(relay.url) as flow:
-            (row,) = flow.catalog.rows(flow.catalog.all_sessions())
+            (row,) = listing(flow).rows
             flow.choose(row.id)
-            assert row.status == status and flow.view().session.relatives.taken
+            assert row.status == status and flow.view().run.form.fields["with_subagents"]
             text = redact_again(flow, True)
             assert "Look." in text and "The subagent" not in text and CONFIDED[:20] not in text
             if status == "Draft":
@@ -56,10 +62,10 @@ def test_prepare_applies_a_draft_and_kept_choices_made_under_the_other_setting(s
         review(flow, source).scrub(TERM)
         flow.review.drop(place_of(flow, CONFIDED[:20], "prompt"))
     for taken in (True, False, True):
-        made = prepare_session(source, tmp_path / "bundle", Wish(with_subagents=taken, name_model=False))
-        text = made.bundle.files[0].read_text("utf-8")
+        made = donate("prepare", source, "--out", tmp_path / "bundle", "--agree", *["--with-subagents"] * taken)
+        text = (tmp_path / "bundle" / "session.redacted.jsonl").read_text("utf-8")
         assert ("read the <TERM_1> ledger" in text) == taken and CONFIDED[:20] not in text
-        assert not any("Looser" in note and "dropped" in note for note in made.notes)
+        assert made.returncode == 0 and "would be sent" not in made.stdout + made.stderr
 
 
 def test_the_browser_offers_it_and_keeps_what_was_typed(flow, visit):
@@ -67,7 +73,7 @@ def test_the_browser_offers_it_and_keeps_what_was_typed(flow, visit):
     page.locator("#sessions .title").first.click()
     page.locator("#terms").fill(TERM)
     page.get_by_label("Take along the work of its 1 subagent").check()
-    eventually(lambda: flow.view().session.relatives.taken)
+    eventually(lambda: flow.view().run.form.fields["with_subagents"])
     page.reload()
     expect(page.locator("#relatives input")).to_be_checked()
     press(page, "Redact and review")

@@ -1,7 +1,5 @@
 """The pages of the reports, in both wizards."""
 
-import threading
-
 from playwright.sync_api import expect
 
 from contextecho_donate.reports.cards import Topic
@@ -9,15 +7,8 @@ from contextecho_donate.wizard.wizard import Wizard
 from tests.drift.histories import history, install_history
 from tests.support import noise
 from tests.wizard.browsing import press
-from tests.wizard.sessions import eventually, install, review, talkative_records
+from tests.wizard.sessions import eventually, held, install, review, talkative_records
 from tests.wizard.terminal_user import drive
-
-
-def held(model):
-    """The model answers once the event is set."""
-    go_on, script = threading.Event(), model.script
-    model.script = lambda seen: go_on.wait(60) and script(seen)
-    return go_on
 
 
 def test_the_browser_reports_on_all_sessions_and_opens_one(visit, home, connections):

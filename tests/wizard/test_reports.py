@@ -2,9 +2,8 @@
 
 from dataclasses import replace
 
-from contextecho_donate.flow.choices import Setup
 from contextecho_donate.reports.cards import Topic
-from contextecho_donate.wizard.wizard import Step
+from contextecho_donate.wizard.steps import Step
 from tests.drift.memory.kit import PRIVATE, furnish
 from tests.wizard.sessions import TERM, eventually, review, send
 
@@ -16,7 +15,7 @@ def outcome(flow, topic):
 
 def test_the_description_needs_no_review_no_donation_and_no_network(flow, source, connections):
     flow.open_path(str(source))
-    flow.redact(Setup(), TERM, stay=True)
+    flow.form.edit(terms=TERM)
     flow.reports.describe()
     assert outcome(flow, Topic.DESCRIPTION).written.answer and flow.view().step is Step.REDACT
     assert TERM not in flow.reports.html(Topic.DESCRIPTION).read_text("utf-8") and connections == []

@@ -5,11 +5,11 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from contextecho_donate.flow.choices import Setup
 from contextecho_donate.reading.markup import rendered
 from contextecho_donate.reading.selections import terms_in_selection
 from contextecho_donate.views.review import Elsewhere
-from contextecho_donate.wizard.wizard import Step, Wizard
+from contextecho_donate.wizard.steps import Step
+from contextecho_donate.wizard.wizard import Wizard
 from contextecho_redaction.edit import leftovers
 from contextecho_schemas import BadInput, Blocked, Scope
 from contextecho_schemas.files import write_text
@@ -27,6 +27,7 @@ from tests.wizard.sessions import (
     outgoing,
     place_of,
     questionable_records,
+    redact,
     result,
     review,
     settled,
@@ -36,7 +37,7 @@ from tests.wizard.terminal_user import drive
 
 def in_another_scope(flow, scope):
     flow.go(Step.REDACT)
-    flow.redact(Setup(scope=scope), flow.view().session.terms_text)
+    redact(flow, scope=scope)
     return outgoing(flow)
 
 
@@ -105,7 +106,8 @@ def test_search_finds_what_raw_shows_and_scrubs_the_words_that_it_found(flow, ho
 
 
 def test_a_term_that_a_rule_took_first_says_so_and_keeps_the_value_out(flow, source):
-    review(flow, source).scrub_typed("fjordpost，Zorbax")
+    review(flow, source)
+    flow.answers.scrub_typed("fjordpost，Zorbax")
     view = settled(flow)
     assert [term.outcome for term in view.terms] == ["removed already, or not in what is sent", "matched nowhere"]
     assert view.unmatched.startswith("“Zorbax” matched nowhere")
@@ -187,14 +189,14 @@ def test_the_form_survives_a_visit_a_reload_and_the_back_button(visit, source, t
     expect(page.locator("[data-size=outline]")).to_contain_text("about")
     page.get_by_label("Your own terms").fill("layoffs")
     page.locator("#terms-file").set_input_files(tmp_path / "terms.txt")
-    expect(page.locator("#terms")).to_have_value(typed := f"layoffs\n{TERM}, Zorbax")
+    expect(page.locator("#terms")).to_have_value(f"layoffs\n{TERM}, Zorbax")
     page.get_by_label("Stricter").check()
     press(page, "My donations")
     page.go_back()
     expect(page.locator("#terms")).to_be_visible()
     with page.expect_response("**/api/state"):
         page.reload()
-    expect(page.locator("#terms")).to_have_value(typed)
+    expect(page.locator("#terms")).to_have_value(f"layoffs, {TERM}, Zorbax")
     expect(page.get_by_label("Stricter")).to_be_checked()
     press(page, "Redact and review")
     expect(page.locator("#unmatched")).to_contain_text("“Zorbax” matched nowhere")
@@ -233,7 +235,7 @@ def test_the_terminal_keeps_its_form_drops_a_file_and_counts_what_was_read(sourc
         await user.presses("ctrl+o", then="The path of a text file")
         user.app.screen.query_one("Input").value = str(tmp_path / "terms.txt")
         await user.presses("enter", then="Zorbax")
-        assert flow.view().session.terms_text == "Zorbax"
+        assert flow.view().run.form.fields["terms"] == "Zorbax"
         await user.presses("enter", then="“Zorbax” matched nowhere")
         await user.presses("1", "n", then="1/4 replies")
         await user.presses("7", then="table.txt")

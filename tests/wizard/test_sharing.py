@@ -12,7 +12,6 @@ from markdown_it import MarkdownIt
 from contextecho_donate.reading.markup import rendered
 from contextecho_donate.sharing import Format, copy_of
 from contextecho_donate.sharing.markdown import written
-from contextecho_donate.wizard.copies import save_copy
 from contextecho_redaction import Options, redact_file
 from contextecho_schemas import BadInput, Scope
 from tests.discovery.specimens import SPECIMENS
@@ -163,7 +162,7 @@ def test_a_wizard_and_its_copy_tell_of_a_damaged_line(flow, source, tmp_path):
         file.write('{"type": "user", "message"\n')
     review(flow, source)
     assert any("1 damaged line" in note for note in flow.review.view().notes)
-    assert "1 damaged line" in save_copy(flow.review, str(tmp_path / "copy.html")).read_text("utf-8")
+    assert "1 damaged line" in flow.review.save_copy(str(tmp_path / "copy.html")).read_text("utf-8")
 
 
 def test_both_wizards_save_a_copy_with_the_donors_choices(visit, flow, source, tmp_path):
@@ -186,4 +185,4 @@ def test_both_wizards_save_a_copy_with_the_donors_choices(visit, flow, source, t
     assert "changelog" in text and TERM not in text and "layoffs" not in text
     for refused in (source, tmp_path / "copy.pdf"):
         with pytest.raises(BadInput):
-            save_copy(flow.review, str(refused))
+            flow.review.save_copy(str(refused))

@@ -8,10 +8,10 @@ from pathlib import Path
 import pytest
 
 from contextecho_discovery import read_records
-from contextecho_donate.flow.choices import Setup
-from contextecho_donate.wizard.wizard import Step, Wizard
+from contextecho_donate.wizard.steps import Step
+from contextecho_donate.wizard.wizard import Wizard
 from contextecho_schemas import BadInput
-from contextecho_schemas.folders import drafts_dir
+from contextecho_schemas.folders import state_dir
 from tests.discovery import third_agent
 from tests.support import noise, prompt, reply, write_jsonl
 from tests.wizard.sessions import (
@@ -19,11 +19,13 @@ from tests.wizard.sessions import (
     EMAIL,
     OUTPUT,
     TERM,
+    consent,
     eventually,
     install,
     linked,
     outgoing,
     place_of,
+    redact,
     review,
     send,
 )
@@ -89,9 +91,7 @@ def test_a_third_agent_goes_from_the_list_to_a_receipt_and_a_replacement(stored,
         row = rows(flow)["Staff cuts"]
         assert (row.agent, row.turns) == ("Quill", 2)
         flow.choose(row.id)
-        flow.redact(Setup(), "")
-        flow.review.wait()
-        flow.review.drop(place_of(flow, "layoffs", "prompt"))
+        redact(flow).drop(place_of(flow, "layoffs", "prompt"))
         sent = send(flow, relay.url).receipt.id
         session, manifest = relay.stored(sent).decode(), json.loads(relay.stored(sent, "manifest.json"))
         assert (manifest["agent"], manifest["source_format"]) == ("Quill", "quill-json")
@@ -99,11 +99,11 @@ def test_a_third_agent_goes_from_the_list_to_a_receipt_and_a_replacement(stored,
         flow.go(Step.CHOOSE)
         assert {title: row.status for title, row in rows(flow).items() if row.status} == {"Staff cuts": "Donated"}
         flow.replace_donation(sent)
-        flow.redact(Setup(), TERM)
+        redact(flow, TERM)
         assert send(flow, relay.url).receipt.id == sent and TERM.encode() not in relay.stored(sent)
 
 
-def test_its_draft_outlasts_growth_and_not_a_change_of_what_was_reviewed(stored):
+def test_its_draft_outlasts_growth_and_a_change_of_what_was_reviewed(stored):
     with Wizard() as flow:
         review(flow, stored.path).drop(place_of(flow, "layoffs", "prompt"))
         flow.go(Step.CHOOSE)
@@ -112,10 +112,8 @@ def test_its_draft_outlasts_growth_and_not_a_change_of_what_was_reviewed(stored)
         assert b"One more thing" in outgoing(flow) and b"layoffs" not in outgoing(flow)
         flow.go(Step.CHOOSE)
         stored.change(lambda entries: entries.pop(0))
-        flow.open_path(str(stored.path))
-        flow.redact(Setup(), "")
-        flow.review.wait()
-        assert "rewritten" in flow.view().session.review.status.problem.cause
+        review(flow, stored.path)
+        assert b"One more thing" in outgoing(flow) and b"layoffs" not in outgoing(flow)
 
 
 @pytest.mark.parametrize(
@@ -128,13 +126,14 @@ def test_its_draft_outlasts_growth_and_not_a_change_of_what_was_reviewed(stored)
 def test_a_file_with_no_prompt_is_refused_as_it_is_opened(flow, tmp_path, records, cause):
     with pytest.raises(BadInput, match=cause) as refused:
         flow.open_path(str(write_jsonl(tmp_path / "odd.jsonl", records)))
-    assert refused.value.remedy and flow.view().step is Step.CHOOSE and not drafts_dir().exists()
+    assert refused.value.remedy and flow.view().step is Step.CHOOSE and not (state_dir() / "choices").exists()
 
 
 def test_a_session_cut_before_its_first_prompt_is_not_sent(flow, home, relay):
     review(flow, install(home, linked([reply("Welcome back."), prompt("Go on."), reply("Done.")]), "late"))
     flow.review.cut(place_of(flow, "Welcome", "reply"))
-    outgoing(flow)
-    flow.go(Step.CONSENT)
-    assert "bring one back" in eventually(lambda: flow.view().session.checkout.problem).remedy
-    assert "holds no prompt" in send(flow, relay.url).status.problem.cause and relay.submissions() == []
+    shown = consent(flow, relay=relay.url)
+    assert "bring one back" in shown.problem.remedy and not shown.can_save
+    with pytest.raises(BadInput, match="holds no prompt"):
+        flow.send(shown.digest)
+    assert relay.submissions() == []

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import time
 from typing import ClassVar
 
 from textual.app import ComposeResult
@@ -19,7 +20,7 @@ from contextecho_donate.terminal.consent import ConsentPage
 from contextecho_donate.terminal.donations import DonationsPage
 from contextecho_donate.terminal.front import Front
 from contextecho_donate.terminal.overview import OverviewPage
-from contextecho_donate.terminal.parts import MUTED, Page, Text
+from contextecho_donate.terminal.parts import MUTED, FormPage, Page, Text
 from contextecho_donate.terminal.redact import RedactPage
 from contextecho_donate.terminal.report import ReportPage, announcement
 from contextecho_donate.terminal.review import ReviewPage
@@ -95,6 +96,7 @@ class WizardApp(Front):
         self.page: Page | None = None
         self.failure: Exception | None = None
         self._aside = ""  # a page outside the steps
+        self._next_look = 0.0
         self._header, self._body = Text(id="steps"), Container(id="body")
         self._outdated = Text(classes="notice", id="outdated")
         for theme in (DARK, LIGHT):
@@ -109,7 +111,7 @@ class WizardApp(Front):
 
     def on_mount(self) -> None:
         self.call_later(self.catch_up)
-        self.set_interval(0.15, lambda: self.call_later(self.catch_up))
+        self.set_interval(0.15, lambda: time.monotonic() > self._next_look and self.call_later(self.catch_up))
 
     async def catch_up(self) -> None:
         """Only ever called from the app's own queue, so two pages are never mounted at once.
@@ -118,7 +120,8 @@ class WizardApp(Front):
         """
         if not self.is_running:
             return
-        view = self.flow.view()
+        started, view = time.thread_time(), self.flow.view()
+        self._next_look = time.monotonic() + 10 * (time.thread_time() - started)  # many sessions take a while
         wanted = PAGES[self._aside or view.page]
         if type(self.page) is not wanted:
             self.clear_notifications()
@@ -138,6 +141,11 @@ class WizardApp(Front):
     def action_aside(self, name: str) -> None:
         self._aside = name
         self.call_later(self.catch_up)
+
+    async def action_quit(self) -> None:
+        if isinstance(self.page, FormPage):
+            self.page.apply()
+        self.exit()
 
     def action_switch_theme(self) -> None:
         self.theme = "light" if self.current_theme.dark else "dark"

@@ -14,8 +14,8 @@ from textual.content import Content
 from contextecho_donate.terminal.dialogs import Confirm
 from contextecho_donate.terminal.parts import MUTED, Buttons, Choices, Part, RunPage, Text, Working
 from contextecho_donate.views import wording
-from contextecho_donate.views.job_list import JobRow, ListView, Question
-from contextecho_donate.views.review import QUESTIONS_AT_ONCE
+from contextecho_donate.views.job_list import JobRow, ListView
+from contextecho_donate.views.review import QUESTIONS_AT_ONCE, Question
 from contextecho_donate.wizard.steps import Step
 from contextecho_donate.wizard.wizard import WizardView
 from contextecho_schemas.text import one_line

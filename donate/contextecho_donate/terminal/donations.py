@@ -102,27 +102,26 @@ class DonationsPage(Page):
     async def action_withdraw(self) -> None:
         if not (chosen := self._chosen):
             return
-        note: str | None = ""
-        if chosen.other_copies:
-            self.front.tell("Asking the relay…")
-            note = await self.ask(self.flow.donations.one_copy_note, chosen.id)
-            self.app.clear_notifications()
-        if (this_copy := await self.app.push_screen_wait(_Withdrawal(chosen, note or ""))) is not None:
+        self.front.tell("Asking the relay…")
+        if not (notes := await self.ask(self.flow.donations.withdrawal_notes, chosen.id)):
+            return
+        self.app.clear_notifications()
+        if (this_copy := await self.app.push_screen_wait(_Withdrawal(chosen.id, *notes))) is not None:
             await self._request(lambda: self.flow.donations.withdraw(chosen.id, this_copy))
 
 
 class _Withdrawal(Dialog[bool]):
     """Its answer is whether the session's other copies stay."""
 
-    def __init__(self, donation: Donation, one_copy_note: str) -> None:
+    def __init__(self, handle: str, note: str, one_copy_note: str) -> None:
         super().__init__()
-        self._donation, self._one_copy_note = donation, one_copy_note
+        self._handle, self._note, self._one_copy_note = handle, note, one_copy_note
 
     def compose(self) -> ComposeResult:
         with Form(classes="box"):
-            yield Text(f"Withdraw {self._donation.id}?", "heading")
-            yield Text(self._donation.withdrawal_note)
-            if self._donation.other_copies:
+            yield Text(f"Withdraw {self._handle}?", "heading")
+            yield Text(self._note)
+            if self._one_copy_note:
                 yield Tick(wording.THIS_COPY, id="this-copy").add_class("gap")
                 yield Text(self._one_copy_note, "muted")
             yield Buttons(cancel="Cancel", confirm="Withdraw it")

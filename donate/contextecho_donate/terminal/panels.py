@@ -21,9 +21,9 @@ from contextecho_donate.views.review import (
     QUESTIONS_AT_ONCE,
     VALUES_A_PAGE,
     Group,
+    Question,
     RemovedValue,
     ReviewView,
-    SuspectRow,
 )
 from contextecho_schemas import Place
 from contextecho_schemas.text import counted, one_line
@@ -77,14 +77,12 @@ class Suspects(Panel):
     _all = False
 
     @property
-    def _shown(self) -> tuple[SuspectRow, ...]:
+    def _shown(self) -> tuple[Question, ...]:
         return self.review.suspects[: None if self._all else QUESTIONS_AT_ONCE]
 
     async def rows(self) -> tuple[str, list[Content]]:
         rows = [
-            Content.assemble(
-                s.text, " " * max(1, 21 - cell_len(s.text)), (f"{counted(s.places, 'place'):>11}  {s.reason}", MUTED)
-            )
+            Content.assemble(s.text, " " * max(1, 21 - cell_len(s.text)), (f"{s.where:>11}  {s.reason}", MUTED))
             for s in self._shown
         ]
         if len(rows) < len(self.review.suspects):

@@ -13,6 +13,7 @@ from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.content import Content
 from textual.message import Message
 from textual.reactive import var
+from textual.timer import Timer
 from textual.widget import Widget
 from textual.widgets import Button, Input, OptionList, ProgressBar, Static
 from textual.widgets.option_list import Option
@@ -95,6 +96,7 @@ class FormPage(RunPage):
         super().__init__(view)
         self._told = dict(self.fields(view))  # the wizard tidies text, which must not be done while it is typed
         self._sent = dict(self._told)
+        self._pause: Timer | None = None
 
     def fields(self, view: WizardView) -> dict[str, str | bool]:
         """By the ids of their controls. Empty if the view is of another page."""
@@ -114,21 +116,30 @@ class FormPage(RunPage):
         self.apply()  # news of the last keystroke may still be on its way
         return await super().act(call, *args, **kwargs)
 
-    @on(Input.Changed)
+    def on_input_changed(self) -> None:
+        """Each change of several sessions takes a while, so it waits for a pause in the typing, or the next action."""
+        if self._pause:
+            self._pause.stop()
+        self._pause = self.set_timer(0.4, self.apply) if self.run.several else None
+        if not self._pause:
+            self.apply()
+
     @on(Changed)
     def apply(self) -> None:
         """On the screen's own thread, so that the next key finds it done."""
+        done = []
         for name, before in self._sent.items():
             control: Any = self.query_one(f"#{name}")
             if control.value != before:
                 self._sent[name] = control.value
                 try:
                     self.change(name, control.value, before)
-                    self._told[name] = self.fields(self.flow.view()).get(name, "")
+                    done.append(name)
                 except (DonateError, OSError) as error:
                     self._told.pop(name, None)
                     self.front.complain(Problem.of(error))
-        if self.fields(view := self.flow.view()):
+        if fields := self.fields(view := self.flow.view()):
+            self._told |= {name: fields[name] for name in done}
             self.show(view)
 
 

@@ -100,6 +100,7 @@ class _Card(Part):
             self.call_after_refresh(self.scroll_visible, animate=False, top=True)
 
     async def action_plan(self) -> None:
+        self._typing = False
         await self.act(self.flow.plan_report, self.topic, self.screen.query_one(_Model).choice)
 
     async def action_decline(self) -> None:

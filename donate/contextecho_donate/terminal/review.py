@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import replace
 from typing import ClassVar
 
@@ -20,7 +21,7 @@ from contextecho_donate.views import wording
 from contextecho_donate.views.review import ReviewView
 from contextecho_donate.wizard.steps import Step
 from contextecho_donate.wizard.wizard import WizardView
-from contextecho_schemas import Place
+from contextecho_schemas import BadInput, Place
 from contextecho_schemas.text import printable
 
 _TABS: dict[str, tuple[str, type[Panel] | None]] = {
@@ -98,10 +99,11 @@ class ReviewPage(RunPage):
         if before and replace(review, status=before.status, reading=before.reading) == before:
             return
         self._drawn = review
-        if not before or review.revision != before.revision:
-            await self.query_one(Conversation).reload()
-        for panel in self.query(Panel):
-            await panel.show(self.flow.review.view())  # a key may have changed it during the last wait
+        with suppress(BadInput):  # a key has led back to the list of several
+            if not before or review.revision != before.revision:
+                await self.query_one(Conversation).reload()
+            for panel in self.query(Panel):
+                await panel.show(self.flow.review.view())  # a key may have changed it during the last wait
 
     def action_tab(self, name: str) -> None:
         self.query_one(TabbedContent).active = name

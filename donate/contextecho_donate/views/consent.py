@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Collection, Mapping
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 
 from contextecho_consent import SESSION_FILE, STATEMENTS
 from contextecho_consent.choices import Credit
@@ -76,11 +76,13 @@ def looser_choices(run: Run, sessions: Mapping[Job, Session]) -> tuple[str, ...]
 
 
 def consent_view(run: Run, sessions: Mapping[Job, Session], ticked: Collection[str], to: Destination) -> ConsentView:
-    working = run.checking or not all(job.is_described for job in run.passed)
-    jobs, several, credit = [] if working else run.passed, len(run.jobs) > 1, credit_of(run)
+    active, passed = run.active, run.passed
+    working = not all(job.is_described for job in passed) or (passed != active and run.checking)
+    jobs, several, credit = [] if working else passed, len(run.jobs) > 1, credit_of(run)
     fault, looser, relay = email_fault(credit.identity.email), looser_choices(run, sessions), to.address.strip()
-    verdict = "Checking again" if working else job_list.verdict(run) if several else review.verdict(run.jobs[0])
-    problem = None if working or jobs else run.active[0].status.problem or Problem(f"{verdict}.", "Go back a step.")
+    questions = len({asked.text.casefold() for job in jobs for asked in review.suspects(job)})
+    verdict = job_list.verdict(run, len(jobs), questions) if several else review.verdict(run.jobs[0])
+    problem = None if working or jobs else active[0].status.problem or Problem(f"{verdict}.", "Go back a step.")
     files = [[_as_one_file(run, job, sessions)] if several else _files(job) for job in jobs if not fault]
     unticked = any(statement.id not in ticked for statement in STATEMENTS)
     not_saving = (
@@ -91,16 +93,16 @@ def consent_view(run: Run, sessions: Mapping[Job, Session], ticked: Collection[s
     )
     missing = not_saving or ("" if relay else "Sending needs a destination.")
     earlier = {job: _earlier(job) for job in jobs}
-    failed = {job: job.status.problem.cause for job in run.active if job.status.problem and jobs}
-    scopes = (f"Scope: {job.options.scope.value}. {job.options.scope.sends}" for job in run.active)
+    failed = {job: job.status.problem.cause for job in active if job.status.problem and jobs}
+    scopes = (f"Scope: {scope.value}. {scope.sends}" for scope in dict.fromkeys(job.options.scope for job in active))
     unsearched = (job.checked.redaction.names.note for job in jobs if not job.checked.redaction.names.searched)
-    covered = [_covered(job) for job in jobs], astuple(credit), looser, relay
+    covered = [_covered(job) for job in jobs], credit, looser, relay
     return ConsentView(
         fields={**vars(credit.identity), "public": credit.public, "relay": to.address}
         | {box: box in ticked for box in BOXES},
-        verdict=verdict,
+        verdict="Checking again" if working else verdict,
         names_note=next(unsearched, ""),
-        scope=" ".join([*[wording.THREE_EACH] * several, *dict.fromkeys(scopes)]),
+        scope=" ".join([*[wording.THREE_EACH] * several, *scopes]),
         earlier=" ".join(
             f"Session {run.jobs.index(job) + 1}: {note}" if several else note
             for job, note in (earlier | failed).items()
@@ -123,8 +125,8 @@ def consent_view(run: Run, sessions: Mapping[Job, Session], ticked: Collection[s
 
 
 def _covered(job: Job) -> tuple[object, ...]:
-    credit, options = job.choices.credit or Credit(), job.options
-    return job.checked.report.sha256, astuple(credit), options.scope, options.tier, job.replaces and job.replaces.handle
+    credit, options = job.choices.credit or Credit(), job.checked.recipe.options
+    return job.checked.report.sha256, credit, options.scope, options.tier, job.replaces and job.replaces.handle
 
 
 def _files(job: Job) -> tuple[SentFile, ...]:
@@ -139,7 +141,7 @@ def _files(job: Job) -> tuple[SentFile, ...]:
 def _as_one_file(run: Run, job: Job, sessions: Mapping[Job, Session]) -> SentFile:
     files, sha256 = _files(job), job.checked.report.sha256
     texts = (f"── {file.name} ({file.size}) ──\n{file.text or f'SHA-256 {sha256}'}" for file in files)
-    about = f"{job.options.scope.value}, {counted(job.manifest().turns, 'turn')}, {sha256[:12]}"
+    about = f"{job.checked.recipe.options.scope.value}, {counted(job.manifest().turns, 'turn')}, {sha256[:12]}"
     return SentFile(_named(run, job, sessions), files[0].size, about, "\n\n".join(texts))
 
 

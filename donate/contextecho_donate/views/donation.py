@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from contextecho_relay_client import Receipt
-from contextecho_relay_client.donations import is_outdated, other_copies, standing, withdrawal_note
+from contextecho_relay_client.donations import is_outdated, standing
 from contextecho_relay_client.receipt import when
 from contextecho_schemas.text import counted, one_line, printable
 
@@ -15,7 +15,6 @@ _OUTDATED = "You have taken more out of this session since. Replace or withdraw 
 @dataclass(frozen=True)
 class Donation:
     id: str
-    date: str
     session: str
     destination: str
     state: str
@@ -26,13 +25,11 @@ class Donation:
     public: bool
     open: bool  # it can still be changed or withdrawn
     replaceable: bool
-    withdrawal_note: str
     title: str  # by which the donor knows the session
     sent: str
     history: tuple[str, ...]
     warning: str
     in_doubt: bool
-    other_copies: int
 
 
 def donation_of(receipt: Receipt) -> Donation:
@@ -40,7 +37,6 @@ def donation_of(receipt: Receipt) -> Donation:
     about = (receipt.agent, receipt.model, counted(receipt.turns, "turn"), started, f"scope {receipt.scope}")
     return Donation(
         id=one_line(receipt.handle),
-        date=one_line(receipt.submitted_utc[:10]),
         session=one_line(", ".join(filter(None, about)), 200),
         destination=one_line(receipt.link, 200),
         state="Removed" if receipt.removed else one_line(receipt.state).capitalize(),
@@ -51,11 +47,9 @@ def donation_of(receipt: Receipt) -> Donation:
         public=not receipt.anonymous,
         open=receipt.is_open,
         replaceable=receipt.replaceable,
-        withdrawal_note=printable(withdrawal_note(receipt)),
         title=one_line(receipt.first_prompt) or f"A {one_line(receipt.agent)} session",
         sent=when(receipt.submitted_utc),
         history=tuple(f"{when(event.utc)}  {one_line(event.what, 250)}" for event in receipt.history),
         warning=_OUTDATED if is_outdated(receipt) else "",
         in_doubt=receipt.in_doubt,
-        other_copies=len(other_copies(receipt)),
     )

@@ -10,10 +10,11 @@ from contextecho_consent.choices import in_words
 from contextecho_discovery import Session
 from contextecho_donate.core.background import Status
 from contextecho_donate.core.delivery import Delivery, Stage
-from contextecho_donate.core.job import WIZARD_SCOPE, Job, State
+from contextecho_donate.core.job import Job, State
 from contextecho_donate.core.run import Run
 from contextecho_donate.views import outcome, review, wording
 from contextecho_donate.views.questions import by_text
+from contextecho_donate.views.review import Question
 from contextecho_donate.views.session_row import agent_name, title_of
 from contextecho_relay_client.states import UNCONFIRMED
 from contextecho_schemas.text import counted, with_and
@@ -38,15 +39,6 @@ class JobRow:
 
 
 @dataclass(frozen=True)
-class Question:
-    text: str
-    reason: str
-    where: str
-    number: int  # of the first session that has it
-    line: int
-
-
-@dataclass(frozen=True)
 class Answer:
     id: str
     label: str
@@ -66,28 +58,29 @@ class ListView:
 
 
 def review_list(run: Run, sessions: Mapping[Job, Session], given_here: Collection[str]) -> ListView:
-    active = run.active
-    busy = sum(job.state in (State.UNCHECKED, State.CHECKING) for job in active)
-    done, results = len(active) - busy, [job.result for job in active]
-    unmatched = [t for t in given_here if results and all(r and t in r.redaction.terms_not_found for r in results)]
+    asked = {job: review.suspects(job) for job in run.active}
+    states, questions = Counter(job.state for job in asked), _questions(run, asked)
+    busy, passed = states[State.UNCHECKED] + states[State.CHECKING], states[State.PASSED]
+    done, absent = len(asked) - busy, [job.result.redaction.terms_not_found if job.result else () for job in asked]
+    nowhere = set(given_here if absent else ()).intersection(*absent)
     return ListView(
         title=f"Review {counted(len(run.jobs), 'session')}",
-        verdict="Checking" if busy else verdict(run),
-        status=Status(True, f"Checked {done} of {len(active)}", done, len(active)) if busy else Status(),
-        rows=tuple(_under_review(job, row) for job, row in _rows(run, sessions).items()),
-        ready=0 if busy else len(run.passed),
-        questions=_questions(run),
+        verdict="Checking" if busy else verdict(run, passed, len(questions)),
+        status=Status(True, f"Checked {done} of {len(asked)}", done, len(asked)) if busy else Status(),
+        rows=tuple(_under_review(job, row, len(asked.get(job, ()))) for job, row in _rows(run, sessions).items()),
+        ready=0 if busy else passed,
+        questions=questions,
         answers=tuple(Answer(one.id, one.label[0].upper() + one.label[1:]) for one in run.shared_changes()),
-        unmatched=wording.unmatched_note(unmatched, "these sessions"),
+        unmatched=wording.unmatched_note([term for term in given_here if term in nowhere], "these sessions"),
     )
 
 
-def verdict(run: Run) -> str:
-    if not (passed := len(run.passed)):
+def verdict(run: Run, passed: int, questions: int) -> str:
+    if not passed:
         return "No session is ready to be sent"
-    others = sum(job.state is not State.SENT for job in run.jobs) - passed
+    others = len(run.unsent_jobs) - passed
     passing = f"{counted(passed, 'session')} {'passes' if passed == 1 else 'pass'} all 13 checks"
-    return f"{passing}, but {wording.caveat(len(_questions(run)))}" + (f". {others} will not be sent" if others else "")
+    return f"{passing}, but {wording.caveat(questions)}" + (f". {others} will not be sent" if others else "")
 
 
 def _rows(run: Run, sessions: Mapping[Job, Session]) -> dict[Job, JobRow]:
@@ -100,7 +93,7 @@ def _rows(run: Run, sessions: Mapping[Job, Session]) -> dict[Job, JobRow]:
     return rows
 
 
-def _under_review(job: Job, row: JobRow) -> JobRow:
+def _under_review(job: Job, row: JobRow, asked: int) -> JobRow:
     state, status = job.state, job.status
     can = ("leave", "open") if job.result else ("leave",)
     if state is State.SENT:
@@ -115,9 +108,7 @@ def _under_review(job: Job, row: JobRow) -> JobRow:
         )
     if state is State.BLOCKED:
         return row.saying(review.verdict(job), "bad", "It is not sent unless you open it and take them out.", *can)
-    past, asked = job.past, len(review.suspects(job))
-    own = past.entry.choices
-    phrases = in_words(replace(own, scope=None) if own.scope is WIZARD_SCOPE else own)
+    phrases = in_words(replace((past := job.past).entry.choices, scope=None))  # the summary has that
     notes = [
         f"{review.summary(job.checked)}.",
         f"Its own choices: {with_and(phrases)}." if phrases else "",
@@ -127,14 +118,14 @@ def _under_review(job: Job, row: JobRow) -> JobRow:
     return row.saying(passed, "good", " ".join(filter(None, notes)), *can)
 
 
-def _questions(run: Run) -> tuple[Question, ...]:
-    lists = ([(run.jobs.index(job) + 1, asked) for asked in review.suspects(job)] for job in run.active)
+def _questions(run: Run, of_each: Mapping[Job, tuple[Question, ...]]) -> tuple[Question, ...]:
+    lists = ([(run.jobs.index(job) + 1, asked) for asked in some] for job, some in of_each.items())
     found = []
     for same in by_text(lists, lambda pair: pair[1].text):
         (number, first), sessions = same[0], len({number for number, _ in same})
         places = counted(sum(asked.places for _, asked in same), "place")
         where = f"{places} in {sessions} sessions" if sessions > 1 else f"{places} in session {number}"
-        found.append(Question(first.text, first.reason, where, number, first.line))
+        found.append(replace(first, where=where, number=number))
     return tuple(found)
 
 

@@ -79,11 +79,13 @@ class Dropped:
 
 
 @dataclass(frozen=True)
-class SuspectRow:
+class Question:
     text: str
     reason: str
     places: int
+    where: str
     line: int
+    number: int = 0  # among several sessions, of the first that has it
 
 
 @dataclass(frozen=True)
@@ -104,7 +106,7 @@ class ReviewView:
     scope: str
     notes: tuple[str, ...]
     groups: tuple[Group, ...]
-    suspects: tuple[SuspectRow, ...]
+    suspects: tuple[Question, ...]
     checks: tuple[CheckResult, ...]
     findings: tuple[FindingRow, ...]
     terms: tuple[Term, ...]
@@ -120,7 +122,7 @@ class ReviewView:
 
 
 def review_view(job: Job, given_here: Collection[str]) -> ReviewView:
-    """Of the donor's terms it lists those that match, and those `given_here`, which are expected to."""
+    """Of the donor's terms and answers it lists those that match, and those `given_here`, which are expected to."""
     state, status = job.state, job.status  # read first: a check that has ended has published its result
     result, choices, entry = job.checked, job.choices, job.levels.entry
     report, index, drops = result.report, result.index, job.dropped(result)
@@ -147,7 +149,7 @@ def review_view(job: Job, given_here: Collection[str]) -> ReviewView:
         harmless=tuple(
             Term(printable(text), "kept", job.levels.level_of(Choices(harmless=(text,))))
             for text in choices.harmless
-            if text.casefold() in asked_about
+            if text in given_here or text.casefold() in asked_about
         ),
         levels=tuple(job.levels.keys),
         unmatched=unmatched_note([term for term in listed if term in absent]),
@@ -165,18 +167,18 @@ def summary(result: Result) -> str:
     return f"{name}: {counted(report.records, 'record')}, {human_size(report.size)}"
 
 
-def suspects(job: Job) -> tuple[SuspectRow, ...]:
+def suspects(job: Job) -> tuple[Question, ...]:
     """The open questions. One that has just become a term is not open, though the checks have not caught up."""
     if not (result := job.result):
         return ()
-    choices, applied = job.choices, set(result.recipe.options.terms)
-    pending = (term for term in choices.terms if term not in applied)
+    choices = job.choices
+    pending = set(choices.terms).difference(result.recipe.options.terms)
     settled, lines = {text.casefold() for text in (*choices.harmless, *pending)}, result.index.file.lines
-    rows = (
-        SuspectRow(printable(s.text), printable(s.reason), s.count, lines[min(s.lines, default=1) - 1])
+    return tuple(
+        Question(text, printable(s.reason), s.count, counted(s.count, "place"), lines[min(s.lines, default=1) - 1])
         for s in result.report.suspects
+        if (text := printable(s.text)).casefold() not in settled
     )
-    return tuple(row for row in rows if row.text.casefold() not in settled)
 
 
 def verdict(job: Job) -> str:

@@ -79,7 +79,7 @@ QUESTIONS: dict[str, Method] = {
     "check-outcome": lambda w: w.donations.check_outcome,
     "change-credit": lambda w: w.donations.change_credit,
     "withdraw": lambda w: w.donations.withdraw,
-    "one-copy-note": lambda w: w.donations.one_copy_note,
+    "withdrawal-notes": lambda w: w.donations.withdrawal_notes,
     "check-all": lambda w: w.donations.check_all,
 }
 """Answered with what the method returns."""

@@ -72,14 +72,15 @@ class ConsentForm:
 
     def settle(self) -> None:
         """Sessions that go together have one credit. It is public only if each was."""
-        credits = [job.choices.credit or Credit() for job in self._run.active]
-        if len(set(credits)) > 1:
-            usual = self._store.read(DONOR).choices.credit or credits[0]
-            self._give_all(Credit(usual.identity, all(credit.public for credit in credits)))
-        if self._ticked_for != self._now():
-            self.clear()
-        if LOOSER in self._ticked and self._confirmed != looser_choices(self._run, self._sessions):
-            self._ticked -= {LOOSER}
+        with self._store.locked():  # or it could meet an edit that has reached only some of them
+            credits = [job.choices.credit or Credit() for job in self._run.active]
+            if len(set(credits)) > 1:
+                usual = self._store.read(DONOR).choices.credit or credits[0]
+                self._give_all(Credit(usual.identity, all(credit.public for credit in credits)))
+            if self._ticked and self._ticked_for != self._now():
+                self.clear()
+            if LOOSER in self._ticked and self._confirmed != looser_choices(self._run, self._sessions):
+                self._ticked -= {LOOSER}
 
     def view(self) -> ConsentView:
         return consent_view(self._run, self._sessions, self._ticked, self.destination)

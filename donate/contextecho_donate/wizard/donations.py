@@ -16,6 +16,7 @@ from contextecho_relay_client.donations import (
     refresh_all,
     source_of,
     standing,
+    withdrawal_note,
 )
 from contextecho_schemas import Blocked, DonateError, Identity
 from contextecho_schemas.text import printable
@@ -49,8 +50,11 @@ class Donations:
     def change_credit(self, submission_id: str, identity: Identity, public: bool) -> str:
         return printable(change_credit(self._receipt(submission_id), identity, not public).message)
 
-    def one_copy_note(self, submission_id: str) -> str:
-        return printable(fate_of_other_copies(self._receipt(submission_id)))
+    def withdrawal_notes(self, submission_id: str) -> tuple[str, str]:
+        """What a withdrawal does and, if the session has other copies, what that of only this one would do."""
+        receipt = self._receipt(submission_id)
+        fate = fate_of_other_copies(receipt) if other_copies(receipt) else ""
+        return printable(withdrawal_note(receipt)), printable(fate)
 
     def withdraw(self, submission_id: str, this_copy: bool = False) -> str:
         answer, others = withdraw_donation(self._receipt(submission_id), whole=not this_copy)

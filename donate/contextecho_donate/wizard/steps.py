@@ -138,8 +138,9 @@ class Steps:
     def review(self, job: Job) -> Review:
         """A term that was given for all of several need not match in this one."""
         entry = job.levels.entry
-        added = (term for change in entry.history for edit in change.edits for term in edit.added.terms)
-        return Review(job, {*entry.choices.terms, *added, *(() if self.several else self._new_terms())})
+        own = (entry.choices, *(edit.added for change in entry.history for edit in change.edits))
+        given = {text for choices in own for text in (*choices.terms, *choices.harmless)}
+        return Review(job, given.union(() if self.several else self._new_terms()))
 
     def include(self, number: int, wanted: bool) -> None:
         job = self._numbered(number)
@@ -226,6 +227,9 @@ class Steps:
         finally:
             self.run.close()
         try:
+            for job, delivery in self.run.deliveries.items():
+                if delivery.stage is not Stage.SAVED and not delivery.of_bundle and not delivery.receipt:
+                    job.levels.choose(lambda choices: choices)  # it never left, so it is a draft again
             delete_what_quotes(self._texts_removed() - self._known_terms, self.run.context.store.state_folder)
             return [*filter(None, map(last_words, self.run.deliveries.values()))]
         except (BadInput, OSError):  # a damaged file must not keep the donor from leaving

@@ -22,10 +22,12 @@ export function onState(listen) {
 }
 
 /** Actions go one at a time, so that they take effect in the order they were made and no old view wins. */
-export async function act(name, fields) {
-  const done = queue.then(async () => listener(await ask(name, fields)));
+export async function inTurn(work) {
+  const done = queue.then(() => work(async (name, fields) => listener(await ask(name, fields))));
   queue = done.catch(() => {});
   await done; // a refusal that the caller ignores must still reach the page's handler
 }
+
+export const act = (name, fields) => inTurn((call) => call(name, fields));
 
 export const wording = await ask("wording");

@@ -1,6 +1,6 @@
 // Shows the step that the server is on, and keeps it fresh.
 
-import { act, ask, Gone, onState, Refused, wording } from "./api.js";
+import { act, ask, Gone, inTurn, onState, Refused, wording } from "./api.js";
 import * as batch from "./batch.js";
 import * as choose from "./choose.js";
 import * as consent from "./consent.js";
@@ -96,6 +96,14 @@ function end() {
   $("header").inert = true;
 }
 
+/** A press moves something else under the pointer, which the second half of a double click must not reach. */
+function onlyOnce(event) {
+  if (event.detail === 1) hush();
+  if (event.detail < 2 || !event.target.closest("button:not(#undo, #next-unread, [data-sort]), aside summary")) return;
+  event.stopPropagation();
+  event.preventDefault();
+}
+
 addEventListener("unhandledrejection", (event) => {
   if (event.reason instanceof Gone) end();
   else if (event.reason instanceof Refused) tell(event.reason.message, { bad: true });
@@ -115,12 +123,12 @@ addEventListener("click", ({ target }) => {
 
 addEventListener("wizard-return", () => showAside(null));
 addEventListener("popstate", (event) => state && shown !== "ended" && event.state && returnTo(event.state));
-addEventListener("click", ({ detail }) => detail === 1 && hush(), { capture: true }); // the first of a double click
+addEventListener("click", onlyOnce, { capture: true });
 $("#messages").showPopover();
 $("#open-scan").addEventListener("click", () => showAside("scan"));
 $("#open-donations").addEventListener("click", () => showAside("donations"));
-$("#outdated button").addEventListener("click", ({ detail }) => detail < 2 && act("replace-outdated"));
-$("#quit").addEventListener("click", () => ask("quit").then(end));
+$("#outdated button").addEventListener("click", () => act("replace-outdated"));
+$("#quit").addEventListener("click", () => inTurn(() => ask("quit")).then(end));
 
 for (const node of $$("[data-say]")) node.textContent = wording.sentences[node.dataset.say];
 onState(render);

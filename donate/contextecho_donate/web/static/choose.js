@@ -11,9 +11,7 @@ let listed = []; // the ids of the rows
 let ticked = new Set();
 let ticking = 0; // ticks that the server has not answered
 
-export function enter() {
-  load();
-}
+export const enter = load;
 
 async function load() {
   const mine = ++latest;
@@ -92,7 +90,7 @@ $("#session-search").addEventListener("input", debounced(() => change({ query: $
 $("#more-sessions").addEventListener("click", () => change({ limit: wanted.limit + PAGE }));
 $("#tick-all").addEventListener("change", ({ target }) => tick(listed, target.checked));
 $("#untick").addEventListener("click", () => tick([...ticked], false));
-$("#choose-ticked").addEventListener("click", ({ detail }) => detail < 2 && act("choose-ticked"));
+$("#choose-ticked").addEventListener("click", () => act("choose-ticked"));
 $("#try-sample").addEventListener("click", () => act("sample"));
 onSubmit($("#open-path"), ({ path }) => act("open", { path }));
 

@@ -12,7 +12,7 @@ let leaving = false;
 
 function change(name, value) {
   const isBox = typeof value === "boolean" && name !== "public";
-  return isBox ? act("tick-consent", { box: name, on: value, editor }) : act("edit-consent", { [name]: value, editor });
+  return isBox ? ["tick-consent", { box: name, on: value, editor }] : ["edit-consent", { [name]: value, editor }];
 }
 
 export const enter = live.reset;

@@ -64,15 +64,13 @@ async function replace({ id }) {
   dispatchEvent(new Event("wizard-return"));
 }
 
-async function withdraw({ id, withdrawal_note: note, other_copies }) {
+async function withdraw({ id }) {
+  tell("Asking the relay…");
+  const [note, then] = await ask("withdrawal-notes", { submission_id: id });
+  hush();
   const body = note.split("\n\n").map((paragraph) => el("p", null, paragraph));
-  if (other_copies) {
-    tell("Asking the relay…");
-    const box = el("input", { type: "checkbox", name: "one" });
-    const then = await ask("one-copy-note", { submission_id: id });
-    body.push(el("label.choice", null, box, el("span", null, wording.sentences.this_copy)), el("p.muted", null, then));
-    hush();
-  }
+  const box = el("input", { type: "checkbox", name: "one" });
+  if (then) body.push(el("label.choice", null, box, el("span", null, wording.sentences.this_copy)), el("p.muted", null, then));
   const sure = await confirm(`Withdraw ${id}?`, body, "Withdraw it", ".danger");
   if (sure) await request("withdraw", { submission_id: id, this_copy: "one" in sure });
 }

@@ -1,14 +1,14 @@
 // Forms that edit the wizard's own state, so that nothing is ever typed and not applied.
 
-import { act } from "./api.js";
+import { act, inTurn } from "./api.js";
 
 const isText = (field) => ["text", "textarea"].includes(field.type);
 const valueOf = (field) => (field.type === "checkbox" ? field.checked : field.value);
 
-/** `send(name, value, before)` makes one change. `show` takes the fields as the wizard has them. */
-export function liveForm(form, send, onWaiting = () => {}) {
+/** `request(name, value, before)` gives the action for one change. `show` takes the fields as the wizard has them. */
+export function liveForm(form, request, onWaiting = () => {}) {
   let told = {}; // by the wizard. It tidies text, which must not be done under the hands of someone typing
-  let sent = {};
+  const sent = {};
   const waiting = new Map();
 
   function show(fields) {
@@ -24,8 +24,10 @@ export function liveForm(form, send, onWaiting = () => {}) {
   async function changed({ target }) {
     const { name } = target;
     if (!name) return;
-    const [before, value] = [sent[name], (sent[name] = valueOf(target))];
-    const done = send(name, value, before);
+    const done = inTurn((call) => {
+      const [before, value] = [sent[name], (sent[name] = valueOf(target))]; // so keystrokes that had to wait go as one
+      return value !== before && call(...request(name, value, before));
+    });
     waiting.set(name, done);
     onWaiting();
     try {

@@ -2,7 +2,7 @@
 
 import { act } from "./api.js";
 import { $, button, draw, el, showStatus } from "./dom.js";
-import { once, writtenNode } from "./report.js";
+import { writtenNode } from "./report.js";
 
 const page = $("#history");
 
@@ -18,6 +18,6 @@ export function update({ overview: { status, written, suggestions } }) {
 }
 
 function row({ purpose, name, why }, number) {
-  const open = button("Open", once(() => act("open-suggested", { number })), "", { "aria-label": `Open ${name}` });
+  const open = button("Open", () => act("open-suggested", { number }), "", { "aria-label": `Open ${name}` });
   return el("p.row", null, el("span.grow", null, el("b", null, `${purpose}: `), name, el("span.muted", null, ` · ${why}`)), open);
 }

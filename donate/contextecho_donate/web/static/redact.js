@@ -5,7 +5,7 @@ import { $, $$, confirm, draw, el, onSubmit, showStatus, write, writeOrHide } fr
 import { liveForm } from "./forms.js";
 
 const form = $("#redact-form");
-const live = liveForm(form, (name, value, before) => act("edit-form", name === "terms" ? { terms: value, before } : { [name]: value }));
+const live = liveForm(form, (name, value, before) => ["edit-form", name === "terms" ? { terms: value, before } : { [name]: value }]);
 let discardNote;
 
 export const enter = live.reset;

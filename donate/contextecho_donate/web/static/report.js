@@ -29,14 +29,11 @@ export function announce(state, page) {
   write($("span", note), run.stopping ? `${stage}.` : `${going} Taking more out, or leaving this session, stops it.`);
 }
 
-/** The second click of a double click lands on whatever has taken the first one's place. */
-export const once = (action) => (event) => event.detail < 2 && action(event);
-
 export function update({ run }) {
   for (const [topic, { status, offer, written, notice, stopping }] of Object.entries(run?.reports ?? {})) {
     const card = $(`#${topic}`);
     offered[offer ? "add" : "delete"](topic);
-    showStatus($(".status", card), status, once(() => act("cancel-report", { topic })));
+    showStatus($(".status", card), status, () => act("cancel-report", { topic }));
     for (const cancel of $$(".status button", card)) cancel.disabled = stopping;
     draw($(".result", card), [offer, written, notice], () => [
       notice && el("p.note", null, notice),
@@ -69,7 +66,7 @@ function offerNode(topic, { id, what, cost, text }) {
       "div.row.end",
       null,
       button("Cancel", () => act("cancel-report", { topic })),
-      button("Agree and send", once(agree), ".primary"),
+      button("Agree and send", agree, ".primary"),
     ),
   );
 }
@@ -112,5 +109,5 @@ for (const field of form.elements) {
 }
 for (const control of $$("#report .plan button")) {
   const topic = control.closest(".card").id;
-  control.addEventListener("click", once(() => act("plan-report", { topic, choice: Object.fromEntries(new FormData(form)) })));
+  control.addEventListener("click", () => act("plan-report", { topic, choice: Object.fromEntries(new FormData(form)) }));
 }

@@ -1,10 +1,10 @@
 // Step 3: the panels beside the conversation.
 
-import { act } from "./api.js";
+import { act, wording } from "./api.js";
 import { showChanges } from "./changes.js";
 import * as conversation from "./conversation.js";
 import { $, $$, button, count, draw, el, tell, write, writeOrHide } from "./dom.js";
-import * as questions from "./questions.js";
+import { questionList } from "./questions.js";
 import { refreshRaw, showRaw } from "./raw.js";
 import { nextUnread, showReading } from "./reading.js";
 import * as removed from "./removed.js";
@@ -13,6 +13,7 @@ import { scrubSelection } from "./selection.js";
 import "./share.js";
 import * as sources from "./sources.js";
 
+const questions = questionList($("#suspects"), $("#conversation"), ({ text, line }) => search.findPlaces(text, line));
 let review;
 
 export function enter() {
@@ -41,7 +42,7 @@ export function update({ run }) {
   writeOrHide($("#unmatched"), review.unmatched);
   $("#show label:last-child").hidden = review.scope !== "everything";
   showFindings();
-  questions.show(review.suspects);
+  questions.show(review.suspects, wording.sentences[review.suspects.length ? "suspects" : "no_suspects"]);
   showChanges(review);
   showReading(review.reading);
   removed.showRemoved(review);
@@ -80,14 +81,6 @@ function checkNode({ name, findings, note, ran }) {
   return el("li.row.check", null, what, el(`span.small.${ran && !findings ? "good" : "bad"}`, null, result));
 }
 
-// A press moves something else under the pointer, which the second half of a double click must not reach.
-function onlyOnce(event) {
-  if (event.detail < 2 || !event.target.closest("aside :is(button, summary), .actions")) return;
-  event.stopPropagation();
-  event.preventDefault();
-}
-
-$("#review").addEventListener("click", onlyOnce, { capture: true });
 $("#undo").addEventListener("click", () => act("undo"));
 $("#recheck").addEventListener("click", () => act("retry"));
 for (const choice of $$("#show input")) choice.addEventListener("change", () => conversation.reload({ show: choice.value }));
