@@ -1,0 +1,321 @@
+"""Random steps through the wizard, from two tabs that look at it only now and then, with restarts between.
+
+Whatever reaches a relay, a model or an export is held against what the views had shown by then.
+"""
+
+import json
+import os
+import random
+from collections import Counter
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+
+import orjson
+import pytest
+
+from contextecho_donate.web.api import ACTIONS, QUESTIONS, call
+from contextecho_donate.wizard.wizard import Wizard
+from contextecho_redaction import parse_terms
+from contextecho_relay_server import running_relay
+from contextecho_schemas import DonateError
+from tests.any_agent import Turn, write_session
+from tests.support import donate
+from tests.wizard.sessions import ALL_FOUR, at_rest, listing
+
+WORDS = ("quillfeather", "marrowgate", "tindlewick", "osprewood", "velmora")
+NAMES = ("Zorvane Quillby", "Ottilie Brandvold")
+DISCLOSURE, DEEP_IN_OUTPUT = "chemo", "the very last row of the table"
+DROPPABLE = ("the layoffs start on a Monday", "the merger is off for good")
+SESSIONS = 3
+SEEDS = int(os.environ.get("CONTEXTECHO_TEST_SEEDS", "4"))
+
+
+def turns(number):
+    filler = [
+        Turn(f"Step {n} for {WORDS[n % 5]}: " + "please go on. " * 20, f"Step {n} is done. " + "It works. " * 30)
+        for n in range(20)
+    ]
+    table = "\n".join([*(f"row {n} of the table" for n in range(60)), DEEP_IN_OUTPUT, *["and more"] * 60])
+    return [
+        Turn(f"This is conversation {'abc'[number]}, for {NAMES[0].lower()} and {NAMES[1].lower()}."),
+        Turn(f"I start {DISCLOSURE} on Monday, so I am worried.", command="cat table.txt", output=table),
+        *(Turn(f"Between us, {text}, and nobody has been told.") for text in DROPPABLE),
+        *filler,
+    ]
+
+
+@dataclass
+class Tab:
+    name: str
+    view: object = None
+
+
+@dataclass
+class Shown:
+    """What the donor has been shown to be out. Only a step that takes something back shortens it."""
+
+    terms: set = field(default_factory=set)
+    name: str = ""
+    of_session: list = field(default_factory=lambda: [set() for _ in range(SESSIONS)])
+
+    def check(self, text, *, donation=False):
+        number = next((n for n in range(SESSIONS) if f"This is conversation {'abc'[n]}" in text), None)
+        own = self.of_session[number] if number is not None else set()
+        for private in {*self.terms, self.name, *own} - {""} - (set() if donation else {DEEP_IN_OUTPUT}):
+            assert private.lower() not in text.lower(), private
+
+
+class Walk:
+    def __init__(self, seed, home, tmp_path, model, several):
+        self.random, self.model, self.several, self.folder = random.Random(seed), model, several, tmp_path
+        project = home / ".claude" / "projects" / "ledgerline"
+        self.paths = [write_session("claude-code", project, turns(n), number=n + 1) for n in range(SESSIONS)]
+        self.stack, self.shown, self.reached = ExitStack(), Shown(), Counter()
+        self.relays = {self.stack.enter_context(running_relay(tmp_path / name)): tmp_path / name for name in "xy"}
+        self.tabs, self.open, self.visited = [Tab("first"), Tab("second")], [], None
+        self.wizard, self.arrived, self.yes, self.steps = None, set(), None, []
+        self.restart(None)
+
+    def close(self):
+        self.wizard.__exit__()
+        self.stack.close()
+
+    def step(self):
+        tab = self.tabs[self.random.random() < 0.25]
+        if not tab.view or self.random.random() < (0.9 if tab is self.tabs[0] else 0.3):
+            self.look(tab)
+        weights = {self.restart: 0.3, self.export: 0.15, self.go_back: 1} | self.possible(tab.view)
+        (action,) = self.random.choices(list(weights), list(weights.values()))
+        self.steps.append(f"{tab.name}: {action.__name__}")
+        action(tab)
+
+    def possible(self, view):
+        reporting = (
+            {self.plan: 0.5 if self.reached["model"] else 3, self.run_plan: 6 * bool(view.run.reports["probes"].offer)}
+            if reports(view)
+            else {}
+        )
+        return (
+            reporting
+            | {
+                "choose": {self.choose: 20},
+                "redact": {self.type_terms: 3, self.pick: 3, self.type_name: 1, self.go_on: 4, self.discard: 0.2},
+                "review": {self.scrub: 2, self.drop: 2, self.undo: 1, self.share: 1, self.go_on: 5},
+                "batch": {self.visit: 2, self.answer: 1, self.leave_out: 0.5, self.go_on: 4},
+                "consent": {self.credit: 2, self.address: 1, self.tick: 5, self.send: 8},
+                "send": {self.send_again: 2, self.replace_outdated: 1, self.leave: 2},
+                "receipts": {self.send_again: 2, self.replace_outdated: 1, self.leave: 2},
+            }[view.page]
+        )
+
+    def act(self, tab, name, /, **fields):
+        """As the page does it. False if it was refused."""
+        self.steps.append(f"  {name} {fields}")
+        try:
+            call(ACTIONS[name](self.wizard), orjson.dumps(fields))
+        except DonateError:
+            return False
+        self.look(tab, patient=self.random.random() < 0.7)
+        return True
+
+    def look(self, tab, patient=True):
+        if patient:
+            at_rest(self.wizard)
+        tab.view = view = self.wizard.view()
+        if form := view.run and view.run.form:
+            typed = set(parse_terms(form.fields["terms"]))
+            assert typed >= self.shown.terms and form.fields["name"] == self.shown.name
+            for number in self.unsent():
+                self.shown.of_session[number] |= typed - self.shown.terms  # those of an earlier donation of it
+                self.shown.of_session[number] |= {DISCLOSURE} if form.fields["tier"] == "user_minimized" else set()
+                self.shown.of_session[number] |= {DEEP_IN_OUTPUT} if form.fields["scope"] == "outline" else set()
+
+    def unsent(self):
+        run = self.wizard._steps.run
+        return [self.paths.index(job.session) for job in run.unsent_jobs]
+
+    @property
+    def reviewed(self):
+        return self.paths.index(self.wizard.review.job.session)
+
+    def restart(self, _):
+        if self.wizard:
+            self.wizard.__exit__()
+        self.wizard = Wizard(next(iter(self.relays))).__enter__()
+        for tab in self.tabs:
+            tab.view = None
+
+    def choose(self, tab):
+        ids = [row.id for row in listing(self.wizard).rows]
+        self.act(tab, "tick", numbers=ids, wanted=False)
+        chosen = self.random.sample(ids, self.random.choice([2, 3]) if self.several else 1)
+        self.act(tab, "tick", numbers=chosen, wanted=True)
+        self.act(tab, "choose-ticked")
+
+    def go_on(self, tab):
+        self.act(tab, "go", step="review" if tab.view.page == "redact" else "consent")
+
+    def go_back(self, tab):
+        self.act(tab, "go", step=self.random.choice(["choose", "redact", "redact", "review"]))
+
+    def leave(self, tab):
+        self.act(tab, "go", step="choose")
+
+    def type_terms(self, tab):
+        """A word is added, letter by letter, or one is deleted."""
+        before = tab.view.run.form.fields["terms"]
+        if (old := parse_terms(before)) and self.random.random() < 0.3:
+            texts = [", ".join(old[1:])]
+        else:
+            word = self.random.choice(WORDS)
+            texts = [f"{before}, {word[:length]}" for length in (1, 4, len(word))]
+        for text in texts:
+            if not ((run := self.wizard.view().run) and run.form):
+                assert not self.act(tab, "edit-form", terms=text, before=before)
+                return
+            old, new = set(parse_terms(before)), set(parse_terms(text))
+            self.shown.terms = (self.shown.terms - (old - new)) | (new - set(parse_terms(run.form.fields["terms"])))
+            self.shown.of_session = [own - (old - new) for own in self.shown.of_session]
+            assert self.act(tab, "edit-form", terms=text, before=before)
+            before = text
+
+    def pick(self, tab):
+        name, value, private, stricter = self.random.choice(
+            [
+                ("tier", "user_minimized", DISCLOSURE, True),
+                ("tier", "full_redacted", DISCLOSURE, False),
+                ("scope", "outline", DEEP_IN_OUTPUT, True),
+                ("scope", "everything", DEEP_IN_OUTPUT, False),
+            ]
+        )
+        if self.act(tab, "edit-form", **{name: value}):
+            if not stricter:
+                self.shown.of_session = [own - {private} for own in self.shown.of_session]
+            assert tab.view.run.form.fields[name] == value or not stricter
+
+    def type_name(self, tab):
+        earlier, self.shown.name = self.shown.name, self.random.choice(NAMES)
+        if not self.act(tab, "edit-form", name=self.shown.name):
+            self.shown.name = earlier
+
+    def discard(self, tab):
+        discarded = self.unsent() if self.wizard.view().run else []
+        if self.act(tab, "discard"):
+            for number in discarded:
+                self.shown.of_session[number] = set()
+
+    def scrub(self, tab):
+        if self.act(tab, "scrub-typed", text=(word := self.random.choice(WORDS))):
+            self.shown.terms.add(word)
+
+    def answer(self, tab):
+        if self.act(tab, "scrub-suspects", texts=[word := self.random.choice(WORDS)]):
+            self.shown.terms.add(word)
+
+    def drop(self, tab):
+        if not ((run := self.wizard.view().run) and run.review):
+            return
+        text = self.random.choice(DROPPABLE)
+        for hit in self.wizard.review.reader().search(text).hits[:1]:
+            if self.act(tab, "drop", place={"line": hit.line, "part": hit.part}):
+                self.shown.of_session[self.reviewed].add(text)
+
+    def undo(self, tab):
+        if (run := self.wizard.view().run) and run.review and self.act(tab, "undo"):
+            self.look(tab)
+            self.shown.terms &= {term.text for term in tab.view.run.review.terms}
+            back = {text for text in DROPPABLE if self.wizard.review.reader().search(text).hits}
+            assert len(back & self.shown.of_session[self.reviewed]) < 2
+            self.shown.of_session[self.reviewed] -= back
+
+    def visit(self, tab):
+        self.act(tab, "visit", number=self.random.choice(tab.view.run.listing.rows).number)
+
+    def leave_out(self, tab):
+        row = self.random.choice(tab.view.run.listing.rows)
+        self.act(tab, "include", number=row.number, wanted=not row.included)
+
+    def credit(self, tab):
+        fields = self.random.choice([{"public": True}, {"public": False}, {"name": self.random.choice(NAMES)}])
+        self.act(tab, "edit-consent", editor=tab.name, **fields)
+
+    def address(self, tab):
+        self.act(tab, "edit-consent", editor=tab.name, relay=self.random.choice(list(self.relays)))
+
+    def tick(self, tab):
+        for box in (*ALL_FOUR, "looser"):
+            self.act(tab, "tick-consent", box=box, on=True, editor=tab.name)
+
+    def send(self, tab):
+        consent = tab.view.run.consent
+        if self.act(tab, "send", digest=consent.digest):
+            self.yes = consent
+            self.check_relays()
+
+    def send_again(self, tab):
+        number = self.random.choice(tab.view.run.listing.rows).number if tab.view.run.listing else 0
+        if self.act(tab, "send-again", number=number, in_place=self.random.random() < 0.8):
+            self.check_relays()
+
+    def replace_outdated(self, tab):
+        self.act(tab, "replace-outdated")
+
+    def check_relays(self):
+        at_rest(self.wizard)
+        for address, store in self.relays.items():
+            for path in store.glob("pending/*/session.redacted.jsonl"):
+                if (path, sent := path.read_text()) not in self.arrived:
+                    self.arrived.add((path, sent))
+                    self.reached["relay"] += 1
+                    manifest, fields = json.loads(path.with_name("manifest.json").read_bytes()), self.yes.fields
+                    self.shown.check(sent, donation=True)
+                    assert address == fields["relay"] or f"at {address}," in self.yes.earlier
+                    assert manifest["credit_name"] == (fields["name"] or "anonymous")
+                    assert manifest["public_anonymous"] == (not (fields["public"] and fields["name"]))
+                    assert not fields["name"] or fields["name"].lower() not in sent.lower()
+
+    def share(self, _):
+        try:
+            copy = call(QUESTIONS["share"](self.wizard), b'{"wanted": "markdown"}')
+        except DonateError:
+            return
+        self.reached["export"] += 1
+        self.shown.check(copy.text)
+
+    def export(self, _):
+        out = self.folder / "export"
+        assert donate("export", *self.paths, "--out", out, "--format", "markdown").returncode == 0
+        for path in out.glob("*.md"):
+            self.reached["export"] += 1
+            self.shown.check(path.read_text())
+
+    def plan(self, tab):
+        self.act(tab, "plan-report", topic="probes", choice=self.model.choice)
+
+    def run_plan(self, tab):
+        if self.act(tab, "run-report", topic="probes", offer_id=tab.view.run.reports["probes"].offer.id):
+            at_rest(self.wizard)
+            self.reached["model"] += bool(self.model.seen)
+            marker = f"This is conversation {'abc'[self.reviewed]}"
+            self.shown.check(" ".join([marker, *(seen.text for seen in self.model.seen)]))
+            self.model.seen.clear()
+
+
+def reports(view):
+    return view.run and view.run.reports
+
+
+@pytest.mark.parametrize("several", [False, True], ids=["one session", "several"])
+@pytest.mark.parametrize("seed", range(SEEDS))
+def test_what_leaves_honours_every_choice_that_was_shown(seed, several, home, tmp_path, model):
+    walk = Walk(seed, home, tmp_path, model, several)
+    try:
+        for taken in range(2000):
+            walk.step()
+            if taken > 100 and walk.reached["relay"] > 1 and walk.reached["export"] and walk.reached["model"]:
+                break
+        else:
+            pytest.fail(f"too little left to tell anything: {walk.reached}")
+    finally:
+        print("\n".join(walk.steps[-60:]))
+        walk.close()
