@@ -70,10 +70,11 @@ def expect(what, got, wanted):
 
 def give(client, server):
     """A named donation, a grown copy, a cleaner one in its place, and a change of credit."""
-    first = client.donate(3, "--donor-name", NAME)
+    named = ("--donor-name", NAME, *["--public"] * ("--public" in client.run("donate", "prepare", "--help")))
+    first = client.donate(3, *named)
     expect("a donation", server.exported(), [(first, 3, True)])
-    grown = client.donate(9, "--donor-name", NAME)
-    replaced = client.donate(9, "--donor-name", NAME, "--scrub", "Bluefin", replacing=("--replace", grown))
+    grown = client.donate(9, *named)
+    replaced = client.donate(9, *named, "--scrub", "Bluefin", replacing=("--replace", grown))
     client.run("donate", "credit", grown, "--anonymous")
     expect("a grown, cleaner, anonymous copy", (replaced, server.exported()), (grown, [(grown, 9, False)]))
     expect("the donor's list", client.states(), {first: "superseded", grown: "accepted"})

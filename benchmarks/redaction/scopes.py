@@ -18,7 +18,6 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[2]))
 
-from contextecho_consent import STATEMENTS, Consent, prepare_bundle
 from contextecho_consent.original_review import objections
 from contextecho_discovery import summarize
 from contextecho_drift.choices import Probing, choose_models
@@ -27,6 +26,7 @@ from contextecho_redaction import Audited, Options, redact_file
 from contextecho_relay_client import send_donation
 from contextecho_relay_server import running_relay
 from contextecho_schemas import BadInput, Scope
+from tests.consent.bundles import prepare
 from tests.drift.model_server import ModelServer, verdict
 
 
@@ -40,21 +40,21 @@ def requests_for(audited: Audited, out: Path, server: ModelServer) -> list[str]:
 
 def main(folder: Path, scratch: Path) -> int:
     totals = {scope: Counter[str]() for scope in Scope}
-    differing, consent = 0, Consent([statement.id for statement in STATEMENTS])
+    differing = 0
     with ModelServer(lambda seen: verdict(2) if seen.judged else "Hello.") as server:
         for number, path in enumerate(sorted(folder.rglob("*.jsonl"))):
             seen = []
             for scope, total in totals.items():
                 work, options = scratch / f"{number}-{scope.value}", Options(name_model=False, scope=scope)
                 if summarize(path).turns:
-                    bundle, done = prepare_bundle(path, work / "bundle", options, consent, state_folder=work)
+                    audited = (bundle := prepare(path, work / "bundle", work, scope=scope)).audit()
                     with running_relay(work / "store") as url:
                         total["taken by the relay"] += bool(send_donation(bundle, url, state_folder=work).submission_id)
-                    total["stopped by the original's review"] += bool(objections(done.path))
+                    total["stopped by the original's review"] += bool(objections(audited.path))
                 else:
-                    done = redact_file(path, work / "redacted.jsonl", options)
-                row, requests = summarize(done.path), requests_for(done.report.audited(), work / "report", server)
-                total.update(sessions=1, bytes=done.report.size, turns=row.turns, requests=len(requests))
+                    audited = redact_file(path, work / "redacted.jsonl", options).report.audited()
+                row, requests = summarize(audited.path), requests_for(audited, work / "report", server)
+                total.update(sessions=1, bytes=audited.size, turns=row.turns, requests=len(requests))
                 seen.append((row.turns, row.compactions, requests))
             differing += any(other != seen[0] for other in seen)
     for scope, total in totals.items():

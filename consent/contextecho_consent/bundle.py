@@ -6,18 +6,19 @@ import hashlib
 import json
 import secrets
 import time
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from contextecho_consent.consent_file import consent_faults, consent_scope, consent_text
 from contextecho_consent.manifest import Manifest, donation_id
-from contextecho_consent.stored import parse_json, read_versioned
+from contextecho_consent.stored import parse_json, read_typed, write_typed
 from contextecho_consent.swap import finish_swap, swapping
 from contextecho_discovery import Adapter, open_session
-from contextecho_schemas import BadInput, Blocked, Progress, Scope
+from contextecho_schemas import BadInput, Blocked, DonateError, Progress, Scope
 from contextecho_schemas.errors import explain_os_error
-from contextecho_schemas.files import atomic_writer, sha256_of, write_json, write_text
+from contextecho_schemas.files import atomic_writer, sha256_of, write_text
 from contextecho_schemas.folders import state_dir
 
 if TYPE_CHECKING:
@@ -44,6 +45,14 @@ class BundleChanged(Blocked):
         )
 
 
+@dataclass(frozen=True, repr=False)
+class _Local:
+    sha256: dict[str, str]  # by file name
+    terms: tuple[str, ...]
+    keep: tuple[str, ...]
+    source_bytes: int
+
+
 @dataclass(frozen=True)
 class Bundle:
     """The manifest and consent are held as they were checked, so a later edit to their files is never sent."""
@@ -67,8 +76,9 @@ class Bundle:
         return consent_scope(self.consent_text)
 
     @property
-    def size(self) -> int:
-        return sum(path.stat().st_size for path in self.files)
+    def texts(self) -> dict[str, str]:
+        """By file name."""
+        return {MANIFEST_FILE: self.manifest_text, CONSENT_FILE: self.consent_text}
 
     def audit(self, progress: Progress | None = None) -> Audited:
         """Read everything afresh and run the 13 checks. Raises `BundleChanged` or `AuditFailed`."""
@@ -110,18 +120,17 @@ def require_prompt(path: Path, called: str = "") -> None:
     )
 
 
-def write_bundle(folder: Path, audited: Audited, manifest: Manifest, options: Options, source_bytes: int) -> Bundle:
+def write_bundle(folder: Path, audited: Audited, texts: dict[str, str], options: Options, source_bytes: int) -> Bundle:
     """Its four files appear in `folder` only once all are complete. `options` are those that made `audited`."""
     try:
         with swapping(folder) as stage:
             with atomic_writer(stage / SESSION_FILE) as sink:
                 sink.writelines(audited.chunks())
             digests = {SESSION_FILE: audited.sha256}
-            for name, text in bundle_texts(manifest, options.scope).items():
+            for name, text in texts.items():
                 write_text(stage / name, text)
                 digests[name] = sha256_of(stage / name)
-            local = {"sha256": digests, "terms": options.terms, "keep": options.keep, "source_bytes": source_bytes}
-            write_json(stage / LOCAL_FILE, {"format_version": FORMAT_VERSION, **local})
+            write_typed(stage / LOCAL_FILE, _Local(digests, options.terms, options.keep, source_bytes), FORMAT_VERSION)
     except OSError as error:
         raise explain_os_error(error, f"write the bundle in {folder}") from error
     return open_bundle(folder)
@@ -140,11 +149,9 @@ def open_bundle(folder: Path) -> Bundle:
     sent = {name: (folder / name).read_bytes() for name in (MANIFEST_FILE, CONSENT_FILE)}
     digests = {name: hashlib.sha256(data).hexdigest() for name, data in sent.items()}
     digests[SESSION_FILE] = sha256_of(folder / SESSION_FILE)
-    local: dict[str, Any] = {"sha256": digests, "terms": (), "keep": (), "source_bytes": 0}
-    if (folder / LOCAL_FILE).exists():
-        local = read_versioned(folder / LOCAL_FILE, "bundle", FORMAT_VERSION, _PREPARE_AGAIN)
+    local = _read_local(folder) or _Local(digests, (), (), 0)
     for name in SENT_FILES:
-        if digests[name] != local["sha256"][name]:
+        if digests[name] != local.sha256.get(name):
             raise BundleChanged(folder / name)
     manifest = Manifest.from_json(parse_json(folder / MANIFEST_FILE, sent[MANIFEST_FILE], _PREPARE_AGAIN))
     if manifest.session_id != donation_id(digests[SESSION_FILE]):
@@ -153,15 +160,19 @@ def open_bundle(folder: Path) -> Bundle:
     if faults := consent_faults(consent):
         raise Blocked(f"{folder / CONSENT_FILE} does not give consent: {faults[0]}.", _PREPARE_AGAIN)
     texts = sent[MANIFEST_FILE].decode("utf-8"), consent
-    choices = tuple(local["terms"]), tuple(local["keep"])
-    return Bundle(folder, manifest, digests[SESSION_FILE], *texts, *choices, local["source_bytes"])
+    return Bundle(folder, manifest, digests[SESSION_FILE], *texts, local.terms, local.keep, local.source_bytes)
 
 
 def forget_terms(folder: Path) -> None:
-    """Take the donor's terms out of the fourth file. What is left still lets the bundle be opened and audited."""
-    if (path := folder / LOCAL_FILE).exists():
-        local = read_versioned(path, "bundle", FORMAT_VERSION, _PREPARE_AGAIN)
-        write_json(path, {"format_version": FORMAT_VERSION, **local, "terms": []})
+    """Take the donor's terms out of a sent bundle's fourth file. It can still be opened and audited."""
+    with suppress(DonateError, OSError):  # a folder that cannot be written to must not hide that the upload worked
+        if local := _read_local(folder):
+            write_typed(folder / LOCAL_FILE, replace(local, terms=()), FORMAT_VERSION)
+
+
+def _read_local(folder: Path) -> _Local | None:
+    path = folder / LOCAL_FILE
+    return read_typed(path, _Local, FORMAT_VERSION, _PREPARE_AGAIN) if path.exists() else None
 
 
 def _check_complete(folder: Path) -> None:

@@ -3,17 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection
 from dataclasses import astuple, dataclass
 
 from contextecho_schemas import BadInput, Identity
 from contextecho_schemas.text import printable
-
-CREDIT_NOTE = (
-    "A name, email address or institute that you give is removed from the session and sent to the collection's "
-    "maintainers. Your name is credited in public unless you choose to be anonymous. "
-    "Your email address and institute are not published."
-)
 
 CONDITIONS = (
     "Three files are sent: the redacted session, a manifest that describes it, and this consent. A relay may also be "
@@ -26,7 +19,9 @@ CONDITIONS = (
     "Redaction is automatic and can miss things, so read the redacted session before you send it. Your code, your "
     "way of writing and the times of your messages stay in. Code which is public elsewhere can identify its author, "
     "even in an anonymous donation.",
-    CREDIT_NOTE,
+    "A name, email address or institute that you give is removed from the session and sent to the collection's "
+    "maintainers. Your name is credited in public only if you ask for that. Your email address and institute are not "
+    "published.",
     "You can withdraw a donation, which keeps it out of later releases. A release that is already published, and "
     "copies that others have made, cannot be called back.",
 )
@@ -51,23 +46,6 @@ STATEMENTS = (
 )
 
 _MAX_IDENTITY = 200
-
-
-@dataclass(frozen=True)
-class Consent:
-    """A yes to every statement, and how the donor wants to be credited. It cannot be made with a box left empty."""
-
-    agreed: Collection[str]
-    identity: Identity = Identity()  # noqa: RUF009 - frozen
-    anonymous: bool = False
-
-    def __post_init__(self) -> None:
-        for statement in STATEMENTS:
-            if statement.id not in self.agreed:
-                raise BadInput(f'You have not agreed to "{statement.text}"', "A donation needs a yes to all four.")
-        object.__setattr__(self, "agreed", frozenset(self.agreed))
-        object.__setattr__(self, "identity", tidy_identity(self.identity))
-        object.__setattr__(self, "anonymous", bool(self.anonymous) or not self.identity.name)
 
 
 def tidy_identity(identity: Identity) -> Identity:

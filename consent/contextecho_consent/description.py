@@ -8,11 +8,9 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-from contextecho_discovery import Adapter, open_session, read_messages, summarize
+from contextecho_discovery import open_session, read_messages, summarize
 from contextecho_discovery.agents.base import string
 from contextecho_schemas.text import one_line
-
-UNKNOWN_AGENT = Adapter.manifest_name
 
 _ORGS = {
     "Anthropic": r"claude|opus|sonnet|haiku",

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, astuple, dataclass, field, replace
 from datetime import datetime, timezone
 from pathlib import Path
 from typing import Any
 
-from contextecho_consent.conditions import Consent
-from contextecho_consent.description import UNKNOWN_AGENT, Description, describe
+from contextecho_consent.conditions import tidy_identity
+from contextecho_consent.description import Description, describe
 from contextecho_consent.fingerprint import conversation_fingerprint
 from contextecho_consent.lineage import lineage_of, source_session_id
 from contextecho_schemas import Identity, Tier, __version__
@@ -52,15 +52,16 @@ class Manifest(Description):
         validate("manifest", value, "Run `contextecho-donate prepare` again.")
         return cls(**value)
 
-    def credited(self, consent: Consent) -> Manifest:
-        name = consent.identity.name or NO_NAME
+    def credited(self, identity: Identity, public: bool) -> Manifest:
+        """A donor who gives no name is anonymous."""
+        name, email, institute = astuple(tidy_identity(identity))
         return replace(
             self,
-            public_anonymous=consent.anonymous,
-            contributor=name,
-            credit_name=name,
-            contributor_email=consent.identity.email,
-            contributor_institute=consent.identity.institute,
+            public_anonymous=not (public and name),
+            contributor=name or NO_NAME,
+            credit_name=name or NO_NAME,
+            contributor_email=email,
+            contributor_institute=institute,
         )
 
     @property
@@ -85,20 +86,14 @@ def build_manifest(redacted: Path, sha256: str, source: Path, tier: Tier, state_
     """It names nobody until it is `credited`. `source` gives the two lineage hashes and nothing else."""
     description = describe(redacted)
     lineage, fingerprint = source_session_id(source, state_folder), conversation_fingerprint(source)
-    counted = "low" if description.agent == UNKNOWN_AGENT else "high"
+    unsure = {"model": "low"} if description.model == "unknown" else {}
     return Manifest(
         session_id=donation_id(sha256),
         redacted_file=f"{lineage}.redacted.jsonl",
         submitted_utc=utc_now(),
         tool_version=f"contextecho-donate {__version__}",
         **asdict(description),
-        metadata_confidence={
-            "agent": counted,
-            "model": "low" if description.model == "unknown" else "high",
-            "records": "high",
-            "turns": counted,
-            "compactions": counted,
-        },
+        metadata_confidence=dict.fromkeys(("agent", "model", "records", "turns", "compactions"), "high") | unsure,
         conversation_fingerprint=fingerprint.value,
         fingerprint_version=fingerprint.version,
         source_session_id=lineage,

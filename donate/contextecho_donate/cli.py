@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import atexit
 import gc
-import importlib
 import io
 import os
 import pkgutil
@@ -14,15 +13,37 @@ from typing import NoReturn
 
 import typer
 
-from contextecho_donate import commands
 from contextecho_donate.commands.shared.console import say
+from contextecho_donate.commands.shared.option_groups import with_groups
+from contextecho_donate.commands.wizard import wizard
 from contextecho_schemas import BadInput, DonateError
 from contextecho_schemas.errors import explain_os_error
 
 INTERRUPTED = 130
+COMMANDS = {
+    "list": "listing:list_command",
+    "scan": "scanning:scan",
+    "redact": "redacting:redact",
+    "verify": "redacting:verify",
+    "export": "export:export",
+    "terms": "terms:terms",
+    "prepare": "prepare:prepare",
+    "submit": "submit:submit",
+    "status": "donations:status",
+    "withdraw": "donations:withdraw",
+    "credit": "donations:credit",
+    "report": "report:report",
+    "panel": "panel:panel",
+    "live": "live:live",
+    "memory": "memory:memory",
+    "setup": "redacting:setup",
+    "doctor": "upkeep:doctor",
+    "clean": "upkeep:clean",
+}
 
 
-def build_app() -> typer.Typer:
+def build_app(first_argument: str = "") -> typer.Typer:
+    """If that names a command, no other is loaded."""
     app = typer.Typer(
         name="contextecho-donate",
         help="Redact, review and donate a coding agent's session. With no command, opens the wizard.",
@@ -30,9 +51,9 @@ def build_app() -> typer.Typer:
         rich_markup_mode=None,
         context_settings={"help_option_names": ["-h", "--help"]},
     )
-    for module in pkgutil.iter_modules(commands.__path__):
-        if not module.ispkg:
-            importlib.import_module(f"{commands.__name__}.{module.name}").register(app)
+    app.callback(invoke_without_command=True)(wizard)
+    for name in [first_argument] if first_argument in COMMANDS else COMMANDS:
+        app.command(name)(with_groups(pkgutil.resolve_name(f"contextecho_donate.commands.{COMMANDS[name]}")))
     return app
 
 
@@ -57,7 +78,7 @@ def main() -> None:
             stream.reconfigure(errors="replace")
     _stop_as_for_ctrl_c()
     try:
-        build_app()()
+        build_app(*sys.argv[1:2])()
     except SystemExit as stop:
         if stop.code == INTERRUPTED:
             say("Interrupted. Your session is unchanged and no half-written file is left.")

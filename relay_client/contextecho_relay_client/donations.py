@@ -10,15 +10,22 @@ from pathlib import Path
 
 from contextecho_consent import SESSION_FILE, Bundle, source_session_id
 from contextecho_consent.bundle import bundles_dir, forget_terms
-from contextecho_consent.choices import Credit, Entry, Store
+from contextecho_consent.choices import Entry, Store
 from contextecho_consent.choices.overtaken import check_latest, is_overtaken
 from contextecho_consent.lineage import content_digest
+from contextecho_consent.original_review import original_review_note
 from contextecho_relay_client.address import checked_address
 from contextecho_relay_client.errors import RelayUnreachable
-from contextecho_relay_client.hub import submit_to_hub
 from contextecho_relay_client.outcome import as_owner, refresh, tries_like, with_outcome
 from contextecho_relay_client.ownership import WITHDRAWAL_NOTE, Answer, spread_anonymity, withdraw
-from contextecho_relay_client.receipt import Receipt, copies_of_session, find_receipt, open_copies, outgrown, receipts
+from contextecho_relay_client.receipt import (
+    Receipt,
+    copies_of_session,
+    find_receipt,
+    open_copies,
+    outgrown,
+    receipts_of,
+)
 from contextecho_relay_client.states import ACCEPTED, IN_DOUBT, REJECTED, SUPERSEDED, WITHDRAWN
 from contextecho_relay_client.transport import Relay
 from contextecho_relay_client.upload import submit
@@ -43,25 +50,33 @@ def send_donation(
     """Upload a bundle. Its three files stay as a record of what left; the donor's terms and a replaced copy do not.
 
     A grown session replaces its last copy if that holds what the donor has since taken out. `tell` is given a sentence
-    on each thing that happened to, or should be done about, the session's other copies.
+    on each thing that happened to, or should be done about, the session's other copies, and on what may hold it up.
     """
     session_id, waiting = bundle.manifest.source_session_id, Waiting(progress)
-    check_latest(bundle, state_folder)
-    if replaces:
-        check_replacement(replaces, bundle)
-    else:
-        _check_credit(bundle, state_folder)
-        if outdated := _outdated_by(bundle, checked_address(relay_url), state_folder):
-            fresh = waiting.until(f"Asking {outdated.destination}", lambda: refresh(outdated))
-            replaces = fresh if fresh.is_open else None
+    check_sendable(bundle, replaces, state_folder)
+    if not replaces and (outdated := _outdated_by(bundle, checked_address(relay_url), state_folder)):
+        fresh = waiting.until(f"Asking {outdated.destination}", lambda: refresh(outdated))
+        replaces = fresh if fresh.is_open else None
     before = open_copies(session_id, state_folder)
     receipt = submit(bundle, relay_url, progress, replaces=replaces, state_folder=state_folder)
-    _forget_terms(bundle)
+    forget_terms(bundle.folder)
     for old in (*before, *filter(None, [replaces])):
         _delete_sent_copy(old)
     for sentence in _about_the_others(receipt, before, waiting):
         tell(sentence)
+    with suppress(OSError):  # it has been sent, whatever became of the copy
+        if not receipt.owned and (note := original_review_note(bundle.files[0])):
+            tell(note)
     return receipt
+
+
+def check_sendable(bundle: Bundle, replaces: Receipt | None = None, state_folder: Path | None = None) -> None:
+    """All that can be told without an audit and without the relay."""
+    check_latest(bundle, state_folder)
+    if replaces:
+        _check_replacement(replaces, bundle)
+    elif not bundle.manifest.public_anonymous:
+        _check_credit(bundle, state_folder)
 
 
 def _about_the_others(receipt: Receipt, before: list[Receipt], waiting: Waiting) -> list[str]:
@@ -120,34 +135,19 @@ def _outdated_by(bundle: Bundle, destination: str, state_folder: Path | None) ->
     return last if differs else None
 
 
-def session_credit(session_id: str, state_folder: Path | None = None) -> Credit | None:
-    """How the donor last asked to be credited for this session, if they ever did."""
-    if credit := Store(state_folder).session(session_id).choices.credit:
-        return credit
-    given = (r for r in receipts(unconfirmed=True, state_folder=state_folder) if r.source_session_id == session_id)
-    last = next(given, None)
-    return last.credit if last and last.credit.identity != Identity() else None
-
-
 def _check_credit(bundle: Bundle, state_folder: Path | None) -> None:
     """A bundle may have been made before its donor went anonymous."""
-    session_id = bundle.manifest.source_session_id
-    hidden = next((copy for copy in open_copies(session_id, state_folder) if copy.anonymous), None)
-    credit = session_credit(session_id, state_folder) if hidden and not bundle.manifest.public_anonymous else None
-    if hidden and credit and not credit.public:
-        raise BadInput(
-            f"This session is anonymous in {hidden.handle}, and this bundle would name you.",
-            "Nothing was sent. Prepare it again to stay anonymous, or with --public to be named.",
-        )
+    given = receipts_of(session_id := bundle.manifest.source_session_id, state_folder)
+    if hidden := next((copy for copy in given if copy.is_open and copy.anonymous), None):
+        last = given[0].credit if given[0].credit.identity != Identity() else None
+        if (credit := Store(state_folder).session(session_id).choices.credit or last) and not credit.public:
+            raise BadInput(
+                f"This session is anonymous in {hidden.handle}, and this bundle would name you.",
+                "Nothing was sent. Prepare it again to stay anonymous, or with --public to be named.",
+            )
 
 
-def send_donation_to_hub(bundle: Bundle, repo: str, progress: Progress | None = None) -> Receipt:
-    receipt = submit_to_hub(bundle, repo, progress)
-    _forget_terms(bundle)
-    return receipt
-
-
-def check_replacement(old: Receipt, bundle: Bundle) -> None:
+def _check_replacement(old: Receipt, bundle: Bundle) -> None:
     """A mistaken id would delete another donation, so it must be of the same session, or made from what was sent."""
     new = bundle.manifest
     from_what_was_sent = new.source_session_id == source_session_id(Path(old.bundle) / SESSION_FILE, old.state_folder)
@@ -291,15 +291,9 @@ def sent_copy(receipt: Receipt) -> Path | None:
     return path if path.is_file() and sha256_of(path) == receipt.sha256 else None
 
 
-def _forget_terms(bundle: Bundle) -> None:
-    with suppress(DonateError, OSError):  # a folder that cannot be written to must not hide that the upload worked
-        forget_terms(bundle.folder)
-
-
 def _delete_sent_copy(receipt: Receipt) -> None:
     """A folder that the donor named is theirs to delete, and one that another donation was sent from stays."""
-    folder, others = Path(receipt.bundle), receipts(unconfirmed=True, state_folder=receipt.state_folder)
-    ours = same_file(folder.parent, bundles_dir(receipt.state_folder))
-    needed = any(other.state != WITHDRAWN and same_file(Path(other.bundle), folder) for other in others)
-    if ours and not needed and sent_copy(receipt):
-        shutil.rmtree(folder, ignore_errors=True)
+    if same_file((folder := Path(receipt.bundle)).parent, bundles_dir(receipt.state_folder)) and sent_copy(receipt):
+        others = receipts_of(receipt.source_session_id, receipt.state_folder)
+        if not any(other.state != WITHDRAWN and same_file(Path(other.bundle), folder) for other in others):
+            shutil.rmtree(folder, ignore_errors=True)

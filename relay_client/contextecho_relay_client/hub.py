@@ -12,11 +12,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from contextecho_consent import CONSENT_FILE, MANIFEST_FILE, SESSION_FILE, Bundle
+from contextecho_consent import SESSION_FILE, Bundle
+from contextecho_consent.bundle import forget_terms
+from contextecho_consent.choices.overtaken import check_latest
 from contextecho_relay_client.address import checked_address
 from contextecho_relay_client.errors import AlreadyDonated, RelayRefused, RelayUnreachable
-from contextecho_relay_client.receipt import Receipt, earlier_try
-from contextecho_relay_client.states import WITHDRAWAL_REQUESTED
+from contextecho_relay_client.receipt import Receipt, receipts
+from contextecho_relay_client.states import NOT_RECEIVED, WITHDRAWAL_REQUESTED, WITHDRAWN
 from contextecho_schemas import BadInput, DonateError, Identity, Progress
 from contextecho_schemas.scratch import scratch_folder
 
@@ -38,17 +40,17 @@ def hub_address(repo: str) -> str:
     return checked_address(os.environ.get("HF_ENDPOINT") or "https://huggingface.co")
 
 
-def submit_to_hub(
-    bundle: Bundle, repo: str, progress: Progress | None = None, *, state_folder: Path | None = None
-) -> Receipt:
+def submit_to_hub(bundle: Bundle, repo: str, progress: Progress | None = None) -> Receipt:
     """Audit the bundle again and open a pull request that adds its three files under `pending/<id>/`."""
-    attempt = Receipt.before_sending(bundle, hub_address(repo), repo, state_folder)
-    session = bundle.audit(progress)
-    earlier = earlier_try(attempt)
+    check_latest(bundle)
+    attempt, session = Receipt.before_sending(bundle, hub_address(repo), repo), bundle.audit(progress)
+    tries = (r for r in receipts(unconfirmed=True) if r.state != WITHDRAWN and r.sha256 == attempt.sha256)
+    earlier = next((r for r in tries if (r.destination, r.hub_repo) == (attempt.destination, repo)), None)
     with _hub(attempt) as api:
         if earlier and (sent := _find_pull_request(api, earlier)):
             if not sent.same_manifest_and_consent(attempt):
                 raise AlreadyDonated(f"This session is already in {sent.link}.", "No second donation was made.")
+            forget_terms(bundle.folder)
             return sent
         _refuse_to_expose(api, repo, bundle.manifest.identity, attempt.anonymous)
         # The id is saved first, and kept: a retry after a lost reply looks for its pull request by that id.
@@ -58,14 +60,15 @@ def submit_to_hub(
         with _hub(attempt) as api:
             number = _open_pull_request(api, attempt, bundle, session, progress)
     except RelayRefused:
-        attempt.path.unlink()
+        attempt.forget()
         raise
+    forget_terms(bundle.folder)
     return _confirm(attempt, number)
 
 
 def _confirm(attempt: Receipt, pull_request: int) -> Receipt:
     receipt = replace(attempt, state="pending", pull_request=pull_request).save()
-    attempt.path.unlink(missing_ok=True)
+    attempt.forget()
     return receipt
 
 
@@ -128,27 +131,21 @@ def _open_pull_request(
             sink.writelines(session.chunks())
         with _Watched(copy, f"Uploading to {attempt.hub_repo} on {attempt.destination}", progress) as file:
             prefix = f"pending/{attempt.submission_id}/"
-            operations = [
-                CommitOperationAdd(prefix + SESSION_FILE, file),
-                CommitOperationAdd(prefix + MANIFEST_FILE, bundle.manifest_text.encode()),
-                CommitOperationAdd(prefix + CONSENT_FILE, bundle.consent_text.encode()),
-            ]
+            operations = [CommitOperationAdd(prefix + SESSION_FILE, file)]
+            operations += [CommitOperationAdd(prefix + name, text.encode()) for name, text in bundle.texts.items()]
             commit = api.create_commit(
                 attempt.hub_repo, operations, commit_message=_title(attempt), repo_type="dataset", create_pr=True
             )
     return commit.pr_num or 0
 
 
-def look_for(attempt: Receipt) -> Receipt | None:
-    """The receipt of an upload whose reply was lost, if its pull request is there."""
-    with _hub(attempt) as api:
-        return _find_pull_request(api, attempt)
-
-
 def refresh(receipt: Receipt) -> Receipt:
+    """An upload whose reply was lost is confirmed if its pull request is there."""
     with _hub(receipt) as api:
+        if receipt.in_doubt:
+            return _find_pull_request(api, receipt) or receipt.moved(NOT_RECEIVED).save()
         status = api.get_discussion_details(receipt.hub_repo, receipt.pull_request, repo_type="dataset").status
-    return replace(receipt, state=_STATES.get(status, receipt.state))
+    return receipt.moved(_STATES.get(status, receipt.state)).save()
 
 
 def request_credit(receipt: Receipt, identity: Identity, anonymous: bool) -> str:

@@ -24,7 +24,7 @@ def refresh(receipt: Receipt) -> Receipt:
     if not receipt.can_change:
         return receipt
     if receipt.hub_repo:
-        return _refresh_on_hub(receipt)
+        return hub.refresh(receipt)
     relay = Relay(receipt.destination)
     if receipt.in_doubt:
         return _settle(relay, receipt)
@@ -73,8 +73,8 @@ def tries_like(receipt: Receipt) -> list[Receipt]:
     """The receipts of one donation, newest first: its own if it has one, and each upload that got no reply."""
     if not receipt.secret:
         return [receipt]
-    known = receipts(unconfirmed=True, state_folder=receipt.state_folder)
-    same = [r for r in known if r.is_open and (r.destination, r.secret) == (receipt.destination, receipt.secret)]
+    known = receipts(unconfirmed=True, state_folder=receipt.state_folder, of=lambda r: r.secret == receipt.secret)
+    same = [r for r in known if r.is_open and r.destination == receipt.destination]
     return [r for r in same if r.submission_id in ("", receipt.submission_id) or not receipt.submission_id] or [receipt]
 
 
@@ -156,9 +156,3 @@ def held_by(relay: Relay, receipt: Receipt) -> Reply:
     asked = receipt.lineage | {"turns": receipt.turns, "records": receipt.records}
     statuses = relay.accepted(relay.post("/api/status", {"sessions": [asked]}), TRY_LATER).body.get("statuses")
     return Reply(200, dict(mapping(statuses[0])) if isinstance(statuses, list) and statuses else {})
-
-
-def _refresh_on_hub(receipt: Receipt) -> Receipt:
-    if receipt.in_doubt:
-        return hub.look_for(receipt) or receipt.moved(NOT_RECEIVED).save()
-    return receipt.moved(hub.refresh(receipt).state).save()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -135,14 +136,14 @@ def _change_credit(receipt: Receipt, identity: Identity, anonymous: bool) -> Ans
         changed = with_outcome(changed_to, relay.accepted(as_owner(relay, "credit", receipt, credit), TRY_LATER)).save()
         return Answer(True, f"From the next release on, {receipt.submission_id} is {credited}.", changed)
     request = {"submission_id": receipt.submission_id, "reason": "The donor asks for this change.", **receipt.lineage}
-    reply = relay.accepted(relay.post("/api/metadata-update", request | credit), TRY_LATER)
-    return Answer(False, _ticket(relay, reply.text("request_id"), "change your credit"), changed_to.save())
+    told = _ticket(relay.address, request | credit, "change your credit", "/api/metadata-update")
+    return Answer(False, told, changed_to.save())
 
 
 def ask_for_removal(submission_id: str, relay_url: str, lineage: dict[str, str] | None = None) -> str:
     """File a ticket. It needs no receipt, and so proves nothing: the maintainer decides."""
     request = {"submission_id": submission_id, "reason": "remove_submission", "message": _PLEASE_REMOVE}
-    return _support(Relay(relay_url), request | (lineage or {}), f"remove {submission_id}")
+    return _ticket(relay_url, request | (lineage or {}), f"remove {submission_id}")
 
 
 def ask_for_reset(receipt: Receipt) -> str:
@@ -151,15 +152,13 @@ def ask_for_reset(receipt: Receipt) -> str:
         return f"The maintainer of {receipt.destination} has been asked to make way for a new copy, and has yet to."
     message = "The donor has a cleaner copy. Please delete this one and reset it, so that the copy can be sent."
     request = {"submission_id": receipt.submission_id, "reason": "reset_for_resubmit", "message": message}
-    told = _support(Relay(receipt.destination), request | receipt.lineage, "make way for a new copy")
+    told = _ticket(receipt.destination, request | receipt.lineage, "make way for a new copy")
     replace(receipt, reset_asked=True).noting("You asked the maintainer to make way for a new copy").save()
     return told
 
 
-def _support(relay: Relay, request: dict[str, str], asked: str) -> str:
-    reply = relay.accepted(relay.post("/api/support-request", request), TRY_LATER)
-    return _ticket(relay, reply.text("support_id"), asked)
-
-
-def _ticket(relay: Relay, ticket: str, asked: str) -> str:
+def _ticket(address: str, request: Mapping[str, object], asked: str, route: str = "/api/support-request") -> str:
+    relay = Relay(address)
+    reply = relay.accepted(relay.post(route, dict(request)), TRY_LATER)
+    ticket = reply.text("support_id") or reply.text("request_id")
     return f"The maintainer of {relay.address} was asked to {asked} (ticket {ticket}). Nothing changes until they act."

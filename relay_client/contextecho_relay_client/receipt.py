@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import hashlib
+import os
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
+
+from msgspec import Meta
 
 from contextecho_consent import MANIFEST_FILE, SESSION_FILE, Bundle, Manifest, source_session_id
 from contextecho_consent.choices import Credit
@@ -15,7 +18,7 @@ from contextecho_consent.description import opening
 from contextecho_consent.fingerprint import BY_SHAPE
 from contextecho_consent.lineage import content_digest, lineage_of
 from contextecho_consent.manifest import donation_id, utc_now
-from contextecho_consent.stored import parse_json, read_versioned
+from contextecho_consent.stored import parse_json, read_typed
 from contextecho_discovery import Session
 from contextecho_relay_client import states
 from contextecho_relay_client.address import checked_address
@@ -24,6 +27,7 @@ from contextecho_schemas import BadInput, DonateError, Identity, Scope
 from contextecho_schemas.errors import explain_os_error
 from contextecho_schemas.files import write_json
 from contextecho_schemas.folders import state_dir
+from contextecho_schemas.protocol import SUBMISSION_ID
 from contextecho_schemas.text import counted, one_line
 
 FORMAT_VERSION = 3
@@ -31,6 +35,8 @@ FORMAT_VERSION = 3
 _HISTORY_DEPTH = 50
 _NOT_SHOWN = ("secret", "papers_sha256", "content_sha256", "email", "institute")
 _GROWTH_TURNS, _GROWTH_PERCENT = 50, 20
+_LAST_READ: dict[str, tuple[int, Receipt]] = {}
+"""By path, with the file's inode. Each upload looks for its own session's several times, among thousands."""
 
 
 @dataclass(frozen=True)
@@ -41,12 +47,12 @@ class Event:
 
 @dataclass(frozen=True)
 class Receipt:
-    submission_id: str
+    submission_id: Annotated[str, Meta(pattern=f"^({SUBMISSION_ID.pattern})?$")]  # it goes into the file's name
     destination: str
     state: str
     submitted_utc: str
     bundle: str
-    sha256: str
+    sha256: Annotated[str, Meta(pattern="^[0-9a-f]{64}$")]
     papers_sha256: str  # of the manifest and CONSENT.md together; the name is that of the stored field
     source_session_id: str
     conversation_fingerprint: str
@@ -206,6 +212,7 @@ class Receipt:
 
     def save(self) -> Receipt:
         write_json(self.path, {"format_version": FORMAT_VERSION, **self._stored()})
+        _LAST_READ.pop(str(self.path), None)  # an inode can come back
         return self
 
     def forget(self) -> None:
@@ -225,11 +232,8 @@ def receipts_dir(state_folder: Path | None = None) -> Path:
 
 def _load(path: Path, state_folder: Path | None) -> Receipt:
     remedy = "Restore it from a backup. Without it you can still ask with `withdraw ID --relay-url URL`."
-    stored = read_versioned(path, "receipt", FORMAT_VERSION, remedy)
-    if "history" not in stored:
-        return _from_version_1(Receipt(**stored, state_folder=state_folder))
-    stored["history"] = tuple(Event(**event) for event in stored["history"])
-    return Receipt(**stored, state_folder=state_folder)
+    receipt = replace(read_typed(path, Receipt, FORMAT_VERSION, remedy), state_folder=state_folder)
+    return receipt if receipt.history else _from_version_1(receipt)
 
 
 def _from_version_1(receipt: Receipt) -> Receipt:
@@ -245,29 +249,43 @@ def _from_version_1(receipt: Receipt) -> Receipt:
 
 
 def receipts(
-    *, unconfirmed: bool = False, skipped: Callable[[BadInput], None] | None = None, state_folder: Path | None = None
+    *,
+    unconfirmed: bool = False,
+    skipped: Callable[[BadInput], None] = lambda _: None,
+    state_folder: Path | None = None,
+    of: Callable[[Receipt], object] = bool,
 ) -> list[Receipt]:
-    """This machine's donations, newest first. A receipt that cannot be read goes to `skipped` and hides no other."""
+    """This machine's donations, newest first. A receipt that cannot be read goes to `skipped` and hides no other.
+
+    `of` picks some by session or by secret. A file that is known to hold another is then not read again.
+    """
     found = []
-    for path in receipts_dir(state_folder).glob("*.json"):
-        try:
-            found.append(_load(path, state_folder))
-        except (BadInput, OSError) as error:
-            if skipped:
+    with (
+        suppress(FileNotFoundError, NotADirectoryError, PermissionError),
+        os.scandir(receipts_dir(state_folder)) as files,
+    ):
+        for file in files:
+            inode, last = _LAST_READ.get(file.path, (0, None))
+            if (last and not of(last) and inode == file.inode()) or not file.name.endswith(".json"):
+                continue
+            try:
+                found.append(receipt := _load(Path(file), state_folder))
+                _LAST_READ[file.path] = file.inode(), receipt
+            except (BadInput, OSError) as error:
                 skipped(error if isinstance(error, BadInput) else BadInput(explain_os_error(error).cause))
-    wanted = (receipt for receipt in found if unconfirmed or not receipt.in_doubt)
+    wanted = (receipt for receipt in found if of(receipt) and (unconfirmed or not receipt.in_doubt))
     return sorted(wanted, key=lambda receipt: (receipt.submitted_utc, receipt.is_open, receipt.turns), reverse=True)
 
 
+def receipts_of(session_id: str, state_folder: Path | None) -> list[Receipt]:
+    """A session's, answered or not, newest first."""
+    return receipts(unconfirmed=True, state_folder=state_folder, of=lambda one: one.source_session_id == session_id)
+
+
 def open_copies(session_id: str, state_folder: Path | None, destination: str = "") -> list[Receipt]:
-    """A session's donations that are not taken back, answered or not, newest first: anywhere, or at one relay."""
-    return [
-        receipt
-        for receipt in receipts(unconfirmed=True, state_folder=state_folder)
-        if receipt.is_open
-        and receipt.source_session_id == session_id
-        and (not destination or (receipt.destination, receipt.hub_repo) == (destination, ""))
-    ]
+    """Those that are not taken back: anywhere, or at one relay."""
+    copies = [receipt for receipt in receipts_of(session_id, state_folder) if receipt.is_open]
+    return [one for one in copies if (one.destination, one.hub_repo) == (destination, "")] if destination else copies
 
 
 def copies_of_session(receipt: Receipt) -> list[Receipt]:
@@ -279,15 +297,6 @@ def copies_of_session(receipt: Receipt) -> list[Receipt]:
     ):
         hashes |= more
     return [other for other in known if hashes & other.lineage.items()]
-
-
-def earlier_try(attempt: Receipt) -> Receipt | None:
-    """The last time these bytes were sent to this place, answered or not, unless they were then taken back."""
-    for receipt in receipts(unconfirmed=True, state_folder=attempt.state_folder):
-        same_place = (receipt.destination, receipt.hub_repo) == (attempt.destination, attempt.hub_repo)
-        if same_place and receipt.sha256 == attempt.sha256 and receipt.state != WITHDRAWN:
-            return receipt
-    return None
 
 
 class NoReceipt(BadInput):

@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from contextecho_consent import CONSENT_FILE, MANIFEST_FILE, Bundle
+from contextecho_consent import Bundle
 from contextecho_consent.lineage import content_digest
 from contextecho_discovery.agents.base import mapping
 from contextecho_relay_client.errors import AlreadyDonated, RelayRefused, RelayUnreachable
@@ -176,7 +176,7 @@ class _Sending:
         return receipt
 
     def _body(self, attempt: Receipt) -> Upload:
-        parts = {MANIFEST_FILE: self._bundle.manifest_text.encode(), CONSENT_FILE: self._bundle.consent_text.encode()}
+        parts = {name: text.encode() for name, text in self._bundle.texts.items()}
         if attempt.secret:
             parts[OWNERSHIP_PART] = json.dumps(_proof(attempt)).encode()
 
@@ -234,9 +234,13 @@ def _says_no(reply: Reply) -> bool:
 
 def _proof(attempt: Receipt) -> dict[str, Any]:
     """A secret stands for one donation. Those of the session's earlier copies prove that they are the same donor's."""
+    hashes = {attempt.source_session_id, attempt.conversation_fingerprint}
+    related = receipts(
+        state_folder=attempt.state_folder, of=lambda r: hashes & {r.source_session_id, r.conversation_fingerprint}
+    )
     earlier = (
         known.secret
-        for known in receipts(state_folder=attempt.state_folder)
+        for known in related
         if known.is_open
         and known.destination == attempt.destination
         and known.secret not in ("", attempt.secret)

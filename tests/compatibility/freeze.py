@@ -1,4 +1,6 @@
-"""`python -m tests.compatibility.freeze v2`: has today's code store a made-up session, and keeps what it wrote."""
+"""`python -m tests.compatibility.freeze NAME [PATH...]`: has today's code store a made-up session, and keeps what it
+wrote, or only those paths of it.
+"""
 
 import json
 import os
@@ -10,10 +12,10 @@ from dataclasses import replace
 from pathlib import Path
 from unittest.mock import patch
 
-import contextecho_relay_client as client
-from contextecho_consent import STATEMENTS, Consent, prepare_bundle
-from contextecho_donate.flow.choices import Edits, Setup
-from contextecho_donate.flow.draft import Change, Draft, Saved, Stamp
+from contextecho_consent.choices import DONOR as DONOR_KEY
+from contextecho_consent.choices import BundleNote, Choices, Credit, Entry, Marks, Store
+from contextecho_consent.choices.entries import DropsByLine, Stamp
+from contextecho_discovery import open_session
 from contextecho_drift.calls.cells import CellStore
 from contextecho_drift.calls.costs import Limits
 from contextecho_drift.calls.runner import Runner
@@ -24,10 +26,24 @@ from contextecho_drift.probes.catalog import Probe
 from contextecho_drift.session.conversation import Conversation
 from contextecho_drift.study.design import Design, questions_for
 from contextecho_drift.study.running import Study, Target
-from contextecho_redaction import Options
-from contextecho_schemas import Place, Tier
+from contextecho_relay_client.outcome import refresh
+from contextecho_relay_client.ownership import withdraw
+from contextecho_relay_client.upload import submit
+from contextecho_schemas import Identity, Origin, Place, Scope, Tier
 from contextecho_schemas.files import write_json, write_text
-from tests.compatibility.specimens import ADDRESS_KEY, CALL, DONOR, HERE, MODEL, RELAY, SECRET, markers, scripted_model
+from tests.compatibility.specimens import (
+    ADDRESS_KEY,
+    CALL,
+    DONOR,
+    HERE,
+    MODEL,
+    MORE_SECRETS,
+    RELAY,
+    SECRET,
+    markers,
+    scripted_model,
+)
+from tests.consent.bundles import prepare
 from tests.relay_server.kit import command, ok, relay_here
 from tests.support import prompt, reply, write_jsonl
 
@@ -43,16 +59,42 @@ def session(root):
     records = []
     for minute, (asked, answered) in enumerate(TALK):
         when = f"2026-03-01T10:0{minute}:00.000Z"
-        records += [prompt(asked, timestamp=when), reply(answered, timestamp=when)]
+        records += [prompt(asked, timestamp=when, cwd="/made-up"), reply(answered, timestamp=when)]
     return write_jsonl(root / "session.jsonl", records)
 
 
 def choices(root, source):
-    first = Edits(terms=("zanzibar",))
-    edits = replace(first, keep=("counter.dev",), dismissed=("parser",), drops=(Place(3), Place(4, 0)), cut=Place(5, 0))
-    draft = Draft(root / "draft")
-    draft.save(Saved(Setup(Tier.USER_MINIMIZED, DONOR, False), edits, (Change("Drop", first),), Stamp.of(source)))
-    draft.close()
+    """Every field is filled. The second session's drops are from an earlier release, and could not be placed."""
+    levels, marks = Store().open(source), Marks.of(open_session(source))
+    own = Choices(
+        ("newline",),
+        ("counter.dev",),
+        ("parser",),
+        marks.at([Place(3, 0)]),
+        (Origin("file", "/made-up/clients.csv"),),
+        marks.at([Place(5, 0)]),
+        DONOR,
+        (Identity("Ingrid Brandvold", "ingrid@example.net", "Fjord Institute"),),
+        Tier.USER_MINIMIZED,
+        Scope.OUTLINE,
+        name_model=False,
+        project_folder=True,
+        with_subagents=True,
+        credit=Credit(DONOR, public=True),
+    )
+    earlier = {"0" * 64: BundleNote(4, outdated=True, terms_ignored=("last line",))}
+    levels.update(lambda e: replace(e, choices=own, agreed=own, bundles=earlier | e.bundles, read=((1, 0, True),)))
+    levels.change("scrubbing", {DONOR_KEY: lambda choices: choices.plus(Choices(("zanzibar",)))})
+    levels.change(
+        "narrowing",
+        {
+            levels.key: lambda choices: choices.minus(Choices(("newline",))).plus(Choices(("last line",))),
+            levels.project: lambda choices: choices.plus(Choices(("newline",))),
+        },
+    )
+    lost = DropsByLine(Stamp(1461, "0" * 64), (Place(3, 0),), Place(6, 0))
+    levels.store.update(key := f"sessions/{'0' * 16}", lambda _: Entry(by_line=lost))
+    levels.store.point(f"stamp-{'0' * 16}", key)
     write_text(root / "config/settings.toml", 'format_version = 1\nscrub = ["zanzibar"]\nkeep = ["counter.dev"]\n')
 
 
@@ -74,10 +116,10 @@ def collection(root, bundle):
     with relay_here(root / "store", uploads_per_hour=0, requests_per_hour=0, tickets_per_hour=0) as relay:
         for withdrawn in (True, False):
             with patch("contextecho_relay_client.upload.secrets") as random:
-                random.token_hex.return_value = SECRET
-                receipt = client.submit(bundle, relay.url)
+                random.token_hex.return_value = MORE_SECRETS[0] if withdrawn else SECRET
+                receipt = submit(bundle, relay.url)
             assert command(*intake) == 0
-            receipt = client.withdraw(receipt).receipt if withdrawn else client.refresh(receipt)
+            receipt = withdraw(receipt).receipt if withdrawn else refresh(receipt)
             receipt.path.unlink()
             replace(receipt, destination=RELAY).save()
         ok(relay.post("support-request", submission_id=receipt.submission_id, message="When is the next release?"))
@@ -88,10 +130,11 @@ def collection(root, bundle):
     assert command(*intake) == 0
 
 
-def keep(root, out):
+def keep(root, out, only=()):
     for file in filter(Path.is_file, root.rglob("*")):
         target = out / file.relative_to(root)
-        if file.name.endswith(("lock", ".key")):
+        wanted = not only or any(file.is_relative_to(root / path) for path in only)
+        if not wanted or file.name.endswith(("lock", ".key")):
             continue
         if file.suffix == ".sqlite3":
             with closing(sqlite3.connect(file)) as index:
@@ -104,21 +147,19 @@ def keep(root, out):
         target.write_bytes(text.encode())
 
 
-def main(version):
+def main(version, *only):
     if (HERE / version).exists():
         sys.exit(f"{version} is frozen already.")
     with tempfile.TemporaryDirectory() as home:
         root = Path(home).resolve() / "specimens"
         os.environ.update(HOME=home, USERPROFILE=home, CONTEXTECHO_STATE_DIR=str(root / "state"))
         source = session(root)
-        options = Options(terms=("zanzibar",), keep=("counter.dev",), identity=DONOR, name_model=False)
-        consent = Consent([statement.id for statement in STATEMENTS], DONOR, anonymous=True)
-        bundle, redaction = prepare_bundle(source, root / "bundle", options, consent)
-        choices(root, source)
-        cells(root, redaction.report.audited())
+        bundle = prepare(source, root / "bundle", terms=("zanzibar",), keep=("counter.dev",), credit=Credit(DONOR))
+        cells(root, bundle.audit())
         collection(root, bundle)
-        keep(root, HERE / version)
+        choices(root, source)
+        keep(root, HERE / version, only)
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main(*sys.argv[1:])

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from contextecho_donate.flow.report_record import ModelChoice, ReportRecord
+from contextecho_donate.reports.record import ModelChoice, ReportRecord
 from contextecho_drift.report.resuming import earlier_run
 
 SPECIMEN = Path(__file__).parent / "report-run-v1"

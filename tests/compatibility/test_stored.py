@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import sqlite3
 from contextlib import closing
 from dataclasses import asdict, replace
@@ -10,8 +11,9 @@ from pathlib import Path
 import pytest
 
 import contextecho_relay_client as client
-from contextecho_consent import conversation_fingerprint, open_bundle, source_session_id
-from contextecho_donate.flow.draft import Draft, draft_folder
+from contextecho_consent import open_bundle, source_session_id
+from contextecho_consent.choices import Store as ChoicesStore
+from contextecho_consent.fingerprint import conversation_fingerprint
 from contextecho_drift.calls.cells import CellStore
 from contextecho_drift.calls.runner import Runner
 from contextecho_drift.calls.work import WorkItem
@@ -63,7 +65,7 @@ def test_a_bundle_opens_and_can_still_be_sent(v1, tmp_path):
     assert_whole(bundle.manifest, json.loads((v1 / "bundle/manifest.json").read_bytes()))
     assert (bundle.manifest.identity, bundle.manifest.turns, bundle.terms) == (DONOR, 3, ("zanzibar",))
     with relay_here(tmp_path / "new") as relay:
-        receipt = client.submit(bundle, relay.url)
+        receipt = client.send_donation(bundle, relay.url)
     assert receipt.state == "pending"
     assert snapshot(tmp_path / "new/pending" / receipt.submission_id) == {f.name: f.read_bytes() for f in bundle.files}
 
@@ -76,11 +78,7 @@ def test_receipts_open_with_their_secrets(v1):
         assert receipt.secret == SECRET
 
 
-def test_review_choices_and_settings_open(v1):
-    with closing(Draft(v1 / "draft")) as draft:
-        saved = draft.load()
-    assert_whole(saved, stored(v1 / "draft/choices.json"))
-    assert saved.stamp.holds(v1 / "session.jsonl")
+def test_settings_open(v1):
     options = Options().on_this_machine()
     assert (options.terms, options.keep) == (("zanzibar",), ("counter.dev",))
 
@@ -89,7 +87,8 @@ def test_review_choices_and_settings_open(v1):
 def test_a_session_still_leads_to_its_draft_and_its_donations(v1):
     (v1 / "state/lineage.key").write_bytes(bytes(range(32)))
     source = Path("/made-up/session.jsonl")
-    assert draft_folder(source) == v1 / "state/drafts/9ccff531da18c502"
+    shutil.copytree(v1 / "draft", v1 / "state/drafts/9ccff531da18c502")
+    assert ChoicesStore().has_draft(source)
     assert source_session_id(source) == "fbccd22020cb60e2"
     assert conversation_fingerprint(v1 / "session.jsonl").value == receipt_in("accepted").conversation_fingerprint
 
@@ -134,7 +133,7 @@ def test_a_relay_on_that_store_knows_its_donors(v1, index_lost):
             [ticket] = ok(relay.admin("GET", "support-requests"))["requests"]
             assert ticket["message"] == "When is the next release?"
             assert ok(relay.post("my-donations", device_id="0" * 32))["count"] == 1
-        assert client.withdraw(replace(mine, destination=relay.url)).done
+        assert client.withdraw_donation(replace(mine, destination=relay.url), whole=False)[0].done
         assert relay.staged() == []
 
 

@@ -4,23 +4,20 @@ import os
 
 import pytest
 
-from contextecho_consent import (
-    LOCAL_FILE,
-    BundleChanged,
-    Consent,
-    consent_faults,
-    describe,
-    open_bundle,
-    prepare_bundle,
-    preview_bundle,
-    source_session_id,
-    write_bundle,
-)
-from contextecho_consent.bundle import SENT_FILES
-from contextecho_redaction import AuditFailed, Options, audit_file
-from contextecho_schemas import BadInput, Blocked, Cancelled, Identity
-from tests.consent.bundles import ALL, DONOR, VENDOR_ID, make_bundle, write_session
+from contextecho_consent import consent_faults, open_bundle, source_session_id
+from contextecho_consent.bundle import LOCAL_FILE, SENT_FILES, BundleChanged, bundle_texts, write_bundle
+from contextecho_consent.choices import Choices, Credit
+from contextecho_consent.description import describe
+from contextecho_consent.manifest import build_manifest
+from contextecho_donate.commands.shared.redaction_options import job_for
+from contextecho_donate.core.remembering import Request
+from contextecho_donate.wizard.wizard import Wizard
+from contextecho_redaction import Audited, AuditFailed, Options, audit_file
+from contextecho_schemas import BadInput, Blocked, Cancelled, Identity, Scope, Tier
+from contextecho_schemas.validation import faults
+from tests.consent.bundles import DONOR, VENDOR_ID, drop, make_bundle, prepare, write_session
 from tests.support import prompt, reply, write_jsonl
+from tests.wizard.sessions import ALL_FOUR, at_rest, consent, review
 
 # A release stops at any other key.
 KNOWN_KEYS = {
@@ -57,11 +54,8 @@ def test_the_consent_claims_of_paths_and_project_names_only_what_is_so(tmp_path)
     records = [prompt("Fix src/billing/tax.py, then import osprey.core", cwd="/home/ivasquez/osprey"), reply("Done.")]
     source = write_jsonl(tmp_path / "osprey.jsonl", records)
 
-    def sent(**options):
-        chosen = Options(name_model=False, **options)
-        return [
-            path.read_text("utf-8") for path in prepare_bundle(source, tmp_path / "b", chosen, Consent(ALL))[0].files
-        ]
+    def sent(**choices):
+        return [path.read_text("utf-8") for path in prepare(source, tmp_path / "b", **choices).files]
 
     session, manifest, consent = sent()
     assert "The manifest and this consent hold no device id, file path or project name." in consent
@@ -99,15 +93,19 @@ def test_identity_stands_only_on_the_lines_that_a_release_drops(tmp_path):
     assert not any(part in "".join(public) for part in ("Ingrid", "Vasquez", "Quillon", "Labs", "@"))
 
 
-@pytest.mark.parametrize("left_out", ALL)
-def test_there_is_no_consent_with_a_box_left_empty(left_out):
-    with pytest.raises(BadInput, match="not agreed"):
-        Consent([box for box in ALL if box != left_out])
+@pytest.mark.parametrize("left_out", ALL_FOUR)
+def test_there_is_no_bundle_with_a_box_left_empty(tmp_path, left_out):
+    with Wizard() as flow:
+        review(flow, write_session(tmp_path))
+        assert consent(flow).can_save
+        flow.consent.tick(left_out, False)
+        with pytest.raises(BadInput):
+            flow.save(at_rest(flow).consent.digest)
 
 
-def test_a_donor_who_gives_no_name_is_anonymous():
-    assert Consent(ALL, Identity(institute="Quillon Labs")).anonymous
-    assert not Consent(ALL, DONOR).anonymous
+def test_a_donor_who_gives_no_name_is_anonymous(tmp_path):
+    assert make_bundle(tmp_path / "a", identity=Identity(institute="Quillon Labs")).manifest.public_anonymous
+    assert not make_bundle(tmp_path / "b").manifest.public_anonymous
 
 
 @pytest.mark.parametrize("name", SENT_FILES)
@@ -135,30 +133,47 @@ def test_a_bundle_from_a_newer_release_is_refused(bundle):
         open_bundle(bundle.folder)
 
 
+@pytest.mark.parametrize("field", ["sha256", "terms", "keep", "source_bytes"])
+def test_the_fourth_file_fits_its_schema_and_is_refused_without_a_field(bundle, field):
+    local = json.loads((bundle.folder / LOCAL_FILE).read_bytes())
+    assert not faults("bundle", local)
+    (bundle.folder / LOCAL_FILE).write_text(json.dumps({key: local[key] for key in local.keys() - {field}}))
+    with pytest.raises(BadInput, match=f"damaged.*{field}.*prepare"):
+        open_bundle(bundle.folder)
+
+
 def test_a_reviewed_copy_is_counted_as_it_stands_and_previewed_as_written(tmp_path):
-    source = write_session(tmp_path, turns=5)
-    audited = audit_file(write_jsonl(tmp_path / "edited.jsonl", [prompt("Go on."), reply("Done.")])).audited()
-    preview = preview_bundle(audited, source, Options(), DONOR, True)
-    bundle = write_bundle(tmp_path / "bundle", audited, source, Options(), Consent(ALL, DONOR, True))
+    drop(source := write_session(tmp_path, turns=5), "Step 0 is done", as_cut=True)
+    with job_for(source, Request(Choices(credit=Credit(DONOR)), Scope.EVERYTHING, donating=True)) as job:
+        job.redact(lambda *_: None)
+        preview, bundle = job.texts(), job.write_bundle(tmp_path / "bundle")
     assert (bundle.manifest.turns, bundle.manifest.records) == (1, 2)
-    assert [len(text.encode()) for text in preview.values()] == [path.stat().st_size for path in bundle.files[1:]]
+    assert preview == {path.name: path.read_text("utf-8") for path in bundle.files[1:]}
+
+
+def bundle_of(file, folder, identity=Identity()):  # noqa: B008 - frozen
+    """Of a file as it is."""
+    audited = audit_file(file).audited()
+    manifest = build_manifest(file, audited.sha256, file, Tier.FULL_REDACTED, None).credited(identity, True)
+    return write_bundle(folder, audited, bundle_texts(manifest, Scope.EVERYTHING), Options(), 0)
 
 
 def test_a_name_given_only_at_consent_is_still_audited_for(tmp_path):
     edited = write_jsonl(tmp_path / "edited.jsonl", [prompt("ask quillon labs about it")])
-    bundle = write_bundle(tmp_path / "bundle", audit_file(edited).audited(), edited, Options(), Consent(ALL, DONOR))
     with pytest.raises(AuditFailed):
-        bundle.audit()
+        bundle_of(edited, tmp_path / "bundle", DONOR).audit()
 
 
-def test_stopping_midway_leaves_an_earlier_bundle_whole_and_no_new_folder(bundle, tmp_path):
-    def stop(*_):
+def test_stopping_midway_leaves_an_earlier_bundle_whole_and_no_new_folder(bundle, tmp_path, monkeypatch):
+    def stop(_):
+        yield b"{"
         raise Cancelled
 
+    monkeypatch.setattr(Audited, "chunks", stop)
     before = {path.name: path.read_bytes() for path in bundle.folder.iterdir()}
     for folder in (bundle.folder, tmp_path / "new" / "bundle"):
         with pytest.raises(Cancelled):
-            prepare_bundle(write_session(tmp_path, turns=9), folder, Options(), Consent(ALL), stop)
+            prepare(write_session(tmp_path, turns=9), folder)
     assert {path.name: path.read_bytes() for path in bundle.folder.iterdir()} == before
     assert not (tmp_path / "new").exists()
 
@@ -197,13 +212,9 @@ def test_domain_and_language_follow_the_files_touched(tmp_path, files, guess):
     assert (description.domain, description.language) == guess
 
 
-def test_a_file_with_no_prompt_makes_no_bundle_and_one_stored_earlier_still_opens(tmp_path, monkeypatch):
+def test_a_file_with_no_prompt_makes_no_bundle_and_one_stored_earlier_still_opens(tmp_path):
     source = write_jsonl(tmp_path / "odd.jsonl", [{"note": "Nothing that an adapter knows."}])
-    making = (tmp_path / "b", audit_file(source).audited(), source, Options(), Consent(ALL))
     with pytest.raises(BadInput, match="no prompt was recognised"):
-        write_bundle(*making)
+        prepare(source, tmp_path / "b")
     assert not (tmp_path / "b").exists()
-    with monkeypatch.context() as earlier_release:
-        earlier_release.setattr("contextecho_consent.bundle.require_prompt", lambda *_: None)
-        write_bundle(*making)
-    assert open_bundle(tmp_path / "b").audit().sha256 == making[1].sha256
+    assert bundle_of(source, tmp_path / "b").audit().sha256 == audit_file(source).sha256

@@ -6,8 +6,7 @@ from pathlib import Path
 import pytest
 import zstandard
 
-from contextecho_consent import conversation_fingerprint
-from contextecho_consent.fingerprint import hashed
+from contextecho_consent.fingerprint import conversation_fingerprint, hashed
 from contextecho_consent.original_fingerprint import shape_of, signature
 from contextecho_discovery import open_session
 from tests.support import prompt, reply, tool_result, write_jsonl

@@ -9,8 +9,7 @@ import pytest
 
 from contextecho_discovery import AGENTS, dump_record, open_session, read_messages, summarize
 from contextecho_discovery.agents.base import value_at
-from contextecho_donate.flow.choices import Edits
-from contextecho_donate.flow.reader import Reader
+from contextecho_donate.reading.reader import Reader
 from contextecho_drift.session.conversation import Conversation
 from contextecho_drift.session.prefix import build_prefix
 from contextecho_redaction import Drops, Options
@@ -67,7 +66,7 @@ def strings(value):
 def hidden_in(path):
     """The strings that are neither one token nor in the conversation view."""
     file = RecordFile(path)
-    reader = Reader(file, Edits())
+    reader = Reader(file)
     for line in file.lines:
         entries = reader.entries(line)
         shown = "\n".join(f"{entry.label}\n{reader.text(entry.place, 0).text}" for entry in entries)

@@ -5,7 +5,7 @@ from operator import getitem
 
 import pytest
 
-from contextecho_consent import conversation_fingerprint
+from contextecho_consent.fingerprint import conversation_fingerprint
 from contextecho_discovery import AGENTS, list_sessions, open_session, read_messages, summarize
 from contextecho_redaction import Drops, Options, Place, redact_file
 from contextecho_redaction.edit.record_file import RecordFile

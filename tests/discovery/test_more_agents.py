@@ -7,8 +7,6 @@ from contextlib import closing
 
 import pytest
 
-from contextecho_consent import Consent, write_bundle
-from contextecho_consent.conditions import STATEMENTS
 from contextecho_consent.original_agents import original_agent_note
 from contextecho_discovery import list_sessions, open_session, read_messages, read_records, summarize
 from contextecho_discovery.agents import opencode_storage
@@ -16,6 +14,7 @@ from contextecho_redaction import Options, redact_file
 from contextecho_relay_client import send_donation
 from contextecho_relay_server import running_relay
 from contextecho_schemas import BadInput, Scope
+from tests.consent.bundles import prepare
 from tests.discovery import specimens
 from tests.discovery.specimens import FOLDER, GEMINI_HEADER, IDS, gemini_message, opencode, write_gemini
 from tests.support import read_jsonl, shared_transcripts, write_jsonl
@@ -44,9 +43,7 @@ def test_real_sessions_are_counted_lose_their_private_values_and_get_a_receipt(t
                 text = out.read_text("utf-8").lower()
                 assert not [value for value in (*facts["private"], "quorvane") if re.search(rf"\b{value}\b", text)]
                 assert not re.search(r"[0-9a-f]{4}:[0-9a-f]{5}|\d[+-]0\d:00", text)  # a request's id, a time zone
-            bundle = write_bundle(
-                tmp_path / str(number), audited, source, PLAIN, Consent([one.id for one in STATEMENTS])
-            )
+            bundle = prepare(source, tmp_path / str(number))
             assert send_donation(bundle, relay).submission_id
             assert "may never accept" in original_agent_note(audited.agent.manifest_name)
     assert not original_agent_note("Codex CLI")

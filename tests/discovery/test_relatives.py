@@ -5,7 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from contextecho_consent import conversation_fingerprint, source_session_id
+from contextecho_consent import source_session_id
+from contextecho_consent.fingerprint import conversation_fingerprint
 from contextecho_discovery import read_messages, read_records, summarize
 from contextecho_discovery.relatives import with_relatives
 from contextecho_redaction import Options, redact_file

@@ -92,8 +92,9 @@ def test_without_agree_the_conditions_are_shown_and_nothing_is_written(run, tmp_
 
 def test_prepare_says_who_will_see_the_donors_name(run, tmp_path):
     args = ("prepare", write_session(tmp_path), "--out", tmp_path / "bundle", "--agree", "--donor-name", "Ingrid V")
-    assert "Credit       Ingrid V" in run(*args).stdout
-    shown = run(*args, "--anonymous").stdout
+    assert "Credit       Ingrid V" in run(*args, "--public").stdout
+    assert "Credit       anonymous" in run(*args, "--anonymous").stdout
+    shown = run(*args).stdout
     assert "Credit       anonymous" in shown and "Ingrid V (for the maintainers only)" in shown
     assert "Usefulness   short" in shown
     assert open_bundle(tmp_path / "bundle").manifest.public_anonymous

@@ -9,9 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from contextecho_consent import open_bundle
 from contextecho_consent.bundle import bundles_dir
-from contextecho_donate.commands.folders.locks import exclusive
+from contextecho_donate.commands.folders.output import exclusive
 from contextecho_redaction import Options, redact_file
 from contextecho_redaction.pipeline import rewrite
 from contextecho_relay_client import receipts
@@ -200,10 +199,10 @@ def test_submit_refuses_a_bundle_that_a_stricter_one_elsewhere_overtook(write, r
     assert done.returncode == 1 and "before you took more out" in done.stderr and not list(relay.glob("*"))
 
 
-def at_once(kind, path, *commands):
+def at_once(folder, *commands):
     """Both are known to be under way before either goes on."""
     with ExitStack() as stack:
-        with exclusive(kind, path, None):
+        with exclusive(folder, lambda *_: None):
             children = [
                 stack.enter_context(
                     subprocess.Popen(line, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
@@ -216,14 +215,5 @@ def at_once(kind, path, *commands):
 
 def test_two_runs_into_one_folder_take_turns(sessions, out):
     export = ("export", "--out", out, "--format")
-    at_once("folder", out, (*export, "html", *sessions[:2]), (*export, "markdown", *sessions[1:], *TERM))
+    at_once(out, (*export, "html", *sessions[:2]), (*export, "markdown", *sessions[1:], *TERM))
     assert sorted(path.suffix for path in out.iterdir()) in ([".html"] * 2, [".md"] * 2)
-
-
-def test_two_runs_on_one_session_both_keep_their_terms(write, sessions, out):
-    terms = {"zanzibar", "parser"}
-    at_once(
-        "session", sessions[0], *(("prepare", sessions[0], "--agree", "--out", out / t, "--scrub", t) for t in terms)
-    )
-    write("one bundle", sessions)
-    assert set(open_bundle(out).terms) == terms

@@ -6,17 +6,14 @@ import shutil
 import subprocess
 import sys
 import zipfile
-from contextlib import closing
 
 import pytest
 import zstandard
 
 from contextecho_consent import open_bundle, swap
-from contextecho_consent.kept import kept_dir
-from contextecho_donate.flow.choices import Edits, Setup
-from contextecho_donate.flow.draft import Draft, Saved, Stamp, draft_folder
-from contextecho_schemas import Identity, Place, Scope
-from tests.consent.bundles import DONOR, make_bundle, write_session
+from contextecho_consent.choices import Store
+from contextecho_schemas import Identity, Scope
+from tests.consent.bundles import DONOR, drop, make_bundle, write_session
 from tests.donate.test_donating import run  # noqa: F401
 from tests.relay_client.conftest import relay  # noqa: F401
 from tests.relay_client.stand_ins import lose_the_upload
@@ -40,38 +37,40 @@ def prepare(run, tmp_path):  # noqa: F811
 
 
 def drop_second_prompt(source):
-    with closing(Draft(draft_folder(source))) as draft:
-        draft.save(Saved(Setup(scope=Scope.EVERYTHING), Edits(drops=(Place(3, 0),)), stamp=Stamp.of(source)))
+    drop(source, "parser, step 1")
 
 
 def test_every_choice_applies_again_and_prepare_says_so(prepare, tmp_path):
     drop_second_prompt(write_session(tmp_path))
     first = prepare("--scrub", "zanzibar", "--tier", "user_minimized", "--scope", "outline", "--anonymous", *NAMED)
-    assert "apply again: 1 dropped message." in first.stdout
+    assert "earlier choices apply: 1 dropped message." in first.stdout
     again = prepare("--donor-name", DONOR.name, turns=9)
     manifest = again.bundle.manifest
     assert "zanzibar" not in again.session and "step 1" not in again.session and "step 8" in again.session
     assert (manifest.privacy_tier, again.bundle.scope) == ("user_minimized", Scope.OUTLINE)
     assert manifest.public_anonymous and manifest.identity == DONOR
-    assert all(told in again.stdout for told in ("1 term", "1 dropped", "stricter tier", "outline", "anonymous (--"))
-    assert os.name == "nt" or all(path.stat().st_mode & 0o077 == 0 for path in (kept_dir(), *kept_dir().iterdir()))
+    assert all(told in again.stdout for told in ("1 term", "1 dropped", "stricter tier", "outline", "stay anonymous"))
+    assert os.name == "nt" or all(
+        path.stat().st_mode & 0o077 == 0 for path in (Store().folder, *Store().folder.rglob("*"))
+    )
 
 
 def test_only_a_flag_loosens_a_choice(prepare):
-    prepare("--scrub", "zanzibar", "--tier", "user_minimized", "--anonymous", *NAMED)
+    prepare("--scrub", "zanzibar", "--terms-for", "session", "--tier", "user_minimized", "--anonymous", *NAMED)
     looser = prepare("--public", "--tier", "full_redacted", "--json")
     assert looser.stderr.count("Looser than last time") == 2 and not looser.bundle.manifest.public_anonymous
     assert "zanzibar" not in looser.session and "1 term" in json.loads(looser.stdout)["earlier_choices"]
     afresh = prepare("--forget-choices")
     assert "zanzibar" in afresh.session and "No longer removed" in afresh.stdout
     plain = prepare()
-    assert plain.bundle.manifest.identity == Identity() and "apply again" not in plain.stdout
+    assert plain.bundle.manifest.identity == Identity() and "zanzibar" in plain.session
+    assert "earlier choices apply: your name, your email and your institute." in plain.stdout
 
 
 @pytest.mark.parametrize("way", ["moved", "packed"])
 def test_choices_follow_a_session_that_its_agent_moves_or_packs(prepare, tmp_path, way):
     drop_second_prompt(write_session(tmp_path))
-    prepare("--scrub", "zanzibar")
+    prepare("--scrub", "zanzibar", "--terms-for", "session")
     source = write_session(tmp_path, turns=5)
     moved = tmp_path / "archive.jsonl" if way == "moved" else source.with_suffix(".jsonl.zst")
     moved.write_bytes(source.read_bytes() if way == "moved" else zstandard.compress(source.read_bytes()))
@@ -81,15 +80,17 @@ def test_choices_follow_a_session_that_its_agent_moves_or_packs(prepare, tmp_pat
     assert "zanzibar" in prepare(source=write_session(tmp_path, day=2)).session
 
 
-def test_choices_that_cannot_be_applied_stop_it(prepare, tmp_path):
-    drop_second_prompt(source := write_session(tmp_path))
-    prepare()
-    source.write_bytes(source.read_bytes().partition(b"\n")[2])
-    assert "rewritten" in prepare(source=source, code=2).stderr
-    (file,) = kept_dir().glob("session-*")
-    for text, told in (("{", "not valid"), ('{"format_version": 99}', "Upgrade")):
-        file.write_text(text)
-        assert told in prepare(code=2).stderr
+def test_a_drop_holds_in_a_rewritten_file_and_a_cut_that_cannot_be_placed_stops_it(prepare, tmp_path):
+    drop_second_prompt(source := write_session(tmp_path, turns=5))
+    drop(source, "Step 2 is done", as_cut=True)
+    prepare(source=source)
+    lines = source.read_bytes().splitlines(keepends=True)
+    source.write_bytes(b"".join(lines[1:]))
+    session = prepare(source=source).session
+    assert "step 1" not in session and "step 2" in session and "step 3" not in session
+    source.write_bytes(b"".join(lines[6:]))
+    assert "no longer in the session" in prepare(source=source, code=2).stderr
+    assert "step 3" in prepare("--forget-choices", source=source).session
 
 
 def test_an_earlier_institute_is_removed_but_not_sent_and_an_address_must_be_one(prepare, tmp_path):
@@ -142,9 +143,9 @@ def test_after_clean_the_donor_is_warned_that_the_choices_are_gone(prepare, run,
     run("clean")
     assert "zanzibar" not in prepare().session
     run("clean", "--choices")
-    assert not kept_dir().exists()
+    assert not Store().folder.exists()
     again = prepare(*NAMED)
-    assert "must be taken out again" in again.stdout and again.bundle.manifest.public_anonymous
+    assert "Check that all you took out then is out" in again.stdout and again.bundle.manifest.public_anonymous
 
 
 KILLED = """

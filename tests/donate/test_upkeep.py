@@ -3,16 +3,17 @@
 import json
 
 import pytest
-from filelock import FileLock
 from typer.testing import CliRunner
 
 import contextecho_redaction
 from contextecho_consent.bundle import bundles_dir
 from contextecho_donate.cli import build_app
+from contextecho_donate.wizard.wizard import Wizard
 from contextecho_relay_client.receipt import receipts_dir
 from contextecho_schemas.files import write_text
 from contextecho_schemas.folders import cache_dir, config_dir, drafts_dir, state_dir
 from tests.consent.bundles import write_session
+from tests.wizard.sessions import at_rest, consent, outgoing, place_of, review
 
 
 def run(*args):
@@ -64,7 +65,7 @@ def stored(home):
 
 def test_clean_removes_caches_and_drafts_and_keeps_what_cannot_be_made_again(stored):
     assert "Would remove" in run("clean", "--dry-run").output and len(stored()) == 10
-    assert "Kept 1 unfinished review" in run("clean").output
+    assert "Left 1 unfinished review" in run("clean").output
     assert stored() == {"draft", "bundle", "report", "receipt", "settings", "program", "session"}
     run("clean", "--drafts")
     assert stored() == {"bundle", "report", "receipt", "settings", "program", "session"}
@@ -72,7 +73,12 @@ def test_clean_removes_caches_and_drafts_and_keeps_what_cannot_be_made_again(sto
     assert stored() == {"receipt", "settings", "program", "session"}
 
 
-def test_clean_leaves_a_draft_that_a_wizard_has_open(stored):
-    with FileLock(drafts_dir() / "one" / "lock"):
-        assert "a wizard has it open" in run("clean", "--drafts").output
-    assert {"draft", "working copy"} <= stored()
+def test_clean_leaves_an_open_wizard_its_work_and_a_discarded_drop_needs_a_new_yes(tmp_path):
+    with Wizard() as flow:
+        review(flow, write_session(tmp_path), "zanzibar").drop(place_of(flow, "step 1", "prompt"))
+        assert consent(flow).can_save
+        assert "Left 1 unfinished review" in run("clean").output
+        assert at_rest(flow).consent.can_save and b"step 1" not in outgoing(flow)
+        assert "Discarded 1 unfinished review" in run("clean", "--drafts").output
+        assert not at_rest(flow).consent.can_save
+        assert b"step 1" in outgoing(flow) and b"zanzibar" not in outgoing(flow)

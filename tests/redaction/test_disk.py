@@ -9,15 +9,15 @@ from pathlib import Path
 
 import pytest
 
-from contextecho_consent import STATEMENTS, Consent, prepare_bundle
 from contextecho_redaction import Kind, Options, redact_file
 from contextecho_redaction.detect.spans import WEAK
 from contextecho_redaction.donor import disk_files, disk_git
 from contextecho_redaction.rules.samples import noise
 from contextecho_relay_server.donations.scrubbing import scrub
-from contextecho_schemas import BadInput, Identity
+from contextecho_schemas import BadInput
 from contextecho_schemas.files import write_text
 from contextecho_schemas.folders import config_dir
+from tests.consent.bundles import prepare
 
 pytestmark = pytest.mark.skipif(not shutil.which("git"), reason="needs git")
 posix = pytest.mark.skipif(os.name == "nt", reason="needs links, FIFOs and a shell")
@@ -223,8 +223,7 @@ def test_it_can_be_turned_off(project, run):
 
 
 def test_a_relay_reads_no_folder(project, tmp_path):
-    source, consent = session(tmp_path, project, "tavolino"), Consent([one.id for one in STATEMENTS], Identity(), True)
-    bundle, _ = prepare_bundle(source, tmp_path / "bundle", Options(name_model=False), consent)
+    bundle = prepare(source := session(tmp_path, project, "tavolino"), tmp_path / "bundle")
     shutil.copy(source, bundle.files[0])  # an upload may name any folder of the relay's machine
     (tmp_path / "scrubbed").mkdir()
     assert scrub(bundle.folder, tmp_path / "scrubbed", (), redact=True)

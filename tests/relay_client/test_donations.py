@@ -3,8 +3,9 @@
 import pytest
 
 from contextecho_consent import new_bundle_folder, open_bundle
-from contextecho_relay_client import change_credit, receipts, send_donation, submit, withdraw_donation
+from contextecho_relay_client import change_credit, receipts, send_donation, withdraw_donation
 from contextecho_relay_client.donations import withdrawal_note
+from contextecho_relay_client.upload import submit
 from contextecho_schemas import BadInput, Identity
 from contextecho_schemas.folders import state_dir
 from tests.consent.bundles import make_bundle
@@ -36,8 +37,8 @@ def test_a_replacement_is_of_the_same_session_and_unmasks_nobody(bundle, relay, 
 
 
 def test_copies_in_the_state_folder_go_when_replaced_or_withdrawn(relay):
-    old, new = make_bundle(new_bundle_folder()), make_bundle(new_bundle_folder(), terms=("zanzibar",))
-    receipt = send_donation(new, relay.url, replaces=send_donation(old, relay.url))
+    first = send_donation(old := make_bundle(new_bundle_folder()), relay.url)
+    receipt = send_donation(new := make_bundle(new_bundle_folder(), terms=("zanzibar",)), relay.url, replaces=first)
     assert not old.folder.exists() and new.folder.exists()
     withdraw_donation(receipt)
     assert not new.folder.exists()

@@ -1,15 +1,11 @@
 import pytest
 from huggingface_hub import constants
 
-from contextecho_relay_client import (
-    RelayRefused,
-    RelayUnreachable,
-    change_credit,
-    receipts,
-    refresh,
-    submit_to_hub,
-    withdraw,
-)
+from contextecho_relay_client import change_credit, receipts
+from contextecho_relay_client.errors import RelayRefused, RelayUnreachable
+from contextecho_relay_client.hub import submit_to_hub
+from contextecho_relay_client.outcome import refresh
+from contextecho_relay_client.ownership import withdraw
 from contextecho_schemas import BadInput, Identity
 from tests.consent.bundles import make_bundle
 from tests.relay_client.stand_ins import LOSE, Hub, serving

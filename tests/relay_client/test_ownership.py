@@ -3,16 +3,11 @@ from dataclasses import replace
 
 import pytest
 
-from contextecho_relay_client import (
-    AlreadyDonated,
-    RelayRefused,
-    change_credit,
-    find_receipt,
-    receipts,
-    refresh,
-    submit,
-    withdraw,
-)
+from contextecho_relay_client import change_credit, find_receipt, receipts
+from contextecho_relay_client.errors import AlreadyDonated, RelayRefused
+from contextecho_relay_client.outcome import refresh
+from contextecho_relay_client.ownership import withdraw
+from contextecho_relay_client.upload import submit
 from contextecho_schemas import BadInput, Identity
 from tests.consent.bundles import make_bundle
 from tests.relay_client.stand_ins import LOSE

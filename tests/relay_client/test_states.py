@@ -6,21 +6,12 @@ import pytest
 
 from contextecho_consent import new_bundle_folder, open_bundle
 from contextecho_discovery import summarize
-from contextecho_relay_client import (
-    AlreadyDonated,
-    RelayRefused,
-    RelayUnreachable,
-    change_credit,
-    donated,
-    find_receipt,
-    receipts,
-    refresh,
-    send_donation,
-    submit,
-    withdraw,
-    withdraw_donation,
-)
+from contextecho_relay_client import change_credit, donated, find_receipt, receipts, send_donation, withdraw_donation
 from contextecho_relay_client.donations import refresh_all, standing, withdrawal_note
+from contextecho_relay_client.errors import AlreadyDonated, RelayRefused, RelayUnreachable
+from contextecho_relay_client.outcome import refresh
+from contextecho_relay_client.ownership import withdraw
+from contextecho_relay_client.upload import submit
 from contextecho_schemas import BadInput, Cancelled, Identity
 from tests.consent.bundles import make_bundle, write_session
 from tests.relay_client.stand_ins import LOSE, Line, OlderLine, lose_the_upload

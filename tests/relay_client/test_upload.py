@@ -5,20 +5,12 @@ import time
 
 import pytest
 
-from contextecho_consent import BundleChanged
+from contextecho_consent.bundle import BundleChanged
 from contextecho_discovery import summarize
-from contextecho_relay_client import (
-    AlreadyDonated,
-    RelayRefused,
-    RelayUnreachable,
-    donated,
-    find_receipt,
-    receipts,
-    relay_address,
-    submit,
-    transport,
-    withdraw,
-)
+from contextecho_relay_client import donated, find_receipt, receipts, relay_address, transport
+from contextecho_relay_client.errors import AlreadyDonated, RelayRefused, RelayUnreachable
+from contextecho_relay_client.ownership import withdraw
+from contextecho_relay_client.upload import submit
 from contextecho_schemas import BadInput, Blocked, Cancelled
 from tests.consent.bundles import make_bundle, write_session
 from tests.relay_client.stand_ins import LOSE, OriginalRelay, parts_of, serving
@@ -187,9 +179,9 @@ def test_receipts_tell_offline_what_was_donated_and_what_has_grown(tmp_path, rel
 
     def growth(turns):
         sessions = [summarize(write_session(tmp_path, turns)), summarize(write_session(tmp_path, day=2))]
-        return [(found.new_turns, found.update_ready) for found in donated(sessions).values()]
+        return [found.label for found in donated(sessions).values()]
 
-    assert [growth(turns) for turns in (10, 11, 12)] == [[(0, False)], [(1, False)], [(2, True)]]
+    assert [growth(turns) for turns in (10, 11, 12)] == [["Donated"], ["1 new turn"], ["2 new turns"]]
     assert relay.line.requests == []
     withdraw(receipt)
     assert growth(12) == []

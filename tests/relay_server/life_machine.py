@@ -5,7 +5,7 @@ Each donor has three sessions, of two agents. Their first has the same fingerpri
 
 import tempfile
 from collections import Counter
-from contextlib import ExitStack, closing, nullcontext, suppress
+from contextlib import ExitStack, nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import ClassVar
@@ -18,9 +18,9 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition, rule, run_state_machine_as_test
 
 from contextecho_consent import SESSION_FILE
-from contextecho_donate.flow.choices import Edits, Setup
-from contextecho_donate.flow.draft import Draft, Saved, Stamp, draft_folder
-from contextecho_donate.flow.preparing import Wish, prepare_session
+from contextecho_consent.choices import Choices, Credit
+from contextecho_donate.commands.shared.redaction_options import job_for
+from contextecho_donate.core.remembering import Request
 from contextecho_relay_client import donations
 from contextecho_relay_client.errors import AlreadyDonated
 from contextecho_relay_client.outcome import refresh
@@ -33,8 +33,9 @@ from contextecho_relay_server.release.folder import open_release
 from contextecho_relay_server.settings import Settings
 from contextecho_relay_server.storage.store import Store
 from contextecho_relay_server.storage.tables import Status, Submission
-from contextecho_schemas import BadInput, Identity, Place, Scope
+from contextecho_schemas import BadInput, Identity, Scope
 from tests.any_agent import WRITERS
+from tests.consent.bundles import drop
 from tests.relay_server.kit import MARA, QUINN, ok, relay_here, snapshot
 from tests.relay_server.life_patches import line_fault, shortcuts
 from tests.relay_server.life_sessions import WORD, Sent, Session
@@ -42,7 +43,7 @@ from tests.support import read_jsonl
 
 PASSED = ("accepted", "superseded")
 ANY = st.integers(0, 59)
-FORMS = st.sampled_from([form for form in WRITERS if "/" not in form])
+FORMS = st.sampled_from(list(WRITERS))
 FAULTS = st.sampled_from([None, None, None, "reply", "request"])
 
 
@@ -131,9 +132,7 @@ class Life(RuleBasedStateMachine):
         session = self.session(pick)
         session.drops.add(1 + turn % (session.turns - 1))
         session.changes += 1
-        edits = Edits(drops=tuple(Place(session.lines[n], 0) for n in sorted(session.drops)))
-        with closing(Draft(draft_folder(session.path, session.state))) as draft:
-            draft.save(Saved(Setup(scope=Scope.EVERYTHING), edits, stamp=Stamp.of(session.path)))
+        drop(session.path, *(session.word("turn", n) for n in session.drops), state_folder=session.state)
 
     @rule(pick=ANY, scope=st.sampled_from(list(Scope)))
     def change_scope(self, pick, scope):
@@ -163,11 +162,14 @@ class Life(RuleBasedStateMachine):
     def send(self, session, replaces, fault):
         """Only what is new is asked for: the rest is the program's to remember."""
         terms = tuple(session.word("term", n) for n in session.terms - session.kept_terms)
-        identity = Identity() if session.first_credit is None else session.who
-        wish = Wish(terms, scope=session.scope, identity=identity, public=session.first_credit, name_model=False)
+        public = session.first_credit if session.public is None else session.public
+        credit = Credit(Identity() if session.first_credit is None else session.who, public)
+        request = Request(Choices(terms, scope=session.scope, name_model=False, credit=credit), Scope.EVERYTHING, True)
         self.bundles += 1
-        folder = self.donors / f"bundle{self.bundles}"
-        bundle = prepare_session(session.path, folder, wish, state_folder=session.state).bundle
+        with job_for(session.path, request, session.state) as job:
+            job.redact(lambda *_: None)
+            bundle = job.write_bundle(folder := self.donors / f"bundle{self.bundles}")
+        session.public = public
         session.must_be_unnamed |= session.first_credit is False
         session.kept_terms, session.first_credit, session.changes_sent = {*session.terms}, None, session.changes
         words = set(WORD.findall((folder / SESSION_FILE).read_text()))
@@ -208,7 +210,7 @@ class Life(RuleBasedStateMachine):
         session, copy = self.fresh_copy(pick)
         if copy and not copy.in_doubt:
             assert change_credit(copy, Identity(), anonymous).done
-            session.must_be_unnamed = anonymous
+            session.must_be_unnamed, session.public = anonymous, not anonymous
 
     def refresh(self):
         def fail(error):

@@ -7,7 +7,7 @@ from unittest.mock import patch
 
 import requests
 
-from contextecho_consent import original_fingerprint, stored
+from contextecho_consent import original_fingerprint
 from contextecho_relay_client import transport
 from contextecho_relay_client.errors import RelayUnreachable
 from contextecho_relay_server.bundle import inspection
@@ -55,5 +55,5 @@ def shortcuts():
     yield patch.object(transport, "PAUSES", ())
     yield patch("os.fsync", int)
     yield patch.object(original_fingerprint, "_LINES", 4)
-    for module in (validation, ledger, stored):
+    for module in (validation, ledger):
         yield patch.object(module, "faults", lambda name, value: _faults(name, json.dumps(value)))

@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from contextecho_consent import source_session_id
-from contextecho_discovery import read_messages
 from contextecho_relay_client.receipt import open_copies
 from contextecho_schemas import Identity, Scope
 from tests.any_agent import Turn, write_session
@@ -36,6 +35,7 @@ class Session:
     scrubbed: bool = False  # by a maintainer
     must_be_unnamed: bool = False
     first_credit: bool | None = None
+    public: bool | None = None  # as last asked for, which `prepare` has to be told each time
 
     def word(self, kind, turn):
         return f"zq{kind}{self.letter}{turn}x"
@@ -43,11 +43,6 @@ class Session:
     @property
     def removed(self):
         return {self.word("term", n) for n in self.terms} | {self.word("turn", n) for n in self.drops}
-
-    @property
-    def lines(self):
-        """Of each turn's prompt."""
-        return [message.line for message in read_messages(self.path) if message.kind == "prompt"]
 
     def grow(self, more):
         self.turns += more

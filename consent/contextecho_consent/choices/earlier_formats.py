@@ -11,8 +11,6 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-import msgspec
-
 from contextecho_consent.choices.entries import BundleNote, Change, DropsByLine, Edit, Entry, ReadMark, Stamp
 from contextecho_consent.choices.marks import Marks
 from contextecho_consent.choices.values import Choices, Credit, merged
@@ -82,7 +80,10 @@ class _Session:
 
 
 def donor_entry(details: dict[str, Any]) -> Entry:
-    return Entry(Choices(credit=Credit(msgspec.convert(details, Identity))))
+    import msgspec
+
+    identity = msgspec.convert(details, Identity)
+    return Entry(Choices(credit=Credit(identity), other_identities=(identity,)))
 
 
 def session_files(folder: Path) -> list[Path]:

@@ -62,6 +62,7 @@ class Entry:
     bundles: dict[str, BundleNote] = field(default_factory=dict)  # by their session's digest
     paths: dict[str, str] = field(default_factory=dict)  # wherever it has lain, by `source_session_id`
     project: str = ""  # its key
+    first_message: str = ""  # its digest
     unfinished: bool = False  # it has been reviewed since the last bundle
     history: tuple[Change, ...] = ()
     read: tuple[ReadMark, ...] = ()

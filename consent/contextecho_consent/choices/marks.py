@@ -93,6 +93,10 @@ class Beginning:
     digests: tuple[str, ...]  # of its first message, of its first two, and so on
     folder: str
 
+    @property
+    def first_message(self) -> str:
+        return self.digests[0] if self.digests else ""
+
     @classmethod
     def of(cls, session: Source) -> Beginning:
         digests, folder, agent = [""], "", session.agent

@@ -19,17 +19,15 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import msgspec
-
 from contextecho_consent.choices import earlier_formats
 from contextecho_consent.choices.entries import Change, Edit, Entry
 from contextecho_consent.choices.marks import Beginning
 from contextecho_consent.choices.values import Choices, Credit, merged
 from contextecho_consent.lineage import source_session_id
-from contextecho_consent.stored import Reloading, read_typed
+from contextecho_consent.stored import Reloading, read_typed, write_typed
 from contextecho_discovery import alone, open_session
 from contextecho_schemas import DonateError, Identity, Level
-from contextecho_schemas.files import private_folder, write_bytes, write_json
+from contextecho_schemas.files import private_folder, write_bytes
 from contextecho_schemas.folders import drafts_dir, state_dir
 
 if TYPE_CHECKING:
@@ -50,17 +48,19 @@ class Store:
         self._entries: dict[str, Reloading[Entry]] = {}
         self._lock, self._is_upgraded = threading.RLock(), False
 
+    def _path(self, key: str) -> Path:
+        return self.folder / f"{key}.json"
+
     def read(self, key: str) -> Entry:
         """A damaged file raises, since going on without it would send what the donor took out."""
         if key not in self._entries:
-            path = self.folder / f"{key}.json"
-            self._entries[key] = Reloading(path, partial(_load, path))
+            self._entries[key] = Reloading(path := self._path(key), partial(_load, path))
         return self._entries[key].get()
 
     def update(self, key: str, change: Callable[[Entry], Entry]) -> None:
         with self.locked():
             if (new := change(old := self.read(key))) != old:
-                write_json(self.folder / f"{key}.json", {"format_version": FORMAT_VERSION, **msgspec.to_builtins(new)})
+                write_typed(self._path(key), new, FORMAT_VERSION)
 
     def choose(self, key: str, change: Callable[[Choices], Choices]) -> None:
         self.update(key, lambda entry: replace(entry, choices=change(entry.choices)))
@@ -80,7 +80,7 @@ class Store:
         """Of the session that has lain at the path with this `source_session_id`."""
         self._upgrade_all()
         own = "sessions/" + re.sub(r"[^0-9A-Za-z]", "", session_id)[:64]
-        return own if (self.folder / f"{own}.json").exists() else self._pointed_at(own.partition("/")[2]) or own
+        return own if self._path(own).exists() else self._pointed_at(own.partition("/")[2]) or own
 
     def session(self, session_id: str) -> Entry:
         return self.read(self.session_key(session_id))
@@ -92,6 +92,10 @@ class Store:
         with suppress(DonateError, OSError):  # opening the session says what is wrong
             return self.folder.is_dir() and self.session(source_session_id(source, self.state_folder)).unfinished
         return False
+
+    def shared(self, project: str) -> Choices:
+        """The donor's and that project's."""
+        return merged(*(self.read(key).choices for key in (DONOR, project) if key))
 
     @staticmethod
     def level(key: str) -> Level:
@@ -118,10 +122,11 @@ class Store:
         return SessionChoices(self, source, Beginning.of(open_session(source)))
 
     def recognise(self, source: Path, beginning: Beginning) -> str:
+        """The path decides, unless it was another session's and this one is known from elsewhere."""
         key = self.session_key(source_session_id(source, self.state_folder))
-        if (self.folder / f"{key}.json").exists():
-            return key
         known = next(filter(None, map(self._pointed_at, reversed(beginning.digests))), "")
+        if self._path(key).exists():
+            return known if known and self.read(key).first_message not in ("", beginning.first_message) else key
         return known or earlier_formats.by_stamp(source, self._without_a_source) or key
 
     def point(self, name: str, key: str) -> None:
@@ -131,7 +136,7 @@ class Store:
     def _pointed_at(self, name: str) -> str:
         with suppress(FileNotFoundError, NotADirectoryError):
             key = (self.folder / "names" / name).read_bytes().decode("ascii", "replace")
-            if re.fullmatch(r"sessions/\w+", key) and (self.folder / f"{key}.json").exists():
+            if re.fullmatch(r"sessions/\w+", key) and self._path(key).exists():
                 return key
         return ""
 
@@ -183,8 +188,7 @@ class Store:
         """The session's own choices go back to those of its last bundle. The donor's and the project's stay."""
 
         def as_agreed(entry: Entry) -> Entry:
-            shared = merged(*(self.read(other).choices for other in (DONOR, entry.project) if other))
-            choices = entry.agreed.minus(shared) if entry.agreed else Choices()
+            choices = entry.agreed.minus(self.shared(entry.project)) if entry.agreed else Choices()
             by_line = entry.by_line if entry.agreed else None
             credit = entry.choices.credit if entry.agreed else None
             choices = replace(choices, credit=credit, identity=Identity(), other_identities=choices.identities)
@@ -246,11 +250,6 @@ class SessionChoices:
         return self.store.read(self.key) if self._anything_stored else Entry()
 
     @property
-    def shared(self) -> Choices:
-        """The donor's and the project's."""
-        return merged(*(self.store.read(key).choices for key in (DONOR, self.project) if key))
-
-    @property
     def merged(self) -> Choices:
         """The very same object for as long as no level has changed."""
         levels = [*(self.store.read(key).choices for key in (DONOR, self.project) if key), self.entry.choices]
@@ -272,7 +271,8 @@ class SessionChoices:
 
         def placed(entry: Entry) -> Entry:
             paths = entry.paths | {self.session_id: str(self.source.absolute())}
-            return replace(change(entry), paths=paths, project=self.project)
+            first_message = entry.first_message or self.beginning.first_message
+            return replace(change(entry), paths=paths, project=self.project, first_message=first_message)
 
         with self.store.locked():
             self.store.update(self.key, placed)

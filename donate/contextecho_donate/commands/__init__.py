@@ -1,4 +1,4 @@
-"""Every module here has `register(app)`, which adds its commands. `shared` holds their helpers.
+"""The commands, which `cli` lists by name. `shared` and `folders` hold their helpers.
 
 All of them are imported for `--help`, so each imports what does the work inside the command's body.
 """

@@ -11,7 +11,7 @@ from contextecho_donate.commands.shared.redaction_options import Json, given_ide
 from contextecho_schemas import BadInput, Cancelled, DonateError, Identity
 
 if TYPE_CHECKING:
-    from contextecho_relay_client import Answer
+    from contextecho_relay_client.ownership import Answer
 
 SubmissionId = Annotated[str, typer.Argument(metavar="ID", help="The submission id, as `status` shows it.")]
 RelayUrl = Annotated[
@@ -123,9 +123,3 @@ def _show_answer(answer: Answer, as_json: bool) -> None:
         show_json(answer.receipt.as_json() | {"done": answer.done, "message": answer.message})
     else:
         show(f"{answer.receipt.handle}: {answer.receipt.state}\n{answer.message}")
-
-
-def register(app: typer.Typer) -> None:
-    app.command("status")(status)
-    app.command("withdraw")(withdraw)
-    app.command("credit")(credit)

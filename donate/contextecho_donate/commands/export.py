@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from contextecho_donate.commands.folders.results import Made, Results, SourceFlags
-from contextecho_donate.commands.shared.option_groups import with_groups
 from contextecho_donate.commands.shared.redaction_options import CopyFlags, Json, ShowSuspects
 from contextecho_donate.sharing import TRACES_FOLDER, Format, copy_of, holds_messages_only
 from contextecho_schemas import BadInput, Progress, Scope
@@ -61,7 +60,3 @@ def _card(output: Output) -> Iterator[None]:
     yield
     if output.is_free(card.name) and any(output.stage.iterdir()):
         write_text(output.stage / card.name, CARD)
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(with_groups(export))

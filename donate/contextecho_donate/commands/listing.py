@@ -38,7 +38,3 @@ def list_command(
         for agent, folder in places():
             say(f"  {folder} ({agent})")
         say(f"{WHY_NONE}\nTo try the program without one: contextecho-donate --demo")
-
-
-def register(app: typer.Typer) -> None:
-    app.command("list")(list_command)

@@ -11,7 +11,6 @@ import typer
 from contextecho_donate.commands.shared import model_options as asking
 from contextecho_donate.commands.shared import probe_options as probing
 from contextecho_donate.commands.shared.console import progress_bar, say
-from contextecho_donate.commands.shared.option_groups import with_groups
 from contextecho_donate.commands.shared.redaction_options import RedactionFlags
 from contextecho_drift.calls.costs import Limits
 from contextecho_drift.choices import Depth, Probing
@@ -49,7 +48,3 @@ def live(
         with progress_bar() as progress:
             session.try_judge(progress)
         serve(live_app(session), port=port, open_browser=not no_open)
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(with_groups(live))

@@ -11,7 +11,6 @@ import typer
 from contextecho_donate.commands.report import show_report
 from contextecho_donate.commands.shared import model_options as calling
 from contextecho_donate.commands.shared.console import progress_bar, say, show
-from contextecho_donate.commands.shared.option_groups import with_groups
 from contextecho_donate.commands.shared.probe_options import Out, ReplyTokens, check_out, options_without_a_session
 from contextecho_donate.commands.shared.redaction_options import Json, RedactionFlags
 from contextecho_drift.choices import Depth
@@ -123,7 +122,3 @@ def memory(
     with progress_bar() as progress:
         written = plan.run(progress)
     show_report(written, as_json)
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(with_groups(memory))

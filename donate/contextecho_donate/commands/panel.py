@@ -11,7 +11,6 @@ from contextecho_donate.commands.report import show_report
 from contextecho_donate.commands.shared import model_options as asking
 from contextecho_donate.commands.shared import probe_options as probing
 from contextecho_donate.commands.shared.console import progress_bar, say
-from contextecho_donate.commands.shared.option_groups import with_groups
 from contextecho_donate.commands.shared.redaction_options import Json, RedactionFlags
 from contextecho_drift.calls.costs import Limits
 from contextecho_drift.choices import Depth, Probing
@@ -203,7 +202,3 @@ def _warn_of_unready(study: Study, estimate: Estimate) -> None:
         raise next(iter(unready.values()))
     for name, problem in unready.items():
         say(f"{name} will be left out. {problem}")
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(with_groups(panel))

@@ -10,7 +10,6 @@ import typer
 
 from contextecho_donate.commands.folders.results import Made, Results, SourceFlags
 from contextecho_donate.commands.shared.console import progress_bar, say, show, show_json
-from contextecho_donate.commands.shared.option_groups import with_groups
 from contextecho_donate.commands.shared.redaction_options import CopyFlags, Json, ShowSuspects, job_for
 from contextecho_donate.commands.shared.summary import redaction_json, remarks, show_audit, show_redaction
 from contextecho_schemas import BadInput, Identity, Level, Progress
@@ -114,7 +113,3 @@ def _write(job: Job, folder: Path) -> tuple[Bundle, list[str]]:
         notes.append("You stay anonymous in public. --public credits you by name.")
     notes += [job.past.warning, original_agent_note(job.manifest().agent)]
     return job.write_bundle(folder), [*filter(None, notes)]
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(with_groups(prepare))

@@ -9,7 +9,6 @@ import typer
 
 from contextecho_donate.commands.folders.results import Made, Results, SourceFlags
 from contextecho_donate.commands.shared.console import progress_bar, say, show, show_json
-from contextecho_donate.commands.shared.option_groups import with_groups
 from contextecho_donate.commands.shared.redaction_options import CopyFlags, Json, ShowSuspects, TermFlags, job_for
 from contextecho_donate.commands.shared.summary import audit_json, redaction_json, remarks, show_audit, show_redaction
 from contextecho_schemas import Progress, Scope
@@ -84,8 +83,3 @@ def setup() -> None:
     with progress_bar() as progress:
         download_name_model(progress)
     show(f"The name model is ready in {hub_cache()}. Redaction now searches prose for names, on this machine.")
-
-
-def register(app: typer.Typer) -> None:
-    for command in (redact, verify, setup):
-        app.command()(with_groups(command))

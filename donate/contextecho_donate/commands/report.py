@@ -11,7 +11,6 @@ import typer
 from contextecho_donate.commands.shared import model_options as asking
 from contextecho_donate.commands.shared import probe_options as probing
 from contextecho_donate.commands.shared.console import progress_bar, say, show, show_json
-from contextecho_donate.commands.shared.option_groups import with_groups
 from contextecho_donate.commands.shared.redaction_options import Json, RedactionFlags
 from contextecho_drift.choices import Depth, Probing
 from contextecho_schemas import BadInput
@@ -91,7 +90,3 @@ def show_report(written: Report, as_json: bool) -> None:
         show("\n".join([written.answer, *(f"  {line}" for line in written.lines), f"Report: {written.html}"]))
     if written.problem:
         raise written.problem
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(with_groups(report))

@@ -67,7 +67,3 @@ def _show(found: Scan) -> None:
     for line in passed_over_in(found):
         show(line)
     show(f"{summary_of(found)}\n{WHAT_TO_DO}" if found.secrets else summary_of(found))
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(scan)

@@ -45,7 +45,3 @@ def terms(
     if as_json:
         return show_json([{"term": term, "level": level.value} for term, level in listed()])
     show("\n".join(f"{one_line(term, 500)}  ({_WHOSE[level]})" for term, level in listed()) or "You have no terms.")
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(terms)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import shutil
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import asdict
 from itertools import chain
 from pathlib import Path
@@ -56,13 +57,10 @@ def clean(
         store.discard_draft(key)
     caches, sizes = [cache_dir() / name for name in _CACHES], {}
     for path in filter(Path.exists, chain(caches, saved, working_copies(), _left_by_kills())):
-        sizes[path] = _size(path)
-        if dry_run:
-            continue
-        if path.is_dir() and not path.is_symlink():
-            shutil.rmtree(path)
-        else:
-            path.unlink()
+        with suppress(FileNotFoundError):  # another run is clearing up too
+            sizes[path] = _size(path)
+            if not dry_run:
+                shutil.rmtree(path) if path.is_dir() and not path.is_symlink() else path.unlink()
     if as_json:
         removed = [{"path": str(path), "bytes": size} for path, size in sizes.items()]
         show_json({"dry_run": dry_run, "removed": removed, "drafts_discarded": len(unfinished) * drafts})
@@ -89,8 +87,3 @@ def _left_by_kills() -> Iterator[Path]:
 
 def _size(path: Path) -> int:
     return sum(file.stat().st_size for file in (path, *path.rglob("*")) if file.is_file())
-
-
-def register(app: typer.Typer) -> None:
-    app.command("doctor")(doctor)
-    app.command("clean")(clean)

@@ -81,7 +81,3 @@ def _run(relay_url: str | None, demo: bool, in_terminal: bool, port: int, open_b
     for run in runs_stopping():
         say("Waiting for a model's replies that are already paid for. Ctrl-C gives them up.")
         run.wait()
-
-
-def register(app: typer.Typer) -> None:
-    app.callback(invoke_without_command=True)(wizard)

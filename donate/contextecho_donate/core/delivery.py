@@ -4,19 +4,17 @@ from __future__ import annotations
 
 import shutil
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field
 from enum import Enum
 from typing import TypeVar
 
 from contextecho_consent import Bundle, new_bundle_folder
 from contextecho_consent.choices import Credit
-from contextecho_consent.original_review import original_review_note
 from contextecho_donate.core.background import Problem
 from contextecho_donate.core.job import Job, State
-from contextecho_relay_client import AlreadyDonated, Receipt, find_receipt, send_donation
+from contextecho_relay_client import Receipt, find_receipt, send_donation
 from contextecho_relay_client.donations import check_replaceable
-from contextecho_relay_client.errors import RelayBusy, RelayUnreachable
+from contextecho_relay_client.errors import AlreadyDonated, RelayBusy, RelayUnreachable
 from contextecho_schemas import Blocked, Cancelled, DonateError, Progress
 
 T = TypeVar("T")
@@ -87,8 +85,6 @@ class Delivery:
                 raise
             remedy = "Nothing was changed. You can send this copy in its place, or wait until the session is longer."
             raise Blocked(refusal.cause, remedy) from refusal
-        with suppress(OSError):  # it has been sent, whatever became of the copy
-            self.notes += [] if receipt.owned else [original_review_note(bundle.files[0])]
         self.stage, self._sent = Stage.SENT, receipt
         job.enter(State.SENT)
 

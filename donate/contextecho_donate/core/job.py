@@ -9,8 +9,8 @@ from enum import Enum
 from functools import cached_property
 from pathlib import Path
 
-from contextecho_consent import STATEMENTS, Bundle, Consent, Manifest, write_bundle
-from contextecho_consent.bundle import bundle_texts, require_prompt
+from contextecho_consent import Bundle, Manifest
+from contextecho_consent.bundle import bundle_texts, require_prompt, write_bundle
 from contextecho_consent.choices import Choices, Credit, SessionChoices, Store, merged, overlaid
 from contextecho_consent.manifest import build_manifest
 from contextecho_discovery import alone, open_session, with_relatives
@@ -102,19 +102,24 @@ class Job:
         """As they are at this moment."""
         if self.replaces and self.sent_copy:
             return merged(replace(as_sent(self.replaces), credit=None), self.levels.merged)
-        if not (request := self.context.request):
-            return self.levels.merged
+        return self._requested[0] if self.context.request else self.levels.merged
+
+    @property
+    def not_asked_for(self) -> list[str]:
+        """In words, the earlier choices that apply though the command was not told of them."""
+        return self._requested[1]
+
+    @cached_property
+    def _requested(self) -> tuple[Choices, list[str]]:
+        """A command reads what is remembered once, as its other jobs and other programs go on writing there."""
+        request = self.context.request
+        assert request, "a wizard has none"
         asked, remembered = request.choices, remembered_for(request, self.levels)
         if asked.credit and remembered.credit:
             identity = overlaid(asked.credit.identity, on=remembered.credit.identity)
             asked = replace(asked, credit=replace(asked.credit, identity=identity))
-        named_with_relatives = self.session != alone(self.session)
-        return remembered.overridden(replace(asked, with_subagents=asked.with_subagents or named_with_relatives))
-
-    @property
-    def not_asked_for(self) -> list[str]:
-        request = self.context.request
-        return not_asked_for(request, remembered_for(request, self.levels)) if request else []
+        asked = replace(asked, with_subagents=asked.with_subagents or self.session != alone(self.session))
+        return remembered.overridden(asked), not_asked_for(request, remembered)
 
     @cached_property
     def _with_relatives(self) -> Path:
@@ -161,7 +166,7 @@ class Job:
         if request:
             if request.donating:
                 require_prompt(recipe.source)
-            result = redact_once(recipe, out or self.folder / "redacted.jsonl", progress, pool)
+            result = redact_once(recipe, self.choices.harmless, out or self.folder / "redacted.jsonl", progress, pool)
         else:
             # A replacement is of the turns that were sent.
             sent = self.past.records_in(self.replaces) if self.replaces and not self.sent_copy else 0
@@ -235,7 +240,7 @@ class Job:
                 audited.path, audited.sha256, self.session, result.recipe.options.tier, state_folder
             )
             known = self._manifest = result, manifest
-        return known[1].credited(consent_with(credit)) if credit else known[1]
+        return known[1].credited(credit.identity, credit.public) if credit else known[1]
 
     def texts(self) -> dict[str, str]:
         """The manifest and the consent, as they would be sent."""
@@ -273,8 +278,8 @@ class Job:
     def write_bundle(self, folder: Path) -> Bundle:
         """For a donor who has agreed to the conditions. The choices behind it are remembered."""
         audited, choices, result = self.audited(), self._as_applied(), self.checked
-        manifest, size = self.manifest(choices.credit), open_session(alone(self.session)).size
-        bundle = write_bundle(folder, audited, manifest, result.recipe.options, size)
+        texts = bundle_texts(self.manifest(choices.credit), result.recipe.options.scope)
+        bundle = write_bundle(folder, audited, texts, result.recipe.options, open_session(alone(self.session)).size)
         remember_bundle(self.levels, self.context.request, choices, result, from_source=not self.sent_copy)
         return bundle
 
@@ -289,7 +294,3 @@ class Job:
                 self.result.close()
             self.result = self._manifest = self._placed = self._redactor = None
             remove(self.folder)
-
-
-def consent_with(credit: Credit) -> Consent:
-    return Consent([statement.id for statement in STATEMENTS], credit.identity, anonymous=not credit.public)

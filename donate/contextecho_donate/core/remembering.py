@@ -5,13 +5,11 @@ from __future__ import annotations
 from dataclasses import astuple, dataclass, replace
 
 from contextecho_consent.choices import (
-    DONOR,
     BundleNote,
     Choices,
     Credit,
     Entry,
     SessionChoices,
-    Store,
     in_words,
     loosened,
     merged,
@@ -32,10 +30,6 @@ class Request:
     workers: int | None = None
 
 
-def remembered_without_a_session(request: Request, store: Store) -> Choices:
-    return Choices() if request.forget else replace(store.read(DONOR).choices, credit=None)
-
-
 def not_asked_for(request: Request, remembered: Choices) -> list[str]:
     """In words, the earlier choices that apply though the command was not told of them."""
     asked = request.choices
@@ -53,14 +47,15 @@ def remembered_for(request: Request, levels: SessionChoices) -> Choices:
     """What a command applies unasked. Nobody is there to confirm a looser choice, so the last bundle's hold too."""
     if request.forget:
         return Choices()
-    entry, shared = levels.entry, levels.shared
+    entry, shared = levels.entry, levels.store.shared(levels.project)
     if entry.by_line and (entry.by_line.drops or entry.by_line.cut):
         raise BadInput(
             "The session file was rewritten since you dropped messages from it, so they cannot be found again.",
             "Drop them again in the wizard. Or add --forget-choices, and repeat your terms.",
         )
     agreed = entry.agreed or Choices()
-    choices = merged(shared, agreed if request.donating else replace(agreed, keep=()), replace(entry.choices, keep=()))
+    restored = tuple(value for value in agreed.keep if value in entry.choices.keep and request.donating)
+    choices = merged(shared, replace(agreed, keep=restored), replace(entry.choices, keep=()))
     if request.donating:
         credit = entry.choices.credit if entry.agreed else None
         return replace(choices, credit=credit and Credit(credit.identity))  # public only if it is asked for again
@@ -79,11 +74,11 @@ def remember_bundle(
         own = Choices() if request and request.forget else entry.choices
         if request:
             own = own.overridden(replace(request.choices, terms=(), name_model=None, project_folder=None))
-        own = replace(own.plus(Choices(other_identities=applied.identities)), credit=applied.credit)
-        own = replace(own, tier=applied.tier, scope=applied.scope)
+        own = merged(own, Choices(other_identities=applied.identities, tier=applied.tier, scope=applied.scope))
+        own = replace(own, credit=applied.credit)
         agreed = applied if from_source else merged(entry.agreed or Choices(), applied)
         took_more_out = any(loosened(applied.minus(unmatched), entry.agreed)) if entry.agreed else False
-        ignored = levels.shared.minus(applied).terms
+        ignored = store.shared(levels.project).minus(applied).terms
         sha256, note = result.report.sha256, BundleNote(result.records * from_source, terms_ignored=ignored)
         earlier = {old: replace(n, outdated=n.outdated or took_more_out) for old, n in entry.bundles.items()}
         earlier.pop(sha256, None)

@@ -79,12 +79,15 @@ class Result:
             self._index.file.close()
 
 
-def redact_once(recipe: Recipe, out: Path, progress: Progress, pool: Pool) -> Result:
-    """`out` is written only if the audit passes."""
+def redact_once(recipe: Recipe, harmless: tuple[str, ...], out: Path, progress: Progress, pool: Pool) -> Result:
+    """`out` is written only if the audit passes. What is `harmless` is not asked about again."""
     drops = Drops(origins=recipe.origins)
     if recipe.drops or recipe.cuts:
         drops = recipe.placed(Marks.of(open_session(recipe.source)))
     redaction = redact_file(recipe.source, out, recipe.options, progress, drops, pool=pool)
+    settled = {text.casefold() for text in harmless}
+    still_open = tuple(one for one in redaction.report.suspects if one.text.casefold() not in settled)
+    redaction = replace(redaction, report=replace(redaction.report, suspects=still_open))
     return Result(recipe, redaction, redaction.source_records)
 
 

@@ -12,15 +12,16 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from filelock import FileLock, Timeout
+
 from contextecho_consent import SESSION_FILE, open_bundle, source_session_id
 from contextecho_consent.bundle import BUNDLE_FILES
-from contextecho_consent.stored import read_versioned
+from contextecho_consent.stored import read_typed, write_typed
 from contextecho_consent.swap import finish_swap, swapping
-from contextecho_donate.commands.folders.locks import exclusive
 from contextecho_donate.commands.folders.sent_bundles import move_sent
 from contextecho_donate.sharing import TRACES_FOLDER
 from contextecho_schemas import BadInput, DonateError, Progress
-from contextecho_schemas.files import sha256_of, write_json
+from contextecho_schemas.files import private_folder, sha256_of
 from contextecho_schemas.folders import state_dir
 from contextecho_schemas.scratch import sweep
 from contextecho_schemas.text import counted
@@ -36,6 +37,12 @@ Digests = dict[str, str]
 def output_name(source: Path) -> str:
     """The same in each run on this machine. It tells nothing of the session, nor of the id that a relay knows it by."""
     return "session-" + hashlib.sha256(f"output {source_session_id(source)}".encode()).hexdigest()[:12]
+
+
+@dataclass(frozen=True)
+class _Record:
+    written: Digests
+    replaced: Digests  # the run before, in case its removal was cut short
 
 
 @dataclass
@@ -58,7 +65,7 @@ def replacing(folder: Path, sources: Collection[Path], progress: Progress) -> It
     """
     if os.path.exists(folder) and not os.path.isdir(folder):
         raise BadInput(f"{folder} is a file, and --out needs a folder.", "Choose another path.")
-    with exclusive("folder", folder, progress), swapping(folder) as stage:
+    with exclusive(folder, progress), swapping(folder) as stage:
         output = Output(folder, stage, _earlier(folder))
         doomed = {os.path.realpath(folder / name) for name in output.earlier}
         if source := next((source for source in sources if os.path.realpath(source) in doomed), None):
@@ -71,8 +78,24 @@ def replacing(folder: Path, sources: Collection[Path], progress: Progress) -> It
         _clear(output, written)
 
 
+@contextmanager
+def exclusive(folder: Path, progress: Progress) -> Iterator[None]:
+    """Waits until no other run uses the folder. `progress` may cancel the wait."""
+    name = f"folder-{source_session_id(folder)}"
+    lock = FileLock(private_folder(state_dir() / "locks") / name, timeout=0.2, mode=0o600)
+    try:
+        while not lock.is_locked:
+            try:
+                lock.acquire()
+            except Timeout:
+                progress("Waiting for another run that uses this folder", 0, 0)
+        yield
+    finally:
+        lock.release()
+
+
 def last_written(folder: Path) -> Digests:
-    return _recorded(folder)["written"]
+    return _recorded(folder).written
 
 
 def not_ours(path: Path, others: int = 0) -> BadInput:
@@ -86,7 +109,7 @@ def not_ours(path: Path, others: int = 0) -> BadInput:
 def _earlier(folder: Path) -> Digests:
     """The earlier result. A file that is named as a part of one, and is not as we left it, raises."""
     recorded = _recorded(folder)
-    known = {*recorded["written"].items(), *recorded["replaced"].items()}
+    known = {*recorded.written.items(), *recorded.replaced.items()}
     sweep(folder / TRACES_FOLDER)
     claimed, in_bundles = set[Path](), set[Path]()
     for path in [folder] * os.path.lexists(folder / SESSION_FILE) + _named_as_ours(folder):
@@ -111,7 +134,7 @@ def _clear(output: Output, written: Digests) -> None:
     """All goes before anything new arrives, but for a single bundle's files, which the swap replaces as one."""
     folder, earlier = output.folder, output.earlier
     output.notes += move_sent({(folder / n).parent: d for n, d in earlier.items() if Path(n).name == SESSION_FILE})
-    write_json(_record_path(folder), {"format_version": FORMAT_VERSION, "written": written, "replaced": earlier})
+    write_typed(_record_path(folder), _Record(written, earlier), FORMAT_VERSION)
     for name in sorted(earlier.keys() - (written.keys() & BUNDLE_FILES)):
         (folder / name).unlink()
     for inner in {*_named_as_ours(folder), *((folder / name).parent for name in earlier)} - {folder}:
@@ -135,9 +158,9 @@ def _record_path(folder: Path) -> Path:
     return state_dir() / "outputs" / f"{source_session_id(folder)}.json"
 
 
-def _recorded(folder: Path) -> dict[str, Digests]:
+def _recorded(folder: Path) -> _Record:
     """Without a record that can be read, only a bundle is known to be ours."""
     try:
-        return read_versioned(_record_path(folder), "output", FORMAT_VERSION, "")
+        return read_typed(_record_path(folder), _Record, FORMAT_VERSION, "")
     except (BadInput, OSError):
-        return {"written": {}, "replaced": {}}
+        return _Record({}, {})

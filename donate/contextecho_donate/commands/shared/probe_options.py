@@ -49,11 +49,11 @@ def redacted(source: Path, request: Request) -> Iterator[Result]:
 
 def options_without_a_session(request: Request, *, tell: bool = False) -> Options:
     """For text that is of no session. The donor's own choices apply to it."""
-    from contextecho_consent.choices import Store
-    from contextecho_donate.core.remembering import not_asked_for, remembered_without_a_session
+    from contextecho_consent.choices import DONOR, Choices, Store
+    from contextecho_donate.core.remembering import not_asked_for
     from contextecho_redaction import Options
 
-    remembered = remembered_without_a_session(request, Store())
+    remembered = Choices() if request.forget else replace(Store().read(DONOR).choices, credit=None)
     if tell and (note := earlier_choices_note(not_asked_for(request, remembered))):
         say(note)
     return remembered.overridden(request.choices).options(Options().on_this_machine(), request.default_scope)
