@@ -123,8 +123,10 @@ def test_a_term_typed_while_probes_run_is_in_no_later_request(visit, talkative, 
 def test_the_browsers_forward_applies_what_was_chosen_after_its_back(visit, source):
     start_review(page := visit())
     page.go_back()
+    page.locator("#terms").click()
     page.locator("#terms").press_sequentially(TERM)
     page.get_by_label("Outline").check()
+    expect(page.locator("#terms")).to_have_value(TERM)
     page.go_forward()
     expect(page.locator("#review-summary")).to_contain_text("Outline")
     expect(page.locator("#entries")).to_contain_text("<TERM_1>")
@@ -241,9 +243,11 @@ def test_the_browser_names_sent_copies_that_hold_a_later_term_and_replaces_them(
         for handle in sent:
             expect(page.locator("#outdated")).to_contain_text(handle)
         page.locator("#outdated button").dblclick()
-        expect(page.locator("#batch .jobs li")).to_have_count(7)
+        expect(page.locator("#batch .jobs li")).to_have_count(4)
         expect(page.locator("#outdated")).to_be_hidden()
         send_several(page, 4)
+        expect(page.locator("#receipts h1")).to_have_text("Thank you for 4 sessions")
+    assert len(flow.farewell) == 4
     assert [TERM in text for text in stored(relay).values()] == [False] * 4 and set(sent) < set(relay.submissions())
 
 
@@ -338,10 +342,10 @@ def test_the_terminal_narrows_a_term_and_an_answer(three_places):
         await user.sees("Questions (1)")
         await user.presses("4", then="Priya  kept · all my sessions")
         await user.presses("w", then="in 1 place · this project")
-        await user.presses("down", "w", "w", then="Priya  kept · this session")
+        await user.presses("down", "down", "w", "w", then="Priya  kept · this session")
 
     with Wizard() as flow:
-        review(flow, three_places[0], TERM)
+        review(flow, three_places[0], f"{TERM}, wait")
         flow.answers.dismiss("Priya")
         drive(flow, story)
     assert holds_in(three_places) == [(True, True), (True, False), (False, False)]
@@ -387,6 +391,7 @@ def test_a_term_of_one_character_stops_the_browser_until_it_is_longer(visit, tal
     expect(page.locator("#alert")).to_contain_text("A term of one character")
     page.go_back()
     expect(page.locator("#terms")).to_have_value(f"{TERM}, g")
+    page.locator("#terms").click()
     page.locator("#terms").press("End")
     page.locator("#terms").press_sequentially("o on")
     press(page, "Redact and review")

@@ -35,10 +35,8 @@ class Changes(Panel):
         view, review, answers = self.review, self.flow.review, self.flow.answers
         for terms, undo_one in ((view.terms, answers.unscrub), (view.harmless, answers.undismiss)):
             for term in terms:
-                how, found = (
-                    f"{term.outcome} · {wording.LEVELS[term.level].lower()}",
-                    Find(term.placeholder or term.text),
-                )
+                how = f"{term.outcome} · {wording.LEVELS[term.level].lower()}"
+                found = Find(term.placeholder or term.text)
                 yield _Change(term.text, how, found, partial(undo_one, term.text), level=term.level)
         yield from (_Change(text, "restored", Find(text), partial(review.unrestore, text)) for text in view.restored)
         for drop in view.dropped:

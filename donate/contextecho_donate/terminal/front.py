@@ -19,7 +19,7 @@ class Front(App[None]):
 
     def tell(self, text: str) -> None:
         self.clear_notifications()
-        self.notify(text, markup=False, timeout=4)
+        self.notify(text, markup=False, timeout=max(4, len(text) / 20))
 
     def complain(self, problem: Problem) -> None:
         self.clear_notifications()

@@ -185,13 +185,8 @@ class Checks(Panel):
         ]
         checks = []
         for check in self.review.checks:
-            result = (
-                "could not run"
-                if not check.ran
-                else counted(check.findings, "finding")
-                if check.findings
-                else "none found"
-            )
+            found = counted(check.findings, "finding") if check.findings else "none found"
+            result = found if check.ran else "could not run"
             style = "$text-success" if check.ran and not check.findings else "$text-error"
             checks.append(Content.assemble(f"{check.name:<28}", (result, style), (f"  {check.note}", MUTED)))
         return wording.FINDINGS if findings else "", findings + checks

@@ -126,5 +126,5 @@ class RedactPage(FormPage):
 
     @work
     async def action_discard(self) -> None:
-        if await self.app.push_screen_wait(Confirm("Discard this draft?", self.form.discard_note, "Discard")):
+        if await self.app.push_screen_wait(Confirm("Discard this draft?", wording.DISCARD, "Discard")):
             await self.act(self.flow.discard)

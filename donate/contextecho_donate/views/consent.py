@@ -17,7 +17,7 @@ from contextecho_donate.core.run import Run
 from contextecho_donate.views import job_list, review, wording
 from contextecho_donate.views.session_row import title_of
 from contextecho_relay_client.states import REJECTED
-from contextecho_schemas.text import counted, human_size, one_line, printable
+from contextecho_schemas.text import counted, human_size, one_line, printable, with_and
 
 LOOSER = "looser"
 """Beside the statements, the box for choices that are looser than the last time."""
@@ -92,8 +92,8 @@ def consent_view(run: Run, sessions: Mapping[Job, Session], ticked: Collection[s
         or ("Updating the files…" if working else problem.cause if problem else "")
     )
     missing = not_saving or ("" if relay else "Sending needs a destination.")
-    earlier = {job: _earlier(job) for job in jobs}
-    failed = {job: job.status.problem.cause for job in active if job.status.problem and jobs}
+    notes = {job: _earlier(job, several) for job in jobs}
+    notes |= {job: job.status.problem.cause for job in active if job.status.problem and jobs}
     scopes = (f"Scope: {scope.value}. {scope.sends}" for scope in dict.fromkeys(job.options.scope for job in active))
     unsearched = (job.checked.redaction.names.note for job in jobs if not job.checked.redaction.names.searched)
     covered = [_covered(job) for job in jobs], credit, looser, relay
@@ -103,11 +103,7 @@ def consent_view(run: Run, sessions: Mapping[Job, Session], ticked: Collection[s
         verdict="Checking again" if working else verdict,
         names_note=next(unsearched, ""),
         scope=" ".join([*[wording.THREE_EACH] * several, *scopes]),
-        earlier=" ".join(
-            f"Session {run.jobs.index(job) + 1}: {note}" if several else note
-            for job, note in (earlier | failed).items()
-            if note
-        ),
+        earlier=" ".join(_of_whom(run, notes, note) + note for note in dict.fromkeys(notes.values()) if note),
         agent_note=" ".join(filter(None, dict.fromkeys(original_agent_note(job.manifest().agent) for job in jobs))),
         credit_note=wording.CREDIT_PUBLIC if credit.named else wording.CREDIT_ANONYMOUS,
         credit_problem=fault,
@@ -141,7 +137,7 @@ def _files(job: Job) -> tuple[SentFile, ...]:
 def _as_one_file(run: Run, job: Job, sessions: Mapping[Job, Session]) -> SentFile:
     files, sha256 = _files(job), job.checked.report.sha256
     texts = (f"── {file.name} ({file.size}) ──\n{file.text or f'SHA-256 {sha256}'}" for file in files)
-    about = f"{job.checked.recipe.options.scope.value}, {counted(job.manifest().turns, 'turn')}, {sha256[:12]}"
+    about = f"{job.checked.recipe.options.scope.value}, {counted(job.manifest().turns, 'turn')}"
     return SentFile(_named(run, job, sessions), files[0].size, about, "\n\n".join(texts))
 
 
@@ -149,9 +145,16 @@ def _named(run: Run, job: Job, sessions: Mapping[Job, Session]) -> str:
     return f"{run.jobs.index(job) + 1}. {one_line(title_of(sessions[job]), 36)}"
 
 
-def _earlier(job: Job) -> str:
+def _of_whom(run: Run, notes: Mapping[Job, str], note: str) -> str:
+    numbers = [str(number) for number, job in enumerate(run.jobs, 1) if notes.get(job) == note]
+    return f"Session{'s' * bool(numbers[1:])} {with_and(numbers)}: " if run.jobs[1:] else ""
+
+
+def _earlier(job: Job, several: bool) -> str:
+    """Among several it names no donation, so that one note serves for many."""
     if old := job.replaces:
-        return f"This replaces {old.handle} at {old.destination}, which then deletes its files."
+        which = "your earlier donation" if several else old.handle
+        return f"This replaces {which} at {old.destination}, which then deletes its files."
     copies = job.past.copies
     if unanswered := next((copy for copy in copies if copy.in_doubt or copy.reply_lost), None):
         return (
@@ -162,4 +165,5 @@ def _earlier(job: Job) -> str:
         return ""
     if last.state == REJECTED:
         return f"{printable(last.rejection)} Take out what they name before you send it again."
-    return f"You gave this session before, as {last.handle} ({counted(last.turns, 'turn')}). {wording.GROWN}"
+    which = "" if several else f", as {last.handle} ({counted(last.turns, 'turn')})"
+    return f"You gave this session before{which}. {wording.GROWN}"

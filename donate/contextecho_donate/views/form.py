@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from contextecho_consent.choices import Choices, in_words
@@ -30,7 +30,6 @@ class FormView:
     scope_sizes: dict[str, str]  # empty until they are worked out
     subagents_offer: str  # empty if there are none
     has_draft: bool
-    discard_note: str
     found: tuple[Found, ...]
     folder_allowed: bool  # by the settings file
 
@@ -68,7 +67,7 @@ def notice(job: Job) -> str:
     past, purpose = job.past, f"This will replace {job.replaces.handle}." if job.replaces else ""
     if job.sent_copy:
         return f"{purpose} You start from what you sent, so all you took out then stays out."
-    phrases = in_words(past.entry.choices)
+    phrases = in_words(replace(past.entry.choices, scope=None))  # the form shows that
     if past.entry.unfinished:
         applied = "Your earlier choices for this session are back."
     else:

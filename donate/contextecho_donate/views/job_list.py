@@ -61,13 +61,15 @@ def review_list(run: Run, sessions: Mapping[Job, Session], given_here: Collectio
     asked = {job: review.suspects(job) for job in run.active}
     states, questions = Counter(job.state for job in asked), _questions(run, asked)
     busy, passed = states[State.UNCHECKED] + states[State.CHECKING], states[State.PASSED]
-    done, absent = len(asked) - busy, [job.result.redaction.terms_not_found if job.result else () for job in asked]
+    results = [job.result for job in run.unsent_jobs if job.result or job in asked]
+    done, absent = len(asked) - busy, [result.redaction.terms_not_found if result else () for result in results]
+    rows = tuple(_under_review(job, row, len(asked.get(job, ()))) for job, row in _rows(run, sessions).items())
     nowhere = set(given_here if absent else ()).intersection(*absent)
     return ListView(
-        title=f"Review {counted(len(run.jobs), 'session')}",
+        title=f"Review {counted(len(rows), 'session')}",
         verdict="Checking" if busy else verdict(run, passed, len(questions)),
         status=Status(True, f"Checked {done} of {len(asked)}", done, len(asked)) if busy else Status(),
-        rows=tuple(_under_review(job, row, len(asked.get(job, ()))) for job, row in _rows(run, sessions).items()),
+        rows=rows,
         ready=0 if busy else passed,
         questions=questions,
         answers=tuple(Answer(one.id, one.label[0].upper() + one.label[1:]) for one in run.shared_changes()),
@@ -83,9 +85,16 @@ def verdict(run: Run, passed: int, questions: int) -> str:
     return f"{passing}, but {wording.caveat(questions)}" + (f". {others} will not be sent" if others else "")
 
 
+def numbered(run: Run) -> dict[Job, int]:
+    """A session that was sent gives way to its replacement."""
+    last = {job.replaces.handle: job for job in run.jobs if job.replaces}
+    sent = {job: receipt.handle for job, one in run.deliveries.items() if last and (receipt := one.receipt)}
+    return {job: number for number, job in enumerate(run.jobs, 1) if last.get(sent.get(job, ""), job) is job}
+
+
 def _rows(run: Run, sessions: Mapping[Job, Session]) -> dict[Job, JobRow]:
     rows = {}
-    for number, job in enumerate(run.jobs, 1):
+    for job, number in numbered(run).items():
         session, turns = sessions[job], job.turns
         about = [session.project, agent_name(session), counted(session.turns if turns is None else turns, "turn")]
         about += [f"replaces {job.replaces.handle}"] if job.replaces else []

@@ -85,7 +85,7 @@ def submit_command(delivery: Delivery) -> str:
 def last_words(delivery: Delivery) -> str:
     """What is worth keeping in the terminal once the wizard has closed."""
     if receipt := delivery.receipt:
-        return f"Donated as {receipt.submission_id}. `contextecho-donate status` shows its outcome."
+        return f"Donated as {receipt.submission_id}. `contextecho-donate status` shows its outcome." * receipt.is_open
     if unanswered := doubt(delivery.job):
         return f"An upload may have arrived, as {unanswered.handle}. `contextecho-donate status` finds out."
     return f"Saved, and not sent: {delivery.saved_in}" if delivery.saved_in else ""

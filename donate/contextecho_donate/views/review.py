@@ -101,7 +101,6 @@ class ReviewView:
     ready: bool  # the checks have passed on the latest choices
     verdict: str
     revision: str  # changes whenever the conversation would read differently
-    sha256: str
     summary: str
     scope: str
     notes: tuple[str, ...]
@@ -122,19 +121,21 @@ class ReviewView:
 
 
 def review_view(job: Job, given_here: Collection[str]) -> ReviewView:
-    """Of the donor's terms and answers it lists those that match, and those `given_here`, which are expected to."""
+    """Of the donor's terms and answers it lists those that match, and those `given_here`, which are expected to.
+
+    They are in the order of the alphabet, so that one keeps its place when it is narrowed.
+    """
     state, status = job.state, job.status  # read first: a check that has ended has published its result
     result, choices, entry = job.checked, job.choices, job.levels.entry
     report, index, drops = result.report, result.index, job.dropped(result)
     scope, asked_about = result.recipe.options.scope, {suspect.text.casefold() for suspect in report.suspects}
     absent = set(result.redaction.terms_not_found)
-    listed = [term for term in choices.terms if term in given_here or term not in absent]
+    listed = sorted((t for t in choices.terms if t in given_here or t not in absent), key=str.casefold)
     return ReviewView(
         status=status,
         ready=state is State.PASSED,
         verdict=verdict(job),
         revision=f"{index.file.path.stem}-{hash((choices.terms, drops)):x}",
-        sha256=report.sha256,
         summary=summary(result),
         scope=scope.value,
         notes=result.notes,
@@ -148,7 +149,7 @@ def review_view(job: Job, given_here: Collection[str]) -> ReviewView:
         terms=tuple(_term(term, job.levels.level_of(Choices((term,))), result) for term in listed),
         harmless=tuple(
             Term(printable(text), "kept", job.levels.level_of(Choices(harmless=(text,))))
-            for text in choices.harmless
+            for text in sorted(choices.harmless, key=str.casefold)
             if text in given_here or text.casefold() in asked_about
         ),
         levels=tuple(job.levels.keys),

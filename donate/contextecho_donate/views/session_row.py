@@ -23,7 +23,6 @@ class Row:
     size: str
     usefulness: str
     status: str
-    draft: bool
     continuation: bool
 
 
@@ -47,6 +46,5 @@ def row_of(number: int, session: Session, given: Donated | None, draft: bool) ->
         size=human_size(session.bytes),
         usefulness=USEFULNESS[session.usefulness],
         status="Draft" if draft else given.label if given else "",
-        draft=draft,
         continuation=session.continuation,
     )

@@ -45,8 +45,8 @@ USE_FOLDER = (
 )
 FOLDER_OFF = "The project's folder is not read: your settings.toml turns that off."
 WEAK = "Unsure, so removed only where it stands like this."
-DISCARD = "Its drops and other choices are deleted. Your terms stay, and so do the choices of an earlier donation."
-NO_SUSPECTS = "No question is open. No check can tell who a session points at, so do read it."
+DISCARD = "Drops and restored values are undone. Your terms stay, and so do the choices of an earlier donation."
+NO_SUSPECTS = "No question is open. No check can tell who a session points at, so read what you send."
 HIDDEN_MATCH = "The match is in a field that the conversation does not show."
 AFTER_SENDING = "Under “My donations” you can see the outcome, change your credit, replace it or withdraw it."
 PRACTICE_SAVED = "This was practice, so the folder is deleted when the practice ends."
@@ -56,12 +56,8 @@ GROWN = (
     "If it has hardly grown, you will be asked whether to replace it."
 )
 FOR_ALL = "This applies to all of them. Whatever you took out of one before stays out, and a narrower scope stays."
-SUSPECTS_OF_ALL = "Likeliest first. Remove takes it out of every session, and so does scrubbing it in one."
-NO_SUSPECTS_OF_ALL = "No question is open. No check can tell who a session points at, so do read them."
+SUSPECTS_OF_ALL = "Likeliest first. Your answer holds for all your sessions."
 THREE_EACH = "Your yes is for each session below. Each goes as its redacted file, a manifest and your consent."
-DISCARD_ALL = (
-    "The drafts of all these sessions are deleted. Your terms stay, and so do the choices of earlier donations."
-)
 LOOSER = "Yes, send it with these looser choices."
 THIS_COPY = "Withdraw only this copy"
 DONATIONS = "From the receipts on this machine. A relay is contacted only when you ask."
@@ -81,6 +77,7 @@ PROVIDERS = {
     "openai": "OpenAI, or a compatible server",
 }
 DEPTHS = {"quick": "Quick", "standard": "Standard", "full": "Full"}
+OVERVIEW = "Counted on this machine, with no model. The report quotes nothing and names no project."
 UNLISTED = "Each is replaced by a made-up one of the same shape."
 
 
@@ -96,6 +93,3 @@ def unmatched_note(terms: Sequence[str], where: str = "this session") -> str:
     named = ", ".join(f"“{one_line(term, 40)}”" for term in terms[:8])
     more = f" and {len(terms) - 8:,} more" if len(terms) > 8 else ""
     return f"{named}{more} matched nowhere in {where}. Check the spelling: a term matches whole words."
-
-
-OVERVIEW = "Counted on this machine, with no model. The report quotes nothing and names no project."

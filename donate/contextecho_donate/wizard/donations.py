@@ -31,7 +31,9 @@ class Donations:
 
     def listing(self) -> tuple[Donation, ...]:
         titles = {str(s.path): " · ".join(filter(None, (s.title, s.project))) for s in self._sessions}
-        found = ((donation_of(r), source_of(r)) for r in receipts(unconfirmed=True, state_folder=self._state_folder))
+        given = receipts(unconfirmed=True, state_folder=self._state_folder)
+        given.sort(key=lambda r: (r.submitted_utc, r.handle), reverse=True)  # several can leave in one second
+        found = ((donation_of(r), source_of(r)) for r in given)
         return tuple(replace(donation, title=titles.get(source) or donation.title) for donation, source in found)
 
     def check_outcome(self, submission_id: str) -> str:

@@ -83,7 +83,6 @@ class Form:
             scope_sizes=self._sizes.result or {},
             subagents_offer="" if self._run.jobs[1:] else self._subagents_offer,
             has_draft=any(job.levels.entry.unfinished for job in jobs),
-            discard_note=wording.DISCARD_ALL if jobs[1:] else wording.DISCARD,
             found=found_on(machine, jobs[0].choices),
             folder_allowed=machine.project_folder,
         )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import partial
 
 from contextecho_donate.core.background import Task
 from contextecho_donate.core.run import Run
@@ -38,13 +39,11 @@ class Outdated:
         now = receipts, {job.choices.terms for job in self._run.jobs if job.is_open}
         if now != self._looked_at and not self._task.status.running and not self._run.sending.status.running:
             self._looked_at = now
-            self._task.start(
-                "", lambda progress: self._look([one for same in receipts.values() for one in same], progress)
-            )
+            self._task.start("", partial(self._look, [one for same in receipts.values() for one in same]))
         looking = self._task.status.running
         if not (copies := self.copies):
             return OutdatedView(looking=looking)
-        named = with_and([*(copy.handle for copy in copies[:5]), *[f"{len(copies) - 5} more"] * bool(copies[5:])])
+        named = with_and([*(copy.handle for copy in copies[:3]), *[f"{len(copies) - 3} more"] * bool(copies[3:])])
         note = f"What you have since taken out is still in {counted(len(copies), 'donation')}: {named}."
         replaceable = sum(copy.replaceable for copy in copies)
         note += " See “My donations”." * (replaceable < len(copies))

@@ -17,7 +17,7 @@ from contextecho_donate.reports.cards import Reports, ReportView
 from contextecho_donate.reports.deleting import delete_what_quotes
 from contextecho_donate.views.consent import ConsentView, Destination
 from contextecho_donate.views.form import FormView
-from contextecho_donate.views.job_list import ListView, receipt_list, review_list
+from contextecho_donate.views.job_list import ListView, numbered, receipt_list, review_list
 from contextecho_donate.views.outcome import OutcomeView, last_words, outcome_view
 from contextecho_donate.views.review import ReviewView
 from contextecho_donate.views.session_row import agent_name, title_of
@@ -185,7 +185,7 @@ class Steps:
 
     def view(self, step: Step, download: Status) -> RunView:
         run, job = self.run, self.job
-        sessions = {job: self.sessions[job]} if job else self.sessions
+        sessions = {one: self.sessions[one] for one in ([job] if job else numbered(run))}
         title = title_of(sessions[job]) if job else counted(len(sessions), "session")
         turns = sum(session.turns if one.turns is None else one.turns for one, session in sessions.items())
         view = RunView(

@@ -269,7 +269,7 @@ class Wizard:
             told = steps.close()
             if not self._practice:
                 self._relay = steps.consent.relay
-                self.farewell += told
+                self.farewell = [*dict.fromkeys(self.farewell + told)]
 
 
 def _clear_up_after_crashes(state_folder: Path) -> None:

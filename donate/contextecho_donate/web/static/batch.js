@@ -14,7 +14,7 @@ export const list = {
     write($("#batch h1"), title);
     writeOrHide($("#batch-unmatched"), unmatched);
     showRows($("#batch .jobs"), rows, "retry");
-    const none = status.running ? "None so far." : wording.sentences.no_suspects_of_all;
+    const none = status.running ? "None so far." : wording.sentences.no_suspects;
     asked.show(questions, questions.length ? wording.sentences.suspects_of_all : none);
     $("#batch-answers").hidden = !answers.length;
     draw($("#batch-answers ul"), answers, () => answers.map(answerNode).reverse());

@@ -45,7 +45,7 @@ function showButtons() {
 }
 
 function fileNode({ name, size, about, text }, several) {
-  const row = [el("span.grow", null, el(several ? "span" : "span.mono", null, name), el("span.muted.small.under", null, about)), size];
+  const row = [el("span.grow", null, el(several ? "span.clip.under" : "span.mono", null, name), el("span.muted.small.under", null, about)), size];
   if (!text) return el("div.file.row", null, row);
   const content = el("pre", { tabindex: 0, role: "region", "aria-label": name }, text);
   return el("details.file", null, el("summary", { "data-key": name }, row), content);

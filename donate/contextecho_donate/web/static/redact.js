@@ -1,18 +1,16 @@
 // Step 2: what to remove.
 
-import { act, ask } from "./api.js";
+import { act, ask, wording } from "./api.js";
 import { $, $$, confirm, draw, el, onSubmit, showStatus, write, writeOrHide } from "./dom.js";
 import { liveForm } from "./forms.js";
 
 const form = $("#redact-form");
 const live = liveForm(form, (name, value, before) => ["edit-form", name === "terms" ? { terms: value, before } : { [name]: value }]);
-let discardNote;
 
 export const enter = live.reset;
 
 export function update({ run, name_model: model }) {
   const { fields, status, notice, scope_sizes, subagents_offer, has_draft, found, folder_allowed } = run.form;
-  discardNote = run.form.discard_note;
   live.show(fields);
   showStatus($("#redact-status"), status, () => act("cancel"));
   $("#redact [data-report]").hidden = run.several;
@@ -45,5 +43,5 @@ $("#terms-file").addEventListener("change", async ({ target }) => {
 $("#download-model").addEventListener("click", () => act("download-model"));
 $("#decline-model").addEventListener("click", () => act("decline-model"));
 $("#discard").addEventListener("click", async () => {
-  if (await confirm("Discard this draft?", el("p", null, discardNote), "Discard", ".danger")) act("discard");
+  if (await confirm("Discard this draft?", el("p", null, wording.sentences.discard), "Discard", ".danger")) act("discard");
 });

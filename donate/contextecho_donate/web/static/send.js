@@ -13,7 +13,7 @@ export function update({ run: { outcome } }) {
     doubt && doubtCard(doubt),
     receipt ? receiptCard(receipt, note) : saved_in ? savedCard(saved_in, submit_command, note) : note && el("p", null, note),
     remarks && el("p.note", { id: "review-note" }, remarks),
-    can.length && el("div.row", null, buttons(ending)),
+    can.length && el("div.row.wrap", null, buttons(ending)),
   ]);
 }
 
