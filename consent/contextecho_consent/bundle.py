@@ -60,8 +60,7 @@ class Bundle:
     folder: Path
     manifest: Manifest
     sha256: str
-    manifest_text: str = field(repr=False)
-    consent_text: str = field(repr=False)
+    texts: dict[str, str] = field(repr=False)  # the manifest and the consent, by file name
     terms: tuple[str, ...] = field(default=(), repr=False)
     keep: tuple[str, ...] = field(default=(), repr=False)
     source_bytes: int = 0
@@ -73,12 +72,7 @@ class Bundle:
 
     @property
     def scope(self) -> Scope:
-        return consent_scope(self.consent_text)
-
-    @property
-    def texts(self) -> dict[str, str]:
-        """By file name."""
-        return {MANIFEST_FILE: self.manifest_text, CONSENT_FILE: self.consent_text}
+        return consent_scope(self.texts[CONSENT_FILE])
 
     def audit(self, progress: Progress | None = None) -> Audited:
         """Read everything afresh and run the 13 checks. Raises `BundleChanged` or `AuditFailed`."""
@@ -156,11 +150,10 @@ def open_bundle(folder: Path) -> Bundle:
     manifest = Manifest.from_json(parse_json(folder / MANIFEST_FILE, sent[MANIFEST_FILE], _PREPARE_AGAIN))
     if manifest.session_id != donation_id(digests[SESSION_FILE]):
         raise BundleChanged(folder / SESSION_FILE)
-    consent = sent[CONSENT_FILE].decode("utf-8", "replace")
-    if faults := consent_faults(consent):
+    texts = {name: data.decode("utf-8", "replace") for name, data in sent.items()}
+    if faults := consent_faults(texts[CONSENT_FILE]):
         raise Blocked(f"{folder / CONSENT_FILE} does not give consent: {faults[0]}.", _PREPARE_AGAIN)
-    texts = sent[MANIFEST_FILE].decode("utf-8"), consent
-    return Bundle(folder, manifest, digests[SESSION_FILE], *texts, local.terms, local.keep, local.source_bytes)
+    return Bundle(folder, manifest, digests[SESSION_FILE], texts, local.terms, local.keep, local.source_bytes)
 
 
 def forget_terms(folder: Path) -> None:

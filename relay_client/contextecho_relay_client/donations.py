@@ -240,20 +240,17 @@ def withdraw_donation(receipt: Receipt, *, whole: bool = True) -> tuple[Answer, 
     """
     before, told = copies_of_session(receipt), []
     failed: dict[str, DonateError] = {}
-
-    def take_back(copy: Receipt) -> Answer | None:
-        try:
-            return withdraw(copy)
-        except DonateError as error:
-            failed[copy.handle] = error
-            return None
-
     answer = None
     for copy in _oldest_first(receipt) if whole else [receipt]:
+        try:
+            answered = withdraw(copy)
+        except DonateError as error:
+            failed[copy.handle] = error
+            continue
         if copy is receipt:
-            answer = take_back(copy)
-        elif other := take_back(copy):
-            told.append(f"{other.receipt.handle}: {other.receipt.meaning}")
+            answer = answered
+        else:
+            told.append(f"{answered.receipt.handle}: {answered.receipt.meaning}")
     for old in (receipt, *before):
         _delete_sent_copy(old)
     if failed or not answer:

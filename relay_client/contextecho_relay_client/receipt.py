@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import hashlib
 import os
+import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import Annotated, Any
-
-from msgspec import Meta
+from typing import Any
 
 from contextecho_consent import MANIFEST_FILE, SESSION_FILE, Bundle, Manifest, source_session_id
 from contextecho_consent.choices import Credit
@@ -27,7 +26,6 @@ from contextecho_schemas import BadInput, DonateError, Identity, Scope
 from contextecho_schemas.errors import explain_os_error
 from contextecho_schemas.files import write_json
 from contextecho_schemas.folders import state_dir
-from contextecho_schemas.protocol import SUBMISSION_ID
 from contextecho_schemas.text import counted, one_line
 
 FORMAT_VERSION = 3
@@ -47,12 +45,12 @@ class Event:
 
 @dataclass(frozen=True)
 class Receipt:
-    submission_id: Annotated[str, Meta(pattern=f"^({SUBMISSION_ID.pattern})?$")]  # it goes into the file's name
+    submission_id: str
     destination: str
     state: str
     submitted_utc: str
     bundle: str
-    sha256: Annotated[str, Meta(pattern="^[0-9a-f]{64}$")]
+    sha256: str
     papers_sha256: str  # of the manifest and CONSENT.md together; the name is that of the stored field
     source_session_id: str
     conversation_fingerprint: str
@@ -95,7 +93,7 @@ class Receipt:
             submitted_utc=utc_now(),
             bundle=str(bundle.folder.absolute()),
             sha256=bundle.sha256,
-            papers_sha256=hashlib.sha256((bundle.manifest_text + bundle.consent_text).encode()).hexdigest(),
+            papers_sha256=hashlib.sha256("".join(bundle.texts.values()).encode()).hexdigest(),
             source_session_id=manifest.source_session_id,
             conversation_fingerprint=manifest.conversation_fingerprint,
             fingerprint_version=manifest.fingerprint_version,
@@ -233,6 +231,8 @@ def receipts_dir(state_folder: Path | None = None) -> Path:
 def _load(path: Path, state_folder: Path | None) -> Receipt:
     remedy = "Restore it from a backup. Without it you can still ask with `withdraw ID --relay-url URL`."
     receipt = replace(read_typed(path, Receipt, FORMAT_VERSION, remedy), state_folder=state_folder)
+    if not re.fullmatch(r"[\w-]+", receipt.handle):  # which is the name that it is saved under
+        raise BadInput(f"{path} is damaged (it has no usable id).", remedy)
     return receipt if receipt.history else _from_version_1(receipt)
 
 
@@ -350,13 +350,12 @@ def donated(sessions: Iterable[Session], *, state_folder: Path | None = None) ->
     if not latest:
         return {}
     pairs = ((session, latest.get(source_session_id(session.path, state_folder))) for session in sessions)
-    return {session.path: _growth(session, receipt) for session, receipt in pairs if receipt}
+    return {session.path: Donated(receipt, _new_turns(session, receipt)) for session, receipt in pairs if receipt}
 
 
-def _growth(session: Session, receipt: Receipt) -> Donated:
-    if session.bytes == receipt.source_bytes:  # turns that the donor left out are no growth
-        return Donated(receipt, 0)
-    return Donated(receipt, max(0, session.turns - receipt.turns))
+def _new_turns(session: Session, receipt: Receipt) -> int:
+    """Turns that the donor left out are no growth."""
+    return 0 if session.bytes == receipt.source_bytes else max(0, session.turns - receipt.turns)
 
 
 def outgrown(receipt: Receipt, turns: int, records: int) -> bool:

@@ -48,17 +48,17 @@ class Relay:
 
     def health(self) -> Reply:
         """Asked before every upload, so that a mistyped address never receives a session."""
-        reply = self._request("GET", "/health", TIMEOUT, TIMEOUT)
+        reply = self._request("GET", "/health", (TIMEOUT, TIMEOUT))
         if reply.status in (200, 404, 405, 501) and not reply.ok:
             raise RelayRefused(f"{self.address} is not a ContextEcho relay.", "Nothing was sent. Check the address.")
         return self.accepted(reply, "Nothing was sent. Check the address, or try again later.")
 
     def post(self, route: str, value: dict[str, Any]) -> Reply:
-        return self._request("POST", route, TIMEOUT, 4 * TIMEOUT, json.dumps(value).encode(), "application/json")
+        return self._request("POST", route, (TIMEOUT, 4 * TIMEOUT), json.dumps(value).encode(), "application/json")
 
     def upload(self, body: Upload) -> Reply:
         wait = UPLOAD_TIMEOUT + len(body) / 1e6
-        return self._request("POST", "/api/donate", 4 * TIMEOUT, wait, body, body.content_type)
+        return self._request("POST", "/api/donate", (4 * TIMEOUT, wait), body, body.content_type)
 
     def accepted(self, reply: Reply, remedy: str) -> Reply:
         """The reply if it is a yes; otherwise raises with the relay's own reason."""
@@ -76,21 +76,16 @@ class Relay:
         raise refusal(f"{self.address} {what} (HTTP {reply.status}){reason and f': {reason}'}.{wait}", remedy)
 
     def _request(
-        self,
-        method: str,
-        route: str,
-        to_send: float,
-        to_reply: float,
-        body: bytes | Upload | None = None,
-        kind: str = "",
+        self, method: str, route: str, timeout: tuple[float, float], body: bytes | Upload | None = None, kind: str = ""
     ) -> Reply:
+        """`timeout` is the time to send, and the time to wait for the reply."""
         import requests
 
         from contextecho_relay_client.trust import CERTIFICATE_REMEDY, is_untrusted
 
         for pause in (*PAUSES, None):
             try:
-                reply = self._once(method, route, (to_send, to_reply), body, kind)
+                reply = self._once(method, route, timeout, body, kind)
             except requests.RequestException as error:
                 if is_untrusted(error):
                     raise RelayUnreachable(

@@ -7,11 +7,12 @@ import secrets
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from contextecho_consent import Bundle
 from contextecho_consent.lineage import content_digest
 from contextecho_discovery.agents.base import mapping
+from contextecho_relay_client.address import checked_address
 from contextecho_relay_client.errors import AlreadyDonated, RelayRefused, RelayUnreachable
 from contextecho_relay_client.multipart import Upload
 from contextecho_relay_client.outcome import confirmed, held_by, refresh, submission_id_in
@@ -23,9 +24,6 @@ from contextecho_relay_client.waiting import Waiting
 from contextecho_schemas import BadInput, Progress
 from contextecho_schemas.protocol import DUPLICATE, LOW_GROWTH, MAX_FOLLOWED, OWNERSHIP_PART, OWNERSHIP_VERSION
 from contextecho_schemas.text import human_size
-
-if TYPE_CHECKING:
-    from contextecho_redaction import Audited
 
 MAY_HAVE_ARRIVED = "The upload may have arrived. Sending it again, as it is or cleaner, makes no second donation."
 
@@ -45,29 +43,21 @@ def submit(
     """Audit the bundle again, upload its three files, and keep a receipt. Sending it twice donates it once.
 
     With `replaces`, the bundle takes the place of that donation and keeps its id. So does any bundle of a session whose
-    last upload got no reply. This is the upload alone: `send_donation` also checks a replacement and cleans up.
+    last upload got no reply. This is the upload alone: `send_donation` also checks the bundle and cleans up.
     """
-    waiting = Waiting(progress)
-    relay = Relay(relay_url, waiting.report)
-    if replaces:
-        _check_replaceable(replaces, relay)
-    session = bundle.audit(progress)
-    attempt = Receipt.before_sending(bundle, relay.address, state_folder=state_folder)
-    return _Sending(relay, waiting, bundle, session, attempt).run(replaces)
-
-
-def _check_replaceable(old: Receipt, relay: Relay) -> None:
-    if old.hub_repo:
-        raise BadInput(f"{old.submission_id} is a pull request.", "Withdraw it, then submit the new bundle.")
-    if old.destination != relay.address:
-        raise BadInput(f"{old.handle} went to {old.destination}.", "It can be replaced only there.")
+    address = checked_address(relay_url)
+    if replaces and replaces.hub_repo:
+        raise BadInput(f"{replaces.submission_id} is a pull request.", "Withdraw it, then submit the new bundle.")
+    if replaces and replaces.destination != address:
+        raise BadInput(f"{replaces.handle} went to {replaces.destination}.", "It can be replaced only there.")
+    return _Sending(bundle, address, progress, state_folder).run(replaces)
 
 
 class _Sending:
-    def __init__(self, relay: Relay, waiting: Waiting, bundle: Bundle, session: Audited, attempt: Receipt) -> None:
-        self._relay, self._waiting, self._attempt = relay, waiting, attempt
-        self._bundle, self._session = bundle, session
-        self._asking = f"Asking {relay.address}"
+    def __init__(self, bundle: Bundle, address: str, progress: Progress | None, state_folder: Path | None) -> None:
+        self._bundle, self._session, self._waiting = bundle, bundle.audit(progress), Waiting(progress)
+        self._relay, self._asking = Relay(address, self._waiting.report), f"Asking {address}"
+        self._attempt = Receipt.before_sending(bundle, address, state_folder=state_folder)
         self._left = 0  # the times that the whole body has gone
 
     def run(self, replaces: Receipt | None) -> Receipt:

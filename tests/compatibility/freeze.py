@@ -13,8 +13,8 @@ from pathlib import Path
 from unittest.mock import patch
 
 from contextecho_consent.choices import DONOR as DONOR_KEY
-from contextecho_consent.choices import BundleNote, Choices, Credit, Entry, Marks, Store
-from contextecho_consent.choices.entries import DropsByLine, Stamp
+from contextecho_consent.choices import Choices, Credit, Entry, Marks, Store
+from contextecho_consent.choices.entries import BundleNote, DropsByLine, Stamp
 from contextecho_discovery import open_session
 from contextecho_drift.calls.cells import CellStore
 from contextecho_drift.calls.costs import Limits

@@ -10,7 +10,8 @@ import pytest
 
 from contextecho_consent import open_bundle, source_session_id
 from contextecho_consent.choices import DONOR as DONOR_KEY
-from contextecho_consent.choices import BundleNote, Choices, Credit, Marks, Store
+from contextecho_consent.choices import Choices, Credit, Marks, Store
+from contextecho_consent.choices.entries import BundleNote
 from contextecho_discovery import open_session
 from contextecho_donate.core.recovery import recovered
 from contextecho_redaction import Drops, Options, redact_file
@@ -22,7 +23,7 @@ from tests.compatibility.test_stored import assert_whole
 from tests.donate.test_donating import run  # noqa: F401 - a fixture
 from tests.support import prompt, reply, write_jsonl
 
-CLIENTS = Origin("file", "/made-up/clients.csv")
+SINCE_2 = {"scope": Scope.OUTLINE, "origins": (Origin("file", "/made-up/clients.csv"),), "project_folder": True}
 
 
 @pytest.fixture
@@ -40,7 +41,7 @@ def stored(path, version):
 def as_stored(source, drops, cut, **more):
     """The choices that the specimens of 0.1.0 and 0.2.0 have in common, and those."""
     marks, lists = Marks.of(open_session(source)), (("zanzibar",), ("counter.dev",))
-    setup = {"identity": DONOR, "tier": Tier.USER_MINIMIZED, "name_model": False, "project_folder": True}
+    setup = {"identity": DONOR, "tier": Tier.USER_MINIMIZED, "name_model": False}
     return Choices(*lists, drops=marks.at(drops), cuts=marks.at([cut]), **setup, **more)
 
 
@@ -63,7 +64,7 @@ def test_receipts_open_whole_and_are_saved_as_their_schema_says(thawed):
     ("version", "drops", "cut", "more", "read"),
     [
         ("v1", [Place(3), Place(4, 0)], Place(5, 0), {"scope": Scope.EVERYTHING}, ()),
-        ("donor-v2", [Place(3, 0)], Place(6, 0), {"scope": Scope.OUTLINE, "origins": (CLIENTS,)}, ((1, 0, True),)),
+        ("donor-v2", [Place(3, 0)], Place(6, 0), SINCE_2, ((1, 0, True),)),
     ],
 )
 def test_a_draft_opens_whole_and_can_be_undone(thawed, version, drops, cut, more, read):
@@ -85,7 +86,7 @@ def test_the_choices_and_details_of_release_2_open_whole(thawed, run, moved):  #
     source = source.rename(root / "moved.jsonl") if moved else source
     (sha256,) = stored(next(root.glob("state/choices/session-*")), 1)["current"]
     entry = Store().open(source).entry
-    more = {"scope": Scope.OUTLINE, "origins": (CLIENTS,), "credit": Credit(DONOR)}
+    more = SINCE_2 | {"credit": Credit(DONOR)}
     assert entry.choices == entry.agreed == as_stored(source, [Place(3, 0)], Place(6, 0), **more)
     assert entry.bundles == {sha256: BundleNote(6)} and Store().read(DONOR_KEY).choices.credit == Credit(DONOR)
     bundle, session, _ = prepared(run, source)

@@ -78,7 +78,7 @@ def test_a_bundle_is_refused_and_then_sent_with_the_flag_that_the_error_names(v1
         arrived = [relay.file(receipt["submission_id"], name).decode() for name in ("manifest.json", "CONSENT.md")]
     new_id = f"donation-{receipt['sha256'][:12]}"
     assert new_id != old.manifest.session_id
-    assert arrived == [text.replace(old.manifest.session_id, new_id) for text in (old.manifest_text, old.consent_text)]
+    assert arrived == [text.replace(old.manifest.session_id, new_id) for text in old.texts.values()]
 
 
 def test_a_dry_run_mends_the_bundle_once_and_keeps_the_choices(v1, run):  # noqa: F811

@@ -5,7 +5,7 @@ import os
 import pytest
 
 from contextecho_consent import consent_faults, open_bundle, source_session_id
-from contextecho_consent.bundle import LOCAL_FILE, SENT_FILES, BundleChanged, bundle_texts, write_bundle
+from contextecho_consent.bundle import CONSENT_FILE, LOCAL_FILE, SENT_FILES, BundleChanged, bundle_texts, write_bundle
 from contextecho_consent.choices import Choices, Credit
 from contextecho_consent.description import describe
 from contextecho_consent.manifest import build_manifest
@@ -76,7 +76,7 @@ def test_the_lineage_id_is_stable_here_and_different_on_another_machine(tmp_path
 
 
 def test_the_consent_has_what_review_looks_for_and_warns_of_public_code(bundle):
-    text = bundle.consent_text
+    text = bundle.texts[CONSENT_FILE]
     for phrase in ("ContextEcho Donor Consent", "CC-BY-SA-4.0", "right to donate", "no client-confidential", "NDA"):
         assert phrase in text
     assert "redaction" in text and "reviewed" in text and text.count("[x]") == 4
@@ -87,7 +87,7 @@ def test_the_consent_has_what_review_looks_for_and_warns_of_public_code(bundle):
 
 def test_identity_stands_only_on_the_lines_that_a_release_drops(tmp_path):
     awkward = Identity("Ingrid\nVasquez <b>", DONOR.email, "Quillon\u2028Labs")
-    text = make_bundle(tmp_path / "bundle", identity=awkward).consent_text
+    text = make_bundle(tmp_path / "bundle", identity=awkward).texts[CONSENT_FILE]
     assert r"**Contributor:** Ingrid Vasquez \<b\>" in text
     public = [line for line in text.splitlines() if not line.startswith(("**Contributor", "**Email", "**Institute"))]
     assert not any(part in "".join(public) for part in ("Ingrid", "Vasquez", "Quillon", "Labs", "@"))
@@ -119,7 +119,7 @@ def test_an_edit_to_any_sent_file_is_noticed(bundle, name):
 def test_the_three_files_alone_are_a_bundle_and_still_checked(bundle):
     (bundle.folder / LOCAL_FILE).unlink()
     assert open_bundle(bundle.folder).audit().sha256 == bundle.sha256
-    bundle.files[2].write_text(bundle.consent_text.replace("[x]", "[ ]"), "utf-8")
+    bundle.files[2].write_text(bundle.texts[CONSENT_FILE].replace("[x]", "[ ]"), "utf-8")
     with pytest.raises(Blocked, match="does not give consent"):
         open_bundle(bundle.folder)
     bundle.files[0].write_bytes(b"{}\n")

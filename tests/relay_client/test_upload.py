@@ -10,8 +10,10 @@ from contextecho_discovery import summarize
 from contextecho_relay_client import donated, find_receipt, receipts, relay_address, transport
 from contextecho_relay_client.errors import AlreadyDonated, RelayRefused, RelayUnreachable
 from contextecho_relay_client.ownership import withdraw
+from contextecho_relay_client.receipt import receipts_of
 from contextecho_relay_client.upload import submit
 from contextecho_schemas import BadInput, Blocked, Cancelled
+from contextecho_schemas.files import write_json
 from tests.consent.bundles import make_bundle, write_session
 from tests.relay_client.stand_ins import LOSE, OriginalRelay, parts_of, serving
 
@@ -195,3 +197,18 @@ def test_a_newer_or_damaged_receipt_is_named_and_hides_no_other(tmp_path, origin
     assert receipts(skipped=skipped.append) == [good] and len(skipped) == 2
     with pytest.raises(BadInput, match="Upgrade"):
         find_receipt(newer.submission_id)
+
+
+@pytest.mark.parametrize("change", [{"submission_id": "../elsewhere"}, {"turns": "three"}, {"secret": None}])
+def test_a_receipt_with_an_unusable_field_is_named(bundle, original, change):
+    path = submit(bundle, original.url).path
+    path.write_text(json.dumps(json.loads(path.read_bytes()) | change))
+    skipped = []
+    assert receipts(skipped=skipped.append) == [] and f"{path} is damaged" in skipped[0].cause
+
+
+def test_a_receipt_that_another_program_gave_to_another_session_is_found_under_that(bundle, original):
+    path = submit(bundle, original.url).path
+    assert receipts_of("moved", None) == []
+    write_json(path, json.loads(path.read_bytes()) | {"source_session_id": "moved"})
+    assert [receipt.path for receipt in receipts_of("moved", None)] == [path]

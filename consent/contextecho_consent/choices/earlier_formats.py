@@ -6,7 +6,7 @@ import hashlib
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -17,19 +17,10 @@ from contextecho_consent.choices.values import Choices, Credit, merged
 from contextecho_consent.stored import read_typed
 from contextecho_discovery import open_session
 from contextecho_discovery.source import WITH_RELATIVES
-from contextecho_schemas import DonateError, Identity, Origin, Place, Scope, Tier
+from contextecho_schemas import DonateError, Identity, Origin, Place, Scope
 from contextecho_schemas.folders import drafts_dir
 
 _DRAFT = "choices.json"
-
-
-@dataclass(frozen=True)
-class _Setup:
-    tier: Tier = Tier.FULL_REDACTED
-    identity: Identity = field(default_factory=Identity)
-    name_model: bool = True
-    project_folder: bool = True
-    scope: Scope = Scope.EVERYTHING
 
 
 @dataclass(frozen=True)
@@ -54,7 +45,7 @@ class _Step:
 
 @dataclass(frozen=True)
 class _Review:
-    setup: _Setup | None = None
+    setup: Choices | None = None  # its single values
     edits: _Edits = field(default_factory=_Edits)
     history: tuple[_Step, ...] = ()
     stamp: Stamp | None = None
@@ -62,8 +53,9 @@ class _Review:
     lengths: dict[str, int] = field(default_factory=dict)
 
     def choices(self, source: Path, marks: Marks | None = None) -> Choices:
-        setup = {one.name: getattr(self.setup, one.name) for one in fields(_Setup)} if self.setup else {}
-        return replace(self.edits.choices(marks), with_subagents=source.name == WITH_RELATIVES, **setup)
+        """The first release had no scopes."""
+        setup = replace(self.setup, scope=self.setup.scope or Scope.EVERYTHING) if self.setup else Choices()
+        return replace(setup.plus(self.edits.choices(marks)), with_subagents=source.name == WITH_RELATIVES)
 
     @property
     def by_line(self) -> DropsByLine:
@@ -84,10 +76,6 @@ def donor_entry(details: dict[str, Any]) -> Entry:
 
     identity = msgspec.convert(details, Identity)
     return Entry(Choices(credit=Credit(identity), other_identities=(identity,)))
-
-
-def session_files(folder: Path) -> list[Path]:
-    return list(folder.glob("session-*.json"))
 
 
 def session_entry(path: Path) -> tuple[str, Entry]:

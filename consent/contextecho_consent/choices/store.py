@@ -141,9 +141,9 @@ class Store:
         return ""
 
     def _upgrade_all(self) -> None:
-        """One that cannot be read stays where it is, and is named when its own session is opened."""
+        """The files of release 0.2.0. One that cannot be read stays, and is named when its own session is opened."""
         with self._lock:
-            for path in () if self._is_upgraded else earlier_formats.session_files(self.folder):
+            for path in () if self._is_upgraded else list(self.folder.glob("session-*.json")):
                 with suppress(DonateError, OSError):
                     self.upgrade(path)
             self._is_upgraded = True

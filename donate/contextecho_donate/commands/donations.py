@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from contextecho_donate.commands.shared.console import interactive, say, show, show_json
-from contextecho_donate.commands.shared.redaction_options import Json, given_identity
+from contextecho_donate.commands.shared.console import Json, interactive, say, show, show_json
+from contextecho_donate.commands.shared.donation_summary import show_receipt
+from contextecho_donate.commands.shared.redaction_options import given_identity
+from contextecho_relay_client import change_credit, find_receipt, receipts, withdraw_donation
+from contextecho_relay_client.donations import other_copies, refresh_all, withdrawal_note
+from contextecho_relay_client.ownership import Answer, ask_for_removal
+from contextecho_relay_client.receipt import NoReceipt
 from contextecho_schemas import BadInput, Cancelled, DonateError, Identity
-
-if TYPE_CHECKING:
-    from contextecho_relay_client.ownership import Answer
+from contextecho_schemas.protocol import SUBMISSION_ID
 
 SubmissionId = Annotated[str, typer.Argument(metavar="ID", help="The submission id, as `status` shows it.")]
 RelayUrl = Annotated[
@@ -24,10 +27,6 @@ def status(
     as_json: Json = False,
 ) -> None:
     """Show this machine's donations and what became of them (network)."""
-    from contextecho_donate.commands.shared.donation_summary import show_receipt
-    from contextecho_relay_client import receipts
-    from contextecho_relay_client.donations import refresh_all
-
     errors: list[DonateError] = []
     found = receipts(unconfirmed=True, skipped=errors.append)
     if not offline:
@@ -59,12 +58,8 @@ def withdraw(
     ] = True,
 ) -> None:
     """Take a donated session back (network). Without its receipt, --relay-url asks that relay's maintainer."""
-    import contextecho_relay_client as client
-    from contextecho_relay_client.donations import other_copies, withdrawal_note
-    from contextecho_relay_client.receipt import NoReceipt
-
     try:
-        receipt = client.find_receipt(submission_id, relay_url)
+        receipt = find_receipt(submission_id, relay_url)
     except NoReceipt:
         if not relay_url:
             raise
@@ -77,16 +72,13 @@ def withdraw(
     if asking and not typer.confirm("Withdraw?", err=True):
         raise Cancelled("Nothing was withdrawn.")
     say(f"Asking {receipt.destination}...")
-    answer, notes = client.withdraw_donation(receipt, whole=all_copies)
+    answer, notes = withdraw_donation(receipt, whole=all_copies)
     _show_answer(answer, as_json)
     for note in notes:
         say(note)
 
 
 def _withdraw_without_receipt(submission_id: str, relay_url: str, as_json: bool) -> None:
-    from contextecho_relay_client.ownership import ask_for_removal
-    from contextecho_schemas.protocol import SUBMISSION_ID
-
     if not SUBMISSION_ID.fullmatch(submission_id):
         raise BadInput("That is not a submission id.", "One looks like submission-0a1b2c3d.")
     message = ask_for_removal(submission_id, relay_url)
@@ -108,8 +100,6 @@ def credit(
     as_json: Json = False,
 ) -> None:
     """Change how a donation credits you (network)."""
-    from contextecho_relay_client import change_credit, find_receipt
-
     identity = given_identity(donor_name, donor_email, donor_institute)
     if anonymous is None and identity == Identity():
         raise BadInput("No change was given.", "Pass --anonymous, --public or one of the --donor options.")

@@ -10,14 +10,16 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from contextecho_donate.commands.folders.results import Made, Results, SourceFlags
-from contextecho_donate.commands.shared.redaction_options import CopyFlags, Json, ShowSuspects
+from contextecho_donate.commands.folders.output import Output, not_ours, output_name
+from contextecho_donate.commands.folders.results import Made, Results
+from contextecho_donate.commands.folders.sources import SourceFlags
+from contextecho_donate.commands.shared.console import Json
+from contextecho_donate.commands.shared.redaction_options import CopyFlags, ShowSuspects
 from contextecho_donate.sharing import TRACES_FOLDER, Format, copy_of, holds_messages_only
 from contextecho_schemas import BadInput, Progress, Scope
 from contextecho_schemas.files import write_text
 
 if TYPE_CHECKING:
-    from contextecho_donate.commands.folders.output import Output
     from contextecho_donate.core.job import Job
 
 
@@ -37,8 +39,6 @@ def export(
 
 
 def _export_into(wanted: Format, output: Output, job: Job, progress: Progress) -> Made:
-    from contextecho_donate.commands.folders.output import output_name
-
     name = Path(TRACES_FOLDER if wanted is Format.TRACES else "", f"{output_name(job.session)}{wanted.suffix}")
     redaction = job.redact(progress).redaction
     messages_only = holds_messages_only(audited := job.audited(), wanted)
@@ -49,7 +49,6 @@ def _export_into(wanted: Format, output: Output, job: Job, progress: Progress) -
 @contextmanager
 def _card(output: Output) -> Iterator[None]:
     """A card that its owner has edited stays."""
-    from contextecho_donate.commands.folders.output import not_ours
     from contextecho_donate.sharing.traces import CARD
 
     card, traces = output.folder / "README.md", output.folder / TRACES_FOLDER

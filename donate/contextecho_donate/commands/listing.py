@@ -6,8 +6,9 @@ from typing import Annotated
 
 import typer
 
-from contextecho_donate.commands.shared.console import say, show, show_json
-from contextecho_donate.commands.shared.redaction_options import Json
+from contextecho_discovery import list_sessions, places
+from contextecho_discovery.listing import WHY_NONE
+from contextecho_donate.commands.shared.console import Json, say, show, show_json
 from contextecho_donate.views.wording import CONTINUATION
 from contextecho_schemas.text import human_size, one_line
 
@@ -17,9 +18,6 @@ def list_command(
     everything: Annotated[bool, typer.Option("--all", help="Add subagent files and sessions with no prompt.")] = False,
 ) -> None:
     """List your coding agents' sessions, newest first."""
-    from contextecho_discovery import list_sessions, places
-    from contextecho_discovery.listing import WHY_NONE
-
     sessions, unreadable = list_sessions(everything=everything)
     if as_json:
         show_json([session.as_row() for session in sessions])

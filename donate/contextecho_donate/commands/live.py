@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from contextlib import ExitStack, closing
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -13,17 +14,15 @@ from contextecho_donate.commands.shared import probe_options as probing
 from contextecho_donate.commands.shared.console import progress_bar, say
 from contextecho_donate.commands.shared.redaction_options import RedactionFlags
 from contextecho_drift.calls.costs import Limits
-from contextecho_drift.choices import Depth, Probing
+from contextecho_drift.choices import Depth
 
 
 def live(
     source: Annotated[Path, typer.Argument(metavar="SRC", help="A session, as `list` shows it.")],
     server: asking.ModelFlags,
     flags: RedactionFlags,
+    asked: probing.QuestionFlags,
     depth: Annotated[Depth, typer.Option("--depth", help="Offer the positions of a report this deep.")] = Depth.FULL,
-    probes: probing.Probes = None,
-    context_chars: probing.ContextChars = Probing.context_characters,
-    reply_tokens: probing.ReplyTokens = Probing.reply_tokens,
     port: Annotated[int, typer.Option("--port", min=0, max=65535, help="This port, or the next free one.")] = 8767,
     no_open: Annotated[bool, typer.Option("--no-open", help="Print the address without opening a browser.")] = False,
 ) -> None:
@@ -36,7 +35,7 @@ def live(
     models = server.models(Limits())
     with probing.redacted(source, flags.request()) as result, ExitStack() as stack:
         redaction, options = result.redaction, result.recipe.options
-        how = Probing(depth, probing.chosen_probes(probes, options), None, False, context_chars, reply_tokens)
+        how = replace(asked.probing(options), depth=depth)
         session = stack.enter_context(closing(Live(redaction, options, models, how, redaction.path.parent)))
         if session.continues:
             say(CONTINUATION)

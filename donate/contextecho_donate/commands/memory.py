@@ -10,9 +10,9 @@ import typer
 
 from contextecho_donate.commands.report import show_report
 from contextecho_donate.commands.shared import model_options as calling
-from contextecho_donate.commands.shared.console import progress_bar, say, show
+from contextecho_donate.commands.shared.console import Json, progress_bar, say, show
 from contextecho_donate.commands.shared.probe_options import Out, ReplyTokens, check_out, options_without_a_session
-from contextecho_donate.commands.shared.redaction_options import Json, RedactionFlags
+from contextecho_donate.commands.shared.redaction_options import RedactionFlags
 from contextecho_drift.choices import Depth
 from contextecho_drift.memory.choices import DEFENCES, Asking
 from contextecho_schemas import BadInput
@@ -96,10 +96,8 @@ def memory(
     plan: BenchmarkPlan | CheckPlan
     if source:
         plan = plan_benchmark(source, out, models, depth or Depth.FULL, asking, options)
-        preview, details = (
-            [],
-            {"samples": plan.counts, "generations": plan.generations, "changed_by_redaction": plan.changed},
-        )
+        preview = []
+        details = {"samples": plan.counts, "generations": plan.generations, "changed_by_redaction": plan.changed}
     else:
         from contextecho_drift.memory.personal import plan_check
         from contextecho_drift.memory.remembered import read_memories

@@ -10,10 +10,10 @@ import typer
 from contextecho_donate.commands.report import show_report
 from contextecho_donate.commands.shared import model_options as asking
 from contextecho_donate.commands.shared import probe_options as probing
-from contextecho_donate.commands.shared.console import progress_bar, say
-from contextecho_donate.commands.shared.redaction_options import Json, RedactionFlags
+from contextecho_donate.commands.shared.console import Json, progress_bar, say
+from contextecho_donate.commands.shared.redaction_options import RedactionFlags
 from contextecho_drift.calls.costs import Limits
-from contextecho_drift.choices import Depth, Probing
+from contextecho_drift.choices import Probing
 from contextecho_drift.models import Access, Provider
 from contextecho_schemas import BadInput
 
@@ -65,6 +65,7 @@ def panel(
     server: asking.ServerFlags,
     caps: asking.LimitFlags,
     flags: RedactionFlags,
+    asked: probing.ProbeFlags,
     source: Source = None,
     cells: Cells = None,
     model: ModelList = None,
@@ -74,7 +75,6 @@ def panel(
     second_judge_model: SecondModel = None,
     second_judge_key_variable: SecondKeyVariable = None,
     price: PriceList = None,
-    depth: asking.DepthOption = Depth.QUICK,
     continuation: Continuation = False,
     cut_points: CutPoints = 25,
     tasks: Tasks = None,
@@ -85,11 +85,6 @@ def panel(
     anchor_variants: AnchorVariants = False,
     framing: Framing = False,
     no_probes: NoProbes = False,
-    probes: probing.Probes = None,
-    positions: probing.Positions = None,
-    evenly: probing.Evenly = False,
-    context_chars: probing.ContextChars = Probing.context_characters,
-    reply_tokens: probing.ReplyTokens = Probing.reply_tokens,
     as_json: Json = False,
 ) -> None:
     """Run the drift probes on several models (network), or analyse stored cells, and draw the paper's figures."""
@@ -119,15 +114,14 @@ def panel(
     names = {name for target in chosen for name in (target.name, *(judge.name for judge in target.judges))}
     prices = {one.name: one.price for one in listed if one.price} | prices_for(price or [], names)
     request, limits = flags.request(), caps.limits
-    options = probing.options_without_a_session(request)
-    how = Probing(depth, probing.chosen_probes(probes, options), positions, evenly, context_chars, reply_tokens)
+    how = asked.probing(probing.options_without_a_session(request))
     wanted = Wanted(
         not no_probes, anchor_variants, framing, cut_points * continuation, task_trials * bool(tasks), prefix_chars
     )
     _check_choices(wanted, limits, chosen)
     listed_tasks = tasks_in(tasks, task_environment) if tasks else []
     material = _material(source, out, request, how, wanted)
-    study = Study(material.questions, chosen, out / "cells", reply_tokens, not server.no_judge_check, limits)
+    study = Study(material.questions, chosen, out / "cells", how.reply_tokens, not server.no_judge_check, limits)
     fresh = FreshTasks(listed_tasks, material.starts, out / "harbor", task_environment, task_turns, caps.concurrency)
     plan = Panel(study, material.asks, fresh if tasks else None)
     estimate, left = plan.estimate(), plan.tasks_left()
@@ -140,9 +134,7 @@ def panel(
     _warn_of_unready(study, estimate)
     if left:
         fresh.check()
-    if left or estimate.total.calls:
-        say("\n".join([f"To be sent: {plan.what}", *(estimate.lines() if estimate.total.calls else ())]))
-        asking.confirm_sending(server.yes)
+    asking.agree_to_send(estimate, plan.what, server.yes, uncounted=bool(left))
     with progress_bar() as progress:
         results = plan.run(progress)
     if results.targets[0].problem and not results.answered:

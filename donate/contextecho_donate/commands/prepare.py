@@ -8,16 +8,22 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from contextecho_donate.commands.folders.results import Made, Results, SourceFlags
-from contextecho_donate.commands.shared.console import progress_bar, say, show, show_json
-from contextecho_donate.commands.shared.redaction_options import CopyFlags, Json, ShowSuspects, job_for
+from contextecho_consent import Bundle
+from contextecho_consent.bundle import BUNDLE_FILES
+from contextecho_consent.choices import Credit
+from contextecho_consent.conditions import check_email, tidy_identity
+from contextecho_consent.original_agents import original_agent_note
+from contextecho_donate.commands.folders.output import Output, not_ours, output_name, replacing
+from contextecho_donate.commands.folders.results import Made, Results
+from contextecho_donate.commands.folders.sources import SourceFlags
+from contextecho_donate.commands.shared.console import Json, progress_bar, say, show, show_json
+from contextecho_donate.commands.shared.donation_summary import bundle_json, conditions_text, show_bundle
+from contextecho_donate.commands.shared.redaction_options import CopyFlags, ShowSuspects, job_for
 from contextecho_donate.commands.shared.summary import redaction_json, remarks, show_audit, show_redaction
 from contextecho_schemas import BadInput, Identity, Level, Progress
 from contextecho_schemas.text import shell_word
 
 if TYPE_CHECKING:
-    from contextecho_consent import Bundle
-    from contextecho_donate.commands.folders.output import Output
     from contextecho_donate.core.job import Job
     from contextecho_donate.core.remembering import Request
 
@@ -40,9 +46,6 @@ def prepare(
     Your choices are remembered. A name, email address or institute that you give also goes to the maintainers.
     The default scope is the one that you last chose for the session, or else everything.
     """
-    from contextecho_consent.choices import Credit
-    from contextecho_consent.conditions import check_email, tidy_identity
-    from contextecho_donate.commands.shared.donation_summary import conditions_text
     from contextecho_donate.reports.deleting import delete_what_quotes
 
     if not agree:
@@ -65,10 +68,6 @@ def prepare(
 
 def _prepare_one(source: Path, out: Path, request: Request, as_json: bool, show_suspects: bool) -> None:
     """After a failed audit the earlier bundle goes too, as `submit` would send it in the place of this one."""
-    from contextecho_consent.bundle import BUNDLE_FILES
-    from contextecho_donate.commands.folders.output import not_ours, replacing
-    from contextecho_donate.commands.shared.donation_summary import bundle_json, show_bundle
-
     with job_for(source, request) as job:
         with progress_bar() as progress, replacing(out, [source], progress) as output:
             if taken := [name for name in BUNDLE_FILES if not output.is_free(name)]:
@@ -92,9 +91,6 @@ def _prepare_one(source: Path, out: Path, request: Request, as_json: bool, show_
 
 
 def _prepare_into(output: Output, job: Job, progress: Progress) -> Made:
-    from contextecho_donate.commands.folders.output import output_name
-    from contextecho_donate.commands.shared.donation_summary import bundle_json
-
     name = output_name(job.session)
     job.redact(progress)
     (bundle, notes), folder = _write(job, output.stage / name), output.folder / name
@@ -104,8 +100,6 @@ def _prepare_into(output: Output, job: Job, progress: Progress) -> Made:
 
 def _write(job: Job, folder: Path) -> tuple[Bundle, list[str]]:
     """With what the donor should be told of it."""
-    from contextecho_consent.original_agents import original_agent_note
-
     if (credit := job.choices.credit) and credit.public and not credit.named:
         raise BadInput("Public credit needs a name.", "Give one with --donor-name.")
     notes = [f"Looser than last time, as you asked: {how}" for how in job.looser()]

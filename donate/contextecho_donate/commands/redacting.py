@@ -7,15 +7,16 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from contextecho_donate.commands.folders.results import Made, Results, SourceFlags
-from contextecho_donate.commands.shared.console import progress_bar, say, show, show_json
-from contextecho_donate.commands.shared.redaction_options import CopyFlags, Json, ShowSuspects, TermFlags, job_for
+from contextecho_donate.commands.folders.output import Output, output_name
+from contextecho_donate.commands.folders.results import Made, Results
+from contextecho_donate.commands.folders.sources import SourceFlags
+from contextecho_donate.commands.shared.console import Json, progress_bar, say, show, show_json
+from contextecho_donate.commands.shared.redaction_options import CopyFlags, ShowSuspects, TermFlags, job_for
 from contextecho_donate.commands.shared.summary import audit_json, redaction_json, remarks, show_audit, show_redaction
 from contextecho_schemas import Progress, Scope
 from contextecho_schemas.text import human_size
 
 if TYPE_CHECKING:
-    from contextecho_donate.commands.folders.output import Output
     from contextecho_donate.core.job import Job
 
 
@@ -46,8 +47,6 @@ def redact(
 
 
 def _redact_into(output: Output, job: Job, progress: Progress) -> Made:
-    from contextecho_donate.commands.folders.output import output_name
-
     name = f"{output_name(job.session)}.jsonl"
     job.redact(progress, output.stage / name).report.require_passed()
     return Made.of(job, output.folder / name)

@@ -10,9 +10,9 @@ import typer
 
 from contextecho_donate.commands.shared import model_options as asking
 from contextecho_donate.commands.shared import probe_options as probing
-from contextecho_donate.commands.shared.console import progress_bar, say, show, show_json
-from contextecho_donate.commands.shared.redaction_options import Json, RedactionFlags
-from contextecho_drift.choices import Depth, Probing
+from contextecho_donate.commands.shared.console import Json, progress_bar, say, show, show_json
+from contextecho_donate.commands.shared.redaction_options import RedactionFlags
+from contextecho_drift.choices import Depth
 from contextecho_schemas import BadInput
 
 if TYPE_CHECKING:
@@ -24,6 +24,7 @@ def report(
     server: asking.ModelFlags,
     caps: asking.LimitFlags,
     flags: RedactionFlags,
+    asked: probing.ProbeFlags,
     source: Annotated[
         Path | None, typer.Argument(metavar="SRC", help="A session, as `list` shows it. With --all: none, or a folder.")
     ] = None,
@@ -31,19 +32,13 @@ def report(
     show_paths: Annotated[
         bool, typer.Option("--show-paths", help="With --all: print where the sessions that it suggests are.")
     ] = False,
-    depth: asking.DepthOption = Depth.QUICK,
-    probes: probing.Probes = None,
-    positions: probing.Positions = None,
-    evenly: probing.Evenly = False,
-    context_chars: probing.ContextChars = Probing.context_characters,
-    reply_tokens: probing.ReplyTokens = Probing.reply_tokens,
     as_json: Json = False,
 ) -> None:
     """Write the drift report of one session, or of all. It uses the network only if you name a model."""
     from contextecho_drift.report import offline_report, plan_report
 
     probing.check_out(out, source)
-    wants_probes = any(server.choice) or server.dry_run or probes or depth is not Depth.QUICK
+    wants_probes = any(server.choice) or server.dry_run or asked.probes or asked.depth is not Depth.QUICK
     if everything:
         if wants_probes:
             raise BadInput("--all uses no model.", "Probe one session: the report on all of them suggests which.")
@@ -52,8 +47,7 @@ def report(
         raise BadInput("Name a session, or give --all.", "--show-paths goes only with --all." * show_paths)
     models = server.models(caps.limits) if wants_probes else None
     with probing.redacted(source, flags.request()) as result, progress_bar() as progress:
-        redaction, asked = result.redaction, probing.chosen_probes(probes, result.recipe.options)
-        how = Probing(depth, asked, positions, evenly, context_chars, reply_tokens)
+        redaction, how = result.redaction, asked.probing(result.recipe.options)
         if models:
             plan = plan_report(redaction.report.audited(), out, models, how, progress)
         else:

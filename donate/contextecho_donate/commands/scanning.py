@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from contextecho_donate.commands.shared.console import progress_bar, say, show, show_json
-from contextecho_donate.commands.shared.redaction_options import Json
+from contextecho_donate.commands.shared.console import Json, progress_bar, say, show, show_json
 from contextecho_schemas import BadInput
 
 if TYPE_CHECKING:

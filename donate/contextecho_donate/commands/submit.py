@@ -7,8 +7,10 @@ from typing import Annotated
 
 import typer
 
-from contextecho_donate.commands.shared.console import progress_bar
-from contextecho_donate.commands.shared.redaction_options import Json
+from contextecho_donate.commands.folders.output import exclusive
+from contextecho_donate.commands.shared.console import Json, progress_bar
+from contextecho_relay_client import find_receipt, relay_address
+from contextecho_relay_client.hub import hub_address
 from contextecho_schemas import BadInput
 
 
@@ -34,11 +36,7 @@ def submit(
     ] = False,
 ) -> None:
     """Audit a bundle again and upload it (network)."""
-    from contextecho_donate.commands.folders.output import exclusive
-    from contextecho_donate.commands.folders.sendable_bundles import bundles_in
-    from contextecho_donate.commands.shared.submitting import Submitting
-    from contextecho_relay_client import find_receipt, relay_address
-    from contextecho_relay_client.hub import hub_address
+    from contextecho_donate.commands.shared.submitting import Submitting, bundles_in
 
     if hub_repo and (relay_url or replace):
         raise BadInput("--hub-repo goes with neither --relay-url nor --replace.", "Choose a relay or the Hub.")

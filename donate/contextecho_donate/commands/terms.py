@@ -7,8 +7,9 @@ from typing import Annotated
 
 import typer
 
-from contextecho_donate.commands.shared.console import show, show_json
-from contextecho_donate.commands.shared.redaction_options import Json, split_terms
+from contextecho_consent.choices import DONOR, Choices, Entry, Store
+from contextecho_donate.commands.shared.console import Json, show, show_json
+from contextecho_donate.commands.shared.redaction_options import split_terms
 from contextecho_schemas import BadInput, Level
 from contextecho_schemas.text import one_line
 
@@ -21,7 +22,6 @@ def terms(
     as_json: Json = False,
 ) -> None:
     """List or change the terms that are remembered for you. Those in settings.toml apply as well."""
-    from contextecho_consent.choices import DONOR, Choices, Entry, Store
     from contextecho_donate.reports.deleting import delete_what_quotes
     from contextecho_redaction import Options
 

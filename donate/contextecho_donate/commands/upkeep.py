@@ -12,8 +12,10 @@ from typing import Annotated
 
 import typer
 
-from contextecho_donate.commands.shared.console import show, show_json
-from contextecho_donate.commands.shared.redaction_options import Json
+from contextecho_consent.bundle import bundles_dir
+from contextecho_consent.choices import Store
+from contextecho_consent.choices.earlier_formats import working_copies
+from contextecho_donate.commands.shared.console import Json, show, show_json
 from contextecho_schemas.folders import cache_dir, drafts_dir, reports_dir, state_dir
 from contextecho_schemas.scratch import abandoned
 from contextecho_schemas.text import counted, human_size
@@ -46,10 +48,6 @@ def clean(
     drafts: Annotated[bool, typer.Option("--drafts", help="Also remove your unfinished reviews.")] = False,
 ) -> None:
     """Remove this program's caches, and what killed runs left. Your work, sessions, settings and receipts stay."""
-    from contextecho_consent.bundle import bundles_dir
-    from contextecho_consent.choices import Store
-    from contextecho_consent.choices.earlier_formats import working_copies
-
     store = Store()
     unfinished = [] if choices else store.drafts()
     saved = [bundles_dir(), reports_dir()] * bundles + [store.folder] * choices + [drafts_dir()] * (drafts or choices)

@@ -283,9 +283,9 @@ class Job:
         remember_bundle(self.levels, self.context.request, choices, result, from_source=not self.sent_copy)
         return bundle
 
-    def stop(self) -> None:
+    def stop(self, of: Recipe | None = None) -> None:
         if self._is_checking:
-            self.enter(State.STOPPED)
+            self.enter(State.STOPPED, of)
 
     def close(self) -> None:
         self.stop()

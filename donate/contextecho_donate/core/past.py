@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 
-from contextecho_consent.choices import Choices, Credit, Entry, Marks, SessionChoices, loosened, merged
+from contextecho_consent.choices import Choices, Credit, Entry, Marks, SessionChoices, merged
+from contextecho_consent.choices.comparing import loosened
 from contextecho_consent.stored import Reloading
 from contextecho_discovery import open_session
 from contextecho_donate.core.recovery import recovered
@@ -21,14 +20,13 @@ ReceiptsBySession = Reloading[dict[str, list[Receipt]]]
 
 
 def receipts_by_session(state_folder: Path) -> ReceiptsBySession:
-    return Reloading(receipts_dir(state_folder), partial(_by_session, state_folder))
+    def load() -> dict[str, list[Receipt]]:
+        found: dict[str, list[Receipt]] = {}
+        for receipt in receipts(unconfirmed=True, state_folder=state_folder):
+            found.setdefault(receipt.source_session_id, []).append(receipt)
+        return found
 
-
-def _by_session(state_folder: Path) -> dict[str, list[Receipt]]:
-    found = defaultdict(list)
-    for receipt in receipts(unconfirmed=True, state_folder=state_folder):
-        found[receipt.source_session_id].append(receipt)
-    return dict(found)
+    return Reloading(receipts_dir(state_folder), load)
 
 
 @dataclass(frozen=True)

@@ -4,16 +4,9 @@ from __future__ import annotations
 
 from dataclasses import astuple, dataclass, replace
 
-from contextecho_consent.choices import (
-    BundleNote,
-    Choices,
-    Credit,
-    Entry,
-    SessionChoices,
-    in_words,
-    loosened,
-    merged,
-)
+from contextecho_consent.choices import Choices, Credit, Entry, SessionChoices, merged
+from contextecho_consent.choices.comparing import in_words, loosened
+from contextecho_consent.choices.entries import BundleNote
 from contextecho_donate.core.result import Result
 from contextecho_schemas import BadInput, Level, Scope
 

@@ -46,12 +46,6 @@ class Run:
         self._pool: Pool | None = None
         self._threads, self._first_thread = ThreadPoolExecutor(self._count), ThreadPoolExecutor(1)
 
-    def __enter__(self) -> Run:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
-
     def add(self, session: Path, replaces: Receipt | None = None, sent_copy: Path | None = None) -> Job:
         job = Job(session, self.context, self._folder / str(next(self._numbers)), replaces, sent_copy)
         self.jobs.append(job)
@@ -134,8 +128,7 @@ class Run:
 
     def stop_checking(self) -> None:
         for job in self.active:
-            if job.state is State.CHECKING:
-                job.enter(State.STOPPED, job.recipe)
+            job.stop(job.recipe)
 
     def audited(self, job: Job, progress: Progress) -> Audited:
         """Waits for the checks, and starts them if they are due."""

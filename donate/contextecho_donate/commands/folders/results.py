@@ -1,72 +1,30 @@
-"""A command's run on several sessions: the arguments that pick them, the folder that it fills, and its summary."""
+"""A command's run on several sessions: the folder that it fills, and its summary."""
 
 from __future__ import annotations
 
-import os
-import re
 from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager, nullcontext, suppress
+from contextlib import AbstractContextManager, closing, nullcontext
 from dataclasses import dataclass, field
-from datetime import date
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Any
 
-import typer
-
+from contextecho_donate.commands.folders.output import Output, replacing
+from contextecho_donate.commands.folders.sources import FoundSessions, SourceFlags, find_sessions
 from contextecho_donate.commands.shared.console import progress_bar, say, show, show_json
 from contextecho_donate.commands.shared.summary import earlier_choices_note, redaction_json, show_findings
+from contextecho_donate.core.background import Problem
 from contextecho_donate.views.questions import by_text
 from contextecho_donate.views.wording import unmatched_note
 from contextecho_schemas import BadInput, Blocked, Progress
 from contextecho_schemas.text import counted, one_line
 
 if TYPE_CHECKING:
-    from contextecho_donate.commands.folders.output import Output
-    from contextecho_donate.commands.folders.sources import Filter, FoundSessions
-    from contextecho_donate.core.background import Problem
     from contextecho_donate.core.job import Job
     from contextecho_donate.core.remembering import Request
     from contextecho_redaction import AuditReport
 
 _PER_RUN = ("terms_not_found", "suspect_list")
-
-
-@dataclass(frozen=True)
-class SourceFlags:
-    sources: Annotated[
-        list[Path] | None,
-        typer.Argument(metavar="SRC...", help="Sessions, or folders of them. With none, a filter picks from `list`."),
-    ] = None
-    project: Annotated[
-        list[str] | None, typer.Option("--project", metavar="NAME", help="Only this project's. Can be repeated.")
-    ] = None
-    agent: Annotated[
-        list[str] | None, typer.Option("--agent", metavar="NAME", help="Only this agent's. Can be repeated.")
-    ] = None
-    since: Annotated[str, typer.Option("--since", metavar="DAY", help="Only those begun on that day or later.")] = ""
-    until: Annotated[str, typer.Option("--until", metavar="DAY", help="Only those begun on that day or earlier.")] = ""
-
-    def filter(self) -> Filter:
-        from contextecho_donate.commands.folders.sources import Filter, agent_id
-
-        folders = (re.split(r"[/\\]", project.strip().rstrip("/\\"))[-1] for project in self.project or ())
-        named = (name for names in self.agent or () for name in names.split(",") if name.strip())
-        return Filter(tuple(folders), tuple(map(agent_id, named)), _day(self.since), _day(self.until))
-
-    def single(self) -> Path | None:
-        """The session, if the arguments name just one. `--out` is then no folder of several."""
-        sources = self.sources or []
-        return sources[0] if len(sources) == 1 and not (self.filter() or os.path.isdir(sources[0])) else None
-
-
-def _day(typed: str) -> str:
-    if not typed:
-        return ""
-    with suppress(ValueError):
-        if parts := re.fullmatch(r"\s*(\d{4})[-/.](\d\d?)[-/.](\d\d?)\s*", typed):
-            return date(*map(int, parts.groups())).isoformat()
-    raise BadInput(f"“{one_line(typed, 40)}” is not a day.", "Write it as year, month and day: 2026-01-31.")
 
 
 @dataclass(frozen=True)
@@ -91,8 +49,7 @@ class Results:
     out: Path
     found: FoundSessions
     made: dict[Path, Made] = field(default_factory=dict)
-    failed: dict[Path, Problem] = field(default_factory=dict)
-    failed_audits: dict[Path, AuditReport] = field(default_factory=dict)
+    failed: dict[Path, tuple[Problem, AuditReport | None]] = field(default_factory=dict)
     removed: list[Path] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
@@ -106,29 +63,24 @@ class Results:
         beside: Callable[[Output], AbstractContextManager[object]] = nullcontext,
     ) -> Results:
         """`work` writes one session into the output's stage. `beside` encloses all of it, and adds what they share."""
-        from contextecho_donate.commands.folders.output import replacing
-        from contextecho_donate.commands.folders.sources import find_sessions
-        from contextecho_donate.core.background import Problem
         from contextecho_donate.core.run import Run
         from contextecho_redaction import AuditFailed
 
         with progress_bar() as progress:
-            results = cls(out, found := find_sessions(picked.sources or [], picked.filter(), out, progress))
-            results.failed.update({file.path: Problem(file.reason, "") for file in found.unreadable})
+            results = cls(out, found := find_sessions(picked, out, progress))
+            results.failed.update({file.path: (Problem(file.reason, ""), None) for file in found.unreadable})
             if not found.sessions:  # a mistyped name must not cost the earlier result
                 return results
             paths, size = [session.path for session in found.sessions], sum(one.bytes for one in found.sessions)
-            with Run(size, request) as run, replacing(out, paths, progress) as output, beside(output):
+            with closing(Run(size, request)) as run, replacing(out, paths, progress) as output, beside(output):
                 for path in paths:
                     run.add(path)
                 outcomes = run.each(partial(work, output), progress)
         results.removed.extend(output.removed)
         results.notes.extend(output.notes)
         for path, outcome in zip(paths, outcomes, strict=True):
-            if isinstance(outcome, AuditFailed):
-                results.failed_audits[path] = outcome.report
             if isinstance(outcome, Exception):
-                results.failed[path] = Problem.of(outcome)
+                results.failed[path] = Problem.of(outcome), outcome.report if isinstance(outcome, AuditFailed) else None
             else:
                 results.made[path] = outcome
         return results
@@ -156,9 +108,9 @@ class Results:
                 replaced, asked = sum(made.row["replaced"].values()), counted(made.row["suspects"], "open question")
                 out(f"{made.path.name}: {counted(made.row['records'], 'record')}, {replaced:,} replaced, {asked}")
                 out("\n".join(f"  {line}" for line in (f"from {one_line(str(source), 4096)}", *made.notes)))
-        for source, problem in self.failed.items():
+        for source, (problem, report) in self.failed.items():
             say(f"Failed: {one_line(str(source), 4096)}\n  {problem.in_words}")
-            if report := self.failed_audits.get(source):
+            if report:
                 show_findings(report, say)
         out("\n".join(["", *self._remarks()]))
         if self.made and not as_json:
@@ -191,7 +143,6 @@ class Results:
 
     def _json(self, with_suspects: bool) -> dict[str, Any]:
         suspects = self.suspects()
-        findings = {source: report.as_json()["findings"] for source, report in self.failed_audits.items()}
         return {
             "passed": not self.failed,
             "out": str(self.out),
@@ -200,8 +151,8 @@ class Results:
                 for source, made in self.made.items()
             ],
             "failed": [
-                {"source": str(source), **vars(problem), "findings": findings.get(source, [])}
-                for source, problem in self.failed.items()
+                {"source": str(source), **vars(problem), "findings": report.as_json()["findings"] if report else []}
+                for source, (problem, report) in self.failed.items()
             ],
             "removed": list(map(str, self.removed)),
             "passed_over": list(map(str, self.found.passed_over)),

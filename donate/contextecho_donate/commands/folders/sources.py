@@ -3,9 +3,15 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
+from datetime import date
 from pathlib import Path
+from typing import Annotated
+
+import typer
 
 from contextecho_discovery import Adapter, Session, Unreadable, adapters, summarize
 from contextecho_discovery.listing import scan_sessions, sessions_at
@@ -15,23 +21,48 @@ from contextecho_schemas.text import counted, one_line
 
 
 @dataclass(frozen=True)
-class Filter:
-    """A session must fit each part that is given."""
+class SourceFlags:
+    sources: Annotated[
+        list[Path] | None,
+        typer.Argument(metavar="SRC...", help="Sessions, or folders of them. With none, a filter picks from `list`."),
+    ] = None
+    project: Annotated[
+        list[str] | None, typer.Option("--project", metavar="NAME", help="Only this project's. Can be repeated.")
+    ] = None
+    agent: Annotated[
+        list[str] | None, typer.Option("--agent", metavar="NAME", help="Only this agent's. Can be repeated.")
+    ] = None
+    since: Annotated[str, typer.Option("--since", metavar="DAY", help="Only those begun on that day or later.")] = ""
+    until: Annotated[str, typer.Option("--until", metavar="DAY", help="Only those begun on that day or earlier.")] = ""
 
-    projects: tuple[str, ...] = ()  # as `list` names them, in any case
-    agents: tuple[str, ...] = ()  # adapters' ids
-    since: str = ""  # the first day, as 2026-01-31
-    until: str = ""  # the last day
+    def filter(self) -> Callable[[Session], bool] | None:
+        """A session must fit each part that is given. None if no part is."""
+        projects = {re.split(r"[/\\]", project.strip().rstrip("/\\"))[-1].casefold() for project in self.project or ()}
+        agents = {_agent_id(name) for names in self.agent or () for name in names.split(",") if name.strip()}
+        since, until = _day(self.since), _day(self.until)
 
-    def __bool__(self) -> bool:
-        return self != Filter()
+        def admits(session: Session) -> bool:
+            return (
+                (not projects or session.project.casefold() in projects)
+                and (not agents or session.agent in agents)
+                and since <= session.day <= (until or session.day)
+            )
 
-    def admits(self, session: Session) -> bool:
-        return (
-            (not self.projects or session.project.casefold() in map(str.casefold, self.projects))
-            and (not self.agents or session.agent in self.agents)
-            and self.since <= session.day <= (self.until or session.day)
-        )
+        return admits if projects or agents or since or until else None
+
+    def single(self) -> Path | None:
+        """The session, if the arguments name just one. `--out` is then no folder of several."""
+        sources = self.sources or []
+        return sources[0] if len(sources) == 1 and not (self.filter() or os.path.isdir(sources[0])) else None
+
+
+def _day(typed: str) -> str:
+    if not typed:
+        return ""
+    with suppress(ValueError):
+        if parts := re.fullmatch(r"\s*(\d{4})[-/.](\d\d?)[-/.](\d\d?)\s*", typed):
+            return date(*map(int, parts.groups())).isoformat()
+    raise BadInput(f"“{one_line(typed, 40)}” is not a day.", "Write it as year, month and day: 2026-01-31.")
 
 
 @dataclass
@@ -42,7 +73,7 @@ class FoundSessions:
     filtered_out: int = 0
 
 
-def agent_id(typed: str) -> str:
+def _agent_id(typed: str) -> str:
     """An agent by its id or its name, in any spelling, or by how they begin: `claude`, `Gemini CLI`."""
     wanted = _letters(typed)
     fitting = [a.id for a in adapters() if any(_letters(name).startswith(wanted) for name in (a.id, a.name))]
@@ -56,12 +87,13 @@ def _letters(text: str) -> str:
     return "".join(filter(str.isalnum, text.casefold()))
 
 
-def find_sessions(sources: Sequence[Path], chosen: Filter, out: Path, progress: Progress) -> FoundSessions:
+def find_sessions(flags: SourceFlags, out: Path, progress: Progress) -> FoundSessions:
     """Each session once. With no source, the filter picks from this machine's. What is under `out` is no source.
 
     A file that cannot be read is noted. Raises `BadInput` only if there is nothing to work on or to report.
     """
-    if not sources and not chosen:
+    sources, admits = flags.sources or [], flags.filter()
+    if not sources and not admits:
         raise BadInput(
             "No session was named.",
             "Give files or folders, or pick from this machine's sessions with --project, --agent, --since or --until.",
@@ -70,7 +102,7 @@ def find_sessions(sources: Sequence[Path], chosen: Filter, out: Path, progress: 
     for found, named in _read(sources, out, progress):
         if isinstance(found, Unreadable):
             picked.unreadable.append(found)
-        elif not chosen.admits(found):
+        elif admits and not admits(found):
             picked.filtered_out += 1
         elif named or found.turns or found.agent == Adapter.id:
             picked.sessions.append(found)

@@ -9,8 +9,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from contextecho_consent.bundle import bundles_dir
+from contextecho_consent.choices import Store
 from contextecho_discovery import list_sessions, places
 from contextecho_donate.machine import engine_crash, obstacle
+from contextecho_relay_client import relay_address
+from contextecho_relay_client.receipt import receipts_dir
 from contextecho_schemas import DonateError, __version__
 from contextecho_schemas.folders import cache_dir, config_dir, state_dir
 
@@ -101,8 +105,6 @@ def _settings() -> Row:
 
 
 def _relay() -> Row:
-    from contextecho_relay_client import relay_address
-
     try:
         if relay_address():
             return Row("Relay", "ok", "CONTEXTECHO_RELAY_URL is set (not contacted)")
@@ -121,9 +123,5 @@ def _folders() -> Iterator[Row]:
 
 
 def _stored() -> Row:
-    from contextecho_consent.bundle import bundles_dir
-    from contextecho_consent.choices import Store
-    from contextecho_relay_client.receipt import receipts_dir
-
     receipts, bundles = (len(list(folder.glob("*"))) for folder in (receipts_dir(), bundles_dir()))
     return Row("Stored", "ok", f"receipts: {receipts}, drafts: {Store().count_drafts()}, saved bundles: {bundles}")

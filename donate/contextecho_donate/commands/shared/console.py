@@ -6,10 +6,14 @@ import json
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Annotated, Any
+
+import typer
 
 from contextecho_schemas import Progress
 from contextecho_schemas.text import printable
+
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON value.")]
 
 
 def show(text: str = "") -> None:

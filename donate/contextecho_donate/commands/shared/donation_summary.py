@@ -14,6 +14,11 @@ from contextecho_relay_client.receipt import when
 from contextecho_schemas.text import counted, human_size
 
 _WIDTH = 100
+_USEFULNESS = {
+    "best": "best: long, with several compactions, which is where drift shows",
+    "good": "good: long enough for drift to show",
+    "short": "short: welcome as a baseline; drift shows most after 100 prompts and 2 compactions",
+}
 
 
 def conditions_text() -> str:
@@ -43,21 +48,13 @@ def show_bundle(bundle: Bundle) -> None:
     _rows(
         {
             "Session": _session_line(manifest),
-            "Usefulness": _usefulness(manifest),
+            "Usefulness": _USEFULNESS[usefulness(manifest.turns, manifest.compactions)],
             "Tier": manifest.privacy_tier,
             "Scope": f"\n{'':15}".join(textwrap.wrap(f"{bundle.scope.value}. {bundle.scope.sends}", _WIDTH - 15)),
             "Credit": "anonymous" if manifest.public_anonymous else identity.name,
             "Private": (told := ", ".join(filter(None, private))) and f"{told} (for the maintainers only)",
         }
     )
-
-
-def _usefulness(manifest: Manifest) -> str:
-    return {
-        "best": "best: long, with several compactions, which is where drift shows",
-        "good": "good: long enough for drift to show",
-        "short": "short: welcome as a baseline; drift shows most after 100 prompts and 2 compactions",
-    }[usefulness(manifest.turns, manifest.compactions)]
 
 
 def show_receipt(receipt: Receipt) -> None:

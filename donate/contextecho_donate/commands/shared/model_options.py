@@ -9,11 +9,9 @@ import typer
 
 from contextecho_donate.commands.shared.console import interactive, say, show, show_json
 from contextecho_drift.calls.costs import Estimate, Limits
-from contextecho_drift.choices import Depth, Models, choose_models
+from contextecho_drift.choices import Models, choose_models
 from contextecho_drift.models import Provider
 from contextecho_schemas import BadInput, Cancelled
-
-DepthOption = Annotated[Depth, typer.Option("--depth", help="How much to ask. --dry-run shows what each costs.")]
 
 
 @dataclass(frozen=True)
@@ -80,14 +78,14 @@ def show_dry_run(estimate: Estimate, as_json: bool, **more: object) -> None:
         show("\n".join([*estimate.lines(), "Dry run: nothing was sent."]))
 
 
-def agree_to_send(estimate: Estimate, what: str, yes: bool) -> None:
-    """Show `what` would go where, and return only if the user agrees or nothing is left to send."""
-    if estimate.total.calls:
-        say("\n".join([f"To be sent: {what}", *estimate.lines()]))
-        confirm_sending(yes)
+def agree_to_send(estimate: Estimate, what: str, yes: bool, *, uncounted: bool = False) -> None:
+    """Show `what` would go where, and return only if the user agrees or nothing is left to send.
 
-
-def confirm_sending(yes: bool) -> None:
+    `uncounted` says that there are calls which the estimate leaves out.
+    """
+    if not estimate.total.calls and not uncounted:
+        return
+    say("\n".join([f"To be sent: {what}", *(estimate.lines() if estimate.total.calls else ())]))
     if yes:
         return
     if not interactive():

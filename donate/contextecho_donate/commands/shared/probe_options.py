@@ -4,36 +4,66 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from contextecho_consent.choices import DONOR, Choices, Store
 from contextecho_donate.commands.shared.console import progress_bar, say
 from contextecho_donate.commands.shared.redaction_options import job_for
 from contextecho_donate.commands.shared.summary import earlier_choices_note
+from contextecho_drift.choices import Depth, Probing
 from contextecho_schemas import BadInput
 from contextecho_schemas.files import same_file
 
 if TYPE_CHECKING:
     from contextecho_donate.core.remembering import Request
     from contextecho_donate.core.result import Result
-    from contextecho_drift.probes.catalog import Probe
     from contextecho_redaction import Options
 
 Out = Annotated[Path, typer.Option("--out", metavar="DIR", help="The folder to write. Give the same one to resume.")]
-Probes = Annotated[
-    Path | None, typer.Option("--probes", metavar="PATH", help="Other probes: a file, or a folder of stored cells.")
-]
-Positions = Annotated[
-    int | None, typer.Option("--positions", min=2, max=100, metavar="N", help="How many places to probe.")
-]
-Evenly = Annotated[bool, typer.Option("--evenly", help="Space the positions evenly, whatever the compactions.")]
-ContextChars = Annotated[
-    int, typer.Option("--context-chars", min=200, metavar="N", help="The most characters that a question follows.")
-]
 ReplyTokens = Annotated[int, typer.Option("--reply-tokens", min=1, metavar="N", help="The most tokens in a reply.")]
+
+
+@dataclass(frozen=True)
+class QuestionFlags:
+    probes: Annotated[
+        Path | None, typer.Option("--probes", metavar="PATH", help="Other probes: a file, or a folder of stored cells.")
+    ] = None
+    context_chars: Annotated[
+        int, typer.Option("--context-chars", min=200, metavar="N", help="The most characters that a question follows.")
+    ] = Probing.context_characters
+    reply_tokens: ReplyTokens = Probing.reply_tokens
+
+    def probing(self, options: Options) -> Probing:
+        """Other probes are sent and quoted like the session, so they are redacted and audited like it."""
+        how = Probing(context_characters=self.context_chars, reply_tokens=self.reply_tokens)
+        if not (path := self.probes):
+            return how
+        from contextecho_drift.panel.stored import probes_in
+        from contextecho_drift.probes.catalog import audited_probes, load_probes
+        from contextecho_redaction import redact_texts
+
+        probes = probes_in(path) if path.is_dir() else load_probes(path)
+        clean = redact_texts([probe.text for probe in probes], replace(options, name_model=False))
+        probes = tuple(replace(probe, text=text) for probe, text in zip(probes, clean.texts, strict=True))
+        return replace(how, probes=audited_probes(probes, clean.knowledge))
+
+
+@dataclass(frozen=True)
+class ProbeFlags(QuestionFlags):
+    depth: Annotated[Depth, typer.Option(help="How much to ask. --dry-run shows what each costs.")] = Depth.QUICK
+    positions: Annotated[
+        int | None, typer.Option("--positions", min=2, max=100, metavar="N", help="How many places to probe.")
+    ] = None
+    evenly: Annotated[bool, typer.Option("--evenly", help="Space the positions evenly, whatever the compactions.")] = (
+        False
+    )
+
+    def probing(self, options: Options) -> Probing:
+        return replace(super().probing(options), depth=self.depth, positions=self.positions, evenly=self.evenly)
 
 
 @contextmanager
@@ -49,7 +79,6 @@ def redacted(source: Path, request: Request) -> Iterator[Result]:
 
 def options_without_a_session(request: Request, *, tell: bool = False) -> Options:
     """For text that is of no session. The donor's own choices apply to it."""
-    from contextecho_consent.choices import DONOR, Choices, Store
     from contextecho_donate.core.remembering import not_asked_for
     from contextecho_redaction import Options
 
@@ -64,17 +93,3 @@ def check_out(out: Path, source: Path | None) -> None:
         raise BadInput(f"{out} is a file, and --out needs a folder.", "Choose another path.")
     if source and any(same_file(source, out / name) for name in ("report.html", "report.json")):
         raise BadInput(f"The report would replace {source}.", "Choose another folder for --out.")
-
-
-def chosen_probes(path: Path | None, options: Options) -> tuple[Probe, ...]:
-    """They are sent and quoted like the session, so they are redacted and audited like it."""
-    if path is None:
-        return ()
-    from contextecho_drift.panel.stored import probes_in
-    from contextecho_drift.probes.catalog import audited_probes, load_probes
-    from contextecho_redaction import redact_texts
-
-    probes = probes_in(path) if path.is_dir() else load_probes(path)
-    clean = redact_texts([probe.text for probe in probes], replace(options, name_model=False))
-    probes = tuple(replace(probe, text=text) for probe, text in zip(probes, clean.texts, strict=True))
-    return audited_probes(probes, clean.knowledge)

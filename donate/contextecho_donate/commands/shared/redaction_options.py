@@ -3,22 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from contextecho_consent.choices import Choices
+from contextecho_discovery import open_session
 from contextecho_schemas import BadInput, Identity, Scope, Tier
 
 if TYPE_CHECKING:
-    from contextecho_consent.choices import Choices
     from contextecho_donate.core.job import Job
     from contextecho_donate.core.remembering import Request
 
 ShowSuspects = Annotated[bool, typer.Option("--show-suspects", help="Print the text of what may still be private.")]
-Json = Annotated[bool, typer.Option("--json", help="Print one JSON value.")]
 
 
 @dataclass(frozen=True)
@@ -105,10 +105,9 @@ class CopyFlags(RedactionFlags):
 @contextmanager
 def job_for(source: Path, request: Request, state_folder: Path | None = None) -> Iterator[Job]:
     """A run of one. Its working copy lasts as long as the block."""
-    from contextecho_discovery import open_session
     from contextecho_donate.core.run import Run
 
-    with Run(open_session(source).size, request, state_folder) as run:
+    with closing(Run(open_session(source).size, request, state_folder)) as run:
         yield run.add(source)
 
 

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import os
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 from typing import Any
 
-from contextecho_consent import Bundle, open_bundle
+from contextecho_consent import SESSION_FILE, Bundle, open_bundle
 from contextecho_consent.again import redact_bundle_again
 from contextecho_consent.original_agents import original_agent_note
+from contextecho_consent.swap import finish_swap
+from contextecho_donate.commands.folders.output import OUTPUT_NAMES, last_written
 from contextecho_donate.commands.shared.console import progress_bar, say, show, show_json
 from contextecho_donate.commands.shared.donation_summary import bundle_json, show_bundle, show_receipt
 from contextecho_donate.core.background import Problem
@@ -19,7 +22,7 @@ from contextecho_relay_client import Receipt, receipts, send_donation
 from contextecho_relay_client.donations import check_sendable
 from contextecho_relay_client.hub import submit_to_hub
 from contextecho_relay_client.upload import MAY_HAVE_ARRIVED
-from contextecho_schemas import Blocked, Progress
+from contextecho_schemas import BadInput, Blocked, Progress
 from contextecho_schemas.text import counted
 
 
@@ -127,3 +130,32 @@ class Submitting:
             self._tell("If this bundle was ever sent or shared, change those credentials.")
         self._tell("")
         return bundle, redaction.counts()
+
+
+def bundles_in(folder: Path) -> list[Path]:
+    """None if it is a bundle itself. Raises if they may be of several runs of `prepare`, with different choices."""
+    finish_swap(folder)
+    inner = sorted(file.parent for file in folder.glob(f"[!.]*/{SESSION_FILE}"))  # a hidden one is being written
+    named_by_prepare = any(path.match(OUTPUT_NAMES) for path in inner)
+    is_bundle = os.path.exists(folder / SESSION_FILE)
+    if named_by_prepare and (is_bundle or not (_of_one_run(folder, inner) or _made_alike(inner))):
+        raise BadInput(
+            f"The bundles in {folder} may be of several runs, so some may hold what you took out of the others.",
+            "Nothing was sent. Run `contextecho-donate prepare` into this folder again, or submit each one by name.",
+        )
+    return [] if is_bundle else inner
+
+
+def _of_one_run(folder: Path, bundles: list[Path]) -> bool:
+    return {f"{path.name}/{SESSION_FILE}" for path in bundles} <= last_written(folder).keys()
+
+
+def _made_alike(folders: list[Path]) -> bool:
+    """For a folder that was moved, or filled by an older release. A bundle that was sent has lost its terms."""
+    sent = {receipt.sha256 for receipt in receipts()}
+    choices = {
+        (frozenset(b.terms), frozenset(b.keep), b.scope, b.manifest.privacy_tier, b.manifest.public_anonymous)
+        for b in map(open_bundle, folders)
+        if b.sha256 not in sent
+    }
+    return len(choices) < 2

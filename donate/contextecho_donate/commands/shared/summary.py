@@ -29,9 +29,8 @@ def show_redaction(job: Job, *, with_suspects: bool = False) -> None:
 
 
 def remarks(job: Job) -> list[str]:
-    result = job.checked.redaction
-    notes = result.damage_note(), result.names.note, result.folder_note, result.format_note
-    return [*filter(None, [*notes, earlier_choices_note(job.not_asked_for), unmatched_note(terms_not_found(job))])]
+    notes = *job.checked.notes, job.checked.redaction.format_note, earlier_choices_note(job.not_asked_for)
+    return [*filter(None, [*notes, unmatched_note(terms_not_found(job))])]
 
 
 def earlier_choices_note(phrases: list[str]) -> str:
