@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 
 from contextecho_consent import SESSION_FILE, STATEMENTS
 from contextecho_consent.choices import Credit
@@ -76,8 +76,8 @@ def looser_choices(run: Run, sessions: Mapping[Job, Session]) -> tuple[str, ...]
 
 
 def consent_view(run: Run, sessions: Mapping[Job, Session], ticked: Collection[str], to: Destination) -> ConsentView:
-    active, passed = run.active, run.passed
-    working = not all(job.is_described for job in passed) or (passed != active and run.checking)
+    checking, active, passed = run.checking, run.active, run.passed  # in this order, as a check may end meanwhile
+    working = checking or not all(job.is_described for job in passed)
     jobs, several, credit = [] if working else passed, len(run.jobs) > 1, credit_of(run)
     fault, looser, relay = email_fault(credit.identity.email), looser_choices(run, sessions), to.address.strip()
     questions = len({asked.text.casefold() for job in jobs for asked in review.suspects(job)})
@@ -96,7 +96,7 @@ def consent_view(run: Run, sessions: Mapping[Job, Session], ticked: Collection[s
     notes |= {job: job.status.problem.cause for job in active if job.status.problem and jobs}
     scopes = (f"Scope: {scope.value}. {scope.sends}" for scope in dict.fromkeys(job.options.scope for job in active))
     unsearched = (job.checked.redaction.names.note for job in jobs if not job.checked.redaction.names.searched)
-    covered = [_covered(job) for job in jobs], credit, looser, relay
+    covered = [_covered(job) for job in jobs], astuple(credit), looser, relay
     return ConsentView(
         fields={**vars(credit.identity), "public": credit.public, "relay": to.address}
         | {box: box in ticked for box in BOXES},
@@ -122,7 +122,7 @@ def consent_view(run: Run, sessions: Mapping[Job, Session], ticked: Collection[s
 
 def _covered(job: Job) -> tuple[object, ...]:
     credit, options = job.choices.credit or Credit(), job.checked.recipe.options
-    return job.checked.report.sha256, credit, options.scope, options.tier, job.replaces and job.replaces.handle
+    return job.checked.report.sha256, astuple(credit), options.scope, options.tier, job.replaces and job.replaces.handle
 
 
 def _files(job: Job) -> tuple[SentFile, ...]:

@@ -58,8 +58,8 @@ class ListView:
 
 
 def review_list(run: Run, sessions: Mapping[Job, Session], given_here: Collection[str]) -> ListView:
-    asked = {job: review.suspects(job) for job in run.active}
-    states, questions = Counter(job.state for job in asked), _questions(run, asked)
+    states = Counter(job.state for job in run.jobs)  # read first: a check that has ended has published its result
+    questions = _questions(run, asked := {job: review.suspects(job) for job in run.active})
     busy, passed = states[State.UNCHECKED] + states[State.CHECKING], states[State.PASSED]
     results = [job.result for job in run.unsent_jobs if job.result or job in asked]
     done, absent = len(asked) - busy, [result.redaction.terms_not_found if result else () for result in results]
