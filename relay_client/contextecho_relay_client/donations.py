@@ -52,17 +52,16 @@ def send_donation(
     A grown session replaces its last copy if that holds what the donor has since taken out. `tell` is given a sentence
     on each thing that happened to, or should be done about, the session's other copies, and on what may hold it up.
     """
-    session_id, waiting = bundle.manifest.source_session_id, Waiting(progress)
     check_sendable(bundle, replaces, state_folder)
-    if not replaces and (outdated := _outdated_by(bundle, checked_address(relay_url), state_folder)):
+    before, waiting = open_copies(bundle.manifest.source_session_id, state_folder), Waiting(progress)
+    if not replaces and (outdated := _outdated_by(bundle, before, checked_address(relay_url))):
         fresh = waiting.until(f"Asking {outdated.destination}", lambda: refresh(outdated))
         replaces = fresh if fresh.is_open else None
-    before = open_copies(session_id, state_folder)
     receipt = submit(bundle, relay_url, progress, replaces=replaces, state_folder=state_folder)
     forget_terms(bundle.folder)
     for old in (*before, *filter(None, [replaces])):
         _delete_sent_copy(old)
-    for sentence in _about_the_others(receipt, before, waiting):
+    for sentence in _about_the_others(receipt, before, waiting) if before else ():
         tell(sentence)
     with suppress(OSError):  # it has been sent, whatever became of the copy
         if not receipt.owned and (note := original_review_note(bundle.files[0])):
@@ -119,10 +118,10 @@ def is_outdated(receipt: Receipt) -> bool:
     return False
 
 
-def _outdated_by(bundle: Bundle, destination: str, state_folder: Path | None) -> Receipt | None:
+def _outdated_by(bundle: Bundle, before: list[Receipt], destination: str) -> Receipt | None:
     """Beside a longer copy, the last would stay in the dataset until that was accepted, and on the relay for good."""
     manifest = bundle.manifest
-    copies = open_copies(manifest.source_session_id, state_folder, destination)
+    copies = [copy for copy in before if (copy.destination, copy.hub_repo) == (destination, "")]
     last = max((copy for copy in copies if copy.owned), key=lambda copy: copy.turns, default=None)
     if not last or any(copy.in_doubt or copy.reply_lost for copy in copies):  # a retry replaces its own first try
         return None

@@ -95,12 +95,12 @@ class _Sending:
 
     def _caught_up(self) -> list[Receipt]:
         """The session's copies at this relay, once it has been asked about those that decide what this upload is."""
-        for copy in self._copies():
+        for copy in (copies := self._copies()):
             if copy.in_doubt or copy.reply_lost or copy.sha256 == self._attempt.sha256:
                 with suppress(RelayRefused):  # the upload's own answer will say more
                     refresh(copy)
                 self._waiting.report(self._asking, 0, 0)
-        return self._copies()
+        return copies and self._copies()
 
     def _send(self, copies: list[Receipt], replaces: Receipt | None, owning: bool) -> Receipt:
         doubt = next((copy for copy in copies if copy.in_doubt), None)

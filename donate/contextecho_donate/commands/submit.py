@@ -36,7 +36,7 @@ def submit(
     ] = False,
 ) -> None:
     """Audit a bundle again and upload it (network)."""
-    from contextecho_donate.commands.shared.submitting import Submitting, bundles_in
+    from contextecho_donate.commands.folders.submitting import Submitting, bundles_in
 
     if hub_repo and (relay_url or replace):
         raise BadInput("--hub-repo goes with neither --relay-url nor --replace.", "Choose a relay or the Hub.")
