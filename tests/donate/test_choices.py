@@ -16,6 +16,8 @@ from contextecho_schemas import Place, Tier
 from contextecho_schemas.files import write_text
 from tests.any_agent import Conversation, Turn, claude_code, plain_turns, write_session
 from tests.consent.bundles import drop
+from tests.discovery.specimens import IDS
+from tests.discovery.test_relatives import rollout
 from tests.donate.test_donating import contents, relay, run  # noqa: F401 - fixtures
 from tests.drift.model_server import ModelServer, verdict
 from tests.support import write_jsonl
@@ -303,3 +305,22 @@ def test_a_file_that_cannot_be_read_stops_every_command_and_is_named(run, three,
     assert [run(name).returncode for name in ("doctor", "status", "clean")] == [0, 0, 0]
     path.unlink()
     assert run(*writing[0]).returncode == 0
+
+
+def test_a_fork_takes_along_nothing_that_was_taken_out_of_its_parent(run, tmp_path):  # noqa: F811
+    parent = rollout(IDS[0], "Plan the reshuffle.", "Noted.", "Fix the parser.", "Fixed.", "Plan the takeover.", "Yes.")
+    fork = rollout(IDS[1], "Add a test.", "Added.", history_base={"thread_id": IDS[0], "end_ordinal_exclusive": 7})
+    with Wizard() as flow:
+        review(flow, parent).drop(place_of(flow, "reshuffle", "prompt"))
+        flow.review.cut(place_of(flow, "Fixed.", "reply"))
+    assert run("redact", fork, "--with-subagents", "--out", out := tmp_path / "out.jsonl").returncode == 0
+    assert not leaked(text := out.read_text()) and "Fix the parser." in text and "Add a test." in text
+
+
+def test_a_bundle_is_not_sent_once_more_has_been_dropped(run, relay, tmp_path):  # noqa: F811
+    source = write_session("claude-code", tmp_path / "sessions", [Turn("Plan the reshuffle."), *plain_turns(2)])
+    assert run("prepare", source, "--out", bundle := tmp_path / "bundle", "--agree").returncode == 0
+    with Wizard() as flow:
+        review(flow, source).drop(place_of(flow, "reshuffle", "prompt"))
+    refused = run("submit", bundle, "--dry-run")
+    assert refused.returncode == 1 and "before you took more out" in refused.stderr

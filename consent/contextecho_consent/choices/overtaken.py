@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
 from contextecho_consent.bundle import SESSION_FILE, Bundle
+from contextecho_consent.choices.comparing import loosened
 from contextecho_consent.choices.entries import BundleNote
 from contextecho_consent.choices.store import Store
 from contextecho_consent.choices.values import Choices, merged
@@ -14,9 +16,12 @@ from contextecho_schemas.files import sha256_of
 
 
 def check_latest(bundle: Bundle, state_folder: Path | None = None) -> None:
-    if is_overtaken(
-        Store(state_folder), bundle.manifest.source_session_id, bundle.sha256, bundle.folder / SESSION_FILE
-    ):
+    store, session_id = Store(state_folder), bundle.manifest.source_session_id
+    entry = store.session(session_id)
+    own = entry.choices
+    since = Choices(drops=own.drops, origins=own.origins, cuts=own.cuts, tier=own.tier, scope=own.scope)
+    unapplied = entry.agreed and entry.unfinished and any(loosened(since, replace(entry.agreed, keep=())))
+    if unapplied or is_overtaken(store, session_id, bundle.sha256, bundle.folder / SESSION_FILE):
         raise Blocked(
             "This bundle was made before you took more out of the session.",
             "Nothing was sent. Submit the later bundle, or prepare the session again.",

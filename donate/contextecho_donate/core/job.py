@@ -15,7 +15,7 @@ from contextecho_consent.choices import Choices, Credit, SessionChoices, Store, 
 from contextecho_consent.manifest import build_manifest
 from contextecho_discovery import alone, open_session, with_relatives
 from contextecho_donate.core.background import Problem, Status
-from contextecho_donate.core.past import Past, ReceiptsBySession, as_sent, recover_choices
+from contextecho_donate.core.past import Past, ReceiptsBySession, as_sent, recover_choices, taken_out_of_parents
 from contextecho_donate.core.remembering import Request, not_asked_for, remember_bundle, remembered_for
 from contextecho_donate.core.result import Recipe, Redactor, Result, redact_once
 from contextecho_redaction import Audited, Drops, Options, name_model_ready
@@ -125,13 +125,19 @@ class Job:
     def _with_relatives(self) -> Path:
         return with_relatives(self.session)
 
+    @cached_property
+    def _of_parents(self) -> Choices:
+        forget = self.context.request and self.context.request.forget
+        return Choices() if forget else taken_out_of_parents(self.context.store, alone(self.session))
+
     @property
     def recipe(self) -> Recipe:
         choices, request = self.choices, self.context.request
         if not (known := self._recipe) or known[0] != (choices, self.context.model_installed):
             source = self.sent_copy or (self._with_relatives if choices.with_subagents else alone(self.session))
-            options = choices.options(self.context.machine, request.default_scope if request else WIZARD_SCOPE)
-            recipe = Recipe(source, options, choices.drops, choices.origins, choices.cuts, self.context.model_installed)
+            every = merged(self._of_parents, choices) if choices.with_subagents else choices
+            options = every.options(self.context.machine, request.default_scope if request else WIZARD_SCOPE)
+            recipe = Recipe(source, options, every.drops, every.origins, every.cuts, self.context.model_installed)
             known = self._recipe = (choices, recipe.model_installed), recipe
         return known[1]
 

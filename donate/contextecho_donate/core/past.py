@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from contextecho_consent.choices import Choices, Credit, Entry, Marks, SessionChoices, merged
+from contextecho_consent.choices import Choices, Credit, Entry, Marks, SessionChoices, Store, merged
 from contextecho_consent.choices.comparing import loosened
 from contextecho_consent.stored import Reloading
 from contextecho_discovery import open_session
@@ -86,3 +86,15 @@ def recover_choices(choices: SessionChoices, past: Past) -> None:
         terms, places = recovered(choices.source, sent)
         found = replace(found, terms=terms, drops=Marks.of(open_session(choices.source)).at(places))
     choices.update(lambda entry: replace(entry, choices=merged(found, entry.choices), agreed=found))
+
+
+def taken_out_of_parents(store: Store, fork: Path) -> Choices:
+    """For the history that a fork takes along. A parent's cut holds for that parent's messages alone."""
+    found = Choices()
+    for parent in open_session(fork).agent.parents(fork):
+        own = store.open(parent).entry.choices
+        marks = Marks.of(open_session(parent)) if own.cuts else Marks({}, 0)
+        cut = marks.last_to_stay(own.cuts)
+        after = tuple(mark for place, mark in marks.by_place.items() if cut and place > cut)
+        found = merged(found, Choices(own.terms, drops=own.drops + after, origins=own.origins, tier=own.tier))
+    return found
