@@ -313,13 +313,15 @@ def test_a_fork_takes_along_nothing_that_was_taken_out_of_its_parent(run, tmp_pa
     with Wizard() as flow:
         review(flow, parent).drop(place_of(flow, "reshuffle", "prompt"))
         flow.review.cut(place_of(flow, "Fixed.", "reply"))
-    assert run("redact", fork, "--with-subagents", "--out", out := tmp_path / "out.jsonl").returncode == 0
-    assert not leaked(text := out.read_text()) and "Fix the parser." in text and "Add a test." in text
+    assert run("redact", fork, "--with-subagents", "--out", tmp_path / "out.jsonl").returncode == 0
+    text = (tmp_path / "out.jsonl").read_text()
+    assert not leaked(text) and "Fix the parser." in text and "Add a test." in text
 
 
 def test_a_bundle_is_not_sent_once_more_has_been_dropped(run, relay, tmp_path):  # noqa: F811
     source = write_session("claude-code", tmp_path / "sessions", [Turn("Plan the reshuffle."), *plain_turns(2)])
-    assert run("prepare", source, "--out", bundle := tmp_path / "bundle", "--agree").returncode == 0
+    bundle = tmp_path / "bundle"
+    assert run("prepare", source, "--out", bundle, "--agree").returncode == 0
     with Wizard() as flow:
         review(flow, source).drop(place_of(flow, "reshuffle", "prompt"))
     refused = run("submit", bundle, "--dry-run")

@@ -26,7 +26,7 @@ SOURCES = (
 )
 SHARE = "It holds the conversation as you see it here, with your choices applied. Nothing is sent."
 NO_SOURCES = "The agent used no tool in this session."
-TERMS_HINT = "Clients, code names, products. Each that you add goes from all your sessions, in every spelling: acme-corp, AcmeCorp."
+TERMS_HINT = "Clients, code names, products. Each new one goes from all your sessions, in every spelling."
 LEVELS = {"donor": "All my sessions", "project": "This project", "session": "This session"}
 IDENTITY_HINT = "Optional. These are only used to find and remove them."
 SUSPECTS = "Still in the session, likeliest first. Only you can tell if they are private."
