@@ -43,6 +43,7 @@ class Message:
     parent: str = field(default="", compare=False)  # the id of the record that it follows
     at: tuple[KeyPath, ...] = field(default=(), compare=False)  # the values that its text was read from
     failed: bool = field(default=False, compare=False)  # a tool result that reports an error
+    refused: bool = field(default=False, compare=False)  # a result of a call that was not allowed to run
     typed: bool = field(default=False, compare=False)  # `context` of the user's that is no turn, such as a command
 
 
