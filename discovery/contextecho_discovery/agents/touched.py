@@ -39,6 +39,10 @@ def paths_and_commands(tool_input: str) -> list[str]:
     return [value for value, _ in _given(_parsed(tool_input), "input")]
 
 
+def commands_in(tool_input: str) -> list[str]:
+    return [value for value, is_command in _given(_parsed(tool_input), "input") if is_command]
+
+
 def files_quoted(output: str) -> tuple[str, ...]:
     """Those of which a diff or a search shows lines."""
     may = "diff --git " in output or _LINE_NUMBER.search(output)
