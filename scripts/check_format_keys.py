@@ -23,11 +23,13 @@ MAY_KNOW += ("donate/contextecho_donate/sharing/traces.py",)  # it writes the Hu
 OURS_TOO = {"session_id", "call_id", "claude-code"}
 """A field of our manifest, a field of `Message`, and an adapter's id."""
 
-ANYONES = {"project_id", "displayName", "isError"}
+ANYONES = {"project_id", "displayName", "isError", "PowerShell"}
 """Names that any program might choose, and that rules look for in other programs' files."""
 
 MODEL_APIS = "drift/contextecho_drift/models/"
-API_FIELDS = re.compile(r"\w+_tokens|stop_reason|is_error|tool_use|agent_message|view_image")
+API_FIELDS = re.compile(
+    r"\w+_tokens|stop_reason|is_error|tool_use|agent_message|view_image|web_search|tool_suggest|unified_exec"
+)
 """The model clients read these from a provider's answer, not from a session."""
 
 _KEY = re.compile(r"<?[A-Za-z][\w-]*>?")

@@ -16,7 +16,7 @@ from contextecho_schemas import DonateError
 from contextecho_schemas.files import atomic_writer
 from contextecho_schemas.folders import cache_dir
 
-CACHE_VERSION = 4
+CACHE_VERSION = 5
 """Raise this when counting changes. A cache of another version is made again."""
 
 WHY_NONE = (

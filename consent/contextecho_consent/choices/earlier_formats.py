@@ -153,7 +153,7 @@ def with_draft(file: Path, source: Path, key: str, entry: Entry) -> Entry:
 
 
 def _marked(by_line: DropsByLine, marks: Marks) -> Choices:
-    return Choices(drops=marks.at(by_line.drops), cuts=marks.at(filter(None, [by_line.cut]))[-1:])
+    return Choices(drops=marks.at_earlier(by_line.drops), cuts=marks.at(filter(None, [by_line.cut]))[-1:])
 
 
 def _marks_where(by_line: DropsByLine, paths: Iterable[Path]) -> Marks | None:

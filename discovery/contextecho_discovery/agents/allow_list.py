@@ -1,20 +1,33 @@
 """Builds a narrower scope's record up from nothing: the fields that a frame names, and the text of its messages.
 
 Text is copied only from where a message says that it lies, and only if it is that message's text. So all that the
-result holds is either structure or in the conversation.
+result holds is either structure or in the conversation. Of a value that several messages share, only the stretches of
+those that are sent are copied.
 """
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from contextecho_discovery.agents.base import Frame, KeyPath, Message, as_text, block_text, blocks
+from contextecho_discovery.agents.base import (
+    Frame,
+    KeyPath,
+    Message,
+    Piece,
+    as_text,
+    block_text,
+    blocks,
+    joined,
+    value_at,
+)
 from contextecho_schemas import Record
 
 _ABSENT: Any = object()
+_Places = Sequence[tuple[KeyPath, Message | str]]
+"""Each with the message that lies there, or with what is sent of a value that is shared."""
 
 
 @dataclass(frozen=True)
@@ -54,19 +67,35 @@ def each(keys: str, part: Scalar | Needed = WORD) -> dict[str, Any]:
     return dict.fromkeys(keys.split(), part)
 
 
-def built_up(record: Record, frame: Frame, messages: Iterable[Message]) -> Record:
+def built_up(record: Record, frame: Frame, messages: Sequence[Message]) -> Record:
     """In a frame, an object names the keys to keep, and a list holds the frame of those items that have a message."""
-    built: Record = _built(record, frame, [(at, message) for message in messages for at in message.at])
+    shared = _sent_of_shared(record, messages)
+    built: Record = _built(record, frame, [(at, shared.get(at, message)) for message in messages for at in message.at])
     return built
 
 
-def _built(value: Any, frame: Any, places: Sequence[tuple[KeyPath, Message]]) -> Any:
+def _sent_of_shared(record: Record, messages: Sequence[Message]) -> dict[KeyPath, str]:
+    owners: dict[KeyPath, list[list[Piece]]] = {}
+    for message in messages:
+        for at in {piece.at for piece in message.pieces if piece.span}:
+            owners.setdefault(at, []).append([piece for piece in message.pieces if piece.at == at])
+    return {at: _as_stored(value_at(record, at), own) if own[1:] else joined(own[0]) for at, own in owners.items()}
+
+
+def _as_stored(value: str, owners: list[list[Piece]]) -> str:
+    """With the words that tell one message from the next."""
+    spans = sorted(piece.span for pieces in owners for piece in pieces if piece.span)
+    ends = [spans[0][0], *(end for _, end in spans)]
+    return "".join("\n" * (start > last) + value[start:end] for (start, end), last in zip(spans, ends, strict=False))
+
+
+def _built(value: Any, frame: Any, places: _Places) -> Any:
     if isinstance(frame, Needed):
         built = _built(value, frame.frame, places)
         return built if built is not _ABSENT else frame.otherwise if value else value
     for at, message in places:
         if not at:
-            return _text(value, message)
+            return message if isinstance(message, str) else _text(value, message)
     if isinstance(frame, Fixed):
         return frame.value
     if isinstance(value, dict) and (places or isinstance(frame, Mapping)):
@@ -81,7 +110,7 @@ def _built(value: Any, frame: Any, places: Sequence[tuple[KeyPath, Message]]) ->
     return value if isinstance(frame, Scalar) and frame.allows(value) else _ABSENT
 
 
-def _under(places: Sequence[tuple[KeyPath, Message]], step: str | int) -> list[tuple[KeyPath, Message]]:
+def _under(places: _Places, step: str | int) -> _Places:
     return [(at[1:], message) for at, message in places if at[0] == step]
 
 

@@ -6,10 +6,11 @@ import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import reduce
+from functools import partial, reduce
+from itertools import chain
 from operator import getitem
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from contextecho_discovery.agents.home import Home
 from contextecho_discovery.agents.layout import COMMON, Layout, Memory
@@ -22,6 +23,28 @@ KeyPath = tuple[str | int, ...]
 
 Frame = Mapping[str, Any]
 """The fields of a record that a narrower scope keeps around its messages. See `allow_list`."""
+
+Span = tuple[int, int]
+
+IMAGE = "[image]"
+
+
+class Piece(NamedTuple):
+    """A value's text, or one stretch of a value that holds the words of several."""
+
+    at: KeyPath
+    text: str
+    span: Span | None = None
+    around: bool = False  # of a result: the user's words stand between this stretch and its neighbours
+
+    def stretch(self, span: Span) -> Piece:
+        offset = self.span[0] if self.span else 0
+        return Piece(self.at, self.text[span[0] : span[1]], (offset + span[0], offset + span[1]))
+
+    def without(self, spans: Iterable[Span]) -> list[Piece]:
+        """What stands before, between and after them, even if that is nothing."""
+        ends = [0, *chain.from_iterable(spans), len(self.text)]
+        return [self.stretch(span) for span in zip(ends[::2], ends[1::2], strict=True)]
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,7 +59,7 @@ class Message:
     kind: MessageKind
     text: str
     name: str = ""  # of the tool
-    call_id: str = ""  # joins a tool call to its result
+    call_id: str = ""  # joins a tool call to its result, and to the `context` that was stored in that
     timestamp: str = ""
     sidechain: bool = False  # a subagent's talk inside the main file
     id: str = field(default="", compare=False)  # of its record, if the agent gives one
@@ -45,6 +68,7 @@ class Message:
     failed: bool = field(default=False, compare=False)  # a tool result that reports an error
     refused: bool = field(default=False, compare=False)  # a result of a call that was not allowed to run
     typed: bool = field(default=False, compare=False)  # `context` of the user's that is no turn, such as a command
+    pieces: tuple[Piece, ...] = field(default=(), compare=False)  # only if not all of the values at `at` is its own
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,6 +84,7 @@ class Facts:
     parent: str = ""
     sidechain: bool = False
     session_id: str = ""  # if it stands under no key of `Layout.quoted_ids`
+    cited: tuple[str, ...] = ()  # the ids of other sessions, which stand in its text
     branch: str = ""
     remote: str = ""  # the address of the project's repository
     rolled_back: int = 0  # this many of the latest prompts, and all that followed them, have left the context
@@ -156,7 +181,7 @@ class Adapter:
 
     def typed(self, record: Record) -> Iterator[str]:
         """What the user typed, also where it never became a turn."""
-        return (message.text for message in self.messages(record, 0) if message.kind == "prompt")
+        return typed_in(self.messages(record, 0))
 
     def request(self, prompt: str) -> str:
         """A prompt without what the client wrapped around it."""
@@ -176,6 +201,12 @@ class Adapter:
     def label(self, record: Record) -> str:
         """The client's own word for a record that holds no message."""
         return string(record.get("type"))
+
+
+def typed_in(messages: Iterable[Message]) -> Iterator[str]:
+    for message in messages:
+        if message.kind == "prompt" or message.typed:
+            yield from [piece.text for piece in message.pieces] or [message.text]
 
 
 def mapping(value: Any) -> Record:
@@ -203,7 +234,7 @@ def blocks(content: Any) -> list[Record]:
 
 
 def block_text(block: Record) -> str:
-    return "[image]" if block.get("type") in ("image", "input_image") else string(block.get("text"))
+    return string(block.get("text")) or (IMAGE if block.get("type") in ("image", "input_image") else "")
 
 
 def text_in(content: Any) -> str:
@@ -214,27 +245,32 @@ def as_text(value: Any) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
-Piece = tuple[KeyPath, str]
-
-
 def pieces(content: Any, at: KeyPath) -> list[Piece]:
     """The text of each block in a string or a list of blocks, with its place. A block with none has an empty one."""
     if isinstance(content, str):
-        return [(at, content)]
+        return [Piece(at, content)]
     found = enumerate(map(mapping, content)) if isinstance(content, list) else ()
-    return [((*at, index, "text"), block_text(block)) for index, block in found]
+    return [Piece((*at, index, "text"), block_text(block)) for index, block in found]
 
 
-def joined(parts: Sequence[Piece]) -> str:
-    return "\n".join(text for _, text in parts if text)
+def joined(parts: Iterable[Piece]) -> str:
+    return "\n".join(part.text for part in parts if part.text)
 
 
-def places_of(parts: Sequence[Piece]) -> tuple[KeyPath, ...]:
-    return tuple(at for at, text in parts if text)
+def places_of(parts: Iterable[Piece]) -> tuple[KeyPath, ...]:
+    return tuple(dict.fromkeys(part.at for part in parts if part.text))
 
 
-def split_pieces(parts: Sequence[Piece], client_tags: tuple[str, ...]) -> tuple[list[Piece], list[Piece]]:
-    """A user message's text: what the client added, and what the user typed."""
-    said = [part for part in parts if part[1].strip()]
-    added = [part for part in said if part[1].lstrip().startswith(client_tags)]
-    return added, [part for part in said if part not in added]
+def said(make: partial[Message], kind: MessageKind, parts: Sequence[Piece], **fields: Any) -> Iterator[Message]:
+    """The message that these make up, unless it is blank."""
+    if (text := joined(parts)).strip():
+        shared = tuple(part for part in parts if part.text) if any(part.span for part in parts) else ()
+        yield make(kind, text, at=places_of(parts), pieces=shared, **fields)
+
+
+def rewrite(record: Record, texts: Mapping[Piece, str]) -> None:
+    """Changes `record` so that each text stands in the place of its piece."""
+    for piece in sorted(texts, key=lambda piece: piece.span or (0, 0), reverse=True):
+        if isinstance(value := value_at(record, piece.at), str):
+            start, end = piece.span or (0, len(value))
+            value_at(record, piece.at[:-1])[piece.at[-1]] = value[:start] + texts[piece] + value[end:]

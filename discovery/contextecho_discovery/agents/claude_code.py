@@ -13,6 +13,7 @@ from contextecho_discovery.agents.allow_list import FLAG, NAME, NUMBER, built_up
 from contextecho_discovery.agents.base import (
     Adapter,
     Facts,
+    KeyPath,
     Message,
     Piece,
     as_text,
@@ -22,20 +23,21 @@ from contextecho_discovery.agents.base import (
     mapping,
     pieces,
     places_of,
-    split_pieces,
+    said,
     string,
     text_in,
 )
 from contextecho_discovery.agents.documents import first_record
 from contextecho_discovery.agents.home import Home
 from contextecho_discovery.agents.layout import COMMON, Layout, Memory, Opaque, Title, words
+from contextecho_discovery.agents.results import Wording, tool_result
+from contextecho_discovery.agents.sections import Section, cut, markers_of, split_pieces, tagged
 from contextecho_schemas import Record
 
-CLIENT_TAGS = (
-    "<command-name>",
-    "<command-message>",
+_SHELL, _COMMAND = "<bash-input>", "<command-name>"
+_TYPED_TAGS = (_COMMAND, "<command-message>", _SHELL, "[Request interrupted")
+_ADDED_TAGS = (
     "<local-command-",
-    "<bash-input>",
     "<bash-stdout>",
     "<bash-stderr>",
     "<task-notification>",
@@ -43,28 +45,54 @@ CLIENT_TAGS = (
     "<system-reminder>",
     "<ide_opened_file>",
     "<ide_selection>",
-    "[Request interrupted",
 )
-_TYPED_TAGS = ("<command-name>", "<command-message>", "<bash-input>", "[Request interrupted")
+CLIENT_TAGS = (*_TYPED_TAGS, *_ADDED_TAGS)
+_HOOKS_AND_REMINDERS = tuple(map(tagged, ("system-reminder", "user-prompt-submit-hook", "session-start-hook")))
+_SECTIONS = (
+    *_HOOKS_AND_REMINDERS,
+    *map(tagged, ("ide_opened_file", "ide_selection", "ide_diagnostics", "local-command-caveat")),
+    *(Section(f"<bash-std{stream}>", within=_SHELL) for stream in ("out", "err")),
+    *(Section(f"<local-command-std{stream}>", within=_COMMAND) for stream in ("out", "err")),
+)
+WORDING = Wording(
+    sections=_HOOKS_AND_REMINDERS,
+    refusals=("The user doesn't want to", "Permission to use ", "Permission for this ", "PreToolUse:"),
+    reasons=("To tell you how to proceed, the user said:", "The user provided the following reason for the rejection:"),
+    hooks=(" hook error:",),
+    lists=("The user wants to clarify these questions.",),
+    answers=(
+        *("User has answered your questions:", "Your questions have been answered:"),
+        *("The user answered:", "The user responded:"),
+    ),
+    endings=(". You can now continue with", ". Read the answers carefully", "\n\nNote: The user's next message may"),
+)
 _NOTICES = ("No response requested", "API Error", "Prompt is too long", "Claude AI usage limit", "Invalid API key")
-_NEVER_RAN = (
-    "The user doesn't want to",
-    "Permission to use ",
-    "<tool_use_error>Sibling tool call errored",
-    "<tool_use_error>Cancelled",
+_NEVER_RAN = ("<tool_use_error>Sibling tool call errored", "<tool_use_error>Cancelled")
+# Early in 2.0, the reason for a rejection was sometimes stored as the call's error, with no word around it.
+_BARE_REASONS = re.compile(r"2\.0\.[0-3]?\d")
+_FROM_A_PROGRAM = re.compile(
+    r"\A(?:[<{\[/](?![A-Z_]+\d*>)|<TOOL_RESULT|\S+:\s|Exit code)|[\n\t]|…\Z|:\d+:|Error|ERR|Exception|: .*: "
+    r"|(?i:no such|not found|cannot be|status code|timed out|exceeds max|does not exist|failed to|unable to|invalid)"
 )
 _TITLES = {"summary": ("summary", 1), "ai-title": ("aiTitle", 2), "custom-title": ("customTitle", 3)}
 _WITHOUT_SESSION_ID = ("system", "attachment", "queue-operation", "file-history-snapshot", "progress", *_TITLES)
-_ARGUMENTS = re.compile(r"<command-args>([^<]*)</command-args>")
 _INPUT_TOKENS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 _IN_TAGS = re.compile(r"<([a-z-]+)>(.*?)</\1>", re.DOTALL)
-_REMINDER = re.compile(r"<system-reminder>.*?</system-reminder>", re.DOTALL)
 _CONTENT = ("message", "content")
 
-LAYOUT = COMMON | Layout(
-    vocabulary=words(
-        """<synthetic> Agent AskUserQuestion Bash Edit ExitPlanMode Glob Grep LS MultiEdit NotebookEdit Read Skill Task
-        TodoWrite ToolSearch WebFetch WebSearch Write agentId ai-title api-request api-request-blob api-request-shape
+_TOOLS = words(
+    """Agent Artifact AskUserQuestion Bash BashOutput CronCreate CronDelete CronList Edit EnterPlanMode EnterWorktree
+    ExitPlanMode ExitWorktree Glob Grep KillBash KillShell LS LSP ListMcpResourcesTool Monitor MultiEdit NotebookEdit
+    NotebookRead OfferChromeSetup PowerShell Projects ProposeGoal ProposeSkills PushNotification Read
+    ReadMcpResourceDirTool ReadMcpResourceTool ReadNotifications RefreshMcpTools RemoteTrigger ReportFindings
+    ScheduleWakeup SendMessage ShowOnboardingRolePicker Skill SlashCommand StructuredOutput Task TaskCreate TaskGet
+    TaskList TaskOutput TaskStop TaskUpdate TeamCreate TeamDelete TodoRead TodoWrite ToolSearch WebFetch WebSearch
+    Workflow Write advisor exit_plan_mode web_fetch web_search"""
+)
+_KEYS = Layout(
+    vocabulary=_TOOLS
+    | words(
+        """<synthetic> agentId ai-title api-request api-request-blob api-request-shape
         api_error attachment away_summary cache_creation_input_tokens cache_read_input_tokens commandMode
         compactMetadata compact_boundary custom-title end_turn external file-history-snapshot filePath gitBranch human
         interrupted isCompactSummary isImage isMeta isSidechain is_error last-prompt leafUuid logicalParentUuid origin
@@ -85,9 +113,11 @@ LAYOUT = COMMON | Layout(
     opaque=frozenset({Opaque("signature", "SIGNATURE", "thinking"), Opaque("data", "ENCRYPTED", "redacted_thinking")}),
     titles=frozenset({Title("content", "away_summary"), *(Title(key, kind) for kind, (key, _) in _TITLES.items())}),
     client_tags=frozenset(CLIENT_TAGS),
+    markers=markers_of([*_SECTIONS, tagged("command-args"), tagged("bash-input")]),
 )
+LAYOUT = COMMON | WORDING.layout | _KEYS
 
-_BLOCKS = [each("type id tool_use_id is_error") | {"name": NAME}]
+_BLOCKS = [each("type id tool_use_id is_error") | {"name": NAME, "content": [each("type")]}]
 _FRAME = each("type subtype uuid parentUuid logicalParentUuid sessionId agentId timestamp version") | {
     **each("isSidechain isCompactSummary", FLAG),
     "compactMetadata": each("trigger") | each("preTokens", NUMBER),
@@ -177,7 +207,7 @@ class ClaudeCode(Adapter):
             yield make("compaction", "")
         elif kind == "assistant":
             synthetic = mapping(record.get("message")).get("model") == "<synthetic>"  # also a reply that was cut off
-            for (at, _), block in _blocks(content):
+            for at, block in _blocks(content):
                 if block.get("type") in ("tool_use", "server_tool_use"):
                     name, call = string(block.get("name")), string(block.get("id"))
                     yield make("tool_call", as_text(block.get("input")), name, call, at=((*at[:-1], "input"),))
@@ -189,41 +219,33 @@ class ClaudeCode(Adapter):
                     )
                     yield make("context" if by_client else "reply", text, at=(at,))
         elif kind == "user":
-            results = [(at, block) for (at, _), block in _blocks(content) if block.get("type") == "tool_result"]
+            results = [(at, block) for at, block in _blocks(content) if block.get("type") == "tool_result"]
             for at, block in results:
-                call = string(block.get("tool_use_id"))
-                text = text_in(block.get("content"))
-                failed = block.get("is_error") is True and not text.startswith(_NEVER_RAN)
-                yield make("tool_result", text, "", call, at=((*at[:-1], "content"),), failed=failed)
+                yield from _result(make, block, (*at[:-1], "content"), string(record.get("version")))
             parts = pieces(content, _CONTENT)
             if record.get("isCompactSummary"):
                 yield make("summary", joined(parts), at=places_of(parts))
+            elif record.get("isMeta"):  # such as a skill's body, which is no part of a subagent's orders either
+                yield from said(make, "context", parts, sidechain=False)
             else:
-                yield from _said(make, parts, by_user=_is_the_users(record), is_turn=not results)
+                yield from _from_user(make, parts, by_user=_is_the_users(record), is_turn=not results)
         elif queued := _queued(record):
             by_user = (
                 queued.get("commandMode", "prompt") == "prompt" and _is_the_users(record) and _is_the_users(queued)
             )
-            yield from _said(make, pieces(queued.get("prompt"), ("attachment", "prompt")), by_user=by_user)
+            yield from _from_user(make, pieces(queued.get("prompt"), ("attachment", "prompt")), by_user=by_user)
 
     def typed(self, record: Record) -> Iterator[str]:
-        for message in self.messages(record, 0):
-            if message.kind == "prompt" or _queued(record):
-                yield message.text
-            elif message.kind == "context":
-                yield from _ARGUMENTS.findall(message.text)
+        yield from (message.text for message in self.messages(record, 0)) if _queued(record) else super().typed(record)
         if record.get("type") == "queue-operation":
             yield text_in(record.get("content"))
 
     def request(self, prompt: str) -> str:
         if not prompt.startswith(_TYPED_TAGS):
             return prompt
-        said = dict(_IN_TAGS.findall(prompt))
-        command = f"{said.get('command-name', '')} {said.get('command-args', '')}".strip()
-        return f"!{said['bash-input']}" if "bash-input" in said else command or prompt
-
-    def output(self, result: str) -> str:
-        return _REMINDER.sub("", result)
+        given = dict(_IN_TAGS.findall(prompt))
+        command = f"{given.get('command-name', '')} {given.get('command-args', '')}".strip()
+        return f"!{given['bash-input']}" if "bash-input" in given else command or prompt
 
     def narrowed(self, record: Record, messages: Sequence[Message]) -> Record | None:
         return built_up(record, _FRAME, messages) if messages else None
@@ -232,9 +254,9 @@ class ClaudeCode(Adapter):
         return string(mapping(record.get("attachment")).get("type") or record.get("subtype") or record.get("type"))
 
 
-def _blocks(content: Any) -> Iterator[tuple[Piece, Record]]:
+def _blocks(content: Any) -> Iterator[tuple[KeyPath, Record]]:
     found = map(mapping, content) if isinstance(content, list) else blocks(content)
-    return zip(pieces(content, _CONTENT), found, strict=True)
+    return zip((piece.at for piece in pieces(content, _CONTENT)), found, strict=True)
 
 
 def _queued(record: Record) -> Record:
@@ -249,15 +271,31 @@ def _is_the_users(item: Record) -> bool:
     )
 
 
-def _said(make: partial[Message], parts: list[Piece], *, by_user: bool, is_turn: bool = True) -> Iterator[Message]:
+def _result(make: partial[Message], block: Record, at: KeyPath, version: str) -> Iterator[Message]:
+    parts, call = pieces(block.get("content"), at), string(block.get("tool_use_id"))
+    text, is_error = joined(parts), block.get("is_error") is True
+    failed, refused = is_error and not text.startswith(_NEVER_RAN), is_error and text.startswith(WORDING.refusals)
+    bare = (
+        failed
+        and not refused
+        and bool(text and _BARE_REASONS.fullmatch(version))
+        and not _FROM_A_PROGRAM.search(text[:2000])
+    )
+    return tool_result(make, parts, call, (at,), WORDING, failed=failed, refused=refused or bare, all_typed=bare)
+
+
+def _from_user(make: partial[Message], parts: list[Piece], *, by_user: bool, is_turn: bool = True) -> Iterator[Message]:
     """What the user types in answer to a tool's question, or as a command, is theirs but is no turn."""
-    added, typed = split_pieces(parts, CLIENT_TAGS) if by_user else (parts, [])
-    own = [part for part in added if by_user and part[1].lstrip().startswith(_TYPED_TAGS)]
-    if not is_turn:
-        own, typed = sorted(own + typed), []
-    if joined(others := [part for part in added if part not in own]):
-        yield make("context", joined(others), at=places_of(others))
-    if own:
-        yield make("context", joined(own), at=places_of(own), typed=True)
-    if typed:
-        yield make("prompt", joined(typed), at=places_of(typed))
+    if not by_user:
+        added, orders = cut(parts, _HOOKS_AND_REMINDERS) if make.keywords["sidechain"] else (parts, [])
+        yield from said(make, "context", orders)
+        yield from said(make, "context", added, sidechain=False)
+        return
+    added, typed = split_pieces(parts, _ADDED_TAGS, _SECTIONS)
+    commands = {part.at: part.text.lstrip() for part in reversed(typed)}  # how each value begins
+    shell = [part for part in typed if commands[part.at].startswith(_SHELL)]
+    prompt = [part for part in typed if is_turn and not commands[part.at].startswith(_TYPED_TAGS)]
+    yield from said(make, "context", added)
+    yield from said(make, "context", [part for part in typed if part not in (*shell, *prompt)], typed=True)
+    yield from said(make, "context", shell, name="shell", typed=True)
+    yield from said(make, "prompt", prompt)

@@ -6,7 +6,7 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache, partial
-from itertools import takewhile
+from itertools import compress, takewhile
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -24,7 +24,7 @@ from contextecho_discovery.agents.base import (
     mapping,
     pieces,
     places_of,
-    split_pieces,
+    said,
     string,
     text_in,
     value_at,
@@ -32,13 +32,16 @@ from contextecho_discovery.agents.base import (
 from contextecho_discovery.agents.documents import first_record
 from contextecho_discovery.agents.home import Home
 from contextecho_discovery.agents.layout import COMMON, Layout, Memory, Opaque, Title, words
+from contextecho_discovery.agents.results import Wording, json_values, tool_result
+from contextecho_discovery.agents.sections import Section, cut, markers_of, split_pieces, tagged
 from contextecho_schemas import Record
 
+_SHELL = "<user_shell_command>"
 CLIENT_TAGS = (
     "<environment_context>",
     "<user_instructions>",
     "# AGENTS.md instructions",
-    "<user_shell_command>",
+    _SHELL,
     "<turn_aborted>",
     "<subagent_notification>",
     "<agent_message_board_notification>",
@@ -53,6 +56,17 @@ CLIENT_TAGS = (
     "Warning: Your account was flagged for potentially high-risk cyber activity",
     "# <URL> instructions",  # the AGENTS.md heading, as the original ContextEcho redactor leaves it
 )
+_REQUEST = "## My request for Codex:"
+_BEFORE_A_REQUEST = ("# Context from my IDE setup:", "# Files mentioned by the user:", "<in-app-browser-context")
+_EDITOR = (Section("", _REQUEST, within=_REQUEST), *(Section(one, "## My request:") for one in _BEFORE_A_REQUEST))
+_SHELL_OUTPUT, _CITATION = Section("<result>", within=_SHELL), tagged("oai-mem-citation", within="")
+_ANSWERS = tagged("send_user_message_question_reply")
+_SESSION_ID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+WORDING = Wording(
+    refusals=("exec command rejected", "patch rejected", "rejected by user", "user rejected MCP", "user cancelled MCP"),
+    answers=('{"answers":',),
+)
+_REFUSED = re.compile(r"`[^\n]*` rejected: |(?:\w+ failed|execution error)\b[^\n]*Rejected\(")
 _FOLDERS = ("sessions", "archived_sessions")
 _DAY = len("rollout-2026-01-31")
 _CALLS = ("function_call", "custom_tool_call", "local_shell_call", "web_search_call")
@@ -67,17 +81,26 @@ _FAILED = re.compile(
 _FAILED_JSON = re.compile(r'"metadata": ?\{"exit_code": ?-?[1-9]')
 _TEXT_BLOCKS = ("input_text", "output_text", "input_image")
 
-LAYOUT = COMMON | Layout(
-    vocabulary=words(
+_TOOLS = words(
+    """apply_patch close_agent container.exec create_goal exec exec_command followup_task get_context_remaining get_goal
+    grep_files imagegen interrupt_agent js_repl js_repl_reset list_agent_models list_agents
+    list_available_plugins_to_install list_dir list_mcp_resource_templates list_mcp_resources new_context read_file
+    read_mcp_resource report_agent_job_result request_permissions request_plugin_install request_user_input
+    request_user_input_async resume_agent send_input send_message send_message_to_user_async shell shell_command sleep
+    spawn_agent spawn_agents_on_csv tool_search tool_suggest unified_exec update_goal update_plan view_image wait
+    wait_agent wait_for_environment web_search write_stdin"""
+)
+_KEYS = Layout(
+    vocabulary=_TOOLS
+    | words(
         """AgentMessage CommandExecution ContextCompaction Reasoning UserMessage agent_message agent_reasoning
-        apply_patch cached_input_tokens call_id cli_version compacted content_item_kinds context_compacted
-        custom_tool_call custom_tool_call_output developer encrypted_content event_msg exec exec_command
+        answer answers cached_input_tokens call_id cli_version compacted content_item_kinds context_compacted
+        custom_tool_call custom_tool_call_output developer encrypted_content event_msg
         exec_command_end function_call function_call_output ghost_snapshot git history_base info input_image input_text
         internal_chat_message_metadata_passthrough item item_completed local_shell_call num_turns ordinal output_text
         patch_apply_end payload reasoning reasoning_output_tokens record_type replacement_history response_item
-        session_meta shell shell_command state subagent summary_text task_complete task_started thread_rolled_back
-        token_count turn_aborted turn_context turn_id update_plan user.image user.text user_message view_image
-        web_search_call world_state write_stdin"""
+        session_meta state subagent summary_text task_complete task_started thread_rolled_back
+        token_count turn_aborted turn_context turn_id user.image user.text user_message web_search_call world_state"""
     ),
     structure=words("record_type cli_version phase source originator content_item_kinds"),
     ids=words("session_id call_id thread_id creator_user_id creator_account_id commit_hash"),
@@ -88,11 +111,16 @@ LAYOUT = COMMON | Layout(
     opaque=frozenset({Opaque("encrypted_content", "ENCRYPTED")}),
     titles=frozenset({Title("thread_name")}),
     client_tags=frozenset(CLIENT_TAGS),
+    markers=markers_of([*_EDITOR, _SHELL_OUTPUT, _CITATION, _ANSWERS]),
 )
+LAYOUT = COMMON | WORDING.layout | _KEYS
 
 _ENVELOPE = each("timestamp type")
 _BLOCKS = [each("type")]
-_ITEM = each("type id role phase call_id status") | {"name": NAME, "content": _BLOCKS, "summary": _BLOCKS}
+_ITEM = each("type id role phase call_id status") | {
+    "name": NAME,
+    **dict.fromkeys(("content", "summary", "output"), _BLOCKS),
+}
 _TOKENS = each("input_tokens cached_input_tokens output_tokens reasoning_output_tokens total_tokens", NUMBER)
 _HEADER = each("id timestamp cli_version originator forked_from_id") | {
     "instructions": Fixed(None),
@@ -206,6 +234,9 @@ class Codex(Adapter):
             info = mapping(payload.get("info"))
             given = count(mapping(info.get("last_token_usage")).get("input_tokens"))
             return Facts(context_tokens=given, context_window=count(info.get("model_context_window")))
+        if payload.get("role") == "assistant":
+            citations, _ = cut(pieces(payload.get("content"), ()), [_CITATION])
+            return Facts(cited=tuple(_SESSION_ID.findall(joined(citations))))
         if kind == "message" and record.get("role") == "user":  # the flat layout names its folder only here
             text = text_in(record.get("content"))
             if text.startswith("<environment_context>"):
@@ -223,13 +254,12 @@ class Codex(Adapter):
                 yield make("summary", summary, at=((*at, "message"),))
         elif kind == "message":
             parts = pieces(item.get("content"), (*at, "content"))
-            added, typed = _split(parts, item) if role == "user" else (parts, [])
-            if role == "user" and len(added) == 1 and joined(added).lstrip().startswith("<user_shell_command>"):
-                yield make("context", joined(added), "shell", at=places_of(added), typed=True)
-            elif joined(added).strip():
-                yield make("reply" if role == "assistant" else "context", joined(added), at=places_of(added))
-            if typed:
-                yield make("prompt", joined(typed), at=places_of(typed))
+            if role == "user":
+                yield from _from_user(make, parts, item)
+            else:
+                added, reply = cut(parts, [_CITATION]) if role == "assistant" else (parts, [])
+                yield from said(make, "reply", reply)
+                yield from said(make, "context", added)
         elif kind == "reasoning":
             summaries, contents = (pieces(item.get(key), (*at, key)) for key in ("summary", "content"))
             if text := joined(summaries + contents):
@@ -240,22 +270,20 @@ class Codex(Adapter):
                 "tool_call", as_text(item.get(key) or ""), string(item.get("name") or kind), call, at=((*at, key),)
             )
         elif kind in _RESULTS:
-            output = item.get("output")
-            text = as_text(output) if isinstance(output, dict) else text_in(output)
-            failed = bool(_FAILED.match(text[:1000]) or _FAILED_JSON.search(text[-200:]))
-            yield make("tool_result", text, "", call, at=((*at, "output"),), failed=failed)
+            yield from _result(make, item.get("output"), (*at, "output"), call)
 
     def typed(self, record: Record) -> Iterator[str]:
         yield from super().typed(record)
         payload = mapping(record.get("payload"))
         if payload.get("type") == "user_message":
-            yield string(payload.get("message"))
+            yield from (part.text for part in cut(pieces(payload.get("message"), ()), _EDITOR)[1])
         elif record.get("type") == "compacted" and isinstance(history := payload.get("replacement_history"), list):
             for item in history:
                 yield from super().typed(mapping(item))
 
     def request(self, prompt: str) -> str:
-        return prompt.rpartition("## My request for Codex:")[2]
+        command = prompt.partition("<command>")[2].partition("</command>")[0].strip()
+        return f"!{command}" if command and prompt.startswith(_SHELL) else prompt
 
     def output(self, result: str) -> str:
         return _PREAMBLE.sub("", result)
@@ -304,10 +332,34 @@ def _header(meta: Record, **facts: Any) -> Facts:
     return Facts(session_id=string(meta.get("id")), branch=branch, remote=remote, **facts)
 
 
+def _result(make: partial[Message], output: Any, at: KeyPath, call: str) -> Iterator[Message]:
+    parts = [Piece(at, as_text(output))] if isinstance(output, dict) else pieces(output, at)
+    text = joined(parts)
+    failed = bool(_FAILED.match(text[:1000]) or _FAILED_JSON.search(text[-200:]))
+    refused = text.startswith(WORDING.refusals) or bool(_REFUSED.match(text[:4000]))
+    return tool_result(make, parts, call, (at,), WORDING, failed=failed, refused=refused, asked=type(output) is str)
+
+
+def _from_user(make: partial[Message], parts: list[Piece], item: Record) -> Iterator[Message]:
+    if joined(parts).lstrip().startswith(_SHELL):
+        output, command = cut(parts, [_SHELL_OUTPUT])
+        yield from said(make, "context", command[:1], name="shell", typed=True)
+        yield from said(make, "context", output + command[1:])
+    elif parts and parts[0].text.startswith(_ANSWERS.opens) and (answers := json_values(parts[0], "answer")):
+        yield from said(make, "prompt", answers + parts[1:])
+        yield from said(make, "context", parts[0].without(answer.span for answer in answers if answer.span))
+    else:
+        added, typed = _split(parts, item)
+        yield from said(make, "context", added)
+        yield from said(make, "prompt", typed)
+
+
 def _split(parts: list[Piece], item: Record) -> tuple[list[Piece], list[Piece]]:
     """What the client added, and what the user typed. Newer clients label each block, and are believed."""
     kinds = mapping(item.get(_LABELS)).get("content_item_kinds")
-    if not isinstance(kinds, list) or len(kinds) != len(parts) or not all("." in string(kind) for kind in kinds):
-        return split_pieces(parts, CLIENT_TAGS)
-    said = [(part, kind.startswith("user.")) for part, kind in zip(parts, kinds, strict=True) if part[1].strip()]
-    return [part for part, typed in said if not typed], [part for part, typed in said if typed]
+    if isinstance(kinds, list) and len(kinds) == len(parts) and all("." in string(kind) for kind in kinds):
+        is_own = [kind.startswith("user.") for kind in kinds]
+    else:
+        is_own = [not part.text.lstrip().startswith(CLIENT_TAGS) for part in parts]
+    editors, typed = split_pieces(compress(parts, is_own), (), _EDITOR)
+    return [part for part, own in zip(parts, is_own, strict=True) if not own and part.text.strip()] + editors, typed

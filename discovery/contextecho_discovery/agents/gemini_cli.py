@@ -13,6 +13,7 @@ from typing import Any
 
 from contextecho_discovery.agents.allow_list import NAME, NEEDED_WORD, NUMBER, WORD, Fixed, Needed, built_up, each
 from contextecho_discovery.agents.base import (
+    IMAGE,
     Adapter,
     Facts,
     KeyPath,
@@ -23,12 +24,15 @@ from contextecho_discovery.agents.base import (
     joined,
     mapping,
     places_of,
-    split_pieces,
+    said,
     string,
+    typed_in,
 )
 from contextecho_discovery.agents.documents import Unfolded, first_record, numbered
 from contextecho_discovery.agents.home import Home
 from contextecho_discovery.agents.layout import COMMON, Layout, Opaque, Title, words
+from contextecho_discovery.agents.results import Wording, tool_result
+from contextecho_discovery.agents.sections import Section, cut, markers_of, split_pieces, tagged
 from contextecho_discovery.records import STAND_IN, decode
 from contextecho_schemas import Record
 
@@ -37,7 +41,34 @@ READ_AS, UNDONE = "readAs", "promptsUndone"
 
 _FILES_FOLLOW = "--- Content from referenced files ---"
 _SHELL = "I ran the following shell command:"
-CLIENT_TAGS = ("<session_context>", "<hook_context>", _SHELL, _FILES_FOLLOW)
+_ADDED_TAGS = (
+    *("<session_context>", "<hook_context>", _FILES_FOLLOW),
+    *("Here is the user's editor context", "Here is a summary of changes in the user's editor context"),
+    *("System: Potential loop detected", "System: Please continue.", "Background execution update:"),
+)
+CLIENT_TAGS = (*_ADDED_TAGS, _SHELL)
+_SECTIONS = (
+    *map(tagged, ("session_context", "hook_context")),
+    Section(_FILES_FOLLOW),
+    Section("This produced the following result:", within=_SHELL),
+)
+WORDING = Wording(
+    sections=(
+        tagged("hook_context"),
+        Section("--- Newly Discovered Project Context ---", "--- End Project Context ---"),
+        Section("<activated_skill ", "</activated_skill>"),
+    ),
+    refusals=(
+        *(f"[Operation Cancelled] Reason: User {did}" for did in ("denied", "did not allow")),
+        *("Plan rejected.", "User dismissed ask_user dialog"),
+        *("Tool execution denied by policy", 'Tool execution for "', "Tool execution blocked:"),
+    ),
+    reasons=("User feedback:",),
+    hooks=("Tool execution blocked:",),
+    answers=('{"answers":',),
+    endings=("\n\nThe plan is stored at:",),
+)
+_QUESTIONS = ("ask_user", "exit_plan_mode")
 _COMMANDS = ("/", "?")
 _CLUE = b'"projectHash"'
 _SNAPSHOT, _SNAPSHOT_END = "<state_snapshot>", "</state_snapshot>"
@@ -49,14 +80,22 @@ _PATH_END = re.compile(r"[/\\\s,:;)]|\.?$")
 _WRAPPING = re.compile(r"\A(?:<untrusted_context>\n)?(?:Output: )?|\n</untrusted_context>\Z")
 _EXIT = re.compile(r"^Exit Code: -?[1-9]", re.MULTILINE)
 
-LAYOUT = COMMON | Layout(
-    vocabulary=words(
-        """$patch $rewindTo $set args cached cancelled context copy directories displayContent displayName error
-        executing functionCall functionResponse gemini glob google_web_search grep_search header info inlineData
-        lastUpdated list_directory main messages mimeType orderIds projectHash promptsUndone readAs read_file
-        read_many_files removeIds renderOutputAsMarkdown replace response result resultDisplay run_shell_command
-        scheduled search_file_content sessionId startTime subagent subject success thought thoughtSignature thoughts
-        tokens tool toolCalls total updates warning web_fetch write_file write_todos"""
+_TOOLS = words(
+    """activate_skill ask_user browser_agent cli_help codebase_investigator complete_task delegate_to_agent
+    enter_plan_mode exit_plan_mode generalist get_internal_docs glob google_web_search grep_search invoke_agent
+    list_background_processes list_directory list_mcp_resources read_background_output read_file read_many_files
+    read_mcp_resource replace run_shell_command save_memory search_file_content take_snapshot tracker_add_dependency
+    tracker_create_task tracker_get_task tracker_list_tasks tracker_update_task tracker_visualize update_topic web_fetch
+    write_file write_todos"""
+)
+_KEYS = Layout(
+    vocabulary=_TOOLS
+    | words(
+        """$patch $rewindTo $set answers args cached cancelled context copy directories displayContent displayName
+        error executing functionCall functionResponse gemini header info inlineData lastUpdated main messages mimeType
+        orderIds projectHash promptsUndone readAs removeIds renderOutputAsMarkdown response result resultDisplay
+        scheduled sessionId startTime subagent subject success thought thoughtSignature thoughts tokens tool toolCalls
+        total updates warning"""
     ),
     structure=words("readAs"),
     tool_data=words("args response resultDisplay"),
@@ -67,7 +106,9 @@ LAYOUT = COMMON | Layout(
     opaque=frozenset({Opaque("thoughtSignature", "SIGNATURE")}),
     titles=frozenset({Title("summary")}),
     client_tags=frozenset(CLIENT_TAGS),
+    markers=markers_of(_SECTIONS),
 )
+LAYOUT = COMMON | WORDING.layout | _KEYS
 
 _PARTS = [{"thought": NUMBER, "inlineData": {"mimeType": Fixed("image")}}]
 _CALL = each("id status timestamp") | {
@@ -155,7 +196,7 @@ class GeminiCli(Adapter):
             elif at:  # the rest of a replaced history has been said before
                 continue
             elif message["type"] == "user":
-                yield from _from_user(make, parts, typed_a_command=_reading(message) == "context")
+                yield from _from_user(make, message)
             elif message["type"] == "gemini":
                 yield from _from_model(make, message, parts)
 
@@ -163,8 +204,9 @@ class GeminiCli(Adapter):
         """Also what survives only in a replaced history."""
         for at, message in _history(record):
             if message.get("type") == "user" and _reading(message, at) != "summary":
-                said = _from_user(partial(Message, 0), _pieces(message.get("content"), ()), typed_a_command=False)
-                yield from (one.text for one in said if one.kind == "prompt")
+                yield from typed_in(_from_user(partial(Message, 0), message))
+        if record.get("type") == "gemini":
+            yield from super().typed(record)
 
     def output(self, result: str) -> str:
         return _WRAPPING.sub("", result)
@@ -307,8 +349,10 @@ def _reading(message: Record, at: KeyPath = ()) -> str:
     """Of a message in the user's name that is no prompt. `at` is its place in a replaced history."""
     if message.get("type") != "user" or READ_AS in message:
         return string(message.get(READ_AS))
-    text = _text(message)
-    return "summary" if _is_summary(text, at) else "context" if text.lstrip().startswith(_COMMANDS) else ""
+    if _is_summary(_text(message), at):
+        return "summary"
+    typed = (_split(message, key)[1] for key in ("displayContent", "content"))
+    return "context" if any(joined(parts).lstrip().startswith(_COMMANDS) for parts in typed) else ""
 
 
 def _is_summary(text: str, at: KeyPath) -> bool:
@@ -332,26 +376,34 @@ def _pieces(content: Any, at: KeyPath, *, thought: bool = False) -> list[Piece]:
     if bool(mapping(content).get("thought")) != thought:
         return []
     if isinstance(content, str):
-        return [(at, content)]
-    return [((*at, "text"), "[image]" if "inlineData" in mapping(content) else string(mapping(content).get("text")))]
+        return [Piece(at, content)]
+    return [Piece((*at, "text"), string(mapping(content).get("text")) or IMAGE * ("inlineData" in mapping(content)))]
 
 
-def _from_user(make: partial[Message], parts: list[Piece], *, typed_a_command: bool) -> Iterator[Message]:
-    end = next((n for n, (_, text) in enumerate(parts) if text.lstrip().startswith(_FILES_FOLLOW)), len(parts))
-    added, typed = split_pieces(parts[:end], CLIENT_TAGS)
-    if typed:
-        yield make(
-            "context" if typed_a_command else "prompt", joined(typed), at=places_of(typed), typed=typed_a_command
-        )
-    if len(added) == 1 and joined(added).lstrip().startswith(_SHELL):
-        yield make("context", joined(added), "shell", at=places_of(added), typed=True)
-    elif joined(added := added + parts[end:]):
-        yield make("context", joined(added), at=places_of(added))
+def _split(message: Record, key: str) -> tuple[list[Piece], list[Piece]]:
+    parts = _pieces(message.get(key), (key,))
+    end = next((n + 1 for n, part in enumerate(parts) if f"\n{_FILES_FOLLOW}" in f"\n{part.text}"), len(parts))
+    added, typed = split_pieces(parts[:end], _ADDED_TAGS, _SECTIONS)
+    return added + parts[end:], typed
+
+
+def _from_user(make: partial[Message], message: Record) -> Iterator[Message]:
+    """A custom command is stored expanded, with what was typed beside it."""
+    added, typed = _split(message, "content")
+    if _reading(message) == "context":
+        if command := _split(message, "displayContent")[1]:
+            added, typed = _pieces(message.get("content"), ("content",)), command
+        yield from said(make, "context", typed, typed=True)
+    elif joined(typed).lstrip().startswith(_SHELL):
+        yield from said(make, "context", typed, name="shell", typed=True)
+    else:
+        yield from said(make, "prompt", typed)
+    yield from said(make, "context", added)
 
 
 def _from_model(make: partial[Message], message: Record, parts: list[Piece]) -> Iterator[Message]:
-    thoughts: list[Piece] = [
-        (("thoughts", index, key), string(thought.get(key)))
+    thoughts = [
+        Piece(("thoughts", index, key), string(thought.get(key)))
         for index, thought in numbered(message.get("thoughts"))
         for key in ("subject", "description")
     ]
@@ -365,9 +417,17 @@ def _from_model(make: partial[Message], message: Record, parts: list[Piece]) -> 
             continue
         yield make("tool_call", as_text(call.get("args", {})), string(call.get("name")), own, at=((*at, "args"),))
         if call.get("result") is not None:
-            said = _result(call["result"], (*at, "result"), own)
-            failed = call.get("status") == "error" or bool(_EXIT.search(joined(said)[-300:]))
-            yield make("tool_result", joined(said), "", own, at=places_of(said) or ((*at, "result"),), failed=failed)
+            yield from _answer_to(make, call, (*at, "result"))
+
+
+def _answer_to(make: partial[Message], call: Record, at: KeyPath) -> Iterator[Message]:
+    own, status, asked = string(call.get("id")), call.get("status"), call.get("name") in _QUESTIONS
+    parts = _result(call["result"], at, own)
+    text = joined(cut(parts, WORDING.sections)[1])
+    failed = status == "error" or bool(_EXIT.search(text[-300:]))
+    refused = (asked or status in ("error", "cancelled")) and text.startswith(WORDING.refusals)
+    places = places_of(parts) or (at,)
+    return tool_result(make, parts, own, places, WORDING, failed=failed, refused=refused, asked=asked)
 
 
 def _result(result: Any, at: KeyPath, call: str) -> list[Piece]:
@@ -376,6 +436,6 @@ def _result(result: Any, at: KeyPath, call: str) -> list[Piece]:
     answer = mapping(mapping(result).get("functionResponse"))
     if not answer:
         return _pieces(result, at)
-    response, at = mapping(answer.get("response")), (*at, "functionResponse", "response")
-    said: list[Piece] = [((*at, key), as_text(response[key])) for key in ("output", "error") if key in response]
-    return (said or [(at, as_text(response))]) if answer.get("id", call) == call else []
+    response, at = answer.get("response", {}), (*at, "functionResponse", "response")
+    given = [Piece((*at, key), as_text(response[key])) for key in ("output", "error") if key in mapping(response)]
+    return (given or [Piece(at, as_text(response))]) if answer.get("id", call) == call else []

@@ -62,6 +62,8 @@ class Layout:
     titles: frozenset[Title] = frozenset()
     client_tags: frozenset[str] = frozenset()
     """How text begins that the client sent in the user's name. Turns are counted by them, so they are never changed."""
+    markers: frozenset[str] = frozenset()
+    """Where one writer's words end in a text and another's begin. What stands between them is redacted on its own."""
 
     def __or__(self, other: Layout) -> Layout:
         return Layout(**{part.name: getattr(self, part.name) | getattr(other, part.name) for part in fields(self)})

@@ -24,11 +24,14 @@ from contextecho_discovery.agents.base import (
     mapping,
     pieces,
     places_of,
+    said,
     string,
 )
 from contextecho_discovery.agents.documents import Unfolded, first_record, numbered
 from contextecho_discovery.agents.home import Home
 from contextecho_discovery.agents.layout import COMMON, Layout, Opaque, Title, words
+from contextecho_discovery.agents.results import Wording, tool_result
+from contextecho_discovery.agents.sections import Section, split_pieces, tagged
 from contextecho_schemas import BadInput, Record
 
 _FILE = "[file]"
@@ -38,13 +41,32 @@ _ROWS = words(
     "agent-switched assistant compaction idle location-switched model-switched shell skill synthetic system user"
 )
 
-LAYOUT = COMMON | Layout(
+_REFUSALS = ("The user rejected permission", "The user has specified a rule", "The user dismissed this question")
+_REMINDER = tagged("system-reminder")
+WORDING = Wording(
+    sections=(
+        _REMINDER,
+        Section("<skill_content ", "</skill_content>"),
+        Section("## Skill:", within="**Base directory**:"),
+    ),
+    refusals=(*_REFUSALS, *(f"Error: {one}" for one in _REFUSALS)),
+    reasons=("with the following feedback:",),
+    answers=("User has answered your questions:",),
+    endings=(". You can now continue with",),
+)
+
+_TOOLS = words(
+    """apply_patch bash batch codesearch edit execute glob grep invalid list lsp multiedit patch plan_enter plan_exit
+    question read shell skill subagent task todoread todowrite webfetch websearch write"""
+)
+_KEYS = Layout(
     vocabulary=_ROWS
+    | _TOOLS
     | words(
-        """agent bash build cache callID cost created directory edit end error exit failed file filePath files finish
-        glob grep ignored info list messageID metadata mime modelID parentID parts patch path pending plan projectID
-        providerID read reason reasoning root running sessionID snapshot start state step-finish step-start stop
-        streaming subtask task time title todowrite tokens tool tool-calls total webfetch write"""
+        """agent build cache callID cost created directory end error exit failed file filePath files finish ignored
+        info messageID metadata mime modelID parentID parts path pending plan projectID providerID reason reasoning
+        root running sessionID snapshot start state step-finish step-start stop streaming subtask time title tokens
+        tool tool-calls total"""
     ),
     structure=words("finish modelID providerID"),
     labels=words("tool reason"),
@@ -65,6 +87,7 @@ LAYOUT = COMMON | Layout(
     ),
     titles=frozenset({Title("title")}),
 )
+LAYOUT = COMMON | WORDING.layout | _KEYS
 
 _TIME = Needed({"created": Needed(NUMBER, 0), "completed": NUMBER}, {})
 _HEADER = {"info": each("id parentID version") | {"projectID": NEEDED_WORD, "time": _TIME}}
@@ -248,13 +271,14 @@ def _from_user(make: partial[Message], record: Record) -> Iterator[Message]:
         if part.get("type") == "compaction":
             yield make("compaction", "", at=(("parts", index, "text"),))  # it has none, but so its part is known
         elif part.get("type") == "file":
-            typed.append((("parts", index, "url"), _FILE))
+            typed.append(Piece(("parts", index, "url"), _FILE))
         elif part.get("type") == "text" and (text := string(part.get("text"))).strip():
-            (added if part.get("synthetic") or part.get("ignored") else typed).append((("parts", index, "text"), text))
-    if typed:
-        yield make("prompt", joined(typed), at=places_of(typed))
-    if added:
-        yield make("context", joined(added), at=places_of(added))
+            (added if part.get("synthetic") or part.get("ignored") else typed).append(
+                Piece(("parts", index, "text"), text)
+            )
+    reminders, typed = split_pieces(typed, (), [_REMINDER])
+    yield from said(make, "prompt", typed)
+    yield from said(make, "context", added + reminders)
 
 
 def _in_row(make: partial[Message], role: str, record: Record) -> Iterator[Message]:
@@ -264,7 +288,7 @@ def _in_row(make: partial[Message], role: str, record: Record) -> Iterator[Messa
         yield make("compaction", "")
         kind, key = "summary", "summary"
     if (text := string(record.get(key)) or (_FILE if record.get("files") else "")).strip():
-        yield make(kind, text, at=((key,),), typed=role == "shell")
+        yield make(kind, text, "shell" * (role == "shell"), at=((key,),), typed=role == "shell")
 
 
 def _from_model(make: partial[Message], part: Record, at: KeyPath, kind: MessageKind) -> Iterator[Message]:
@@ -275,7 +299,13 @@ def _from_model(make: partial[Message], part: Record, at: KeyPath, kind: Message
         name, call = string(part.get("tool") or part.get("name")), string(part.get("callID") or part.get("id"))
         yield make("tool_call", as_text(state.get("input", {})), name, call, at=((*at, "input"),))
         if state.get("status") in ("completed", "error"):
-            said = [piece for key in ("output", "content", "error") for piece in pieces(state.get(key), (*at, key))]
-            said.append(((*at, "error", "message"), string(mapping(state.get("error")).get("message"))))
-            failed = state["status"] == "error" or bool(mapping(state.get("metadata")).get("exit"))
-            yield make("tool_result", joined(said), "", call, at=places_of(said) or ((*at, "output"),), failed=failed)
+            yield from _result(make, state, at, call, asked=name == "question")
+
+
+def _result(make: partial[Message], state: Record, at: KeyPath, call: str, *, asked: bool) -> Iterator[Message]:
+    parts = [piece for key in ("output", "content", "error") for piece in pieces(state.get(key), (*at, key))]
+    parts.append(Piece((*at, "error", "message"), string(mapping(state.get("error")).get("message"))))
+    is_error, places = state["status"] == "error", places_of(parts) or ((*at, "output"),)
+    failed = is_error or bool(mapping(state.get("metadata")).get("exit"))
+    refused = is_error and joined(parts).startswith(WORDING.refusals)
+    return tool_result(make, parts, call, places, WORDING, failed=failed, refused=refused, asked=asked)

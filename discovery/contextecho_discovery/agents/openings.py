@@ -8,10 +8,9 @@ from typing import Any
 
 import orjson
 
-from contextecho_discovery.agents.base import Message, as_text, block_text, value_at
+from contextecho_discovery.agents.base import Message, as_text, block_text, rewrite, value_at
+from contextecho_discovery.agents.results import CUT, instead_of
 from contextecho_schemas import Record
-
-CUT = "…"
 
 _TOKEN = re.compile(r'("[^"\\]*(?:\\.[^"\\]*)*")(\s*:)?|[{}\[\]]|[^\s,{}\[\]"]+', re.DOTALL)
 _HALF_AN_ESCAPE = re.compile(r"(?<!\\)((?:\\\\)*)(?:\\u[dD][89abAB]\w\w)?(?:\\(?:u\w{0,3})?)?\Z")
@@ -21,7 +20,10 @@ _LONGEST_WORD = 100
 
 
 def shorten(record: Record, message: Message, characters: int) -> None:
-    """Changes `record` so that the message has at most that many characters."""
+    """Changes `record` so that a message which is longer has at most that many characters."""
+    if message.pieces:
+        rewrite(record, instead_of(message, opening(message.text, characters - 1).removesuffix(CUT) + CUT))
+        return
     for at in message.at:
         holder, value = value_at(record, at[:-1]), value_at(record, at)
         if isinstance(value, list) and as_text(value) != message.text:

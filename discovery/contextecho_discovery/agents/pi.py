@@ -20,11 +20,14 @@ from contextecho_discovery.agents.base import (
     mapping,
     pieces,
     places_of,
+    said,
     string,
 )
 from contextecho_discovery.agents.documents import numbered
 from contextecho_discovery.agents.home import Home
 from contextecho_discovery.agents.layout import COMMON, Layout, Opaque, Title, words
+from contextecho_discovery.agents.results import Wording, tool_result
+from contextecho_discovery.agents.sections import Section, markers_of, split_pieces
 from contextecho_schemas import Record
 
 _ENTRIES = words(
@@ -32,8 +35,10 @@ _ENTRIES = words(
     "thinking_level_change usage"
 )
 _CONTENT = ("message", "content")
+_SECTIONS = (Section('<skill name="', "</skill>"), Section('<file name="', "</file>", within=""))
+WORDING = Wording(refusals=("Tool execution was blocked", "Blocked by user"))
 
-LAYOUT = COMMON | Layout(
+_KEYS = Layout(
     vocabulary=_ENTRIES
     | words(
         """aborted api bash bashExecution cacheRead cacheWrite cancelled cost customType details edit error
@@ -50,7 +55,9 @@ LAYOUT = COMMON | Layout(
     copies=words("details"),
     opaque=frozenset(Opaque(key, "SIGNATURE") for key in ("thinkingSignature", "textSignature", "thoughtSignature")),
     titles=frozenset({Title("name", "session_info")}),
+    markers=markers_of(_SECTIONS),
 )
+LAYOUT = COMMON | WORDING.layout | _KEYS
 
 _HEADER = each("type version id") | {"timestamp": NEEDED_WORD, "cwd": Fixed("")}
 _BLOCKS = [each("type id") | {"name": NAME}]
@@ -141,10 +148,12 @@ def _in_message(make: partial[Message], message: Record) -> Iterator[Message]:
     role, parts = message.get("role"), pieces(message.get("content"), _CONTENT)
     if role == "toolResult":
         call, failed = string(message.get("toolCallId")), message.get("isError") is True
-        yield make("tool_result", joined(parts), "", call, at=places_of(parts) or (_CONTENT,), failed=failed)
+        refused, places = failed and joined(parts).startswith(WORDING.refusals), places_of(parts) or (_CONTENT,)
+        yield from tool_result(make, parts, call, places, WORDING, failed=failed, refused=refused)
     elif role == "bashExecution":
-        for key in filter(lambda key: string(message.get(key)), ("command", "output")):
-            yield make("context", message[key], at=(("message", key),), typed=key == "command")
+        command, output = (pieces(string(message.get(key)), ("message", key)) for key in ("command", "output"))
+        yield from said(make, "context", command, name="shell", typed=not message.get("excludeFromContext"))
+        yield from said(make, "context", output)
     elif role == "assistant" and isinstance(message.get("content"), list):
         for index, block in numbered(message["content"]):
             at = (*_CONTENT, index)
@@ -155,7 +164,9 @@ def _in_message(make: partial[Message], message: Record) -> Iterator[Message]:
                 yield make("thinking", text, at=((*at, "thinking"),))
             elif (text := string(block.get("text"))).strip():
                 yield make("reply", text, at=((*at, "text"),))
-    elif (text := joined(parts)).strip():
-        yield make(
-            "prompt" if role == "user" else "reply" if role == "assistant" else "context", text, at=places_of(parts)
-        )
+    elif role == "user":
+        added, typed = split_pieces(parts, (), _SECTIONS)
+        yield from said(make, "context", added)
+        yield from said(make, "prompt", typed)
+    else:
+        yield from said(make, "reply" if role == "assistant" else "context", parts)

@@ -84,7 +84,7 @@ def recover_choices(choices: SessionChoices, past: Past) -> None:
     from_first_release = next((receipt for receipt in past.copies if not receipt.content_sha256), None)
     if from_first_release and (sent := sent_copy(from_first_release)) and sent != choices.source:
         terms, places = recovered(choices.source, sent)
-        found = replace(found, terms=terms, drops=Marks.of(open_session(choices.source)).at(places))
+        found = replace(found, terms=terms, drops=Marks.of(open_session(choices.source)).at_earlier(places))
     choices.update(lambda entry: replace(entry, choices=merged(found, entry.choices), agreed=found))
 
 

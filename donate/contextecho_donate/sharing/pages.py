@@ -90,7 +90,8 @@ def _blocks(step: Step) -> Iterator[Block]:
         yield Block(_prose(step.text))
     for use in step.uses:
         values = [stretch for stretch in laid_out(use.call.text, str) if stretch[1] != "label" and stretch[0].strip()]
-        label = one_line(use.call.name or LABELS["tool_call"], 60) + " (failed)" * any(r.failed for r in use.results)
+        failed, refused = any(one.failed for one in use.results), any(one.refused for one in use.results)
+        label = one_line(use.call.name or LABELS["tool_call"], 60) + " (failed)" * failed + " (refused)" * refused
         yield Block(_code([use.call, *use.results]), label, one_line(plain(values[:1]), 90))
 
 

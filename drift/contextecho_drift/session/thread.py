@@ -12,6 +12,7 @@ from typing import IO
 
 from contextecho_discovery import Adapter, Facts, Message
 from contextecho_discovery.agents.base import MessageKind
+from contextecho_discovery.agents.results import with_what_was_typed
 from contextecho_schemas import Record
 from contextecho_schemas.text import one_line
 
@@ -140,7 +141,7 @@ class Thread:
         if facts.rolled_back:
             branch.roll_back(facts.rolled_back)
         spoke = False
-        for message in agent.messages(record, 0):
+        for message in with_what_was_typed(agent.messages(record, 0)):
             kind = "prompt" if message.sidechain and message.kind == "context" else message.kind
             self.started = self.started or message.timestamp
             if kind == "prompt":

@@ -12,8 +12,10 @@ from typing import Any
 from ahocorasick_rs import AhoCorasick, MatchKind
 
 from contextecho_discovery import Adapter, Layout, Message
-from contextecho_discovery.agents.base import value_at
+from contextecho_discovery.agents.base import Piece, rewrite, value_at
 from contextecho_discovery.agents.layout import tag_length
+from contextecho_discovery.agents.results import instead_of
+from contextecho_redaction.pipeline.markers import joined_again, split_at_markers, words_between_markers
 from contextecho_redaction.pipeline.walk import is_id_key
 from contextecho_schemas import Record
 
@@ -77,6 +79,8 @@ class Copies:
             parts = [text for text in self._strings(_nested(message.text)) if _is_passage(text)]
         elif message.kind == "tool_result":
             parts = [text for text in self._strings([record, _nested(message.text)]) if _is_shown(text, message.text)]
+        elif message.pieces:
+            parts = [piece.text for piece in message.pieces]
         else:
             parts = [text for at in message.at for text in self._strings(value_at(record, at))]
         for text in parts:
@@ -91,7 +95,7 @@ class Copies:
     def drop_here(self, message: Message) -> None:
         """The message and what its call id links it to, but not its text elsewhere."""
         self._own.setdefault(message.line, []).append(message)
-        if message.call_id:
+        if message.call_id and message.kind.startswith("tool_"):
             (self._calls if message.kind == "tool_call" else self._results).add(message.call_id)
         if message.kind.startswith("tool_") and not (message.call_id and message.at):  # its fields cannot be found
             self._records.add(message.line)
@@ -109,23 +113,42 @@ class Copies:
         self._whole[self._untagged(text)[1]] = MESSAGE_GONE
 
     def clean(self, record: Record, line: int) -> Record:
+        """May change `record` itself."""
         if line in self._records:
             blanked: Record = self._blank(record, MESSAGE_GONE)
             return blanked
         messages = list(self._agent.messages(record, line))
         talk = bool(messages) and messages[0].kind not in ("compaction", "summary")
+        dropped = [message for message in messages if self._goes(message, line)]
+        rewrite(record, {piece: new for one in dropped if one.pieces for piece, new in self._stand_ins(one).items()})
         cleaned = {key: self._value(value, key, line, talk) for key, value in record.items()}
+        stays = {key for message in messages if message not in dropped for at in message.at for key in at}
         for message in messages:
-            linked = self._calls if message.kind == "tool_call" else self._results
-            if message.call_id in linked or message in self._own.get(line, ()):
+            if message in dropped and not message.pieces:
                 self._empty(cleaned, record, message)
             if self._is_dropped(message.call_id):
-                self._empty_copies(cleaned, message, RESULT_GONE)
-            elif message in self._own.get(line, ()):
-                self._empty_copies(cleaned, message, MESSAGE_GONE)
+                self._empty_copies(cleaned, message, RESULT_GONE, stays)
+            elif message in dropped:
+                self._empty_copies(cleaned, message, MESSAGE_GONE, stays)
         if not messages and self._repeats_a_prompt(record, line):
             cleaned = self._blank(cleaned, MESSAGE_GONE)  # with what came with it, such as an image's path
         return self._linked(self._untitled(cleaned) if self.hide_titles else cleaned, talk)
+
+    def _goes(self, message: Message, line: int) -> bool:
+        linked = {"tool_call": self._calls, "tool_result": self._results}.get(message.kind, ())
+        return message.call_id in linked or message in self._own.get(line, ())
+
+    def _stand_ins(self, message: Message) -> dict[Piece, str]:
+        gone, by_a_hook = stand_in_for(message), message.refused and not any(piece.around for piece in message.pieces)
+        if by_a_hook or (message.kind == "context" and not (message.typed and message.call_id)):
+            return {piece: self._hollow(piece.text, gone) for piece in message.pieces}
+        return instead_of(message, gone)
+
+    def _hollow(self, text: str, gone: str = MESSAGE_GONE) -> str:
+        """Only the tag and the markers that say whose it was."""
+        if parts := split_at_markers(text, self._layout):
+            return joined_again(parts, lambda words: self._hollow(words, gone))
+        return self._untagged(text)[0] + gone
 
     def _repeats_a_prompt(self, record: Record, line: int) -> bool:
         nearby = (m for n in range(line - NEARBY_LINES, line + NEARBY_LINES + 1) for m in self._own.get(n, ()))
@@ -145,15 +168,15 @@ class Copies:
                 empty = self._no_input(given)
             else:
                 empty = (
-                    self._untagged(given)[0] if message.kind == "context" and type(given) is str else ""
-                ) + stand_in_for(message)
+                    self._hollow(given) if message.kind == "context" and type(given) is str else stand_in_for(message)
+                )
             holder[at[-1]] = empty  # type: ignore[index]
 
-    def _empty_copies(self, cleaned: Record, message: Message, gone: str) -> None:
-        """Those in each object on the way to the message."""
+    def _empty_copies(self, cleaned: Record, message: Message, gone: str, stays: set[str | int]) -> None:
+        """Those in each object on the way to the message, unless another message lies in one."""
         for way in {(), *(at[:depth] for at in message.at for depth in range(len(at)))}:
             if isinstance(holder := value_at(cleaned, way), dict):
-                holder |= dict.fromkeys(self._layout.copies & holder.keys(), gone)
+                holder |= dict.fromkeys((self._layout.copies - stays) & holder.keys(), gone)
 
     def _no_input(self, given: Any) -> Any:
         """What a reader of the format can still take for a tool's input."""
@@ -165,6 +188,10 @@ class Copies:
 
     def _learn(self, text: str, gone: str, *, lines_too: bool = False) -> None:
         """Single lines of it go from bookkeeping, where nobody would look; `lines_too` takes them from messages."""
+        if _nested(text) is None and split_at_markers(text, self._layout):
+            for words in words_between_markers([text], self._layout):
+                self._learn(words, gone, lines_too=lines_too)
+            return
         text = self._untagged(text)[1]
         if not text or text in (MESSAGE_GONE, RESULT_GONE):
             return
@@ -210,10 +237,13 @@ class Copies:
     def _string(self, value: str, key: str, line: int, talk: bool) -> str:
         if _is_structure(key, value, self._layout):
             return value
+        nested = _nested(value)
+        if nested is None and (parts := split_at_markers(value, self._layout)):
+            return joined_again(parts, lambda words: self._string(words, key, line, talk))
         tag, text = self._untagged(value)
         if text and (gone := self._stand_in(text, key, line, talk)):
             return self._no_input(value) if key in self._layout.tool_data else tag + gone
-        if (nested := _nested(value)) is not None:
+        if nested is not None:
             cleaned = self._value(nested, key, line, talk)
             return value if cleaned == nested else json.dumps(cleaned, ensure_ascii=False)
         if self._inside and len(value) >= IN_BOOKKEEPING:
@@ -228,7 +258,7 @@ class Copies:
         """What replaces a string that is a dropped text, or a piece of one."""
         is_text = key.lower().removesuffix("s").endswith(self._text_keys)
         for message in self._own.get(line, ()):
-            if text in message.text and (is_text or not message.at):
+            if text in message.text and (is_text or not message.at) and not (talk and message.pieces):
                 return stand_in_for(message)
         if text in self._whole and (len(text) >= IN_CONVERSATION or (not talk and is_text)):
             return self._whole[text]

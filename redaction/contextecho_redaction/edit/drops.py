@@ -106,9 +106,10 @@ def _close_conversation(
                 open_calls.discard(message.call_id)
             if later and (line == cut.line or line in answers[-1:]):
                 copies.drop_here(message)
+            was_said = message.kind in ("prompt", "reply", "thinking") or message.typed
             if not later and message.kind in ("prompt", "reply"):
                 kept_prompts.add(hash(message.text))
-            elif later and message.kind in ("prompt", "reply", "thinking") and hash(message.text) not in kept_prompts:
+            elif later and was_said and hash(message.text) not in kept_prompts:
                 copies.drop_from_bookkeeping(message.text)
     copies.hide_titles = True
     return answers

@@ -33,7 +33,7 @@ class Sources:
                 if message.kind == "tool_call":
                     paths = [_absolute(name, cwd) for name in files_named(message.text)]
                     waiting[message.call_id] = {Origin("tool", message.name), *_with_folders(paths)}
-                if message.kind.startswith("tool_"):
+                if message.kind.startswith("tool_") or message.call_id:
                     quoted = _with_folders([_absolute(name, cwd) for name in files_quoted(message.text)])
                     for origin in sorted({*waiting.get(message.call_id, ()), *quoted}):
                         found.places.setdefault(origin, []).append(Place(line, part))

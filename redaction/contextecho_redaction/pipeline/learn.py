@@ -23,6 +23,7 @@ from contextecho_redaction.names.search import search_names
 from contextecho_redaction.names.store import name_model_ready
 from contextecho_redaction.options import Options
 from contextecho_redaction.pipeline.chunks import Chunk, checksum_of, digest_of
+from contextecho_redaction.pipeline.markers import words_between_markers
 from contextecho_redaction.pipeline.prose import writer_of
 from contextecho_redaction.pipeline.walk import Visitor, walk
 from contextecho_redaction.results import NameSearch
@@ -142,12 +143,13 @@ class _Reader(Visitor):
             seen.findings |= dict.fromkeys(in_a_branch(facts.branch))
         if facts.remote:
             self._texts[f"origin {facts.remote}", ""] = False
-        self._learn_id(facts.session_id)
+        for session_id in (facts.session_id, *facts.cited):
+            self._learn_id(session_id)
         if not seen.has_prompt:
             seen.has_prompt = any(message.kind == "prompt" for message in self._job.agent.messages(record, 0))
         seen.passages.read(record, agent, for_names=self._job.names, for_the_model=self._job.model)
         if self._job.disclosures:
-            self._read_disclosures(agent.typed(record))
+            self._read_disclosures(words_between_markers(agent.typed(record), self.layout))
         messages = list(agent.messages(record, 0))
         for message in messages:
             seen.printed.read(message)
@@ -203,6 +205,8 @@ class _Reader(Visitor):
                 self._typed.add(text)
                 for start, end, placeholder in ((d.start, d.end, d.placeholder) for d in find_disclosures(text)):
                     self.seen.disclosures[text[start:end], placeholder, text[max(0, start - 12) : end + 12]] = None
+                    if end - start == len(text):  # an answer to a question stands in quotation marks
+                        self.seen.disclosures[text, placeholder, f'"{text}"'] = None
 
 
 @lru_cache(maxsize=1024)

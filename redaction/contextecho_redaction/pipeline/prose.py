@@ -18,9 +18,12 @@ def writer_of(record: Record, agent: Adapter) -> Adapter:
 
 
 def prose_in(record: Record, agent: Adapter) -> Iterator[str]:
-    """Prompts, replies, reasoning and summaries, without their code and paths."""
-    for message in writer_of(record, agent).messages(record, 0):
-        if message.kind in ("prompt", "reply", "thinking", "summary") or (
+    """All that was typed, replies, reasoning and summaries, without their code and paths."""
+    writer = writer_of(record, agent)
+    for message in writer.messages(record, 0):
+        if message.typed:
+            yield without_code(writer.request(message.text))
+        elif message.kind in ("prompt", "reply", "thinking", "summary") or (
             message.sidechain and message.kind == "context"
         ):
             yield without_code(message.text)

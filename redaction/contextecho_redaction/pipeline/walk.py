@@ -7,7 +7,7 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from enum import Enum, auto
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from typing import Any
 
 import orjson
@@ -15,6 +15,7 @@ import orjson
 from contextecho_discovery import Layout
 from contextecho_discovery.agents import every_layout
 from contextecho_redaction.detect.spans import PLACEHOLDER
+from contextecho_redaction.pipeline.markers import joined_again, split_at_markers
 from contextecho_redaction.values.ids import UUID
 
 
@@ -217,6 +218,8 @@ def visit_text(text: str, label: str, visitor: Visitor) -> str:
     if text[:1] in ("{", "[") and text.rstrip()[-1] in "}]" and '"' in text and _is_json(text):
         visitor.json_text(text)
         return _inside_json(text, visitor)
+    if parts := split_at_markers(text, visitor.layout):
+        return joined_again(parts, partial(visit_text, label=label, visitor=visitor))
     return visitor.text(text, label if label and visitor.names_a_value(label) else "")
 
 
@@ -254,7 +257,8 @@ def _inside_json(text: str, visitor: Visitor) -> str:
             label = flag or (
                 named if key.endswith(_VALUE) and named else f"{parents[-1]}.{key}" if key in _WEAK_LABELS else key
             )
-        new = visit_text(value, "" if token[1] else label, visitor) if value else value
+        is_structure = token[1] and value in visitor.layout.vocabulary
+        new = visit_text(value, "" if token[1] else label, visitor) if value and not is_structure else value
         if token[1]:
             key, flag = value[:80], ""
         else:
