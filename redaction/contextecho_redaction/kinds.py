@@ -57,6 +57,15 @@ class Kind(Enum):
     VENDOR_ID = ("Ids that a vendor could match", "ID", None)
     COMMIT = ("Commits", "COMMIT", None)
     DISCLOSURE = ("Personal disclosures", "DISCLOSURE", Check.IDENTITY)
+    DOUBTED_NAME = ("Possible names", "NAME", None)
+    DOUBTED_VALUE = ("Possible secrets and other values", "VALUE", None)
+    NAME = ("Unfamiliar names in the talk", "NAME", None)
+    CODE = ("Code in the talk", "CODE", None)
+    FILE = ("File names", "FILE", None)
+    PATH = ("Folders and other paths", "PATH", None)
+    LINK = ("Links in the talk", "LINK", None)
+    NUMBER = ("Long numbers and hashes", "NUMBER", None)
+    TOOL = ("Tools that are not the agent's own", "TOOL", None)
 
     def __init__(self, title: str, tag: str, check: Check | None) -> None:
         self.title = title
@@ -68,7 +77,10 @@ class Kind(Enum):
     __hash__ = object.__hash__  # Enum's own is written in Python, and kinds are keys in hot loops
 
 
-PLACEHOLDER_PATTERN = (
-    rf"<(?:(?:{'|'.join(sorted({kind.tag for kind in Kind}))})(?:_\d{{1,9}})?|[A-Z_]{{3,40}}_(?:REMOVED|REDACTED))>"
-)
-"""Matches whatever redaction writes in place of something: `<EMAIL_2>`, `<IMAGE_REMOVED>`."""
+_BARE_TOO = "|".join(sorted({kind.tag for kind in Kind if kind.rank < Kind.DOUBTED_NAME.rank}))
+_NUMBERED = "|".join(sorted({kind.tag for kind in Kind}))
+_SIZE = r"[\d,]{1,13} (?:lines?|characters?)"
+_NOTE = rf"(?:CODE|DIFF|LOG|DATA|INPUT|OUTPUT): {_SIZE}(?:, {_SIZE})?(?:, failed|, refused)?"
+
+PLACEHOLDER_PATTERN = rf"<(?:(?:{_NUMBERED})_\d{{1,9}}|{_BARE_TOO}|[A-Z_]{{3,40}}_(?:REMOVED|REDACTED)|{_NOTE})>"
+"""Matches whatever redaction writes in place of something: `<EMAIL_2>`, `<IMAGE_REMOVED>`, `<CODE: 12 lines>`."""

@@ -40,9 +40,13 @@ class Options:
     """This is the donor's own machine. `on_this_machine` sets it."""
     scope: Scope = Scope.EVERYTHING
     """What `redact_file` writes. Values are learned from the whole session in every scope."""
+    harmless: tuple[str, ...] = ()
+    """Texts that are not to be removed on doubt alone. Unlike `keep`, it overrules no rule."""
+    on_doubt: bool = True
+    """Also remove what is only suspected."""
 
     def __post_init__(self) -> None:
-        for name in ("terms", "keep"):
+        for name in ("terms", "keep", "harmless"):
             given = getattr(self, name)
             cleaned = (value.strip() for value in ([given] if isinstance(given, str) else given))
             object.__setattr__(self, name, tuple(dict.fromkeys(filter(None, cleaned))))

@@ -11,8 +11,9 @@ from pathlib import Path
 from contextecho_discovery import Adapter, dump_record, open_session, parse_line
 from contextecho_discovery.agents import choose_agent
 from contextecho_discovery.agents.plain_text import PlainText
-from contextecho_redaction.audit.checks import audit_texts
+from contextecho_redaction.audit.checks import audit_texts, suspected_in
 from contextecho_redaction.detect.memo import new_run
+from contextecho_redaction.edit.doubts import Doubts
 from contextecho_redaction.edit.selection import Drops
 from contextecho_redaction.options import Options
 from contextecho_redaction.pipeline.chunks import batched
@@ -20,6 +21,7 @@ from contextecho_redaction.pipeline.learn import Learn, Learned, conclude
 from contextecho_redaction.pipeline.rewrite import Rewrite, Tally, tasks_of
 from contextecho_redaction.pipeline.whole import Whole
 from contextecho_redaction.pipeline.workers import Pool, worker_count
+from contextecho_redaction.prose.stand_ins import StandIns
 from contextecho_redaction.results import AuditedTexts, NameSearch, Redaction, Removed
 from contextecho_redaction.values.knowledge import Knowledge
 from contextecho_schemas import BadInput, Progress, Record, Scope
@@ -117,10 +119,10 @@ def redact_texts(texts: Iterable[str], options: Options = _DEFAULTS, folders: It
     """
     given = [PlainText.record(text) for text in texts]
     lines = [dump_record(record).rstrip() for record in (*given, *map(PlainText.in_folder, folders))]
-    records, learned, tally = _in_memory(lines, PlainText(), options)
+    records, learned, removed = _in_memory(lines, PlainText(), options)
     return RedactedTexts(
         tuple(record["text"] for record in records[: len(given)]),
-        tally.removed(learned.knowledge),
+        removed,
         learned.names,
         learned.knowledge,
     )
@@ -131,13 +133,18 @@ def redact_text(text: str, options: Options = _DEFAULTS) -> str:
     return redact_texts([text], options).texts[0]
 
 
-def _in_memory(lines: list[bytes], agent: Adapter, options: Options) -> tuple[list[Record], Learned, Tally]:
+def _in_memory(
+    lines: list[bytes], agent: Adapter, options: Options
+) -> tuple[list[Record], Learned, tuple[Removed, ...]]:
     chunks, run = list(batched(lines)), new_run()
     learned = conclude(map(Learn.under(options, agent, run), chunks), options, None, lambda job: map(job, chunks))
-    records: list[Record] = []
-    tally = Tally()
+    redacted: list[bytes] = []
+    tally, knowledge = Tally(), learned.knowledge
     rewrite = Rewrite(agent, learned.knowledge, learned.id_key, options.tier, run)
     for data, part in map(rewrite, tasks_of(chunks, learned.plans)):
-        records += (record for line in data.splitlines() for record in parse_line(line)[0])
+        redacted += data.splitlines()
         tally.merge(part)
-    return records, learned, tally
+    suspected = suspected_in(redacted, agent, knowledge) if options.on_doubt else []
+    doubts = Doubts(suspected, agent, StandIns(knowledge.numbers, knowledge.put_back))
+    records = [record for line in doubts.without(redacted) for record in parse_line(line.rstrip())[0]]
+    return records, learned, tally.removed(knowledge) + doubts.removed(range(1, len(records) + 1))

@@ -49,13 +49,15 @@ class CheckResult:
 
 @dataclass(frozen=True)
 class Suspect:
-    """Text that might be private, for the donor to decide. It holds the text, and blocks nothing."""
+    """Text that might be private. Redaction takes it out, and the donor may put it back. An audit only lists it."""
 
     text: str = field(repr=False)
     reason: str
     count: int
     lines: tuple[int, ...]  # the first few
-    check: Check | None = None  # if the audit's own detector saw it
+    check: Check | None = None  # that would answer for it, unless it is a name
+    placeholder: str = ""
+    context: str = field(default="", repr=False)  # of its first place
 
 
 class AuditFailed(Blocked):
@@ -158,7 +160,7 @@ class AuditReport:
     checks: tuple[CheckResult, ...]  # always 13, in the order of `Check`
     unreadable: int  # lines that are not JSON objects, and opaque blobs
     findings: tuple[Finding, ...]  # in line order; at most 1,000 for each check
-    suspects: tuple[Suspect, ...] = ()  # likeliest first
+    suspects: tuple[Suspect, ...] = ()  # first those that most likely are harmless
     proof: Proof | None = field(default=None, compare=False, repr=False)
 
     @property
@@ -255,6 +257,8 @@ class Redaction:
     """Where each record stood in the source, if any was left out or changed afterwards."""
     unreadable_lines: tuple[int, ...] = ()
     """The damaged lines that could not be repaired, so that no message is recognised on them."""
+    put_back: tuple[str, ...] = field(default=(), repr=False)
+    """The suspects that stayed, as the options asked."""
     source_records: int = 0
     """How many there are in every scope together."""
 

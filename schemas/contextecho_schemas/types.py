@@ -22,11 +22,12 @@ class Tier(str, Enum):
 
 
 class Scope(str, Enum):
-    """How much of a session is sent. The two narrower ones hold only what an adapter's allow-list names."""
+    """How much of a session is sent. The narrower ones hold only what an adapter's allow-list names."""
 
     EVERYTHING = "everything"
     CONVERSATION = "conversation"
     OUTLINE = "outline"
+    PROSE = "prose"
 
     @property
     def sends(self) -> str:
@@ -36,10 +37,12 @@ class Scope(str, Enum):
 
 OUTLINE_CHARACTERS = 500
 _SENDS = {
+    Scope.PROSE: "What you typed, the replies and compactions, with their code, paths, logs and unfamiliar names "
+    "replaced. Of each tool call only its kind, size and outcome. No thinking.",
     Scope.CONVERSATION: "What you typed, the replies, thinking, tool calls and their results, and compactions: each "
     "once, with model, time and token counts.",
     Scope.OUTLINE: f"The conversation without thinking, and with only the first {OUTLINE_CHARACTERS} characters of "
-    "each tool call and result.",
+    "each tool call and result. Those can hold code.",
     Scope.EVERYTHING: "Every record: the conversation, and the client's second copies, whole files, titles, "
     "instructions and other bookkeeping.",
 }

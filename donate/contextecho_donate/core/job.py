@@ -26,7 +26,7 @@ from contextecho_schemas.files import private_folder
 from contextecho_schemas.scratch import remove
 from contextecho_schemas.text import printable
 
-WIZARD_SCOPE = Scope.CONVERSATION
+DONATION_SCOPE = Scope.PROSE
 
 
 class State(Enum):
@@ -136,7 +136,7 @@ class Job:
         if not (known := self._recipe) or known[0] != (choices, self.context.model_installed):
             source = self.sent_copy or (self._with_relatives if choices.with_subagents else alone(self.session))
             every = merged(self._of_parents, choices) if choices.with_subagents else choices
-            options = every.options(self.context.machine, request.default_scope if request else WIZARD_SCOPE)
+            options = every.options(self.context.machine, request.default_scope if request else DONATION_SCOPE)
             recipe = Recipe(source, options, every.drops, every.origins, every.cuts, self.context.model_installed)
             known = self._recipe = (choices, recipe.model_installed), recipe
         return known[1]
@@ -172,7 +172,7 @@ class Job:
         if request:
             if request.donating:
                 require_prompt(recipe.source)
-            result = redact_once(recipe, self.choices.harmless, out or self.folder / "redacted.jsonl", progress, pool)
+            result = redact_once(recipe, out or self.folder / "redacted.jsonl", progress, pool)
         else:
             # A replacement is of the turns that were sent.
             sent = self.past.records_in(self.replaces) if self.replaces and not self.sent_copy else 0

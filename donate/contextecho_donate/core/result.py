@@ -16,7 +16,7 @@ from contextecho_redaction.edit.record_file import RecordFile
 from contextecho_redaction.edit.sources import Sources
 from contextecho_redaction.pipeline.whole import Whole
 from contextecho_redaction.pipeline.workers import Pool
-from contextecho_schemas import Blocked, Progress, Scope
+from contextecho_schemas import Blocked, Progress
 from contextecho_schemas.scratch import remove
 
 
@@ -79,15 +79,12 @@ class Result:
             self._index.file.close()
 
 
-def redact_once(recipe: Recipe, harmless: tuple[str, ...], out: Path, progress: Progress, pool: Pool) -> Result:
-    """`out` is written only if the audit passes. What is `harmless` is not asked about again."""
+def redact_once(recipe: Recipe, out: Path, progress: Progress, pool: Pool) -> Result:
+    """`out` is written only if the audit passes."""
     drops = Drops(origins=recipe.origins)
     if recipe.drops or recipe.cuts:
         drops = recipe.placed(Marks.of(open_session(recipe.source)))
     redaction = redact_file(recipe.source, out, recipe.options, progress, drops, pool=pool)
-    settled = {text.casefold() for text in harmless}
-    still_open = tuple(one for one in redaction.report.suspects if one.text.casefold() not in settled)
-    redaction = replace(redaction, report=replace(redaction.report, suspects=still_open))
     return Result(recipe, redaction, redaction.source_records)
 
 
@@ -104,9 +101,7 @@ class Redactor:
         """`progress` is called through both stages. `earlier` is the result that is being shown."""
         whole, marks = self._whole(recipe, progress, pool)
         drops, scope = replace(recipe.placed(marks), last_line=marks.records), recipe.options.scope
-        all_of_it = scope is Scope.EVERYTHING and drops == Drops(last_line=whole.records)
-        out = whole.path if all_of_it else self._new_path()
-        redaction = whole.select(out, scope, drops, progress, pool)
+        redaction = whole.select(out := self._new_path(), scope, drops, progress, pool)
         progress("Opening it", 0, 0)
         file, places = RecordFile(out, redaction.line_map, redaction.agent), drops.places(whole.sources)
         with RecordFile(whole.path, agent=redaction.agent) as uncut:

@@ -12,7 +12,7 @@ from contextecho_consent.choices.values import strictest
 from contextecho_consent.conditions import tidy_identity
 from contextecho_discovery import Joined
 from contextecho_donate.core.background import Status, Task
-from contextecho_donate.core.job import WIZARD_SCOPE, Job
+from contextecho_donate.core.job import DONATION_SCOPE, Job
 from contextecho_donate.core.run import Run
 from contextecho_donate.core.scope_sizes import scope_sizes
 from contextecho_donate.views import wording
@@ -22,7 +22,7 @@ from contextecho_redaction.options import is_too_short
 from contextecho_schemas import Level, Scope, Tier
 from contextecho_schemas.text import counted, human_size, with_and
 
-_DEFAULTS = Choices().options(Options(), WIZARD_SCOPE)
+_DEFAULTS = Choices().options(Options(), DONATION_SCOPE)
 
 
 class Form:

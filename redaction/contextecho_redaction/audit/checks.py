@@ -3,28 +3,31 @@
 from __future__ import annotations
 
 import hashlib
-from collections import Counter
-from collections.abc import Iterable
+from collections import Counter, deque
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 from contextecho_discovery import Adapter, Message, Source, dump_record, open_session, parse_line
 from contextecho_discovery.agents.plain_text import PlainText
 from contextecho_discovery.lines import Lines
 from contextecho_redaction.audit.blunt import sightings
 from contextecho_redaction.audit.raw_search import RawSearch, shadowed
-from contextecho_redaction.audit.suspects import Candidates, ranked
+from contextecho_redaction.audit.suspects import Candidates, doubted
 from contextecho_redaction.detect.detector import clues_in_json, detector_for
 from contextecho_redaction.detect.kingfisher import ScannerUnavailable
 from contextecho_redaction.detect.memo import memo_of
 from contextecho_redaction.detect.spans import FOR_THE_ORIGINAL, public_sites, settle, to_remove
+from contextecho_redaction.edit.doubts import Doubt, Doubts
 from contextecho_redaction.kinds import Check, Kind
 from contextecho_redaction.options import Options
 from contextecho_redaction.pipeline.chunks import Chunk, batched, chunks_of
 from contextecho_redaction.pipeline.prose import writer_of
 from contextecho_redaction.pipeline.walk import Visitor, walk
 from contextecho_redaction.pipeline.workers import Pool, worker_count
-from contextecho_redaction.results import SEAL, AuditedTexts, AuditReport, CheckResult, Finding, Proof, Suspect
+from contextecho_redaction.prose.stand_ins import StandIns
+from contextecho_redaction.results import SEAL, AuditedTexts, AuditReport, CheckResult, Finding, Proof
 from contextecho_redaction.rules.secrets.outputs import Printed, may_pair
 from contextecho_redaction.values.census import Census, merged
 from contextecho_redaction.values.ids import is_replaced
@@ -185,7 +188,7 @@ class _Inspector(Visitor):
             self.found.failure = error.cause.rstrip(".")
             return []
         if self._job.suspects:
-            self.found.candidates.note_near_misses(runs, spans)
+            self.found.candidates.note_near_misses(text, runs, spans)
         if not spans:
             return []
         self.found.public |= public_sites(spans)
@@ -209,7 +212,23 @@ def audit_file(
     knowledge = knowledge or Knowledge.given(Options())
     source = open_session(path)
     with Pool(worker_count(source, workers, knowledge.rules)) as pool:
-        return run_audit(source, Inspect(source.agent, knowledge, suspects), progress, pool)
+        report, suspected = run_audit(source, Inspect(source.agent, knowledge, suspects), progress, pool)
+    if not suspected:
+        return report
+    doubts = Doubts(suspected, source.agent, StandIns({}, knowledge.put_back))
+    deque(doubts.without(source.lines), 0)
+    return replace(report, suspects=doubts.taken_out())
+
+
+def suspected_in(lines: list[bytes], agent: Adapter, knowledge: Knowledge) -> list[Doubt]:
+    """In redacted records that are held in memory."""
+    found = _merged(map(Inspect(agent, knowledge, True), batched(lines)))
+    return _suspected(found, knowledge, lambda census: map(census, batched(lines)))
+
+
+def _suspected(found: _Found, knowledge: Knowledge, read: Callable[[Census], Iterable[Any]]) -> list[Doubt]:
+    questions = found.candidates.questions(knowledge, found.public)
+    return doubted(questions, merged(read(Census(questions))), knowledge) if questions else []
 
 
 def audit_texts(texts: Iterable[str], knowledge: Knowledge | None = None) -> AuditedTexts:
@@ -222,7 +241,7 @@ def audit_texts(texts: Iterable[str], knowledge: Knowledge | None = None) -> Aud
 
 def run_audit(
     source: Source, job: Inspect, progress: Progress | None, pool: Pool, counts: Iterable[int] = ()
-) -> AuditReport:
+) -> tuple[AuditReport, list[Doubt]]:
     path, read = source.path, hashlib.sha256()  # of the very bytes that are judged, so no edit can slip between the two
     lines = Lines(path, read.update) if source.is_file else source.lines
     found = _merged(pool.map(job, chunks_of(lines, "Auditing", progress, counts)))
@@ -232,13 +251,13 @@ def run_audit(
         job.checked.plain |= found.plain
         job.checked.candidates.merge(found.candidates)
         found.candidates = job.checked.candidates
-    suspects: tuple[Suspect, ...] = ()
-    if job.suspects and (questions := found.candidates.questions(job.knowledge, found.public)):
-        suspects = ranked(questions, merged(pool.map(Census(questions), batched(source.lines))))
+    suspected = (
+        _suspected(found, job.knowledge, lambda census: pool.map(census, batched(source.lines))) if job.suspects else []
+    )
     if not isinstance(lines, Lines) or lines.packed:  # an archive's header, say, was never judged
-        return replace(_report(found, job, path, _digest(source), lines.size), suspects=suspects)
-    report = replace(_report(found, job, path, read.hexdigest(), lines.size), suspects=suspects)
-    return replace(report, proof=Proof(report.sha256, job.agent, SEAL)) if report.passed else report
+        return _report(found, job, path, _digest(source), lines.size), suspected
+    report = _report(found, job, path, read.hexdigest(), lines.size)
+    return replace(report, proof=Proof(report.sha256, job.agent, SEAL)) if report.passed else report, suspected
 
 
 def _merged(parts: Iterable[_Found]) -> _Found:

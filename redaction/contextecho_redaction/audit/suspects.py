@@ -1,4 +1,4 @@
-"""What nothing is sure of, as a short list of questions for the donor, best first."""
+"""What nothing is sure of. It is taken out all the same, and the donor is asked whether it may go back in."""
 
 from __future__ import annotations
 
@@ -13,35 +13,52 @@ from typing import NamedTuple
 from contextecho_discovery import Adapter
 from contextecho_redaction.audit.blunt import WORTH_ASKING, Sighting
 from contextecho_redaction.detect.spans import DOUBTFUL, PLACEHOLDER, Span
+from contextecho_redaction.edit.doubts import Doubt
 from contextecho_redaction.kinds import Check, Kind
-from contextecho_redaction.names.cues import is_cued
+from contextecho_redaction.names.cues import is_cued, speaks_of_things
 from contextecho_redaction.names.gate import ASSISTANTS
 from contextecho_redaction.pipeline.prose import without_code, writer_of
+from contextecho_redaction.prose.vocabulary import is_public
 from contextecho_redaction.results import Suspect
 from contextecho_redaction.rules.personal.domains import is_private_host, is_reserved, registered_name
 from contextecho_redaction.rules.personal.history import is_a_tracker
 from contextecho_redaction.rules.personal.repositories import is_public_owner
 from contextecho_redaction.values.census import Mentions
 from contextecho_redaction.values.knowledge import DOUBT_WEIGHTS, IN_A_HOST, Knowledge
+from contextecho_redaction.values.spellings import Form, Where, as_doubted
 from contextecho_redaction.words.languages import ENGLISH, language_of, uses_latin_letters
-from contextecho_redaction.words.lexicon import is_common, is_given_name, is_known, is_wordy, letters, word_list
+from contextecho_redaction.words.lexicon import (
+    is_common,
+    is_given_name,
+    is_known,
+    is_ordinary,
+    is_wordy,
+    letters,
+    name_words,
+    word_list,
+)
 from contextecho_schemas import Record
 
-SHOWN = 30
 LIKELY = 5
-"""A question that scores less is not asked. A weight runs from 0 to 10, and many occurrences add up to 2."""
+"""What scores less is not suspected. A weight runs from 0 to 10, and many occurrences add up to 2."""
 
-_COUNTED, _TRACKED = 80, 20_000
-_OF_ONE_KIND = 3
-"""After this many for one reason, each further one scores less, so that no reason fills the list."""
+_TRACKED = 200_000
+_OFTEN = 3
+_NAMES = (Kind.PERSON, Kind.DONOR, Kind.USER, Kind.ORGANISATION, Kind.PROJECT, Kind.TICKET)
 
 _RANDOM, _COINED, _NAME = "looks random", "a coined name that recurs", "may be a name"
 _TOKEN = re.compile(r"(?=.*[g-z])(?=.*[G-Z].*[A-Z])(?=.*\d)(?=.*[A-Za-z0-9]{14})[A-Za-z0-9_+-]{20,200}=*")
+_NO_SECRET = re.compile(
+    r"(?i:h1:|sha\d+[-:]|boundary|integrity)|\b_{1,2}Z[NTS]|\b(?:chatcmpl|msg|req|resp|toolu|call)[_-]"
+)
+"""A digest, a separator, a compiler's name for a function, or the id of a model's reply."""
+_A_PLACE = re.compile(r",? the (?:country|state|city|town|island|river)\b")
 _CAPITALISED = re.compile(
     r"(?<![A-Za-z0-9_<./-])[A-ZÀ-Þ][a-zß-ž]{2,24}(?![A-Za-z0-9_(-]|\.\w|['’]t)(?: [A-ZÀ-Þ][a-zß-ž]{2,24}\b)?"
 )
 
 
+_AFTER_A_CAPITAL = re.compile(r"[a-z,] [A-Z][a-z]+ (?:[A-Z][a-z]+ )+\Z")
 _WORD = re.compile(r"[a-z\d]+(?:-[a-z\d]+)*")
 _TICKET = re.compile(r"\b([A-Z]{2,8})-[1-9]\d{2,5}\b")
 _SMALL_OR_SHOUTED = re.compile(r"(?<![A-Za-z0-9_<'’.-])(?:[a-z]{3,20}|[A-Z]{3,8})(?![A-Za-z0-9_'’(>])")
@@ -52,6 +69,7 @@ class Candidate(NamedTuple):
     reason: str
     check: Check | None = None
     site: str = ""
+    after: frozenset[str] = frozenset()  # what led up to it, where it stood
 
 
 @dataclass
@@ -59,19 +77,25 @@ class Candidates:
     """What the audit comes across in one chunk or, merged, in a file."""
 
     found: dict[str, Candidate] = field(default_factory=dict)
-    coined: Counter[str] = field(default_factory=Counter)
-    """Capitalised words of no dictionary: once for each reply that holds one, and twice for each prompt."""
+    coined: dict[tuple[str, str], int] = field(default_factory=dict)
+    """Words of no dictionary, each with what stood around it: 1 for a reply, and 2 for a prompt."""
 
     spoken_of: set[str] = field(default_factory=set)
     """The names from hosts that stand in a prompt or a reply."""
 
-    def note_near_misses(self, random_runs: list[str], spans: list[Span]) -> None:
+    def note_near_misses(self, text: str, random_runs: list[str], spans: list[Span]) -> None:
         for run in filter(_TOKEN.fullmatch, random_runs):
-            self._note(run, Candidate(LIKELY, _RANDOM))
+            if not _NO_SECRET.search(text[: max(0, text.find(run))][-12:] + run[:20]):
+                self._note(run, Candidate(LIKELY, _RANDOM, Check.CREDENTIAL))
         for span in spans:
             if span.evidence is DOUBTFUL:
                 reason = span.why if " " in span.why else f"nearly matched a rule: {span.why.replace('-', ' ')}"
-                self._note(span.value, Candidate(DOUBT_WEIGHTS.get(span.kind, LIKELY), reason, site=span.site))
+                check, after = (
+                    None if span.kind in _NAMES else span.kind.check,
+                    text[max(0, span.start - 8) : span.start],
+                )
+                weight = DOUBT_WEIGHTS.get(span.kind, LIKELY)
+                self._note(span.value, Candidate(weight, reason, check, span.site, frozenset(filter(None, [after]))))
 
     def note_sightings(self, seen: Iterable[Sighting]) -> None:
         for one in seen:
@@ -82,94 +106,125 @@ class Candidates:
         for message in writer_of(record, agent).messages(record, 0):
             if message.kind not in ("prompt", "reply", "summary"):
                 continue
-            text, coined = without_code(message.text), set()
+            text, coined = without_code(message.text), set[tuple[str, str]]()
             self.spoken_of |= from_hosts and from_hosts.intersection(_WORD.findall(text.lower()))
             for found in _CAPITALISED.finditer(text):
                 word, ahead = found[0].partition(" ")[0], text[max(0, found.start() - 2) : found.start()]
                 inside = ahead[:1].islower() or ahead[:1] == "," or not ahead.isascii()
-                if _is_a_name(word) and (inside or " " in found[0] or is_cued(text, *found.span())):
+                around = text[max(0, found.start() - 40) : found.end() + 40]
+                a_thing = (
+                    speaks_of_things(around)
+                    or _A_PLACE.match(text, found.end())
+                    or _AFTER_A_CAPITAL.search(text, max(0, found.start() - 30), found.start())
+                )
+                if _is_a_name(word) and (((inside or " " in found[0]) and not a_thing) or is_cued(text, *found.span())):
                     self._note(
                         found[0] if not is_common(found[0].split()[-1]) else word,
                         Candidate(DOUBT_WEIGHTS[Kind.PERSON], _NAME),
                     )
                 elif inside and _is_coined(word):
-                    coined.add(word)
+                    coined.add((word, around))
                     if is_cued(text, *found.span()) and language_of(text) in ("", ENGLISH):
                         self._note(found[0], Candidate(DOUBT_WEIGHTS[Kind.PERSON], _NAME))
             if message.kind == "prompt":
                 for prefix in filter(is_a_tracker, _TICKET.findall(message.text)):
                     self._note(prefix, Candidate(LIKELY, "may be the prefix of your tickets"))
-                coined.update(filter(_is_coined, _SMALL_OR_SHOUTED.findall(message.text[:600])))
+                words = filter(_is_coined, _SMALL_OR_SHOUTED.findall(message.text[:600]))
+                coined.update((word, message.text[:80]) for word in words)
             if coined and ((language := language_of(text)) in ("", ENGLISH) or not uses_latin_letters(language)):
-                self.coined.update(dict.fromkeys(sorted(coined), 2 if message.kind == "prompt" else 1))
+                self.coined |= dict.fromkeys(sorted(coined), 2 if message.kind == "prompt" else 1)
 
     def merge(self, other: Candidates) -> None:
         for text, question in other.found.items():
             self._note(text, question)
         self.spoken_of |= other.spoken_of
         if len(self.coined) < _TRACKED:
-            self.coined += other.coined
+            self.coined |= other.coined
 
     def questions(self, knowledge: Knowledge, public: set[str]) -> dict[str, Candidate]:
-        """The likeliest, each in one spelling, which are worth counting."""
+        """Each in one spelling."""
         known = {text: Candidate(weight, reason) for text, (reason, weight) in knowledge.questions.items()}
+        said, ways = Counter[str](), Counter(word for word, _ in self.coined)
+        for (word, _), weight in self.coined.items():
+            said[word] += weight
         coined = {
             word: Candidate(4.8 if word.istitle() else 3.25, _COINED)
-            for word, n in self.coined.items()
-            if n > (1 if word.istitle() else 3)
+            for word, n in said.items()
+            if ways[word] > 1 and (word.istitle() or n > 3)
         }
         known |= {text: known[text]._replace(weight=LIKELY) for text in sorted(self.spoken_of)}
         best: dict[str, tuple[str, Candidate]] = {}
         every = (*self.found.items(), *known.items(), *coined.items())
         for text, question in sorted(every, key=lambda pair: -pair[1].weight):
-            askable = len(text) > 1 and not PLACEHOLDER.search(text) and not knowledge.is_kept(Kind.PERSON, text)
+            askable = len(text) > 1 and not PLACEHOLDER.search(text)
             askable = askable and text.split()[0].lower() not in ASSISTANTS
             askable = askable and not (question.reason in (_NAME, _COINED) and knowledge.is_foreign(text))
             if askable and question.site not in public and letters(text) not in public:
                 first, kept = best.setdefault(letters(text), (text, question))
                 best[letters(text)] = first, kept._replace(check=kept.check or question.check)
-        reasons: Counter[str] = Counter()
-        chosen: dict[str, Candidate] = {}
-        for text, question in best.values():
-            reasons[question.reason] += 1
-            if reasons[question.reason] <= _COUNTED // 2 and len(chosen) < 2 * _COUNTED:
-                chosen[text] = question
-        return chosen
+        return dict(best.values())
 
     def _note(self, text: str, question: Candidate) -> None:
         if (known := self.found.get(text)) is not None:
             self.found[text] = max(known, question, key=lambda one: one.weight)._replace(
-                check=known.check or question.check
+                check=known.check or question.check, after=known.after | question.after
             )
         elif len(self.found) < _TRACKED:
             self.found[text] = question
 
 
-def ranked(questions: Mapping[str, Candidate], usage: Mapping[str, Mentions]) -> tuple[Suspect, ...]:
-    """Only what is still in the file, and not what the session uses as a library."""
-    scores = {
-        text: (LIKELY if question.reason == IN_A_HOST and used.in_an_identifier else question.weight)
-        + min(2, math.log10(used.whole or 1) / 1.5)
-        for text, question in questions.items()
-        if (used := usage.get(text)) and (question.check or "your" in question.reason or not used.as_code)
-    }
-    reasons: Counter[str] = Counter()
-    for text in sorted(scores, key=scores.__getitem__, reverse=True):
-        reasons[questions[text].reason] += 1
-        if scores[text] >= LIKELY:
-            scores[text] -= max(0, reasons[questions[text].reason] - _OF_ONE_KIND) / 2
-        else:
-            del scores[text]
-    return tuple(
-        Suspect(text, questions[text].reason, usage[text].count, tuple(usage[text].lines), questions[text].check)
-        for text in sorted(scores, key=scores.__getitem__, reverse=True)[:SHOWN]
+def doubted(questions: Mapping[str, Candidate], usage: Mapping[str, Mentions], knowledge: Knowledge) -> list[Doubt]:
+    """Only what is in the file, and no name that the session uses as a library or that is a well-known one."""
+    found: list[Doubt] = []
+    for text, (weight, reason, check, _, after) in questions.items():
+        own = "your" in reason
+        if not (used := usage.get(text)) or (
+            _is_code(text, check) if check else not own and (used.as_code or _is_well_known(text))
+        ):
+            continue
+        weight = LIKELY if reason == IN_A_HOST and used.in_an_identifier else weight
+        if weight + min(2, math.log10(used.whole or 1) / 1.5) >= LIKELY:
+            everyday = all(is_ordinary(word) or knowledge.is_foreign(word) for word in name_words(text))
+            forms = [Form(lead + text, Where.ANYWHERE, len(lead)) for lead in sorted(after)] * bool(check)
+            if check:
+                forms += [] if everyday and after else [Form(text, Where.WHOLE if everyday else Where.WORD)]
+            else:
+                forms += as_doubted(
+                    text, everyday=_as_a_name(text, used, own, knowledge) if everyday else None, own=own
+                )
+            found.append((Suspect(text, reason, used.count, tuple(used.lines), check), weight, forms))
+    return found
+
+
+def _as_a_name(word: str, used: Mentions, own: bool, knowledge: Knowledge) -> Where:
+    """A session that often has the donor's word for a name seldom means anything else by it."""
+    if "German" in knowledge.languages.values() and knowledge.is_foreign(word):  # every noun has a capital
+        return Where.INTRODUCED
+    mostly = own and used.named >= max(_OFTEN, used.apart / 4) and not is_common(word)
+    return Where.PARTICULAR if mostly else Where.NAMED
+
+
+def _is_code(value: str, check: Check) -> bool:
+    """Words of programming where a password might stand, or a route that is named like a home folder."""
+    words = re.findall(r"[^\W_]{2,}", value)
+    plain = all(word.isalpha() and is_wordy(word) for word in words)
+    return plain and (
+        any(map(is_public, words)) if check.is_credential else check is Check.HOME_PATH and is_common(value)
     )
+
+
+def _is_well_known(name: str) -> bool:
+    """A guess at a person is none if a word of it names a tool or a method, unless it begins with a given name."""
+    words = name.split()
+    borrowed = not is_given_name(words[0]) and any(is_public(word) and not is_common(word) for word in words)
+    return is_public(name) or borrowed or name.endswith("Software Foundation")
 
 
 def _site_of(seen: Sighting) -> str | None:
     """The blunt detector sees every link and address. None for one that is known to be public or an example."""
-    if seen.check is Check.EMAIL and is_reserved(seen.text.rpartition("@")[2]):
-        return None
+    if seen.check is Check.EMAIL:
+        domain = seen.text.rpartition("@")[2]
+        return None if is_reserved(domain) or is_public(domain.partition(".")[0]) else ""
     if seen.check is not Check.URL:
         return ""
     host, _, path = seen.text.lower().partition("/")

@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 
 from contextecho_discovery import Adapter, Message
 from contextecho_discovery.agents.openings import shorten
+from contextecho_redaction.prose.records import ProseRecords
+from contextecho_redaction.prose.stand_ins import StandIns
 from contextecho_schemas import Record, Scope, Tier
 from contextecho_schemas.types import OUTLINE_CHARACTERS
 
@@ -16,7 +18,7 @@ _TIER = "privacy_tier"
 def is_sent(message: Message, scope: Scope) -> bool:
     if message.kind == "context":  # a subagent's orders are its prompts
         return scope is Scope.EVERYTHING or message.typed or message.sidechain
-    return message.kind != "thinking" or scope is not Scope.OUTLINE
+    return message.kind != "thinking" or scope not in (Scope.OUTLINE, Scope.PROSE)
 
 
 def without_hidden(record: Record, agent: Adapter) -> Record:
@@ -51,8 +53,10 @@ _AS_IT_IS = Sent()
 class Narrowing:
     """Is given a session's records in their order."""
 
-    def __init__(self, agent: Adapter, scope: Scope) -> None:
+    def __init__(self, agent: Adapter, scope: Scope, prose: ProseRecords | None = None) -> None:
+        """Without `prose`, that scope's records are masked by what each one shows."""
         self._agent, self._scope = agent, scope
+        self._prose = prose or ProseRecords(agent, StandIns({}))
         self._ancestors: dict[str, str | None] = {}  # of each record that is left out: the nearest that is not
 
     def of(self, record: Record, line: int) -> tuple[Record | None, Fate]:
@@ -73,6 +77,8 @@ class Narrowing:
             for message in list(agent.messages(narrowed, line)):
                 if len(message.text) > OUTLINE_CHARACTERS and (message.name or message.kind.startswith("tool_")):
                     shorten(narrowed, message, OUTLINE_CHARACTERS)
+        elif self._scope is Scope.PROSE:
+            self._prose.change(narrowed)
         parts = tuple(sent) if len(sent) < len(messages) else None
         return narrowed, Sent(tuple((link, narrowed[key]) for key, link in links.items()), parts)
 

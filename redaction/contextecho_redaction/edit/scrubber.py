@@ -15,7 +15,7 @@ from contextecho_redaction.values.matcher import TermMatcher
 from contextecho_schemas import Record
 
 
-class _Texts(Visitor):
+class Texts(Visitor):
     """Hands each text to a function, less the tag that marks it as the client's."""
 
     strips = False
@@ -55,7 +55,7 @@ class Scrubber:
 
     def record(self, record: Record, layout: Layout = COMMON) -> Record:
         """May change `record` itself."""
-        return walk(record, _Texts(layout, self.scrub)) if self._may_hold_one(record) else record
+        return walk(record, Texts(layout, self.scrub)) if self._may_hold_one(record) else record
 
     def rewrite(self, source: Path, target: Path) -> None:
         session = open_session(source)
@@ -75,7 +75,7 @@ class Scrubber:
                         found.setdefault(term, Counter()).update(spellings)
             return text
 
-        visitor = _Texts(layout, note)
+        visitor = Texts(layout, note)
         for value in filter(self._may_hold_one, values):
             walk(value if isinstance(value, dict) else {"": value}, visitor)
         return found

@@ -16,6 +16,8 @@ from contextecho_redaction.edit.narrowing import Fate, Narrowing, Sent
 from contextecho_redaction.edit.record_file import LineMap, RecordFile
 from contextecho_redaction.edit.sources import Sources
 from contextecho_redaction.kinds import PLACEHOLDER_PATTERN
+from contextecho_redaction.prose.records import ProseRecords
+from contextecho_redaction.prose.stand_ins import StandIns
 from contextecho_redaction.results import PLACES_KEPT, Removed
 from contextecho_redaction.values.ids import STAND_INS
 from contextecho_schemas import BadInput, Origin, Place, Progress, Scope
@@ -68,12 +70,16 @@ def write_selection(
     drops: Drops,
     sources: Sources,
     progress: Progress,
+    stand_ins: StandIns,
     earlier: Selection | None = None,
 ) -> Selection:
     in_bulk = (place for origin in drops.origins for place in sources.places.get(origin, ()))
     last_line = min(drops.last_line or len(whole), len(whole))
     dropping = Dropping(whole, drops.messages, in_bulk, drops.cut, last_line, progress)
-    narrowing = Narrowing(whole.agent, scope)
+    narrowing = Narrowing(whole.agent, scope, prose := ProseRecords(whole.agent, stand_ins))
+    if scope is Scope.PROSE:  # each line depends on all the others
+        prose.learn(map(whole.record, with_progress(range(1, last_line + 1), progress)))
+        earlier = None
     basis, steps = (scope, dropping.basis), dict[int, _Step]()
     with ExitStack() as stack:
         known, before = {}, whole

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import shutil
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import accumulate, pairwise
 from pathlib import Path
@@ -15,6 +16,7 @@ from contextecho_discovery.records import STAND_IN
 from contextecho_redaction.audit.checks import Checked, Inspect, run_audit
 from contextecho_redaction.detect import kingfisher
 from contextecho_redaction.detect.memo import new_run
+from contextecho_redaction.edit.doubts import Doubt, Doubts
 from contextecho_redaction.edit.record_file import RecordFile
 from contextecho_redaction.edit.scrubber import Scrubber
 from contextecho_redaction.edit.selection import Drops, Selection, recounted, write_selection
@@ -24,7 +26,8 @@ from contextecho_redaction.pipeline.chunks import Chunk, batched, chunks_of
 from contextecho_redaction.pipeline.learn import Learn, Learned, conclude
 from contextecho_redaction.pipeline.rewrite import Rewrite, Tally, Touch, tasks_of
 from contextecho_redaction.pipeline.workers import Pool
-from contextecho_redaction.results import AuditReport, Redaction
+from contextecho_redaction.prose.stand_ins import StandIns
+from contextecho_redaction.results import AuditReport, Redaction, Removed
 from contextecho_schemas import BadInput, Progress, Scope
 from contextecho_schemas.files import atomic_writer
 
@@ -43,7 +46,7 @@ class Whole:
     tally: Tally
     run: str
     terms_not_found: tuple[str, ...]
-    checked: Checked | None = None
+    checked: Checked = field(default_factory=Checked)
     exact_counts: bool = True
     selection: Selection | None = None
     """The last that was cut and audited."""
@@ -76,7 +79,7 @@ class Whole:
         if missing and not hidden:
             elsewhere = Scrubber(missing).found(session.records(), agent.layout)
             missing = tuple(term for term in missing if term not in elsewhere)
-        return cls(session, out, options, learned, tally, run, missing, Checked() if for_review else None)
+        return cls(session, out, options, learned, tally, run, missing)
 
     def under(self, options: Options, out: Path, progress: Progress | None, pool: Pool) -> Whole:
         """What `write` would give for the same records. For a new term, only those that hold it are rewritten."""
@@ -107,24 +110,40 @@ class Whole:
         return Sources.of(self.session, self.records)
 
     def select(self, out: Path, scope: Scope, drops: Drops, progress: Progress | None, pool: Pool) -> Redaction:
-        """With the whole file as `out`, nothing is left out."""
-        learned = self.learned
+        """Write the scope to `out`, less the drops and what is suspected, and audit it. `out` may be `path` itself."""
+        learned, agent = self.learned, self.session.agent
         removed, line_map = self.tally.removed(learned.knowledge), None
         lines: Sequence[int] = range(1, self.records + 1)
-        written = None
-        if out != self.path:
+        written, stand_ins = None, StandIns(learned.knowledge.numbers, learned.knowledge.put_back)
+        if scope is not Scope.EVERYTHING or drops not in (Drops(), Drops(last_line=self.records)):
             sources = self.sources if drops.origins else Sources()
-            with RecordFile(self.path, agent=self.session.agent) as file:
+            with RecordFile(self.path, agent=agent) as file:
                 written = write_selection(
-                    file, out, scope, drops, sources, progress or (lambda *_: None), self.selection
+                    file, out, scope, drops, sources, progress or (lambda *_: None), stand_ins, self.selection
                 )
+            removed += stand_ins.removed()
             line_map, lines = written.line_map, written.line_map.lines
-        if not (report := self._audit(out, lines, progress, pool)).passed:
+        elif out != self.path:
+            with self.path.open("rb") as whole, atomic_writer(out, durable=False) as sink:
+                shutil.copyfileobj(whole, sink)
+
+        def audited(*, suspects: bool) -> tuple[AuditReport, list[Doubt], tuple[Removed, ...]]:
+            report, suspected = self._audit(out, lines, progress, pool, suspects=suspects)
+            if report.passed:
+                return report, suspected, ()
             # What showed a link to be public may be left out or replaced, and a text that is cut short reads otherwise.
             again = replace(self.options, name_model=False, local=False)
             second = Whole.write(Source(Lines(out)), out, again, progress, pool)
-            removed += second.tally.removed(second.learned.knowledge)
-            report = self._audit(out, lines, progress, pool)
+            more = second.tally.removed(second.learned.knowledge)
+            return *self._audit(out, lines, progress, pool, suspects=suspects), more
+
+        report, suspected, more = audited(suspects=self.options.on_doubt)
+        removed, doubts = removed + more, Doubts(suspected, agent, stand_ins)
+        if suspected:
+            with atomic_writer(out, durable=False) as sink:
+                sink.writelines(doubts.without(Lines(out)))
+            report, _, more = audited(suspects=False)
+            report, removed = replace(report, suspects=doubts.taken_out()), removed + more + doubts.removed(lines)
         self.selection = written or self.selection
         if line_map or not self.exact_counts:
             with RecordFile(out, line_map, self.session.agent) as file:
@@ -143,6 +162,7 @@ class Whole:
             self.terms_not_found,
             line_map,
             self._unreadable_lines(),
+            doubts.put_back(),
             self.records,
         )
 
@@ -151,17 +171,19 @@ class Whole:
         with self.path.open("rb", buffering=1 << 20) as file:
             return tuple(number for number, line in enumerate(file, 1) if line.startswith(start))
 
-    def _audit(self, path: Path, lines: Sequence[int], progress: Progress | None, pool: Pool) -> AuditReport:
+    def _audit(
+        self, path: Path, lines: Sequence[int], progress: Progress | None, pool: Pool, *, suspects: bool
+    ) -> tuple[AuditReport, list[Doubt]]:
         ends = accumulate((plan.records for plan in self.learned.plans), initial=0)
         counts = [end - start for start, end in pairwise(bisect_right(lines, end) for end in ends)]
 
-        def audit() -> AuditReport:
-            job = Inspect(self.session.agent, self.learned.knowledge, True, self.run, self.checked)
+        def audit() -> tuple[AuditReport, list[Doubt]]:
+            job = Inspect(self.session.agent, self.learned.knowledge, suspects, self.run, self.checked)
             return run_audit(Source(Lines(path)), job, progress, pool, counts)
 
-        in_part = bool(self.checked and self.checked.plain)
-        if (report := audit()).passed or not in_part:
-            return report
+        in_part = bool(self.checked.plain)
+        if (found := audit())[0].passed or not in_part:
+            return found
         self.checked = Checked()  # a line that was passed over may show a link to be public
         return audit()
 

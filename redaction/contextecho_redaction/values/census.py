@@ -11,6 +11,7 @@ from functools import lru_cache
 from contextecho_redaction.detect.spans import outside_placeholders
 from contextecho_redaction.kinds import Kind
 from contextecho_redaction.values.matcher import Matcher
+from contextecho_redaction.values.naming import is_apart, is_named
 from contextecho_redaction.values.spellings import Form, Where, forms_of
 from contextecho_redaction.words.lexicon import letters
 
@@ -36,6 +37,9 @@ class Mentions:
     """The places that the word would leave, were it a term."""
     whole: int = 0
     """Those of them where it is no part of a longer word."""
+    apart: int = 0
+    named: int = 0
+    """Of the first places: those where it is a word by itself, and those of them where it stands as a name."""
     lines: list[int] = field(default_factory=list)
     in_an_identifier: bool = False
     as_dependency: bool = False
@@ -76,6 +80,9 @@ def _read(usage: Mentions, text: str, start: int, end: int) -> None:
     began, installed, imported = _led_up_to(text[max(0, start - 40) : start])
     goes_on = bool(_GOES_ON.match(text, end))
     usage.in_an_identifier |= goes_on or (began and text[start].isupper())
+    if is_apart(text, start, end):
+        usage.apart += 1
+        usage.named += is_named(text, start, end)
     if installed or _VERSIONED.match(text, end):
         usage.as_dependency = usage.as_code = True
     elif not text[start].isupper() or not _is_in_a_sentence(text, start, end):
@@ -103,6 +110,8 @@ def merged(parts: Iterable[tuple[dict[str, Mentions], int]]) -> dict[str, Mentio
             usage = whole.setdefault(word, Mentions())
             usage.count += part.count
             usage.whole += part.whole
+            usage.apart += part.apart
+            usage.named += part.named
             usage.lines += [offset + line for line in part.lines][: LINES_KEPT - len(usage.lines)]
             usage.as_dependency |= part.as_dependency
             usage.in_an_identifier |= part.in_an_identifier

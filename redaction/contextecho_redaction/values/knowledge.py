@@ -47,7 +47,7 @@ class Knowledge:
         """Knows no private value yet. Make one with `given`."""
         self.rules = rules
         self._client_tags = every_layout().client_tags
-        self._numbers = Counter(taken)
+        self.numbers = Counter(taken)
         self._entries: defaultdict[str, dict[str, Replacement]] = defaultdict(dict)
         """By tag, and then by folded value."""
         self._searched: dict[Kind, set[str]] = {}
@@ -57,9 +57,11 @@ class Knowledge:
         self.public: set[str] = set()
         """Domains and repositories that the session shows to be public."""
         self.questions: dict[str, tuple[str, float]] = {}
-        """What may be private and was left in, each with its reason and how likely it is, from 0 to 10."""
+        """What may be private, each with its reason and how likely it is, from 0 to 10."""
         self.languages: dict[str, str] = {}
         """The words of the session's prose that is not English, each with its language."""
+        self.put_back: tuple[str, ...] = ()
+        """What stays in though it is suspected, or is code in the talk."""
         self._kept_values = {fold(value) for value in keep}
         self._kept = Matcher()
         for value in keep:
@@ -72,15 +74,20 @@ class Knowledge:
         `taken`: the highest number of each tag in placeholders that the source already holds.
         """
         knowledge = cls(rules=options.rules, keep=options.keep, taken=taken or {})
+        knowledge.put_back = (*options.keep, *options.harmless)
         knowledge._learn_from(options)
         return knowledge
 
     def learn(self, kind: Kind, value: str, *, local: bool = False, placeholder: str = "") -> None:
-        if not value or self.is_kept(kind, value):
+        """A value that is kept still takes its number, so that restoring one changes no other's."""
+        if not value:
             return
         if kind is Kind.COMMIT:
             value = value[:7]
             self._commits.setdefault(value, len(self._commits) + 1)
+        if self.is_kept(kind, value):
+            self._number(kind, value)
+            return
         if kind is Kind.PERSON and self._is_the_donor(value) and not local:
             self._entries[kind.tag][fold(value)] = self._number(Kind.DONOR, value)
             kind = Kind.DONOR
@@ -146,8 +153,8 @@ class Knowledge:
             self._matcher.add(Kind.DISCLOSURE, sentence, [form])
 
     def learn_folder(self, parent: str, name: str) -> None:
+        self.note(clue(Kind.PROJECT, name, why="the working folder"))
         if not self.is_kept(Kind.PROJECT, name):
-            self.note(clue(Kind.PROJECT, name, why="the working folder"))
             self._matcher.add(Kind.PROJECT, name, in_a_path(parent, name))
             if first := copied_from(name):
                 self.note(clue(Kind.PROJECT, first, why="the working folder, without its number"))
@@ -232,8 +239,8 @@ class Knowledge:
     def _number(self, kind: Kind, value: str) -> Replacement:
         entries, key = self._entries[kind.tag], fold(value)
         if key not in entries:
-            self._numbers[kind.tag] += 1
-            placeholder = self.commit(value) if kind is Kind.COMMIT else f"<{kind.tag}_{self._numbers[kind.tag]}>"
+            self.numbers[kind.tag] += 1
+            placeholder = self.commit(value) if kind is Kind.COMMIT else f"<{kind.tag}_{self.numbers[kind.tag]}>"
             entries[key] = (kind, placeholder, value)
         return entries[key]
 

@@ -10,6 +10,7 @@ from contextecho_redaction.detect.decoding import find_in_every_reading
 from contextecho_redaction.detect.spans import Span, outside_placeholders, settle
 from contextecho_redaction.kinds import Kind
 from contextecho_redaction.names.cues import is_cued
+from contextecho_redaction.values.naming import is_apart, is_introduced, is_named, may_be_named
 from contextecho_redaction.values.needles import Needles
 from contextecho_redaction.values.spellings import Form, Where, forms_of
 from contextecho_redaction.words.characters import fold
@@ -25,6 +26,12 @@ _AFTER_A_SEGMENT = re.compile(r"[/\\](?:[\w.<@*]|[/\\]\w)|\.(?:git|io|com|dev|ap
 _ACCOUNTS = (Kind.HOME, Kind.USER)
 _PEOPLE = (Kind.DONOR, Kind.PERSON)
 _IN_AN_ADDRESS = re.compile(r"[\w.+-]{0,64}@")
+_AS_A_NAME = {
+    Where.INTRODUCED: is_introduced,
+    Where.NAMED: is_named,
+    Where.PARTICULAR: may_be_named,
+    Where.APART: is_apart,
+}
 _CUT = re.compile(r"\s?(?:…|\.\.\.)|\Z")
 
 
@@ -96,6 +103,8 @@ def _placed(text: str, start: int, end: int, where: Where, value: str) -> tuple[
         return (start, end) if _is_edge(text, start) and _NUMBER.match(text, end) else None
     if where is Where.SEGMENT:
         return (start, end) if _is_segment(text, start, end) else None
+    if where in _AS_A_NAME:
+        return (start, end) if is_apart(text, start, end) and _AS_A_NAME[where](text, start, end) else None
     if where is Where.START:
         while end < len(text) and end - start < len(value) and text[end] == value[end - start]:
             end += 1

@@ -58,6 +58,10 @@ class Where(Enum):
     CAPITALISED = auto()  # a word with a capital
     PROPER = auto()  # a capital in mid-sentence, or CUED
     CUED = auto()  # a capital, in a sentence that treats it as a person
+    APART = auto()  # a word that is no part of an identifier, and is not called
+    PARTICULAR = auto()  # APART, and not as one of many
+    NAMED = auto()  # APART, and written as a name is
+    INTRODUCED = auto()  # NAMED, by other means than a capital
     SEGMENT = auto()  # a whole part of a path, or the name in a domain
     NUMBERED = auto()  # a word before a dash and a number
     HASH = auto()  # the start of a hexadecimal run, all of which goes
@@ -108,6 +112,20 @@ def as_guessed(name: str) -> Iterator[Form]:
         yield Form(name, Where.CAPITALISED if all(map(is_common, name.split())) else Where.WHOLE)
     elif care := _part_of_a_name(name, own=False, alone=True):
         yield Form(name, Where.WHOLE if care is Where.WORD else care)
+
+
+def as_doubted(name: str, *, everyday: Where | None, own: bool) -> Iterator[Form]:
+    """`everyday` says where such words go. A name that is not the donor's `own` stays inside identifiers."""
+    words = _words(name)
+    if everyday:
+        yield from (Form(text, everyday) for text in {name, *_joined(words, (" ", "-"))})
+        yield from (Form(text, Where.SEGMENT) for text in {name, *_joined(words, ("", "-", "_"))} if own)
+    else:
+        spellings = {name, *_joined(words, ("", " ", "_", "-", ".")), *_joined(parts(name), (" ", "_", "-"))}
+        yield from (Form(text, Where.WORD if own else Where.APART) for text in sorted(spellings))
+        yield Form(name, Where.SEGMENT)
+    if own and everyday and words[1:] and not is_known("".join(words)):
+        yield Form("".join(words), Where.WORD)
 
 
 def in_a_path(parent: str, folder: str) -> Iterator[Form]:

@@ -49,7 +49,11 @@ def _assigned(hit: Hit) -> Sighting | None:
     is_setting = hit["sign"] == "=" and (name.isupper() or says(r"[;?&]$|--[\w-]*$", before))
     is_verdict = name.lower() == "pass" and before[-1:] not in ("_", "-", ".") and not hit["quoted"]
     is_password = says(rf"^(?:{_PASSWORD})$", name) or (name == "SECRET" and is_setting)
-    return None if is_verdict and not is_setting else _slot(hit, is_password, is_setting)
+    return (
+        None
+        if (is_verdict and not is_setting) or says(r"public_?(?:key)?_?$", before)
+        else _slot(hit, is_password, is_setting)
+    )
 
 
 def _password(hit: Hit) -> Sighting | None:

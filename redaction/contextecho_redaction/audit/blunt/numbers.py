@@ -22,7 +22,8 @@ def _ipv4(hit: Hit) -> Sighting | None:
     is_inside = any(address in network for network in _OFFICES)
     if not is_inside and (not address.is_global or address.is_multicast):
         return None
-    is_version = says(r"(?:version|ver|build|release)(?: is)?\W{0,5}$|[a-z][/-]$|[=~><]=$", hit.before())
+    is_version = says(r"(?:version|ver|build|release)(?: is)?\W{0,5}$|[a-z][/-]$|[=~><]=$|^\w+-[\w-]+ +$", hit.before())
+    is_version = is_version or says(r"^-[a-z]", hit.after())
     is_stock = max(address.packed) < 10 or address.packed[3] in (0, 255) or (is_inside and address.packed[3] == 1)
     weight = 0.25 if is_version or is_stock else 0.55 if is_inside else 0.75
     return Sighting(hit[0], Check.ADDRESS, "an IP address", weight)

@@ -1,0 +1,82 @@
+"""Takes out what is only suspected. Each goes from as few places as will do, so that a wrong guess harms little."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from contextecho_discovery import Adapter, dump_record, parse_line
+from contextecho_redaction.detect.spans import DOUBTFUL, settle
+from contextecho_redaction.edit.scrubber import Texts
+from contextecho_redaction.kinds import Kind
+from contextecho_redaction.pipeline.walk import all_text, walk
+from contextecho_redaction.prose.stand_ins import StandIns
+from contextecho_redaction.results import PLACES_KEPT, Removed, Suspect
+from contextecho_redaction.values.matcher import Matcher
+from contextecho_redaction.values.spellings import Form
+from contextecho_schemas.text import one_line
+
+_AROUND = 60
+
+Doubt = tuple[Suspect, float, Sequence[Form]]
+"""With how likely it is to be private, and the forms in which it is taken out."""
+
+
+class Doubts:
+    def __init__(self, doubts: Iterable[Doubt], agent: Adapter, stand_ins: StandIns) -> None:
+        self._agent, self._stand_ins, self._matcher = agent, stand_ins, Matcher()
+        self._suspects: dict[str, tuple[Suspect, float]] = {}
+        self._found: dict[str, Suspect] = {}
+        self._line = 0
+        for suspect, weight, forms in doubts:
+            self._suspects[suspect.text] = suspect, weight
+            self._matcher.add(Kind.DOUBTED_VALUE if suspect.check else Kind.DOUBTED_NAME, suspect.text, forms)
+
+    def without(self, lines: Iterable[bytes]) -> Iterator[bytes]:
+        """Each line of a redacted file, with its line end."""
+        visitor = Texts(self._agent.layout, self._replaced)
+        for self._line, line in enumerate(lines, 1):
+            records = parse_line(line, self._line)[0]
+            if self._matcher.may_match(all_text(records)):
+                yield from (dump_record(walk(record, visitor)) for record in records)
+            else:
+                yield line + b"\n"
+
+    def taken_out(self) -> tuple[Suspect, ...]:
+        """First those that most likely may go back in, and that would mend the most by it."""
+        found = (suspect for suspect in self._found.values() if suspect.placeholder != suspect.text)
+        return tuple(sorted(found, key=lambda one: self._suspects[one.text][1] - math.log10(one.count)))
+
+    def put_back(self) -> tuple[str, ...]:
+        return tuple(text for text, suspect in self._found.items() if suspect.placeholder == text)
+
+    def removed(self, source_lines: Sequence[int]) -> tuple[Removed, ...]:
+        return tuple(
+            Removed(
+                Kind.DOUBTED_VALUE if one.check else Kind.DOUBTED_NAME,
+                one.placeholder,
+                one.text,
+                one.count,
+                tuple(source_lines[line - 1] for line in one.lines),
+                DOUBTFUL,
+                one.reason,
+            )
+            for one in self.taken_out()
+        )
+
+    def _replaced(self, text: str) -> str:
+        pieces, position = [], 0
+        for span in settle(self._matcher.spans(text)):
+            if not (known := self._found.get(span.value)):
+                context = one_line(text[max(0, span.start - _AROUND) : span.end + _AROUND], 300)
+                placeholder = self._stand_ins.number(span.kind, span.value)
+                known = replace(
+                    self._suspects[span.value][0], count=0, lines=(), placeholder=placeholder, context=context
+                )
+            more = (self._line,) if len(known.lines) < PLACES_KEPT and self._line not in known.lines[-1:] else ()
+            self._found[span.value] = replace(known, count=known.count + 1, lines=known.lines + more)
+            if known.placeholder != known.text:
+                pieces += [text[position : span.start], known.placeholder]
+                position = span.end
+        return "".join([*pieces, text[position:]])

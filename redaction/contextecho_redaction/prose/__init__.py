@@ -1,0 +1,1 @@
+"""The scope `prose`: what was said, with nothing of the work itself."""

@@ -1,0 +1,168 @@
+"""Talk with its code, paths, identifiers, long numbers and unfamiliar names replaced."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+
+import regex
+
+from contextecho_redaction.detect.spans import PLACEHOLDER
+from contextecho_redaction.kinds import PLACEHOLDER_PATTERN, Kind
+from contextecho_redaction.prose.blocks import Block, blocks_of
+from contextecho_redaction.prose.stand_ins import StandIns
+from contextecho_redaction.prose.vocabulary import ending_of, is_english, is_public, is_public_file, may_stay
+from contextecho_redaction.words.languages import ENGLISH, language_of
+from contextecho_redaction.words.lexicon import is_common, is_container, name_words, word_list
+from contextecho_schemas.text import counted
+
+_LATIN = r"\p{Latin}\p{Inherited}"
+_ATOM = rf"(?:{PLACEHOLDER_PATTERN}|[{_LATIN}0-9])"
+_ARGUMENTS = r"(?:\([^()\n]{0,200}\)|\[[^\[\]\s]{0,60}\](?!\()|<[\w ,\[\]]{1,40}>|\{[\w,.$-]{0,60}\})"
+_TOKEN = regex.compile(
+    r"(?P<fence>`++)(?P<code>[^\n]+?)(?P=fence)(?!`)"
+    r"|(?<=\]\()(?P<target><[^<>\n]{1,300} [^<>\n]{1,300}>|[^()\s]+)(?=\))"
+    r"|(?P<link>\b[a-z]{2,12}://[^\s<>`)\]\"'\p{Han}\p{Hiragana}\p{Katakana}（）、。，]*+(?:<[A-Z_\d]+>[^\s<>`)\]\"']*+)*(?<![.,;:!?*]))"
+    r"|(?P<path>(?<![\w/])(?:[A-Za-z]:\\|~?/|\.\.?/)?(?:[\w.<>@-]{1,80}+[/\\]){1,30}[\w.<>@-]{1,80}\.[A-Za-z]\w{0,6}(?![\w.]*[A-Za-z0-9/])(?::\d+)*)"
+    rf"|(?P<token>(?:[@$#~]|--?(?<![\w-]--?)|\.{{0,2}}/|\.(?<![\w.)\]*`]\.)|_{{1,2}})?{_ATOM}++"
+    rf"(?:(?:[-_./\\@=+&?#%~]{{1,3}}|:[:\\/]?|->|['’]){_ATOM}++|{_ARGUMENTS})*+(?:_{{1,2}}|/(?![\w*]))?)"
+)
+_QUANTITY = re.compile(
+    r"[-~$#v]?(?:\d{1,4}(?:[.,:/x×-]\d{1,4}){0,5})(?:%|[A-Za-z]{1,3}|px|r?em|[KMGT]i?B)?(?:/[a-z]{1,5})?|[A-Za-z]\d{1,2}[a-z]?"
+)
+_ISSUE = re.compile(r"#\d{2,}")
+_ABBREVIATION = re.compile(r"(?i)(?:[a-z]\.){1,3}[a-z]|[a-z]/[a-z]|w/o?")
+_CLITIC = re.compile(r"(?i)(?:n['’]t|['’](?:s|ll|re|ve|d|m)|\(e?s\))\Z")
+_ELISION = regex.compile(r"(?i)\p{L}{1,6}['’]")
+_WORD = regex.compile(rf"[{_LATIN}]+")
+_ONE_CASE = regex.compile(r"\p{Lu}?[\p{Ll}\p{M}]+|\p{Lu}+s?")
+_INSIDE = regex.compile(r"(?:[\p{Ll}\d,] [*\"“(]{0,2}|\p{Lo} ?)\Z")
+_SIMPLE_ARGUMENT = re.compile(r"-{0,2}([a-z]{1,15})")
+
+
+class Sentences:
+    """First it is shown the session's code with `learn`, as that tells a name from a word."""
+
+    def __init__(self, stand_ins: StandIns) -> None:
+        self._stand_ins = stand_ins
+        self._in_code: set[str] = set()
+        self._in_small_letters: set[str] = set()
+        self._language = ENGLISH
+
+    def learn(self, code: Iterable[str]) -> None:
+        for text in code:
+            for name in regex.findall(r"[\w-]{3,60}", text[:2000]):
+                if (small := name.lower()) not in self._in_code:
+                    self._in_code.update([small, *map(str.lower, name_words(name))])
+
+    def learn_from_talk(self, text: str) -> None:
+        self.learn(re.findall(r"`([^`\s]{3,200})`", text))
+        self._in_small_letters.update(re.findall(r"(?<= )[a-z]{3,20}(?= )", text))
+
+    def masked(self, text: str, *, typed: bool) -> str:
+        blocks = list(blocks_of(text, typed=typed))
+        talk = "\n".join(line for block in blocks if not block.kind for line in block.lines)
+        self._language = language_of(re.sub(r"`[^`\n]*`", "", talk)) or self._language
+        return "\n".join(
+            _note(block) if block.kind else "\n".join(self.line(line, typed=typed) for line in block.lines)
+            for block in blocks
+        )
+
+    def line(self, line: str, *, typed: bool) -> str:
+        def replaced(found: regex.Match[str]) -> str:
+            if found["code"]:
+                return f"{found['fence']}{self._inline_code(found['code'].strip())}{found['fence']}"
+            if link := found["link"] or found["target"]:
+                return self._opaque(link)
+            inside = bool(_INSIDE.search(line, max(0, found.start() - 4), found.start()))
+            inside = inside and not line.startswith("#") and found[0].lower() not in self._in_small_letters
+            return self._token(found[0], inside, typed)
+
+        return _TOKEN.sub(replaced, line)
+
+    def _inline_code(self, code: str) -> str:
+        first, *rest = code.split() or [""]
+        simple = [_SIMPLE_ARGUMENT.fullmatch(word) for word in rest]
+        if rest and len(rest) < 4 and first in word_list("programs") and all(w and is_common(w[1]) for w in simple):
+            return code
+        if not rest and (
+            is_public(code) or _QUANTITY.fullmatch(code) or not any(map(str.isalnum, code[:4] + code[4:]))
+        ):
+            return code if len(code) < 25 and not _ISSUE.fullmatch(code) else self._opaque(code)
+        if (word := re.fullmatch(r"(?:--?|/)?([A-Za-z]+)", code)) and _ONE_CASE.fullmatch(word[1]):
+            return code if is_english(word[1].lower()) else code.removesuffix(word[1]) + self._name(word[1])
+        return self._opaque(code)
+
+    def _token(self, token: str, inside: bool, typed: bool) -> str:
+        if token.isascii() and token.islower() and token.isalpha() and is_common(token):
+            return token
+        if _QUANTITY.fullmatch(token) or _ABBREVIATION.fullmatch(token):
+            return self._opaque(token) if _ISSUE.fullmatch(token) else token
+        if is_public(token) or is_public(token.replace(".", "").replace("-", "")) or token in word_list("public_hosts"):
+            return token
+        if (clitic := _CLITIC.search(token)) and clitic.start():
+            stem = token[: clitic.start()]
+            return (
+                token
+                if clitic[0][0] in "nN" and len(stem) < 7 and stem.isalpha()
+                else self._token(stem, inside, typed) + clitic[0]
+            )
+        if (elided := _ELISION.match(token)) and len(elided[0]) < 7 and self._language != ENGLISH:
+            return (
+                self._token(elided[0][:-1], inside, typed)
+                + elided[0][-1]
+                + self._token(token[elided.end() :], True, typed)
+            )
+        if len(emphasis := token.strip("_")) + 2 == len(token) and "_" not in emphasis and token[0] == token[-1]:
+            return f"_{self._token(emphasis, inside, typed)}_"
+        if _ONE_CASE.fullmatch(token):
+            return self._word(token, inside, typed)
+        parts = re.split(r"([-/+&])", token)
+        words = [part for part in parts[::2] if part]
+        if len(parts) > 1 and len(words) < 5 and self._are_joined_words(token, words):
+            return "".join(
+                part if n % 2 or not part else self._token(part, inside and not n, typed)
+                for n, part in enumerate(parts)
+            )
+        return self._opaque(token)
+
+    def _are_joined_words(self, token: str, words: list[str]) -> bool:
+        """As in "well-known" and "pass/fail", and unlike a package's name or a path."""
+        plain = (
+            _ONE_CASE.fullmatch(w) or is_public(w) or _QUANTITY.fullmatch(w) or PLACEHOLDER.fullmatch(w) for w in words
+        )
+        if not all(plain) or (token.lower().lstrip("-/") in self._in_code and len(words) > 1):
+            return False
+        if "/" in token and len(words) > 1:
+            return token[0] != "/" and token[-1] != "/" and not any(map(is_container, words)) and "<" not in token
+        return not (words[0].isupper() and words[-1].isdigit() and not is_public(words[0]))  # a ticket
+
+    def _word(self, word: str, inside: bool, typed: bool) -> str:
+        stem = word[:-1] if word[:-1].isupper() and len(word) > 2 and word[-1] == "s" else word
+        stays = may_stay(stem, self._language, inside=inside, typed=typed, in_code=stem.lower() in self._in_code)
+        return word if stays else self._name(word)
+
+    def _name(self, word: str) -> str:
+        return self._stand_ins.of(Kind.NAME, word)
+
+    def _opaque(self, text: str) -> str:
+        if PLACEHOLDER.fullmatch(text) or ending_of(f"x{text}") == text.removeprefix("*") != "":
+            return text
+        if "://" in text:
+            return self._stand_ins.of(Kind.LINK, text)
+        if re.fullmatch(r"#?[\d.,-]+|(?=.*\d)[0-9a-f-]{7,}", text):
+            return self._stand_ins.of(Kind.NUMBER, text)
+        name = re.split(r"[:#]L?\d", text)[0]
+        if is_public_file(name) or (
+            not re.search(r"[\s()=]", text) and (ending_of(name) or re.search(r"\w[/\\]", text))
+        ):
+            return self._stand_ins.of_path(text.removeprefix("@"))
+        called = text.endswith("()")
+        return self._stand_ins.of(Kind.CODE, text.removesuffix("()") or text) + "()" * (called and len(text) > 2)
+
+
+def _note(block: Block) -> str:
+    note = f"<{block.kind}: {counted(len(block.lines), 'line')}>"
+    if block.fence is None:
+        return note
+    return f"```{block.fence * bool(is_public(block.fence) or ending_of(f'x.{block.fence}'))}\n{note}\n```"
