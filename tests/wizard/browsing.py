@@ -14,10 +14,15 @@ def press(within, name):
     within.get_by_role("button", name=name, exact=True).click()
 
 
-def start_review(page, scope=""):
-    page.locator("#sessions .title").first.click()
-    if scope:
+def choose_scope(page, scope):
+    """On the form, for a project that has not been asked about."""
+    if scope != "prose":
         page.locator(f"[name=scope][value={scope}]").check()
+
+
+def start_review(page, scope="prose"):
+    page.locator("#sessions .title").first.click()
+    choose_scope(page, scope)
     press(page, "Redact and review")
     expect(page.locator(".entry").first).to_be_visible()
 

@@ -199,6 +199,11 @@ def settled(flow):
     return view
 
 
+def choose_scope(flow, scope):
+    """On the form, for all the open sessions. With None it stays as it is."""
+    flow.form.edit(scope=scope)
+
+
 def review(flow, path, terms="", scope=None, **form):
     flow.open_path(str(path))
     return redact(flow, terms, scope, **form)
@@ -206,7 +211,8 @@ def review(flow, path, terms="", scope=None, **form):
 
 def redact(flow, terms="", scope=None, **form):
     """From the form of one session to its review."""
-    flow.form.edit(terms=terms, scope=scope, **form)
+    flow.form.edit(terms=terms, **form)
+    choose_scope(flow, scope)
     flow.go(Step.REVIEW)
     settled(flow)
     return flow.review

@@ -4,7 +4,7 @@ import time
 
 from contextecho_donate.wizard.steps import Step
 from tests.support import prompt, reply
-from tests.wizard.sessions import CONFIDED, EMAIL, TERM, TOKEN, eventually, install, linked
+from tests.wizard.sessions import CONFIDED, EMAIL, TERM, TOKEN, choose_scope, eventually, install, linked
 
 ASKED = "I think Priya wants it by Friday, but it can wait."
 
@@ -28,7 +28,8 @@ def start(flow, terms="", scope=None):
     flow.catalog.all_sessions()
     flow.catalog.tick([row.id for row in flow.catalog.listing().rows], True)
     flow.choose_ticked()
-    flow.form.edit(terms=terms, scope=scope)
+    flow.form.edit(terms=terms)
+    choose_scope(flow, scope)
     flow.go(Step.REVIEW)
     return listed(flow)
 

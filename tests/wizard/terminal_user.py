@@ -35,11 +35,15 @@ class User:
             nodes = [self.app, *self.app.screen.walk_children(with_self=True)]
             waiting = any(node.message_queue_size or not node.is_running for node in nodes)
 
-    async def starts_review(self, then, tab="1", scope="conversation"):
+    async def chooses_scope(self, scope):
+        """On the form as it opens, for a project that has not been asked about."""
+        if turns := ["prose", "outline", "conversation", "everything"].index(scope):
+            await self.presses("shift+tab", "shift+tab", *["right"] * turns, then=f"(•) {scope.capitalize()}")
+
+    async def starts_review(self, then, tab="1", scope="prose"):
         await self.sees("1 session")
         await self.presses("enter", then="Your terms")
-        if turns := ["conversation", "outline", "everything"].index(scope):
-            await self.presses("shift+tab", "shift+tab", *["right"] * turns, then=f"(•) {scope.capitalize()}")
+        await self.chooses_scope(scope)
         await self.presses("enter", then="1 Chat")
         await self.presses(*tab, then=then)
 

@@ -16,8 +16,9 @@ TIERS = {
     Tier.USER_MINIMIZED: ("Stricter", "Also masks what you said about yourself, such as health, feelings or family."),
 }
 SCOPES = {
+    Scope.PROSE: ("Prose", Scope.PROSE.sends),
+    Scope.OUTLINE: ("Outline", Scope.OUTLINE.sends),
     Scope.CONVERSATION: ("Conversation", f"{Scope.CONVERSATION.sends} You can read all of it in the review."),
-    Scope.OUTLINE: ("Outline", f"{Scope.OUTLINE.sends} For when you cannot give away your code."),
     Scope.EVERYTHING: ("Everything", f"{Scope.EVERYTHING.sends} Some of it shows only in the raw records."),
 }
 SOURCES = (
