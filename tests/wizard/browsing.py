@@ -17,7 +17,8 @@ def press(within, name):
 def choose_scope(page, scope):
     """On the form, for a project that has not been asked about."""
     if scope != "prose":
-        page.locator(f"[name=scope][value={scope}]").check()
+        page.get_by_label("Yes, send the code too").check()
+        page.locator(f".finer [value={scope}]").check()
 
 
 def start_review(page, scope="prose"):

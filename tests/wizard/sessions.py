@@ -9,6 +9,7 @@ from contextecho_consent import STATEMENTS, open_bundle
 from contextecho_donate.core.result import Redactor
 from contextecho_donate.reading.reader import Show
 from contextecho_donate.wizard.steps import Step
+from contextecho_schemas import Scope
 from contextecho_schemas.files import write_text
 from tests.support import donate, github_token, prompt, reply, write_jsonl
 
@@ -201,7 +202,11 @@ def settled(flow):
 
 def choose_scope(flow, scope):
     """On the form, for all the open sessions. With None it stays as it is."""
-    flow.form.edit(scope=scope)
+    projects = flow.form.projects
+    for project in projects.view(waiting=True) if scope else ():
+        projects.answer(project.id, scope is not Scope.PROSE)
+        if scope is not Scope.PROSE:
+            projects.pick_scope(project.id, scope)
 
 
 def review(flow, path, terms="", scope=None, **form):

@@ -37,8 +37,10 @@ class User:
 
     async def chooses_scope(self, scope):
         """On the form as it opens, for a project that has not been asked about."""
-        if turns := ["prose", "outline", "conversation", "everything"].index(scope):
-            await self.presses("shift+tab", "shift+tab", *["right"] * turns, then=f"(•) {scope.capitalize()}")
+        if scope != "prose":
+            await self.presses("shift+tab", "right", "right", then="(•) Conversation")
+            turn = {"outline": ["left"], "conversation": [], "everything": ["right"]}[scope]
+            await self.presses("tab", *turn, "tab", then=f"(•) {scope.capitalize()}")
 
     async def starts_review(self, then, tab="1", scope="prose"):
         await self.sees("1 session")

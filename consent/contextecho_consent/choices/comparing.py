@@ -17,6 +17,8 @@ def loosened(before: Choices, now: Choices) -> Iterator[str]:
         yield f"No longer removed: {quoted(back)}."
     if restored := now.minus(before).keep:
         yield f"{counted(len(restored), 'value')} that redaction removed would be left in."
+    if put_back := now.minus(before).harmless:
+        yield f"Suspected of being private, and now put back: {quoted(put_back)}."
     if undone.drops:
         yield f"{counted(len(undone.drops), 'message')} that you dropped would be sent."
     if undone.origins:
@@ -52,6 +54,8 @@ def in_words(choices: Choices) -> list[str]:
         "restored value": choices.keep,
     }
     phrases = [counted(len(chosen), noun) for noun, chosen in lists.items() if chosen]
+    if choices.harmless:
+        phrases.append(f"{counted(len(choices.harmless), 'suspected value')} put back")
     if choices.cuts:
         phrases.append("dropping the rest (new turns too)")
     if choices.tier is Tier.USER_MINIMIZED:

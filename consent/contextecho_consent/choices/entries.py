@@ -34,6 +34,7 @@ class BundleNote:
     records: int = 0  # of the source that it covered, if these choices are all that made it
     outdated: bool = False  # the donor has taken more out since
     terms_ignored: tuple[str, ...] = ()  # that were known, and that the donor asked to leave out of account
+    despite_no: bool = False  # the project's code was not the donor's to publish, and they asked for it all the same
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,7 @@ class DropsByLine:
 
 @dataclass(frozen=True)
 class Entry:
-    """The donor's and a project's have only `choices`."""
+    """The donor's and a project's have only `choices`, and a project's `own_code` too."""
 
     choices: Choices = field(default_factory=Choices)
     agreed: Choices | None = None  # those of all levels together, when the last bundle was made
@@ -67,3 +68,4 @@ class Entry:
     history: tuple[Change, ...] = ()
     read: tuple[ReadMark, ...] = ()
     by_line: DropsByLine | None = None
+    own_code: bool | None = None  # the answer to whether the code is the donor's to publish

@@ -22,11 +22,11 @@ from typing import TYPE_CHECKING
 from contextecho_consent.choices import earlier_formats
 from contextecho_consent.choices.entries import Change, Edit, Entry
 from contextecho_consent.choices.marks import Beginning
-from contextecho_consent.choices.values import Choices, Credit, merged
+from contextecho_consent.choices.values import Choices, Credit, merged, strictest
 from contextecho_consent.lineage import source_session_id
 from contextecho_consent.stored import Reloading, read_typed, write_typed
 from contextecho_discovery import alone, open_session
-from contextecho_schemas import DonateError, Identity, Level
+from contextecho_schemas import DonateError, Identity, Level, Scope
 from contextecho_schemas.files import private_folder, write_bytes
 from contextecho_schemas.folders import drafts_dir, state_dir
 
@@ -36,6 +36,12 @@ if TYPE_CHECKING:
 FORMAT_VERSION = 2
 DONOR = "donor"
 UNDO_DEPTH = 200
+WITH_CODE = Scope.CONVERSATION
+"""What a yes to publishing the code sends."""
+_ANYBODYS = re.compile(
+    r"(?i).*<.*|(?:[a-z]:)?(?:[/\\](?:(?:home|users)[/\\][^/\\]+(?:[/\\](?:desktop|documents|downloads))?"
+    r"|root|tmp|app|workspace))?[/\\]?"
+)
 _REMEDY = "It held your choices. Delete it, and repeat your terms and drops."
 
 
@@ -192,7 +198,9 @@ class Store:
             by_line = entry.by_line if entry.agreed else None
             credit = entry.choices.credit if entry.agreed else None
             choices = replace(choices, credit=credit, identity=Identity(), other_identities=choices.identities)
+            choices = replace(choices, harmless=tuple(one for one in choices.harmless if one in entry.choices.harmless))
             read = entry.read if entry.agreed else ()
+            entry = replace(entry, own_code=entry.own_code if entry.agreed else None)
             return replace(entry, choices=choices, unfinished=False, history=(), read=read, by_line=by_line)
 
         self.update(key, as_agreed)
@@ -210,7 +218,7 @@ class SessionChoices:
         folder = self.beginning.folder.encode("utf-8", "replace")
         self.project = f"projects/{hashlib.sha256(folder).hexdigest()[:16]}" if folder else ""
         self._key = ""
-        self._merged: tuple[list[Choices], Choices] = [], Choices()
+        self._merged: tuple[object, Choices] = None, Choices()
         if self._anything_stored:
             self._take_over()
 
@@ -253,9 +261,30 @@ class SessionChoices:
     def merged(self) -> Choices:
         """The very same object for as long as no level has changed."""
         levels = [*(self.store.read(key).choices for key in (DONOR, self.project) if key), self.entry.choices]
-        if levels != (known := self._merged)[0]:
-            known = self._merged = levels, merged(*levels)
+        scope = self.scope_with(levels[-1].scope)
+        if (levels, scope) != (known := self._merged)[0]:
+            known = self._merged = (levels, scope), replace(merged(*levels), scope=scope)
         return known[1]
+
+    @property
+    def answer_key(self) -> str:
+        """Of the entry that has the answer about the code. Without a project of its own, a session is asked alone."""
+        return self.project if _is_one_project(self.beginning.folder) else self.key
+
+    @property
+    def own_code(self) -> bool | None:
+        return self.store.read(self.answer_key).own_code if self._anything_stored else None
+
+    def scope_with(self, own: Scope | None) -> Scope | None:
+        """`own` is the session's. A no narrows it, a yes only stands in for it, and a project's scope is a limit."""
+        if (answer := self.own_code) is False:
+            return Scope.PROSE
+        scope = own or (WITH_CODE if answer else None)
+        return (
+            strictest("scope", (scope, self.store.read(self.project).choices.scope))
+            if scope and self.project
+            else scope
+        )
 
     def level_of(self, chosen: Choices) -> Level:
         """The widest that has all of it."""
@@ -293,6 +322,11 @@ class SessionChoices:
             if edits:
                 step = Change(f"{time.time_ns():020}", label, tuple(edits))
                 self.update(lambda e: replace(e, unfinished=True, history=(*e.history, step)[-UNDO_DEPTH:]))
+
+
+def _is_one_project(folder: str) -> bool:
+    """Any work may be begun in these. A placeholder, in a redacted copy, stands for the folders of many projects."""
+    return not _ANYBODYS.fullmatch(folder) and folder.rstrip("/\\") != str(Path.home())
 
 
 def _undone(edit: Edit, choices: Choices) -> Choices:

@@ -16,7 +16,7 @@ from contextecho_consent.manifest import build_manifest
 from contextecho_discovery import alone, open_session, with_relatives
 from contextecho_donate.core.background import Problem, Status
 from contextecho_donate.core.past import Past, ReceiptsBySession, as_sent, recover_choices, taken_out_of_parents
-from contextecho_donate.core.remembering import Request, not_asked_for, remember_bundle, remembered_for
+from contextecho_donate.core.remembering import Request, about, not_asked_for, remember_bundle, remembered_for
 from contextecho_donate.core.result import Recipe, Redactor, Result, redact_once
 from contextecho_redaction import Audited, Drops, Options, name_model_ready
 from contextecho_redaction.pipeline.workers import Pool
@@ -65,6 +65,7 @@ class Job:
     status: Status = field(default_factory=Status, init=False)
 
     def __post_init__(self) -> None:
+        self.widest = as_sent(self.replaces).scope if self.replaces else None  # a replacement is never wider
         self._state: tuple[State, Recipe | None] = State.UNCHECKED, None
         self._redactor: Redactor | None = None
         self._manifest: tuple[Result, Manifest] | None = None
@@ -102,7 +103,8 @@ class Job:
         """As they are at this moment."""
         if self.replaces and self.sent_copy:
             return merged(replace(as_sent(self.replaces), credit=None), self.levels.merged)
-        return self._requested[0] if self.context.request else self.levels.merged
+        choices = self._requested[0] if self.context.request else self.levels.merged
+        return merged(Choices(scope=self.widest), choices) if self.widest else choices
 
     @property
     def not_asked_for(self) -> list[str]:
@@ -119,7 +121,7 @@ class Job:
             identity = overlaid(asked.credit.identity, on=remembered.credit.identity)
             asked = replace(asked, credit=replace(asked.credit, identity=identity))
         asked = replace(asked, with_subagents=asked.with_subagents or self.session != alone(self.session))
-        return remembered.overridden(asked), not_asked_for(request, remembered)
+        return remembered.overridden(asked), not_asked_for(request, remembered, self.levels.own_code)
 
     @cached_property
     def _with_relatives(self) -> Path:
@@ -272,7 +274,8 @@ class Job:
 
     def looser(self) -> list[str]:
         """What starts from a sent copy can only be cleaner, whatever it leaves out of the earlier choices."""
-        past, now = self.past, self._as_applied()
+        past, result = self.past, self.result
+        now = about(result.redaction.put_back if result else (), self._as_applied())
         if self.sent_copy:
             return past.looser(now, than=replace(now, credit=None))
         return [*filter(None, ["" if self.context.request else past.warning]), *past.looser(now)]

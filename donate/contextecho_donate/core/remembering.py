@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import astuple, dataclass, replace
 
 from contextecho_consent.choices import Choices, Credit, Entry, SessionChoices, merged
@@ -23,12 +24,14 @@ class Request:
     workers: int | None = None
 
 
-def not_asked_for(request: Request, remembered: Choices) -> list[str]:
+def not_asked_for(request: Request, remembered: Choices, own_code: bool | None) -> list[str]:
     """In words, the earlier choices that apply though the command was not told of them."""
     asked = request.choices
     tier, scope = None if asked.tier else remembered.tier, None if asked.scope else remembered.scope
     scope = None if scope is request.default_scope else scope
     phrases = in_words(replace(remembered.minus(asked), tier=tier, scope=scope))
+    if remembered.scope and not asked.scope and own_code is (remembered.scope is not Scope.PROSE):
+        phrases.append(f"your answer that this code is {'' if own_code else 'not '}yours to publish")
     given = {part for identity in asked.identities for part in astuple(identity)}
     known = (
         part for identity in remembered.identities for part, text in vars(identity).items() if text not in given | {""}
@@ -48,12 +51,19 @@ def remembered_for(request: Request, levels: SessionChoices) -> Choices:
         )
     agreed = entry.agreed or Choices()
     restored = tuple(value for value in agreed.keep if value in entry.choices.keep and request.donating)
-    choices = merged(shared, replace(agreed, keep=restored), replace(entry.choices, keep=()))
+    choices = merged(shared, replace(agreed, keep=restored, harmless=()), replace(entry.choices, keep=()))
     if request.donating:
         credit = entry.choices.credit if entry.agreed else None
-        return replace(choices, credit=credit and Credit(credit.identity))  # public only if it is asked for again
+        credit = credit and Credit(credit.identity)  # public only if it is asked for again
+        return replace(choices, credit=credit, scope=levels.scope_with(merged(agreed, entry.choices).scope))
     tier = choices.tier if levels.beginning.digests else None  # it masks prompts, and here none is recognised
     return replace(choices, scope=None, credit=None, tier=tier)
+
+
+def about(doubts: Iterable[str], choices: Choices) -> Choices:
+    """The donor's answers hold for all their sessions. This leaves only those to doubts that one session has."""
+    had = {text.casefold() for text in doubts}
+    return replace(choices, harmless=tuple(text for text in choices.harmless if text.casefold() in had))
 
 
 def remember_bundle(
@@ -62,6 +72,7 @@ def remember_bundle(
     """`applied` are the choices of all levels together, as they made `result`."""
     store = levels.store
     unmatched = Choices(result.redaction.terms_not_found)
+    doubted = [suspect.text for suspect in result.report.suspects]
 
     def noted(entry: Entry) -> Entry:
         own = Choices() if request and request.forget else entry.choices
@@ -70,9 +81,10 @@ def remember_bundle(
         own = merged(own, Choices(other_identities=applied.identities, tier=applied.tier, scope=applied.scope))
         own = replace(own, credit=applied.credit)
         agreed = applied if from_source else merged(entry.agreed or Choices(), applied)
-        took_more_out = any(loosened(applied.minus(unmatched), entry.agreed)) if entry.agreed else False
+        took_more_out = any(loosened(applied.minus(unmatched), about(doubted, entry.agreed))) if entry.agreed else False
         ignored = store.shared(levels.project).minus(applied).terms
-        sha256, note = result.report.sha256, BundleNote(result.records * from_source, terms_ignored=ignored)
+        note = BundleNote(result.records * from_source, terms_ignored=ignored, despite_no=levels.own_code is False)
+        sha256 = result.report.sha256
         earlier = {old: replace(n, outdated=n.outdated or took_more_out) for old, n in entry.bundles.items()}
         earlier.pop(sha256, None)
         bundles = earlier | {sha256: note}  # the latest stands last

@@ -90,6 +90,11 @@ class Run:
         return [job for job in self.jobs if not (job in self.deliveries and self.deliveries[job].receipt)]
 
     @property
+    def editable(self) -> list[Job]:
+        """Those that the form is for. Some may be left out, as they can come back."""
+        return [job for job in self.unsent_jobs if job.is_open] or [job for job in self.jobs if job.is_open]
+
+    @property
     def active(self) -> list[Job]:
         """Those that are still to be sent."""
         return [job for job in self.jobs if job.is_open and job.state not in (State.LEFT_OUT, State.SENT)]

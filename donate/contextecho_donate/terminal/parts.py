@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Callable, Iterable
+from itertools import accumulate
 from typing import Any, ClassVar, ParamSpec, TypeVar, cast
 
 from textual import events, on
@@ -185,8 +186,8 @@ class Tick(Horizontal, can_focus=True):
         self.action_toggle_tick()
 
 
-class OneOf(Vertical, can_focus=True):
-    """A row of options, of which Space or a side arrow picks the next. The chosen one is explained below it."""
+class OneOf(Text, can_focus=True):
+    """A row of options, of which Space or a side arrow picks the next. If none is picked yet, that is the first."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("space,right", "turn(1)", "Change"),
@@ -194,24 +195,27 @@ class OneOf(Vertical, can_focus=True):
     ]
 
     def __init__(self, value: str, *, id: str) -> None:
-        self.value, self._options = value, dict[str, tuple[str, str]]()
-        self._row, self._about = Text(), Text(classes="muted")
-        super().__init__(self._row, self._about, id=id)
+        super().__init__(id=id)
+        self.value, self._options = value, dict[str, str]()
 
-    def show(self, options: dict[str, tuple[str, str]]) -> None:
-        """For each value, its name and what it means."""
+    def show(self, options: dict[str, str]) -> None:
+        """Each value's name. With none, it is hidden."""
         self._options = options
-        self._row.say("  ".join(f"({'•' if key == self.value else ' '}) {name}" for key, (name, _) in options.items()))
-        self._about.say(options[self.value][1])
+        self.say("  ".join(f"({'•' if key == self.value else ' '}) {name}" for key, name in options.items()))
 
     def action_turn(self, step: int) -> None:
         values = list(self._options)
-        self.value = values[(values.index(self.value) + step) % len(values)]
+        self._pick(values[(values.index(self.value) + step) % len(values) if self.value in values else 0])
+
+    def on_click(self, click: events.Click) -> None:
+        ends = accumulate(len(f"( ) {name}  ") for name in self._options.values())
+        if picked := next((key for key, end in zip(self._options, ends, strict=True) if click.x < end), ""):
+            self._pick(picked)
+
+    def _pick(self, value: str) -> None:
+        self.value = value
         self.show(self._options)
         self.post_message(Changed())
-
-    def on_click(self) -> None:
-        self.action_turn(1)
 
 
 class Field(Horizontal):

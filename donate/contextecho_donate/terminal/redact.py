@@ -17,11 +17,11 @@ from contextecho_donate.terminal.parts import (
     Form,
     FormPage,
     IdentityFields,
-    OneOf,
     Text,
     Tick,
     Working,
 )
+from contextecho_donate.terminal.projects import ProjectQuestion
 from contextecho_donate.views import wording
 from contextecho_donate.views.form import FormView
 from contextecho_donate.wizard.steps import Step
@@ -48,10 +48,15 @@ class RedactPage(FormPage):
         return fields and fields | {"tier": fields["tier"] == Tier.USER_MINIMIZED}
 
     def change(self, name: str, value: Any, before: Any) -> None:
-        if name == "tier":
-            value = Tier.USER_MINIMIZED if value else Tier.FULL_REDACTED
-        given: dict[str, Any] = {name: Scope(value) if name == "scope" else value}
-        self.flow.form.edit(**given, before=before if name == "terms" else "")
+        field, _, project = name.partition("-")
+        if field == "own_code":
+            self.flow.form.projects.answer(project, value == "yes")
+        elif field == "scope":
+            self.flow.form.projects.pick_scope(project, Scope(value))
+        elif field == "tier":
+            self.flow.form.edit(tier=Tier.USER_MINIMIZED if value else Tier.FULL_REDACTED)
+        else:
+            self.flow.form.edit(**{name: value}, before=before if name == "terms" else "")
 
     def compose(self) -> ComposeResult:
         form, fields = self.form, self.fields(self.view)
@@ -59,14 +64,12 @@ class RedactPage(FormPage):
         with Form():
             yield Text(self.run.title, "heading one-line")
             yield Text(form.notice, "notice")
-            yield OneOf(str(fields["scope"]), id="scope")
+            yield from map(ProjectQuestion, form.projects)
+            yield Field("Your terms", str(fields["terms"]), id="terms", hint="With commas between; ^O adds a file")
+            yield Text(wording.TERMS_HINT, "muted")
             yield Tick(form.subagents_offer, fields["with_subagents"], id="with_subagents").add_class("gap")
             yield Text(wording.TIERS[Tier.FULL_REDACTED][1], "muted gap")
             yield Tick(": ".join(wording.TIERS[Tier.USER_MINIMIZED]), fields["tier"], id="tier")
-            yield Field(
-                "Your terms", str(fields["terms"]), id="terms", hint="With commas between; ^O adds a file"
-            ).add_class("gap")
-            yield Text(wording.TERMS_HINT, "muted")
             yield Text(f"Who you are, to remove. {found and f'Found on this machine: {found}.'}", "gap")
             yield IdentityFields(Identity(*(str(fields[part]) for part in vars(Identity()))))
             yield Tick(wording.USE_FOLDER, fields["project_folder"], id="project_folder").add_class("gap")
@@ -84,10 +87,9 @@ class RedactPage(FormPage):
         super().show(view)
         model, form = view.name_model, self.form
         self.query_one(Working).show(form.status)
-        sizes = {scope: size.replace("about ", "~") for scope, size in form.scope_sizes.items()}
-        self.query_one(OneOf).show(
-            {key.value: (f"{name} {sizes.get(key, '')}", text) for key, (name, text) in wording.SCOPES.items()}
-        )
+        first = next((project for project in form.projects if not project.answer), None)
+        for question, project in zip(self.query(ProjectQuestion), form.projects, strict=True):
+            question.show(project, first=project is first)
         self.query_one("#model", Text).say(model.text)
         self.query_one("#with_subagents").display = bool(form.subagents_offer)
         self.query_one("#project_folder").display = form.folder_allowed

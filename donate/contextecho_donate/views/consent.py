@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import astuple, dataclass
 
 from contextecho_consent import SESSION_FILE, STATEMENTS
@@ -94,7 +94,9 @@ def consent_view(run: Run, sessions: Mapping[Job, Session], ticked: Collection[s
     missing = not_saving or ("" if relay else "Sending needs a destination.")
     notes = {job: _earlier(job, several) for job in jobs}
     notes |= {job: job.status.problem.cause for job in active if job.status.problem and jobs}
-    scopes = (f"Scope: {scope.value}. {scope.sends}" for scope in dict.fromkeys(job.options.scope for job in active))
+    scopes = {
+        job: f"{'' if several else 'Scope: '}{job.options.scope.value}. {job.options.scope.sends}" for job in active
+    }
     unsearched = (job.checked.redaction.names.note for job in jobs if not job.checked.redaction.names.searched)
     covered = [_covered(job) for job in jobs], astuple(credit), looser, relay
     return ConsentView(
@@ -102,8 +104,8 @@ def consent_view(run: Run, sessions: Mapping[Job, Session], ticked: Collection[s
         | {box: box in ticked for box in BOXES},
         verdict="Checking again" if working else verdict,
         names_note=next(unsearched, ""),
-        scope=" ".join([*[wording.THREE_EACH] * several, *scopes]),
-        earlier=" ".join(_of_whom(run, notes, note) + note for note in dict.fromkeys(notes.values()) if note),
+        scope=" ".join([*[wording.THREE_EACH] * several, *_by_session(run, scopes)]),
+        earlier=" ".join(_by_session(run, notes)),
         agent_note=" ".join(filter(None, dict.fromkeys(original_agent_note(job.manifest().agent) for job in jobs))),
         credit_note=wording.CREDIT_PUBLIC if credit.named else wording.CREDIT_ANONYMOUS,
         credit_problem=fault,
@@ -145,9 +147,11 @@ def _named(run: Run, job: Job, sessions: Mapping[Job, Session]) -> str:
     return f"{run.jobs.index(job) + 1}. {one_line(title_of(sessions[job]), 36)}"
 
 
-def _of_whom(run: Run, notes: Mapping[Job, str], note: str) -> str:
-    numbers = [str(number) for number, job in enumerate(run.jobs, 1) if notes.get(job) == note]
-    return f"Session{'s' * bool(numbers[1:])} {with_and(numbers)}: " if run.jobs[1:] else ""
+def _by_session(run: Run, notes: Mapping[Job, str]) -> Iterator[str]:
+    """Each note once. Among several sessions it says which it is about."""
+    for note in filter(None, dict.fromkeys(notes.values())):
+        numbers = [str(number) for number, job in enumerate(run.jobs, 1) if notes.get(job) == note]
+        yield f"Session{'s' * bool(numbers[1:])} {with_and(numbers)}: {note}" if run.jobs[1:] else note
 
 
 def _earlier(job: Job, several: bool) -> str:

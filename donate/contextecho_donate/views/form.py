@@ -10,6 +10,7 @@ from contextecho_consent.choices import Choices, in_words
 from contextecho_consent.choices.values import STRICTEST_FIRST
 from contextecho_donate.core.background import Status
 from contextecho_donate.core.job import Job
+from contextecho_donate.views.projects import ProjectView
 from contextecho_redaction import Options, format_terms
 from contextecho_schemas.text import one_line, with_and
 
@@ -27,7 +28,8 @@ class FormView:
     fields: dict[str, str | bool]
     status: Status
     notice: str
-    scope_sizes: dict[str, str]  # empty until they are worked out
+    projects: tuple[ProjectView, ...]
+    working: bool  # on their sizes and exchanges
     subagents_offer: str  # empty if there are none
     has_draft: bool
     found: tuple[Found, ...]
@@ -50,12 +52,15 @@ def terms_of_all(jobs: Sequence[Job]) -> tuple[str, ...]:
     return tuple(term for term in first if term in common)
 
 
-def form_fields(jobs: Sequence[Job], too_short: Sequence[str]) -> dict[str, str | bool]:
+def form_fields(
+    jobs: Sequence[Job], too_short: Sequence[str], projects: Sequence[ProjectView]
+) -> dict[str, str | bool]:
     identities = [vars(job.choices.identity) for job in jobs]
     return {
         "terms": format_terms((*terms_of_all(jobs), *too_short)),
         "tier": for_all(jobs, "tier").value,
-        "scope": for_all(jobs, "scope").value,
+        **{f"own_code-{project.id}": project.answer for project in projects},
+        **{f"scope-{project.id}": project.scope for project in projects},
         "name_model": for_all(jobs, "name_model"),
         "project_folder": for_all(jobs, "project_folder"),
         "with_subagents": all(job.choices.with_subagents for job in jobs),

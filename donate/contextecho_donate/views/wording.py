@@ -21,6 +21,16 @@ SCOPES = {
     Scope.CONVERSATION: ("Conversation", f"{Scope.CONVERSATION.sends} You can read all of it in the review."),
     Scope.EVERYTHING: ("Everything", f"{Scope.EVERYTHING.sends} Some of it shows only in the raw records."),
 }
+OWN_CODE = "Is this code yours to publish?"
+WHY_CODE = (
+    "Researchers can do more with the code. But code that is public elsewhere can lead back to you, even with every "
+    "name removed."
+)
+TALK_ONLY = "No, send only the talk"
+CODE_TOO = "Yes, send the code too"
+EXCHANGE = "An exchange of yours, both ways"
+NO_EXCHANGE = "There is no exchange to show from this session's beginning."
+REPLACEMENT_SCOPE = "A replacement is never wider than the donation that it replaces."
 SOURCES = (
     "Dropping one takes out each tool call that names it, and each result that shows it. What the assistant says of "
     "it stays, and so does what a program read by itself."
@@ -54,7 +64,7 @@ GROWN = (
     "A longer copy takes its place once accepted, or at once if you have taken more out of the earlier turns. "
     "If it has hardly grown, you will be asked whether to replace it."
 )
-FOR_ALL = "This applies to all of them. Whatever you took out of one before stays out, and a narrower scope stays."
+FOR_ALL = "The question is for each project. The rest is for all the sessions, and what you took out before stays out."
 SUSPECTS_OF_ALL = "Likeliest first. Your answer holds for all your sessions."
 THREE_EACH = "Your yes is for each session below. Each goes as its redacted file, a manifest and your consent."
 LOOSER = "Yes, send it with these looser choices."

@@ -95,6 +95,8 @@ ACTIONS: dict[str, Method] = {
     "go": lambda w: w.go,
     "cancel": lambda w: w.cancel,
     "edit-form": lambda w: w.form.edit,
+    "answer-own-code": lambda w: w.form.projects.answer,
+    "pick-scope": lambda w: w.form.projects.pick_scope,
     "discard": lambda w: w.discard,
     "download-model": lambda w: w.name_model.download,
     "decline-model": lambda w: w.name_model.decline,

@@ -21,7 +21,7 @@ class OutdatedView:
 
 
 class Outdated:
-    """It looks again in the background whenever the terms or the receipts have changed."""
+    """It looks again in the background whenever the terms, the answers or the receipts have changed."""
 
     def __init__(self, run: Run) -> None:
         self._run, self._task = run, Task[None]()
@@ -36,7 +36,10 @@ class Outdated:
 
     def view(self) -> OutdatedView:
         receipts = self._run.context.receipts.get()
-        now = receipts, {job.choices.terms for job in self._run.jobs if job.is_open}
+        now = (
+            receipts,
+            {(job.choices.terms, job.choices.harmless, job.levels.own_code) for job in self._run.jobs if job.is_open},
+        )
         if now != self._looked_at and not self._task.status.running and not self._run.sending.status.running:
             self._looked_at = now
             self._task.start("", partial(self._look, [one for same in receipts.values() for one in same]))

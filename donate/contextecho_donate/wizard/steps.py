@@ -61,7 +61,7 @@ class RunView:
     def busy(self) -> bool:
         """Whether it is about to change by itself."""
         parts = (self.form, self.review, self.listing, self.outcome, *self.reports.values())
-        working = (self.form and not self.form.scope_sizes) or (self.consent and self.consent.working)
+        working = (self.form and self.form.working) or (self.consent and self.consent.working)
         return bool(working) or self.outdated.looking or any(part and part.status.running for part in parts)
 
 
@@ -81,7 +81,7 @@ class Steps:
             if not self.run.active:
                 _ = self.run.jobs[0].levels  # raises its reason
             self._visit(None if self.several else self.run.jobs[0])
-            self.form, self.consent = Form(self.run), ConsentForm(self.run, self.sessions, relay)
+            self.form, self.consent = Form(self.run, self.sessions), ConsentForm(self.run, self.sessions, relay)
         except BaseException:
             self.run.close()
             raise
@@ -111,6 +111,7 @@ class Steps:
             return self._visit(None)
         if step is Step.REVIEW and self.step is Step.REDACT:
             self.form.check()
+            self.form.projects.stop()
             self._earlier_result = run.jobs[0].result
             run.check(again=True)
         elif step is Step.CONSENT:
@@ -221,7 +222,7 @@ class Steps:
     def close(self) -> list[str]:
         """Gives what is worth telling once the wizard has ended."""
         try:
-            self.form.close()
+            self.form.projects.close()
             self.outdated.close()
             self._visit(None)
         finally:

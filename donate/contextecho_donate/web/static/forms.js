@@ -15,7 +15,9 @@ export function liveForm(form, request, onWaiting = () => {}) {
     for (const [name, value] of Object.entries(fields)) {
       const field = form.elements[name];
       if (!waiting.has(name) && !(isText(field) && told[name] === value)) {
-        field[typeof value === "boolean" ? "checked" : "value"] = sent[name] = value;
+        if (field instanceof RadioNodeList) for (const radio of field) radio.checked = radio.value === value; // perhaps none
+        else field[typeof value === "boolean" ? "checked" : "value"] = value;
+        sent[name] = value;
       }
       told[name] = value;
     }

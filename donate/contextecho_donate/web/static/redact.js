@@ -1,22 +1,27 @@
 // Step 2: what to remove.
 
 import { act, ask, wording } from "./api.js";
-import { $, $$, confirm, draw, el, onSubmit, showStatus, write, writeOrHide } from "./dom.js";
+import { $, confirm, draw, el, onSubmit, showStatus, write, writeOrHide } from "./dom.js";
 import { liveForm } from "./forms.js";
+import { projectChange, showProjects } from "./projects.js";
 
 const form = $("#redact-form");
-const live = liveForm(form, (name, value, before) => ["edit-form", name === "terms" ? { terms: value, before } : { [name]: value }]);
+const live = liveForm(form, change);
+
+function change(name, value, before) {
+  return projectChange(name, value) || ["edit-form", name === "terms" ? { terms: value, before } : { [name]: value }];
+}
 
 export const enter = live.reset;
 
 export function update({ run, name_model: model }) {
-  const { fields, status, notice, scope_sizes, subagents_offer, has_draft, found, folder_allowed } = run.form;
+  const { fields, status, notice, projects, subagents_offer, has_draft, found, folder_allowed } = run.form;
+  showProjects(projects);
   live.show(fields);
   showStatus($("#redact-status"), status, () => act("cancel"));
   $("#redact [data-report]").hidden = run.several;
   $("#redact-fields").disabled = $("#redact-actions").hidden = status.running;
   writeOrHide($("#redact-notice"), notice);
-  for (const node of $$("[data-size]")) write(node, scope_sizes[node.dataset.size] ?? "");
   $("#relatives").hidden = !subagents_offer;
   write($("#relatives span"), subagents_offer);
   $("#discard").hidden = !has_draft;
