@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import math
+import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from contextecho_consent.choices.entries import ReadMark
 from contextecho_discovery import Message
@@ -13,9 +16,17 @@ from contextecho_redaction.edit.record_file import RecordFile
 from contextecho_schemas import Scope
 
 TYPED, REPLIES, TOOLS, OTHER = "typed", "replies", "tool calls and results", "other"
+WORDS_A_MINUTE = 200
+_WORD = re.compile(r"[\u3040-\u9fff]|\w[^\s\u3040-\u9fff]*")  # where there are no spaces, a character is a word
 
-_Part = tuple[int, str, int, bool]
-"""A message's part, group and size, and whether it is a turn."""
+
+class _Part(NamedTuple):
+    part: int
+    kind: str
+    group: str
+    size: int
+    words: int
+    call_id: str
 
 
 @dataclass(frozen=True)
@@ -34,22 +45,33 @@ class Contents:
     )
     sizes: dict[Place, int] = field(default_factory=dict)
     turns: set[Place] = field(default_factory=set)
+    words: dict[Place, int] = field(default_factory=dict)
+    """Only in the scope `prose`, which is short enough to be read to its end."""
+    results: dict[Place, Place] = field(default_factory=dict)
+    """In that scope, each call's result. Both are only notes, and are not there to be read."""
     by_content: dict[tuple[int, int], list[_Part]] = field(default_factory=dict, repr=False)
     """For each line, with its hash: each of its messages. The next file shares most lines."""
 
     @classmethod
     def of(cls, file: RecordFile, scope: Scope, earlier: Contents | None = None) -> Contents:
         contents, known = cls(), earlier.by_content if earlier else {}
+        prose, calls = scope is Scope.PROSE, dict[str, Place]()
         for line in file.lines:
             key = line, hash((file.raw(line), scope))
-            contents.by_content[key] = known[key] if key in known else _readable(file, line)
-            for part, group, size, is_turn in contents.by_content[key]:
+            contents.by_content[key] = known[key] if key in known else _readable(file, line, prose)
+            for part, kind, group, size, words, call_id in contents.by_content[key]:
                 place = Place(line, part)
-                contents.turns.update([place] * is_turn)
-                if not size:
-                    continue
-                contents.marks[group][place] = line, part, group == TOOLS and scope is Scope.OUTLINE
-                contents.sizes[place] = size
+                contents.turns.update([place] * (kind == "prompt"))
+                if size:
+                    contents.sizes[place] = size
+                if prose and group == TOOLS:
+                    if kind == "tool_call" and size and call_id:
+                        calls[call_id] = place
+                    elif call := calls.pop(call_id, None):
+                        contents.results[call] = place
+                elif size:
+                    contents.marks[group][place] = line, part, prose or (group == TOOLS and scope is Scope.OUTLINE)
+                    contents.words.update({place: words} if prose else {})
         return contents
 
     def marks_of(self, places: Iterable[Place]) -> set[ReadMark]:
@@ -61,6 +83,9 @@ class Contents:
     def shares(self, read: Collection[ReadMark]) -> tuple[Share, ...]:
         seen = {Place(*mark[:2]) for mark in read if self.has_read(Place(*mark[:2]), read)}
         return tuple(Share(title, len(seen & group.keys()), len(group)) for title, group in self.marks.items() if group)
+
+    def words_left(self, read: Collection[ReadMark]) -> int:
+        return sum(words for place, words in self.words.items() if not self.has_read(place, read))
 
     def next_unread(self, after: Place, read: Collection[ReadMark]) -> Place | None:
         """What was said comes before the tools and the rest. Past the end, it begins again."""
@@ -74,10 +99,14 @@ def is_typed(message: Message) -> bool:
     return message.kind == "prompt" or message.typed
 
 
-def _readable(file: RecordFile, line: int) -> list[_Part]:
+def minutes(words: int) -> int:
+    return math.ceil(words / WORDS_A_MINUTE)
+
+
+def _readable(file: RecordFile, line: int, prose: bool) -> list[_Part]:
     return [
-        (part, _group(message), _size(message), message.kind == "prompt")
-        for part, message in file.parts(line, file.record(line)).items()
+        _Part(part, one.kind, _group(one), _size(one), len(_WORD.findall(one.text)) if prose else 0, one.call_id)
+        for part, one in file.parts(line, file.record(line)).items()
     ]
 
 

@@ -15,7 +15,8 @@ from contextecho_schemas.text import printable
 PLACEHOLDER = re.compile(PLACEHOLDER_PATTERN)
 _REPLACED = re.compile(rf"{PLACEHOLDER_PATTERN}|(?<![\w#-])c00[0-9a-f]{{4}}0*(?![\w-])")  # or a commit's stand-in
 _BETWEEN_WORDS = re.compile(r"(?<=[^\W_]{2})(?:\s+|[-_])(?=[^\W_]{2})")
-_LEAD_IN = 60
+_LEAD_IN, _BEFORE, _AFTER = 60, 36, 56
+SNIPPET = 160
 _ID_KEY = secrets.token_bytes(16)
 
 Toned = Sequence[tuple[str, str]]
@@ -27,7 +28,7 @@ class Piece:
     text: str
     replaced: bool = False
     match: bool = False
-    tone: str = ""  # "added" or "removed" in an edit; "label" for the name of a tool's field
+    tone: str = ""  # "added" or "removed" in an edit; "label" for the name of a tool's field; "failure"
 
 
 @dataclass(frozen=True)
@@ -83,6 +84,18 @@ def passage(given: str | Toned, size: int, query: re.Pattern[str] | None = None,
             window.append((stretch[max(0, start - position) : start + size - position], tone))
         position += len(stretch)
     return Passage(pieces(window, query), start, min(start + size, len(text)), len(text))
+
+
+def snippet(text: str, query: re.Pattern[str]) -> Passage:
+    """The words around the first match, on one line."""
+    found = query.search(text)
+    start, end = found.span() if found else (0, 0)
+    before, after = text[max(0, start - _BEFORE) : start], text[end : end + _AFTER]
+    if start > _BEFORE:
+        before = "…" + re.sub(r"^\S*\s+", "", before)
+    if end + _AFTER < len(text):
+        after = re.sub(r"\s+\S*$", "", after) + "…"
+    return passage(" ".join(f"{before}{text[start:end]}{after}".split()), SNIPPET, query, 0)
 
 
 def pieces(toned: Toned, query: re.Pattern[str] | None) -> tuple[Piece, ...]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from enum import Enum
@@ -13,19 +13,29 @@ from typing import Any
 
 from contextecho_discovery import Message
 from contextecho_donate.core.contents import is_typed
+from contextecho_donate.reading.calls import call_line
 from contextecho_donate.reading.layout import laid_out, outline
 from contextecho_donate.reading.markup import has_match, rendered
-from contextecho_donate.reading.passages import PLACEHOLDER, Passage, Toned, passage, plain, query_pattern
+from contextecho_donate.reading.passages import (
+    PLACEHOLDER,
+    SNIPPET,
+    Passage,
+    Toned,
+    passage,
+    plain,
+    query_pattern,
+    snippet,
+)
 from contextecho_donate.reading.selections import whole_words
 from contextecho_redaction.edit.copies import MESSAGE_GONE, stand_in_for, strings_in
 from contextecho_redaction.edit.record_file import RecordFile
 from contextecho_redaction.edit.scrubber import Scrubber
 from contextecho_schemas import BadInput, Place, Record
 from contextecho_schemas.places import WHOLE_RECORD
-from contextecho_schemas.text import one_line
+from contextecho_schemas.text import counted, one_line
 
 PAGE, HITS, MOST_WORDS = 40, 30, 50
-OPENING, SNIPPET, LONG_READ = 3_000, 160, 200_000
+OPENING, LONG_READ = 3_000, 200_000
 
 LABELS = {
     "prompt": "You",
@@ -90,6 +100,10 @@ class Hits:
     hits: tuple[Hit, ...]
     more: bool
 
+    @property
+    def in_words(self) -> str:
+        return f"{'more than ' * self.more}{counted(len(self.hits), 'record')}"
+
 
 class Reader:
     """Reads the latest audited file. Terms and drops that are still being applied are shown as if they were."""
@@ -101,7 +115,11 @@ class Reader:
         cut: Place | None = None,
         pending_terms: tuple[str, ...] = (),
         has_read: Callable[[Place], bool] = lambda _: False,
+        results: Mapping[Place, Place] | None = None,
     ) -> None:
+        """Each of the `results` is shown on the line of its call."""
+        self._results = results or {}
+        self._on_a_calls_line = set(self._results.values())
         self._file = file
         self._drops = set(dropped)
         self._cut, self._has_read = cut, has_read
@@ -162,7 +180,7 @@ class Reader:
             file.between(lines.start, lines.stop - 1) if lines else islice(file.lines_with(_clue(selected), 1), 50)
         )
         for line in numbers:
-            yield from _decoded(file.record(line))
+            yield from strings_of(file.record(line))
 
     def words_with(self, query: str) -> tuple[str, ...]:
         """Each match of a search, as far as its whole words reach."""
@@ -170,7 +188,7 @@ class Reader:
         if not pattern:
             return ()
         for line in self._file.lines_with(_clue(query), 1):
-            for text in _decoded(self._file.record(line)):
+            for text in strings_of(self._file.record(line)):
                 for found in pattern.finditer(PLACEHOLDER.sub("\0", text)):
                     start, end = found.span()
                     word = whole_words(found.string[max(0, start - 60) : start], found[0], found.string[end : end + 60])
@@ -186,9 +204,14 @@ class Reader:
             return []
         for part, message, text in self._parts(line, record):
             kind = "record" if not message else "prompt" if is_typed(message) else message.kind
-            if show is Show.TYPED and kind != "prompt":
+            place = Place(line, part)
+            if (show is Show.TYPED and kind != "prompt") or (
+                show is Show.CONVERSATION and place in self._on_a_calls_line
+            ):
                 continue
-            gist = plain(text) if message else self._gist(line, record)
+            gist: Toned = [(one_line(plain(text) if message else self._gist(line, record), SNIPPET), "")]
+            if message and kind == "tool_call" and place not in self._drops:
+                gist = call_line(message.text, self._result_of(place)) or gist
             entries.append(
                 Entry(
                     line=line,
@@ -196,11 +219,11 @@ class Reader:
                     kind=kind,
                     label=self._label(message, record),
                     time=one_line(message.timestamp if message else "", 40),
-                    gist=passage(one_line(gist, SNIPPET), SNIPPET, query, 0),
+                    gist=passage(gist, SNIPPET, query, 0),
                     body=_body(message, text, OPENING, query),
                     folded=kind not in ("prompt", "reply"),
-                    dropped=Place(line, part) in self._drops,
-                    read=Place(line, part) in self._drops or self._has_read(Place(line, part)),
+                    dropped=place in self._drops,
+                    read=place in self._drops or self._has_read(place),
                 )
             )
         return entries
@@ -228,6 +251,15 @@ class Reader:
             gone = Place(line) in self._drops
             yield WHOLE_RECORD, None, [(MESSAGE_GONE, "")] if gone else outline(record, self._masked)
 
+    def _result_of(self, call: Place) -> str:
+        if not (place := self._results.get(call)):
+            return ""
+        return next(
+            plain(text)
+            for part, _, text in self._parts(place.line, self._file.record(place.line))
+            if part == place.part
+        )
+
     def _gist(self, line: int, record: Record) -> str:
         return (
             MESSAGE_GONE
@@ -238,6 +270,7 @@ class Reader:
     def _label(self, message: Message | None, record: Record) -> str:
         if message:
             label = LABELS["prompt"] if is_typed(message) else message.name or LABELS[message.kind]
+            label += ", to the tool call" if message.typed and message.call_id else ", refused" * message.refused
             return one_line(self._masked(f"Subagent: {label}" if message.sidechain else label), 130)
         kind = self._file.agent.label(record)
         return one_line(self._masked(f"{LABELS['record']}: {kind}" if kind else LABELS["record"]), 40)
@@ -247,12 +280,12 @@ class Reader:
         parts = list(self._parts(line, record))
         for part, message, toned in parts:
             if query.search(text := plain(toned)):
-                return Hit(line, part, self._label(message, record), _snippet(text, query), raw=False)
+                return Hit(line, part, self._label(message, record), snippet(text, query), raw=False)
         if any(Place(line, part) in self._drops for part, *_ in parts):
             return None
         for whole in self._forms(line, record):
             if query.search(whole):
-                return Hit(line, parts[0][0], self._label(parts[0][1], record), _snippet(whole, query), raw=True)
+                return Hit(line, parts[0][0], self._label(parts[0][1], record), snippet(whole, query), raw=True)
         return None
 
     def _forms(self, line: int, record: Record) -> Iterator[str]:
@@ -263,17 +296,6 @@ class Reader:
 
     def _masked(self, text: str) -> str:
         return self._scrubber.scrub(text) if self._scrubber else text
-
-
-def _snippet(text: str, query: re.Pattern[str]) -> Passage:
-    found = query.search(text)
-    start, end = found.span() if found else (0, 0)
-    before, after = text[max(0, start - 40) : start], text[end : end + 70]
-    if start > 40:
-        before = "…" + re.sub(r"^\S*\s+", "", before)
-    if end + 70 < len(text):
-        after = re.sub(r"\s+\S*$", "", after) + "…"
-    return passage(" ".join(f"{before}{text[start:end]}{after}".split()), SNIPPET, query, 0)
 
 
 def _body(
@@ -292,13 +314,13 @@ def _clue(query: str) -> bytes:
     return max(re.findall(r"[a-z0-9]+", query.lower()), key=len, default="").encode()
 
 
-def _decoded(value: Any) -> Iterator[str]:
+def strings_of(value: Any) -> Iterator[str]:
     """Every key and string, and those of JSON inside strings."""
     if isinstance(value, str):
         nested = None
         with suppress(ValueError, RecursionError):
             nested = json.loads(value) if value.startswith(("{", "[")) else None
-        yield from [value] if nested is None else _decoded(nested)
+        yield from [value] if nested is None else strings_of(nested)
     elif isinstance(value, dict | list):
         for item in (*value.values(), *value) if isinstance(value, dict) else value:
-            yield from _decoded(item)
+            yield from strings_of(item)

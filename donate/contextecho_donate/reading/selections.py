@@ -17,6 +17,11 @@ Texts = Callable[[str], Iterable[str]]
 
 _LABEL = re.compile(r'\s*(?:- )?(?:\\*"[^"]{1,80}"|[\w.-]{1,80}):(?:\s+\\*"?|\Z)')
 _ESCAPE = re.compile(r'\\+([nrt"])')
+_PLACEHOLDER = re.compile(PLACEHOLDER_PATTERN)
+_SET_APART = re.compile(
+    rf"\A(?:\W*?{PLACEHOLDER_PATTERN}[^\w\s]*\s)+|(?:\s[^\w\s]*?{PLACEHOLDER_PATTERN}[^\w\s]*)+\s*\Z"
+)
+_NEVER_A_TERM = re.compile(r"<(?:SECRET|PRIVATE_KEY|VALUE|BLOB)[_>]|<[A-Z]+: |_REMOVED>")
 _LETTER = re.compile(r"[^\W_]")
 
 
@@ -37,18 +42,25 @@ def whole_words(before: str, selected: str, after: str) -> str:
     return text[start:end]
 
 
-def terms_in_selection(selected: str, texts: Texts = lambda _: (), *, from_a_view: bool = True) -> tuple[str, ...]:
+def terms_in_selection(
+    selected: str,
+    texts: Texts = lambda _: (),
+    originals: Callable[[], Iterable[str]] = tuple,
+    *,
+    from_a_view: bool = True,
+) -> tuple[str, ...]:
     """One for each line, as the session has it: without a view's labels, escapes and line numbers, with its Markdown.
 
-    Terms are looked for in the source, which has no placeholders, so each side of one is a term of its own.
+    Terms are looked for in the source. So a line that runs across a placeholder is taken from the `originals`, the
+    strings that were there before redaction.
     """
     lines = selected.strip("\r\n").splitlines()
     if len(lines) > 1 and lines[-1].strip().isdigit():  # it ends in the next line's number
         lines.pop()
     if from_a_view:
         lines = [bare_line(_as_written(line, texts)) for line in lines if _LETTER.search(line)]
-    found = [side for line in lines for side in _sides(line)]
-    terms = [part for side in found for part in _short_enough(side) if len(part) > 1 or len(found) == 1]
+    found = [_unredacted(line, originals) for line in lines if _LETTER.search(_PLACEHOLDER.sub("", line))]
+    terms = [part for line in found for part in _short_enough(line) if len(part) > 1 or len(found) == 1]
     if not terms:
         raise BadInput("There is nothing to scrub in that.", "Choose a word or a phrase that is still there.")
     if len(terms) > MOST_TERMS:
@@ -88,15 +100,21 @@ def _alike(text: str, source: str) -> str:
     return source[places[start] : places[start + len(wanted) - 1] + 1] if start >= 0 else ""
 
 
-def _sides(line: str) -> list[str]:
-    sides = [side.strip() for side in re.split(PLACEHOLDER_PATTERN, line) if _LETTER.search(side)]
-    if len(sides) < 2:
-        return sides
-    sides = [side.strip(" \t,;|") for side in sides]
-    if any(len("".join(_LETTER.findall(side))) < 4 for side in sides):
-        cause = "That text runs across a replacement, and one side is too short to scrub everywhere."
-        raise BadInput(cause, "Select each side that is private, or drop the message.")
-    return sides
+def _unredacted(line: str, originals: Callable[[], Iterable[str]]) -> str:
+    """It stays one phrase, as each side alone would go from everywhere. A placeholder at its end is no part of it."""
+    line = _SET_APART.sub("", line).strip()
+    first, *others = map(re.escape, _PLACEHOLDER.split(line))
+    if not others:
+        return line
+    last = others.pop()
+    head, tail = f"{first}.{{1,200}}?" if first else r"\w{1,60}", f".{{1,200}}?{last}" if last else r"\w{1,60}"
+    between = ".{1,200}?".join(others)
+    phrase = re.compile(head + between + tail if others else head + last if last else first + tail)
+    for text in () if _NEVER_A_TERM.search(line) else originals():
+        if found := phrase.search(text):
+            return found[0]
+    cause = "That text runs across a replacement, and cannot be scrubbed as one phrase."
+    raise BadInput(cause, "Select each side that is private, or drop the message.")
 
 
 def _short_enough(text: str) -> list[str]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from itertools import product
 from typing import ClassVar
 
 from rich.cells import set_cell_size
@@ -10,14 +11,20 @@ from textual import work
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.content import Content
+from textual.widgets import Footer
 
-from contextecho_donate.terminal.dialogs import Confirm
-from contextecho_donate.terminal.parts import MUTED, Buttons, Choices, Part, RunPage, Text, Working
-from contextecho_donate.views import wording
+from contextecho_donate.core.background import Problem
+from contextecho_donate.reading.reader import Hit
+from contextecho_donate.terminal.dialogs import Confirm, Dialog, Prompt
+from contextecho_donate.terminal.panels import Find, Jump
+from contextecho_donate.terminal.parts import MUTED, Buttons, Choices, Part, RunPage, Text, Working, marked
+from contextecho_donate.terminal.questions import QuestionList, SeeInPlace
+from contextecho_donate.terminal.review import ReviewPage
 from contextecho_donate.views.job_list import JobRow, ListView
-from contextecho_donate.views.review import QUESTIONS_AT_ONCE, Question
+from contextecho_donate.wizard.search import Found
 from contextecho_donate.wizard.steps import Step
 from contextecho_donate.wizard.wizard import WizardView
+from contextecho_schemas import DonateError
 from contextecho_schemas.text import one_line
 
 _TONES = {"": MUTED, "good": "$text-success", "bad": "$text-error"}
@@ -78,52 +85,39 @@ class _Sessions(_Rows):
             await self.act(self.flow.retry, row.number)
 
 
-class _Questions(Part):
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("s", "remove", "Remove"),
-        Binding("k", "keep", "Keep"),
-        Binding("a", "remove_all", f"Remove the first {QUESTIONS_AT_ONCE}"),
-    ]
-    questions: tuple[Question, ...] = ()
+class _Questions(QuestionList):
+    """Below the sessions, where the style sheet gives it less room."""
+
+
+class _Found(Dialog[tuple[int, Hit] | bool]):
+    """The first hits in each session. Its answer is the one to open, or True to scrub the text from them all."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("s", "scrub", "Scrub it everywhere")]
+    DEFAULT_CSS = "_Found { background: $background; } _Found > Text, _Found > Choices { margin: 1 1 0 1; }"
+
+    def __init__(self, found: Found) -> None:
+        super().__init__()
+        self._summary, self._hits = found.summary, [(one, hit) for one in found.sessions for hit in one.hits]
 
     def compose(self) -> ComposeResult:
-        yield Text(classes="muted")
+        yield Text(f"{self._summary} Enter opens a place.", "heading")
         yield Choices().add_class("one-line")
+        yield Footer(compact=True)
 
-    @property
-    def chosen(self) -> Question | None:
-        return self.query_one(Choices).chosen(self.questions)
+    def on_mount(self) -> None:
+        rows = []
+        for session, hit in self._hits:
+            title = (f"{session.number}. {one_line(session.title, 50)}", "bold")
+            head = (title, (f"  {session.where}\n", MUTED)) if hit is session.hits[0] else ()
+            rows.append(Content.assemble(*head, "  ", (f"{hit.label}  ", MUTED), marked(hit.snippet)))
+        self.query_one(Choices).fill(rows)
 
-    def show(self, questions: tuple[Question, ...]) -> None:
-        self.query_one(Text).say(wording.SUSPECTS_OF_ALL)
-        self.display = bool(questions)
-        if questions != self.questions:
-            self.questions = questions
-            self.query_one(Choices).fill(
-                Content.assemble(f"{one.text:<20} ", (f"{one.where} · {one.reason}", MUTED)) for one in questions
-            )
+    def on_option_list_option_selected(self, selected: Choices.OptionSelected) -> None:
+        session, hit = self._hits[selected.option_index]
+        self.dismiss((session.number, hit))
 
-    async def on_option_list_option_selected(self) -> None:
-        if question := self.chosen:
-            await self.act(self.flow.visit, question.number)
-
-    async def action_remove(self) -> None:
-        if question := self.chosen:
-            await self.act(lambda: self.flow.answers.scrub_suspects([question.text]))
-
-    async def action_keep(self) -> None:
-        if question := self.chosen:
-            await self.act(lambda: self.flow.answers.dismiss(question.text))
-
-    @work
-    async def action_remove_all(self) -> None:
-        """It asks first, or a held key would go on to the next ten."""
-        texts = [question.text for question in self.questions[:QUESTIONS_AT_ONCE]]
-        asking = Confirm("Remove these from every session?", ", ".join(one_line(t, 20) for t in texts), "Remove")
-        if not texts:
-            return
-        if await self.app.push_screen_wait(asking):
-            await self.act(lambda: self.flow.answers.scrub_suspects(texts))
+    def action_scrub(self) -> None:
+        self.dismiss(True)
 
 
 class _ListPage(RunPage):
@@ -149,6 +143,7 @@ class _ListPage(RunPage):
 
 class BatchPage(_ListPage):
     BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("slash", "search", "Search all"),
         Binding("u", "undo", "Undo"),
         Binding("c", "consent", "Continue"),
         Binding("escape", "back", "Back"),
@@ -167,13 +162,46 @@ class BatchPage(_ListPage):
 
     def show_rest(self, batch: ListView) -> None:
         questions = self.query_one(_Questions)
-        keys = "  Enter opens one." + (" Tab goes to the questions and back." if batch.questions else "")
+        keys = "  Enter opens one." + (" Tab goes to the questions and back." if batch.questions.total else "")
         self.query_one("#title", Text).say(Content.assemble(batch.title, (keys, f"not bold {MUTED}")))
         self.query_one("#unmatched", Text).say(batch.unmatched)
-        if questions.has_focus_within and not batch.questions:
+        if questions.has_focus_within and not batch.questions.total:
             self.query_one("_Sessions Choices").focus()
+        questions.display = bool(batch.questions.total)
         questions.show(batch.questions)
-        self.query_one("#verdict", Text).say("" if batch.status.running else f"{batch.verdict}.")
+        self.query_one("#verdict", Text).say(
+            "" if batch.status.running else "".join(f"{one}. " for one in (batch.verdict, batch.reading_time) if one)
+        )
+
+    async def on_see_in_place(self, see: SeeInPlace) -> None:
+        self._open(see.question.number, Find(see.question.placeholder, see.question.line))
+
+    @work
+    async def action_search(self) -> None:
+        query = await self.app.push_screen_wait(Prompt("Search everything that all these sessions will send"))
+        if not query or not (found := await self.ask(lambda: self.flow.search.find(query))):
+            return
+        if not found.sessions:
+            self.front.tell(found.summary)
+        elif isinstance(chosen := await self.app.push_screen_wait(_Found(found)), tuple):
+            self._open(chosen[0], Find(query), Jump.to(chosen[1], query))
+        elif chosen:
+            await self.act(lambda: self.flow.search.scrub_matches(query))
+
+    def _open(self, number: int, *then: Find | Jump) -> None:
+        """On the app's queue, as this page goes when that session's review comes."""
+        front = self.front
+
+        async def visit() -> None:
+            try:
+                front.flow.visit(number)
+            except DonateError as error:
+                return front.complain(Problem.of(error))
+            await front.catch_up()
+            for page, message in product(front.query(ReviewPage), then):
+                page.post_message(message)
+
+        front.call_later(visit)
 
     async def action_undo(self) -> None:
         if not self.listed.answers:

@@ -33,9 +33,9 @@ class Changes(Panel):
 
     def _changes(self) -> Iterator[_Change]:
         view, review, answers = self.review, self.flow.review, self.flow.answers
-        for terms, undo_one in ((view.terms, answers.unscrub), (view.harmless, answers.undismiss)):
+        for terms, undo_one in ((view.terms, answers.unscrub), (view.answers, answers.ask_again)):
             for term in terms:
-                how = f"{term.outcome} · {wording.LEVELS[term.level].lower()}"
+                how = term.outcome + (f" · {wording.LEVELS[term.level].lower()}" if term.level else "")
                 found = Find(term.placeholder or term.text)
                 yield _Change(term.text, how, found, partial(undo_one, term.text), level=term.level)
         yield from (_Change(text, "restored", Find(text), partial(review.unrestore, text)) for text in view.restored)

@@ -87,7 +87,8 @@ class Conversation(Part):
     def show(self, review: ReviewView) -> None:
         self._review = review
         counts = (f"{share.read:,}/{share.messages:,} {share.title}" for share in review.reading)
-        self.query_one("#reading", Text).say(f"Read: {' · '.join(counts)}")
+        time = review.reading_time and f"{review.reading_time}. "
+        self.query_one("#reading", Text).say(f"{time}Read: {' · '.join(counts)}")
 
     def _show_position(self) -> None:
         cut = " · the rest is dropped" if self._review.cut else ""
@@ -158,7 +159,7 @@ class Conversation(Part):
             self.front.tell("Everything after that message is dropped. u undoes it.")
 
     async def action_view(self) -> None:
-        whole = self._review.scope == Scope.EVERYTHING
+        whole = self._review.scope in (Scope.EVERYTHING, Scope.PROSE)
         views = [show for show in Show if whole or show is not Show.EVERYTHING]
         self._show = views[(views.index(self._show) + 1) % len(views)]
         await self.jump(Place(self.entry.line if self.entry else 1), self._query, forced=False)

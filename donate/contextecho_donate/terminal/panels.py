@@ -1,32 +1,22 @@
-"""The lists beside the conversation: what might be private, what was removed, checks and search results."""
+"""The lists beside the conversation: what was removed, the checks and search results."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import ClassVar
 
-from rich.cells import cell_len
-from textual import work
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.content import Content
 from textual.message import Message
 
-from contextecho_donate.reading.reader import Hit
-from contextecho_donate.terminal.dialogs import Confirm
+from contextecho_donate.reading.reader import Hit, Hits
 from contextecho_donate.terminal.parts import MUTED, REPLACED, Choices, Part, Text, marked, two_lines
 from contextecho_donate.views import wording
-from contextecho_donate.views.review import (
-    QUESTIONS_AT_ONCE,
-    VALUES_A_PAGE,
-    Group,
-    Question,
-    RemovedValue,
-    ReviewView,
-)
+from contextecho_donate.views.removed import VALUES_A_PAGE, Group, RemovedValue
+from contextecho_donate.views.review import ReviewView
 from contextecho_schemas import Place
-from contextecho_schemas.text import counted, one_line
+from contextecho_schemas.text import counted
 
 
 @dataclass
@@ -42,6 +32,10 @@ class Jump(Message):
     place: Place
     query: str = ""
     raw_note: str = ""  # if given, the raw record opens with it
+
+    @classmethod
+    def to(cls, hit: Hit, query: str) -> Jump:
+        return cls(Place(hit.line, hit.part), query, wording.HIDDEN_MATCH if hit.raw else "")
 
 
 class Panel(Part):
@@ -68,64 +62,40 @@ class Panel(Part):
         raise NotImplementedError
 
 
-class Suspects(Panel):
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("s", "scrub", "Remove"),  # not r, which restores in the next tab
-        Binding("k", "dismiss", "Keep"),
-        Binding("a", "scrub_all", "Remove all of these"),
-    ]
-    _all = False
+class _Values(Panel):
+    """Among its rows are removed values."""
 
-    @property
-    def _shown(self) -> tuple[Question, ...]:
-        return self.review.suspects[: None if self._all else QUESTIONS_AT_ONCE]
-
-    async def rows(self) -> tuple[str, list[Content]]:
-        rows = [
-            Content.assemble(s.text, " " * max(1, 21 - cell_len(s.text)), (f"{s.where:>11}  {s.reason}", MUTED))
-            for s in self._shown
-        ]
-        if len(rows) < len(self.review.suspects):
-            rows.append(Content.styled(f"Show all {len(self.review.suspects)}", MUTED))
-        note = f"{wording.SUSPECTS}\nEnter shows one in place. 1 opens the conversation."
-        return note if rows else wording.NO_SUSPECTS, rows
-
-    async def on_option_list_option_selected(self) -> None:
-        if suspect := self.choices.chosen(self._shown):
-            self.post_message(Find(suspect.text, suspect.line))
-        else:
-            self._all = True
-            await self.show(self.review)
-
-    async def action_scrub(self) -> None:
-        await self._settle(lambda text: self.flow.answers.scrub_suspects([text]))
-
-    async def action_dismiss(self) -> None:
-        await self._settle(self.flow.answers.dismiss)
-
-    @work
-    async def action_scrub_all(self) -> None:
-        """It asks first, or a held key would go on to the next ten."""
-        texts = [suspect.text for suspect in self._shown]
-        question = Confirm("Remove all of these?", ", ".join(one_line(text, 20) for text in texts), "Remove")
-        if not texts:
-            return
-        if await self.app.push_screen_wait(question):
-            await self.act(self.flow.answers.scrub_suspects, texts)
-
-    async def _settle(self, how: Callable[[str], None]) -> None:
-        if (suspect := self.choices.chosen(self._shown)) and await self.act(how, suspect.text):
-            await self.show(self.flow.review.view())  # at once, so that the next key is about the next one
-
-
-class Removed(Panel):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("o", "original", "Original"), Binding("r", "restore", "Restore")]
 
     def __init__(self, review: ReviewView) -> None:
         super().__init__(review)
-        self._wanted: dict[str, int] = {}  # for each unfolded kind, how many of its values to list
         self._originals: dict[str, str] = {}
-        self._items: list[Group | RemovedValue | str] = []  # a string is the kind that has more to list
+        self._items: list[Group | RemovedValue | Hit | str] = []
+
+    def _value_row(self, item: RemovedValue, lead: str) -> Content:
+        original = (self._originals.get(item.id, ""), "$text-warning")
+        about = (f" ×{item.places}  {item.reason}{item.reason and '  '}", MUTED)
+        caveat = (item.caveat and f"\n      {item.caveat}", f"italic {MUTED}")
+        return Content.assemble(lead, (item.placeholder, REPLACED), about, original, caveat)
+
+    async def action_original(self) -> None:
+        if isinstance(item := self.choices.chosen(self._items), RemovedValue):
+            if not self._originals.pop(item.id, ""):
+                self._originals[item.id] = await self.ask(self.flow.review.reveal, item.id) or ""
+            await self.show(self.review)
+
+    async def action_restore(self) -> None:
+        item = self.choices.chosen(self._items)
+        if isinstance(item, RemovedValue) and await self.act(self.flow.review.restore, item.id):
+            self.front.tell("Restored. It will be sent as it was.")
+
+
+class Removed(_Values):
+    """A string among its rows is the kind that has more to list."""
+
+    def __init__(self, review: ReviewView) -> None:
+        super().__init__(review)
+        self._wanted: dict[str, int] = {}  # for each unfolded kind, how many of its values to list
 
     async def rows(self) -> tuple[str, list[Content]]:
         self._items = []
@@ -138,23 +108,24 @@ class Removed(Panel):
                 if not more:
                     break
             self._items += [*values, *([group.kind] if more else [])]
-        note = "Enter unfolds a kind, or lists a value's places." if self._items else "Nothing needed removing."
+        note = (
+            "Enter unfolds a kind, or lists a value's places. / finds one."
+            if self._items
+            else "Nothing needed removing."
+        )
         return " ".join([note, *self.review.notes]), [self._row(item) for item in self._items]
 
-    def _row(self, item: Group | RemovedValue | str) -> Content:
-        if isinstance(item, str):
+    def _row(self, item: object) -> Content:
+        if isinstance(item, RemovedValue):
+            return self._value_row(item, "    ")
+        if not isinstance(item, Group):
             return Content.styled("    Show more", MUTED)
-        if isinstance(item, Group):
-            arrow = "▾" if item.kind in self._wanted else "▸"
-            values = counted(item.values, "value") if item.values else "replaced"
-            note = f"\n    {wording.UNLISTED}" if item.kind in self._wanted and not item.values else ""
-            return Content.assemble(
-                f"{arrow} {item.title}  ", (f"{values} in {counted(item.places, 'place')}{note}", MUTED)
-            )
-        original = (self._originals.get(item.id, ""), "$text-warning")
-        about = (f" ×{item.places}  {item.reason}{item.reason and '  '}", MUTED)
-        caveat = (item.caveat and f"\n      {item.caveat}", f"italic {MUTED}")
-        return Content.assemble("    ", (item.placeholder, REPLACED), about, original, caveat)
+        arrow = "▾" if item.kind in self._wanted else "▸"
+        values = counted(item.values, "value") if item.values else "replaced"
+        note = f"\n    {wording.UNLISTED}" if item.kind in self._wanted and not item.values else ""
+        return Content.assemble(
+            f"{arrow} {item.title}  ", (f"{values} in {counted(item.places, 'place')}{note}", MUTED)
+        )
 
     async def on_option_list_option_selected(self) -> None:
         item = self.choices.chosen(self._items)
@@ -162,20 +133,9 @@ class Removed(Panel):
             self.post_message(Find(item.placeholder, item.line))
         elif isinstance(item, str):
             self._wanted[item] += VALUES_A_PAGE
-        elif item and not self._wanted.pop(item.kind, 0):
+        elif isinstance(item, Group) and not self._wanted.pop(item.kind, 0):
             self._wanted[item.kind] = VALUES_A_PAGE
         await self.show(self.review)
-
-    async def action_original(self) -> None:
-        if isinstance(item := self.choices.chosen(self._items), RemovedValue):
-            if not self._originals.pop(item.id, ""):
-                self._originals[item.id] = await self.ask(self.flow.review.reveal, item.id) or ""
-            await self.show(self.review)
-
-    async def action_restore(self) -> None:
-        item = self.choices.chosen(self._items)
-        if isinstance(item, RemovedValue) and await self.act(self.flow.review.restore, item.id):
-            self.front.tell("Restored. It will be sent as it was.")
 
 
 class Checks(Panel):
@@ -196,34 +156,47 @@ class Checks(Panel):
             self.post_message(Jump(Place(finding.line), raw_note=f"Found here: {finding.kind}."))
 
 
-class Results(Panel):
+class Results(_Values):
+    """The hits, below whatever was removed that the search may mean."""
+
     BINDINGS: ClassVar[list[BindingType]] = [Binding("s", "scrub", "Scrub it everywhere")]
     sought = ""
-    hits: tuple[Hit, ...] = ()
-    _more = False
+    found = Hits((), False)
 
     async def rows(self) -> tuple[str, list[Content]]:
-        self.hits = ()
+        self.found = Hits((), False)
         return await self._extended()
 
     async def _extended(self) -> tuple[str, list[Content]]:
         if not self.sought:
             return "/ searches everything that will be sent, bookkeeping included.", []
-        found = await self.ask(self.flow.review.reader().search, self.sought, self.hits[-1].line if self.hits else 0)
-        self.hits, self._more = (self.hits + found.hits, found.more) if found else ((), False)
-        total = f"is in {'more than ' if self._more else ''}{counted(len(self.hits), 'record')}"
-        note = f"“{self.sought}” {total if self.hits else 'is not in anything that will be sent'}."
-        return note, [two_lines(marked(hit.snippet), f"{hit.label} · record {hit.line:,}") for hit in self.hits]
+        review, before = self.flow.review, self.found.hits
+        more = await self.ask(review.reader().search, self.sought, before[-1].line if before else 0)
+        values = await self.ask(review.removed_as, self.sought) or ()
+        found = self.found = Hits(before + more.hits, more.more) if more else Hits((), False)
+        self._items = [*values, *found.hits]
+        note = f"“{self.sought}” {f'is in {found.in_words}' if found.hits else 'is not in anything that will be sent'}."
+        return note, [*(self._value_row(value, "Taken out as ") for value in values), *map(_hit_row, found.hits)]
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action not in ("original", "restore") or isinstance(self.choices.chosen(self._items), RemovedValue)
 
     async def on_option_list_option_highlighted(self, event: Choices.OptionHighlighted) -> None:
-        if self._more and event.option_index == len(self.hits) - 1:
+        self.refresh_bindings()
+        if self.found.more and event.option_index == len(self._items) - 1:
             note, rows = await self._extended()
             self.query_one(Text).say(note)
             self.choices.fill(rows)
 
     def on_option_list_option_selected(self) -> None:
-        if hit := self.choices.chosen(self.hits):
-            self.post_message(Jump(Place(hit.line, hit.part), self.sought, wording.HIDDEN_MATCH if hit.raw else ""))
+        if isinstance(item := self.choices.chosen(self._items), Hit):
+            self.post_message(Jump.to(item, self.sought))
+        elif isinstance(item, RemovedValue):
+            self.post_message(Find(item.placeholder, item.line))
 
     async def action_scrub(self) -> None:
         await self.act(self.flow.review.scrub_matches, self.sought)
+
+
+def _hit_row(hit: Hit) -> Content:
+    return two_lines(marked(hit.snippet), f"{hit.label} · record {hit.line:,}")

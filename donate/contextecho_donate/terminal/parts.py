@@ -29,7 +29,7 @@ from contextecho_schemas import DonateError, Identity
 P = ParamSpec("P")
 T = TypeVar("T")
 MUTED, REPLACED, MATCH = "$faint", "bold $primary", "reverse"
-_TONES = {"": "", "label": MUTED, "added": "$text-success", "removed": "$text-error"}
+_TONES = {"": "", "label": MUTED, "added": "$text-success", "removed": "$text-error", "failure": "$text-error"}
 
 
 class Changed(Message):

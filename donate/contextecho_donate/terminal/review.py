@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from typing import ClassVar
@@ -15,8 +16,9 @@ from textual.widgets import TabbedContent, TabPane
 from contextecho_donate.terminal.changes import Changes, Sources
 from contextecho_donate.terminal.conversation import Conversation
 from contextecho_donate.terminal.dialogs import Prompt
-from contextecho_donate.terminal.panels import Checks, Find, Jump, Panel, Removed, Results, Suspects
-from contextecho_donate.terminal.parts import MUTED, Choices, RunPage, Text, problem_text
+from contextecho_donate.terminal.panels import Checks, Find, Jump, Panel, Removed, Results
+from contextecho_donate.terminal.parts import MUTED, Choices, Part, RunPage, Text, problem_text
+from contextecho_donate.terminal.questions import QuestionList, SeeInPlace
 from contextecho_donate.views import wording
 from contextecho_donate.views.review import ReviewView
 from contextecho_donate.wizard.steps import Step
@@ -24,9 +26,9 @@ from contextecho_donate.wizard.wizard import WizardView
 from contextecho_schemas import BadInput, Place
 from contextecho_schemas.text import printable
 
-_TABS: dict[str, tuple[str, type[Panel] | None]] = {
-    "chat": ("Chat", None),
-    "suspects": ("Questions", Suspects),
+_TABS: dict[str, tuple[str, Callable[[ReviewView], Part]]] = {
+    "chat": ("Chat", Conversation),
+    "questions": ("Questions", lambda _: QuestionList()),
     "removed": ("Removed", Removed),
     "changes": ("Changes", Changes),
     "checks": ("Checks", Checks),
@@ -60,15 +62,14 @@ class ReviewPage(RunPage):
 
     @property
     def _first_tab(self) -> str:
-        review = self.review
-        return "checks" if review.findings else "suspects" if review.suspects else "chat"
+        return "checks" if self.review.findings else "chat"
 
     def compose(self) -> ComposeResult:
         yield Text(wording.CONTINUATION if self.run.continuation else "", "notice one-line")
         yield Text(classes="notice", id="unmatched")
         with TabbedContent(initial=self._first_tab):
             for number, (name, (title, panel)) in enumerate(_TABS.items(), 1):
-                yield _Pane(f"{number} {title}", (panel or Conversation)(self.review), id=name)
+                yield _Pane(f"{number} {title}", panel(self.review), id=name)
         yield Text(id="verdict")
 
     def on_mount(self) -> None:
@@ -91,12 +92,17 @@ class ReviewPage(RunPage):
         self.query_one("#verdict", Text).say(problem_text(review.status.problem) if review.status.problem else verdict)
         self.query_one("#unmatched", Text).say(review.unmatched)
         self.query_one(Conversation).show(review)
-        self.query_one(TabbedContent).get_tab("suspects").label = f"2 Questions ({len(review.suspects)})"
+        self.query_one(QuestionList).show(review.questions)
+        self.query_one(TabbedContent).get_tab("questions").label = f"2 Questions ({review.questions.total})"
         self.call_later(self._redraw)
 
     async def _redraw(self) -> None:
         review, before = self.review, self._drawn
-        if before and replace(review, status=before.status, reading=before.reading) == before:
+        if (
+            before
+            and replace(review, status=before.status, reading=before.reading, reading_time=before.reading_time)
+            == before
+        ):
             return
         self._drawn = review
         with suppress(BadInput):  # a key has led back to the list of several
@@ -118,10 +124,13 @@ class ReviewPage(RunPage):
         results.sought = find.text
         results.choices.highlighted = 0
         await results.show(self.review)
-        if results.hits or find.line == 1:
+        if results.found.hits or find.line == 1:
             self.action_tab("results")
         else:
             await self.on_jump(Jump(Place(find.line)))
+
+    async def on_see_in_place(self, see: SeeInPlace) -> None:
+        await self.on_find(Find(see.question.placeholder, see.question.line))
 
     async def on_jump(self, jump: Jump) -> None:
         conversation = self.query_one(Conversation)

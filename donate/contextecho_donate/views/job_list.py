@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from contextecho_consent.choices import in_words
 from contextecho_discovery import Session
@@ -13,10 +13,10 @@ from contextecho_donate.core.delivery import Delivery, Stage
 from contextecho_donate.core.job import Job, State
 from contextecho_donate.core.run import Run
 from contextecho_donate.views import outcome, review, wording
-from contextecho_donate.views.questions import by_text
-from contextecho_donate.views.review import Question
+from contextecho_donate.views.questions import Questions, questions_of
 from contextecho_donate.views.session_row import agent_name, title_of
 from contextecho_relay_client.states import UNCONFIRMED
+from contextecho_schemas import Scope
 from contextecho_schemas.text import counted, with_and
 
 _SENT, _SAVED, _UNSURE, _FAILED = "sent", "saved and not sent", "may have arrived", "did not go through"
@@ -51,7 +51,8 @@ class ListView:
     status: Status
     rows: tuple[JobRow, ...]
     ready: int = 0  # the sessions with which the donor can go on: to consent, or to another try
-    questions: tuple[Question, ...] = ()
+    questions: Questions = field(default_factory=Questions)
+    reading_time: str = ""
     answers: tuple[Answer, ...] = ()
     unmatched: str = ""
     can: tuple[str, ...] = ()  # at the Send step, of "back", "save" and "retry"
@@ -59,30 +60,31 @@ class ListView:
 
 def review_list(run: Run, sessions: Mapping[Job, Session], given_here: Collection[str]) -> ListView:
     states = Counter(job.state for job in run.jobs)  # read first: a check that has ended has published its result
-    questions = _questions(run, asked := {job: review.suspects(job) for job in run.active})
+    active = {job: run.jobs.index(job) + 1 for job in run.active}
     busy, passed = states[State.UNCHECKED] + states[State.CHECKING], states[State.PASSED]
-    results = [job.result for job in run.unsent_jobs if job.result or job in asked]
-    done, absent = len(asked) - busy, [result.redaction.terms_not_found if result else () for result in results]
-    rows = tuple(_under_review(job, row, len(asked.get(job, ()))) for job, row in _rows(run, sessions).items())
+    results = [job.result for job in run.unsent_jobs if job.result or job in active]
+    done, absent = len(active) - busy, [result.redaction.terms_not_found if result else () for result in results]
+    rows = tuple(_under_review(job, row) for job, row in _rows(run, sessions).items())
     nowhere = set(given_here if absent else ()).intersection(*absent)
     return ListView(
         title=f"Review {counted(len(rows), 'session')}",
-        verdict="Checking" if busy else verdict(run, passed, len(questions)),
-        status=Status(True, f"Checked {done} of {len(asked)}", done, len(asked)) if busy else Status(),
+        verdict="Checking" if busy else verdict(run, passed),
+        status=Status(True, f"Checked {done} of {len(active)}", done, len(active)) if busy else Status(),
         rows=rows,
         ready=0 if busy else passed,
-        questions=questions,
+        questions=questions_of(active),
+        reading_time="" if busy else _reading_time(active),
         answers=tuple(Answer(one.id, one.label[0].upper() + one.label[1:]) for one in run.shared_changes()),
         unmatched=wording.unmatched_note([term for term in given_here if term in nowhere], "these sessions"),
     )
 
 
-def verdict(run: Run, passed: int, questions: int) -> str:
+def verdict(run: Run, passed: int, _questions: int = 0) -> str:
     if not passed:
         return "No session is ready to be sent"
     others = len(run.unsent_jobs) - passed
     passing = f"{counted(passed, 'session')} {'passes' if passed == 1 else 'pass'} all 13 checks"
-    return f"{passing}, but {wording.caveat(questions)}" + (f". {others} will not be sent" if others else "")
+    return f"{passing}, but {review.CAVEAT}" + (f". {others} will not be sent" if others else "")
 
 
 def numbered(run: Run) -> dict[Job, int]:
@@ -102,7 +104,7 @@ def _rows(run: Run, sessions: Mapping[Job, Session]) -> dict[Job, JobRow]:
     return rows
 
 
-def _under_review(job: Job, row: JobRow, asked: int) -> JobRow:
+def _under_review(job: Job, row: JobRow) -> JobRow:
     state, status = job.state, job.status
     can = ("leave", "open") if job.result else ("leave",)
     if state is State.SENT:
@@ -120,22 +122,16 @@ def _under_review(job: Job, row: JobRow, asked: int) -> JobRow:
     phrases = in_words(replace((past := job.past).entry.choices, scope=None))  # the summary has that
     notes = [
         f"{review.summary(job.checked)}.",
+        (time := review.reading_time([job])) and f"{time}.",
         f"Its own choices: {with_and(phrases)}." if phrases else "",
         past.warning,
     ]
-    passed = f"Passed, {counted(asked, 'question')}" if asked else "Passed"
-    return row.saying(passed, "good", " ".join(filter(None, notes)), *can)
+    return row.saying("Passed", "good", " ".join(filter(None, notes)), *can)
 
 
-def _questions(run: Run, of_each: Mapping[Job, tuple[Question, ...]]) -> tuple[Question, ...]:
-    lists = ([(run.jobs.index(job) + 1, asked) for asked in some] for job, some in of_each.items())
-    found = []
-    for same in by_text(lists, lambda pair: pair[1].text):
-        (number, first), sessions = same[0], len({number for number, _ in same})
-        places = counted(sum(asked.places for _, asked in same), "place")
-        where = f"{places} in {sessions} sessions" if sessions > 1 else f"{places} in session {number}"
-        found.append(replace(first, where=where, number=number))
-    return tuple(found)
+def _reading_time(jobs: Collection[Job]) -> str:
+    time, others = review.reading_time(jobs), sum(job.options.scope is not Scope.PROSE for job in jobs)
+    return time and time + f", not counting {counted(others, 'session')} with code" * bool(others)
 
 
 def receipt_list(run: Run, sessions: Mapping[Job, Session], relay: str) -> ListView:

@@ -1,62 +1,38 @@
-"""What a screen shows of a review, besides the conversation. No removed value is in it."""
+"""What a screen shows of a review, besides the conversation. Of removed values it has only the questions'."""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Hashable, Iterator
+import re
+from collections.abc import Collection, Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
 from contextecho_consent.choices import Choices
 from contextecho_donate.core.background import Status
-from contextecho_donate.core.contents import Share
+from contextecho_donate.core.contents import Share, minutes
 from contextecho_donate.core.job import Job, State
 from contextecho_donate.core.result import Index, Result
-from contextecho_donate.reading.passages import opaque_id
 from contextecho_donate.views import wording
+from contextecho_donate.views.questions import Questions, kept_out, questions_of
+from contextecho_donate.views.questions import suspects as suspects
+from contextecho_donate.views.removed import Group, groups
 from contextecho_donate.views.sources import source_row
 from contextecho_donate.views.wording import unmatched_note
-from contextecho_redaction import CheckResult, Drops, Kind, Redaction, Removed, TermMatcher
-from contextecho_redaction.detect.spans import WEAK
-from contextecho_schemas import BadInput, Level, Place
+from contextecho_redaction import CheckResult, Drops, Kind, Removed, TermMatcher
+from contextecho_schemas import Level, Place
 from contextecho_schemas.text import counted, human_size, printable
 
-VALUES_A_PAGE = 50
 FINDINGS_SHOWN = 100
-QUESTIONS_AT_ONCE = 10
-
-
-@dataclass(frozen=True)
-class Group:
-    kind: str
-    title: str
-    values: int  # 0 for a kind whose values are not listed
-    places: int
-
-
-@dataclass(frozen=True)
-class RemovedValue:
-    id: str
-    placeholder: str
-    places: int
-    line: int
-    restorable: bool
-    reason: str
-    caveat: str  # if the evidence was weak
-
-
-@dataclass(frozen=True)
-class RemovedPage:
-    values: tuple[RemovedValue, ...]
-    more: bool
+CAVEAT = "no check can tell who a session points at"
 
 
 @dataclass(frozen=True)
 class Term:
-    """Or a text that the donor was asked about, and left in."""
+    """Or the answer to a question."""
 
     text: str
     outcome: str
-    level: Level
+    level: Level | None  # if it can be narrowed
     placeholder: str = ""
 
 
@@ -79,16 +55,6 @@ class Dropped:
 
 
 @dataclass(frozen=True)
-class Question:
-    text: str
-    reason: str
-    places: int
-    where: str
-    line: int
-    number: int = 0  # among several sessions, of the first that has it
-
-
-@dataclass(frozen=True)
 class FindingRow:
     line: int
     check: str
@@ -105,11 +71,11 @@ class ReviewView:
     scope: str
     notes: tuple[str, ...]
     groups: tuple[Group, ...]
-    suspects: tuple[Question, ...]
+    questions: Questions
     checks: tuple[CheckResult, ...]
     findings: tuple[FindingRow, ...]
     terms: tuple[Term, ...]
-    harmless: tuple[Term, ...]
+    answers: tuple[Term, ...]  # but for those that made a term
     levels: tuple[Level, ...]  # that those two can be given
     unmatched: str  # says which terms matched nowhere
     restored: tuple[str, ...]
@@ -117,6 +83,7 @@ class ReviewView:
     cut: Place | None
     undo: str
     reading: tuple[Share, ...]
+    reading_time: str
     fresh_from: int  # the first line that is new since the session was donated
 
 
@@ -128,7 +95,6 @@ def review_view(job: Job, given_here: Collection[str]) -> ReviewView:
     state, status = job.state, job.status  # read first: a check that has ended has published its result
     result, choices, entry = job.checked, job.choices, job.levels.entry
     report, index, drops = result.report, result.index, job.dropped(result)
-    scope, asked_about = result.recipe.options.scope, {suspect.text.casefold() for suspect in report.suspects}
     absent = set(result.redaction.terms_not_found)
     listed = sorted((t for t in choices.terms if t in given_here or t not in absent), key=str.casefold)
     return ReviewView(
@@ -137,21 +103,17 @@ def review_view(job: Job, given_here: Collection[str]) -> ReviewView:
         verdict=verdict(job),
         revision=f"{index.file.path.stem}-{hash((choices.terms, drops)):x}",
         summary=summary(result),
-        scope=scope.value,
-        notes=result.notes,
-        groups=_groups(result.redaction),
-        suspects=suspects(job),
+        scope=result.recipe.options.scope.value,
+        notes=tuple(map(without_commands, result.notes)),
+        groups=groups(result.redaction),
+        questions=questions_of({job: 0}),
         checks=report.checks,
         findings=tuple(
             FindingRow(index.file.lines[one.line - 1], one.check.value if one.check else "unreadable data", one.kind)
             for one in report.findings[:FINDINGS_SHOWN]
         ),
         terms=tuple(_term(term, job.levels.level_of(Choices((term,))), result) for term in listed),
-        harmless=tuple(
-            Term(printable(text), "kept", job.levels.level_of(Choices(harmless=(text,))))
-            for text in sorted(choices.harmless, key=str.casefold)
-            if text in given_here or text.casefold() in asked_about
-        ),
+        answers=tuple(sorted(_answers(job, result, given_here), key=lambda answer: answer.text.casefold())),
         levels=tuple(job.levels.keys),
         unmatched=unmatched_note([term for term in listed if term in absent]),
         restored=tuple(map(printable, choices.keep)),
@@ -159,6 +121,7 @@ def review_view(job: Job, given_here: Collection[str]) -> ReviewView:
         cut=drops.cut,
         undo=entry.history[-1].label if entry.history else "",
         reading=index.contents.shares(set(entry.read)),
+        reading_time=reading_time([job]),
         fresh_from=job.fresh_from,
     )
 
@@ -168,18 +131,20 @@ def summary(result: Result) -> str:
     return f"{name}: {counted(report.records, 'record')}, {human_size(report.size)}"
 
 
-def suspects(job: Job) -> tuple[Question, ...]:
-    """The open questions. One that has just become a term is not open, though the checks have not caught up."""
-    if not (result := job.result):
-        return ()
-    choices = job.choices
-    pending = set(choices.terms).difference(result.recipe.options.terms)
-    settled, lines = {text.casefold() for text in (*choices.harmless, *pending)}, result.index.file.lines
-    return tuple(
-        Question(text, printable(s.reason), s.count, counted(s.count, "place"), lines[min(s.lines, default=1) - 1])
-        for s in result.report.suspects
-        if (text := printable(s.text)).casefold() not in settled
-    )
+def reading_time(jobs: Iterable[Job]) -> str:
+    """Of those in the scope `prose`. Empty if there is none."""
+    contents = {job: result.index.contents for job in jobs if (result := job.result)}
+    if not (whole := minutes(sum(sum(one.words.values()) for one in contents.values()))):
+        return ""
+    left = minutes(sum(one.words_left(set(job.levels.entry.read)) for job, one in contents.items()))
+    if not left:
+        return "All read"
+    return f"About {f'{left:,} of ' * (left < whole)}{counted(whole, 'minute')}{' left' * (left < whole)} to read"
+
+
+def without_commands(note: str) -> str:
+    """The note on names is written for the command line."""
+    return re.sub(r"`contextecho-donate setup` downloads", "the Redact step offers", note)
 
 
 def verdict(job: Job) -> str:
@@ -187,60 +152,32 @@ def verdict(job: Job) -> str:
     if not (result := job.result) or (job.state is not State.SENT and result.recipe != job.recipe):
         return "Checking again" if job.state in (State.UNCHECKED, State.CHECKING) else "Not checked"
     if (report := result.report).passed:
-        return f"All {len(report.checks)} checks pass, but {wording.caveat(len(suspects(job)))}"
+        return f"All {len(report.checks)} checks pass, but {CAVEAT}"
     return f"{counted(report.total, 'finding')} to fix" if report.total else "A check could not run"
 
 
-def removed_page(redaction: Redaction, kind: str, start: int) -> RemovedPage:
-    items = sorted((item for item in redaction.removed if item.kind.name == kind), key=lambda item: -item.count)
-    values = (
-        RemovedValue(
-            _id(item),
-            printable(item.placeholder),
-            item.count,
-            min(item.lines, default=1),
-            item.restorable,
-            _reason(item),
-            wording.WEAK if item.evidence is WEAK else "",
-        )
-        for item in items[start : start + VALUES_A_PAGE]
-    )
-    return RemovedPage(tuple(values), len(items) > start + VALUES_A_PAGE)
-
-
-def removed_by_id(redaction: Redaction, value_id: str) -> Removed:
-    kind = value_id.partition(":")[0]
-    for item in redaction.removed:
-        if item.kind.name == kind and _id(item) == value_id:
-            return item
-    raise BadInput("That value is no longer among those removed.")
-
-
-def _reason(item: Removed) -> str:
-    """A single word is only the name of a rule."""
-    return printable(item.reason if " " in item.reason else item.reason and f"matched the {item.reason} rule")
-
-
-def _id(item: Removed) -> str:
-    return opaque_id(item.kind.name, item.value)
-
-
-def _groups(redaction: Redaction) -> tuple[Group, ...]:
-    counts: dict[Kind, list[Removed]] = {}
-    for item in redaction.removed:
-        counts.setdefault(item.kind, []).append(item)
-    kinds = sorted(counts, key=lambda kind: (kind in (Kind.BLOB, Kind.VENDOR_ID), kind.rank))
-    return tuple(
-        Group(kind.name, kind.title, sum(bool(i.placeholder) for i in counts[kind]), sum(i.count for i in counts[kind]))
-        for kind in kinds
-    )
+def _answers(job: Job, result: Result, given_here: Collection[str]) -> Iterator[Term]:
+    put_back = {text.casefold() for text in result.redaction.put_back}
+    out = {suspect.text.casefold(): suspect.placeholder for suspect in result.report.suspects}
+    for text in job.choices.harmless:
+        if text in given_here or text.casefold() in put_back or text.casefold() in out:
+            yield Term(printable(text), "put back", job.levels.level_of(Choices(harmless=(text,))))
+    for text in kept_out(job):
+        if placeholder := out.get(text.casefold()):
+            yield Term(printable(text), "kept out where it may be a name", None, placeholder)
 
 
 def _term(term: str, level: Level, result: Result) -> Term:
     if term not in result.recipe.options.terms:
         return Term(printable(term), "scrubbing…", level)
     matcher, redaction = _matcher(term), result.redaction
-    if items := [item for item in redaction.removed if item.kind is Kind.TERM and matcher.spans(item.value)]:
+
+    def is_its(item: Removed) -> bool:
+        """A value that a rule knows too has that rule's placeholder."""
+        spans = matcher.spans(item.value)
+        return bool(spans) and (item.kind is Kind.TERM or spans[0] == (0, len(item.value)))
+
+    if items := list(filter(is_its, redaction.removed)):
         places = counted(sum(item.count for item in items), "place")
         return Term(printable(term), f"scrubbed in {places}", level, items[0].placeholder)
     nowhere = term in redaction.terms_not_found

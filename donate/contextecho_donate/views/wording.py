@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from contextecho_schemas import Scope, Tier
-from contextecho_schemas.text import counted, one_line
+from contextecho_schemas.text import one_line
 
 LEAD = "Donate some, or just get a drift report. Nothing leaves until you press Send."
 PRACTICE = "Practice run: a made-up session and a throwaway relay on this machine."
@@ -40,7 +40,6 @@ NO_SOURCES = "The agent used no tool in this session."
 TERMS_HINT = "Clients, code names, products. Each new one goes from all your sessions, in every spelling."
 LEVELS = {"donor": "All my sessions", "project": "This project", "session": "This session"}
 IDENTITY_HINT = "Optional. These are only used to find and remove them."
-SUSPECTS = "Still in the session, likeliest first. Only you can tell if they are private."
 FINDINGS = "Sending is blocked until these are gone. Open each one, then scrub the text or drop the message."
 DROP = "Its hidden copies go too. Your changes list any line of it that stands elsewhere."
 RELAY_HINT = "The address that the study gave you. Without one, save the files and send them later."
@@ -55,7 +54,6 @@ USE_FOLDER = (
 FOLDER_OFF = "The project's folder is not read: your settings.toml turns that off."
 WEAK = "Unsure, so removed only where it stands like this."
 DISCARD = "Drops and restored values are undone. Your terms stay, and so do the choices of an earlier donation."
-NO_SUSPECTS = "No question is open. No check can tell who a session points at, so read what you send."
 HIDDEN_MATCH = "The match is in a field that the conversation does not show."
 AFTER_SENDING = "Under “My donations” you can see the outcome, change your credit, replace it or withdraw it."
 PRACTICE_SAVED = "This was practice, so the folder is deleted when the practice ends."
@@ -65,7 +63,6 @@ GROWN = (
     "If it has hardly grown, you will be asked whether to replace it."
 )
 FOR_ALL = "The question is for each project. The rest is for all the sessions, and what you took out before stays out."
-SUSPECTS_OF_ALL = "Likeliest first. Your answer holds for all your sessions."
 THREE_EACH = "Your yes is for each session below. Each goes as its redacted file, a manifest and your consent."
 LOOSER = "Yes, send it with these looser choices."
 THIS_COPY = "Withdraw only this copy"
@@ -88,12 +85,6 @@ PROVIDERS = {
 DEPTHS = {"quick": "Quick", "standard": "Standard", "full": "Full"}
 OVERVIEW = "Counted on this machine, with no model. The report quotes nothing and names no project."
 UNLISTED = "Each is replaced by a made-up one of the same shape."
-
-
-def caveat(questions: int) -> str:
-    """What goes with every pass of the checks."""
-    still = f"{counted(questions, 'question')} {'is' if questions == 1 else 'are'} open"
-    return still if questions else "no check can tell who a session points at"
 
 
 def unmatched_note(terms: Sequence[str], where: str = "this session") -> str:

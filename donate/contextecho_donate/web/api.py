@@ -12,7 +12,6 @@ import msgspec
 
 from contextecho_consent import CONDITIONS, STATEMENTS
 from contextecho_donate.views import wording
-from contextecho_donate.views.review import QUESTIONS_AT_ONCE
 from contextecho_donate.wizard.wizard import Wizard
 from contextecho_redaction.term_lists import format_terms, terms_in_file
 from contextecho_schemas import BadInput, Scope, Tier
@@ -47,7 +46,6 @@ def _wording() -> dict[str, object]:
         "sentences": sentences | tiers,
         "menus": {"provider": wording.PROVIDERS, "depth": wording.DEPTHS},
         "levels": wording.LEVELS,
-        "questions_at_once": QUESTIONS_AT_ONCE,
         "conditions": CONDITIONS,
         "statements": [asdict(statement) for statement in STATEMENTS],
     }
@@ -67,6 +65,8 @@ QUESTIONS: dict[str, Method] = {
     "text": lambda w: w.review.reader().text,
     "raw": lambda w: w.review.reader().raw,
     "search": lambda w: w.review.reader().search,
+    "search-all": lambda w: w.search.find,
+    "removed-as": lambda w: w.review.removed_as,
     "removed": lambda w: w.review.removed,
     "share": lambda w: w.review.copy_to_share,
     "sources": lambda w: w.review.sources,
@@ -105,13 +105,14 @@ ACTIONS: dict[str, Method] = {
     "retry": lambda w: w.retry,
     "undo-answer": lambda w: w.undo_answer,
     "scrub-typed": lambda w: w.answers.scrub_typed,
-    "scrub-suspects": lambda w: w.answers.scrub_suspects,
     "unscrub": lambda w: w.answers.unscrub,
-    "dismiss": lambda w: w.answers.dismiss,
-    "undismiss": lambda w: w.answers.undismiss,
+    "put-back": lambda w: w.answers.put_back,
+    "keep-out": lambda w: w.answers.keep_out,
+    "ask-again": lambda w: w.answers.ask_again,
     "set-level": lambda w: w.answers.set_level,
     "scrub": lambda w: w.review.scrub,
     "scrub-matches": lambda w: w.review.scrub_matches,
+    "scrub-all": lambda w: w.search.scrub_matches,
     "restore": lambda w: w.review.restore,
     "unrestore": lambda w: w.review.unrestore,
     "drop": lambda w: w.review.drop,

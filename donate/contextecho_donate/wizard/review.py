@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 
 from contextecho_consent.choices import Choices, Entry, Mark
+from contextecho_discovery import open_session
 from contextecho_donate.core.job import Job
-from contextecho_donate.reading.reader import Reader
+from contextecho_donate.reading.reader import Reader, strings_of
 from contextecho_donate.reading.selections import terms_in_selection, whole_words
 from contextecho_donate.sharing import Format, copy_of
-from contextecho_donate.views.review import RemovedPage, ReviewView, removed_by_id, removed_page, review_view
+from contextecho_donate.views.removed import RemovedPage, RemovedValue, removed_as, removed_by_id, removed_page
+from contextecho_donate.views.review import ReviewView, review_view
 from contextecho_donate.views.sources import SourceRow, origin_by_id, source_rows
 from contextecho_donate.wizard.answers import Answers, shown_as
 from contextecho_redaction import Kind, Options, TermMatcher
@@ -42,14 +45,24 @@ class Review:
         index, drops, applied = result.index, self.job.dropped(result), set(result.recipe.options.terms)
         pending = tuple(term for term in self.job.choices.terms if term not in applied)
         return Reader(
-            index.file, self._dropped(), drops.cut, pending, lambda place: index.contents.has_read(place, read)
+            index.file,
+            self._dropped(),
+            drops.cut,
+            pending,
+            lambda place: index.contents.has_read(place, read),
+            index.contents.results,
         )
 
     def scrub(self, text: str, before: str = "", after: str = "", lines: tuple[int, int] | None = None) -> None:
         """Text that a screen showed between those two, in those records."""
         reader, selected = self.reader(), whole_words(before, text, after)
         within = range(lines[0], lines[1] + 1) if lines else None
-        Answers(self.job).add_terms(terms_in_selection(selected, lambda line: reader.texts(line, within)), selected)
+        terms = terms_in_selection(selected, lambda line: reader.texts(line, within), lambda: self._originals(within))
+        Answers(self.job).add_terms(terms, selected)
+
+    def _originals(self, lines: range | None) -> Iterator[str]:
+        records = open_session(self.job.checked.recipe.source).records()
+        return strings_of(list(islice(records, max(0, lines.start - 1), max(0, lines.stop - 1))) if lines else [])
 
     def scrub_matches(self, query: str) -> None:
         """A search finds parts of words, and a term never does. So the words that hold a match are the terms."""
@@ -60,6 +73,9 @@ class Review:
 
     def removed(self, kind: str, start: int = 0) -> RemovedPage:
         return removed_page(self.job.checked.redaction, kind, start)
+
+    def removed_as(self, query: str) -> tuple[RemovedValue, ...]:
+        return removed_as(self.job.checked.redaction, query)
 
     def reveal(self, value_id: str) -> str:
         return printable(removed_by_id(self.job.checked.redaction, value_id).value[:2000])

@@ -24,6 +24,7 @@ from contextecho_donate.wizard.name_offer import NameOffer, NameOfferView
 from contextecho_donate.wizard.practice import Practice
 from contextecho_donate.wizard.replacing import Chosen, replacement_for
 from contextecho_donate.wizard.review import Review
+from contextecho_donate.wizard.search import Search
 from contextecho_donate.wizard.steps import RunView, Step, Steps
 from contextecho_relay_client import find_receipt, relay_address
 from contextecho_schemas import BadInput, Blocked
@@ -113,6 +114,11 @@ class Wizard:
             if not (job := steps.job or next(iter(steps.run.active), None)):
                 raise BadInput("No session is included.")
             return Answers(job)
+
+    @property
+    def search(self) -> Search:
+        with self._at(*Step) as steps:
+            return Search(steps)
 
     @property
     def consent(self) -> ConsentForm:

@@ -1,21 +1,27 @@
 // Several sessions: their list with its questions, and their receipts.
 
-import { act, wording } from "./api.js";
+import { act } from "./api.js";
 import { $, button, count, draw, el, showStatus, write, writeOrHide } from "./dom.js";
 import { questionList } from "./questions.js";
 import { findPlaces } from "./search.js";
+import * as searchAll from "./search-all.js";
 
-const see = ({ text, number, line }) => act("visit", { number }).then(() => findPlaces(text, line));
+const see = ({ placeholder, number, line }) => act("visit", { number }).then(() => findPlaces(placeholder, line));
 const asked = questionList($("#batch-questions"), $("#batch h1"), see);
+let searched; // what the search of all was made of
 
 export const list = {
+  enter() {
+    searched = null;
+  },
   update({ run }) {
-    const { title, verdict, status, rows, ready, questions, answers, unmatched } = run.listing;
+    const { title, verdict, status, rows, ready, questions, answers, unmatched, reading_time } = run.listing;
     write($("#batch h1"), title);
     writeOrHide($("#batch-unmatched"), unmatched);
     showRows($("#batch .jobs"), rows, "retry");
-    const none = status.running ? "None so far." : wording.sentences.no_suspects;
-    asked.show(questions, questions.length ? wording.sentences.suspects_of_all : none);
+    write($("#batch-time"), reading_time && `${reading_time}.`);
+    asked.show(status.running && !questions.total ? { ...questions, note: "None so far." } : questions);
+    if (searched !== (searched = JSON.stringify([status.running, ready, answers]))) searchAll.refresh();
     $("#batch-answers").hidden = !answers.length;
     draw($("#batch-answers ul"), answers, () => answers.map(answerNode).reverse());
     showStatus($("#batch-status"), status, () => act("cancel"));

@@ -6,20 +6,20 @@ import { $, button, draw, el, onSubmit } from "./dom.js";
 import { showRaw } from "./raw.js";
 import { findPlaces } from "./search.js";
 
-export function showChanges({ terms, restored, harmless, levels, dropped, cut }) {
+export function showChanges({ terms, restored, answers, levels, dropped, cut }) {
   const go = (place) => () => conversation.jump(place.line, place);
   const places = (text) => () => findPlaces(text, 1);
   const answer = (undo) => ({ text, outcome, level, placeholder }) =>
-    change(text, outcome, places(placeholder || text), undo, { text }, levelMenu(text, level, levels));
+    change(text, outcome, places(placeholder || text), undo, { text }, level && levelMenu(text, level, levels));
   const drop = ({ what, place, source, elsewhere }) => {
     const back = source ? ["undrop-source", { source_id: source }] : ["undrop", { place }];
     const notes = elsewhere.map(({ text, records }) => el("p.leftover", null, text, records.map(recordLink)));
     return change(what, "dropped", go(place), ...back, notes);
   };
-  draw($("#changes ul"), [terms, restored, harmless, dropped, cut], () => [
+  draw($("#changes ul"), [terms, restored, answers, dropped, cut], () => [
     ...terms.map(answer("unscrub")),
     ...restored.map((text) => change(text, "restored", places(text), "unrestore", { text })),
-    ...harmless.map(answer("undismiss")),
+    ...answers.map(answer("ask-again")),
     ...dropped.map(drop),
     cut && change(`All after record ${cut.line}`, "dropped", go(cut), "uncut"),
   ]);

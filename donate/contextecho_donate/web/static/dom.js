@@ -59,8 +59,11 @@ export function marked(passage) {
   });
 }
 
+/** The program's own sentences set a command off with backticks. */
+const withCode = (text) => text.split(/`([^`]+)`/).map((part, n) => (n % 2 ? el("code", null, part) : part)).filter(Boolean);
+
 export function problemNote(problem) {
-  return el("p.note.bad", { role: "alert" }, el("b", null, problem.cause), " ", problem.remedy);
+  return el("p.note.bad", { role: "alert" }, el("b", null, withCode(problem.cause)), " ", withCode(problem.remedy));
 }
 
 /** A task's bar, or why it failed. The bar is updated in place, so its Cancel button stays clickable. */
@@ -85,7 +88,7 @@ export function tell(text, { bad = false } = {}) {
   box.popover = room ? null : "manual";
   if (!room) box.showPopover(); // shown anew, it lies above an open dialog
   $("#toast").textContent = bad ? "" : text;
-  $("#alert").textContent = bad ? text : "";
+  $("#alert").replaceChildren(...(bad ? withCode(text) : []));
   clearTimeout(messageTimer);
   messageTimer = setTimeout(hush, bad ? 15000 : 6000);
 }

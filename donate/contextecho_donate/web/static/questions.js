@@ -1,58 +1,58 @@
-// What might be private and is still there: of one session, or of all in the list.
+// What was taken out on doubt, and may go back in: of one session, or of all in the list.
 
-import { act, wording } from "./api.js";
-import { $, button, draw, el, write } from "./dom.js";
+import { act } from "./api.js";
+import { $, button, draw, el, marked, write } from "./dom.js";
 
-const FIRST = wording.questions_at_once;
+const [FIRST, MORE] = [4, 24];
 
 /** `see` shows a question in place. The keyboard goes on to `next` when the questions are answered. */
 export function questionList(section, next, see) {
-  const [removeAll, more] = [$(".row > button", section), $(".link", section)];
-  let questions = [];
-  let all = false;
-  const shown = () => (all ? questions : questions.slice(0, FIRST));
+  const [more, fewer] = [$("[data-more]", section), $("[data-fewer]", section)];
+  let questions = { best: [], total: 0, note: "" };
+  let limit = FIRST;
 
-  function redraw() {
+  function show(given = questions) {
+    const { best, total, note } = (questions = given);
     const hadFocus = section.contains(document.activeElement);
-    write($(".count", section), String(questions.length));
-    removeAll.hidden = questions.length < 2;
-    more.hidden = questions.length <= FIRST;
-    write(more, all ? `Show the first ${FIRST}` : `Show all ${questions.length}`);
-    draw($("ul", section), shown(), (some) => some.map((question) => questionNode(question, see)));
-    if (hadFocus && !questions.length) next.focus();
-  }
-
-  function show(open, note) {
-    questions = open;
+    const shown = best.slice(0, limit);
+    write($(".count", section), total.toLocaleString("en"));
     write($("p", section), note);
-    redraw();
+    more.hidden = shown.length === total;
+    more.disabled = shown.length === best.length;
+    const left = (total - shown.length).toLocaleString("en");
+    write(more, more.disabled ? `${left} more come up as you answer` : `Show ${Math.min(MORE, best.length - shown.length)} more`);
+    fewer.hidden = shown.length <= FIRST;
+    draw($("ul", section), shown, () => shown.map((question) => questionNode(question, see)));
+    if (hadFocus && !total) next.focus();
   }
 
-  removeAll.addEventListener("click", () => {
-    act("scrub-suspects", { texts: shown().map(({ text }) => text) });
-    next.focus(); // so that a held or repeated Enter does not reach the next ten
-  });
   more.addEventListener("click", () => {
-    all = !all;
-    redraw();
+    const first = limit;
+    limit += MORE;
+    show();
+    $(`li:nth-child(${first + 1}) button`, section)?.focus();
   });
-  return { show, reset: () => (all = false) };
+  fewer.addEventListener("click", () => {
+    limit = FIRST;
+    show();
+    $("li button", section).focus();
+  });
+  return { show, reset: () => (limit = FIRST) };
 }
 
 function questionNode(question, see) {
-  const { text, reason, where } = question;
-  const what = el("span.what", null, el("span.mono.clip", null, text), el("span.muted.small", null, where));
-  const label = [what, el("span.muted.small", null, reason)];
-  const choice = (name, action, fields) =>
-    button([el("u", null, name[0]), name.slice(1)], () => act(action, fields), ".small", {
-      "aria-label": `${name} ${text}`,
-      "aria-keyshortcuts": name[0],
-      "data-key": `${name} ${text}`,
-    });
+  const { text, reason, where, context } = question;
+  const what = el("span.what", null, el("b.mono.clip", null, text), el("span.muted.small", null, `${where} · ${reason}`));
+  const choice = (name, key, action) => {
+    const at = name.toUpperCase().indexOf(key);
+    const attributes = { "aria-label": `${name} ${text}`, "aria-keyshortcuts": key, "data-key": `${name} ${text}` };
+    return button([name.slice(0, at), el("u", null, name[at]), name.slice(at + 1)], () => act(action, { text }), ".small", attributes);
+  };
   const onkeydown = (event) => {
-    if (event.ctrlKey || event.metaKey || event.altKey || event.repeat || !/^[rk]$/i.test(event.key)) return;
+    if (event.ctrlKey || event.metaKey || event.altKey || event.repeat || !/^[bk]$/i.test(event.key)) return;
     $(`[aria-keyshortcuts=${event.key.toUpperCase()}]`, event.currentTarget).click();
   };
+  const label = [what, el("span.snippet", null, marked(context))];
   const find = button(label, () => see(question), ".hit.grow", { title: `See “${text}” in place`, "data-key": text });
-  return el("li.row", { onkeydown }, find, choice("Remove", "scrub-suspects", { texts: [text] }), choice("Keep", "dismiss", { text }));
+  return el("li.row", { onkeydown }, find, el("div.choices", null, choice("Put back", "B", "put-back"), choice("Keep out", "K", "keep-out")));
 }

@@ -2,13 +2,14 @@
 
 import { act, ask } from "./api.js";
 import * as conversation from "./conversation.js";
-import { $, $$, draw, el, tell } from "./dom.js";
+import { $, $$, draw, el, tell, write } from "./dom.js";
 
 const MOMENT = 400;
 const pane = $("#conversation");
 let before = new Set();
 
-export function showReading(shares) {
+export function showReading({ reading: shares, reading_time }) {
+  write($("#reading-time"), reading_time);
   const number = (value) => value.toLocaleString("en");
   draw($("#reading"), shares, () =>
     shares.map(({ title, read, messages }) =>

@@ -4,16 +4,16 @@ import { act, ask, wording } from "./api.js";
 import { $, button, count, draw, el, tell, write } from "./dom.js";
 import { findPlaces } from "./search.js";
 
-const opened = new Set();
+const opened = new Map(); // for each unfolded kind, how many of its values were listed
 
 export function reset() {
   opened.clear();
   draw($("#groups"), null, () => []);
 }
 
-export function showRemoved({ groups, notes, sha256 }) {
+export function showRemoved({ groups, notes, revision }) {
   write($("#notes"), notes.join(" "));
-  draw($("#groups"), [groups, sha256], () =>
+  draw($("#groups"), [groups, revision], () =>
     groups.length ? groups.map(groupNode) : el("p.muted.small", null, "Nothing needed removing."),
   );
 }
@@ -25,7 +25,8 @@ function groupNode({ kind, title, values, places }) {
   const summary = el("summary", { "data-key": kind, "aria-label": label }, el("span.grow", null, title), totals);
   const node = el("details.group", { open: opened.has(kind) }, summary, list);
   node.addEventListener("toggle", () => {
-    opened[node.open ? "add" : "delete"](kind);
+    if (node.open) opened.set(kind, opened.get(kind) ?? 0);
+    else opened.delete(kind);
     list.replaceChildren();
     if (node.open && values) addValues(list, kind, 0);
     else if (node.open) list.append(el("li.muted.small", null, wording.sentences.unlisted));
@@ -35,12 +36,17 @@ function groupNode({ kind, title, values, places }) {
 
 async function addValues(list, kind, start) {
   const { values, more } = await ask("removed", { kind, start });
-  const next = el("li", null, button("Show more", () => addValues(list, kind, start + values.length), ".link"));
-  if (start) list.lastChild.remove();
+  const end = start + values.length;
+  const next = el("li", null, button("Show more", () => addValues(list, kind, end), ".link"));
+  const hadFocus = list.lastChild?.contains(document.activeElement);
+  if (start) list.lastChild?.remove();
   list.append(...values.map(valueNode), ...(more ? [next] : []));
+  if (hadFocus) $("button", list.children[start]).focus();
+  if (more && end < opened.get(kind)) await addValues(list, kind, end);
+  else if (opened.has(kind)) opened.set(kind, end);
 }
 
-function valueNode({ id, placeholder, places, line, restorable, reason, caveat }) {
+export function valueNode({ id, placeholder, places, line, restorable, reason, caveat }) {
   const original = el("p.original.mono", { hidden: true });
   const reveal = button("Show", toggle, ".quiet", { "aria-label": `Show the original of ${placeholder}`, "aria-expanded": "false" });
   async function toggle() {

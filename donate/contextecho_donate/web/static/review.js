@@ -1,6 +1,6 @@
 // Step 3: the panels beside the conversation.
 
-import { act, wording } from "./api.js";
+import { act } from "./api.js";
 import { showChanges } from "./changes.js";
 import * as conversation from "./conversation.js";
 import { $, $$, button, count, draw, el, tell, write, writeOrHide } from "./dom.js";
@@ -13,7 +13,7 @@ import { scrubSelection } from "./selection.js";
 import "./share.js";
 import * as sources from "./sources.js";
 
-const questions = questionList($("#suspects"), $("#conversation"), ({ text, line }) => search.findPlaces(text, line));
+const questions = questionList($("#questions"), $("#conversation"), ({ placeholder, line }) => search.findPlaces(placeholder, line));
 let review;
 
 export function enter() {
@@ -40,11 +40,11 @@ export function update({ run }) {
   write($("#review-summary"), `${review.summary} · ${run.title}`);
   $("#continuation").hidden = !run.continuation;
   writeOrHide($("#unmatched"), review.unmatched);
-  $("#show label:last-child").hidden = review.scope !== "everything";
+  $("#show label:last-child").hidden = !["everything", "prose"].includes(review.scope);
   showFindings();
-  questions.show(review.suspects, wording.sentences[review.suspects.length ? "suspects" : "no_suspects"]);
+  questions.show(review.questions);
   showChanges(review);
-  showReading(review.reading);
+  showReading(review);
   removed.showRemoved(review);
   draw($("#checks ul"), review.checks, (checks) => checks.map(checkNode));
   showFooter();

@@ -4,25 +4,27 @@ import { act, ask, wording } from "./api.js";
 import * as conversation from "./conversation.js";
 import { $, button, count, debounced, draw, el, marked, onSubmit, write } from "./dom.js";
 import { showRaw } from "./raw.js";
+import { valueNode } from "./removed.js";
 
 const box = $("#search");
-let results = { query: "", hits: [], more: false };
+const NOTHING = { query: "", hits: [], more: false, values: [] };
+let results = NOTHING;
 let latest = 0;
 let opener = null;
 
 export function reset() {
   box.value = "";
   latest++;
-  show({ query: "", hits: [], more: false });
+  show(NOTHING);
 }
 
-/** List every place of `text`, and go to the first. `line` is where to go if searching cannot find it. */
-export async function findPlaces(text, line) {
+/** List every place of `text`, and go to `hit` or the first. `line` is where to go if searching cannot find it. */
+export async function findPlaces(text, line, hit) {
   opener = document.activeElement;
   box.value = text;
   await refresh();
   if (results.hits.length) $("#hits button").focus();
-  const first = results.hits.find((hit) => !hit.raw) ?? results.hits[0];
+  const first = hit ?? results.hits.find(({ raw }) => !raw) ?? results.hits[0];
   if (first) open(first);
   else conversation.jump(line, { query: "" });
 }
@@ -30,24 +32,28 @@ export async function findPlaces(text, line) {
 export async function refresh(after = 0) {
   const query = box.value.trim();
   const mine = ++latest;
-  const { hits, more } = query ? await ask("search", { query, after }) : { hits: [], more: false };
-  if (mine === latest) show({ query, hits: after ? [...results.hits, ...hits] : hits, more });
+  if (!query) return show(NOTHING);
+  const [{ hits, more }, values] = await Promise.all([ask("search", { query, after }), ask("removed-as", { query })]);
+  if (mine === latest) show({ query, hits: after ? [...results.hits, ...hits] : hits, more, values });
 }
 
 function show(found) {
   results = found;
-  const { query, hits, more } = found;
+  const { query, hits, more, values } = found;
   $("#results").hidden = !query;
   $("#panels").hidden = Boolean(query);
   $("#more-hits").hidden = !more;
-  $("#scrub-query").hidden = !hits.some((hit) => hit.snippet.spans.some((span) => span.match && !span.replaced));
+  $("#scrub-query").hidden = !canScrub(hits);
   write($("#scrub-query"), `Scrub “${query}” everywhere`);
   const total = more ? `more than ${count(hits.length, "record")}` : count(hits.length, "record");
   write($("#results-title"), hits.length ? `Found in ${total}` : "Not in anything that will be sent");
-  draw($("#hits"), hits, () => hits.map(hitNode));
+  draw($("#hits"), hits, () => hits.map((hit) => hitNode(hit, open)));
+  draw($("#taken-out"), values, () => values.length && [el("li.muted.small", null, "Taken out as"), ...values.map(valueNode)]);
 }
 
-function hitNode(hit) {
+export const canScrub = (hits) => hits.some((hit) => hit.snippet.spans.some((span) => span.match && !span.replaced));
+
+export function hitNode(hit, open) {
   const where = el("span.muted.small", null, `${hit.label} · record ${hit.line.toLocaleString("en")}`);
   const label = [where, el("span.snippet", null, marked(hit.snippet))];
   return el("li", null, button(label, () => open(hit), ".hit", { "data-key": hit.line }));
@@ -72,3 +78,8 @@ $("#more-hits").addEventListener("click", () => refresh(results.hits.at(-1).line
 $("#close-results").addEventListener("click", close);
 $("#scrub-query").addEventListener("click", () => act("scrub-matches", { query: results.query }).then(close));
 $("#results").addEventListener("keydown", (event) => event.key === "Escape" && close());
+$("#entries").addEventListener("click", ({ target }) => {
+  if (!target.matches(".body .replaced") || !getSelection().isCollapsed) return;
+  box.value = target.textContent;
+  typed();
+});
