@@ -85,6 +85,7 @@ class Facts:
     sidechain: bool = False
     session_id: str = ""  # if it stands under no key of `Layout.quoted_ids`
     cited: tuple[str, ...] = ()  # the ids of other sessions, which stand in its text
+    attached: str = ""  # the path of a file whose content it holds, though it is no message
     branch: str = ""
     remote: str = ""  # the address of the project's repository
     rolled_back: int = 0  # this many of the latest prompts, and all that followed them, have left the context

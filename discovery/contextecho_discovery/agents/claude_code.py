@@ -180,6 +180,7 @@ class ClaudeCode(Adapter):
         field, rank = _TITLES.get(kind, ("", 0))
         model = string(mapping(record.get("message")).get("model")) if kind == "assistant" else ""
         usage = mapping(mapping(record.get("message")).get("usage"))
+        attachment = mapping(record.get("attachment"))
         return Facts(
             cwd=string(record.get("cwd")),
             model="" if model == "<synthetic>" else model,
@@ -188,6 +189,7 @@ class ClaudeCode(Adapter):
             id=string(record.get("uuid")),
             parent=string(record.get("parentUuid")),
             sidechain=bool(record.get("isSidechain")),
+            attached=string(attachment.get("filename") or attachment.get("path")),
             branch=string(record.get("gitBranch")),
             remote=string(record.get("prUrl")) if kind == "pr-link" else "",
             context_tokens=sum(count(usage.get(key)) for key in _INPUT_TOKENS),

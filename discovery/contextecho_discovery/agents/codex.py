@@ -286,7 +286,8 @@ class Codex(Adapter):
         return f"!{command}" if command and prompt.startswith(_SHELL) else prompt
 
     def output(self, result: str) -> str:
-        return _PREAMBLE.sub("", result)
+        wrapped = json_values(Piece((), result), "output") if result.startswith('{"output":') else None
+        return _PREAMBLE.sub("", result) if wrapped is None else joined(wrapped)
 
     def narrowed(self, record: Record, messages: Sequence[Message]) -> Record | None:
         kind, payload = string(record.get("type")), mapping(record.get("payload"))

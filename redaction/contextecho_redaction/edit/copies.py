@@ -14,7 +14,9 @@ from ahocorasick_rs import AhoCorasick, MatchKind
 from contextecho_discovery import Adapter, Layout, Message
 from contextecho_discovery.agents.base import Piece, rewrite, value_at
 from contextecho_discovery.agents.layout import tag_length
+from contextecho_discovery.agents.printed import bare_line as bare_line
 from contextecho_discovery.agents.results import instead_of
+from contextecho_redaction.edit.line_finder import is_stock
 from contextecho_redaction.pipeline.markers import joined_again, split_at_markers, words_between_markers
 from contextecho_redaction.pipeline.walk import is_id_key
 from contextecho_schemas import Record
@@ -26,19 +28,11 @@ IN_BOOKKEEPING, IN_CONVERSATION, AS_ONE_LINE = 12, 24, 40
 AS_A_HIDDEN_LINE = 4
 NEARBY_LINES = 4
 
-_GUTTER = re.compile(r"\s*(?:\d+(?:[\t→]|\| |: |:(?!\d))|[\w./<>@-]+\.\w+:\d+:|[+-](?![+-]))")
-
-
-def bare_line(line: str) -> str:
-    """Without what a tool puts before a file's line: its number, its place in a search, or its sign in a diff."""
-    gutter = _GUTTER.match(line)
-    return (line[gutter.end() :] if gutter else line).strip()
-
 
 def lines_of(message: Message, agent: Adapter) -> set[str]:
     """The lines by which a copy of any part of a message is known."""
     text = agent.output(message.text) if message.kind == "tool_result" else message.text
-    nested = _nested(text)
+    nested = nested_in(text)
     texts = [text] if nested is None else strings_in(nested, agent.layout)
     lines = (bare_line(line) for one in texts for line in one.splitlines())
     return {
@@ -76,9 +70,9 @@ class Copies:
         self._learn(message.text, gone, lines_too=not message.kind.startswith("tool_"))
         self._lines |= dict.fromkeys(lines_of(message, self._agent), gone)
         if message.kind == "tool_call":
-            parts = [text for text in self._strings(_nested(message.text)) if _is_passage(text)]
+            parts = [text for text in self._strings(nested_in(message.text)) if _is_passage(text)]
         elif message.kind == "tool_result":
-            parts = [text for text in self._strings([record, _nested(message.text)]) if _is_shown(text, message.text)]
+            parts = [text for text in self._strings([record, nested_in(message.text)]) if _is_shown(text, message.text)]
         elif message.pieces:
             parts = [piece.text for piece in message.pieces]
         else:
@@ -90,7 +84,7 @@ class Copies:
         """One of perhaps thousands from a file or a tool. Its copies are known by its call, its text and its lines."""
         self.drop_here(message)
         self._whole[message.text.strip()] = gone = stand_in_for(message)
-        self._lines |= dict.fromkeys(lines_of(message, self._agent), gone)
+        self._lines |= {line: gone for line in lines_of(message, self._agent) if not is_stock(line)}
 
     def drop_here(self, message: Message) -> None:
         """The message and what its call id links it to, but not its text elsewhere."""
@@ -188,7 +182,7 @@ class Copies:
 
     def _learn(self, text: str, gone: str, *, lines_too: bool = False) -> None:
         """Single lines of it go from bookkeeping, where nobody would look; `lines_too` takes them from messages."""
-        if _nested(text) is None and split_at_markers(text, self._layout):
+        if nested_in(text) is None and split_at_markers(text, self._layout):
             for words in words_between_markers([text], self._layout):
                 self._learn(words, gone, lines_too=lines_too)
             return
@@ -235,9 +229,9 @@ class Copies:
         return self._blank(item, RESULT_GONE if dropped & self._results else MESSAGE_GONE) if dropped else item
 
     def _string(self, value: str, key: str, line: int, talk: bool) -> str:
-        if _is_structure(key, value, self._layout):
+        if is_structure(key, value, self._layout):
             return value
-        nested = _nested(value)
+        nested = nested_in(value)
         if nested is None and (parts := split_at_markers(value, self._layout)):
             return joined_again(parts, lambda words: self._string(words, key, line, talk))
         tag, text = self._untagged(value)
@@ -285,7 +279,7 @@ class Copies:
             return {name: self._blank(item, gone, name) for name, item in value.items() if name.isidentifier()}
         if isinstance(value, list):
             return [self._blank(item, gone, key) for item in value]
-        return gone if isinstance(value, str) and value and not _is_structure(key, value, self._layout) else value
+        return gone if isinstance(value, str) and value and not is_structure(key, value, self._layout) else value
 
     def _untitled(self, item: Record) -> Record:
         kinds = ["", *(item[key] for key in self._layout.structure & item.keys())]
@@ -301,7 +295,7 @@ class Copies:
 def strings_in(value: Any, layout: Layout, key: str = "") -> Iterator[str]:
     """Every string that is not structure."""
     if isinstance(value, str):
-        if not _is_structure(key, value, layout):
+        if not is_structure(key, value, layout):
             yield value
     elif isinstance(value, dict):
         for name, item in value.items():
@@ -311,7 +305,7 @@ def strings_in(value: Any, layout: Layout, key: str = "") -> Iterator[str]:
             yield from strings_in(item, layout, key)
 
 
-def _is_structure(key: str, value: str, layout: Layout) -> bool:
+def is_structure(key: str, value: str, layout: Layout) -> bool:
     if key in layout.places:
         return True
     return len(value) < 120 and " " not in value and (key in layout.structure or key in layout.times or is_id_key(key))
@@ -331,7 +325,7 @@ def _flat(text: str) -> str:
     return " ".join(text.split())
 
 
-def _nested(text: str) -> Any:
+def nested_in(text: str) -> Any:
     if text.startswith(('{"', "[{", '["', "{\n")):
         with suppress(ValueError, RecursionError):
             return json.loads(text)

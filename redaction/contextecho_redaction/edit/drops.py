@@ -7,6 +7,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextecho_discovery import Message
 from contextecho_discovery.agents.touched import files_named
 from contextecho_redaction.edit.copies import Copies
+from contextecho_redaction.edit.file_lines import FileLines, without_lines
+from contextecho_redaction.edit.line_finder import LineFinder
 from contextecho_redaction.edit.record_file import RecordFile
 from contextecho_schemas import Place, Progress, Record
 from contextecho_schemas.places import WHOLE_RECORD
@@ -28,9 +30,12 @@ class Dropping:
         progress: Progress,
     ) -> None:
         self._source, self._cut, self._copies = source, cut, Copies(source.agent)
+        in_bulk = set(in_bulk)
         self._wanted = dict.fromkeys(in_bulk, True) | dict.fromkeys(drops, False)
+        lines = FileLines(source, in_bulk).of(in_bulk)
+        self._finder = LineFinder(lines) if lines else None
         read = [line for place in sorted(self._wanted) if place.line <= len(source) for line in self._drop(place)]
-        self.basis = object() if cut else (self._wanted, [hash(source.raw(line)) for line in read])
+        self.basis = object() if cut else (self._wanted, [hash(source.raw(line)) for line in read], lines)
         """While this stays equal, the same line gives the same record."""
         self.lines = list(range(1, (cut.line if cut else last_line) + 1))
         self._cut_off: set[str] = set()
@@ -44,6 +49,8 @@ class Dropping:
         if not self._wanted and not self._cut:
             return record
         record = self._copies.clean(record, line)
+        if self._finder:
+            record = without_lines(record, agent, self._finder)
         record |= {link: self._previous for link in agent.layout.parent_links if str(record.get(link)) in self._cut_off}
         if self._cut and line > self._cut.line:
             self._previous = agent.facts(record).id or self._previous
