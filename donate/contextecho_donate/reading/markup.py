@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from markdown_it.tree import SyntaxTreeNode
 
 _LEFT_AS_TEXT = ("link", "image", "autolink", "entity", "reference", "lheading", "code", "escape")
+_LINK_TARGET = re.compile(r"(?<=\])(\([^()\s]+\))")
 _NO_LETTER = re.compile(r"[\W_]+")
 
 
@@ -48,7 +49,11 @@ def _node(given: SyntaxTreeNode, query: re.Pattern[str] | None) -> Node:
         return Node("pre", spans=pieces(toned, query), mark=given.info.strip())
     if given.type in ("text", "code_inline", "softbreak", "hardbreak"):
         text = "\n" if given.type.endswith("break") else given.content
-        return Node("code" if given.type == "code_inline" else "", spans=pieces([(text, "")], query))
+        if given.type == "code_inline":
+            return Node("code", spans=pieces([(text, "")], query))
+        return Node(
+            "", spans=pieces([(part, "label" * (n % 2)) for n, part in enumerate(_LINK_TARGET.split(text))], query)
+        )
     mark = f"{given.info}." if given.type == "list_item" and given.info else ""
     return Node(given.tag, tuple(_node(child, query) for child in given.children), mark=mark)
 

@@ -68,7 +68,7 @@ def _line(row: JobRow) -> Content:
 
 class _Sessions(_Rows):
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("space", "include", "Leave out or include"),
+        Binding("space", "include", "Include"),
         Binding("r", "retry", "Try again"),
     ]
 
@@ -143,7 +143,7 @@ class _ListPage(RunPage):
 
 class BatchPage(_ListPage):
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("slash", "search", "Search all"),
+        Binding("slash", "search", "Search"),
         Binding("u", "undo", "Undo"),
         Binding("c", "consent", "Continue"),
         Binding("escape", "back", "Back"),

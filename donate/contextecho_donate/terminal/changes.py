@@ -12,6 +12,7 @@ from textual.content import Content
 from contextecho_donate.terminal.panels import Find, Jump, Panel
 from contextecho_donate.terminal.parts import MUTED
 from contextecho_donate.views import wording
+from contextecho_donate.views.drops import Elsewhere
 from contextecho_donate.views.sources import SourceRow
 from contextecho_schemas import Level, Place
 
@@ -23,12 +24,14 @@ class _Change(NamedTuple):
     undo: Callable[[], None]
     warning: str = ""
     level: Level | None = None
+    drop_more: Callable[[], None] | None = None
 
 
 class Changes(Panel):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("x", "take_back", "Undo this one"),
         Binding("w", "next_level", "Where it holds"),
+        Binding("d", "drop_more", show=False),
     ]
 
     def _changes(self) -> Iterator[_Change]:
@@ -41,9 +44,11 @@ class Changes(Panel):
         yield from (_Change(text, "restored", Find(text), partial(review.unrestore, text)) for text in view.restored)
         for drop in view.dropped:
             undo = partial(review.undrop_source, drop.source) if drop.source else partial(review.undrop, drop.place)
-            notes = "".join(f"\n  {one.text} {', '.join(map(str, one.records))}" for one in drop.elsewhere)
+            undo = partial(review.undo, drop.step) if drop.step else undo
+            notes = "".join(map(_note, drop.elsewhere))
             place = Place(drop.elsewhere[0].records[0]) if drop.elsewhere else drop.place
-            yield _Change(drop.what, "dropped", Jump(place), undo, notes)
+            more = partial(review.drop_leftovers, drop.place, drop.source)
+            yield _Change(drop.what, "dropped", Jump(place), undo, notes, drop_more=more)
         if view.cut:
             yield _Change(f"All after record {view.cut.line:,}", "dropped", Jump(view.cut), review.uncut)
 
@@ -59,12 +64,23 @@ class Changes(Panel):
         if change := self.choices.chosen(list(self._changes())):
             await self.act(change.undo)
 
+    async def action_drop_more(self) -> None:
+        if (change := self.choices.chosen(list(self._changes()))) and change.drop_more:
+            await self.act(change.drop_more)
+
     async def action_next_level(self) -> None:
         if (change := self.choices.chosen(list(self._changes()))) and change.level:
             levels = self.review.levels
             await self.act(
                 self.flow.answers.set_level, change.what, levels[(levels.index(change.level) + 1) % len(levels)]
             )
+
+
+def _note(elsewhere: Elsewhere) -> str:
+    records = ", ".join(f"record {line:,}" for line in elsewhere.records)
+    return f"\n  {elsewhere.text} {records}." + (
+        elsewhere.offer and f"\n  Enter shows the first. d: {elsewhere.offer}."
+    )
 
 
 class Sources(Panel):

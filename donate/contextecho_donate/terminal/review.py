@@ -122,8 +122,10 @@ class ReviewPage(RunPage):
     async def on_find(self, find: Find) -> None:
         results = self.query_one(Results)
         results.sought = find.text
-        results.choices.highlighted = 0
         await results.show(self.review)
+        results.choices.highlighted = (
+            results.choices.option_count - len(results.found.hits) if results.found.hits else 0
+        )
         if results.found.hits or find.line == 1:
             self.action_tab("results")
         else:

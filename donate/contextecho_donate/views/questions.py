@@ -18,8 +18,7 @@ KEPT_OUT = "kept-out"
 """The store's entry for everyday words that the donor keeps out. No session takes them as terms: they are not asked."""
 
 MOST_QUESTIONS = 100
-_ASKING = "Each was taken out in case it is private, and stays out unless you put it back. Likeliest harmless first."
-_FOR_ALL = "An answer holds for all your sessions."
+_ASKING = "Each was taken out in case it is private. Likeliest harmless first. An answer holds for all your sessions."
 _NONE = "Nothing to ask. No check can tell who a session points at, so read what you send."
 
 
@@ -62,7 +61,7 @@ def questions_of(jobs: Mapping[Job, int]) -> Questions:
     lists = ([(job, suspect) for suspect in suspects(job)] for job in jobs)
     found = by_text(lists, lambda pair: pair[1].text)
     best = tuple(_question(same, jobs) for same in found[:MOST_QUESTIONS])
-    return Questions(best, len(found), f"{_ASKING} {_FOR_ALL}" if found else _NONE)
+    return Questions(best, len(found), _ASKING if found else _NONE)
 
 
 def _question(same: Sequence[tuple[Job, Suspect]], numbers: Mapping[Job, int]) -> Question:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Hashable, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -11,14 +11,14 @@ from contextecho_consent.choices import Choices
 from contextecho_donate.core.background import Status
 from contextecho_donate.core.contents import Share, minutes
 from contextecho_donate.core.job import Job, State
-from contextecho_donate.core.result import Index, Result
+from contextecho_donate.core.result import Result
 from contextecho_donate.views import wording
+from contextecho_donate.views.drops import Dropped, dropped_rows
 from contextecho_donate.views.questions import Questions, kept_out, questions_of
 from contextecho_donate.views.questions import suspects as suspects
 from contextecho_donate.views.removed import Group, groups
-from contextecho_donate.views.sources import source_row
 from contextecho_donate.views.wording import unmatched_note
-from contextecho_redaction import CheckResult, Drops, Kind, Removed, TermMatcher
+from contextecho_redaction import CheckResult, Kind, Removed, TermMatcher
 from contextecho_schemas import Level, Place
 from contextecho_schemas.text import counted, human_size, printable
 
@@ -34,24 +34,6 @@ class Term:
     outcome: str
     level: Level | None  # if it can be narrowed
     placeholder: str = ""
-
-
-@dataclass(frozen=True)
-class Elsewhere:
-    """Other records that hold a dropped text, or that lost it too."""
-
-    text: str
-    records: tuple[int, ...]
-
-
-@dataclass(frozen=True)
-class Dropped:
-    """A message, or all from one source."""
-
-    what: str
-    place: Place
-    source: str = ""  # its id
-    elsewhere: tuple[Elsewhere, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -117,7 +99,7 @@ def review_view(job: Job, given_here: Collection[str]) -> ReviewView:
         levels=tuple(job.levels.keys),
         unmatched=unmatched_note([term for term in listed if term in absent]),
         restored=tuple(map(printable, choices.keep)),
-        dropped=tuple(_dropped(result, drops)),
+        dropped=tuple(dropped_rows(result, drops, entry.history)),
         cut=drops.cut,
         undo=entry.history[-1].label if entry.history else "",
         reading=index.contents.shares(set(entry.read)),
@@ -187,22 +169,3 @@ def _term(term: str, level: Level, result: Result) -> Term:
 @lru_cache(maxsize=1024)
 def _matcher(term: str) -> TermMatcher:
     return TermMatcher((term,))
-
-
-def _dropped(result: Result, drops: Drops) -> Iterator[Dropped]:
-    """One of a record that this scope leaves out is not listed, and applies again in a scope that has it."""
-    for place in drops.messages:
-        if result.index.file.between(place.line, place.line):
-            yield Dropped(f"Record {place.line:,}", place, "", tuple(_elsewhere(result.index, place)))
-    for origin in drops.origins:
-        row = source_row(result, origin, dropped=True)
-        yield Dropped(f"All from {row.name}", row.first, row.id, tuple(_elsewhere(result.index, origin)))
-
-
-def _elsewhere(index: Index, drop: Hashable) -> Iterator[Elsewhere]:
-    if leftover := index.leftovers.get(drop):
-        lines = f"{leftover.left:,} of its {leftover.lines:,} lines" if leftover.lines > 1 else "Its text"
-        verb = "stands" if leftover.left == 1 else "stand"
-        yield Elsewhere(f"{lines} also {verb} in {counted(len(leftover.records), 'other record')}:", leftover.records)
-    if taken := index.taken_along.get(drop):
-        yield Elsewhere(f"The same words were also removed from {counted(len(taken), 'other record')}:", taken)

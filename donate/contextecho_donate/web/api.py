@@ -116,6 +116,7 @@ ACTIONS: dict[str, Method] = {
     "restore": lambda w: w.review.restore,
     "unrestore": lambda w: w.review.unrestore,
     "drop": lambda w: w.review.drop,
+    "drop-leftovers": lambda w: w.review.drop_leftovers,
     "undrop": lambda w: w.review.undrop,
     "drop-source": lambda w: w.review.drop_source,
     "undrop-source": lambda w: w.review.undrop_source,

@@ -14,6 +14,7 @@ from contextecho_donate.core.job import Job
 from contextecho_donate.reading.reader import Reader, strings_of
 from contextecho_donate.reading.selections import terms_in_selection, whole_words
 from contextecho_donate.sharing import Format, copy_of
+from contextecho_donate.views.drops import DROPPING_LEFTOVERS
 from contextecho_donate.views.removed import RemovedPage, RemovedValue, removed_as, removed_by_id, removed_page
 from contextecho_donate.views.review import ReviewView, review_view
 from contextecho_donate.views.sources import SourceRow, origin_by_id, source_rows
@@ -102,6 +103,14 @@ class Review:
     def drop(self, place: Place) -> None:
         self._add("dropping a message", Choices(drops=self._marks_at(place)))
 
+    def drop_leftovers(self, place: Place, source_id: str = "") -> None:
+        """The other messages that hold lines of that source or, if none is named, of that message."""
+        result = self.job.checked
+        drop = origin_by_id(result, self.job.choices.origins, source_id) if source_id else place
+        if not (leftover := result.index.leftovers.get(drop)):
+            raise BadInput("Nothing of that is left.")
+        self._add(DROPPING_LEFTOVERS, Choices(drops=result.index.marks.at(leftover.places)))
+
     def undrop(self, place: Place) -> None:
         index, choices = self.job.checked.index, self.job.choices
         if any(place in index.sources.places.get(origin, ()) for origin in choices.origins):
@@ -127,10 +136,11 @@ class Review:
         origin = origin_by_id(self.job.checked, self.job.choices.origins, source_id)
         self._take_back(f"bringing a {origin.kind} back", Choices(origins=(origin,)))
 
-    def undo(self) -> None:
+    def undo(self, step: str = "") -> None:
+        """The last step, or the one with that id."""
         levels = self.job.levels
         for change in levels.entry.history[-1:]:
-            levels.store.undo(levels.key, change.id)
+            levels.store.undo(levels.key, step or change.id)
 
     def mark_read(self, places: list[Place]) -> None:
         def with_them(entry: Entry) -> Entry:

@@ -11,9 +11,10 @@ export function showChanges({ terms, restored, answers, levels, dropped, cut }) 
   const places = (text) => () => findPlaces(text, 1);
   const answer = (undo) => ({ text, outcome, level, placeholder }) =>
     change(text, outcome, places(placeholder || text), undo, { text }, level && levelMenu(text, level, levels));
-  const drop = ({ what, place, source, elsewhere }) => {
-    const back = source ? ["undrop-source", { source_id: source }] : ["undrop", { place }];
-    const notes = elsewhere.map(({ text, records }) => el("p.leftover", null, text, records.map(recordLink)));
+  const drop = ({ what, place, source, step, elsewhere }) => {
+    const back = step ? ["undo", { step }] : source ? ["undrop-source", { source_id: source }] : ["undrop", { place }];
+    const dropAll = (offer) => button(offer, () => act("drop-leftovers", { place, source_id: source }), ".small");
+    const notes = elsewhere.map(({ text, records, offer }) => el("p.leftover", null, text, records.map(recordLink), offer && dropAll(offer)));
     return change(what, "dropped", go(place), ...back, notes);
   };
   draw($("#changes ul"), [terms, restored, answers, dropped, cut], () => [
@@ -42,7 +43,7 @@ function recordLink(line) {
     await conversation.jump(line);
     if ($(".entry.current.kind-record")) showRaw(line);
   };
-  return button(line.toLocaleString("en"), open, ".link", { "aria-label": `Record ${line}` });
+  return button(`record ${line.toLocaleString("en")}`, open, ".link");
 }
 
 onSubmit($("#add-term"), ({ term }) => act("scrub-typed", { text: term }).then(() => $("#add-term").reset()));
