@@ -20,7 +20,7 @@ from contextecho_redaction.pipeline.whole import Whole
 from contextecho_relay_server import running_relay
 from tests.drift.model_server import ModelServer, verdict
 from tests.support import chromium
-from tests.wizard.sessions import CONFIDED, HOSTILE, TERM, claude_records, install, outgoing, place_of, review
+from tests.wizard.sessions import CONFIDED, HOSTILE, claude_records, install, outgoing, place_of, review
 
 
 @dataclass
@@ -54,9 +54,9 @@ def flow(source):
 
 @pytest.fixture
 def expected_bytes(source, tmp_path):
-    """What both screens must send after scrubbing TERM and dropping CONFIDED: the same bytes as the bare flow."""
+    """What both screens must send after scrubbing a word and dropping CONFIDED: the same bytes as the bare flow."""
     with Wizard(state_folder=tmp_path / "another-state") as wizard:
-        review(wizard, source).scrub(TERM)
+        review(wizard, source).scrub("parser")
         wizard.review.drop(place_of(wizard, CONFIDED[:20], "prompt"))
         return outgoing(wizard)
 
