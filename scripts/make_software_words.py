@@ -9,6 +9,8 @@ import tarfile
 import tempfile
 from pathlib import Path
 
+from contextecho_redaction.words.lexicon import is_given_name
+
 WORDS = Path(__file__).parent.parent / "redaction" / "contextecho_redaction" / "words"
 DICTIONARIES = {
     "@cspell/dict-software-terms@5.4.11": r"software|coding|computing|networking|webServices",
@@ -16,6 +18,7 @@ DICTIONARIES = {
     "@cspell/dict-shell@1.2.0": r"shell-all",
     "@cspell/dict-k8s@1.0.13": r"k8s",
     "@cspell/dict-python@4.5.4": r"python-common",
+    "@cspell/dict-fonts@4.0.6": r"fonts",
 }
 
 
@@ -33,7 +36,7 @@ def main() -> None:
                 text = (gzip.decompress(data) if name.endswith(".gz") else data).decode()
                 words.update(re.findall(r"(?m)^[*+]?([a-z][a-z0-9]{1,24})[*+]?$", text.lower()))
     about = "# Words and public names of software, from cspell's dictionaries. See software.LICENSE."
-    ordered = sorted(words)
+    ordered = sorted(word for word in words if not is_given_name(word))
     lines = (" ".join(ordered[start : start + 12]) for start in range(0, len(ordered), 12))
     (WORDS / "software.txt").write_text("\n".join([about, *lines, ""]), encoding="utf-8")
     (WORDS / "software.LICENSE").write_text("\n".join([*DICTIONARIES, "", *licences]), encoding="utf-8")

@@ -80,6 +80,7 @@ def block(text):
 
 
 REMINDER = f"<system-reminder>\n{ADDED}\n</system-reminder>"
+HOST_APP = f"<system_instruction>\n{ADDED}\n</system_instruction>"
 REJECTED = "The user doesn't want to proceed with this tool use. The tool use was rejected."
 SAID = f"{REJECTED} To tell you how to proceed, the user said:\n"
 ANSWERED = f'User has answered your questions: "{QUESTION}"="{TYPED}". You can now continue with the answers in mind.'
@@ -98,6 +99,7 @@ IMAGE = {"type": "image"}
 _BY_AGENT = {
     "claude-code": {
         "selection": (claude(f"<ide_selection>{ADDED}</ide_selection>{TYPED}"), "added prompt", "context"),
+        "host app": (claude(f"{HOST_APP}\n\n{TYPED}"), "added prompt", "prompt"),
         "reminders": (claude([block(f"{REMINDER}\n{TYPED}\n\n{REMINDER}")]), "added prompt", "context"),
         "shell": (claude(f"<bash-input>ls</bash-input><bash-stdout>{ADDED}</bash-stdout>"), "added shell", "context"),
         "read": (claude_result(f"{OUTPUT}\n\n{REMINDER}\n"), "result added", "tool_result"),
@@ -126,6 +128,7 @@ _BY_AGENT = {
     },
     "codex": {
         "editor": (codex_said(f"{EDITOR}## My request for Codex:\n{TYPED}"), "added prompt", "prompt"),
+        "host app": (codex_said(f"{HOST_APP}\n\n{TYPED}"), "added prompt", "prompt"),
         "app": (codex_said(f"{EDITOR}## My request:\n{TYPED}"), "added prompt", "prompt"),
         "citation": (
             codex_said(f"Done.\n<oai-mem-citation>\n{CITATION}\n</oai-mem-citation>", "assistant"),

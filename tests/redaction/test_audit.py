@@ -114,24 +114,12 @@ def test_only_the_audit_makes_a_proof_and_an_edit_voids_it(tmp_path):
         next(audited.chunks())
 
 
-def test_with_the_redactors_detection_blinded_the_audit_still_reports_every_check(redact, monkeypatch):
+def test_with_the_redactors_detection_blinded_the_audit_still_reports_every_check(tmp_path, monkeypatch):
     monkeypatch.setattr(Knowledge, "findings", lambda *_, **__: [])
     planted = PLANTED | {Check.USERNAME: "tbrindle@tarn-x1:~/src$ ls", Check.EMAIL: "olu.kovarik@gmail.com"}
-    result, _ = redact([prompt(text) for text in planted.values()])
-    reported = {one.check for one in (*result.report.findings, *result.report.suspects)}
-    assert not [item for item in result.removed if item.value]
+    report = audit_file(write_jsonl(tmp_path / "raw", [prompt(text) for text in planted.values()]), suspects=True)
+    reported = {one.check for one in (*report.findings, *report.suspects)}
     assert reported - {None} == set(Check) - {Check.IDENTITY, Check.TERM}
-
-
-def test_suspects_are_ranked_and_block_nothing(redact):
-    records = [prompt(f"Ship Zorvane to Priya, build {noise(30)}."), prompt("Is Zorvane on the Django branch?")]
-    report = redact(records)[0].report
-    assert report.passed
-    assert [(s.text, s.count, s.lines) for s in report.suspects] == [
-        ("Priya", 1, (1,)),
-        ("Zorvane", 2, (1, 2)),
-        (noise(30), 1, (1,)),
-    ]
 
 
 def test_no_report_but_that_of_a_whole_audit_yields_the_proof(tmp_path):

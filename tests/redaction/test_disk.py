@@ -78,7 +78,7 @@ def test_what_the_folder_knows_goes_where_the_session_shows_it_bare(project, run
     bare = ["tavolino", "BrindlewickClient", "marrowby", "fennelgate", "quorvane", "kovarik", "obrandvik", "ZORB-9"]
     bare += ["oluwaseun brandvik", old, PASSWORD, UNNAMED]
     text = "".join(f"I think that it is the same as\n{word}, and we should look at it.\n" for word in bare)
-    assert run(project, text, Options(name_model=False))[0] == text
+    assert run(project, text, Options(name_model=False, on_doubt=False))[0] == text
     left, result = run(project, text)
     assert [word for word in bare if word in left] == []
     assert result.folders_read == (project.resolve(),)

@@ -10,6 +10,7 @@ from contextecho_redaction.edit.leftovers import leftovers, taken_along
 from contextecho_redaction.edit.record_file import RecordFile
 from contextecho_redaction.edit.selection import write_selection
 from contextecho_redaction.edit.sources import Sources
+from contextecho_redaction.prose.stand_ins import StandIns
 from contextecho_schemas import Scope
 from tests.support import prompt, read_jsonl, reply, shared_transcripts, write_jsonl
 from tests.wizard.sessions import CONFIDED, LAST, OUTPUT, call, claude_records, codex_records, linked, result
@@ -25,7 +26,7 @@ def places(path, kind, text=""):
 
 def edited(source, drops=(), cut=None, out=None):
     out, file = out or source.with_name("edited.jsonl"), RecordFile(source)
-    write_selection(file, out, Scope.EVERYTHING, Drops(tuple(drops), cut=cut), Sources(), lambda *_: None)
+    write_selection(file, out, Scope.EVERYTHING, Drops(tuple(drops), cut=cut), Sources(), lambda *_: None, StandIns({}))
     return out
 
 

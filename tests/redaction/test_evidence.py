@@ -7,7 +7,6 @@ import pytest
 
 from contextecho_consent.original_review import objections
 from contextecho_redaction import Evidence, Kind, Options, audit_file, redact_text
-from contextecho_redaction.edit.scrubber import Scrubber
 from contextecho_redaction.words.languages import language_of
 from tests.support import donate, noise, prompt, reply, tool_result, write_jsonl
 
@@ -68,19 +67,6 @@ def test_a_host_of_unknown_origin_fails_the_audit(tmp_path):
     assert not audit_file(write_jsonl(tmp_path / "s", [reply(f"See {LINK}.")])).passed
 
 
-def test_a_suspects_count_is_what_scrubbing_it_removes(redact):
-    records = [
-        prompt("Start the lantern.\nLantern is slow.", cwd="/home/ivarga/code/lantern"),
-        tool_result(json.dumps({"out": "ok\nlantern_core, LANTERNS; cmd/lantern/main.go"})),
-    ]
-    result, out = redact(records)
-    (suspect,) = result.report.suspects
-    scrubber = Scrubber([suspect.text])
-    scrubbed = json.dumps([scrubber.record(record) for record in out])
-    assert (suspect.text, suspect.reason, suspect.lines) == ("lantern", "your project's name", (1, 2))
-    assert suspect.count == scrubber.removed == 4 and "cmd/<PROJECT_1>/main.go" in scrubbed
-
-
 def test_a_value_that_the_donor_keeps_is_not_asked_about(redact):
     assert not redact([prompt("Priya wants it by noon.")], keep=("Priya",))[0].report.suspects
 
@@ -89,7 +75,7 @@ def test_suspects_are_printed_only_on_request(tmp_path):
     source = write_jsonl(tmp_path / "s.jsonl", [prompt("I work at Norvale Freight.")])
     command = ("redact", source, "--out", tmp_path / "out")
     quiet = donate(*command).stdout + donate(*command, "--json").stdout
-    assert "1 open question" in quiet and "Norvale" not in quiet
+    assert "Possible names" in quiet and "Norvale" not in quiet
     (row,) = json.loads(donate(*command, "--json", "--show-suspects").stdout)["suspect_list"]
     assert (row["text"], row["count"]) == ("Norvale Freight", 1) and "employer" in row["reason"]
 
@@ -247,7 +233,8 @@ def test_a_workspaces_scope_is_the_donors_though_it_is_installed_too(redact):
     installed = tool_result("node_modules/@orvantis/core/index.js")
     built = tool_result("@orvantis/core:build: cache miss, executing")
     assert "orvantis" not in text_of(redact([built, installed])[0])
-    assert "orvantis" in text_of(redact([tool_result('"@orvantis/core": "workspace:*"'), installed])[0])
+    unsure = redact([tool_result('"@orvantis/core": "workspace:*"'), installed])[0]
+    assert [suspect.text for suspect in unsure.report.suspects] == ["orvantis"]
 
 
 def test_a_manifests_name_that_is_installed_too_is_asked_about(redact):

@@ -101,7 +101,7 @@ def test_counts_of_tokens_stay_while_a_number_that_is_a_secret_goes():
 
 def test_the_questions_do_not_depend_on_the_hash_seed(tmp_path):
     said = "We talked of Zorbix and Quarnel and Vlintok and Drabnix and Klemvor again."
-    source = write_jsonl(tmp_path / "s.jsonl", [prompt(said), prompt(said + " Twice.")])
+    source = write_jsonl(tmp_path / "s.jsonl", [prompt(said), prompt(said.replace(" and ", " or "))])
     program = (
         "import sys, pathlib; from contextecho_redaction import audit_file\n"
         "print(*(one.text for one in audit_file(pathlib.Path(sys.argv[1]), suspects=True).suspects))"

@@ -69,7 +69,7 @@ def test_without_the_model_the_summary_says_so(redact):
 
 
 def test_the_model_can_be_switched_off(model):
-    assert "Keiko" in redact_text("Send it to Keiko Matsuda.", Options(name_model=False))
+    assert "Keiko" in redact_text("Send it to Keiko Matsuda.", Options(name_model=False, on_doubt=False))
 
 
 def test_names_too_many_for_the_model_are_removed_unread(model, redact, monkeypatch):
@@ -79,10 +79,10 @@ def test_names_too_many_for_the_model_are_removed_unread(model, redact, monkeypa
     assert "1 more were too many for it: 1 of them" in result.names.note
 
 
-def test_prose_beyond_the_models_share_is_removed_or_asked_about(model, redact, monkeypatch):
+def test_prose_beyond_the_models_share_is_removed_unread(model, redact, monkeypatch):
     monkeypatch.setattr(gate, "MOST_FROM_PROSE", 0)
     result, _ = redact([prompt("I think we should ask Ingrid and then ask Zarrabeitia about it.")])
-    assert ([item.value for item in result.removed], result.names.characters_read) == (["Ingrid"], 0)
+    assert ([item.value for item in result.removed], result.names.characters_read) == (["Ingrid", "Zarrabeitia"], 0)
     assert [suspect.text for suspect in result.report.suspects] == ["Zarrabeitia"]
 
 

@@ -92,7 +92,7 @@ def test_what_a_command_prints_when_asked_for_a_secret_goes_everywhere(redact, t
 
 @pytest.mark.parametrize("command", NOT_ASKING)
 def test_other_output_stays(redact, command):
-    done, records = redact(exchange(command, NOT_ASKING[command]))
+    done, records = redact(exchange(command, NOT_ASKING[command]), on_doubt=False)
     assert done.report.passed and records[-1]["toolUseResult"]["stdout"] == NOT_ASKING[command]
 
 
@@ -187,9 +187,9 @@ def test_the_audit_pairs_alike_wherever_a_chunk_ends(tmp_path, monkeypatch, size
     ],
 )
 def test_what_redaction_wrote_is_not_taken_for_a_question_or_a_secret(redact, command, output, harmless, scope):
-    done, records = redact(exchange(command, output), scope=scope)
+    done, records = redact(exchange(command, output), scope=scope, on_doubt=False)
     assert audit_file(done.path).passed
-    assert harmless in json.dumps(records) or "tool_result" not in json.dumps(records)
+    assert harmless in json.dumps(records) or scope is Scope.PROSE
 
 
 def test_an_output_that_an_outline_makes_short_passes_later_audits(redact):

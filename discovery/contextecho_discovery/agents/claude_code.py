@@ -31,7 +31,7 @@ from contextecho_discovery.agents.documents import first_record
 from contextecho_discovery.agents.home import Home
 from contextecho_discovery.agents.layout import COMMON, Layout, Memory, Opaque, Title, words
 from contextecho_discovery.agents.results import Wording, tool_result
-from contextecho_discovery.agents.sections import Section, cut, markers_of, split_pieces, tagged
+from contextecho_discovery.agents.sections import FROM_A_HOST_APP, Section, cut, markers_of, split_pieces, tagged
 from contextecho_schemas import Record
 
 _SHELL, _COMMAND = "<bash-input>", "<command-name>"
@@ -50,6 +50,7 @@ CLIENT_TAGS = (*_TYPED_TAGS, *_ADDED_TAGS)
 _HOOKS_AND_REMINDERS = tuple(map(tagged, ("system-reminder", "user-prompt-submit-hook", "session-start-hook")))
 _SECTIONS = (
     *_HOOKS_AND_REMINDERS,
+    FROM_A_HOST_APP,
     *map(tagged, ("ide_opened_file", "ide_selection", "ide_diagnostics", "local-command-caveat")),
     *(Section(f"<bash-std{stream}>", within=_SHELL) for stream in ("out", "err")),
     *(Section(f"<local-command-std{stream}>", within=_COMMAND) for stream in ("out", "err")),

@@ -33,7 +33,7 @@ from contextecho_discovery.agents.documents import first_record
 from contextecho_discovery.agents.home import Home
 from contextecho_discovery.agents.layout import COMMON, Layout, Memory, Opaque, Title, words
 from contextecho_discovery.agents.results import Wording, json_values, tool_result
-from contextecho_discovery.agents.sections import Section, cut, markers_of, split_pieces, tagged
+from contextecho_discovery.agents.sections import FROM_A_HOST_APP, Section, cut, markers_of, split_pieces, tagged
 from contextecho_schemas import Record
 
 _SHELL = "<user_shell_command>"
@@ -58,7 +58,11 @@ CLIENT_TAGS = (
 )
 _REQUEST = "## My request for Codex:"
 _BEFORE_A_REQUEST = ("# Context from my IDE setup:", "# Files mentioned by the user:", "<in-app-browser-context")
-_EDITOR = (Section("", _REQUEST, within=_REQUEST), *(Section(one, "## My request:") for one in _BEFORE_A_REQUEST))
+_EDITOR = (
+    Section("", _REQUEST, within=_REQUEST),
+    *(Section(one, "## My request:") for one in _BEFORE_A_REQUEST),
+    FROM_A_HOST_APP,
+)
 _SHELL_OUTPUT, _CITATION = Section("<result>", within=_SHELL), tagged("oai-mem-citation", within="")
 _ANSWERS = tagged("send_user_message_question_reply")
 _SESSION_ID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")

@@ -23,6 +23,10 @@ def tagged(name: str, within: str | None = None) -> Section:
     return Section(f"<{name}>", f"</{name}>", within)
 
 
+FROM_A_HOST_APP = tagged("system_instruction")
+"""What a program that runs agents, such as Conductor, puts before a prompt."""
+
+
 def markers_of(sections: Iterable[Section]) -> frozenset[str]:
     return frozenset(marker for section in sections for marker in section if marker)
 

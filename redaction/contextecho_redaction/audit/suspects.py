@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
@@ -43,7 +43,6 @@ LIKELY = 5
 """What scores less is not suspected. A weight runs from 0 to 10, and many occurrences add up to 2."""
 
 _TRACKED = 200_000
-_OFTEN = 3
 _NAMES = (Kind.PERSON, Kind.DONOR, Kind.USER, Kind.ORGANISATION, Kind.PROJECT, Kind.TICKET)
 
 _RANDOM, _COINED, _NAME = "looks random", "a coined name that recurs", "may be a name"
@@ -108,7 +107,7 @@ class Candidates:
                 continue
             text, coined = without_code(message.text), set[tuple[str, str]]()
             self.spoken_of |= from_hosts and from_hosts.intersection(_WORD.findall(text.lower()))
-            for found in _CAPITALISED.finditer(text):
+            for found in _capitalised(text):
                 word, ahead = found[0].partition(" ")[0], text[max(0, found.start() - 2) : found.start()]
                 inside = ahead[:1].islower() or ahead[:1] == "," or not ahead.isascii()
                 around = text[max(0, found.start() - 40) : found.end() + 40]
@@ -158,7 +157,8 @@ class Candidates:
         for text, question in sorted(every, key=lambda pair: -pair[1].weight):
             askable = len(text) > 1 and not PLACEHOLDER.search(text)
             askable = askable and text.split()[0].lower() not in ASSISTANTS
-            askable = askable and not (question.reason in (_NAME, _COINED) and knowledge.is_foreign(text))
+            just_words = knowledge.is_foreign(text) or knowledge.is_written_small(text.split()[-1])
+            askable = askable and not (question.reason in (_NAME, _COINED) and just_words)
             if askable and question.site not in public and letters(text) not in public:
                 first, kept = best.setdefault(letters(text), (text, question))
                 best[letters(text)] = first, kept._replace(check=kept.check or question.check)
@@ -173,6 +173,15 @@ class Candidates:
             self.found[text] = question
 
 
+def _capitalised(text: str) -> Iterator[re.Match[str]]:
+    """Words and pairs of words. A common word that opens a sentence is no part of the name after it."""
+    for found in _CAPITALISED.finditer(text):
+        first, _, second = found[0].partition(" ")
+        opens = not text[max(0, found.start() - 2) : found.start()].strip(" .!?\n")
+        rest = second and opens and is_common(first) and _CAPITALISED.match(text, found.end() - len(second))
+        yield rest or found
+
+
 def doubted(questions: Mapping[str, Candidate], usage: Mapping[str, Mentions], knowledge: Knowledge) -> list[Doubt]:
     """Only what is in the file, and no name that the session uses as a library or that is a well-known one."""
     found: list[Doubt] = []
@@ -182,31 +191,36 @@ def doubted(questions: Mapping[str, Candidate], usage: Mapping[str, Mentions], k
             _is_code(text, check) if check else not own and (used.as_code or _is_well_known(text))
         ):
             continue
-        weight = LIKELY if reason == IN_A_HOST and used.in_an_identifier else weight
+        if reason == IN_A_HOST and used.in_an_identifier:
+            weight, own = LIKELY, True
         if weight + min(2, math.log10(used.whole or 1) / 1.5) >= LIKELY:
             everyday = all(is_ordinary(word) or knowledge.is_foreign(word) for word in name_words(text))
             forms = [Form(lead + text, Where.ANYWHERE, len(lead)) for lead in sorted(after)] * bool(check)
             if check:
                 forms += [] if everyday and after else [Form(text, Where.WHOLE if everyday else Where.WORD)]
             else:
-                forms += as_doubted(
-                    text, everyday=_as_a_name(text, used, own, knowledge) if everyday else None, own=own
-                )
+                where = _as_a_name(text, used, own, reason.startswith("your"), knowledge) if everyday else None
+                forms += as_doubted(text, everyday=where, own=own)
             found.append((Suspect(text, reason, used.count, tuple(used.lines), check), weight, forms))
     return found
 
 
-def _as_a_name(word: str, used: Mentions, own: bool, knowledge: Knowledge) -> Where:
-    """A session that often has the donor's word for a name seldom means anything else by it."""
+def _as_a_name(word: str, used: Mentions, own: bool, whole: bool, knowledge: Knowledge) -> Where:
+    """Where the `whole` of the donor's name is a rare word, the session seldom means anything else by it."""
     if "German" in knowledge.languages.values() and knowledge.is_foreign(word):  # every noun has a capital
         return Where.INTRODUCED
-    mostly = own and used.named >= max(_OFTEN, used.apart / 4) and not is_common(word)
+    rare = not is_common(word) and " " not in word
+    mostly = own and rare and (used.named >= max(1, used.apart / 4) or (whole and not knowledge.is_foreign(word)))
     return Where.PARTICULAR if mostly else Where.NAMED
 
 
 def _is_code(value: str, check: Check) -> bool:
-    """Words of programming where a password might stand, or a route that is named like a home folder."""
+    """A version or words of programming where a password might stand, or a route that is named like a home folder."""
     words = re.findall(r"[^\W_]{2,}", value)
+    if re.fullmatch(r"[~^]\d+(?:\.\d+){1,2}", value):  # a dependency's version
+        return True
+    if value.isupper() and words[1:] and is_public(words[0]) and max(map(len, words)) < 5:  # AES-256-GCM
+        return check.is_credential
     plain = all(word.isalpha() and is_wordy(word) for word in words)
     return plain and (
         any(map(is_public, words)) if check.is_credential else check is Check.HOME_PATH and is_common(value)
@@ -223,8 +237,10 @@ def _is_well_known(name: str) -> bool:
 def _site_of(seen: Sighting) -> str | None:
     """The blunt detector sees every link and address. None for one that is known to be public or an example."""
     if seen.check is Check.EMAIL:
-        domain = seen.text.rpartition("@")[2]
-        return None if is_reserved(domain) or is_public(domain.partition(".")[0]) else ""
+        mailbox, _, domain = seen.text.rpartition("@")
+        personal = "." in mailbox or "mail" in domain or any(map(is_given_name, name_words(mailbox)))
+        of_a_program = is_public(domain.partition(".")[0]) and not personal
+        return None if is_reserved(domain) or of_a_program else ""
     if seen.check is not Check.URL:
         return ""
     host, _, path = seen.text.lower().partition("/")

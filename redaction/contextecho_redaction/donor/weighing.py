@@ -18,7 +18,6 @@ from contextecho_redaction.rules.personal.manifests import MANIFEST
 from contextecho_redaction.rules.personal.repositories import WORKED_ON, own_repository
 from contextecho_redaction.values.census import Mentions
 from contextecho_redaction.values.knowledge import IN_A_HOST, Knowledge
-from contextecho_redaction.words.languages import OTHER, has_dictionary, uses_latin_letters
 from contextecho_redaction.words.lexicon import (
     is_common,
     is_generic,
@@ -49,7 +48,8 @@ def weigh(
 ) -> None:
     """`findings` are in the order of first sight."""
     for finding in findings:
-        if finding.why == MANIFEST and _is_borrowed(finding, usage) and not is_generic(finding.value):
+        unclear = finding.why == MANIFEST and _is_borrowed(finding, usage) and not usage[finding.value].unpacked
+        if unclear and not is_generic(finding.value):
             knowledge.ask(finding.value, "your package's name, or a dependency's", 5)
     findings = [f for f in findings if not _is_borrowed(f, usage) and not _is_just_words(f, knowledge)]
     # Home folders and the donor's own name come first: they tell which of the other people is the donor.
@@ -89,11 +89,7 @@ def _is_just_words(finding: Span, knowledge: Knowledge) -> bool:
     unseen = " " not in finding.value and finding.value.lower() not in knowledge.languages
     if finding.why != BY_THE_MODEL or (unseen and finding.evidence is not DOUBTFUL):
         return False
-    # With no dictionary for a language, `languages` holds only what its prose wrote in lower case.
-    languages = filter(None, map(knowledge.languages.get, finding.value.lower().split()))
-    return any(
-        not has_dictionary(one) and one != OTHER and uses_latin_letters(one) for one in languages
-    ) or knowledge.is_foreign(finding.value)
+    return any(map(knowledge.is_written_small, finding.value.split())) or knowledge.is_foreign(finding.value)
 
 
 def _ties(findings: Sequence[Span], knowledge: Knowledge) -> Ties:
@@ -170,7 +166,7 @@ def _stems(findings: Sequence[Span], knowledge: Knowledge, ties: Ties) -> Iterat
             if not is_generic(name):
                 yield name, f"your {whose} name", 10
             for word in words:
-                telling = not is_common(word) if word == words[0] else not is_ordinary(word)
+                telling = not is_common(word) and (word == words[0] or not is_technical(word))
                 if len(word) > 2 and telling and not word.isdigit():
                     yield word, f"part of your {whose} name", 7 if is_wordy(word) else 9
             for pair in pairwise(words) if len(words) > 2 else ():

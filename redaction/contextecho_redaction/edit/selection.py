@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from array import array
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -15,7 +15,7 @@ from contextecho_redaction.edit.drops import Dropping, with_progress
 from contextecho_redaction.edit.narrowing import Fate, Narrowing, Sent
 from contextecho_redaction.edit.record_file import LineMap, RecordFile
 from contextecho_redaction.edit.sources import Sources
-from contextecho_redaction.kinds import PLACEHOLDER_PATTERN
+from contextecho_redaction.kinds import PLACEHOLDER_PATTERN, Kind
 from contextecho_redaction.prose.records import ProseRecords
 from contextecho_redaction.prose.stand_ins import StandIns
 from contextecho_redaction.results import PLACES_KEPT, Removed
@@ -103,7 +103,7 @@ def write_selection(
     return Selection(out, line_map, basis, steps)
 
 
-def recounted(removed: Iterable[Removed], file: RecordFile) -> tuple[Removed, ...]:
+def recounted(removed: Sequence[Removed], file: RecordFile) -> tuple[Removed, ...]:
     """The values whose placeholders stand in this file, each with its count and its lines there."""
     counts, lines = dict[str, int](), dict[str, list[int]]()
     for line in file.lines:
@@ -113,7 +113,7 @@ def recounted(removed: Iterable[Removed], file: RecordFile) -> tuple[Removed, ..
             counts[placeholder] = counts.get(placeholder, 0) + 1
             if len(seen := lines.setdefault(placeholder, [])) < PLACES_KEPT and line not in seen[-1:]:
                 seen.append(line)
-    left = []
+    left = [item for item in removed if item.kind is Kind.TOOL]  # a tool's name can have no brackets
     for item in removed:  # values that share a placeholder share its count
         if count := min(item.count, counts.get(item.placeholder, 0)):
             counts[item.placeholder] -= count

@@ -16,7 +16,7 @@ from contextecho_redaction.names.gate import ASSISTANTS, Passages
 from contextecho_redaction.names.store import model_folder
 from contextecho_redaction.results import NameSearch
 from contextecho_redaction.rules.base import has
-from contextecho_redaction.words.languages import ENGLISH
+from contextecho_redaction.words.languages import ENGLISH, are_foreign_words
 from contextecho_redaction.words.lexicon import (
     has_wordlike_surname,
     is_common,
@@ -179,8 +179,10 @@ def _evidence(passage: str, start: int, end: int, chance: float) -> Evidence | N
         return None
     if " " in name:
         plain = words[:-1] if has_wordlike_surname(name) else words
+        heading = not has(r"\b\p{Ll}|[\d@]", passage)  # with nothing beside it, in whatever language
+        if heading and are_foreign_words(words):
+            return None
         if chance > 0.5:
-            heading = not has(r"\b\p{Ll}|[\d@]", passage)  # with nothing beside it, in whatever language
             return DOUBTFUL if heading or _is_borrowed(words[0]) else WEAK
         return None if any(map(is_ordinary, plain)) or is_wordy(name) else DOUBTFUL
     if len(words) > 1 or is_ordinary(name):  # two surnames with a hyphen name a method

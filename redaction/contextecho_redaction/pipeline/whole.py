@@ -139,7 +139,7 @@ class Whole:
 
         report, suspected, more = audited(suspects=self.options.on_doubt)
         removed, doubts = removed + more, Doubts(suspected, agent, stand_ins)
-        if suspected:
+        if suspected and report.passed:  # a part of what blocks must not go, and so hide the rest
             with atomic_writer(out, durable=False) as sink:
                 sink.writelines(doubts.without(Lines(out)))
             report, _, more = audited(suspects=False)

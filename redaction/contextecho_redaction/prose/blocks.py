@@ -27,7 +27,9 @@ _INLINE = re.compile(
 )
 _MARKED = re.compile(r"\s*(?:> ?)*\s*(?:[-*•] |\d{1,3}[.)] |#{1,6} |\*\*|[a-z]\) |\[[ x]\] )")
 _RULE = re.compile(r"(?:[-*_] ?){3,}|\[(?:image|file|attachment)\]|(?:\[Image #\d+\] ?)+")
-_FRAME = re.compile(r"</?[a-z_]{3,30}>|[━─═]{3,}")  # with which an assistant sets off its plan or a heading
+_HTML = "div|span|form|table|html|head|body|nav|script|style|template|section|button|select|label|main|header|footer"
+_FRAME = re.compile(rf"</?(?!(?:{_HTML})>)[a-z_]{{3,30}}>|[━─═]{{3,}}")
+"""With which an assistant sets off its plan or a heading."""
 _TABLE_ROW = re.compile(r"[\s>]*\|.*\|\s*")
 _PHRASE = regex.compile(r"\b\p{L}\p{Ll}+ \p{Ll}{2,}|\p{Hiragana}{2}|\p{Han}{5}|\p{Hangul}{2} \p{Hangul}{2}")
 _SENTENCE = regex.compile(r"(?:(?<![^\s(])\p{L}[\p{Ll}\p{M}'’]*[,;:]? ){4}\p{L}|[\p{Lo}\p{M}、，ー ]{8}")
@@ -159,14 +161,15 @@ def _of_a_line(line: str, typed: bool) -> str:
     text = line.strip().removeprefix("> ")
     if _RULE.fullmatch(text) or (not typed and _FRAME.fullmatch(text)):
         return ""
-    if _MARKED.match(line) and not text.endswith((";", "{")):
+    symbols = len(_SYMBOLS.findall(text))
+    if _MARKED.match(line) and not (text.endswith((";", "{")) and symbols > 1):
         return ""
     if _RUN_BY_NPM.match(line):
         return LOG
     kind = next((kind for kind, signs in _SIGNS.items() if signs.search(text)), "")
-    symbols = len(_SYMBOLS.findall(text))
     if kind in (CODE, DATA, DIFF) and symbols < 3 and not text.startswith(("//", "/*")) and "\t" not in text:
-        kind = "" if _is_talk(text) and (_ENDS_A_SENTENCE.search(text) or kind == CODE) else kind
+        ends = _ENDS_A_SENTENCE.search(text) and not (kind == CODE and text[0].islower() and text[-1] == ":")
+        kind = "" if ends or (kind == CODE and _SENTENCE.search(text)) else kind
     if kind == LOG and not typed and _is_talk(text):
         return ""
     return kind or (CODE if symbols >= 4 and 10 * symbols > len(text) and not _SENTENCE.search(text) else "")

@@ -49,7 +49,7 @@ class ProseRecords:
         results = {message.call_id for message in messages if message.kind == "tool_result"}
         for message in messages:
             _put(record, message, None)
-        self._without_names(record)
+        self._without_names(record, self._agent.facts(record).model)
         for message in messages:
             if message.kind == "tool_result":
                 said = (
@@ -89,14 +89,14 @@ class ProseRecords:
             for number, part in enumerate(parts)
         )
 
-    def _without_names(self, node: Any) -> None:
+    def _without_names(self, node: Any, model: str) -> None:
         """Of tools that are not the agent's own, and ids that redaction did not know for such, which may hold one."""
         layout = self._agent.layout
         for item in node if isinstance(node, list) else node.values():
             if isinstance(item, dict | list):
-                self._without_names(item)
+                self._without_names(item, model)
         for key, value in node.items() if isinstance(node, dict) else ():
-            if not isinstance(value, str) or not value or value in layout.vocabulary:
+            if not isinstance(value, str) or value in model or value in layout.vocabulary:
                 continue
             if key in layout.labels:
                 node[key] = self._stand_ins.of(Kind.TOOL, value).strip("<>")

@@ -37,6 +37,7 @@ _ELISION = regex.compile(r"(?i)\p{L}{1,6}['’]")
 _WORD = regex.compile(rf"[{_LATIN}]+")
 _ONE_CASE = regex.compile(r"\p{Lu}?[\p{Ll}\p{M}]+|\p{Lu}+s?")
 _INSIDE = regex.compile(r"(?:[\p{Ll}\d,] [*\"“(]{0,2}|\p{Lo} ?)\Z")
+_PROPER = re.compile(r"(?<![\w'’-])[a-z]+,? ([A-Z][a-z]{2,20})\b(?![ -][A-Z])")
 _SIMPLE_ARGUMENT = re.compile(r"-{0,2}([a-z]{1,15})")
 
 
@@ -47,6 +48,7 @@ class Sentences:
         self._stand_ins = stand_ins
         self._in_code: set[str] = set()
         self._in_small_letters: set[str] = set()
+        self._proper: set[str] = set()  # with the only capital in that part of a sentence
         self._language = ENGLISH
 
     def learn(self, code: Iterable[str]) -> None:
@@ -58,6 +60,7 @@ class Sentences:
     def learn_from_talk(self, text: str) -> None:
         self.learn(re.findall(r"`([^`\s]{3,200})`", text))
         self._in_small_letters.update(re.findall(r"(?<= )[a-z]{3,20}(?= )", text))
+        self._proper.update(_PROPER.findall(text))
 
     def masked(self, text: str, *, typed: bool) -> str:
         blocks = list(blocks_of(text, typed=typed))
@@ -140,6 +143,8 @@ class Sentences:
     def _word(self, word: str, inside: bool, typed: bool) -> str:
         stem = word[:-1] if word[:-1].isupper() and len(word) > 2 and word[-1] == "s" else word
         stays = may_stay(stem, self._language, inside=inside, typed=typed, in_code=stem.lower() in self._in_code)
+        if word in self._proper and word.lower() not in self._in_small_letters and self._language != "German":
+            stays = stays and (is_common(word) or is_public(word))
         return word if stays else self._name(word)
 
     def _name(self, word: str) -> str:

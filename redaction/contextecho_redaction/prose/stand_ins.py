@@ -54,7 +54,7 @@ class StandIns:
         return text if stand_in == given else stand_in + ending + place[0]
 
     def of_id(self, value: str) -> str:
-        return self._ids.setdefault(value, f"anon{len(self._ids):020x}")
+        return self._ids.setdefault(value, f"id{len(self._ids) + 1}")
 
     def removed(self) -> tuple[Removed, ...]:
         return tuple(Removed(*known, count, ()) for known, count in self._counts.items())

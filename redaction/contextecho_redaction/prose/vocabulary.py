@@ -24,11 +24,10 @@ _LETTERS = "abcdefghijklmnopqrstuvwxyz"
 
 @lru_cache(maxsize=16384)
 def is_public(word: str) -> bool:
-    """A word of programming, or the name of a well-known tool or product."""
+    """A word of programming, or the name of a well-known tool, product or method."""
     word = word.lower()
-    return is_technical(word) or any(
-        word in word_list(name) for name in ("software", "programs", "shorthand", "eponyms")
-    )
+    listed = any(word in word_list(name) for name in ("software", "programs", "shorthand"))
+    return is_technical(word) or listed or (word in word_list("eponyms") and not is_given_name(word))
 
 
 def is_public_file(name: str) -> bool:
@@ -73,9 +72,8 @@ def may_stay(word: str, language: str, *, inside: bool, typed: bool, in_code: bo
     if is_given_name(word) and (capital or not foreign):
         return foreign and not inside and has_dictionary(language) and is_word_of(language, small) and not in_code
     if is_english(small):
-        return (
-            not (capital and inside and is_known(small)) or is_ordinary(small) or (foreign and _is_of(language, small))
-        )
+        as_a_name = capital and (inside or in_code) and is_known(small)
+        return not as_a_name or is_ordinary(small) or (foreign and _is_of(language, small))
     if not foreign:
         return typed and not in_code and not (capital and inside) and word.isascii() and is_a_slip(small)
     if has_dictionary(language) and _is_of(language, small):

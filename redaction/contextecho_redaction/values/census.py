@@ -43,6 +43,8 @@ class Mentions:
     lines: list[int] = field(default_factory=list)
     in_an_identifier: bool = False
     as_dependency: bool = False
+    unpacked: bool = False
+    """Its manifest was read from among the dependencies."""
     as_code: bool = False
     """Imported, called or used as a keyword. A dependency counts too."""
 
@@ -85,6 +87,7 @@ def _read(usage: Mentions, text: str, start: int, end: int) -> None:
         usage.named += is_named(text, start, end)
     if installed or _VERSIONED.match(text, end):
         usage.as_dependency = usage.as_code = True
+        usage.unpacked |= text.startswith("/package.json", end)
     elif not text[start].isupper() or not _is_in_a_sentence(text, start, end):
         a_symbol = goes_on and text[start].isupper()  # `import { KovadureLogo }` may be from the project itself
         usage.as_code |= (imported and not a_symbol) or bool(_CALLED.match(text, end))
@@ -114,6 +117,7 @@ def merged(parts: Iterable[tuple[dict[str, Mentions], int]]) -> dict[str, Mentio
             usage.named += part.named
             usage.lines += [offset + line for line in part.lines][: LINES_KEPT - len(usage.lines)]
             usage.as_dependency |= part.as_dependency
+            usage.unpacked |= part.unpacked
             usage.in_an_identifier |= part.in_an_identifier
             usage.as_code |= part.as_code
         offset += lines

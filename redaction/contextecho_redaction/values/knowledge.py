@@ -22,7 +22,7 @@ from contextecho_redaction.values.ids import commit_stand_in, is_commit_stand_in
 from contextecho_redaction.values.matcher import Matcher
 from contextecho_redaction.values.spellings import Form, Where, as_guessed, forms_of, in_a_path, institute_names
 from contextecho_redaction.words.characters import fold
-from contextecho_redaction.words.languages import has_dictionary, is_word_of
+from contextecho_redaction.words.languages import OTHER, has_dictionary, is_word_of, uses_latin_letters
 from contextecho_redaction.words.lexicon import (
     is_given_name,
     is_known,
@@ -138,6 +138,11 @@ class Knowledge:
             and ((word in self.languages and self.is_a_word(word)) or any(is_word_of(one, word) for one in spoken))
             for word in re.split(r"[ -]", text.lower())
         )
+
+    def is_written_small(self, word: str) -> bool:
+        """By prose in a language that has no dictionary here. Only that shows a word of it to be no name."""
+        language = self.languages.get(word.lower(), OTHER)
+        return language != OTHER and not has_dictionary(language) and uses_latin_letters(language)
 
     def commit(self, value: str) -> str:
         return value if is_commit_stand_in(value) else commit_stand_in(self._commits.get(value[:7], 0), len(value))

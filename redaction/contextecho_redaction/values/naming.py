@@ -14,8 +14,8 @@ _SET_OFF = re.compile(
 _IS_ONE = re.compile(rf"[\"”*]*[ -](?:{_HAS_A_NAME}|CLI|monorepo|namespace|plugin)\b")
 _IN_A_SENTENCE = re.compile(r"(?:[^\W\d_]|,) [\"“*(]{0,2}\Z")
 _GOES_ON = re.compile(r"[ -](?!(?:is|was|has|had|does|will|can|said|says|wants|asked|uses)\b)[a-z`]")
-_AMONG_SMALL_LETTERS = re.compile(r"[a-z,*] \Z")
-_ONE_OF_MANY = re.compile(r"(?i)\b(?:an?|any|every|each|some|no|to|une?|um|uma|una|eine?[nmr]?|een) \Z")
+_AMONG_SMALL_LETTERS = re.compile(r"[a-z,*] [\"“*]{0,2}\Z")
+_ONE_OF_MANY = re.compile(r"(?i)\b(?:an?|any|every|each|some|to|une?|um|uma|una|eine?[nmr]?|een) \Z")
 
 
 def is_apart(text: str, start: int, end: int) -> bool:

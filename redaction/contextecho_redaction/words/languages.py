@@ -84,5 +84,11 @@ def is_word_of(language: str, word: str) -> bool:
     return language != OTHER and (not word.isascii() or (uses_latin_letters(language) and len(word) <= 6))
 
 
+def are_foreign_words(words: list[str]) -> bool:
+    """All in the dictionary of one language, which may lack a plural."""
+    forms = [(word, word.removesuffix("s")) for word in words]
+    return any(all(is_word_of(one, a) or is_word_of(one, b) for a, b in forms) for one in _DICTIONARIES)
+
+
 def uses_latin_letters(language: str) -> bool:
     return language not in _SCRIPTS or language == OTHER

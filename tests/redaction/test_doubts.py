@@ -1,0 +1,62 @@
+"""What is only suspected goes, from as few places as will do, and can be put back."""
+
+import json
+
+import pytest
+
+from contextecho_redaction import Options, audit_file, redact_text
+from contextecho_schemas import Scope
+from tests.support import noise, prompt, reply, tool_result, write_jsonl
+
+UNSURE = [prompt(f"Ship Zorvane to Priya, build {noise(30)}."), prompt("Is Zorvane on the Django branch?")]
+
+
+@pytest.mark.parametrize("scope", Scope)
+def test_it_goes_in_every_scope_and_nothing_is_left_to_suspect(redact, scope):
+    done, records = redact(UNSURE, scope=scope)
+    assert [text for text in ("Zorvane", "Priya", noise(30)) if text in json.dumps(records)] == []
+    assert "Django" in json.dumps(records) and not audit_file(done.path, suspects=True).suspects
+
+
+def test_it_goes_from_a_plain_text_too():
+    assert redact_text("Priya wants it by noon.", Options(name_model=False)) == "<NAME_1> wants it by noon."
+
+
+def test_each_comes_with_its_place_and_the_likeliest_to_be_harmless_first(redact):
+    suspects = redact(UNSURE)[0].report.suspects
+    assert [(one.text, one.count, one.lines) for one in suspects] == [
+        ("Zorvane", 2, (1, 2)),
+        (noise(30), 1, (1,)),
+        ("Priya", 1, (1,)),
+    ]
+    assert all(one.text in one.context and one.context.startswith("Ship") for one in suspects)
+
+
+def test_what_is_put_back_stays_and_changes_no_other_placeholder(redact):
+    before = {one.text: one.placeholder for one in redact(UNSURE)[0].report.suspects}
+    done, records = redact(UNSURE, harmless=("zorvane",))
+    assert done.put_back == ("Zorvane",) and json.dumps(records).count("Zorvane") == 2
+    assert {one.text: one.placeholder for one in done.report.suspects}.items() < before.items()
+
+
+def test_calling_a_value_harmless_overrules_no_rule(redact):
+    assert "ines@" not in json.dumps(redact([prompt("Mail ines@tavolino.io")], harmless=("ines@tavolino.io",))[1])
+
+
+def test_an_audit_lists_it_and_changes_nothing(tmp_path):
+    before = (path := write_jsonl(tmp_path / "s.jsonl", UNSURE)).read_bytes()
+    assert len(audit_file(path, suspects=True).suspects) == 3 and path.read_bytes() == before
+
+
+def test_an_everyday_word_goes_only_as_a_name_and_never_from_an_identifier(redact):
+    said = "Does Candy build? Add some candy, as the candy is gone."
+    code = "candy_size = getCandy(); candy.close()"
+    _, records = redact([prompt(said, cwd="/home/ivarga/code/candy"), reply("I like Candy."), tool_result(code)])
+    sent = json.dumps(records)
+    assert "Does <NAME_1> build? Add some candy, as the candy is gone." in sent
+    assert "I like <NAME_1>." in sent and code in sent
+
+
+def test_a_rare_word_that_is_the_projects_name_goes_in_small_letters_too(redact):
+    _, records = redact([prompt("Audit the lantern docs, and light a lantern.", cwd="/home/ivarga/code/lantern")])
+    assert records[0]["message"]["content"] == "Audit the <NAME_1> docs, and light a lantern."
