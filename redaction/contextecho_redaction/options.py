@@ -29,7 +29,7 @@ class Options:
     identity: Identity = Identity()  # noqa: RUF009 - frozen
     account: Account = Account()  # noqa: RUF009 - frozen
     name_model: bool = True
-    """Search prose for names, if `setup` has downloaded the model."""
+    """Use the model for names in prose, if `setup` has downloaded it."""
     rules: tuple[Rule, ...] = ()
     """Rules of your own, run beside the built-in ones."""
     workers: int | None = None

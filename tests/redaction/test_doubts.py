@@ -60,3 +60,22 @@ def test_an_everyday_word_goes_only_as_a_name_and_never_from_an_identifier(redac
 def test_a_rare_word_that_is_the_projects_name_goes_in_small_letters_too(redact):
     _, records = redact([prompt("Audit the lantern docs, and light a lantern.", cwd="/home/ivarga/code/lantern")])
     assert records[0]["message"]["content"] == "Audit the <NAME_1> docs, and light a lantern."
+
+
+def test_a_project_of_two_letters_goes_as_a_word(redact):
+    _, records = redact([prompt("Why does qz skip the quiz?", cwd="/home/ivarga/code/qz")])
+    assert records[0]["message"]["content"] == "Why does <NAME_1> skip the quiz?"
+
+
+def test_a_plain_name_goes_where_it_is_set_off(redact):
+    remote = tool_result("origin\tgit@github.com:ivargo77/log-parser.git (push)")
+    said = prompt('Build a "log parser" command, like any log parser.', cwd="/home/ivarga/code/log-parser")
+    assert redact([said, remote])[1][0]["message"]["content"] == 'Build a "<NAME_1>" command, like any log parser.'
+
+
+@pytest.mark.parametrize(
+    ("called", "rest"), [("霖哥", "，我来帮你看看这个问题。"), ("ミナちゃん", "、これを確認しますね。")]
+)
+def test_what_the_assistant_calls_the_donor_goes(redact, called, rest):
+    records = redact([reply(called + rest), reply(f"好的，这是给{called}的结果。")], name_model=False)[1]
+    assert called not in json.dumps(records, ensure_ascii=False) and rest in json.dumps(records, ensure_ascii=False)

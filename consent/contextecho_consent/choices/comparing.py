@@ -30,7 +30,7 @@ def loosened(before: Choices, now: Choices) -> Iterator[str]:
     if before.scope and now.scope and strictest("scope", (before.scope, now.scope)) is not now.scope:
         yield f"The scope would widen from {before.scope.value} to {now.scope.value}."
     if before.name_model and now.name_model is False:
-        yield "The prose would no longer be searched for names."
+        yield "The name model would no longer read the prose."
     if before.project_folder and now.project_folder is False:
         yield "The project's folder would no longer be read for what to remove."
 

@@ -26,7 +26,7 @@ from contextecho_redaction.rules.personal.repositories import is_public_owner
 from contextecho_redaction.values.census import Mentions
 from contextecho_redaction.values.knowledge import DOUBT_WEIGHTS, IN_A_HOST, Knowledge
 from contextecho_redaction.values.spellings import Form, Where, as_doubted
-from contextecho_redaction.words.languages import ENGLISH, language_of, uses_latin_letters
+from contextecho_redaction.words.languages import ENGLISH, is_small_word, language_of, uses_latin_letters
 from contextecho_redaction.words.lexicon import (
     is_common,
     is_given_name,
@@ -195,6 +195,7 @@ def doubted(questions: Mapping[str, Candidate], usage: Mapping[str, Mentions], k
             weight, own = LIKELY, True
         if weight + min(2, math.log10(used.whole or 1) / 1.5) >= LIKELY:
             everyday = all(is_ordinary(word) or knowledge.is_foreign(word) for word in name_words(text))
+            everyday = everyday and not (own and len(text) == 2 and not is_small_word(text) and not is_public(text))
             forms = [Form(lead + text, Where.ANYWHERE, len(lead)) for lead in sorted(after)] * bool(check)
             if check:
                 forms += [] if everyday and after else [Form(text, Where.WHOLE if everyday else Where.WORD)]

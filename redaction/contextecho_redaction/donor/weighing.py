@@ -186,6 +186,8 @@ def _stems(findings: Sequence[Span], knowledge: Knowledge, ties: Ties) -> Iterat
             owner, _, name = finding.value.partition("/")
             if finding.evidence is STRONG and name and not is_generic(name):
                 yield name, "the name of a repository of yours", 6
+            elif finding.evidence is STRONG and name_words(name)[1:] and name in knowledge.values(Kind.PROJECT):
+                yield name, "the name of both the repository and its folder", 5
             if not is_technical(owner):
                 likely_own = (finding.why == WORKED_ON and not has_a_remote) or letters(owner) in mail_domains
                 yield owner, "the owner of a repository that was removed", 5 if likely_own else 3

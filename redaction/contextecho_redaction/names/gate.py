@@ -69,14 +69,14 @@ class Passages:
     def mostly_english(self) -> bool:
         return 3 * (self.prose - self.languages[ENGLISH] - self.languages[""]) <= self.languages[ENGLISH]
 
-    def read(self, record: Record, agent: Adapter, *, for_names: bool, for_the_model: bool) -> None:
+    def read(self, record: Record, agent: Adapter, *, for_the_model: bool) -> None:
         for text in map(as_seen, prose_in(record, agent)):
             language = language_of(text)
             self.languages[language] += len(text)
             if language not in ("", ENGLISH) and len(self.foreign_words) < _MOST_FOREIGN_WORDS:
                 words = re.findall(r"[^\W\d_]{3,30}", text.lower() if has_dictionary(language) else text)
                 self.foreign_words |= dict.fromkeys(filter(str.islower, words), language)
-            for line in text.splitlines() if for_names else ():
+            for line in text.splitlines():
                 if for_the_model or language not in ("", ENGLISH) or not line.isascii():
                     self._read_line(line, language)
 

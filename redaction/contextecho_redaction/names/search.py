@@ -36,7 +36,7 @@ BY_THE_MODEL = "taken for a name by the model"
 
 _BATCH = 24
 _WITHIN_A_NAME = r"^(?:[ '’-]| (?:(?:van|von|de|der|den|da|di|la|al|bin) ){1,2})$"
-_NOT_SEARCHED = "Names in {}prose were not searched for: {}. Names in author fields, and your own, are removed."
+_WITHOUT = "The name model was not used ({}), so an unusual name in a sentence may have been missed."
 
 
 class _Reader:
@@ -75,18 +75,14 @@ def search_names(passages: Passages, wanted: bool, progress: Progress | None) ->
     languages = tuple(
         language for language, size in passages.languages.most_common() if language and 100 * size >= passages.prose
     )
-    if not wanted:
-        return [], NameSearch(False, _NOT_SEARCHED.format("", "the name model was switched off"), languages=languages)
     names = [clue(Kind.PERSON, name, evidence, "may be a name") for name, evidence in passages.unaided]
     others = [language for language in languages if language != ENGLISH]
     unaided = others and (
         f" Prose in {', '.join(others)} was searched without a model: a name goes if it has a title or a known given "
-        "name, and others may be among the suspects."
+        "name, and others may go on doubt."
     )
-    if not (folder := model_folder()):
-        note = _NOT_SEARCHED.format(
-            "English " if others else "", "`contextecho-donate setup` downloads the model for that"
-        )
+    if not wanted or not (folder := model_folder()):
+        note = _WITHOUT.format("`contextecho-donate setup` downloads it" if wanted else "it was switched off")
         return _in_order(names), NameSearch(False, note + (unaided or ""), languages=languages)
     chosen, unread = passages.choose()
     removed = [name for name in unread if " " in name or is_given_name(name)]

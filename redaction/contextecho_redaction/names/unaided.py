@@ -37,6 +37,13 @@ _HONOURED = regex.compile(
         rf"(?<!\p{{Hangul}})(?P<name>[{KOREAN_SURNAMES}]\p{{Hangul}}{{2}})(?<![자원객생장])(?: ?님| ?씨(?!앗))",
     )
 )
+_CALLED = regex.compile(
+    r"(?:^|[。！？～~，]\s?)(?P<name>\p{Han}{1,2}[醬酱]|[\p{Han}\p{Katakana}ー]{1,6}ちゃん(?!と)"
+    r"|(?:\p{Han}{1,2}[桑哥姐]|[\p{Katakana}ー]{2,8}(?:さん|くん)"
+    rf"|[老小阿][{_CHINESE}]|[{_CHINESE}][总總工])(?=[～~，,、！!]))",
+    regex.MULTILINE,
+)
+"""A familiar name, by which somebody is addressed at the start of a clause."""
 _AN_ARTICLE = regex.compile(r"(?i)\b(?:d(?:e[mnrs]|ie|as)|k?eine?[mnrs]?|[ai]m|zu[mr]|vom|beim) \Z")
 _INSIDE = regex.compile(r"[\p{Ll}\p{Lo},] ?\Z")
 _WORDS_TOO = frozenset(
@@ -47,6 +54,8 @@ _WORDS_TOO = frozenset(
 def names_without_the_model(text: str, language: str) -> Iterator[tuple[str, Evidence]]:
     for found in _HONOURED.finditer(text) if not text.isascii() else ():
         yield (found["name"], WEAK) if len(found["name"]) > 1 else (found[0], WEAK)
+    for found in _CALLED.finditer(text) if not text.isascii() else ():
+        yield found["name"], DOUBTFUL
     for found in _TITLED.finditer(text):
         first, *rest = found["name"].split()
         if not is_technical(first) and not is_small_word(first):

@@ -87,7 +87,6 @@ class Learn:
 
     agent: Adapter
     rules: tuple[Rule, ...]
-    names: bool
     model: bool
     disclosures: bool
     run: str
@@ -95,7 +94,7 @@ class Learn:
     @classmethod
     def under(cls, options: Options, agent: Adapter, run: str) -> Learn:
         model = options.name_model and name_model_ready()
-        return cls(agent, options.rules, options.name_model, model, options.tier is Tier.USER_MINIMIZED, run)
+        return cls(agent, options.rules, model, options.tier is Tier.USER_MINIMIZED, run)
 
     def __call__(self, chunk: Chunk) -> tuple[ChunkPlan, Seen]:
         reader = _Reader(self)
@@ -147,7 +146,7 @@ class _Reader(Visitor):
             self._learn_id(session_id)
         if not seen.has_prompt:
             seen.has_prompt = any(message.kind == "prompt" for message in self._job.agent.messages(record, 0))
-        seen.passages.read(record, agent, for_names=self._job.names, for_the_model=self._job.model)
+        seen.passages.read(record, agent, for_the_model=self._job.model)
         if self._job.disclosures:
             self._read_disclosures(words_between_markers(agent.typed(record), self.layout))
         messages = list(agent.messages(record, 0))

@@ -12,6 +12,7 @@ _SET_OFF = re.compile(
     rf"(?:(?<![\w`>])`|\$ |[\u3040-\u9fff\uac00-\ud7af] ?|\b(?:{_HAS_A_NAME}|called|named):? [\"“*]*)\Z"
 )
 _IS_ONE = re.compile(rf"[\"”*]*[ -](?:{_HAS_A_NAME}|CLI|monorepo|namespace|plugin)\b")
+_QUOTED = re.compile(r"[\"”] [a-z]")
 _IN_A_SENTENCE = re.compile(r"(?:[^\W\d_]|,) [\"“*(]{0,2}\Z")
 _GOES_ON = re.compile(r"[ -](?!(?:is|was|has|had|does|will|can|said|says|wants|asked|uses)\b)[a-z`]")
 _AMONG_SMALL_LETTERS = re.compile(r"[a-z,*] [\"“*]{0,2}\Z")
@@ -24,8 +25,9 @@ def is_apart(text: str, start: int, end: int) -> bool:
 
 
 def is_introduced(text: str, start: int, end: int) -> bool:
-    """Set off as code is, or by another script, or said to be a project."""
+    """Set off as code is, by quotation marks in a sentence or by another script, or said to be a project."""
     set_off = _SET_OFF.search(text, max(0, start - 16), start) or _IS_ONE.match(text, end)
+    set_off = set_off or (_QUOTED.match(text, end) and re.fullmatch(r"[a-z] [\"“]", text[max(0, start - 3) : start]))
     return bool(set_off) or unicodedata.category(text[end : end + 2].strip()[:1] or " ") == "Lo"
 
 
