@@ -33,9 +33,9 @@ from tests.wizard.sessions import (
 def test_from_the_list_to_a_receipt(visit, relay, expected_bytes, connections):
     page = visit(relay=relay.url)
     start_review(page)
-    page.locator(".kind-prompt .text").first.evaluate(SELECT, TERM[2:-1])  # a sloppy selection
+    page.locator(".kind-prompt .text").first.evaluate(SELECT, "arse")  # a sloppy selection
     page.locator("#scrub-selection").click()
-    expect(page.locator("#entries")).not_to_contain_text(TERM)
+    expect(page.locator("#entries")).not_to_contain_text("parser")
     press(page.locator(".kind-prompt", has_text="layoffs"), "Drop")
     expect(page.locator("#entries")).not_to_contain_text("layoffs")
 
@@ -52,7 +52,7 @@ def test_from_the_list_to_a_receipt(visit, relay, expected_bytes, connections):
 
     stored = relay.stored(page.locator("#submission-id").inner_text())
     assert stored == expected_bytes and b"<MESSAGE_REMOVED>" in stored and b"changelog" in stored
-    assert not any(private.encode() in stored for private in (TERM, "layoffs", EMAIL, TOKEN, "ibrandvold"))
+    assert not any(private.encode() in stored for private in (TERM, "parser", "layoffs", EMAIL, TOKEN, "ibrandvold"))
     assert {address[:2] for address in connections} == {("127.0.0.1", int(relay.url.rpartition(":")[2]))}
 
 
@@ -69,7 +69,7 @@ def test_scripts_markup_and_escape_codes_are_shown_as_text(visit, home, hostile_
     expect(page.locator("#hits li")).to_have_count(6)
     expect(page.locator(".kind-prompt mark").first).to_be_visible()  # its buttons are drawn anew with the marks
     press(page.locator(".kind-prompt"), "Raw")
-    for shown in ("#suspects .mono", "#raw-text", ".kind-prompt", ".kind-tool_result .body"):
+    for shown in ("#questions .mono", "#raw-text", ".kind-prompt", ".kind-tool_result .body"):
         expect(page.locator(shown)).to_contain_text("<script>window.ran = 1</script><img src=")
     assert "␛[31mred" in page.locator(".kind-prompt").inner_text()
     assert not re.search("[\x1b\x07\u202e]", page.content())
@@ -149,7 +149,7 @@ def test_the_keyboard_alone_reviews_and_saves(visit, source):
 
 def test_removed_values_are_hidden_found_and_restored(visit, source):
     page = visit()
-    start_review(page)
+    start_review(page, "conversation")
     page.locator(".group summary", has_text="Provider tokens").click()
     page.locator(".group summary", has_text="Email").click()
     expect(page.get_by_role("button", name="Show the original")).to_have_count(2)
@@ -227,62 +227,53 @@ def test_with_no_sessions_it_says_where_it_looked_and_offers_the_sample(visit, h
     expect(page.locator("#practice")).to_be_visible()
 
 
-def test_each_suspect_takes_one_key(visit, home):
+def test_each_question_takes_one_key(visit, home):
     install(home, suspect_records())
     page = visit()
-    start_review(page)
-    first, second = page.locator("#suspects li .mono").all_inner_texts()
-    page.locator("#suspects .hit").first.press("r")
-    expect(page.locator("#suspects li .mono")).to_have_text([second])
-    page.keyboard.press("k")
-    expect(page.locator("#suspects li")).to_have_count(0)
-    expect(page.locator("#verdict")).to_have_text("All 13 checks pass, but no check can tell who a session points at")
-    expect(page.locator("#entries")).not_to_contain_text(first)
+    start_review(page, "conversation")
+    first, second = page.locator("#questions li .mono").all_inner_texts()
+    page.locator("#questions .hit").first.press("k")
+    expect(page.locator("#questions li .mono")).to_have_text([second])
+    page.keyboard.press("b")
+    expect(page.locator("#questions li")).to_have_count(0)
     expect(page.locator("#entries")).to_contain_text(second)
+    expect(page.locator("#entries")).not_to_contain_text(first)
+    for answered in (first, second):
+        press(page, f"Undo: {answered}")
+    expect(page.locator("#questions li .mono")).to_have_text([first, second])
 
 
-def test_ten_questions_come_first_and_go_in_one_step(visit, home, relay):
+def test_a_few_questions_come_first_and_only_what_is_put_back_is_sent(visit, home, relay):
     install(home, questionable_records())
     page = visit(relay=relay.url)
-    start_review(page)
-    rows = page.locator("#suspects li .mono")
-    expect(rows).to_have_count(10)
-    expect(rows.last).to_be_in_viewport()
-    assert page.locator("#suspects").bounding_box()["x"] < page.locator("#conversation").bounding_box()["x"]
-    first = rows.all_inner_texts()
-    page.locator("#more-suspects").click()
-    rest = rows.all_inner_texts()[10:]
-    assert set(NAMES) <= {*first, *rest}
-    press(page, "Show the first 10")
-    page.locator("#suspects .hit", has_text=NAMES[3]).click()
-    expect(page.locator(".entry.current mark")).to_have_text(NAMES[3])
+    start_review(page, "conversation")
+    rows = page.locator("#questions li .mono")
+    expect(rows).to_have_count(4)
+    expect(page.locator("#add-term")).to_be_in_viewport()
+    page.locator("#questions [data-more]").click()
+    assert set(NAMES) <= set(rows.all_inner_texts())
+    question = page.locator("#questions .hit", has_text=NAMES[7])
+    expect(question).to_contain_text(f"may be a nameI think {NAMES[7]} wants it by Friday")
+    question.click()
+    expect(page.locator(".entry.current")).to_have_attribute("aria-label", "You, record 8")
     press(page.locator("#results"), "Close")
-
-    page.locator("#remove-suspects").click()
-    expect(page.locator("#changes li")).to_have_count(10)
-    page.locator("#undo").click()
-    expect(rows).to_have_text(first)
-    expect(page.locator("#undo")).to_be_disabled()
-    page.locator("#remove-suspects").hover()
-    for click in (1, 2):  # a double click, whose second half meets the next list
-        page.mouse.down(click_count=click)
-        page.mouse.up(click_count=click)
-        expect(page.locator("#changes li")).to_have_count(10)
+    press(page, f"Put back {NAMES[7]}")
+    press(page, "Show fewer")
+    expect(rows).to_have_count(4)
     agree(page)
-    verdict = f"All 13 checks pass, but {len(rest)} questions are open."
-    expect(page.locator("#consent-verdict")).to_contain_text(f"{verdict} Names in prose")
     page.locator("#send-button").click()
     stored = relay.stored(page.locator("#submission-id").inner_text()).decode()
-    expect(page.locator("#send-verdict")).to_have_text(verdict)
-    expect(page.locator("#review-note")).to_have_count(0)
-    assert [text for text in first + rest if text in stored] == rest
+    expect(page.locator("#send-verdict")).to_have_text(
+        "All 13 checks pass, but no check can tell who a session points at."
+    )
+    assert [name for name in NAMES if name in stored] == [NAMES[7]]
 
 
 def test_removed_says_why_and_an_original_relay_gets_its_note(visit, home):
     install(home, questionable_records())
     with serving(OriginalRelay()) as original:
         page = visit(relay=original.url)
-        start_review(page)
+        start_review(page, "conversation")
         for title in ("Git remotes", "Commits"):
             page.locator(".group summary", has_text=title).click()
         expect(page.locator(".group li", has_text="<REPO_1>")).to_contain_text("a link to a repository · Unsure")
@@ -298,7 +289,7 @@ def test_the_tick_decides_whether_the_projects_folder_is_read(visit, home):
     _, secret = with_a_project(home)
     with Wizard() as flow:
         page = visit(flow)
-        start_review(page)
+        start_review(page, "conversation")
         assert secret not in outgoing(flow)
         press(page, "Back")
         page.get_by_label("Read the project's folder").uncheck()

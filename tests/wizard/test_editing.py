@@ -30,20 +30,20 @@ from tests.wizard.sessions import (
 
 
 def test_a_term_and_a_drop_show_at_once_but_consent_waits_for_the_checks(flow, source, monkeypatch):
-    review(flow, source)
+    review(flow, source, scope=Scope.CONVERSATION)
     with checks_held(monkeypatch):
-        flow.review.scrub(TERM)
+        flow.review.scrub("parser")
         flow.review.drop(place_of(flow, "layoffs", "prompt"))
         shown = " ".join(entry.body.text for entry in entries(flow) if entry.kind != "record")
-        assert "the <TERM> parser" in shown and TERM not in shown and "layoffs" not in shown
-        assert not flow.review.reader().search(TERM).hits
+        assert "<TERM> first" in shown and "parser" not in shown and "layoffs" not in shown
+        assert not flow.review.reader().search("parser").hits
         with pytest.raises(Blocked, match="not caught up"):
             flow.go(Step.CONSENT)
-    assert TERM.encode() not in outgoing(flow) and b"layoffs" not in outgoing(flow)
+    assert b"parser" not in outgoing(flow) and b"layoffs" not in outgoing(flow)
 
 
 def test_undo_brings_back_the_very_same_bytes(flow, source):
-    review(flow, source)
+    review(flow, source, scope=Scope.CONVERSATION)
     before = outgoing(flow)
     flow.review.scrub(TERM)
     flow.review.drop(place_of(flow, "salary", "tool_result"))
@@ -71,7 +71,7 @@ def test_a_check_that_ends_just_after_its_undo_does_not_block_consent(flow, sour
 
 
 def test_a_false_hit_can_be_restored_and_a_credential_cannot(flow, source):
-    (email,) = review(flow, source).removed("EMAIL").values
+    (email,) = review(flow, source, scope=Scope.CONVERSATION).removed("EMAIL").values
     (token,) = flow.review.removed("TOKEN").values
     flow.review.restore(email.id)
     with pytest.raises(Blocked):
@@ -91,7 +91,11 @@ def test_a_finding_blocks_consent_until_its_message_is_dropped(flow, source, mis
 def test_a_link_goes_once_the_search_that_showed_it_public_is_dropped(flow, home):
     link = "https://blog.quillhub.dev/"
     found = result("t1", f'Web search results for query: "retries"\n\nLinks: {link}')
-    review(flow, install(home, linked([prompt("Look."), call("t1", "search"), found, reply(f"See {link}")]), "web"))
+    review(
+        flow,
+        install(home, linked([prompt("Look."), call("t1", "search"), found, reply(f"See {link}")]), "web"),
+        scope=Scope.CONVERSATION,
+    )
     assert link.encode() in outgoing(flow)
     flow.review.drop(place_of(flow, "Web search", "tool_result"))
     assert settled(flow).ready and b"quillhub" not in outgoing(flow)

@@ -3,6 +3,7 @@
 import asyncio
 import hashlib
 import os
+import re
 import threading
 
 import pytest
@@ -59,13 +60,11 @@ def test_twenty_sessions_reach_twenty_receipts_in_the_browser(home, relay, visit
     page.locator("#terms").fill(TERM)
     press(page, "Redact and review")
     expect(page.locator("#batch-continue")).to_be_enabled(timeout=120_000)
-    expect(page.locator("#batch-questions li")).to_contain_text(["2 places in 2 sessions"])
+    expect(page.locator("#batch-time")).to_have_text(re.compile(r"About \d minutes to read."))
     press(page, "Open: session 3")
     page.locator(".entry", has_text="layoffs").press("x")
     expect(page.locator("#undo")).to_contain_text("dropping")
     press(page, "Back to the list")
-    page.get_by_role("button", name="Remove Priya").dblclick()
-    expect(page.locator("#batch-answers li")).to_have_count(1)
     page.locator("#batch-continue").click(timeout=120_000)
     expect(page.locator("#files .file")).to_have_count(20)
     digests = page.locator("#files pre").all_text_contents()
@@ -86,13 +85,12 @@ def test_twenty_sessions_reach_twenty_receipts_in_the_terminal(home, relay):
     async def story(user):
         await user.sees("21 sessions by")
         await user.presses("t", "end", "space", then="20 ticked")
-        await user.presses("enter", then="Your terms")
+        await user.presses("enter", then="Redact and review")
         user.app.page.query_one("#terms").value = TERM
         await user.presses("enter", then="Review 20 sessions")
-        await user.sees("20 sessions pass all 13 checks, but 1 question is open")
+        await user.sees("20 sessions pass all 13 checks, but no check can")
         await user.presses("down", "enter", then="1 Chat")
-        await user.presses("c", then="2 places in 2 sessions")
-        await user.presses("tab", "s", then="20 sessions pass all 13 checks, but no check can")
+        await user.presses("c", then="to read.")
         await user.presses("c", then="The conditions")
         await user.presses(*["tab", "space"] * 4, then="The files of 20 sessions go to")
         user.app.page.query_one("#send").focus()
@@ -106,6 +104,58 @@ def test_twenty_sessions_reach_twenty_receipts_in_the_terminal(home, relay):
 
     with Wizard(relay.url) as flow:
         check_twenty(relay, drive(flow, story))
+
+
+def test_the_browser_searches_all_opens_a_hit_and_answers_for_all(home, relay, visit):
+    history(home, 4)
+    with Wizard() as flow:
+        start(flow, scope=Scope.CONVERSATION)
+        page = visit(flow)
+        expect(page.locator("#batch-questions li")).to_contain_text(["2 places in 2 sessions"])
+        page.get_by_role("button", name="Put back Priya").dblclick()
+        expect(page.locator("#batch-answers li")).to_have_count(1)
+        page.keyboard.press("/")
+        page.keyboard.type("priya")
+        expect(page.locator("#found-all h2")).to_have_text("“priya” is in 2 of 4 sessions.")
+        page.locator("#search-all").fill("with step")
+        page.locator("#found-all .hit", has_text="step 3").nth(1).click()
+        expect(page.locator(".entry.current")).to_have_attribute("aria-label", "Assistant, record 4")
+        expect(page.locator("#review-summary")).to_contain_text("Task 3")
+        press(page, "Back to the list")
+        page.locator("#search-all").fill("layoff")
+        press(page, "Scrub “layoff” everywhere")
+        expect(page.locator("#batch-answers li")).to_have_count(2)
+        listed(flow)
+        donate(flow, relay.url)
+    texts = stored(relay)
+    assert [("Priya" in texts[n], "layoffs" in texts[n]) for n in (1, 2, 3, 4)] == [(True, False)] * 2 + [
+        (False, False)
+    ] * 2
+
+
+def test_the_terminal_searches_all_opens_a_hit_and_answers_for_all(home, relay):
+    async def story(user):
+        await user.sees("2 places in 2 sessions")
+        await user.presses("tab", "enter", then="“<NAME_1>” is in 1 record")
+        await user.presses("c", then="2 places in 2 sessions")
+        await user.presses("tab", "k", "slash", then="Search everything that all")
+        await user.sees("Checked", gone=True)
+        await user.presses(*"step 3", "enter", then="“step 3” is in 1 of 4 sessions")
+        await user.presses("down", "enter", then="record 4 of 4")
+        await user.sees("Task 3")
+        await user.presses("c", then="Review 4 sessions")
+        await user.presses("slash", then="Search everything that all")
+        await user.presses(*"layoff", "enter", then="is in 4 of 4 sessions")
+        await user.presses("s", then="Review 4 sessions")
+        await asyncio.to_thread(eventually, lambda: len(flow.view().run.listing.answers) == 2)
+
+    history(home, 4)
+    with Wizard() as flow:
+        start(flow, scope=Scope.CONVERSATION)
+        drive(flow, story)
+        assert not listed(flow).questions.total
+        donate(flow, relay.url)
+    assert not re.search("Priya|layoffs", "".join(stored(relay).values()))
 
 
 def test_a_session_that_fails_stops_no_other_and_can_be_tried_again(home, relay, monkeypatch):
@@ -129,7 +179,7 @@ def test_a_session_that_fails_stops_no_other_and_can_be_tried_again(home, relay,
         batch = start(flow, TERM)
         assert [row.tone for row in batch.rows] == ["good", "bad", "bad", "good"] and max(most) <= os.cpu_count()
         assert "No space" in batch.rows[1].detail and "no file" in batch.rows[2].detail
-        flow.answers.scrub_suspects(["Priya", "Friday"])
+        flow.answers.scrub_typed("Priya, Friday")
         assert "2 will not be sent" in listed(flow).verdict
         assert [bool(row.receipt) for row in donate(flow, relay.url).rows] == [True, False, False, True]
         broken.clear()
@@ -154,14 +204,14 @@ def test_a_session_that_fails_the_audit_is_not_sent(home, relay, missed_email):
 def test_the_yes_is_for_the_very_files_shown_and_answers_can_be_undone(home, relay):
     history(home, 3)
     with Wizard() as flow:
-        assert "“nowhere” matched nowhere" in (batch := start(flow, "nowhere, wants")).unmatched
+        assert "“nowhere” matched nowhere" in (batch := start(flow, "nowhere, wants", Scope.CONVERSATION)).unmatched
         assert "wants" not in batch.unmatched
         before = consent(flow, relay=relay.url).digest
         flow.go(Step.REVIEW)
-        flow.answers.dismiss("Priya")
-        assert not listed(flow).questions
+        flow.answers.put_back("Priya")
+        assert not listed(flow).questions.total
         flow.undo_answer(listed(flow).answers[-1].id)
-        assert [question.text for question in listed(flow).questions] == ["Priya"]
+        assert [question.text for question in listed(flow).questions.best] == ["Priya"]
         flow.visit(2)
         assert not flow.view().run.review.unmatched
         flow.answers.scrub_typed(TERM)
@@ -186,7 +236,13 @@ def test_kept_choices_apply_and_what_is_looser_takes_a_tick(home, relay):
         flow.answers.set_level(TERM, Level.SESSION)
         save(flow, name="Imke Brandvold")
     with Wizard() as flow:
-        rows = start(flow, "Friday", Scope.EVERYTHING).rows
+        start(flow, "Friday")
+        flow.go(Step.REDACT)
+        (other,) = (project.id for project in flow.form.projects.view(waiting=True) if not project.answer)
+        flow.form.projects.answer(other, True)
+        flow.form.projects.pick_scope(other, Scope.EVERYTHING)
+        flow.go(Step.REVIEW)
+        rows = listed(flow).rows
         assert [row.detail.partition(":")[0] for row in rows] == ["Outline", "Everything"]
         assert "1 term and 1 dropped message" in rows[0].detail and "own" not in rows[1].detail
         flow.go(Step.REDACT)

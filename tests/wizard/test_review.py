@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from contextecho_donate.reading.markup import rendered
 from contextecho_donate.reading.selections import terms_in_selection
-from contextecho_donate.views.review import Elsewhere
+from contextecho_donate.views.drops import Elsewhere
 from contextecho_donate.wizard.steps import Step
 from contextecho_donate.wizard.wizard import Wizard
 from contextecho_redaction.edit import leftovers
@@ -18,6 +18,7 @@ from tests.wizard.browsing import press, start_review
 from tests.wizard.sessions import (
     EMAIL,
     TERM,
+    TOKEN,
     call,
     claude_records,
     entries,
@@ -43,7 +44,7 @@ def in_another_scope(flow, scope):
 
 def test_a_change_of_scope_keeps_every_choice(flow, home):
     both = prompt([{"type": "text", "text": text} for text in ("<ide_selection>a line of code", "my own words")])
-    review(flow, install(home, [*claude_records(), *linked([both])], "more"), TERM)
+    review(flow, install(home, [*claude_records(), *linked([both])], "more"), TERM, Scope.CONVERSATION)
     flow.review.drop(place_of(flow, "my own words", "prompt"))
     flow.review.drop_source(next(row.id for row in flow.review.sources() if row.name == "table.txt"))
     for scope in (Scope.EVERYTHING, Scope.OUTLINE):
@@ -68,7 +69,9 @@ def test_counts_are_those_of_the_file(flow, home, scope):
     review(flow, install(home, linked([*records, reply(f"{'Fine. ' * 100}{EMAIL}")]), "counted"), scope=scope)
     for _ in ("before a drop", "after it"):
         sent, view = outgoing(flow), settled(flow)
-        assert [(one.text, one.places) for one in view.suspects] == [("Priya", sent.count(b"Priya"))]
+        (name,) = flow.review.removed_as("Priya")
+        assert name.places == sent.count(name.placeholder.encode()) and b"Priya" not in sent
+        assert {one.where for one in view.questions.best} <= {f"{name.places} places"}
         assert {group.kind: group.places for group in view.groups}["EMAIL"] == sent.count(b"<EMAIL_1>") > 0
         flow.review.drop(place_of(flow, "", "tool_result"))
 
@@ -78,9 +81,46 @@ def test_a_drop_says_which_of_its_lines_stand_elsewhere(flow, home, monkeypatch,
     monkeypatch.setattr(leftovers, "_SOUGHT_INSIDE_LINES", most)
     rows = "     1\tfirst private row\n     2\tsecond private row"
     records = [prompt("go"), call("t", "cat a.csv"), result("t", rows), reply("It has:\nsecond private row")]
-    review(flow, install(home, linked(records), "quoted")).drop(place_of(flow, "first", "tool_result"))
+    review(flow, install(home, linked(records), "quoted"), scope=Scope.CONVERSATION).drop(
+        place_of(flow, "first", "tool_result")
+    )
     (dropped,) = settled(flow).dropped
-    assert dropped.elsewhere == (Elsewhere("1 of its 2 lines also stands in 1 other record:", (4,)),)
+    assert dropped.elsewhere == (Elsewhere("1 of its 2 lines still stands in 1 other message:", (4,), "Drop that too"),)
+
+
+def quoting(home):
+    """A file of which eight replies quote a line."""
+    rows = [f"private row number {n}" for n in range(8)]
+    records = [prompt("go"), call("t", "cat a.csv"), result("t", "\n".join(rows))]
+    return install(
+        home, linked([*records, *(reply(f"It has:\n{row}") for row in rows), reply("That is all.")]), "quoting"
+    )
+
+
+def test_one_button_drops_what_a_drop_left_and_one_undoes_that(visit, flow, home):
+    review(flow, quoting(home), scope=Scope.CONVERSATION).drop(place_of(flow, "private row", "tool_result"))
+    before, page = outgoing(flow), visit(flow)
+    expect(page.locator(".leftover .link")).to_have_count(5)
+    press(page, "record 5")
+    expect(page.locator(".entry.current")).to_contain_text("private row number 1")
+    press(page, "Drop those 8 too")
+    expect(page.locator("#changes .clip")).to_have_text(["Record 3", "8 messages with dropped lines"])
+    expect(page.locator(".leftover")).to_have_count(0)
+    assert b"private row" not in outgoing(flow) and b"That is all." in outgoing(flow)
+    press(page, "Undo: 8 messages with dropped lines")
+    expect(page.locator(".leftover")).to_have_count(1)
+    assert outgoing(flow) == before
+
+
+def test_one_key_drops_what_a_drop_left(flow, home):
+    async def story(user):
+        await user.sees("1 Chat")
+        await user.presses("4", then="d: Drop those 8 too")
+        await user.presses("d", then="8 messages with dropped lines")
+
+    review(flow, quoting(home), scope=Scope.CONVERSATION).drop(place_of(flow, "private row", "tool_result"))
+    drive(flow, story)
+    assert b"private row" not in outgoing(flow)
 
 
 @pytest.mark.parametrize("scope", Scope)
@@ -115,6 +155,22 @@ def test_a_term_that_a_rule_took_first_says_so_and_keeps_the_value_out(flow, sou
         flow.review.restore(flow.review.removed("EMAIL").values[0].id)
 
 
+def test_a_term_that_a_rule_knows_too_says_how_often_it_went(flow, source):
+    review(flow, source, scope=Scope.CONVERSATION)
+    flow.answers.scrub_typed(EMAIL)
+    assert [term.outcome for term in settled(flow).terms] == ["scrubbed in 1 place"]
+
+
+@pytest.mark.parametrize("scope", [Scope.PROSE, Scope.CONVERSATION])
+def test_a_selection_across_a_placeholder_scrubs_that_phrase_and_neither_side_alone(flow, home, scope):
+    said = [f"I told {EMAIL} that I quit.", "I told you that I quit the editor.", f"It was {TOKEN} for me."]
+    review(flow, install(home, linked(list(map(prompt, said))), "across"), scope=scope)
+    flow.review.scrub("I told <EMAIL_1> that I quit", lines=(1, 1))
+    assert b'"<TERM_1>."' in outgoing(flow) and said[1].encode() in outgoing(flow)
+    with pytest.raises(BadInput, match="runs across"):
+        flow.review.scrub("It was <SECRET_1> for me", lines=(3, 3))
+
+
 def test_a_file_of_plain_text_is_no_session(flow, tmp_path):
     write_text(tmp_path / "hello.txt", "hello")
     with pytest.raises(BadInput):
@@ -129,7 +185,6 @@ def test_a_file_of_plain_text_is_no_session(flow, tmp_path):
         ("content:\nnote: sold out", "note: sold out", ["note: sold out"]),
         ('"text": "     2\\tsaid \\"no\\" twice\\n', '     2\tsaid "no" twice\n', ['said "no" twice']),
         ("the very bad deal", "It is the **very** `bad` deal.", ["the **very** `bad` deal"]),
-        ("Oakhurst,<EMAIL_1>,suing us", "Oakhurst,<EMAIL_1>,suing us", ["Oakhurst", "suing us"]),
         ("at 12:30 sharp\n12:45 late", "at 12:30 sharp\n12:45 late", ["at 12:30 sharp", "12:45 late"]),
     ],
 )
@@ -137,9 +192,27 @@ def test_a_selection_is_mapped_back_to_the_sessions_text(selected, source, terms
     assert list(terms_in_selection(selected, lambda _: [source])) == terms
 
 
+@pytest.mark.parametrize(
+    ("selected", "term"),
+    [
+        ("/home/<USER_1>/workspace/", "/home/imke/workspace/"),
+        ("<USER_1>/workspace/<PROJECT_1>", "imke/workspace/ledger"),
+        ("workspace/<PROJECT_1>", "workspace/ledger"),
+        ("<PROJECT_1>/a.py", "ledger/a.py"),
+        ("<FILE_1> is broken", "is broken"),
+    ],
+)
+def test_a_placeholder_in_a_selection_means_its_original(selected, term):
+    assert terms_in_selection(selected, originals=lambda: ["See /home/imke/workspace/ledger/a.py is broken"]) == (term,)
+
+
 def test_a_long_selection_is_scrubbed_whole(flow, home):
     said = " ".join(f"word{number} of it" for number in range(90))
-    review(flow, install(home, linked([prompt(f"Start {said} End"), reply("It is of it.")]), "long")).scrub(said)
+    review(
+        flow,
+        install(home, linked([prompt(f"Start {said} End"), reply("It is of it.")]), "long"),
+        scope=Scope.CONVERSATION,
+    ).scrub(said)
     assert b"word" not in outgoing(flow) and b"It is of it." in outgoing(flow)
 
 
@@ -167,7 +240,11 @@ def test_what_was_read_is_counted_and_outlives_the_wizard(home):
 
 def test_a_reply_is_markdown_and_a_selection_reaches_across_messages(visit, flow, home):
     said = "Ask the **Oak** `hurst` people\n\n- <b>one</b>\n\n```diff\n-old row\n+new row\n```"
-    review(flow, install(home, linked([prompt("Tell me of the Penhallow deal"), reply(said)]), "styled"))
+    review(
+        flow,
+        install(home, linked([prompt("Tell me of the Penhallow deal"), reply(said)]), "styled"),
+        scope=Scope.CONVERSATION,
+    )
     page = visit(flow)
     expect(page.locator(".kind-reply strong")).to_have_text("Oak")
     expect(page.locator(".kind-reply li")).to_have_text("<b>one</b>")
@@ -186,7 +263,6 @@ def test_the_form_survives_a_visit_a_reload_and_the_back_button(visit, source, t
     (tmp_path / "terms.txt").write_text(f"{TERM}\r\n\r\nZorbax\r\n", "utf-16")
     page = visit()
     page.locator("#sessions .title").click()
-    expect(page.locator("[data-size=outline]")).to_contain_text("about")
     page.get_by_label("Your own terms").fill("layoffs")
     page.locator("#terms-file").set_input_files(tmp_path / "terms.txt")
     expect(page.locator("#terms")).to_have_value(f"layoffs\n{TERM}, Zorbax")
@@ -208,9 +284,9 @@ def test_the_form_survives_a_visit_a_reload_and_the_back_button(visit, source, t
 def test_a_double_click_acts_once_the_focus_stays_and_nothing_is_covered(visit, home):
     install(home, [*questionable_records(), *linked([prompt(f"mail {EMAIL}"), call("t2", "cat a.csv")])])
     page = visit()
-    start_review(page)
-    page.get_by_role("button", name=re.compile("^Keep ")).first.dblclick(delay=150)
-    expect(page.locator("#changes li")).to_have_text([re.compile("kept")])
+    start_review(page, "conversation")
+    page.get_by_role("button", name=re.compile("^Put back ")).first.dblclick(delay=150)
+    expect(page.locator("#changes li")).to_have_text([re.compile("put back")])
     page.locator(".group summary", has_text="Email").click()
     page.get_by_role("button", name="Restore <EMAIL_").first.press("Enter")
     expect(page.locator("#verdict")).to_contain_text("checks pass")
@@ -223,7 +299,9 @@ def test_a_double_click_acts_once_the_focus_stays_and_nothing_is_covered(visit, 
     page.locator("#sources summary").click()
     press(page, "Drop all from a.csv")
     expect(page.locator("#changes li")).to_have_count(4)
-    assert page.locator("#changes .clip").evaluate_all(
+    page.get_by_label("Where this holds").select_option("session")
+    expect(page.locator("#undo")).to_contain_text("to this session")
+    assert page.locator("#changes .clip, #undo").evaluate_all(
         "(all) => all.every((one) => one.scrollWidth <= one.clientWidth)"
     )
 
@@ -231,7 +309,8 @@ def test_a_double_click_acts_once_the_focus_stays_and_nothing_is_covered(visit, 
 def test_the_terminal_keeps_its_form_drops_a_file_and_counts_what_was_read(source, tmp_path):
     async def story(user):
         await user.sees("1 session")
-        await user.presses("enter", then="(•) Conversation ~")
+        await user.presses("enter", then="Your terms")
+        await user.chooses_scope("conversation")
         await user.presses("ctrl+o", then="The path of a text file")
         user.app.screen.query_one("Input").value = str(tmp_path / "terms.txt")
         await user.presses("enter", then="Zorbax")

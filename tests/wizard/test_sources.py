@@ -10,7 +10,7 @@ import pytest
 from contextecho_discovery import read_records
 from contextecho_donate.wizard.steps import Step
 from contextecho_donate.wizard.wizard import Wizard
-from contextecho_schemas import BadInput
+from contextecho_schemas import BadInput, Scope
 from contextecho_schemas.folders import state_dir
 from tests.discovery import third_agent
 from tests.support import noise, prompt, reply, write_jsonl
@@ -91,7 +91,7 @@ def test_a_third_agent_goes_from_the_list_to_a_receipt_and_a_replacement(stored,
         row = rows(flow)["Staff cuts"]
         assert (row.agent, row.turns) == ("Quill", 2)
         flow.choose(row.id)
-        redact(flow).drop(place_of(flow, "layoffs", "prompt"))
+        redact(flow, scope=Scope.CONVERSATION).drop(place_of(flow, "layoffs", "prompt"))
         sent = send(flow, relay.url).receipt.id
         session, manifest = relay.stored(sent).decode(), json.loads(relay.stored(sent, "manifest.json"))
         assert (manifest["agent"], manifest["source_format"]) == ("Quill", "quill-json")

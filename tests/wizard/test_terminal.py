@@ -17,6 +17,7 @@ from contextecho_schemas import Blocked
 from tests.relay_client.stand_ins import OriginalRelay, serving
 from tests.wizard.sessions import (
     EMAIL,
+    NAMES,
     TERM,
     TOKEN,
     hostile_records,
@@ -35,11 +36,9 @@ from tests.wizard.terminal_user import drive
 
 def test_from_the_list_to_a_receipt(relay, expected_bytes, connections):
     async def story(user):
-        await user.starts_review(then=f"Fix the {TERM} parser")
+        await user.starts_review(then="Fix the <NAME_1> parser")
         await user.presses("enter", then="Select with Shift")
-        await user.presses(
-            "ctrl+right", "ctrl+right", "right", *["shift+right"] * 4, "s", then="Fix the <TERM_1> parser"
-        )
+        await user.presses(*["right"] * 18, *["shift+right"] * 3, "s", then="Fix the <NAME_1> <TERM_1>")
         await user.presses("down", "down", "x", then="<MESSAGE_REMOVED>")
         await user.sees("Checking again", gone=True)
         await user.presses("c", then="The conditions")
@@ -53,7 +52,7 @@ def test_from_the_list_to_a_receipt(relay, expected_bytes, connections):
     with Wizard(relay.url) as flow:
         stored = relay.stored(drive(flow, story))
     assert stored == expected_bytes and b"<MESSAGE_REMOVED>" in stored and b"changelog" in stored
-    assert not any(private.encode() in stored for private in (TERM, "layoffs", EMAIL, TOKEN, "ibrandvold"))
+    assert not any(private.encode() in stored for private in (TERM, "parser", "layoffs", EMAIL, TOKEN, "ibrandvold"))
 
 
 def test_markup_and_escape_codes_are_shown_as_text(home, hostile_question):
@@ -63,7 +62,7 @@ def test_markup_and_escape_codes_are_shown_as_text(home, hostile_question):
             assert not re.search("[\x1b\x07\u202e]", user.screen)
 
         await shows_it_literally("<script>window.ran")
-        await user.starts_review(then="Enter shows one", tab="", scope="everything")
+        await user.starts_review(then="May this go back in?", tab="2", scope="everything")
         await shows_it_literally("[/oops]")
         await user.presses("1", then="<b>[red]Tool")
         await shows_it_literally("␛[31mred")
@@ -83,7 +82,7 @@ def test_markup_and_escape_codes_are_shown_as_text(home, hostile_question):
 
 def test_removed_values_are_hidden_found_and_restored(flow):
     async def story(user):
-        await user.starts_review(then="Fix the")
+        await user.starts_review(then="Fix the", scope="conversation")
         await user.presses("3", "enter", then="<SECRET_1>")
         await user.presses("down", "r", then="cannot be restored")
         await user.presses("down", "enter", then="<EMAIL_1>")
@@ -95,47 +94,41 @@ def test_removed_values_are_hidden_found_and_restored(flow):
     drive(flow, story)
 
 
-def test_each_suspect_takes_one_key(home):
+def test_each_question_takes_one_key(home):
     async def story(user):
-        await user.starts_review(then="Questions (2)", tab="")
-        await user.sees("s Remove  k Keep  a Remove all of these")
-        await user.presses("s", "k", then="Questions (0)")
-        await user.presses("1", then="<TERM_1>")
-        assert ("Priya" in user.screen) != ("Marcus" in user.screen)
+        await user.starts_review(then="Questions (2)", tab="2", scope="conversation")
+        await user.sees("b Put back  k Keep out")
+        await user.presses("k", "b", then="Questions (0)")
+        await user.presses("1", then="I think <TERM_1> wants it by Friday, but then Marcus said")
+        await user.presses("4", "down", "x", then="Questions (1)")
 
     install(home, suspect_records())
     with Wizard() as flow:
         drive(flow, story)
+        assert not re.search(b"Priya|Marcus", outgoing(flow))
 
 
-def test_ten_questions_come_first_and_go_in_one_step(home):
+def test_only_what_is_put_back_is_sent(home):
     async def story(user):
-        await user.starts_review(then="Show all", tab="")
-        asked = [suspect.text for suspect in flow.review.view().suspects]
-        assert [text for text in asked if text in user.screen] == asked[:10]
-        await user.presses("end", "enter", then=asked[10])
-        await user.presses("home", "enter", then=f"“{asked[0]}” is in")
-        await user.presses("escape", "escape", then="Your terms")
-        await user.presses("enter", then="Show all")
-        await user.presses("a", then="Remove all of these?")
-        await user.presses("a", "right", "enter", then=f"but {len(asked) - 10} questions are open")
+        await user.starts_review(then=f"I think {NAMES[0]} wants it", tab="2", scope="conversation")
+        await user.presses("down", "enter", then="“<NAME_2>” is in 1 record")
+        await user.presses("enter", then="record 2 of")
+        await user.presses("2", "b", "1", then=f"I think {NAMES[1]} wants it")
+        await user.sees("checks pass")
         await user.presses("c", then="The conditions")
-        await user.sees(f"but {len(asked) - 10} questions are open")
         await user.presses(*["tab", "space"] * 4, then="The three files go to")
         await user.presses(*["tab"] * 9, "enter", then="may have to look at the donation by hand")
-        await user.sees(f"but {len(asked) - 10} questions are open")
-        return asked
 
     install(home, questionable_records())
     with serving(OriginalRelay()) as original, Wizard(original.url) as flow:
-        asked = drive(flow, story)
+        drive(flow, story)
         (stored,) = (parts["session.redacted.jsonl"].decode() for parts in original.donations.values())
-    assert [text for text in asked if text in stored] == asked[10:]
+    assert [name for name in NAMES if name in stored] == [NAMES[1]]
 
 
 def test_removed_says_why(home):
     async def story(user):
-        await user.starts_review(then="I think")
+        await user.starts_review(then="I think", scope="conversation")
         row = [group.kind for group in flow.review.view().groups].index("REPOSITORY")
         await user.presses("3", *["down"] * row, "enter", then="<REPO_1> ×1  a link to a repository")
         await user.sees("Unsure, so removed only where")
@@ -147,9 +140,10 @@ def test_removed_says_why(home):
 
 def test_the_tick_decides_whether_the_projects_folder_is_read(home):
     async def story(user):
-        await user.starts_review(then="with <SECRET_1> and")
-        await user.presses("escape", then="[x] Read the project's folder")
-        await user.presses(*["tab"] * 4, "space", then="[ ] Read the project's folder")
+        await user.starts_review(then="with <SECRET_1> and", scope="conversation")
+        await user.presses("escape", then="Your terms")
+        user.app.page.query_one("#project_folder").focus()
+        await user.presses("space", then="[ ] Read the project's folder")
         await user.pilot.click("#redact")
         await user.sees("checks pass")
 

@@ -146,7 +146,10 @@ class Reader:
         line = max(1, min(line, self._last))
         before, after = self.page(line - 1, show, backward=True, query=query), self.page(line + 1, show, query=query)
         lead = [entry for entry in before.entries if entry.line >= before.entries[-8:][0].line]
-        here = self.entries(line, Show.EVERYTHING, query_pattern(query)) if self._file.between(line, line) else []
+        here = []
+        if self._file.between(line, line):
+            usual = [] if query else self.entries(line, show)  # a match may be in any of its messages
+            here = usual or self.entries(line, Show.EVERYTHING, query_pattern(query))
         first = lead[0].line if len(lead) < len(before.entries) else before.first
         return Page((*lead, *here, *after.entries), first, after.last, self._last)
 

@@ -6,8 +6,8 @@ import re
 import textwrap
 from collections.abc import Callable, Iterable, Iterator
 
+from contextecho_discovery.agents.printed import bare_line
 from contextecho_redaction import PLACEHOLDER_PATTERN, Options
-from contextecho_redaction.edit.copies import bare_line
 from contextecho_schemas import BadInput
 
 MAX_TERM, MOST_TERMS = 500, 400

@@ -86,7 +86,9 @@ class _Sessions(_Rows):
 
 
 class _Questions(QuestionList):
-    """Below the sessions, where the style sheet gives it less room."""
+    """Below the sessions, where it has less room."""
+
+    DEFAULT_CSS = "_Questions Choices { text-wrap: nowrap; text-overflow: ellipsis; }"
 
 
 class _Found(Dialog[tuple[int, Hit] | bool]):

@@ -27,7 +27,7 @@ class QuestionList(Part):
 
     def compose(self) -> ComposeResult:
         yield Text(classes="muted")
-        yield Choices().add_class("one-line")
+        yield Choices()
 
     def show(self, questions: Questions) -> None:
         if questions != self._questions:

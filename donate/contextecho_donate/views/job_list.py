@@ -79,7 +79,7 @@ def review_list(run: Run, sessions: Mapping[Job, Session], given_here: Collectio
     )
 
 
-def verdict(run: Run, passed: int, _questions: int = 0) -> str:
+def verdict(run: Run, passed: int) -> str:
     if not passed:
         return "No session is ready to be sent"
     others = len(run.unsent_jobs) - passed

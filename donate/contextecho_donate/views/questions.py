@@ -46,7 +46,7 @@ def kept_out(job: Job) -> tuple[str, ...]:
     return job.context.store.read(KEPT_OUT).choices.terms
 
 
-def suspects(job: Job) -> list[Suspect]:
+def _unanswered(job: Job) -> list[Suspect]:
     """With the session's lines. An answer counts at once, though the checks have not caught up."""
     if not (result := job.result):
         return []
@@ -58,7 +58,7 @@ def suspects(job: Job) -> list[Suspect]:
 
 def questions_of(jobs: Mapping[Job, int]) -> Questions:
     """Each job comes with its number among several, or with 0 if it is looked at alone."""
-    lists = ([(job, suspect) for suspect in suspects(job)] for job in jobs)
+    lists = ([(job, suspect) for suspect in _unanswered(job)] for job in jobs)
     found = by_text(lists, lambda pair: pair[1].text)
     best = tuple(_question(same, jobs) for same in found[:MOST_QUESTIONS])
     return Questions(best, len(found), _ASKING if found else _NONE)

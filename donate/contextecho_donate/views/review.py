@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
@@ -15,7 +14,6 @@ from contextecho_donate.core.result import Result
 from contextecho_donate.views import wording
 from contextecho_donate.views.drops import Dropped, dropped_rows
 from contextecho_donate.views.questions import Questions, kept_out, questions_of
-from contextecho_donate.views.questions import suspects as suspects
 from contextecho_donate.views.removed import Group, groups
 from contextecho_donate.views.wording import unmatched_note
 from contextecho_redaction import CheckResult, Kind, Removed, TermMatcher
@@ -126,7 +124,7 @@ def reading_time(jobs: Iterable[Job]) -> str:
 
 def without_commands(note: str) -> str:
     """The note on names is written for the command line."""
-    return re.sub(r"`contextecho-donate setup` downloads", "the Redact step offers", note)
+    return note.replace("`contextecho-donate setup` downloads", "the Redact step offers")
 
 
 def verdict(job: Job) -> str:
