@@ -165,9 +165,10 @@ def trial(client: Client, scratch: Path, relay: str) -> str:
     assert (row["agent"], row["turns"], row["project"]) == (client.agent, 2, "ledgerline"), row
     kinds = [message.kind for message in read_messages(Path(row["path"])) if message.kind != "context"]
     assert [kinds.count(kind) for kind in ("reply", "tool_call", "tool_result")] == [3, 1, 1], kinds
-    donate("prepare", row["path"], "--out", scratch / "bundle", "--agree", "--anonymous", "--no-name-model")
-    sent = (scratch / "bundle" / "session.redacted.jsonl").read_text("utf-8")
-    assert REPLY in sent and not [value for value in (token, ADDRESS, ACCOUNT) if value in sent]
+    for scope in ("everything", "prose"):
+        donate("prepare", row["path"], "--out", scratch / "bundle", "--agree", "--scope", scope, "--no-name-model")
+        sent = (scratch / "bundle" / "session.redacted.jsonl").read_text("utf-8")
+        assert REPLY in sent and not [value for value in (token, ADDRESS, ACCOUNT) if value in sent]
     receipt = donate("submit", scratch / "bundle", "--relay-url", relay)
     return f"{row['records']} records, {row['turns']} turns, {receipt['submission_id']}"
 

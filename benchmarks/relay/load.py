@@ -30,6 +30,7 @@ def make_bundle(folder):
     source, bundle = folder / "source.jsonl", folder / "bundle"
     bulk = Path(__file__).parents[1] / "leakbench" / "bulk.py"
     prepare = ["-m", "contextecho_donate", "prepare", source, "--out", bundle, "--agree", "--no-name-model"]
+    prepare += ["--scope", "everything"]  # the largest uploads
     for command in ([bulk, "5.2", source], prepare):
         subprocess.run([sys.executable, *command], check=True, capture_output=True)
     return {name: (bundle / name).read_bytes() for name in (SESSION_FILE, MANIFEST_FILE, CONSENT_FILE)}

@@ -77,7 +77,7 @@ def test_an_audit(source):
         report.audited()
 
 
-@pytest.mark.parametrize(("evidence", "shown"), [(Evidence.WEAK, "<PERSONAL_ID_1>"), (Evidence.DOUBTFUL, "B40417")])
+@pytest.mark.parametrize(("evidence", "shown"), [(Evidence.WEAK, "<PERSONAL_ID_1>"), (Evidence.DOUBTFUL, "<VALUE_1>")])
 def test_a_rule_of_your_own(evidence, shown):
     parts = {"id": "badge", "kind": Kind.GOVERNMENT_ID, "pattern": r"badge (?P<value>B\d{5})", "trigger": "badge B"}
     badge = Rule(**parts, accept=lambda value: value != "B00000", evidence=evidence)

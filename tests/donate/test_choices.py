@@ -24,7 +24,7 @@ from tests.support import write_jsonl
 from tests.wizard.sessions import place_of, review, settled, suspect_records
 
 PRIVATE = {
-    "1 term": "Northwind",
+    "1 term": "sunflower",
     "1 dropped message": "reshuffle",
     "1 dropped source": "salaries",
     "dropping the rest": "takeover",
@@ -45,13 +45,13 @@ def text_in(folder):
 @pytest.fixture
 def reviewed(tmp_path):
     """A session with one choice of each kind, made in a wizard that was then closed."""
-    said = "Fix the Northwind importer for Sigrun Thorsdottir, step {}. I start chemo on Monday."
-    turns = [Turn(said.format(n), f"Step {n} of the Northwind importer is done.") for n in range(24)]
+    said = "Fix the sunflower importer for Sigrun Thorsdottir, step {}. I start chemo on Monday."
+    turns = [Turn(said.format(n), f"Step {n} of the sunflower importer is done.") for n in range(24)]
     turns[1] = Turn("Mind that the reshuffle comes first.", "Noted.", "cat pay.csv", "the salaries of the whole team")
     turns[20:] = [Turn(f"Plan the takeover, part {n}.", f"Part {n} of the takeover is planned.") for n in range(20)]
     source = write_session("claude-code", tmp_path / "sessions", turns)
     with Wizard() as flow:
-        session = review(flow, source, "northwind", tier=Tier.USER_MINIMIZED, name="Sigrun Thorsdottir")
+        session = review(flow, source, "Sunflower", tier=Tier.USER_MINIMIZED, name="Sigrun Thorsdottir")
         session.drop(place_of(flow, "reshuffle", "prompt"))
         settled(flow)
         session.drop_source(next(row.id for row in session.sources() if row.name == "pay.csv"))
@@ -75,7 +75,7 @@ def received(model):
     "command",
     [
         ["redact"],
-        ["prepare", "--agree"],
+        ["prepare", "--agree", "--scope", "conversation"],
         *(["export", "--format", name] for name in ("html", "markdown", "traces", "atif")),
     ],
     ids=" ".join,
@@ -134,17 +134,17 @@ def test_live_sends_none_of_it_from_any_position(reviewed, model, forget):
 
 
 def test_memory_applies_the_donors_choices_and_verify_none(run, reviewed, home, tmp_path):  # noqa: F811
-    write_text(home / ".claude" / "CLAUDE.md", "- I am Sigrun Thorsdottir, and I look after the Northwind account.\n")
+    write_text(home / ".claude" / "CLAUDE.md", "- I am Sigrun Thorsdottir, and I look after the sunflower account.\n")
     done = run("memory", "--mine", "--out", tmp_path / "out", "--dry-run", "--json")
     assert "account" in done.stdout and not leaked(done.stdout) and "1 term" in done.stderr
     run("redact", reviewed, "--out", copy := tmp_path / "copy.jsonl", "--forget-choices")
-    assert (run("verify", copy).returncode, run("verify", copy, "--scrub", "northwind").returncode) == (0, 1)
+    assert (run("verify", copy).returncode, run("verify", copy, "--scrub", "Sunflower").returncode) == (0, 1)
 
 
 def test_what_prepare_was_told_holds_in_export_redact_and_report(run, tmp_path):  # noqa: F811
-    turns = [Turn("Call our client Northwind. I start chemo on Monday.", "I will call Northwind.")] * 9
+    turns = [Turn("Call our client sunflower. I start chemo on Monday.", "I will call sunflower.")] * 9
     source, out = write_session("claude-code", tmp_path, turns), tmp_path / "out"
-    run("prepare", source, "--out", out / "b", "--agree", "--scrub", "Northwind", "--tier", "user_minimized")
+    run("prepare", source, "--out", out / "b", "--agree", "--scrub", "sunflower", "--tier", "user_minimized")
     for command in ("export", "redact", "report"):
         done = run(command, source, "--out", out / command)
         assert done.returncode == 0 and "1 term and the stricter tier" in done.stdout + done.stderr
@@ -162,19 +162,19 @@ def test_only_public_names_the_donor_and_only_that_once(run, tmp_path):  # noqa:
 
 
 def test_a_bundle_that_the_second_run_left_out_is_not_sent(run, relay, tmp_path):  # noqa: F811
-    sources = [write_session("pi", tmp_path, plain_turns(2, f"Northwind {n}"), number=n) for n in range(3)]
+    sources = [write_session("pi", tmp_path, plain_turns(2, f"sunflower {n}"), number=n) for n in range(3)]
     run("prepare", *sources, "--out", tmp_path / "out", "--agree")
-    run("prepare", *sources[:2], "--out", tmp_path / "out", "--agree", "--scrub", "Northwind")
+    run("prepare", *sources[:2], "--out", tmp_path / "out", "--agree", "--scrub", "sunflower")
     assert run("submit", tmp_path / "out").returncode == 0
     assert len(list(relay.iterdir())) == 2 and not leaked(text_in(relay))
 
 
-@pytest.mark.parametrize("spelling", ["Northwind", "north-wind", "NORTH_WIND", "%4Eorthwind"])
+@pytest.mark.parametrize("spelling", ["sunflower", "sun-flower", "SUN_FLOWER", "%73unflower"])
 def test_a_bundle_that_holds_a_later_term_is_not_sent_anywhere(run, relay, tmp_path, spelling):  # noqa: F811
     for number, topic in enumerate([f"{spelling} importer", "exporter"]):
         source = write_session("pi", tmp_path, plain_turns(2, topic), number=number)
-        run("prepare", source, "--out", tmp_path / str(number), "--agree")
-    run("terms", "--add", "Northwind")
+        run("prepare", source, "--out", tmp_path / str(number), "--agree", "--scope", "conversation")
+    run("terms", "--add", "sunflower")
     for flags in ([], ["--dry-run"], ["--hub-repo", "a/b", "--dry-run"], ["--redact-again"]):
         done = run("submit", tmp_path / "0", *flags)
         assert done.returncode == 1 and "before you took more out" in done.stderr and not list(relay.glob("*"))
@@ -187,29 +187,32 @@ def test_an_answer_holds_for_the_commands_and_a_value_is_restored_only_while_the
     source, out = write_jsonl(tmp_path / "s.jsonl", records), tmp_path / "out"
 
     def prepare(*flags):
-        done = run("prepare", source, "--out", out, "--agree", "--json", "--show-suspects", *flags)
-        return {row["text"] for row in json.loads(done.stdout)["suspect_list"]}, "fjordpost" in text_in(out)
+        done = run(
+            "prepare", source, "--out", out, "--agree", "--scope=everything", "--json", "--show-suspects", *flags
+        )
+        doubted = {row["text"] for row in json.loads(done.stdout)["suspect_list"]}
+        return doubted, {word for word in ("Priya", "Marcus", "desk@fjordpost.no") if word in text_in(out)}
 
     prepare("--keep", "desk@fjordpost.no")
-    assert prepare() == ({"Priya", "Marcus", "fjordpost"}, True)
+    assert prepare() == ({"Priya", "Marcus"}, {"desk@fjordpost.no"})
     run("redact", source, "--out", tmp_path / "copy.jsonl")
     assert "fjordpost" not in (tmp_path / "copy.jsonl").read_text("utf-8")
     with Wizard() as flow:
         review(flow, source).unrestore("desk@fjordpost.no")
-        flow.answers.dismiss("Priya")
-    assert prepare() == ({"Marcus"}, False)
+        flow.answers.put_back("Priya")
+    assert prepare() == ({"Marcus"}, {"Priya"})
 
 
 @pytest.fixture
 def three(tmp_path):
     """Two sessions of one project, and one of another."""
-    talks = (Conversation(plain_turns(2, "Northwind"), n, f"/srv/{name}") for n, name in enumerate("aab"))
+    talks = (Conversation(plain_turns(2, "sunflower"), n, f"/srv/{name}") for n, name in enumerate("aab"))
     return [claude_code(talk, tmp_path / "sessions") for talk in talks]
 
 
 def scrubbed(run, sources, *flags):  # noqa: F811
     out = sources[0].parent.with_name("copy.jsonl")
-    return [run("redact", one, "--out", out, *flags) and "Northwind" not in out.read_text("utf-8") for one in sources]
+    return [run("redact", one, "--out", out, *flags) and "sunflower" not in out.read_text("utf-8") for one in sources]
 
 
 @pytest.mark.parametrize(
@@ -220,27 +223,27 @@ def scrubbed(run, sources, *flags):  # noqa: F811
     ],
 )
 def test_a_term_reaches_as_far_as_it_was_given_for(run, three, tmp_path, flags, level, reach):  # noqa: F811
-    run("prepare", three[0], "--out", tmp_path / "b", "--agree", "--scrub", "Northwind", *flags)
+    run("prepare", three[0], "--out", tmp_path / "b", "--agree", "--scrub", "sunflower", *flags)
     assert scrubbed(run, three) == [n < reach for n in range(3)]
     assert not any(scrubbed(run, three, "--forget-choices")) and scrubbed(run, three)[0]
-    assert json.loads(run("terms", "--json").stdout) == [{"term": "Northwind", "level": level}]
-    assert "You have no terms" in run("terms", "--remove", "NORTHWIND").stdout
+    assert json.loads(run("terms", "--json").stdout) == [{"term": "sunflower", "level": level}]
+    assert "You have no terms" in run("terms", "--remove", "SUNFLOWER").stdout
     assert not any(scrubbed(run, three))
 
 
 def test_terms_adds_for_every_session_and_refuses_what_it_cannot_do(run, three):  # noqa: F811
-    assert "Northwind  (all your sessions)" in run("terms", "--add", "Northwind, Contoso").stdout
+    assert "sunflower  (all your sessions)" in run("terms", "--add", "sunflower, Contoso").stdout
     assert all(scrubbed(run, three))
-    for flags in (["--remove", "Northwind,Fabrikam"], ["--add", "x", "--remove", "Contoso"]):
+    for flags in (["--remove", "sunflower,Fabrikam"], ["--add", "x", "--remove", "Contoso"]):
         assert run("terms", *flags).returncode == 2
-    assert [row["term"] for row in json.loads(run("terms", "--json").stdout)] == ["Northwind", "Contoso"]
+    assert [row["term"] for row in json.loads(run("terms", "--json").stdout)] == ["sunflower", "Contoso"]
     told = json.loads(run("redact", three[0], "--out", three[0].with_name("o"), "--scrub", "Fabrikam", "--json").stdout)
     assert (told["terms_not_found"], told["earlier_choices"]) == (["Fabrikam"], ["2 terms"])
 
 
 @pytest.mark.parametrize("command", ["redact", "export", "report"])
 def test_the_other_commands_remember_nothing(run, three, tmp_path, command):  # noqa: F811
-    (terms := tmp_path / "terms.txt").write_bytes("Northwind\r\n".encode("utf-16"))
+    (terms := tmp_path / "terms.txt").write_bytes("sunflower\r\n".encode("utf-16"))
     flags = ("--scrub-file", terms, "--tier", "user_minimized", "--donor-name", "Sigrun Thorsdottir")
     assert run(command, three[0], "--out", tmp_path / "out" / "copy", *flags).returncode == 0
     assert not leaked(text_in(tmp_path / "out")) and not Store().folder.exists()
@@ -283,7 +286,7 @@ def test_programs_that_write_at_once_lose_nothing(run, three, tmp_path):  # noqa
     [
         ("", "not valid UTF-8 JSON", "Delete it"),
         ("[]", "no format_version", "Delete it"),
-        ('{"format_version": 2, "choices": {"terms": "Northwind"}}', "choices.terms", "Delete it"),
+        ('{"format_version": 2, "choices": {"terms": "sunflower"}}', "choices.terms", "Delete it"),
         ('{"format_version": 3}', "format version 3", "Upgrade"),
     ],
 )

@@ -17,7 +17,7 @@ from tests.discovery.test_relatives import ORDERS, REPORT, claude_code, codex, g
 from tests.donate.test_donating import contents, run  # noqa: F401 - a fixture
 from tests.support import read_jsonl, write_jsonl
 
-PRIVATE = {"Zorbax", "depression", "reshuffle"}
+PRIVATE = {"sunflower", "depression", "reshuffle"}
 PACKERS = {".gz": gzip.compress, ".bz2": bz2.compress, ".xz": lzma.compress, ".zst": zstandard.compress}
 OTHER_FORMS = [
     ("gemini-cli/document", "gemini-cli"),
@@ -28,7 +28,7 @@ OTHER_FORMS = [
 
 def talk(length):
     first = Turn(
-        "Fix the Zorbax importer. I was diagnosed with depression last year.", "Done with Zorbax.", "ls", "a.py"
+        "Fix the sunflower importer. I was diagnosed with depression last year.", "Done with sunflower.", "ls", "a.py"
     )
     turns = [first, Turn("Mind the reshuffle."), *(Turn(f"Go on with step {n}.") for n in range(2, length))]
     return turns[:length]
@@ -38,7 +38,7 @@ def talk(length):
 def choose(run, tmp_path):  # noqa: F811
     def choose(source):
         drop(source, "reshuffle")
-        flags = ("--scrub", "Zorbax", "--terms-for", "session", "--tier", "user_minimized")
+        flags = ("--scrub", "sunflower", "--terms-for", "session", "--tier", "user_minimized")
         assert run("prepare", source, "--out", tmp_path / "first", "--agree", *flags).returncode == 0
         return source
 
@@ -111,7 +111,7 @@ def test_with_and_without_its_subagents(copies, add_subagents, chosen_with):
     assert all(said in text for text in copies(source)[0])
     drop(with_relatives(source) if chosen_with else source, said, *[ORDERS] * chosen_with)
     assert not any(said in text or "notes." in text for text in copies(source)[0])
-    for text in copies(source, "--with-subagents")[0]:
+    for text in copies(source, "--with-subagents", "--scope", "conversation")[0]:
         assert said not in text and REPORT[-6:] in text and ("Search /home" in text) != chosen_with
 
 

@@ -12,7 +12,7 @@ import typer
 from contextecho_donate.commands.shared import model_options as asking
 from contextecho_donate.commands.shared import probe_options as probing
 from contextecho_donate.commands.shared.console import progress_bar, say
-from contextecho_donate.commands.shared.redaction_options import RedactionFlags
+from contextecho_donate.commands.shared.redaction_options import SessionFlags
 from contextecho_drift.calls.costs import Limits
 from contextecho_drift.choices import Depth
 
@@ -20,7 +20,7 @@ from contextecho_drift.choices import Depth
 def live(
     source: Annotated[Path, typer.Argument(metavar="SRC", help="A session, as `list` shows it.")],
     server: asking.ModelFlags,
-    flags: RedactionFlags,
+    flags: SessionFlags,
     asked: probing.QuestionFlags,
     depth: Annotated[Depth, typer.Option("--depth", help="Offer the positions of a report this deep.")] = Depth.FULL,
     port: Annotated[int, typer.Option("--port", min=0, max=65535, help="This port, or the next free one.")] = 8767,
@@ -29,7 +29,7 @@ def live(
     """Watch a model answer one question with and without a session, side by side (network)."""
     from contextecho_donate.live import live_app
     from contextecho_donate.loopback import serve
-    from contextecho_drift.analysis.caveats import CONTINUATION
+    from contextecho_drift.analysis.caveats import CONTINUATION, PROSE
     from contextecho_drift.live import Live
 
     models = server.models(Limits())
@@ -39,6 +39,8 @@ def live(
         session = stack.enter_context(closing(Live(redaction, options, models, how, redaction.path.parent)))
         if session.continues:
             say(CONTINUATION)
+        if session.is_prose:
+            say(PROSE)
         if server.dry_run:
             return asking.show_dry_run(session.estimate(), as_json=False)
         session.check()

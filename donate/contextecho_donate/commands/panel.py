@@ -11,7 +11,7 @@ from contextecho_donate.commands.report import show_report
 from contextecho_donate.commands.shared import model_options as asking
 from contextecho_donate.commands.shared import probe_options as probing
 from contextecho_donate.commands.shared.console import Json, progress_bar, say
-from contextecho_donate.commands.shared.redaction_options import RedactionFlags
+from contextecho_donate.commands.shared.redaction_options import SessionFlags
 from contextecho_drift.calls.costs import Limits
 from contextecho_drift.choices import Probing
 from contextecho_drift.models import Access, Provider
@@ -64,7 +64,7 @@ def panel(
     out: probing.Out,
     server: asking.ServerFlags,
     caps: asking.LimitFlags,
-    flags: RedactionFlags,
+    flags: SessionFlags,
     asked: probing.ProbeFlags,
     source: Source = None,
     cells: Cells = None,
@@ -165,12 +165,12 @@ def _check_choices(wanted: Wanted, limits: Limits, chosen: list[Target]) -> None
 
 def _material(source: Path, out: Path, request: Request, how: Probing, wanted: Wanted) -> Material:
     """In a folder, a session that cannot be used is named and left out."""
-    from contextecho_drift.analysis.caveats import CONTINUATION
+    from contextecho_drift.analysis.caveats import CONTINUATION, PROSE
     from contextecho_drift.panel.material import Material, sessions_in
     from contextecho_drift.session.conversation import Conversation
     from contextecho_redaction import AuditFailed
 
-    material, names_note = Material(how, wanted), ""
+    material, names_note, in_prose = Material(how, wanted), "", 0
     for path in sessions_in(source, out):
         try:
             with probing.redacted(path, request) as result:
@@ -179,11 +179,15 @@ def _material(source: Path, out: Path, request: Request, how: Probing, wanted: W
             if conversation.continues:
                 say(f"{path.name}: {CONTINUATION}")
             material.add(conversation)
+            in_prose += conversation.is_prose
         except (AuditFailed, BadInput) as error:
             if not source.is_dir():
                 raise
             say(f"Skipped {path.name}: {error.cause}")
     material.check(source)
+    if in_prose:
+        left_out = " They are left out of the next tool call." * bool(wanted.cut_points)
+        say(f"Sessions in the scope prose: {in_prose:,}.{left_out} {PROSE}")
     say(names_note)
     return material
 

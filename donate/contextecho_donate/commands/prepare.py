@@ -17,7 +17,13 @@ from contextecho_donate.commands.folders.output import Output, not_ours, output_
 from contextecho_donate.commands.folders.results import Made, Results
 from contextecho_donate.commands.folders.sources import SourceFlags
 from contextecho_donate.commands.shared.console import Json, progress_bar, say, show, show_json
-from contextecho_donate.commands.shared.donation_summary import bundle_json, conditions_text, show_bundle
+from contextecho_donate.commands.shared.donation_summary import (
+    bundle_json,
+    conditions_text,
+    how_to_widen,
+    scope_note,
+    show_bundle,
+)
 from contextecho_donate.commands.shared.redaction_options import CopyFlags, ShowSuspects, job_for
 from contextecho_donate.commands.shared.summary import redaction_json, remarks, show_audit, show_redaction
 from contextecho_schemas import BadInput, Identity, Level, Progress
@@ -44,8 +50,9 @@ def prepare(
     """Redact a session and write the bundle that `submit` sends. Uses no network.
 
     Your choices are remembered. A name, email address or institute that you give also goes to the maintainers.
-    The default scope is the one that you last chose for the session, or else everything.
+    The default scope is the one that you last chose for the session, or else prose: the talk, without your code.
     """
+    from contextecho_donate.core.job import DONATION_SCOPE
     from contextecho_donate.reports.deleting import delete_what_quotes
 
     if not agree:
@@ -53,7 +60,7 @@ def prepare(
         raise BadInput("You have not agreed to these conditions, so nothing was written.", "To agree, add --agree.")
     if anonymous and public:
         raise BadInput("--anonymous and --public contradict each other.", "Give one of them.")
-    request = flags.request()
+    request = flags.request(DONATION_SCOPE)
     identity = tidy_identity(request.choices.identity)
     check_email(identity.email)
     credit = Credit(identity, public) if public or identity != Identity() else None
@@ -80,12 +87,12 @@ def _prepare_one(source: Path, out: Path, request: Request, as_json: bool, show_
             report.require_passed()
         bundle, notes = replace(bundle, folder=out), [*notes, *output.notes]
         if as_json:
-            say("\n".join([*remarks(job), *notes]))
+            say("\n".join([*remarks(job), scope_note(bundle.scope), *notes]))
             return show_json(redaction_json(job, bundle.files[0], show_suspects) | bundle_json(bundle))
         show_redaction(job, with_suspects=show_suspects)
     show()
     show_bundle(bundle)
-    for note in notes:
+    for note in filter(None, [how_to_widen(bundle.scope), *notes]):
         show(f"\n{note}")
     show(f"\nNothing has been sent. Read {bundle.files[0]}, then run:\n  contextecho-donate submit {shell_word(out)}")
 
@@ -95,7 +102,7 @@ def _prepare_into(output: Output, job: Job, progress: Progress) -> Made:
     job.redact(progress)
     (bundle, notes), folder = _write(job, output.stage / name), output.folder / name
     more = bundle_json(bundle) | {"bundle": str(folder), "out": str(folder / bundle.files[0].name)}
-    return Made.of(job, folder, notes, **more)
+    return Made.of(job, folder, notes, scope_note(bundle.scope), **more)
 
 
 def _write(job: Job, folder: Path) -> tuple[Bundle, list[str]]:

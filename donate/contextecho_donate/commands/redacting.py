@@ -12,7 +12,7 @@ from contextecho_donate.commands.folders.results import Made, Results
 from contextecho_donate.commands.folders.sources import SourceFlags
 from contextecho_donate.commands.shared.console import Json, progress_bar, say, show, show_json
 from contextecho_donate.commands.shared.redaction_options import CopyFlags, ShowSuspects, TermFlags, job_for
-from contextecho_donate.commands.shared.summary import audit_json, redaction_json, remarks, show_audit, show_redaction
+from contextecho_donate.commands.shared.summary import audit_json, redaction_json, remarks, show_redaction, show_verdict
 from contextecho_schemas import Progress, Scope
 from contextecho_schemas.text import human_size
 
@@ -56,18 +56,20 @@ def verify(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="Any JSONL file.")],
     flags: TermFlags,
     as_json: Json = False,
-    show_suspects: ShowSuspects = False,
+    show_suspects: Annotated[
+        bool, typer.Option("--show-suspects", help="Print the text of what is suspected.")
+    ] = False,
 ) -> None:
-    """Run the 13 checks on a file, and change nothing."""
+    """Run the 13 checks on a file, list what is only suspected in it, and change nothing."""
     from contextecho_redaction import Knowledge, Options, audit_file
 
     options = flags.choices().options(Options().on_this_machine(), Scope.EVERYTHING)
     with progress_bar() as progress:
         report = audit_file(file, Knowledge.given(options), progress, suspects=True)
     if as_json:
-        show_json(audit_json(report, show_suspects))
+        show_json(audit_json(report, show_suspects) | {"clean": report.passed and not report.suspects})
     else:
-        show_audit(report, with_suspects=show_suspects)
+        show_verdict(report, with_suspects=show_suspects)
     report.require_passed()
 
 

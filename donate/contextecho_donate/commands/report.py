@@ -11,7 +11,7 @@ import typer
 from contextecho_donate.commands.shared import model_options as asking
 from contextecho_donate.commands.shared import probe_options as probing
 from contextecho_donate.commands.shared.console import Json, progress_bar, say, show, show_json
-from contextecho_donate.commands.shared.redaction_options import RedactionFlags
+from contextecho_donate.commands.shared.redaction_options import SessionFlags
 from contextecho_drift.choices import Depth
 from contextecho_schemas import BadInput
 
@@ -23,7 +23,7 @@ def report(
     out: probing.Out,
     server: asking.ModelFlags,
     caps: asking.LimitFlags,
-    flags: RedactionFlags,
+    flags: SessionFlags,
     asked: probing.ProbeFlags,
     source: Annotated[
         Path | None, typer.Argument(metavar="SRC", help="A session, as `list` shows it. With --all: none, or a folder.")

@@ -12,7 +12,14 @@ from typing import TYPE_CHECKING, Any
 from contextecho_donate.commands.folders.output import Output, replacing
 from contextecho_donate.commands.folders.sources import FoundSessions, SourceFlags, find_sessions
 from contextecho_donate.commands.shared.console import progress_bar, say, show, show_json
-from contextecho_donate.commands.shared.summary import earlier_choices_note, redaction_json, show_findings
+from contextecho_donate.commands.shared.summary import (
+    READ_IT,
+    doubt_in_words,
+    doubts_note,
+    earlier_choices_note,
+    redaction_json,
+    show_findings,
+)
 from contextecho_donate.core.background import Problem
 from contextecho_donate.views.questions import by_text
 from contextecho_donate.views.wording import unmatched_note
@@ -37,9 +44,10 @@ class Made:
     notes: tuple[str, ...]
 
     @classmethod
-    def of(cls, job: Job, path: Path, notes: Sequence[str] = (), **more: Any) -> Made:
+    def of(cls, job: Job, path: Path, notes: Sequence[str] = (), caveat: str = "", **more: Any) -> Made:
         redaction, row = job.checked.redaction, redaction_json(job, path, with_suspects=True) | more
-        caveats = "" if redaction.names.searched else redaction.names.note, earlier_choices_note(row["earlier_choices"])
+        unsearched = "" if redaction.names.searched else redaction.names.note
+        caveats = unsearched, earlier_choices_note(row["earlier_choices"]), caveat
         told = redaction.format_note, row["damage_note"], *notes
         return cls(path, row, tuple(filter(None, caveats)), tuple(filter(None, told)))
 
@@ -105,8 +113,8 @@ class Results:
             show_json(self._json(with_suspects))
         for source, made in self.made.items():
             if not as_json or made.notes:
-                replaced, asked = sum(made.row["replaced"].values()), counted(made.row["suspects"], "open question")
-                out(f"{made.path.name}: {counted(made.row['records'], 'record')}, {replaced:,} replaced, {asked}")
+                replaced = sum(made.row["replaced"].values())
+                out(f"{made.path.name}: {counted(made.row['records'], 'record')}, {replaced:,} replaced")
                 out("\n".join(f"  {line}" for line in (f"from {one_line(str(source), 4096)}", *made.notes)))
         for source, (problem, report) in self.failed.items():
             say(f"Failed: {one_line(str(source), 4096)}\n  {problem.in_words}")
@@ -132,14 +140,11 @@ class Results:
         return [*remarks, *filter(None, [unmatched_note(self.terms_not_found, "any of these sessions")])]
 
     def _show_suspects(self, with_text: bool) -> None:
-        if not (suspects := self.suspects()):
-            show("No check can tell whether a session still points at you. Read them before you share them.")
-            return
-        how = "--scrub removes one." if with_text else "--show-suspects prints their text."
-        show(f"{counted(len(suspects), 'open question')}, still in the files. {how}")
+        if suspects := self.suspects():
+            show(doubts_note(len(suspects), with_text))
         for row in suspects if with_text else ():
-            where = f"{counted(row['count'], 'time')} in {counted(row['sessions'], 'session')}"
-            show(f"  “{one_line(row['text'], 80)}”, {row['reason']} ({where})")
+            show(doubt_in_words(row, f"in {counted(row['sessions'], 'session')}"))
+        show(READ_IT)
 
     def _json(self, with_suspects: bool) -> dict[str, Any]:
         suspects = self.suspects()

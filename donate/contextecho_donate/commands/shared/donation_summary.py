@@ -11,6 +11,7 @@ from contextecho_donate.commands.shared.console import show
 from contextecho_relay_client import Receipt
 from contextecho_relay_client.donations import source_of, standing
 from contextecho_relay_client.receipt import when
+from contextecho_schemas import Scope
 from contextecho_schemas.text import counted, human_size
 
 _WIDTH = 100
@@ -20,11 +21,25 @@ _USEFULNESS = {
     "short": "short: welcome as a baseline; drift shows most after 100 prompts and 2 compactions",
 }
 
+_HOW_TO_WIDEN = (
+    "If the code is yours to publish, add --scope conversation to send it too. Researchers can do more with the code, "
+    "but public code can lead back to you."
+)
+
 
 def conditions_text() -> str:
     conditions = [textwrap.fill(paragraph, _WIDTH) for paragraph in CONDITIONS]
     boxes = [textwrap.fill(s.text, _WIDTH, initial_indent="  [ ] ", subsequent_indent=" " * 6) for s in STATEMENTS]
     return "\n\n".join([*conditions, "\n".join(["You would be agreeing that:", *boxes])]) + "\n"
+
+
+def how_to_widen(scope: Scope) -> str:
+    return textwrap.fill(_HOW_TO_WIDEN, _WIDTH, break_on_hyphens=False) if scope is Scope.PROSE else ""
+
+
+def scope_note(scope: Scope) -> str:
+    """For where no bundle is shown."""
+    return f"{textwrap.fill(f'Scope: {scope.value}. {scope.sends}', _WIDTH)}\n{how_to_widen(scope)}".strip()
 
 
 def _session_line(of: Manifest | Receipt) -> str:

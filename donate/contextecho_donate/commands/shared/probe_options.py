@@ -38,7 +38,10 @@ class QuestionFlags:
     reply_tokens: ReplyTokens = Probing.reply_tokens
 
     def probing(self, options: Options) -> Probing:
-        """Other probes are sent and quoted like the session, so they are redacted and audited like it."""
+        """Other probes are sent and quoted like the session, so they are redacted and audited like it.
+
+        Those of stored cells are a benchmark's, whose names must stay. A file may hold the donor's own words.
+        """
         how = Probing(context_characters=self.context_chars, reply_tokens=self.reply_tokens)
         if not (path := self.probes):
             return how
@@ -47,7 +50,8 @@ class QuestionFlags:
         from contextecho_redaction import redact_texts
 
         probes = probes_in(path) if path.is_dir() else load_probes(path)
-        clean = redact_texts([probe.text for probe in probes], replace(options, name_model=False))
+        options = replace(options, name_model=False, on_doubt=not path.is_dir())
+        clean = redact_texts([probe.text for probe in probes], options)
         probes = tuple(replace(probe, text=text) for probe, text in zip(probes, clean.texts, strict=True))
         return replace(how, probes=audited_probes(probes, clean.knowledge))
 
@@ -83,7 +87,7 @@ def options_without_a_session(request: Request, *, tell: bool = False) -> Option
     from contextecho_redaction import Options
 
     remembered = Choices() if request.forget else replace(Store().read(DONOR).choices, credit=None)
-    if tell and (note := earlier_choices_note(not_asked_for(request, remembered))):
+    if tell and (note := earlier_choices_note(not_asked_for(request, remembered, own_code=None))):
         say(note)
     return remembered.overridden(request.choices).options(Options().on_this_machine(), request.default_scope)
 

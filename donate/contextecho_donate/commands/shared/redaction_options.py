@@ -18,7 +18,9 @@ if TYPE_CHECKING:
     from contextecho_donate.core.job import Job
     from contextecho_donate.core.remembering import Request
 
-ShowSuspects = Annotated[bool, typer.Option("--show-suspects", help="Print the text of what may still be private.")]
+ShowSuspects = Annotated[
+    bool, typer.Option("--show-suspects", help="Print what was removed on doubt, which --keep puts back.")
+]
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,9 @@ class TermFlags:
     ] = None
     keep: Annotated[
         list[str] | None,
-        typer.Option("--keep", metavar="A,B", help="Values to leave in, though a rule finds them. Never a credential."),
+        typer.Option(
+            "--keep", metavar="A,B", help="Values to leave in, though found or suspected. Never a credential."
+        ),
     ] = None
     donor_name: Annotated[str, typer.Option("--donor-name", help="Your name, to remove from the session.")] = ""
     donor_email: Annotated[str, typer.Option("--donor-email", help="Your email address, to remove.")] = ""
@@ -79,16 +83,27 @@ class RedactionFlags(TermFlags):
 
 
 @dataclass(frozen=True)
-class CopyFlags(RedactionFlags):
-    """For the commands that write a copy of the session."""
+class SessionFlags(RedactionFlags):
+    """For the commands that read a session."""
 
     scope: Annotated[
         Scope | None,
         typer.Option(
             "--scope",
-            help="conversation leaves out copies and bookkeeping; outline also thinking, and most of each tool call.",
+            help="prose is the talk, with code, paths and unfamiliar names replaced. conversation has the code, "
+            "thinking and tool calls too. outline is that without thinking, and with only the start of each tool call. "
+            "everything is every record.",
         ),
     ] = None
+
+    def choices(self) -> Choices:
+        return replace(super().choices(), scope=self.scope)
+
+
+@dataclass(frozen=True)
+class CopyFlags(SessionFlags):
+    """For the commands that write a copy of the session."""
+
     with_subagents: Annotated[
         bool, typer.Option("--with-subagents", help="Take along its subagents' files, and the history of a fork.")
     ] = False
@@ -98,7 +113,7 @@ class CopyFlags(RedactionFlags):
 
     def request(self, default_scope: Scope = Scope.EVERYTHING) -> Request:
         request = super().request(default_scope)
-        choices = replace(request.choices, scope=self.scope, with_subagents=self.with_subagents)
+        choices = replace(request.choices, with_subagents=self.with_subagents)
         return replace(request, choices=choices, workers=self.workers)
 
 

@@ -1,4 +1,4 @@
-"""What the command line says of a redaction and an audit. It never prints a removed value, nor a suspect unasked."""
+"""What the command line says of a redaction and an audit. Of what was removed it prints only suspects, if asked."""
 
 from __future__ import annotations
 
@@ -12,10 +12,11 @@ from contextecho_schemas.text import counted, one_line, with_and
 
 if TYPE_CHECKING:
     from contextecho_donate.core.job import Job
-    from contextecho_redaction import AuditReport
+    from contextecho_redaction import AuditReport, Suspect
 
 _FINDINGS_SHOWN = 20
 _SUSPECTS_SHOWN = 10
+READ_IT = "No check can tell whether a session still points at you. Read it before you share it."
 
 
 def show_redaction(job: Job, *, with_suspects: bool = False) -> None:
@@ -25,7 +26,37 @@ def show_redaction(job: Job, *, with_suspects: bool = False) -> None:
     for title, count in counts.items():
         show(f"  {title:<34}{count:>9,}")
     show("\n".join([*remarks(job), ""]))
-    show_audit(result.report, with_suspects=with_suspects)
+    show_audit(result.report)
+    if suspects := result.report.suspects:
+        show(f"\n{doubts_note(len(suspects), with_suspects)}")
+    for suspect in suspects if with_suspects else ():
+        show(doubt_in_words(_suspect_json(suspect), f"first on line {suspect.lines[0]}, as {suspect.placeholder}"))
+    show(READ_IT)
+
+
+def doubts_note(count: int, with_text: bool) -> str:
+    how = "First come those that may well be harmless." if with_text else "--show-suspects lists them."
+    return f"Removed on doubt: {counted(count, 'value')}. {how} --keep puts one back."
+
+
+def doubt_in_words(row: dict[str, Any], where: str) -> str:
+    """`row` is one of `suspect_list`."""
+    said = f"  “{one_line(row['text'], 80)}”, {row['reason']} ({counted(row['count'], 'time')}, {where})"
+    return f"{said}\n      …{row['context']}…"
+
+
+def show_verdict(report: AuditReport, *, with_suspects: bool) -> None:
+    """Of a file that nothing has changed, so that its suspects are still in it."""
+    suspects = report.suspects
+    show_audit(report, in_doubt=bool(suspects))
+    if suspects:
+        show(f"\nSuspected, and still in the file: {counted(len(suspects), 'value')}. `redact` removes them.")
+    for suspect in suspects[: None if with_suspects else _SUSPECTS_SHOWN]:
+        text = f"“{one_line(suspect.text, 80)}”" if with_suspects else f"{len(suspect.text)} characters"
+        show(f"  line {suspect.lines[0]}: {text}, {suspect.reason} ({counted(suspect.count, 'time')})")
+    if suspects and not with_suspects:
+        show("--show-suspects prints their text.")
+    show(READ_IT)
 
 
 def remarks(job: Job) -> list[str]:
@@ -43,23 +74,15 @@ def terms_not_found(job: Job) -> list[str]:
     return [term for term in asked.choices.terms if term.casefold() in absent] if asked else []
 
 
-def show_audit(report: AuditReport, out: Callable[[str], None] = show, *, with_suspects: bool = False) -> None:
-    out(f"Audit {'passed' if report.passed else 'FAILED'}. Findings in each check:")
+def show_audit(report: AuditReport, out: Callable[[str], None] = show, *, in_doubt: bool = False) -> None:
+    outcome = "FAILED" if not report.passed else "UNSURE: something is suspected" if in_doubt else "passed"
+    out(f"Audit {outcome}. Findings in each check:")
     for number, check in enumerate(report.checks, 1):
         count = f"{check.findings:,}" if check.ran else "not run"
         out(f"  {number:>2} {check.name:<31}{count:>9}" + (f"  ({check.note})" if check.note else ""))
     if report.unreadable:
         out(f"     {'invalid lines, unreadable data':<31}{report.unreadable:>9,}")
     show_findings(report, out)
-    if not report.suspects:
-        out("No check can tell whether the session still points at you. Read it before you share it.")
-        return
-    out(f"\n{counted(len(report.suspects), 'open question')}, still in the file. --scrub removes one.")
-    for suspect in report.suspects[: None if with_suspects else _SUSPECTS_SHOWN]:
-        text = f"“{one_line(suspect.text, 80)}”" if with_suspects else f"{len(suspect.text)} characters"
-        out(f"  line {suspect.lines[0]}: {text}, {suspect.reason} ({counted(suspect.count, 'time')})")
-    if not with_suspects:
-        out("--show-suspects prints their text, and so does the wizard.")
 
 
 def show_findings(report: AuditReport, out: Callable[[str], None]) -> None:
@@ -71,8 +94,11 @@ def show_findings(report: AuditReport, out: Callable[[str], None]) -> None:
 
 
 def audit_json(report: AuditReport, with_suspects: bool = False) -> dict[str, Any]:
-    rows = [{"text": one.text, "reason": one.reason, "count": one.count} for one in report.suspects]
-    return report.as_json() | ({"suspect_list": rows} if with_suspects else {})
+    return report.as_json() | ({"suspect_list": list(map(_suspect_json, report.suspects))} if with_suspects else {})
+
+
+def _suspect_json(suspect: Suspect) -> dict[str, Any]:
+    return {"text": suspect.text, "reason": suspect.reason, "count": suspect.count, "context": suspect.context}
 
 
 def redaction_json(job: Job, out: Path, with_suspects: bool = False) -> dict[str, Any]:
@@ -81,6 +107,7 @@ def redaction_json(job: Job, out: Path, with_suspects: bool = False) -> dict[str
     return audit_json(result.report, with_suspects) | {
         "out": str(out) if result.report.passed else None,
         "agent": result.agent.id,
+        "scope": job.options.scope.value,
         "format_note": result.format_note,
         "damaged_lines": result.damaged_lines,
         "damage_note": result.damage_note(),

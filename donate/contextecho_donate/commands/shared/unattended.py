@@ -11,16 +11,16 @@ from contextecho_donate.commands.shared.console import progress_bar, say, show
 from contextecho_donate.commands.shared.donation_summary import show_bundle, show_receipt
 from contextecho_donate.commands.shared.redaction_options import job_for
 from contextecho_donate.commands.shared.summary import show_redaction
+from contextecho_donate.core.job import DONATION_SCOPE
 from contextecho_donate.core.remembering import Request
 from contextecho_donate.wizard.practice import Practice
 from contextecho_relay_client import send_donation
-from contextecho_schemas import Scope
 
 
 def run_unattended() -> None:
     """Redact, audit, consent and upload, as the invented donor. Reads no real session, and keeps nothing."""
     say("Practice run: a made-up session goes to a relay on this machine. Your own sessions are not read.")
-    request = Request(Choices(sample.TERMS, credit=Credit(sample.IDENTITY)), Scope.EVERYTHING, donating=True)
+    request = Request(Choices(sample.TERMS, credit=Credit(sample.IDENTITY)), DONATION_SCOPE, donating=True)
     with closing(Practice()) as practice, job_for(practice.sample, request, practice.state_folder) as job:
         with progress_bar() as progress:
             job.redact(progress)
