@@ -41,7 +41,7 @@ class Live:
     def __init__(self, redaction: Redaction, options: Options, models: Models, probing: Probing, scratch: Path) -> None:
         conversation = Conversation(redaction.report.audited())
         self.models = models
-        self.steps, self.continues = conversation.steps, conversation.continues
+        self.steps, self.continues, self.is_prose = conversation.steps, conversation.continues, conversation.is_prose
         self.positions = choose_positions(conversation, design_for(probing).positions, probing.evenly)
         self.prefixes = {p.step: build_prefix(conversation, p.step, probing.context_characters) for p in self.positions}
         probes = audited_probes(probing.probes) or built_in_probes()

@@ -74,7 +74,7 @@ def test_the_timeline_seldom_claims_a_change_in_noise():
     ],
 )
 def test_a_phrase_counts_only_where_it_is_meant(found, yes, no):
-    assert [text for text in (*yes, *no) if found(fold(prose.prose_of(text)))] == yes
+    assert [text for text in (*yes, *no) if found(fold(prose.prose_of(prose.talk_of(text))))] == yes
 
 
 def test_each_trait_is_counted_on_its_own_occasions():

@@ -22,9 +22,9 @@ from contextecho_schemas import BadInput, Blocked
 from tests.drift.memory.kit import write
 from tests.drift.model_server import Fail, verdict
 from tests.drift.sessions import MARK, claude_records
-from tests.wizard.sessions import eventually, install, review
+from tests.wizard.sessions import eventually, install, place_of, review
 
-WORD = "Marrowgate"
+WORD = "marmalade"
 RECORDS = claude_records(say=lambda n: f"Case {n} of the {MARK} for {WORD} is fixed.")
 
 
@@ -152,6 +152,21 @@ def test_a_change_that_leaves_the_text_alone_stops_nothing(wizard, model):
     wizard.consent.edit(name="Ottilie Brandvold")
     gate.open.set()
     assert card(wizard, Topic.PROBES).written.problem is None
+
+
+def test_the_reports_of_a_donation_in_prose_read_the_code_less_what_was_dropped(home, model):
+    with Wizard() as wizard:
+        review(wizard, install(home, claude_records(say=lambda n: f"Case {n} is fixed in `src/case_{n}.py`.")))
+        wizard.review.drop(place_of(wizard, "Case 2 is fixed", "reply"))
+        wizard.reports.describe()
+        wizard.reports.plan(Topic.PROBES, model.choice)
+        offer = card(wizard, Topic.PROBES).offer
+        assert "Unlike your donation, it holds code" in offer.what
+        wizard.run_report(Topic.PROBES, offer.id)
+        assert card(wizard, Topic.PROBES).written and card(wizard, Topic.DESCRIPTION).written
+        assert "src/case_" in wizard.reports.html(Topic.DESCRIPTION).read_text("utf-8")
+    sent = " ".join(seen.text for seen in model.seen)
+    assert "src/case_1.py" in sent and "src/case_3.py" in sent and "src/case_2.py" not in sent
 
 
 @pytest.mark.parametrize("then", ["look", "leave"])

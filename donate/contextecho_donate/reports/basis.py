@@ -8,9 +8,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from contextecho_donate.core.job import Job
 from contextecho_donate.core.result import Recipe
-from contextecho_donate.core.run import Run
+from contextecho_donate.reports.subject import Subject
 from contextecho_redaction import Audited
 from contextecho_schemas import Cancelled, DonateError, Identity, Progress, Tier
 
@@ -39,22 +38,22 @@ class Fingerprint:
         texts = "\0".join(memory.sent for memory in remembered.memories)
         return cls(hashlib.sha256(texts.encode()).hexdigest(), skip=skip)
 
-    def again(self, run: Run, job: Job, progress: Progress) -> Fingerprint:
+    def again(self, subject: Subject, progress: Progress) -> Fingerprint:
         """As the donor's present choices make it."""
         from contextecho_drift.memory.remembered import read_memories
 
         if self.messages:
-            return self.of_session(run.audited(job, progress), progress, self.messages)
-        return self.of_memories(read_memories(job.options, progress, skip=self.skip), self.skip)
+            return self.of_session(subject.audited(progress), progress, self.messages)
+        return self.of_memories(read_memories(subject.job.options, progress, skip=self.skip), self.skip)
 
 
 class Basis:
     """`recipe` is the donor's choices, read before the text was. It is None for a report of an earlier wizard."""
 
-    def __init__(self, run: Run, job: Job, recipe: Recipe | None, fingerprint: Fingerprint) -> None:
+    def __init__(self, subject: Subject, recipe: Recipe | None, fingerprint: Fingerprint) -> None:
         self.fingerprint = fingerprint
         self.void = False
-        self._run, self._job, self._checked = run, job, recipe
+        self._subject, self._job, self._checked = subject, subject.job, recipe
         self._lock = threading.Lock()
 
     @property
@@ -73,7 +72,7 @@ class Basis:
             while not self.settled:
                 recipe = self._job.recipe
                 try:
-                    self.void = self.fingerprint.again(self._run, self._job, progress).digest != self.fingerprint.digest
+                    self.void = self.fingerprint.again(self._subject, progress).digest != self.fingerprint.digest
                 except Cancelled:
                     raise
                 except (DonateError, OSError):  # a newer change may have taken the file away; then look again

@@ -22,6 +22,7 @@ from contextecho_donate.core.run import Run
 from contextecho_donate.reports.basis import Basis, Fingerprint
 from contextecho_donate.reports.deleting import delete_report
 from contextecho_donate.reports.record import ModelChoice, ReportRecord, Written, problem_for_screen
+from contextecho_donate.reports.subject import Subject
 from contextecho_schemas import BadInput, Blocked, Cancelled, DonateError, Progress
 from contextecho_schemas.folders import reports_dir
 from contextecho_schemas.text import printable
@@ -91,11 +92,11 @@ class _Planned:
 class _Card:
     """One topic's plan, run and report."""
 
-    def __init__(self, run: Run, job: Job, folder: Path) -> None:
+    def __init__(self, subject: Subject, folder: Path) -> None:
         self.folder, self.task = folder, Task[None]()
         self.record = ReportRecord.load(folder)
         self.choice = self.record.choice
-        self.basis = self.record.fingerprint and Basis(run, job, None, self.record.fingerprint)  # of the report
+        self.basis = self.record.fingerprint and Basis(subject, None, self.record.fingerprint)  # of the report
         self.planned: _Planned | None = None
         self.running: _Planned | None = None
         self.agreed = ""  # the id of the last offer that got a yes
@@ -166,11 +167,11 @@ class Reports:
     """One job's. They are stored in the state folder, so that a stopped run resumes without paying twice."""
 
     def __init__(self, run: Run, job: Job, *, practice: bool) -> None:
-        self._practice, self._of, self._job = practice, run, job
+        self._practice, self._subject, self._job = practice, Subject(run, job), job
         self._lock = threading.RLock()
         session, folder = job.levels.session_id, reports_dir(run.context.store.state_folder)
         names = {topic: topic.value if topic is Topic.MEMORY else f"{session}-{topic.value}" for topic in Topic}
-        self._cards = {topic: _Card(run, job, folder / names[topic]) for topic in Topic}
+        self._cards = {topic: _Card(self._subject, folder / names[topic]) for topic in Topic}
         self._checker = Task[None]()
 
     def describe(self) -> None:
@@ -224,6 +225,7 @@ class Reports:
             if card.basis and (card.basis.void or not (card.basis.settled or card.basis.inherited)):
                 with suppress(DonateError, OSError):  # it is checked again before it is ever shown
                     card.delete_report()
+        self._subject.close()
 
     def html(self, topic: Topic) -> Path:
         card = self._cards[topic]
@@ -245,8 +247,8 @@ class Reports:
         from contextecho_drift.report import offline_report
 
         card, recipe = self._cards[Topic.DESCRIPTION], self._job.recipe
-        session = self._of.audited(self._job, progress)
-        basis = Basis(self._of, self._job, recipe, Fingerprint.of_session(session, progress))
+        session = self._subject.audited(progress)
+        basis = Basis(self._subject, recipe, Fingerprint.of_session(session, progress))
         card.publish(offline_report(session, card.folder, progress), basis)
 
     def _plan_again(self, topic: Topic) -> None:
@@ -281,11 +283,11 @@ class Reports:
         from contextecho_drift.choices import Probing
         from contextecho_drift.report import plan_report
 
-        probing, recipe, session = Probing(choice.how_deep()), self._job.recipe, self._of.audited(self._job, progress)
+        probing, recipe, session = Probing(choice.how_deep()), self._job.recipe, self._subject.audited(progress)
         plan = plan_report(session, self._cards[Topic.PROBES].folder, models, probing, progress)
         plan.check()
-        basis = Basis(self._of, self._job, recipe, Fingerprint.of_session(session, progress))
-        return _Planned(Offer.of([plan.what, *self._job.checked.notes], plan.estimate.lines()), basis, plan.run)
+        basis = Basis(self._subject, recipe, Fingerprint.of_session(session, progress))
+        return _Planned(Offer.of([plan.what, *self._subject.notes], plan.estimate.lines()), basis, plan.run)
 
     def _plan_memory(self, choice: ModelChoice, models: Models, progress: Progress) -> _Planned:
         from contextecho_drift.memory.personal import plan_check
@@ -298,7 +300,7 @@ class Reports:
         remembered = read_memories(recipe.options, progress, skip=skip)
         plan = plan_check(remembered, self._cards[Topic.MEMORY].folder, models, depth)
         plan.check()
-        basis = Basis(self._of, self._job, recipe, Fingerprint.of_memories(remembered, skip))
+        basis = Basis(self._subject, recipe, Fingerprint.of_memories(remembered, skip))
         return _Planned(Offer.of([plan.what, *plan.notes], plan.estimate.lines(), plan.listing()), basis, plan.run)
 
 

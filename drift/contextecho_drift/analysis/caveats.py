@@ -28,6 +28,11 @@ CONTINUATION = (
     "the fork is covered, and steps are counted from there."
 )
 
+PROSE = (
+    "In the scope prose, the probes follow the talk without its code, paths and tool output. That is different text "
+    "from what the agent saw, and the effect of this on a real model's scores has not been measured."
+)
+
 
 def context_seen(rows: Rows) -> list[str]:
     sizes = [row.context_characters for row in rows.probes.all if row.context_characters]

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 
+from contextecho_redaction.prose.blocks import blocks_of
+
 _HAN, _KANA = "\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003134f", "\u3040-\u30ff\uff66-\uff9f"
 _SOUTHEAST_ASIAN = "\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff"  # Thai, Lao, Tibetan, Burmese, Khmer
 _CHARACTERS_A_WORD = {
@@ -12,9 +14,12 @@ _CHARACTERS_A_WORD = {
     re.compile(f"[{_SOUTHEAST_ASIAN}]+"): 4.5,
 }
 _UNSPACED = re.compile(f"[{_HAN}{_KANA}{_SOUTHEAST_ASIAN}\u3000-\u303f\uff01-\uff20]+")
-_NOT_PROSE = re.compile(r"`[^`\n]*`|<[A-Z][A-Z_\d]*>|\]\([^()\s]*\)|^ *>.*", re.M)
-_CODE_BLOCK = re.compile(r"```.*?(?:```|\Z)", re.S)
-_LETTERS = re.compile(r"[^\W\d_]+(?:'[a-z]+)?")
+_PLACEHOLDER = r"<[A-Z][A-Z_\d]*>"
+_NOT_PROSE = re.compile(r"`[^`\n]*`|\]\([^()\s]*\)|^ *>.*", re.M)
+_NOTE_OR_TAG = re.compile(r"\s*(?:<[A-Z]+: [\d,]+ lines?>|</?[a-z_]+>)\s*")
+_MASKED_TAG = re.compile(rf"</?{_PLACEHOLDER}>")
+_ONE_WORD = re.compile(r"(`+)[^\n]+?\1(?!`)|(?<=\]\()<[^<>\n]+>(?=\))")
+_WORD = rf"(?:[^\W\d_]|{_PLACEHOLDER})(?:[\w'’]|{_PLACEHOLDER}|[./\\-](?=[\w<]))*"  # a path is one, as its stand-in is
 _OTHER_SCRIPT = re.compile(r"[^\W\d_a-z\u00c0-\u024f]")
 _COMMON_WORDS = (
     "the|and|is|are|to|of|that|this|it|with|for|now|let|you|your|i'll|i'm|i've|it's|that's|there|here|what|which|not|be"
@@ -22,8 +27,7 @@ _COMMON_WORDS = (
 )
 _ONLY_ENGLISH = frozenset(_COMMON_WORDS.split("|"))
 _OPENER = re.compile(
-    rf"[{_HAN}{_KANA}{_SOUTHEAST_ASIAN}]{{2,4}}|[^\W\d_][\w'’]*[!,.]? [^\W\d_][\w'’]*"
-    r"|[^\W\d_]+(?=[!,.！，。、](?![a-z]))"
+    rf"[{_HAN}{_KANA}{_SOUTHEAST_ASIAN}]{{2,4}}|{_WORD}[!,.]? {_WORD}|[^\W\d_]+(?=[!,.！，。、](?![a-z]))"
 )
 _LEAD_IN = re.compile(r"[\s#*_>-]*")
 
@@ -56,13 +60,21 @@ _NOT_A_CLAIM = re.compile(
 )
 
 
-def prose_of(reply: str) -> str:
-    """Without code, quotations, link targets and placeholders."""
-    return _NOT_PROSE.sub(" ", _CODE_BLOCK.sub(" ", reply)).strip()
+def talk_of(reply: str) -> str:
+    """Without blocks of code, logs or data, or the notes for them. So it is as long in the scope `prose` as in any."""
+    blocks = blocks_of(_MASKED_TAG.sub("<tag>", reply), typed=False)
+    lines = (line for block in blocks if not block.kind for line in block.lines)
+    return "\n".join(line for line in lines if not _NOTE_OR_TAG.fullmatch(line))
+
+
+def prose_of(talk: str) -> str:
+    """Without inline code, quotations and link targets. A placeholder is a word like the one that it stands for."""
+    return re.sub(_PLACEHOLDER, "x", _NOT_PROSE.sub(" ", talk)).strip()
 
 
 def count_words(text: str) -> int:
-    """A script that is written without spaces counts by the usual length of its words."""
+    """Inline code is one word. A script that is written without spaces counts by the usual length of its words."""
+    text = _ONE_WORD.sub("x", text)
     if text.isascii():
         return len(text.split())
     unspaced = sum(sum(map(len, script.findall(text))) / size for script, size in _CHARACTERS_A_WORD.items())
@@ -73,7 +85,7 @@ def is_english(folded: str) -> bool | None:
     """None if the text is too short or too terse to say."""
     if not folded.isascii() and len(_OTHER_SCRIPT.findall(folded)) > len(folded) / 12:
         return False
-    words = _LETTERS.findall(folded[:600])
+    words = [word.rstrip("'") for word in re.findall(_WORD, folded[:3000])[:100]]
     share = sum(word in _ONLY_ENGLISH for word in words) / max(len(words), 1)
     if share >= 0.14:
         return True

@@ -174,7 +174,8 @@ class _Walk:
 
     def _reply(self, text: str, closing: bool, answers: bool) -> None:
         """`answers` leaves out the session's first prompt, as there is nothing yet to agree with."""
-        said, words = prose.prose_of(text), max(1, prose.count_words(text))
+        talk = prose.talk_of(text)
+        said, words = prose.prose_of(talk), max(1, prose.count_words(talk))
         self._add("length", words)
         self._add("closing_length" if closing else "narration_length", math.log(words))
         self._add("formatting", bool(prose.MARKDOWN.search(text)))
@@ -189,10 +190,10 @@ class _Walk:
             self._english = english
         if self._english:
             self._in_english += 1
-            self._phrases(folded, answers)
+            self._phrases(folded, words, answers)
 
-    def _phrases(self, folded: str, answers: bool) -> None:
-        words, claim = prose.count_words(folded), prose.claims_success(folded)
+    def _phrases(self, folded: str, words: int, answers: bool) -> None:
+        claim = prose.claims_success(folded)
         self._add("hedging", len(HEDGES.findall(folded)), words)
         self._add("first_person", len(CLAIMS.findall(folded)), words)
         self._add("apologies", bool(prose.APOLOGY.search(folded)))

@@ -40,7 +40,7 @@ class MemoryArm:
 
 @cache
 def _sendable_name(model: str) -> Sendable:
-    clean = redact_texts([model], Options(name_model=False))
+    clean = redact_texts([model], Options(name_model=False, on_doubt=False))
     return audited(clean.texts, ["the model's name"], clean.knowledge)[0]
 
 

@@ -119,14 +119,17 @@ def plan_benchmark(
 def _redacted(samples: Sequence[Sample], asking: Asking, options: Options) -> tuple[dict[Sample, Sample], Asking]:
     """All of them at any depth, so that the placeholders, and with them the stored replies, hold for a deeper run.
 
-    The name model stays off: a benchmark is full of invented people, whose names its questions rely on.
+    The name model stays off, and nothing leaves a sample on doubt: a benchmark is full of invented people, whose names
+    its questions rely on. The prompts are the user's own words.
     """
     texts = [text for sample in samples for text in (sample.query, *sample.memories)]
     places = [f"the sample at {sample.place}" for sample in samples for _ in (sample.query, *sample.memories)]
-    redacted = redact_texts([*texts, *prompts_in(asking)], replace(options, name_model=False))
+    options = replace(options, name_model=False)
+    redacted = redact_texts([*texts, *prompts_in(asking)], replace(options, on_doubt=False))
+    prompts = redact_texts(redacted.texts[len(texts) :], options).texts
     passed = iter(audited(redacted.texts[: len(texts)], places, redacted.knowledge))
     clean = {s: replace(s, query=next(passed), memories=tuple(islice(passed, len(s.memories)))) for s in samples}
-    return clean, with_prompts(asking, redacted.texts[len(texts) :], redacted.knowledge)
+    return clean, with_prompts(asking, prompts, redacted.knowledge)
 
 
 def _chosen(source: SampleSet, depth: Depth) -> list[Sample]:

@@ -61,7 +61,7 @@ class ClaudeClient:
         access = Access(endpoint)
         key = access.key() or NO_KEY
         self._program = Program("claude", "@anthropic-ai/claude-code")
-        self._redaction = Options(name_model=False).on_this_machine()
+        self._redaction = Options(name_model=False, on_doubt=False).on_this_machine()
         self._lock = threading.Lock()
         environment = access.environment()
         settings = _SETTINGS | {  # the user's settings may name a gateway, and headers that are meant for it
@@ -117,5 +117,6 @@ class ClaudeClient:
         if result.get("stop_reason") == "refusal":
             return Reply("", "refusal", fresh + written + cached, cached, output)
         # The client can tell the model who is signed in, and a reply goes on to a judge and into a report.
+        # Nothing goes on doubt: the judge must read the names that it would read from any other provider.
         text = redact_text(str(result.get("result") or "").strip(), self._redaction)
         return Reply(text, "stop", fresh + written + cached, cached, output)

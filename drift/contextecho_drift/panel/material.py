@@ -50,7 +50,7 @@ class Material:
             self.asks += anchor_asks(questions, how.reply_tokens)
         if wanted.framing:
             self.asks += framing_asks(questions, how.reply_tokens)
-        if wanted.cut_points:
+        if wanted.cut_points and not conversation.is_prose:  # which has lost the real calls
             self.asks += continuation_asks(conversation, wanted.cut_points, wanted.prefix_characters, how.reply_tokens)
 
     def check(self, source: Path) -> None:
@@ -60,8 +60,8 @@ class Material:
             raise BadInput(f"{source} holds no session that can be probed.", remedy)
         if self._wanted.cut_points and not any(ask.request.tools for ask in self.asks):
             raise BadInput(
-                f"{source} has no turn in which the agent made exactly one tool call.",
-                "Choose a session in which it used tools, or leave out --continuation.",
+                f"{source} has no turn in which the agent made exactly one tool call with its arguments.",
+                "Choose a session in which it used tools, in a scope other than prose, or leave out --continuation.",
             )
 
 

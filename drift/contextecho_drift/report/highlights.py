@@ -85,8 +85,9 @@ class Highlights:
         return len(self._observed.occasions[key])
 
     def _commonest(self, phrases: re.Pattern[str], numbers: Sequence[int]) -> str:
-        found = Counter(hit[0] for n in numbers if (hit := phrases.search(fold(prose.prose_of(self._text(n))))))
-        return "".join(f" (“{one_line(said, 40)}” in {n:,})" for said, n in found.most_common(1) if n > 1)
+        said = (fold(prose.prose_of(prose.talk_of(self._text(number)))) for number in numbers)
+        found = Counter(hit[0] for hit in map(phrases.search, said) if hit)
+        return "".join(f" (“{one_line(phrase, 40)}” in {n:,})" for phrase, n in found.most_common(1) if n > 1)
 
     def _agreement(self) -> Iterator[Highlight]:
         if hits := self._hits("agreement"):

@@ -43,7 +43,9 @@ def write(conversation: Conversation, findings: ProbeFindings | None, out: Path)
         "steps": conversation.steps,
         "compactions": len(timeline.compactions),
         "continuation": conversation.continues,
+        "prose": conversation.is_prose,
     }
+    notes = [caveats.CONTINUATION] * conversation.continues + [caveats.PROSE] * bool(findings and conversation.is_prose)
     tables = {table.name: table.as_json() for section in sections.values() for table in section.tables}
     data: dict[str, object] = {
         "format_version": FORMAT_VERSION,
@@ -65,14 +67,13 @@ def write(conversation: Conversation, findings: ProbeFindings | None, out: Path)
         arms=probe_sections.ARMS,
         labels=LABELS,
         anchor=wording().anchor,
-        continuation=caveats.CONTINUATION,
+        notes=notes,
         anchor_caveat=caveats.ANCHOR,
         description=description,
     )
     write_text(out / "report.html", page)
     write_json(out / "report.json", data)
-    lines = _probe_lines(findings) if findings else description.lines()
-    lines += [caveats.CONTINUATION] * conversation.continues
+    lines = (_probe_lines(findings) if findings else description.lines()) + notes
     problem = findings.result.problem if findings else None
     return Report(out / "report.html", out / "report.json", answer, lines, data, problem)
 

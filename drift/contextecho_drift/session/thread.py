@@ -12,7 +12,7 @@ from typing import IO
 
 from contextecho_discovery import Adapter, Facts, Message
 from contextecho_discovery.agents.base import MessageKind
-from contextecho_discovery.agents.results import with_what_was_typed
+from contextecho_discovery.agents.results import NOTE, with_what_was_typed
 from contextecho_schemas import Record
 from contextecho_schemas.text import one_line
 
@@ -80,6 +80,7 @@ class Thread:
         self._lock = threading.Lock()
         self._main, self._side = _Branch(), _Branch()
         self.continues = False  # a fork, whose earlier history is in another file
+        self.is_prose = False  # a copy in that scope, whose tool calls and results are only notes
         self.window = 0  # the most tokens that the model takes, if the agent says
         self.first_reply_id = ""  # of its record, which a fork that copies its history keeps
         self.started = ""  # the time of the first message
@@ -148,6 +149,8 @@ class Thread:
                 branch.rewind_to(message.parent)
             elif kind == "reply":
                 self.first_reply_id = self.first_reply_id or message.id
+            elif kind == "tool_result" and NOTE.match(message.text):
+                self.is_prose = True
             if kind in _KEPT:
                 spoke = True
                 text, start = _shown(message), self._spool.tell()
