@@ -43,7 +43,7 @@ class Install:
             process.wait()
 
     def donate(self, turns, *options, replacing=()):
-        said = [(role, f"Bluefin step {n}.") for n in range(turns) for role in ("user", "assistant")]
+        said = [(role, f"sunflower step {n}.") for n in range(turns) for role in ("user", "assistant")]
         facts = {"sessionId": "7acd37a8-1111-4222-8333-123456789abc"}
         records = (facts | {"type": role, "message": {"role": role, "content": text}} for role, text in said)
         Path("session.jsonl").write_text("".join(json.dumps(record) + "\n" for record in records))
@@ -74,7 +74,7 @@ def give(client, server):
     first = client.donate(3, *named)
     expect("a donation", server.exported(), [(first, 3, True)])
     grown = client.donate(9, *named)
-    replaced = client.donate(9, *named, "--scrub", "Bluefin", replacing=("--replace", grown))
+    replaced = client.donate(9, *named, "--scrub", "sunflower", replacing=("--replace", grown))
     client.run("donate", "credit", grown, "--anonymous")
     expect("a grown, cleaner, anonymous copy", (replaced, server.exported()), (grown, [(grown, 9, False)]))
     expect("the donor's list", client.states(), {first: "superseded", grown: "accepted"})
@@ -114,9 +114,14 @@ def main():
             expect("the dataset", new.exported(), [(grown, 9, False)])
             expect("its bytes", Path(f"public/data/sessions/session_{grown}.jsonl").read_bytes(), before)
             expect("the donor's list", new.states(), {first: "superseded", grown: "accepted"})
-            longer = new.donate(20, "--scrub", "Bluefin")
+            longer = new.donate(20, "--scrub", "sunflower")
             expect("a longer copy", new.exported(), [(longer, 20, False)])
             take_back(new, new, (first, grown, longer))
+    with afresh("This client's default donation at its relay, after an upgrade"):
+        with old.relay(0):
+            given = new.donate(3)
+        expect("its dataset, and then this one", (old.exported(), new.exported()), ([(given, 3, False)],) * 2)
+        expect("the scope", json.loads(Path("public/data/donations/ledger.jsonl").read_text())["scope"], "prose")
 
 
 if __name__ == "__main__":

@@ -43,7 +43,7 @@ _LANGUAGES = {
 }
 _DOMAINS = {"web-frontend": "tsx jsx vue svelte css scss html", "research": "ipynb tex bib", "docs-writing": "md rst"}
 _ENDINGS = {ending for endings in (*_LANGUAGES.values(), *_DOMAINS.values()) for ending in endings.split()}
-_FILE_ENDING = re.compile(r"\w\.([a-z][a-z1]{0,5})(?![\w.(])")
+_FILE_ENDING = re.compile(r"(?:\w|\d>)\.([a-z][a-z1]{0,5})(?![\w.(])")  # also after a stand-in: <FILE_1>.py
 _MESSAGES_SAMPLED = 20_000
 
 

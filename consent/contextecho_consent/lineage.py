@@ -44,10 +44,11 @@ def content_digest(redacted: Path, records: int) -> str:
     """Of a redacted file's first records. A longer copy gives the same, unless something more was taken out of them.
 
     The bytes themselves differ: an id's stand-in depends on the whole source, and a placeholder's number may.
+    So may the size in a note, which counts the placeholders.
     """
     from contextecho_redaction.values.ids import STAND_IN_PATTERN
 
-    varying, digest = re.compile(rf"{STAND_IN_PATTERN}|_\d+>".encode()), hashlib.sha256()
+    varying, digest = re.compile(rf"{STAND_IN_PATTERN}|_\d+>|[\d,]+ characters?(?=>|, \w+>)".encode()), hashlib.sha256()
     with redacted.open("rb") as lines:
         for line in islice(lines, records):
             digest.update(varying.sub(b"", line))

@@ -15,6 +15,7 @@ from contextecho_discovery.agents.base import mapping
 from contextecho_relay_client.address import checked_address
 from contextecho_relay_client.errors import AlreadyDonated, RelayRefused, RelayUnreachable
 from contextecho_relay_client.multipart import Upload
+from contextecho_relay_client.older_relay import check_for_older_relay
 from contextecho_relay_client.outcome import confirmed, held_by, refresh, submission_id_in
 from contextecho_relay_client.ownership import ask_for_reset
 from contextecho_relay_client.receipt import Receipt, find_receipt, open_copies, outgrown, receipts
@@ -88,7 +89,10 @@ class _Sending:
         if health.body.get("accepting") is False and not self._copies():  # a full relay still takes a cleaner copy
             cause = f"{self._relay.address} takes no donations now. {health.text('detail')}"
             raise RelayRefused(cause.strip(), "Nothing was sent. Try again later.")
-        return bool(mapping(health.body.get("extensions")).get("ownership"))
+        extensions = mapping(health.body.get("extensions"))
+        if extensions.get("ownership") and not extensions.get("prose"):
+            check_for_older_relay(self._session, self._relay.address)
+        return bool(extensions.get("ownership"))
 
     def _copies(self) -> list[Receipt]:
         return open_copies(self._attempt.source_session_id, self._attempt.state_folder, self._relay.address)

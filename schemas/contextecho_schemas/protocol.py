@@ -13,6 +13,7 @@ SUBMISSION_ID = re.compile(r"submission-[A-Za-z0-9_-]{1,64}")
 OWNERSHIP_PART = "ownership.json"
 OWNERSHIP_VERSION = 1
 LINEAGE_VERSION = 1
+PROSE_VERSION = 1
 MAX_FOLLOWED = 20  # secrets of earlier copies that one upload may name
 ABSENT = "absent"  # the status of a secret with which nothing has arrived
 DUPLICATE = "duplicate redacted session artifact"  # wizards recognise these two texts

@@ -1,10 +1,11 @@
-"""Version 2 of a store's index and notes and of the ledger, and the way there from version 1."""
+"""Version 2 of a store's index and notes, versions 2 and 3 of the ledger, and the way there from version 1."""
 
 import sqlite3
 from contextlib import closing
 
 import pytest
 
+from contextecho_relay_server.release import ledger
 from contextecho_relay_server.release.folder import open_release
 from contextecho_relay_server.settings import Settings
 from contextecho_relay_server.storage.store import Store
@@ -20,6 +21,12 @@ def test_every_row_of_the_index_and_the_ledger_opens(tmp_path):
         assert_whole(release.entries.values(), read_jsonl(tmp_path / "release" / LEDGER))
         assert [entry.scope for entry in release.current()] == ["outline"]
     assert_whole(tables(tmp_path / "store"), rows)
+
+
+def test_a_row_of_version_3_opens_and_is_written_back_as_it_was(tmp_path):
+    path = thaw("ledger-v3", tmp_path) / "ledger.jsonl"
+    assert [(entry.format_version, entry.scope) for entry in ledger.read(path)] == [(3, "prose")]
+    assert ledger.as_text(ledger.read(path)) == path.read_text("utf-8")
 
 
 def test_the_notes_alone_give_owners_their_lineage(tmp_path):

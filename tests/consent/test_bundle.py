@@ -60,7 +60,7 @@ def test_the_consent_claims_of_paths_and_project_names_only_what_is_so(tmp_path)
     session, manifest, consent = sent()
     assert "The manifest and this consent hold no device id, file path or project name." in consent
     assert not any(word in manifest + consent for word in ("osprey", "billing", "ivasquez"))
-    assert "paths inside the project stay" in consent and "src/billing/tax.py" in session
+    assert "holds your code and the paths inside your project" in consent and "src/billing/tax.py" in session
     assert "ivasquez" not in session and "/osprey" not in session
     assert not any(word in sent(terms=("osprey", "billing"))[0] for word in ("osprey", "billing"))
 

@@ -12,10 +12,11 @@ from contextecho_relay_client.errors import AlreadyDonated, RelayRefused, RelayU
 from contextecho_relay_client.ownership import withdraw
 from contextecho_relay_client.receipt import receipts_of
 from contextecho_relay_client.upload import submit
-from contextecho_schemas import BadInput, Blocked, Cancelled
+from contextecho_schemas import BadInput, Blocked, Cancelled, Scope
 from contextecho_schemas.files import write_json
-from tests.consent.bundles import make_bundle, write_session
+from tests.consent.bundles import make_bundle, prepare, write_session
 from tests.relay_client.stand_ins import LOSE, OriginalRelay, parts_of, serving
+from tests.support import prompt, reply, write_jsonl
 
 TRIES = len(transport.PAUSES) + 1
 
@@ -29,6 +30,19 @@ def test_only_the_three_files_are_sent_byte_for_byte(bundle, original):
     size = bundle.files[0].stat().st_size
     assert steps[-1] == (f"Uploading to {original.url}", size, size)
     assert receipts(unconfirmed=True) == [receipt] and not receipt.owned
+
+
+def test_a_donor_is_told_before_sending_that_an_older_relay_would_misread_a_stand_in(tmp_path, relay):
+    def in_prose(name, said):
+        source = write_jsonl(tmp_path / f"{name}.jsonl", [prompt(f"Where is the {name}?", timestamp=name), reply(said)])
+        return prepare(source, tmp_path / name, scope=Scope.PROSE)
+
+    harmless, misread = in_prose("parser", "See src/parse.py."), in_prose("login", "- **Password**: auth/password.py")
+    relay.line.faults["/health"] = [(200, {"ok": True, "extensions": {"ownership": 1, "lineage": 1}})] * 2
+    with pytest.raises(RelayRefused, match=r"older release.* line 2\."):
+        submit(misread, relay.url)
+    assert relay.line.paths() == ["/health"] and receipts(unconfirmed=True) == []
+    assert [submit(one, relay.url).state for one in (harmless, misread)] == ["pending"] * 2
 
 
 def test_our_relay_also_gets_a_secret_that_is_new_for_each_donation_and_never_shown(tmp_path, relay):

@@ -163,7 +163,7 @@ def test_points_merging_and_other_contributions(relay, maintainer):
             "Contribution 1",
         ),
         ("contributor_groups.json", "{", "not understood"),
-        ("data/donations/ledger.jsonl", '{"format_version": 3}', "newer release"),
+        ("data/donations/ledger.jsonl", '{"format_version": 4}', "newer release"),
         ("data/donations/ledger.jsonl", '{"submission_id": "../x"}', "Line 1"),
         ("release.json", '{"format_version": 2}', "newer release"),
     ],

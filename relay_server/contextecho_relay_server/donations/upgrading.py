@@ -1,6 +1,7 @@
 """Putting right what releases up to 0.2.0 decided. It needs the sessions' files, so no migration of the index can.
 
-They took all of a donor's OpenCode sessions for copies of one, and let another copy undo a maintainer's decision.
+They took all of a donor's OpenCode sessions for copies of one, let another copy undo a maintainer's decision, and
+took the scope `prose` for `everything`.
 """
 
 from __future__ import annotations
@@ -12,7 +13,7 @@ from sqlalchemy.orm import Session
 
 from contextecho_consent.fingerprint import tells_sessions_apart
 from contextecho_discovery import summarize
-from contextecho_relay_server.bundle.files import SESSION
+from contextecho_relay_server.bundle.files import SESSION, read_consent
 from contextecho_relay_server.bundle.inspection import fingerprint_by_start
 from contextecho_relay_server.donations.lineage import DUPLICATE_OF, STAYS_OUT, Lineage, has_passed
 from contextecho_relay_server.storage.store import Store, logged
@@ -36,6 +37,7 @@ def upgrade(store: Store) -> None:
             row.touch()
         for row in rows:
             row.upgrade_due, row.objection = False, row.objection or _objection(row)
+            _read_scope_again(store, row)
         for row in confused:
             _review_again(store, Lineage.of(session, row))
         for row in rows:
@@ -43,6 +45,13 @@ def upgrade(store: Store) -> None:
                 _hold_what_went_unread(Lineage.of(session, row))
         for row in confused:
             Lineage.of(session, row).settle()
+
+
+def _read_scope_again(store: Store, row: Submission) -> None:
+    with suppress(DonateError, OSError):  # without its files, it stays as it was recorded
+        if (scope := read_consent(store.folder(row.id)).value) != row.scope:
+            row.description = row.description | {"scope": scope}
+            row.touch()
 
 
 def _has_shared_fingerprint(row: Submission) -> bool:

@@ -14,7 +14,7 @@ from contextecho_relay_server.values import count, json_object
 from contextecho_schemas import BadInput, Scope
 from contextecho_schemas.validation import faults, validate
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 PATH = "data/donations/ledger.jsonl"
 
 Decision = Literal["ACCEPTABLE", "SUPERSEDED", "WITHDRAWN", "REJECTED", "CHECK_REQUIRED"]
@@ -33,7 +33,7 @@ class LedgerEntry:
     submission_id: str
     decision: Decision
     promoted_utc: str
-    format_version: int = FORMAT_VERSION
+    format_version: int = 2
     label: str = ""
     session_sha256: str = ""
     session_path: str = ""
@@ -74,13 +74,18 @@ class LedgerEntry:
     def public(self, credited_as: str) -> dict[str, Any]:
         """Built from a list of what may be shown. Lineage ids are not on it: they let a stranger query the relay."""
         shown = {name: getattr(self, name) for name in _PUBLIC}
-        return shown | {"format_version": FORMAT_VERSION, "public_credit": credited_as}
+        return shown | {"format_version": self._version_needed, "public_credit": credited_as}
 
     def stored(self) -> dict[str, Any]:
         """A row of version 1 stays one for as long as that can say all of it."""
         if self.format_version == 1 and self.scope == Scope.EVERYTHING.value:
             return {name: value for name, value in asdict(self).items() if name != "scope"}
-        return asdict(self) | {"format_version": FORMAT_VERSION}
+        return asdict(self) | {"format_version": self._version_needed}
+
+    @property
+    def _version_needed(self) -> int:
+        """Version 3 adds only the scope `prose`, so a reader of version 2 can go on reading the other rows."""
+        return FORMAT_VERSION if self.scope == Scope.PROSE.value else 2
 
 
 def read(path: Path) -> list[LedgerEntry]:

@@ -43,7 +43,7 @@ COLUMNS = (
     Column("timestamp", "string", "As the agent wrote it, or empty."),
     Column("compactions", "int64", "How many compactions there have been so far."),
     Column("sidechain", "bool", "Whether a subagent, not the main conversation, holds this row."),
-    Column("scope", "string", "How much of the session was given: everything, conversation or outline."),
+    Column("scope", "string", "How much of the session was given: prose, outline, conversation or everything."),
 )
 
 
