@@ -118,6 +118,8 @@ def sent(tmp_path):
         ("Order 88410273 is in PR #412, after 250 ms.", "Order <NUMBER_1> is in PR <NUMBER_2>, after 250 ms."),
         ("We bill through Zorbix for now.", "We bill through <NAME_1> for now."),
         ("Then Adam can try it.", "Then <NAME_1> can try it."),
+        ("Ask Bill, or Mark Stone. Mark it done.", "Ask <NAME_1>, or <NAME_2>. Mark it done."),
+        ("The **quick-ledger** project has a git-log-parser.", "The **<CODE_1>** project has a <CODE_2>."),
         ("See [the guide](https://docs.python.org/3/howto/).", "See [the guide](<LINK_1>)."),
         ("Here:\n```python\nx = 1\ny = 2\n```\nDone.", "Here:\n```python\n<CODE: 2 lines>\n```\nDone."),
         ("把`settle_ledger`改好了，请再试一次。", "把`<CODE_1>`改好了，请再试一次。"),
@@ -171,3 +173,9 @@ def test_the_model_stays_where_it_is_stored_as_an_id(tmp_path):
         [done.agent.facts(one).model for one in open_session(path).records()] for path in (source, done.path)
     )
     assert any(before) and set(after) == set(before)
+
+
+def test_a_call_and_its_result_still_pair(tmp_path):
+    source = write_jsonl(tmp_path / "in.jsonl", [prompt("Go on."), call("a", "ls"), result("a", "done")])
+    asked, answered = list(read_messages(redact_file(source, tmp_path / "out", PROSE).path))[1:]
+    assert asked.call_id == answered.call_id != ""

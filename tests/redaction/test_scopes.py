@@ -152,3 +152,10 @@ def test_an_institute_matches_without_its_city(typed):
 def test_the_comma_between_a_name_and_its_address_stays():
     done = redact_text("I am Petra Vogl, petra.vogl@quillmail.net, at", Options(identity=Identity("Petra Vogl")))
     assert done == "I am <DONOR_1>, <EMAIL_1>, at"
+
+
+def test_a_term_that_ends_in_one_letter_cuts_no_word():
+    assert (
+        redact_text("See claude p and ~/.claude/projects", Options(("claude_p",)))
+        == "See <TERM_1> and ~/.claude/projects"
+    )

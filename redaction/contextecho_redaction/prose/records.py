@@ -96,7 +96,7 @@ class ProseRecords:
             if isinstance(item, dict | list):
                 self._without_names(item, model)
         for key, value in node.items() if isinstance(node, dict) else ():
-            if not isinstance(value, str) or value in model or value in layout.vocabulary:
+            if not isinstance(value, str) or value in (model, model.rpartition("/")[2]) or value in layout.vocabulary:
                 continue
             if key in layout.labels:
                 node[key] = self._stand_ins.of(Kind.TOOL, value).strip("<>")

@@ -4,16 +4,19 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
+from functools import cache
 
 import regex
 
 from contextecho_redaction.detect.spans import PLACEHOLDER
 from contextecho_redaction.kinds import PLACEHOLDER_PATTERN, Kind
+from contextecho_redaction.names.cues import is_cued
 from contextecho_redaction.prose.blocks import Block, blocks_of
 from contextecho_redaction.prose.stand_ins import StandIns
 from contextecho_redaction.prose.vocabulary import ending_of, is_english, is_public, is_public_file, may_stay
-from contextecho_redaction.words.languages import ENGLISH, language_of
-from contextecho_redaction.words.lexicon import is_common, is_container, name_words, word_list
+from contextecho_redaction.values.naming import is_called_a_project
+from contextecho_redaction.words.languages import ENGLISH, is_small_word, language_of
+from contextecho_redaction.words.lexicon import is_common, is_container, is_technical, name_words, word_list
 from contextecho_schemas.text import counted
 
 _LATIN = r"\p{Latin}\p{Inherited}"
@@ -22,7 +25,7 @@ _ARGUMENTS = r"(?:\([^()\n]{0,200}\)|\[[^\[\]\s]{0,60}\](?!\()|<[\w ,\[\]]{1,40}
 _TOKEN = regex.compile(
     r"(?P<fence>`++)(?P<code>[^\n]+?)(?P=fence)(?!`)"
     r"|(?<=\]\()(?P<target><[^<>\n]{1,300} [^<>\n]{1,300}>|[^()\s]+)(?=\))"
-    r"|(?P<link>\b[a-z]{2,12}://[^\s<>`)\]\"'\p{Han}\p{Hiragana}\p{Katakana}（）、。，]*+(?:<[A-Z_\d]+>[^\s<>`)\]\"']*+)*(?<![.,;:!?*]))"
+    r"|(?P<link>\b[a-z]{2,12}://[^\s<>`)\]\"'”’\p{Han}\p{Hiragana}\p{Katakana}（）、。，]*+(?:<[A-Z_\d]+>[^\s<>`)\]\"']*+)*(?<![.,;:!?*]))"
     r"|(?P<path>(?<![\w/])(?:[A-Za-z]:\\|~?/|\.\.?/)?(?:[\w.<>@-]{1,80}+[/\\]){1,30}[\w.<>@-]{1,80}\.[A-Za-z]\w{0,6}(?![\w.]*[A-Za-z0-9/])(?::\d+)*)"
     rf"|(?P<token>(?:[@$#~]|--?(?<![\w-]--?)|\.{{0,2}}/|\.(?<![\w.)\]*`]\.)|_{{1,2}})?{_ATOM}++"
     rf"(?:(?:[-_./\\@=+&?#%~]{{1,3}}|:[:\\/]?|->|['’]){_ATOM}++|{_ARGUMENTS})*+(?:_{{1,2}}|/(?![\w*]))?)"
@@ -77,11 +80,20 @@ class Sentences:
                 return f"{found['fence']}{self._inline_code(found['code'].strip())}{found['fence']}"
             if link := found["link"] or found["target"]:
                 return self._opaque(link)
+            if "-" in found[0][1:] and found[0].islower() and is_called_a_project(line, found.end()):
+                return self._opaque(found[0])
             inside = bool(_INSIDE.search(line, max(0, found.start() - 4), found.start()))
             inside = inside and not line.startswith("#") and found[0].lower() not in self._in_small_letters
             return self._token(found[0], inside, typed)
 
-        return _TOKEN.sub(replaced, line)
+        return _TOKEN.sub(replaced, _everyday_names().sub(self._person, line))
+
+    def _person(self, found: re.Match[str]) -> str:
+        """Bill and Grace are everyday words too. They are people only in a sentence that treats them so."""
+        line, first = found.string, found[1]
+        inside = re.search(r"(?:\b[a-z]+|,) \Z", line[max(0, found.start() - 20) : found.start()])
+        a_person = is_cued(line, *found.span()) or (inside and not is_technical(first))
+        return self._name(found[0]) if a_person and not line.startswith("#") else found[0]
 
     def _inline_code(self, code: str) -> str:
         first, *rest = code.split() or [""]
@@ -136,6 +148,8 @@ class Sentences:
         )
         if not all(plain) or (token.lower().lstrip("-/") in self._in_code and len(words) > 1):
             return False
+        if token.islower() and token.count("-") > 1 and len(words) > 2 and all(map(is_technical, words)):
+            return any(map(is_small_word, words))
         if "/" in token and len(words) > 1:
             return token[0] != "/" and token[-1] != "/" and not any(map(is_container, words)) and "<" not in token
         return not (words[0].isupper() and words[-1].isdigit() and not is_public(words[0]))  # a ticket
@@ -164,6 +178,12 @@ class Sentences:
             return self._stand_ins.of_path(text.removeprefix("@"))
         called = text.endswith("()")
         return self._stand_ins.of(Kind.CODE, text.removesuffix("()") or text) + "()" * (called and len(text) > 2)
+
+
+@cache
+def _everyday_names() -> re.Pattern[str]:
+    names = "|".join(sorted(name.title() for name in word_list("given_names") if len(name) > 2 and is_common(name)))
+    return re.compile(rf"\b({names})(?: [A-Z][a-z]{{2,20}})?(?![\w`/(-])")
 
 
 def _note(block: Block) -> str:

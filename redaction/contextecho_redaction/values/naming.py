@@ -24,9 +24,13 @@ def is_apart(text: str, start: int, end: int) -> bool:
     return not (_GLUED_BEFORE.search(text, max(0, start - 2), start) or _GLUED_AFTER.match(text, end))
 
 
+def is_called_a_project(text: str, end: int) -> bool:
+    return _IS_ONE.match(text, end) is not None
+
+
 def is_introduced(text: str, start: int, end: int) -> bool:
     """Set off as code is, by quotation marks in a sentence or by another script, or said to be a project."""
-    set_off = _SET_OFF.search(text, max(0, start - 16), start) or _IS_ONE.match(text, end)
+    set_off = _SET_OFF.search(text, max(0, start - 16), start) or is_called_a_project(text, end)
     set_off = set_off or (_QUOTED.match(text, end) and re.fullmatch(r"[a-z] [\"“]", text[max(0, start - 3) : start]))
     return bool(set_off) or unicodedata.category(text[end : end + 2].strip()[:1] or " ") == "Lo"
 

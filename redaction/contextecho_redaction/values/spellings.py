@@ -194,7 +194,9 @@ def _term(value: str) -> Iterator[Form]:
     if len(bare) < 3 or (len(words) == 1 and bare != value and is_common(bare)):
         return
     for split in (words, parts(value)):
-        yield from (Form(text, where) for text in _joined(split, _JOINS + _WRAPS) if len(text) >= 3)
+        care = where if min(len(split[0]), len(split[-1])) > 2 else Where.WORD  # a letter alone begins many words
+        spellings = (text for text in _joined(split, _JOINS + _WRAPS) if len(text) >= 3)
+        yield from (Form(text, where if text.isalnum() else care) for text in spellings)
     if len(words) == 1 and len(bare) >= 6:
         for cut in range(2, len(bare) - 1):
             yield from (Form(text, Where.WORD) for text in _joined([bare[:cut], bare[cut:]], (" ", "_", "-", ".")))
