@@ -1,10 +1,14 @@
 """The manual says what is so."""
 
+import json
 import re
+import textwrap
 
 import pytest
 
-from tests.support import ROOT, donate, prompt, read_jsonl, write_jsonl
+from contextecho_discovery import read_messages
+from tests.any_agent import Turn, write_session
+from tests.support import ROOT, donate
 
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("benchmarks/**/*.md")])
 
@@ -33,20 +37,27 @@ def test_every_privacy_promise_names_a_test_that_exists():
     assert cited and cited - defined == set()
 
 
-def test_the_readme_shows_what_redaction_really_gives(tmp_path):
-    section = read(ROOT / "README.md").split("## What redaction does")[1]
-    folder, option = re.findall(r"`([^`]+)`", section)[:2]
-    before, after = re.findall(r"(?s)```text\n(.*?)```", section)[:2]
-    source, out = write_jsonl(tmp_path / "in.jsonl", [prompt(before, cwd=folder)]), tmp_path / "out.jsonl"
-    assert donate("redact", source, "--out", out, *option.split()).returncode == 0
-    assert read_jsonl(out)[0]["message"]["content"] == after != before
+def test_the_readme_shows_what_a_donation_really_holds(tmp_path):
+    def parts(block):
+        return [textwrap.dedent(" " * 11 + part).strip() for part in re.split(r"(?m)^\w+ +", block)[1:]]
+
+    before, after = map(parts, re.findall(r"(?s)````text\n(.*?)````", read(ROOT / "README.md")))
+    command, output = before[1].split("\n", 1)
+    source = write_session("claude-code", tmp_path, [Turn(before[0], before[2], command, output)])
+    assert donate("prepare", source, "--out", tmp_path / "bundle", "--agree").returncode == 0
+    asked, call, result, answer = (one.text for one in read_messages(next((tmp_path / "bundle").glob("*.jsonl"))))
+    assert [asked, f"{' '.join(json.loads(call).values())}\n{result}", answer] == after
 
 
 def test_the_readmes_figures_are_those_of_the_benchmarks_page():
     def figures(text):
         return set(re.findall(r"\d+(?:[,.]\d+)*(?: \(\d+%\)|%| s\b| [MG]B\b)?", text))
 
-    headline = figures(read(ROOT / "README.md").split("## How well it works")[1].split("\n## ")[0])
+    sections = re.findall(
+        r"(?s)## (?:What a donation holds|Speed and limits)(.*?)(?:````|\n## )", read(ROOT / "README.md")
+    )
+    assert len(sections) == 2
+    headline = figures("".join(sections))
     assert headline and headline - figures(read(ROOT / "docs/benchmarks.md")) == set()
 
 

@@ -179,3 +179,8 @@ def test_a_call_and_its_result_still_pair(tmp_path):
     source = write_jsonl(tmp_path / "in.jsonl", [prompt("Go on."), call("a", "ls"), result("a", "done")])
     asked, answered = list(read_messages(redact_file(source, tmp_path / "out", PROSE).path))[1:]
     assert asked.call_id == answered.call_id != ""
+
+
+def test_the_tags_that_frame_a_summary_stay(sent):
+    said = "<state_snapshot>\n  <overall_goal>\nMend the parser.\n  </overall_goal>\n</state_snapshot>"
+    assert sent(prompt("Go on."), reply(said))[1] == said

@@ -41,6 +41,7 @@ _WORD = regex.compile(rf"[{_LATIN}]+")
 _ONE_CASE = regex.compile(r"\p{Lu}?[\p{Ll}\p{M}]+|\p{Lu}+s?")
 _INSIDE = regex.compile(r"(?:[\p{Ll}\d,] [*\"“(]{0,2}|\p{Lo} ?)\Z")
 _PROPER = re.compile(r"(?<![\w'’-])[a-z]+,? ([A-Z][a-z]{2,20})\b(?![ -][A-Z])")
+_TAG_ALONE = re.compile(r"\s*</?([a-z]+(?:_[a-z]+){0,3})>\s*")
 _SIMPLE_ARGUMENT = re.compile(r"-{0,2}([a-z]{1,15})")
 
 
@@ -75,6 +76,9 @@ class Sentences:
         )
 
     def line(self, line: str, *, typed: bool) -> str:
+        if (tag := _TAG_ALONE.fullmatch(line)) and all(map(is_english, tag[1].split("_"))):
+            return line  # it only frames the talk, and a compaction may be known by it
+
         def replaced(found: regex.Match[str]) -> str:
             if found["code"]:
                 return f"{found['fence']}{self._inline_code(found['code'].strip())}{found['fence']}"
