@@ -13,14 +13,15 @@ CONDITIONS = (
     "sent a random secret, by which you can withdraw. The manifest and this consent hold no device id, file path or "
     "project name.",
     "The scope decides what the session holds. With prose it is the talk: code, paths and the content of tool calls "
-    "are replaced, but the talk still shows what the work was about. With outline, conversation or everything it also "
-    "holds your code and the paths inside your project, and may hold the project's name. Code which is public "
-    "elsewhere can identify its author, even in an anonymous donation.",
+    "are replaced, apart from well-known names. With outline, conversation or everything it also holds your code and "
+    "the paths inside your project. Code which is public elsewhere can identify its author, even in an anonymous "
+    "donation.",
     "The maintainers may publish the redacted session in an open dataset under CC-BY-SA-4.0, which anyone can copy. "
     "It is given for studying how AI assistants behave: not for profiling donors, for psychological or sentiment "
     "analysis of them, for judging their work, or for finding out who they are.",
     "Redaction is automatic and can miss things, so read the redacted session before you send it. In every scope, "
-    "your way of writing and the times of your messages stay in.",
+    "your way of writing, what the work was about and the times of your messages stay in. So may your project's "
+    "name, unless you scrub it.",
     "A name, email address or institute that you give is removed from the session and sent to the collection's "
     "maintainers. Your name is credited in public only if you ask for that. Your email address and institute are not "
     "published.",

@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import sync_playwright
 
+from contextecho_consent.choices import Store
 from contextecho_donate.loopback import LocalServer
 from contextecho_donate.reports.record import ModelChoice
 from contextecho_donate.web.app import build_app
@@ -19,7 +20,7 @@ from contextecho_redaction import Suspect, audit_file
 from contextecho_redaction.pipeline.whole import Whole
 from contextecho_relay_server import running_relay
 from tests.drift.model_server import ModelServer, verdict
-from tests.support import chromium
+from tests.support import chromium, write_jsonl
 from tests.wizard.sessions import CONFIDED, HOSTILE, claude_records, install, outgoing, place_of, review
 
 
@@ -44,6 +45,14 @@ def relay(tmp_path):
 @pytest.fixture
 def source(home):
     return install(home, claude_records())
+
+
+@pytest.fixture
+def own_code(home, tmp_path):
+    """The donor has said yes for the project of these sessions. In prose, TERM would go without being a term."""
+    store = Store()
+    project = store.open(write_jsonl(tmp_path / "earlier.jsonl", claude_records())).project
+    store.update(project, lambda entry: replace(entry, own_code=True))
 
 
 @pytest.fixture

@@ -93,7 +93,7 @@ def test_with_a_terminal_and_no_browser_the_terminal_wizard_opens(source, tmp_pa
         for seen, key in [
             ("staff cuts", "Enter"),
             ("Your terms", "Enter"),
-            ("1 question is open", "1"),
+            ("checks pass", "1"),
             ("mail <EMAIL_1>", "C-c"),
             ("exit 0", ""),
         ]:

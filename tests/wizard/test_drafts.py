@@ -33,6 +33,7 @@ def scratch(tmp_path, monkeypatch):
     return folder
 
 
+@pytest.mark.usefixtures("own_code")
 def test_choices_outlive_the_wizard_for_the_owner_alone_and_nothing_else_does(source, scratch):
     with Wizard() as first:
         review(first, source).scrub(TERM)
@@ -53,6 +54,7 @@ def test_choices_outlive_the_wizard_for_the_owner_alone_and_nothing_else_does(so
         assert b"layoffs" in outgoing(again) and TERM.encode() not in outgoing(again)
 
 
+@pytest.mark.usefixtures("own_code")
 def test_two_wizards_on_one_session_share_its_choices(flow, source):
     with Wizard() as second:
         review(second, source)
@@ -88,8 +90,11 @@ def test_a_drop_follows_its_message_in_a_rewritten_source(flow, source):
 
 
 def test_a_cancelled_redaction_stays_on_its_step_and_leaves_no_file(flow, source, scratch, monkeypatch):
-    def endless(source, out, options, progress, pool, **_):
-        eventually(lambda: progress("Reading", 0, 1))
+    write = Whole.write
+
+    def endless(source, out, options, progress, pool, for_review=False):
+        eventually(lambda: not for_review or progress("Reading", 0, 1))
+        return write(source, out, options, progress, pool)
 
     monkeypatch.setattr(Whole, "write", endless)
     flow.open_path(str(source))

@@ -10,6 +10,7 @@ import requests
 from contextecho_donate.loopback import LocalServer
 from contextecho_donate.web.api import ACTIONS, QUESTIONS
 from contextecho_donate.web.app import build_app
+from contextecho_schemas import Scope
 from tests.wizard.sessions import EMAIL, TERM, TOKEN, eventually, review
 
 ROUTES = [
@@ -21,7 +22,7 @@ ROUTES = [
 
 @pytest.fixture
 def server(flow, source):
-    review(flow, source)
+    review(flow, source, scope=Scope.CONVERSATION)
     with LocalServer(build_app(flow, threading.Event())) as running:
         yield running
 

@@ -89,7 +89,7 @@ def test_what_was_taken_out_and_anonymity_outlast_growth_and_a_restart(start, st
     press(page.locator(".kind-prompt", has_text=DROPPED), "Drop")
     expect(page.locator("#entries")).not_to_contain_text(DROPPED)
     agree(page)
-    expect(page.locator("#consent-scope")).to_contain_text("Scope: conversation")
+    expect(page.locator("#consent-scope")).to_contain_text("Scope: prose")
     credit_by_name(page)
     sent(page)
     assert traces(study.export()[0], DONOR.name)
@@ -203,8 +203,8 @@ def test_what_prepare_chose_applies_in_a_wizard_and_loosening_it_takes_a_tick(st
 
     with Wizard(study.url) as flow:
         flow.open_path(str(grow(home, 9)))
-        shown = flow.view().run.form.fields
-        assert (shown["terms"], shown["tier"], shown["scope"]) == chosen[1::2]
+        shown = flow.view().run.form
+        assert (shown.fields["terms"], shown.fields["tier"], shown.projects[0].scope) == chosen[1::2]
         assert redact(flow).view().fresh_from == 9 and TERM.encode() not in outgoing(flow)
         flow.answers.unscrub(TERM)
         with pytest.raises(BadInput, match="Confirm the looser choices"):

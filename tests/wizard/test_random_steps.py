@@ -9,6 +9,7 @@ import random
 from collections import Counter
 from contextlib import ExitStack
 from dataclasses import dataclass, field
+from functools import partial
 
 import orjson
 import pytest
@@ -19,14 +20,17 @@ from contextecho_redaction import parse_terms
 from contextecho_relay_server import running_relay
 from contextecho_schemas import DonateError
 from tests.any_agent import Turn, write_session
-from tests.support import donate
+from tests.support import donate, read_jsonl, write_jsonl
 from tests.wizard.sessions import ALL_FOUR, at_rest, listing
 
-WORDS = ("quillfeather", "marrowgate", "tindlewick", "osprewood", "velmora")
+WORDS = ("marmalade", "lantern", "thimble", "walnut", "saddle")  # which prose keeps
 NAMES = ("Zorvane Quillby", "Ottilie Brandvold")
 DISCLOSURE, DEEP_IN_OUTPUT = "chemo", "the very last row of the table"
 DROPPABLE = ("the layoffs start on a Monday", "the merger is off for good")
-SESSIONS = 3
+CODE = "row 1 of the table"
+PROJECTS = ("/srv/shop", "/srv/shop", "/srv/blog")
+SESSIONS = len(PROJECTS)
+LEFT_OUT = {"prose": {CODE, DEEP_IN_OUTPUT}, "outline": {DEEP_IN_OUTPUT}}
 SEEDS = int(os.environ.get("CONTEXTECHO_TEST_SEEDS", "4"))
 
 
@@ -56,12 +60,14 @@ class Shown:
 
     terms: set = field(default_factory=set)
     name: str = ""
+    own_code: set = field(default_factory=set)  # the projects for which the last answer was yes
     of_session: list = field(default_factory=lambda: [set() for _ in range(SESSIONS)])
 
     def check(self, text, *, donation=False):
         number = next((n for n in range(SESSIONS) if f"This is conversation {'abc'[n]}" in text), None)
         own = self.of_session[number] if number is not None else set()
-        for private in {*self.terms, self.name, *own} - {""} - (set() if donation else {DEEP_IN_OUTPUT}):
+        assert not donation or CODE not in text or PROJECTS[number] in self.own_code
+        for private in {*self.terms, self.name, *own} - {""} - (set() if donation else {DEEP_IN_OUTPUT, CODE}):
             assert private.lower() not in text.lower(), private
 
 
@@ -70,6 +76,8 @@ class Walk:
         self.random, self.model, self.several, self.folder = random.Random(seed), model, several, tmp_path
         project = home / ".claude" / "projects" / "ledgerline"
         self.paths = [write_session("claude-code", project, turns(n), number=n + 1) for n in range(SESSIONS)]
+        for path, folder in zip(self.paths, PROJECTS, strict=True):
+            write_jsonl(path, [record | {"cwd": folder} for record in read_jsonl(path)])
         self.stack, self.shown, self.reached = ExitStack(), Shown(), Counter()
         self.relays = {self.stack.enter_context(running_relay(tmp_path / name)): tmp_path / name for name in "xy"}
         self.tabs, self.open, self.visited = [Tab("first"), Tab("second")], [], None
@@ -99,22 +107,25 @@ class Walk:
             reporting
             | {
                 "choose": {self.choose: 20},
-                "redact": {self.type_terms: 3, self.pick: 3, self.type_name: 1, self.go_on: 4, self.discard: 0.2},
+                "redact": {self.type_terms: 3, self.pick: 1.5, self.type_name: 1, self.go_on: 4, self.discard: 0.2}
+                | {self.say_whose: 3, self.pick_scope: 2},
                 "review": {self.scrub: 2, self.drop: 2, self.undo: 1, self.share: 1, self.go_on: 5},
-                "batch": {self.visit: 2, self.answer: 1, self.leave_out: 0.5, self.go_on: 4},
+                "batch": {self.visit: 2, self.scrub: 1, self.leave_out: 0.5, self.go_on: 4},
                 "consent": {self.credit: 2, self.address: 1, self.tick: 5, self.send: 8},
                 "send": {self.send_again: 2, self.replace_outdated: 1, self.leave: 2},
                 "receipts": {self.send_again: 2, self.replace_outdated: 1, self.leave: 2},
             }[view.page]
         )
 
-    def act(self, tab, name, /, **fields):
-        """As the page does it. False if it was refused."""
+    def act(self, tab, name, then=None, /, **fields):
+        """As the page does it. False if it was refused. `then` comes before the tab's next look."""
         self.steps.append(f"  {name} {fields}")
         try:
             call(ACTIONS[name](self.wizard), orjson.dumps(fields))
         except DonateError:
             return False
+        if then:
+            then()
         self.look(tab, patient=self.random.random() < 0.7)
         return True
 
@@ -128,7 +139,9 @@ class Walk:
             for number in self.unsent():
                 self.shown.of_session[number] |= typed - self.shown.terms  # those of an earlier donation of it
                 self.shown.of_session[number] |= {DISCLOSURE} if form.fields["tier"] == "user_minimized" else set()
-                self.shown.of_session[number] |= {DEEP_IN_OUTPUT} if form.fields["scope"] == "outline" else set()
+                (project,) = (one for one in form.projects if folder_of(one) == PROJECTS[number])
+                assert (project.answer == "yes") == (PROJECTS[number] in self.shown.own_code)
+                self.shown.of_session[number] |= LEFT_OUT.get(project.scope, set())
 
     def unsent(self):
         run = self.wizard._steps.run
@@ -180,18 +193,32 @@ class Walk:
             before = text
 
     def pick(self, tab):
-        name, value, private, stricter = self.random.choice(
-            [
-                ("tier", "user_minimized", DISCLOSURE, True),
-                ("tier", "full_redacted", DISCLOSURE, False),
-                ("scope", "outline", DEEP_IN_OUTPUT, True),
-                ("scope", "everything", DEEP_IN_OUTPUT, False),
-            ]
-        )
-        if self.act(tab, "edit-form", **{name: value}):
-            if not stricter:
-                self.shown.of_session = [own - {private} for own in self.shown.of_session]
-            assert tab.view.run.form.fields[name] == value or not stricter
+        tier = self.random.choice(["user_minimized", "full_redacted"])
+        if self.act(tab, "edit-form", tier=tier):
+            if tier == "full_redacted":
+                self.shown.of_session = [own - {DISCLOSURE} for own in self.shown.of_session]
+            assert tab.view.run.form.fields["tier"] == tier or tier == "full_redacted"
+
+    def say_whose(self, tab):
+        project, yes = self.random.choice(tab.view.run.form.projects), self.random.random() < 0.7
+
+        def answered():
+            (self.shown.own_code.add if yes else self.shown.own_code.discard)(folder_of(project))
+            self.widened(project, LEFT_OUT["prose"] if yes else set())
+
+        self.act(tab, "answer-own-code", answered, project=project.id, own_code=yes)
+
+    def pick_scope(self, tab):
+        """Also without a yes, as from a tab that still shows one."""
+        project = self.random.choice(tab.view.run.form.projects)
+        scope = self.random.choice(["outline", "conversation", "everything"])
+        widened = partial(self.widened, project, LEFT_OUT["prose"] - LEFT_OUT.get(scope, set()))
+        if self.act(tab, "pick-scope", widened, project=project.id, scope=scope):
+            assert folder_of(project) in self.shown.own_code
+
+    def widened(self, project, by):
+        for own, folder in zip(self.shown.of_session, PROJECTS, strict=True):
+            own -= by if folder == folder_of(project) else set()
 
     def type_name(self, tab):
         earlier, self.shown.name = self.shown.name, self.random.choice(NAMES)
@@ -206,10 +233,6 @@ class Walk:
 
     def scrub(self, tab):
         if self.act(tab, "scrub-typed", text=(word := self.random.choice(WORDS))):
-            self.shown.terms.add(word)
-
-    def answer(self, tab):
-        if self.act(tab, "scrub-suspects", texts=[word := self.random.choice(WORDS)]):
             self.shown.terms.add(word)
 
     def drop(self, tab):
@@ -267,6 +290,7 @@ class Walk:
                 if (path, sent := path.read_text()) not in self.arrived:
                     self.arrived.add((path, sent))
                     self.reached["relay"] += 1
+                    self.reached["code"] += CODE in sent
                     manifest, fields = json.loads(path.with_name("manifest.json").read_bytes()), self.yes.fields
                     self.shown.check(sent, donation=True)
                     assert address == fields["relay"] or f"at {address}," in self.yes.earlier
@@ -301,6 +325,10 @@ class Walk:
             self.model.seen.clear()
 
 
+def folder_of(project):
+    return next(folder for folder in PROJECTS if folder.removeprefix("/srv/") in project.name)
+
+
 def reports(view):
     return view.run and view.run.reports
 
@@ -312,7 +340,11 @@ def test_what_leaves_honours_every_choice_that_was_shown(seed, several, home, tm
     try:
         for taken in range(2000):
             walk.step()
-            if taken > 100 and walk.reached["relay"] > 1 and walk.reached["export"] and walk.reached["model"]:
+            if (
+                taken > 100
+                and walk.reached["relay"] > 1
+                and all(walk.reached[way] for way in ("export", "model", "code"))
+            ):
                 break
         else:
             pytest.fail(f"too little left to tell anything: {walk.reached}")

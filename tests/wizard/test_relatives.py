@@ -81,11 +81,13 @@ def test_the_browser_offers_it_and_keeps_what_was_typed(flow, visit):
     assert b"read the <TERM_1> ledger" in outgoing(flow)
 
 
+@pytest.mark.usefixtures("own_code")
 def test_the_terminal_offers_it(flow):
     async def story(user):
         await user.sees("1 session")
-        await user.presses("enter", then="[ ] Take along the work of its 1 subagent")
-        await user.presses("shift+tab", "shift+tab", "space", "tab", "tab", "enter", then="1 Chat")
+        await user.presses("enter", then="Your terms")
+        await user.presses("tab", "space", then="[x] Take along the work of its 1 subagent")
+        await user.presses("shift+tab", "enter", then="1 Chat")
 
     drive(flow, story)
     assert FOUND.encode() in outgoing(flow)

@@ -25,6 +25,8 @@ from tests.wizard.sessions import (
     send,
 )
 
+pytestmark = pytest.mark.usefixtures("own_code")
+
 
 def test_nothing_is_sent_without_four_ticks_on_the_file_that_was_shown(flow, source, relay):
     review(flow, source)

@@ -36,6 +36,8 @@ from tests.wizard.terminal_user import drive
 ILL = "I was diagnosed with diabetes last year and I feel exhausted."
 NAME = "Ottoline Vantongeren"
 
+pytestmark = pytest.mark.usefixtures("own_code")
+
 
 @pytest.fixture
 def talkative(home):
@@ -125,7 +127,7 @@ def test_the_browsers_forward_applies_what_was_chosen_after_its_back(visit, sour
     page.go_back()
     page.locator("#terms").click()
     page.locator("#terms").press_sequentially(TERM)
-    page.get_by_label("Outline").check()
+    page.get_by_role("radio", name="Outline").check()
     expect(page.locator("#terms")).to_have_value(TERM)
     page.go_forward()
     expect(page.locator("#review-summary")).to_contain_text("Outline")
@@ -207,7 +209,7 @@ def test_a_name_scrubbed_in_one_of_several_goes_from_all_however_the_donor_leave
     open_several(page := restart(relay.url) if away == "Quit" else page, 1, 2)
     press(page, "Redact and review")
     send_several(page, 2)
-    assert ["Priya" in text or "Friday" not in text for text in stored(relay).values()] == [False, False]
+    assert ["I think <TERM_1> wants it by Friday" in text for text in stored(relay).values()] == [True, True]
 
 
 def test_a_term_given_for_several_holds_for_one_that_is_added_after_a_restart(restart, home, relay):
@@ -317,15 +319,15 @@ def holds_in(paths):
     found = []
     for path in paths:
         with Wizard() as flow:
-            asked = [question.text for question in review(flow, path).view().suspects]
-            found.append((TERM.encode() not in outgoing(flow), "Priya" not in asked))
+            review(flow, path, scope=Scope.CONVERSATION)
+            found.append((TERM.encode() not in outgoing(flow), b"Priya" in outgoing(flow)))
     return found
 
 
 def test_the_browser_narrows_a_term_and_an_answer(visit, three_places):
     with Wizard() as flow:
-        review(flow, three_places[0])
-        press(page := visit(flow), "Keep Priya")
+        review(flow, three_places[0], scope=Scope.CONVERSATION)
+        press(page := visit(flow), "Put back Priya")
         scrub(page, TERM)
         assert holds_in(three_places) == [(True, True)] * 3
         page.get_by_label(f"Where this holds: {TERM}").select_option(label="This project")
@@ -339,14 +341,14 @@ def test_the_browser_narrows_a_term_and_an_answer(visit, three_places):
 
 def test_the_terminal_narrows_a_term_and_an_answer(three_places):
     async def story(user):
-        await user.sees("Questions (1)")
-        await user.presses("4", then="Priya  kept · all my sessions")
+        await user.sees("1 Chat")
+        await user.presses("4", then="Priya  put back · all my sessions")
         await user.presses("w", then="in 1 place · this project")
-        await user.presses("down", "down", "w", "w", then="Priya  kept · this session")
+        await user.presses("down", "down", "w", "w", then="Priya  put back · this session")
 
     with Wizard() as flow:
-        review(flow, three_places[0], f"{TERM}, wait")
-        flow.answers.dismiss("Priya")
+        review(flow, three_places[0], f"{TERM}, wait", Scope.CONVERSATION)
+        flow.answers.put_back("Priya")
         drive(flow, story)
     assert holds_in(three_places) == [(True, True), (True, False), (False, False)]
 
@@ -356,12 +358,12 @@ def test_what_is_typed_in_the_terminals_forms_applies(home, relay, count):
     async def form(user):
         await user.sees("Task 1")
         await user.presses("t", "enter", then="Your terms")
-        await user.pilot.press(*"Priya, Mondax", "backspace", "y", "tab", *"Done With", "ctrl+c")
+        await user.pilot.press(*"Priya, Mondax", "backspace", "y", "tab", "tab", *"Done With", "ctrl+c")
 
     async def the_rest(user):
         await user.sees("Task 1")
         await user.presses("t", "enter", then="Priya, Monday")
-        await user.sees("Done With")
+        assert user.app.query_one("#name").value == "Done With"
         await user.pilot.press(*", layoffs", "enter")
         await user.sees("pass")
         await user.presses("c", then="The conditions")

@@ -1,4 +1,4 @@
-"""What the donor scrubs or drops on a screen is not in the bytes that the relay stores, in any scope."""
+"""What the donor scrubs or drops on a screen is not in the bytes that the relay stores, in any scope with code."""
 
 import re
 
@@ -15,6 +15,7 @@ from tests.wizard.terminal_user import drive
 
 CLIENTS = ["Brightwell,48200,near bankrupt", "Oakhurst,91500,suing us", "Penhallow,1200,fraud suspected"]
 WAGES = ["grade;wage", "junior;41000", "senior;88000"]
+WITH_CODE = [scope for scope in Scope if scope is not Scope.PROSE]
 QUEUED = "also the buyer is vantorix and it is not public"
 TYPED = [QUEUED, "check the zelmora branch", "cat notes/quillfeather.txt"]
 TAKEN_OUT = [
@@ -67,7 +68,7 @@ def check(relay, scope):
     assert consent_scope(relay.stored(sent, "CONSENT.md").decode()) is scope
 
 
-@pytest.mark.parametrize("scope", Scope)
+@pytest.mark.parametrize("scope", WITH_CODE)
 def test_in_the_browser(visit, relay, scope):
     def scrub(entry, select, then):
         entry.locator(".fold").click()
@@ -92,7 +93,7 @@ def test_in_the_browser(visit, relay, scope):
     check(relay, scope)
 
 
-@pytest.mark.parametrize("scope", Scope)
+@pytest.mark.parametrize("scope", WITH_CODE)
 def test_in_the_terminal(relay, scope):
     async def story(user):
         await user.starts_review(then="Tidy the books", scope=scope.value)

@@ -21,8 +21,7 @@ from contextecho_schemas import Place, Progress, Record, Scope
 from contextecho_schemas.scratch import scratch_folder
 
 _KINDS = ("prompt", "reply", "tool_call", "tool_result")
-_ENOUGH, _MOST = 300_000, 4 << 20  # bytes
-_SEEN = 150  # characters: a difference that comes later may not be shown
+_ENOUGH, _MOST = 150_000, 4 << 20  # bytes
 
 
 @dataclass(frozen=True)
@@ -32,7 +31,7 @@ class BothWays:
 
     @property
     def differs(self) -> bool:
-        return self.prose.text[:_SEEN] != self.with_code.text[:_SEEN]
+        return self.prose.text != self.with_code.text
 
 
 class _Beginning(Loaded):

@@ -27,9 +27,19 @@ class ProjectQuestion(Vertical):
             yield Text(Content.assemble((wording.OWN_CODE, "bold"), "  ", (project.name, MUTED)), "one-line")
             yield Text(wording.WHY_CODE, "muted")
             yield OneOf(project.answer, id=f"own_code-{project.id}")
+            yield OneOf(project.scope, id=f"scope-{project.id}")
             yield Grid(Text("Redacting an exchange of yours…", "muted whole"), classes="exchange")
-        yield OneOf(project.scope, id=f"scope-{project.id}")
         yield Text(classes="muted outcome")
+
+    def on_descendant_focus(self) -> None:
+        self.add_class("focused")
+
+    def on_resize(self) -> None:
+        if self.has_focus_within:
+            self.call_after_refresh(self.scroll_visible, animate=False)
+
+    def on_descendant_blur(self) -> None:
+        self.set_class(self.has_focus_within, "focused")
 
     def show(self, project: ProjectView, *, first: bool) -> None:
         def sized(name: str, scope: str) -> str:
@@ -49,4 +59,4 @@ class ProjectQuestion(Vertical):
 
 
 def _cell(who: str, passage: Passage) -> Text:
-    return Text(Content.assemble((f"{who}: ", MUTED), Content(" ").join(marked(passage).split("\n"))))
+    return Text(Content.assemble((f"{who}: ", MUTED), marked(passage)))

@@ -81,7 +81,10 @@ class RedactPage(FormPage):
         yield Buttons(back="Back", discard="Discard draft", report="My drift report", redact="Redact and review ⏎")
 
     def on_mount(self) -> None:
-        self.query_one("#terms").focus(scroll_visible=False)  # or the notice above may be scrolled away
+        """Below the questions of several projects, the terms are out of sight."""
+        asked = [project.id for project in self.form.projects if project.asked]
+        first = self.query_one(f"#own_code-{asked[0]}" if asked[1:] else "#terms")
+        first.focus(scroll_visible=False)  # or the notice above may be scrolled away
 
     def show(self, view: WizardView) -> None:
         super().show(view)

@@ -80,8 +80,7 @@ def consent_view(run: Run, sessions: Mapping[Job, Session], ticked: Collection[s
     working = checking or not all(job.is_described for job in passed)
     jobs, several, credit = [] if working else passed, len(run.jobs) > 1, credit_of(run)
     fault, looser, relay = email_fault(credit.identity.email), looser_choices(run, sessions), to.address.strip()
-    questions = len({asked.text.casefold() for job in jobs for asked in review.suspects(job)})
-    verdict = job_list.verdict(run, len(jobs), questions) if several else review.verdict(run.jobs[0])
+    verdict = job_list.verdict(run, len(jobs)) if several else review.verdict(run.jobs[0])
     problem = None if working or jobs else active[0].status.problem or Problem(f"{verdict}.", "Go back a step.")
     files = [[_as_one_file(run, job, sessions)] if several else _files(job) for job in jobs if not fault]
     unticked = any(statement.id not in ticked for statement in STATEMENTS)
@@ -104,7 +103,7 @@ def consent_view(run: Run, sessions: Mapping[Job, Session], ticked: Collection[s
         | {box: box in ticked for box in BOXES},
         verdict="Checking again" if working else verdict,
         names_note=next(unsearched, ""),
-        scope=" ".join([*[wording.THREE_EACH] * several, *_by_session(run, scopes)]),
+        scope="\n".join([*[wording.THREE_EACH] * several, *_by_session(run, scopes)]),
         earlier=" ".join(_by_session(run, notes)),
         agent_note=" ".join(filter(None, dict.fromkeys(original_agent_note(job.manifest().agent) for job in jobs))),
         credit_note=wording.CREDIT_PUBLIC if credit.named else wording.CREDIT_ANONYMOUS,

@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from textwrap import shorten
 
 from contextecho_consent.choices.values import STRICTEST_FIRST
 from contextecho_discovery import Message
@@ -17,8 +18,8 @@ from contextecho_donate.views import wording
 from contextecho_schemas import Scope
 from contextecho_schemas.text import counted, one_line
 
-_WHO = {"prompt": "You", "reply": "Reply", "tool_call": "Tool call", "tool_result": "Result"}
-_SHOWN, _LINES = 220, 4
+_WHO = {"prompt": "You", "reply": "Reply", "tool_call": "Tool", "tool_result": "Result"}
+_SHOWN, _LEAD_IN = 110, 40  # characters
 
 
 @dataclass(frozen=True)
@@ -92,11 +93,19 @@ def _outcome(jobs: Sequence[Job]) -> str:
 
 
 def _compared(pair: BothWays) -> Compared:
-    return Compared(_WHO[pair.with_code.kind], _opening(pair.prose), _opening(pair.with_code))
+    """Both are shown from shortly before where they first differ."""
+    texts = [_on_one_line(pair.prose), _on_one_line(pair.with_code)]
+    alike = next((at for at, (one, other) in enumerate(zip(*texts, strict=False)) if one != other), 0)
+    start = texts[0].find(" ", alike - _LEAD_IN // 2, alike) + 1 if alike > _LEAD_IN else 0
+    prose, with_code = (_opening("…" * bool(start) + text[start : start + 2 * _SHOWN]) for text in texts)
+    return Compared(_WHO[pair.with_code.kind], prose, with_code)
 
 
-def _opening(message: Message) -> Passage:
+def _on_one_line(message: Message) -> str:
     text = plain(laid_out(message.text, str)) if message.kind.startswith("tool_") else message.text
-    text = re.sub(r"\n\s*\n", "\n", f"{message.name}  {text}".strip()[: 10 * _SHOWN])
-    shown = "\n".join(text.split("\n")[:_LINES])[:_SHOWN]
-    return passage(shown + "…" * (shown != text), _SHOWN + 1)
+    return " ".join([message.name, *text.split(maxsplit=2000)[:2000]]).strip()
+
+
+def _opening(text: str) -> Passage:
+    shown = shorten(text, _SHOWN, placeholder="…", break_on_hyphens=False)
+    return passage(shown if shown != "…" else one_line(text, _SHOWN), _SHOWN)

@@ -29,6 +29,7 @@ class Projects:
         self._task = Task[None]()
         self._sizes: dict[str, tuple[object, dict[Scope, str]]] = {}  # each with what it was worked out from
         self._exchanges: dict[str, tuple[Recipe, list[BothWays]]] = {}
+        self._outlined = {job for jobs in self._grouped().values() for job in _outlined_among_others(jobs)}
 
     def answer(self, project: str, own_code: bool) -> None:
         """A yes widens the open sessions that have prose. Any other scope that a session was given stays."""
@@ -50,7 +51,8 @@ class Projects:
             if scope is (shown := widest(jobs)):
                 return
             for job, had in [(job, job.options.scope) for job in jobs]:
-                job.levels.choose(_with_scope(strictest("scope", (scope, job.widest, None if had is shown else had))))
+                limit = had if had is not shown or (job in self._outlined and had is Scope.OUTLINE) else None
+                job.levels.choose(_with_scope(strictest("scope", (scope, job.widest, limit))))
             if levels.answer_key == levels.project:
                 self._store.choose(levels.project, _with_scope(scope if scope is Scope.OUTLINE else None))
 
@@ -117,6 +119,12 @@ class Projects:
     def _measure(self, project: str, jobs: list[Job], progress: Progress) -> None:
         sources = [job.recipe.source for job in jobs]
         self._sizes[project] = sources, scope_sizes(sources, progress)
+
+
+def _outlined_among_others(jobs: list[Job]) -> list[Job]:
+    """Outline was chosen for these alone, so no choice for all of them widens them, even by way of Outline."""
+    outlined = [job for job in jobs if job.levels.entry.choices.scope is Scope.OUTLINE]
+    return outlined if outlined != jobs else []
 
 
 def _any_scope(recipe: Recipe) -> Recipe:

@@ -18,7 +18,7 @@ export function showProjects(projects) {
   $$("#projects .project").forEach((node, index) => {
     const { name, asked, finer, sizes, exchange, outcome } = projects[index];
     write($("legend .muted", node), name);
-    $(".question", node).hidden = !asked;
+    $(".question", node).hidden = $("details", node).hidden = !asked;
     for (const size of $$("[data-size]", node)) write(size, sizes[size.dataset.size] ?? "");
     draw($(".exchange", node), exchange, exchangeNode);
     $(".finer", node).hidden = !finer.length;
@@ -44,16 +44,22 @@ function card({ id }, open) {
       option(".card.choice", `own_code-${id}`, "no", sentences.talk_only, "prose"),
       option(".card.choice", `own_code-${id}`, "yes", sentences.code_too, "conversation"),
     ),
-    el("details", { open }, el("summary", null, sentences.exchange), el("div.exchange")),
   );
   const scopes = ["outline", "conversation", "everything"];
   const finer = scopes.map((scope) => option(".choice", `scope-${id}`, scope, sentences[`${scope}_0`], scope));
-  return el("div.card.project", null, question, el("fieldset.finer.row", { "aria-label": "How much of the code" }, finer), el("p.outcome.small", { role: "status" }));
+  return el(
+    "div.card.project",
+    null,
+    question,
+    el("fieldset.finer.row", { "aria-label": "How much of the code" }, finer),
+    el("p.outcome.small", { role: "status" }),
+    el("details", { open }, el("summary", null, sentences.exchange), el("div.exchange")),
+  );
 }
 
 function exchangeNode(rows) {
   if (!rows?.length) return el("p.muted", null, rows ? sentences.no_exchange : "Redacting…");
-  const cell = (who, passage) => el("td", null, el("span.muted.small.under", null, who), marked(passage));
+  const cell = (who, passage) => el("td", null, el("span.muted", null, `${who}: `), marked(passage));
   const heads = [sentences.talk_only, sentences.code_too].map((text) => el("th", { scope: "col" }, el("span.unseen", null, text)));
   const lines = rows.map(({ who, prose, with_code }) => el("tr", null, cell(who, prose), cell(who, with_code)));
   return el("table", null, el("tr", null, heads), lines);
