@@ -50,7 +50,7 @@ class BenchmarkPlan:
         kinds = ", ".join(f"{count:,} {name}" for name, count in self.counts.items())
         return (
             f"samples from {self._source.name} ({kinds}), redacted and audited, which changed "
-            f"{self.changed:,} of them. Names in prose are not searched for. That makes "
+            f"{self.changed:,} of them. The name model does not read them. That makes "
             f"{self.generations:,} generation{'s' * (self.generations > 1)}, each to be judged."
         )
 

@@ -14,7 +14,7 @@ from ahocorasick_rs import AhoCorasick, MatchKind
 from contextecho_discovery import Adapter, Layout, Message
 from contextecho_discovery.agents.base import Piece, rewrite, value_at
 from contextecho_discovery.agents.layout import tag_length
-from contextecho_discovery.agents.printed import bare_line as bare_line
+from contextecho_discovery.agents.printed import bare_line
 from contextecho_discovery.agents.results import instead_of
 from contextecho_redaction.edit.line_finder import is_stock
 from contextecho_redaction.pipeline.markers import joined_again, split_at_markers, words_between_markers
