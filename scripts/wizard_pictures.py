@@ -26,10 +26,8 @@ def take(url: str) -> None:
         page.locator("#sessions .title").click()
         page.get_by_label("Your own terms").fill(", ".join(TERMS))
         page.get_by_role("button", name="Redact and review").click()
-        page.locator(".group summary", has_text="Email").click()
-        page.locator(".group li").first.wait_for()
-        pasted = page.locator(".kind-prompt", has_text="<SECRET").first
-        pasted.evaluate("(entry) => entry.scrollIntoView({ block: 'center' })")
+        entry = page.locator(".kind-prompt", has_text="env file").first
+        entry.evaluate("(entry) => entry.scrollIntoView({ block: 'center' })")
         page.mouse.move(0, 0)
         page.screenshot(path=IMAGES / "review.png")
 

@@ -38,7 +38,7 @@ class Scope(str, Enum):
 OUTLINE_CHARACTERS = 500
 _SENDS = {
     Scope.PROSE: "What you typed, the replies and compactions, with their code, paths, logs and unfamiliar names "
-    "replaced. Of each tool call only its kind, size and outcome. No thinking.",
+    "replaced. Of each tool call only the tool, program, file stand-in, size and outcome. No thinking.",
     Scope.CONVERSATION: "What you typed, the replies, thinking, tool calls and their results, and compactions: each "
     "once, with model, time and token counts.",
     Scope.OUTLINE: f"The conversation without thinking, and with only the first {OUTLINE_CHARACTERS} characters of "

@@ -13,7 +13,7 @@ from contextecho_schemas import Scope
 from contextecho_schemas.files import write_text
 from tests.support import donate, github_token, prompt, reply, write_jsonl
 
-TERM = "Marmalade"  # nothing doubts it, so outside prose it goes only if it is a term
+TERM = "Strawberry"  # nothing doubts or masks it, so it goes only if it is a term
 EMAIL = "imke.brandvold@fjordpost.no"
 TOKEN = github_token(4)
 CONFIDED = "Between us, the layoffs start on Monday and nobody on the team\nhas been told about any of it yet."

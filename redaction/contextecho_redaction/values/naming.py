@@ -30,8 +30,8 @@ def is_called_a_project(text: str, end: int) -> bool:
 
 def is_introduced(text: str, start: int, end: int) -> bool:
     """Set off as code is, by quotation marks in a sentence or by another script, or said to be a project."""
-    set_off = _SET_OFF.search(text, max(0, start - 16), start) or is_called_a_project(text, end)
-    set_off = set_off or (_QUOTED.match(text, end) and re.fullmatch(r"[a-z] [\"“]", text[max(0, start - 3) : start]))
+    quoted = _QUOTED.match(text, end) and re.fullmatch(r"[a-z] [\"“]", text[max(0, start - 3) : start])
+    set_off = quoted or _SET_OFF.search(text, max(0, start - 16), start) or is_called_a_project(text, end)
     return bool(set_off) or unicodedata.category(text[end : end + 2].strip()[:1] or " ") == "Lo"
 
 
