@@ -72,7 +72,9 @@ def may_stay(word: str, language: str, *, inside: bool, typed: bool, in_code: bo
     if is_given_name(word) and (capital or not foreign):
         return foreign and not inside and has_dictionary(language) and is_word_of(language, small) and not in_code
     if is_english(small):
-        as_a_name = capital and (inside or in_code) and is_known(small) and not is_known(re.sub("y$", "ie", small) + "s")
+        as_a_name = (
+            capital and (inside or in_code) and is_known(small) and not is_known(re.sub("y$", "ie", small) + "s")
+        )
         return not as_a_name or is_ordinary(small) or (foreign and _is_of(language, small))
     if not foreign:
         return typed and not in_code and not (capital and inside) and word.isascii() and is_a_slip(small)
