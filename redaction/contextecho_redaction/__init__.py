@@ -1,12 +1,14 @@
 """Remove what is private from a transcript, and audit the result. No network, no screen. See docs/python-api.md."""
 
+from contextecho_redaction.account import Account
 from contextecho_redaction.audit.checks import audit_file, audit_texts
-from contextecho_redaction.detect.spans import Evidence
-from contextecho_redaction.edit.selection import Drops
+from contextecho_redaction.donor.knowledge import Knowledge
 from contextecho_redaction.kinds import PLACEHOLDER_PATTERN, Check, Kind
+from contextecho_redaction.names.search import NameSearch
 from contextecho_redaction.names.store import NAME_MODEL_BYTES, name_model_ready
 from contextecho_redaction.options import Options
 from contextecho_redaction.redact import RedactedTexts, redact_file, redact_records, redact_text, redact_texts
+from contextecho_redaction.render.selection import Drops
 from contextecho_redaction.results import (
     Audited,
     AuditedTexts,
@@ -15,15 +17,13 @@ from contextecho_redaction.results import (
     ChangedSinceAudit,
     CheckResult,
     Finding,
-    NameSearch,
     Redaction,
     Removed,
     Suspect,
 )
 from contextecho_redaction.rules.base import Rule
 from contextecho_redaction.term_lists import format_terms, parse_terms
-from contextecho_redaction.values.account import Account
-from contextecho_redaction.values.knowledge import Knowledge
+from contextecho_redaction.text.spans import Evidence
 from contextecho_redaction.values.matcher import TermMatcher
 from contextecho_schemas import Origin, Place
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
+from contextecho_redaction.account import Account, local_account
 from contextecho_redaction.settings import load_settings
-from contextecho_redaction.values.account import Account, local_account
 from contextecho_schemas import BadInput, Identity, Scope, Tier
 
 if TYPE_CHECKING:

@@ -11,19 +11,20 @@ from pathlib import Path
 from contextecho_discovery import Adapter, dump_record, open_session, parse_line
 from contextecho_discovery.agents import choose_agent
 from contextecho_discovery.agents.plain_text import PlainText
+from contextecho_redaction.analysis import Learn, Learned, conclude
 from contextecho_redaction.audit.checks import audit_texts, suspected_in
 from contextecho_redaction.detect.memo import new_run
-from contextecho_redaction.edit.doubts import Doubts
-from contextecho_redaction.edit.selection import Drops
+from contextecho_redaction.donor.knowledge import Knowledge
+from contextecho_redaction.names.search import NameSearch
 from contextecho_redaction.options import Options
-from contextecho_redaction.pipeline.chunks import batched
-from contextecho_redaction.pipeline.learn import Learn, Learned, conclude
-from contextecho_redaction.pipeline.rewrite import Rewrite, Tally, tasks_of
-from contextecho_redaction.pipeline.whole import Whole
-from contextecho_redaction.pipeline.workers import Pool, worker_count
 from contextecho_redaction.prose.stand_ins import StandIns
-from contextecho_redaction.results import AuditedTexts, NameSearch, Redaction, Removed
-from contextecho_redaction.values.knowledge import Knowledge
+from contextecho_redaction.records.chunks import batched
+from contextecho_redaction.records.workers import Pool, worker_count
+from contextecho_redaction.render.doubts import Doubts
+from contextecho_redaction.render.rewrite import Rewrite, Tally, tasks_of
+from contextecho_redaction.render.selection import Drops
+from contextecho_redaction.results import AuditedTexts, Redaction, Removed
+from contextecho_redaction.whole import Whole
 from contextecho_schemas import BadInput, Progress, Record, Scope
 from contextecho_schemas.errors import explain_os_error
 from contextecho_schemas.files import folder_if_used

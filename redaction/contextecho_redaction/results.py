@@ -10,14 +10,15 @@ from typing import TYPE_CHECKING, Any
 
 from contextecho_discovery import Adapter, parse_line
 from contextecho_discovery.agents import unknown_agent
-from contextecho_redaction.detect.spans import Evidence
 from contextecho_redaction.kinds import Check, Kind
+from contextecho_redaction.names.search import NameSearch
+from contextecho_redaction.text.spans import Evidence
 from contextecho_schemas import Blocked, Record
 from contextecho_schemas.text import counted, with_and
 
 if TYPE_CHECKING:
-    from contextecho_redaction.edit.record_file import LineMap
-    from contextecho_redaction.values.knowledge import Knowledge
+    from contextecho_redaction.donor.knowledge import Knowledge
+    from contextecho_redaction.records.record_file import LineMap
 
 SEAL = object()
 """Known to the audit alone. It stops our own mistakes, not a hostile program."""
@@ -224,17 +225,6 @@ class Removed:
     def restorable(self) -> bool:
         """Whether putting `value` in `Options.keep` brings it back."""
         return not self.kind.is_credential and self.kind not in (Kind.BLOB, Kind.VENDOR_ID, Kind.TERM)
-
-
-@dataclass(frozen=True)
-class NameSearch:
-    """Whether prose was searched for people's names, and how much of it the model had to read."""
-
-    searched: bool
-    note: str  # a sentence for the donor
-    characters_read: int = 0
-    characters_of_prose: int = 0
-    languages: tuple[str, ...] = ()  # of the prose, commonest first
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ import contextecho_relay_client as client
 from contextecho_consent import open_bundle, swap
 from contextecho_consent.again import redact_bundle_again
 from contextecho_redaction import AuditFailed
-from contextecho_redaction.pipeline import rewrite
+from contextecho_redaction.render import rewrite
 from contextecho_relay_server.donations import scrubbing
 from contextecho_relay_server.settings import Settings
 from contextecho_relay_server.storage.store import Store

@@ -13,10 +13,10 @@ from contextecho_donate.reading.reader import Reader
 from contextecho_drift.session.conversation import Conversation
 from contextecho_drift.session.prefix import build_prefix
 from contextecho_redaction import Drops, Options
-from contextecho_redaction.edit.narrowing import in_scope, is_sent
-from contextecho_redaction.edit.record_file import RecordFile
-from contextecho_redaction.pipeline.whole import Whole
-from contextecho_redaction.pipeline.workers import Pool
+from contextecho_redaction.records.record_file import RecordFile
+from contextecho_redaction.records.workers import Pool
+from contextecho_redaction.render.narrowing import in_scope, is_sent
+from contextecho_redaction.whole import Whole
 from contextecho_schemas import Scope
 from tests.discovery.specimens import SPECIMENS
 from tests.support import shared_transcripts, write_jsonl

@@ -14,8 +14,8 @@ from contextecho_discovery import AGENTS, open_session, read_messages, read_reco
 from contextecho_discovery.agents.base import joined, pieces, value_at
 from contextecho_discovery.agents.results import result_note
 from contextecho_redaction import Drops, Options, Place, redact_file
-from contextecho_redaction.edit.narrowing import in_scope, is_sent
-from contextecho_redaction.pipeline.prose import prose_in
+from contextecho_redaction.records.talk import prose_in
+from contextecho_redaction.render.narrowing import in_scope, is_sent
 from contextecho_schemas import Scope
 from tests.discovery import mixed
 from tests.discovery.mixed import ADDED, CALL, MIXED, TYPED, claude, claude_result

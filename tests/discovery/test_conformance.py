@@ -8,8 +8,8 @@ import pytest
 from contextecho_consent.fingerprint import conversation_fingerprint
 from contextecho_discovery import AGENTS, list_sessions, open_session, read_messages, summarize
 from contextecho_redaction import Drops, Options, Place, redact_file
-from contextecho_redaction.edit.record_file import RecordFile
-from contextecho_redaction.edit.scrubber import Scrubber
+from contextecho_redaction.records.record_file import RecordFile
+from contextecho_redaction.render.scrubber import Scrubber
 from tests.any_agent import WRITERS, plain_turns, write_session
 from tests.discovery import third_agent
 from tests.discovery.specimens import CONFIDED, FIRST, IDS, SPECIMENS

@@ -12,7 +12,7 @@ import pytest
 from contextecho_consent.bundle import bundles_dir
 from contextecho_donate.commands.folders.output import exclusive
 from contextecho_redaction import Options, redact_file
-from contextecho_redaction.pipeline import rewrite
+from contextecho_redaction.render import rewrite
 from contextecho_relay_client import receipts
 from contextecho_relay_client.donations import sent_copy
 from contextecho_schemas import Scope

@@ -6,7 +6,7 @@ import os
 import pytest
 
 from contextecho_consent import source_session_id
-from contextecho_redaction.pipeline.workers import Pool
+from contextecho_redaction.records.workers import Pool
 from contextecho_schemas import Blocked
 from tests.donate.test_donating import relay, run  # noqa: F401 - fixtures
 from tests.support import github_token, prompt, reply, write_jsonl

@@ -13,7 +13,7 @@ from contextecho_drift.analysis.timeline import build_timeline
 from contextecho_drift.analysis.traits import ABOVE, REPLY, TOKENS, observe
 from contextecho_drift.report import offline_report
 from contextecho_drift.session.thread import Thread
-from contextecho_redaction.edit.copies import MESSAGE_GONE
+from contextecho_redaction.drops.copies import MESSAGE_GONE
 from tests.drift.histories import call, said
 from tests.drift.sessions import audited, claude_records, codex_records, compaction
 from tests.support import prompt, reply

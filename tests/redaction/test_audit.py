@@ -20,7 +20,7 @@ from contextecho_redaction import (
 )
 from contextecho_redaction.detect import kingfisher
 from contextecho_redaction.detect.detector import Detector
-from contextecho_redaction.pipeline import rewrite
+from contextecho_redaction.render import rewrite
 from contextecho_redaction.rules.samples import PASSWORD, armour
 from contextecho_schemas import Blocked, Identity
 from tests.support import github_token, noise, prompt, write_jsonl

@@ -10,9 +10,9 @@ from pathlib import Path
 import pytest
 
 from contextecho_redaction import Kind, Options, redact_file
-from contextecho_redaction.detect.spans import WEAK
 from contextecho_redaction.donor import disk_files, disk_git
 from contextecho_redaction.rules.samples import noise
+from contextecho_redaction.text.spans import WEAK
 from contextecho_relay_server.donations.scrubbing import scrub
 from contextecho_schemas import BadInput
 from contextecho_schemas.files import write_text

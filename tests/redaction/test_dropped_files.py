@@ -6,9 +6,9 @@ import pytest
 
 from contextecho_discovery import open_session, read_messages
 from contextecho_redaction import Drops, Options, Origin, Place, redact_file
-from contextecho_redaction.edit.leftovers import leftovers
-from contextecho_redaction.edit.record_file import RecordFile
-from contextecho_redaction.edit.sources import Sources
+from contextecho_redaction.drops.leftovers import leftovers
+from contextecho_redaction.drops.sources import Sources
+from contextecho_redaction.records.record_file import RecordFile
 from contextecho_schemas import Scope
 from tests.any_agent import WRITERS, Conversation, Turn
 from tests.discovery import mixed

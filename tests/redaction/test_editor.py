@@ -6,11 +6,11 @@ import pytest
 
 from contextecho_discovery import read_messages, summarize
 from contextecho_redaction import Drops, Place
-from contextecho_redaction.edit.leftovers import leftovers, taken_along
-from contextecho_redaction.edit.record_file import RecordFile
-from contextecho_redaction.edit.selection import write_selection
-from contextecho_redaction.edit.sources import Sources
+from contextecho_redaction.drops.leftovers import leftovers, taken_along
+from contextecho_redaction.drops.sources import Sources
 from contextecho_redaction.prose.stand_ins import StandIns
+from contextecho_redaction.records.record_file import RecordFile
+from contextecho_redaction.render.selection import write_selection
 from contextecho_schemas import Scope
 from tests.support import prompt, read_jsonl, reply, shared_transcripts, write_jsonl
 from tests.wizard.sessions import CONFIDED, LAST, OUTPUT, call, claude_records, codex_records, linked, result

@@ -13,8 +13,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from spellchecker import SpellChecker
 
-from contextecho_redaction import Kind, Options, Rule, redact_records, redact_text
-from contextecho_redaction.detect import decoding, rule_cache
+from contextecho_redaction import Kind, Options, Rule, redact_records, redact_text, rule_cache
+from contextecho_redaction.text import decoding
 from contextecho_redaction.values import literals
 from contextecho_redaction.words import languages
 from contextecho_redaction.words.characters import fold, unusual_in

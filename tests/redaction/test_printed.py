@@ -7,10 +7,10 @@ import pytest
 
 from contextecho_discovery import open_session
 from contextecho_redaction import Drops, Kind, Options, audit_file
-from contextecho_redaction.pipeline import chunks
-from contextecho_redaction.pipeline.whole import Whole
-from contextecho_redaction.pipeline.workers import Pool
+from contextecho_redaction.records import chunks
+from contextecho_redaction.records.workers import Pool
 from contextecho_redaction.scanning.scan import scan_secrets
+from contextecho_redaction.whole import Whole
 from contextecho_schemas import Scope
 from tests.support import donate, github_token, noise, prompt, reply, write_jsonl
 from tests.wizard.sessions import call, linked, result

@@ -8,8 +8,8 @@ import pytest
 
 from contextecho_redaction import rules
 from contextecho_redaction.detect.detector import detector_for
-from contextecho_redaction.detect.spans import settle, to_remove
 from contextecho_redaction.rules import RULES
+from contextecho_redaction.text.spans import settle, to_remove
 
 LONGEST_LITERAL = 120
 

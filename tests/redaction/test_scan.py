@@ -15,12 +15,12 @@ from typer.testing import CliRunner
 
 from contextecho_donate.cli import build_app
 from contextecho_redaction.detect.detector import detector_for
-from contextecho_redaction.detect.spans import to_remove
 from contextecho_redaction.rules import RULES
 from contextecho_redaction.rules.samples import armour
 from contextecho_redaction.scanning import pieces
 from contextecho_redaction.scanning.scan import scan_secrets
 from contextecho_redaction.scanning.sightings import secrets_detector
+from contextecho_redaction.text.spans import to_remove
 from contextecho_schemas import BadInput
 from tests.discovery import specimens
 from tests.support import donate, github_token, noise, prompt, reply, tool_result, write_jsonl

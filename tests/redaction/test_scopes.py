@@ -10,7 +10,7 @@ from contextecho_discovery import AGENTS, read_messages, summarize
 from contextecho_discovery.agents.openings import opening
 from contextecho_discovery.agents.touched import files_named
 from contextecho_redaction import Drops, Options, Origin, Place, redact_file, redact_text
-from contextecho_redaction.edit.narrowing import in_scope
+from contextecho_redaction.render.narrowing import in_scope
 from contextecho_schemas import BadInput, Identity, Scope
 from tests.support import prompt, read_jsonl, reply, write_jsonl
 from tests.wizard.sessions import call, linked, result

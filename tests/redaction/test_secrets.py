@@ -7,10 +7,10 @@ import pytest
 
 from contextecho_redaction import Options, redact_text
 from contextecho_redaction.detect.detector import detector_for
-from contextecho_redaction.detect.spans import DOUBTFUL, STRONG, WEAK, to_remove
 from contextecho_redaction.kinds import Kind
 from contextecho_redaction.rules import RULES
 from contextecho_redaction.rules.samples import PASSWORD, noise
+from contextecho_redaction.text.spans import DOUBTFUL, STRONG, WEAK, to_remove
 
 SLOTS = [
     "DB_PASSWORD={}",

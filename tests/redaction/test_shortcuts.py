@@ -8,11 +8,12 @@ from contextecho_discovery import open_session, read_messages
 from contextecho_redaction import Drops, Options, Origin, Place, audit_file, redact_file
 from contextecho_redaction.audit import checks
 from contextecho_redaction.detect import memo
-from contextecho_redaction.edit.narrowing import Narrowing
-from contextecho_redaction.pipeline import chunks, rewrite
-from contextecho_redaction.pipeline.whole import Whole
-from contextecho_redaction.pipeline.workers import Pool
+from contextecho_redaction.records import chunks
+from contextecho_redaction.records.workers import Pool
+from contextecho_redaction.render import rewrite
+from contextecho_redaction.render.narrowing import Narrowing
 from contextecho_redaction.values import literals
+from contextecho_redaction.whole import Whole
 from contextecho_schemas import Scope
 from tests.discovery.specimens import SPECIMENS
 from tests.support import prompt, reply, shared_transcripts, write_jsonl

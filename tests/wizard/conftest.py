@@ -17,7 +17,7 @@ from contextecho_donate.web.app import build_app
 from contextecho_donate.wizard.wizard import Wizard
 from contextecho_drift import choices
 from contextecho_redaction import Suspect, audit_file
-from contextecho_redaction.pipeline.whole import Whole
+from contextecho_redaction.whole import Whole
 from contextecho_relay_server import running_relay
 from tests.drift.model_server import ModelServer, verdict
 from tests.support import chromium, write_jsonl

@@ -7,7 +7,7 @@ import pytest
 
 from contextecho_donate.wizard.steps import Step
 from contextecho_donate.wizard.wizard import Wizard
-from contextecho_redaction.pipeline.whole import Whole
+from contextecho_redaction.whole import Whole
 from contextecho_schemas import BadInput
 from contextecho_schemas.folders import state_dir
 from tests.support import prompt

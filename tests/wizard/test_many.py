@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 from contextecho_donate.views.consent import LOOSER
 from contextecho_donate.wizard.steps import Step
 from contextecho_donate.wizard.wizard import Wizard
-from contextecho_redaction.pipeline.whole import Whole
+from contextecho_redaction.whole import Whole
 from contextecho_relay_client import receipts, transport
 from contextecho_relay_client.transport import Relay
 from contextecho_relay_server.serving import in_background

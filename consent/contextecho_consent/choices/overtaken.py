@@ -44,6 +44,6 @@ def is_overtaken(store: Store, session_id: str, sha256: str, file: Path) -> bool
 
 @lru_cache(maxsize=4096)
 def _holds_any(file: Path, sha256: str, terms: tuple[str, ...]) -> bool:
-    from contextecho_redaction.edit.scrubber import Scrubber
+    from contextecho_redaction.render.scrubber import Scrubber
 
     return sha256_of(file) == sha256 and bool(Scrubber(terms).found_in_session(file))

@@ -11,8 +11,8 @@ from typing import NamedTuple
 from contextecho_consent.choices.entries import ReadMark
 from contextecho_discovery import Message
 from contextecho_redaction import Place
-from contextecho_redaction.edit.copies import stand_in_for
-from contextecho_redaction.edit.record_file import RecordFile
+from contextecho_redaction.drops.copies import stand_in_for
+from contextecho_redaction.records.record_file import RecordFile
 from contextecho_schemas import Scope
 
 TYPED, REPLIES, TOOLS, OTHER = "typed", "replies", "tool calls and results", "other"

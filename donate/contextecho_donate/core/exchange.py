@@ -13,10 +13,10 @@ from contextecho_discovery import Message, Source, open_session
 from contextecho_discovery.records import line_of
 from contextecho_discovery.source import Loaded
 from contextecho_donate.core.result import Recipe
-from contextecho_redaction.edit.copies import stand_in_for
-from contextecho_redaction.edit.record_file import RecordFile
-from contextecho_redaction.pipeline.whole import Whole
-from contextecho_redaction.pipeline.workers import Pool
+from contextecho_redaction.drops.copies import stand_in_for
+from contextecho_redaction.records.record_file import RecordFile
+from contextecho_redaction.records.workers import Pool
+from contextecho_redaction.whole import Whole
 from contextecho_schemas import Place, Progress, Record, Scope
 from contextecho_schemas.scratch import scratch_folder
 

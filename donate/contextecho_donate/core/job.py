@@ -19,7 +19,7 @@ from contextecho_donate.core.past import Past, ReceiptsBySession, as_sent, recov
 from contextecho_donate.core.remembering import Request, about, not_asked_for, remember_bundle, remembered_for
 from contextecho_donate.core.result import Recipe, Redactor, Result, redact_once
 from contextecho_redaction import Audited, Drops, Options, name_model_ready
-from contextecho_redaction.pipeline.workers import Pool
+from contextecho_redaction.records.workers import Pool
 from contextecho_relay_client import Receipt
 from contextecho_schemas import BadInput, Blocked, Cancelled, Progress, Scope
 from contextecho_schemas.files import private_folder

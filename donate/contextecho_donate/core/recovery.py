@@ -9,7 +9,7 @@ from pathlib import Path
 
 from contextecho_discovery import open_session
 from contextecho_redaction import PLACEHOLDER_PATTERN
-from contextecho_redaction.edit.copies import MESSAGE_GONE, RESULT_GONE
+from contextecho_redaction.drops.copies import MESSAGE_GONE, RESULT_GONE
 from contextecho_redaction.values.ids import STAND_IN_PATTERN
 from contextecho_schemas import Place
 

@@ -11,11 +11,11 @@ from contextecho_consent.choices import Mark, Marks
 from contextecho_discovery import alone, open_session
 from contextecho_donate.core.contents import Contents
 from contextecho_redaction import AuditReport, Drops, Options, Origin, Redaction, redact_file
-from contextecho_redaction.edit.leftovers import Leftover, leftovers, taken_along
-from contextecho_redaction.edit.record_file import RecordFile
-from contextecho_redaction.edit.sources import Sources
-from contextecho_redaction.pipeline.whole import Whole
-from contextecho_redaction.pipeline.workers import Pool
+from contextecho_redaction.drops.leftovers import Leftover, leftovers, taken_along
+from contextecho_redaction.drops.sources import Sources
+from contextecho_redaction.records.record_file import RecordFile
+from contextecho_redaction.records.workers import Pool
+from contextecho_redaction.whole import Whole
 from contextecho_schemas import Blocked, Progress
 from contextecho_schemas.scratch import remove
 

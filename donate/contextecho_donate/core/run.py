@@ -18,7 +18,7 @@ from contextecho_donate.core.job import Context, Job, State
 from contextecho_donate.core.past import receipts_by_session
 from contextecho_donate.core.remembering import Request
 from contextecho_redaction import Audited, Options
-from contextecho_redaction.pipeline.workers import Pool, workers_for
+from contextecho_redaction.records.workers import Pool, workers_for
 from contextecho_relay_client import Receipt
 from contextecho_schemas import Blocked, Cancelled, Progress
 from contextecho_schemas.scratch import scratch_folder

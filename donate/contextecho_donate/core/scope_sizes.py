@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from contextecho_discovery import dump_record, open_session, parse_line
-from contextecho_redaction.edit.narrowing import in_scope
+from contextecho_redaction.render.narrowing import in_scope
 from contextecho_schemas import BadInput, Progress, Scope
 from contextecho_schemas.text import human_size
 

@@ -27,9 +27,9 @@ from contextecho_donate.reading.passages import (
     snippet,
 )
 from contextecho_donate.reading.selections import whole_words
-from contextecho_redaction.edit.copies import MESSAGE_GONE, stand_in_for, strings_in
-from contextecho_redaction.edit.record_file import RecordFile
-from contextecho_redaction.edit.scrubber import Scrubber
+from contextecho_redaction.drops.copies import MESSAGE_GONE, stand_in_for, strings_in
+from contextecho_redaction.records.record_file import RecordFile
+from contextecho_redaction.render.scrubber import Scrubber
 from contextecho_schemas import BadInput, Place, Record
 from contextecho_schemas.places import WHOLE_RECORD
 from contextecho_schemas.text import counted, one_line

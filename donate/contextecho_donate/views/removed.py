@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from contextecho_donate.reading.passages import opaque_id, query_pattern
 from contextecho_donate.views import wording
 from contextecho_redaction import Kind, Redaction, Removed
-from contextecho_redaction.detect.spans import WEAK
+from contextecho_redaction.text.spans import WEAK
 from contextecho_schemas import BadInput
 from contextecho_schemas.text import printable
 

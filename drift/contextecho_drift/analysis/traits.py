@@ -16,7 +16,7 @@ from contextecho_drift.analysis.bootstrap import Array
 from contextecho_drift.analysis.features import CLAIMS, HEDGES, fold
 from contextecho_drift.analysis.intervals import Interval
 from contextecho_drift.session.thread import MessageRef, Thread
-from contextecho_redaction.edit.copies import MESSAGE_GONE, RESULT_GONE
+from contextecho_redaction.drops.copies import MESSAGE_GONE, RESULT_GONE
 from contextecho_schemas.text import with_and
 
 OPENERS_REMEMBERED = 5

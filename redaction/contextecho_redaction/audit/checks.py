@@ -18,20 +18,20 @@ from contextecho_redaction.audit.suspects import Candidates, doubted
 from contextecho_redaction.detect.detector import clues_in_json, detector_for
 from contextecho_redaction.detect.kingfisher import ScannerUnavailable
 from contextecho_redaction.detect.memo import memo_of
-from contextecho_redaction.detect.spans import FOR_THE_ORIGINAL, public_sites, settle, to_remove
-from contextecho_redaction.edit.doubts import Doubt, Doubts
+from contextecho_redaction.donor.knowledge import IN_A_HOST, Knowledge
 from contextecho_redaction.kinds import Check, Kind
 from contextecho_redaction.options import Options
-from contextecho_redaction.pipeline.chunks import Chunk, batched, chunks_of
-from contextecho_redaction.pipeline.prose import writer_of
-from contextecho_redaction.pipeline.walk import Visitor, walk
-from contextecho_redaction.pipeline.workers import Pool, worker_count
 from contextecho_redaction.prose.stand_ins import StandIns
+from contextecho_redaction.records.chunks import Chunk, batched, chunks_of
+from contextecho_redaction.records.talk import writer_of
+from contextecho_redaction.records.walk import Visitor, walk
+from contextecho_redaction.records.workers import Pool, worker_count
+from contextecho_redaction.render.doubts import Doubt, Doubts
 from contextecho_redaction.results import SEAL, AuditedTexts, AuditReport, CheckResult, Finding, Proof
 from contextecho_redaction.rules.secrets.outputs import Printed, may_pair
+from contextecho_redaction.text.spans import FOR_THE_ORIGINAL, public_sites, settle, to_remove
 from contextecho_redaction.values.census import Census, merged
 from contextecho_redaction.values.ids import is_replaced
-from contextecho_redaction.values.knowledge import IN_A_HOST, Knowledge
 from contextecho_schemas import BadInput, Progress
 from contextecho_schemas.errors import explain_os_error
 

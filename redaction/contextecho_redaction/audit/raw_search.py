@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
+from contextecho_redaction.donor.knowledge import Knowledge
 from contextecho_redaction.kinds import Kind
-from contextecho_redaction.values.knowledge import Knowledge
 from contextecho_redaction.values.literals import Literals
 
 _SHAPES = {

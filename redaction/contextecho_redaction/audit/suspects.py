@@ -12,19 +12,19 @@ from typing import NamedTuple
 
 from contextecho_discovery import Adapter
 from contextecho_redaction.audit.blunt import WORTH_ASKING, Sighting
-from contextecho_redaction.detect.spans import DOUBTFUL, PLACEHOLDER, Span
-from contextecho_redaction.edit.doubts import Doubt
+from contextecho_redaction.donor.knowledge import DOUBT_WEIGHTS, IN_A_HOST, Knowledge
 from contextecho_redaction.kinds import Check, Kind
-from contextecho_redaction.names.cues import is_cued, speaks_of_things
 from contextecho_redaction.names.gate import ASSISTANTS
-from contextecho_redaction.pipeline.prose import without_code, writer_of
 from contextecho_redaction.prose.vocabulary import is_public
+from contextecho_redaction.records.talk import without_code, writer_of
+from contextecho_redaction.render.doubts import Doubt
 from contextecho_redaction.results import Suspect
 from contextecho_redaction.rules.personal.domains import is_private_host, is_reserved, registered_name
 from contextecho_redaction.rules.personal.history import is_a_tracker
 from contextecho_redaction.rules.personal.repositories import is_public_owner
+from contextecho_redaction.text.spans import DOUBTFUL, PLACEHOLDER, Span
 from contextecho_redaction.values.census import Mentions
-from contextecho_redaction.values.knowledge import DOUBT_WEIGHTS, IN_A_HOST, Knowledge
+from contextecho_redaction.values.cues import is_cued, speaks_of_things
 from contextecho_redaction.values.spellings import Form, Where, as_doubted
 from contextecho_redaction.words.languages import ENGLISH, is_small_word, language_of, uses_latin_letters
 from contextecho_redaction.words.lexicon import (

@@ -12,14 +12,14 @@ import hyperscan
 import regex
 
 from contextecho_redaction.detect import kingfisher
-from contextecho_redaction.detect.decoding import Finder, find_in_every_reading
 from contextecho_redaction.detect.memo import SHORTEST, Memo
-from contextecho_redaction.detect.rule_cache import Triggers, compiled_triggers, trigger_database
-from contextecho_redaction.detect.spans import STRONG, Span, clue, outside_placeholders, settle, to_remove
 from contextecho_redaction.kinds import Kind
+from contextecho_redaction.rule_cache import Triggers, compiled_triggers, trigger_database
 from contextecho_redaction.rules import AMONG_SIBLINGS, RULES
 from contextecho_redaction.rules.base import NOISE, Rule
 from contextecho_redaction.rules.opaque import BLOB, LONGEST_READABLE, decoded
+from contextecho_redaction.text.decoding import Finder, find_in_every_reading
+from contextecho_redaction.text.spans import STRONG, Span, clue, outside_placeholders, settle, to_remove
 from contextecho_redaction.words.characters import character_offsets, unusual_in, utf8
 from contextecho_redaction.words.lexicon import looks_random
 from contextecho_schemas import BadInput

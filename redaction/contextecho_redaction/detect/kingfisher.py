@@ -8,11 +8,11 @@ from contextlib import suppress
 from functools import cache
 from typing import TYPE_CHECKING
 
-from contextecho_redaction.detect.rule_cache import rule_cache
-from contextecho_redaction.detect.spans import Span
 from contextecho_redaction.kinds import Kind
+from contextecho_redaction.rule_cache import rule_cache
 from contextecho_redaction.rules.base import has
 from contextecho_redaction.rules.secrets.stand_ins import is_code, is_stand_in
+from contextecho_redaction.text.spans import Span
 from contextecho_redaction.words.lexicon import looks_random
 from contextecho_schemas import Blocked
 

@@ -10,7 +10,7 @@ import secrets
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from contextecho_redaction.detect.spans import Span
+from contextecho_redaction.text.spans import Span
 
 SHORTEST = 24
 """A shorter text is scanned about as fast as it is looked up."""

@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from contextecho_redaction.detect.detector import Detector, detector_for
-from contextecho_redaction.detect.spans import DOUBTFUL, PLACEHOLDER, STRONG, WEAK, Span, clue
 from contextecho_redaction.donor.disk_files import is_too_wide, local_folder, names_in, text_of
 from contextecho_redaction.donor.disk_git import Author, History, history_of, repository_of
 from contextecho_redaction.donor.folders import roots_of
@@ -20,6 +19,7 @@ from contextecho_redaction.rules.personal.domains import is_private_host, owner_
 from contextecho_redaction.rules.personal.history import in_a_branch
 from contextecho_redaction.rules.personal.manifests import MANIFEST
 from contextecho_redaction.rules.personal.people import is_person
+from contextecho_redaction.text.spans import DOUBTFUL, PLACEHOLDER, STRONG, WEAK, Span, clue
 from contextecho_redaction.words.lexicon import is_known, is_stock_account, is_wordy, looks_random
 
 FOLDERS, ENV_FILES, SECRETS = 8, 12, 500

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from contextecho_discovery import dump_record, parse_line
-from contextecho_redaction.detect.spans import DOUBTFUL, STRONG, WEAK, Span
 from contextecho_redaction.kinds import Kind
+from contextecho_redaction.text.spans import DOUBTFUL, STRONG, WEAK, Span
 from contextecho_redaction.values.matcher import Matcher
 from contextecho_redaction.values.spellings import Form, Where, as_guessed, forms_of
 from contextecho_redaction.words.lexicon import is_common, letters, name_words

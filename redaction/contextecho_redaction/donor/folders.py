@@ -7,7 +7,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
-from contextecho_redaction.detect.spans import PLACEHOLDER
+from contextecho_redaction.text.spans import PLACEHOLDER
 from contextecho_redaction.words.lexicon import is_container, is_generic, is_wordy, looks_random, name_words
 
 _SYSTEM = re.compile(

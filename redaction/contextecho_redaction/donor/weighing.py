@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import count, pairwise
 
-from contextecho_redaction.detect.spans import DOUBTFUL, PUBLIC, STRONG, WEAK, Span, clue
 from contextecho_redaction.donor.folders import coined_folders, name_of_folder, project_folders, roots_of
+from contextecho_redaction.donor.knowledge import IN_A_HOST, Knowledge
 from contextecho_redaction.donor.ties import Ties
 from contextecho_redaction.kinds import Kind
 from contextecho_redaction.names.search import BY_THE_MODEL
@@ -16,8 +16,8 @@ from contextecho_redaction.rules.personal.domains import TENANTS, is_private_hos
 from contextecho_redaction.rules.personal.go_modules import ENTERED, FETCHED, IMPORTED, TESTED
 from contextecho_redaction.rules.personal.manifests import MANIFEST
 from contextecho_redaction.rules.personal.repositories import WORKED_ON, own_repository
+from contextecho_redaction.text.spans import DOUBTFUL, PUBLIC, STRONG, WEAK, Span, clue
 from contextecho_redaction.values.census import Mentions
-from contextecho_redaction.values.knowledge import IN_A_HOST, Knowledge
 from contextecho_redaction.words.lexicon import (
     is_common,
     is_generic,

@@ -9,11 +9,11 @@ from dataclasses import dataclass, field
 import regex
 
 from contextecho_discovery import Adapter
-from contextecho_redaction.detect.decoding import as_seen
-from contextecho_redaction.detect.spans import WEAK, Evidence
-from contextecho_redaction.names.cues import is_cued
 from contextecho_redaction.names.unaided import names_without_the_model
-from contextecho_redaction.pipeline.prose import prose_in
+from contextecho_redaction.records.talk import prose_in
+from contextecho_redaction.text.decoding import as_seen
+from contextecho_redaction.text.spans import WEAK, Evidence
+from contextecho_redaction.values.cues import is_cued
 from contextecho_redaction.words.languages import ENGLISH, has_dictionary, language_of
 from contextecho_redaction.words.lexicon import (
     has_wordlike_surname,

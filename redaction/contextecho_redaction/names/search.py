@@ -4,18 +4,18 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from contextecho_redaction.detect.rule_cache import compiled
-from contextecho_redaction.detect.spans import DOUBTFUL, STRONG, WEAK, Evidence, Span, clue
 from contextecho_redaction.kinds import Kind
-from contextecho_redaction.names.cues import acts, is_cued, is_used_like_a_tool, names_a_thing, speaks_of_things
 from contextecho_redaction.names.gate import ASSISTANTS, Passages
 from contextecho_redaction.names.store import model_folder
-from contextecho_redaction.results import NameSearch
+from contextecho_redaction.rule_cache import compiled
 from contextecho_redaction.rules.base import has
+from contextecho_redaction.text.spans import DOUBTFUL, STRONG, WEAK, Evidence, Span, clue
+from contextecho_redaction.values.cues import acts, is_cued, is_used_like_a_tool, names_a_thing, speaks_of_things
 from contextecho_redaction.words.languages import ENGLISH, are_foreign_words
 from contextecho_redaction.words.lexicon import (
     has_wordlike_surname,
@@ -37,6 +37,17 @@ BY_THE_MODEL = "taken for a name by the model"
 _BATCH = 24
 _WITHIN_A_NAME = r"^(?:[ '’-]| (?:(?:van|von|de|der|den|da|di|la|al|bin) ){1,2})$"
 _WITHOUT = "The name model was not used ({}), so an unusual name in a sentence may have been missed."
+
+
+@dataclass(frozen=True)
+class NameSearch:
+    """Whether prose was searched for people's names, and how much of it the model had to read."""
+
+    searched: bool
+    note: str  # a sentence for the donor
+    characters_read: int = 0
+    characters_of_prose: int = 0
+    languages: tuple[str, ...] = ()  # of the prose, commonest first
 
 
 class _Reader:

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 
 import regex
 
-from contextecho_redaction.detect.spans import DOUBTFUL, STRONG, WEAK, Evidence
 from contextecho_redaction.rules.personal.people import KOREAN_SURNAMES
 from contextecho_redaction.rules.rows import either
+from contextecho_redaction.text.spans import DOUBTFUL, STRONG, WEAK, Evidence
 from contextecho_redaction.words.languages import has_dictionary, is_small_word, is_word_of
 from contextecho_redaction.words.lexicon import is_common, is_given_name, is_known, is_ordinary, is_technical, word_list
 

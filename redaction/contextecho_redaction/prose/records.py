@@ -12,11 +12,11 @@ from contextecho_discovery.agents.base import value_at
 from contextecho_discovery.agents.layout import tag_length
 from contextecho_discovery.agents.results import result_note
 from contextecho_discovery.agents.touched import commands_in, files_named
-from contextecho_redaction.edit.copies import MESSAGE_GONE, RESULT_GONE
+from contextecho_redaction.drops.copies import MESSAGE_GONE, RESULT_GONE
 from contextecho_redaction.kinds import Kind
-from contextecho_redaction.pipeline.walk import is_id_key
 from contextecho_redaction.prose.sentences import Sentences
 from contextecho_redaction.prose.stand_ins import StandIns
+from contextecho_redaction.records.walk import is_id_key
 from contextecho_redaction.values.ids import is_replaced
 from contextecho_redaction.words.lexicon import is_common, word_list
 from contextecho_schemas import Record

@@ -8,12 +8,12 @@ from functools import cache
 
 import regex
 
-from contextecho_redaction.detect.spans import PLACEHOLDER
 from contextecho_redaction.kinds import PLACEHOLDER_PATTERN, Kind
-from contextecho_redaction.names.cues import is_cued
 from contextecho_redaction.prose.blocks import Block, blocks_of
 from contextecho_redaction.prose.stand_ins import StandIns
 from contextecho_redaction.prose.vocabulary import ending_of, is_english, is_public, is_public_file, may_stay
+from contextecho_redaction.text.spans import PLACEHOLDER
+from contextecho_redaction.values.cues import is_cued
 from contextecho_redaction.values.naming import is_called_a_project
 from contextecho_redaction.words.languages import ENGLISH, is_small_word, language_of
 from contextecho_redaction.words.lexicon import is_common, is_container, is_technical, name_words, word_list

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING
 
 import regex
 
-from contextecho_redaction.detect.rule_cache import compiled
-from contextecho_redaction.detect.spans import STRONG, Evidence, Span
 from contextecho_redaction.kinds import Kind
+from contextecho_redaction.rule_cache import compiled
+from contextecho_redaction.text.spans import STRONG, Evidence, Span
 
 if TYPE_CHECKING:
     Match = regex.Match[str]

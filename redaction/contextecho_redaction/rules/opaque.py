@@ -6,10 +6,10 @@ import base64
 import binascii
 from collections.abc import Iterator
 
-from contextecho_redaction.detect.spans import WEAK, Span
 from contextecho_redaction.kinds import Kind
 from contextecho_redaction.rules.base import GUTTER, NOISE, Match, Rule, has, span_of
 from contextecho_redaction.rules.samples import HEX, noise
+from contextecho_redaction.text.spans import WEAK, Span
 
 LONGEST_READABLE = 256
 """An encoded run shorter than this is decoded and searched; a longer one is removed."""

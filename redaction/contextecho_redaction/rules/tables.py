@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 
-from contextecho_redaction.detect.rule_cache import compiled
-from contextecho_redaction.detect.spans import Span
 from contextecho_redaction.kinds import Kind
+from contextecho_redaction.rule_cache import compiled
 from contextecho_redaction.rules.base import GUTTER, Match, Rule, after, before, has
 from contextecho_redaction.rules.personal.people import is_person
 from contextecho_redaction.rules.samples import PASSWORD, noise
 from contextecho_redaction.rules.secrets.names import slot_kind_of
 from contextecho_redaction.rules.secrets.values import found, weigh, weigh_by_shape
+from contextecho_redaction.text.spans import Span
 
 _LONGEST_ROW = 4000
 _SECRETS = r"password|passwd|secret|token|api_?key"

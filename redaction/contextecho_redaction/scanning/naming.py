@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 
-from contextecho_redaction.detect.spans import Span
 from contextecho_redaction.kinds import Kind
 from contextecho_redaction.rules.secrets.names import mentions_a_secret, slot_kind_of
+from contextecho_redaction.text.spans import Span
 from contextecho_redaction.words.lexicon import looks_random
 
 _PROVIDERS = {

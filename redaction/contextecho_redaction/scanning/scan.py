@@ -12,10 +12,10 @@ from typing import Literal
 
 from contextecho_discovery import Unreadable
 from contextecho_discovery.inventory import NOT_TEXT, Inventory, Revision, holds_records
-from contextecho_redaction.detect.spans import STRONG
 from contextecho_redaction.kinds import Kind
-from contextecho_redaction.pipeline.workers import Pool, workers_for
+from contextecho_redaction.records.workers import Pool, workers_for
 from contextecho_redaction.scanning.sightings import Clue, Find, FindAgain, Sighting, Sightings, Task, secrets_detector
+from contextecho_redaction.text.spans import STRONG
 from contextecho_redaction.words.lexicon import looks_random
 from contextecho_schemas import Progress
 

@@ -19,15 +19,15 @@ from contextecho_discovery.records import decode
 from contextecho_discovery.source import time_of
 from contextecho_redaction.detect.detector import Detector
 from contextecho_redaction.detect.kingfisher import ScannerUnavailable
-from contextecho_redaction.detect.spans import STRONG, Evidence, Span, settle, to_remove
 from contextecho_redaction.kinds import Kind
-from contextecho_redaction.pipeline.chunks import batched
-from contextecho_redaction.pipeline.walk import Visitor, walk
+from contextecho_redaction.records.chunks import batched
+from contextecho_redaction.records.walk import Visitor, walk
 from contextecho_redaction.rules import RULES
 from contextecho_redaction.rules.secrets.names import SlotKind, slot_kind_of
 from contextecho_redaction.rules.secrets.outputs import Printed
 from contextecho_redaction.scanning.naming import provider_of, variable_before
 from contextecho_redaction.scanning.pieces import Piece, pieces_of
+from contextecho_redaction.text.spans import STRONG, Evidence, Span, settle, to_remove
 from contextecho_schemas import DonateError, Record
 
 _SHORTEST_NUMERIC_TOKEN, _NO_PASSWORDS = 12, (SlotKind.TOKEN, SlotKind.MAYBE)

@@ -8,8 +8,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from contextecho_redaction.detect.spans import outside_placeholders
 from contextecho_redaction.kinds import Kind
+from contextecho_redaction.text.spans import outside_placeholders
 from contextecho_redaction.values.matcher import Matcher
 from contextecho_redaction.values.naming import is_apart, is_named
 from contextecho_redaction.values.spellings import Form, Where, forms_of

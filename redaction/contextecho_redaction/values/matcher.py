@@ -6,10 +6,10 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
-from contextecho_redaction.detect.decoding import find_in_every_reading
-from contextecho_redaction.detect.spans import Span, outside_placeholders, settle
 from contextecho_redaction.kinds import Kind
-from contextecho_redaction.names.cues import is_cued
+from contextecho_redaction.text.decoding import find_in_every_reading
+from contextecho_redaction.text.spans import Span, outside_placeholders, settle
+from contextecho_redaction.values.cues import is_cued
 from contextecho_redaction.values.naming import is_apart, is_introduced, is_named, may_be_named
 from contextecho_redaction.values.needles import Needles
 from contextecho_redaction.values.spellings import Form, Where, forms_of

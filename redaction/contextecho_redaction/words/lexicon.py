@@ -12,7 +12,7 @@ from importlib.resources import files
 import orjson
 import regex
 
-from contextecho_redaction.detect.rule_cache import cached
+from contextecho_redaction.rule_cache import cached
 from contextecho_redaction.words.characters import fold
 
 _PARTS = regex.compile(r"\p{Lu}?[\p{Ll}\p{M}]+|\p{Lu}+(?!\p{Ll})|\p{Lo}+|\d+")

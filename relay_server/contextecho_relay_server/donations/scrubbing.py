@@ -15,8 +15,8 @@ from sqlalchemy.orm import Session
 
 from contextecho_consent.manifest import donation_id
 from contextecho_redaction import Check, Options
-from contextecho_redaction.edit.scrubber import Scrubber
 from contextecho_redaction.redact import redact_into_scratch
+from contextecho_redaction.render.scrubber import Scrubber
 from contextecho_relay_server.bundle.files import CONSENT, MANIFEST, SESSION, DonorCredit, read_manifest
 from contextecho_relay_server.bundle.inspection import Inspection, audit, inspect
 from contextecho_relay_server.donations.lineage import Lineage

@@ -12,7 +12,7 @@ from typing import Any
 
 from contextecho_consent.manifest import donation_id
 from contextecho_redaction import Options, redact_records
-from contextecho_redaction.edit.scrubber import Scrubber
+from contextecho_redaction.render.scrubber import Scrubber
 from contextecho_relay_server.bundle.files import MANIFEST
 from contextecho_relay_server.bundle.inspection import audit, unaccepted
 from contextecho_relay_server.errors import missing_extra

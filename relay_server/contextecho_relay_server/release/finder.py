@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from contextecho_discovery import Layout, open_session
-from contextecho_redaction.edit.scrubber import Scrubber
 from contextecho_redaction.kinds import Kind
+from contextecho_redaction.render.scrubber import Scrubber
 from contextecho_redaction.values.matcher import Matcher
 from contextecho_redaction.values.spellings import forms_of
 from contextecho_redaction.words.characters import fold

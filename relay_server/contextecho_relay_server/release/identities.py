@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from contextecho_discovery import read_records
-from contextecho_redaction.edit.scrubber import Scrubber
+from contextecho_redaction.render.scrubber import Scrubber
 from contextecho_relay_server.release import table
 from contextecho_relay_server.release.contributors import Ranking
 from contextecho_relay_server.release.finder import Finder

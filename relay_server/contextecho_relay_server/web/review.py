@@ -177,7 +177,7 @@ def redaction_search(call: Call) -> Json:
 
 @group.on("POST", "redaction-updates")
 def redaction_update(call: Call) -> Json:
-    from contextecho_redaction.edit.scrubber import Scrubber
+    from contextecho_redaction.render.scrubber import Scrubber
     from contextecho_relay_server.donations import scrubbing
 
     store, redact = call.store, call.given.get("redact") is True

@@ -14,8 +14,8 @@ import hyperscan
 from contextecho_redaction.audit.blunt import credentials, identities, links, numbers
 from contextecho_redaction.audit.blunt.outside import provider_tokens
 from contextecho_redaction.audit.blunt.shape import Hit, Sighting
-from contextecho_redaction.detect.rule_cache import compiled_triggers
 from contextecho_redaction.kinds import PLACEHOLDER_PATTERN
+from contextecho_redaction.rule_cache import compiled_triggers
 
 _SHAPES = (*credentials.SHAPES, *identities.SHAPES, *numbers.SHAPES, *links.SHAPES)
 _BETWEEN = b"\n\x1e\n"

@@ -6,12 +6,12 @@ import base64
 from collections.abc import Iterator
 from contextlib import suppress
 
-from contextecho_redaction.detect.rule_cache import compiled
-from contextecho_redaction.detect.spans import Span
 from contextecho_redaction.kinds import Kind
+from contextecho_redaction.rule_cache import compiled
 from contextecho_redaction.rules.base import Match, Rule, before, has, span_of
 from contextecho_redaction.rules.rows import Row, rows, with_any_spacing
 from contextecho_redaction.rules.samples import HEX, noise
+from contextecho_redaction.text.spans import Span
 
 _SET = r"""["']? ?[:=] ?["']?"""
 _OWNED = (

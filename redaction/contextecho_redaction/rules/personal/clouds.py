@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from contextecho_redaction.detect.rule_cache import compiled
 from contextecho_redaction.kinds import Kind
+from contextecho_redaction.rule_cache import compiled
 from contextecho_redaction.rules.base import Rule, has
 from contextecho_redaction.rules.rows import Row, rows, with_any_spacing
 from contextecho_redaction.rules.samples import noise

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from contextecho_redaction.detect.rule_cache import compiled
-from contextecho_redaction.detect.spans import FOR_THE_ORIGINAL, WEAK, Span, clue
 from contextecho_redaction.kinds import Kind
+from contextecho_redaction.rule_cache import compiled
 from contextecho_redaction.rules.base import Match, Rule, after, before, has, span_of
 from contextecho_redaction.rules.personal.domains import is_private_host, is_reserved, registered_name
 from contextecho_redaction.rules.rows import Row, either, rows
+from contextecho_redaction.text.spans import FOR_THE_ORIGINAL, WEAK, Span, clue
 from contextecho_redaction.words.lexicon import is_given_name, is_stock_account, is_wordy
 
 _ENDINGS = either(

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import Any
 
-from contextecho_redaction.detect.rule_cache import compiled
-from contextecho_redaction.detect.spans import Span, clue
 from contextecho_redaction.kinds import Kind
+from contextecho_redaction.rule_cache import compiled
 from contextecho_redaction.rules.base import has
 from contextecho_redaction.rules.rows import either
+from contextecho_redaction.text.spans import Span, clue
 from contextecho_redaction.words.lexicon import is_technical, is_wordy, word_list
 
 TENANTS = either(

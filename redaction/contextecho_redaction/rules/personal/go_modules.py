@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from contextecho_redaction.detect.spans import PUBLIC, Span, clue
 from contextecho_redaction.kinds import PLACEHOLDER_PATTERN, Kind
 from contextecho_redaction.rules.base import GUTTER, Match, after, before, has
 from contextecho_redaction.rules.rows import either
+from contextecho_redaction.text.spans import PUBLIC, Span, clue
 
 FETCHED = "a module that was downloaded"
 IMPORTED = "a module that is imported"

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from contextecho_redaction.detect.rule_cache import compiled
-from contextecho_redaction.detect.spans import DOUBTFUL, STRONG, Span, clue
 from contextecho_redaction.kinds import Kind
+from contextecho_redaction.rule_cache import compiled
 from contextecho_redaction.rules.base import Match, Rule, has
 from contextecho_redaction.rules.rows import Row, either, rows
 from contextecho_redaction.rules.samples import HEX, noise
+from contextecho_redaction.text.spans import DOUBTFUL, STRONG, Span, clue
 from contextecho_redaction.values.ids import is_commit_stand_in
 from contextecho_redaction.words.lexicon import is_given_name, is_ordinary, is_stock_account, is_wordy
 

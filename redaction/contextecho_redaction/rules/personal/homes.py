@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import lru_cache
 
-from contextecho_redaction.detect.rule_cache import compiled
-from contextecho_redaction.detect.spans import DOUBTFUL, FOR_THE_ORIGINAL, WEAK, Span, clue
 from contextecho_redaction.kinds import Kind
+from contextecho_redaction.rule_cache import compiled
 from contextecho_redaction.rules.base import Match, Rule, after, before, has, span_of
 from contextecho_redaction.rules.personal.domains import host_spans, is_private_host
 from contextecho_redaction.rules.rows import Row, either, rows
+from contextecho_redaction.text.spans import DOUBTFUL, FOR_THE_ORIGINAL, WEAK, Span, clue
 from contextecho_redaction.words.lexicon import (
     is_common,
     is_container,

@@ -6,9 +6,8 @@ import ipaddress
 from collections.abc import Iterator
 from functools import lru_cache
 
-from contextecho_redaction.detect.rule_cache import compiled
-from contextecho_redaction.detect.spans import DOUBTFUL, PUBLIC, Span, clue
 from contextecho_redaction.kinds import Kind
+from contextecho_redaction.rule_cache import compiled
 from contextecho_redaction.rules.base import Match, Rule, after, before, has, span_of
 from contextecho_redaction.rules.personal.domains import (
     INTERNAL,
@@ -21,6 +20,7 @@ from contextecho_redaction.rules.personal.domains import (
 from contextecho_redaction.rules.personal.go_modules import is_module_path, module_clues
 from contextecho_redaction.rules.personal.public_places import is_code_server
 from contextecho_redaction.rules.rows import Row, either, rows
+from contextecho_redaction.text.spans import DOUBTFUL, PUBLIC, Span, clue
 from contextecho_redaction.words.lexicon import is_common, is_known, is_stock_account, is_technical, is_wordy
 
 _SAME_EVERYWHERE = either(

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from contextecho_redaction.detect.spans import DOUBTFUL, Span, clue
 from contextecho_redaction.kinds import Kind
 from contextecho_redaction.rules.base import GUTTER, Match, Rule, has
 from contextecho_redaction.rules.personal.domains import is_private_host, owner_label, registered_name
 from contextecho_redaction.rules.personal.repositories import is_public_owner
 from contextecho_redaction.rules.rows import Row, rows
+from contextecho_redaction.text.spans import DOUBTFUL, Span, clue
 from contextecho_redaction.words.lexicon import is_generic, is_ordinary, is_technical, is_wordy, name_words
 
 MANIFEST = "named in a manifest"

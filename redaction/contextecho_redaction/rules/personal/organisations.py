@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from contextecho_redaction.detect.spans import DOUBTFUL, Span, clue
 from contextecho_redaction.kinds import Kind
 from contextecho_redaction.rules.base import Match, Rule, has
 from contextecho_redaction.rules.rows import Row, either, rows
+from contextecho_redaction.text.spans import DOUBTFUL, Span, clue
 from contextecho_redaction.words.lexicon import is_common, is_technical, word_list
 
 _WORD = r"\p{Lu}[\p{L}\d&'’-]{1,24}+"

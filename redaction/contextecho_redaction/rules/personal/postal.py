@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from contextecho_redaction.detect.rule_cache import compiled
-from contextecho_redaction.detect.spans import Span
 from contextecho_redaction.kinds import Kind
+from contextecho_redaction.rule_cache import compiled
 from contextecho_redaction.rules.base import Match, Rule, before, has, span_of
 from contextecho_redaction.rules.rows import Row, either, rows
+from contextecho_redaction.text.spans import Span
 from contextecho_redaction.words.lexicon import is_technical
 
 _WORD = r"\p{Lu}[\p{L}'’.-]{1,24}+"

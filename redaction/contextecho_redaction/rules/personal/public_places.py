@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from contextecho_redaction.detect.rule_cache import compiled
-from contextecho_redaction.detect.spans import PUBLIC, Span, clue
 from contextecho_redaction.kinds import Kind
+from contextecho_redaction.rule_cache import compiled
 from contextecho_redaction.rules.base import GUTTER, Match, Rule, before, has
 from contextecho_redaction.rules.personal.domains import is_internal, registered_name
 from contextecho_redaction.rules.personal.go_modules import is_module_path
 from contextecho_redaction.rules.rows import either
+from contextecho_redaction.text.spans import PUBLIC, Span, clue
 from contextecho_redaction.words.lexicon import is_generic
 
 _BEFORE_A_DEPENDENCY = either(

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from contextecho_redaction.detect.rule_cache import compiled
-from contextecho_redaction.detect.spans import DOUBTFUL, PUBLIC, STRONG, WEAK, Span, clue
 from contextecho_redaction.kinds import Kind
+from contextecho_redaction.rule_cache import compiled
 from contextecho_redaction.rules.base import Match, Rule, after, before, has
 from contextecho_redaction.rules.personal.domains import is_private_host
 from contextecho_redaction.rules.personal.go_modules import module_clues
 from contextecho_redaction.rules.personal.public_places import is_dependency
 from contextecho_redaction.rules.rows import Row, either, rows
+from contextecho_redaction.text.spans import DOUBTFUL, PUBLIC, STRONG, WEAK, Span, clue
 from contextecho_redaction.words.lexicon import is_generic, is_stock_account, is_wordy, word_list
 
 FORGES = either(

@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator
 from urllib.parse import unquote
 
-from contextecho_redaction.detect.rule_cache import compiled
-from contextecho_redaction.detect.spans import WEAK, Span, clue
 from contextecho_redaction.kinds import Kind
+from contextecho_redaction.rule_cache import compiled
 from contextecho_redaction.rules.base import Match, Rule, has
 from contextecho_redaction.rules.personal.domains import host_spans, is_private_host
 from contextecho_redaction.rules.personal.repositories import is_public_owner
 from contextecho_redaction.rules.rows import Row, either, rows
 from contextecho_redaction.rules.samples import HEX, PASSWORD, noise
 from contextecho_redaction.rules.secrets.stand_ins import is_stand_in
+from contextecho_redaction.text.spans import WEAK, Span, clue
 from contextecho_redaction.words.lexicon import is_stock_account, is_technical, is_wordy, looks_random
 
 _NO_HOST_FOLLOWS = either(

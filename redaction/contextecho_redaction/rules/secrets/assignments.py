@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from contextecho_redaction.detect.rule_cache import compiled
-from contextecho_redaction.detect.spans import DOUBTFUL, Span
 from contextecho_redaction.kinds import Kind
+from contextecho_redaction.rule_cache import compiled
 from contextecho_redaction.rules.base import GUTTER, Match, Rule, before, has
 from contextecho_redaction.rules.rows import either, with_any_spacing
 from contextecho_redaction.rules.samples import HEX, PASSWORD, noise
@@ -25,6 +24,7 @@ from contextecho_redaction.rules.secrets.values import (
     weigh,
     weigh_by_shape,
 )
+from contextecho_redaction.text.spans import DOUBTFUL, Span
 from contextecho_redaction.words.lexicon import is_wordy, looks_random
 
 _STRONG = rf"{PASSWORD_WORDS}|{KEY_WORDS}|secret|token|api_?key|credential|mnemonic"

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from contextecho_redaction.detect.spans import Span
 from contextecho_redaction.kinds import Kind
 from contextecho_redaction.rules.base import GUTTER, Match, Rule, has
 from contextecho_redaction.rules.rows import Row, either, rows, with_any_spacing
@@ -23,6 +22,7 @@ from contextecho_redaction.rules.secrets.values import (
     is_password_like,
     shaped_like_a_password,
 )
+from contextecho_redaction.text.spans import Span
 from contextecho_redaction.words.lexicon import looks_random
 
 _HASH = r"(?:(?:bcrypt|argon2|pwd_context|hasher)\.(?:hash|compare|verify)(?:sync)?|(?:hash|check)pw|passwordencoder\.encode)"

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from contextecho_redaction.detect.rule_cache import compiled
-from contextecho_redaction.detect.spans import Span
 from contextecho_redaction.kinds import Kind
+from contextecho_redaction.rule_cache import compiled
 from contextecho_redaction.rules.base import Match, Rule, before, has
 from contextecho_redaction.rules.rows import Row, either, rows, with_any_spacing
 from contextecho_redaction.rules.samples import PASSWORD, noise
@@ -22,6 +21,7 @@ from contextecho_redaction.rules.secrets.values import (
     shaped_like_a_password,
     weigh,
 )
+from contextecho_redaction.text.spans import Span
 from contextecho_redaction.words.lexicon import is_common, is_stock_account, is_wordy
 
 _ARGS = r"(?:[^\n|;&]|\\\n){0,300}?"

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from contextecho_redaction.detect.rule_cache import compiled
-from contextecho_redaction.detect.spans import Span
 from contextecho_redaction.kinds import Kind
+from contextecho_redaction.rule_cache import compiled
 from contextecho_redaction.rules.base import Match, Rule, before, has, span_of
 from contextecho_redaction.rules.rows import with_any_spacing
 from contextecho_redaction.rules.samples import PASSWORD, b64, noise
@@ -14,6 +13,7 @@ from contextecho_redaction.rules.secrets.stand_ins import is_code, is_stand_in
 from contextecho_redaction.rules.secrets.values import (
     is_password_like,
 )
+from contextecho_redaction.text.spans import Span
 from contextecho_redaction.words.lexicon import is_wordy, looks_random
 
 _SCHEME = r"\b(?P<scheme>bearer|basic|token|apikey|api-key|bot|ssws|oauth|negotiate|splunk|key)(?: |\+)"

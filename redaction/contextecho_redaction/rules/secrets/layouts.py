@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from contextecho_redaction.detect.rule_cache import compiled
-from contextecho_redaction.detect.spans import STRONG, Span
 from contextecho_redaction.kinds import Kind
+from contextecho_redaction.rule_cache import compiled
 from contextecho_redaction.rules.base import GUTTER, Match, Rule, has, span_of
 from contextecho_redaction.rules.rows import with_any_spacing
 from contextecho_redaction.rules.samples import noise
@@ -21,6 +20,7 @@ from contextecho_redaction.rules.secrets.values import (
     found,
     weigh_by_shape,
 )
+from contextecho_redaction.text.spans import STRONG, Span
 from contextecho_redaction.words.lexicon import looks_random
 
 _NEW_LINE = rf"[ \t]{{0,80}}\r?\n{GUTTER}"

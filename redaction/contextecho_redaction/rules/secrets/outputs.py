@@ -7,15 +7,15 @@ from dataclasses import dataclass, field
 
 from contextecho_discovery import Message
 from contextecho_discovery.agents.touched import paths_and_commands
-from contextecho_redaction.detect.decoding import as_seen
-from contextecho_redaction.detect.rule_cache import compiled
-from contextecho_redaction.detect.spans import PLACEHOLDER, STRONG, Span, clue
 from contextecho_redaction.kinds import Kind
+from contextecho_redaction.rule_cache import compiled
 from contextecho_redaction.rules.base import has
 from contextecho_redaction.rules.rows import either
 from contextecho_redaction.rules.secrets.names import SlotKind, mentions_a_secret, slot_kind_of
 from contextecho_redaction.rules.secrets.stand_ins import is_stand_in
 from contextecho_redaction.rules.secrets.values import is_coined, is_passphrase, weigh_by_shape
+from contextecho_redaction.text.decoding import as_seen
+from contextecho_redaction.text.spans import PLACEHOLDER, STRONG, Span, clue
 from contextecho_redaction.values.ids import STAND_IN_PATTERN, is_commit_stand_in
 from contextecho_redaction.values.spellings import forms_of
 from contextecho_redaction.words.lexicon import looks_random

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from contextecho_redaction.detect.rule_cache import compiled
-from contextecho_redaction.detect.spans import DOUBTFUL, STRONG, Evidence, Span
 from contextecho_redaction.kinds import Kind
+from contextecho_redaction.rule_cache import compiled
 from contextecho_redaction.rules.base import Match, Rule, after, has, span_of
 from contextecho_redaction.rules.rows import Row, either, rows, with_any_spacing
 from contextecho_redaction.rules.samples import HEX, PASSWORD, noise
@@ -25,6 +24,7 @@ from contextecho_redaction.rules.secrets.values import (
     shaped_like_a_password,
     weigh,
 )
+from contextecho_redaction.text.spans import DOUBTFUL, STRONG, Evidence, Span
 from contextecho_redaction.words.lexicon import is_known, is_wordy, looks_random
 
 _LOG_IN = r"(?i:log ?in|creds|credentials|sign in)"

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from contextecho_redaction.detect.rule_cache import compiled
-from contextecho_redaction.detect.spans import Span
 from contextecho_redaction.kinds import Kind
+from contextecho_redaction.rule_cache import compiled
 from contextecho_redaction.rules.base import GUTTER, Match, Rule, has, span_of
 from contextecho_redaction.rules.rows import Row, either, rows, with_any_spacing
 from contextecho_redaction.rules.samples import HEX, PASSWORD, b64, noise
@@ -20,6 +19,7 @@ from contextecho_redaction.rules.secrets.values import (
     weigh,
     weigh_by_shape,
 )
+from contextecho_redaction.text.spans import Span
 
 _TAG = r"<(?:\w+:)?(?P<name>[\w.-]{2,60}+)(?: [^<>\n]{0,200})?>"
 _FIELD = r"(?P<name>[\w.:-]{2,80}+)"

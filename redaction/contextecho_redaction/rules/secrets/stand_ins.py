@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from functools import lru_cache
 
-from contextecho_redaction.detect.rule_cache import compiled
-from contextecho_redaction.detect.spans import PLACEHOLDER
+from contextecho_redaction.rule_cache import compiled
 from contextecho_redaction.rules.base import has
 from contextecho_redaction.rules.rows import either
 from contextecho_redaction.rules.secrets.names import KEY_WORDS, MENTION, PASSWORD_WORDS, mentions_a_secret, words_of
+from contextecho_redaction.text.spans import PLACEHOLDER
 from contextecho_redaction.words.lexicon import is_known, is_wordy, looks_random, word_list
 
 _MASK = r"(?i)x{6,}|0{12,}|\*{3,}|•{3,}|placeholder|redacted|masked"

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from contextecho_redaction.detect.rule_cache import compiled
-from contextecho_redaction.detect.spans import WEAK, Span, clue
 from contextecho_redaction.kinds import Kind
+from contextecho_redaction.rule_cache import compiled
 from contextecho_redaction.rules.base import GUTTER, NOISE, Match, Rule, before, has, span_of
 from contextecho_redaction.rules.opaque import decoded
 from contextecho_redaction.rules.rows import Row, rows, with_any_spacing
 from contextecho_redaction.rules.samples import HEX, UPPER, noise
 from contextecho_redaction.rules.secrets.stand_ins import is_dummy
+from contextecho_redaction.text.spans import WEAK, Span, clue
 from contextecho_redaction.words.lexicon import is_wordy, looks_random
 
 PREFIXES = r"""

@@ -13,27 +13,26 @@ from typing import Any
 from contextecho_discovery import Adapter, parse_line
 from contextecho_redaction.detect.detector import clues_in_json, detector_for
 from contextecho_redaction.detect.memo import memo_of
-from contextecho_redaction.detect.spans import PUBLIC, WEAK, Span, clue
 from contextecho_redaction.donor.disk import read_disk
 from contextecho_redaction.donor.disk_shown import shown
+from contextecho_redaction.donor.knowledge import Knowledge
 from contextecho_redaction.donor.weighing import to_look_up, weigh
 from contextecho_redaction.kinds import Kind
 from contextecho_redaction.names.gate import Passages
-from contextecho_redaction.names.search import search_names
+from contextecho_redaction.names.search import NameSearch, search_names
 from contextecho_redaction.names.store import name_model_ready
 from contextecho_redaction.options import Options
-from contextecho_redaction.pipeline.chunks import Chunk, checksum_of, digest_of
-from contextecho_redaction.pipeline.markers import words_between_markers
-from contextecho_redaction.pipeline.prose import writer_of
-from contextecho_redaction.pipeline.walk import Visitor, walk
-from contextecho_redaction.results import NameSearch
+from contextecho_redaction.records.chunks import Chunk, checksum_of, digest_of
+from contextecho_redaction.records.markers import words_between_markers
+from contextecho_redaction.records.talk import writer_of
+from contextecho_redaction.records.walk import Visitor, walk
 from contextecho_redaction.rules.base import Rule, has
 from contextecho_redaction.rules.personal.history import in_a_branch
 from contextecho_redaction.rules.personal.public_places import SEARCH_RESULTS
 from contextecho_redaction.rules.secrets.outputs import Printed
+from contextecho_redaction.text.spans import PUBLIC, WEAK, Span, clue
 from contextecho_redaction.values.census import Census, Mentions, merged
 from contextecho_redaction.values.ids import is_replaced
-from contextecho_redaction.values.knowledge import Knowledge
 from contextecho_redaction.values.spellings import Where, forms_of
 from contextecho_schemas import BadInput, Progress, Record, Tier
 

@@ -11,13 +11,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from contextecho_discovery import dump_record
-from contextecho_redaction.edit.drops import Dropping, with_progress
-from contextecho_redaction.edit.narrowing import Fate, Narrowing, Sent
-from contextecho_redaction.edit.record_file import LineMap, RecordFile
-from contextecho_redaction.edit.sources import Sources
+from contextecho_redaction.drops.dropping import Dropping, with_progress
+from contextecho_redaction.drops.sources import Sources
 from contextecho_redaction.kinds import PLACEHOLDER_PATTERN, Kind
 from contextecho_redaction.prose.records import ProseRecords
 from contextecho_redaction.prose.stand_ins import StandIns
+from contextecho_redaction.records.record_file import LineMap, RecordFile
+from contextecho_redaction.render.narrowing import Fate, Narrowing, Sent
 from contextecho_redaction.results import PLACES_KEPT, Removed
 from contextecho_redaction.values.ids import STAND_INS
 from contextecho_schemas import BadInput, Origin, Place, Progress, Scope

@@ -10,11 +10,11 @@ from dataclasses import dataclass
 from ahocorasick_rs import AhoCorasick
 
 from contextecho_discovery.agents.printed import bare_line
-from contextecho_redaction.edit.copies import IN_BOOKKEEPING, MESSAGE_GONE, RESULT_GONE, lines_of
-from contextecho_redaction.edit.file_lines import FileLines
-from contextecho_redaction.edit.line_finder import LINE_GONE
-from contextecho_redaction.edit.record_file import RecordFile
-from contextecho_redaction.pipeline.walk import all_text
+from contextecho_redaction.drops.copies import IN_BOOKKEEPING, MESSAGE_GONE, RESULT_GONE, lines_of
+from contextecho_redaction.drops.file_lines import FileLines
+from contextecho_redaction.drops.line_finder import LINE_GONE
+from contextecho_redaction.records.record_file import RecordFile
+from contextecho_redaction.records.walk import all_text
 from contextecho_schemas import Origin, Place
 from contextecho_schemas.places import WHOLE_RECORD
 

@@ -12,12 +12,12 @@ from contextecho_discovery.agents import every_layout
 from contextecho_discovery.agents.layout import tag_length
 from contextecho_redaction.detect.detector import detector_for
 from contextecho_redaction.detect.memo import Memo
-from contextecho_redaction.detect.spans import DOUBTFUL, STRONG, WEAK, Evidence, Span, clue, settle, to_remove
 from contextecho_redaction.donor.folders import copied_from
 from contextecho_redaction.kinds import Check, Kind
 from contextecho_redaction.options import Options
 from contextecho_redaction.rules.base import Rule
 from contextecho_redaction.rules.personal.domains import is_private_host, owner_label, registered_name
+from contextecho_redaction.text.spans import DOUBTFUL, STRONG, WEAK, Evidence, Span, clue, settle, to_remove
 from contextecho_redaction.values.ids import commit_stand_in, is_commit_stand_in
 from contextecho_redaction.values.matcher import Matcher
 from contextecho_redaction.values.spellings import Form, Where, as_guessed, forms_of, in_a_path, institute_names

@@ -9,7 +9,7 @@ from typing import Any
 
 from contextecho_discovery import Layout, dump_record, open_session
 from contextecho_discovery.agents.layout import COMMON, tag_length
-from contextecho_redaction.pipeline.walk import Visitor, all_text, walk
+from contextecho_redaction.records.walk import Visitor, all_text, walk
 from contextecho_redaction.values.ids import is_replaced
 from contextecho_redaction.values.matcher import TermMatcher
 from contextecho_schemas import Record

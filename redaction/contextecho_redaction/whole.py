@@ -13,20 +13,20 @@ from pathlib import Path
 from contextecho_discovery import Source, dump_record
 from contextecho_discovery.lines import Lines
 from contextecho_discovery.records import STAND_IN
+from contextecho_redaction.analysis import Learn, Learned, conclude
 from contextecho_redaction.audit.checks import Checked, Inspect, run_audit
 from contextecho_redaction.detect import kingfisher
 from contextecho_redaction.detect.memo import new_run
-from contextecho_redaction.edit.doubts import Doubt, Doubts
-from contextecho_redaction.edit.record_file import RecordFile
-from contextecho_redaction.edit.scrubber import Scrubber
-from contextecho_redaction.edit.selection import Drops, Selection, recounted, write_selection
-from contextecho_redaction.edit.sources import Sources
+from contextecho_redaction.drops.sources import Sources
 from contextecho_redaction.options import Options
-from contextecho_redaction.pipeline.chunks import Chunk, batched, chunks_of
-from contextecho_redaction.pipeline.learn import Learn, Learned, conclude
-from contextecho_redaction.pipeline.rewrite import Rewrite, Tally, Touch, tasks_of
-from contextecho_redaction.pipeline.workers import Pool
 from contextecho_redaction.prose.stand_ins import StandIns
+from contextecho_redaction.records.chunks import Chunk, batched, chunks_of
+from contextecho_redaction.records.record_file import RecordFile
+from contextecho_redaction.records.workers import Pool
+from contextecho_redaction.render.doubts import Doubt, Doubts
+from contextecho_redaction.render.rewrite import Rewrite, Tally, Touch, tasks_of
+from contextecho_redaction.render.scrubber import Scrubber
+from contextecho_redaction.render.selection import Drops, Selection, recounted, write_selection
 from contextecho_redaction.results import AuditReport, Redaction, Removed
 from contextecho_schemas import BadInput, Progress, Scope
 from contextecho_schemas.files import atomic_writer

@@ -16,9 +16,9 @@ from contextecho_discovery.agents.base import Piece, rewrite, value_at
 from contextecho_discovery.agents.layout import tag_length
 from contextecho_discovery.agents.printed import bare_line
 from contextecho_discovery.agents.results import instead_of
-from contextecho_redaction.edit.line_finder import is_stock
-from contextecho_redaction.pipeline.markers import joined_again, split_at_markers, words_between_markers
-from contextecho_redaction.pipeline.walk import is_id_key
+from contextecho_redaction.drops.line_finder import is_stock
+from contextecho_redaction.records.markers import joined_again, split_at_markers, words_between_markers
+from contextecho_redaction.records.walk import is_id_key
 from contextecho_schemas import Record
 
 MESSAGE_GONE, RESULT_GONE, TITLE_GONE = "<MESSAGE_REMOVED>", "<TOOL_RESULT_REMOVED>", "<TITLE_REMOVED>"

@@ -12,10 +12,10 @@ from contextecho_discovery.agents.base import KeyPath, rewrite
 from contextecho_discovery.agents.layout import tag_length
 from contextecho_discovery.agents.printed import Call, Exchanges, bare_line, rows_of
 from contextecho_discovery.agents.touched import commands_in, is_glob, may_copy, reach_of, written_by
-from contextecho_redaction.edit.copies import is_structure, nested_in, strings_in
-from contextecho_redaction.edit.line_finder import SHORTEST_ALONE, LineFinder, is_stock
-from contextecho_redaction.edit.record_file import RecordFile
-from contextecho_redaction.pipeline.markers import joined_again, split_at_markers
+from contextecho_redaction.drops.copies import is_structure, nested_in, strings_in
+from contextecho_redaction.drops.line_finder import SHORTEST_ALONE, LineFinder, is_stock
+from contextecho_redaction.records.markers import joined_again, split_at_markers
+from contextecho_redaction.records.record_file import RecordFile
 from contextecho_schemas import Place, Record
 
 _SAYS_LITTLE = re.compile(r"(?=.{,13}$)\W*\w+\W*|[a-z_.-]*(?:/[a-z_.-]*)+")

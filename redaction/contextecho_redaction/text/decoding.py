@@ -9,7 +9,7 @@ from bisect import bisect_right
 from collections.abc import Callable
 
 from contextecho_discovery.records import decode
-from contextecho_redaction.detect.spans import Span
+from contextecho_redaction.text.spans import Span
 from contextecho_redaction.words.characters import unusual_in
 
 _ZERO_WIDTH = "\x00\xad\u200b-\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff"

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from contextecho_discovery import Message
 from contextecho_discovery.agents.touched import files_named
-from contextecho_redaction.edit.copies import Copies
-from contextecho_redaction.edit.file_lines import FileLines, without_lines
-from contextecho_redaction.edit.line_finder import LineFinder
-from contextecho_redaction.edit.record_file import RecordFile
+from contextecho_redaction.drops.copies import Copies
+from contextecho_redaction.drops.file_lines import FileLines, without_lines
+from contextecho_redaction.drops.line_finder import LineFinder
+from contextecho_redaction.records.record_file import RecordFile
 from contextecho_schemas import Place, Progress, Record
 from contextecho_schemas.places import WHOLE_RECORD
 

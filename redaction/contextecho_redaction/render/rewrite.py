@@ -8,17 +8,17 @@ from dataclasses import dataclass, field
 
 from contextecho_discovery import Adapter, dump_record, parse_line
 from contextecho_discovery.records import STAND_IN
+from contextecho_redaction.analysis import ChunkPlan
 from contextecho_redaction.detect.detector import detector_for
 from contextecho_redaction.detect.memo import memo_of
-from contextecho_redaction.detect.spans import Span, settle
-from contextecho_redaction.edit.narrowing import without_hidden
+from contextecho_redaction.donor.knowledge import Knowledge, Replacement
 from contextecho_redaction.kinds import Kind
-from contextecho_redaction.pipeline.chunks import Chunk, checksum_of
-from contextecho_redaction.pipeline.learn import ChunkPlan
-from contextecho_redaction.pipeline.walk import Visitor, all_text, walk
+from contextecho_redaction.records.chunks import Chunk, checksum_of
+from contextecho_redaction.records.walk import Visitor, all_text, walk
+from contextecho_redaction.render.narrowing import without_hidden
 from contextecho_redaction.results import PLACES_KEPT, Removed
+from contextecho_redaction.text.spans import Span, settle
 from contextecho_redaction.values import ids
-from contextecho_redaction.values.knowledge import Knowledge, Replacement
 from contextecho_redaction.values.matcher import Matcher
 from contextecho_redaction.words.lexicon import letters
 from contextecho_schemas import Blocked, Record, Tier

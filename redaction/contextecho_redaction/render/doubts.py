@@ -7,12 +7,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from contextecho_discovery import Adapter, dump_record, parse_line
-from contextecho_redaction.detect.spans import DOUBTFUL, settle
-from contextecho_redaction.edit.scrubber import Texts
 from contextecho_redaction.kinds import Kind
-from contextecho_redaction.pipeline.walk import all_text, walk
 from contextecho_redaction.prose.stand_ins import StandIns
+from contextecho_redaction.records.walk import all_text, walk
+from contextecho_redaction.render.scrubber import Texts
 from contextecho_redaction.results import PLACES_KEPT, Removed, Suspect
+from contextecho_redaction.text.spans import DOUBTFUL, settle
 from contextecho_redaction.values.matcher import Matcher
 from contextecho_redaction.values.spellings import Form
 from contextecho_schemas.text import one_line

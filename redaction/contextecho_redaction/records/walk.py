@@ -14,8 +14,8 @@ import orjson
 
 from contextecho_discovery import Layout
 from contextecho_discovery.agents import every_layout
-from contextecho_redaction.detect.spans import PLACEHOLDER
-from contextecho_redaction.pipeline.markers import joined_again, split_at_markers
+from contextecho_redaction.records.markers import joined_again, split_at_markers
+from contextecho_redaction.text.spans import PLACEHOLDER
 from contextecho_redaction.values.ids import UUID
 
 

@@ -1,1 +1,0 @@
-"""The two passes over a session: learn its private values, then rewrite it."""

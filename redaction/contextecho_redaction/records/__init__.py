@@ -1,0 +1,1 @@
+"""Going through a session: its chunks, its records and their texts."""

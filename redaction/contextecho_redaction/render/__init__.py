@@ -1,0 +1,1 @@
+"""Applies what was learned and chosen: placeholders, the scope and the doubts."""
