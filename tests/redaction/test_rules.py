@@ -2,6 +2,8 @@
 
 import ast
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -40,6 +42,34 @@ def test_near_misses_stay(rule):
     assert rule.must_keep
     for example in rule.must_keep:
         assert marked(example) == example
+
+
+@pytest.mark.parametrize(
+    ("country", "account"),
+    [
+        ("DE", "470500130648489890"),
+        ("NO", "86011117947"),
+        ("LC", "HEMM000100010012001200023015"),
+        ("AZ", "PAHA40060AZNHC0100012345"),
+        ("RU", "04452522540817810538091310419"),
+        ("SV", "CENR" + "0" * 14 + "700025"),
+    ],
+)
+def test_an_iban_goes_whether_or_not_presidio_knows_its_form(country, account):
+    remainder = int("".join(str(int(c, 36)) for c in f"{account}{country}00")) % 97
+    assert marked(iban := f"{country}{98 - remainder:02}{account}") == f"«{iban}»"
+
+
+def test_presidio_is_loaded_only_for_a_candidate_and_opens_no_socket():
+    program = (
+        "import sys; from contextecho_redaction import redact_text\n"
+        "sys.addaudithook(lambda event, _: event in ('socket.connect', 'socket.getaddrinfo') and sys.exit(event))\n"
+        "for text in sys.argv[1:]: print(redact_text(text) != text, 'presidio_analyzer' in sys.modules)"
+    )
+    plain = "order SO20240101000123, id 4728779608739021, 000-00-0000, 123-45-6789, 20260302T091455Z, 10000000L"
+    ids = ["536-41-7203", "40391830N", "X1234567L", "131052-308T", "NL91ABNA0417164300"]
+    done = subprocess.run([sys.executable, "-c", program, plain, *ids], capture_output=True, text=True)
+    assert done.stdout.splitlines() == ["False False"] + ["True True"] * len(ids), done.stderr
 
 
 def test_every_rule_has_a_name_of_its_own():

@@ -12,7 +12,7 @@ import regex
 
 from contextecho_redaction.kinds import Kind
 from contextecho_redaction.rule_cache import compiled
-from contextecho_redaction.text.spans import STRONG, Evidence, Span
+from contextecho_redaction.text.spans import DOUBTFUL, STRONG, Evidence, Span
 
 if TYPE_CHECKING:
     Match = regex.Match[str]
@@ -25,6 +25,11 @@ GUTTER = r"[ \t]{0,12}(?:\d{1,7}(?:\t|→|[:|-] ?| +\| ?| +))?[-+>#]?[ \t]{0,40}
 NOISE = r"(?:[0-9][A-Za-z]|[a-z][A-Z]{2}|[A-Z][a-z][A-Z])"
 """Common in random text and rare in words. A trigger for a long run is far faster if it starts with this."""
 
+IN_A_SLOT = "stands where a password or key would"
+
+Test = str | Callable[[str], object]
+"""Of a value: a pattern that is found in it, or a function that says yes."""
+
 
 @dataclass(frozen=True)
 class Rule:
@@ -34,7 +39,12 @@ class Rule:
     `trigger` is a short Hyperscan pattern that is part of every match: the pattern then runs only on the lines where
     it fires, and `lines` more after them. With no trigger, the pattern reads all text. Give several
     rather than one with dozens of alternatives, for which Hyperscan gives up its fast search for literals.
-    `accept` may turn a value down. `refine` replaces all of that, and gives a match's spans itself.
+
+    A value needs `distinct` different characters, and must pass every test in `accept` and none in `unless`.
+    `where` judges the match by what stands around it. `weigh` takes the place of `evidence` for a secret: it is given
+    the value and the group `name`, and says None of what is no secret. With `as_a_clue`, the value is only learned,
+    and `reason` is what the donor is told. A rule that finds more than its value has `refine` give the spans.
+
     In `must_catch`, «» marks exactly what is removed; `must_keep` holds near misses.
     """
 
@@ -43,11 +53,17 @@ class Rule:
     pattern: str
     trigger: str | tuple[str, ...] = ()
     lines: int = 0
-    accept: Callable[[str], bool] | None = None
+    accept: Test | tuple[Test, ...] | None = None
     refine: Callable[[Match], Iterable[Span]] | None = None
     must_catch: tuple[str, ...] = ()
     must_keep: tuple[str, ...] = ()
     evidence: Evidence = STRONG
+    unless: Test | tuple[Test, ...] | None = None
+    distinct: int = 1
+    where: Callable[[Match], object] | None = None
+    weigh: Callable[[str, str], Evidence | None] | None = None
+    as_a_clue: bool = False
+    reason: str = ""
 
     @property
     def triggers(self) -> tuple[str, ...]:
@@ -64,11 +80,33 @@ class Rule:
 
     def spans(self, text: str, start: int, end: int) -> Iterator[Span]:
         group: str | int = "value" if "<value>" in self.pattern else 0
+        named = "<name>" in self.pattern
         for match in self.expression.finditer(text, start, end):
+            if self.where and not self.where(match):
+                continue
             if self.refine:
-                yield from (span if span.why else Span(*span[:5], self.id, span.site) for span in self.refine(match))
-            elif (value := match[group]) and (not self.accept or self.accept(value)):
-                yield Span(*match.span(group), self.kind, value, self.evidence, self.id)
+                for span in self.refine(match):
+                    yield span if span.why else Span(*span[:5], self.id, span.site)
+                continue
+            for first, last in match.spans(group):
+                if not self._takes(value := text[first:last]):
+                    continue
+                evidence = self.weigh(value, match["name"] if named else "") if self.weigh else self.evidence
+                if evidence is not None:
+                    why = self.reason or (IN_A_SLOT if self.weigh and evidence is DOUBTFUL else self.id)
+                    yield Span(*((0, 0) if self.as_a_clue else (first, last)), self.kind, value, evidence, why)
+
+    def _takes(self, value: str) -> bool:
+        return (
+            len(set(value)) >= self.distinct
+            and not (self.unless and any(_results(self.unless, value)))
+            and (not self.accept or all(_results(self.accept, value)))
+        )
+
+
+def _results(tests: Test | tuple[Test, ...], value: str) -> Iterator[object]:
+    for test in tests if isinstance(tests, tuple) else (tests,):
+        yield has(test, value) if isinstance(test, str) else test(value)
 
 
 @cache
@@ -91,6 +129,11 @@ def before(match: Match, width: int, group: str | int = 0) -> str:
 def after(match: Match, width: int, group: str | int = 0) -> str:
     end = match.end(group)
     return match.string[end : end + width].partition("\n")[0]
+
+
+def not_after(pattern: str, width: int) -> Callable[[Match], bool]:
+    """For `where`: the pattern is not in the `width` characters of the line that lead up to a match."""
+    return lambda match: not has(pattern, before(match, width))
 
 
 def has(pattern: str, text: str) -> bool:

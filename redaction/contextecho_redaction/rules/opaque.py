@@ -5,9 +5,10 @@ from __future__ import annotations
 import base64
 import binascii
 from collections.abc import Iterator
+from functools import lru_cache
 
 from contextecho_redaction.kinds import Kind
-from contextecho_redaction.rules.base import GUTTER, NOISE, Match, Rule, has, span_of
+from contextecho_redaction.rules.base import GUTTER, NOISE, Match, Rule, has
 from contextecho_redaction.rules.samples import HEX, noise
 from contextecho_redaction.text.spans import WEAK, Span
 
@@ -15,6 +16,7 @@ LONGEST_READABLE = 256
 """An encoded run shorter than this is decoded and searched; a longer one is removed."""
 
 
+@lru_cache(maxsize=4096)
 def decoded(run: str) -> str | None:
     """The text that a run of base64 or hex stands for, if it is text."""
     try:
@@ -49,11 +51,6 @@ def _wrapped(match: Match) -> Iterator[Span]:
         yield Span(match.start(), match.end(), Kind.BLOB, "", evidence=WEAK)
 
 
-def _vendor_id(match: Match) -> Iterator[Span]:
-    if "anon" not in match[0]:
-        yield span_of(match, Kind.VENDOR_ID, 0, evidence=WEAK)
-
-
 BLOB = Rule(
     "blob",
     Kind.BLOB,
@@ -83,7 +80,7 @@ RULES = (
         Kind.BLOB,
         r"\A[-+ ]?(?P<value>[A-Za-z0-9+/]{64}|[A-Za-z0-9+/]{70})\r?\n?\Z",
         trigger=NOISE + r"[A-Za-z0-9+/]{20,}\r?\n",
-        accept=lambda line: _is_encoded(line) and has(r"[g-z]", line),
+        accept=(_is_encoded, r"[g-z]"),
         evidence=WEAK,
         must_catch=(f"+«{noise(64)}»",),
         must_keep=(noise(64, HEX),),
@@ -94,7 +91,8 @@ RULES = (
         r"(?<![A-Za-z0-9])(?:(?:toolu|srvtoolu|msg|req)_(?:bdrk_|vrtx_)?01[A-Za-z0-9]{20,24}|call_(?=[a-z]*[A-Z0-9])[A-Za-z0-9]{24}"
         r"|(?:resp|msg|rs|fc|ctc|ws)_[0-9a-f]{40,64})(?![A-Za-z0-9])",
         trigger=r"(?:toolu|msg|req|call|resp|rs|fc|ctc|ws)_\w{22}",
-        refine=_vendor_id,
+        unless="anon",
+        evidence=WEAK,
         must_catch=(f"<tool-use-id>«toolu_01{noise(22)}»</tool-use-id>",),
         must_keep=("call_the_function_with_arguments",),
     ),

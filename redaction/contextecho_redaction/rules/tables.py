@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 
 from contextecho_redaction.kinds import Kind
 from contextecho_redaction.rule_cache import compiled
 from contextecho_redaction.rules.base import GUTTER, Match, Rule, after, before, has
 from contextecho_redaction.rules.personal.people import is_person
 from contextecho_redaction.rules.samples import PASSWORD, noise
-from contextecho_redaction.rules.secrets.names import slot_kind_of
-from contextecho_redaction.rules.secrets.values import found, weigh, weigh_by_shape
-from contextecho_redaction.text.spans import Span
+from contextecho_redaction.rules.secrets.values import found, named_literal, named_oddity
+from contextecho_redaction.text.spans import Evidence, Span
 
 _LONGEST_ROW = 4000
 _SECRETS = r"password|passwd|secret|token|api_?key"
@@ -23,6 +23,7 @@ _SQL_CELL = r"(?:'[^']{0,4000}+'|\((?:'[^']{0,200}+'|[^'()]|\([^()]{0,60}\)){0,2
 _SQL_ROW = rf"[\s,]{{0,40}}{GUTTER}\((?:(?P<cell>{_SQL_CELL}),?){{1,200}}+\)"
 
 Cell = tuple[int, str]
+Reader = Callable[[str, Iterable[Cell]], Iterator[Span]]
 
 
 def _cells(match: Match) -> Iterator[Cell]:
@@ -44,16 +45,9 @@ def _cells(match: Match) -> Iterator[Cell]:
         position = end + 1
 
 
-def _secrets(name: str, cells: Iterable[Cell]) -> Iterator[Span]:
-    if slot_kind := slot_kind_of(name):
-        for start, value in cells:
-            yield from found(start, value, weigh_by_shape(value, slot_kind))
-
-
-def _quoted_secrets(name: str, cells: Iterable[Cell]) -> Iterator[Span]:
-    if slot_kind := slot_kind_of(name):
-        for start, value in cells:
-            yield from found(start, value, weigh(value, slot_kind, name=name))
+def _secrets(weigh: Callable[[str, str], Evidence | None], name: str, cells: Iterable[Cell]) -> Iterator[Span]:
+    for start, value in cells:
+        yield from found(start, value, weigh(value, name))
 
 
 def _people(_name: str, cells: Iterable[Cell]) -> Iterator[Span]:
@@ -68,7 +62,7 @@ def _numbers(name: str, cells: Iterable[Cell]) -> Iterator[Span]:
             yield Span(start, start + len(value), Kind.GOVERNMENT_ID if "ssn" in name.lower() else Kind.PHONE, value)
 
 
-def _column(read: Callable[[str, Iterable[Cell]], Iterator[Span]]) -> Callable[[Match], Iterator[Span]]:
+def _column(read: Reader) -> Callable[[Match], Iterator[Span]]:
     return lambda match: read(match["name"], _cells(match))
 
 
@@ -84,7 +78,11 @@ def _inserted(match: Match) -> Iterator[Span]:
                 yield from read(name, [(quoted.start(1), quoted[1])])
 
 
-_READERS = ((_SECRET_COLUMN, _quoted_secrets), (_PEOPLE, _people), (_NUMBERS, _numbers))
+_READERS: tuple[tuple[str, Reader], ...] = (
+    (_SECRET_COLUMN, partial(_secrets, named_literal)),
+    (_PEOPLE, _people),
+    (_NUMBERS, _numbers),
+)
 
 
 def _heading(words: str) -> str:
@@ -106,7 +104,7 @@ RULES = (
         Kind.CREDENTIAL,
         _heading(_SECRET_COLUMN),
         trigger=_near_a_separator(_SECRETS),
-        refine=_column(_secrets),
+        refine=_column(partial(_secrets, named_oddity)),
         must_catch=(f"id,password,role\n1,«{PASSWORD}»,admin", f"| id | token |\n|---|---|\n| 1 | «{noise(24)}» |"),
         must_keep=("login(user,password,\n      retry,timeout=30,\n", "\tCONF_STABLE_SECRET,\n\tCONF_SEG6_ENABLED,\n"),
     ),

@@ -5,9 +5,9 @@ from __future__ import annotations
 import ipaddress
 import re
 
-from contextecho_redaction.audit.blunt.outside import presidio_confirms
 from contextecho_redaction.audit.blunt.shape import Hit, Shape, Sighting, says
 from contextecho_redaction.kinds import Check
+from contextecho_redaction.text.presidio import presidio_confirms
 
 _ALONE = r"(?<![A-Za-z0-9_.+/-])(?:{})(?![A-Za-z0-9_]|[.-]\d)"
 _NOT_IN_A_TABLE = r"(?<!\d{3}[ ,\n])"  # one number in ten has a valid check digit by chance

@@ -31,20 +31,6 @@ def provider_tokens(block: bytes) -> Iterator[tuple[int, Sighting]]:
         yield offset, Sighting(secret, Check.PROVIDER_TOKEN, "has the form of a provider's token", weight)
 
 
-def presidio_confirms(recognizer: str, candidate: str) -> bool:
-    """Loading Presidio takes over a second, so ask only about a candidate that would be worth a question."""
-    judge = _recognizer(recognizer)
-    results = judge.analyze(candidate, judge.supported_entities)
-    return any(result.end - result.start == len(candidate) for result in results)
-
-
-@cache
-def _recognizer(name: str) -> Any:
-    from presidio_analyzer import predefined_recognizers
-
-    return getattr(predefined_recognizers, f"{name}Recognizer")()
-
-
 def has_a_real_ending(address: str) -> bool:
     """All that Presidio's email recognizer checks. Most sessions have an address, and need not load it for this."""
     return _endings().privatesuffix(address.rpartition("@")[2], accept_unknown=False) is not None

@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 import base64
-from collections.abc import Iterator
 from contextlib import suppress
 
 from contextecho_redaction.kinds import Kind
 from contextecho_redaction.rule_cache import compiled
-from contextecho_redaction.rules.base import Match, Rule, before, has, span_of
+from contextecho_redaction.rules.base import Match, Rule, before, has
 from contextecho_redaction.rules.rows import Row, rows, with_any_spacing
 from contextecho_redaction.rules.samples import HEX, noise
-from contextecho_redaction.text.spans import Span
 
 _SET = r"""["']? ?[:=] ?["']?"""
 _OWNED = (
@@ -21,10 +19,6 @@ _REGIONS = r"(?:Africa|America|Asia|Atlantic|Australia|Europe|Indian|Pacific)"
 _ZONE = rf"\b{_REGIONS}/[A-Z][A-Za-z_-]{{2,24}}+(?:/[A-Z][A-Za-z_]{{2,24}}+)?(?![\w/.]\w)"
 
 
-def _is_an_id(value: str) -> bool:
-    return len(set(value)) > 4 and not has(r"12345|98765|54321|0000|(?i:xxx|abcde)", value)
-
-
 def _is_a_node(value: str) -> bool:
     """GitHub's older ids are the base64 of a type and a number."""
     with suppress(ValueError):
@@ -32,14 +26,11 @@ def _is_a_node(value: str) -> bool:
     return False
 
 
-def _time_zone(match: Match) -> Iterator[Span]:
+def _is_the_own_zone(match: Match) -> bool:
     """A list of zones is a menu, and says nothing of where anyone lives."""
-    around = match.string[max(0, match.start() - 400) : match.end() + 400]
-    most = 2 if has(r"""(?i)(?:tz|zone\w*)["']?\s?[:=(,>]""", before(match, 40)) else 1
-    if len(set(compiled(_ZONE).findall(around))) <= most and not has(
-        r"(?i)\be\.g\.|\bexample|such as", before(match, 40)
-    ):
-        yield span_of(match, Kind.POSTAL, 0)
+    around, ahead = match.string[max(0, match.start() - 400) : match.end() + 400], before(match, 40)
+    most = 2 if has(r"""(?i)(?:tz|zone\w*)["']?\s?[:=(,>]""", ahead) else 1
+    return len(set(compiled(_ZONE).findall(around))) <= most and not has(r"(?i)\be\.g\.|\bexample|such as", ahead)
 
 
 RULES = with_any_spacing(
@@ -48,7 +39,8 @@ RULES = with_any_spacing(
             "account-id",
             Kind.CLOUD,
             "",
-            accept=_is_an_id,
+            distinct=5,
+            unless=r"12345|98765|54321|0000|(?i:xxx|abcde)",
             lines=1,
             must_keep=('{"login": "admin", "id": 1}', "chat_id = 123456789", "G-XXXXXXXXXX", "T_kwargs = None"),
         ),
@@ -127,7 +119,7 @@ RULES = with_any_spacing(
         Kind.POSTAL,
         _ZONE,
         trigger=rf"{_REGIONS}/[A-Z]",
-        refine=_time_zone,
+        where=_is_the_own_zone,
         must_catch=("<timezone>«Europe/Lisbon»</timezone>", 'os.getenv("TZ", "«America/Sao_Paulo»")'),
         must_keep=("TZ=UTC", '["Europe/Paris", "Asia/Tokyo", "America/Lima"]', "a zone, e.g. Europe/Paris"),
     ),

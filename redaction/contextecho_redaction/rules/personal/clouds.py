@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from contextecho_redaction.kinds import Kind
 from contextecho_redaction.rule_cache import compiled
-from contextecho_redaction.rules.base import Rule, has
+from contextecho_redaction.rules.base import Rule
 from contextecho_redaction.rules.rows import Row, rows, with_any_spacing
 from contextecho_redaction.rules.samples import noise
 from contextecho_redaction.words.lexicon import is_ordinary, is_technical, is_wordy
@@ -13,19 +13,17 @@ _NAME = r"(?P<value>[a-z0-9][a-z0-9._-]{2,62}+(?<![._-]))"
 _SET = r"""["']? ?[:=] ?["']?"""
 _NO_VARIABLE = r"""(?:(?<=["']|T=|E=)|(?<=: )(?=\S+$)(?![a-z_]+\.\w*bucket))"""
 _STORES = r"(?:s3a?|gs|oss|r2|abfss?|wasbs?)"
+_RESOURCES = r"(?:locations|zones|regions|topics|secrets|global|databases|subscriptions)"
 _TENANCY = r"(?:subscriptions?|tenant|organi[sz]ation|account)"
 _UUID = r"[0-9a-f]{8}(?:-?[0-9a-f]{4}){3}-?[0-9a-f]{12}"
 
 
-def _cloud_name(value: str) -> bool:
-    stock = has(
-        r"(?i)^(?:(?:my|your|example|test|sample|some|the)[\w-]*|default|bucket|project|123456789012|(\d)\1+)$", value
-    )
-    return (
-        not stock
-        and not is_ordinary(value)
-        and not (is_wordy(value) and all(is_technical(w) for w in compiled(r"[._-]").split(value)))
-    )
+def _is_all_technical(name: str) -> bool:
+    return is_wordy(name) and all(map(is_technical, compiled(r"[._-]").split(name)))
+
+
+_STOCK = r"(?i)^(?:(?:my|your|example|test|sample|some|the)[\w-]*|default|bucket|project|123456789012|(\d)\1+)$"
+_NOBODYS = (_STOCK, is_ordinary, _is_all_technical)
 
 
 RULES = with_any_spacing(
@@ -34,7 +32,7 @@ RULES = with_any_spacing(
             "bucket",
             Kind.CLOUD,
             rf"{_NAME}(?![\w(\[])",
-            accept=_cloud_name,
+            unless=_NOBODYS,
             must_keep=("s3://my-bucket/key", "bucket = self.bucket", "Bucket: ap.bucket,", "gs://${BUCKET}/x"),
         ),
         Row("in-an-address", rf"\b{_STORES}://", rf"{_STORES}://", "aws s3 cp a s3://«tavolino-exports»/2026/"),
@@ -58,7 +56,7 @@ RULES = with_any_spacing(
             "cloud-project",
             Kind.CLOUD,
             r"(?P<value>[a-z0-9][a-z0-9_-]{2,62}+)",
-            accept=_cloud_name,
+            unless=_NOBODYS,
             must_keep=("project_id = settings.project", "gcloud run deploy --project my-project"),
         ),
         Row(
@@ -70,7 +68,7 @@ RULES = with_any_spacing(
         Row(
             "given-to-gcloud",
             r"(?:gcloud|firebase|bq) [^\n]{0,200}?(?:--project(?:_id)?[ =]|set project )",
-            r"-project|set project",
+            r"--project|set project",
             "gcloud config set project «tavolino-prod-4411»",
         ),
         Row(
@@ -81,8 +79,8 @@ RULES = with_any_spacing(
         ),
         Row(
             "in-a-resource-name",
-            r"\bprojects/(?=[\w-]+/(?:locations|zones|regions|topics|secrets|global|databases|subscriptions)/)",
-            r"projects/",
+            rf"\bprojects/(?=[\w-]+/{_RESOURCES}/)",
+            rf"projects/[^\s/]+/{_RESOURCES}/",
             "projects/«tavolino-prod»/topics/jobs",
         ),
         Row(
@@ -94,7 +92,7 @@ RULES = with_any_spacing(
         Row(
             "in-bigquery",
             r"(?i:from|join|into|table) `(?=[a-z][\w]*-[\w-]+\.\w+\.\w)",
-            r"(?i)(?:from|join|into|table) `",
+            r"(?i)(?:from|join|into|table) `[a-z][^\s`.-]*-",
             "SELECT 1 FROM `«tavolino-prod».shop.orders`",
         ),
         Row(
@@ -121,7 +119,7 @@ RULES = with_any_spacing(
         Kind.CLOUD,
         r"(?:\bgke_|:cluster/|--cluster(?:-name)?[ =]|use-context (?!gke_|arn:))(?P<value>[a-z][a-z0-9-]{3,62}+)",
         trigger=r"gke_|:cluster/|--cluster|use-context ",
-        accept=lambda name: not is_wordy(name.rstrip("0123456789")),
+        unless=lambda name: is_wordy(name.rstrip("0123456789")),
         must_catch=("context gke_«tavolino-prod»_europe-west4_main",),
         must_keep=("kubectl config use-context minikube", "--cluster staging-2"),
     ),
@@ -130,7 +128,7 @@ RULES = with_any_spacing(
             "cloud-account",
             Kind.CLOUD,
             r"\b",
-            accept=lambda value: _cloud_name(value) and not value.startswith("00000000"),
+            unless=(*_NOBODYS, "^00000000"),
             must_keep=("arn:aws:iam::123456789012:root", "arn:aws:iam::aws:policy/ReadOnlyAccess"),
         ),
         Row(
@@ -158,7 +156,7 @@ RULES = with_any_spacing(
         Kind.CLOUD,
         rf"(?:DEVELOPMENT_TEAM|DevelopmentTeam|TeamIdentifier|(?i:team[_-]?id))(?:{_SET}| )(?P<value>[A-Z0-9]{{10}})\b",
         trigger=r"(?i)development_?team|team[_-]?id",
-        accept=lambda value: not is_wordy(value) and not has(r"^\d+$|XXX|ABCDE", value),
+        unless=(is_wordy, r"^\d+$|XXX|ABCDE"),
         must_catch=("DEVELOPMENT_TEAM = «7K4QZ9M2TB»;",),
         must_keep=("teamId: XXXXXXXXXX", "team_id = 1029384756"),
     ),
@@ -167,7 +165,7 @@ RULES = with_any_spacing(
         Kind.CLOUD,
         r"[/\\](?:OneDrive(?:-SharedLibraries)? ?- ?|Dropbox \()(?P<value>\p{Lu}[\p{L}\d &.,'-]{1,60}+)(?=[/\\)])",
         trigger=r"[/\\](?:OneDrive ?-|Dropbox \()",
-        accept=lambda name: name != "Personal",
+        unless="^Personal$",
         must_catch=("~/Library/CloudStorage/OneDrive-«Tavolino»/a", r"D:\OneDrive - «Green Fields Ltd»\Desktop"),
         must_keep=("~/Library/CloudStorage/OneDrive-Personal/a",),
     ),

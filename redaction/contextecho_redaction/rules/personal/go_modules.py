@@ -13,29 +13,28 @@ FETCHED = "a module that was downloaded"
 IMPORTED = "a module that is imported"
 ENTERED = "a module whose inner packages are imported"
 TESTED = "a module whose tests were run"
+AS_A_DEPENDENCY = (FETCHED, IMPORTED, ENTERED)
 
 _PATH = rf"^(?:[\w./-]|{PLACEHOLDER_PATTERN})*+"
+_WITH_A_VERSION = rf"{_PATH}(?: v\d+\.\d+\.\d|@(?:v\d|latest\b))"
 _BEFORE_AN_IMPORT = rf"""^{GUTTER}(?:import +)?(?:[\w.]+ +)?"$"""
 _BEFORE_A_DOWNLOAD = either(
     r"\bgo(?:: downloading|: added|: upgraded| get(?: -\w+)?| install| run) $", r"/pkg/mod/$|\b[Bb]umps? $"
 )
 
 
-def is_module_path(match: Match) -> bool:
-    return _use_of(match) not in ("", TESTED)
-
-
-def module_clues(match: Match, owner: str, name: str) -> Iterator[Span]:
+def module_clues(use: str, owner: str, name: str) -> Iterator[Span]:
     """`owner` is an account on a forge, or a host. `donor.weighing` decides whose the module is."""
-    if name and (use := _use_of(match)):
+    if name and use:
         yield clue(Kind.REPOSITORY, f"{owner}/{name}", PUBLIC, use)
 
 
-def _use_of(match: Match) -> str:
+def use_of(match: Match) -> str:
+    """What is done with the path that starts here, if it is a module's."""
     ahead, rest = before(match, 80), after(match, 120)
-    if has(rf"{_PATH}(?: v\d+\.\d+\.\d|@(?:v\d|latest\b))", rest):
+    if has(_WITH_A_VERSION, rest):
         return FETCHED if not ahead.endswith("/") or ahead.endswith("/pkg/mod/") else ""
-    if has(_BEFORE_AN_IMPORT, ahead):
+    if ahead.endswith('"') and has(_BEFORE_AN_IMPORT, ahead):
         if "/" not in match[0] + rest or not has(rf'{_PATH}"\s*(?://|$)', rest):
             return ""
         is_a_tool = ahead.endswith('_ "')

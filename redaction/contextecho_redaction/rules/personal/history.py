@@ -14,6 +14,8 @@ from contextecho_redaction.values.ids import is_commit_stand_in
 from contextecho_redaction.words.lexicon import is_given_name, is_ordinary, is_stock_account, is_wordy
 
 _HASH = r"(?P<value>[0-9a-f]{7,40}+)(?![\w-])"
+_NO_COMMIT = (is_commit_stand_in, r"^(?:abc\w*123|a1b2c3|0?12345|deadbeef)")
+_A_LINE_OF_A_LOG = r"^[*| ]*(?=\d*[a-f])(?=[a-f]*\d)[0-9a-f]{7,12} \S"
 _LONG = noise(40, HEX)
 _NUMBERED_THINGS = either(
     r"utf|sha|rfc|cve|cwe|ghsa|iso|pep|aes|rsa|ecma|ieee|gpt|es|ts|py|pr|gh|mr|rc|wip|adr|rfd|x|v|top|win|covid",
@@ -23,29 +25,10 @@ _TICKET = r"(?P<value>[A-Z][A-Z0-9]{1,9}+)-\d{1,6}\b"
 _BRANCH = r"(?P<value>[\w.-]{1,60}+(?:/[\w.#-]{1,100}+){0,4})"
 
 
-def _commits(match: Match) -> Iterator[Span]:
-    for start, end in match.spans("value"):
-        value = match.string[start:end]
-        if (
-            not is_commit_stand_in(value)
-            and len(set(value)) > 3
-            and not has(r"^(?:abc\w*123|a1b2c3|0?12345|deadbeef)", value)
-        ):
-            yield Span(start, end, Kind.COMMIT, value)
-
-
-def _in_a_short_log(match: Match) -> Iterator[Span]:
+def _is_among_hashes(match: Match) -> bool:
     """A number at the start of a line is a hash only among other hashes."""
     around = match.string[max(0, match.start() - 300) : match.end() + 300]
-    if has(r"^(?=\d*[a-f])[a-f]*\d", match["value"]) or has(
-        r"^[*| ]*(?=\d*[a-f])(?=[a-f]*\d)[0-9a-f]{7,12} \S", around
-    ):
-        yield from _commits(match)
-
-
-def _ticket(match: Match) -> Iterator[Span]:
-    if is_a_tracker(match["value"]):
-        yield clue(Kind.TICKET, match["value"])
+    return has(r"^(?=\d*[a-f])[a-f]*\d", match["value"]) or has(_A_LINE_OF_A_LOG, around)
 
 
 def is_a_tracker(prefix: str) -> bool:
@@ -63,17 +46,14 @@ def in_a_branch(branch: str) -> Iterator[Span]:
         yield clue(Kind.TICKET, prefix.upper(), STRONG, "in the name of a branch")
 
 
-def _branch(match: Match) -> Iterator[Span]:
-    return in_a_branch(match["value"])
-
-
 RULES = (
     *rows(
         Rule(
             "commit",
             Kind.COMMIT,
             "",
-            refine=_commits,
+            distinct=4,
+            unless=_NO_COMMIT,
             must_keep=(f"uses: actions/checkout@{_LONG}", f"{_LONG}  a.tar.gz", "commit c000001", "[main abc1234] x"),
         ),
         Row("just-made", rf"^\[[^\n\[\]]{{1,200}} {_HASH}\] ", r" [0-9a-f]{7,12}\] ", "[main «3f9c2b7»] Fix totals"),
@@ -114,12 +94,21 @@ RULES = (
         Kind.COMMIT,
         rf"^[*|\\/ ]{{0,12}}(?:(?<=\* |  )[\w/.-]{{2,99}} +)?{_HASH} (?![0-9a-f]{{2,8}}(?: |$))[^\s=:]",
         trigger=r"(?:^|\n|[*|] |\w )[0-9a-f]{7,12} [^\s=:]",
-        refine=_in_a_short_log,
+        where=_is_among_hashes,
+        distinct=4,
+        unless=_NO_COMMIT,
         must_catch=("«3f9c2b7» Fix totals\n«4081726» Add a test", "* «81d04ce» (HEAD -> main) Tidy"),
         must_keep=("4081726 rows read", "3f9c2b7a1d4e   redis:7   Up 2 hours", "00000a0 6162 6364"),
     ),
     *rows(
-        Rule("ticket", Kind.TICKET, _TICKET, refine=_ticket, must_keep=("git commit -m 'UTF-8 everywhere'",)),
+        Rule(
+            "ticket",
+            Kind.TICKET,
+            _TICKET,
+            accept=is_a_tracker,
+            as_a_clue=True,
+            must_keep=("git commit -m 'UTF-8 everywhere'",),
+        ),
         Row(
             "in-a-commit-message",
             r"""(?:\bcommit -a?m ["']|[0-9a-f]{7}\]? )(?:\w{2,10}(?:\(|: ))?\[?""",
@@ -134,7 +123,13 @@ RULES = (
         ),
     ),
     *rows(
-        Rule("branch", Kind.USER, _BRANCH, refine=_branch, must_keep=("On branch feature/utf-8",)),
+        Rule(
+            "branch",
+            Kind.USER,
+            _BRANCH,
+            refine=lambda match: in_a_branch(match["value"]),
+            must_keep=("On branch feature/utf-8",),
+        ),
         Row(
             "named-by-git",
             r"""\b(?:On branch|checkout -b|switch -c|origin/|[Bb]ranch:?|headRefName":) ?["'`]?""",

@@ -37,17 +37,18 @@ def _stock(start: int, name: str) -> Span:
 def _home(match: Match) -> Iterator[Span]:
     name = match["value"].rstrip(".")
     ahead = before(match, 60).rstrip("\\")
+    nested = has(r"[\w.)}\]*]", ahead[-1:])
     if is_stock_account(name):
-        if has(r"^/(?:home|Users)/(?!Shared)", match[0]) and not has(r"[\w.)}\]*]", ahead[-1:]):
+        if has(r"^/(?:home|Users)/(?!Shared)", match[0]) and not nested:
             yield _stock(match.start("value"), name)
         return
     if name.istitle() and is_technical(name) and not has(r"^[/\\]", after(match, 1, "value")):
         return
-    if has(r"[\w.)}\]*]", ahead[-1:]) and not has(f"{_MOUNTS}$", ahead) and not has(r"\\[nrt]$", ahead):
+    if nested and not has(f"{_MOUNTS}$", ahead) and not has(r"\\[nrt]$", ahead):
         # Part of a longer path, as in pages/home/Dashboard: a home only if the name is no word and more follows.
         if is_wordy(name) or has(r"[A-Z.]", name) or not has(r"^[/\\]", after(match, 1, "value")):
             return
-    elif match["root"] == "home" and _is_a_route(name, after(match, 30, "value")):
+    elif match["root"] == "home" and is_wordy(name) and _is_a_route(name, after(match, 30, "value")):
         return
     end = match.start("value") + len(name)
     if match["root"] != "home" and name[0].isupper() and (spaced := compiled(_SURNAMES).match(match.string, end)):
@@ -73,11 +74,7 @@ def _is_a_route(name: str, following: str) -> bool:
     """As /home/settings is."""
     of_the_web = (is_technical(name) and not is_given_name(name)) or has(r"\.[a-z]{2,4}$", name)
     below = following.split("/")
-    return (
-        of_the_web
-        and is_wordy(name)
-        and not (following.startswith("/.") or (len(below) > 2 and is_container(below[1])))
-    )
+    return of_the_web and not (following.startswith("/.") or (len(below) > 2 and is_container(below[1])))
 
 
 def _dashed_home(match: Match) -> Iterator[Span]:
@@ -87,11 +84,6 @@ def _dashed_home(match: Match) -> Iterator[Span]:
             yield _stock(match.start("value"), name)
     elif match["root"] == "Users" or not is_technical(name) or is_given_name(name):
         yield span_of(match, Kind.HOME)
-
-
-def _on_a_shared_disk(match: Match) -> Iterator[Span]:
-    if not is_wordy((name := match["value"]).rstrip("0123456789")) or (is_given_name(name) and not is_common(name)):
-        yield clue(Kind.USER, name, DOUBTFUL, "a folder that may be somebody's")
 
 
 def _is_account(name: str) -> bool:
@@ -208,7 +200,10 @@ RULES = (
         Kind.USER,
         rf"(?<![\w./~-])(?:/(?:{_CLUSTER_DISKS}|{_OTHER_DISKS})\d*(?:/\w+\d)?/|[D-H]:[/\\]+)(?P<value>[a-z][a-z\d_.-]{{3,24}}+)[/\\]",
         trigger=rf"(?:/(?:{_CLUSTER_DISKS}|{_OTHER_DISKS})\d*/|[D-H]:[/\\]+)[a-z]",
-        refine=_on_a_shared_disk,
+        accept=lambda name: not is_wordy(name.rstrip("0123456789")) or (is_given_name(name) and not is_common(name)),
+        evidence=DOUBTFUL,
+        as_a_clue=True,
+        reason="a folder that may be somebody's",
         must_catch=("weights in /disk/ivarga/runs",),
         must_keep=("/data/images/a.png",),
     ),
@@ -265,7 +260,7 @@ RULES = (
         Kind.MACHINE,
         r"(?<![\w\\:.%$)])\\\\(?:\\\\)?(?P<value>[A-Za-z][\w-]{3,62}+)\\{1,2}[A-Za-z]\w",
         trigger=r"\\\\[A-Za-z][\w-]{3,}\\",
-        accept=lambda name: not is_wordy(name) and not is_wordy(name[1:]) and not has(r"^[uxU][0-9a-fA-F]{2}", name),
+        unless=(is_wordy, lambda name: is_wordy(name[1:]), r"^[uxU][0-9a-fA-F]{2}"),
         must_catch=(r"copy \\«tarn-nas01»\share\a.txt",),
         must_keep=(r"\\server\share", r"'\\u00e9\\nfoo'"),
     ),
@@ -292,7 +287,8 @@ RULES = (
             Kind.USER,
             r"(?P<value>[A-Za-z][\w-]{1,38}+(?:\.[a-z]{2,30}+)?)(?![(\[/@\\]|\.\w)",
             lines=1,
-            accept=lambda name: _odd_account(name) and not (is_wordy(name) and not name.islower()),
+            accept=_odd_account,
+            unless=lambda name: is_wordy(name) and not name.islower(),
             must_keep=(
                 "USER=root",
                 'username = "admin"',

@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from contextecho_redaction.kinds import Kind
 from contextecho_redaction.rule_cache import compiled
-from contextecho_redaction.rules.base import Match, Rule, after, before, has, span_of
+from contextecho_redaction.rules.base import Match, Rule, after, before, has
 from contextecho_redaction.rules.personal.domains import (
     INTERNAL,
     TENANTS,
@@ -17,7 +17,7 @@ from contextecho_redaction.rules.personal.domains import (
     owner_label,
     registered_name,
 )
-from contextecho_redaction.rules.personal.go_modules import is_module_path, module_clues
+from contextecho_redaction.rules.personal.go_modules import AS_A_DEPENDENCY, module_clues, use_of
 from contextecho_redaction.rules.personal.public_places import is_code_server
 from contextecho_redaction.rules.rows import Row, either, rows
 from contextecho_redaction.text.spans import DOUBTFUL, PUBLIC, Span, clue
@@ -37,6 +37,7 @@ _OTHER_ENDINGS = (
 )
 
 
+@lru_cache(maxsize=16384)
 def is_private_address(text: str) -> bool:
     """Loopback, masks, whole networks, documentation ranges and public resolvers are the same everywhere."""
     try:
@@ -84,8 +85,8 @@ def _bare_host(match: Match) -> Iterator[Span]:
             or (coined and not has(r"[/\\]$", ahead) and len(owner) >= 7)
         )
     if path := compiled(r"/([\w.-]{1,100}+)").match(after(match, 101)):
-        yield from module_clues(match, host, path[1])
-    if private and is_module_path(match) and not is_code_server(host):
+        yield from module_clues(use_of(match), host, path[1])
+    if private and use_of(match) in AS_A_DEPENDENCY and not is_code_server(host):
         yield clue(Kind.HOST, host, PUBLIC, "an import path", registered_name(host))
     elif private:
         yield from host_spans(match.start(), host)
@@ -99,40 +100,24 @@ def _bare_host(match: Match) -> Iterator[Span]:
         yield Span(*match.span(), Kind.HOST, host, DOUBTFUL, "may be a domain", registered_name(host))
 
 
-def _ipv4(match: Match) -> Iterator[Span]:
-    address = match["value"]
-    if not _private_ipv4(address):
-        return
-    ahead = before(match, 30)
+def _is_used_as_an_address(match: Match) -> bool:
+    address, ahead = match["value"], before(match, 30)
     if has(r"^[a-z][\w.]*-[\w.-]+ +$", ahead) and has(r"^(?!10\.)\d\d?(?:\.\d\d?){2}\.\d+$", address):
-        return  # a row of `pip list`
+        return False  # a row of `pip list`
     if has(r"(?:(?<![a-z])version|Version|VERSION)[\s\"'(:=>]{1,4}$", ahead) and not address.startswith("192.168."):
-        return  # even one that looks like a private network's address
+        return False  # even one that looks like a private network's address
     if has(r"[\d .,MLHVCSQTAZmlhvcsqtaz-]{20}$", ahead) and has(r"[ a-zA-Z-]\.\d", ahead):
-        return  # an SVG path
-    if ahead.strip():
-        network = has(
-            r"(?i)(?://|\b(?:ip|ipv4|inet|host|addr\w*|server|ssh|ping|dns|gateway|via|client)\W{1,4})$", ahead
-        )
-        version = has(
-            r"(?i)(?:[a-z]-|[a-z]/|[=~<>]=|\^|\b\w*(?:version|ver|release|build|section|oid|rev)\W{0,4})$", ahead
-        )
-        if not network and version and not has(r"^(?:10|192\.168|172)\.|^\d{2,3}\.\d{2,3}\.\d{2,3}\.\d{2}", address):
-            return
-    else:
-        network = False
-    if network or address[1] != "." or has(r"^\d\.\d{3}\.|^\d\.\d\d\.\d{2,3}\.\d{2}", address) or ahead.endswith("@"):
-        yield span_of(match, Kind.IP)
-
-
-_private_ipv4 = lru_cache(maxsize=16384)(is_private_address)
-
-
-def _machine(value: str) -> bool:
-    return not is_stock_account(value) and ("." not in value or is_private_host(value)) and not is_wordy(value)
+        return False  # an SVG path
+    if has(r"(?i)(?://|\b(?:ip|ipv4|inet|host|addr\w*|server|ssh|ping|dns|gateway|via|client)\W{1,4})$", ahead):
+        return True
+    version = has(r"(?i)(?:[a-z][-/]|[=~<>]=|\^|\b\w*(?:version|ver|release|build|section|oid|rev)\W{0,4})$", ahead)
+    if version and not has(r"^(?:10|192\.168|172)\.|^\d{2,3}\.\d{2,3}\.\d{2,3}\.\d{2}", address):
+        return False
+    return address[1] != "." or has(r"^\d\.\d{3}\.|^\d\.\d\d\.\d{2,3}\.\d{2}", address) or ahead.endswith("@")
 
 
 _ANY_ENDING = either(_SURE_ENDINGS, _OTHER_ENDINGS, INTERNAL, "in|space|site|aws")
+_DOTTED = r"\b(?=[a-z0-9-]{1,63}+\.)"  # turns most places down sooner than the rest would
 _STARTS_A_NAME = r"""(?<![\w$%{}-]|(?<![*="'])\.|\w\*\.|[\w)}]["']\.|://|\\)"""
 _NETSTAT_PORT = r"\.(?:2[125]|53|80|123|443|587|993)(?::| >|  | [A-Z]{4}|\r?$)"
 _DOTTED_QUAD = r"[1-9]\d{0,2}(?:\.\d{1,3}){3}"
@@ -146,7 +131,7 @@ RULES = (
     Rule(
         "host",
         Kind.HOST,
-        rf"{_STARTS_A_NAME}(?:[a-z0-9][a-z0-9-]{{0,62}}+\.){{1,8}}{_ANY_ENDING}(?![\w-]|\.\w)",
+        rf"{_DOTTED}{_STARTS_A_NAME}(?:[a-z0-9][a-z0-9-]{{0,62}}+\.){{1,8}}{_ANY_ENDING}(?![\w-]|\.\w)",
         trigger=rf"[a-z0-9]\.{_ANY_ENDING}(?:[^\w(-]|$)",
         refine=_bare_host,
         must_catch=(
@@ -170,7 +155,8 @@ RULES = (
         Kind.IP,
         rf"(?<![0-9A-Za-z]|\w\.)(?P<value>{_DOTTED_QUAD})(?![0-9A-Za-z])(?:(?!\.\d{{1,3}}\b)|(?={_NETSTAT_PORT}))",
         trigger=r"\d\.\d{1,3}\.\d{1,3}\.\d",
-        refine=_ipv4,
+        where=_is_used_as_an_address,
+        accept=is_private_address,
         must_catch=(
             "ssh ops@«52.14.200.9»",
             "«10.20.3.17»:5432",
@@ -206,9 +192,8 @@ RULES = (
         Kind.MAC,
         rf"(?i)(?<![\w-]|\b[0-9a-f]{{2}}:)(?:{_MAC_IN_PAIRS}|{_MAC_IN_FOURS})(?!\w|[:.-][0-9a-f]{{2}})",
         trigger=r"(?i)(?:[0-9a-f]{2}[:-]){5}[0-9a-f]{2}|(?:[0-9a-f]{4}\.){2}[0-9a-f]{4}",
-        accept=lambda value: (
-            has(r"(?i)[a-f]|:", value) and not has(r"(?i)^(?:00.00.00|ff.ff|aa.bb.cc|00.11.22|01.23.45)", value)
-        ),
+        accept=r"(?i)[a-f]|:",
+        unless=r"(?i)^(?:00.00.00|ff.ff|aa.bb.cc|00.11.22|01.23.45)",
         must_catch=("ether «3c:22:fb:0a:91:7e»", "Physical Address: «3C-22-FB-0A-91-7F»"),
         must_keep=("ff:ff:ff:ff:ff:ff", "26-03-02-09-14-55"),
     ),
@@ -217,7 +202,8 @@ RULES = (
         Kind.MACHINE,
         rf"""{_SERIAL}["']? ?[:=] {{0,20}}["']?(?P<value>[A-Z0-9]{{8,20}})(?![\w:-])""",
         trigger=r"(?i)serial[ _]?n|imei",
-        accept=lambda value: not is_wordy(value) and len(set(value)) > 4 and not has(r"123456|^\d{1,13}$", value),
+        distinct=5,
+        unless=(is_wordy, r"123456|^\d{1,13}$"),
         must_catch=("Serial Number (system): «C02ZK4TQMD6R»",),
         must_keep=("serial_number = 10000001", "serialNumber: UNASSIGNED"),
     ),
@@ -227,7 +213,8 @@ RULES = (
             Kind.MACHINE,
             "",
             lines=1,
-            accept=_machine,
+            accept=lambda name: "." not in name or is_private_host(name),
+            unless=(is_stock_account, is_wordy),
             must_keep=("hostname=args.hostname", "hostname: localhost", "Linux version 6.8.0"),
         ),
         Row(

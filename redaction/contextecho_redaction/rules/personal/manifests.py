@@ -30,21 +30,6 @@ def _package(match: Match) -> Iterator[Span]:
     yield clue(Kind.PROJECT, name, why=MANIFEST)
 
 
-def _json_package(match: Match) -> Iterator[Span]:
-    if has(_OF_A_PACKAGE, match.string[match.end() : match.end() + 3000]):
-        yield from _package(match)
-
-
-def _scope(match: Match) -> Iterator[Span]:
-    if not is_public_owner(scope := match["scope"]) and not is_technical(scope):
-        yield clue(Kind.ORGANISATION, scope, why=MANIFEST)
-
-
-def _scope_in_a_workspace(match: Match) -> Iterator[Span]:
-    """A manifest may be a library's, but a command or its log is the donor's, even if they also install the package."""
-    return (found._replace(why="a package of your workspace") for found in _scope(match))
-
-
 def _renamed(match: Match) -> Iterator[Span]:
     for name in filter(None, (match["scope"], match["value"])):
         if not is_generic(name):
@@ -72,15 +57,9 @@ def _reversed_domain(match: Match) -> Iterator[Span]:
         yield clue(Kind.PROJECT, product, why=MANIFEST)
 
 
-def _title(match: Match) -> Iterator[Span]:
-    words = name_words(name := match["value"])
-    if (
-        not is_public_owner(name)
-        and not is_public_owner(words[0])
-        and not is_technical(words[0])
-        and not all(map(is_ordinary, name.replace("-", " ").split()))
-    ):
-        yield clue(Kind.ORGANISATION, name, DOUBTFUL, "named as a maker or a product")
+def _is_everybodys(name: str) -> bool:
+    first = name_words(name)[0]
+    return is_public_owner(first) or is_technical(first) or all(map(is_ordinary, name.replace("-", " ").split()))
 
 
 RULES = (
@@ -90,25 +69,30 @@ RULES = (
         rf'(?:^{GUTTER}|\A)\{{\s*{GUTTER}(?:"[$\w]+": [^\n]*\n{GUTTER})?"name": ?"(?:@?(?P<scope>[\w.-]+)/)?(?P<value>[\w.-]+)"',
         trigger=r'"name": ?"[@\w./-]+",\s[^{}\[\]]{0,20}"(?:version|private|description|type|displayName)"',
         lines=2,
-        refine=_json_package,
+        where=lambda match: has(_OF_A_PACKAGE, match.string[match.end() : match.end() + 3000]),
+        refine=_package,
         must_catch=('{\n  "name": "@tavolino/brindle",\n  "private": true,',),
         must_keep=('{\n  "name": "lint",\n  "type": "shell"\n}',),
     ),
     Rule(
         "dependency-in-the-workspace",
-        Kind.PROJECT,
-        r'"@(?P<scope>[\w.-]+)/[\w.-]+": ?"(?:workspace:|\*")',
+        Kind.ORGANISATION,
+        r'"@(?P<value>[\w.-]+)/[\w.-]+": ?"(?:workspace:|\*")',
         trigger=r'": ?"(?:workspace:|\*")',
-        refine=_scope,
+        unless=(is_public_owner, is_technical),
+        as_a_clue=True,
+        reason=MANIFEST,
         must_catch=('"@tavolino/shared": "workspace:*"', '"@tavolino/shared": "*"'),
         must_keep=('"@types/node": "*"',),
     ),
     Rule(
         "package-of-the-workspace",
-        Kind.PROJECT,
-        rf"""(?:--(?:workspace|filter)[ =]["']?|Packages in scope: |(?=@[\w./-]++{_IS_IN_THE_WORKSPACE}))@(?P<scope>[\w.-]+)/""",
+        Kind.ORGANISATION,
+        rf"""(?:--(?:workspace|filter)[ =]["']?|Packages in scope: |(?=@[\w./-]++{_IS_IN_THE_WORKSPACE}))@(?P<value>[\w.-]+)/""",
         trigger=rf"""--(?:workspace|filter)[ =]["']?@|Packages in scope: @|\w{_IS_IN_THE_WORKSPACE}""",
-        refine=_scope_in_a_workspace,
+        unless=(is_public_owner, is_technical),
+        as_a_clue=True,
+        reason="a package of your workspace",  # a command or its log is the donor's, even if they also install it
         must_catch=(
             "npm test --workspace=@tavolino/web",
             "dependencies.@tavolino/web workspace:* → 0.2.0",
@@ -185,7 +169,10 @@ RULES = (
             Kind.ORGANISATION,
             r"(?P<value>\p{L}[\p{L}\d&-]{2,30}+(?: \p{Lu}[\p{L}\d&-]{1,30}+){0,2})",
             lines=2,
-            refine=_title,
+            unless=(is_public_owner, _is_everybodys),
+            evidence=DOUBTFUL,
+            as_a_clue=True,
+            reason="named as a maker or a product",
             must_keep=('"company": ""',),
         ),
         Row(

@@ -2,20 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from functools import partial
 
 from contextecho_redaction.kinds import Kind
 from contextecho_redaction.rules.base import Match, Rule, has
 from contextecho_redaction.rules.rows import Row, either, rows
 from contextecho_redaction.rules.samples import HEX, noise
+from contextecho_redaction.text.presidio import presidio_confirms
 from contextecho_redaction.text.spans import WEAK, Span
 
-_IBAN_LENGTHS = """
-    AD24 AE23 AL28 AT20 AZ28 BA20 BE16 BG22 BH22 BR29 BY28 CH21 CR22 CY28 CZ24 DE22 DK18 DO28 EE20 EG29 ES24 FI18 FO18
-    FR27 GB22 GE22 GI23 GL18 GR27 GT28 HR21 HU28 IE22 IL23 IQ23 IS26 IT27 JO30 KW30 KZ20 LB28 LI21 LT20 LU20 LV21 MC27
-    MD24 ME22 MK19 MR27 MT31 MU30 NL18 NO15 PK24 PL28 PS29 PT25 QA29 RO24 RS22 RU33 SA24 SE24 SI19 SK24 SM27 SV28 TN24
-    TR26 UA29 VA22 VG24 XK20
-""".split()
+_BEYOND_PRESIDIO = ("AZ28", "CR22", "DO28", "JO30", "PK24", "PS29", "RU33", "SV28")
+"""Countries, with the length of their IBANs, of which Presidio refuses some valid ones or all."""
+
 _ID_LABELS = either(
     r"ssn|social[ _-]?security|passport|national[ _-]?(?:id|insurance)|nino|driver'?s?[ _-]?licen[cs]e|tax[ _-]?id",
     r"steuer-?(?:id|nummer)|aadhaar|cpf|cnpj|dni|nif|bsn|pesel|personnummer|codice fiscale|nhs|medicare|ein|itin",
@@ -34,6 +33,7 @@ _SOON = r"[^\n\d]{0,20}[ \t]*[^\n\d]{0,6}"
 
 
 def _is_card(text: str) -> bool:
+    """Long numbers are too common to load Presidio for, and it does not know the cards that start with 2."""
     digits = [int(c) for c in text if c.isdigit()]
     issued = has(r"^(?:(?:4\d|5[0-8]|2[2-7]|6[0-7]|35)\d{14}|3[47]\d{13}|3[0689]\d{12})$", "".join(map(str, digits)))
     luhn = sum(digits[::-2]) + sum(sum(divmod(2 * digit, 10)) for digit in digits[-2::-2])
@@ -45,38 +45,26 @@ def _iban(match: Match) -> Iterator[Span]:
     if has(r"(?i)^[0-9A-F]{4}[0-9A-F ]*[A-F][0-9A-F ]*$", candidate):
         return  # one run of hex in 97 has the right remainder
     while len(compact := candidate.replace(" ", "").upper()) >= 15:
-        number = int("".join(str(int(c, 36)) for c in compact[4:] + compact[:4]))
-        if number % 97 == 1 and f"{compact[:2]}{len(compact)}" in _IBAN_LENGTHS:
+        # Order numbers and base64 have this shape too, and must not load Presidio.
+        remainder = int("".join(str(int(c, 36)) for c in compact[4:] + compact[:4])) % 97
+        likely = remainder == 1 and (candidate.isupper() or compact[8:12].isdigit())
+        if likely and (f"{compact[:2]}{len(compact)}" in _BEYOND_PRESIDIO or presidio_confirms("Iban", compact)):
             yield Span(match.start(), match.start() + len(candidate), Kind.BANK, candidate)
             return
         candidate = candidate.rpartition(" ")[0]
 
 
-def _is_spanish_id(text: str) -> bool:
-    number = int(text[:8].translate(str.maketrans("XYZ", "012")))
-    return text[-1] == "TRWAGMYFPDXBNJZSQVHLCKE"[number % 23]
-
-
-def _is_finnish_id(text: str) -> bool:
-    return text[-1] == "0123456789ABCDEFHJKLMNPRSTUVWXY"[int(text[:6] + text[7:10]) % 31]
-
-
-def _national_id(
-    country: str, shape: str, example: str, near_miss: str, accept: Callable[[str], bool] | None = None
-) -> Rule:
+def _national_id(country: str, shape: str, example: str, near_miss: str, recognizer: str = "", dummy: str = "") -> Rule:
     return Rule(
         f"national-id-of-{country}",
         Kind.GOVERNMENT_ID,
         rf"(?<![\w.-])(?:{shape})(?![\w-])",
         trigger=rf"\b(?:{shape})\b",
-        accept=accept,
+        accept=partial(presidio_confirms, recognizer) if recognizer else None,
+        unless=dummy,
         must_catch=(f"row: «{example}»",),
         must_keep=(near_miss,),
     )
-
-
-def _is_social_security_number(text: str) -> bool:
-    return not has(r"^(?:000|666|9)|-00-|-0000|^(\d)(?:-?\1)+$|^123-45-678|^078-05-1120", text)
 
 
 def _numbered(value: str) -> bool:
@@ -129,9 +117,7 @@ RULES = (
         must_keep=("account_number = 123456789",),
     ),
     *rows(
-        Rule(
-            "wallet", Kind.BANK, r"\b", accept=lambda value: len(set(value)) > 8, must_keep=("wallet = 0x" + "0" * 40,)
-        ),
+        Rule("wallet", Kind.BANK, r"\b", distinct=9, must_keep=("wallet = 0x" + "0" * 40,)),
         Row(
             "with-a-label",
             rf"""{_WALLET}\w{{0,8}}[\w"' :=]{{1,16}}?[ \t]*["']?(?P<value>0x[0-9a-fA-F]{{40}}|[13][1-9A-HJ-NP-Za-km-z]{{25,34}})""",
@@ -145,20 +131,23 @@ RULES = (
             f"to «bc1{noise(39, 'qpzry9x8gf2tvdw')}»",
         ),
     ),
-    _national_id("the-usa", r"\d{3}-\d\d-\d{4}", "536-41-7203", "000-12-3456", _is_social_security_number),
+    _national_id(
+        "the-usa", r"\d{3}-\d\d-\d{4}", "536-41-7203", "536-00-7203", "UsSsn", r"^(?:9|000|123-45-678)|^(\d)(?:-?\1)+$"
+    ),
     _national_id(
         "britain", r"[A-CEGHJ-PR-TW-Z][A-CEGHJ-NPR-TW-Z] ?\d\d ?\d\d ?\d\d ?[A-D]", "JG 10 37 59 A", "QQ123456C"
     ),
     # A Spanish number that ends in A-F or L is too like a constant in code.
-    _national_id("spain", r"\d{8}-?[GHJKMNPQRSTVWXYZ]|[XYZ]\d{7}[A-Z]", "40391830N", "12345678G", _is_spanish_id),
+    _national_id("spain", r"\d{8}-?[GHJKMNPQRSTVWXYZ]", "40391830N", "12345678G", "EsNif"),
+    _national_id("spain-for-foreigners", r"[XYZ]\d{7}[A-Z]", "X1234567L", "X1234567M", "EsNie"),
     _national_id("italy", r"[A-Z]{6}\d\d[A-EHLMPR-T][0-7]\d[A-Z]\d{3}[A-Z]", "RSSMRA85T10A562S", "BUFFER16X16A256B"),
-    _national_id("finland", r"[0-3]\d[01]\d{3}[-A]\d{3}[A-Y]", "131052-308T", "131052-308U", _is_finnish_id),
+    _national_id("finland", r"[0-3]\d[01]\d{3}[-A]\d{3}[A-Y]", "131052-308T", "131052-308U", "FiPersonalIdentityCode"),
     _national_id("brazil", r"\d{3}\.\d{3}\.\d{3}-\d\d", "403.918.276-55", "403.918.276"),
     Rule(
         "labelled-id",
         Kind.GOVERNMENT_ID,
         rf"(?<![A-Za-z])(?i:{_ID_LABELS})(?<!\b[Ee]in)(?i:{_THEN})(?P<value>{_ID})(?!\w)",
-        trigger=rf"(?i)(?:{_ID_LABELS}){_SOON}\d",
+        trigger=rf"(?i)(?:^|[^a-z]){_ID_LABELS}{_SOON}\d",
         accept=lambda value: _numbered(value) or (has(r"^[A-Z]\d+[A-Z]+\d", value) and len(value) >= 8),
         must_catch=("passport no. «X4471902»", '"ssn": "«536417203»"'),
         must_keep=("passport 0.7.0", "ssn: 123-45-6789"),

@@ -251,7 +251,6 @@ RULES = (
         Kind.PERSON,
         rf"""\bperson\((?:given ?= ?)?"(?P<value>{_PART})", ?(?:family ?= ?)?"(?P<value>{_PART})\"""",
         trigger=r"""person\((?:given ?= ?)?"[A-Z]""",
-        refine=lambda match: (Span(*at, Kind.PERSON, match.string[slice(*at)]) for at in match.spans("value")),
         must_catch=('person("«Ines»", "«Varga»", role = "aut")',),
         must_keep=('person("name", "age")',),
     ),

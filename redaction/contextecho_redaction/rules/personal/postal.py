@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
 from contextecho_redaction.kinds import Kind
 from contextecho_redaction.rule_cache import compiled
-from contextecho_redaction.rules.base import Match, Rule, before, has, span_of
+from contextecho_redaction.rules.base import Match, Rule, before, has, not_after
 from contextecho_redaction.rules.rows import Row, either, rows
-from contextecho_redaction.text.spans import Span
 from contextecho_redaction.words.lexicon import is_technical
 
 _WORD = r"\p{Lu}[\p{L}'’.-]{1,24}+"
@@ -67,22 +64,12 @@ _MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)(?:(?:r?uary|ch|il
 _NUMBERED = rf"(?:{_MONTH}|Line|Chapter|Section|Figure|Room|Floor) \d"
 
 
-def _english_street(match: Match) -> Iterator[Span]:
+def _is_no_step(match: Match) -> bool:
     """With no town after it, "2 Google Drive" or "3 Merge Close" is as likely a step in a list."""
     words = compiled(r"\p{L}{2,}").findall(match[0])
     alone = not has(r",|\n", match[0]) and not has(rf"(?i){_SAYS_WHERE}", before(match, 40))
     counted = has(r"\d (?:Two|One|The|Hard|Disk|In|Third|First) ", match[0]) or any(map(is_technical, words[:-1]))
-    if not has(r"^123 (?:Main|Any|Fake|Test|Example)", match[0]) and not (alone and counted):
-        yield span_of(match, Kind.POSTAL, 0)
-
-
-def _names_no_part_of_a_program(address: str) -> bool:
-    return not has(rf"^{_NUMBERED}", address) and not (has(r"^\w+ \d", address) and is_technical(address.split()[0]))
-
-
-def _coordinate(match: Match) -> Iterator[Span]:
-    if not has(r"(?i)default|cent(?:er|re)|bounds|m(?:in|ax)\W?$", before(match, 24)):  # where a map opens
-        yield span_of(match, Kind.POSTAL)
+    return not (alone and counted)
 
 
 RULES = (
@@ -92,7 +79,8 @@ RULES = (
         rf"(?<![\w.:/-])(?:{_FLAT_FIRST})?{_HOUSE}{_KIND_OF_STREET}(?:{_FLAT_LAST})?(?:{_TOWN_AND_POSTCODE})?",
         trigger=rf"\d[A-Za-z]? [A-Z0-9][^\n]+ (?:{_STREET}|{_STREET.upper()})\b",
         lines=2,
-        refine=_english_street,
+        where=_is_no_step,
+        unless=r"^123 (?:Main|Any|Fake|Test|Example)",
         must_catch=(
             "ship to «1420 Larch Hollow Rd, Apt 4, Eugene, OR 97403».",
             "«Flat 2, 18 Tanner Row, Leeds LS1 4AB»",
@@ -105,7 +93,7 @@ RULES = (
             Kind.POSTAL,
             "",
             lines=2,
-            accept=_names_no_part_of_a_program,
+            unless=(f"^{_NUMBERED}", lambda address: has(r"^\w+ \d", address) and is_technical(address.split()[0])),
             must_keep=("Via Python 3 it works", "Error 404, 12345 Requests", "Address: Port 8080, Protocol TCP"),
         ),
         Row(
@@ -123,7 +111,7 @@ RULES = (
         Row(
             "in-the-spanish-order",
             rf"(?<![\w-]){_STREET_FIRST} {_OF_THE}{_CITY}{_NUMBER_LAST}(?:(?:, \d\S{{0,3}})?{_THEN_TOWN}|(?<!Via .{{1,60}}))",
-            rf"{_STREET_FIRST} [^\n]",
+            rf"\b{_STREET_FIRST} [^\n]",
             "«Calle Mayor 5, 28013 Madrid»",
         ),
         Row(
@@ -175,7 +163,7 @@ RULES = (
             "labelled",
             Kind.POSTAL,
             "",
-            accept=lambda value: not value.startswith(("123 Main", "123 Any", "12345", "000")),
+            unless=r"^(?:123 Main|123 Any|12345|000)",
             must_keep=("street = row[1]", "billing_address: str"),
         ),
         Row(
@@ -196,7 +184,7 @@ RULES = (
         Kind.POSTAL,
         rf"\b(?i:lat|latitude|lon|lng|longitude){_SET}(?P<value>-?\d{{1,3}}\.\d{{5,}})",
         trigger=rf"(?i)(?:lat|lon|lng|itude){_SET}-?\d+\.\d{{5}}",
-        refine=_coordinate,
+        where=not_after(r"(?i)default|cent(?:er|re)|bounds|m(?:in|ax)\W?$", 24),  # where a map opens
         must_catch=("lat=«52.516275»",),
         must_keep=("lat=52.52", "center: {lat: 52.516275"),
     ),

@@ -8,7 +8,7 @@ from contextecho_redaction.kinds import Kind
 from contextecho_redaction.rule_cache import compiled
 from contextecho_redaction.rules.base import GUTTER, Match, Rule, before, has
 from contextecho_redaction.rules.personal.domains import is_internal, registered_name
-from contextecho_redaction.rules.personal.go_modules import is_module_path
+from contextecho_redaction.rules.personal.go_modules import AS_A_DEPENDENCY
 from contextecho_redaction.rules.rows import either
 from contextecho_redaction.text.spans import PUBLIC, Span, clue
 from contextecho_redaction.words.lexicon import is_generic
@@ -27,11 +27,11 @@ def is_code_server(host: str) -> bool:
     return is_internal(host) or has(r"^(?:git|code|source|scm|bitbucket|gerrit|stash|dev)[\w-]*\.[^.]+\.", host)
 
 
-def is_dependency(match: Match, name: str) -> bool:
+def is_dependency(match: Match, name: str, use: str) -> bool:
     """An image that is only called `api` or `backend` is the project's own."""
-    if is_generic(name) and has(r"image: +\S*$", before(match, 80)):
+    if has(r"image: +\S*$", ahead := before(match, 80)) and is_generic(name):
         return False
-    return is_module_path(match) or has(_BEFORE_A_DEPENDENCY, before(match, 80))
+    return use in AS_A_DEPENDENCY or has(_BEFORE_A_DEPENDENCY, ahead)
 
 
 def _found_by_a_search(match: Match) -> Iterator[Span]:

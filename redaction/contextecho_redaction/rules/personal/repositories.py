@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 from contextecho_redaction.kinds import Kind
 from contextecho_redaction.rule_cache import compiled
-from contextecho_redaction.rules.base import Match, Rule, after, before, has
+from contextecho_redaction.rules.base import Match, Rule, after, before, has, not_after
 from contextecho_redaction.rules.personal.domains import is_private_host
-from contextecho_redaction.rules.personal.go_modules import module_clues
+from contextecho_redaction.rules.personal.go_modules import module_clues, use_of
 from contextecho_redaction.rules.personal.public_places import is_dependency
 from contextecho_redaction.rules.rows import Row, either, rows
 from contextecho_redaction.text.spans import DOUBTFUL, PUBLIC, STRONG, WEAK, Span, clue
@@ -36,6 +37,7 @@ _A_REMOTE = either(
 )
 
 
+@lru_cache(maxsize=4096)
 def is_public_owner(owner: str) -> bool:
     """Or nobody at all: a page of the forge itself, or an example."""
     owner = owner.lower()
@@ -52,20 +54,20 @@ def own_repository(owner: str, name: str) -> Iterator[Span]:
         yield clue(Kind.PROJECT, name, why="the name of your repository")
 
 
-def _repository(match: Match, *, own: bool = False) -> Iterator[Span]:
+def _repository(match: Match) -> Iterator[Span]:
     owner, name = match["owner"], (match["name"] or "").removesuffix(".git").rstrip(".")
     if "/users/" in match[0][: match.start("owner") - match.start()] or match[0].startswith(("gist.", "ghcr.io/v2")):
         name = ""  # what follows is a page of the account
     whole, ahead = f"{owner}/{name}".rstrip("/"), before(match, 60)
     over_ssh = match[0].startswith("git@")  # the whole of it goes: `git@host` reads as an email address
     listed = owner.lower() in word_list("public_owners")
-    own = own or has(_A_REMOTE, ahead) or (over_ssh and not listed)
+    own = match[0].startswith(("GITHUB_", "gh repo create")) or has(_A_REMOTE, ahead) or (over_ssh and not listed)
     if is_public_owner(owner) and not (own and name and (listed or not is_wordy(name))):
         if name and is_stock_account(owner) and not is_generic(name) and not has(f"^{_MADE_UP}", name):
             yield clue(Kind.PROJECT, name, DOUBTFUL, "a repository whose owner is yet to be filled in")
         return
-    yield from module_clues(match, owner, name)
-    if not own and name and is_dependency(match, name):
+    yield from module_clues(use := use_of(match), owner, name)
+    if not own and name and is_dependency(match, name, use):
         yield clue(Kind.REPOSITORY, whole, PUBLIC, "a dependency", whole.lower())
         return
     end = match.start("name") + len(name) if name else match.end("owner")
@@ -98,17 +100,6 @@ def _remote_on_any_host(match: Match) -> Iterator[Span]:
         yield clue(Kind.HOST, host)
 
 
-def _named_repository(match: Match) -> Iterator[Span]:
-    if not has(r"\bgrep\b|\b(?:cp|ls|chmod|chown)\b", before(match, 60)):
-        yield from _repository(match, own=has(r"^GITHUB_|^gh repo create", match[0]))
-
-
-def _merged_branch(match: Match) -> Iterator[Span]:
-    """What follows the owner is a branch, which names no repository."""
-    if not is_public_owner(match["value"]):
-        yield Span(*match.span("value"), Kind.USER, match["value"], WEAK if is_wordy(match["value"]) else STRONG)
-
-
 RULES = (
     Rule(
         "repository",
@@ -128,7 +119,8 @@ RULES = (
             "repository",
             Kind.REPOSITORY,
             rf"(?=\S{{1,100}}/){OWNER_AND_NAME}",
-            refine=_named_repository,
+            where=not_after(r"\bgrep\b|\b(?:cp|ls|chmod|chown)\b", 60),
+            refine=_repository,
             must_keep=("gh repo clone pallets/flask", "gh api repos/some-org/some-library"),
         ),
         Row(
@@ -146,11 +138,12 @@ RULES = (
         ),
     ),
     Rule(
-        "owner-of-a-merged-branch",
+        "owner-of-a-merged-branch",  # what follows the owner names no repository
         Kind.USER,
         r"#\d+ from (?P<value>[A-Za-z0-9][\w-]{0,38}+)/",
         trigger=r"#\d+ from ",
-        refine=_merged_branch,
+        unless=is_public_owner,
+        weigh=lambda owner, _: WEAK if is_wordy(owner) else STRONG,
         must_catch=("Merge pull request #4 from «tavolino»/fix-totals",),
         must_keep=("Merge pull request #4 from pallets/stable",),
     ),
@@ -159,7 +152,7 @@ RULES = (
             "container-image",
             Kind.REPOSITORY,
             r"(?P<value>[a-z0-9][a-z0-9_./-]{2,200}+)",
-            accept=lambda name: not is_wordy(name),
+            unless=is_wordy,
             must_keep=("docker build -t myorg/api:latest .",),
         ),
         Row(

@@ -10,20 +10,9 @@ from contextecho_redaction.rules.base import GUTTER, Match, Rule, before, has
 from contextecho_redaction.rules.rows import either, with_any_spacing
 from contextecho_redaction.rules.samples import HEX, PASSWORD, noise
 from contextecho_redaction.rules.secrets.layouts import members, on_the_next_line, promise_of_members
-from contextecho_redaction.rules.secrets.names import (
-    KEY_WORDS,
-    PASSWORD_WORDS,
-    SlotKind,
-    slot_kind_of,
-)
+from contextecho_redaction.rules.secrets.names import KEY_WORDS, PASSWORD_WORDS, SlotKind, slot_kind_of
 from contextecho_redaction.rules.secrets.stand_ins import is_among_translations, is_code, is_state, is_variable
-from contextecho_redaction.rules.secrets.values import (
-    Syntax,
-    found,
-    is_passphrase,
-    weigh,
-    weigh_by_shape,
-)
+from contextecho_redaction.rules.secrets.values import Syntax, found, is_passphrase, weigh, weigh_by_shape
 from contextecho_redaction.text.spans import DOUBTFUL, Span
 from contextecho_redaction.words.lexicon import is_wordy, looks_random
 
@@ -93,14 +82,13 @@ def _assigned(match: Match) -> Iterator[Span]:
 
 
 def _slot_kind(match: Match) -> SlotKind | None:
-    name, ahead = match["name"], match.string[max(0, match.start() - 120) : match.start()]
-    if name in ("code", "appid") and ahead.endswith(("?", "&")):
-        return SlotKind.MAYBE
+    if not (slot_kind := slot_kind_of(name := match["name"])):
+        return SlotKind.MAYBE if name in ("code", "appid") and before(match, 1) in ("?", "&") else None
+    ahead = match.string[max(0, match.start() - 120) : match.start()]
     if ahead.endswith("${") and match.string.startswith(("?", "+"), match.end()):
         return None  # what the shell says if the variable is missing
-    if has(r"arn:\S*:$|\w::$", ahead) and not has(r"[ =]", match[0].rstrip()):
+    if ("arn:" in ahead or "::" in ahead) and has(r"arn:\S*:$|\w::$", ahead) and not has(r"[ =]", match[0].rstrip()):
         return None  # a part of the name of a resource
-    slot_kind = slot_kind_of(name)
     if (
         slot_kind is SlotKind.SHORT
         and name[:2].lower() in ("pa", "pw")

@@ -2,27 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
 from contextecho_redaction.kinds import Kind
 from contextecho_redaction.rules.base import GUTTER, Match, Rule, has
 from contextecho_redaction.rules.rows import Row, either, rows, with_any_spacing
 from contextecho_redaction.rules.samples import HEX, PASSWORD, noise
 from contextecho_redaction.rules.secrets.assignments import after_a_name
-from contextecho_redaction.rules.secrets.names import (
-    PASSWORD_WORDS,
-    SlotKind,
-    slot_kind_of,
-)
-from contextecho_redaction.rules.secrets.settings import named_literal, named_oddity
+from contextecho_redaction.rules.secrets.names import PASSWORD_WORDS, SlotKind, slot_kind_of
 from contextecho_redaction.rules.secrets.stand_ins import is_stand_in, is_variable
 from contextecho_redaction.rules.secrets.values import (
     in_a_password_slot,
     is_coined,
     is_password_like,
+    named_literal,
+    named_oddity,
     shaped_like_a_password,
 )
-from contextecho_redaction.text.spans import Span
+from contextecho_redaction.text.spans import Evidence
 from contextecho_redaction.words.lexicon import looks_random
 
 _HASH = r"(?:(?:bcrypt|argon2|pwd_context|hasher)\.(?:hash|compare|verify)(?:sync)?|(?:hash|check)pw|passwordencoder\.encode)"
@@ -43,6 +38,7 @@ _ARGUMENT = r"[^,()\n]{1,120},\s{0,200}+"
 _STRING = r"""[bf]?(?P<quote>["'])(?P<value>[^\s"'][^\n"']{3,200}+)(?P=quote)"""
 _STRING_ARGUMENT = either(r"""[^\s"']{6,999}(?=\\"")""", r"""[^\s"']{6,999}+""", r"""[^"'\n]{40,99}+""")
 _KEY = r"""["'#](?P<name>[\w.-]{2,80}+)["']"""
+_SURELY_A_PASSWORD = rf"(?i)^(?!get|read|ask|load|fetch).*(?:{PASSWORD_WORDS}|pass|pwd|[_a-z]secret(?:_?key)?)$"
 _TAKES_A_PAIR = r"""(?i:userpwd|\b(?:basic_?)?auth|btoa|credentials)["']? ?[,:=(] ?["']"""
 _IS_OR_EQUALS = r"(?: ?[=!]==? ?|\.[eE]quals\( ?)"
 _LAST_KEY = (
@@ -50,30 +46,19 @@ _LAST_KEY = (
 )
 
 
-def _argument_of_a_login(match: Match) -> Iterator[Span]:
+def _is_no_mode(value: str) -> bool:
     """The second argument of such a call is nearly always the password, but may be a mode: `login(user, "oauth2")`."""
-    value = match["value"]
-    if not has(r"@\w+\.|://|^/", value) and (
-        is_coined(value) or not is_variable(value) or has(r"^[a-z]+pass(?:word)?$", value)
-    ):
-        yield from in_a_password_slot(match)
+    return is_coined(value) or not is_variable(value) or has(r"^[a-z]+pass(?:word)?$", value)
 
 
-def _set_to(match: Match) -> Iterator[Span]:
+def _set_to(value: str, name: str) -> Evidence | None:
     """Only a password can be any literal here: `get_secret("orders")` and `token == "lparen"` name things."""
-    sure = has(rf"(?i)(?:{PASSWORD_WORDS}|pass|pwd)$|[_a-z]secret(?:_?key)?$", match["name"]) and not has(
-        r"(?i)^(?:get|read|ask|load|fetch)", match["name"]
-    )
-    return named_literal(match) if sure and slot_kind_of(match["name"]) is SlotKind.PASSWORD else named_oddity(match)
+    sure = slot_kind_of(name) is SlotKind.PASSWORD and has(_SURELY_A_PASSWORD, name)
+    return (named_literal if sure else named_oddity)(value, name)
 
 
-def _user_and_password(match: Match) -> Iterator[Span]:
-    if is_password_like(match["value"]) or not (is_stand_in(match["user"]) or is_variable(match["value"])):
-        yield from in_a_password_slot(match)
-
-
-def _given_to_a_client(value: str) -> bool:
-    return looks_random(value.removeprefix("0x")) and not is_stand_in(value) and value.count("-") != 4
+def _is_a_real_pair(match: Match) -> bool:
+    return is_password_like(match["value"]) or not (is_stand_in(match["user"]) or is_variable(match["value"]))
 
 
 RULES = with_any_spacing(
@@ -82,7 +67,7 @@ RULES = with_any_spacing(
             "password-in-sql",
             Kind.CREDENTIAL,
             "",
-            refine=in_a_password_slot,
+            weigh=in_a_password_slot,
             must_keep=("CREATE USER a IDENTIFIED BY '%s';", "each row is identified by position"),
         ),
         Row(
@@ -110,7 +95,9 @@ RULES = with_any_spacing(
             Kind.CREDENTIAL,
             rf"{_STRING}\s{{0,200}}+[,)\]]",
             lines=4,
-            refine=_argument_of_a_login,
+            accept=_is_no_mode,
+            unless=r"@\w+\.|://|^/",
+            weigh=in_a_password_slot,
             must_keep=(
                 'login(user, "oauth2")',
                 "bcrypt.hash(password, 10)",
@@ -141,7 +128,7 @@ RULES = with_any_spacing(
             Kind.CREDENTIAL,
             r"""b?(?P<quote>["'])(?P<value>(?![^\s"']*(?:@\w+\.|[:=]))[^\s"']{6,200}+)(?P=quote) ?[,)\]]""",
             lines=4,
-            refine=shaped_like_a_password,
+            weigh=shaped_like_a_password,
             must_keep=('connect(host, "primary")',),
         ),
         Row(
@@ -162,7 +149,8 @@ RULES = with_any_spacing(
         Kind.CREDENTIAL,
         rf"""{_TAKES_A_PAIR}(?P<user>[\w.@-]{{1,60}}+):(?P<value>[^\s"'/:]{{4,99}}+)["']""",
         trigger=rf"{_TAKES_A_PAIR}[\w.@-]+:",
-        refine=_user_and_password,
+        where=_is_a_real_pair,
+        weigh=in_a_password_slot,
         must_catch=('curl_setopt($ch, CURLOPT_USERPWD, "ops:«sunshine»");',),
         must_keep=('btoa("user:password")', 'auth: "read:users"'),
     ),
@@ -171,7 +159,7 @@ RULES = with_any_spacing(
             "string",
             Kind.CREDENTIAL,
             "",
-            refine=_set_to,
+            weigh=_set_to,
             must_keep=('get_secret("database-url")', 'typeof password === "string"', 'form.get("password", "")'),
         ),
         Row(
@@ -222,7 +210,7 @@ RULES = with_any_spacing(
             "odd-string",
             Kind.CREDENTIAL,
             rf"""(?=[bf]?(?:["']\\?(?="))?(?P<quote>["'])(?P<value>{_STRING_ARGUMENT})\\?(?P=quote))""",
-            refine=named_oddity,
+            weigh=named_oddity,
             must_keep=('fields = ("password", "password2")', '("authorization", "x-amz-content-sha256")'),
         ),
         Row(
@@ -259,7 +247,7 @@ RULES = with_any_spacing(
             Kind.CREDENTIAL,
             r"""(?P<value>[^\s"'\\]{6,200}+)""",
             lines=1,
-            refine=shaped_like_a_password,
+            weigh=shaped_like_a_password,
             must_keep=('expect "Password:"\nsend "$pw\\r"', "[sudo] password for root: Sorry, try again."),
         ),
         Row(
@@ -280,7 +268,7 @@ RULES = with_any_spacing(
             "typed-password",
             Kind.CREDENTIAL,
             _STRING,
-            refine=in_a_password_slot,
+            weigh=in_a_password_slot,
             must_keep=("passwordField.fill(user.password)", "page.fill('#password', 'wrong-password')"),
         ),
         Row(
@@ -308,7 +296,8 @@ RULES = with_any_spacing(
         rf"(?i){_TAKE_A_KEY}(?:\.new)?\(\s{{0,200}}+(?:{_ARGUMENT}){{0,2}}?{_LAST_KEY}",
         trigger=rf"(?i){_TAKE_A_KEY}(?:\.new)?\(",
         lines=3,
-        accept=_given_to_a_client,
+        accept=lambda value: looks_random(value.removeprefix("0x")) and value.count("-") != 4,
+        unless=is_stand_in,
         must_catch=(f'new SearchClient("shop", "«{noise(32, HEX)}»");',),
         must_keep=('Client("AbstractSingletonProxyFactoryBean")',),
     ),

@@ -10,10 +10,7 @@ from contextecho_redaction.rules.base import Match, Rule, before, has
 from contextecho_redaction.rules.rows import Row, either, rows, with_any_spacing
 from contextecho_redaction.rules.samples import PASSWORD, noise
 from contextecho_redaction.rules.secrets.assignments import value_at
-from contextecho_redaction.rules.secrets.names import (
-    SlotKind,
-    slot_kind_of,
-)
+from contextecho_redaction.rules.secrets.names import SlotKind, slot_kind_of
 from contextecho_redaction.rules.secrets.values import (
     found,
     in_a_password_slot,
@@ -176,7 +173,7 @@ RULES = with_any_spacing(
         Kind.CREDENTIAL,
         rf"""{_ECHO}(?P<value>[^\s"'|]{{4,300}}+)["']? ?\|[^\n|]{{0,120}}?(?:{_READS_A_PASSWORD})""",
         trigger=_READS_A_PASSWORD,
-        refine=in_a_password_slot,
+        weigh=in_a_password_slot,
         must_catch=(f"echo '«{PASSWORD}»' | sudo -S reboot", f"echo root:«{PASSWORD}» | chpasswd"),
         must_keep=('echo "$TOKEN" | docker login --password-stdin',),
     ),
@@ -185,7 +182,7 @@ RULES = with_any_spacing(
         Kind.CREDENTIAL,
         r"""--from-literal(?: |=)["']?[\w.-]{1,80}=["']?(?P<value>[^\s"']{6,999}+)""",
         trigger=r"--from-literal",
-        refine=shaped_like_a_password,
+        weigh=shaped_like_a_password,
         must_catch=(f"--from-literal=stripe=«{noise(24)}»",),
         must_keep=("--from-literal=mode=verbose",),
     ),

@@ -6,20 +6,12 @@ from collections.abc import Iterator
 
 from contextecho_redaction.kinds import Kind
 from contextecho_redaction.rule_cache import compiled
-from contextecho_redaction.rules.base import GUTTER, Match, Rule, has, span_of
+from contextecho_redaction.rules.base import GUTTER, Rule, has, span_of
 from contextecho_redaction.rules.rows import with_any_spacing
 from contextecho_redaction.rules.samples import noise
-from contextecho_redaction.rules.secrets.names import (
-    SlotKind,
-    is_about,
-    slot_kind_of,
-)
+from contextecho_redaction.rules.secrets.names import SlotKind, is_about, slot_kind_of
 from contextecho_redaction.rules.secrets.stand_ins import is_stand_in
-from contextecho_redaction.rules.secrets.values import (
-    SEGMENTED,
-    found,
-    weigh_by_shape,
-)
+from contextecho_redaction.rules.secrets.values import SEGMENTED, found, weigh_by_shape
 from contextecho_redaction.text.spans import STRONG, Span
 from contextecho_redaction.words.lexicon import looks_random
 
@@ -93,11 +85,6 @@ def _is_generated(value: str) -> bool:
     )
 
 
-def _under_a_label(match: Match) -> Iterator[Span]:
-    if slot_kind_of(match["name"]) in (SlotKind.PASSWORD, SlotKind.TOKEN) and _is_generated(match["value"]):
-        yield span_of(match, Kind.CREDENTIAL)
-
-
 RULES = with_any_spacing(
     Rule(
         "label-above",
@@ -105,7 +92,8 @@ RULES = with_any_spacing(
         rf"(?i){_LABEL}(?:\r?\n)?(?:```\w{{0,8}}\r?\n)? ?`?(?P<value>[\w+/=.-]{{20,999}}+)`?\r?$",
         trigger=r"(?i)(?:secret|token| key)[ *:]{0,4}\r?\n",
         lines=4,
-        refine=_under_a_label,
+        where=lambda match: slot_kind_of(match["name"]) in (SlotKind.PASSWORD, SlotKind.TOKEN),
+        accept=_is_generated,
         must_catch=(f"Client Secret\n«{noise(40)}»", f"**API key:**\n\n```\n«{noise(32)}»\n```"),
         must_keep=(f"Public key\n{noise(40)}", "Access token\nAuthenticationProviderFactory"),
     ),

@@ -6,14 +6,10 @@ from collections.abc import Iterator
 
 from contextecho_redaction.kinds import Kind
 from contextecho_redaction.rule_cache import compiled
-from contextecho_redaction.rules.base import Match, Rule, after, has, span_of
+from contextecho_redaction.rules.base import Match, Rule, after, has
 from contextecho_redaction.rules.rows import Row, either, rows, with_any_spacing
 from contextecho_redaction.rules.samples import HEX, PASSWORD, noise
-from contextecho_redaction.rules.secrets.names import (
-    KEY_WORDS,
-    PASSWORD_WORDS,
-    SlotKind,
-)
+from contextecho_redaction.rules.secrets.names import KEY_WORDS, PASSWORD_WORDS, SlotKind
 from contextecho_redaction.rules.secrets.stand_ins import describes, is_code, is_stand_in, is_state, is_variable
 from contextecho_redaction.rules.secrets.values import (
     SEGMENTED,
@@ -40,12 +36,15 @@ _IS_THE = r"(?:is|as|was) (?:[a-z']{1,12} ){0,3}"
 _BETWEEN = r"""(?:[ ,:=(*-]{1,4}+(?:\w+@[\w.-]++|[\p{L}'’-]{1,20}+)){0,7}?[ \t,:=*>→-]{0,5}+(?:\n{1,2} ?)?"""
 _SAYS = r"(?i)(?:\b(?:is|was|to|be|now|ist|lautet|est|es|é|è|är|er|là|это|use|try)|[:=是为は는은—])[ :*「『【\n]*$"
 _OF_SOMETHING_ELSE = r"(?i)commit|hash|sha|\bid\b|uuid|version|file|line|fingerprint|checksum|column|field|named?\b"
+_MAY_BE_A_KEY = r"\d(?:(?<=[\w+/=.-]{8})|[\w+/=.-]{8})"  # a digit in a run of sixteen
 _WORD = r"""(?P<quote>["'`“‘]?)(?P<value>[!#-&(*+\p{LC}0-9@_~^][!#-&(-;=?-_\p{LC}{-~]{3,300}+)"""
 
 
 def _in_a_sentence(match: Match) -> Iterator[Span]:
     """The first odd-looking word soon after "password" or "key", with only plain words between."""
     password = match["password"] is not None
+    if not password and not has(_MAY_BE_A_KEY, match.string[match.end() : match.end() + 400]):
+        return
     for word in compiled(_WORD).finditer(match.string, match.end(), match.end() + 400):
         between = compiled(r"[ \t]+").sub(" ", match.string[match.end() : word.start()])
         if not compiled(_BETWEEN).fullmatch(between) and not has(r"^[\p{Lo}\p{Lm} :「『【]{0,10}$", between):
@@ -60,14 +59,13 @@ def _in_a_sentence(match: Match) -> Iterator[Span]:
         start, value = word.start("value"), word["value"].rstrip(".,;:)?*")
         if value.startswith("**"):
             start, value = start + 2, value[2:]
+        evidence = _said_password(word, value, between, said=said) if password else _said_key(value, between, said=said)
+        if evidence is None or (is_code(word["value"]) and not is_passphrase(value)):
+            continue
         if (word["value"].endswith(":") and "@" in value) or is_stand_in(value) or has(r"=[^=]|^[\w+]+:|,", value):
             continue  # the first says whose password it is
-        if is_code(word["value"]) and not is_passphrase(value):
-            continue
-        evidence = _said_password(word, value, between, said=said) if password else _said_key(value, between, said=said)
         yield from found(start, value, evidence)
-        if evidence is not None:
-            return
+        return
 
 
 def _said_password(word: Match, value: str, between: str, *, said: bool) -> Evidence | None:
@@ -92,22 +90,14 @@ def _said_key(value: str, between: str, *, said: bool) -> Evidence | None:
     return STRONG if generated and (said or len(between) < 12) and not has(SEGMENTED, value) else None
 
 
-def _before_its_name(match: Match) -> Iterator[Span]:
-    if match["word"].startswith("pass"):
-        yield from shaped_like_a_password(match)
-    elif looks_random(value := match["value"], 20) and not is_code(value) and not is_stand_in(value):
-        yield span_of(match, Kind.CREDENTIAL)
+def _before_its_name(value: str, name: str) -> Evidence | None:
+    if name.startswith("pass"):
+        return shaped_like_a_password(value, name)
+    return STRONG if looks_random(value, 20) and not is_code(value) and not is_stand_in(value) else None
 
 
-def _is_a_code(value: str) -> bool:
-    dummy = len(set(value) - {" ", "-"}) < 3 or value in "0123456789" or has(r"^(?:19|20)\d\d$|000$", value)
-    return not is_wordy(value) and not dummy
-
-
-def _seed_phrase(match: Match) -> Iterator[Span]:
-    words = match["value"].split()
-    if all(map(is_known, words)) and not {"the", "and", "that", "with", "for", "are"} & set(words):
-        yield span_of(match, Kind.CREDENTIAL)
+def _is_a_dummy_code(value: str) -> bool:
+    return len(set(value) - {" ", "-"}) < 3 or value in "0123456789"
 
 
 RULES = with_any_spacing(
@@ -116,7 +106,7 @@ RULES = with_any_spacing(
             "user-and-password",
             Kind.CREDENTIAL,
             "",
-            refine=shaped_like_a_password,
+            weigh=shaped_like_a_password,
             must_keep=("log in with the oauth2/oidc flow", "login and src/auth.py"),
         ),
         Row(
@@ -131,7 +121,7 @@ RULES = with_any_spacing(
             "user-and-password",
             Kind.CREDENTIAL,
             "",
-            refine=in_a_password_slot,
+            weigh=in_a_password_slot,
             must_keep=("hostname:5432:database:username:password", 'Sprintf("%s:%s@tcp(%s)/%s")'),
         ),
         Row(
@@ -171,7 +161,7 @@ RULES = with_any_spacing(
         rf"(?i)(?<![a-z_.<])(?:(?P<password>{PASSWORD_WORDS}|pw|pwd|pin(?: code)?(?= is))|{KEY_WORDS}|token|key|secret)s?(?![a-z_])",
         trigger=(
             rf"(?i){PASSWORD_WORDS}|{KEY_WORDS}|\bpwd?\b|\bpin (?:code )?is",
-            r"(?i)(?:token|key|secret)s?[ :,][^\n]*[\w+/-]{16}|(?:token|key|secret)(?: is)?: ?\n",
+            r"(?i)(?:token|key|secret)s?[ :,](?:[^\n]*[^\w\n+/-])?[\w+/-]{16}|(?:token|key|secret)(?: is)?: ?\n",
         ),
         refine=_in_a_sentence,
         must_catch=(
@@ -189,9 +179,9 @@ RULES = with_any_spacing(
     Rule(
         "password-then-its-name",
         Kind.CREDENTIAL,
-        rf"""(?<!\S)["'`]?(?P<value>[^\s"'`]{{6,200}}+)["'`]? {_IS_THE}(?P<word>password|passphrase|token|key)\b""",
+        rf"""(?<!\S)["'`]?(?P<value>[^\s"'`]{{6,200}}+)["'`]? {_IS_THE}(?P<name>password|passphrase|token|key)\b""",
         trigger=r" (?:is|as|was) [a-z' ]*(?:password|passphrase|token|key)",
-        refine=_before_its_name,
+        weigh=_before_its_name,
         must_catch=(f"use «{PASSWORD}» as the admin password",),
         must_keep=("use user_id2 as the key, and argon2 as the password hash",),
     ),
@@ -201,7 +191,7 @@ RULES = with_any_spacing(
             Kind.CREDENTIAL,
             "",
             lines=16,
-            accept=_is_a_code,
+            unless=(_is_a_dummy_code, r"^(?:19|20)\d\d$|000$", is_wordy),
             must_keep=(
                 "the login code works-fine here",
                 "Erlang/OTP 26, OTP valid for: 300000 ms",
@@ -239,7 +229,8 @@ RULES = with_any_spacing(
         r"""(?i:mnemonic|(?:seed|recovery)[ _](?:phrase|words))(?: is)?["':=\s]{1,80}(?P<value>(?:[a-z]{3,8} ){11,23}[a-z]{3,8})\b""",
         trigger=r"(?i)mnemonic|(?:seed|recovery)[ _](?:phrase|words)",
         lines=2,
-        refine=_seed_phrase,
+        accept=lambda phrase: all(map(is_known, phrase.split())),
+        unless=r"\b(?:the|and|that|with|for|are)\b",
         must_catch=(f"seed phrase: «{' '.join(['lamp', 'river', 'orbit'] * 4)}»",),
         must_keep=("seed phrase: the words that you wrote down and kept safe from other people here",),
     ),

@@ -10,38 +10,14 @@ from contextecho_redaction.rules.base import GUTTER, Match, Rule, has, span_of
 from contextecho_redaction.rules.rows import Row, either, rows, with_any_spacing
 from contextecho_redaction.rules.samples import HEX, PASSWORD, b64, noise
 from contextecho_redaction.rules.secrets.assignments import NAME, after_a_name
-from contextecho_redaction.rules.secrets.names import (
-    slot_kind_of,
-)
 from contextecho_redaction.rules.secrets.stand_ins import is_stand_in
-from contextecho_redaction.rules.secrets.values import (
-    found,
-    weigh,
-    weigh_by_shape,
-)
+from contextecho_redaction.rules.secrets.values import named_literal, named_oddity
 from contextecho_redaction.text.spans import Span
 
 _TAG = r"<(?:\w+:)?(?P<name>[\w.-]{2,60}+)(?: [^<>\n]{0,200})?>"
 _FIELD = r"(?P<name>[\w.:-]{2,80}+)"
 _VALUE_FIELD = r"""["']?(?:[\w:]{0,12}value|content)["']? ?[:=] ?["']?"""
 _COLUMN_LINE = r"(?<!\.\w+[ ]+)[|│┃║] "
-
-
-def named_literal(match: Match) -> Iterator[Span]:
-    if slot_kind := slot_kind_of(match["name"]):
-        yield from found(match.start("value"), match["value"], weigh(match["value"], slot_kind, name=match["name"]))
-
-
-def named_oddity(match: Match) -> Iterator[Span]:
-    if (slot_kind := slot_kind_of(match["name"])) and match[
-        "name"
-    ].lower() != "bearer":  # a scheme, which headers.py reads
-        yield from found(match.start("value"), match["value"], weigh_by_shape(match["value"], slot_kind))
-
-
-def _element(match: Match) -> Iterator[Span]:
-    if " " not in match["value"] or not match["name"].istitle():  # else a component of a page, around its text
-        yield from named_literal(match)
 
 
 def _secret_data(match: Match) -> Iterator[Span]:
@@ -64,7 +40,8 @@ RULES = with_any_spacing(
         rf"{_TAG}\s{{0,200}}+(?:<!\[CDATA\[)?(?P<value>[^<>\s\]]{{3,999}}+(?: [^<>\s\]]{{1,20}}+){{0,6}})\s{{0,200}}+(?:</|\]\])",
         trigger=after_a_name(r"(?: [^<>\n]*)?>\s*\S"),
         lines=2,
-        refine=_element,
+        where=lambda match: " " not in match["value"] or not match["name"].istitle(),  # else a component of a page
+        weigh=named_literal,
         must_catch=(f"<server><password>«{PASSWORD}»</password></server>",),
         must_keep=("<password>${env.PASSWORD}</password>", "<key>CFBundleName</key>"),
     ),
@@ -74,7 +51,7 @@ RULES = with_any_spacing(
             Kind.CREDENTIAL,
             r"""(?P<value>(?<=["'])[^\s"'<][^\n"'<]{2,999}+|[^\s"'<]{3,999}+)""",
             lines=5,
-            refine=named_literal,
+            weigh=named_literal,
             must_keep=("- name: DB_PASSWORD\n  valueFrom:\n    secretKeyRef: db", '<input name="password" value="">'),
         ),
         Row(
@@ -115,7 +92,7 @@ RULES = with_any_spacing(
             Kind.CREDENTIAL,
             r"""(?:"(?P<value>[^"\n]{3,200}+)"|'(?P<value>[^'\n]{3,200}+)'|(?P<value>[^\s"']{3,200}+)(?=\r?$| \w+ \S))""",
             lines=2,
-            refine=named_literal,
+            weigh=named_literal,
             must_keep=("ENV DB_PASSWORD $DB_PASSWORD", "#define TOKEN_EOF (-1)", "machine readable password list"),
         ),
         Row(
@@ -160,7 +137,7 @@ RULES = with_any_spacing(
             *after_a_name(r"""["'`]?[ \t]+(?:(?:\||│|┃|║) +)?[^\s0-9]*(?:[0-9!@#$%^&*]|(?-i:[a-z][A-Z]{2}))"""),
             r"""(?i)pass(?:word)?["'`]? (?:\| )?\S{12}""",
         ),
-        refine=named_oddity,
+        weigh=named_oddity,
         must_catch=(
             f"nmcli dev wifi connect Office password «{PASSWORD}»",
             f"┃ API_KEY ┃ «{noise(32)}» ┃",

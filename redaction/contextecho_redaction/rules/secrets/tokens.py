@@ -58,20 +58,17 @@ def _token(match: Match) -> Iterator[Span]:
         yield span_of(wrapped, Kind.TOKEN)
 
 
-def _joined_token(match: Match) -> Iterator[Span]:
-    """Two strings that a program adds up, to shorten a line or to get past a scanner."""
+def _add_up_to_a_token(match: Match) -> bool:
+    """Two strings that a program joins, to shorten a line or to get past a scanner."""
     whole = compiled(_PREFIXED).fullmatch(match["head"] + match["value"])
-    if whole and any(_token(whole)):
-        yield span_of(match, Kind.TOKEN)
+    return whole is not None and any(_token(whole))
 
 
-def _unknown_provider(match: Match) -> Iterator[Span]:
+def _has_a_random_body(match: Match) -> bool:
     body = match["body"]
-    mixed = has(r"[a-z]", body) and has(r"[A-Z]", body) and has(r"\d", body)
+    mixed = len(body) >= 30 and has(r"[a-z]", body) and has(r"[A-Z]", body) and has(r"\d", body)
     says_so = has(r"(?i)(?:^|[_-])(?:live|prod|sk|secret|key|token|tok|pat|api)[_-]", match["prefix"])
-    names_an_object = has(_OBJECT_IDS, match[0]) or has(r"sha\d+-\S*$", before(match, 100))
-    if (says_so or (mixed and len(body) >= 30)) and looks_random(body) and not (is_dummy(match[0]) or names_an_object):
-        yield span_of(match, Kind.TOKEN, 0)
+    return (says_so or mixed) and looks_random(body) and not has(r"sha\d+-\S*$", before(match, 100))
 
 
 def _jwt(match: Match) -> Iterator[Span]:
@@ -80,15 +77,11 @@ def _jwt(match: Match) -> Iterator[Span]:
         yield clue(Kind.BEARER, signature)
 
 
-def _real(token: str) -> bool:
-    return not is_dummy(token) and len(set(token)) > 8
-
-
 def _is_noise(run: str) -> bool:
     """Both cases, mixed as no identifier mixes them, and no encoding of a text."""
     turns = len(compiled(r"[a-z][A-Z0-9]|[0-9][A-Za-z]").findall(run))
     mixed = has(r"[a-z]", run) and has(r"[A-Z]", run) and has(r"[g-wyzG-Z]", run) and turns >= len(run) / 8
-    return mixed and looks_random(run, 12) and _real(run) and not has(_OBJECT_IDS, run) and not decoded(run)
+    return mixed and looks_random(run, 12) and not decoded(run)
 
 
 def _shape(provider: str, shape: str, trigger: str, token: str) -> Row:
@@ -127,12 +120,12 @@ RULES = with_any_spacing(
         rf"""["'](?P<head>[\w-]{{1,200}}+)["'] ?(?:[+.] ?)?(?:\r?\n{GUTTER}(?:\+ )?)?["'](?P<value>[\w-]{{16,400}}+)["']""",
         trigger=r"""["'] ?(?:[+.] ?|\+?\r?\n[ \t0-9+]+)["'][\w-]{16}""",
         lines=1,
-        refine=_joined_token,
+        where=_add_up_to_a_token,
         must_catch=(f'"gh" + "«p_{noise(36)}»"', f'"«sk-{"proj"}-{noise(40)}»" +\n    "«{noise(24, HEX)}»"'),
         must_keep=('"hf" + "_hub_download_with_retry_policy"',),
     ),
     *rows(
-        Rule("token-of", Kind.TOKEN, "", accept=_real, must_keep=("AK" + "IAIOSFODNN7EXAMPLE",)),
+        Rule("token-of", Kind.TOKEN, "", distinct=9, unless=is_dummy, must_keep=("AK" + "IAIOSFODNN7EXAMPLE",)),
         _shape(
             "aws",
             r"(?:AKIA|ASIA|ABIA|ACCA|AROA|AIDA)[A-Z0-9]{16}",
@@ -183,7 +176,9 @@ RULES = with_any_spacing(
             "token-of",  # shapes that a long name in code can have too
             Kind.TOKEN,
             "",
-            accept=lambda token: _real(token) and looks_random(token),
+            distinct=9,
+            accept=looks_random,
+            unless=is_dummy,
             must_keep=("ModelConfigurationManagerBase.create.with_default_settings_and_overrides",),
         ),
         _shape("airtable", r"pat[A-Za-z0-9]{14}\.[0-9a-f]{64}", r"pat\w{14}\.", f"pat{noise(14)}.{noise(64, HEX)}"),
@@ -201,8 +196,9 @@ RULES = with_any_spacing(
         "unknown-provider",
         Kind.TOKEN,
         rf"(?<![\w+/.-]){_DESCRIPTION}(?P<body>[A-Za-z0-9]{{24,}}+)[\w-]*+(?![+/]|\.[a-z]{{2,4}}\b)",
-        trigger=NOISE + r"[A-Za-z0-9]{10,}[^A-Za-z0-9]",
-        refine=_unknown_provider,
+        trigger=rf"[_-][A-Za-z0-9]*{NOISE}[A-Za-z0-9]{{10,}}[^A-Za-z0-9]",
+        where=_has_a_random_body,
+        unless=(_OBJECT_IDS, is_dummy),
         must_catch=(f"try «acme_{noise(40)}»", f"«zed_live_{noise(32, HEX)}»"),
         must_keep=(f"sha512-{noise(86)}==", f"build-{noise(40, HEX)}", "test_AbstractSingletonProxyFactoryBean2Impl"),
     ),
@@ -211,7 +207,9 @@ RULES = with_any_spacing(
             "nameless-token",
             Kind.TOKEN,
             "",
+            distinct=9,
             accept=_is_noise,
+            unless=(_OBJECT_IDS, is_dummy),
             evidence=WEAK,
             must_keep=("AbstractSingletonProxyFactoryBean2\ndone", f"{noise(64, HEX)}\n", f"id {noise(22)} made"),
         ),
@@ -234,7 +232,9 @@ RULES = with_any_spacing(
         r"A[KS]IA[A-Z0-9]{16}[\s\S]{1,120}?(?<![A-Za-z0-9+/])(?P<value>[A-Za-z0-9+/]{40})(?![A-Za-z0-9+/])",
         trigger=r"A[KS]IA[A-Z0-9]{12}",
         lines=2,
-        accept=lambda key: _real(key) and has(r"[g-z]", key) and has(r"[G-Z]", key),
+        distinct=9,
+        accept=(r"[g-z]", r"[G-Z]"),
+        unless=is_dummy,
         must_catch=(f"«AK{'IA'}{noise(16, UPPER)}»,«{noise(40)}»",),
         must_keep=(f"AK{'IA'}IOSFODNN7EXAMPLE at {noise(40, HEX)}",),
     ),
