@@ -11,12 +11,11 @@ import lzma
 import os
 import re
 import stat
-import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
-from typing import BinaryIO
+from typing import IO, BinaryIO
 
 from contextecho_discovery.cursor import Cursor, trimmed
 from contextecho_schemas import BadInput
@@ -24,13 +23,13 @@ from contextecho_schemas.errors import explain_os_error
 
 MAX_LINE_BYTES = 256 << 20
 MAX_FILE_BYTES = 32 << 30
-MAX_UNPACK_RATIO = 2000
-"""No transcript packs this well; an archive built to exhaust the disk does. Checked past `MAX_LINE_BYTES`."""
+MAX_UNPACK_RATIO = 100
+"""No transcript packs this well; an archive built to exhaust time or the disk does."""
 
-_RATIO_OF_SHORT_LINES, _SHORT_LINE, _MANY_LINES = 100, 1000, 20_000
-"""Short records cost far more time than their bytes, and real ones differ in their ids and times."""
+_SPARE_BYTES, _SPARE_PIECES = 32 << 20, 200_000
+"""So much may come out beyond that ratio. Pieces, which are lines and JSON values, cost more time than their bytes."""
 
-_BLOCK = 1 << 20
+_BLOCK, _ZIP_READ = 1 << 20, 1 << 12
 _INDENTED = re.compile(rb"(?:\xef\xbb\xbf)?[\s\0]*(?:(?:```|#|//).*\n\s*){0,50}[{\[][ \t\r]*\n")
 _DATABASE = re.compile(r"(?i)\.(?:db|sqlite3?)(?:-wal|-shm|-journal)?$")
 _ZSTD = re.compile(rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18")
@@ -60,7 +59,7 @@ class Lines:
         self.path = path
         self.packed = False
         self._tap = tap
-        self.position = self._unpacked_bytes = 0
+        self.position = 0
         try:
             facts = path.stat()
         except FileNotFoundError:
@@ -93,56 +92,62 @@ class Lines:
         try:
             with self.path.open("rb", buffering=_BLOCK) as file:
                 yield from self._as_utf8(self._unpacked(file))
-        except (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, gzip.BadGzipFile) as error:
+        except (EOFError, zlib.error, lzma.LZMAError, gzip.BadGzipFile) as error:
             raise self._broken_archive() from error
         except OSError as error:
             raise explain_os_error(error, f"read {self.path}") if error.errno else self._broken_archive() from error
 
-    def require_proportion(self, pieces: int) -> None:
-        """Refuses an archive if what has been unpacked so far, in that many lines or messages, is too much."""
-        weight = min(self._unpacked_bytes, pieces * _SHORT_LINE)
-        if pieces > _MANY_LINES and weight > _RATIO_OF_SHORT_LINES * self.position:
-            raise self._out_of_proportion(_RATIO_OF_SHORT_LINES)
-
     def _unpacked(self, file: BinaryIO) -> Iterator[bytes]:
-        magic = file.read(6)
-        file.seek(0)
-        opened = None if _ZSTD.match(magic) else self._opened(file, magic)
-        self.packed = id(opened) != id(file)
-        blocks = _blocks(opened) if opened else self._zstd_blocks(file)
-        total = breaks = 0
-        for block in blocks:
+        unpacked = self._archive_blocks(file)
+        self.packed = unpacked is not None
+        total = spare_bytes = spare_pieces = 0
+        for block in unpacked or _blocks(file):
             total += len(block)
-            self.position, self._unpacked_bytes = file.tell(), total
+            self.position = file.tell()
             if total > MAX_FILE_BYTES:
                 raise self._too_large()
-            if total > max(MAX_LINE_BYTES, MAX_UNPACK_RATIO * self.position):
-                raise self._out_of_proportion(MAX_UNPACK_RATIO)
-            if self.packed:
-                self.require_proportion(breaks := breaks + max(block.count(b"\n"), block.count(b"\r")))
+            if total > MAX_UNPACK_RATIO * self.position:
+                spare_bytes += len(block)
+                spare_pieces += len(block) - len(block.translate(None, b"\n\r{,"))
+                if spare_bytes > _SPARE_BYTES or spare_pieces > _SPARE_PIECES:
+                    raise self._out_of_proportion()
             if self._tap:
                 self._tap(block)
             yield block
 
-    def _opened(self, file: BinaryIO, magic: bytes) -> io.BufferedIOBase:
-        opened: object = file
+    def _archive_blocks(self, file: BinaryIO) -> Iterator[bytes] | None:
+        magic = file.read(6)
+        file.seek(0)
         if magic.startswith(b"\x1f\x8b"):
-            opened = gzip.GzipFile(fileobj=file)
-        elif magic.startswith(b"BZh"):
-            opened = bz2.BZ2File(file)
-        elif magic.startswith(b"\xfd7zXZ"):
-            opened = lzma.LZMAFile(file)  # noqa: SIM115 - it only wraps `file`, which the caller closes
-        elif magic.startswith(b"PK\x03\x04"):
+            return _blocks(gzip.GzipFile(fileobj=file))
+        if magic.startswith(b"BZh"):
+            return _blocks(bz2.BZ2File(file))
+        if magic.startswith(b"\xfd7zXZ"):
+            return _blocks(lzma.LZMAFile(file))
+        if magic.startswith(b"PK\x03\x04"):
+            return self._zip_blocks(file)
+        return self._zstd_blocks(file) if _ZSTD.match(magic) else None
+
+    def _zip_blocks(self, file: BinaryIO) -> Iterator[bytes]:
+        """zipfile unpacks all that it has read at once, so it is given little. Of bzip2, even that can be gigabytes."""
+        import zipfile
+
+        try:
             archive = zipfile.ZipFile(file)
             members = [m for m in archive.infolist() if not m.is_dir() and not m.filename.startswith("__MACOSX/")]
             if len(members) != 1 or members[0].flag_bits & 1:
                 raise NotText(f"{self.path} is locked or does not hold exactly one file.", "Unpack the session first.")
-            try:
-                opened = archive.open(members[0])
-            except NotImplementedError:
-                raise BadInput(f"{self.path} is packed in a way that cannot be read.", "Unpack it first.") from None
-        assert isinstance(opened, io.BufferedIOBase)
-        return opened
+            if (member := members[0]).compress_type == zipfile.ZIP_BZIP2:
+                member.compress_type, member.file_size = zipfile.ZIP_STORED, member.compress_size
+                del member.CRC  # it is that of the text, which bzip2 checks too
+                yield from _blocks(bz2.BZ2File(archive.open(member)))
+            else:
+                parts = _blocks(archive.open(member), _ZIP_READ)
+                yield from iter(lambda: b"".join(islice(parts, _BLOCK // _ZIP_READ)), b"")
+        except NotImplementedError:
+            raise BadInput(f"{self.path} is packed in a way that cannot be read.", "Unpack it first.") from None
+        except zipfile.BadZipFile as error:
+            raise self._broken_archive() from error
 
     def _zstd_blocks(self, file: BinaryIO) -> Iterator[bytes]:
         """zstandard's file reader takes a cut frame for a clean end, so frames are followed by hand."""
@@ -203,15 +208,15 @@ class Lines:
     def _too_large(self) -> BadInput:
         return BadInput(f"{self.path} is or unpacks to over {MAX_FILE_BYTES >> 30} GiB.", "Use a copy of part of it.")
 
-    def _out_of_proportion(self, ratio: int) -> BadInput:
+    def _out_of_proportion(self) -> BadInput:
         return BadInput(
-            f"{self.path} unpacks to over {ratio:,} times its size, as no session does.",
+            f"{self.path} unpacks to over {MAX_UNPACK_RATIO} times its size, as no session does.",
             "If you trust it, unpack it yourself and use that copy.",
         )
 
 
-def _blocks(file: io.BufferedIOBase) -> Iterator[bytes]:
-    return iter(lambda: file.read(_BLOCK), b"")
+def _blocks(file: IO[bytes] | io.BufferedIOBase, size: int = 0) -> Iterator[bytes]:
+    return iter(lambda: file.read(size or _BLOCK), b"")
 
 
 def _is_binary(head: bytes) -> bool:

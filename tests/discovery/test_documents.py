@@ -2,7 +2,6 @@
 
 import gzip
 import json
-import random
 import tracemalloc
 
 import pytest
@@ -222,23 +221,3 @@ def test_a_time_with_a_space_is_sent_as_it_is(tmp_path, name):
     source.write_text(source.read_text("utf-8").replace(specimens.WHEN, spaced), "utf-8")
     donate("redact", source, "--out", out := tmp_path / "out.jsonl", "--scope", "conversation")
     assert len(prompts(out)) == 2 and read_jsonl(out)[-1]["timestamp"] == spaced
-
-
-@pytest.mark.parametrize(
-    "piece", [json.dumps(prompt("again")) + "\n", "\n", '{"id": 1},'], ids=["records", "blank lines", "messages"]
-)
-def test_an_archive_of_short_pieces_is_refused_early(tmp_path, piece):
-    head = json.dumps(GEMINI_HEADER)[:-1] + ', "messages": [' if piece.endswith(",") else ""
-    (path := tmp_path / "s.gz").write_bytes(gzip.compress((head + piece * (60_000_000 // len(piece))).encode()))
-    read = 0
-    with pytest.raises(BadInput, match="unpacks to over 100 times"):
-        for _ in open_session(path).lines:
-            read += 1
-    assert read < 50_000
-
-
-def test_an_archive_of_many_records_that_differ_is_read(tmp_path):
-    chance = random.Random(0)
-    records = (json.dumps(prompt("again", uuid=f"{chance.getrandbits(32):x}")) for _ in range(50_000))
-    (path := tmp_path / "s.gz").write_bytes(gzip.compress("\n".join(records).encode()))
-    assert summarize(path).turns == 50_000

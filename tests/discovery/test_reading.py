@@ -1,31 +1,19 @@
-import bz2
 import codecs
 import gzip
-import io
 import json
-import lzma
-import zipfile
 
 import pytest
 import zstandard
 
 from contextecho_discovery import dump_record, lines, parse_line, read_messages, read_records
 from contextecho_schemas import BadInput
+from tests.discovery.packings import PACKED
 from tests.support import prompt, reply, tool_result, write_jsonl
 
 RECORDS = [prompt("café {\n}"), reply("déjà vu")]
 TEXT = "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in RECORDS)
 DATA = TEXT.encode()
 
-
-def zipped(data):
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr("s.jsonl", data)
-    return buffer.getvalue()
-
-
-PACKED = {"gzip": gzip.compress, "bzip2": bz2.compress, "xz": lzma.compress, "zstd": zstandard.compress, "zip": zipped}
 SAVED = {
     **{name: pack(DATA) for name, pack in PACKED.items()},
     **{name: TEXT.encode(name) for name in ("utf-8-sig", "utf-16", "utf-16-be", "utf-16-le", "utf-32", "cp1252")},
@@ -61,9 +49,8 @@ def test_a_cut_archive_is_refused(tmp_path, how):
     [
         ("MAX_LINE_BYTES", b"a" * 5000, "line longer"),
         ("MAX_FILE_BYTES", gzip.compress(b"{}\n" * 9000), "unpacks"),
-        ("MAX_LINE_BYTES", zstandard.compress(b"\n" * 9_000_000), "unpacks"),
     ],
-    ids=["line", "size", "ratio"],
+    ids=["line", "size"],
 )
 def test_past_a_limit_the_file_is_refused(tmp_path, monkeypatch, limit, data, message):
     monkeypatch.setattr(lines, limit, 1000)

@@ -63,8 +63,7 @@ class Unfolded:
             return
         _, cursor = _inside_first_object(lines, chain([head], blocks))
         first, whole = b"", True
-        for count, value in enumerate(_messages(cursor, self._members)):
-            lines.require_proportion(count)
+        for value in _messages(cursor, self._members):
             first, whole = first or value.text, whole and value.whole
         if not cursor.take(_CLOSE_OBJECT):
             self._ends_unnoticed, self.sample = whole and cursor.at_end(), parse_line(first)[0][0]
@@ -78,8 +77,7 @@ class Unfolded:
         preamble, cursor = _inside_first_object(lines, lines.blocks())
         yield from filter(None, map(trimmed, preamble.splitlines()))
         yield self._header_line()
-        for count, value in enumerate(_messages(cursor, [])):
-            lines.require_proportion(count)
+        for value in _messages(cursor, []):
             yield value.text if value.whole else value.line()
         cursor.take(_CLOSE_OBJECT)
         yield from cursor.lines()
