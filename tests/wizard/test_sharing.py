@@ -2,6 +2,7 @@
 
 import json
 import re
+import tracemalloc
 from html.parser import HTMLParser
 
 import pytest
@@ -10,12 +11,12 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from contextecho_donate.reading.markup import rendered
-from contextecho_donate.sharing import Format, copy_of
+from contextecho_donate.sharing import Format, copy_in_parts, copy_of, talk
 from contextecho_donate.sharing.markdown import written
 from contextecho_redaction import Options, redact_file
 from contextecho_schemas import BadInput, Scope
 from tests.discovery.specimens import SPECIMENS
-from tests.support import donate, prompt, read_jsonl, reply
+from tests.support import donate, prompt, read_jsonl, reply, write_jsonl
 from tests.wizard.browsing import press
 from tests.wizard.sessions import (
     EMAIL,
@@ -143,6 +144,35 @@ def test_every_agents_session_becomes_a_trajectory_and_a_trace(tmp_path, agent):
     trace = copy(source, tmp_path, Format.TRACES)
     assert trace.isascii() and trace.count("layoffs") == 1 and "ibrandvold" not in trace
     assert all(isinstance(json.loads(line)["type"], str) for line in trace.splitlines())
+
+
+@pytest.fixture(scope="module")
+def long_copy(tmp_path_factory):
+    """The first call is answered twice, the second time at the very end."""
+    folder, records = tmp_path_factory.mktemp("long"), [prompt("Look"), call("first", "sleep"), result("first", "soon")]
+    for n in range(1500):
+        records += [reply("Next"), call(f"t{n}", "cat notes"), result(f"t{n}", "a line of words\n" * 1000)]
+    write_jsonl(source := folder / "s.jsonl", linked([*records, result("first", "at last")]))
+    options = Options(name_model=False, scope=Scope.CONVERSATION)
+    return redact_file(source, folder / "redacted.jsonl", options).report.audited()
+
+
+@pytest.mark.parametrize("wanted", Format)
+def test_a_copy_is_never_in_memory_whole(long_copy, wanted):
+    tracemalloc.start()
+    try:
+        length = sum(map(len, copy_in_parts(long_copy, wanted)))
+        assert tracemalloc.get_traced_memory()[1] < length / 2
+    finally:
+        tracemalloc.stop()
+
+
+@pytest.mark.parametrize("kept_bytes", [0, 1 << 30], ids=["read twice", "read once"])
+def test_a_result_stands_with_its_call_however_late_it_comes(long_copy, monkeypatch, kept_bytes):
+    monkeypatch.setattr(talk, "_KEPT_BYTES", kept_bytes)
+    steps = json.loads(copy_of(long_copy, Format.ATIF))["steps"]
+    assert [one["content"] for one in steps[1]["observation"]["results"]] == ["soon", "at last"]
+    assert [len(step["observation"]["results"]) for step in steps[2:]] == [1] * 1500
 
 
 def test_export_writes_a_dataset_and_a_second_run_replaces_its_copies(source, tmp_path):

@@ -15,9 +15,9 @@ from contextecho_donate.commands.folders.results import Made, Results
 from contextecho_donate.commands.folders.sources import SourceFlags
 from contextecho_donate.commands.shared.console import Json
 from contextecho_donate.commands.shared.redaction_options import CopyFlags, ShowSuspects
-from contextecho_donate.sharing import TRACES_FOLDER, Format, copy_of, holds_messages_only
+from contextecho_donate.sharing import TRACES_FOLDER, Format, copy_in_parts, holds_messages_only
 from contextecho_schemas import BadInput, Progress, Scope
-from contextecho_schemas.files import write_text
+from contextecho_schemas.files import atomic_writer, write_text
 
 if TYPE_CHECKING:
     from contextecho_donate.core.job import Job
@@ -42,7 +42,9 @@ def _export_into(wanted: Format, output: Output, job: Job, progress: Progress) -
     name = Path(TRACES_FOLDER if wanted is Format.TRACES else "", f"{output_name(job.session)}{wanted.suffix}")
     redaction = job.redact(progress).redaction
     messages_only = holds_messages_only(audited := job.audited(), wanted)
-    write_text(output.stage / name, copy_of(audited, wanted, redaction.loss_note(messages_only=messages_only)))
+    parts = copy_in_parts(audited, wanted, redaction.loss_note(messages_only=messages_only))
+    with atomic_writer(output.stage / name) as sink:
+        sink.writelines(part.encode("utf-8", "replace") for part in parts)
     return Made.of(job, output.folder / name, damage_note=redaction.damage_note(messages_only=messages_only))
 
 

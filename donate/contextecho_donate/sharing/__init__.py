@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from enum import Enum
 from typing import TYPE_CHECKING
 
@@ -30,11 +31,18 @@ def holds_messages_only(audited: Audited, wanted: Format) -> bool:
 
 
 def copy_of(audited: Audited, wanted: Format, loss_note: str = "") -> str:
-    """A page and a trajectory tell their reader of `loss_note`. A trace has no place for it."""
+    return "".join(copy_in_parts(audited, wanted, loss_note))
+
+
+def copy_in_parts(audited: Audited, wanted: Format, loss_note: str = "") -> Iterator[str]:
+    """A page and a trajectory tell their reader of `loss_note`. A trace has no place for it.
+
+    A file with no conversation is refused at once, not at the first part.
+    """
     from contextecho_donate.sharing import atif, pages, traces
     from contextecho_donate.sharing.talk import Talk
 
-    talk = Talk.of(audited, loss_note)
     if wanted is Format.TRACES:
-        return traces.trace(audited, talk)
-    return {Format.HTML: pages.as_html, Format.MARKDOWN: pages.as_markdown, Format.ATIF: atif.trajectory}[wanted](talk)
+        return traces.trace(audited)
+    write = {Format.HTML: pages.as_html, Format.MARKDOWN: pages.as_markdown, Format.ATIF: atif.trajectory}[wanted]
+    return write(Talk(audited, loss_note))

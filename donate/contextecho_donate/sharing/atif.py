@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
@@ -11,13 +12,17 @@ import orjson
 from contextecho_donate.sharing.talk import Step, Talk
 
 VERSION = "ATIF-v1.8"
+_indented = json.JSONEncoder(indent=2, ensure_ascii=False).encode
 
 
-def trajectory(talk: Talk) -> str:
-    agent = _given(name=talk.agent, version="unknown", model_name=next(iter(talk.models), ""))
-    steps = [{"step_id": number} | _step(step) for number, step in enumerate(talk.steps, 1)]
-    document = {"schema_version": VERSION, "session_id": talk.id, "agent": agent, "steps": steps}
-    return json.dumps(document | _given(notes=talk.loss_note), indent=2, ensure_ascii=False) + "\n"
+def trajectory(talk: Talk) -> Iterator[str]:
+    agent = _given(name=talk.agent.id, version="unknown", model_name=next(iter(talk.models), ""))
+    document = {"schema_version": VERSION, "session_id": talk.id, "agent": agent, "steps": []}
+    before, opening, after = _indented(document | _given(notes=talk.loss_note)).partition('"steps": [')
+    yield before + opening
+    for number, step in enumerate(talk.steps, 1):
+        yield "," * (number > 1) + f"\n{_indented({'step_id': number} | _step(step))}".replace("\n", "\n    ")
+    yield f"\n  {after}\n"
 
 
 def arguments(text: str) -> dict[str, Any]:

@@ -6,6 +6,9 @@ import html
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
+from itertools import groupby
+from typing import TYPE_CHECKING
 
 from contextecho_discovery import Message
 from contextecho_donate.reading.layout import laid_out
@@ -15,6 +18,9 @@ from contextecho_donate.reading.reader import LABELS
 from contextecho_donate.sharing.markdown import escaped, written
 from contextecho_donate.sharing.talk import Step, Talk
 from contextecho_schemas.text import counted, one_line, printable
+
+if TYPE_CHECKING:
+    from jinja2 import Template
 
 _NOTE = "Redacted and audited on its owner's machine with contextecho-donate. Redaction can miss things."
 
@@ -34,26 +40,29 @@ class Section:
 
     who: str  # empty for a compaction
     time: str
-    blocks: list[Block]
+    blocks: Iterator[Block]
 
 
-def as_html(talk: Talk) -> str:
-    from contextecho_drift.pages import render
-
-    return render(
-        "session.html", __package__, title=talk.title, facts=_facts(talk), note=_note(talk), sections=_sections(talk)
-    )
+def as_html(talk: Talk) -> Iterator[str]:
+    return _page().generate(title=talk.title, facts=_facts(talk), note=_note(talk), sections=_sections(talk))
 
 
-def as_markdown(talk: Talk) -> str:
-    parts = [f"# {escaped(talk.title)}", escaped(_facts(talk)), f"*{_note(talk)}*"]
+def as_markdown(talk: Talk) -> Iterator[str]:
+    yield f"# {escaped(talk.title)}\n\n{escaped(_facts(talk))}\n\n*{_note(talk)}*\n"
     for section in _sections(talk):
-        parts.append(f"### {section.who}{section.time and f' · {section.time}'}" if section.who else "### Compaction")
+        yield f"\n### {section.who}{section.time and f' · {section.time}'}\n" if section.who else "\n### Compaction\n"
         for block in section.blocks:
             summary = f"<b>{html.escape(block.label)}</b> <code>{html.escape(block.gist, quote=False)}</code>"
             text = written(block.nodes)
-            parts.append(f"<details><summary>{summary}</summary>\n\n{text}\n\n</details>" if block.label else text)
-    return "\n\n".join(parts) + "\n"
+            yield f"\n<details><summary>{summary}</summary>\n\n{text}\n\n</details>\n" if block.label else f"\n{text}\n"
+
+
+@cache
+def _page() -> Template:
+    from jinja2 import Environment, PackageLoader, StrictUndefined
+
+    pages = Environment(loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined, trim_blocks=True)
+    return pages.get_template("session.html")
 
 
 def _note(talk: Talk) -> str:
@@ -61,21 +70,25 @@ def _note(talk: Talk) -> str:
 
 
 def _facts(talk: Talk) -> str:
-    turns = sum(step.first.kind == "prompt" for step in talk.steps)
-    calls = sum(len(step.uses) for step in talk.steps)
-    facts = [talk.agent_name, *talk.models[:3], counted(turns, "turn"), counted(calls, "tool call")]
+    facts = [talk.agent.name, *talk.models[:3], counted(talk.turns, "turn"), counted(talk.calls, "tool call")]
     return one_line(" · ".join(facts), 300)
 
 
-def _sections(talk: Talk) -> list[Section]:
-    sections: list[Section] = []
+def _sections(talk: Talk) -> Iterator[Section]:
+    """Each one's blocks must be taken before the next."""
+    for (_, who, time), steps in groupby(_under_headings(talk), key=lambda pair: pair[0]):
+        yield Section(who, time, (block for _, step in steps for block in _blocks(step)))
+
+
+def _under_headings(talk: Talk) -> Iterator[tuple[tuple[int, str, str], Step]]:
+    """Each step after its section's number, speaker and time."""
+    number, speaker, time = 0, "Client", ""
     for step in talk.steps:
-        who = {"user": "User", "agent": "Subagent" if step.first.sidechain else "Assistant"}.get(step.source)
-        who = "" if step.first.kind == "compaction" else who or (sections[-1].who if sections else "Client")
-        if not sections or who != sections[-1].who or step.source == "user":
-            sections.append(Section(who, f"{step.time:%Y-%m-%d %H:%M %Z}" if step.time else "", []))
-        sections[-1].blocks.extend(_blocks(step))
-    return sections
+        who = {"user": "User", "agent": "Subagent" if step.first.sidechain else "Assistant"}.get(step.source, speaker)
+        who = "" if step.first.kind == "compaction" else who
+        if not number or who != speaker or step.source == "user":
+            number, speaker, time = number + 1, who, f"{step.time:%Y-%m-%d %H:%M %Z}" if step.time else ""
+        yield (number, speaker, time), step
 
 
 def _blocks(step: Step) -> Iterator[Block]:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections import deque
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timezone
 
@@ -11,6 +13,11 @@ from contextecho_redaction import Audited
 from contextecho_schemas import BadInput
 from contextecho_schemas.text import one_line
 
+_HELD = 50
+"""A step waits for its calls' results until this many have followed it."""
+
+_KEPT_BYTES = 2 << 20
+
 
 @dataclass
 class Use:
@@ -18,6 +25,7 @@ class Use:
 
     id: str
     call: Message
+    place: str
     results: list[Message] = field(default_factory=list)
 
 
@@ -40,59 +48,80 @@ class Step:
         return time if time.tzinfo else time.replace(tzinfo=timezone.utc)
 
 
-@dataclass
 class Talk:
-    id: str
-    agent: str
-    agent_name: str
-    loss_note: str = ""
-    title: str = ""
-    steps: list[Step] = field(default_factory=list)
-    _uses: dict[str, Use] = field(default_factory=dict)
+    """What is said of the whole takes a reading. The steps of a long file are not kept from it, but read again."""
 
-    @classmethod
-    def of(cls, audited: Audited, loss_note: str = "") -> Talk:
-        agent, model = audited.agent, ""
-        talk = cls(audited.sha256[:12], agent.id, agent.name, loss_note)
-        for line, record in enumerate(audited.read_records(), 1):
+    def __init__(self, audited: Audited, loss_note: str = "") -> None:
+        self.id, self.agent, self.loss_note = audited.sha256[:12], audited.agent, loss_note
+        self.turns = self.calls = 0
+        reading, models = Steps(audited), dict[str, None]()
+        kept = list(reading) if audited.size <= _KEPT_BYTES else None
+        for step in kept or reading:
+            self.turns += step.first.kind == "prompt"
+            self.calls += len(step.uses)
+            models[step.model] = None
+        self.models = list(filter(None, models))
+        self.title = reading.title or f"A session with {self.agent.name}"
+        self.steps = _with_results(kept or Steps(audited), reading.unclaimed)
+        """They can be taken once."""
+
+
+class Steps:
+    """One reading. Raises `BadInput` if there is no step."""
+
+    def __init__(self, audited: Audited) -> None:
+        self._audited = audited
+        self._held: deque[Step] = deque()
+        self._places: dict[str, str] = {}  # of the latest call with each id
+        self.unclaimed: dict[str, list[Message]] = {}
+        """Results, by the place of their call. At the end, those that came after their step was given out."""
+        self.title = ""
+
+    def __iter__(self) -> Iterator[Step]:
+        agent, held, model = self._audited.agent, self._held, ""
+        for line, record in enumerate(self._audited.read_records(), 1):
             facts = agent.facts(record)
             model = facts.model or model
             for part, message in enumerate(agent.messages(record, line)):
                 message = replace(message, text=agent.request(message.text)) if message.typed else message
-                talk._add(message, model, f"call-{line}-{part}")
-                if message.kind == "prompt" and not talk.title:
-                    talk.title = one_line(agent.request(message.text), 80)
-            if facts.context_tokens and talk.steps and talk.steps[-1].source == "agent":
-                talk.steps[-1].context_tokens = facts.context_tokens
-        if not talk.steps:
+                self._add(message, model, f"call-{line}-{part}")
+                if message.kind == "prompt" and not self.title:
+                    self.title = one_line(agent.request(message.text), 80)
+            if facts.context_tokens and held and held[-1].source == "agent":
+                held[-1].context_tokens = facts.context_tokens
+            while len(held) > _HELD:
+                yield from _with_results([held.popleft()], self.unclaimed)
+        if not held:
             raise BadInput("No conversation was recognised in this file.", "`redact` takes any JSONL file.")
-        talk.title = talk.title or f"A session with {agent.name}"
-        return talk
+        yield from _with_results(held, self.unclaimed)
 
-    @property
-    def models(self) -> list[str]:
-        return list(dict.fromkeys(step.model for step in self.steps if step.model))
-
-    def _add(self, message: Message, model: str, spare_id: str) -> None:
-        if message.kind == "tool_result" and (use := self._uses.get(message.call_id)):
-            use.results.append(message)
+    def _add(self, message: Message, model: str, place: str) -> None:
+        if message.kind == "tool_result" and (call := self._places.get(message.call_id)):
+            self.unclaimed.setdefault(call, []).append(message)
         elif message.kind == "tool_call":
-            own = message.call_id if message.call_id and message.call_id not in self._uses else spare_id
-            self._uses[message.call_id] = use = Use(own, message)
-            self._agents_step(message, model).uses.append(use)
+            own = message.call_id if message.call_id and message.call_id not in self._places else place
+            self._places[message.call_id] = place
+            self._agents_step(message, model).uses.append(Use(own, message, place))
         elif message.kind == "thinking":
             self._agents_step(message, model).thinking = message.text
         elif message.kind == "reply":
             self._agents_step(message, model).text = message.text
         else:
-            self.steps.append(Step("user" if is_typed(message) else "system", message, text=message.text))
+            self._held.append(Step("user" if is_typed(message) else "system", message, text=message.text))
 
     def _agents_step(self, message: Message, model: str) -> Step:
         """A step is thinking, then a reply, then calls. Whatever would break that order begins the next."""
-        last = self.steps[-1] if self.steps else None
+        last = self._held[-1] if self._held else None
         if last and last.source == "agent" and last.first.sidechain == message.sidechain:
-            answered = any(use.results for use in last.uses)
+            answered = any(use.place in self.unclaimed for use in last.uses)
             if {"tool_call": not answered, "reply": not (last.text or last.uses)}.get(message.kind):
                 return last
-        self.steps.append(Step("agent", message, model))
-        return self.steps[-1]
+        self._held.append(Step("agent", message, model))
+        return self._held[-1]
+
+
+def _with_results(steps: Iterable[Step], unclaimed: dict[str, list[Message]]) -> Iterator[Step]:
+    for step in steps:
+        for use in step.uses:
+            use.results += unclaimed.pop(use.place, ())
+        yield step

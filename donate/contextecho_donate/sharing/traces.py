@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator
+from itertools import chain
 
 from contextecho_donate.sharing import TRACES_FOLDER
 from contextecho_donate.sharing.atif import arguments
-from contextecho_donate.sharing.talk import Step, Talk
+from contextecho_donate.sharing.talk import Step, Steps, Talk
 from contextecho_redaction import Audited
 from contextecho_schemas import Record
 
@@ -28,6 +29,7 @@ stands for something that was removed, and ids are made up. Redaction can miss t
 
 _READ_AS_THEY_ARE = ("claude-code", "codex", "pi")
 _ROLES = {"user": "user", "agent": "assistant", "system": "system"}
+_compact = json.JSONEncoder(separators=(",", ":")).encode
 
 
 def in_own_format(audited: Audited) -> bool:
@@ -35,14 +37,17 @@ def in_own_format(audited: Audited) -> bool:
     return audited.agent.id in _READ_AS_THEY_ARE and any(nested)
 
 
-def trace(audited: Audited, talk: Talk) -> str:
+def trace(audited: Audited) -> Iterator[str]:
     """In the agent's own format if the Hub reads that, else in its simple one. A raw U+2028 would break its reader."""
     if in_own_format(audited):
-        records = list(audited.read_records())
+        next(iter(Steps(audited)))  # it refuses a file with no conversation
+        records = audited.read_records()
     else:
-        header = {"type": "session", "harness": talk.agent, "id": talk.id, "name": talk.title}
-        records = [header, *({"type": "message", "message": one} for step in talk.steps for one in _messages(step))]
-    return "".join(json.dumps(record, separators=(",", ":")) + "\n" for record in records)
+        talk = Talk(audited)
+        header: Record = {"type": "session", "harness": talk.agent.id, "id": talk.id, "name": talk.title}
+        messages = ({"type": "message", "message": one} for step in talk.steps for one in _messages(step))
+        records = chain([header], messages)
+    return (_compact(record) + "\n" for record in records)
 
 
 def _messages(step: Step) -> Iterator[Record]:
