@@ -106,6 +106,8 @@ def _is_strict_json(line: bytes) -> bool:
 
 
 def _nests_too_deep(line: bytes, record: Record) -> bool:
+    if len(line) <= 2 * MAX_DEPTH:
+        return False
     openers = len(line) - len(line.replace(b"{", b"").replace(b"[", b""))  # three times as fast as count()
     return openers > MAX_DEPTH and too_deep(record)
 
@@ -161,5 +163,6 @@ def dump_record(record: Record) -> bytes:
         line = json.dumps(_without_surrogates(record), ensure_ascii=False, separators=(",", ":")).encode() + b"\n"
     if not line.isascii():
         for raw, escaped in _BREAKS:
-            line = line.replace(raw, escaped)
+            if raw[-1] in line:  # one byte is found many times as fast as several
+                line = line.replace(raw, escaped)
     return line

@@ -21,7 +21,7 @@ class ReadsAsides(Adapter):
 
     def facts(self, record: Record) -> Facts:
         facts = super().facts(record)
-        return replace(facts, sidechain=True, subagent=None, title="", continues=False) if ASIDE in record else facts
+        return facts._replace(sidechain=True, subagent=None, title="", continues=False) if ASIDE in record else facts
 
     def messages(self, record: Record, line: int) -> Iterator[Message]:
         messages = super().messages(record, line)

@@ -28,6 +28,8 @@ Span = tuple[int, int]
 
 IMAGE = "[image]"
 
+_as_json = json.JSONEncoder(ensure_ascii=False).encode
+
 
 class Piece(NamedTuple):
     """A value's text, or one stretch of a value that holds the words of several."""
@@ -71,8 +73,7 @@ class Message:
     pieces: tuple[Piece, ...] = field(default=(), compare=False)  # only if not all of the values at `at` is its own
 
 
-@dataclass(frozen=True, slots=True)
-class Facts:
+class Facts(NamedTuple):
     """What one record says about its session. Empty where it says nothing."""
 
     cwd: str = ""
@@ -243,7 +244,7 @@ def text_in(content: Any) -> str:
 
 
 def as_text(value: Any) -> str:
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return value if isinstance(value, str) else _as_json(value)
 
 
 def pieces(content: Any, at: KeyPath) -> list[Piece]:
@@ -255,7 +256,7 @@ def pieces(content: Any, at: KeyPath) -> list[Piece]:
 
 
 def joined(parts: Iterable[Piece]) -> str:
-    return "\n".join(part.text for part in parts if part.text)
+    return "\n".join([part.text for part in parts if part.text])
 
 
 def places_of(parts: Iterable[Piece]) -> tuple[KeyPath, ...]:
@@ -264,7 +265,7 @@ def places_of(parts: Iterable[Piece]) -> tuple[KeyPath, ...]:
 
 def said(make: partial[Message], kind: MessageKind, parts: Sequence[Piece], **fields: Any) -> Iterator[Message]:
     """The message that these make up, unless it is blank."""
-    if (text := joined(parts)).strip():
+    if parts and (text := joined(parts)).strip():
         shared = tuple(part for part in parts if part.text) if any(part.span for part in parts) else ()
         yield make(kind, text, at=places_of(parts), pieces=shared, **fields)
 

@@ -179,9 +179,8 @@ class ClaudeCode(Adapter):
     def facts(self, record: Record) -> Facts:
         kind = string(record.get("type"))
         field, rank = _TITLES.get(kind, ("", 0))
-        model = string(mapping(record.get("message")).get("model")) if kind == "assistant" else ""
-        usage = mapping(mapping(record.get("message")).get("usage"))
-        attachment = mapping(record.get("attachment"))
+        message, attachment = mapping(record.get("message")), mapping(record.get("attachment"))
+        model, usage = string(message.get("model")) if kind == "assistant" else "", mapping(message.get("usage"))
         return Facts(
             cwd=string(record.get("cwd")),
             model="" if model == "<synthetic>" else model,
@@ -193,10 +192,12 @@ class ClaudeCode(Adapter):
             attached=string(attachment.get("filename") or attachment.get("path")),
             branch=string(record.get("gitBranch")),
             remote=string(record.get("prUrl")) if kind == "pr-link" else "",
-            context_tokens=sum(count(usage.get(key)) for key in _INPUT_TOKENS),
+            context_tokens=sum(map(count, map(usage.get, _INPUT_TOKENS))) if usage else 0,
         )
 
     def messages(self, record: Record, line: int) -> Iterator[Message]:
+        if (kind := record.get("type")) not in ("user", "assistant", "system") and not _queued(record):
+            return
         make = partial(
             Message,
             line,
@@ -205,7 +206,7 @@ class ClaudeCode(Adapter):
             id=string(record.get("uuid")),
             parent=string(record.get("parentUuid")),
         )
-        kind, content = record.get("type"), mapping(record.get("message")).get("content")
+        content = mapping(record.get("message")).get("content")
         if kind == "system" and record.get("subtype") == "compact_boundary":
             yield make("compaction", "")
         elif kind == "assistant":
@@ -230,7 +231,7 @@ class ClaudeCode(Adapter):
                 yield make("summary", joined(parts), at=places_of(parts))
             elif record.get("isMeta"):  # such as a skill's body, which is no part of a subagent's orders either
                 yield from said(make, "context", parts, sidechain=False)
-            else:
+            elif joined(parts):
                 yield from _from_user(make, parts, by_user=_is_the_users(record), is_turn=not results)
         elif queued := _queued(record):
             by_user = (
@@ -257,9 +258,10 @@ class ClaudeCode(Adapter):
         return string(mapping(record.get("attachment")).get("type") or record.get("subtype") or record.get("type"))
 
 
-def _blocks(content: Any) -> Iterator[tuple[KeyPath, Record]]:
-    found = map(mapping, content) if isinstance(content, list) else blocks(content)
-    return zip((piece.at for piece in pieces(content, _CONTENT)), found, strict=True)
+def _blocks(content: Any) -> list[tuple[KeyPath, Record]]:
+    if isinstance(content, list):
+        return [((*_CONTENT, index, "text"), block) for index, block in enumerate(content) if isinstance(block, dict)]
+    return [(_CONTENT, block) for block in blocks(content)]
 
 
 def _queued(record: Record) -> Record:

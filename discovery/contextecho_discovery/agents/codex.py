@@ -250,6 +250,8 @@ class Codex(Adapter):
     def messages(self, record: Record, line: int) -> Iterator[Message]:
         at: KeyPath = ("payload",) if record.get("type") in ("response_item", "compacted") else ()
         item = mapping(record.get("payload")) if at else record
+        if not at and record.get("type") not in _FLAT:
+            return
         make = partial(Message, line, timestamp=string(record.get("timestamp")), id=string(item.get("id")))
         kind, role, call = item.get("type"), item.get("role"), string(item.get("call_id"))
         if record.get("type") == "compacted":

@@ -273,7 +273,7 @@ class _Log:
             self._places[own] = number
             if text in self._texts or (record["type"] == "gemini" and "model" not in record):
                 self._perhaps_kept.append(number)
-        if _is_prompt(record):
+        if record["type"] == "user" and _is_prompt(record):
             self._prompts.append(number)
         self._latest[own] = number
         self._texts.add(text)
