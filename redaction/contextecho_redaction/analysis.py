@@ -1,18 +1,17 @@
-"""Pass one: collect the private values of a session. Nothing is changed yet."""
+"""Reads a session once, for all that may be private in it. No term, drop or scope has a part in this."""
 
 from __future__ import annotations
 
 import hashlib
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import lru_cache
 from pathlib import Path
-from typing import Any
 
-from contextecho_discovery import Adapter, parse_line
+from contextecho_discovery import Adapter, Source, parse_line
+from contextecho_redaction.detect import kingfisher
 from contextecho_redaction.detect.detector import clues_in_json, detector_for
-from contextecho_redaction.detect.memo import memo_of
+from contextecho_redaction.detect.scans import Kept, Scans
 from contextecho_redaction.donor.disk import read_disk
 from contextecho_redaction.donor.disk_shown import shown
 from contextecho_redaction.donor.knowledge import Knowledge
@@ -22,10 +21,11 @@ from contextecho_redaction.names.gate import Passages
 from contextecho_redaction.names.search import NameSearch, search_names
 from contextecho_redaction.names.store import name_model_ready
 from contextecho_redaction.options import Options
-from contextecho_redaction.records.chunks import Chunk, checksum_of, digest_of
+from contextecho_redaction.records.chunks import Chunk, batched, checksum_of, chunks_of, digest_of
 from contextecho_redaction.records.markers import words_between_markers
-from contextecho_redaction.records.talk import writer_of
+from contextecho_redaction.records.talk import prose_in, writer_of
 from contextecho_redaction.records.walk import Visitor, walk
+from contextecho_redaction.records.workers import Pool
 from contextecho_redaction.rules.base import Rule, has
 from contextecho_redaction.rules.personal.history import in_a_branch
 from contextecho_redaction.rules.personal.public_places import SEARCH_RESULTS
@@ -33,17 +33,16 @@ from contextecho_redaction.rules.secrets.outputs import Printed
 from contextecho_redaction.text.spans import PUBLIC, WEAK, Span, clue
 from contextecho_redaction.values.census import Census, Mentions, merged
 from contextecho_redaction.values.ids import is_replaced
-from contextecho_redaction.values.spellings import Where, forms_of
 from contextecho_schemas import BadInput, Progress, Record, Tier
 
 _WHOLE_JSON = "\0json"
-_EVERYWHERE = frozenset({Where.WORD, Where.ANYWHERE})
+_SURELY_SCANNED = 50_000  # bytes: such a session has some long token for Kingfisher to look at
 _NUMBERED = re.compile(rb"<([A-Z_]{2,16})_(\d{1,9})>")
 
 
 @dataclass(frozen=True)
 class ChunkPlan:
-    """What pass two needs to know of a chunk. It holds no text."""
+    """What rendering needs to know of a chunk. It holds no text."""
 
     digest: bytes
     checksum: int
@@ -51,8 +50,6 @@ class ChunkPlan:
     last_line_bytes: int
     records: int
     has_huge_numbers: bool
-    lengths: frozenset[int]
-    """Of the strings that need the rules again. Pass two runs them on these, and on whatever it has changed."""
 
 
 @dataclass
@@ -81,21 +78,20 @@ class Seen:
 
 
 @dataclass(frozen=True)
-class Learn:
+class Read:
     """The job for one chunk."""
 
     agent: Adapter
     rules: tuple[Rule, ...]
     model: bool
     disclosures: bool
-    run: str
 
     @classmethod
-    def under(cls, options: Options, agent: Adapter, run: str) -> Learn:
+    def under(cls, options: Options, agent: Adapter) -> Read:
         model = options.name_model and name_model_ready()
-        return cls(agent, options.rules, model, options.tier is Tier.USER_MINIMIZED, run)
+        return cls(agent, options.rules, model, options.tier is Tier.USER_MINIMIZED)
 
-    def __call__(self, chunk: Chunk) -> tuple[ChunkPlan, Seen]:
+    def __call__(self, chunk: Chunk) -> tuple[ChunkPlan, Seen, bytes]:
         reader = _Reader(self)
         count = 0
         for line in chunk:
@@ -106,23 +102,17 @@ class Learn:
                 reader.read(record)
             for tag, number in _NUMBERED.findall(line) if b"<" in line else ():
                 reader.seen.taken[tag.decode()] = max(int(number), reader.seen.taken.get(tag.decode(), 0))
-        reader.scan()
-        return ChunkPlan(
-            digest_of(chunk),
-            checksum_of(chunk),
-            len(chunk),
-            len(chunk[-1]),
-            count,
-            reader.saw_huge_number,
-            frozenset(reader.lengths),
-        ), reader.seen
+        scans = reader.scan()
+        plan = ChunkPlan(
+            digest_of(chunk), checksum_of(chunk), len(chunk), len(chunk[-1]), count, reader.saw_huge_number
+        )
+        return plan, reader.seen, scans.packed()
 
 
 class _Reader(Visitor):
-    def __init__(self, job: Learn) -> None:
+    def __init__(self, job: Read) -> None:
         super().__init__(job.agent.layout, detector_for(job.rules).reacts_to)
         self.seen = Seen()
-        self.lengths: set[int] = set()
         self._job = job
         self._quoted_ids = tuple(self.layout.quoted_ids)
         self._detector = detector_for(job.rules)
@@ -143,12 +133,12 @@ class _Reader(Visitor):
             self._texts[f"origin {facts.remote}", ""] = False
         for session_id in (facts.session_id, *facts.cited):
             self._learn_id(session_id)
+        messages = list(agent.messages(record, 0))
         if not seen.has_prompt:
             seen.has_prompt = any(message.kind == "prompt" for message in self._job.agent.messages(record, 0))
-        seen.passages.read(record, agent, for_the_model=self._job.model)
+        seen.passages.read(prose_in(messages, agent), for_the_model=self._job.model)
         if self._job.disclosures:
             self._read_disclosures(words_between_markers(agent.typed(record), self.layout))
-        messages = list(agent.messages(record, 0))
         for message in messages:
             seen.printed.read(message)
         # The authors of the pages that a web search found are public.
@@ -165,21 +155,20 @@ class _Reader(Visitor):
     def json_text(self, text: str) -> None:
         self._texts[text, _WHOLE_JSON] = False
 
-    def scan(self) -> None:
+    def scan(self) -> Scans:
         """All of a chunk's texts in a row: the rules' tables stay in the processor's cache."""
-        memo = memo_of(self._job.run)
+        scans = Scans()
         for (text, label), for_the_model in self._texts.items():
             if label == _WHOLE_JSON:
                 self.seen.findings |= dict.fromkeys(clues_in_json(text))
                 continue
             if for_the_model and " " in text:
                 self.seen.passages.read_other(text)
-            spans = self._detector.spans(text, label, memo=memo)
+            spans = self._detector.spans(text, label, scans=scans)
             for span in sorted(spans, key=lambda span: span.evidence is not PUBLIC):
-                if span.start < span.end and span.evidence <= WEAK and not _is_found_again(span.kind, span.value):
-                    self.lengths.add(len(text))
                 if span.kind is not Kind.BLOB and not (span.kind is Kind.VENDOR_ID and span.evidence is WEAK):
                     self.seen.findings[span.moved(0, 0)] = None
+        return scans
 
     def identifier(self, value: str, key: str) -> str:
         if key in self.layout.commits:
@@ -207,23 +196,26 @@ class _Reader(Visitor):
                         self.seen.disclosures[text, placeholder, f'"{text}"'] = None
 
 
-@lru_cache(maxsize=1024)
-def _is_found_again(kind: Kind, value: str) -> bool:
-    """Whether pass two finds a value without the rules. Paths are in most records, so for them this is worth asking."""
-    return (
-        kind is Kind.HOME
-        and value.isascii()
-        and not _EVERYWHERE.isdisjoint(form.where for form in forms_of(kind, value) if form.text == value)
-    )
-
-
 @dataclass(frozen=True)
-class Clues:
-    """All that reading a session gave. None of it depends on the donor's terms, kept values or identity."""
+class Analysis:
+    """It holds the private values, and of the other text only digests."""
 
+    session: Source
+    plans: list[ChunkPlan]
+    scans: Kept
+    seen: Seen
     findings: list[Span]
     usage: dict[str, Mentions]
-    seen: Seen
+    names: NameSearch
+    folders_read: tuple[Path, ...]
+
+    @property
+    def records(self) -> int:
+        return sum(plan.records for plan in self.plans)
+
+    @property
+    def id_key(self) -> bytes:
+        return hashlib.sha256(b"".join(plan.digest for plan in self.plans)).digest()
 
     def weighed(self, options: Options) -> Knowledge:
         knowledge = Knowledge.given(options, self.seen.taken)
@@ -234,31 +226,20 @@ class Clues:
         return knowledge
 
 
-@dataclass(frozen=True)
-class Learned:
-    knowledge: Knowledge
-    plans: list[ChunkPlan]
-    id_key: bytes
-    damaged: int
-    names: NameSearch
-    has_prompt: bool
-    folders_read: tuple[Path, ...]
-    clues: Clues | None
+def analysed_by(options: Options) -> object:
+    """While this is equal, an analysis serves other options too."""
+    return options.tier, options.name_model, options.rules, options.project_folder, options.local
 
 
-def conclude(
-    results: Iterable[tuple[ChunkPlan, Seen]],
-    options: Options,
-    progress: Progress | None,
-    read_again: Callable[[Callable[[Chunk], Any]], Iterable[Any]],
-    *,
-    keep_clues: bool = False,
-) -> Learned:
-    """Merge what the chunks showed in file order, so that numbers do not depend on how the work was shared."""
-    seen, plans = Seen(), []
-    for plan, found in results:
+def analyse(session: Source, options: Options, progress: Progress | None, pool: Pool) -> Analysis:
+    """What the chunks show is merged in file order, so that numbers do not depend on how the work was shared."""
+    if session.size > _SURELY_SCANNED and pool.in_this_process:
+        kingfisher.load_meanwhile()
+    job, seen, plans, scans = Read.under(options, session.agent), Seen(), [], Kept()
+    for plan, found, scanned in pool.map(job, chunks_of(session.lines, "Finding private values", progress)):
         plans.append(plan)
         seen.merge(found)
+        scans.add(scanned)
     if plans and options.tier is Tier.USER_MINIMIZED and not seen.has_prompt:
         raise BadInput(
             "No prompt was recognised in this file, so what you typed cannot be told from the rest and masked.",
@@ -266,10 +247,9 @@ def conclude(
         )
     names, search = search_names(seen.passages, options.name_model, progress)
     disk = read_disk(seen.folders, options)
-    findings = [*seen.findings, *seen.printed.secrets, *names, *shown(disk.clues, read_again)]
-    words = to_look_up(findings)
-    usage = merged(read_again(Census(words))) if words else {}
+    on_disk = shown(disk.clues, lambda lookout: pool.map(lookout, batched(session.lines)))
+    findings = [*seen.findings, *seen.printed.secrets, *names, *on_disk]
     seen.findings.clear()
-    clues, id_key = Clues(findings, usage, seen), hashlib.sha256(b"".join(plan.digest for plan in plans)).digest()
-    kept = clues if keep_clues else None
-    return Learned(clues.weighed(options), plans, id_key, seen.damaged, search, seen.has_prompt, disk.folders, kept)
+    words = to_look_up(findings)
+    usage = merged(pool.map(Census(words), batched(session.lines))) if words else {}
+    return Analysis(session, plans, scans, seen, findings, usage, search, disk.folders)

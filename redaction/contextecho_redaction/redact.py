@@ -1,4 +1,4 @@
-"""Learn, rewrite, audit: for a file, for records and for a string."""
+"""Analyse, render, audit: for a file, for records and for a string."""
 
 from __future__ import annotations
 
@@ -8,24 +8,23 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from contextecho_discovery import Adapter, dump_record, open_session, parse_line
+from contextecho_discovery import Adapter, Source, dump_record, open_session, parse_line
 from contextecho_discovery.agents import choose_agent
 from contextecho_discovery.agents.plain_text import PlainText
-from contextecho_redaction.analysis import Learn, Learned, conclude
+from contextecho_redaction.analysis import analyse
 from contextecho_redaction.audit.checks import audit_texts, suspected_in
-from contextecho_redaction.detect.memo import new_run
 from contextecho_redaction.donor.knowledge import Knowledge
 from contextecho_redaction.names.search import NameSearch
 from contextecho_redaction.options import Options
 from contextecho_redaction.prose.stand_ins import StandIns
-from contextecho_redaction.records.chunks import batched
+from contextecho_redaction.records.held import Held
 from contextecho_redaction.records.workers import Pool, worker_count
 from contextecho_redaction.render.doubts import Doubts
 from contextecho_redaction.render.rewrite import Rewrite, Tally, tasks_of
 from contextecho_redaction.render.selection import Drops
+from contextecho_redaction.renderer import Renderer
 from contextecho_redaction.results import AuditedTexts, Redaction, Removed
-from contextecho_redaction.whole import Whole
-from contextecho_schemas import BadInput, Progress, Record, Scope
+from contextecho_schemas import BadInput, Progress, Record
 from contextecho_schemas.errors import explain_os_error
 from contextecho_schemas.files import folder_if_used
 from contextecho_schemas.scratch import scratch_folder
@@ -78,12 +77,8 @@ def redact_into_scratch(
     session = open_session(source)
     with ExitStack() as stack:
         pool = pool or stack.enter_context(Pool(worker_count(session, options.workers, options.rules)))
-        first = out
-        if options.scope is not Scope.EVERYTHING or drops != _NO_DROPS:
-            first = stack.enter_context(scratch_folder()) / "whole.jsonl"
-        hidden = options.scope is Scope.EVERYTHING or drops != _NO_DROPS  # a drop learns from its hidden copies
-        whole = Whole.write(session, first, options, progress, pool, hidden=hidden)
-        result = whole.select(out, options.scope, drops, progress, pool)
+        renderer = Renderer(analyse(session, options, progress, pool), stack.enter_context(scratch_folder()))
+        result = renderer.render(out, options, drops, progress, pool)
     if result.report.passed or not result.line_map:
         return result
     return replace(
@@ -120,13 +115,8 @@ def redact_texts(texts: Iterable[str], options: Options = _DEFAULTS, folders: It
     """
     given = [PlainText.record(text) for text in texts]
     lines = [dump_record(record).rstrip() for record in (*given, *map(PlainText.in_folder, folders))]
-    records, learned, removed = _in_memory(lines, PlainText(), options)
-    return RedactedTexts(
-        tuple(record["text"] for record in records[: len(given)]),
-        removed,
-        learned.names,
-        learned.knowledge,
-    )
+    records, knowledge, names, removed = _in_memory(lines, PlainText(), options)
+    return RedactedTexts(tuple(record["text"] for record in records[: len(given)]), removed, names, knowledge)
 
 
 def redact_text(text: str, options: Options = _DEFAULTS) -> str:
@@ -136,16 +126,14 @@ def redact_text(text: str, options: Options = _DEFAULTS) -> str:
 
 def _in_memory(
     lines: list[bytes], agent: Adapter, options: Options
-) -> tuple[list[Record], Learned, tuple[Removed, ...]]:
-    chunks, run = list(batched(lines)), new_run()
-    learned = conclude(map(Learn.under(options, agent, run), chunks), options, None, lambda job: map(job, chunks))
+) -> tuple[list[Record], Knowledge, NameSearch, tuple[Removed, ...]]:
+    analysis = analyse(Source(Held(lines, agent)), options, None, pool := Pool(1))
     redacted: list[bytes] = []
-    tally, knowledge = Tally(), learned.knowledge
-    rewrite = Rewrite(agent, learned.knowledge, learned.id_key, options.tier, run)
-    for data, part in map(rewrite, tasks_of(chunks, learned.plans)):
+    tally, knowledge = Tally(), analysis.weighed(options)
+    for data, part, _ in map(Rewrite(agent, knowledge, analysis.id_key, options.tier), tasks_of(analysis, None)):
         redacted += data.splitlines()
         tally.merge(part)
     suspected = suspected_in(redacted, agent, knowledge) if options.on_doubt else []
     doubts = Doubts(suspected, agent, StandIns(knowledge.numbers, knowledge.put_back))
-    records = [record for line in doubts.without(redacted) for record in parse_line(line.rstrip())[0]]
-    return records, learned, tally.removed(knowledge) + doubts.removed(range(1, len(records) + 1))
+    records = [record for line in doubts.without(redacted, pool) for record in parse_line(line.rstrip())[0]]
+    return records, knowledge, analysis.names, tally.removed(knowledge) + doubts.removed(range(1, len(records) + 1))

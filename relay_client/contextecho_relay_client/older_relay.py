@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import re
+from typing import TYPE_CHECKING
 
-from contextecho_redaction import Audited, audit_file
 from contextecho_relay_client.errors import RelayRefused
 from contextecho_schemas.scratch import scratch_folder
 from contextecho_schemas.text import with_and
+
+if TYPE_CHECKING:
+    from contextecho_redaction import Audited
 
 _UNKNOWN_THERE = re.compile(rb"<(NAME|VALUE|CODE|FILE|PATH|LINK|NUMBER)(_\d+>)")
 _LINES_NAMED = 5
@@ -15,6 +18,8 @@ _LINES_NAMED = 5
 
 def check_for_older_relay(session: Audited, address: str) -> None:
     """Raises if it would. With those placeholders misspelt, today's audit reads them as that one does."""
+    from contextecho_redaction import audit_file
+
     with scratch_folder() as scratch:
         with session.path.open("rb") as lines, (copy := scratch / "misspelt.jsonl").open("wb") as sink:
             sink.writelines(_UNKNOWN_THERE.sub(rb"<\1S\2", line) for line in lines)

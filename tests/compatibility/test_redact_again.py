@@ -108,7 +108,7 @@ def test_a_bundle_that_was_edited_is_not_made_good(v1, run):  # noqa: F811
 
 def test_a_redaction_that_fails_leaves_the_bundle_as_it_was(v1, monkeypatch):
     before = snapshot(v1 / "bundle")
-    monkeypatch.setattr(rewrite.Rewrite, "__call__", lambda *_: (before[SESSION], rewrite.Tally()))
+    monkeypatch.setattr(rewrite.Rewrite, "__call__", lambda *_: (before[SESSION], rewrite.Tally(), b""))
     with pytest.raises(AuditFailed):
         redact_bundle_again(v1 / "bundle")
     assert snapshot(v1 / "bundle") == before

@@ -13,10 +13,11 @@ from contextecho_donate.reading.reader import Reader
 from contextecho_drift.session.conversation import Conversation
 from contextecho_drift.session.prefix import build_prefix
 from contextecho_redaction import Drops, Options
+from contextecho_redaction.analysis import analyse
 from contextecho_redaction.records.record_file import RecordFile
 from contextecho_redaction.records.workers import Pool
 from contextecho_redaction.render.narrowing import in_scope, is_sent
-from contextecho_redaction.whole import Whole
+from contextecho_redaction.renderer import Renderer
 from contextecho_schemas import Scope
 from tests.discovery.specimens import SPECIMENS
 from tests.support import shared_transcripts, write_jsonl
@@ -135,11 +136,11 @@ def test_real_sessions_read_alike_in_every_scope(tmp_path):
     for path in sorted(shared_transcripts().rglob("*.jsonl")):
         if path.stat().st_size > 400_000:
             continue
-        whole = Whole.write(open_session(path), tmp_path / "whole.jsonl", Options(name_model=False), None, Pool(1))
+        renderer = Renderer(analyse(open_session(path), Options(name_model=False), None, Pool(1)), tmp_path)
         seen = []
         for scope in Scope:
-            out = whole.path if scope is Scope.EVERYTHING else tmp_path / "out.jsonl"
-            audited = whole.select(out, scope, Drops(), None, Pool(1)).report.audited()
+            out, options = tmp_path / "out.jsonl", Options(name_model=False, scope=scope, on_doubt=False)
+            audited = renderer.render(out, options, Drops(), None, Pool(1)).report.audited()
             row = summarize(out)
             seen.append((row.agent, row.turns, row.compactions, row.subagent, row.continuation, as_probed(audited)))
             assert scope is Scope.EVERYTHING or not list(hidden_in(out)), path.name

@@ -6,7 +6,7 @@ import json
 import re
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from contextecho_consent.choices import Mark, Marks
@@ -75,7 +75,7 @@ def test_each_part_is_read_as_its_writers(case):
         assert message.text.endswith(TYPED) == (word_for(message) in ("typed", "prompt"))
         if message.typed and "tool_result" in case.was:
             assert (before.kind, message.call_id, message.text) == ("tool_result", CALL, TYPED)
-    for texts in (agent.typed(case.record), prose_in(case.record, agent)):
+    for texts in (agent.typed(case.record), prose_in(agent.messages(case.record, 0), agent)):
         assert (TYPED in (text := "\n".join(texts))) == (TYPED in str(case.record))
         assert ADDED not in text and "safe" not in text
 
@@ -200,6 +200,7 @@ FRAGMENTS = [mixed.SAID, mixed.ANSWERED, *sorted(CLAUDE.layout.markers), "a", "b
 
 @settings(max_examples=300, deadline=None)
 @given(st.lists(st.sampled_from(FRAGMENTS), max_size=8).map("".join), st.booleans())
+@example(f"<session-start-hook></session-start-hook>{mixed.SAID}", True)
 def test_a_narrowed_result_reads_as_it_was_sent(text, is_error):
     record = claude_result(text, is_error=is_error)
     sent = [one for one in CLAUDE.messages(record, 1) if is_sent(one, Scope.CONVERSATION)]

@@ -79,3 +79,8 @@ def test_a_plain_name_goes_where_it_is_set_off(redact):
 def test_what_the_assistant_calls_the_donor_goes(redact, called, rest):
     records = redact([reply(called + rest), reply(f"好的，这是给{called}的结果。")], name_model=False)[1]
     assert called not in json.dumps(records, ensure_ascii=False) and rest in json.dumps(records, ensure_ascii=False)
+
+
+def test_a_placeholder_in_a_path_does_not_make_the_rest_look_like_a_home(redact):
+    _, records = redact([prompt("Does Candy build?", cwd="/srv/candy"), tool_result("candy/scratch/overlaps/a.py")])
+    assert "/scratch/overlaps/a.py" in json.dumps(records)

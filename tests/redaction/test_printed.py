@@ -5,12 +5,9 @@ import json
 
 import pytest
 
-from contextecho_discovery import open_session
-from contextecho_redaction import Drops, Kind, Options, audit_file
+from contextecho_redaction import Kind, Options, audit_file, redact_file
 from contextecho_redaction.records import chunks
-from contextecho_redaction.records.workers import Pool
 from contextecho_redaction.scanning.scan import scan_secrets
-from contextecho_redaction.whole import Whole
 from contextecho_schemas import Scope
 from tests.support import donate, github_token, noise, prompt, reply, write_jsonl
 from tests.wizard.sessions import call, linked, result
@@ -197,10 +194,7 @@ def test_an_output_that_an_outline_makes_short_passes_later_audits(redact):
     assert done.report.passed and audit_file(done.path).passed and KEY not in json.dumps(records)
 
 
-def test_so_does_one_that_a_term_makes_short_during_a_review(tmp_path):
+def test_so_does_one_that_a_term_makes_short(tmp_path):
     source = write_jsonl(tmp_path / "in.jsonl", exchange("printenv API_KEY", f"{KEY}\n" + "of Quillfeather\n" * 130))
-    whole = Whole.write(open_session(source), tmp_path / "1.jsonl", Options(), None, Pool(1), for_review=True)
-    whole.select(tmp_path / "2.jsonl", Scope.CONVERSATION, Drops(), None, Pool(1))
-    again = whole.under(Options(terms=("Quillfeather",)), tmp_path / "3.jsonl", None, Pool(1))
-    done = again.select(tmp_path / "4.jsonl", Scope.CONVERSATION, Drops(), None, Pool(1))
+    done = redact_file(source, tmp_path / "out.jsonl", Options(terms=("Quillfeather",), scope=Scope.CONVERSATION))
     assert done.report.passed and audit_file(done.path).passed and KEY not in done.path.read_text("utf-8")

@@ -17,7 +17,7 @@ from contextecho_donate.web.app import build_app
 from contextecho_donate.wizard.wizard import Wizard
 from contextecho_drift import choices
 from contextecho_redaction import Suspect, audit_file
-from contextecho_redaction.whole import Whole
+from contextecho_redaction.renderer import Renderer
 from contextecho_relay_server import running_relay
 from tests.drift.model_server import ModelServer, verdict
 from tests.support import chromium, write_jsonl
@@ -73,26 +73,26 @@ def expected_bytes(source, tmp_path):
 @pytest.fixture
 def missed_email(monkeypatch):
     """Redaction that lets an address through, as a bug would. The audit is the real one."""
-    address, select = "sunniva.raudsepp@fjordpost.no", Whole.select
+    address, select = "sunniva.raudsepp@fjordpost.no", Renderer.render
 
     def careless(*args):
         redaction = select(*args)
         redaction.path.write_bytes(redaction.path.read_bytes().replace(b"empty rows", f"rows from {address}".encode()))
         return replace(redaction, report=audit_file(redaction.path, redaction.knowledge))
 
-    monkeypatch.setattr(Whole, "select", careless)
+    monkeypatch.setattr(Renderer, "render", careless)
     return address
 
 
 @pytest.fixture
 def hostile_question(monkeypatch):
-    select = Whole.select
+    select = Renderer.render
 
     def asking(*args):
         redaction = select(*args)
         return replace(redaction, report=replace(redaction.report, suspects=(Suspect(HOSTILE, HOSTILE, 1, (2,)),)))
 
-    monkeypatch.setattr(Whole, "select", asking)
+    monkeypatch.setattr(Renderer, "render", asking)
 
 
 @pytest.fixture

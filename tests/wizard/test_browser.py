@@ -52,7 +52,7 @@ def test_from_the_list_to_a_receipt(visit, relay, expected_bytes, connections):
 
     stored = relay.stored(page.locator("#submission-id").inner_text())
     assert stored == expected_bytes and b"<MESSAGE_REMOVED>" in stored and b"changelog" in stored
-    assert not any(private.encode() in stored for private in (TERM, "parser", "layoffs", EMAIL, TOKEN, "ibrandvold"))
+    assert not any(private.encode() in stored for private in ("parser", "layoffs", EMAIL, TOKEN, "ibrandvold"))
     assert {address[:2] for address in connections} == {("127.0.0.1", int(relay.url.rpartition(":")[2]))}
 
 

@@ -7,7 +7,6 @@ import pytest
 
 from contextecho_donate.wizard.steps import Step
 from contextecho_donate.wizard.wizard import Wizard
-from contextecho_redaction.whole import Whole
 from contextecho_schemas import BadInput
 from contextecho_schemas.folders import state_dir
 from tests.support import prompt
@@ -90,13 +89,10 @@ def test_a_drop_follows_its_message_in_a_rewritten_source(flow, source):
 
 
 def test_a_cancelled_redaction_stays_on_its_step_and_leaves_no_file(flow, source, scratch, monkeypatch):
-    write = Whole.write
+    def endless(source, options, progress, pool):
+        eventually(lambda: progress("Reading", 0, 1))
 
-    def endless(source, out, options, progress, pool, for_review=False):
-        eventually(lambda: not for_review or progress("Reading", 0, 1))
-        return write(source, out, options, progress, pool)
-
-    monkeypatch.setattr(Whole, "write", endless)
+    monkeypatch.setattr("contextecho_donate.core.result.analyse", endless)
     flow.open_path(str(source))
     flow.go(Step.REVIEW)
     eventually(lambda: flow.view().run.form.status.stage == "Reading")

@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 from contextecho_donate.views.consent import LOOSER
 from contextecho_donate.wizard.steps import Step
 from contextecho_donate.wizard.wizard import Wizard
-from contextecho_redaction.whole import Whole
+from contextecho_redaction.analysis import analyse
 from contextecho_relay_client import receipts, transport
 from contextecho_relay_client.transport import Relay
 from contextecho_relay_server.serving import in_background
@@ -159,7 +159,7 @@ def test_the_terminal_searches_all_opens_a_hit_and_answers_for_all(home, relay):
 
 
 def test_a_session_that_fails_stops_no_other_and_can_be_tried_again(home, relay, monkeypatch):
-    paths, write = history(home, 4), Whole.write
+    paths = history(home, 4)
     at_work, most, broken = set(), [], {paths[1]}
 
     def watched(session, *args, **options):
@@ -168,11 +168,11 @@ def test_a_session_that_fails_stops_no_other_and_can_be_tried_again(home, relay,
         at_work.add(session.path)
         most.append(len(at_work))
         try:
-            return write(session, *args, **options)
+            return analyse(session, *args, **options)
         finally:
             at_work.discard(session.path)
 
-    monkeypatch.setattr(Whole, "write", watched)
+    monkeypatch.setattr("contextecho_donate.core.result.analyse", watched)
     with Wizard() as flow:
         flow.catalog.all_sessions()
         paths[2].rename(aside := home / "aside")

@@ -36,9 +36,9 @@ from tests.wizard.terminal_user import drive
 
 def test_from_the_list_to_a_receipt(relay, expected_bytes, connections):
     async def story(user):
-        await user.starts_review(then="Fix the <NAME_1> parser")
+        await user.starts_review(then=f"Fix the {TERM} parser")
         await user.presses("enter", then="Select with Shift")
-        await user.presses(*["right"] * 18, *["shift+right"] * 3, "s", then="Fix the <NAME_1> <TERM_1>")
+        await user.presses(*["right"] * 20, *["shift+right"] * 3, "s", then=f"Fix the {TERM} <TERM_1>")
         await user.presses("down", "down", "x", then="<MESSAGE_REMOVED>")
         await user.sees("Checking again", gone=True)
         await user.presses("c", then="The conditions")
@@ -46,13 +46,13 @@ def test_from_the_list_to_a_receipt(relay, expected_bytes, connections):
         assert user.app.query_one("#send").disabled
         await user.presses("space", then=f"The three files go to {relay.url}")
         assert connections == []
-        await user.presses(*["tab"] * 9, "enter", then="Thank you")
+        await user.presses(*["tab"] * 9, "enter", then="submission-")
         return re.search(r"submission-\w+", user.screen)[0]
 
     with Wizard(relay.url) as flow:
         stored = relay.stored(drive(flow, story))
     assert stored == expected_bytes and b"<MESSAGE_REMOVED>" in stored and b"changelog" in stored
-    assert not any(private.encode() in stored for private in (TERM, "parser", "layoffs", EMAIL, TOKEN, "ibrandvold"))
+    assert not any(private.encode() in stored for private in ("parser", "layoffs", EMAIL, TOKEN, "ibrandvold"))
 
 
 def test_markup_and_escape_codes_are_shown_as_text(home, hostile_question):

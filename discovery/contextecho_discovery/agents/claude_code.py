@@ -278,7 +278,8 @@ def _is_the_users(item: Record) -> bool:
 
 def _result(make: partial[Message], block: Record, at: KeyPath, version: str) -> Iterator[Message]:
     parts, call = pieces(block.get("content"), at), string(block.get("tool_use_id"))
-    text, is_error = joined(parts), block.get("is_error") is True
+    is_error = block.get("is_error") is True
+    text = joined(cut(parts, WORDING.sections)[1]) if is_error else ""
     failed, refused = is_error and not text.startswith(_NEVER_RAN), is_error and text.startswith(WORDING.refusals)
     bare = (
         failed

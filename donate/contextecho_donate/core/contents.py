@@ -49,17 +49,13 @@ class Contents:
     """Only in the scope `prose`, which is short enough to be read to its end."""
     results: dict[Place, Place] = field(default_factory=dict)
     """In that scope, each call's result. Both are only notes, and are not there to be read."""
-    by_content: dict[tuple[int, int], list[_Part]] = field(default_factory=dict, repr=False)
-    """For each line, with its hash: each of its messages. The next file shares most lines."""
 
     @classmethod
-    def of(cls, file: RecordFile, scope: Scope, earlier: Contents | None = None) -> Contents:
-        contents, known = cls(), earlier.by_content if earlier else {}
+    def of(cls, file: RecordFile, scope: Scope) -> Contents:
+        contents = cls()
         prose, calls = scope is Scope.PROSE, dict[str, Place]()
         for line in file.lines:
-            key = line, hash((file.raw(line), scope))
-            contents.by_content[key] = known[key] if key in known else _readable(file, line, prose)
-            for part, kind, group, size, words, call_id in contents.by_content[key]:
+            for part, kind, group, size, words, call_id in _readable(file, line, prose):
                 place = Place(line, part)
                 contents.turns.update([place] * (kind == "prompt"))
                 if size:

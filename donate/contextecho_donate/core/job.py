@@ -179,7 +179,7 @@ class Job:
             # A replacement is of the turns that were sent.
             sent = self.past.records_in(self.replaces) if self.replaces and not self.sent_copy else 0
             self._redactor = self._redactor or Redactor(private_folder(self.folder), sent)
-            result = self._redactor.redact(recipe, progress, pool, earlier)
+            result = self._redactor.redact(recipe, progress, pool)
         self.result = result
         return result
 
@@ -215,7 +215,9 @@ class Job:
 
     def _progress_while_useful(self, recipe: Recipe) -> Progress:
         def report(stage: str, done: int, total: int) -> None:
-            if not self._is_checking or not recipe.redacts_like(self.recipe):
+            analysing = self._redactor and not self._redactor.has_analysed(recipe)
+            useful = recipe.is_analysed_like(self.recipe) if analysing else recipe == self.recipe
+            if not self._is_checking or not useful:
                 raise Cancelled
             self.status = Status(True, printable(stage), done, total)
 

@@ -11,11 +11,12 @@ from contextecho_consent.choices import Mark, Marks
 from contextecho_discovery import alone, open_session
 from contextecho_donate.core.contents import Contents
 from contextecho_redaction import AuditReport, Drops, Options, Origin, Redaction, redact_file
+from contextecho_redaction.analysis import analyse, analysed_by
 from contextecho_redaction.drops.leftovers import Leftover, leftovers, taken_along
 from contextecho_redaction.drops.sources import Sources
 from contextecho_redaction.records.record_file import RecordFile
 from contextecho_redaction.records.workers import Pool
-from contextecho_redaction.whole import Whole
+from contextecho_redaction.renderer import Renderer
 from contextecho_schemas import Blocked, Progress
 from contextecho_schemas.scratch import remove
 
@@ -31,10 +32,12 @@ class Recipe:
     cuts: tuple[Mark, ...]
     model_installed: bool
 
-    def redacts_like(self, other: Recipe) -> bool:
-        """Whether they differ only in what is left out afterwards."""
-        options = replace(other.options, scope=self.options.scope)
-        return (self.source, self.options, self.model_installed) == (other.source, options, other.model_installed)
+    def is_analysed_like(self, other: Recipe) -> bool:
+        return (self.source, analysed_by(self.options), self.model_installed) == (
+            other.source,
+            analysed_by(other.options),
+            other.model_installed,
+        )
 
     def placed(self, marks: Marks) -> Drops:
         places = {place for found in marks.find(self.drops).values() for place in found}
@@ -89,46 +92,47 @@ def redact_once(recipe: Recipe, out: Path, progress: Progress, pool: Pool) -> Re
 
 
 class Redactor:
-    """For a review. It keeps what makes the next edit quick, and covers only what was there at the first reading."""
+    """For a review. It analyses once, and covers only what was there at that first reading."""
 
     def __init__(self, folder: Path, last_line: int = 0) -> None:
         self._folder, self._last_line = folder, last_line
         self._numbers = count(1)
-        self._redacted: tuple[Recipe, Whole] | None = None
+        self._analysed: tuple[Recipe, Renderer] | None = None
         self._read: tuple[Path, tuple[int, int], Marks] | None = None
 
-    def redact(self, recipe: Recipe, progress: Progress, pool: Pool, earlier: Result | None) -> Result:
-        """`progress` is called through both stages. `earlier` is the result that is being shown."""
-        whole, marks = self._whole(recipe, progress, pool)
-        drops, scope = replace(recipe.placed(marks), last_line=marks.records), recipe.options.scope
-        redaction = whole.select(out := self._new_path(), scope, drops, progress, pool)
+    def redact(self, recipe: Recipe, progress: Progress, pool: Pool) -> Result:
+        """`progress` is called through both stages."""
+        renderer, marks = self._renderer(recipe, progress, pool)
+        drops = replace(recipe.placed(marks), last_line=marks.records)
+        out = self._folder / f"{next(self._numbers)}.jsonl"  # a page may still be reading the previous copy
+        redaction = renderer.render(out, recipe.options, drops, progress, pool)
         progress("Opening it", 0, 0)
-        file, places = RecordFile(out, redaction.line_map, redaction.agent), drops.places(whole.sources)
-        with RecordFile(whole.path, agent=redaction.agent) as uncut:
-            left, taken = leftovers(uncut, file, places), taken_along(uncut, file, places)
-        contents = Contents.of(file, scope, earlier.index.contents if earlier else None)
-        return Result(recipe, redaction, marks.records, Index(file, marks, contents, whole.sources, left, taken))
+        file, left, taken = RecordFile(out, redaction.line_map, redaction.agent), {}, {}
+        if places := drops.places(renderer.sources):
+            with RecordFile(renderer.uncut, agent=redaction.agent) as uncut:
+                left, taken = leftovers(uncut, file, places), taken_along(uncut, file, places)
+        contents = Contents.of(file, recipe.options.scope)
+        return Result(recipe, redaction, marks.records, Index(file, marks, contents, renderer.sources, left, taken))
+
+    def has_analysed(self, recipe: Recipe) -> bool:
+        return bool(self._analysed and self._analysed[0].is_analysed_like(recipe))
 
     def tidy(self, shown: Result | None) -> None:
         """An earlier copy holds what the donor has since taken out."""
-        needed = (shown and shown.index.file.path, self._redacted and self._redacted[1].path)
+        needed = (shown and shown.index.file.path, self._analysed and self._analysed[1].current_copy)
         for path in self._folder.iterdir():
             if path not in needed:
                 remove(path)
 
-    def _whole(self, recipe: Recipe, progress: Progress, pool: Pool) -> tuple[Whole, Marks]:
-        if self._redacted and self._read and self._redacted[0].redacts_like(recipe):
-            return self._redacted[1], self._read[2]
-        marks, out = self._marks(recipe.source), self._new_path()
-        if self._redacted and self._redacted[0].model_installed == recipe.model_installed:
-            whole = self._redacted[1].under(recipe.options, out, progress, pool)
-        else:
-            whole = Whole.write(open_session(recipe.source), out, recipe.options, progress, pool, for_review=True)
-        _ = whole.sources  # read from the source too, so before it is known not to have been rewritten
-        if self._marks(recipe.source) != marks:
-            raise Blocked("The agent rewrote the session while it was being read.", "Try again.")
-        self._redacted = recipe, whole
-        return whole, marks
+    def _renderer(self, recipe: Recipe, progress: Progress, pool: Pool) -> tuple[Renderer, Marks]:
+        marks = self._marks(recipe.source)
+        if not self._analysed or not self.has_analysed(recipe):
+            renderer = Renderer(analyse(open_session(recipe.source), recipe.options, progress, pool), self._folder)
+            _ = renderer.sources  # read from the source too, so before it is known not to have been rewritten
+            if self._marks(recipe.source) != marks:
+                raise Blocked("The agent rewrote the session while it was being read.", "Try again.")
+            self._analysed = recipe, renderer
+        return self._analysed[1], marks
 
     def _marks(self, source: Path) -> Marks:
         """As the source is now. If it is no longer what was redacted, that is let go."""
@@ -138,10 +142,6 @@ class Redactor:
             same_source = self._read and self._read[0] == source
             marks = Marks.of(session, self._read[2].records if self._read and same_source else self._last_line or None)
             if not self._read or not same_source or marks != self._read[2]:
-                self._redacted = None
+                self._analysed = None
             self._read = source, revision, marks
         return self._read[2]
-
-    def _new_path(self) -> Path:
-        """Never used before: a page may still be reading the previous copy."""
-        return self._folder / f"{next(self._numbers)}.jsonl"

@@ -13,7 +13,7 @@ from contextecho_redaction import PLACEHOLDER_PATTERN
 from contextecho_schemas.text import printable
 
 PLACEHOLDER = re.compile(PLACEHOLDER_PATTERN)
-_REPLACED = re.compile(rf"{PLACEHOLDER_PATTERN}|(?<![\w#-])c00[0-9a-f]{{4}}0*(?![\w-])")  # or a commit's stand-in
+_REPLACED = re.compile(rf"{PLACEHOLDER_PATTERN}|c(?<![\w#-]c)00[0-9a-f]{{4}}0*(?![\w-])")  # or a commit's stand-in
 _BETWEEN_WORDS = re.compile(r"(?<=[^\W_]{2})(?:\s+|[-_])(?=[^\W_]{2})")
 _LEAD_IN, _BEFORE, _AFTER = 60, 36, 56
 SNIPPET = 160

@@ -42,7 +42,7 @@ class Subject:
         with self._lock:
             if not self._wider or self._wider.recipe != recipe:
                 self._redactor = self._redactor or Redactor(self._stack.enter_context(scratch_folder()), result.records)
-                self._wider = self._redactor.redact(recipe, progress, self._run.context.pool(), None)
+                self._wider = self._redactor.redact(recipe, progress, self._run.context.pool())
                 self._wider.close()
                 self._redactor.tidy(self._wider)
             return self._wider.report.audited()

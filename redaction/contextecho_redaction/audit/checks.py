@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import hashlib
 from collections import Counter, deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from itertools import chain, repeat
 from pathlib import Path
 from typing import Any
 
-from contextecho_discovery import Adapter, Message, Source, dump_record, open_session, parse_line
+from contextecho_discovery import Adapter, Source, dump_record, open_session, parse_line
 from contextecho_discovery.agents.plain_text import PlainText
 from contextecho_discovery.lines import Lines
 from contextecho_redaction.audit.blunt import sightings
@@ -17,7 +18,7 @@ from contextecho_redaction.audit.raw_search import RawSearch, shadowed
 from contextecho_redaction.audit.suspects import Candidates, doubted
 from contextecho_redaction.detect.detector import clues_in_json, detector_for
 from contextecho_redaction.detect.kingfisher import ScannerUnavailable
-from contextecho_redaction.detect.memo import memo_of
+from contextecho_redaction.detect.scans import Scans
 from contextecho_redaction.donor.knowledge import IN_A_HOST, Knowledge
 from contextecho_redaction.kinds import Check, Kind
 from contextecho_redaction.options import Options
@@ -27,8 +28,16 @@ from contextecho_redaction.records.talk import writer_of
 from contextecho_redaction.records.walk import Visitor, walk
 from contextecho_redaction.records.workers import Pool, worker_count
 from contextecho_redaction.render.doubts import Doubt, Doubts
-from contextecho_redaction.results import SEAL, AuditedTexts, AuditReport, CheckResult, Finding, Proof
-from contextecho_redaction.rules.secrets.outputs import Printed, may_pair
+from contextecho_redaction.results import (
+    SEAL,
+    AuditedTexts,
+    AuditReport,
+    ChangedSinceAudit,
+    CheckResult,
+    Finding,
+    Proof,
+)
+from contextecho_redaction.rules.secrets.outputs import Printed
 from contextecho_redaction.text.spans import FOR_THE_ORIGINAL, public_sites, settle, to_remove
 from contextecho_redaction.values.census import Census, merged
 from contextecho_redaction.values.ids import is_replaced
@@ -54,7 +63,8 @@ class _Found:
     candidates: Candidates = field(default_factory=Candidates)
     printed: Printed = field(default_factory=Printed)
     failure: str = ""
-    plain: set[bytes] = field(default_factory=set)
+    linked: set[int] = field(default_factory=set)
+    """The lines that show a site to be public, or hold one that must be."""
 
     def add(self, finding: Finding) -> None:
         self.counts[finding.check] += 1
@@ -69,74 +79,58 @@ class _Found:
             self.add(replace(finding, line=finding.line + self.lines))
         self.unless_public += ((site, replace(one, line=one.line + self.lines)) for site, one in other.unless_public)
         self.public |= other.public
-        self.plain |= other.plain
+        self.linked.update(line + self.lines for line in other.linked)
         self.candidates.merge(other.candidates)
         self.counts, self.lines, self.failure = total, self.lines + other.lines, self.failure or other.failure
 
 
-@dataclass
-class Checked:
-    """What the audits of one session's earlier versions saw, so that the next reads only the lines that changed."""
-
-    plain: set[bytes] = field(default_factory=set)
-    """The digest of each line that had no finding, showed nothing to be public, and pairs with no other."""
-    candidates: Candidates = field(default_factory=Candidates)
+@dataclass(frozen=True)
+class Audit:
+    report: AuditReport
+    suspected: list[Doubt]
+    linked: set[int]
 
 
 class Inspect:
-    """The job for one chunk."""
+    """The job for one chunk, with what the rules have found in its texts so far."""
 
-    def __init__(
-        self, agent: Adapter, knowledge: Knowledge, suspects: bool, run: str = "", checked: Checked | None = None
-    ) -> None:
-        """`run` names the redaction that has just written the file. `run_audit` adds to `checked`."""
+    def __init__(self, agent: Adapter, knowledge: Knowledge, suspects: bool) -> None:
         self.agent = agent
-        self.run, self.checked = run, checked
         self.knowledge = knowledge
         self.suspects = suspects
         self.from_hosts = frozenset(text for text, (reason, _) in knowledge.questions.items() if reason == IN_A_HOST)
         self.raw = RawSearch(knowledge)
 
-    def __call__(self, chunk: Chunk) -> _Found:
-        inspector = _Inspector(self)
-        found, known = inspector.found, self.checked.plain if self.checked else None
-        for line in chunk:
-            digest = b"" if known is None else hashlib.sha256(line).digest()[:16]
-            if known and digest in known:
-                found.lines += 1
-                continue
-            before = found.counts.total(), len(found.unless_public), len(found.public)
-            messages = inspector.read(line, list(self.raw.kinds_in(line)))
-            after = found.counts.total(), len(found.unless_public), len(found.public)
-            if digest and before == after and not any(map(may_pair, messages)):
-                found.plain.add(digest)
+    def __call__(self, task: tuple[Chunk, Iterable[bytes]]) -> _Found:
+        inspector = _Inspector(self, Scans(*task[1]))
+        for line in task[0]:
+            inspector.read(line, list(self.raw.kinds_in(line)))
         if self.suspects:
             inspector.look_again()
-        return found
+        return inspector.found
 
 
 class _Inspector(Visitor):
-    def __init__(self, job: Inspect) -> None:
+    def __init__(self, job: Inspect, scans: Scans) -> None:
         super().__init__(job.agent.layout, detector_for(job.knowledge.rules).reacts_to)
         self.found = _Found()
-        self._job, self._memo = job, memo_of(job.run) if job.run else None
+        self._job, self._scans = job, scans
         self._kinds: list[_Seen] = []
         self._done: dict[tuple[str, str], list[_Seen]] = {}
 
-    def read(self, line: bytes, in_raw_bytes: list[Kind]) -> list[Message]:
-        """Gives the line's messages."""
+    def read(self, line: bytes, in_raw_bytes: list[Kind]) -> None:
         found, agent = self.found, self._job.agent
         found.lines += 1
-        self._kinds = []
+        self._kinds, public = [], len(found.public)
         records, damaged = parse_line(line, exact=False)
         if damaged:
             found.add(Finding(found.lines, None, "Not a valid JSON object"))
         elif len(dump_record(records[0])) != len(line) + 1:
             records += shadowed(line)
         messages = [one for record in records for one in writer_of(record, agent).messages(record, found.lines)]
+        if self._job.suspects:
+            found.candidates.note_prose(messages, self._job.from_hosts)
         for record in records:
-            if self._job.suspects:
-                found.candidates.note_prose(record, agent, self._job.from_hosts)
             walk(record, self)
         if in_raw_bytes and not any(kind.is_credential for kind, _ in self._kinds):
             self._kinds += ((kind, "") for kind in in_raw_bytes)
@@ -150,7 +144,8 @@ class _Inspector(Visitor):
                 found.unless_public.append((site, finding))
             else:
                 found.add(finding)
-        return messages
+        if len(found.public) > public or any(site for _, site in self._kinds):
+            found.linked.add(found.lines)
 
     def look_again(self) -> None:
         """With the blunt detector, at every text of the chunk."""
@@ -183,7 +178,7 @@ class _Inspector(Visitor):
     def _kinds_in(self, text: str, label: str) -> list[_Seen]:
         runs: list[str] = []
         try:
-            spans = self._job.knowledge.findings(text, label, doubts=runs, memo=self._memo)
+            spans = self._job.knowledge.findings(text, label, self._scans, runs)
         except ScannerUnavailable as error:
             self.found.failure = error.cause.rstrip(".")
             return []
@@ -212,17 +207,15 @@ def audit_file(
     knowledge = knowledge or Knowledge.given(Options())
     source = open_session(path)
     with Pool(worker_count(source, workers, knowledge.rules)) as pool:
-        report, suspected = run_audit(source, Inspect(source.agent, knowledge, suspects), progress, pool)
-    if not suspected:
-        return report
-    doubts = Doubts(suspected, source.agent, StandIns({}, knowledge.put_back))
-    deque(doubts.without(source.lines), 0)
-    return replace(report, suspects=doubts.taken_out())
+        audit = run_audit(source, Inspect(source.agent, knowledge, suspects), progress, pool)
+        doubts = Doubts(audit.suspected, source.agent, StandIns({}, knowledge.put_back))
+        deque(doubts.without(source.lines, pool) if audit.suspected else (), 0)
+    return replace(audit.report, suspects=doubts.taken_out())
 
 
 def suspected_in(lines: list[bytes], agent: Adapter, knowledge: Knowledge) -> list[Doubt]:
     """In redacted records that are held in memory."""
-    found = _merged(map(Inspect(agent, knowledge, True), batched(lines)))
+    found = _merged(map(Inspect(agent, knowledge, True), _afresh(lines)))
     return _suspected(found, knowledge, lambda census: map(census, batched(lines)))
 
 
@@ -234,30 +227,51 @@ def _suspected(found: _Found, knowledge: Knowledge, read: Callable[[Census], Ite
 def audit_texts(texts: Iterable[str], knowledge: Knowledge | None = None) -> AuditedTexts:
     """Run the 13 checks on some strings, in memory. Raises `AuditFailed`; a finding's line is its string's number."""
     texts, job = tuple(texts), Inspect(PlainText(), knowledge or Knowledge.given(Options()), False)
-    found = _merged(map(job, batched(dump_record(PlainText.record(text)).rstrip() for text in texts)))
+    found = _merged(map(job, _afresh(dump_record(PlainText.record(text)).rstrip() for text in texts)))
     _report(found, job, Path(), "", sum(map(len, texts))).require_passed()
     return AuditedTexts(texts, SEAL)
 
 
 def run_audit(
-    source: Source, job: Inspect, progress: Progress | None, pool: Pool, counts: Iterable[int] = ()
-) -> tuple[AuditReport, list[Doubt]]:
+    source: Source,
+    job: Inspect,
+    progress: Progress | None,
+    pool: Pool,
+    counts: Iterable[int] = (),
+    scans: Iterable[Iterable[bytes]] = (),
+) -> Audit:
+    """The redaction that has just written the file gives the `counts` of its chunks' lines, and their `scans`."""
     path, read = source.path, hashlib.sha256()  # of the very bytes that are judged, so no edit can slip between the two
     lines = Lines(path, read.update) if source.is_file else source.lines
-    found = _merged(pool.map(job, chunks_of(lines, "Auditing", progress, counts)))
-    if not found.lines:
+    tasks = zip(chunks_of(lines, "Auditing", progress, counts), chain(scans, repeat(())), strict=False)
+    if not (found := _merged(pool.map(job, tasks))).lines:
         raise BadInput(f"{path} is empty.", "Name a session's .jsonl file.")
-    if job.checked and not found.failure:
-        job.checked.plain |= found.plain
-        job.checked.candidates.merge(found.candidates)
-        found.candidates = job.checked.candidates
     suspected = (
         _suspected(found, job.knowledge, lambda census: pool.map(census, batched(source.lines))) if job.suspects else []
     )
     if not isinstance(lines, Lines) or lines.packed:  # an archive's header, say, was never judged
-        return _report(found, job, path, _digest(source), lines.size), suspected
-    report = _report(found, job, path, read.hexdigest(), lines.size)
-    return replace(report, proof=Proof(report.sha256, job.agent, SEAL)) if report.passed else report, suspected
+        return Audit(_report(found, job, path, _digest(source), lines.size), suspected, found.linked)
+    return Audit(_proven(_report(found, job, path, read.hexdigest(), lines.size), job), suspected, found.linked)
+
+
+def audit_changes(earlier: Audit, before: Path, after: Path, job: Inspect, pool: Pool) -> AuditReport:
+    """Of a file that differs in some lines from one that passed. If it fails, only a whole audit tells where."""
+    old, new = hashlib.sha256(), hashlib.sha256()
+    pairs = enumerate(zip(Lines(before, old.update), lines := Lines(after, new.update), strict=True), 1)
+    changed = (now for number, (was, now) in pairs if now != was or number in earlier.linked)
+    found = _merged(pool.map(job, _afresh(changed)))
+    if not earlier.report.passed or old.hexdigest() != earlier.report.sha256:
+        raise ChangedSinceAudit(before)
+    found.lines = earlier.report.records
+    return _proven(_report(found, job, after, new.hexdigest(), lines.size), job)
+
+
+def _afresh(lines: Iterable[bytes]) -> Iterator[tuple[Chunk, tuple[()]]]:
+    return ((chunk, ()) for chunk in batched(lines))
+
+
+def _proven(report: AuditReport, job: Inspect) -> AuditReport:
+    return replace(report, proof=Proof(report.sha256, job.agent, SEAL)) if report.passed else report
 
 
 def _merged(parts: Iterable[_Found]) -> _Found:

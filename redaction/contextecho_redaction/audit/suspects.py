@@ -10,13 +10,13 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
-from contextecho_discovery import Adapter
+from contextecho_discovery import Message
 from contextecho_redaction.audit.blunt import WORTH_ASKING, Sighting
 from contextecho_redaction.donor.knowledge import DOUBT_WEIGHTS, IN_A_HOST, Knowledge
 from contextecho_redaction.kinds import Check, Kind
 from contextecho_redaction.names.gate import ASSISTANTS
 from contextecho_redaction.prose.vocabulary import is_public
-from contextecho_redaction.records.talk import without_code, writer_of
+from contextecho_redaction.records.talk import without_code
 from contextecho_redaction.render.doubts import Doubt
 from contextecho_redaction.results import Suspect
 from contextecho_redaction.rules.personal.domains import is_private_host, is_reserved, registered_name
@@ -37,7 +37,6 @@ from contextecho_redaction.words.lexicon import (
     name_words,
     word_list,
 )
-from contextecho_schemas import Record
 
 LIKELY = 5
 """What scores less is not suspected. A weight runs from 0 to 10, and many occurrences add up to 2."""
@@ -101,8 +100,8 @@ class Candidates:
             if one.weight >= WORTH_ASKING and '\\"' not in one.text and (site := _site_of(one)) is not None:
                 self._note(one.text, Candidate(LIKELY + 4 * (one.weight - WORTH_ASKING), one.reason, one.check, site))
 
-    def note_prose(self, record: Record, agent: Adapter, from_hosts: frozenset[str]) -> None:
-        for message in writer_of(record, agent).messages(record, 0):
+    def note_prose(self, messages: Iterable[Message], from_hosts: frozenset[str]) -> None:
+        for message in messages:
             if message.kind not in ("prompt", "reply", "summary"):
                 continue
             text, coined = without_code(message.text), set[tuple[str, str]]()
@@ -239,7 +238,8 @@ def _site_of(seen: Sighting) -> str | None:
     """The blunt detector sees every link and address. None for one that is known to be public or an example."""
     if seen.check is Check.EMAIL:
         mailbox, _, domain = seen.text.rpartition("@")
-        personal = "." in mailbox or "mail" in domain or any(map(is_given_name, name_words(mailbox)))
+        coined = "mail" in domain and not is_wordy(mailbox)
+        personal = "." in mailbox or coined or any(map(is_given_name, name_words(mailbox)))
         of_a_program = is_public(domain.partition(".")[0]) and not personal
         return None if is_reserved(domain) or of_a_program else ""
     if seen.check is not Check.URL:

@@ -12,7 +12,7 @@ import hyperscan
 import regex
 
 from contextecho_redaction.detect import kingfisher
-from contextecho_redaction.detect.memo import SHORTEST, Memo
+from contextecho_redaction.detect.scans import NOTHING, Scans, digest_of
 from contextecho_redaction.kinds import Kind
 from contextecho_redaction.rule_cache import Triggers, compiled_triggers, trigger_database
 from contextecho_redaction.rules import AMONG_SIBLINGS, RULES
@@ -61,25 +61,26 @@ class Detector:
         label: str = "",
         doubts: list[str] | None = None,
         also: Finder | None = None,
-        memo: Memo | None = None,
+        scans: Scans | None = None,
     ) -> list[Span]:
         """`label` is the JSON key that `text` stands under. Random strings that no rule claims go into `doubts`.
 
         `also` is run on every reading of the text too, which saves decoding it twice.
         """
         found = find_in_every_reading(
-            text, lambda seen: self._recalled(seen, doubts, memo) + (also(seen) if also else [])
+            text, lambda seen: self._recalled(seen, doubts, scans) + (also(seen) if also else [])
         )
         if label and len(text) < 4096 and "\n" not in text and self.reacts_to(label):
-            found = found + self._under_key(text, label, memo)
+            found = found + self._under_key(text, label, scans)
         return outside_placeholders(text, found)
 
-    def _recalled(self, text: str, doubts: list[str] | None, memo: Memo | None) -> list[Span]:
-        if memo is None or len(text) < SHORTEST:
+    def _recalled(self, text: str, doubts: list[str] | None, scans: Scans | None) -> list[Span]:
+        if scans is None:
             return self._read(text, doubts)
-        if (found := memo.found.get(key := hash(text) * 2**32 + len(text))) is None:
+        if (found := scans.known.get(key := digest_of(text))) is None:
             runs: list[str] = []
-            memo.keep(key, found := (tuple(self._read(text, runs)), tuple(runs)))
+            spans = self._read(text, runs)
+            found = scans.known[key] = (tuple(spans), tuple(runs)) if spans or runs else NOTHING
         if doubts is not None:
             doubts += found[1]
         return list(found[0])
@@ -88,13 +89,13 @@ class Detector:
         """Whether any rule cares what stands under this key."""
         return any(self._hits(f'"{label}": "{v}"').keys() - self._hits(f'"_": "{v}"').keys() for v in _PROBES)
 
-    def _under_key(self, text: str, label: str, memo: Memo | None) -> list[Span]:
+    def _under_key(self, text: str, label: str, scans: Scans | None) -> list[Span]:
         """A key and its value are read as the line of text they would make, so one set of rules serves both."""
         quoted = len(text) > 2 and text[0] == text[-1] == '"'  # its own quotes then serve
         lead = f'"{label}": ' + '"' * (not quoted)
         line = f'"{label}": "' + (text[1:-1] if quoted else text).replace('"', "^").replace("\\", "^") + '"'
         spans = []
-        for span in self._recalled(line, None, memo) if line.isascii() else self._find(line, None):
+        for span in self._recalled(line, None, scans) if line.isascii() else self._find(line, None):
             start, end = span.start - len(lead), min(len(text), span.end - len(lead))
             if 0 <= start < end:
                 spans.append(

@@ -11,7 +11,7 @@ from functools import cache
 from contextecho_discovery.agents import every_layout
 from contextecho_discovery.agents.layout import tag_length
 from contextecho_redaction.detect.detector import detector_for
-from contextecho_redaction.detect.memo import Memo
+from contextecho_redaction.detect.scans import Scans
 from contextecho_redaction.donor.folders import copied_from
 from contextecho_redaction.kinds import Check, Kind
 from contextecho_redaction.options import Options
@@ -50,7 +50,7 @@ class Knowledge:
         self.numbers = Counter(taken)
         self._entries: defaultdict[str, dict[str, Replacement]] = defaultdict(dict)
         """By tag, and then by folded value."""
-        self._searched: dict[Kind, set[str]] = {}
+        self._searched: dict[Kind, dict[str, None]] = {}
         self._matcher = Matcher()
         self._reasons: dict[Replacement, tuple[Evidence, str]] = {}
         self._commits: dict[str, int] = {}
@@ -95,8 +95,8 @@ class Knowledge:
             self._entries[kind.tag][fold(value)] = (kind, placeholder, value)
         elif kind is not Kind.VENDOR_ID:
             self._number(kind, value)
-        if not local and value not in self._searched.setdefault(kind, set()):
-            self._searched[kind].add(value)
+        if not local and value not in self._searched.setdefault(kind, {}):
+            self._searched[kind][value] = None
             forms = forms_of(kind, value if kind.is_credential else _composed(value), self.is_a_word)
             self._matcher.add(kind, value, forms)
             if kind is Kind.EMAIL and self._is_the_donor(value.partition("@")[0]):
@@ -170,17 +170,9 @@ class Knowledge:
         entry = self._entries.get(span.kind.tag, {}).get(fold(value))
         return entry or (span.kind, f"<{span.kind.tag}>", span.value)
 
-    def find(
-        self,
-        text: str,
-        label: str = "",
-        *,
-        rules: bool = True,
-        doubts: list[str] | None = None,
-        memo: Memo | None = None,
-    ) -> list[Span]:
+    def find(self, text: str, label: str = "", scans: Scans | None = None) -> list[Span]:
         """Everything to remove from a text."""
-        spans = self.findings(text, label, rules=rules, doubts=doubts, memo=memo)
+        spans = self.findings(text, label, scans)
         return spans and [span for span in to_remove(spans) if span.site not in self.public]
 
     def replaced(self, text: str) -> str:
@@ -189,20 +181,9 @@ class Knowledge:
             text = text[: span.start] + self.entry(span)[1] + text[span.end :]
         return text
 
-    def findings(
-        self,
-        text: str,
-        label: str = "",
-        *,
-        rules: bool = True,
-        doubts: list[str] | None = None,
-        memo: Memo | None = None,
-    ) -> list[Span]:
+    def findings(self, text: str, label: str, scans: Scans | None, doubts: list[str] | None = None) -> list[Span]:
         """What the rules and the learned values find, whatever its evidence, less what the donor chose to keep."""
-        if rules:
-            spans = detector_for(self.rules).spans(text, label, doubts, self._matcher.find, memo)
-        else:
-            spans = self._matcher.spans(text)
+        spans = detector_for(self.rules).spans(text, label, doubts, self._matcher.find, scans)
         if spans and (start := tag_length(text, self._client_tags)):
             spans = [span for span in spans if span.end > start or not span.end]
         if spans and self._kept_values:
@@ -214,19 +195,6 @@ class Knowledge:
                 and not (_can_be_kept(span.kind) and any(k.start <= span.start and span.end <= k.end for k in kept))
             ]
         return spans
-
-    def added_since(self, earlier: Knowledge) -> Matcher | None:
-        """Matches every text that this may redact otherwise than `earlier` did. None if that could be any text."""
-        same = all(getattr(self, part) == getattr(earlier, part) for part in ("public", "_commits", "_kept_values"))
-        kept = all(old.items() <= self._entries.get(tag, {}).items() for tag, old in earlier._entries.items())
-        if not same or not kept:
-            return None
-        if added := self._matcher.added_since(earlier._matcher):
-            for tag, entries in self._entries.items():
-                old = earlier._entries.get(tag, {})
-                new = (value for key, (_, _, value) in entries.items() if key not in old)
-                added.add(Kind.TERM, "", (Form(value, Where.ANYWHERE) for value in new))
-        return added
 
     def values(self, *kinds: Kind) -> list[str]:
         return [value for kind in kinds for value in self._searched.get(kind, ())]

@@ -34,9 +34,9 @@ class Dropping:
         self._wanted = dict.fromkeys(in_bulk, True) | dict.fromkeys(drops, False)
         lines = FileLines(source, in_bulk).of(in_bulk)
         self._finder = LineFinder(lines) if lines else None
-        read = [line for place in sorted(self._wanted) if place.line <= len(source) for line in self._drop(place)]
-        self.basis = object() if cut else (self._wanted, [hash(source.raw(line)) for line in read], lines)
-        """While this stays equal, the same line gives the same record."""
+        for place in sorted(self._wanted):
+            if place.line <= len(source):
+                self._drop(place)
         self.lines = list(range(1, (cut.line if cut else last_line) + 1))
         self._cut_off: set[str] = set()
         if cut:
@@ -56,9 +56,7 @@ class Dropping:
             self._previous = agent.facts(record).id or self._previous
         return record
 
-    def _drop(self, place: Place) -> Iterator[int]:
-        """Yields the lines that it goes by."""
-        yield place.line
+    def _drop(self, place: Place) -> None:
         copies, record = self._copies, self._source.record(place.line)
         messages = self._source.messages(place.line, record)
         if place.part == WHOLE_RECORD or place.part >= len(messages):
@@ -71,7 +69,6 @@ class Dropping:
             copies.drop(message, record)
         if message.kind.startswith("tool_") and (call := _call_of(message, self._source)):
             copies.drop_files(files_named(call.text))
-            yield call.line
 
 
 def with_progress(lines: Sequence[int], progress: Progress) -> Iterator[int]:

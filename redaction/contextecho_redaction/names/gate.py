@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 import regex
 
-from contextecho_discovery import Adapter
 from contextecho_redaction.names.unaided import names_without_the_model
-from contextecho_redaction.records.talk import prose_in
 from contextecho_redaction.text.decoding import as_seen
 from contextecho_redaction.text.spans import WEAK, Evidence
 from contextecho_redaction.values.cues import is_cued
@@ -26,7 +25,6 @@ from contextecho_redaction.words.lexicon import (
     without_accents,
     word_list,
 )
-from contextecho_schemas import Record
 
 TRIES = 2
 """Passages read for one word in one kind of place. A word found to be a name in any of them is taken for one."""
@@ -69,8 +67,8 @@ class Passages:
     def mostly_english(self) -> bool:
         return 3 * (self.prose - self.languages[ENGLISH] - self.languages[""]) <= self.languages[ENGLISH]
 
-    def read(self, record: Record, agent: Adapter, *, for_the_model: bool) -> None:
-        for text in map(as_seen, prose_in(record, agent)):
+    def read(self, prose: Iterable[str], *, for_the_model: bool) -> None:
+        for text in map(as_seen, prose):
             language = language_of(text)
             self.languages[language] += len(text)
             if language not in ("", ENGLISH) and len(self.foreign_words) < _MOST_FOREIGN_WORDS:
@@ -78,11 +76,12 @@ class Passages:
                 self.foreign_words |= dict.fromkeys(filter(str.islower, words), language)
             for line in text.splitlines():
                 if for_the_model or language not in ("", ENGLISH) or not line.isascii():
-                    self._read_line(line, language)
+                    self._read_line(line, language, for_the_model)
 
-    def _read_line(self, line: str, of_the_message: str) -> None:
+    def _read_line(self, line: str, of_the_message: str, for_the_model: bool) -> None:
         written, line = line, _SHOUTED.sub(_in_title_case, line)
-        words = [word for word in _WORD.finditer(line) if _may_be_a_name(word[0], line, *word.span())]
+        found_words = _WORD.finditer(line) if for_the_model else ()
+        words = [word for word in found_words if _may_be_a_name(word[0], line, *word.span())]
         if not words and line.isascii() and of_the_message in ("", ENGLISH):
             return
         language = language_of(line) or of_the_message

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-import regex
-
+from contextecho_redaction.rule_cache import compiled
 from contextecho_redaction.rules.personal.people import KOREAN_SURNAMES
 from contextecho_redaction.rules.rows import either
 from contextecho_redaction.text.spans import DOUBTFUL, STRONG, WEAK, Evidence
@@ -14,38 +13,37 @@ from contextecho_redaction.words.lexicon import is_common, is_given_name, is_kno
 
 _WORD = r"\p{Lu}\p{Ll}{1,24}+(?:-\p{Lu}\p{Ll}{1,24}+)?"
 _PARTICLE = r"(?:(?:van|von|der|de|da|dos|del|di|la|le) ){1,2}"
-_RUN = regex.compile(rf"(?<![\w<./\\-]){_WORD}(?: (?:{_PARTICLE})?{_WORD}){{0,3}}(?![\p{{LC}}\d_(]|\.\w)")
+_RUN = compiled(rf"(?<![\w<./\\-]){_WORD}(?: (?:{_PARTICLE})?{_WORD}){{0,3}}(?![\p{{LC}}\d_(]|\.\w)")
 _TITLES = either(
     r"Herrn?|Frau|Dr|Prof|Mme|Mlle|Monsieur|Madame|Sra?|Señora?|Senhora?|Dona|Doña|Sig|Signora?|Pani?|Panem",
     r"Meneer|Mevrouw|Kollegin|Kollege",
 )
-_TITLED = regex.compile(rf"\b{_TITLES}\.? (?:Dr\. )?(?P<name>{_WORD}(?: {_WORD})?)(?![\w(])")
+_TITLED = compiled(rf"\b{_TITLES}\.? (?:Dr\. )?(?P<name>{_WORD}(?: {_WORD})?)(?![\w(])")
 _ADDRESSING = either(
     r"anh|chị|ông|bà|kolleg\w+|collègue|colega|коллег\w+|господин\w*",
     r"danke|merci|gracias|obrigad[oa]|спасибо",
 )
-_ADDRESSED = regex.compile(rf"(?i)\b{_ADDRESSING},? \Z")
+_ADDRESSED = compiled(rf"(?i)\b{_ADDRESSING},? \Z")
 _VIETNAMESE = frozenset("Nguyễn Trần Lê Phạm Huỳnh Vũ Võ Đặng Bùi Đỗ Ngô".split())  # noqa: SIM905
 _CHINESE = (
     "王李张張刘劉陈陳杨楊黄黃赵趙吴吳周徐孙孫马馬朱胡郭何林罗羅郑鄭梁谢謝宋唐许許韩韓"
     "冯馮邓鄧曹彭曾肖田董袁潘蒋蔣蔡杜叶葉苏蘇魏吕呂丁沈姚卢盧姜崔谭譚陆陸汪廖贾賈"
 )
-_HONOURED = regex.compile(
+_HONOURED = compiled(
     either(
         r"(?<!\p{Han})(?P<name>\p{Han}{2,5})(?<!皆|[客者員屋師母父兄姉供奥娘子家業]|[同仕多模異一各])(?:さん|くん|様|氏(?!名)|部長|課長)",
         rf"(?P<name>[{_CHINESE}]\p{{Han}}{{0,2}}?)(?<!.[的和与與给給是在让讓]|[优優首事预預])(?:先生(?![成效产產])|女士|老师|老師|经理|經理|教授)",
         rf"(?<!\p{{Hangul}})(?P<name>[{KOREAN_SURNAMES}]\p{{Hangul}}{{2}})(?<![자원객생장])(?: ?님| ?씨(?!앗))",
     )
 )
-_CALLED = regex.compile(
+_CALLED = compiled(
     r"(?:^|[。！？～~，]\s?)(?P<name>\p{Han}{1,2}[醬酱]|[\p{Han}\p{Katakana}ー]{1,6}ちゃん(?!と)"
     r"|(?:\p{Han}{1,2}[桑哥姐]|[\p{Katakana}ー]{2,8}(?:さん|くん)"
     rf"|[老小阿][{_CHINESE}]|[{_CHINESE}][总總工])(?=[～~，,、！!]))",
-    regex.MULTILINE,
 )
 """A familiar name, by which somebody is addressed at the start of a clause."""
-_AN_ARTICLE = regex.compile(r"(?i)\b(?:d(?:e[mnrs]|ie|as)|k?eine?[mnrs]?|[ai]m|zu[mr]|vom|beim) \Z")
-_INSIDE = regex.compile(r"[\p{Ll}\p{Lo},] ?\Z")
+_AN_ARTICLE = compiled(r"(?i)\b(?:d(?:e[mnrs]|ie|as)|k?eine?[mnrs]?|[ai]m|zu[mr]|vom|beim) \Z")
+_INSIDE = compiled(r"[\p{Ll}\p{Lo},] ?\Z")
 _WORDS_TOO = frozenset(
     {"mai", "mais", "sera", "clara", "rosa", "marco", "dan", "kim", "anh", "roman", "martin", "sana", "vera"}
 )

@@ -7,9 +7,8 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple
 
-import regex
-
 from contextecho_redaction.kinds import PLACEHOLDER_PATTERN
+from contextecho_redaction.rule_cache import compiled
 
 CODE, DIFF, LOG, DATA = "CODE", "DIFF", "LOG", "DATA"
 
@@ -31,9 +30,9 @@ _HTML = "div|span|form|table|html|head|body|nav|script|style|template|section|bu
 _FRAME = re.compile(rf"</?(?!(?:{_HTML})>)[a-z_]{{3,30}}>|[━─═]{{3,}}")
 """With which an assistant sets off its plan or a heading."""
 _TABLE_ROW = re.compile(r"[\s>]*\|.*\|\s*")
-_PHRASE = regex.compile(r"\b\p{L}\p{Ll}+ \p{Ll}{2,}|\p{Hiragana}{2}|\p{Han}{5}|\p{Hangul}{2} \p{Hangul}{2}")
-_SENTENCE = regex.compile(r"(?:(?<![^\s(])\p{L}[\p{Ll}\p{M}'’]*[,;:]? ){4}\p{L}|[\p{Lo}\p{M}、，ー ]{8}")
-_ENDS_A_SENTENCE = regex.compile(r"[\p{L}\p{M}\d)\"”*][.?!:。？！：]\**\s*$")
+_PHRASE = compiled(r"\b\p{L}\p{Ll}+ \p{Ll}{2,}|\p{Hiragana}{2}|\p{Han}{5}|\p{Hangul}{2} \p{Hangul}{2}")
+_SENTENCE = compiled(r"(?:(?<![^\s(])\p{L}[\p{Ll}\p{M}'’]*[,;:]? ){4}\p{L}|[\p{Lo}\p{M}、，ー ]{8}")
+_ENDS_A_SENTENCE = compiled(r"[\p{L}\p{M}\d)\"”*][.?!:。？！：]\**\s*$")
 _ASKS = re.compile(r"(?i)[?？]|\b(?:i|i'm|we|you|please|pls|why|what|how|let's|fix)\b")
 _KEYWORDS = (
     r"(?:import|from|package|use|using|require|include) \S+(?:;|$| import | as | from )|import [{*(\"']"

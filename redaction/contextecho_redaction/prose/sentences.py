@@ -12,6 +12,7 @@ from contextecho_redaction.kinds import PLACEHOLDER_PATTERN, Kind
 from contextecho_redaction.prose.blocks import Block, blocks_of
 from contextecho_redaction.prose.stand_ins import StandIns
 from contextecho_redaction.prose.vocabulary import ending_of, is_english, is_public, is_public_file, may_stay
+from contextecho_redaction.rule_cache import compiled
 from contextecho_redaction.text.spans import PLACEHOLDER
 from contextecho_redaction.values.cues import is_cued
 from contextecho_redaction.values.naming import is_called_a_project
@@ -22,7 +23,7 @@ from contextecho_schemas.text import counted
 _LATIN = r"\p{Latin}\p{Inherited}"
 _ATOM = rf"(?:{PLACEHOLDER_PATTERN}|[{_LATIN}0-9])"
 _ARGUMENTS = r"(?:\([^()\n]{0,200}\)|\[[^\[\]\s]{0,60}\](?!\()|<[\w ,\[\]]{1,40}>|\{[\w,.$-]{0,60}\})"
-_TOKEN = regex.compile(
+_TOKEN = compiled(
     r"(?P<fence>`++)(?P<code>[^\n]+?)(?P=fence)(?!`)"
     r"|(?<=\]\()(?P<target><[^<>\n]{1,300} [^<>\n]{1,300}>|[^()\s]+)(?=\))"
     r"|(?P<link>\b[a-z]{2,12}://[^\s<>`)\]\"'”’\p{Han}\p{Hiragana}\p{Katakana}（）、。，]*+(?:<[A-Z_\d]+>[^\s<>`)\]\"']*+)*(?<![.,;:!?*]))"
@@ -36,10 +37,10 @@ _QUANTITY = re.compile(
 _ISSUE = re.compile(r"#\d{2,}")
 _ABBREVIATION = re.compile(r"(?i)(?:[a-z]\.){1,3}[a-z]|[a-z]/[a-z]|w/o?")
 _CLITIC = re.compile(r"(?i)(?:n['’]t|['’](?:s|ll|re|ve|d|m)|\(e?s\))\Z")
-_ELISION = regex.compile(r"(?i)\p{L}{1,6}['’]")
-_WORD = regex.compile(rf"[{_LATIN}]+")
-_ONE_CASE = regex.compile(r"\p{Lu}?[\p{Ll}\p{M}]+|\p{Lu}+s?")
-_INSIDE = regex.compile(r"(?:[\p{Ll}\d,] [*\"“(]{0,2}|\p{Lo} ?)\Z")
+_ELISION = compiled(r"(?i)\p{L}{1,6}['’]")
+_WORD = compiled(rf"[{_LATIN}]+")
+_ONE_CASE = compiled(r"\p{Lu}?[\p{Ll}\p{M}]+|\p{Lu}+s?")
+_INSIDE = compiled(r"(?:[\p{Ll}\d,] [*\"“(]{0,2}|\p{Lo} ?)\Z")
 _PROPER = re.compile(r"(?<![\w'’-])[a-z]+,? ([A-Z][a-z]{2,20})\b(?![ -][A-Z])")
 _TAG_ALONE = re.compile(r"\s*</?([a-z]+(?:_[a-z]+){0,3})>\s*")
 _SIMPLE_ARGUMENT = re.compile(r"-{0,2}([a-z]{1,15})")

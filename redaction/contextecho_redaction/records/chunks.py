@@ -17,7 +17,7 @@ Chunk = list[bytes]
 
 
 def batched(lines: Iterable[bytes], counts: Iterable[int] = ()) -> Iterator[Chunk]:
-    """The first chunks have those numbers of lines, so that a worker meets the records that it has seen before."""
+    """The first chunks have those numbers of lines, so that they match those of an earlier pass."""
     lines = iter(lines)
     yield from (list(islice(lines, count)) for count in counts)
     chunk: Chunk = []

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-from contextecho_discovery import Adapter
+from contextecho_discovery import Adapter, Message
 from contextecho_discovery.agents import agent_of
 from contextecho_schemas import Record
 
@@ -17,10 +17,9 @@ def writer_of(record: Record, agent: Adapter) -> Adapter:
     return agent if agent.wrote(record) else agent_of(record) or agent
 
 
-def prose_in(record: Record, agent: Adapter) -> Iterator[str]:
+def prose_in(messages: Iterable[Message], writer: Adapter) -> Iterator[str]:
     """All that was typed, replies, reasoning and summaries, without their code and paths."""
-    writer = writer_of(record, agent)
-    for message in writer.messages(record, 0):
+    for message in messages:
         if message.typed:
             yield without_code(writer.request(message.text))
         elif message.kind in ("prompt", "reply", "thinking", "summary") or (

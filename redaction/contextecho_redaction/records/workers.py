@@ -16,7 +16,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
-from itertools import cycle, islice
+from queue import SimpleQueue
 from typing import Any, TypeVar
 
 from contextecho_discovery import Source
@@ -37,7 +37,9 @@ _START = (
 
 
 def worker_count(source: Source, asked: int | None, rules: tuple[Rule, ...]) -> int:
-    if any(rule.accept or rule.refine for rule in rules) or not _is_packaged(source.agent):
+    if any(rule.accept or rule.unless or rule.where or rule.weigh or rule.refine for rule in rules) or not _is_packaged(
+        source.agent
+    ):
         return 1  # a caller's code may not be importable elsewhere
     return workers_for(source.size, asked)
 
@@ -90,16 +92,14 @@ class _Worker:
 
 
 class Pool:
-    """With one worker, everything runs in the caller's process.
-
-    A thread's nth task always goes to the same worker, which remembers what the rules found in it the pass before.
-    """
+    """With one worker, everything runs in the caller's process. Several threads can share it."""
 
     def __init__(self, count: int) -> None:
         self._workers = [_Worker() for _ in range(count)] if count > 1 else []
         self.in_this_process = not self._workers
-        self._threads = [ThreadPoolExecutor(1) for _ in self._workers]
-        self._first_worker: dict[int, int] = {}  # of each thread that calls
+        self._threads, self._idle = ThreadPoolExecutor(count), SimpleQueue[int]()
+        for place in range(len(self._workers)):
+            self._idle.put(place)
         self._lock, self._closed = threading.Lock(), False
 
     def __enter__(self) -> Pool:
@@ -113,8 +113,7 @@ class Pool:
             self._closed = True
         for worker in self._workers:
             worker.process.kill()
-        for thread in self._threads:
-            thread.shutdown(cancel_futures=True)
+        self._threads.shutdown(cancel_futures=True)
         for worker in self._workers:
             worker.close()
 
@@ -124,21 +123,23 @@ class Pool:
             return
         packed = pickle.dumps(job, pickle.HIGHEST_PROTOCOL)
         pending: deque[Future[Result]] = deque()
-        with self._lock:
-            first = self._first_worker.setdefault(threading.get_ident(), len(self._first_worker))
-        for place, task in zip(islice(cycle(range(len(self._workers))), first, None), tasks, strict=False):
-            pending.append(self._threads[place].submit(self._run, place, packed, task))
+        for task in tasks:
+            pending.append(self._threads.submit(self._run, packed, task))
             if len(pending) > 2 * len(self._workers):
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
 
-    def _run(self, place: int, job: bytes, task: object) -> Any:
-        with self._lock:
-            if self._workers[place].process.poll() is not None and not self._closed:  # the next session need not fail
-                self._workers[place].close()
-                self._workers[place] = _Worker()
-        return self._workers[place].run(job, task)
+    def _run(self, job: bytes, task: object) -> Any:
+        place = self._idle.get()
+        try:
+            with self._lock:
+                if self._workers[place].process.poll() is not None and not self._closed:  # the next job need not fail
+                    self._workers[place].close()
+                    self._workers[place] = _Worker()
+            return self._workers[place].run(job, task)
+        finally:
+            self._idle.put(place)
 
 
 def serve() -> None:

@@ -5,11 +5,15 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
+from itertools import chain, tee
 
 from contextecho_discovery import Adapter, dump_record, parse_line
 from contextecho_redaction.kinds import Kind
 from contextecho_redaction.prose.stand_ins import StandIns
+from contextecho_redaction.records.chunks import Chunk, batched
 from contextecho_redaction.records.walk import all_text, walk
+from contextecho_redaction.records.workers import Pool
 from contextecho_redaction.render.scrubber import Texts
 from contextecho_redaction.results import PLACES_KEPT, Removed, Suspect
 from contextecho_redaction.text.spans import DOUBTFUL, settle
@@ -33,13 +37,13 @@ class Doubts:
             self._suspects[suspect.text] = suspect, weight
             self._matcher.add(Kind.DOUBTED_VALUE if suspect.check else Kind.DOUBTED_NAME, suspect.text, forms)
 
-    def without(self, lines: Iterable[bytes]) -> Iterator[bytes]:
-        """Each line of a redacted file, with its line end."""
-        visitor = Texts(self._agent.layout, self._replaced)
-        for self._line, line in enumerate(lines, 1):
-            records = parse_line(line, self._line)[0]
-            if self._matcher.may_match(all_text(records)):
-                yield from (dump_record(walk(record, visitor)) for record in records)
+    def without(self, lines: Iterable[bytes], pool: Pool) -> Iterator[bytes]:
+        """Each line of a redacted file, with its line end. Workers find the few that may change."""
+        visitor, (sought, held) = Texts(self._agent.layout, self._replaced), tee(batched(lines))
+        marks = chain.from_iterable(pool.map(partial(_may_hold, self._matcher), sought))
+        for self._line, (marked, line) in enumerate(zip(marks, chain.from_iterable(held), strict=True), 1):
+            if marked:
+                yield from (dump_record(walk(record, visitor)) for record in parse_line(line, self._line)[0])
             else:
                 yield line + b"\n"
 
@@ -80,3 +84,7 @@ class Doubts:
                 pieces += [text[position : span.start], known.placeholder]
                 position = span.end
         return "".join([*pieces, text[position:]])
+
+
+def _may_hold(matcher: Matcher, chunk: Chunk) -> list[bool]:
+    return [matcher.may_match(all_text(parse_line(line, exact=False)[0])) for line in chunk]

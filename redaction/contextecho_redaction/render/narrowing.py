@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from typing import Any, NamedTuple
 
 from contextecho_discovery import Adapter, Message
 from contextecho_discovery.agents.openings import shorten
@@ -34,22 +33,6 @@ def without_hidden(record: Record, agent: Adapter) -> Record:
     return bare if alike else record
 
 
-class LeftOut(NamedTuple):
-    id: str
-    parent: str
-
-
-class Sent(NamedTuple):
-    links: tuple[tuple[Any, Any], ...] = ()
-    """Each link to a parent: as it was, and as it is sent."""
-    parts: tuple[int, ...] | None = None
-    """As in `LineMap.parts`."""
-
-
-Fate = LeftOut | Sent
-_AS_IT_IS = Sent()
-
-
 class Narrowing:
     """Is given a session's records in their order."""
 
@@ -58,17 +41,18 @@ class Narrowing:
         self._agent, self._scope = agent, scope
         self._prose = prose or ProseRecords(agent, StandIns({}))
         self._ancestors: dict[str, str | None] = {}  # of each record that is left out: the nearest that is not
+        self.parts: dict[int, tuple[int, ...]] = {}  # as in `LineMap`
 
-    def of(self, record: Record, line: int) -> tuple[Record | None, Fate]:
+    def of(self, record: Record, line: int) -> Record | None:
         agent = self._agent
         if self._scope is Scope.EVERYTHING:
-            return record, _AS_IT_IS
+            return record
         messages = list(agent.messages(record, line))
         sent = {part: message for part, message in enumerate(messages) if is_sent(message, self._scope)}
         if (narrowed := agent.narrowed(record, list(sent.values()))) is None:
-            facts = agent.facts(record)
-            self._skip(left_out := LeftOut(facts.id, facts.parent))
-            return None, left_out
+            if (facts := agent.facts(record)).id:
+                self._ancestors[facts.id] = self._ancestors.get(facts.parent, facts.parent or None)
+            return None
         links = {key: narrowed[key] for key in agent.layout.parent_links & narrowed.keys()}
         narrowed |= {key: self._ancestors.get(link, link) for key, link in links.items()}
         if record.get(_TIER) == Tier.USER_MINIMIZED:
@@ -79,23 +63,13 @@ class Narrowing:
                     shorten(narrowed, message, OUTLINE_CHARACTERS)
         elif self._scope is Scope.PROSE:
             self._prose.change(narrowed)
-        parts = tuple(sent) if len(sent) < len(messages) else None
-        return narrowed, Sent(tuple((link, narrowed[key]) for key, link in links.items()), parts)
-
-    def repeats(self, fate: Fate) -> bool:
-        """In place of `of`, for a record that has been through it before. False if it would now have other links."""
-        if isinstance(fate, Sent):
-            return all(self._ancestors.get(link, link) == now for link, now in fate.links)
-        self._skip(fate)
-        return True
-
-    def _skip(self, record: LeftOut) -> None:
-        if record.id:
-            self._ancestors[record.id] = self._ancestors.get(record.parent, record.parent or None)
+        if len(sent) < len(messages):
+            self.parts[line] = tuple(sent)
+        return narrowed
 
 
 def in_scope(records: Iterable[tuple[int, Record]], agent: Adapter, scope: Scope) -> Iterator[tuple[int, Record]]:
     narrowing = Narrowing(agent, scope)
     for line, record in records:
-        if (narrowed := narrowing.of(record, line)[0]) is not None:
+        if (narrowed := narrowing.of(record, line)) is not None:
             yield line, narrowed

@@ -1,27 +1,31 @@
-"""Pass two: replace every private value, wherever it stands."""
+"""Replaces every private value, wherever it stands."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from contextecho_discovery import Adapter, dump_record, parse_line
 from contextecho_discovery.records import STAND_IN
-from contextecho_redaction.analysis import ChunkPlan
+from contextecho_redaction.analysis import Analysis, ChunkPlan
 from contextecho_redaction.detect.detector import detector_for
-from contextecho_redaction.detect.memo import memo_of
+from contextecho_redaction.detect.scans import Kept, Scans
 from contextecho_redaction.donor.knowledge import Knowledge, Replacement
 from contextecho_redaction.kinds import Kind
-from contextecho_redaction.records.chunks import Chunk, checksum_of
-from contextecho_redaction.records.walk import Visitor, all_text, walk
+from contextecho_redaction.options import Options
+from contextecho_redaction.records.chunks import Chunk, checksum_of, chunks_of
+from contextecho_redaction.records.walk import Visitor, walk
+from contextecho_redaction.records.workers import Pool
 from contextecho_redaction.render.narrowing import without_hidden
+from contextecho_redaction.render.scrubber import Scrubber
 from contextecho_redaction.results import PLACES_KEPT, Removed
 from contextecho_redaction.text.spans import Span, settle
 from contextecho_redaction.values import ids
-from contextecho_redaction.values.matcher import Matcher
 from contextecho_redaction.words.lexicon import letters
-from contextecho_schemas import Blocked, Record, Tier
+from contextecho_schemas import Blocked, Progress, Record, Tier
+from contextecho_schemas.files import atomic_writer
 
 _ROUNDS = 5
 _AN_ID = (Kind.VENDOR_ID, "", "")
@@ -40,6 +44,7 @@ class Tally:
     lines: dict[Replacement, list[int]] = field(default_factory=dict)
     terms: set[str] = field(default_factory=set)
     """Those that matched, also where a rule took the place."""
+    unreadable: list[int] = field(default_factory=list)
 
     def add(self, hit: Replacement, line: int) -> None:
         if (lines := self.lines.get(hit)) is None:
@@ -51,6 +56,7 @@ class Tally:
 
     def merge(self, other: Tally) -> None:
         self.terms |= other.terms
+        self.unreadable += other.unreadable
         for hit, count in other.counts.items():
             self.counts[hit] = self.counts.get(hit, 0) + count
             lines = self.lines.setdefault(hit, [])
@@ -67,8 +73,44 @@ class Tally:
         return tuple(sorted(items, key=lambda item: item.kind.rank))
 
 
-Task = tuple[Chunk, ChunkPlan, int]
-"""A chunk, its plan and its first record's number."""
+@dataclass(frozen=True)
+class Rewritten:
+    knowledge: Knowledge
+    removed: tuple[Removed, ...]
+    terms_not_found: tuple[str, ...]
+    unreadable_lines: tuple[int, ...]
+    scans: Kept  # of the texts that changed
+
+
+def rewrite(
+    analysis: Analysis, out: Path, options: Options, progress: Progress | None, pool: Pool, *, hidden: bool = True
+) -> Rewritten:
+    """Line n stays line n. Without `hidden`, only the links stay of what no narrower scope holds."""
+    session, knowledge, tally, scans = analysis.session, analysis.weighed(options), Tally(), Kept()
+    job = Rewrite(session.agent, knowledge, analysis.id_key, options.tier, hidden)
+    with atomic_writer(out, durable=False) as sink:
+        for data, part, scanned in pool.map(job, tasks_of(analysis, progress)):
+            sink.write(data)
+            tally.merge(part)
+            scans.add(scanned)
+    missing = tally.not_found(options.terms)
+    if missing and not hidden:
+        elsewhere = Scrubber(missing).found(session.records(), session.agent.layout)
+        missing = tuple(term for term in missing if term not in elsewhere)
+    return Rewritten(knowledge, tally.removed(knowledge), missing, tuple(tally.unreadable), scans)
+
+
+Task = tuple[Chunk, ChunkPlan, bytes, int]
+"""A chunk, its plan, its scans and its first record's number."""
+
+
+def tasks_of(analysis: Analysis, progress: Progress | None) -> Iterator[Task]:
+    number, chunks = 1, chunks_of(analysis.session.lines, "Removing them", progress)
+    for chunk, plan, scans in zip(chunks, analysis.plans, analysis.scans, strict=False):
+        yield chunk, plan, scans, number
+        number += plan.records
+    if number <= analysis.records:
+        raise SourceChanged
 
 
 @dataclass(frozen=True)
@@ -79,64 +121,36 @@ class Rewrite:
     knowledge: Knowledge
     id_key: bytes
     tier: Tier
-    run: str
     hidden: bool = True
-    """Whether to rewrite what no narrower scope holds. If not, it is left out, and only its record's links stay."""
 
-    def __call__(self, task: Task) -> tuple[bytes, Tally]:
-        writer = Writer(self, task[1].lengths)
-        return b"".join(dump_record(writer.record(record, line)) for line, record in self.records(task)), writer.tally
-
-    def records(self, task: Task) -> Iterator[tuple[int, Record]]:
-        chunk, plan, number = task
-        # A running client appends to its session. Only what pass one read is rewritten.
+    def __call__(self, task: Task) -> tuple[bytes, Tally, bytes]:
+        chunk, plan, scanned, first = task
+        # A running client appends to its session. Only what was analysed is rewritten.
         chunk = chunk[: plan.lines]
         chunk[-1] = chunk[-1][: plan.last_line_bytes]
         if checksum_of(chunk) != plan.checksum:
             raise SourceChanged
+        writer, lines = Writer(self, scans := Scans(scanned)), list[bytes]()
         for line in chunk:
-            for record in parse_line(line, number, exact=plan.has_huge_numbers)[0]:
-                yield number, record if self.hidden else without_hidden(record, self.agent)
-                number += 1
-
-
-@dataclass(frozen=True)
-class Touch:
-    """The job for one chunk that has been rewritten before, with less knowledge. It gives only what may differ."""
-
-    rewrite: Rewrite
-    added: Matcher
-
-    def __call__(self, task: Task) -> tuple[dict[int, bytes], Tally]:
-        writer = Writer(self.rewrite, task[1].lengths)
-        return {
-            place: dump_record(writer.record(record, line))
-            for place, (line, record) in enumerate(self.rewrite.records(task))
-            if self.added.may_match(all_text(record))
-        }, writer.tally
-
-
-def tasks_of(chunks: Iterable[Chunk], plans: list[ChunkPlan]) -> Iterator[Task]:
-    number = 1
-    for chunk, plan in zip(chunks, plans, strict=False):
-        yield chunk, plan, number
-        number += plan.records
-    if number <= sum(plan.records for plan in plans):
-        raise SourceChanged
+            for record in parse_line(line, first + len(lines), exact=plan.has_huge_numbers)[0]:
+                shown = record if self.hidden else without_hidden(record, self.agent)
+                lines.append(dump_record(writer.record(shown, first + len(lines))))
+        return b"".join(lines), writer.tally, scans.packed()
 
 
 class Writer(Visitor):
-    def __init__(self, job: Rewrite, lengths: frozenset[int]) -> None:
+    def __init__(self, job: Rewrite, scans: Scans) -> None:
         super().__init__(job.agent.layout, detector_for(job.knowledge.rules).reacts_to)
         self.tally = Tally()
-        self._job, self._memo = job, memo_of(job.run)
-        self._lengths = lengths
+        self._job, self._scans = job, scans
         self._line = 0
         self._done: dict[tuple[str, str], tuple[str, list[Replacement]]] = {}
         self._ids: dict[str, str] = {}
 
     def record(self, record: Record, line: int) -> Record:
         self._line = line
+        if next(iter(record.items()), None) == ("type", STAND_IN):
+            self.tally.unreadable.append(line)
         if record.get("type") == STAND_IN and isinstance(text := record.get("text"), str):
             record["text"] = re.sub(ids.UUID, lambda found: self.identifier(found[0], ""), text)
         record = walk(record, self)
@@ -171,7 +185,7 @@ class Writer(Visitor):
         """A replacement can uncover something beside it, so a changed text is searched again until it is still."""
         knowledge = self._job.knowledge
         hits: list[Replacement] = []
-        spans = knowledge.find(text, label, rules=self._has_finds(text), memo=self._memo)
+        spans = knowledge.find(text, label, self._scans)
         for _ in range(_ROUNDS):
             if not spans:
                 break
@@ -183,11 +197,8 @@ class Writer(Visitor):
                 pieces += [text[position : span.start], self._replacement(text, span, hits)]
                 position = span.end
             text = "".join([*pieces, text[position:]])
-            spans = knowledge.find(text, label, memo=self._memo)
+            spans = knowledge.find(text, label, self._scans)
         return text, hits
-
-    def _has_finds(self, text: str) -> bool:
-        return len(text) in self._lengths
 
     def _replacement(self, text: str, span: Span, hits: list[Replacement]) -> str:
         if span.kind is Kind.VENDOR_ID:

@@ -47,21 +47,6 @@ class Matcher:
         )
         self._needles.add(value, needles)
 
-    def added_since(self, earlier: Matcher) -> Matcher | None:
-        """Finds, wherever they stand, the needles that are new or mean more.
-
-        None if one means less than it did, or they are too many to compare.
-        """
-        now, before = self._needles, earlier._needles
-        if now.texts is None or before.texts is None:
-            return None
-        if any(not set(before.meanings(text)) <= set(now.meanings(text)) for text in before.texts):
-            return None
-        added = Matcher()
-        new = (text for text in now.texts if before.meanings(text) != now.meanings(text))
-        added.add(Kind.TERM, "", (Form(text, Where.ANYWHERE) for text in new))
-        return added
-
     def may_match(self, text: str) -> bool:
         return bool(self._needles and find_in_every_reading(text, self.find))
 

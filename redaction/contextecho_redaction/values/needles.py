@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from functools import cached_property
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property, lru_cache
 from hashlib import blake2b
 from struct import Struct
 from typing import Any
@@ -21,6 +21,7 @@ Care = tuple[Kind, Where, int, int]
 Meanings = list[tuple[Care, str]]
 """For one needle: each care, with the value that it then stands for."""
 
+_DERIVED = ("_search", "_of_the_found")
 _BUCKETS = 1 << 14
 _NUMBERS = Struct("<HI")  # of a care and of a value
 
@@ -47,7 +48,7 @@ class Needles:
         return digest in self._buckets.get(place, b"")
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: part for name, part in vars(self).items() if name != "_search"}
+        return {name: part for name, part in vars(self).items() if name not in _DERIVED}
 
     def add(self, value: str, needles: Iterable[tuple[str, Care]]) -> None:
         """`needles` are folded. Of two values with the same needle and care, the first is kept."""
@@ -62,7 +63,8 @@ class Needles:
             elif any(care == other for other, _ in self.meanings(needle)):
                 continue
             bucket += digest + _NUMBERS.pack(self._cares.index(care), len(self._values) - 1)
-        vars(self).pop("_search", None)
+        for name in _DERIVED:
+            vars(self).pop(name, None)
 
     def meanings(self, needle: str) -> Meanings:
         place, digest = _addressed(needle)
@@ -72,7 +74,11 @@ class Needles:
     def find(self, text: str) -> Iterator[tuple[int, int, Meanings]]:
         """Every occurrence, overlapping ones too, in order."""
         found = self._endings.find(fold(text), self.__contains__) if self.texts is None else self._search.find(text)
-        return ((start, end, self.meanings(needle)) for start, end, needle in found)
+        return ((start, end, self._of_the_found(needle)) for start, end, needle in found)
+
+    @cached_property
+    def _of_the_found(self) -> Callable[[str], Meanings]:
+        return lru_cache(maxsize=4096)(self.meanings)
 
     def _note(self, needle: str) -> None:
         if self.texts is None:

@@ -21,7 +21,6 @@ from contextecho_donate.commands.shared.summary import (
     show_findings,
 )
 from contextecho_donate.core.background import Problem
-from contextecho_donate.views.questions import by_text
 from contextecho_donate.views.wording import unmatched_note
 from contextecho_schemas import BadInput, Blocked, Progress
 from contextecho_schemas.text import counted, one_line
@@ -100,6 +99,8 @@ class Results:
         return [term for term in lists[0] if all(term in others for others in lists)] if lists else []
 
     def suspects(self) -> list[dict[str, Any]]:
+        from contextecho_donate.views.questions import by_text
+
         lists = [made.row["suspect_list"] for made in self.made.values()]
         return [
             same[0] | {"count": sum(row["count"] for row in same), "sessions": len(same)}

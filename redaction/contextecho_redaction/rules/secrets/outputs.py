@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -27,7 +28,7 @@ _LINE_START = either(r"^(?: *\d{1,4}(?:\t|→|\| ))?", r'"output": ?"|\\n|<stdou
 """After a line number, or in a client's wrapper. `GUTTER` would also take the `-` or `12-` that begins a secret."""
 
 _LINE_END = r""" *(?:\r?$|\\[rn]|", ?"|"\}|</)"""
-_ALONE = rf"""(?:{_LINE_START}) *+["']?(?P<value>[^\s"'\\<]{{6,512}}+)(?=["']?{_LINE_END})"""
+_ALONE = re.compile(rf"""(?m){_LINE_START} *["']?(?P<value>[^\s"'\\<]{{6,512}})(?=["']?{_LINE_END})""")
 _NO_VALUE = either(
     r"^[\d.:TZ+-]+$|^v?\d+\.\d+\.\d+",  # a number, a time or a version
     r":$|^[\w.-]+=[^=]|://|^\d+(?:→|\|)",  # a heading, or what other rules read
@@ -82,13 +83,6 @@ class Printed:
         return found
 
 
-def may_pair(message: Message) -> bool:
-    """Whether it could ask for a secret or show one, whatever the other message of the two says."""
-    if message.kind == "tool_call":
-        return _promise_of(_asked(*_call(message))) is not None
-    return message.kind == "tool_result" and bool(_alone_on_a_line(message.text))
-
-
 def _call(message: Message) -> tuple[str, str]:
     return message.name, message.text if len(message.text) <= _LONGEST else ""
 
@@ -102,7 +96,7 @@ def _alone_on_a_line(output: str) -> list[str]:
     """With the placeholders among them: a listing is still one when all but one of its values are removed."""
     if len(output) > _LONGEST:
         return []
-    values = [value for value in compiled(_ALONE).findall(as_seen(output)) if not has(_NO_VALUE, value)]
+    values = [value for value in _ALONE.findall(as_seen(output)) if not has(_NO_VALUE, value)]
     return values and values + PLACEHOLDER.findall(output)
 
 
