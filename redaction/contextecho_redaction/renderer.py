@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import accumulate, pairwise
@@ -22,7 +22,7 @@ from contextecho_redaction.render.doubts import Doubts
 from contextecho_redaction.render.rewrite import Rewritten, rewrite
 from contextecho_redaction.render.selection import Drops, recounted, write_selection
 from contextecho_redaction.results import Redaction, Removed
-from contextecho_schemas import BadInput, Progress, Scope
+from contextecho_schemas import BadInput, Place, Progress, Scope
 from contextecho_schemas.files import atomic_writer
 
 
@@ -39,6 +39,9 @@ class Renderer:
     @cached_property
     def sources(self) -> Sources:
         return Sources.of(self.analysis.session, self.analysis.records)
+
+    def places(self, drops: Drops) -> dict[Hashable, list[Place]]:
+        return drops.places(self.sources if drops.origins else Sources())
 
     @property
     def current_copy(self) -> Path | None:

@@ -51,9 +51,14 @@ class Index:
     file: RecordFile
     marks: Marks
     contents: Contents
-    sources: Sources
+    renderer: Renderer
     leftovers: dict[Hashable, Leftover]
     taken_along: dict[Hashable, tuple[int, ...]]
+
+    @property
+    def sources(self) -> Sources:
+        """Read when first needed, as most reviews drop no file."""
+        return self.renderer.sources
 
 
 @dataclass(frozen=True)
@@ -106,13 +111,15 @@ class Redactor:
         drops = replace(recipe.placed(marks), last_line=marks.records)
         out = self._folder / f"{next(self._numbers)}.jsonl"  # a page may still be reading the previous copy
         redaction = renderer.render(out, recipe.options, drops, progress, pool)
+        if self._marks(recipe.source) != marks:
+            raise Blocked("The agent rewrote the session while it was being read.", "Try again.")
         progress("Opening it", 0, 0)
         file, left, taken = RecordFile(out, redaction.line_map, redaction.agent), {}, {}
-        if places := drops.places(renderer.sources):
+        if places := renderer.places(drops):
             with RecordFile(renderer.uncut, agent=redaction.agent) as uncut:
                 left, taken = leftovers(uncut, file, places), taken_along(uncut, file, places)
         contents = Contents.of(file, recipe.options.scope)
-        return Result(recipe, redaction, marks.records, Index(file, marks, contents, renderer.sources, left, taken))
+        return Result(recipe, redaction, marks.records, Index(file, marks, contents, renderer, left, taken))
 
     def has_analysed(self, recipe: Recipe) -> bool:
         return bool(self._analysed and self._analysed[0].is_analysed_like(recipe))
@@ -128,9 +135,6 @@ class Redactor:
         marks = self._marks(recipe.source)
         if not self._analysed or not self.has_analysed(recipe):
             renderer = Renderer(analyse(open_session(recipe.source), recipe.options, progress, pool), self._folder)
-            _ = renderer.sources  # read from the source too, so before it is known not to have been rewritten
-            if self._marks(recipe.source) != marks:
-                raise Blocked("The agent rewrote the session while it was being read.", "Try again.")
             self._analysed = recipe, renderer
         return self._analysed[1], marks
 

@@ -98,7 +98,7 @@ class Review:
 
     def _dropped(self) -> list[Place]:
         result = self.job.checked
-        return [place for places in self.job.dropped(result).places(result.index.sources).values() for place in places]
+        return [place for places in result.index.renderer.places(self.job.dropped(result)).values() for place in places]
 
     def drop(self, place: Place) -> None:
         self._add("dropping a message", Choices(drops=self._marks_at(place)))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 
 import regex
 
@@ -81,6 +81,8 @@ class Sentences:
             return line  # it only frames the talk, and a compaction may be known by it
 
         def replaced(found: regex.Match[str]) -> str:
+            if _is_plain(found[0]):
+                return found[0]
             if found["code"]:
                 return f"{found['fence']}{self._inline_code(found['code'].strip())}{found['fence']}"
             if link := found["link"] or found["target"]:
@@ -114,7 +116,7 @@ class Sentences:
         return self._opaque(code)
 
     def _token(self, token: str, inside: bool, typed: bool) -> str:
-        if token.isascii() and token.islower() and token.isalpha() and is_common(token):
+        if _is_plain(token):
             return token
         if _QUANTITY.fullmatch(token) or _ABBREVIATION.fullmatch(token):
             return self._opaque(token) if _ISSUE.fullmatch(token) else token
@@ -183,6 +185,11 @@ class Sentences:
             return self._stand_ins.of_path(text.removeprefix("@"))
         called = text.endswith("()")
         return self._stand_ins.of(Kind.CODE, text.removesuffix("()") or text) + "()" * (called and len(text) > 2)
+
+
+@lru_cache(maxsize=16384)
+def _is_plain(token: str) -> bool:
+    return token.isascii() and token.islower() and token.isalpha() and is_common(token)
 
 
 @cache
