@@ -27,7 +27,7 @@ def test_verify_blocks_the_source_and_passes_its_redaction(source, tmp_path):
     assert {check["name"] for check in report["checks"] if check["findings"]} == {"custom term", "provider token"}
     assert "line 2" in raw.stderr and github_token() not in raw.stdout + raw.stderr
     done = donate("redact", source, "--out", tmp_path / "out", "--scrub", "amberlark")
-    assert done.returncode == 0 and "The name model was not used" in done.stdout
+    assert done.returncode == 0 and "Names in prose were not searched for" in done.stdout
     assert donate("verify", tmp_path / "out", "--scrub", "amberlark").returncode == 0
 
 

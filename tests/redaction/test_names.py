@@ -65,7 +65,7 @@ def test_the_authors_of_search_results_stay(model, redact):
 
 def test_without_the_model_the_summary_says_so(redact):
     names = redact([prompt("Send it to Keiko Matsuda.")])[0].names
-    assert not names.searched and "was not used" in names.note and "setup" in names.note
+    assert not names.searched and "not searched for" in names.note and "setup" in names.note
 
 
 def test_the_model_can_be_switched_off(model):

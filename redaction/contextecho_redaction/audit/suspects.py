@@ -161,7 +161,7 @@ class Candidates:
             if askable and question.site not in public and letters(text) not in public:
                 first, kept = best.setdefault(letters(text), (text, question))
                 best[letters(text)] = first, kept._replace(check=kept.check or question.check)
-        return dict(best.values())
+        return {text: question for text, question in best.values() if not _is_harmless(text, question)}
 
     def _note(self, text: str, question: Candidate) -> None:
         if (known := self.found.get(text)) is not None:
@@ -182,13 +182,11 @@ def _capitalised(text: str) -> Iterator[re.Match[str]]:
 
 
 def doubted(questions: Mapping[str, Candidate], usage: Mapping[str, Mentions], knowledge: Knowledge) -> list[Doubt]:
-    """Only what is in the file, and no name that the session uses as a library or that is a well-known one."""
+    """Only what is in the file, and no name that the session uses as a library."""
     found: list[Doubt] = []
     for text, (weight, reason, check, _, after) in questions.items():
         own = "your" in reason
-        if not (used := usage.get(text)) or (
-            _is_code(text, check) if check else not own and (used.as_code or _is_well_known(text))
-        ):
+        if not (used := usage.get(text)) or (used.as_code and not check and not own):
             continue
         if reason == IN_A_HOST and used.in_an_identifier:
             weight, own = LIKELY, True
@@ -212,6 +210,12 @@ def _as_a_name(word: str, used: Mentions, own: bool, whole: bool, knowledge: Kno
     rare = not is_common(word) and " " not in word
     mostly = own and rare and (used.named >= max(1, used.apart / 4) or (whole and not knowledge.is_foreign(word)))
     return Where.PARTICULAR if mostly else Where.NAMED
+
+
+def _is_harmless(text: str, candidate: Candidate) -> bool:
+    return (
+        _is_code(text, candidate.check) if candidate.check else "your" not in candidate.reason and _is_well_known(text)
+    )
 
 
 def _is_code(value: str, check: Check) -> bool:

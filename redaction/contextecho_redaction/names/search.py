@@ -36,7 +36,7 @@ BY_THE_MODEL = "taken for a name by the model"
 
 _BATCH = 24
 _WITHIN_A_NAME = r"^(?:[ '’-]| (?:(?:van|von|de|der|den|da|di|la|al|bin) ){1,2})$"
-_WITHOUT = "The name model was not used ({}), so an unusual name in a sentence may have been missed."
+_WITHOUT = "Names in prose were not searched for with the model: {}. An unusual one may have been missed."
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import chain, tee
+from itertools import chain
 
 from contextecho_discovery import Adapter, dump_record, parse_line
 from contextecho_redaction.kinds import Kind
@@ -38,10 +38,10 @@ class Doubts:
             self._matcher.add(Kind.DOUBTED_VALUE if suspect.check else Kind.DOUBTED_NAME, suspect.text, forms)
 
     def without(self, lines: Iterable[bytes], pool: Pool) -> Iterator[bytes]:
-        """Each line of a redacted file, with its line end. Workers find the few that may change."""
-        visitor, (sought, held) = Texts(self._agent.layout, self._replaced), tee(batched(lines))
-        marks = chain.from_iterable(pool.map(partial(_may_hold, self._matcher), sought))
-        for self._line, (marked, line) in enumerate(zip(marks, chain.from_iterable(held), strict=True), 1):
+        """Each line of a redacted file, with its line end. It is read twice: workers find the few that may change."""
+        visitor = Texts(self._agent.layout, self._replaced)
+        marks = chain.from_iterable(pool.map(partial(_may_hold, self._matcher), batched(lines)))
+        for self._line, (marked, line) in enumerate(zip(marks, lines, strict=True), 1):
             if marked:
                 yield from (dump_record(walk(record, visitor)) for record in parse_line(line, self._line)[0])
             else:
