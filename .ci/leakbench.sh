@@ -9,6 +9,9 @@ rules_only="contextecho-donate redact {src} --out {dst} --scrub {scrub} --no-nam
     echo "$bench/leakbench.py --verbose --seed $seed $texts/passwords.toml --command '$rules_only'"
     echo "$bench/leakbench.py --verbose --seed $seed $texts/basics.toml"
   done
+  for seed in 1 2; do
+    echo "$bench/leakbench.py --verbose --seed $seed $texts/chat.toml --command '$rules_only'"
+  done
   for cases in labels_and_look_alikes other_syntaxes harmless unusual_forms everyday_values stacks layouts; do
     echo "$bench/leakbench.py --verbose $texts/$cases.toml"
   done

@@ -16,11 +16,11 @@ from pathlib import Path
 from typing import Any
 
 import tomllib
-from leakbench import run
+from leakbench import run, survives
 from transcripts import ClaudeCode, text_of
 from values import Values
 
-GONE, OFFERED = re.compile("«(.*?)»"), re.compile("‹(.*?)›")
+GONE, OFFERED = re.compile("«(.*?)»", re.DOTALL), re.compile("‹(.*?)›")
 SUSPECTS_READ = 10  # a donor looks at this many
 HOME = "/home/ivarga/code/tavolino"
 
@@ -46,11 +46,17 @@ def is_offered(value: str, suspects: list[str]) -> bool:
     return any(len(one) >= 3 and (one in value or value in one) for one in map(letters, suspects))
 
 
+def is_left(value: str, text: str) -> bool:
+    """A long value has leaked if a piece of it survives."""
+    return survives(value, text) if len(value) > 40 else value.casefold() in text
+
+
 def faults(story: dict[str, Any]) -> Iterator[str]:
     plain = functools.partial(re.sub, "[«»‹›]", "")
-    writer = ClaudeCode(Values(random.Random(1), {"user": "", "project": ""}, []))
+    values = Values(random.Random(1), {"user": "", "project": ""}, [])
+    writer, expand = ClaudeCode(values), values.expander()
     writer.cwd = plain(story.get("cwd", HOME))
-    steps = [("prompt", "Please carry on."), *story["steps"]]
+    steps = [("prompt", "Please carry on."), *((place, expand(text)) for place, text in story["steps"])]
     records = [
         writer.record(place, plain(text)) | {"gitBranch": plain(story.get("branch", "main"))} for place, text in steps
     ]
@@ -60,7 +66,7 @@ def faults(story: dict[str, Any]) -> Iterator[str]:
         return
     marked = "\n".join([story.get("cwd", ""), story.get("branch", ""), *(text for _, text in steps)])
     left = "\n".join(texts).casefold()
-    yield from (f"leaked {value!r}" for value in dict.fromkeys(GONE.findall(marked)) if value.casefold() in left)
+    yield from (f"leaked {value!r:.40}" for value in dict.fromkeys(GONE.findall(marked)) if is_left(value, left))
     for value in dict.fromkeys(OFFERED.findall(marked)):
         if value.casefold() in left and not is_offered(value, suspects):
             yield f"neither removed nor offered {value!r}"

@@ -3,6 +3,7 @@
 from contextecho_redaction.account import Account
 from contextecho_redaction.audit.checks import audit_file, audit_texts
 from contextecho_redaction.donor.knowledge import Knowledge
+from contextecho_redaction.history import History
 from contextecho_redaction.kinds import PLACEHOLDER_PATTERN, Check, Kind
 from contextecho_redaction.names.search import NameSearch
 from contextecho_redaction.names.store import NAME_MODEL_BYTES, name_model_ready
@@ -41,6 +42,7 @@ __all__ = [
     "Drops",
     "Evidence",
     "Finding",
+    "History",
     "Kind",
     "Knowledge",
     "NameSearch",

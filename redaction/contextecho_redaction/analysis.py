@@ -32,11 +32,13 @@ from contextecho_redaction.rules.personal.public_places import SEARCH_RESULTS
 from contextecho_redaction.rules.secrets.outputs import Printed
 from contextecho_redaction.text.spans import PUBLIC, WEAK, Span, clue
 from contextecho_redaction.values.census import Census, Mentions, merged
+from contextecho_redaction.values.digests import Digests
 from contextecho_redaction.values.ids import is_replaced
 from contextecho_schemas import BadInput, Progress, Record, Tier
 
 _WHOLE_JSON = "\0json"
 _SURELY_SCANNED = 50_000  # bytes: such a session has some long token for Kingfisher to look at
+_ELSEWHERE = "another of your sessions shows what it is"
 _NUMBERED = re.compile(rb"<([A-Z_]{2,16})_(\d{1,9})>")
 
 
@@ -62,12 +64,14 @@ class Seen:
     taken: dict[str, int] = field(default_factory=dict)
     passages: Passages = field(default_factory=Passages)
     printed: Printed = field(default_factory=Printed)
+    elsewhere: dict[tuple[Kind, str], None] = field(default_factory=dict)  # what other sessions know too
     damaged: int = 0
     has_prompt: bool = False
 
     def merge(self, other: Seen) -> None:
         self.findings |= other.findings
         self.folders |= other.folders
+        self.elsewhere |= other.elsewhere
         self.disclosures |= other.disclosures
         for tag, number in other.taken.items():
             self.taken[tag] = max(number, self.taken.get(tag, 0))
@@ -85,11 +89,12 @@ class Read:
     rules: tuple[Rule, ...]
     model: bool
     disclosures: bool
+    elsewhere: Digests
 
     @classmethod
-    def under(cls, options: Options, agent: Adapter) -> Read:
+    def under(cls, options: Options, agent: Adapter, elsewhere: Digests) -> Read:
         model = options.name_model and name_model_ready()
-        return cls(agent, options.rules, model, options.tier is Tier.USER_MINIMIZED)
+        return cls(agent, options.rules, model, options.tier is Tier.USER_MINIMIZED, elsewhere)
 
     def __call__(self, chunk: Chunk) -> tuple[ChunkPlan, Seen, bytes]:
         reader = _Reader(self)
@@ -168,6 +173,9 @@ class _Reader(Visitor):
             for span in sorted(spans, key=lambda span: span.evidence is not PUBLIC):
                 if span.kind is not Kind.BLOB and not (span.kind is Kind.VENDOR_ID and span.evidence is WEAK):
                     self.seen.findings[span.moved(0, 0)] = None
+        if (elsewhere := self._job.elsewhere).entries:
+            texts = (text for text, label in self._texts if label != _WHOLE_JSON)
+            self.seen.elsewhere = dict.fromkeys(elsewhere.found_in("\n".join(texts)))
         return scans
 
     def identifier(self, value: str, key: str) -> str:
@@ -221,6 +229,9 @@ class Analysis:
         knowledge = Knowledge.given(options, self.seen.taken)
         knowledge.languages = self.seen.passages.foreign_words
         weigh(self.findings, list(self.seen.folders), self.usage, knowledge)
+        for kind, value in self.seen.elsewhere:
+            if not knowledge.covers(value):
+                knowledge.note(clue(kind, value, why=_ELSEWHERE))
         for sentence, placeholder, context in self.seen.disclosures:
             knowledge.learn_disclosure(sentence, placeholder, context)
         return knowledge
@@ -228,14 +239,15 @@ class Analysis:
 
 def analysed_by(options: Options) -> object:
     """While this is equal, an analysis serves other options too."""
-    return options.tier, options.name_model, options.rules, options.project_folder, options.local
+    return options.tier, options.name_model, options.rules, options.project_folder, options.local, options.history
 
 
 def analyse(session: Source, options: Options, progress: Progress | None, pool: Pool) -> Analysis:
     """What the chunks show is merged in file order, so that numbers do not depend on how the work was shared."""
     if session.size > _SURELY_SCANNED and pool.in_this_process:
         kingfisher.load_meanwhile()
-    job, seen, plans, scans = Read.under(options, session.agent), Seen(), [], Kept()
+    elsewhere = options.history.digests(session.path, progress) if options.history else Digests()
+    job, seen, plans, scans = Read.under(options, session.agent, elsewhere), Seen(), [], Kept()
     for plan, found, scanned in pool.map(job, chunks_of(session.lines, "Finding private values", progress)):
         plans.append(plan)
         seen.merge(found)

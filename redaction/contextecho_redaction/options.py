@@ -3,14 +3,20 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import TYPE_CHECKING, Protocol
 
 from contextecho_redaction.account import Account, local_account
 from contextecho_redaction.settings import load_settings
-from contextecho_schemas import BadInput, Identity, Scope, Tier
+from contextecho_schemas import BadInput, Identity, Progress, Scope, Tier
 
 if TYPE_CHECKING:
     from contextecho_redaction.rules.base import Rule
+    from contextecho_redaction.values.digests import Digests
+
+
+class OtherSessions(Protocol):
+    def digests(self, session: Path, progress: Progress | None) -> Digests: ...
 
 
 def is_too_short(term: str) -> bool:
@@ -24,7 +30,7 @@ class Options:
     terms: tuple[str, ...] = ()
     """Plain text to remove in every case and separator form."""
     keep: tuple[str, ...] = ()
-    """Values to leave in though a rule finds them. A credential is removed regardless."""
+    """Values to leave in though a rule finds them. A token, a key or a random password is removed regardless."""
     tier: Tier = Tier.FULL_REDACTED
     identity: Identity = Identity()  # noqa: RUF009 - frozen
     account: Account = Account()  # noqa: RUF009 - frozen
@@ -44,6 +50,8 @@ class Options:
     """Texts that are not to be removed on doubt alone. Unlike `keep`, it overrules no rule."""
     on_doubt: bool = True
     """Also remove what is only suspected."""
+    history: OtherSessions | None = None
+    """A `History`, to remove what the machine's other sessions show to be private."""
 
     def __post_init__(self) -> None:
         for name in ("terms", "keep", "harmless"):
@@ -70,5 +78,6 @@ class Options:
             keep=self.keep + settings.keep,
             account=local_account(),
             project_folder=self.project_folder and settings.project_folder,
+            history=self.history if settings.history else None,
             local=True,
         )

@@ -131,5 +131,5 @@ class Renderer:
 
 def _redact_again(file: Path, options: Options, progress: Progress | None, pool: Pool) -> tuple[Removed, ...]:
     """What showed a link to be public may be left out or replaced, and a text that is cut short reads otherwise."""
-    again = replace(options, name_model=False, local=False)
+    again = replace(options, name_model=False, local=False, history=None)
     return rewrite(analyse(Source(Lines(file)), again, progress, pool), file, again, progress, pool).removed

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from contextecho_discovery import Adapter, parse_line
 from contextecho_discovery.agents import unknown_agent
+from contextecho_redaction.donor.knowledge import Knowledge, can_be_kept
 from contextecho_redaction.kinds import Check, Kind
 from contextecho_redaction.names.search import NameSearch
 from contextecho_redaction.text.spans import Evidence
@@ -17,7 +18,6 @@ from contextecho_schemas import Blocked, Record
 from contextecho_schemas.text import counted, with_and
 
 if TYPE_CHECKING:
-    from contextecho_redaction.donor.knowledge import Knowledge
     from contextecho_redaction.records.record_file import LineMap
 
 SEAL = object()
@@ -224,7 +224,7 @@ class Removed:
     @property
     def restorable(self) -> bool:
         """Whether putting `value` in `Options.keep` brings it back."""
-        return not self.kind.is_credential and self.kind not in (Kind.BLOB, Kind.VENDOR_ID, Kind.TERM)
+        return self.kind is not Kind.VENDOR_ID and can_be_kept(self.kind, self.value)
 
 
 @dataclass(frozen=True)

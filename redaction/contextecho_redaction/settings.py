@@ -1,9 +1,9 @@
-"""The user's settings file: terms to always scrub, values to always keep, and whether to read a project's folder."""
+"""The user's settings file: terms to always scrub, values to always keep, and what else may be read."""
 
 from __future__ import annotations
 
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from contextecho_redaction.term_lists import parse_terms
@@ -18,7 +18,8 @@ else:
 
 FORMAT_VERSION = 1
 _REMEDY = (
-    'It takes two lists of text, such as scrub = ["Acme"] and keep = ["Ada Lovelace"], and project_folder = false.'
+    'It takes two lists of text, such as scrub = ["Acme"] and keep = ["Ada Lovelace"], '
+    "and project_folder = false or history = false."
 )
 
 
@@ -27,6 +28,7 @@ class Settings:
     scrub: tuple[str, ...] = ()
     keep: tuple[str, ...] = ()
     project_folder: bool = True
+    history: bool = True
 
 
 def settings_path() -> Path:
@@ -46,7 +48,8 @@ def load_settings() -> Settings:
         raise BadInput(f"The settings in {path} are for a newer release.", "Upgrade contextecho-donate.")
     for key, value in stored.items():
         texts = isinstance(value, list) and all(isinstance(one, str) for one in value)
-        if not {"scrub": texts, "keep": texts, "project_folder": isinstance(value, bool)}.get(key):
+        flag = isinstance(value, bool)
+        if not {"scrub": texts, "keep": texts, "project_folder": flag, "history": flag}.get(key):
             raise BadInput(f"The setting `{key}` in {path} is not understood.", _REMEDY)
     terms = (term for typed in stored.get("scrub", ()) for term in parse_terms(typed))
-    return Settings(tuple(terms), tuple(stored.get("keep", ())), stored.get("project_folder", True))
+    return replace(Settings(**stored), scrub=tuple(terms), keep=tuple(stored.get("keep", ())))

@@ -84,3 +84,29 @@ def test_what_the_assistant_calls_the_donor_goes(redact, called, rest):
 def test_a_placeholder_in_a_path_does_not_make_the_rest_look_like_a_home(redact):
     _, records = redact([prompt("Does Candy build?", cwd="/srv/candy"), tool_result("candy/scratch/overlaps/a.py")])
     assert "/scratch/overlaps/a.py" in json.dumps(records)
+
+
+@pytest.mark.parametrize(
+    ("folder", "shown", "wanted"),
+    [
+        ("/srv/lantern", "lantern_core and a lantern", "<NAME_1>_core and a lantern"),
+        ("/srv/quick-zone-mapper", "QZM_HOME=/opt/qzm", "<NAME_1>_HOME=/opt/<NAME_1>"),
+        ("/home/ingridkovarik/app", "as Kovarik wrote", "as <NAME_1> wrote"),
+        ("/srv/kovadure", "restart kovadurd now", "restart <PROJECT_1> now"),
+    ],
+)
+def test_a_telling_piece_of_the_donors_name_goes_too(redact, folder, shown, wanted):
+    records = redact([prompt("Go on.", cwd=folder), tool_result(shown)])[1]
+    assert records[1]["message"]["content"][0]["content"] == wanted
+
+
+def test_a_handle_in_a_sentence_goes(redact):
+    records = redact([prompt("Feel free to reach me at @xivorada. Use @property there.")])[1]
+    assert records[0]["message"]["content"] == "Feel free to reach me at @<NAME_1>. Use @property there."
+
+
+def test_a_chosen_password_can_be_put_back_and_a_random_one_cannot(redact):
+    lines = f"DB_PASSWORD=fallback-to-1\nADMIN_PASSWORD={noise(24)}"
+    done, records = redact([tool_result(lines)], keep=("fallback-to-1", noise(24)))
+    assert "fallback-to-1" in json.dumps(records) and noise(24) not in json.dumps(records)
+    assert [item.restorable for item in done.removed if item.kind.is_credential] == [False]

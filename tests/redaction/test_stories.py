@@ -1,4 +1,4 @@
-"""leakbench's larger set of stories, in this process: a command for each would load the name model each time."""
+"""leakbench's larger sets of stories, in this process: a command for each would load the name model each time."""
 
 import importlib
 
@@ -10,7 +10,8 @@ from tests.support import ROOT
 
 tomllib = pytest.importorskip("tomllib", reason="the benchmark needs Python 3.11")
 BENCH = ROOT / "benchmarks" / "leakbench"
-STORIES = tomllib.loads((BENCH / "cases/stories/ecosystems_and_languages.toml").read_text("utf-8"))
+SETS = [path for path in sorted(BENCH.glob("cases/stories/*.toml")) if path.stem != "one_of_each_kind"]
+STORIES = {f"{path.stem}/{name}": one for path in SETS for name, one in tomllib.loads(path.read_text("utf-8")).items()}
 
 
 @pytest.mark.usefixtures("model")

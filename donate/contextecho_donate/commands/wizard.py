@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from contextecho_donate.commands.shared.console import interactive, say, show
+from contextecho_donate.commands.shared.redaction_options import NO_HISTORY
 from contextecho_schemas import BadInput, __version__
 
 DEFAULT_PORT = 8766
@@ -29,6 +30,7 @@ def wizard(
         str | None,
         typer.Option("--relay-url", metavar="URL", help="Where to send. By default $CONTEXTECHO_RELAY_URL."),
     ] = None,
+    no_history: Annotated[bool, typer.Option("--no-history", help=NO_HISTORY)] = False,
     version: Annotated[bool, typer.Option("--version", help="Print the version and exit.")] = False,
 ) -> None:
     if version:
@@ -36,7 +38,7 @@ def wizard(
         raise typer.Exit
     in_browser = web or no_open or port is not None
     if command := context.invoked_subcommand:
-        if in_browser or terminal or demo or yes or relay_url:
+        if in_browser or terminal or demo or yes or relay_url or no_history:
             raise BadInput(f"The options before `{command}` are the wizard's.", f"Put those of `{command}` after it.")
         return
     if yes and not demo:
@@ -49,7 +51,7 @@ def wizard(
         run_unattended()
     else:
         in_terminal = terminal or (not in_browser and _only_a_terminal())
-        _run(relay_url, demo, in_terminal, DEFAULT_PORT if port is None else port, not no_open)
+        _run(relay_url, demo, in_terminal, DEFAULT_PORT if port is None else port, not no_open, not no_history)
 
 
 def _only_a_terminal() -> bool:
@@ -58,7 +60,7 @@ def _only_a_terminal() -> bool:
     return interactive() and sys.stdout.isatty() and not has_browser()
 
 
-def _run(relay_url: str | None, demo: bool, in_terminal: bool, port: int, open_browser: bool) -> None:
+def _run(relay_url: str | None, demo: bool, in_terminal: bool, port: int, open_browser: bool, history: bool) -> None:
     if in_terminal and not interactive():
         raise BadInput("--terminal needs a terminal.", "Use --web, or `prepare` and `submit` in a script.")
 
@@ -74,7 +76,7 @@ def _run(relay_url: str | None, demo: bool, in_terminal: bool, port: int, open_b
 
         front = partial(run_in_browser, port=port, open_browser=open_browser)
     sys.setswitchinterval(0.0005)  # the screen waits this long for a busy worker thread after each read or write
-    with Wizard(relay_url, demo=demo) as flow:
+    with Wizard(relay_url, demo=demo, history=history) as flow:
         front(flow)
     for line in flow.farewell:
         say(line)

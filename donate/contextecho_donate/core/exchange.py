@@ -48,7 +48,7 @@ def exchange(recipe: Recipe, progress: Progress, pool: Pool) -> list[BothWays]:
     """A prompt, a reply, a tool call and its result, as far as there are any. None of a file that fails its audit."""
     session = _beginning(open_session(recipe.source))
     with scratch_folder() as folder:
-        renderer = Renderer(analyse(session, recipe.options, progress, pool), folder)
+        renderer = Renderer(analyse(session, replace(recipe.options, history=None), progress, pool), folder)
         prose, with_code = (_sent(renderer, recipe, scope, progress, pool) for scope in (Scope.PROSE, WITH_CODE))
     pairs = [BothWays(prose[place], one) for place, one in with_code.items() if place in prose]
     numbers = accumulate(pair.with_code.kind == "prompt" for pair in pairs)

@@ -22,6 +22,7 @@ class Request:
     forget: bool = False  # apply nothing that is remembered
     terms_for: Level = Level.DONOR  # whose its terms become, once a bundle is made
     workers: int | None = None
+    history: bool = True  # learn from the machine's other sessions
 
 
 def not_asked_for(request: Request, remembered: Choices, own_code: bool | None) -> list[str]:

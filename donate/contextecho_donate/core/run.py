@@ -17,7 +17,7 @@ from contextecho_donate.core.delivery import Delivery, NotTried, Stage, one_by_o
 from contextecho_donate.core.job import Context, Job, State
 from contextecho_donate.core.past import receipts_by_session
 from contextecho_donate.core.remembering import Request
-from contextecho_redaction import Audited, Options
+from contextecho_redaction import Audited, History, Options
 from contextecho_redaction.records.workers import Pool, workers_for
 from contextecho_relay_client import Receipt
 from contextecho_schemas import Blocked, Cancelled, Progress
@@ -32,10 +32,16 @@ CHECKED = (State.PASSED, State.BLOCKED)
 class Run:
     """Threads lead the jobs and one pool of processes takes their chunks, so a large session uses every core too."""
 
-    def __init__(self, size: int, request: Request | None = None, state_folder: Path | None = None) -> None:
+    def __init__(
+        self, size: int, request: Request | None = None, state_folder: Path | None = None, *, history: bool = True
+    ) -> None:
         """`size` is the bytes of the sessions that will be added."""
         store = Store(state_folder)
-        machine, receipts = Options().on_this_machine(), receipts_by_session(store.state_folder)
+        self._history = History()
+        machine = Options(
+            history=self._history if (request.history if request else history) else None
+        ).on_this_machine()
+        receipts = receipts_by_session(store.state_folder)
         self.context = Context(store, receipts, machine, request, self._started_pool)
         self.jobs: list[Job] = []
         self.deliveries: dict[Job, Delivery] = {}  # of those to which the donor last said yes, or that were sent
@@ -49,6 +55,7 @@ class Run:
     def add(self, session: Path, replaces: Receipt | None = None, sent_copy: Path | None = None) -> Job:
         job = Job(session, self.context, self._folder / str(next(self._numbers)), replaces, sent_copy)
         self.jobs.append(job)
+        self._history.include(session)
         return job
 
     def _started_pool(self) -> Pool:

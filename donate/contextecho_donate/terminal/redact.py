@@ -74,6 +74,7 @@ class RedactPage(FormPage):
             yield IdentityFields(Identity(*(str(fields[part]) for part in vars(Identity()))))
             yield Tick(wording.USE_FOLDER, fields["project_folder"], id="project_folder").add_class("gap")
             yield Text("" if form.folder_allowed else wording.FOLDER_OFF, "muted gap")
+            yield Text(form.history, "muted gap")
             yield Tick(wording.USE_MODEL, fields["name_model"], id="name_model")
             yield Text(classes="muted", id="model")
             yield Buttons(download=f"Download ({self.view.name_model.size})", decline="No, thanks").add_class("inline")

@@ -34,6 +34,7 @@ class FormView:
     has_draft: bool
     found: tuple[Found, ...]
     folder_allowed: bool  # by the settings file
+    history: str  # whether other sessions are read
 
 
 def in_effect(job: Job, name: str) -> Any:

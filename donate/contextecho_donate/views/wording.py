@@ -51,6 +51,11 @@ USE_FOLDER = (
     "Read the project's folder, if it is still here, for what to remove: git remotes, authors, branches, commits, "
     "manifests and the secrets in .env files. Nothing in it is run, changed or kept."
 )
+HISTORY = (
+    "Your other sessions are read too: a secret, a person, a firm or a project that one of them shows goes from this "
+    "one. Only keyed digests are kept, and the first reading can take minutes. --no-history turns it off."
+)
+HISTORY_OFF = "Your other sessions are not read for what to remove."
 FOLDER_OFF = "The project's folder is not read: your settings.toml turns that off."
 WEAK = "Unsure, so removed only where it stands like this."
 DISCARD = "Drops and restored values are undone. Your terms stay, and so do the choices of an earlier donation."

@@ -16,6 +16,7 @@ from contextecho_donate.core.job import DONATION_SCOPE, Job
 from contextecho_donate.core.run import Run
 from contextecho_donate.views import wording
 from contextecho_donate.views.form import FormView, for_all, form_fields, found_on, in_effect, notice, terms_of_all
+from contextecho_donate.views.wording import HISTORY, HISTORY_OFF
 from contextecho_donate.wizard.projects import Projects
 from contextecho_redaction import Options, parse_terms
 from contextecho_redaction.options import is_too_short
@@ -83,6 +84,7 @@ class Form:
             has_draft=any(job.levels.entry.unfinished for job in jobs),
             found=found_on(machine, jobs[0].choices),
             folder_allowed=machine.project_folder,
+            history=HISTORY if machine.history else HISTORY_OFF,
         )
 
     def _pick(self, name: str, picked: Any) -> None:

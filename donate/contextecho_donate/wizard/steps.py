@@ -68,8 +68,12 @@ class RunView:
 class Steps:
     """The wizard calls it under its lock."""
 
-    def __init__(self, chosen: Sequence[Chosen], relay: Destination, state_folder: Path, *, practice: bool) -> None:
-        self.run = Run(sum(one.session.bytes for one in chosen), state_folder=state_folder)
+    def __init__(
+        self, chosen: Sequence[Chosen], relay: Destination, state_folder: Path, *, practice: bool, history: bool
+    ) -> None:
+        self.run = Run(
+            sum(one.session.bytes for one in chosen), state_folder=state_folder, history=history and not practice
+        )
         self.sessions: dict[Job, Session] = {}
         self.job: Job | None = None  # the only one, or the one of several that is open
         self.reports: Reports | None = None

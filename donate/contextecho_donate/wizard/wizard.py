@@ -48,9 +48,11 @@ class WizardView:
 class Wizard:
     """With `demo`, as with that flag, the whole of it is a practice run."""
 
-    def __init__(self, relay: str | None = None, *, demo: bool = False, state_folder: Path | None = None) -> None:
+    def __init__(
+        self, relay: str | None = None, *, demo: bool = False, state_folder: Path | None = None, history: bool = True
+    ) -> None:
         self._relay = Destination("" if demo else relay_address(relay) or "")
-        self._only_practice = demo
+        self._only_practice, self._history = demo, history
         self._practice = Practice() if demo else None
         self._own_state_folder = state_dir(state_folder)
         self.catalog = Catalog(self._state_folder)
@@ -263,7 +265,7 @@ class Wizard:
             practice = self._practice
             relay = Destination(practice.relay, "A throwaway relay on this machine.") if practice else self._relay
             try:
-                self._steps = Steps(chosen, relay, self._state_folder, practice=bool(practice))
+                self._steps = Steps(chosen, relay, self._state_folder, practice=bool(practice), history=self._history)
             except BaseException:
                 self.go(Step.CHOOSE)  # which ends a practice run, or the next session would open in it
                 raise

@@ -58,6 +58,7 @@ _CAPITALISED = re.compile(
 
 _AFTER_A_CAPITAL = re.compile(r"[a-z,] [A-Z][a-z]+ (?:[A-Z][a-z]+ )+\Z")
 _WORD = re.compile(r"[a-z\d]+(?:-[a-z\d]+)*")
+_HANDLE = re.compile(r"(?<=[a-z,:] )@([A-Za-z][\w-]{3,30})(?![\w/(-]|\.\w)")
 _TICKET = re.compile(r"\b([A-Z]{2,8})-[1-9]\d{2,5}\b")
 _SMALL_OR_SHOUTED = re.compile(r"(?<![A-Za-z0-9_<'’.-])(?:[a-z]{3,20}|[A-Z]{3,8})(?![A-Za-z0-9_'’(>])")
 
@@ -124,6 +125,9 @@ class Candidates:
                     coined.add((word, around))
                     if is_cued(text, *found.span()) and language_of(text) in ("", ENGLISH):
                         self._note(found[0], Candidate(DOUBT_WEIGHTS[Kind.PERSON], _NAME))
+            for handle in _HANDLE.findall(text):
+                if not is_wordy(handle) and not is_public(handle):
+                    self._note(handle, Candidate(LIKELY, "may be somebody's handle"))
             if message.kind == "prompt":
                 for prefix in filter(is_a_tracker, _TICKET.findall(message.text)):
                     self._note(prefix, Candidate(LIKELY, "may be the prefix of your tickets"))
@@ -188,7 +192,7 @@ def doubted(questions: Mapping[str, Candidate], usage: Mapping[str, Mentions], k
         own = "your" in reason
         if not (used := usage.get(text)) or (used.as_code and not check and not own):
             continue
-        if reason == IN_A_HOST and used.in_an_identifier:
+        if reason == IN_A_HOST and (used.in_an_identifier or (used.named and not is_known(text))):
             weight, own = LIKELY, True
         if weight + min(2, math.log10(used.whole or 1) / 1.5) >= LIKELY:
             everyday = all(is_ordinary(word) or knowledge.is_foreign(word) for word in name_words(text))

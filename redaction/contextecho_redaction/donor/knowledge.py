@@ -28,6 +28,7 @@ from contextecho_redaction.words.lexicon import (
     is_known,
     is_stock_account,
     is_wordy,
+    looks_random,
     without_accents,
 )
 
@@ -116,6 +117,10 @@ class Knowledge:
                 self._matcher.add(kind, value, as_guessed(value))
             self._reasons.setdefault(self.entry(finding), _reason(finding.evidence, finding.why))
 
+    def covers(self, text: str) -> bool:
+        """Whether all of it goes already, wherever it stands by itself."""
+        return any(span.end - span.start == len(text) for span in self._matcher.find(text))
+
     def ask(self, text: str, reason: str, weight: float) -> None:
         if weight > self.questions.get(text, ("", 0))[1]:
             self.questions[text] = (reason, weight)
@@ -192,7 +197,10 @@ class Knowledge:
                 span
                 for span in spans
                 if not self.is_kept(span.kind, span.value)
-                and not (_can_be_kept(span.kind) and any(k.start <= span.start and span.end <= k.end for k in kept))
+                and not (
+                    can_be_kept(span.kind, span.value)
+                    and any(k.start <= span.start and span.end <= k.end for k in kept)
+                )
             ]
         return spans
 
@@ -218,7 +226,7 @@ class Knowledge:
         return entries[key]
 
     def is_kept(self, kind: Kind, value: str) -> bool:
-        return _can_be_kept(kind) and fold(value[:7] if kind is Kind.COMMIT else value) in self._kept_values
+        return can_be_kept(kind, value) and fold(value[:7] if kind is Kind.COMMIT else value) in self._kept_values
 
     def _is_the_donor(self, name: str) -> bool:
         """Whether a name is the donor's own, or fits the name of a home folder."""
@@ -263,7 +271,10 @@ def _reason(evidence: Evidence, why: str) -> tuple[Evidence, str]:
     return evidence, why.replace("-", " ")
 
 
-def _can_be_kept(kind: Kind) -> bool:
+def can_be_kept(kind: Kind, value: str) -> bool:
+    """Anything but a sure credential. What somebody chose as a password may also be a word of the program."""
+    if kind is Kind.CREDENTIAL:
+        return not looks_random(value)
     return not kind.is_credential and kind not in (Kind.TERM, Kind.BLOB)
 
 

@@ -21,11 +21,14 @@ from contextecho_redaction.values.census import Mentions
 from contextecho_redaction.words.lexicon import (
     is_common,
     is_generic,
+    is_given_name,
+    is_known,
     is_ordinary,
     is_technical,
     is_wordy,
     letters,
     name_words,
+    word_list,
 )
 
 _ADDRESSES_OF_A_TEAM = 200
@@ -172,6 +175,10 @@ def _stems(findings: Sequence[Span], knowledge: Knowledge, ties: Ties) -> Iterat
             for pair in pairwise(words) if len(words) > 2 else ():
                 if not is_generic("-".join(pair)) and min(map(len, pair)) > 2:
                     yield " ".join(pair), f"part of your {whose} name", 4.5
+            if kind is Kind.HOME:
+                yield from ((part, "part of your login name", 7) for part in _names_in_a_handle(name))
+            elif len(initials := "".join(word[0] for word in words)) > 2 and _is_coined(initials):
+                yield initials.upper(), f"the initials of your {whose} name", 6
     for name in knowledge.values(Kind.DONOR):
         yield from ((word, "part of your name", 8) for word in name.split() if len(word) > 2)
     domains = [finding.value.rpartition("@")[2] for finding in findings if finding.kind is Kind.EMAIL]
@@ -186,6 +193,8 @@ def _stems(findings: Sequence[Span], knowledge: Knowledge, ties: Ties) -> Iterat
             owner, _, name = finding.value.partition("/")
             if finding.evidence is STRONG and name and not is_generic(name):
                 yield name, "the name of a repository of yours", 6
+                parts = (part for part in re.split(r"[-_.]", name) if len(part) > 3 and not is_wordy(part.lower()))
+                yield from ((part, "part of the name of a repository of yours", 6) for part in parts)
             elif finding.evidence is STRONG and name_words(name)[1:] and name in knowledge.values(Kind.PROJECT):
                 yield name, "the name of both the repository and its folder", 5
             if not is_technical(owner):
@@ -194,6 +203,16 @@ def _stems(findings: Sequence[Span], knowledge: Knowledge, ties: Ties) -> Iterat
         elif finding.kind is Kind.PERSON and finding.why != BY_THE_MODEL:
             parts = (word for word in finding.value.split() if not is_ordinary(word) and not knowledge.is_foreign(word))
             yield from ((word, "part of a name that was removed", 5) for word in parts)
+
+
+def _is_coined(word: str) -> bool:
+    return word.isalpha() and not is_known(word) and word.lower() not in word_list("software")
+
+
+def _names_in_a_handle(handle: str) -> list[str]:
+    """A given name and a surname, run together."""
+    cuts = (cut for cut in range(len(handle) - 4, 3, -1) if handle.isalpha() and is_given_name(handle[:cut]))
+    return next(([handle[:cut].title(), handle[cut:].title()] for cut in cuts if not is_common(handle[cut:])), [])
 
 
 def _in_a_host(host: str, ties: Ties) -> Iterator[tuple[str, str, float]]:

@@ -14,7 +14,7 @@ from contextecho_redaction.values.naming import is_apart, is_introduced, is_name
 from contextecho_redaction.values.needles import Needles
 from contextecho_redaction.values.spellings import Form, Where, forms_of
 from contextecho_redaction.words.characters import fold
-from contextecho_redaction.words.lexicon import is_wordy, looks_random
+from contextecho_redaction.words.lexicon import is_known, is_wordy, looks_random
 
 _RUN_AFTER = re.compile(r"[A-Za-z0-9+_-]{0,300}={0,2}")
 _RUN_BEFORE = re.compile(r"(?<![A-Za-z0-9+])[A-Za-z0-9+]*\Z")
@@ -29,9 +29,9 @@ _IN_AN_ADDRESS = re.compile(r"[\w.+-]{0,64}@")
 _AS_A_NAME = {
     Where.INTRODUCED: is_introduced,
     Where.NAMED: is_named,
-    Where.PARTICULAR: may_be_named,
     Where.APART: is_apart,
 }
+_LAST_LETTERS = re.compile(r"[a-z]{1,2}(?![a-z])")
 _CUT = re.compile(r"\s?(?:…|\.\.\.)|\Z")
 
 
@@ -88,6 +88,13 @@ def _placed(text: str, start: int, end: int, where: Where, value: str) -> tuple[
         return (start, end) if _is_edge(text, start) and _NUMBER.match(text, end) else None
     if where is Where.SEGMENT:
         return (start, end) if _is_segment(text, start, end) else None
+    if where is Where.PARTICULAR:
+        return (start, end) if _placed(text, start, end, Where.WORD, value) and may_be_named(text, start, end) else None
+    if where is Where.STEM:
+        rest = _LAST_LETTERS.match(text, end)
+        return (
+            (start, rest.end()) if rest and _is_edge(text, start) and not is_known(text[start : rest.end()]) else None
+        )
     if where in _AS_A_NAME:
         return (start, end) if is_apart(text, start, end) and _AS_A_NAME[where](text, start, end) else None
     if where is Where.START:

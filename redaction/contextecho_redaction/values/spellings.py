@@ -59,9 +59,10 @@ class Where(Enum):
     PROPER = auto()  # a capital in mid-sentence, or CUED
     CUED = auto()  # a capital, in a sentence that treats it as a person
     APART = auto()  # a word that is no part of an identifier, and is not called
-    PARTICULAR = auto()  # APART, and not as one of many
+    PARTICULAR = auto()  # a word or a part of an identifier, but not as one of many
     NAMED = auto()  # APART, and written as a name is
     INTRODUCED = auto()  # NAMED, by other means than a capital
+    STEM = auto()  # the start of a word that has one or two letters more
     SEGMENT = auto()  # a whole part of a path, or the name in a domain
     NUMBERED = auto()  # a word before a dash and a number
     HASH = auto()  # the start of a hexadecimal run, all of which goes
@@ -118,7 +119,7 @@ def as_doubted(name: str, *, everyday: Where | None, own: bool) -> Iterator[Form
     """`everyday` says where such words go. A name that is not the donor's `own` stays inside identifiers."""
     words = _words(name)
     if everyday:
-        yield from (Form(text, everyday) for text in {name, *_joined(words, (" ", "-"))})
+        yield from (Form(text, everyday) for text in sorted({name, *_joined(words, (" ", "-"))}))
         yield from (Form(text, Where.SEGMENT) for text in {name, *_joined(words, ("", "-", "_"))} if own)
     else:
         spellings = {name, *_joined(words, ("", " ", "_", "-", ".")), *_joined(parts(name), (" ", "_", "-"))}
@@ -282,6 +283,8 @@ def _own_name(value: str, of_a_firm: bool, is_a_word: Callable[[str], bool]) -> 
         yield Form(value, Where.SEGMENT)
         return
     yield Form(value, _care_for_a_coined(value))
+    if len(value) > 6 and value.isalpha() and not is_wordy(value):  # a program may have all but its last letter
+        yield Form(value[:-1], Where.STEM)
     coined = [word for word in words if not (is_a_word(word) or is_wordy(word) or word.isdigit())]
     for split in (words, _words(value)):
         yield from (Form(text, Where.WORD) for text in _joined(split, ("", "_", "-", ".")) if not is_a_word(text))

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from contextecho_donate.core.job import Job
     from contextecho_donate.core.remembering import Request
 
+NO_HISTORY = "Learn nothing from this machine's other sessions."
 ShowSuspects = Annotated[
     bool, typer.Option("--show-suspects", help="Print what was removed on doubt, which --keep puts back.")
 ]
@@ -64,10 +65,13 @@ class RedactionFlags(TermFlags):
             "or else full_redacted.",
         ),
     ] = None
-    no_name_model: Annotated[bool, typer.Option("--no-name-model", help="Do not search prose for names.")] = False
+    no_name_model: Annotated[bool, typer.Option("--no-name-model", help="Do not use the model for names in prose.")] = (
+        False
+    )
     no_project_folder: Annotated[
         bool, typer.Option("--no-project-folder", help="Do not read the project's git history, manifests and .env.")
     ] = False
+    no_history: Annotated[bool, typer.Option("--no-history", help=NO_HISTORY)] = False
     forget_choices: Annotated[
         bool, typer.Option("--forget-choices", help="Apply none of your earlier terms, drops and other choices.")
     ] = False
@@ -79,7 +83,7 @@ class RedactionFlags(TermFlags):
     def request(self, default_scope: Scope = Scope.EVERYTHING) -> Request:
         from contextecho_donate.core.remembering import Request
 
-        return Request(self.choices(), default_scope, forget=self.forget_choices)
+        return Request(self.choices(), default_scope, forget=self.forget_choices, history=not self.no_history)
 
 
 @dataclass(frozen=True)

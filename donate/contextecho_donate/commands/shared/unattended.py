@@ -20,7 +20,9 @@ from contextecho_relay_client import send_donation
 def run_unattended() -> None:
     """Redact, audit, consent and upload, as the invented donor. Reads no real session, and keeps nothing."""
     say("Practice run: a made-up session goes to a relay on this machine. Your own sessions are not read.")
-    request = Request(Choices(sample.TERMS, credit=Credit(sample.IDENTITY)), DONATION_SCOPE, donating=True)
+    request = Request(
+        Choices(sample.TERMS, credit=Credit(sample.IDENTITY)), DONATION_SCOPE, donating=True, history=False
+    )
     with closing(Practice()) as practice, job_for(practice.sample, request, practice.state_folder) as job:
         with progress_bar() as progress:
             job.redact(progress)
