@@ -176,14 +176,13 @@ class _Inspector(Visitor):
         self._kinds.append((Kind.BLOB, ""))
 
     def _kinds_in(self, text: str, label: str) -> list[_Seen]:
-        runs: list[str] = []
         try:
-            spans = self._job.knowledge.findings(text, label, self._scans, runs)
+            spans = self._job.knowledge.findings(text, label, self._scans)
         except ScannerUnavailable as error:
             self.found.failure = error.cause.rstrip(".")
             return []
         if self._job.suspects:
-            self.found.candidates.note_near_misses(text, runs, spans)
+            self.found.candidates.note_near_misses(text, spans)
         if not spans:
             return []
         self.found.public |= public_sites(spans)

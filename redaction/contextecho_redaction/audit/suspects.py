@@ -22,6 +22,7 @@ from contextecho_redaction.results import Suspect
 from contextecho_redaction.rules.personal.domains import is_private_host, is_reserved, registered_name
 from contextecho_redaction.rules.personal.history import is_a_tracker
 from contextecho_redaction.rules.personal.repositories import is_public_owner
+from contextecho_redaction.rules.secrets.stand_ins import says_it_is_none
 from contextecho_redaction.text.spans import DOUBTFUL, PLACEHOLDER, Span
 from contextecho_redaction.values.census import Mentions
 from contextecho_redaction.values.cues import is_cued, speaks_of_things
@@ -44,12 +45,7 @@ LIKELY = 5
 _TRACKED = 200_000
 _NAMES = (Kind.PERSON, Kind.DONOR, Kind.USER, Kind.ORGANISATION, Kind.PROJECT, Kind.TICKET)
 
-_RANDOM, _COINED, _NAME = "looks random", "a coined name that recurs", "may be a name"
-_TOKEN = re.compile(r"(?=.*[g-z])(?=.*[G-Z].*[A-Z])(?=.*\d)(?=.*[A-Za-z0-9]{14})[A-Za-z0-9_+-]{20,200}=*")
-_NO_SECRET = re.compile(
-    r"(?i:h1:|sha\d+[-:]|boundary|integrity)|\b_{1,2}Z[NTS]|\b(?:chatcmpl|msg|req|resp|toolu|call)[_-]"
-)
-"""A digest, a separator, a compiler's name for a function, or the id of a model's reply."""
+_COINED, _NAME = "a coined name that recurs", "may be a name"
 _A_PLACE = re.compile(r",? the (?:country|state|city|town|island|river)\b")
 _CAPITALISED = re.compile(
     r"(?<![A-Za-z0-9_<./-])[A-ZÀ-Þ][a-zß-ž]{2,24}(?![A-Za-z0-9_(-]|\.\w|['’]t)(?: [A-ZÀ-Þ][a-zß-ž]{2,24}\b)?"
@@ -82,10 +78,7 @@ class Candidates:
     spoken_of: set[str] = field(default_factory=set)
     """The names from hosts that stand in a prompt or a reply."""
 
-    def note_near_misses(self, text: str, random_runs: list[str], spans: list[Span]) -> None:
-        for run in filter(_TOKEN.fullmatch, random_runs):
-            if not _NO_SECRET.search(text[: max(0, text.find(run))][-12:] + run[:20]):
-                self._note(run, Candidate(LIKELY, _RANDOM, Check.CREDENTIAL))
+    def note_near_misses(self, text: str, spans: list[Span]) -> None:
         for span in spans:
             if span.evidence is DOUBTFUL:
                 reason = span.why if " " in span.why else f"nearly matched a rule: {span.why.replace('-', ' ')}"
@@ -225,7 +218,7 @@ def _is_harmless(text: str, candidate: Candidate) -> bool:
 def _is_code(value: str, check: Check) -> bool:
     """A version or words of programming where a password might stand, or a route that is named like a home folder."""
     words = re.findall(r"[^\W_]{2,}", value)
-    if re.fullmatch(r"[~^]\d+(?:\.\d+){1,2}", value):  # a dependency's version
+    if re.fullmatch(r"[~^]\d+(?:\.\d+){1,2}", value) or says_it_is_none(value):  # a dependency's version, or a dummy
         return True
     if value.isupper() and words[1:] and is_public(words[0]) and max(map(len, words)) < 5:  # AES-256-GCM
         return check.is_credential

@@ -4,39 +4,37 @@ from __future__ import annotations
 
 import re
 import threading
-from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 
 import hyperscan
 import regex
 
-from contextecho_redaction.detect import kingfisher
-from contextecho_redaction.detect.scans import NOTHING, Scans, digest_of
-from contextecho_redaction.kinds import Kind
+from contextecho_redaction.detect.random_strings import LOOKS_RANDOM, is_long_hex
+from contextecho_redaction.detect.scans import Scans, digest_of
+from contextecho_redaction.detect.unclaimed import in_encoded, in_runs, with_known_values
 from contextecho_redaction.rule_cache import Triggers, compiled_triggers, trigger_database
 from contextecho_redaction.rules import AMONG_SIBLINGS, RULES
 from contextecho_redaction.rules.base import NOISE, Rule
-from contextecho_redaction.rules.opaque import BLOB, LONGEST_READABLE, decoded
+from contextecho_redaction.rules.encodings import DUMP_TRIGGERS, dumps
+from contextecho_redaction.rules.opaque import BLOB
 from contextecho_redaction.text.decoding import Finder, find_in_every_reading
-from contextecho_redaction.text.spans import STRONG, Span, clue, outside_placeholders, settle, to_remove
+from contextecho_redaction.text.spans import Span, outside_placeholders, settle, to_remove
 from contextecho_redaction.words.characters import character_offsets, unusual_in, utf8
-from contextecho_redaction.words.lexicon import looks_random
 from contextecho_schemas import BadInput
 
 _REACH = 400
 """On a very long line, a rule sees about this many characters on each side of its trigger."""
 
 _ODD_RUN = NOISE + r"[A-Za-z0-9+/_-]{9,}[^A-Za-z0-9+/_-]"
-_ODD = 1_000_000  # the number of that trigger, which is no rule's
-_RUN = re.compile(r"[A-Za-z0-9+/_-]{16,}={0,2}")
+_ODD, _DUMP = 1_000_000, 1_000_001  # the numbers of the triggers that are no rule's
+_DEEPEST = 2  # of encodings inside each other
 _PROBES = ("Aa Aa", "403918276551", "40.39182", "a" * 24, "a=a")
 _UNSPACED = "\u0e00-\u0e7f\u3000-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _UNSPACED_SCRIPT = re.compile(f"[{_UNSPACED}]+")
 _TOUCHING = re.compile(f"[{_UNSPACED}](?:[!-~]|(?<=[!-~].))")
 _HAS_SIBLINGS = re.compile(r'"(?:name|login|username|node_id|funding)":')
 _SPACE = re.compile(r"\s|\Z")
-_PLAIN_HASH = re.compile(r"sha\d+-.*|(?:[a-z]+_)?anon.*|00000000-.*")
 
 
 class Detector:
@@ -50,40 +48,30 @@ class Detector:
         theirs: Triggers = []
         for number, rule in enumerate(self._triggered):
             (ours if rule.is_ours else theirs).extend((number, one.encode()) for one in rule.triggers)
-        self._databases = [compiled_triggers([*ours, (_ODD, _ODD_RUN.encode())])]
+        ours += [(_ODD, _ODD_RUN.encode()), *((_DUMP, one.encode()) for one in DUMP_TRIGGERS)]
+        self._databases = [compiled_triggers(ours)]
         if theirs:
             self._databases.append(trigger_database(theirs))
         self.reacts_to = lru_cache(maxsize=4096)(self._reacts_to)
 
-    def spans(
-        self,
-        text: str,
-        label: str = "",
-        doubts: list[str] | None = None,
-        also: Finder | None = None,
-        scans: Scans | None = None,
-    ) -> list[Span]:
-        """`label` is the JSON key that `text` stands under. Random strings that no rule claims go into `doubts`.
+    def spans(self, text: str, label: str = "", also: Finder | None = None, scans: Scans | None = None) -> list[Span]:
+        """`label` is the JSON key that `text` stands under.
 
         `also` is run on every reading of the text too, which saves decoding it twice.
         """
-        found = find_in_every_reading(
-            text, lambda seen: self._recalled(seen, doubts, scans) + (also(seen) if also else [])
-        )
-        if label and len(text) < 4096 and "\n" not in text and self.reacts_to(label):
-            found = found + self._under_key(text, label, scans)
-        return outside_placeholders(text, found)
+        found = find_in_every_reading(text, lambda seen: self._recalled(seen, scans) + (also(seen) if also else []))
+        if label and len(text) < 4096 and "\n" not in text:
+            is_random = is_long_hex(text) or (found and any(span.why == LOOKS_RANDOM for span in found))
+            if is_random or self.reacts_to(label):  # the key may show what a random string is
+                found = [span for span in found if span.why != LOOKS_RANDOM] + self._under_key(text, label, scans)
+        return found and outside_placeholders(text, with_known_values(found, also))
 
-    def _recalled(self, text: str, doubts: list[str] | None, scans: Scans | None) -> list[Span]:
+    def _recalled(self, text: str, scans: Scans | None) -> list[Span]:
         if scans is None:
-            return self._read(text, doubts)
+            return self._read(text)
         if (found := scans.known.get(key := digest_of(text))) is None:
-            runs: list[str] = []
-            spans = self._read(text, runs)
-            found = scans.known[key] = (tuple(spans), tuple(runs)) if spans or runs else NOTHING
-        if doubts is not None:
-            doubts += found[1]
-        return list(found[0])
+            found = scans.known[key] = tuple(self._read(text))
+        return list(found)
 
     def _reacts_to(self, label: str) -> bool:
         """Whether any rule cares what stands under this key."""
@@ -95,7 +83,7 @@ class Detector:
         lead = f'"{label}": ' + '"' * (not quoted)
         line = f'"{label}": "' + (text[1:-1] if quoted else text).replace('"', "^").replace("\\", "^") + '"'
         spans = []
-        for span in self._recalled(line, None, scans) if line.isascii() else self._find(line, None):
+        for span in self._recalled(line, scans) if line.isascii() else self._find(line):
             start, end = span.start - len(lead), min(len(text), span.end - len(lead))
             if 0 <= start < end:
                 spans.append(
@@ -105,29 +93,36 @@ class Detector:
                 spans.append(span)
         return spans
 
-    def _read(self, text: str, doubts: list[str] | None) -> list[Span]:
+    def _read(self, text: str) -> list[Span]:
         """Chinese, Japanese and Thai put no space around a number or a name, so rules also see them as spaces."""
-        spans = self._find(text, doubts)
+        spans = self._find(text)
         if not text.isascii() and _UNSPACED_SCRIPT.search(unusual_in(text)) and _TOUCHING.search(text):
             spaced = _UNSPACED_SCRIPT.sub(lambda run: " " * len(run[0]), text)
-            spans += [span for span in self._find(spaced, None) if " " * 2 not in span.value]
+            spans += [span for span in self._find(spaced) if " " * 2 not in span.value]
         return spans
 
-    def _find(self, text: str, doubts: list[str] | None, depth: int = 0) -> list[Span]:
+    def _find(self, text: str, depth: int = 0) -> list[Span]:
         spans: list[Span] = []
         for rule in self._everywhere:
             spans += rule.spans(text, 0, len(text))
         if not (hits := self._hits(text)):
             return spans
         if len(text) > 20_000 and (blobs := self._blobs(text, hits)):
-            return spans + blobs + self._between(text, blobs, doubts)
-        odd_runs = hits.pop(_ODD, None)
+            return spans + blobs + self._between(text, blobs)
+        odd_runs, dumped = hits.pop(_ODD, None), hits.pop(_DUMP, None)
         for number in sorted(hits):
             rule = self._triggered[number]
             for start, end in _windows(text, hits[number], rule.lines):
                 spans.extend(rule.spans(text, start, end))
+
+        def inside(plain: str) -> list[Span]:
+            return outside_placeholders(plain, self._find(plain, depth + 1)) if depth < _DEEPEST else []
+
         if odd_runs:
-            spans += self._unclaimed(text, odd_runs, settle(to_remove(spans)), doubts, depth)
+            spans += in_runs(text, _windows(text, odd_runs, 0), settle(to_remove(spans)), inside)
+        if dumped:
+            for dump in dumps(text, max(0, min(dumped) - 10 * _REACH), max(dumped)):
+                spans += in_encoded(text, dump, inside)
         return spans
 
     def _blobs(self, text: str, hits: dict[int, list[int]]) -> list[Span]:
@@ -136,44 +131,13 @@ class Detector:
         found = (span for start, end in _windows(text, hits[0], 0) for span in BLOB.spans(text, start, end))
         return [span for span in found if span.end - span.start > 10_000]
 
-    def _between(self, text: str, blobs: list[Span], doubts: list[str] | None) -> list[Span]:
+    def _between(self, text: str, blobs: list[Span]) -> list[Span]:
         """Megabytes of base64 would fire every trigger by chance, so only the text around them is searched."""
         spans = []
         for start, end in zip([0, *(b.end for b in blobs)], [*(b.start for b in blobs), len(text)], strict=True):
-            found = self._find(text[start:end], doubts)
+            found = self._find(text[start:end])
             spans += [span.moved(span.start + start, span.end + start) for span in found]
         return spans
-
-    def _unclaimed(
-        self, text: str, offsets: list[int], claimed: list[Span], doubts: list[str] | None, depth: int
-    ) -> list[Span]:
-        """Runs that no rule took may be encoded text, or a token of a provider that only Kingfisher knows."""
-        spans: list[Span] = []
-        starts = [span.start for span in claimed]
-        for start, end in _windows(text, offsets, 0):
-            suspicious = False
-            for run in _RUN.finditer(text, start, end):
-                index = bisect_right(starts, run.end() - 8) - 1
-                if (index >= 0 and claimed[index].end >= run.end() - 2) or _PLAIN_HASH.fullmatch(run[0]):
-                    continue
-                if depth < 2 and (inside := self._inside_encoded(run, depth)):
-                    spans += inside
-                    continue
-                if looks_random(run[0]) or looks_random(run[0][-24:]):
-                    suspicious = True
-                    if doubts is not None:
-                        doubts.append(run[0])
-            if suspicious:
-                spans.extend(kingfisher.find_tokens(text, max(0, start - 100), end))
-        return spans
-
-    def _inside_encoded(self, run: re.Match[str], depth: int) -> list[Span]:
-        plain = decoded(run[0]) if len(run[0]) < 2 * LONGEST_READABLE else None
-        if not plain or not (inside := to_remove(outside_placeholders(plain, self._find(plain, None, depth + 1)))):
-            return []
-        worst = min((span.kind for span in inside), key=lambda kind: kind.rank)
-        whole = Span(*run.span(), Kind.BLOB if worst is Kind.VENDOR_ID else worst, run[0])
-        return [whole, *(clue(span.kind, span.value) for span in inside if span.evidence is STRONG)]
 
     def _hits(self, text: str) -> dict[int, list[int]]:
         """For each trigger that fires, the character offsets at which it ends."""

@@ -9,10 +9,6 @@ from xxhash import xxh3_64_intdigest
 from contextecho_redaction.text.spans import Span
 from contextecho_redaction.words.characters import utf8
 
-Found = tuple[tuple[Span, ...], tuple[str, ...]]
-"""The spans, and the random runs that no rule claimed."""
-
-NOTHING: Found = ((), ())
 MOST_BYTES = 8 << 20
 
 
@@ -20,7 +16,7 @@ class Scans:
     """A text is known by its digest, so none is held. Between passes, they are kept packed."""
 
     def __init__(self, *packed: bytes) -> None:
-        self.known: dict[int, Found] = {}
+        self.known: dict[int, tuple[Span, ...]] = {}
         for one in filter(None, packed):
             self.known |= pickle.loads(one)
         self._earlier = len(self.known)

@@ -186,9 +186,9 @@ class Knowledge:
             text = text[: span.start] + self.entry(span)[1] + text[span.end :]
         return text
 
-    def findings(self, text: str, label: str, scans: Scans | None, doubts: list[str] | None = None) -> list[Span]:
+    def findings(self, text: str, label: str, scans: Scans | None) -> list[Span]:
         """What the rules and the learned values find, whatever its evidence, less what the donor chose to keep."""
-        spans = detector_for(self.rules).spans(text, label, doubts, self._matcher.find, scans)
+        spans = detector_for(self.rules).spans(text, label, self._matcher.find, scans)
         if spans and (start := tag_length(text, self._client_tags)):
             spans = [span for span in spans if span.end > start or not span.end]
         if spans and self._kept_values:

@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
-import base64
-import binascii
 from collections.abc import Iterator
-from functools import lru_cache
 
 from contextecho_redaction.kinds import Kind
-from contextecho_redaction.rules.base import GUTTER, NOISE, Match, Rule, has
+from contextecho_redaction.rules.base import NOISE, Match, Rule, has
 from contextecho_redaction.rules.samples import HEX, noise
 from contextecho_redaction.text.spans import WEAK, Span
 
@@ -16,21 +13,7 @@ LONGEST_READABLE = 256
 """An encoded run shorter than this is decoded and searched; a longer one is removed."""
 
 
-@lru_cache(maxsize=4096)
-def decoded(run: str) -> str | None:
-    """The text that a run of base64 or hex stands for, if it is text."""
-    try:
-        if has(r"^(?:[2-7][0-9a-fA-F]|0[9aAdD])+$", run):
-            data = bytes.fromhex(run)
-        else:
-            data = base64.b64decode(run.rstrip("=") + "==", altchars=b"-_" if "-" in run or "_" in run else None)
-        text = data.decode("utf-16-le" if data[1:6:2] == b"\0\0\0" else "utf-8")
-    except (binascii.Error, ValueError):
-        return None
-    return text if text.replace("\n", "").replace("\r", "").replace("\t", "").isprintable() else None
-
-
-def _is_encoded(run: str) -> bool:
+def is_encoded(run: str) -> bool:
     """Long paths and rules of dashes use the same characters."""
     sample = run[:2000]
     if has(r"^[0-9a-fA-F]+$", sample):
@@ -40,15 +23,9 @@ def _is_encoded(run: str) -> bool:
 
 
 def _blob(match: Match) -> Iterator[Span]:
-    if match["declared"] or _is_encoded(match["value"]):
+    if match["declared"] or is_encoded(match["value"]):
         start, end = match.span("value")
         yield Span(start, end, Kind.BLOB, "", evidence=WEAK)
-
-
-def _wrapped(match: Match) -> Iterator[Span]:
-    lines = match.captures("line")
-    if len({len(line) for line in lines}) == 1 and _is_encoded(joined := "".join(lines)) and has(r"[g-z]", joined):
-        yield Span(match.start(), match.end(), Kind.BLOB, "", evidence=WEAK)
 
 
 BLOB = Rule(
@@ -65,22 +42,11 @@ BLOB = Rule(
 RULES = (
     BLOB,
     Rule(
-        "wrapped-blob",
-        Kind.BLOB,
-        rf"(?<![A-Za-z0-9+/])(?:(?P<line>[A-Za-z0-9+/]{{60,76}}+)(?:\r?\n{GUTTER}|\Z)){{4,}}+"
-        r"(?:[A-Za-z0-9+/]{2,76}+={0,2}(?=\r?$))?",
-        trigger=NOISE + r"[A-Za-z0-9+/]{20,}\r?\n",
-        lines=1,
-        refine=_wrapped,
-        must_catch=("cert:\n«" + "\n".join([noise(64)] * 4) + "\nAb==»\n-- end",),
-        must_keep=("\n".join([noise(64, HEX)] * 5),),
-    ),
-    Rule(
         "line-of-a-key",  # patches and notebooks keep each line as a string of its own
         Kind.BLOB,
         r"\A[-+ ]?(?P<value>[A-Za-z0-9+/]{64}|[A-Za-z0-9+/]{70})\r?\n?\Z",
         trigger=NOISE + r"[A-Za-z0-9+/]{20,}\r?\n",
-        accept=(_is_encoded, r"[g-z]"),
+        accept=(is_encoded, r"[g-z]"),
         evidence=WEAK,
         must_catch=(f"+«{noise(64)}»",),
         must_keep=(noise(64, HEX),),

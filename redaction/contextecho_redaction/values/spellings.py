@@ -183,6 +183,10 @@ def _secret(value: str) -> Iterator[Form]:
         for start in range(first, len(value) - 11, 4):
             if looks_random(piece := value[start : start + 12], 12) and "AAAA" not in piece:
                 yield Form(piece, Where.RUN)
+        # People name a key by its first characters.
+        head = value[first : first + (6 if first and not value.islower() else 8)]
+        if re.search(r"\d[A-Za-z]|[a-z][A-Z]", head) and looks_random(head, 6) and looks_random(value[first:], 12):
+            yield Form(head, Where.RUN)
 
 
 def _term(value: str) -> Iterator[Form]:

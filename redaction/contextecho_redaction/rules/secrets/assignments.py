@@ -11,9 +11,15 @@ from contextecho_redaction.rules.rows import either, with_any_spacing
 from contextecho_redaction.rules.samples import HEX, PASSWORD, noise
 from contextecho_redaction.rules.secrets.layouts import members, on_the_next_line, promise_of_members
 from contextecho_redaction.rules.secrets.names import KEY_WORDS, PASSWORD_WORDS, SlotKind, slot_kind_of
-from contextecho_redaction.rules.secrets.stand_ins import is_among_translations, is_code, is_state, is_variable
-from contextecho_redaction.rules.secrets.values import Syntax, found, is_passphrase, weigh, weigh_by_shape
-from contextecho_redaction.text.spans import DOUBTFUL, Span
+from contextecho_redaction.rules.secrets.stand_ins import (
+    is_among_translations,
+    is_code,
+    is_stand_in,
+    is_state,
+    is_variable,
+)
+from contextecho_redaction.rules.secrets.values import Syntax, found, is_coined, is_passphrase, weigh, weigh_by_shape
+from contextecho_redaction.text.spans import DOUBTFUL, WEAK, Span
 from contextecho_redaction.words.lexicon import is_wordy, looks_random
 
 _STRONG = rf"{PASSWORD_WORDS}|{KEY_WORDS}|secret|token|api_?key|credential|mnemonic"
@@ -85,6 +91,8 @@ def _slot_kind(match: Match) -> SlotKind | None:
     if not (slot_kind := slot_kind_of(name := match["name"])):
         return SlotKind.MAYBE if name in ("code", "appid") and before(match, 1) in ("?", "&") else None
     ahead = match.string[max(0, match.start() - 120) : match.start()]
+    if name.lower() == "key" and ahead.lower().endswith("public "):
+        return None
     if ahead.endswith("${") and match.string.startswith(("?", "+"), match.end()):
         return None  # what the shell says if the variable is missing
     if ("arn:" in ahead or "::" in ahead) and has(r"arn:\S*:$|\w::$", ahead) and not has(r"[ =]", match[0].rstrip()):
@@ -150,14 +158,22 @@ def _bare_value(match: Match, slot_kind: SlotKind, start: int, end: int) -> Iter
         and has(r"^[A-Za-z_]+\d?$", value)
     ):
         return  # an expression goes on
-    if slot_kind is SlotKind.SHORT and match["operator"] == ":" and rest and has(r"^[A-Z][a-z]+[A-Z]\w+$", value):
-        return  # a report that goes on: "--- PASS: TestRangeInclusive (0.00s)"
+    if slot_kind is SlotKind.SHORT and match["operator"] == ":" and _is_a_verdict(match, value, rest):
+        return
     if value.startswith("(") and rest.startswith(" = "):
         return  # an assignment in brackets
     wordlike = has(r"^[\p{L}-]+$", value) and not is_passphrase(value) and not looks_random(value, 12)
     if syntax is Syntax.CODE and wordlike and has(r"^ \p{L}", rest):
         return  # a sentence: "password: must have eight letters"
     yield from found(start, value, weigh(value, slot_kind, syntax, name))
+
+
+def _is_a_verdict(match: Match, value: str, rest: str) -> bool:
+    """A test runner's `PASS:` is followed by a test's name or file, and often by more."""
+    if match["name"] != "PASS":
+        return bool(rest) and has(r"^[A-Z][a-z]+[A-Z]\w+$", value)
+    a_test = has(r"(?i)^(?:test|check|spec)s?(?:[_/.-]|(?-i:[A-Z][a-z]+[A-Z_/]))|^[\w/-]+\.[a-z]{1,4}$", value)
+    return a_test or before(match, 4) == "--- " or (has(r"^ [(\w]", rest) and not is_coined(value))
 
 
 def _syntax(match: Match, rest: str) -> Syntax:
@@ -247,5 +263,16 @@ RULES = with_any_spacing(
             "NULL_PASSWORD = 1<<8,",
             "char password[64] = {0}; token[0] = next_char;",
         ),
+    ),
+    Rule(
+        "signs-under-a-bare-name",  # as a password manager draws them
+        Kind.CREDENTIAL,
+        r"""\b[A-Z][A-Z\d_]{2,60}=["']?(?P<value>[!#-&(-~]{12,128}+)["']?\r?$""",
+        trigger=r"""[A-Z]{2}=["']?[!#-&(-~]{0,20}[A-Za-z0-9][!#$%&*@^][A-Za-z0-9]""",
+        accept=(r"^(?=.*[a-z])(?=.*[A-Z])(?=.*\d)(?:.*[!#$%&*@^]){2}", lambda value: looks_random(value, 12)),
+        unless=(is_stand_in, is_code, r"://|%[0-9A-F]{2}.*%[0-9A-F]{2}|[$%][A-Z_]{4}|%[a-zA-Z].?%[a-zA-Z]|&\w+="),
+        evidence=WEAK,
+        must_catch=(f"SMTP=«{noise(7)}!{noise(5)}#{noise(4)}»",),
+        must_keep=("FORMAT=%Y%m%dT%H%M%S.%3N", "PATTERN=^[A-Za-z0-9]*@x$"),
     ),
 )

@@ -15,13 +15,14 @@ from contextecho_redaction.rules.secrets.values import (
     SEGMENTED,
     found,
     in_a_password_slot,
+    is_coined,
     is_passphrase,
     is_password_like,
     shaped_like_a_password,
     weigh,
 )
 from contextecho_redaction.text.spans import DOUBTFUL, STRONG, Evidence, Span
-from contextecho_redaction.words.lexicon import is_known, is_wordy, looks_random
+from contextecho_redaction.words.lexicon import is_technical, is_wordy, looks_random
 
 _LOG_IN = r"(?i:log ?in|creds|credentials|sign in)"
 _CODE = either(
@@ -31,9 +32,17 @@ _CODE = either(
 )
 _DIGITS = r"(?P<value>\d{3}(?:[ -]?\d{3}|\d{1,5}))(?![\w-]|[.,]\d| ?(?:ms|s|sec\w*|min\w*|times)\b)"
 _OPENS = r"""[\s:=*`"'是为は]{1,40}"""
-_BACKUP_CODES = r"(?:\w{4,5}-\w{4,5}\b[ ,\n]{0,8}){1,16}(?<=\w)"
 _IS_THE = r"(?:is|as|was) (?:[a-z']{1,12} ){0,3}"
-_BETWEEN = r"""(?:[ ,:=(*-]{1,4}+(?:\w+@[\w.-]++|[\p{L}'’-]{1,20}+)){0,7}?[ \t,:=*>→-]{0,5}+(?:\n{1,2} ?)?"""
+_WORD_BETWEEN = r"""(?:[ ,:=(*-]{1,4}+|\. (?=It\b|The new\b))(?:\w+@[\w.-]++|[\p{L}'’-]{1,20}+)"""
+_BETWEEN = rf"(?:{_WORD_BETWEEN}){{0,16}}?[ \t,:=*>→-]{{0,5}}+(?:\n{{1,2}} ?)?"
+_NEAR = 7
+"""After more words than these, only what is shaped as people coin passwords counts."""
+
+_INFLECTED = r"passw[oö]rt|kennwort|wachtwoord|lösenord|salasan|парол|Парол|hasł|hesl|şifre|Şifre|jelsz"
+_CLAVE = r"(?<!palabras? )clave(?! (?:primaria|for[aá]nea|externa|p[uú]blica|[uú]nica|compuesta))"
+_ALONE = rf"(?<![a-z_.<])(?:{PASSWORD_WORDS}|{_CLAVE}|mdp|pwd?|pin(?: code)?(?= is))"
+_PASSWORD = rf"(?:{_INFLECTED})(?!feld|veld)\p{{L}}{{0,4}}+(?!\p{{L}})|{_ALONE}"
+_TO = r"(?i) (?:a|en|por|para|in|na|на|auf|zu|naar|till?) $"
 _SAYS = r"(?i)(?:\b(?:is|was|to|be|now|ist|lautet|est|es|é|è|är|er|là|это|use|try)|[:=是为は는은—])[ :*「『【\n]*$"
 _OF_SOMETHING_ELSE = r"(?i)commit|hash|sha|\bid\b|uuid|version|file|line|fingerprint|checksum|column|field|named?\b"
 _MAY_BE_A_KEY = r"\d(?:(?<=[\w+/=.-]{8})|[\w+/=.-]{8})"  # a digit in a run of sixteen
@@ -57,6 +66,11 @@ def _in_a_sentence(match: Match) -> Iterator[Span]:
             if not said:
                 return
         start, value = word.start("value"), word["value"].rstrip(".,;:)?*")
+        if len(compiled(_WORD_BETWEEN).findall(between)) > _NEAR and not (password and said and is_coined(value)):
+            continue
+        said = said or (
+            password and has(_TO, between) and has(r"^\p{L}{4,}\W?\d{2,}\W?$", value) and not is_technical(value)
+        )
         if value.startswith("**"):
             start, value = start + 2, value[2:]
         evidence = _said_password(word, value, between, said=said) if password else _said_key(value, between, said=said)
@@ -158,9 +172,10 @@ RULES = with_any_spacing(
     Rule(
         "sentence",
         Kind.CREDENTIAL,
-        rf"(?i)(?<![a-z_.<])(?:(?P<password>{PASSWORD_WORDS}|pw|pwd|pin(?: code)?(?= is))|{KEY_WORDS}|token|key|secret)s?(?![a-z_])",
+        rf"(?i)(?:(?P<password>{_PASSWORD})|(?<![a-z_.<]|public )(?:{KEY_WORDS}|token|key|secret))s?(?![a-z_])",
         trigger=(
             rf"(?i){PASSWORD_WORDS}|{KEY_WORDS}|\bpwd?\b|\bpin (?:code )?is",
+            rf"(?i){_INFLECTED}|clave |\bmdp\b",
             r"(?i)(?:token|key|secret)s?[ :,](?:[^\n]*[^\w\n+/-])?[\w+/-]{16}|(?:token|key|secret)(?: is)?: ?\n",
         ),
         refine=_in_a_sentence,
@@ -217,21 +232,10 @@ RULES = with_any_spacing(
             "use code «598321» to sign in",
         ),
         Row(
-            "for-recovery",
-            rf"(?i){_CODE}(?: is| are)?{_OPENS}(?P<value>{_BACKUP_CODES})",
-            r"(?i)(?:recovery|backup|login|verification|security) code",
-            "recovery codes: «o3pxa-70e4h fi4zv-tmdr1»",
+            "in-two-groups",
+            rf"(?i){_CODE}(?: is| are)?{_OPENS}(?P<value>\w{{4,5}}-\w{{4,5}})\b",
+            r"(?i)(?:login|verification|security) code",
+            "login code: «o3pxa-70e4h»",
         ),
-    ),
-    Rule(
-        "seed-phrase",
-        Kind.CREDENTIAL,
-        r"""(?i:mnemonic|(?:seed|recovery)[ _](?:phrase|words))(?: is)?["':=\s]{1,80}(?P<value>(?:[a-z]{3,8} ){11,23}[a-z]{3,8})\b""",
-        trigger=r"(?i)mnemonic|(?:seed|recovery)[ _](?:phrase|words)",
-        lines=2,
-        accept=lambda phrase: all(map(is_known, phrase.split())),
-        unless=r"\b(?:the|and|that|with|for|are)\b",
-        must_catch=(f"seed phrase: «{' '.join(['lamp', 'river', 'orbit'] * 4)}»",),
-        must_keep=("seed phrase: the words that you wrote down and kept safe from other people here",),
     ),
 )

@@ -39,6 +39,12 @@ _OF_A_DUMMY = frozenset(
     "short good bad wrong right correct incorrect valid invalid same different other another random plain current "
     "success failure failed changed change forgot confirm enter show hide required match mismatch is in of to for".split()
 )
+_YOURS = either(
+    r"(?:[ie]l[ _-]|la[ _-])?(?:votre|vos|ton|ta|tus?|sus?|seu|sua|teu|tu[ao]|deine?|ihre?|jouw|uw|tw[oó]je?|din|ditt)[ _-]",
+    r"(?:ваш|тво)\w{0,2}[ _-]|你的|您的|あなたの|ここに|여기에",
+)
+_HERE = r"[ _-](?:aqu[ií]|ici|hier|qui|tutaj|здесь|сюда)$"
+_A_SECRET = rf"{MENTION}|{KEY_WORDS}|\b(?:api|cl[eé]f?|chave|chiave|schl(?:ü|ue)ssel|sleutel|klucz|geheim\w*|segredo)\b"
 _OF_A_TEST = frozenset("test testing fake dummy mock example sample demo wrong invalid".split())
 _OF_A_LABELS_NAME = frozenset(
     "no not check warn warning forgot forgotten enter show hide change reset invalid wrong incorrect missing empty "
@@ -78,7 +84,26 @@ def is_stand_in(value: str, name: str = "") -> bool:
         return not (has(r"^/[\w+/=]+$|^(?=\S*[!#%^&*]\S*[~|`;^])(?![$<{]).{40,}$", value) and looks_random(value, 12))
     if variable := compiled(r"[$@%&*!:]([A-Za-z_][\w.:]*)").fullmatch(value):
         return is_variable(variable[1]) or has(r"^\$[a-z]+(?:[_.:][A-Za-z_]+)+$", value)
-    return _only_names_a_secret(value, name)
+    return _only_names_a_secret(value, name) or says_it_is_none(value)
+
+
+def says_it_is_none(value: str) -> bool:
+    return _says_what_to_put(value) or _says_it_is_made_up(value)
+
+
+def _says_what_to_put(value: str) -> bool:
+    """`your_key_here` in other languages."""
+    asks = has(rf"(?i)^{_YOURS}|{_HERE}", value) and has(r"^[\p{L}_ -]+$", value) and not has(r"[a-z][A-Z]", value)
+    return asks and has(rf"(?i){_A_SECRET}", compiled(r"[_-]").sub(" ", value))
+
+
+def _says_it_is_made_up(value: str) -> bool:
+    """`the-wrong-passphrase-1234`, `local-api-key-12345`: words that speak of a secret, and digits that nobody drew."""
+    said = compiled(r"(?P<words>(?:[a-z]+[_-]){2,})(?:0?123\d{0,7}|(\d)\2{2,})").fullmatch(value)
+    if not said or not mentions_a_secret(said["words"]) or not all(map(is_known, words := words_of(said["words"]))):
+        return False
+    denies = has(r"wrong|invalid|incorrect|fake|dummy|not[_-](?:\w+[_-])?real", value)
+    return denies or ("key" in words and "secret" not in words and all(map(is_code_word, words)))
 
 
 def is_variable(identifier: str) -> bool:

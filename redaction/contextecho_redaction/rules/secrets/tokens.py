@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextecho_redaction.kinds import Kind
 from contextecho_redaction.rule_cache import compiled
 from contextecho_redaction.rules.base import GUTTER, NOISE, Match, Rule, before, has, span_of
-from contextecho_redaction.rules.opaque import decoded
+from contextecho_redaction.rules.encodings import decoded
 from contextecho_redaction.rules.rows import Row, rows, with_any_spacing
 from contextecho_redaction.rules.samples import HEX, UPPER, noise
 from contextecho_redaction.rules.secrets.stand_ins import is_dummy
@@ -202,29 +202,17 @@ RULES = with_any_spacing(
         must_catch=(f"try «acme_{noise(40)}»", f"«zed_live_{noise(32, HEX)}»"),
         must_keep=(f"sha512-{noise(86)}==", f"build-{noise(40, HEX)}", "test_AbstractSingletonProxyFactoryBean2Impl"),
     ),
-    *rows(
-        Rule(
-            "nameless-token",
-            Kind.TOKEN,
-            "",
-            distinct=9,
-            accept=_is_noise,
-            unless=(_OBJECT_IDS, is_dummy),
-            evidence=WEAK,
-            must_keep=("AbstractSingletonProxyFactoryBean2\ndone", f"{noise(64, HEX)}\n", f"id {noise(22)} made"),
-        ),
-        Row(
-            "at-the-start-of-output",  # what is left of a token that the read before cut, or a file that holds one
-            r"""(?:\A|(?<=Output:\n|<stdout>\n?))(?P<value>[A-Za-z0-9_-]{12,200}+)(?=["']?\r?\n|["']?[ ]\w)""",
-            (r"""^[\w-]{12,}["']?(?:\r?\n[\s\S]|[ ]\w)""", r"""(?:Output:\n|<stdout>\n?)[\w-]{12}"""),
-            f"«{noise(24)}»\nwaiting for jobs",
-        ),
-        Row(
-            "too-long-for-an-id",  # hashes and addresses in base58 lack four characters
-            r"""(?<![^\s"'`])(?=[A-Za-z0-9]*[0OIl])(?P<value>[A-Za-z0-9]{48,255}+)(?=[.,]?(?:[ "'`]|\Z))(?<!^\W*\w+)""",
-            NOISE + r"[A-Za-z0-9]{30,}[^A-Za-z0-9]",
-            f"the old one was «{noise(72)}»",
-        ),
+    Rule(
+        "token-at-the-start-of-output",  # what is left of a token that the read before cut, or a file that holds one
+        Kind.TOKEN,
+        r"""(?:\A|(?<=Output:\n|<stdout>\n?))(?P<value>[A-Za-z0-9_-]{12,200}+)(?=["']?\r?\n|["']?[ ]\w)""",
+        trigger=(r"""^[\w-]{12,}["']?(?:\r?\n[\s\S]|[ ]\w)""", r"""(?:Output:\n|<stdout>\n?)[\w-]{12}"""),
+        distinct=9,
+        accept=_is_noise,
+        unless=(_OBJECT_IDS, is_dummy),
+        evidence=WEAK,
+        must_catch=(f"«{noise(24)}»\nwaiting for jobs",),
+        must_keep=("AbstractSingletonProxyFactoryBean2\ndone", f"{noise(64, HEX)}\n", f"id {noise(22)} made"),
     ),
     Rule(
         "aws-secret-beside-its-id",
