@@ -205,7 +205,8 @@ def _as_a_name(word: str, used: Mentions, own: bool, whole: bool, knowledge: Kno
     if "German" in knowledge.languages.values() and knowledge.is_foreign(word):  # every noun has a capital
         return Where.INTRODUCED
     rare = not is_common(word) and " " not in word
-    mostly = own and rare and (used.named >= max(1, used.apart / 4) or (whole and not knowledge.is_foreign(word)))
+    telling = (whole or used.in_an_identifier or used.named) and not knowledge.is_foreign(word)
+    mostly = own and rare and (telling or used.named >= max(1, used.apart / 4))
     return Where.PARTICULAR if mostly else Where.NAMED
 
 

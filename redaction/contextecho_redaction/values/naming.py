@@ -47,5 +47,6 @@ def is_named(text: str, start: int, end: int) -> bool:
 
 
 def may_be_named(text: str, start: int, end: int) -> bool:
-    """Anything but "a harbor" and "to harbor"."""
-    return not _ONE_OF_MANY.search(text, max(0, start - 8), start) or is_named(text, start, end)
+    """Anything but "a harbor" and "to harbor a doubt"."""
+    before = _ONE_OF_MANY.search(text, max(0, start - 8), start)
+    return not before or (before[0] == "to " and text[end : end + 1] != " ") or is_named(text, start, end)
