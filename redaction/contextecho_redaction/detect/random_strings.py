@@ -18,19 +18,20 @@ LOOKS_RANDOM = "looks random"
 _SHORTEST = 20
 _TOO_LONG_FOR_AN_ID = 48
 _HEX = re.compile(r"(?:0x)?[0-9a-fA-F]{32,}")
-_HEX_PART = re.compile(r"(?<![A-Za-z0-9])(?:0x)?(?:[0-9a-f]{7,}|[0-9A-F]{7,})(?![A-Za-z0-9])")
+_HEX_PART = re.compile(r"(?<![A-Za-z0-9])(?:0x)?(?:[0-9a-f]{7,}|[0-9A-F]{7,})(?![A-Za-z0-9])|[0-9a-f]{24,}")
 _TURN = re.compile(r"[a-z](?=[A-Z0-9])|[0-9](?=[A-Za-z])|[A-Z](?=[0-9])")
 _PUBLIC_FORM = "^" + either(
     r"(?i:sha\d+|md5|blake\w{1,3})[-_]",  # a digest
     r"_{1,3}(?:Z|R[NI])|-*=?_?(?:\w*Boundary|(?:Next)?Part_)",  # a compiler's name for a function, or a separator
-    r"(?:chatcmpl|cmpl|gen|msg|req|resp|run|thread|toolu|srvtoolu|call|nonce)[_-]",  # the id of a reply or a request
+    r"(?:chatcmpl|cmpl|gen|msg|req|resp|run|thread|(?:srv)?toolu(?:se)?|call|nonce)[_-]",  # of a reply or a call
     r"(?:[a-z]+_)?0[0-7][0-9A-HJKMNP-TV-Z]{24}$|c[l-m][a-z0-9]{23}$",  # a ULID or a CUID, which begin with the time
     r"Qm[1-9A-HJ-NP-Za-km-z]{44}$|baf[a-z2-7]{50,}$",  # the address of a content
 )
-_PUBLIC_WORDS = frozenset(
-    ["sha", "md", "blake", "hash", "hashes", "digest", "checksum", "shasum", "sum", "integrity", "etag", "fingerprint", "thumbprint", "commit", "revision", "rev", "boundary", "nonce", "cursor", "public", "pub", "pubkey", "request", "trace", "span", "correlation"]
+_PUBLIC_WORDS = either(
+    r"sha|md|blake|hash(?:es)?|digest|(?:check|sha)?sum|integrity|etag|fingerprint|thumbprint|commit|rev(?:ision)?",
+    r"boundary|nonce|cursor|pub(?:lic|key)?|request|trace|span|correlation",
 )
-_OF_GIT = frozenset(["head", "base", "main", "master", "old", "new", "before", "after", "from", "to", "parent", "tree", "tip", "source", "target", "tag", "pin"])
+_OF_GIT = r"head|base|main|master|old|new|before|after|from|to|parent|tree|tip|source|target|tag|pin"
 _ASSIGNS = r"""["'`\]*]{0,3}[ \t]*(?:[:=]|=>|:=)[ \t]*\\?["'`]?"""
 _NAME = rf"(?r)(?P<name>[\w./-]{{1,80}}+){_ASSIGNS}(?P<head>(?:[\w-]{{1,15}}[.~|]){{0,3}})"
 _TAIL = re.compile(r"(?:[.~][A-Za-z0-9_-]{6,})*")
@@ -57,7 +58,11 @@ def is_shown_public(text: str, start: int, run: str) -> bool:
     if has(_PUBLIC_FORM, run) or is_dummy(run) or lead.endswith("h1:"):
         return True
     said = compiled(r"(?:[\w-]+ )?[\w-]+(?=(?: is)?\W{0,6}\Z)").search(lead.replace(' W/"', ""))
-    return bool(said and _PUBLIC_WORDS.intersection([*words_of(said[0]), *said[0].lower().split()]))
+    return said is not None and _has_one_of(_PUBLIC_WORDS, said[0])
+
+
+def _has_one_of(words: str, name: str) -> bool:
+    return has(rf"^(?:{words})$", "\n".join([*words_of(name), *name.lower().split()]))
 
 
 def as_a_secret(text: str, start: int, end: int) -> Span | None:
@@ -75,8 +80,8 @@ def as_a_secret(text: str, start: int, end: int) -> Span | None:
 
 
 def _of_hex(run: str, name: str) -> Evidence | None:
-    """Most hex is a hash, so it needs a name that could be a service's. So do a commit's and a digest's length."""
-    if not has(r"^[A-Za-z][\w-]{2,}$", name) or is_about(name) or _OF_GIT.intersection(words_of(name)):
+    """Most hex is a hash, so it needs a name that could be a service's: at a hash's usual lengths, a setting's."""
+    if not has(r"^[A-Za-z][\w-]{2,}$", name) or is_about(name) or _has_one_of(_OF_GIT, name):
         return None
     if has(r"(?i)(?:id|s)$|value|data|hex|result|output|expected|actual|^(?:got|want)$", name) and not name.isupper():
         return None
@@ -86,10 +91,10 @@ def _of_hex(run: str, name: str) -> Evidence | None:
 
 def _of_noise(run: str, name: str) -> Evidence | None:
     mixed = has("[a-z]", run) and has("[A-Z]", run)
-    if is_about(name) or has(r"^/\w{1,12}/", run):  # an id may still open a document, or name an account
-        return DOUBTFUL if mixed else None
-    if "/" in run and not mixed:
+    if has(r"^/[a-z]{3,12}/", run) or ("/" in run and not mixed):  # a path
         return None
+    if is_about(name):  # an id may still open a document, or name an account
+        return DOUBTFUL if mixed else None
     if has(r"^[A-Z][A-Z\d_]+$", name):
         return STRONG
     a_long_key = mixed and run.isalnum() and len(run) >= _TOO_LONG_FOR_AN_ID and has("[0OIl]", run)  # not base58

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import unicodedata
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache
 from itertools import groupby
 
 from contextecho_redaction.kinds import Kind
 from contextecho_redaction.rules.base import GUTTER, Match, Rule, has
-from contextecho_redaction.rules.rows import Row, either, rows
+from contextecho_redaction.rules.rows import either
 from contextecho_redaction.rules.samples import UPPER, noise
 from contextecho_redaction.rules.secrets.stand_ins import is_dummy
 from contextecho_redaction.text.spans import Span
@@ -47,7 +48,7 @@ def _wallet_words() -> list[frozenset[str]]:
 
 def _phrases(match: Match) -> Iterator[Span]:
     """The checksum is not asked for: a phrase with a slip in it gives the wallet away too."""
-    words = [unicodedata.normalize("NFKD", word.lower()) for word in match.captures("word")]
+    words = unicodedata.normalize("NFKD", " ".join(match.captures("word")).lower()).split(" ")
     for listed in _wallet_words():
         if len(listed.intersection(words)) < 9:  # a phrase for tests repeats one word
             continue
@@ -74,36 +75,30 @@ def _backup_codes(match: Match) -> Iterator[Span]:
                 yield Span(start, end, Kind.CREDENTIAL, code)
 
 
+_WALLET_PHRASE = Rule(
+    "wallet-phrase",
+    Kind.CREDENTIAL,
+    rf"(?<!\w){_WORD}(?:{_BETWEEN_WORDS}{_WORD}){{{_SHORTEST_PHRASE - 1},}}",
+    trigger=rf"[a-z]{{3}}(?: {_SHORT}){{11}}",
+    refine=_phrases,
+    must_catch=(f"import: «{' '.join(_EXAMPLE)}»",),
+    must_keep=("test " * 11 + "junk", " ".join(sorted(_EXAMPLE))),
+)
+
 RULES = (
-    *rows(
-        Rule(
-            "wallet-phrase",
-            Kind.CREDENTIAL,
-            rf"(?<!\w){_WORD}(?:{_BETWEEN_WORDS}{_WORD}){{{_SHORTEST_PHRASE - 1},}}",
-            lines=26,
-            refine=_phrases,
-            must_keep=("test " * 11 + "junk", " ".join(sorted(_EXAMPLE))),
+    _WALLET_PHRASE,
+    replace(
+        _WALLET_PHRASE,
+        id="wallet-phrase-in-a-list",
+        trigger=(
+            f"{_PHRASE}|助记词|semilla|semente|phrase de récupération",
+            rf"""(?:["']?, ?["']?{_SHORT}){{6}}""",
+            rf"(?:^|\n){_LISTED}{_LISTED}",
+            rf"(?i)\b0?1[.):→]?[ \t|]*{_SHORT}[\s,|]+\d\d?[.):→]?[ \t|]*{_SHORT}[\s,|]",
+            rf"(?: +{_SHORT}){{2}}\r?\n *{_SHORT}(?: +{_SHORT}){{2,9}}\r?\n",
         ),
-        Row(
-            "in-a-row",
-            "",
-            (
-                rf"(?: {_SHORT}){{10}}",
-                rf"""(?:["']?, ?["']?{_SHORT}){{6}}""",
-                f"{_PHRASE}|助记词|semilla|semente|phrase de récupération",
-            ),
-            f"import: «{' '.join(_EXAMPLE)}»",
-        ),
-        Row(
-            "in-a-list",
-            "",
-            (
-                rf"(?:^|\n){_LISTED}{_LISTED}",
-                rf"(?i)\b0?1[.):]?[ \t|]+{_SHORT}[\s,|]+\d\d?[.):]?[ \t|]+{_SHORT}[\s,|]",
-                rf"(?:(?: +{_SHORT}){{2}}\r?\n *{_SHORT}(?: +{_SHORT}){{2,5}}\r?\n)",
-            ),
-            "1. «" + "".join(f"{word}\n{number}. " for number, word in enumerate(_EXAMPLE[:-1], 2)) + "fossil»",
-        ),
+        lines=26,
+        must_catch=("1. «" + "".join(f"{word}\n{n}. " for n, word in enumerate(_EXAMPLE[:-1], 2)) + "fossil»",),
     ),
     Rule(
         "named-phrase",  # other wallets have other lists
