@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from enum import Enum, auto
 from functools import cache, lru_cache, partial
 from typing import Any
@@ -15,6 +15,7 @@ import orjson
 from contextecho_discovery import Layout
 from contextecho_discovery.agents import every_layout
 from contextecho_redaction.records.markers import joined_again, split_at_markers
+from contextecho_redaction.rules.fields.labels import depends_on_its_object, label_of, labels_of_cells
 from contextecho_redaction.text.spans import PLACEHOLDER
 from contextecho_redaction.values.ids import UUID
 
@@ -82,10 +83,13 @@ _is_an_id = lru_cache(maxsize=64)(re.compile(r"(?=[^0-9]*[0-9])[a-zA-Z0-9_@:|-]{
 _ID_ANYWHERE = re.compile(rf"(?:[a-z]{{2,10}}_)?{UUID}|[0-9a-f]{{32,64}}")
 _TIME = re.compile(r"[0-9-]{10}T[0-9:.]{8,18}Z")
 _MODEL = re.compile(r"(?:claude|gpt|o\d|codex)(?:-(?:[a-z]{1,7}|[\d.]{1,8}o?)){0,5}")
-_JSON_TOKEN = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"(\s*:)?|[{}\[\]]|(?<=[:\s])\d{4,19}(?=\s*[,}])', re.DOTALL)
+_JSON_TOKEN = re.compile(
+    r'"[^"\\]*(?:\\.[^"\\]*)*"(\s*:)?|[{}]|(?<=[:\s])(?:\d{4,19}|-?\d{1,3}\.\d{5,})(?=\s*[,}])', re.DOTALL
+)
+_ROWS = re.compile(r"\[\s*\[")
 _HUGE = 9e18
+_NO_OBJECT: dict[str, Any] = {}
 _TOKEN_COUNTS, _MOST_TOKENS = ("_tokens", "Tokens"), 10**10  # every reply has several, and no rule takes one
-_WEAK_LABELS = ("name", "login", "id", "number")
 _NAME, _VALUE = ("name", "Name", "key", "Key"), ("value", "Value")
 """Endings of the keys in a pair such as {"ParameterKey": "DBPassword", "ParameterValue": …}."""
 
@@ -105,7 +109,7 @@ def _examine(key: str, visitor: Visitor) -> _Key:
     role = visitor.roles.get(key) or (Role.ID if is_id_key(key) else Role.PLAIN)
     neutral = role in (_TEXT, _DATA) or (
         role in (Role.PLAIN, _SHAPE)
-        and key not in _WEAK_LABELS
+        and not depends_on_its_object(key[:80])
         and not key.endswith(_VALUE)
         and not visitor.names_a_value(key[:80])
     )
@@ -113,7 +117,9 @@ def _examine(key: str, visitor: Visitor) -> _Key:
     return facts
 
 
-def walk(node: dict[str, Any], visitor: Visitor, parent: str = "", in_data: bool = False) -> dict[str, Any]:
+def walk(
+    node: dict[str, Any], visitor: Visitor, parent: str = "", in_data: bool = False, holder: dict[str, Any] = _NO_OBJECT
+) -> dict[str, Any]:
     """Changes `node` in place; returns a new object only if a key had to change. This is the hottest loop there is."""
     renamed: dict[str, str] = {}
     keys, clean, vocabulary = visitor.keys, visitor.clean, visitor.layout.vocabulary
@@ -125,47 +131,59 @@ def walk(node: dict[str, Any], visitor: Visitor, parent: str = "", in_data: bool
         if kind is str:
             if not value or (role is _SHAPE and value in vocabulary) or (neutral and value in clean):
                 continue
-            if (new := _string(value, key, role, node, parent, in_data, visitor)) is not value:
+            if (new := _string(value, key, role, node, parent, holder, in_data, visitor)) is not value:
                 node[key] = new
         elif kind is dict:
             hidden = key in visitor.layout.emptied and not in_data and visitor.strips
-            node[key] = {} if hidden else walk(value, visitor, key, in_data or role is _DATA)
+            node[key] = {} if hidden else walk(value, visitor, key, in_data or role is _DATA, node)
         elif kind is list:
-            _items(value, key, role, in_data or role is _DATA, visitor)
-        elif (
-            kind is int
-            and not neutral
-            and value > 999
-            and not (value < _MOST_TOKENS and key.endswith(_TOKEN_COUNTS))
-            and (visitor.names_a_value(key[:80]) or (in_data and role is _ID_ROLE))
-        ):
-            new = visitor.text(digits := str(value), key[:80])
-            node[key] = value if new == digits else new
+            _items(value, key, role, parent, in_data or role is _DATA, visitor)
         elif kind is float and abs(value) > _HUGE:
             visitor.saw_huge_number = True
+        elif not neutral and (
+            kind is float
+            or (kind is int and value > 999 and not (value < _MOST_TOKENS and key.endswith(_TOKEN_COUNTS)))
+        ):
+            label = _label_of_a_number(key[:80], parent, node)
+            if visitor.names_a_value(label) or (in_data and role is _ID_ROLE):
+                new = visitor.text(digits := str(value), label)
+                node[key] = value if new == digits else new
     return _rekeyed(node, renamed) if renamed else node
 
 
-def _items(items: list[Any], key: str, role: Role, in_data: bool, visitor: Visitor) -> None:
+def _label_of_a_number(key: str, parent: str, node: dict[str, Any]) -> str:
+    return key if is_id_key(key) else label_of(key, "", parent, node, _NO_OBJECT)
+
+
+def _items(items: list[Any], key: str, role: Role, parent: str, in_data: bool, visitor: Visitor) -> None:
     previous = ""
     for index, item in enumerate(items):
         kind = type(item)
         if kind is str:
             flag = previous if previous.startswith("--") and len(previous) < 40 else ""
             items[index] = (
-                visit_text(item, flag, visitor) if flag else _string(item, key, role, {}, "", in_data, visitor)
+                visit_text(item, flag, visitor)
+                if flag
+                else _string(item, key, role, _NO_OBJECT, parent, _NO_OBJECT, in_data, visitor)
             )
             previous = item
         elif kind is dict:
             items[index] = walk(item, visitor, key, in_data)
         elif kind is list:
-            _items(item, key, role, in_data, visitor)
+            _items(item, key, role, parent, in_data, visitor)
         elif kind is float and abs(item) > _HUGE:
             visitor.saw_huge_number = True
 
 
 def _string(
-    value: str, key: str, role: Role, node: dict[str, Any], parent: str, in_data: bool, visitor: Visitor
+    value: str,
+    key: str,
+    role: Role,
+    node: dict[str, Any],
+    parent: str,
+    holder: dict[str, Any],
+    in_data: bool,
+    visitor: Visitor,
 ) -> str:
     if role is _TEXT or role is _DATA:
         return visit_text(value, "", visitor)
@@ -186,7 +204,7 @@ def _string(
     if key.endswith(_VALUE):
         name = next((node[other] for other in node if other.endswith(_NAME)), None)
         key = name if type(name) is str and visitor.names_a_value(name[:80]) else key
-    return visit_text(value, f"{parent}.{key}" if key in _WEAK_LABELS and len(parent) < 60 else key[:80], visitor)
+    return visit_text(value, label_of(key[:80], value, parent, node, holder), visitor)
 
 
 def _note_for(key: str, node: dict[str, Any], in_data: bool, visitor: Visitor) -> str:
@@ -215,50 +233,60 @@ def _rekeyed(node: dict[str, Any], renamed: dict[str, str]) -> dict[str, Any]:
 
 
 def visit_text(text: str, label: str, visitor: Visitor) -> str:
-    if text[:1] in ("{", "[") and text.rstrip()[-1] in "}]" and '"' in text and _is_json(text):
+    if text[:1] in ("{", "[") and text.rstrip()[-1] in "}]" and '"' in text and (tree := _parsed(text)):
         visitor.json_text(text)
-        return _inside_json(text, visitor)
+        return _inside_json(text, tree, visitor)
     if parts := split_at_markers(text, visitor.layout):
         return joined_again(parts, partial(visit_text, label=label, visitor=visitor))
     return visitor.text(text, label if label and visitor.names_a_value(label) else "")
 
 
-def _is_json(text: str) -> bool:
+def _parsed(text: str) -> Any:
     try:
-        orjson.loads(text)
+        return orjson.loads(text)
     except orjson.JSONDecodeError:
-        return False
-    return True
+        return None
 
 
-def _inside_json(text: str, visitor: Visitor) -> str:
+def _objects(tree: Any) -> Iterator[dict[str, Any]]:
+    """In the order in which they open."""
+    waiting = [tree]
+    while waiting:
+        if type(item := waiting.pop()) is dict:
+            yield item
+            waiting += reversed(item.values())
+        elif type(item) is list:
+            waiting += reversed(item)
+
+
+def _inside_json(text: str, tree: Any, visitor: Visitor) -> str:
     """Only the literals that change are written again, so the JSON stays valid and keeps its layout."""
     pieces: list[str] = []
-    parents: list[str] = []
+    opened = [("", _NO_OBJECT)] * 2  # each object, with the key that it stands under
+    objects, cells = _objects(tree), labels_of_cells(tree) if _ROWS.search(text) else {}
     key = named = flag = ""
     position = 0
     for token in _JSON_TOKEN.finditer(text):
         literal, end = token[0], token.end()
-        if literal in "{[":
-            parents.append(key)
+        if literal == "{":
+            opened.append((key, next(objects, _NO_OBJECT)))
             continue
-        if literal in "}]":
-            key, named = parents.pop(), ""
+        if literal == "}":
+            key, named = opened.pop()[0], ""
             continue
         if token[1]:
             end = token.start(1)
             literal = text[token.start() : end]
         if literal[0] != '"':
-            value, label = literal, key
-            if not visitor.names_a_value(key) and not is_id_key(key):
+            value, label = literal, _label_of_a_number(key, *opened[-1])
+            if not visitor.names_a_value(label) and not is_id_key(key):
                 continue
         else:
             value = orjson.loads(literal) if "\\" in literal else literal[1:-1]
-            label = flag or (
-                named if key.endswith(_VALUE) and named else f"{parents[-1]}.{key}" if key in _WEAK_LABELS else key
-            )
+            told = flag or (named if key.endswith(_VALUE) else "") or cells.get(value)
+            label = "" if token[1] else told or label_of(key, value, *opened[-1], opened[-2][1])
         is_structure = token[1] and value in visitor.layout.vocabulary
-        new = visit_text(value, "" if token[1] else label, visitor) if value and not is_structure else value
+        new = visit_text(value, label, visitor) if value and not is_structure else value
         if token[1]:
             key, flag = value[:80], ""
         else:

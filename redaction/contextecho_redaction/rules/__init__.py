@@ -1,7 +1,8 @@
 """The one table of rules, which feeds both redaction and the audit."""
 
-from contextecho_redaction.rules import opaque, tables
+from contextecho_redaction.rules import opaque
 from contextecho_redaction.rules.base import Rule
+from contextecho_redaction.rules.fields import rules as fields
 from contextecho_redaction.rules.personal import (
     accounts,
     clouds,
@@ -25,12 +26,13 @@ from contextecho_redaction.rules.secrets import (
     headers,
     keys,
     layouts,
+    recovery,
     sentences,
     settings,
     tokens,
 )
 
-_SECRETS = (opaque, keys, tokens, assignments, settings, headers, layouts, commands, calls, sentences)
+_SECRETS = (opaque, keys, tokens, assignments, settings, headers, layouts, commands, calls, sentences, recovery)
 _PERSONAL = (
     contacts,
     payments,
@@ -46,7 +48,7 @@ _PERSONAL = (
     homes,
     people,
     postal,
-    tables,
+    fields,
 )
 _NEED_SIBLINGS = ("name-in-package-json", "package-of-the", "maker-as-an-owner", "account-id-beside", "funding-in")
 RULES: tuple[Rule, ...] = tuple(rule for module in _SECRETS + _PERSONAL for rule in module.RULES)

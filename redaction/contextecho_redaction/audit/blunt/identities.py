@@ -26,7 +26,10 @@ def _at(hit: Hit) -> Sighting | None:
         return Sighting(whole, Check.USERNAME, "an account on a machine", 0.3 if is_stock else 0.75)
     if not says(r"\.[a-z]{2,24}$", place) or says(r"^v?\d+[.x]", place) or hit.after(1) == "(":
         return None
-    if is_stock or says(r"^(?:no-?reply|test|user|you|name|email)\d*$", user):
+    is_a_blank = says(
+        r"^(?:no-?reply|test|user|you|name|email|tu|seu|votre(?:\.nom)?|dein|usuario|nombre|nome)\d*$", user
+    )
+    if is_stock or is_a_blank or says(r"placeholder=.$", hit.before()):
         return Sighting(whole, Check.EMAIL, "an email address that may be nobody's", 0.25)
     return Sighting(whole, Check.EMAIL, "an email address", 0.85) if has_a_real_ending(whole) else None
 

@@ -8,8 +8,16 @@ from contextecho_redaction.kinds import Kind
 from contextecho_redaction.rule_cache import compiled
 from contextecho_redaction.rules.base import Match, Rule, after, before, has, span_of
 from contextecho_redaction.rules.personal.domains import is_private_host, is_reserved, registered_name
+from contextecho_redaction.rules.personal.invented import (
+    A_BLANK,
+    EXAMPLE,
+    YOUR,
+    is_a_forms_hint,
+    is_invented,
+    is_invented_number,
+)
 from contextecho_redaction.rules.rows import Row, either, rows
-from contextecho_redaction.text.spans import FOR_THE_ORIGINAL, WEAK, Span, clue
+from contextecho_redaction.text.spans import FOR_THE_ORIGINAL, STRONG, WEAK, Span, clue
 from contextecho_redaction.words.lexicon import is_given_name, is_stock_account, is_wordy
 
 _ENDINGS = either(
@@ -21,10 +29,13 @@ _ROBOTS = r"(?i)^(?:support|security|actions?|notifications|help|info|hello|\S*\
 _NOBODY_READS = r"(?i)^(?:no-?reply|do-?not-?reply|git)$"
 _STOCK_PEOPLE = r"(?i)^(?:(?:john|jane|alice|bob|carol|charlie|eve|doe|smith|foo|user|test)[._-]?)+\d?$"
 _TO_FILL_IN = "(?i)^" + either(
-    r"you|(?:your|my)[._-]?(?:e?-?mail|name|user(?:name)?|address)|your|name|user(?:name)?|e?mail|example|someone|somebody",
+    rf"you|vous|voce|(?:{YOUR})(?:[._-]?{A_BLANK})?|{A_BLANK}(?:[._]{A_BLANK})?|{EXAMPLE}|someone|somebody",
     r"first(?:name)?[._]last(?:name)?|(?-i:[A-Z]+_(?:ID|NUMBER|NAME))\b.*",
 ) + "$"  # fmt: skip
-_MADE_UP_DOMAIN = r"^(?:my|your|test|fake|fixture|example|sample|dummy)(?:-[a-z]+)?\.(?:iam\.|local$|co\.\w\w$)"
+_MADE_UP_DOMAIN = either(
+    r"^(?:my|your|test|fake|fixture|example|sample|dummy)(?:-[a-z]+)?\.(?:iam\.|local$|co\.\w\w$)",
+    rf"^(?:{EXAMPLE}|(?:{YOUR})-?{A_BLANK})(?:\.\w{{2,3}}){{1,2}}$",
+)
 
 
 def _email(match: Match) -> Iterator[Span]:
@@ -40,7 +51,9 @@ def _email(match: Match) -> Iterator[Span]:
     if has(_NOBODY_READS, local) and not private:
         yield Span(*match.span(), Kind.EMAIL, match[0], WEAK, FOR_THE_ORIGINAL)
         return
-    if _is_made_up(local.partition("+")[0], domain) or (has(_ROBOTS, local) and not private):
+    if _is_made_up(local.partition("+")[0], domain) or (
+        not private and (has(_ROBOTS, local) or is_a_forms_hint(match))
+    ):
         return
     yield span_of(match, Kind.EMAIL, 0)
     if private:
@@ -52,10 +65,17 @@ def _email(match: Match) -> Iterator[Span]:
 
 
 def _is_made_up(mailbox: str, domain: str) -> bool:
+    if is_invented(mailbox) and not is_private_host(domain):
+        return True
     if is_reserved(domain) or has(_MADE_UP_DOMAIN, domain):
         wordy = (is_wordy(mailbox.rstrip("0123456789")) or has(r"^(?:my|your)-", mailbox)) and not _names(mailbox)
-        return wordy or is_stock_account(mailbox) or has(_STOCK_PEOPLE, mailbox)
-    return has(_TO_FILL_IN, mailbox) and (not is_private_host(domain) or has(r"^e?mail\.com$|gserviceaccount", domain))
+        return wordy or is_stock_account(mailbox) or has(_STOCK_PEOPLE, mailbox) or has(_TO_FILL_IN, mailbox)
+    return has(_TO_FILL_IN, mailbox) and (not is_private_host(domain) or has(rf"^{A_BLANK}\.|gserviceaccount", domain))
+
+
+def is_somebodys_address(text: str) -> bool:
+    found = compiled(f"{_LOCAL_PART}@{_DOMAIN}").fullmatch(text) if "@" in text else None
+    return found is not None and any(span.evidence is STRONG for span in _email(found))
 
 
 def _names(local: str) -> bool:
@@ -97,12 +117,13 @@ def _national(number: str) -> bool:
     return 10 <= len(_digits(number)) <= 12 and _is_phone(number, regions, strictly=True)
 
 
-def _dialable(number: str) -> bool:
-    digits = _digits(number)
-    dummy = len(set(digits)) < 3 or digits in "01234567890"
-    return (
-        7 <= len(digits) <= 15 and not dummy and not has(r"^\d{4}-\d\d-\d\d|^\d+\.\d+$|^(?:\d{1,3}\.){3}\d+$", number)
-    )
+def is_dialable(number: str) -> bool:
+    is_no_number = has(r"^\d{4}-\d\d-\d\d|^\d+\.\d+$|^(?:\d{1,3}\.){3}\d+$", number)
+    return 7 <= len(_digits(number)) <= 15 and not is_invented_number(number) and not is_no_number
+
+
+def _is_no_hint(match: Match) -> bool:
+    return not is_a_forms_hint(match)
 
 
 _LOCAL_PART = r"(?<![\p{LC}\d_\\]|[\p{LC}\d][.+%'-])(?P<local>[\p{LC}\d_][\p{LC}\d_.+%'-]{0,80}+)"
@@ -176,6 +197,7 @@ RULES = (
         Kind.PHONE,
         rf"{_DIAL_OUT}[1-9]\d{{0,2}}(?:[ .-]?\(\d{{1,4}}\))?(?:(?:[ .-]| ?/ ?)?\d){{6,13}}+{_ENDS}",
         trigger=r"(?:\+|\b00)[1-9](?:[ .()/-]{0,3}\d){7}",
+        where=_is_no_hint,
         refine=_international,
         must_catch=(
             "ring «+44 (0)20 7946 0123»",
@@ -190,7 +212,8 @@ RULES = (
         Kind.PHONE,
         r"(?<![\w.-])(?:1[ .-])?(?:\([2-9]\d\d\) ?\d{3}[ .-]|[2-9]\d\d([.-])[2-9]\d\d\1)\d{4}(?!(?!x\d|ext)[\w-]|\.\d)",
         trigger=r"\(\d{3}\) ?\d{3}[ .-]\d{4}|\d{3}[.-]\d{3}[.-]\d{4}",
-        accept=_dialable,
+        accept=is_dialable,
+        where=_is_no_hint,
         must_catch=("«(212) 736-4410»", "«415.867.2310»"),
         must_keep=("123-456-7890", "part 415-867-2310-7"),
     ),
@@ -200,6 +223,7 @@ RULES = (
         r"(?<![\w.:/-]|\d |<Buffer )(?:0\d(?:[ .]\d\d){4}|\(?0[1-9]\d{1,3}\)?[ /-]\d{3,4}[ -]?\d{3,4})(?![\w:-]|[ .]\d)",
         trigger=r"\b0\d(?:[ .]\d\d){4}|0[1-9]\d{1,3}\)?[ /-]\d{3,4}[ -]?\d{3}",
         accept=_national,
+        where=_is_no_hint,
         must_catch=("on «020 7946 0123»", "au «06 12 34 56 78»"),
         must_keep=("01 02 03 04 05 06 07", "<Buffer 01 02 03 04 05>", "mode 0644 1024"),
     ),
@@ -208,7 +232,7 @@ RULES = (
         Kind.PHONE,
         rf"(?i){_PHONE_LABEL}{_IS}(?P<value>[+(]{{0,2}}\d(?:[ ./()-]{{0,2}}\d){{6,14}})(?!:){_ENDS}",
         trigger=rf"(?i)(?:{_PHONE_STEMS}|电话|手机|電話|전화|телефон)[^\n\d]{{0,20}}[ \t]*[^\n\d]{{0,3}}\d(?:[ ./()-]{{0,2}}\d){{6}}",
-        accept=_dialable,
+        accept=is_dialable,
         must_catch=('"phone_number": "«4158672310»"', "手机号是«13812345679»"),
         must_keep=("phone = 1234567890", "mobile 2026-03-02"),
     ),

@@ -22,8 +22,11 @@ _ID_LABELS = either(
 )
 _ID = r"[A-Z]{0,5}[ -]?\d(?:[ ./-]?\d|[A-Z]{1,3}\d){3,18}(?: ?[A-Z]{1,2}\b)?"
 _WALLET = r"(?i:wallet|send (?:it )?to|my address)"
-_BORN = r"\bdob|date[ _]?of[ _]?birth|birth[ _]?(?:date|day)|born on|geburtsdatum"
-_DATE = r"\d{1,4}[./-]\d\d?[./-]\d{1,4}|(?:\d\d? [a-z]{3,9}|[a-z]{3,9} \d\d?,?) \d{4}"
+DATE = either(
+    r"\d{1,4}[./-](?:\d\d?|[a-z]{3})[./-]\d{1,4}",
+    r"(?:\d\d?\.? (?:de )?\p{L}{3,10}(?: de)?|[a-z]{3,9} \d\d?,?) \d{4}",
+    r"\d{4}[年년] ?\d\d?[月월] ?\d\d?[日일]",
+)
 _BANK_LABELS = r"iban|(?:bank[ _-]?)?(?:account|acct)[ _-]?(?:number|num|no|#)|routing|sort[ _-]?code|kontonummer|bank[ _-]?account"
 _CARD_LABELS = (
     r"card|\bcc|\bpan|visa|amex|maestro|karte|carte(?: bancaire)?|tarjeta|cartão|carta|карт[аы]|卡号|カード番号"
@@ -153,12 +156,12 @@ RULES = (
         must_keep=("passport 0.7.0", "ssn: 123-45-6789"),
     ),
     Rule(
-        "birth-date",
+        "birth-date-in-a-sentence",
         Kind.GOVERNMENT_ID,
-        rf"""(?i)(?:{_BORN})(?: is)?[ \t"':=]{{1,80}}(?P<value>{_DATE})""",
-        trigger=r"(?i)\bdob\b|birth|born on|geburtsdatum",
+        rf"""(?i)(?:\bdob|date of birth|birth ?(?:date|day)|born on|geburtsdatum)(?: is)?[ \t]{{1,80}}(?P<value>{DATE})""",
+        trigger=r"(?i)\bdob\s|birth|born on|geburtsdatum",
         evidence=WEAK,
-        must_catch=("DOB: «14/03/1987»",),
-        must_keep=("date_of_birth: date",),
+        must_catch=("she was born on «14 March 1987»",),
+        must_keep=("the date of birth is optional",),
     ),
 )

@@ -1,4 +1,4 @@
-"""People named in a field: git logs, headers, copyright lines, package files, records."""
+"""People named in a field: git logs, headers, copyright lines, package files, credits."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextecho_redaction.kinds import Kind
 from contextecho_redaction.rule_cache import compiled
 from contextecho_redaction.rules.base import Match, Rule, after, has, span_of
+from contextecho_redaction.rules.personal.invented import is_invented
 from contextecho_redaction.rules.rows import Row, either, rows
 from contextecho_redaction.text.spans import WEAK, Span
 from contextecho_redaction.words.lexicon import (
@@ -24,7 +25,7 @@ _PART = r"(?:\p{Lu}\.|\p{Lu}[\p{LC}\p{M}]{0,24}+(?:['’-](?!s\b)\p{LC}{1,24}+){
 _PARTICLE = r"(?:(?:van|von|de|der|den|da|di|del|della|dos|du|la|le|bin|ibn|al|el|ter|ten) ){0,2}"
 FULL_NAME = rf"{_PART}(?: {_PARTICLE}{_PART}){{1,3}}(?![\w(])"
 KOREAN_SURNAMES = "김이박최정강조윤장임한오서신권황안송류홍문양손배백허유남심노"
-_ANY_NAME = rf"(?:{FULL_NAME}|{_PART}(?![\w(])|\p{{Han}}{{1,3}} ?\p{{Han}}{{1,3}}|[{KOREAN_SURNAMES}]\p{{Hangul}}{{1,3}}+(?<![을를는의가]))"
+_ANY_NAME = rf"(?:{FULL_NAME}|{_PART}(?![\w(\[<]|\.\w|::)|\p{{Han}}{{1,3}} ?\p{{Han}}{{1,3}}|[{KOREAN_SURNAMES}]\p{{Hangul}}{{1,3}}+(?<![을를는의가]))"
 _ORGANISATIONS = either(
     r"inc|llc|ltd|gmbh|corp|corporation|foundation|team|authors?|contributors|developers|project|software",
     r"university|institute|bot|community|maintainers|holders?",
@@ -42,10 +43,6 @@ _DEEDS = either(
     r"updated|approved|requested|submitted|contributed|authored",
 )
 _PARTIES = r"attendees|participants|developer|customer|patient|employee|sender|recipient|manager|card_?holder|autor|auteur|作者"
-_WHOSE = either(
-    r"full|first|last|given|family|display|real|sur|legal|author|committer|owner|assignee|reporter|reviewer|contact",
-    r"creator|maintainer|customer|patient|employee|sender|recipient|manager|holder",
-)
 _A_CAPITAL = r"""[\[({]?["']?(?:[A-Z][^A-Z_]|[^\x00-\x7f])"""
 _A_RECORD = r"""[\[({]?\s*(?:["'<]?name\b|<id>|- [A-Zn])"""
 _THEN_A_NAME = rf"""_*["'*]* *[:=>][>*]* *(?:{_A_CAPITAL}|{_A_RECORD})"""
@@ -60,7 +57,7 @@ _SET = r"""(?:__)?["'*]{0,2} {0,12}(?:[:=>]|=>)[*]{0,2}[ \t]{0,20}[\[({]?["']?""
 def is_person(name: str) -> bool:
     """Whether capitalised words, in a place meant for a name, are one."""
     words = name.replace(".", " ").split()
-    if has(_NOT_A_PERSON, name) or all(is_technical(word) or len(word) < 2 for word in words):
+    if has(_NOT_A_PERSON, name) or is_invented(name) or all(is_technical(word) or len(word) < 2 for word in words):
         return False
     if has(r"^\w*[A-Z]{3}[a-z]\w*$", name):
         return False  # a class, as in "written by JSONEncoder"
@@ -120,11 +117,12 @@ def _own_name(match: Match) -> Iterator[Span]:
             yield span._replace(kind=Kind.PERSON, evidence=WEAK) if an_example else span._replace(kind=Kind.DONOR)
 
 
-def _has_given_name(name: str) -> bool:
+def has_given_name(name: str) -> bool:
     first, *rest = name.split()
     if is_common(first) and any(map(is_common, rest)):
         return False  # "Mark Stale Issues"
-    plain = [first] if has_wordlike_surname(name) else [first, *rest]
+    plain = [first] if has_wordlike_surname(name) else name.split()
+    plain = [word.partition("-")[0] if is_wordy(word) else word for word in plain]
     foreign = not any(is_ordinary(word) or is_ordinary(word.removesuffix("s")) for word in plain) and not is_wordy(name)
     return is_person(name) and (is_given_name(first) or foreign) and not any(map(is_technical, rest))
 
@@ -133,7 +131,18 @@ def _role(name: str, words: str, example: str | tuple[str, ...]) -> Row:
     return Row(name, rf"(?<![A-Za-z])(?i:{words})(?!> ){_SET}{_INNER_NAME}?", rf"(?i:{words}){_THEN_A_NAME}", example)
 
 
-_GIT_ROLE = r"\b(?:Author|Commit|Committer|Tagger|[\w-]{2,20}-[Bb]y): {1,8}|^(?:author|committer) (?=[^<\n]+<[^<>\s]*@)"
+_GIT_ROLE = either(
+    r"\b(?:Author|Commit|Committer|Tagger|[\w-]{2,20}-[Bb]y): {1,8}",
+    r"^(?:author|committer) (?=[^<\n]+<[^<>\s]*@)",
+    r"\b[0-9a-f]{7,64} [0-9a-f]{7,64} (?=[^<\n]+<[^<>\n]*> \d{9,10} [+-]\d{4})",  # a reflog
+)
+_MADE = r"created|written|maintained|contributed|authored|developed|designed|crafted|coded|built|made"
+_LOVE = r"(?:love|[^\x00-\x7f]+|:heart:)"
+_MADE_ELSEWHERE = either(
+    r"(?:erstellt|entwickelt|geschrieben) von|(?:créé|développé|réalisé) par|(?:creato|sviluppato) da",
+    r"(?:creado|desarrollado|hecho|criado|desenvolvido|feito) por|gemaakt door",
+)
+_AUTHOR = r"(?:[Aa]uthor|[Mm]aintainer|[Aa]utor|[Aa]uteur|Developer|Creator|作者|作成者|Автор)(?:[ _]?[Nn]ame|名)?"
 _SETTING = either(
     r"""["'](?P<value>[^"'\n]{2,60})["']""",
     r"(?P<value>\p{L}[\p{L}'-]{1,30}(?: \p{Lu}[\p{L}.'-]{0,30}){0,3})(?=\r?$|\\n)",
@@ -152,7 +161,10 @@ RULES = (
         "git-signature",
         Kind.PERSON,
         rf"""(?:{_GIT_ROLE})(?P<value>[^\s<>"'][^<>\n"=]{{1,60}}?) <""",
-        trigger=r"(?:(?:Author|Commit|Committer|Tagger|-[Bb]y):|author|committer) [^\n<]+<",
+        trigger=(
+            r"(?:(?:Author|Commit|Committer|Tagger|-[Bb]y):|author|committer) [^\n<]+<",
+            r"> \d{9,10} [+-]\d{4}\s",
+        ),
         refine=_signed,
         must_catch=("Author: «ines varga» <x>", "Signed-off-by: «山田 太郎» <x>"),
         must_keep=("Co-Authored-By: Claude Opus 4.5 <x>",),
@@ -194,7 +206,7 @@ RULES = (
                 "owner: Optional[User]",
                 "To: Be Decided",
                 "fields written by GGUFWriter",
-                'displayName: "Build Image"',
+                "author: Joi.string()",
             ),
         ),
         _role(
@@ -205,7 +217,6 @@ RULES = (
         _role("who-did-it", rf"{_DEEDS}[ _-]?by|assigned[ _-]?to", "approved_by: «Ines Varga»"),
         _role("as-a-party", _PARTIES, "Customer: «Ines Varga»"),
         _role("in-a-header", r"from|to|cc|(?-i:FN|cn)", "From: «Ines Varga»"),
-        _role("by-a-kind-of-name", rf"{_WHOSE}[ ._-]?name", 'first_name: "«Ingrid»"'),
         Row(
             "in-an-author-tag",
             r"""(?:@|\\|--)author[ ={]["']?|name="author" content="|[Aa]uthor:: """,
@@ -214,9 +225,9 @@ RULES = (
         ),
         Row(
             "in-a-byline",
-            r"\b(?i:created|written|maintained|contributed|authored|developed|built|made) by ",
-            r"(?:ed|en|built|made) by [A-Z]",
-            "// Created by «Ines Varga» on 2 March",
+            rf"(?:\b(?i:{_MADE})(?: with {_LOVE})? by|(?i:{_MADE_ELSEWHERE})):? [\[*]{{0,2}}",
+            (rf"(?:ed|en|uilt|ade)(?: with {_LOVE})? by:? [\[*]*[A-Z]", rf"(?i){_MADE_ELSEWHERE}"),
+            ("// Created by «Ines Varga» on 2 March", "Made with ♥ by [«Ines Varga»]", "Erstellt von «Ines Varga»"),
         ),
     ),
     *rows(
@@ -224,17 +235,30 @@ RULES = (
             "full-name",
             Kind.PERSON,
             "",
-            accept=_has_given_name,
-            must_keep=("name: Mark Stale Issues", "name: Run Unit Tests"),
-        ),
-        Row(
-            "in-a-field",
-            rf"(?<![A-Za-z])(?i:name|user){_SET}(?P<value>{FULL_NAME})",
-            r"""(?i:name|user)["'*]* *[:=>][ "'*]*[A-Z][^\s]+ [A-Z]""",
-            '{"name": "«Ingrid Varga»"}',
+            accept=has_given_name,
+            must_keep=("    41\tMark Stale Issues",),
         ),
         Row("in-git-shortlog", rf"^ *\d+\t(?P<value>{FULL_NAME})$", r"\d\t[A-Z][^\s]+ [A-Z]", "    41\t«Ingrid Varga»"),
         Row("in-passwd", rf":x:\d+:\d+:(?P<value>{FULL_NAME})", r":x:\d+:\d+:[A-Z]", "dev:x:501:20:«Ingrid Varga»:/"),
+    ),
+    Rule(
+        "handle-of-an-author",
+        Kind.USER,
+        rf"""^[^\p{{L}}\n]{{0,20}}{_AUTHOR}\**(?::|：)\** *[`"']?@?(?P<value>[a-z][a-z\d-]{{3,38}})[`"']?(?= *\r?$| [(<])""",
+        trigger=rf"""{_AUTHOR}\**(?::|：)\** *[`"']?@?[a-z]""",
+        unless=(is_wordy, is_stock_account, is_invented, r"^(?:your|my)|^[a-z]+\d?$(?<=^.{0,4})"),
+        must_catch=("- **Author Name:** `«kovarikdev»`",),
+        must_keep=("author: string", "  author: authorid,"),
+    ),
+    Rule(
+        "name-in-a-credit",
+        Kind.PERSON,
+        rf"\b(?:Powered|Sponsored|Brought to you) by [\[*]{{0,2}}(?P<value>{_ANY_NAME})",
+        trigger=r"(?:Powered|Sponsored|to you) by [\[*]*[A-Z]",
+        accept=is_person,
+        evidence=WEAK,  # as often a product
+        must_catch=("Powered by «Kovarik».",),
+        must_keep=("Powered by Django",),
     ),
     Rule(
         "name-under-a-closing",

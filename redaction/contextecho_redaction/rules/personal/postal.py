@@ -1,10 +1,10 @@
-"""Postal addresses and coordinates."""
+"""Postal addresses, by their form. Those in a named field are found by fields/."""
 
 from __future__ import annotations
 
 from contextecho_redaction.kinds import Kind
 from contextecho_redaction.rule_cache import compiled
-from contextecho_redaction.rules.base import Match, Rule, before, has, not_after
+from contextecho_redaction.rules.base import Match, Rule, before, has
 from contextecho_redaction.rules.rows import Row, either, rows
 from contextecho_redaction.words.lexicon import is_technical
 
@@ -43,12 +43,6 @@ _FLAT_LAST = r"\.?,? (?i:Apt\.?|Apartment|Suite|Ste\.?|Unit|Floor|#) ?\w{1,5}"
 _TOWN_AND_POSTCODE = rf"\.?{_NEXT}{_CITY}(?:, {_CITY})?(?:,? |,){_POSTCODE}|\.?, {_CITY}"
 _OF_THE = r"(?:(?:de|del|dei|degli|dell[aeo]|da|das|do|dos|la|los) ){0,2}"
 _NUMBER_LAST = r",? \d{1,4}[a-zA-Z]?(?:/\d{1,3})?\b"
-_ADDRESS_FIELD = (
-    r"(?:home|shipping|billing|mailing|postal|street)[ _-]?address|street|address[ _]?(?:line)?[ _]?1|anschrift|adresse"
-)
-_ADDRESS_LINE = r"""(?=[^"'\n]{0,40}\d)(?=[^"'\n]{0,20} )[\p{L}\d][\p{L}\d ,.#/-]{6,120}+"""
-_POSTCODE_FIELD = r"post(?:al)?[ _-]?code|zip[ _-]?code|\bplz|\bcep"
-_SET = r"""["']?[ \t]*[:=][ \t]*["']?"""
 _SAYS_WHERE = either(
     r"address|adresse|anschrift|adresa?|indirizzo|dirección|endereço|osoite|адрес",
     r"lives? at|moved to|(?:ship|deliver|send)(?: it)? to|wohne in(?: der)?|j'habite(?: au)?|vivo en",
@@ -157,35 +151,5 @@ RULES = (
             r"区|市",
             "«東京都渋谷区桜丘町26-1»",
         ),
-    ),
-    *rows(
-        Rule(
-            "labelled",
-            Kind.POSTAL,
-            "",
-            unless=r"^(?:123 Main|123 Any|12345|000)",
-            must_keep=("street = row[1]", "billing_address: str"),
-        ),
-        Row(
-            "street",
-            rf"""(?i:{_ADDRESS_FIELD}){_SET}(?P<value>{_ADDRESS_LINE})(?=["']|\r?$)""",
-            r"""(?i)(?:address[ _]?(?:line)?[ _]?1?|street|anschrift|adresse)["']?[ \t]*[:=]""",
-            '"street": "«Nørre Voldgade 12»"',
-        ),
-        Row(
-            "postcode",
-            rf"(?i:{_POSTCODE_FIELD}){_SET}(?P<value>[A-Z]{{0,2}}\d[A-Z\d]{{0,5}}(?:[ -][A-Z\d]{{2,4}})?)(?<=\w{{3}})\b",
-            rf"""(?i)(?:{_POSTCODE_FIELD})["']?[ \t]*[:=]""",
-            "zip_code: «97403»",
-        ),
-    ),
-    Rule(
-        "coordinate",
-        Kind.POSTAL,
-        rf"\b(?i:lat|latitude|lon|lng|longitude){_SET}(?P<value>-?\d{{1,3}}\.\d{{5,}})",
-        trigger=rf"(?i)(?:lat|lon|lng|itude){_SET}-?\d+\.\d{{5}}",
-        where=not_after(r"(?i)default|cent(?:er|re)|bounds|m(?:in|ax)\W?$", 24),  # where a map opens
-        must_catch=("lat=«52.516275»",),
-        must_keep=("lat=52.52", "center: {lat: 52.516275"),
     ),
 )

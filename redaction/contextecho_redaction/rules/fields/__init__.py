@@ -1,0 +1,1 @@
+"""Tables and objects, read as records whose fields have names."""
