@@ -15,7 +15,12 @@ import orjson
 from contextecho_discovery import Layout
 from contextecho_discovery.agents import every_layout
 from contextecho_redaction.records.markers import joined_again, split_at_markers
-from contextecho_redaction.rules.fields.labels import depends_on_its_object, label_of, labels_of_cells
+from contextecho_redaction.rules.fields.labels import (
+    depends_on_its_object,
+    label_of,
+    label_of_a_number,
+    labels_of_cells,
+)
 from contextecho_redaction.text.spans import PLACEHOLDER
 from contextecho_redaction.values.ids import UUID
 
@@ -144,15 +149,11 @@ def walk(
             kind is float
             or (kind is int and value > 999 and not (value < _MOST_TOKENS and key.endswith(_TOKEN_COUNTS)))
         ):
-            label = _label_of_a_number(key[:80], parent, node)
-            if visitor.names_a_value(label) or (in_data and role is _ID_ROLE):
-                new = visitor.text(digits := str(value), label)
+            label = label_of_a_number(key[:80], digits := str(value), parent, node)
+            if label and (visitor.names_a_value(label) or (in_data and role is _ID_ROLE)):
+                new = visitor.text(digits, label)
                 node[key] = value if new == digits else new
     return _rekeyed(node, renamed) if renamed else node
-
-
-def _label_of_a_number(key: str, parent: str, node: dict[str, Any]) -> str:
-    return key if is_id_key(key) else label_of(key, "", parent, node, _NO_OBJECT)
 
 
 def _items(items: list[Any], key: str, role: Role, parent: str, in_data: bool, visitor: Visitor) -> None:
@@ -263,7 +264,9 @@ def _inside_json(text: str, tree: Any, visitor: Visitor) -> str:
     """Only the literals that change are written again, so the JSON stays valid and keeps its layout."""
     pieces: list[str] = []
     opened = [("", _NO_OBJECT)] * 2  # each object, with the key that it stands under
-    objects, cells = _objects(tree), labels_of_cells(tree) if _ROWS.search(text) else {}
+    objects = _objects(tree)
+    tables = _objects({"": tree}) if _ROWS.search(text) else ()
+    cells = {cell: label for table in tables for cell, label in labels_of_cells(table).items()}
     key = named = flag = ""
     position = 0
     for token in _JSON_TOKEN.finditer(text):
@@ -278,8 +281,8 @@ def _inside_json(text: str, tree: Any, visitor: Visitor) -> str:
             end = token.start(1)
             literal = text[token.start() : end]
         if literal[0] != '"':
-            value, label = literal, _label_of_a_number(key, *opened[-1])
-            if not visitor.names_a_value(label) and not is_id_key(key):
+            value, label = literal, label_of_a_number(key, literal, *opened[-1])
+            if not visitor.names_a_value(label) and not is_id_key(label):
                 continue
         else:
             value = orjson.loads(literal) if "\\" in literal else literal[1:-1]

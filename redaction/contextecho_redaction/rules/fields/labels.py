@@ -37,14 +37,18 @@ def label_of(key: str, value: str, parent: str, node: dict[str, Any], holder: di
     return label if changes_nothing else subject.value + label
 
 
-def labels_of_cells(tree: Any) -> dict[str, str]:
+def label_of_a_number(key: str, digits: str, parent: str, node: dict[str, Any]) -> str:
+    """A fraction is a measurement, as under `pass` or `mobile`, unless it is a coordinate or a person's pay."""
+    if "." in digits and meaning_of(key) not in (Meaning.COORDINATE, Meaning.CIRCUMSTANCE):
+        return ""
+    return key if key in _VAGUE_KEYS else label_of(key, digits, parent, node, {})
+
+
+def labels_of_cells(node: dict[str, Any]) -> dict[str, str]:
     """For the strings of a table whose rows are arrays. Its header is their first, or stands beside them."""
-    node = tree if type(tree) is dict else {"": tree}
     labels: dict[str, str] = {}
     for rows in node.values():
-        if type(rows) is dict:
-            labels |= labels_of_cells(rows)
-        elif type(rows) is list and rows and all(type(row) is list for row in rows):
+        if type(rows) is list and rows and all(type(row) is list for row in rows):
             header = next((node[key] for key in _HEADERS if type(node.get(key)) is list), rows[0])
             names = [str(one.get("name") if type(one) is dict else one)[:80] for one in header]
             for row in rows if any(map(meaning_of, names)) else ():
