@@ -89,7 +89,7 @@ def test_the_rules_read_a_text_once_and_the_analysis_holds_none(tmp_path, monkey
     text = "An ordinary line of output, which no rule has anything to say about."
     source = write_jsonl(tmp_path / "s.jsonl", [prompt(f"Mail {EMAIL}"), tool_result(text), tool_result(text)])
     read, texts = Detector._read, []
-    monkeypatch.setattr(Detector, "_read", lambda self, one, doubts: texts.append(one) or read(self, one, doubts))
+    monkeypatch.setattr(Detector, "_read", lambda self, one: texts.append(one) or read(self, one))
     renderer = Renderer(analyse(open_session(source), PLAIN, None, Pool(1)), tmp_path)
     for terms in ((), ("Mail",)):
         assert renderer.render(tmp_path / "out", replace(PLAIN, terms=terms), Drops(), None, Pool(1)).report.passed

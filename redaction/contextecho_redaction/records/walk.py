@@ -93,6 +93,7 @@ _JSON_TOKEN = re.compile(
 )
 _ROWS = re.compile(r"\[\s*\[")
 _HUGE = 9e18
+_MAY_BE_RANDOM = re.compile(r"(?=.*[A-Za-z0-9]{14})[\w.+/=~-]+")  # any key may show whether it is a secret
 _NO_OBJECT: dict[str, Any] = {}
 _TOKEN_COUNTS, _MOST_TOKENS = ("_tokens", "Tokens"), 10**10  # every reply has several, and no rule takes one
 _NAME, _VALUE = ("name", "Name", "key", "Key"), ("value", "Value")
@@ -239,7 +240,8 @@ def visit_text(text: str, label: str, visitor: Visitor) -> str:
         return _inside_json(text, tree, visitor)
     if parts := split_at_markers(text, visitor.layout):
         return joined_again(parts, partial(visit_text, label=label, visitor=visitor))
-    return visitor.text(text, label if label and visitor.names_a_value(label) else "")
+    tells = label and (visitor.names_a_value(label) or (20 <= len(text) < 256 and _MAY_BE_RANDOM.fullmatch(text)))
+    return visitor.text(text, label if tells else "")
 
 
 def _parsed(text: str) -> Any:

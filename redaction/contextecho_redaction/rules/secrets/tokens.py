@@ -68,7 +68,7 @@ def _has_a_random_body(match: Match) -> bool:
     body = match["body"]
     mixed = len(body) >= 30 and has(r"[a-z]", body) and has(r"[A-Z]", body) and has(r"\d", body)
     says_so = has(r"(?i)(?:^|[_-])(?:live|prod|sk|secret|key|token|tok|pat|api)[_-]", match["prefix"])
-    return (says_so or mixed) and looks_random(body) and not has(r"sha\d+-\S*$", before(match, 100))
+    return (says_so or mixed) and looks_random(body) and not has(r"sha\d+[-=:]\S*$", before(match, 100))
 
 
 def _jwt(match: Match) -> Iterator[Span]:
