@@ -84,6 +84,8 @@ def _prefixed(hit: Hit) -> Sighting | None:
     tail = hit["tail"]
     if not is_generated(tail) or is_made_up(tail) or not (re.search("[A-Z]", tail) and re.search("[a-z]", tail)):
         return None
+    if says(r"sha\d+[=:]$", hit.before()):
+        return None  # a digest that happens to begin so
     is_inside = says(r"[/=]$", hit.before()) and says(r"^[./]", hit.after())
     return Sighting(hit[0], Check.PROVIDER_TOKEN, "a long random string with a prefix", 0.3 if is_inside else 0.6)
 
