@@ -69,7 +69,8 @@ def test_without_the_model_the_summary_says_so(redact):
 
 
 def test_the_model_can_be_switched_off(model):
-    assert "Keiko" in redact_text("Send it to Keiko Matsuda.", Options(name_model=False, on_doubt=False))
+    text = "I showed Zolwethu Vilakazu the demo."
+    assert redact_text(text, Options(name_model=False, on_doubt=False)) == text != redact_text(text)
 
 
 def test_names_too_many_for_the_model_are_removed_unread(model, redact, monkeypatch):

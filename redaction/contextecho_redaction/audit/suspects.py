@@ -38,6 +38,7 @@ from contextecho_redaction.words.lexicon import (
     name_words,
     word_list,
 )
+from contextecho_redaction.words.people import listed
 
 LIKELY = 5
 """What scores less is not suspected. A weight runs from 0 to 10, and many occurrences add up to 2."""
@@ -254,7 +255,8 @@ def _site_of(seen: Sighting) -> str | None:
 
 @lru_cache(maxsize=8192)
 def _is_a_name(word: str) -> bool:
-    return is_given_name(word) and not is_common(word) and word.lower() not in word_list("eponyms")
+    a_given_name = is_given_name(word) and not is_common(word) and word.lower() not in word_list("eponyms")
+    return a_given_name and not (listed(word).place or listed(word).frequent_in)
 
 
 @lru_cache(maxsize=8192)

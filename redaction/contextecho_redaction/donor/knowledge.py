@@ -31,6 +31,7 @@ from contextecho_redaction.words.lexicon import (
     looks_random,
     without_accents,
 )
+from contextecho_redaction.words.people import listed
 
 IN_A_HOST = "part of a host that was removed"
 
@@ -136,10 +137,10 @@ class Knowledge:
         )
 
     def is_foreign(self, text: str) -> bool:
-        """Made of words of the session's other languages, and of no given name."""
+        """Made of words of the session's other languages, and of no name that is in their dictionaries by fame."""
         spoken = [language for language in set(self.languages.values()) if has_dictionary(language)]
         return bool(self.languages) and all(
-            not is_given_name(word)
+            not (is_given_name(word) or (listed(word).surname and not listed(word).frequent_in))
             and ((word in self.languages and self.is_a_word(word)) or any(is_word_of(one, word) for one in spoken))
             for word in re.split(r"[ -]", text.lower())
         )

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 
 import regex
 
+from contextecho_redaction.names.capitals import may_hold_a_name
 from contextecho_redaction.names.unaided import names_without_the_model
 from contextecho_redaction.text.decoding import as_seen
 from contextecho_redaction.text.spans import WEAK, Evidence
@@ -75,19 +76,16 @@ class Passages:
                 words = re.findall(r"[^\W\d_]{3,30}", text.lower() if has_dictionary(language) else text)
                 self.foreign_words |= dict.fromkeys(filter(str.islower, words), language)
             for line in text.splitlines():
-                if for_the_model or language not in ("", ENGLISH) or not line.isascii():
-                    self._read_line(line, language, for_the_model)
+                self._read_line(line, language, for_the_model)
 
     def _read_line(self, line: str, of_the_message: str, for_the_model: bool) -> None:
-        written, line = line, _SHOUTED.sub(_in_title_case, line)
+        written, line = line, _SHOUTED.sub(_in_title_case, line) if for_the_model else line
         found_words = _WORD.finditer(line) if for_the_model else ()
         words = [word for word in found_words if _may_be_a_name(word[0], line, *word.span())]
-        if not words and line.isascii() and of_the_message in ("", ENGLISH):
+        if not words and line.isascii() and of_the_message in ("", ENGLISH) and not may_hold_a_name(line):
             return
         language = language_of(line) or of_the_message
-        if language != ENGLISH:
-            found = names_without_the_model(written, language)
-            self.unaided |= dict.fromkeys(one for one in found if language or not one[0].isascii())
+        self.unaided |= dict.fromkeys(names_without_the_model(written, language))
         for word in words if language in ("", ENGLISH) else ():
             cued = is_cued(line, *word.span())
             self._add((word[0], cued), _around(line, *word.span()), bool(language) or cued)
@@ -117,6 +115,15 @@ class Passages:
         for key, passages in other.by_word.items():
             for passage in passages:
                 self._add(key, passage, key in other.surely_english)
+
+    def listed(self) -> list[tuple[str, Evidence]]:
+        """Where a language has no dictionary here, only small letters elsewhere show that a name is a word too."""
+
+        def is_a_word(word: str) -> bool:
+            language = self.foreign_words.get(word.lower())
+            return language is not None and not has_dictionary(language) and word.istitle()
+
+        return [one for one in self.unaided if not all(map(is_a_word, one[0].split()))]
 
     def choose(self) -> tuple[list[str], list[str]]:
         """The passages to read, and the words and likely full names that are too many to ask the model about."""

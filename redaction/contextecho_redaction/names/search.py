@@ -34,9 +34,10 @@ if TYPE_CHECKING:
 
 BY_THE_MODEL = "taken for a name by the model"
 
+_LISTED = "looks like somebody's name"
 _BATCH = 24
 _WITHIN_A_NAME = r"^(?:[ '’-]| (?:(?:van|von|de|der|den|da|di|la|al|bin) ){1,2})$"
-_WITHOUT = "Names in prose were not searched for with the model: {}. An unusual one may have been missed."
+_WITHOUT = "Names in prose were not searched for with the model: {}. One that is in no list may have been missed."
 
 
 @dataclass(frozen=True)
@@ -86,12 +87,9 @@ def search_names(passages: Passages, wanted: bool, progress: Progress | None) ->
     languages = tuple(
         language for language, size in passages.languages.most_common() if language and 100 * size >= passages.prose
     )
-    names = [clue(Kind.PERSON, name, evidence, "may be a name") for name, evidence in passages.unaided]
+    names = [clue(Kind.PERSON, name, evidence, _LISTED) for name, evidence in passages.listed()]
     others = [language for language in languages if language != ENGLISH]
-    unaided = others and (
-        f" Prose in {', '.join(others)} was searched without a model: a name goes if it has a title or a known given "
-        "name, and others may go on doubt."
-    )
+    unaided = others and f" Prose in {', '.join(others)} was searched without a model, with lists of names."
     if not wanted or not (folder := model_folder()):
         note = _WITHOUT.format("`contextecho-donate setup` downloads it" if wanted else "it was switched off")
         return _in_order(names), NameSearch(False, note + (unaided or ""), languages=languages)

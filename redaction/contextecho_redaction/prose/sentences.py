@@ -11,13 +11,21 @@ import regex
 from contextecho_redaction.kinds import PLACEHOLDER_PATTERN, Kind
 from contextecho_redaction.prose.blocks import Block, blocks_of
 from contextecho_redaction.prose.stand_ins import StandIns
-from contextecho_redaction.prose.vocabulary import ending_of, is_english, is_public, is_public_file, may_stay
+from contextecho_redaction.prose.vocabulary import (
+    ending_of,
+    is_english,
+    is_public,
+    is_public_file,
+    may_stay,
+    may_stay_in_another_script,
+)
 from contextecho_redaction.rule_cache import compiled
 from contextecho_redaction.text.spans import PLACEHOLDER
 from contextecho_redaction.values.cues import is_cued
 from contextecho_redaction.values.naming import is_called_a_project
 from contextecho_redaction.words.languages import ENGLISH, is_small_word, language_of
 from contextecho_redaction.words.lexicon import is_common, is_container, is_technical, name_words, word_list
+from contextecho_redaction.words.people import CASELESS_WORD
 from contextecho_schemas.text import counted
 
 _LATIN = r"\p{Latin}\p{Inherited}"
@@ -39,6 +47,7 @@ _ABBREVIATION = re.compile(r"(?i)(?:[a-z]\.){1,3}[a-z]|[a-z]/[a-z]|w/o?")
 _CLITIC = re.compile(r"(?i)(?:n['’]t|['’](?:s|ll|re|ve|d|m)|\(e?s\))\Z")
 _ELISION = compiled(r"(?i)\p{L}{1,6}['’]")
 _WORD = compiled(rf"[{_LATIN}]+")
+_OTHER_SCRIPT = rf"\b(?!\p{{Latin}})\p{{Lu}}\p{{Ll}}{{2,24}}\b|{CASELESS_WORD}"
 _ONE_CASE = compiled(r"\p{Lu}?[\p{Ll}\p{M}]+|\p{Lu}+s?")
 _INSIDE = compiled(r"(?:[\p{Ll}\d,] [*\"“(]{0,2}|\p{Lo} ?)\Z")
 _PROPER = re.compile(r"(?<![\w'’-])[a-z]+,? ([A-Z][a-z]{2,20})\b(?![ -][A-Z])")
@@ -64,7 +73,7 @@ class Sentences:
 
     def learn_from_talk(self, text: str) -> None:
         self.learn(re.findall(r"`([^`\s]{3,200})`", text))
-        self._in_small_letters.update(re.findall(r"(?<= )[a-z]{3,20}(?= )", text))
+        self._in_small_letters.update(filter(str.islower, re.findall(r"(?<= )[^\W\d_]{3,20}(?= )", text)))
         self._proper.update(_PROPER.findall(text))
 
     def masked(self, text: str, *, typed: bool) -> str:
@@ -89,11 +98,19 @@ class Sentences:
                 return self._opaque(link)
             if "-" in found[0][1:] and found[0].islower() and is_called_a_project(line, found.end()):
                 return self._opaque(found[0])
-            inside = bool(_INSIDE.search(line, max(0, found.start() - 4), found.start()))
-            inside = inside and not line.startswith("#") and found[0].lower() not in self._in_small_letters
-            return self._token(found[0], inside, typed)
+            return self._token(found[0], self._is_inside(line, found), typed)
 
-        return _TOKEN.sub(replaced, _everyday_names().sub(self._person, line))
+        masked = _TOKEN.sub(replaced, _everyday_names().sub(self._person, line))
+        return masked if masked.isascii() else compiled(_OTHER_SCRIPT).sub(self._in_another_script, masked)
+
+    def _is_inside(self, line: str, word: regex.Match[str]) -> bool:
+        """In mid-sentence, where a capital marks a name."""
+        inside = _INSIDE.search(line, max(0, word.start() - 4), word.start()) is not None
+        return inside and not line.startswith("#") and word[0].lower() not in self._in_small_letters
+
+    def _in_another_script(self, found: regex.Match[str]) -> str:
+        stays = may_stay_in_another_script(found[0], inside=self._is_inside(found.string, found))
+        return found[0] if stays else self._name(found[0])
 
     def _person(self, found: re.Match[str]) -> str:
         """Bill and Grace are everyday words too. They are people only in a sentence that treats them so."""

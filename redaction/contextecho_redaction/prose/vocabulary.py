@@ -11,9 +11,10 @@ from contextecho_redaction.words.lexicon import (
     is_given_name,
     is_known,
     is_ordinary,
-    is_technical,
+    is_software,
     word_list,
 )
+from contextecho_redaction.words.people import listed
 
 _PREFIX = re.compile(r"(?:re|un|de|pre|non|sub|mis|auto|multi|over|under|co|in)(?=\w{4})")
 _ENDINGS = ("s", "es", "ed", "d", "ing", "able", "ability", "er", "ers", "ly", "ness", "ation", "less")
@@ -25,9 +26,7 @@ _LETTERS = "abcdefghijklmnopqrstuvwxyz"
 @lru_cache(maxsize=16384)
 def is_public(word: str) -> bool:
     """A word of programming, or the name of a well-known tool, product or method."""
-    word = word.lower()
-    listed = any(word in word_list(name) for name in ("software", "programs", "shorthand"))
-    return is_technical(word) or listed or (word in word_list("eponyms") and not is_given_name(word))
+    return is_software(word) or (word.lower() in word_list("eponyms") and not is_given_name(word))
 
 
 def is_public_file(name: str) -> bool:
@@ -83,6 +82,13 @@ def may_stay(word: str, language: str, *, inside: bool, typed: bool, in_code: bo
     if capital and (inside or in_code):
         return language == "German" and not in_code and len(word) > 9
     return not in_code or not word.isascii() or (len(word) < 6 and not has_dictionary(language))
+
+
+def may_stay_in_another_script(word: str, *, inside: bool) -> bool:
+    """There is no dictionary of these, so a capital or the lists must mark a name."""
+    entry = listed(word)
+    a_name = entry.a_name and not entry.frequent_in
+    return not (inside or a_name) if word.istitle() else not (a_name and entry.given)
 
 
 def _is_of(language: str, word: str) -> bool:

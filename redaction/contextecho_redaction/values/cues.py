@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import re
 
+from contextecho_redaction.rule_cache import compiled
+
 _BEFORE = re.compile(
     r"(?i)\b(?:thanks(?: to)?|thank you|thx|cheers|regards|hi|hello|hey|dear|sorry|ask|asked|asking|ping|pinged|"
     r"tell|told|cc|showed|remind|thank|loop in|looped in|invite|emailed|"
-    r"mr|mrs|ms|dr|prof|colleague|coworker|teammate|manager|boss|customer|lead|intern|friend|"
+    r"mr|mrs|ms|dr|prof|colleague|coworker|teammate|manager|boss|customer|designer|lead|intern|friend|"
     r"wife|husband|partner|son|daughter|brother|sister|i'm|i am|this is|"
     r"(?:talk|talked|talking|spoke|speak|reply|write|assign(?:ed)?(?: it)?|according) to|"
     r"(?:pair|paired|pairing|meeting|met|spoke|chat|chatted|check|checked|sync|synced) with|"
@@ -21,6 +23,22 @@ _AFTER = re.compile(
     r"and I|from (?:the )?\w+ team|from (?:QA|HR|legal|finance|sales|support|ops|security|design)|"
     r"(?:is|was|will be) (?:out|off|away|sick|on (?:leave|holiday|vacation|call)))\b"
     r"|['’]s (?:PR|review|comment|idea|laptop|branch|team|email|feedback|suggestion|request|desk|account)\b"
+)
+_TITLE = (
+    r"(?:\b(?:Mrs?|Ms|Dr|Dra|Prof|Mme|Mlle|Sra?|Srta|Sig)\.?|\b(?i:herrn?|frau|monsieur|madame|señor(?:a|ita)?|senhora?"
+    r"|doña|dona|signora?|pan(?:i|ią|em|u)|meneer|mevrouw|kolleg(?:e|in)|господин\w{0,2}|госпож\w{1,2})|(?<= )don) \Z"
+)
+_BEFORE_ABROAD = (
+    r"(?i)\b(?:danke|merci|gracias|obrigad[oa]|valeu|grazie|bedankt|dzięki|спасибо|hallo|salut|hola|olá|oi|ciao|привет"
+    r"|kolleg\w+|collègue|colleg[ah]e?|colega|compañer[oa]|коллег\w+|anh|chị|ông|bà|chef(?:in|e|fe)?|jef[ea]"
+    r"|начальни\w+|руководител\w+|тимлид\w*|laut|según|segundo [oa]|selon|d'après|według|по словам"
+    r"|frag(?:e|t)?(?: mal| bitte)?|pregúnta(?:le)? a|pergunt[ae] (?:pr[ao]|para [oa]|ao?|à)|demande à|chiedi a"
+    r"|zapytaj|спроси(?:те)?(?: у)?|напиши(?:те)?|переда[йм]|перешл[июё]\w*),? \Z"
+)
+_AFTER_ABROAD = (
+    r" (?:sagte?|meinte?|schreibt|schrieb|fragte?|möchte|dice|dijo|pidió|pregunt[aó]|quiere|comentó|disse|diz|falou"
+    r"|pediu|quer|comentou|dit|a (?:dit|demandé)|veut|ha (?:detto|chiesto)|zegt|mówi|napisała?|prosi"
+    r"|говорит|сказала?|просит|попросила?|спрашивает|написала?|хочет|одобрила?|aprobó|aprovou)\b"
 )
 _TOOL = re.compile(
     r"(?i)\b(?:use[sd]?|using|try|install|run|import|the|an?|in|via|into|over|vs\.?|instead of|"
@@ -49,6 +67,16 @@ def is_cued(text: str, start: int, end: int) -> bool:
     return bool(_AFTER.match(text, end) or _BEFORE.search(text[max(0, start - 24) : start])) and not names_a_thing(
         text, end
     )
+
+
+def is_cued_abroad(text: str, start: int, end: int) -> bool:
+    """In a language other than English."""
+    ahead = text[max(0, start - 24) : start]
+    return bool(compiled(_AFTER_ABROAD).match(text, end) or compiled(_BEFORE_ABROAD).search(ahead))
+
+
+def follows_a_title(text: str, start: int) -> bool:
+    return compiled(_TITLE).search(text[max(0, start - 16) : start]) is not None
 
 
 def is_used_like_a_tool(text: str, start: int) -> bool:

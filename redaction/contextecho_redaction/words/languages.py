@@ -73,6 +73,11 @@ def _is_not_english(word: str) -> bool:
     return not is_known(word) or ENGLISH not in _small_words().get(word, ENGLISH)
 
 
+def code_of(language: str) -> str:
+    """Empty for one that has no dictionary here."""
+    return "en" if language == ENGLISH else _DICTIONARIES.get(language, "")
+
+
 def has_dictionary(language: str) -> bool:
     return language in _DICTIONARIES
 

@@ -62,12 +62,18 @@ def _sorted_words(language: str) -> bytes:
 @lru_cache(maxsize=8192)
 def in_dictionary(language: str, word: str) -> bool:
     """Few words are looked up in other languages than English, so their lists are searched as they are stored."""
-    words, wanted = _sorted_words(language), word.encode("utf-8", "surrogatepass")
+    return bool(line_of(_sorted_words(language), word))
 
-    def word_at(position: int) -> bytes:
-        return words[words.rfind(b"\n", 0, position) + 1 : words.find(b"\n", position)]
 
-    return word_at(bisect_left(range(len(words) - 1), wanted, key=word_at)) == wanted
+def line_of(lines: bytes, word: str) -> str:
+    """The one of these sorted lines whose first word this is, or nothing."""
+    wanted = word.encode("utf-8", "surrogatepass")
+
+    def line_at(position: int) -> bytes:
+        return lines[lines.rfind(b"\n", 0, position) + 1 : lines.find(b"\n", position)]
+
+    line = line_at(bisect_left(range(len(lines) - 1), wanted, key=line_at))
+    return line.decode() if line.partition(b" ")[0] == wanted else ""
 
 
 @cache
@@ -77,6 +83,11 @@ def _technical() -> frozenset[str]:
 
 def is_technical(word: str) -> bool:
     return word.lower() in _technical()
+
+
+def is_software(word: str) -> bool:
+    """Technical, or in the longer lists of terms, tools and programs."""
+    return is_technical(word) or any(word.lower() in word_list(name) for name in ("software", "programs", "shorthand"))
 
 
 def is_known(word: str) -> bool:
