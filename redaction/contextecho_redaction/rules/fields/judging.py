@@ -20,7 +20,7 @@ from contextecho_redaction.rules.rows import either
 from contextecho_redaction.rules.secrets.stand_ins import is_stand_in
 from contextecho_redaction.rules.secrets.values import found, named_literal, named_oddity
 from contextecho_redaction.text.spans import STRONG, WEAK, Evidence, Span
-from contextecho_redaction.words.languages import are_foreign_words, is_small_word
+from contextecho_redaction.words.languages import are_foreign_words
 from contextecho_redaction.words.lexicon import (
     is_common,
     is_generic,
@@ -50,6 +50,7 @@ _NOTHING = either(
     r"(?i:^(?:n?(?:var)?char\d?|str|[if]64|int\d*)$)",  # a column's type, which some clients print under its name
 )
 _CODE = r"\w[(\[]|\w\.[a-z_]{2}|::|->|^[a-z_]\w*$"
+_IN_CAPTIONS = ("About", "Us", "Our", "Select", "Choose", "Enter", "All", "No")
 _REPLACED = r"^<(?:PERSON|DONOR|EMAIL|PHONE|PERSONAL_ID)(?:_\d+)?>$"
 _WHERE_A_MAP_OPENS = r"(?i)(?:default|cent(?:er|re)|bounds)[^\n]{0,40}$|m(?:in|ax)\W?\w+\W+$"
 
@@ -216,7 +217,7 @@ def _is_a_firm(name: str) -> bool:
     """And no caption, such as "About Us" or "Customer Details"."""
     words = name.split()
     is_a_caption = all(map(is_common, words)) and any(
-        is_technical(word) or is_small_word(word) or meaning_of(word) for word in words
+        is_technical(word) or word in _IN_CAPTIONS or meaning_of(word) for word in words
     )
     return has(_FIRM, name) and not is_a_caption and is_private_firm(name)
 
