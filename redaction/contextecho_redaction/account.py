@@ -5,11 +5,12 @@ from __future__ import annotations
 import getpass
 import os
 import platform
-import subprocess
 import sys
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+
+from contextecho_redaction.git_settings import global_settings, values_of
 
 
 @dataclass(frozen=True)
@@ -21,9 +22,12 @@ class Account:
 
 
 def local_account() -> Account:
-    """Reads no network and no session: the login name, the full name, the host name and `git config --global`."""
-    git = _git_settings()
-    usernames, names = [git.get("github.user", "")], [git.get("user.name", ""), os.environ.get("GIT_AUTHOR_NAME", "")]
+    """Reads no network and no session: the login name, the full name, the host name and git's global settings."""
+    git = global_settings()
+    usernames, names = (
+        values_of(git, "github.user"),
+        [*values_of(git, "user.name"), os.environ.get("GIT_AUTHOR_NAME", "")],
+    )
     with suppress(OSError, KeyError):
         usernames.append(getpass.getuser())
     if sys.platform != "win32":
@@ -36,19 +40,9 @@ def local_account() -> Account:
     with suppress(RuntimeError):
         if Path.home().parent.name in ("home", "Users"):
             usernames.append(Path.home().name)
-    emails = [git.get("user.email", ""), os.environ.get("GIT_AUTHOR_EMAIL", ""), os.environ.get("EMAIL", "")]
+    emails = [*values_of(git, "user.email"), os.environ.get("GIT_AUTHOR_EMAIL", ""), os.environ.get("EMAIL", "")]
     return Account(_given(usernames), _given(names), _given(emails), _given([platform.node().partition(".")[0]]))
 
 
 def _given(values: list[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(value.strip() for value in values if value.strip()))
-
-
-def _git_settings() -> dict[str, str]:
-    command = ["git", "config", "--global", "--includes", "--get-regexp", r"^(user\.(name|email)|github\.user)$"]
-    try:
-        done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=5, check=False)
-    except (OSError, subprocess.TimeoutExpired):
-        return {}
-    lines = done.stdout.decode("utf-8", "replace").splitlines()
-    return {key: value for key, _, value in (line.partition(" ") for line in lines)}

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -9,8 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from contextecho_redaction import Kind, Options, redact_file
-from contextecho_redaction.donor import disk_files, disk_git
+from contextecho_redaction import Kind, Options, local_files, redact_file
+from contextecho_redaction.donor import disk_env, disk_git
 from contextecho_redaction.rules.samples import noise
 from contextecho_redaction.text.spans import WEAK
 from contextecho_relay_server.donations.scrubbing import scrub
@@ -23,6 +24,9 @@ pytestmark = pytest.mark.skipif(not shutil.which("git"), reason="needs git")
 posix = pytest.mark.skipif(os.name == "nt", reason="needs links, FIFOs and a shell")
 
 PASSWORD, UNNAMED = "Plum" + "-tree77x", noise(32)
+OTHER, RANDOM = "Heron" + "-Dock-9182", noise(24)
+REFTABLE = (Path(__file__).parent / "reftable.ref").read_bytes()
+"""By git 2.56: the commit of the test below, on the branch feature/ZORB-412-totals, made by Ysolde Kovarik."""
 
 
 def git(folder, *words, **more):
@@ -167,7 +171,7 @@ def test_without_git_the_files_are_still_read(project, run, monkeypatch):
 def test_links_out_fifos_and_huge_files_are_left_alone(project, run, tmp_path, monkeypatch):
     (project / ".env").rename(tmp_path / "outside")
     (project / ".env").symlink_to(tmp_path / "outside")
-    (project / ".env.large").write_text("# x\n" * disk_files.LARGEST + f"DB_PASSWORD={PASSWORD}\n")
+    (project / ".env.large").write_text("# x\n" * local_files.LARGEST + f"DB_PASSWORD={PASSWORD}\n")
     (project / ".env.example").write_text(f"DB_PASSWORD={PASSWORD}\n")
     tip = git(project, "rev-parse", "HEAD")
     (stored := project / ".git" / "objects" / tip[:2] / tip[2:]).unlink()
@@ -182,9 +186,112 @@ def test_a_git_file_cannot_lead_to_any_repository(project, run):
     assert run(project.parent / "elsewhere", "tavolino")[0] == "tavolino"
 
 
-def test_borrowed_objects_are_not_followed(project, run):
+def test_a_shared_clone_gives_the_authors_unless_it_borrows_through_a_link(project, run):
     git(project, "clone", "--shared", str(project), str(copy := project.parent / "elsewhere"))
-    assert run(copy, "obrandvik")[0] == "obrandvik"
+    assert run(copy, "obrandvik")[0] == "<USER_1>"
+    if os.name != "nt":
+        (project / ".git/objects/more").symlink_to(project.parent)
+        assert run(copy, "obrandvik")[0] == "obrandvik"
+
+
+@pytest.mark.parametrize(
+    "where", ["worktree", "inner worktree", "removed worktree", "removed beside", "submodule", "git kept apart"]
+)
+def test_the_whole_project_is_read_from_any_part_of_it(project, run, where):
+    folder = project.parent / "elsewhere"
+    if where == "submodule":
+        git(project, "init", str(folder))
+        commit_as(folder, ["Ann Lee <a@gmail.com>"])
+        git(project, "-c", "protocol.file.allow=always", "submodule", "add", "-b", "main", str(folder), "libs/tides")
+        folder = project / "libs/tides"
+    elif where == "git kept apart":
+        git(folder := project, "init", "--separate-git-dir", str(project.parent / "store"))
+    else:
+        beside = project.parent / "checkout.worktrees/fix"
+        folder = {"worktree": folder, "removed beside": beside}.get(where, project / ".claude/worktrees/fix")
+        git(project, "worktree", "add", str(folder))
+        if "removed" in where:
+            git(project, "worktree", "remove", str(folder))
+    assert run(folder, f"tavolino, obrandvik, {PASSWORD}")[0] == "<ORG_1>, <USER_1>, <SECRET_1>"
+
+
+def test_a_repository_that_only_lies_in_another_does_not_open_it(project, run):
+    git(project, "init", "inner")
+    assert run(project / "inner", f"tavolino, {PASSWORD}")[0] == f"tavolino, {PASSWORD}"
+
+
+@posix
+def test_a_worktree_may_link_to_a_file_of_the_main_checkout(project, run):
+    git(project, "worktree", "add", str(folder := project.parent / "elsewhere"))
+    (project / ".env").rename(project / "local-settings")
+    (folder / ".env").symlink_to(project / "local-settings")
+    assert run(folder, PASSWORD)[0] == "<SECRET_1>"
+
+
+@pytest.mark.parametrize(
+    ("name", "is_read"),
+    [
+        *((name, True) for name in ("backend/.env", "apps/web/.env.local", ".env_prod", ".env copy", ".env.district")),
+        *((name, True) for name in (".env.zz", "deploy/prod.env", "worker/.dev.vars")),
+        *((name, False) for name in ("api/.env.example", ".env.dist", "node_modules/x/.env", ".environment.py")),
+    ],
+)
+def test_env_files_are_found_at_any_depth(project, run, name, is_read):
+    for number in range(20):
+        write_text(project / f".env.{number}", "DEBUG=1\n")
+    write_text(project / name, f"DB_PASSWORD={OTHER}\n")
+    assert re.fullmatch(
+        r"got <SECRET_\d> back" if is_read else f"got {OTHER} back", run(project, f"got {OTHER} back")[0]
+    )
+
+
+@pytest.mark.parametrize(
+    ("line", "value"),
+    [
+        *((line, RANDOM) for line in ("  ONE={}", "ONE   =   {}", "ONE: {}", "one.two={}", "ONE=`{}`")),
+        *((line, OTHER) for line in ("export DB_PASSWORD='{}' # old", "# DB_PASSWORD={}", 'A="\nDB_PASSWORD={}')),
+        ("DB_PASSWORD={}", "Größe" + "-Quay-4471"),
+        ('DB_PASSWORD="Heron\\$Dock' + '-9182"', "Heron$Dock-9182"),
+        ("DB_PASSWORD=Heron$$Dock" + "-9182", "Heron$Dock-9182"),
+    ],
+)
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "cp1252", "utf-16"])
+def test_an_env_file_is_read_as_its_program_reads_it(project, run, line, value, encoding):
+    (project / ".env").write_bytes(f"DEBUG=1\r\n{line.format(value)}\r\n".encode(encoding))
+    left = run(project, f"got {value} back", Options(name_model=False, on_doubt=False).on_this_machine())[0]
+    assert re.fullmatch(r"got <SECRET_\d> back", left)
+
+
+def test_the_top_is_read_even_when_time_runs_out(project, run, monkeypatch):
+    write_text(project / "backend/.env", f"DB_PASSWORD={OTHER}\n")
+    monkeypatch.setattr(disk_env, "SECONDS", -1)
+    assert run(project, f"got {PASSWORD} and {OTHER}")[0] == f"got <SECRET_1> and {OTHER}"
+
+
+@pytest.mark.parametrize("settings", [".gitconfig", "code/new/.git/config"])
+def test_an_identity_and_a_remote_from_included_settings_are_learned(home, run, settings):
+    git(home, "init", str(folder := home / "code" / "new"))
+    git(folder, "remote", "add", "origin", "work:ledger.git")
+    with (home / settings).open("a") as file:
+        file.write('[includeIf "gitdir:~/code/"]\n\tpath = ~/git/work ; for the office\n')
+    write_text(home / "git/work", '[user] email = "ykovarik@quorvane.io"\n[include]\npath = short\npath = work\n')
+    write_text(home / "git/short", '[url "git@github.com:tavolino/"]\n\tinsteadOf = work:\n')
+    left = run(folder, "ykovarik of quorvane pushes to tavolino")[0]
+    assert re.sub(r"_\d", "", left) == "<USER> of <ORG> pushes to <ORG>"
+
+
+@pytest.mark.parametrize("cut", [None, 0, 30, 150, 260])
+def test_a_reftable_gives_branches_commits_and_authors(home, run, cut):
+    git(home, "init", "-b", "main", str(folder := home / "code" / "new"))
+    commit_as(folder, ["Oluwaseun Brandvik <obrandvik@gmail.com>"])
+    text = f"obrandvik, kovarik, ZORB-9, {git(folder, 'rev-parse', 'main')[:7]}"
+    for name in ("refs/heads", "logs"):
+        shutil.rmtree(folder / ".git" / name)
+    write_text(folder / ".git/refs/heads", "this repository uses the reftable format\n")
+    write_text(folder / ".git/reftable/tables.list", "1.ref\n")
+    (folder / ".git/reftable/1.ref").write_bytes(REFTABLE[:cut])
+    left = run(folder, text)[0]
+    assert left == "<USER_1>, <DONOR_1>, <TICKET_1>-9, c000001" if cut is None else "kovarik" in left
 
 
 def test_a_home_is_not_read_nor_is_its_repository(project, run, monkeypatch):
@@ -200,12 +307,13 @@ def test_a_home_is_not_read_nor_is_its_repository(project, run, monkeypatch):
 def test_a_network_or_relative_path_is_never_touched(path, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(os.path, "realpath", lambda path: pytest.fail(f"{path} was looked at"))
-        assert disk_files.local_folder(path) is None
+        assert local_files.local_folder(path) is None
 
 
-@pytest.mark.parametrize("name", ["gone", "a\0b", "x" * 300, "package.json"])
+@pytest.mark.parametrize("name", ["gone", "a\0b", "x" * 300, "checkout.txt"])
 def test_a_folder_that_is_not_there_is_no_error(project, run, name):
-    assert run(f"{project}/{name}", "tavolino")[1].folders_read == ()
+    (project.parent / "checkout.txt").touch()
+    assert run(f"{project.parent}/{name}", "tavolino")[1].folders_read == ()
 
 
 def test_a_redacted_file_names_no_folder(project, run, tmp_path):

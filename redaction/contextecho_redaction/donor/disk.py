@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -10,19 +11,20 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from contextecho_redaction.detect.detector import Detector, detector_for
-from contextecho_redaction.donor.disk_files import is_too_wide, local_folder, names_in, text_of
-from contextecho_redaction.donor.disk_git import Author, History, history_of, repository_of
+from contextecho_redaction.donor.disk_env import in_env_files
+from contextecho_redaction.donor.disk_git import Author, History, history_of, repositories_around
 from contextecho_redaction.donor.folders import roots_of
 from contextecho_redaction.kinds import Kind
+from contextecho_redaction.local_files import is_too_wide, local_path, text_of
 from contextecho_redaction.options import Options
 from contextecho_redaction.rules.personal.domains import is_private_host, owner_label
 from contextecho_redaction.rules.personal.history import in_a_branch
 from contextecho_redaction.rules.personal.manifests import MANIFEST
 from contextecho_redaction.rules.personal.people import is_person
 from contextecho_redaction.text.spans import DOUBTFUL, PLACEHOLDER, STRONG, WEAK, Span, clue
-from contextecho_redaction.words.lexicon import is_known, is_stock_account, is_wordy, looks_random
+from contextecho_redaction.words.lexicon import is_known, is_stock_account, is_wordy
 
-FOLDERS, ENV_FILES, SECRETS = 8, 12, 500
+FOLDERS = 8
 A_TEAM = 25
 """With more authors than this, most are strangers: only their whole names count."""
 
@@ -30,8 +32,7 @@ _MANIFESTS = (
     *("package.json", "composer.json", "app.json", "pyproject.toml", "Cargo.toml", "go.mod"),
     *(f"{folder}build.gradle{end}" for folder in ("", "app/") for end in ("", ".kts")),
 )
-_ENV_FILE = re.compile(r"(?i)(?!.*(?:example|sample|template|dist|default))(?:\.env(?:rc|[.-].+)?|.+\.env)")
-_BARE_VALUE = re.compile(r"""^(?:export )?\w+ ?= ?["']?([\w+/=-]{20,300})["']?[ \t]*(?:#.*)?$""", re.MULTILINE)
+_OF_WORKTREES = re.compile(r"(.+?)[._-]+worktrees?")
 
 
 @dataclass(frozen=True)
@@ -43,15 +44,24 @@ class Disk:
 def read_disk(working_folders: Iterable[str], options: Options) -> Disk:
     if not (options.local and options.project_folder):
         return Disk()
-    roots = (local_folder(root) for root in roots_of(working_folders) if not PLACEHOLDER.search(root))
-    folders = list(dict.fromkeys(root for root in roots if root and not is_too_wide(root)))[:FOLDERS]
-    repositories = list(dict.fromkeys(filter(None, map(repository_of, folders))))
+    roots = (local_path(root) for root in roots_of(working_folders) if not PLACEHOLDER.search(root))
+    folders = list(dict.fromkeys(filter(None, map(_still_there, filter(None, roots)))))[:FOLDERS]
+    repositories = list(dict.fromkeys(one for folder in folders for one in repositories_around(folder)))[: 2 * FOLDERS]
     folders = list(dict.fromkeys([*folders, *(repository.top for repository in repositories)]))
     rules = detector_for(options.rules)
     clues = [one for repository in repositories for one in _in_history(history_of(repository), rules)]
-    for folder in folders:
-        clues += (*_in_manifests(folder, rules), *_in_env_files(folder, rules))
+    clues += (one for folder in folders for one in _in_manifests(folder, rules))
+    clues += in_env_files(folders, rules)
     return Disk(tuple(folders), tuple(dict.fromkeys(filter(_may_spread, clues))))
+
+
+def _still_there(folder: Path) -> Path | None:
+    """For one that was removed, the repository that it lay in, or `shop` for one in `shop.worktrees`."""
+    if os.path.isdir(folder):
+        return None if is_too_wide(folder) else folder
+    beside = (up.with_name(named[1]) for up in folder.parents if (named := _OF_WORKTREES.fullmatch(up.name)))
+    places = filter(None, (local_path(str(place)) for place in (*beside, folder)))
+    return next((repository.top for place in places for repository in repositories_around(place)), None)
 
 
 def _may_spread(found: Span) -> bool:
@@ -112,12 +122,3 @@ def _name_first(text: str) -> str:
                 {"name": None, "private": True} | fields | {"private": True}, indent=2, ensure_ascii=False
             )
     return text
-
-
-def _in_env_files(folder: Path, rules: Detector) -> Iterator[Span]:
-    names = [name for name in names_in(folder, ".", 5000) if _ENV_FILE.fullmatch(name)]
-    for name in names[:ENV_FILES]:
-        text = text_of(folder, name)
-        found = [(s.kind, s.value) for s in rules.spans(text) if s.kind.is_credential and s.evidence <= WEAK]
-        found += ((Kind.CREDENTIAL, value) for value in _BARE_VALUE.findall(text) if looks_random(value))
-        yield from (clue(kind, value, why="in a .env file of your project") for kind, value in found[:SECRETS])

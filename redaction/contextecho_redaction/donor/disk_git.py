@@ -5,23 +5,25 @@ from __future__ import annotations
 import os
 import re
 import subprocess
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import zip_longest
 from pathlib import Path
 
-from contextecho_redaction.donor.disk_files import inside, is_too_wide, local_folder, names_in, text_of
+from contextecho_redaction.donor.disk_reftable import reftable_in
+from contextecho_redaction.git_settings import expanded, global_settings, settings_in, values_of
+from contextecho_redaction.local_files import LARGEST, bytes_of, inside, is_too_wide, local_folder, names_in, text_of
 from contextecho_schemas.scratch import scratch_folder
 
-COMMITS, REFS, SECONDS = 5000, 1000, 5
+COMMITS, REFS, STORES, SECONDS = 5000, 1000, 10, 5
 
 Author = tuple[str, str]
 """A name and an address."""
 
 _HASH = r"[0-9a-f]{40}(?:[0-9a-f]{24})?"
-_SECTION = re.compile(r"^[ \t]*\[(\w+)[^\]\n]*\]((?:.*\n?)(?:(?![ \t]*\[).+\n?|\n)*)", re.MULTILINE)
-_SETTING = re.compile(r'^[ \t]*(\w+)[ \t]*=[ \t]*"?([^"\n;#]{1,500})', re.MULTILINE)
-_PACKED = re.compile(rf"^({_HASH}) refs/(?:heads|remotes/[^/\s]+)/(\S+)$", re.MULTILINE)
+_BRANCH = re.compile(r"refs/(?:heads|remotes/[^/]+)/(.+)")
+_PACKED = re.compile(rf"^({_HASH}) (\S+)$", re.MULTILINE)
 _LOGGED = re.compile(rf"^{_HASH} ({_HASH}) ([^<\n]{{0,80}}) <([^>\n]{{0,100}})>", re.MULTILINE)
 
 
@@ -41,7 +43,26 @@ class History:
     commits: list[str]
 
 
-def repository_of(folder: Path) -> Repository | None:
+def repositories_around(folder: Path) -> Iterator[Repository]:
+    """Its own, then the main checkout if that is a worktree, then each project that has it as a submodule."""
+    repository = _repository_of(folder)
+    while repository:
+        yield repository
+        top = repository.top
+        main = _repository_of(repository.common.parent) if repository.own != repository.common else None
+        if main and main.own == repository.common:
+            yield main
+        repository = _repository_of(top.parent)
+        if repository and top.relative_to(repository.top).as_posix() not in _submodules(repository):
+            return
+
+
+def _submodules(repository: Repository) -> list[str]:
+    path = inside(repository.top, ".gitmodules")
+    return values_of(settings_in(path), "submodule.path") if path else []
+
+
+def _repository_of(folder: Path) -> Repository | None:
     for top in (folder, *folder.parents):
         if is_too_wide(top):
             break
@@ -52,14 +73,13 @@ def repository_of(folder: Path) -> Repository | None:
 
 
 def _linked(top: Path) -> Repository | None:
-    """A `.git` file may name any folder. It counts if that names it back, or is a submodule's in a folder above."""
+    """A `.git` file may name any folder. It counts if that names it back, or is no other checkout's own."""
     if not (own := _named_in(top, ".git")):
         return None
     if _named_in(own, "gitdir") == top and _named_in(own, "commondir") == own.parent.parent:
         return Repository(top, own, own.parent.parent)
-    if any(own.is_relative_to(above / ".git" / "modules") for above in top.parents):
-        return Repository(top, own, own)
-    return None
+    stands_apart = own.name != ".git" and text_of(own, "HEAD") and not text_of(own, "commondir")
+    return Repository(top, own, own) if stands_apart else None
 
 
 def _named_in(folder: Path, name: str) -> Path | None:
@@ -70,20 +90,21 @@ def _named_in(folder: Path, name: str) -> Path | None:
 
 
 def history_of(repository: Repository) -> History:
-    settings = [
-        (f"{section}.{key}".lower(), value.strip())
-        for section, body in _SECTION.findall(text_of(repository.common, "config"))
-        for key, value in _SETTING.findall(body)
-    ]
-    logged = _LOGGED.findall(text_of(repository.own, "logs/HEAD", end=True))[::-1]
-    refs = [*_loose_refs(repository.common), *_PACKED.findall(text_of(repository.common, "packed-refs"))][:REFS]
-    head = text_of(repository.own, "HEAD").strip()
-    tips = [tip for tip in (head, *(one[0] for one in (*logged[:REFS], *refs))) if re.fullmatch(_HASH, tip)]
+    own, common = repository.own, repository.common
+    settings = settings_in(*filter(None, (inside(common, "config"), inside(own, "config.worktree"))))
+    table = reftable_in(common, own)
+    logged = [*_LOGGED.findall(text_of(own, "logs/HEAD", end=True))[::-1], *table.logged[::-1]]
+    stored = (*_loose_refs(common), *_PACKED.findall(text_of(common, "packed-refs")))
+    named = (*stored, *((tip, name) for name, tip in table.refs.items() if tip))
+    refs = [(tip, branch[1]) for tip, name in named if (branch := _BRANCH.fullmatch(name))][:REFS]
+    heads = text_of(own, "HEAD").strip(), table.refs.get("HEAD", "")
+    tips = [tip for tip in (*heads, *(one[0] for one in (*logged[:REFS], *refs))) if re.fullmatch(_HASH, tip)]
     log = _log(repository, tips) if tips else []
-    user = dict(settings).get("user.name", ""), dict(settings).get("user.email", "")
+    users = zip_longest(values_of(settings, "user.name"), values_of(settings, "user.email"), fillvalue="")
+    remotes, every = values_of(settings, "remote.url", "remote.pushurl"), [*global_settings(), *settings]
     return History(
-        remotes=[value for key, value in settings if key in ("remote.url", "remote.pushurl")][:20],
-        selves=list(dict.fromkeys([user, *((name, email) for _, name, email in logged)]))[:10],
+        remotes=[one for remote in remotes[:20] for one in expanded(remote, every)[:5]],
+        selves=list(dict.fromkeys([*users, *((name, email) for _, name, email in logged)]))[:10],
         authors=list(dict.fromkeys((name, email) for _, name, email in log)),
         branches=list(dict.fromkeys(branch for _, branch in refs)),
         commits=[one for one in dict.fromkeys([*tips, *(commit for commit, _, _ in log)]) if one.strip("0")],
@@ -94,7 +115,7 @@ def _loose_refs(common: Path) -> Iterable[tuple[str, str]]:
     waiting = ["refs/heads", "refs/remotes"]
     for _, name in zip(range(REFS), waiting, strict=False):  # the list grows as folders are opened
         if tip := text_of(common, name).strip():
-            yield tip, re.sub(r"^refs/(?:heads|remotes/[^/]+)/", "", name)
+            yield tip, name
         else:
             waiting += (f"{name}/{child}" for child in names_in(common, name, REFS))
 
@@ -102,7 +123,7 @@ def _loose_refs(common: Path) -> Iterable[tuple[str, str]]:
 def _log(repository: Repository, tips: list[str]) -> list[tuple[str, str, str]]:
     """Git runs in an empty repository of ours, and is lent the objects alone."""
     objects, git = inside(repository.common, "objects"), _system_git(repository)
-    if not objects or not git or not _stands_alone(repository.common):
+    if not objects or not git or not _is_all_local(objects):
         return []
     command = [
         git,
@@ -135,12 +156,20 @@ def _log(repository: Repository, tips: list[str]) -> list[tuple[str, str, str]]:
     return [(row[0], row[1].strip(), row[2].strip()) for row in rows if len(row) == 3]
 
 
-def _stands_alone(common: Path) -> bool:
-    """Git would follow alternates and links to wherever they lead."""
-    stores = (f"objects/{name}" for name in names_in(common, "objects", REFS))
-    packs = (f"objects/pack/{name}" for name in names_in(common, "objects/pack", REFS))
-    borrows = os.path.lexists(common / "objects/info/alternates")
-    return not borrows and not any(os.path.islink(common / name) for name in (*stores, *packs))
+def _is_all_local(objects: Path) -> bool:
+    """Git would follow links, and the alternates of a shared clone, to wherever they lead."""
+    waiting = [objects]
+    for store in waiting:  # the list grows by the stores that each borrows from
+        names = (f"{folder}/{name}" for folder in (".", "pack", "info") for name in names_in(store, folder, REFS))
+        if any(os.path.islink(store / name) for name in names):
+            return False
+        listed = bytes_of(store, "info/alternates")
+        for line in filter(None, listed.split(b"\n")):
+            lender = None if line.startswith(b'"') else local_folder(os.path.join(store, os.fsdecode(line)))
+            if not lender or len(waiting) > STORES or len(listed) == LARGEST:
+                return False
+            waiting.append(lender)
+    return True
 
 
 def _system_git(repository: Repository) -> str | None:

@@ -8,6 +8,7 @@ from contextlib import suppress
 from contextecho_redaction.kinds import Kind
 from contextecho_redaction.rule_cache import compiled
 from contextecho_redaction.rules.base import Match, Rule, before, has
+from contextecho_redaction.rules.personal.repositories import is_public_owner
 from contextecho_redaction.rules.rows import Row, rows, with_any_spacing
 from contextecho_redaction.rules.samples import HEX, noise
 
@@ -15,6 +16,7 @@ _SET = r"""["']? ?[:=] ?["']?"""
 _OWNED = (
     r"(?i:sender|installation|repository|repo|org|organization|owner|chat|guild|channel|workspace|facebook_app|pixel)"
 )
+_AVATARS = r"(?:githubusercontent\.com/u/|user-images\.githubusercontent\.com/|/user/avatar/|discordapp\.com/avatars/)"
 _REGIONS = r"(?:Africa|America|Asia|Atlantic|Australia|Europe|Indian|Pacific)"
 _ZONE = rf"\b{_REGIONS}/[A-Z][A-Za-z_-]{{2,24}}+(?:/[A-Z][A-Za-z_]{{2,24}}+)?(?![\w/.]\w)"
 
@@ -49,6 +51,18 @@ RULES = with_any_spacing(
             r'"(?:login|username|full_name)": ?"[^"\n]+",\s{0,30}"id": ?(?P<value>\d{5,12})\b',
             r'"(?:login|username|full_name)": ?"',
             '{"login":"admin","id":«90817263»}',
+        ),
+        Row(
+            "beside-a-later-login",
+            r'"id": ?(?P<value>\d{5,20}),\s{0,30}"(?:login|username|avatar_url)"',
+            r'"id": ?\d{5,20},',
+            '{"id":«90817263»,"login":"admin"}',
+        ),
+        Row(
+            "in-an-avatar",
+            rf"{_AVATARS}(?P<value>\d{{5,20}})\b",
+            _AVATARS,
+            "/uploads/-/system/user/avatar/«90817263»/a.png",
         ),
         Row(
             "beside-a-node",
@@ -104,6 +118,15 @@ RULES = with_any_spacing(
             r"(?:/actions/runs/|/job/|gh run \w+ |#issuecomment-|#discussion_r|/repositories/)\d{8}",
             "gh run view «18407263541»",
         ),
+    ),
+    Rule(
+        "gist",
+        Kind.CLOUD,
+        r"(?:gist\.github(?:usercontent)?\.com[:/](?:(?P<name>[\w<>-]+)/)?|\bgists/|\bgh gist \w+ )(?P<value>[0-9a-f]{20,32})\b",
+        trigger=r"gist\.github|gists/[0-9a-f]|gh gist ",
+        where=lambda match: not is_public_owner(match["name"] or ""),
+        must_catch=(f"gh gist edit «{noise(32, HEX)}»",),
+        must_keep=(f"https://gist.github.com/octocat/{noise(32, HEX)}",),
     ),
     Rule(
         "older-github-node",

@@ -56,7 +56,7 @@ RULES = with_any_spacing(
             "cloud-project",
             Kind.CLOUD,
             r"(?P<value>[a-z0-9][a-z0-9_-]{2,62}+)",
-            unless=_NOBODYS,
+            unless=(*_NOBODYS, r"^(?:cloudrun|distroless|kaniko-project|cloudsql-docker|cadvisor)$"),
             must_keep=("project_id = settings.project", "gcloud run deploy --project my-project"),
         ),
         Row(

@@ -11,7 +11,7 @@ from contextecho_redaction.rule_cache import compiled
 from contextecho_redaction.rules.base import has
 from contextecho_redaction.rules.rows import either
 from contextecho_redaction.text.spans import Span, clue
-from contextecho_redaction.words.lexicon import is_technical, is_wordy, word_list
+from contextecho_redaction.words.lexicon import in_dictionary, is_technical, is_wordy, word_list
 
 TENANTS = either(
     r"atlassian\.net|slack\.com|zendesk\.com|okta(?:preview)?\.com|auth0\.com|sharepoint\.com|onmicrosoft\.com",
@@ -38,11 +38,23 @@ _OF_PACKAGES = {
 }
 """The public sites of languages and their packages, by ending."""
 _EXAMPLE_LABELS = r"[a-z]|(?:my|your|some|fake)-[a-z-]+|anything|bad|evil|(?:un)?trusted|malicious|external|other"
-_AN_EXAMPLE = rf"(?:^|\.)(?:{_EXAMPLE_LABELS})\.(?:com|org|net|dev|xyz)$"
+_AN_EXAMPLE = rf"(?:^|\.)(?:(?:{_EXAMPLE_LABELS})\.(?:com|org|net|dev|xyz)|[a-c]\.io)$"
 _GENERATED = r"^(?=.{9})(?:[a-z-]*\d+[a-z]+){2}"
 """A label that a service drew for one customer."""
 _MADE_UP = r"example|test|domain|foo|(?:your|my)-?(?:domain|site|app|company|server)|company|website|evil|attacker"
-_RESERVED = rf"(?:^|\.)(?:localhost|example|test|invalid|(?:{_MADE_UP}|bar|host|acme)\.(?:com|org|net|io))$"
+_RESERVED = rf"(?:^|\.)(?:localhost|example|test|invalid|(?:{_MADE_UP}|bar|host|acme|app|site)\d?\.(?:com|org|net|io))$"
+_OF_AN_INSTITUTION = either(
+    r"\.(?:edu|int)$|(?:^|\.)(?:edu|ac|go|gob|gouv|govt|gv|gc|jus|leg|lg|nic)\.\w\w$",
+    r"(?:^|\.)(?:bund\.de|admin\.ch|canada\.ca|nhs\.uk|overheid\.nl|(?:uni|tu|univ)-[a-z-]+\.(?:de|fr))$",
+)
+_FOR_VISITORS = either(
+    rf"^(?:{_SERVICE_LABELS}|en|get|install|downloads?|registry|dashboard|console|learn|guides?|community|forums?)$",
+    r"^(?:packages|pkg|repo|releases|manual|reference|play|images?|img|fonts|maps|news|open|platform|cloud)$",
+)
+_FOR_STAFF = either(
+    r"\d|hpc|cluster|login|intra|internal|portal|git|jira|confluence|jenkins|grafana|vpn|mail|admin|staging|moodle",
+    r"(?:^|-)(?:my|sso|idp|cas|auth|ssh|db|dev|test|qa|uat|prod|lms|canvas|wiki|people|staff|users|proxy)(?:$|-)",
+)
 
 
 @cache
@@ -88,13 +100,14 @@ def is_private_host(host: str) -> bool:
     if is_reserved(host) or not has(r"\.\p{L}{2,}$", host):
         return False
     if tenant := compiled(rf"^(.+?)\.(?:{TENANTS})$").match(host):
-        name = tenant[1]
-        made_up = has(r"^(?:my|your)(?:-?[a-z]+$|-)|^(?:example|abc123|xx+)", name) and is_wordy(
+        name = tenant[1].removesuffix(".iam")
+        made_up = has(r"^(?:my|your)(?:-?[a-z]+$|-)|^(?:example|fixture|abc123|xx+)", name) and is_wordy(
             name.removeprefix("your").rstrip("123")
         )
         return not (made_up or has(_SHARED_LABELS, name) or name in word_list("public_owners"))
     if inside := compiled(rf"^(.+?)(?:\.svc\.cluster)?\.(?:{INTERNAL})$").match(host):
-        return not all(is_technical(word) for word in compiled(r"[.-]").split(inside[1]))
+        of_an_example = has(r"(?:^|\.)(?:acme|example)$", inside[1]) and is_wordy(inside[1])
+        return not (of_an_example or all(map(is_technical, compiled(r"[.-]").split(inside[1]))))
     labels = host.split(".")
     listed = any(".".join(labels[start:]) in word_list("public_hosts") for start in range(len(labels) - 1))
     if listed or labels[-2] in _OF_PACKAGES.get(labels[-1], "").split():
@@ -102,6 +115,28 @@ def is_private_host(host: str) -> bool:
     if has(rf"\.gov(?:\.\w\w)?$|^(?:{TENANTS})$", host):
         return False
     return is_top_level(labels[-1]) or not (is_technical(labels[-1]) and is_wordy(host))
+
+
+def names_software(word: str) -> bool:
+    """As `markdownlint` does, and no everyday word."""
+    return (is_technical(word) or word.lower() in word_list("software")) and not in_dictionary("en", word.lower())
+
+
+@lru_cache(maxsize=4096)
+def is_a_front(host: str) -> bool:
+    """Of the hosts under a domain, one that is there for visitors: neither a customer's nor the staff's."""
+    labels = host.lower().removesuffix(registered_name(host)).split(".")[:-1]
+    if has(_OF_AN_INSTITUTION, host.lower()):
+        return not any(has(_FOR_STAFF, label) for label in labels)
+    return not is_internal(host) and all(has(_FOR_VISITORS, label) for label in labels)
+
+
+@lru_cache(maxsize=4096)
+def is_well_known(host: str) -> bool:
+    """The front of a state, a university, a brand or a tool. Unlike a public host, it may be the donor's employer."""
+    site = registered_name(host)
+    of_a_tool = has(r"^[^.]{4,}\.(?:com|org|net|io|dev|ai|sh|rs|app)$", site) and names_software(owner_label(site))
+    return (of_a_tool or has(_OF_AN_INSTITUTION, site) or site in word_list("known_sites")) and is_a_front(host)
 
 
 def host_spans(start: int, host: str) -> Iterator[Span]:

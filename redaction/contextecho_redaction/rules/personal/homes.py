@@ -8,7 +8,7 @@ from functools import lru_cache
 from contextecho_redaction.kinds import Kind
 from contextecho_redaction.rule_cache import compiled
 from contextecho_redaction.rules.base import Match, Rule, after, before, has, span_of
-from contextecho_redaction.rules.personal.domains import host_spans, is_private_host
+from contextecho_redaction.rules.personal.domains import host_spans, is_private_host, names_software
 from contextecho_redaction.rules.rows import Row, either, rows
 from contextecho_redaction.text.spans import DOUBTFUL, FOR_THE_ORIGINAL, WEAK, Span, clue
 from contextecho_redaction.words.lexicon import (
@@ -28,6 +28,11 @@ _MOUNTS = either(
     r"/var|/export|/usr|/nfs|/Volumes/[^/]+|/host\w*",
     r":\d+|file:/*|-[IL]",  # a port, a link, a compiler's flag
 )
+_IN_ANY_HOME = either(
+    r"(?i:conda|forge|mamba|sdk|nltk|texmf|catkin|ros\d?_ws|nextcloud|sagemaker|^onedrive|^.{1,3}$)",  # what tools put there
+    r"^(?:Bilder|Musik|Vorlagen|Musique|Im[aá]gen\w*|Immagini|M[uú]sica|V[ií]d[eé]os|Afbeeldingen|Scaricati)$",
+    r"^[^A-Za-z]+$",
+)
 
 
 def _stock(start: int, name: str) -> Span:
@@ -41,6 +46,9 @@ def _home(match: Match) -> Iterator[Span]:
     if is_stock_account(name):
         if has(r"^/(?:home|Users)/(?!Shared)", match[0]) and not nested:
             yield _stock(match.start("value"), name)
+            yield from _project_after(match, match.end())
+        return
+    if name.startswith("dot_"):  # in a repository of dotfiles
         return
     if name.istitle() and is_technical(name) and not has(r"^[/\\]", after(match, 1, "value")):
         return
@@ -54,19 +62,28 @@ def _home(match: Match) -> Iterator[Span]:
     if match["root"] != "home" and name[0].isupper() and (spaced := compiled(_SURNAMES).match(match.string, end)):
         end = spaced.end()
     yield Span(match.start("value"), end, Kind.HOME, match.string[match.start("value") : end])
+    yield from _project_after(match, end)
+
+
+def _project_after(match: Match, end: int) -> Iterator[Span]:
     if project := _project_in(match.string[end : end + 200].partition(" ")[0]):
         offset, folder = project
-        yield Span(end + offset, end + offset + len(folder), Kind.PROJECT, folder)
+        yield Span(end + offset, end + offset + len(folder), Kind.PROJECT, folder, why="a folder of yours")
 
 
 @lru_cache(maxsize=1024)
 def _project_in(path: str) -> tuple[int, str] | None:
-    """A coined name under a folder such as code/, in what follows a home folder."""
+    """A coined name in a home folder, or under a folder such as code/ there."""
     for depth, folder in enumerate(compiled(rf"\G{_SLASH}(?P<value>{_NAME})").finditer(path)):
         name = folder["value"].rstrip(".")
         if not is_container(name):
-            coined = depth and not is_wordy(name) and not has(r"\.\w{1,5}$", name)
-            return (folder.start("value"), name) if coined else None
+            bare = name if depth else name.rstrip("0123456789")
+            coined = not is_wordy(bare) and not has(r"\.\w{1,5}$|^[\W\d_]+$", name) and not names_software(bare)
+            return (
+                (folder.start("value"), name)
+                if coined and not has(_IN_ANY_HOME if depth == 0 else r"^OneDrive", bare)
+                else None
+            )
     return None
 
 
@@ -164,6 +181,15 @@ RULES = (
             "./pages/home/Dashboard",
             "/api/users/42 /home/settings /home/$USER /Users/Shared",
         ),
+    ),
+    Rule(
+        "folder-in-the-own-home",
+        Kind.PROJECT,
+        r"(?:(?<![\w'\"/.~-])~|\$HOME|\$\{HOME\}|%USERPROFILE%)(?=[/\\]\w)",  # in quotes, ~ is a bundler's alias
+        trigger=r"(?:~|\$HOME|HOME\}|%USERPROFILE%)[/\\]\w",
+        refine=lambda match: _project_after(match, match.end()),
+        must_catch=("cd ~/code/«brindlewick»", "$HOME/«brindlewick»/bin"),
+        must_keep=("~/miniconda3/bin ~/.config/zorb ~/Downloads/zorb.pdf", "import x from '~/zorbclient/x'"),
     ),
     Rule(
         "dashed-home",

@@ -18,7 +18,7 @@ from contextecho_redaction.rules.personal.domains import (
     registered_name,
 )
 from contextecho_redaction.rules.personal.go_modules import AS_A_DEPENDENCY, module_clues, use_of
-from contextecho_redaction.rules.personal.public_places import is_code_server
+from contextecho_redaction.rules.personal.public_places import is_code_server, shown_public
 from contextecho_redaction.rules.rows import Row, either, rows
 from contextecho_redaction.text.spans import DOUBTFUL, PUBLIC, Span, clue
 from contextecho_redaction.words.lexicon import is_common, is_known, is_stock_account, is_technical, is_wordy
@@ -32,6 +32,7 @@ _SAME_EVERYWHERE = either(
 _SURE_ENDINGS = r"com|net|org|io|edu|co\.(?:uk|jp|nz|za|in|kr|il)|ac\.(?:uk|jp)|com\.(?:au|br|cn|mx|tr|sg)|xyz"
 _HOST_WORDS = r"ssh|ping|dig|nslookup|curl|host(?:name)?|server(?:_name)?|domain|resolve|site|visit"
 _BEFORE_A_HOST = rf"(?i)(?:\b(?:{_HOST_WORDS})\W{{1,4}}|_host\W{{1,4}}|@)$"
+_LOGGING_IN = r"(?i)(?:\b(?:ssh|host(?:name)?|server(?:_name)?|domain)\W{1,4}|_host\W{1,4}|@)$"
 _OTHER_ENDINGS = (
     r"dev|app|ai|co|me|cloud|tech|info|eco|biz|eu|us|uk|ca|de|fr|nl|se|no|fi|dk|ch|at|es|it|jp|cn|ru|br|au|cz"
 )
@@ -88,6 +89,8 @@ def _bare_host(match: Match) -> Iterator[Span]:
         yield from module_clues(use_of(match), host, path[1])
     if private and use_of(match) in AS_A_DEPENDENCY and not is_code_server(host):
         yield clue(Kind.HOST, host, PUBLIC, "an import path", registered_name(host))
+    elif not has(_LOGGING_IN, ahead) and (public := shown_public(match, host, after(match, 60).partition(" ")[0])):
+        yield public
     elif private:
         yield from host_spans(match.start(), host)
     elif (
@@ -131,7 +134,7 @@ RULES = (
     Rule(
         "host",
         Kind.HOST,
-        rf"{_DOTTED}{_STARTS_A_NAME}(?:[a-z0-9][a-z0-9-]{{0,62}}+\.){{1,8}}{_ANY_ENDING}(?![\w-]|\.\w)",
+        rf"(?a){_DOTTED}{_STARTS_A_NAME}(?:[a-z0-9][a-z0-9-]{{0,62}}+\.){{1,8}}{_ANY_ENDING}(?![\w-]|\.\w)",
         trigger=rf"[a-z0-9]\.{_ANY_ENDING}(?:[^\w(-]|$)",
         refine=_bare_host,
         must_catch=(

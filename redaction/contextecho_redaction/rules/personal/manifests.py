@@ -17,7 +17,9 @@ MANIFEST = "named in a manifest"
 
 _NEXT_LINES = r"(?:[^\n\[]*\n){0,4}?"
 _OF_A_PACKAGE = r'"(?:private|scripts|workspaces|devDependencies|dependencies|require|autoload|displayName)": ?[t{\["]'
-_IS_IN_THE_WORKSPACE = r"(?: workspace:|:[\w:-]{1,30}: cache (?:hit|miss))"
+_IS_IN_THE_WORKSPACE = r"(?: workspace:|:[\w:-]{1,30}: cache (?:hit|miss)|@[\w.-]{1,30} -> \./)"
+_RUN = r"@\d[\w.+-]{1,30} (?!(?:pre|post)?install\b)[a-z][\w:-]*(?: \S+)?\r?$"
+"""In npm's banner. A dependency's install script has one too."""
 _REVERSED = r"(?:com|org|net|io|dev|app|co|ai|me|[a-z]{2})\.(?:(?:co|com|ac|or|ne|org)\.)?(?:github\.)?"
 
 
@@ -85,21 +87,52 @@ RULES = (
         must_catch=('"@tavolino/shared": "workspace:*"', '"@tavolino/shared": "*"'),
         must_keep=('"@types/node": "*"',),
     ),
-    Rule(
-        "package-of-the-workspace",
-        Kind.ORGANISATION,
-        rf"""(?:--(?:workspace|filter)[ =]["']?|Packages in scope: |(?=@[\w./-]++{_IS_IN_THE_WORKSPACE}))@(?P<value>[\w.-]+)/""",
-        trigger=rf"""--(?:workspace|filter)[ =]["']?@|Packages in scope: @|\w{_IS_IN_THE_WORKSPACE}""",
-        unless=(is_public_owner, is_technical),
-        as_a_clue=True,
-        reason="a package of your workspace",  # a command or its log is the donor's, even if they also install it
-        must_catch=(
-            "npm test --workspace=@tavolino/web",
-            "dependencies.@tavolino/web workspace:* → 0.2.0",
-            "• Packages in scope: @tavolino/web",
-            "@tavolino/web:build: cache miss, executing",
+    *rows(
+        Rule(
+            "package-of-the-workspace",
+            Kind.ORGANISATION,
+            r"@(?P<value>[\w.-]+)/",
+            unless=(is_public_owner, is_technical),
+            as_a_clue=True,
+            reason="a package of your workspace",  # a command or its log is the donor's, even if they also install it
+            must_keep=('"@tavolino/shared": "^1.2.0"', "> @tavolino/core@1.0.0 postinstall\n", "grep -w @tavolino/ui"),
         ),
-        must_keep=('"@tavolino/shared": "^1.2.0"',),
+        Row(
+            "after-a-flag",
+            r"""(?:--(?:workspace|filter|scope)[ =]|\b(?:p?npm|turbo|bun) (?:[^\n]{1,80}? )?-[wF][ =])["'.]{0,4}""",
+            r"""(?:--workspace|--filter|--scope| -[wF])[ =]["'.]*@""",
+            ("npm test --workspace=@tavolino/web", "npm run build -w @tavolino/web"),
+        ),
+        Row(
+            "in-words",
+            r"(?:(?:yarn|npm error|npm ERR! +in) workspace:?|nx (?:run|build|test)|Packages in scope:|npm notice (?:📦|name:)) +",
+            r"(?:workspace:?|nx \w+|in scope:|npm notice \S+) +@",
+            ("• Packages in scope: @tavolino/web", "yarn workspace @tavolino/web test"),
+        ),
+        Row(
+            "in-a-log",
+            rf"(?=@[\w./-]++{_IS_IN_THE_WORKSPACE})",
+            rf"\w{_IS_IN_THE_WORKSPACE}",
+            ("dependencies.@tavolino/web workspace:* → 0.2.0", "@tavolino/web:build: cache miss, executing"),
+        ),
+        Row("in-a-banner", rf"> (?=@[\w./-]++{_RUN})", r"> @[\w.-]+/", "> @tavolino/web@0.4.2 check\n> tsc"),
+    ),
+    *rows(
+        Rule(
+            "package-that-is-built",
+            Kind.PROJECT,
+            "",
+            lines=1,
+            refine=_package,
+            must_keep=("   Compiling serde v1.0.2", "   Compiling brindle v0.1.0 (https://localhost/x)"),
+        ),
+        Row("by-npm", rf"> (?P<value>[a-z][\w.-]++){_RUN}", r"> [a-z][\w.-]+@\d", "> brindle@0.1.0 dev\n> vite"),
+        Row(
+            "by-cargo",
+            r"(?:Compiling|Checking) (?P<value>[\w-]++) v\d\S* \((?:/|[A-Z]:)",
+            r"(?:Compiling|Checking) \S+ v\S+ \(",
+            "   Compiling brindle v0.1.0 (/app)",
+        ),
     ),
     Rule(
         "new-name-in-a-diff",
@@ -179,7 +212,7 @@ RULES = (
             "in-a-field",
             r"""\b(?i:company|organi[sz]ation|employer|publisher|product|site|brand)(?:_?[Nn]ame)?["']? ?[:=] ?["']""",
             r"""(?i)(?:company|organi[sz]ation|employer|publisher|product|site|brand)(?:_?name)?["']? ?[:=] ?["']\w""",
-            '"company": "Tavolino"',
+            '"brand": "Tavolino"',
         ),
         Row(
             "as-an-owner",

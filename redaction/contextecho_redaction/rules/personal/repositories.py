@@ -10,7 +10,7 @@ from contextecho_redaction.rule_cache import compiled
 from contextecho_redaction.rules.base import Match, Rule, after, before, has, not_after
 from contextecho_redaction.rules.personal.domains import is_private_host
 from contextecho_redaction.rules.personal.go_modules import module_clues, use_of
-from contextecho_redaction.rules.personal.public_places import is_dependency
+from contextecho_redaction.rules.personal.public_places import is_dependency, is_public_repository
 from contextecho_redaction.rules.rows import Row, either, rows
 from contextecho_redaction.text.spans import DOUBTFUL, PUBLIC, STRONG, WEAK, Span, clue
 from contextecho_redaction.words.lexicon import is_generic, is_stock_account, is_wordy, word_list
@@ -26,7 +26,8 @@ _FORGE_PAGES = either(
     r"org|owner|repo|user-attachments|users|orgs|sponsors|explore|notifications|docs|blog|api|contact|site|security|enterprise",
 )
 _MADE_UP = r"(?:your|my|some|example|sample|fixture|fake|dummy|test|foo|acme|other|old|new)"
-OWNER_AND_NAME = r"(?P<owner>~?[A-Za-z0-9][\w.-]{0,60}+(?<!\.))(?:/(?P<name>[\w.-]{1,100}+))?"
+_PART = r"[A-Za-z0-9_.-]"  # not \w, which would take in the Chinese or Japanese sentence around an address
+OWNER_AND_NAME = rf"(?P<owner>~?[A-Za-z0-9]{_PART}{{0,60}}+(?<!\.))(?:/(?P<name>{_PART}{{1,100}}+))?"
 WORKED_ON = "a repository that the session worked on"
 _ADDRESS = r"""["']?(?:\w+://(?:[^\s/]+@)?)?$"""
 _A_REMOTE = either(
@@ -67,11 +68,11 @@ def _repository(match: Match) -> Iterator[Span]:
             yield clue(Kind.PROJECT, name, DOUBTFUL, "a repository whose owner is yet to be filled in")
         return
     yield from module_clues(use := use_of(match), owner, name)
-    if not own and name and is_dependency(match, name, use):
+    if not own and name and (is_dependency(match, name, use) or is_public_repository(match, owner, name)):
         yield clue(Kind.REPOSITORY, whole, PUBLIC, "a dependency", whole.lower())
         return
     end = match.start("name") + len(name) if name else match.end("owner")
-    if "gitlab" in match[0] and (groups := compiled(r"(?:/(?!-/)[\w.-]{1,100}+){1,8}").match(match.string, end)):
+    if "gitlab" in match[0] and (groups := compiled(rf"(?:/(?!-/){_PART}{{1,100}}+){{1,8}}").match(match.string, end)):
         end = groups.end()  # GitLab nests projects in groups
         name = groups[0].rpartition("/")[2].removesuffix(".git")
     start = match.start() if over_ssh else match.start("owner")
@@ -104,13 +105,14 @@ RULES = (
     Rule(
         "repository",
         Kind.REPOSITORY,
-        rf"(?<![\w.-])(?:git@)?{FORGES}[:/]{OWNER_AND_NAME}",
+        rf"(?<!{_PART})(?:git@)?{FORGES}[:/]{OWNER_AND_NAME}",
         trigger=rf"{FORGES}[/:]",
         refine=_repository,
         must_catch=(
             "origin «git@github.com:tavolino/brindle».git",
             "origin\thttps://github.com/«pallets/flask» (fetch)",
             "https://github.com/«max/brindle»/pull/4",
+            "まず«git@github.com:tavolino/brindle».gitをリモートに追加してください。",
         ),
         must_keep=("https://github.com/python/cpython/issues/1", "github.com/tavolino/brindle v1.9.0"),
     ),
@@ -171,10 +173,10 @@ RULES = (
     Rule(
         "remote",
         Kind.REPOSITORY,
-        r"(?<![\w.-])git@(?P<host>[\w.-]{3,200}+):(?P<path>[\w./~-]{3,200}+)",
+        r"(?a)(?<![\w.-])git@(?P<host>[\w.-]{3,200}+):(?P<path>[\w./~-]{3,200}+)",
         trigger=r"git@",
         refine=_remote_on_any_host,
-        must_catch=("«git@git.tavolino.dev:core/brindle.git»",),
+        must_catch=("«git@git.tavolino.dev:core/brindle.git»", "把«git@git.tavolino.dev:core/brindle.git»加上"),
         must_keep=("ssh -T git@localhost",),
     ),
 )

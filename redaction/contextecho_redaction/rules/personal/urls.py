@@ -8,16 +8,21 @@ from urllib.parse import unquote
 from contextecho_redaction.kinds import Kind
 from contextecho_redaction.rule_cache import compiled
 from contextecho_redaction.rules.base import Match, Rule, has
-from contextecho_redaction.rules.personal.domains import host_spans, is_private_host
+from contextecho_redaction.rules.personal.domains import host_spans, is_private_host, names_software
+from contextecho_redaction.rules.personal.public_places import shown_public
 from contextecho_redaction.rules.personal.repositories import is_public_owner
 from contextecho_redaction.rules.rows import Row, either, rows
 from contextecho_redaction.rules.samples import HEX, PASSWORD, noise
 from contextecho_redaction.rules.secrets.stand_ins import is_stand_in
 from contextecho_redaction.text.spans import WEAK, Span, clue
-from contextecho_redaction.words.lexicon import is_stock_account, is_technical, is_wordy, looks_random
+from contextecho_redaction.words.lexicon import is_known, is_stock_account, is_technical, is_wordy, looks_random
 
 _NO_HOST_FOLLOWS = either(
     r"s3a?|gs|oss|r2|file|vscode\S*|chrome\S*|node|docker|containerd|cri-o|webpack\S*|android|content|asset|res|pack"
+)
+_FOR_READERS = either(
+    r"^(?:docs?|developers?|help|support|guides?|learn|blog)\.|\.git(?:hub|lab)\.io/|\.go(?:b|uv|vt)?\.\w\w/",
+    r"^[^/]+(?:/[\w-]+)?/(?:docs?|documentation|guides?|manual|reference|spec|blog|pub|class|courses?|teaching)/",
 )
 _PATH = r"""(?:[^\s"'`<>\\|\]\[{}()\p{Lo}。，、]|\{[\w.]{0,40}\}){0,4000}+"""
 
@@ -43,15 +48,26 @@ def _link(match: Match) -> Iterator[Span]:
     host = match["host"].rstrip(".")
     if not is_private_host(host) or has(f"^{_NO_HOST_FOLLOWS}$", match["scheme"]):
         return
-    named = list(host_spans(match.start("host"), host))
-    yield from named
-    # Plain words such as /api/v1/orders tell a reader what the code does. From the first odd part on, the rest goes.
     path = match["path"].rstrip(".,;:!?*")
+    public = None if match["port"] or not has(r"^(?:https?|ftp)$", match["scheme"]) else shown_public(match, host, path)
+    named = [public] if public else list(host_spans(match.start("host"), host))
+    yield from named
+    is_telling = _is_odd if not public else looks_random if has(_FOR_READERS, host + path) else _may_be_an_account
+    # Plain words such as /api/v1/orders tell a reader what the code does. From the first odd part on, the rest goes.
     for part in compiled(r"[^/?&#=:]+").finditer(path):
-        if not is_wordy(part[0]) and not has(r"^v?\d{1,5}$|^\$?\{.*\}$|^\$\w+$", part[0]):
-            start = match.start("path") + part.start()
-            yield Span(start, match.start("path") + len(path), Kind.URL, path[part.start() :], WEAK, site=named[0].site)
+        if is_telling(part[0]):
+            start, site = match.start("path") + part.start(), "" if public else named[0].site
+            yield Span(start, match.start("path") + len(path), Kind.URL, path[part.start() :], WEAK, site=site)
             break
+
+
+def _is_odd(part: str) -> bool:
+    return not is_wordy(part) and not has(r"^v?\d{1,5}(?:\.\d+)*$|^\$?\{.*\}$|^\$\w+$|^llms\b", part)
+
+
+def _may_be_an_account(part: str) -> bool:
+    """Nothing else in a link to a well-known site says whose page it is."""
+    return _is_odd(part) or part.startswith("@") or (part.isalpha() and not is_known(part) and not names_software(part))
 
 
 def _personal_link(match: Match) -> Iterator[Span]:
@@ -99,7 +115,7 @@ RULES = (
     Rule(
         "link",
         Kind.HOST,
-        rf"{_SCHEME}://(?:[^\s/]{{1,400}}@)?{_HOST}(?::\d{{1,5}})?(?P<path>{_PATH})",
+        rf"{_SCHEME}://(?:[^\s/]{{1,400}}@)?{_HOST}(?P<port>:\d{{1,5}})?(?P<path>{_PATH})",
         trigger=r"://",
         refine=_link,
         must_catch=("https://«wiki.tavolino.dev»/api/v1/orders", "https://«brindle.atlassian.net»/browse/«OPS-12»."),
