@@ -126,7 +126,6 @@ _NETSTAT_PORT = r"\.(?:2[125]|53|80|123|443|587|993)(?::| >|  | [A-Z]{4}|\r?$)"
 _DOTTED_QUAD = r"[1-9]\d{0,2}(?:\.\d{1,3}){3}"
 _MAC_IN_PAIRS = r"[0-9a-f]{2}([:-])(?:[0-9a-f]{2}\1){4}[0-9a-f]{2}"
 _MAC_IN_FOURS = r"(?:[0-9a-f]{4}\.){2}[0-9a-f]{4}"
-_SERIAL = r"(?i:serial[ _]?(?:number|no)(?: \(system\))?|imei)"
 _MACHINE_FIELD = r"(?i:\b(?:static )?host ?name|computer_?name|\bmachine_?name|userdomain|nodename)"
 _MACHINE = r"(?P<value>[A-Za-z][\w.-]{2,62}+)"
 
@@ -199,16 +198,6 @@ RULES = (
         unless=r"(?i)^(?:00.00.00|ff.ff|aa.bb.cc|00.11.22|01.23.45)",
         must_catch=("ether «3c:22:fb:0a:91:7e»", "Physical Address: «3C-22-FB-0A-91-7F»"),
         must_keep=("ff:ff:ff:ff:ff:ff", "26-03-02-09-14-55"),
-    ),
-    Rule(
-        "serial-number",
-        Kind.MACHINE,
-        rf"""{_SERIAL}["']? ?[:=] {{0,20}}["']?(?P<value>[A-Z0-9]{{8,20}})(?![\w:-])""",
-        trigger=r"(?i)serial[ _]?n|imei",
-        distinct=5,
-        unless=(is_wordy, r"123456|^\d{1,13}$"),
-        must_catch=("Serial Number (system): «C02ZK4TQMD6R»",),
-        must_keep=("serial_number = 10000001", "serialNumber: UNASSIGNED"),
     ),
     *rows(
         Rule(
