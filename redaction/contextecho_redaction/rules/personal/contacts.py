@@ -32,10 +32,7 @@ _TO_FILL_IN = "(?i)^" + either(
     rf"you|vous|voce|(?:{YOUR})(?:[._-]?{A_BLANK})?|{A_BLANK}(?:[._]{A_BLANK})?|{EXAMPLE}|someone|somebody",
     r"first(?:name)?[._]last(?:name)?|(?-i:[A-Z]+_(?:ID|NUMBER|NAME))\b.*",
 ) + "$"  # fmt: skip
-_MADE_UP_DOMAIN = either(
-    r"^(?:my|your|test|fake|fixture|example|sample|dummy)(?:-[a-z]+)?\.(?:iam\.|local$|co\.\w\w$)",
-    rf"^(?:{EXAMPLE}|(?:{YOUR})-?{A_BLANK})(?:\.\w{{2,3}}){{1,2}}$",
-)
+_MADE_UP_DOMAIN = r"^(?:my|your|test|fake|fixture|example|sample|dummy)(?:-[a-z]+)?\.(?:iam\.|local$|co\.\w\w$)"
 
 
 def _email(match: Match) -> Iterator[Span]:

@@ -9,6 +9,7 @@ from typing import Any
 from contextecho_redaction.kinds import Kind
 from contextecho_redaction.rule_cache import compiled
 from contextecho_redaction.rules.base import has
+from contextecho_redaction.rules.personal.invented import MADE_UP_DOMAIN
 from contextecho_redaction.rules.rows import either
 from contextecho_redaction.text.spans import Span, clue
 from contextecho_redaction.words.lexicon import in_dictionary, is_technical, is_wordy, word_list
@@ -85,7 +86,9 @@ def owner_label(host: str) -> str:
 def is_reserved(host: str) -> bool:
     """For examples, or named as only an example is: `a.com`, `evil.org`, `my-private-registry.com`."""
     label = host.lower().split(".")[-2:][0]
-    return has(_RESERVED, host.lower()) or (has(_AN_EXAMPLE, host.lower()) and is_wordy(label) and host != "x.com")
+    return has(f"{_RESERVED}|{MADE_UP_DOMAIN}", host.lower()) or (
+        has(_AN_EXAMPLE, host.lower()) and is_wordy(label) and host != "x.com"
+    )
 
 
 def is_internal(host: str) -> bool:

@@ -11,6 +11,7 @@ A_BLANK = either(
     r"e?-?mail|name|user(?:name)?|address|company|domain|nombre|correo|usu[aá]rio|apellido|nome|empresa|dom[ií]nio",
     r"nom|pr[eé]nom|courriel|adresse|utilisateur|entreprise|domaine|vorname|nachname|firma|cognome|utente|naam|имя",
 )
+MADE_UP_DOMAIN = rf"(?:^|\.)(?:{EXAMPLE}|(?:{YOUR})-?{A_BLANK}|correo|dominio|empresa)(?:\.com?)?\.\w{{2,3}}$"
 _NOBODY = either(
     r"doe|muster(?:mann|frau|stadt|firma|stra\w+e|weg)|fulan[oa]|mengan[oa]|[cs]icran[oa]|beltran[oa] de tal",
     r"pinco pallino|(?:ola|kari) nordmann|meikäläinen|lorem ipsum|anytown|张三|李四|王五|홍길동|山田 ?(?:太郎|花子)",

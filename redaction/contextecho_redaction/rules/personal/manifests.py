@@ -206,12 +206,12 @@ RULES = (
             evidence=DOUBTFUL,
             as_a_clue=True,
             reason="named as a maker or a product",
-            must_keep=('"company": ""',),
+            must_keep=('"brand": ""',),
         ),
         Row(
             "in-a-field",
-            r"""\b(?i:company|organi[sz]ation|employer|publisher|product|site|brand)(?:_?[Nn]ame)?["']? ?[:=] ?["']""",
-            r"""(?i)(?:company|organi[sz]ation|employer|publisher|product|site|brand)(?:_?name)?["']? ?[:=] ?["']\w""",
+            r"""\b(?i:organi[sz]ation|publisher|product|site|brand)(?:_?[Nn]ame)?["']? ?[:=] ?["']""",
+            r"""(?i)(?:organi[sz]ation|publisher|product|site|brand)(?:_?name)?["']? ?[:=] ?["']\w""",
             '"brand": "Tavolino"',
         ),
         Row(
