@@ -43,6 +43,8 @@ def test_people_go(text):
     [
         "Deploy it to Virginia and set the body in Georgia.",
         "Will Jenkins retry the Monte Carlo job?",
+        "Pan from Hong Kong to Santa Clara on macOS Ventura.",
+        "usa git remote prune para eliminar la rama",
         "Evita los bucles y edita el archivo con cuidado.",
         "Lassen Sie die Datei im Fenster Lager stehen.",
         "Выгрузка из Битрикса не доходит до Яндекс Метрики.",

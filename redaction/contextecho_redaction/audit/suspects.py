@@ -14,6 +14,7 @@ from contextecho_discovery import Message
 from contextecho_redaction.audit.blunt import WORTH_ASKING, Sighting
 from contextecho_redaction.donor.knowledge import DOUBT_WEIGHTS, IN_A_HOST, Knowledge
 from contextecho_redaction.kinds import Check, Kind
+from contextecho_redaction.names.capitals import names_with_capitals
 from contextecho_redaction.names.gate import ASSISTANTS
 from contextecho_redaction.prose.vocabulary import is_public
 from contextecho_redaction.records.talk import without_code
@@ -38,7 +39,6 @@ from contextecho_redaction.words.lexicon import (
     name_words,
     word_list,
 )
-from contextecho_redaction.words.people import listed
 
 LIKELY = 5
 """What scores less is not suspected. A weight runs from 0 to 10, and many occurrences add up to 2."""
@@ -110,12 +110,15 @@ class Candidates:
                     or _A_PLACE.match(text, found.end())
                     or _AFTER_A_CAPITAL.search(text, max(0, found.start() - 30), found.start())
                 )
-                if _is_a_name(word) and (((inside or " " in found[0]) and not a_thing) or is_cued(text, *found.span())):
+                if _is_a_name(word) and (
+                    is_cued(text, *found.span())
+                    or ((inside or " " in found[0]) and not a_thing and _is_listed(word, around))
+                ):
                     self._note(
                         found[0] if not is_common(found[0].split()[-1]) else word,
                         Candidate(DOUBT_WEIGHTS[Kind.PERSON], _NAME),
                     )
-                elif inside and _is_coined(word):
+                elif inside and _is_coined(word) and not is_given_name(word):
                     coined.add((word, around))
                     if is_cued(text, *found.span()) and language_of(text) in ("", ENGLISH):
                         self._note(found[0], Candidate(DOUBT_WEIGHTS[Kind.PERSON], _NAME))
@@ -253,10 +256,13 @@ def _site_of(seen: Sighting) -> str | None:
     return path if path and not is_public_owner(path.partition("/")[0]) else None
 
 
+def _is_listed(word: str, around: str) -> bool:
+    return any(word in name for name, _ in names_with_capitals(around, language_of(around)))
+
+
 @lru_cache(maxsize=8192)
 def _is_a_name(word: str) -> bool:
-    a_given_name = is_given_name(word) and not is_common(word) and word.lower() not in word_list("eponyms")
-    return a_given_name and not (listed(word).place or listed(word).frequent_in)
+    return is_given_name(word) and not is_common(word) and word.lower() not in word_list("eponyms")
 
 
 @lru_cache(maxsize=8192)

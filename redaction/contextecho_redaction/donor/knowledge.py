@@ -22,7 +22,7 @@ from contextecho_redaction.values.ids import commit_stand_in, is_commit_stand_in
 from contextecho_redaction.values.matcher import Matcher
 from contextecho_redaction.values.spellings import Form, Where, as_guessed, forms_of, in_a_path, institute_names
 from contextecho_redaction.words.characters import fold
-from contextecho_redaction.words.languages import OTHER, has_dictionary, is_word_of, uses_latin_letters
+from contextecho_redaction.words.languages import OTHER, code_of, has_dictionary, is_word_of, uses_latin_letters
 from contextecho_redaction.words.lexicon import (
     is_given_name,
     is_known,
@@ -139,8 +139,14 @@ class Knowledge:
     def is_foreign(self, text: str) -> bool:
         """Made of words of the session's other languages, and of no name that is in their dictionaries by fame."""
         spoken = [language for language in set(self.languages.values()) if has_dictionary(language)]
+        codes = set(map(code_of, spoken))
+
+        def is_a_name(word: str) -> bool:
+            a_surname = listed(word).surname and codes.isdisjoint(listed(word).frequent_in)
+            return is_given_name(word) or (a_surname and not self.is_written_small(word))
+
         return bool(self.languages) and all(
-            not (is_given_name(word) or (listed(word).surname and not listed(word).frequent_in))
+            not is_a_name(word)
             and ((word in self.languages and self.is_a_word(word)) or any(is_word_of(one, word) for one in spoken))
             for word in re.split(r"[ -]", text.lower())
         )

@@ -52,6 +52,9 @@ _SURNAME_ENDING = (
 )
 _VIETNAMESE = r"^(?:Nguyễn|Trần|Lê|Phạm|Huỳnh|Vũ|Võ|Đặng|Bùi|Đỗ|Ngô)$"
 _TOOL_IN_CYRILLIC = r"^(?:Клод|Кассандр|Джанго|Джексон|Адам|Алис|Паскал|Селен|Руби|Хьюго|Марков)(?:[аеуыияь]|о[мй])?$"
+_A_PLACE = r"^(?:San|Sant[ao]|São|Saint|Los|Las|New|Hong|Buenos|Porto|Rio) "
+_AFTER_A_BRAND = r"\b(?:[a-z]+OS|Amazon|AWS|Azure|Google|Apple|Microsoft|Ubuntu|Debian) (?:\p{Lu}\w+(?:,| and| or) )*\Z"
+_PLAIN_TALK = r"^\p{Ll}+(?:,? \p{L}+){4,}[.!?]?$"
 _STOCK = r"^(?:(?:John|Jane) (?:Doe|Smith)|\w+ (?:Muster\w+|de Tal)|Иван Иванов)$"
 
 
@@ -102,6 +105,8 @@ def _may_be_a_name(word: str) -> bool:
 
 def names_with_capitals(line: str, language: str) -> Iterator[tuple[str, Evidence]]:
     for run in compiled(_RUN).finditer(line):
+        if has(_A_PLACE, run[0]):
+            continue
         words = [word.span() for word in compiled(_WORD).finditer(line, *run.span())]
         opens = not compiled(_INSIDE).search(line[max(0, run.start() - 4) : run.start()])
         among_capitals = len(words) > 1 + opens
@@ -135,7 +140,8 @@ def _full_name(line: str, spans: list[tuple[int, int]], language: str, *, inside
         return 2 if two_strangers or (rest[0].only_a_name and rest[0].surname and not rest[0].given) else 0
     if not (first.given or surname_first):
         return 0
-    backed = any(word.only_a_name or word.familiar for word in rest[:2]) or _is_cued(line, *spans[0], language)
+    backed = any(word.only_a_name or (word.familiar and not word.borrowed) for word in rest[:2])
+    backed = backed or _is_cued(line, *spans[0], language)
     sure = first.only_a_name or (first.familiar and not first.borrowed and backed)
     sure = sure or (inside and has(r"^\p{Greek}", texts[0]))
     count = 1
@@ -167,7 +173,7 @@ def _is_cued(line: str, start: int, end: int, language: str) -> bool:
 
 def _alone(line: str, start: int, end: int, language: str, *, inside: bool, among_capitals: bool) -> Evidence | None:
     """German gives every noun a capital, and headings and the names of buttons do in any language."""
-    text, ahead = line[start:end], line[max(0, start - 16) : start]
+    text, ahead = line[start:end], line[max(0, start - 40) : start]
     word = _read(text, language)
     if follows_a_title(line, start) and not (word.borrowed or is_small_word(text) or follows_a_title(line, end + 2)):
         return WEAK if word.given or word.surname or not word.everyday else None
@@ -177,7 +183,7 @@ def _alone(line: str, start: int, end: int, language: str, *, inside: bool, amon
         in_a_list = language != "German" and (word.given or (word.surname and inside))
         abroad = language != ENGLISH and (in_a_list or (word.coined and inside))
         return DOUBTFUL if word.only_a_name or word.familiar or abroad else None
-    if not word.only_a_name or speaks_of_things(line[max(0, start - 40) : end + 40]):
+    if not word.only_a_name or has(_AFTER_A_BRAND, ahead) or speaks_of_things(line[max(0, start - 40) : end + 40]):
         return None
     if language == ENGLISH and (among_capitals or is_used_like_a_tool(line, start)):
         return None
@@ -194,9 +200,11 @@ def _is_a_name_in_small_letters(line: str, start: int, end: int, language: str) 
     text = line[start:end]
     if is_common(text) or not (entry := listed(text)).given or not _read(text, language).only_a_name:
         return False
+    if is_known(text.removesuffix("e") + "ed"):
+        return False
     if language == ENGLISH:
         return is_cued(line, start, end) or acts(line, end)
-    if entry.frequent_in or len(text) < 5 or not (line[0].islower() or is_cued_abroad(line, start, end)):
+    if entry.frequent_in or len(text) < 5 or not (has(_PLAIN_TALK, line) or is_cued_abroad(line, start, end)):
         return False  # who leaves out a name's capital leaves out the sentence's too
     if has_dictionary(language):
         return not is_word_of(language, text) or (

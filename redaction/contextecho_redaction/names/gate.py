@@ -14,7 +14,14 @@ from contextecho_redaction.names.unaided import names_without_the_model
 from contextecho_redaction.text.decoding import as_seen
 from contextecho_redaction.text.spans import WEAK, Evidence
 from contextecho_redaction.values.cues import is_cued
-from contextecho_redaction.words.languages import ENGLISH, has_dictionary, language_of
+from contextecho_redaction.words.languages import (
+    ENGLISH,
+    OTHER,
+    code_of,
+    has_dictionary,
+    language_of,
+    uses_latin_letters,
+)
 from contextecho_redaction.words.lexicon import (
     has_wordlike_surname,
     is_common,
@@ -26,6 +33,7 @@ from contextecho_redaction.words.lexicon import (
     without_accents,
     word_list,
 )
+from contextecho_redaction.words.people import listed
 
 TRIES = 2
 """Passages read for one word in one kind of place. A word found to be a name in any of them is taken for one."""
@@ -116,12 +124,15 @@ class Passages:
             for passage in passages:
                 self._add(key, passage, key in other.surely_english)
 
-    def listed(self) -> list[tuple[str, Evidence]]:
-        """Where a language has no dictionary here, only small letters elsewhere show that a name is a word too."""
+    def from_the_lists(self) -> list[tuple[str, Evidence]]:
+        """Where a language has no dictionary here, a name is taken for a word if small letters or any list say so."""
+        main = max(self.languages, key=self.languages.__getitem__, default="")
+        unsure = main not in ("", OTHER) and not code_of(main) and uses_latin_letters(main)
 
         def is_a_word(word: str) -> bool:
             language = self.foreign_words.get(word.lower())
-            return language is not None and not has_dictionary(language) and word.istitle()
+            written_small = language is not None and not has_dictionary(language) and word.istitle()
+            return written_small or (unsure and bool(listed(word).frequent_in))
 
         return [one for one in self.unaided if not all(map(is_a_word, one[0].split()))]
 

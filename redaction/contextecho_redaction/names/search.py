@@ -87,7 +87,7 @@ def search_names(passages: Passages, wanted: bool, progress: Progress | None) ->
     languages = tuple(
         language for language, size in passages.languages.most_common() if language and 100 * size >= passages.prose
     )
-    names = [clue(Kind.PERSON, name, evidence, _LISTED) for name, evidence in passages.listed()]
+    names = [clue(Kind.PERSON, name, evidence, _LISTED) for name, evidence in passages.from_the_lists()]
     others = [language for language in languages if language != ENGLISH]
     unaided = others and f" Prose in {', '.join(others)} was searched without a model, with lists of names."
     if not wanted or not (folder := model_folder()):

@@ -59,7 +59,7 @@ _THINGS = (
 _THING_NEARBY = re.compile(rf"(?i)\b(?:{_THINGS}|vs)s?\b")
 _METHOD = re.compile(
     rf"(?i)(?:['’]s?)? (?:{_THINGS}|method|test|model|search|hash|rule|score|index|pattern|package|plugin|server|api|"
-    r"cli|sdk|module|pipeline|job|schema|config|client|adapter|parser|sans|neue|display|mono)s?\b"
+    r"cli|sdk|module|pipeline|job|schema|config|client|adapter|parser|sans|neue|gothic|display|mono)s?\b"
 )
 
 
