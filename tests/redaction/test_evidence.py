@@ -140,10 +140,11 @@ def test_a_kept_commit_stays_in_all_its_lengths():
         (reply("Done."), []),
         (reply("I kept the brelvane banner."), ["brelvane"]),
         (tool_result("BrelvaneApi"), ["brelvane"]),
+        (tool_result("<h1>Brelvane</h1>"), ["brelvane"]),
     ],
 )
 def test_the_name_in_a_host_is_asked_about_only_if_the_session_makes_more_of_it(redact, more, asked):
-    result, _ = redact([tool_result("[Brelvane](https://brelvane.com)"), more])
+    result, _ = redact([tool_result("See https://brelvane.com or brelvane docs"), more])
     assert [suspect.text for suspect in result.report.suspects] == asked
 
 
