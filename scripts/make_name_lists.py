@@ -192,9 +192,8 @@ def is_english(word: str) -> bool:
     """This dictionary keeps a name's capital."""
     shortened = zipf(f"{word[:-1]}'{word[-1]}", "en") > zipf(word, "en")
     spellings = {word, re.sub("(?<=...[iy])se$", "ze", word)}
-    return (shortened or any(english().lookuper(one, capitalization=False) for one in spellings)) and zipf(
-        word, "en"
-    ) >= 3
+    known = shortened or any(english().lookuper(one, capitalization=False) for one in spellings)
+    return known and zipf(word, "en") >= 2.6
 
 
 def votes(name: str, mark: str, names: Names) -> int:
