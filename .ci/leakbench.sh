@@ -12,6 +12,7 @@ rules_only="contextecho-donate redact {src} --out {dst} --scrub {scrub} --no-nam
   for seed in 1 2; do
     echo "$bench/leakbench.py --verbose --seed $seed $texts/chat.toml --command '$rules_only'"
   done
+  echo "$bench/leakbench.py --verbose $texts/people.toml --command '$rules_only'"
   for cases in labels_and_look_alikes other_syntaxes harmless unusual_forms everyday_values stacks layouts; do
     echo "$bench/leakbench.py --verbose $texts/$cases.toml"
   done

@@ -110,3 +110,16 @@ def test_a_chosen_password_can_be_put_back_and_a_random_one_cannot(redact):
     done, records = redact([tool_result(lines)], keep=("fallback-to-1", noise(24)))
     assert "fallback-to-1" in json.dumps(records) and noise(24) not in json.dumps(records)
     assert [item.restorable for item in done.removed if item.kind.is_credential] == [False]
+
+
+@pytest.mark.parametrize(
+    ("shown", "gone"),
+    [
+        ("target/debug/libkovad_core.rlib", "kovad"),
+        ("npm i @kovadjs/core", "kovad"),
+        ("Use Brelvane for it", "Brelvane"),
+    ],
+)
+def test_so_do_a_librarys_spellings_and_the_coined_part_of_the_owner(redact, shown, gone):
+    remote = tool_result("origin\tgit@github.com:BrelvaneHub/kovad.git (push)")
+    assert gone not in json.dumps(redact([prompt("Go on.", cwd="/srv/kovad"), remote, tool_result(shown)])[1])

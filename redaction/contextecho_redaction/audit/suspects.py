@@ -43,6 +43,7 @@ from contextecho_redaction.words.lexicon import (
 LIKELY = 5
 """What scores less is not suspected. A weight runs from 0 to 10, and many occurrences add up to 2."""
 
+_SITES = 20
 _TRACKED = 200_000
 _NAMES = (Kind.PERSON, Kind.DONOR, Kind.USER, Kind.ORGANISATION, Kind.PROJECT, Kind.TICKET)
 
@@ -185,11 +186,12 @@ def _capitalised(text: str) -> Iterator[re.Match[str]]:
 def doubted(questions: Mapping[str, Candidate], usage: Mapping[str, Mentions], knowledge: Knowledge) -> list[Doubt]:
     """Only what is in the file, and no name that the session uses as a library."""
     found: list[Doubt] = []
+    a_directory = sum(one.reason == IN_A_HOST for one in questions.values()) > _SITES  # there, each has its title
     for text, (weight, reason, check, _, after) in questions.items():
         own = "your" in reason
         if not (used := usage.get(text)) or (used.as_code and not check and not own):
             continue
-        if reason == IN_A_HOST and (used.in_an_identifier or (used.named and not is_known(text))):
+        if reason == IN_A_HOST and (used.in_an_identifier or (used.named > a_directory and not is_known(text))):
             weight, own = LIKELY, True
         if weight + min(2, math.log10(used.whole or 1) / 1.5) >= LIKELY:
             everyday = all(is_ordinary(word) or knowledge.is_foreign(word) for word in name_words(text))

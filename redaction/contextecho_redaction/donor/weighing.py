@@ -42,7 +42,7 @@ _OWN = (Kind.HOME, Kind.DONOR, Kind.PROJECT, Kind.ORGANISATION, Kind.TERM)
 
 def to_look_up(findings: Iterable[Span]) -> list[str]:
     """Names that are private unless the session also uses them as a library or a keyword."""
-    guessed = (word for f in findings if f.kind is Kind.PERSON and f.evidence is WEAK for word in f.value.split())
+    guessed = (word for finding in findings if _may_be_code(finding) for word in finding.value.split())
     return [*guessed, *(finding.value for finding in findings if finding.why == MANIFEST)]
 
 
@@ -83,8 +83,13 @@ def _first_of_each_kind(findings: Sequence[Span]) -> list[Span]:
 def _is_borrowed(finding: Span, usage: Mapping[str, Mentions]) -> bool:
     if finding.why == MANIFEST:
         return finding.value in usage and usage[finding.value].as_dependency
-    guessed = finding.kind is Kind.PERSON and finding.evidence is WEAK
-    return guessed and any(word in usage and usage[word].as_code for word in finding.value.split())
+    return _may_be_code(finding) and any(word in usage and usage[word].as_code for word in finding.value.split())
+
+
+def _may_be_code(finding: Span) -> bool:
+    """A guess at a person, or one word that is no known name, however sure its place made it seem."""
+    alone = " " not in finding.value and finding.value.istitle() and not is_given_name(finding.value)
+    return finding.kind is Kind.PERSON and (finding.evidence is WEAK or (alone and finding.evidence is STRONG))
 
 
 def _is_just_words(finding: Span, knowledge: Knowledge) -> bool:
@@ -195,8 +200,11 @@ def _stems(findings: Sequence[Span], knowledge: Knowledge, ties: Ties) -> Iterat
                 yield name, "the name of a repository of yours", 6
                 parts = (part for part in re.split(r"[-_.]", name) if len(part) > 3 and not is_wordy(part.lower()))
                 yield from ((part, "part of the name of a repository of yours", 6) for part in parts)
-            elif finding.evidence is STRONG and name_words(name)[1:] and name in knowledge.values(Kind.PROJECT):
-                yield name, "the name of both the repository and its folder", 5
+            elif finding.evidence is STRONG and name_words(name)[1:]:
+                yield name, "the name of the repository that was worked on", 5
+            if finding.evidence is STRONG:
+                coined = (word for word in name_words(owner) if len(word) > 4 and _is_coined(word) and word != owner)
+                yield from ((word, "part of the owner of a repository of yours", 6) for word in coined)
             if not is_technical(owner):
                 likely_own = (finding.why == WORKED_ON and not has_a_remote) or letters(owner) in mail_domains
                 yield owner, "the owner of a repository that was removed", 5 if likely_own else 3

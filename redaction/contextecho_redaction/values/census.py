@@ -28,7 +28,7 @@ _IMPORTED = re.compile(
 )
 _GOES_ON, _BEGAN = re.compile(r"_?[A-Z][A-Za-z]|_[a-z]"), re.compile(r"(?<!\\)[a-z_]\Z")
 _QUALIFIED = re.compile(r";|::|\\\\\w|\.\w")
-_CALLED = re.compile(r"\.[A-Za-z_]\w*\(|::\w|\(\)|: [{\[]")
+_CALLED = re.compile(r"\.[A-Za-z_]\w*\(|::\w|\(\)|: [{\[]| \{| \(\)")
 
 
 @dataclass

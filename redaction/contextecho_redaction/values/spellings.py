@@ -123,8 +123,10 @@ def as_doubted(name: str, *, everyday: Where | None, own: bool) -> Iterator[Form
         yield from (Form(text, Where.SEGMENT) for text in {name, *_joined(words, ("", "-", "_"))} if own)
     else:
         spellings = {name, *_joined(words, ("", " ", "_", "-", ".")), *_joined(parts(name), (" ", "_", "-"))}
-        yield from (Form(text, Where.WORD if own else Where.APART) for text in sorted(spellings))
+        yield from (Form(text, _care_for_a_coined(text) if own else Where.APART) for text in sorted(spellings))
         yield Form(name, Where.SEGMENT)
+    if own and (not everyday or everyday is Where.PARTICULAR):
+        yield from _as_a_library(name)
     if own and everyday and words[1:] and not is_known("".join(words)):
         yield Form("".join(words), Where.WORD)
 
@@ -271,6 +273,13 @@ def _account(value: str) -> Iterator[Form]:
         yield Form("".join(words)[:6] + "~1", Where.WORD)
 
 
+def _as_a_library(name: str) -> Iterator[Form]:
+    """As a compiler and a registry spell it: libkovadure_core, kovadurejs."""
+    if len(name) > 3 and not is_known(f"lib{name}"):
+        yield Form("lib" + name.replace("-", "_"), Where.ANYWHERE, lead=3)
+        yield Form(f"{name}js", Where.ANYWHERE, trail=2)
+
+
 def _care_for_a_coined(name: str) -> Where:
     """A long one is in no other word by chance, so it goes from run-together names too."""
     return Where.ANYWHERE if len(name) >= 8 and name.isalpha() and not is_wordy(name) else Where.WORD
@@ -287,6 +296,7 @@ def _own_name(value: str, of_a_firm: bool, is_a_word: Callable[[str], bool]) -> 
         yield Form(value, Where.SEGMENT)
         return
     yield Form(value, _care_for_a_coined(value))
+    yield from _as_a_library(value)
     if len(value) > 6 and value.isalpha() and not is_wordy(value):  # a program may have all but its last letter
         yield Form(value[:-1], Where.STEM)
     coined = [word for word in words if not (is_a_word(word) or is_wordy(word) or word.isdigit())]

@@ -23,6 +23,7 @@ FORGES = either(
 )
 _FORGE_PAGES = either(
     r"features|settings|login|about|pricing|topics|marketplace|apps|search|advisories|en|papers|models|datasets|spaces",
+    r"solutions|resources|open-source|team|enterprise|partners|trending|collections|customer-stories|trust-center|why-github",
     r"org|owner|repo|user-attachments|users|orgs|sponsors|explore|notifications|docs|blog|api|contact|site|security|enterprise",
 )
 _MADE_UP = r"(?:your|my|some|example|sample|fixture|fake|dummy|test|foo|acme|other|old|new)"
