@@ -202,7 +202,7 @@ def _stems(findings: Sequence[Span], knowledge: Knowledge, ties: Ties) -> Iterat
                 yield from ((part, "part of the name of a repository of yours", 6) for part in parts)
             elif finding.evidence is STRONG and name_words(name)[1:]:
                 yield name, "the name of the repository that was worked on", 5
-            if finding.evidence is STRONG:
+            if finding.evidence is STRONG or (finding.why == WORKED_ON and not has_a_remote):
                 coined = (word for word in name_words(owner) if len(word) > 4 and _is_coined(word) and word != owner)
                 yield from ((word, "part of the owner of a repository of yours", 6) for word in coined)
             if not is_technical(owner):
