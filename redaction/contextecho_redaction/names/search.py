@@ -169,6 +169,11 @@ def _evidence(passage: str, start: int, end: int, chance: float) -> Evidence | N
         return None
     if passage[:start].lower().removesuffix(" ").endswith(tuple(ASSISTANTS)) or (words[0] == "Claude" and not cued):
         return None  # the name of a model
+    if not cued and has(r"(?i)\bare (?:\w+ )?(?:test|sample|example|dummy|fake|made-up) names\b", passage[end:]):
+        return None
+    among_methods = not word_list("eponyms").isdisjoint(passage.lower().split())
+    if "-" in name and " " not in name and not cued and among_methods:
+        return None  # two surnames name a method too, though each is also a given name
     if is_common(words[0]) and not cued and any(is_ordinary(word) and not is_common(word) for word in words[1:]):
         return None  # "Mark Criteria"
     if all(_is_borrowed(word) or is_common(word) for word in words):
