@@ -247,9 +247,3 @@ def test_a_manifests_name_that_is_installed_too_is_asked_about(redact):
 def test_an_import_path_silences_no_question(redact, module):
     result, _ = redact([prompt("Does Lantern build?", cwd="/srv/lantern"), tool_result(go_imports(module))])
     assert [suspect.text for suspect in result.report.suspects] == ["lantern"]
-
-
-def test_what_another_agents_search_found_is_public_too(redact):
-    found = "Title: On hashing\nURL: https://brelvane.net/hashing\nText: It is quick."
-    assert "brelvane.net" in text_of(redact([tool_result(found)])[0])
-    assert "brelvane.net" not in text_of(redact([tool_result(f"Our notes\n{found}")])[0])

@@ -35,8 +35,7 @@ _DECLARED = either(
     r"""["']?(?P<name>[\w-]+)(?:\[\w+\])? ?[=>~]= ?\d+\.\d""",  # Python
     r"""(?!version)(?P<name>[\w-]+)(?: = (?:\{ version = )?"|: (?=\^))[~^]?\d+\.\d""",  # Cargo, Poetry and pub
 )
-SEARCH_RESULTS = r"(?i)\A\W{0,4}web search results\b.*|\ATitle: .*(?=\n(?:\w[\w ]*: .*\n){0,2}URL: http)"
-"""How Claude Code begins them, and how Exa does, through which OpenCode searches."""
+SEARCH_RESULTS = r"(?i)\A\W{0,4}web search results\b.*"
 _LINK = r"https?://(?P<host>[\w.-]{4,200}+)(?:/(?P<owner>[\w.-]{1,60}+)(?:/(?P<name>[\w.-]{1,100}+))?)?"
 
 
@@ -128,8 +127,7 @@ RULES = (
         "web-search-results",
         Kind.HOST,
         SEARCH_RESULTS,
-        trigger=(r"(?i)web search results", r"^Title: "),
-        lines=3,
+        trigger=r"(?i)web search results",
         refine=_found_by_a_search,
         must_catch=('Web search results for query: "x"\nLinks: https://docs.python.org/3/',),
         must_keep=("I read the web search results.",),
