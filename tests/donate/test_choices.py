@@ -29,7 +29,7 @@ PRIVATE = {
     "1 dropped source": "salaries",
     "dropping the rest": "takeover",
     "stricter tier": "chemo",
-    "your name": "Thorsdottir",
+    "your name": "Breeze",
 }
 """By what a command says of the choice that takes it out."""
 
@@ -45,13 +45,13 @@ def text_in(folder):
 @pytest.fixture
 def reviewed(tmp_path):
     """A session with one choice of each kind, made in a wizard that was then closed."""
-    said = "Fix the sunflower importer for Sigrun Thorsdottir, step {}. I start chemo on Monday."
+    said = "Fix the sunflower importer for Morning Breeze, step {}. I start chemo on Monday."
     turns = [Turn(said.format(n), f"Step {n} of the sunflower importer is done.") for n in range(24)]
     turns[1] = Turn("Mind that the reshuffle comes first.", "Noted.", "cat pay.csv", "the salaries of the whole team")
     turns[20:] = [Turn(f"Plan the takeover, part {n}.", f"Part {n} of the takeover is planned.") for n in range(20)]
     source = write_session("claude-code", tmp_path / "sessions", turns)
     with Wizard() as flow:
-        session = review(flow, source, "Sunflower", tier=Tier.USER_MINIMIZED, name="Sigrun Thorsdottir")
+        session = review(flow, source, "Sunflower", tier=Tier.USER_MINIMIZED, name="Morning Breeze")
         session.drop(place_of(flow, "reshuffle", "prompt"))
         settled(flow)
         session.drop_source(next(row.id for row in session.sources() if row.name == "pay.csv"))
@@ -134,7 +134,7 @@ def test_live_sends_none_of_it_from_any_position(reviewed, model, forget):
 
 
 def test_memory_applies_the_donors_choices_and_verify_none(run, reviewed, home, tmp_path):  # noqa: F811
-    write_text(home / ".claude" / "CLAUDE.md", "- I am Sigrun Thorsdottir, and I look after the sunflower account.\n")
+    write_text(home / ".claude" / "CLAUDE.md", "- I am Morning Breeze, and I look after the sunflower account.\n")
     done = run("memory", "--mine", "--out", tmp_path / "out", "--dry-run", "--json")
     assert "account" in done.stdout and not leaked(done.stdout) and "1 term" in done.stderr
     run("redact", reviewed, "--out", copy := tmp_path / "copy.jsonl", "--forget-choices")
@@ -152,7 +152,7 @@ def test_what_prepare_was_told_holds_in_export_redact_and_report(run, tmp_path):
 
 
 def test_only_public_names_the_donor_and_only_that_once(run, tmp_path):  # noqa: F811
-    source, named = write_session("codex", tmp_path, plain_turns(2)), ("--donor-name", "Sigrun Thorsdottir")
+    source, named = write_session("codex", tmp_path, plain_turns(2)), ("--donor-name", "Morning Breeze")
 
     def anonymous(*flags):
         assert run("prepare", source, "--out", tmp_path / "b", "--agree", *flags).returncode == 0
@@ -244,7 +244,7 @@ def test_terms_adds_for_every_session_and_refuses_what_it_cannot_do(run, three):
 @pytest.mark.parametrize("command", ["redact", "export", "report"])
 def test_the_other_commands_remember_nothing(run, three, tmp_path, command):  # noqa: F811
     (terms := tmp_path / "terms.txt").write_bytes("sunflower\r\n".encode("utf-16"))
-    flags = ("--scrub-file", terms, "--tier", "user_minimized", "--donor-name", "Sigrun Thorsdottir")
+    flags = ("--scrub-file", terms, "--tier", "user_minimized", "--donor-name", "Morning Breeze")
     assert run(command, three[0], "--out", tmp_path / "out" / "copy", *flags).returncode == 0
     assert not leaked(text_in(tmp_path / "out")) and not Store().folder.exists()
 

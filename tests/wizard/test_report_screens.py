@@ -82,6 +82,8 @@ def test_in_the_terminal_a_changed_model_voids_the_offer_and_a_run_stays_in_sigh
         await user.lets_it_finish()
         assert eventually(lambda: not flow.reports.view()[Topic.PROBES].offer, 5)
         user.app.query_one("#probes #plan").press()
+        await user.sees("To be sent: ")  # the offer opens at its top, and may be longer than the screen
+        user.app.query_one("#probes #agree").focus()
         await user.sees("Agree and send")
         for _ in range(2):
             user.app.query_one("#probes #agree").press()
