@@ -46,7 +46,6 @@ _ISSUE = re.compile(r"#\d{2,}")
 _ABBREVIATION = re.compile(r"(?i)(?:[a-z]\.){1,3}[a-z]|[a-z]/[a-z]|w/o?")
 _CLITIC = re.compile(r"(?i)(?:n['’]t|['’](?:s|ll|re|ve|d|m)|\(e?s\))\Z")
 _ELISION = compiled(r"(?i)\p{L}{1,6}['’]")
-_WORD = compiled(rf"[{_LATIN}]+")
 _OTHER_SCRIPT = rf"\b(?!\p{{Latin}})\p{{Lu}}\p{{Ll}}{{2,24}}\b|{CASELESS_WORD}"
 _ONE_CASE = compiled(r"\p{Lu}?[\p{Ll}\p{M}]+|\p{Lu}+s?")
 _INSIDE = compiled(r"(?:[\p{Ll}\d,] [*\"“(]{0,2}|\p{Lo} ?)\Z")
