@@ -99,7 +99,8 @@ def test_real_sessions_are_joined_with_their_ids_still_matching(tmp_path):
     (fork,) = folder.rglob("rollout-*01a2aba1-5b97-*")
     assert summarize(with_relatives(fork)).turns == summarize(fork).turns + 3
     (parent,) = folder.rglob("5e60db8a-*.jsonl")
-    done = donate("prepare", parent, "--with-subagents", "--out", tmp_path, "--agree", "--no-name-model")
+    options = ("--with-subagents", "--scope", "everything", "--agree", "--no-name-model")
+    done = donate("prepare", parent, "--out", tmp_path, *options)
     assert done.returncode == 0, done.stderr
     records = list(read_records(tmp_path / "session.redacted.jsonl"))
     (agent,) = {record["agentId"] for record in records if record.get("isSidechain")}
