@@ -61,7 +61,7 @@ class Renderer:
             else rewrite(analysis, out, options, progress, pool)
         )
         removed, line_map = copy.removed, None
-        stand_ins = StandIns(copy.knowledge.numbers, copy.knowledge.put_back)
+        stand_ins = StandIns(copy.knowledge.numbers, copy.knowledge.put_back, (one.value for one in removed))
         if cutting:
             sources = self.sources if drops.origins else Sources()
             with RecordFile(self.uncut, agent=agent) as file:

@@ -117,6 +117,8 @@ def sent(tmp_path):
         ("It calls parseRow and MAX_ROWS, then parseRow.", "It calls <CODE_1> and <CODE_2>, then <CODE_1>."),
         ("Order 88410273 is in PR #412, after 250 ms.", "Order <NUMBER_1> is in PR <NUMBER_2>, after 250 ms."),
         ("We bill through Zorbix for now.", "We bill through <NAME_1> for now."),
+        ("Shops in New Zealand and San Diego use it.", "Shops in <NAME_1> and <NAME_2> use it."),
+        ("New Zorbix rows go under New Features.", "New <NAME_1> rows go under New Features."),
         ("Then Adam can try it.", "Then <NAME_1> can try it."),
         ("Ask Bill, or Mark Stone. Mark it done.", "Ask <NAME_1>, or <NAME_2>. Mark it done."),
         ("The **quick-ledger** project has a git-log-parser.", "The **<CODE_1>** project has a <CODE_2>."),
@@ -143,6 +145,21 @@ def test_code_in_a_sentence_gets_a_stand_in(sent, said, wanted):
 )
 def test_talk_stays_as_it_is(sent, said):
     assert sent(prompt("Go on."), reply(said))[1] == said
+
+
+def test_words_typed_in_a_hurry_stay(sent):
+    said = ["it doesnt open and i dont see why, ive delted it", "no, it doesnt. thats wrong, youre guessing"] * 3
+    assert sent(*map(prompt, said)) == said
+
+
+@pytest.mark.parametrize(
+    ("typed", "options"),
+    [("react-guraded", {}), ("kitchn", {"terms": ("kitchen",)}), ("windov", {})],
+    ids=["a package", "a term", "a coined name"],
+)
+def test_a_misspelt_name_goes_like_the_name(sent, typed, options):
+    known = reply("The kitchen takes `react-guarded` and `windoz` now.")
+    assert typed not in sent(prompt("Go on."), known, prompt(f"please check {typed} again"), **options)[2]
 
 
 def test_a_call_keeps_its_program_size_and_outcome(sent):

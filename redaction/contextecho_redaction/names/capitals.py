@@ -35,7 +35,7 @@ from contextecho_redaction.words.lexicon import (
     without_accents,
     word_list,
 )
-from contextecho_redaction.words.people import listed
+from contextecho_redaction.words.people import OPENS_A_PLACE, listed
 
 _WORD = r"(?:Ma?c|[OD]['’])?\p{Lu}\p{Ll}{1,24}+(?:-\p{Lu}\p{Ll}{1,24}+)?"
 _PARTICLES = r"(?:(?:van|von|der|den|de|da|das|do|dos|del|di|la|le|bin|al) ){1,2}"
@@ -52,7 +52,7 @@ _SURNAME_ENDING = (
 )
 _VIETNAMESE = r"^(?:Nguyễn|Trần|Lê|Phạm|Huỳnh|Vũ|Võ|Đặng|Bùi|Đỗ|Ngô)$"
 _TOOL_IN_CYRILLIC = r"^(?:Клод|Кассандр|Джанго|Джексон|Адам|Алис|Паскал|Селен|Руби|Хьюго|Марков)(?:[аеуыияь]|о[мй])?$"
-_A_PLACE = r"^(?:San|Sant[ao]|São|Saint|Los|Las|New|Hong|Buenos|Porto|Rio) "
+_A_PLACE = rf"^{OPENS_A_PLACE} "
 _AFTER_A_BRAND = r"\b(?:[a-z]+OS|Amazon|AWS|Azure|Google|Apple|Microsoft|Ubuntu|Debian) (?:\p{Lu}\w+(?:,| and| or) )*\Z"
 _PLAIN_TALK = r"^\p{Ll}+(?:,? \p{L}+){4,}[.!?]?$"
 _STOCK = r"^(?:(?:John|Jane) (?:Doe|Smith)|\w+ (?:Muster\w+|de Tal)|Иван Иванов)$"

@@ -18,14 +18,22 @@ from contextecho_redaction.prose.vocabulary import (
     is_public_file,
     may_stay,
     may_stay_in_another_script,
+    one_letter_away,
 )
 from contextecho_redaction.rule_cache import compiled
 from contextecho_redaction.text.spans import PLACEHOLDER
 from contextecho_redaction.values.cues import is_cued
 from contextecho_redaction.values.naming import is_called_a_project
 from contextecho_redaction.words.languages import ENGLISH, is_small_word, language_of
-from contextecho_redaction.words.lexicon import is_common, is_container, is_technical, name_words, word_list
-from contextecho_redaction.words.people import CASELESS_WORD
+from contextecho_redaction.words.lexicon import (
+    is_common,
+    is_container,
+    is_ordinary,
+    is_technical,
+    name_words,
+    word_list,
+)
+from contextecho_redaction.words.people import CASELESS_WORD, OPENS_A_PLACE
 from contextecho_schemas.text import counted
 
 _LATIN = r"\p{Latin}\p{Inherited}"
@@ -50,6 +58,7 @@ _OTHER_SCRIPT = rf"\b(?!\p{{Latin}})\p{{Lu}}\p{{Ll}}{{2,24}}\b|{CASELESS_WORD}"
 _ONE_CASE = compiled(r"\p{Lu}?[\p{Ll}\p{M}]+|\p{Lu}+s?")
 _INSIDE = compiled(r"(?:[\p{Ll}\d,] [*\"“(]{0,2}|\p{Lo} ?)\Z")
 _PROPER = re.compile(r"(?<![\w'’-])[a-z]+,? ([A-Z][a-z]{2,20})\b(?![ -][A-Z])")
+_PLACE = compiled(rf"\b{OPENS_A_PLACE} (\p{{Lu}}\p{{Ll}}{{2,20}})(?![\w`/(-]|\.\w)")
 _TAG_ALONE = re.compile(r"\s*</?([a-z]+(?:_[a-z]+){0,3})>\s*")
 _SIMPLE_ARGUMENT = re.compile(r"-{0,2}([a-z]{1,15})")
 
@@ -99,7 +108,7 @@ class Sentences:
                 return self._opaque(found[0])
             return self._token(found[0], self._is_inside(line, found), typed)
 
-        masked = _TOKEN.sub(replaced, _everyday_names().sub(self._person, line))
+        masked = _TOKEN.sub(replaced, _everyday_names().sub(self._person, _PLACE.sub(self._place, line)))
         return masked if masked.isascii() else compiled(_OTHER_SCRIPT).sub(self._in_another_script, masked)
 
     def _is_inside(self, line: str, word: regex.Match[str]) -> bool:
@@ -117,6 +126,20 @@ class Sentences:
         inside = re.search(r"(?:\b[a-z]+|,) \Z", line[max(0, found.start() - 20) : found.start()])
         a_person = is_cued(line, *found.span()) or (inside and not is_technical(first))
         return self._name(found[0]) if a_person and not line.startswith("#") else found[0]
+
+    def _place(self, found: regex.Match[str]) -> str:
+        """Both of its words go, or neither. Where "New" opens a sentence, it is no part of a name."""
+        apart = found[0].startswith("New") and not _INSIDE.search(found.string[: found.start()][-4:])
+        return found[0] if apart or is_ordinary(found[1]) or is_public(found[1]) else self._name(found[0])
+
+    def _is_a_misspelt_name(self, token: str) -> bool:
+        """Of a value that was replaced, or of something in the session's code that is no word."""
+        if len(small := token.lower()) not in range(5, 40) or all(map(is_english, name_words(small))):
+            return False
+        return any(
+            near in self._stand_ins.replaced or (near in self._in_code and not is_english(near))
+            for near in one_letter_away(small)
+        )
 
     def _inline_code(self, code: str) -> str:
         first, *rest = code.split() or [""]
@@ -153,6 +176,8 @@ class Sentences:
             )
         if len(emphasis := token.strip("_")) + 2 == len(token) and "_" not in emphasis and token[0] == token[-1]:
             return f"_{self._token(emphasis, inside, typed)}_"
+        if typed and self._language == ENGLISH and self._is_a_misspelt_name(token):
+            return self._name(token) if _ONE_CASE.fullmatch(token) else self._opaque(token)
         if _ONE_CASE.fullmatch(token):
             return self._word(token, inside, typed)
         parts = re.split(r"([-/+&])", token)

@@ -17,7 +17,9 @@ _PLACE_IN_A_FILE = re.compile(r"(?:[:#]L?\d+(?:[-:–,]L?\d+)*)?\Z")
 class StandIns:
     """A value that the donor has put back still takes its number, so no other's changes."""
 
-    def __init__(self, taken: Mapping[str, int], keep: Iterable[str] = ()) -> None:
+    def __init__(self, taken: Mapping[str, int], keep: Iterable[str] = (), replaced: Iterable[str] = ()) -> None:
+        """`taken` and `replaced` are the numbers and the values of the placeholders that the session has already."""
+        self.replaced = set(map(fold, replaced))
         self._numbers = Counter(taken)
         self._keep = set(map(fold, keep))
         self._known: dict[tuple[str, str], tuple[Kind, str, str]] = {}

@@ -51,12 +51,14 @@ def is_english(word: str) -> bool:
     return is_known(word) or is_public(word) or any(len(s) > 2 and (is_ordinary(s) or is_public(s)) for s in stems)
 
 
-def is_a_slip(word: str) -> bool:
-    """One letter away from a common word."""
+def one_letter_away(word: str) -> list[str]:
     cuts = [(word[:cut], word[cut:]) for cut in range(len(word) + 1)]
     near = [a + b[1:] for a, b in cuts] + [a + b[1:2] + b[:1] + b[2:] for a, b in cuts]
-    near += [a + letter + rest for a, b in cuts for letter in _LETTERS for rest in (b, b[1:])]
-    return any(len(one) > 2 and is_common(one) for one in near)
+    return near + [a + letter + rest for a, b in cuts for letter in _LETTERS for rest in (b, b[1:])]
+
+
+def is_a_slip(word: str) -> bool:
+    return any(len(one) > 2 and is_common(one) for one in one_letter_away(word))
 
 
 @lru_cache(maxsize=16384)

@@ -24,6 +24,11 @@ _LETTER_AFTER_DIGIT = re.compile(r"[0-9][A-Za-z]")
 _HUMP = re.compile(r"[a-z][A-Z]")
 _SNAKE = re.compile(r"_{0,2}(?:(?:[a-z]{1,15}|[A-Z]{1,15})[0-9]{0,4}_){2,}(?:[a-z]{0,15}|[A-Z]{1,15})[0-9]{0,4}")
 _INFLECTED = re.compile(r"(?:ed|ing|tions?|ity|ies|ers|ors|es|ts|able|ive|al|ly|ic|ous|ment|ness|nce|ncy)$")
+_CONTRACTION = re.compile(
+    r"(?:do|does|did|is|are|was|were|has|have|had|would|should|could|must|need|ai)nt"
+    r"|(?:i|you|they|who|would|should|could)ve|(?:you|they)(?:re|ll|d)|(?:it|that)ll|(?:that|there|here|where|who|she)s"
+)
+"""As it is typed in a hurry, without its apostrophe."""
 _EVERYDAY = 6000
 """The count in pyspellchecker's list above which a word is too common to remove wherever it stands."""
 
@@ -92,7 +97,7 @@ def is_software(word: str) -> bool:
 
 def is_known(word: str) -> bool:
     """In the dictionary, which includes many names, or a word of programming."""
-    return is_technical(word) or word.lower() in _english()
+    return is_technical(word) or word.lower() in _english() or _CONTRACTION.fullmatch(word.lower()) is not None
 
 
 def is_given_name(word: str) -> bool:
@@ -102,7 +107,7 @@ def is_given_name(word: str) -> bool:
 def is_common(word: str) -> bool:
     """So ordinary that removing it everywhere would damage code and prose."""
     word = word.lower()
-    if is_technical(word) or (len(word) < 3 and word.isascii()):
+    if is_technical(word) or (len(word) < 3 and word.isascii()) or _CONTRACTION.fullmatch(word):
         return True
     # A name is in the dictionary by fame; one that is a word too has a plural or a past tense there.
     count = _english().get(word, 0)

@@ -11,6 +11,7 @@ from contextecho_redaction.words.characters import fold
 from contextecho_redaction.words.lexicon import line_of
 
 GIVEN, SURNAME = "g", "s"
+OPENS_A_PLACE = r"(?:San|Sant[ao]|São|Saint|Los|Las|New|Hong|Buenos|Porto|Rio|Costa|Puerto|Sri|Saudi|Tel|Kuala)"
 CASELESS_WORD = r"(?<![\p{L}\p{M}])(?![\p{Han}\p{Hangul}\p{Hiragana}\p{Katakana}])\p{Lo}[\p{Lo}\p{M}]{2,20}+(?!\p{L})"
 
 
