@@ -24,7 +24,7 @@ from contextecho_redaction.records.workers import Pool, workers_for
 from contextecho_redaction.values.digests import KINDS, Digests
 from contextecho_redaction.values.spellings import Where, forms_of
 from contextecho_redaction.words.lexicon import is_known, is_wordy, name_words
-from contextecho_schemas import BadInput, DonateError, Progress
+from contextecho_schemas import BadInput, DonateError, Progress, unwatched
 from contextecho_schemas.files import private_folder, write_bytes
 from contextecho_schemas.folders import cache_dir
 
@@ -58,12 +58,12 @@ class History:
     def digests(self, session: Path, progress: Progress | None) -> Digests:
         """For redacting `session`. It reads those that have changed since they were last read."""
         while not self._lock.acquire(timeout=0.2):
-            (progress or _quiet)("Waiting for your other sessions to be read", 0, 0)
+            (progress or unwatched)("Waiting for your other sessions to be read", 0, 0)
         try:
             if not self._known or self._known[0] != len(self._included):
                 own = Path(os.path.abspath(alone(session)))
                 skipped = None if self._included[1:] else own
-                self._known = len(self._included), _refreshed(self._sessions(own), skipped, progress or _quiet)
+                self._known = len(self._included), _refreshed(self._sessions(own), skipped, progress or unwatched)
             return self._known[1]
         finally:
             self._lock.release()
@@ -75,10 +75,6 @@ class History:
                 agent = open_session(path).agent
                 found |= {one: agent.revision(one) for one in (path, *agent.subagents(path))}
         return found
-
-
-def _quiet(*_: object) -> None:
-    return None
 
 
 def _refreshed(sessions: dict[Path, Revision], skipped: Path | None, progress: Progress) -> Digests:

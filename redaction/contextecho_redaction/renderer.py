@@ -41,7 +41,10 @@ class Renderer:
         return Sources.of(self.analysis.session, self.analysis.records)
 
     def places(self, drops: Drops) -> dict[Hashable, list[Place]]:
-        return drops.places(self.sources if drops.origins else Sources())
+        return drops.places(self._sources_for(drops))
+
+    def _sources_for(self, drops: Drops) -> Sources:
+        return self.sources if drops.origins else Sources()
 
     @property
     def current_copy(self) -> Path | None:
@@ -51,21 +54,22 @@ class Renderer:
     def render(self, out: Path, options: Options, drops: Drops, progress: Progress | None, pool: Pool) -> Redaction:
         """`out` is written whether or not it passes the audit."""
         analysis, agent = self.analysis, self.analysis.session.agent
-        if self._in_uncut and self._in_uncut[0] != replace(options, scope=Scope.EVERYTHING):
+        uncut = replace(options, scope=Scope.EVERYTHING)  # another scope or drop changes no placeholder
+        if self._in_uncut and self._in_uncut[0] != uncut:
             self._in_uncut = None
         dropping = drops not in (Drops(), Drops(last_line=analysis.records))
         cutting = dropping or options.scope is not Scope.EVERYTHING
         copy = (
-            self._rewritten(options, progress, pool, hidden=dropping)  # a drop learns from its hidden copies
+            self._rewritten(uncut, progress, pool, hidden=dropping)  # a drop learns from its hidden copies
             if cutting
             else rewrite(analysis, out, options, progress, pool)
         )
         removed, line_map = copy.removed, None
         stand_ins = StandIns(copy.knowledge.numbers, copy.knowledge.put_back, (one.value for one in removed))
         if cutting:
-            sources = self.sources if drops.origins else Sources()
+            sources = self._sources_for(drops)
             with RecordFile(self.uncut, agent=agent) as file:
-                line_map = write_selection(file, out, options.scope, drops, sources, progress, stand_ins)
+                line_map = write_selection(file, out, options.scope, drops, sources, progress, stand_ins, pool)
             removed += stand_ins.removed()
         lines = line_map.lines if line_map else range(1, analysis.records + 1)
 
@@ -109,9 +113,7 @@ class Renderer:
         )
 
     def _rewritten(self, options: Options, progress: Progress | None, pool: Pool, *, hidden: bool) -> Rewritten:
-        """Another scope or drop changes no placeholder."""
-        options, known = replace(options, scope=Scope.EVERYTHING), self._in_uncut
-        if not known or known[1] < hidden:
+        if not (known := self._in_uncut) or known[1] < hidden:
             copy = rewrite(self.analysis, self.uncut, options, progress, pool, hidden=hidden)
             known = self._in_uncut = options, hidden, copy
         return known[2]

@@ -2,7 +2,7 @@
 
 from contextecho_schemas.errors import BadInput, Blocked, Cancelled, DonateError
 from contextecho_schemas.places import Origin, Place
-from contextecho_schemas.types import Identity, Level, Progress, Record, Scope, Tier
+from contextecho_schemas.types import Identity, Level, Progress, Record, Scope, Tier, unwatched
 
 __all__ = [
     "BadInput",
@@ -18,6 +18,7 @@ __all__ = [
     "Scope",
     "Tier",
     "__version__",
+    "unwatched",
 ]
 
 __version__ = "0.3.0"

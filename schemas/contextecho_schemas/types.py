@@ -14,6 +14,10 @@ Progress = Callable[[str, int, int], None]
 """Called with a stage in plain words, the units done and the units in all. It may raise `Cancelled`."""
 
 
+def unwatched(stage: str, done: int, total: int) -> None:
+    """The progress that nobody is shown."""
+
+
 class Tier(str, Enum):
     """How much is removed. `USER_MINIMIZED` also masks the donor's personal disclosures."""
 

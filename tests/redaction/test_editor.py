@@ -10,6 +10,7 @@ from contextecho_redaction.drops.leftovers import leftovers, taken_along
 from contextecho_redaction.drops.sources import Sources
 from contextecho_redaction.prose.stand_ins import StandIns
 from contextecho_redaction.records.record_file import RecordFile
+from contextecho_redaction.records.workers import Pool
 from contextecho_redaction.render.selection import write_selection
 from contextecho_schemas import Scope
 from tests.support import prompt, read_jsonl, reply, shared_transcripts, write_jsonl
@@ -26,7 +27,7 @@ def places(path, kind, text=""):
 
 def edited(source, drops=(), cut=None, out=None):
     out, file = out or source.with_name("edited.jsonl"), RecordFile(source)
-    write_selection(file, out, Scope.EVERYTHING, Drops(tuple(drops), cut=cut), Sources(), lambda *_: None, StandIns({}))
+    write_selection(file, out, Scope.EVERYTHING, Drops(tuple(drops), cut=cut), Sources(), None, StandIns({}), Pool(1))
     return out
 
 

@@ -7,9 +7,9 @@ import uuid
 import pytest
 
 from contextecho_discovery import summarize
-from contextecho_redaction import Options, redact_file
+from contextecho_redaction import Drops, Options, redact_file
 from contextecho_redaction.rules.samples import PASSWORD, armour
-from contextecho_schemas import Blocked, Cancelled, Tier
+from contextecho_schemas import Blocked, Cancelled, Origin, Place, Scope, Tier
 from tests.support import github_token, noise, prompt, reply, tool_result, write_jsonl
 
 SESSION, FIRST, SECOND = (str(uuid.uuid5(uuid.NAMESPACE_OID, name)) for name in "abc")
@@ -116,8 +116,12 @@ def long_session(tmp_path):
     return write_jsonl(tmp_path / "long.jsonl", records)
 
 
-def test_any_number_of_workers_writes_the_same_bytes(long_session, tmp_path):
-    results = [redact_file(long_session, tmp_path / f"{n}.jsonl", Options(workers=n)) for n in (1, 3)]
+@pytest.mark.parametrize("scope", [Scope.EVERYTHING, Scope.CONVERSATION, Scope.PROSE])
+@pytest.mark.parametrize("drops", [Drops(), Drops((Place(5, 0),), (Origin("tool", "Bash"),), Place(700, 0))])
+def test_any_number_of_workers_writes_the_same_bytes(long_session, tmp_path, scope, drops):
+    results = [
+        redact_file(long_session, tmp_path / f"{n}.jsonl", Options(workers=n, scope=scope), None, drops) for n in (1, 3)
+    ]
     assert results[0].path.read_bytes() == results[1].path.read_bytes()
     assert results[0].removed == results[1].removed and results[1].report.passed
 

@@ -23,7 +23,7 @@ from contextecho_donate.reports.basis import Basis, Fingerprint
 from contextecho_donate.reports.deleting import delete_report
 from contextecho_donate.reports.record import ModelChoice, ReportRecord, Written, problem_for_screen
 from contextecho_donate.reports.subject import Subject
-from contextecho_schemas import BadInput, Blocked, Cancelled, DonateError, Progress
+from contextecho_schemas import BadInput, Blocked, Cancelled, DonateError, Progress, unwatched
 from contextecho_schemas.folders import reports_dir
 from contextecho_schemas.text import printable
 
@@ -229,7 +229,7 @@ class Reports:
 
     def html(self, topic: Topic) -> Path:
         card = self._cards[topic]
-        if not (card.basis and card.basis.holds(lambda *_: None)):
+        if not (card.basis and card.basis.holds(unwatched)):
             raise BadInput("That report has not been made yet.")
         return card.folder / "report.html"
 

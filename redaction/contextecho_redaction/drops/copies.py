@@ -27,6 +27,7 @@ MESSAGE_GONE, RESULT_GONE, TITLE_GONE = "<MESSAGE_REMOVED>", "<TOOL_RESULT_REMOV
 IN_BOOKKEEPING, IN_CONVERSATION, AS_ONE_LINE = 12, 24, 40
 AS_A_HIDDEN_LINE = 4
 NEARBY_LINES = 4
+_FEW_LINES = 100  # up to so many, looking for each is quicker than splitting a text into its lines
 
 
 def lines_of(message: Message, agent: Adapter) -> set[str]:
@@ -244,7 +245,7 @@ class Copies:
             for _, start, end in reversed(self._finder.find_matches_as_indexes(value)):
                 if not talk or value[start:end] in self._in_conversation:
                     value = value[:start] + self._inside[value[start:end]] + value[end:]
-        if self._lines and not talk:
+        if not talk and (len(self._lines) > _FEW_LINES or any(one in value for one in self._lines)):
             value = "\n".join(self._lines.get(bare_line(one), one) for one in value.split("\n"))
         return value
 

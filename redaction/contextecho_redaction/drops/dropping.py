@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from array import array
 from collections.abc import Iterable, Iterator, Sequence
 
 from contextecho_discovery import Message
@@ -18,7 +19,7 @@ _CALL_WITHIN = 2000  # lines before its result
 
 
 class Dropping:
-    """`lines` are those up to `last_line` or the cut. `record` is to be called for them in their order."""
+    """`lines` are those up to `last_line` or the cut. It keeps no file open, so that workers can be sent it."""
 
     def __init__(
         self,
@@ -29,36 +30,40 @@ class Dropping:
         last_line: int,
         progress: Progress,
     ) -> None:
-        self._source, self._cut, self._copies = source, cut, Copies(source.agent)
+        self._agent, self._cut, self._copies = source.agent, cut, Copies(source.agent)
         in_bulk = set(in_bulk)
         self._wanted = dict.fromkeys(in_bulk, True) | dict.fromkeys(drops, False)
         lines = FileLines(source, in_bulk).of(in_bulk)
         self._finder = LineFinder(lines) if lines else None
         for place in sorted(self._wanted):
             if place.line <= len(source):
-                self._drop(place)
-        self.lines = list(range(1, (cut.line if cut else last_line) + 1))
+                self._drop(place, source)
+        self.lines = array("q", range(1, (cut.line if cut else last_line) + 1))
         self._cut_off: set[str] = set()
+        self._before: dict[int, str | None] = {}  # the id of the last record that stays before the cut, or a later line
         if cut:
-            self.lines += _close_conversation(self._copies, source, cut, self._cut_off, progress)
-        backwards = (source.agent.facts(source.record(line)).id for line in range(cut.line if cut else 0, 0, -1))
-        self._previous = next(filter(None, backwards), None)
+            answers = _close_conversation(self._copies, source, cut, self._cut_off, progress)
+            self.lines.extend(answers)
+            backwards = (source.agent.facts(source.record(line)).id for line in range(cut.line, 0, -1))
+            previous = self._before[cut.line] = next(filter(None, backwards), None)
+            for line in answers:
+                self._before[line], previous = previous, source.agent.facts(source.record(line)).id or previous
 
-    def record(self, line: int) -> Record:
-        agent, record = self._source.agent, self._source.record(line)
+    def cleaned(self, record: Record, line: int) -> Record:
+        """May change `record` itself."""
         if not self._wanted and not self._cut:
             return record
         record = self._copies.clean(record, line)
         if self._finder:
-            record = without_lines(record, agent, self._finder)
-        record |= {link: self._previous for link in agent.layout.parent_links if str(record.get(link)) in self._cut_off}
-        if self._cut and line > self._cut.line:
-            self._previous = agent.facts(record).id or self._previous
+            record = without_lines(record, self._agent, self._finder)
+        if self._cut:
+            broken = (link for link in self._agent.layout.parent_links if str(record.get(link)) in self._cut_off)
+            record |= dict.fromkeys(broken, self._before[max(line, self._cut.line)])
         return record
 
-    def _drop(self, place: Place) -> None:
-        copies, record = self._copies, self._source.record(place.line)
-        messages = self._source.messages(place.line, record)
+    def _drop(self, place: Place, source: RecordFile) -> None:
+        copies, record = self._copies, source.record(place.line)
+        messages = source.messages(place.line, record)
         if place.part == WHOLE_RECORD or place.part >= len(messages):
             copies.drop_record(record, place.line)
             return
@@ -67,7 +72,7 @@ class Dropping:
             copies.drop_in_bulk(message)
         else:
             copies.drop(message, record)
-        if message.kind.startswith("tool_") and (call := _call_of(message, self._source)):
+        if message.kind.startswith("tool_") and (call := _call_of(message, source)):
             copies.drop_files(files_named(call.text))
 
 

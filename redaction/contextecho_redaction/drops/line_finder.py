@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterator, Mapping
+from functools import cached_property
 from itertools import groupby
 
 from ahocorasick_rs import AhoCorasick, Implementation, MatchKind
@@ -47,9 +48,12 @@ class LineFinder:
         self._lines = lines
         inside = [line for line in lines if lines[line]] if sum(map(len, lines)) < _SOUGHT_INSIDE else []
         self._forms = {form: line for line in inside for form in _as_printed(line)}
-        self._search = AhoCorasick(
+
+    @cached_property
+    def _automaton(self) -> AhoCorasick:
+        return AhoCorasick(
             list(self._forms), matchkind=MatchKind.LeftmostLongest, implementation=Implementation.ContiguousNFA
-        ).find_matches_as_indexes
+        )
 
     def found_in(self, text: str) -> Iterator[tuple[str, int, int]]:
         """Each line, with where it starts and ends, in their order."""
@@ -76,7 +80,7 @@ class LineFinder:
                 return [(line, start := offset + row.rindex(line), start + len(line))]
         return [
             (self._forms[row[start:end]], offset + start, offset + end)
-            for _, start, end in self._search(row)
+            for _, start, end in self._automaton.find_matches_as_indexes(row)
             if not _INSIDE_A_WORD.match(row, end)
             and (end - start >= _ANYWHERE or (_BORDER.match(row, end) and not _INSIDE_A_WORD.match(row, start)))
         ]

@@ -29,19 +29,28 @@ _BEFORE_THE_PROGRAM = re.compile(
 _TAG = re.compile(r"(</?[a-z_-]{3,30}>)")
 
 
+def to_learn_from(records: Iterable[Record], agent: Adapter) -> tuple[set[str], set[str]]:
+    """The files that the calls name, and the talk."""
+    files, talk = set[str](), set[str]()
+    for record in records:
+        for message in agent.messages(record, 0):
+            if message.kind == "tool_call":
+                files.update(files_named(message.text))
+            elif message.kind in ("prompt", "reply", "summary"):
+                talk.add(message.text)
+    return files, talk
+
+
 class ProseRecords:
-    """Is shown all of a session's records with `learn`, and then given each in order."""
+    """Is shown all of a session with `learn`, and then given each record in order."""
 
     def __init__(self, agent: Adapter, stand_ins: StandIns) -> None:
         self._agent, self._stand_ins, self._sentences = agent, stand_ins, Sentences(stand_ins)
 
-    def learn(self, records: Iterable[Record]) -> None:
-        for record in records:
-            for message in self._agent.messages(record, 0):
-                if message.kind == "tool_call":
-                    self._sentences.learn(files_named(message.text))
-                elif message.kind in ("prompt", "reply", "summary"):
-                    self._sentences.learn_from_talk(message.text)
+    def learn(self, files: Iterable[str], talk: Iterable[str]) -> None:
+        self._sentences.learn(files)
+        for text in talk:
+            self._sentences.learn_from_talk(text)
 
     def change(self, record: Record) -> None:
         messages = list(self._agent.messages(record, 0))

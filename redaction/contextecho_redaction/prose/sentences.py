@@ -76,8 +76,7 @@ class Sentences:
     def learn(self, code: Iterable[str]) -> None:
         for text in code:
             for name in regex.findall(r"[\w-]{3,60}", text[:2000]):
-                if (small := name.lower()) not in self._in_code:
-                    self._in_code.update([small, *map(str.lower, name_words(name))])
+                self._in_code.update(_with_its_words(name))
 
     def learn_from_talk(self, text: str) -> None:
         self.learn(re.findall(r"`([^`\s]{3,200})`", text))
@@ -231,6 +230,11 @@ class Sentences:
 @lru_cache(maxsize=16384)
 def _is_plain(token: str) -> bool:
     return token.isascii() and token.islower() and token.isalpha() and is_common(token)
+
+
+@lru_cache(maxsize=16384)
+def _with_its_words(name: str) -> list[str]:
+    return [word.lower() for word in (name, *name_words(name))]
 
 
 @cache

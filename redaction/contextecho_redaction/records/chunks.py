@@ -9,7 +9,7 @@ from itertools import islice
 
 from contextecho_discovery.lines import Lines
 from contextecho_discovery.source import Loaded
-from contextecho_schemas import Progress
+from contextecho_schemas import Progress, unwatched
 
 CHUNK_BYTES = 2 << 20
 
@@ -35,7 +35,7 @@ def batched(lines: Iterable[bytes], counts: Iterable[int] = ()) -> Iterator[Chun
 def chunks_of(
     lines: Lines | Loaded, stage: str, progress: Progress | None, counts: Iterable[int] = ()
 ) -> Iterator[Chunk]:
-    report = progress or (lambda *_: None)
+    report = progress or unwatched
     report(stage, 0, lines.size)
     for chunk in batched(lines, counts):
         yield chunk

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from contextecho_discovery import Adapter, Message
 from contextecho_discovery.agents.openings import shorten
@@ -33,43 +34,54 @@ def without_hidden(record: Record, agent: Adapter) -> Record:
     return bare if alike else record
 
 
-class Narrowing:
-    """Is given a session's records in their order."""
+class Narrowed(NamedTuple):
+    line: int
+    record: Record | None
+    parts: tuple[int, ...] | None = None  # as in `LineMap`, if it lost a message
+    id: str = ""  # of a record that is left out
+    parent: str = ""
 
-    def __init__(self, agent: Adapter, scope: Scope, prose: ProseRecords | None = None) -> None:
-        """Without `prose`, that scope's records are masked by what each one shows."""
-        self._agent, self._scope = agent, scope
-        self._prose = prose or ProseRecords(agent, StandIns({}))
+
+def narrowed(record: Record, line: int, agent: Adapter, scope: Scope) -> Narrowed:
+    """As far as one record alone decides it. `Joining` does the rest."""
+    if scope is Scope.EVERYTHING:
+        return Narrowed(line, record)
+    messages = list(agent.messages(record, line))
+    sent = {part: message for part, message in enumerate(messages) if is_sent(message, scope)}
+    if (built := agent.narrowed(record, list(sent.values()))) is None:
+        facts = agent.facts(record)
+        return Narrowed(line, None, None, facts.id, facts.parent)
+    if record.get(_TIER) == Tier.USER_MINIMIZED:
+        built[_TIER] = record[_TIER]
+    if scope is Scope.OUTLINE:
+        for message in list(agent.messages(built, line)):
+            if len(message.text) > OUTLINE_CHARACTERS and (message.name or message.kind.startswith("tool_")):
+                shorten(built, message, OUTLINE_CHARACTERS)
+    return Narrowed(line, built, tuple(sent) if len(sent) < len(messages) else None)
+
+
+class Joining:
+    """Is given a session's narrowed records in their order. It mends their links, and masks prose."""
+
+    def __init__(self, agent: Adapter, scope: Scope, prose: ProseRecords) -> None:
+        self._links, self._prose = agent.layout.parent_links, prose if scope is Scope.PROSE else None
         self._ancestors: dict[str, str | None] = {}  # of each record that is left out: the nearest that is not
-        self.parts: dict[int, tuple[int, ...]] = {}  # as in `LineMap`
 
-    def of(self, record: Record, line: int) -> Record | None:
-        agent = self._agent
-        if self._scope is Scope.EVERYTHING:
-            return record
-        messages = list(agent.messages(record, line))
-        sent = {part: message for part, message in enumerate(messages) if is_sent(message, self._scope)}
-        if (narrowed := agent.narrowed(record, list(sent.values()))) is None:
-            if (facts := agent.facts(record)).id:
-                self._ancestors[facts.id] = self._ancestors.get(facts.parent, facts.parent or None)
+    def of(self, one: Narrowed) -> Record | None:
+        if (record := one.record) is None:
+            if one.id:
+                self._ancestors[one.id] = self._ancestors.get(one.parent, one.parent or None)
             return None
-        links = {key: narrowed[key] for key in agent.layout.parent_links & narrowed.keys()}
-        narrowed |= {key: self._ancestors.get(link, link) for key, link in links.items()}
-        if record.get(_TIER) == Tier.USER_MINIMIZED:
-            narrowed[_TIER] = record[_TIER]
-        if self._scope is Scope.OUTLINE:
-            for message in list(agent.messages(narrowed, line)):
-                if len(message.text) > OUTLINE_CHARACTERS and (message.name or message.kind.startswith("tool_")):
-                    shorten(narrowed, message, OUTLINE_CHARACTERS)
-        elif self._scope is Scope.PROSE:
-            self._prose.change(narrowed)
-        if len(sent) < len(messages):
-            self.parts[line] = tuple(sent)
-        return narrowed
+        for key in self._links & record.keys() if self._ancestors else ():
+            record[key] = self._ancestors.get(record[key], record[key])
+        if self._prose:
+            self._prose.change(record)
+        return record
 
 
 def in_scope(records: Iterable[tuple[int, Record]], agent: Adapter, scope: Scope) -> Iterator[tuple[int, Record]]:
-    narrowing = Narrowing(agent, scope)
+    """In `prose`, each record is masked by what it shows itself."""
+    joining = Joining(agent, scope, ProseRecords(agent, StandIns({})))
     for line, record in records:
-        if (narrowed := narrowing.of(record, line)) is not None:
-            yield line, narrowed
+        if (sent := joining.of(narrowed(record, line, agent, scope))) is not None:
+            yield line, sent

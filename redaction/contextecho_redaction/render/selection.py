@@ -4,21 +4,25 @@ from __future__ import annotations
 
 import re
 from array import array
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain
 from pathlib import Path
 
-from contextecho_discovery import dump_record
+from contextecho_discovery import Adapter, dump_record, parse_line
 from contextecho_redaction.drops.dropping import Dropping, with_progress
 from contextecho_redaction.drops.sources import Sources
 from contextecho_redaction.kinds import PLACEHOLDER_PATTERN, Kind
-from contextecho_redaction.prose.records import ProseRecords
+from contextecho_redaction.prose.records import ProseRecords, to_learn_from
 from contextecho_redaction.prose.stand_ins import StandIns
+from contextecho_redaction.records.chunks import batched
 from contextecho_redaction.records.record_file import LineMap, RecordFile
-from contextecho_redaction.render.narrowing import Narrowing
+from contextecho_redaction.records.workers import Pool
+from contextecho_redaction.render.narrowing import Joining, Narrowed, narrowed
 from contextecho_redaction.results import PLACES_KEPT, Removed
 from contextecho_redaction.values.ids import STAND_INS
-from contextecho_schemas import BadInput, Origin, Place, Progress, Scope
+from contextecho_schemas import BadInput, Origin, Place, Progress, Scope, unwatched
 from contextecho_schemas.files import atomic_writer
 
 # One pattern for each first character: `re` skips to a literal far faster than it tries a choice.
@@ -26,6 +30,9 @@ _NUMBERED = [
     re.compile(one.encode()) for one in (PLACEHOLDER_PATTERN, r"c00(?:(?<![0-9A-Za-z]...)|(?<=\\[nt]...))[0-9a-f]{4}")
 ]
 _IDS = [re.compile(one.encode()) for one in STAND_INS]
+
+_Task = list[tuple[bytes, int]]
+"""Lines, each with its number."""
 
 
 @dataclass(frozen=True)
@@ -51,23 +58,42 @@ def write_selection(
     sources: Sources,
     progress: Progress | None,
     stand_ins: StandIns,
+    pool: Pool,
 ) -> LineMap:
-    progress = progress or (lambda *_: None)
+    agent, progress = whole.agent, progress or unwatched
     in_bulk = (place for origin in drops.origins for place in sources.places.get(origin, ()))
     last_line = min(drops.last_line or len(whole), len(whole))
     dropping = Dropping(whole, drops.messages, in_bulk, drops.cut, last_line, progress)
-    narrowing, sent = Narrowing(whole.agent, scope, prose := ProseRecords(whole.agent, stand_ins)), array("q")
+    prose, sent, parts = ProseRecords(agent, stand_ins), array("q"), {}
     if scope is Scope.PROSE:
-        prose.learn(map(whole.record, with_progress(range(1, last_line + 1), progress)))
+        for files, talk in pool.map(partial(_to_learn_from, agent), _tasks(whole, range(1, last_line + 1), progress)):
+            prose.learn(files, talk)
+    joining, job = Joining(agent, scope, prose), partial(_selected, dropping, agent, scope)
     with atomic_writer(out, durable=False) as sink:
-        for line in with_progress(dropping.lines, progress):
-            if (record := narrowing.of(dropping.record(line), line)) is not None:
+        for one in chain.from_iterable(pool.map(job, _tasks(whole, dropping.lines, progress))):
+            if (record := joining.of(one)) is not None:
                 sink.write(dump_record(record))
-                sent.append(line)
+                sent.append(one.line)
+                if one.parts is not None:
+                    parts[one.line] = one.parts
         if not sent:
             cause = f"No conversation was recognised in this file that the scope {scope.value} could hold."
             raise BadInput(cause, "Choose the scope everything, or one of the sessions that `list` shows.")
-    return LineMap(sent, narrowing.parts)
+    return LineMap(sent, parts)
+
+
+def _tasks(whole: RecordFile, lines: Sequence[int], progress: Progress) -> Iterator[_Task]:
+    numbers = iter(lines)
+    for chunk in batched(map(whole.raw, with_progress(lines, progress))):
+        yield list(zip(chunk, numbers, strict=False))
+
+
+def _to_learn_from(agent: Adapter, task: _Task) -> tuple[set[str], set[str]]:
+    return to_learn_from((parse_line(raw, exact=False)[0][0] for raw, _ in task), agent)
+
+
+def _selected(dropping: Dropping, agent: Adapter, scope: Scope, task: _Task) -> list[Narrowed]:
+    return [narrowed(dropping.cleaned(parse_line(raw, line)[0][0], line), line, agent, scope) for raw, line in task]
 
 
 def recounted(removed: Sequence[Removed], file: RecordFile) -> tuple[Removed, ...]:

@@ -17,7 +17,7 @@ from contextecho_redaction.records.workers import Pool, workers_for
 from contextecho_redaction.scanning.sightings import Clue, Find, FindAgain, Sighting, Sightings, Task, secrets_detector
 from contextecho_redaction.text.spans import STRONG
 from contextecho_redaction.words.lexicon import looks_random
-from contextecho_schemas import Progress
+from contextecho_schemas import Progress, unwatched
 
 Certainty = Literal["sure", "likely", "possible"]
 CERTAINTIES: tuple[Certainty, ...] = ("sure", "likely", "possible")
@@ -92,7 +92,7 @@ def _each(
     pool: Pool, job: Find | FindAgain, files: Inventory, stage: str, progress: Progress | None
 ) -> Iterator[tuple[Path, Sightings]]:
     """A file that turns out to be unreadable, or to be no text, moves to its place in `files`."""
-    report, total, done = progress or (lambda *_: None), _size(files), 0
+    report, total, done = progress or unwatched, _size(files), 0
     sizes = {path: size for path, (_, size) in (files.sessions | files.others).items()}
     paths = sorted(sizes, key=lambda path: -sizes[path])  # neighbours take alike, so no worker waits long
     tasks = [Task(path, as_text=path in files.others and not holds_records(path)) for path in paths]
