@@ -72,12 +72,14 @@ class Renderer:
                 line_map = write_selection(file, out, options.scope, drops, sources, progress, stand_ins, pool)
             removed += stand_ins.removed()
         lines = line_map.lines if line_map else range(1, analysis.records + 1)
+        chunks = self._chunks(copy, lines)
 
         def audited(*, suspects: bool) -> tuple[Audit, tuple[Removed, ...]]:
-            if (audit := self._audit(out, copy, lines, progress, pool, suspects=suspects)).report.passed:
+            job = Inspect(agent, copy.knowledge, suspects)
+            if (audit := run_audit(Source(Lines(out)), job, progress, pool, *chunks)).report.passed:
                 return audit, ()
             more = _redact_again(out, options, progress, pool)
-            return self._audit(out, copy, lines, progress, pool, suspects=suspects), more
+            return run_audit(Source(Lines(out)), job, progress, pool, *chunks), more
 
         audit, more = audited(suspects=options.on_doubt)
         report, removed, doubts = audit.report, removed + more, Doubts(audit.suspected, agent, stand_ins)
@@ -85,7 +87,7 @@ class Renderer:
             before = out.replace(out.with_name(f"{out.name}.before"))
             with atomic_writer(out, durable=False) as sink:
                 sink.writelines(doubts.without(Lines(before), pool))
-            report = audit_changes(audit, before, out, Inspect(agent, copy.knowledge, False), pool)
+            report = audit_changes(audit, before, out, Inspect(agent, copy.knowledge, False), pool, *chunks)
             before.unlink()
             if not report.passed:
                 audit, more = audited(suspects=False)
@@ -118,17 +120,10 @@ class Renderer:
             known = self._in_uncut = options, hidden, copy
         return known[2]
 
-    def _audit(
-        self, out: Path, copy: Rewritten, lines: Sequence[int], progress: Progress | None, pool: Pool, *, suspects: bool
-    ) -> Audit:
-        plans = self.analysis.plans
-        ends = (bisect_right(lines, end) for end in accumulate((plan.records for plan in plans), initial=0))
-        counts, scans = (
-            [end - start for start, end in pairwise(ends)],
-            zip(self.analysis.scans, copy.scans, strict=True),
-        )
-        job = Inspect(self.analysis.session.agent, copy.knowledge, suspects)
-        return run_audit(Source(Lines(out)), job, progress, pool, counts, scans)
+    def _chunks(self, copy: Rewritten, lines: Sequence[int]) -> tuple[list[int], list[tuple[bytes, bytes]]]:
+        """For each chunk of the source: how many of `lines` are from it, and what the rules found in its texts."""
+        ends = (bisect_right(lines, end) for end in accumulate((one.records for one in self.analysis.plans), initial=0))
+        return [end - start for start, end in pairwise(ends)], list(zip(self.analysis.scans, copy.scans, strict=True))
 
 
 def _redact_again(file: Path, options: Options, progress: Progress | None, pool: Pool) -> tuple[Removed, ...]:

@@ -253,12 +253,21 @@ def run_audit(
     return Audit(_proven(_report(found, job, path, read.hexdigest(), lines.size), job), suspected, found.linked)
 
 
-def audit_changes(earlier: Audit, before: Path, after: Path, job: Inspect, pool: Pool) -> AuditReport:
+def audit_changes(
+    earlier: Audit,
+    before: Path,
+    after: Path,
+    job: Inspect,
+    pool: Pool,
+    counts: Iterable[int] = (),
+    scans: Iterable[Iterable[bytes]] = (),
+) -> AuditReport:
     """Of a file that differs in some lines from one that passed. If it fails, only a whole audit tells where."""
     old, new = hashlib.sha256(), hashlib.sha256()
     pairs = enumerate(zip(Lines(before, old.update), lines := Lines(after, new.update), strict=True), 1)
-    changed = (now for number, (was, now) in pairs if now != was or number in earlier.linked)
-    found = _merged(pool.map(job, _afresh(changed)))
+    changed = (now if now != was or number in earlier.linked else b"" for number, (was, now) in pairs)
+    chunks = (list(filter(None, chunk)) for chunk in batched(changed, counts))
+    found = _merged(pool.map(job, zip(chunks, chain(scans, repeat(())), strict=False)))
     if not earlier.report.passed or old.hexdigest() != earlier.report.sha256:
         raise ChangedSinceAudit(before)
     found.lines = earlier.report.records

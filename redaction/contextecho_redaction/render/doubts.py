@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
-from functools import partial
+from dataclasses import dataclass, replace
+from functools import cache
 from itertools import chain
 
-from contextecho_discovery import Adapter, dump_record, parse_line
+from contextecho_discovery import Adapter, Layout, dump_record, parse_line
+from contextecho_redaction.detect.scans import digest_of
 from contextecho_redaction.kinds import Kind
 from contextecho_redaction.prose.stand_ins import StandIns
 from contextecho_redaction.records.chunks import Chunk, batched
@@ -16,7 +17,7 @@ from contextecho_redaction.records.walk import all_text, walk
 from contextecho_redaction.records.workers import Pool
 from contextecho_redaction.render.scrubber import Texts
 from contextecho_redaction.results import PLACES_KEPT, Removed, Suspect
-from contextecho_redaction.text.spans import DOUBTFUL, settle
+from contextecho_redaction.text.spans import DOUBTFUL, Span, settle
 from contextecho_redaction.values.matcher import Matcher
 from contextecho_redaction.values.spellings import Form
 from contextecho_schemas.text import one_line
@@ -26,6 +27,9 @@ _AROUND = 60
 Doubt = tuple[Suspect, float, Sequence[Form]]
 """With how likely it is to be private, and the forms in which it is taken out."""
 
+_Spans = dict[int, list[Span]]
+"""In one line, by the digest of each text that has any."""
+
 
 class Doubts:
     def __init__(self, doubts: Iterable[Doubt], agent: Adapter, stand_ins: StandIns) -> None:
@@ -33,16 +37,17 @@ class Doubts:
         self._suspects: dict[str, tuple[Suspect, float]] = {}
         self._found: dict[str, Suspect] = {}
         self._line = 0
+        self._spans: _Spans = {}
         for suspect, weight, forms in doubts:
             self._suspects[suspect.text] = suspect, weight
             self._matcher.add(Kind.DOUBTED_VALUE if suspect.check else Kind.DOUBTED_NAME, suspect.text, forms)
 
     def without(self, lines: Iterable[bytes], pool: Pool) -> Iterator[bytes]:
-        """Each line of a redacted file, with its line end. It is read twice: workers find the few that may change."""
-        visitor = Texts(self._agent.layout, self._replaced)
-        marks = chain.from_iterable(pool.map(partial(_may_hold, self._matcher), batched(lines)))
-        for self._line, (marked, line) in enumerate(zip(marks, lines, strict=True), 1):
-            if marked:
+        """Each line of a redacted file, with its line end. It is read twice: workers search it, and this numbers."""
+        visitor, search = Texts(self._agent.layout, self._replaced), _Search(self._matcher, self._agent.layout)
+        found = chain.from_iterable(pool.map(search, batched(lines)))
+        for self._line, (self._spans, line) in enumerate(zip(found, lines, strict=True), 1):
+            if self._spans:
                 yield from (dump_record(walk(record, visitor)) for record in parse_line(line, self._line)[0])
             else:
                 yield line + b"\n"
@@ -71,7 +76,7 @@ class Doubts:
 
     def _replaced(self, text: str) -> str:
         pieces, position = [], 0
-        for span in settle(self._matcher.spans(text)):
+        for span in self._spans.get(digest_of(text), ()):
             if not (known := self._found.get(span.value)):
                 context = one_line(text[max(0, span.start - _AROUND) : span.end + _AROUND], 300)
                 placeholder = self._stand_ins.number(span.kind, span.value)
@@ -86,5 +91,26 @@ class Doubts:
         return "".join([*pieces, text[position:]])
 
 
-def _may_hold(matcher: Matcher, chunk: Chunk) -> list[bool]:
-    return [matcher.may_match(all_text(parse_line(line, exact=False)[0])) for line in chunk]
+@dataclass(frozen=True)
+class _Search:
+    """The job for one chunk."""
+
+    matcher: Matcher
+    layout: Layout
+
+    def __call__(self, chunk: Chunk) -> list[_Spans]:
+        found: list[_Spans] = []
+        spans_in = cache(self.matcher.spans)
+
+        def note(text: str) -> str:
+            if spans := spans_in(text):
+                found[-1][digest_of(text)] = settle(spans)
+            return text
+
+        visitor = Texts(self.layout, note)
+        for line in chunk:
+            found.append({})
+            for record in parse_line(line)[0]:
+                if self.matcher.may_match(all_text(record)):
+                    walk(record, visitor)
+        return found

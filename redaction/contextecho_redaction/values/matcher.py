@@ -31,6 +31,8 @@ _AS_A_NAME = {
     Where.NAMED: is_named,
     Where.APART: is_apart,
 }
+_INSIDE_WORDS_TOO = (Where.ANYWHERE, Where.RUN, Where.START)
+_MID_WORD = re.compile(r"(?<=[A-Za-z])(?<!\\[nt])[a-z]")
 _LAST_LETTERS = re.compile(r"[a-z]{1,2}(?![a-z])")
 _CUT = re.compile(r"\s?(?:…|\.\.\.)|\Z")
 
@@ -61,6 +63,8 @@ class Matcher:
         for first, last, meanings in self._needles.find(text):
             for (kind, where, lead, trail), value in meanings:
                 start, end = first + lead, last - trail
+                if where not in _INSIDE_WORDS_TOO and _MID_WORD.match(text, start):
+                    continue  # as most are, of a short name
                 if spans and spans[-1][:3] == (start, end, kind):
                     continue
                 if kind in _PEOPLE and ", " in text[start:end] and _IN_AN_ADDRESS.match(text, end):

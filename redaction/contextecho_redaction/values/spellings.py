@@ -6,7 +6,7 @@ import base64
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from enum import Enum, auto
+from enum import IntEnum, auto
 from typing import NamedTuple
 
 from contextecho_discovery.records import decode
@@ -51,7 +51,7 @@ _PATH_SEPARATORS = ("/", "\\", "\\\\", "-")
 _LEGACY_ENCODINGS = ("utf-8", "cp932", "gbk", "cp949", "cp1251", "cp1250")
 
 
-class Where(Enum):
+class Where(IntEnum):
     ANYWHERE = auto()
     WORD = auto()  # a word, or a part of an identifier: `BluefinchClient`, `bluefinch_db`
     WHOLE = auto()  # a whole token: not `app` in `app-server`
