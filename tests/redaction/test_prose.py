@@ -119,11 +119,13 @@ def sent(tmp_path):
         ("We bill through Zorbix for now.", "We bill through <NAME_1> for now."),
         ("Shops in New Zealand and San Diego use it.", "Shops in <NAME_1> and <NAME_2> use it."),
         ("New Zorbix rows go under New Features.", "New <NAME_1> rows go under New Features."),
+        ("It is the Lucid Box plan, and suits Lucid Box.", "It is the <NAME_1> Box plan, and suits <NAME_1> Box."),
         ("Then Adam can try it.", "Then <NAME_1> can try it."),
         ("Ask Bill, or Mark Stone. Mark it done.", "Ask <NAME_1>, or <NAME_2>. Mark it done."),
         ("The **quick-ledger** project has a git-log-parser.", "The **<CODE_1>** project has a <CODE_2>."),
         ("See [the guide](https://docs.python.org/3/howto/).", "See [the guide](<LINK_1>)."),
         ("Here:\n```python\nx = 1\ny = 2\n```\nDone.", "Here:\n```python\n<CODE: 2 lines>\n```\nDone."),
+        ("| 氏名 | 住所 |\n|---|---|\n| 甲野 | 東区 |\n| 乙川 | 西区 |", "<DATA: 4 lines>"),
         ("把`settle_ledger`改好了，请再试一次。", "把`<CODE_1>`改好了，请再试一次。"),
     ],
 )
@@ -140,6 +142,8 @@ def test_code_in_a_sentence_gets_a_stand_in(sent, said, wanted):
         "It rejects:\n  - a wrong audience;\n  - an old token;\n  - a missing claim.",
         "Ich habe die Fehlermeldung geprüft, und die Tests laufen jetzt ohne weitere Änderungen durch.",
         "Já corrigi o problema, e agora os testes passam sem nenhuma alteração.",
+        "I'm Claude, and you can ask Claude Code or `claude` again. Press Esc to stop the TTS.",
+        "| ファイル | 内容 |\n|---|---|\n| 設定 | 型を定義 |\n| 検査 | 対応済み |\n| 画面 | フィールド追加 |",
         "テストはすべて成功しました。次は Docker の設定を確認します。",
     ],
 )

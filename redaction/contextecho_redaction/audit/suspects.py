@@ -15,7 +15,6 @@ from contextecho_redaction.audit.blunt import WORTH_ASKING, Sighting
 from contextecho_redaction.donor.knowledge import DOUBT_WEIGHTS, IN_A_HOST, Knowledge
 from contextecho_redaction.kinds import Check, Kind
 from contextecho_redaction.names.capitals import names_with_capitals
-from contextecho_redaction.names.gate import ASSISTANTS
 from contextecho_redaction.prose.vocabulary import is_public
 from contextecho_redaction.records.talk import without_code
 from contextecho_redaction.render.doubts import Doubt
@@ -30,6 +29,7 @@ from contextecho_redaction.values.cues import is_cued, speaks_of_things
 from contextecho_redaction.values.spellings import Form, Where, as_doubted
 from contextecho_redaction.words.languages import ENGLISH, is_small_word, language_of, uses_latin_letters
 from contextecho_redaction.words.lexicon import (
+    ASSISTANTS,
     is_common,
     is_given_name,
     is_known,

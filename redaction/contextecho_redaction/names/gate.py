@@ -23,6 +23,7 @@ from contextecho_redaction.words.languages import (
     uses_latin_letters,
 )
 from contextecho_redaction.words.lexicon import (
+    ASSISTANTS,
     has_wordlike_surname,
     is_common,
     is_given_name,
@@ -46,7 +47,6 @@ MOST_FROM_PROSE = 1500
 
 _MOST_FOREIGN_WORDS = 50_000
 
-ASSISTANTS = frozenset({"claude", "codex", "chatgpt", "copilot", "gemini", "opus", "sonnet", "haiku"})
 _CONTEXT = 60
 _WORD = regex.compile(
     r"(?<![\w<'’./\\-])(?:\p{Lu}\p{Ll}[\p{L}]{0,24}|\p{Lu}['’]\p{Lu}\p{Ll}{1,20}|\p{Ll}{3,14})(?![\w(]|\.\w)"

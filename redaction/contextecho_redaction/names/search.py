@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from contextecho_redaction.kinds import Kind
-from contextecho_redaction.names.gate import ASSISTANTS, Passages
+from contextecho_redaction.names.gate import Passages
 from contextecho_redaction.names.store import model_folder
 from contextecho_redaction.rule_cache import compiled
 from contextecho_redaction.rules.base import has
@@ -18,6 +18,7 @@ from contextecho_redaction.text.spans import DOUBTFUL, STRONG, WEAK, Evidence, S
 from contextecho_redaction.values.cues import acts, is_cued, is_used_like_a_tool, names_a_thing, speaks_of_things
 from contextecho_redaction.words.languages import ENGLISH, are_foreign_words
 from contextecho_redaction.words.lexicon import (
+    ASSISTANTS,
     has_wordlike_surname,
     is_common,
     is_given_name,

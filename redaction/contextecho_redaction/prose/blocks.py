@@ -30,7 +30,10 @@ _HTML = "div|span|form|table|html|head|body|nav|script|style|template|section|bu
 _FRAME = re.compile(rf"</?(?!(?:{_HTML})>)[a-z_]{{3,30}}>|[━─═]{{3,}}")
 """With which an assistant sets off its plan or a heading."""
 _TABLE_ROW = re.compile(r"[\s>]*\|.*\|\s*")
-_PHRASE = compiled(r"\b\p{L}\p{Ll}+ \p{Ll}{2,}|\p{Hiragana}{2}|\p{Han}{5}|\p{Hangul}{2} \p{Hangul}{2}")
+_PHRASE = compiled(
+    r"\b\p{L}\p{Ll}+ \p{Ll}{2,}|\p{Han}{5}|\p{Hangul}{2} \p{Hangul}{2}"
+    r"|\p{Hiragana}{2}|[\p{Han}\p{Katakana}ーx] ?[をにがはでへ、]|\p{Han}{3}\p{Hiragana}|[\p{Katakana}ー]{3}\p{Han}{2}"
+)
 _SENTENCE = compiled(r"(?:(?<![^\s(])\p{L}[\p{Ll}\p{M}'’]*[,;:]? ){4}\p{L}|[\p{Lo}\p{M}、，ー ]{8}")
 _ENDS_A_SENTENCE = compiled(r"[\p{L}\p{M}\d)\"”*][.?!:。？！：]\**\s*$")
 _ASKS = re.compile(r"(?i)[?？]|\b(?:i|i'm|we|you|please|pls|why|what|how|let's|fix)\b")

@@ -57,7 +57,7 @@ _ELISION = compiled(r"(?i)\p{L}{1,6}['’]")
 _OTHER_SCRIPT = rf"\b(?!\p{{Latin}})\p{{Lu}}\p{{Ll}}{{2,24}}\b|{CASELESS_WORD}"
 _ONE_CASE = compiled(r"\p{Lu}?[\p{Ll}\p{M}]+|\p{Lu}+s?")
 _INSIDE = compiled(r"(?:[\p{Ll}\d,] [*\"“(]{0,2}|\p{Lo} ?)\Z")
-_PROPER = re.compile(r"(?<![\w'’-])[a-z]+,? ([A-Z][a-z]{2,20})\b(?![ -][A-Z])")
+_PROPER = re.compile(r"(?<![\w'’-])[a-z]+,? ([A-Z][a-z]{2,20})\b( [A-Z][a-z]{2,20}\b)?(?![ -][A-Z])")
 _PLACE = compiled(rf"\b{OPENS_A_PLACE} (\p{{Lu}}\p{{Ll}}{{2,20}})(?![\w`/(-]|\.\w)")
 _TAG_ALONE = re.compile(r"\s*</?([a-z]+(?:_[a-z]+){0,3})>\s*")
 _SIMPLE_ARGUMENT = re.compile(r"-{0,2}([a-z]{1,15})")
@@ -70,7 +70,8 @@ class Sentences:
         self._stand_ins = stand_ins
         self._in_code: set[str] = set()
         self._in_small_letters: set[str] = set()
-        self._proper: set[str] = set()  # with the only capital in that part of a sentence
+        self._proper: set[str] = set()  # with the only capital in that part of a sentence, or first in such a pair
+        self._pairs: dict[str, str] = {}  # each with the words in which it first stood. Once may be a title
         self._language = ENGLISH
 
     def learn(self, code: Iterable[str]) -> None:
@@ -81,7 +82,9 @@ class Sentences:
     def learn_from_talk(self, text: str) -> None:
         self.learn(re.findall(r"`([^`\s]{3,200})`", text))
         self._in_small_letters.update(filter(str.islower, re.findall(r"(?<= )[^\W\d_]{3,20}(?= )", text)))
-        self._proper.update(_PROPER.findall(text))
+        for found in _PROPER.finditer(text):
+            if not found[2] or self._pairs.setdefault(found[1] + found[2], found[0]) != found[0]:
+                self._proper.add(found[1])
 
     def masked(self, text: str, *, typed: bool) -> str:
         blocks = list(blocks_of(text, typed=typed))

@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from contextecho_redaction.words.languages import ENGLISH, has_dictionary, is_small_word, is_word_of, uses_latin_letters
 from contextecho_redaction.words.lexicon import (
+    ASSISTANTS,
     is_common,
     is_given_name,
     is_known,
@@ -25,8 +26,9 @@ _LETTERS = "abcdefghijklmnopqrstuvwxyz"
 
 @lru_cache(maxsize=16384)
 def is_public(word: str) -> bool:
-    """A word of programming, or the name of a well-known tool, product or method."""
-    return is_software(word) or (word.lower() in word_list("eponyms") and not is_given_name(word))
+    """A word of programming, or the name of a well-known tool, product, assistant or method."""
+    small = word.lower()
+    return is_software(word) or small in ASSISTANTS or (small in word_list("eponyms") and not is_given_name(word))
 
 
 def is_public_file(name: str) -> bool:

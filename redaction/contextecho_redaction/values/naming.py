@@ -11,7 +11,7 @@ _HAS_A_NAME = r"(?i:repo|repositor\w{1,3}|reposit[oó]rio|d[ée]p[oô]t|proje[ck
 _SET_OFF = re.compile(
     rf"(?:(?<![\w`>])`|\$ |[\u3040-\u9fff\uac00-\ud7af] ?|\b(?:{_HAS_A_NAME}|called|named):? [\"“*]*)\Z"
 )
-_IS_ONE = re.compile(rf"[\"”*]*[ -](?:{_HAS_A_NAME}|CLI|monorepo|namespace|plugin)\b")
+_IS_ONE = re.compile(rf"[\"”*]*[ -](?:{_HAS_A_NAME}|CLI|cli|monorepo|namespace|plugin)\b")
 _QUOTED = re.compile(r"[\"”] [a-z]")
 _IN_A_SENTENCE = re.compile(r"(?:[^\W\d_]|,) [\"“*(]{0,2}\Z")
 _GOES_ON = re.compile(r"[ -](?!(?:is|was|has|had|does|will|can|said|says|wants|asked|uses)\b)[a-z`]")

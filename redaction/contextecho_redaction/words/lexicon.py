@@ -15,6 +15,7 @@ import regex
 from contextecho_redaction.rule_cache import cached
 from contextecho_redaction.words.characters import fold
 
+ASSISTANTS = frozenset({"claude", "codex", "chatgpt", "copilot", "gemini", "opus", "sonnet", "haiku"})
 _PARTS = regex.compile(r"\p{Lu}?[\p{Ll}\p{M}]+|\p{Lu}+(?!\p{Ll})|\p{Lo}+|\d+")
 _NAME_WORDS = regex.compile(r"(?:\p{Lu}?[\p{Ll}\p{M}]+|\p{Lu}+(?!\p{Ll})|\p{Lo}+)\d*|\d+")
 _EDITORS = ("storm", "webstorm", "phpstorm", "goland", "clion", "rider", "rustrover", "beans", "vs", "c")
