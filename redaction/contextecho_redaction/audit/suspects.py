@@ -31,6 +31,7 @@ from contextecho_redaction.words.languages import ENGLISH, is_small_word, langua
 from contextecho_redaction.words.lexicon import (
     ASSISTANTS,
     is_common,
+    is_generic,
     is_given_name,
     is_known,
     is_ordinary,
@@ -57,6 +58,8 @@ _CAPITALISED = re.compile(
 _AFTER_A_CAPITAL = re.compile(r"[a-z,] [A-Z][a-z]+ (?:[A-Z][a-z]+ )+\Z")
 _WORD = re.compile(r"[a-z\d]+(?:-[a-z\d]+)*")
 _HANDLE = re.compile(r"(?<=[a-z,:] )@([A-Za-z][\w-]{3,30})(?![\w/(-]|\.\w)")
+_UNDER_AN_OWNER = re.compile(r"(?<![/\\\w>.-])<(?:USER|ORG)_\d+>/([a-z][a-z\d_-]{2,30}[a-z\d])(?![\w/<-]|\.\w)")
+_A_BRANCH = re.compile(r"(?:add|fix|feat\w*|chore|bug\w*|update|patch|wip|issue|remove)\b|.*\d\d|(?:\w+-){3}")
 _TICKET = re.compile(r"\b([A-Z]{2,8})-[1-9]\d{2,5}\b")
 _SMALL_OR_SHOUTED = re.compile(r"(?<![A-Za-z0-9_<'’.-])(?:[a-z]{3,20}|[A-Z]{3,8})(?![A-Za-z0-9_'’(>])")
 
@@ -81,6 +84,9 @@ class Candidates:
     """The names from hosts that stand in a prompt or a reply."""
 
     def note_near_misses(self, text: str, spans: list[Span]) -> None:
+        for name in _UNDER_AN_OWNER.findall(text) if "<USER_" in text or "<ORG_" in text else ():
+            if not is_generic(name) and not _A_BRANCH.match(name):
+                self._note(name, Candidate(LIKELY, "may be another project of yours"))
         for span in spans:
             if span.evidence is DOUBTFUL:
                 reason = span.why if " " in span.why else f"nearly matched a rule: {span.why.replace('-', ' ')}"

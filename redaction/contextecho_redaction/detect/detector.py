@@ -33,7 +33,7 @@ _PROBES = ("Aa Aa", "403918276551", "40.39182", "a" * 24, "a=a")
 _UNSPACED = "\u0e00-\u0e7f\u3000-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _UNSPACED_SCRIPT = re.compile(f"[{_UNSPACED}]+")
 _TOUCHING = re.compile(f"[{_UNSPACED}](?:[!-~]|(?<=[!-~].))")
-_HAS_SIBLINGS = re.compile(r'"(?:name|login|username|node_id|funding)":')
+_HAS_SIBLINGS = re.compile(r'"(?:name|login|username|node_id|funding|search_id)":')
 _SPACE = re.compile(r"\s|\Z")
 
 

@@ -180,6 +180,8 @@ def _stems(findings: Sequence[Span], knowledge: Knowledge, ties: Ties) -> Iterat
             for pair in pairwise(words) if len(words) > 2 else ():
                 if not is_generic("-".join(pair)) and min(map(len, pair)) > 2:
                     yield " ".join(pair), f"part of your {whose} name", 4.5
+            if kind is not Kind.HOME and (spaced := _words_run_together(name)):
+                yield spaced, f"part of your {whose} name", 6
             if kind is Kind.HOME:
                 yield from ((part, "part of your login name", 7) for part in _names_in_a_handle(name))
             elif len(initials := "".join(word[0] for word in words)) > 2 and _is_coined(initials):
@@ -221,6 +223,14 @@ def _names_in_a_handle(handle: str) -> list[str]:
     """A given name and a surname, run together."""
     cuts = (cut for cut in range(len(handle) - 4, 3, -1) if handle.isalpha() and is_given_name(handle[:cut]))
     return next(([handle[:cut].title(), handle[cut:].title()] for cut in cuts if not is_common(handle[cut:])), [])
+
+
+def _words_run_together(name: str) -> str:
+    """An account's name has no spaces, and gets a word before it where the plain one is taken: thepaperkite."""
+    bare = re.sub(r"^(?:the|get|try|use)(?=[a-z]{7})", "", name)
+    pairs = ((bare[:cut], bare[cut:]) for cut in range(3, len(bare) - 2) if bare.isalpha() and not is_known(bare))
+    spaced = (" ".join(pair).title() for pair in pairs if all(map(is_ordinary, pair)))
+    return next((one for one in spaced if not is_generic(one)), "")
 
 
 def _in_a_host(host: str, ties: Ties) -> Iterator[tuple[str, str, float]]:

@@ -10,6 +10,7 @@ from contextecho_redaction.rules.personal import (
     history,
     homes,
     hosts,
+    logins,
     manifests,
     organisations,
     payments,
@@ -46,11 +47,19 @@ _PERSONAL = (
     organisations,
     history,
     homes,
+    logins,
     people,
     postal,
     fields,
 )
-_NEED_SIBLINGS = ("name-in-package-json", "package-of-the", "maker-as-an-owner", "account-id-beside", "funding-in")
+_NEED_SIBLINGS = (
+    "name-in-package-json",
+    "package-of-the",
+    "maker-as-an-owner",
+    "account-id-beside",
+    "funding-in",
+    "web-search",
+)
 RULES: tuple[Rule, ...] = tuple(rule for module in _SECRETS + _PERSONAL for rule in module.RULES)
 
 AMONG_SIBLINGS = tuple(rule for rule in RULES if rule.id.startswith(_NEED_SIBLINGS))

@@ -14,7 +14,7 @@ from contextecho_redaction.values.naming import is_apart, is_introduced, is_name
 from contextecho_redaction.values.needles import Needles
 from contextecho_redaction.values.spellings import Form, Where, forms_of
 from contextecho_redaction.words.characters import fold
-from contextecho_redaction.words.lexicon import is_known, is_wordy, looks_random
+from contextecho_redaction.words.lexicon import is_known, is_software, is_wordy, looks_random
 
 _RUN_AFTER = re.compile(r"[A-Za-z0-9+_-]{0,300}={0,2}")
 _RUN_BEFORE = re.compile(r"(?<![A-Za-z0-9+])[A-Za-z0-9+]*\Z")
@@ -34,6 +34,7 @@ _AS_A_NAME = {
 _INSIDE_WORDS_TOO = (Where.ANYWHERE, Where.RUN, Where.START)
 _MID_WORD = re.compile(r"(?<=[A-Za-z])(?<!\\[nt])[a-z]")
 _LAST_LETTERS = re.compile(r"[a-z]{1,2}(?![a-z])")
+_RUNS_ON = re.compile(r"(?!(?:e?[ds]|ing|ers?|ly|able|ish|less|ness)(?![a-z]))[a-z]{2,30}(?![a-z])")
 _CUT = re.compile(r"\s?(?:…|\.\.\.)|\Z")
 
 
@@ -99,6 +100,9 @@ def _placed(text: str, start: int, end: int, where: Where, value: str) -> tuple[
         return (
             (start, rest.end()) if rest and _is_edge(text, start) and not is_known(text[start : rest.end()]) else None
         )
+    if where is Where.RUN_ON:
+        rest = _RUNS_ON.match(text, end)
+        return (start, end) if rest and _is_edge(text, start) and not _is_a_word(text[start : rest.end()]) else None
     if where in _AS_A_NAME:
         return (start, end) if is_apart(text, start, end) and _AS_A_NAME[where](text, start, end) else None
     if where is Where.START:
@@ -123,6 +127,10 @@ def _placed(text: str, start: int, end: int, where: Where, value: str) -> tuple[
         return None
     proper = where is Where.PROPER and _MID_SENTENCE.search(text[max(0, start - 2) : start])
     return (start, end) if proper or is_cued(text, start, end) else None
+
+
+def _is_a_word(text: str) -> bool:
+    return is_known(text) or is_software(text) or is_known(text.removesuffix("s"))
 
 
 def _is_segment(text: str, start: int, end: int) -> bool:

@@ -63,6 +63,7 @@ class Where(IntEnum):
     NAMED = auto()  # APART, and written as a name is
     INTRODUCED = auto()  # NAMED, by other means than a capital
     STEM = auto()  # the start of a word that has one or two letters more
+    RUN_ON = auto()  # the start of a word that is in no dictionary: `bluefinchbot`
     SEGMENT = auto()  # a whole part of a path, or the name in a domain
     NUMBERED = auto()  # a word before a dash and a number
     HASH = auto()  # the start of a hexadecimal run, all of which goes
@@ -128,7 +129,7 @@ def as_doubted(name: str, *, everyday: Where | None, own: bool) -> Iterator[Form
     if own and (not everyday or everyday is Where.PARTICULAR):
         yield from _as_a_library(name)
     if own and everyday and words[1:] and not is_known("".join(words)):
-        yield Form("".join(words), Where.WORD)
+        yield from (Form(text, Where.WORD) for text in {"".join(words), name} if " " not in text)
 
 
 def in_a_path(parent: str, folder: str) -> Iterator[Form]:
@@ -274,10 +275,10 @@ def _account(value: str) -> Iterator[Form]:
 
 
 def _as_a_library(name: str) -> Iterator[Form]:
-    """As a compiler and a registry spell it: libkovadure_core, kovadurejs."""
+    """As a compiler and a registry spell it: libkovadure_core, kovadurejs, kovadurebot."""
     if len(name) > 3 and not is_known(f"lib{name}"):
         yield Form("lib" + name.replace("-", "_"), Where.ANYWHERE, lead=3)
-        yield Form(f"{name}js", Where.ANYWHERE, trail=2)
+        yield Form(name, Where.RUN_ON)
 
 
 def _care_for_a_coined(name: str) -> Where:

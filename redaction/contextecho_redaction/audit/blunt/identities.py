@@ -9,7 +9,7 @@ from contextecho_redaction.kinds import Check
 _NOBODY = (
     r"^(?:.|me|you|(?:my|your|some|test|other|new)?[_-]?(?:user|name|username|one|email)?\d*|foo|bar|example|alice|bob"
     r"|(?:john|jane)(?:[._]?doe)?|root|admin|dev|app|git|node|runner(?:admin)?|ubuntu|ec2-user|vscode|linuxbrew"
-    r"|shared|public|default|guest|staff|wheel|postgres|www-data|nobody|no-?reply|\d+)$"
+    r"|codespace|gitpod|shared|public|default|guest|staff|wheel|postgres|www-data|nobody|no-?reply|\d+)$"
 )
 _NOWHERE = r"(?:^|\.)(?:example|test|invalid|localhost|(?:my|your)?(?:domain|company|host|server)|acme|.)(?:\.|$)"
 _NAME = r"[A-Za-z\x80-\xff][\w.\x80-\xff-]{0,39}"

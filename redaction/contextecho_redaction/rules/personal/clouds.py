@@ -91,7 +91,7 @@ RULES = with_any_spacing(
         ),
         Row(
             "in-bigquery",
-            r"(?i:from|join|into|table) `(?=[a-z][\w]*-[\w-]+\.\w+\.\w)",
+            r"(?i:from|join|into|table) `(?=[a-z][\w]*-[\w-]+\.\w+\.(?!(?:[cm]?[jt]sx?|py|json|md|ya?ml|s?css|html)`)\w)",
             r"(?i)(?:from|join|into|table) `[a-z][^\s`.-]*-",
             "SELECT 1 FROM `«tavolino-prod».shop.orders`",
         ),

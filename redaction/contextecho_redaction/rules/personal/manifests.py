@@ -170,8 +170,9 @@ RULES = (
             Kind.ORGANISATION,
             rf"{_REVERSED}(?P<maker>[A-Za-z][\w-]{{2,40}}+)(?:\.(?P<value>[A-Za-z][\w-]{{2,40}}+))?",
             lines=2,
+            where=lambda match: match["value"] or not has(r"[a-z][A-Z]", match["maker"]),  # else, an object's field
             refine=_reversed_domain,
-            must_keep=("import com.google.gson.Gson;",),
+            must_keep=("import com.google.gson.Gson;", "let bundleId = app.mainIdentifier"),
         ),
         Row(
             "as-a-bundle-id",

@@ -81,6 +81,12 @@ _IN_SENTENCES = rows(
         rf"[a-z],? (?:{_LEGAL_FORMS})\W",
         "an invoice to Tavolino GmbH",
     ),
+    Row(
+        "in-a-credit",
+        rf"\b(?:powered|[Dd]eveloped|[Mm]aintained) by {_NAME}",
+        r"(?:powered|[Dd]eveloped|[Mm]aintained) by [A-Z]",
+        "an assistant powered by Tavolino",
+    ),
     Row("before-a-school", rf"(?<![\w-]){_NAME} (?:{_SCHOOLS})\b", rf"[a-z] (?:{_SCHOOLS})", "at Brindle University"),
     Row(
         "after-a-school",

@@ -35,7 +35,11 @@ _DECLARED = either(
     r"""["']?(?P<name>[\w-]+)(?:\[\w+\])? ?[=>~]= ?\d+\.\d""",  # Python
     r"""(?!version)(?P<name>[\w-]+)(?: = (?:\{ version = )?"|: (?=\^))[~^]?\d+\.\d""",  # Cargo, Poetry and pub
 )
-SEARCH_RESULTS = r"(?i)\A\W{0,4}web search results\b.*"
+SEARCH_RESULTS = either(
+    r"(?i:\A\W{0,4}web search results\b.*)",
+    r"\ATitle: .*(?=\nURL: \S+\nPublished)",  # Exa
+    r'\A\{\s*"search_id": ?"search_\w+"',  # Parallel
+)
 _LINK = r"https?://(?P<host>[\w.-]{4,200}+)(?:/(?P<owner>[\w.-]{1,60}+)(?:/(?P<name>[\w.-]{1,100}+))?)?"
 
 
@@ -127,10 +131,15 @@ RULES = (
         "web-search-results",
         Kind.HOST,
         SEARCH_RESULTS,
-        trigger=r"(?i)web search results",
+        trigger=(r"(?i)web search results", r"^Title: ", r'"search_id": ?"search_'),
+        lines=2,
         refine=_found_by_a_search,
-        must_catch=('Web search results for query: "x"\nLinks: https://docs.python.org/3/',),
-        must_keep=("I read the web search results.",),
+        must_catch=(
+            'Web search results for query: "x"\nLinks: https://docs.python.org/3/',
+            "Title: Python\nURL: https://docs.python.org/3/\nPublished: N/A",
+            '{"search_id": "search_1", "results": [{"url": "https://docs.python.org/3/"}]}',
+        ),
+        must_keep=("I read the web search results.", "Title: Plan\nURL: https://docs.python.org/3/\nOwner: me"),
     ),
     Rule(
         "funding-in-a-lock-file",

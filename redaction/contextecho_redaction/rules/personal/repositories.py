@@ -65,7 +65,7 @@ def _repository(match: Match) -> Iterator[Span]:
     listed = owner.lower() in word_list("public_owners")
     own = match[0].startswith(("GITHUB_", "gh repo create")) or has(_A_REMOTE, ahead) or (over_ssh and not listed)
     if is_public_owner(owner) and not (own and name and (listed or not is_wordy(name))):
-        if name and is_stock_account(owner) and not is_generic(name) and not has(f"^{_MADE_UP}", name):
+        if name and is_stock_account(owner) and not listed and not is_generic(name) and not has(f"^{_MADE_UP}", name):
             yield clue(Kind.PROJECT, name, DOUBTFUL, "a repository whose owner is yet to be filled in")
         return
     yield from module_clues(use := use_of(match), owner, name)

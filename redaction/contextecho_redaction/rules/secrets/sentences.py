@@ -22,7 +22,7 @@ from contextecho_redaction.rules.secrets.values import (
     weigh,
 )
 from contextecho_redaction.text.spans import DOUBTFUL, STRONG, Evidence, Span
-from contextecho_redaction.words.lexicon import is_technical, is_wordy, looks_random
+from contextecho_redaction.words.lexicon import is_technical, is_wordy, looks_random, word_list
 
 _LOG_IN = r"(?i:log ?in|creds|credentials|sign in)"
 _CODE = either(
@@ -83,6 +83,8 @@ def _in_a_sentence(match: Match) -> Iterator[Span]:
 
 
 def _said_password(word: Match, value: str, between: str, *, said: bool) -> Evidence | None:
+    if word["quote"] and after(word, 1) == " " and value in word_list("programs"):
+        return None  # a command that makes one
     if is_passphrase(value):
         return STRONG if said and not is_state(value) else None
     if is_password_like(value) and not has(r"^[a-z]+(?:_[a-z0-9]+)+$", value):

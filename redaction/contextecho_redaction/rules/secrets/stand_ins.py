@@ -21,6 +21,7 @@ _KEYWORD_OR_TYPE = "(?i)^" + either(
 ) + "$"  # fmt: skip
 _DUMMY = "(?i)" + either(
     r"^\W*(?:your|insert|enter|replace|put|paste|dummy|fake)(?:[ _-]|api|pass|key|token|secret)",
+    r"^your[a-z_]{0,40}(?:key|token|secret|password)$|^(?:some|any?)[_-](?:[a-z]+[_-])?random[_-](?:string|value|text)$",
     r"change[ _-]?(?:me|it|this)|[_-]here\W*$|^\[\w+\]$|^\([a-z ]+\)$|^&(?:lt|#x3c);",
     r"^(?:[a-z]+-)?(?:test|fake|dummy|mock)-(?:[a-z]+-)?\d{1,4}$",
     r"^(.)\1+$|^[\w-]{0,12}(?:\.{3}|…)$|(?:^|[_-])x{3,}$",  # masked or cut

@@ -43,7 +43,7 @@ def _token(match: Match) -> Iterator[Span]:
         cut or noisy or looks_random(body, 8) or (looks_random(body[-12:], 12) and has(r"\d", body[-12:]))
     ):
         return
-    if has(r"^[a-z_.-]+$|^[A-Z_]+$", body) and (len(body) < 24 or has(r"[_.-]", body)):
+    if has(r"^[a-z_.-]+(?:_\d{1,4})?$|^[A-Z_]+$", body) and (len(body) < 24 or has(r"[_.-]", body)):
         return
     if has(r"^(?:(?:[a-z]{2,12}|[A-Z]{2,6}|(?:[A-Z][a-z]{2,10}){1,3})\d{0,3}(?:[_-]|$)){3,}$", body):
         return  # the name of an algorithm or a function
@@ -106,7 +106,7 @@ RULES = with_any_spacing(
             f"login(«h{'f'}_{noise(34, 'abcdefghijkABCDEFGHIJK')}»)",
         ),
         must_keep=(
-            "hf_hub_download_with_retry_policy",
+            "hf_hub_download_with_retry_policy hf_triviaqaweb_500.json",
             "task-management-service-worker",
             "npm_config_user_agent secret_key_base sk_buff_head_init",
             "gh" + "p_" + "x" * 36,
