@@ -102,7 +102,8 @@ def _placed(text: str, start: int, end: int, where: Where, value: str) -> tuple[
         )
     if where is Where.RUN_ON:
         rest = _RUNS_ON.match(text, end)
-        return (start, end) if rest and _is_edge(text, start) and not _is_a_word(text[start : rest.end()]) else None
+        coined = rest and _is_edge(text, start) and not _is_a_word(text[start : rest.end()])
+        return (start, rest.end()) if rest and coined else None
     if where in _AS_A_NAME:
         return (start, end) if is_apart(text, start, end) and _AS_A_NAME[where](text, start, end) else None
     if where is Where.START:

@@ -63,7 +63,7 @@ class Where(IntEnum):
     NAMED = auto()  # APART, and written as a name is
     INTRODUCED = auto()  # NAMED, by other means than a capital
     STEM = auto()  # the start of a word that has one or two letters more
-    RUN_ON = auto()  # the start of a word that is in no dictionary: `bluefinchbot`
+    RUN_ON = auto()  # the start of a word that is in no dictionary, all of which goes: `bluefinchbot`
     SEGMENT = auto()  # a whole part of a path, or the name in a domain
     NUMBERED = auto()  # a word before a dash and a number
     HASH = auto()  # the start of a hexadecimal run, all of which goes
