@@ -39,10 +39,11 @@ from contextecho_schemas.text import counted
 _LATIN = r"\p{Latin}\p{Inherited}"
 _ATOM = rf"(?:{PLACEHOLDER_PATTERN}|[{_LATIN}0-9])"
 _ARGUMENTS = r"(?:\([^()\n]{0,200}\)|\[[^\[\]\s]{0,60}\](?!\()|<[\w ,\[\]]{1,40}>|\{[\w,.$-]{0,60}\})"
+_IN_A_LINK = r"[^\s<>`)\]\"'”’\p{Han}\p{Hiragana}\p{Katakana}（）、。，.,;:!?*]++"
 _TOKEN = compiled(
     r"(?P<fence>`++)(?P<code>[^\n]+?)(?P=fence)(?!`)"
     r"|(?<=\]\()(?P<target><[^<>\n]{1,300} [^<>\n]{1,300}>|[^()\s]+)(?=\))"
-    r"|(?P<link>\b[a-z]{2,12}://[^\s<>`)\]\"'”’\p{Han}\p{Hiragana}\p{Katakana}（）、。，]*+(?:<[A-Z_\d]+>[^\s<>`)\]\"']*+)*(?<![.,;:!?*]))"
+    rf"|(?P<link>\b[a-z]{{2,12}}://(?:[.,;:!?*]*+(?:<[A-Z_\d]+>|{_IN_A_LINK}))*+)"
     r"|(?P<path>(?<![\w/])(?:[A-Za-z]:\\|~?/|\.\.?/)?(?:[\w.<>@-]{1,80}+[/\\]){1,30}[\w.<>@-]{1,80}\.[A-Za-z]\w{0,6}(?![\w.]*[A-Za-z0-9/])(?::\d+)*)"
     rf"|(?P<token>(?:[@$#~]|--?(?<![\w-]--?)|\.{{0,2}}/|\.(?<![\w.)\]*`]\.)|_{{1,2}})?{_ATOM}++"
     rf"(?:(?:[-_./\\@=+&?#%~]{{1,3}}|:[:\\/]?|->|['’]){_ATOM}++|{_ARGUMENTS})*+(?:_{{1,2}}|/(?![\w*]))?)"
@@ -50,6 +51,7 @@ _TOKEN = compiled(
 _QUANTITY = re.compile(
     r"[-~$#v]?(?:\d{1,4}(?:[.,:/x×-]\d{1,4}){0,5})(?:%|[A-Za-z]{1,3}|px|r?em|[KMGT]i?B)?(?:/[a-z]{1,5})?|[A-Za-z]\d{1,2}[a-z]?"
 )
+_KEYS = re.compile(r"(?i)(?:(?:cmd|ctrl|alt|option|shift|meta|super)[+-]){1,3}(?:\S|f\d\d?|enter|tab|space|esc|click)")
 _ISSUE = re.compile(r"#\d{2,}")
 _ABBREVIATION = re.compile(r"(?i)(?:[a-z]\.){1,3}[a-z]|[a-z]/[a-z]|w/o?")
 _CLITIC = re.compile(r"(?i)(?:n['’]t|['’](?:s|ll|re|ve|d|m)|\(e?s\))\Z")
@@ -147,6 +149,8 @@ class Sentences:
         first, *rest = code.split() or [""]
         simple = [_SIMPLE_ARGUMENT.fullmatch(word) for word in rest]
         if rest and len(rest) < 4 and first in word_list("programs") and all(w and is_common(w[1]) for w in simple):
+            return code
+        if _KEYS.fullmatch(code):
             return code
         if not rest and (
             is_public(code) or _QUANTITY.fullmatch(code) or not any(map(str.isalnum, code[:4] + code[4:]))
