@@ -75,8 +75,9 @@ def list_many(page: Page, home: Path, sessions: int) -> None:
             page.goto("about:blank")
 
 
-def review_large(page: Page, home: Path, megabytes: float) -> None:
-    write_session(home / ".claude" / "projects" / "p" / "large.jsonl", megabytes)
+def review(page: Page, home: Path, session: Path) -> None:
+    (folder := home / ".claude" / "projects" / "p").mkdir(parents=True)
+    megabytes = Path(shutil.copy(session, folder)).stat().st_size / 1e6
     with wizard(home) as (url, pid):
         page.goto(url)
         page.locator("#sessions .title").click(timeout=120_000)
@@ -88,7 +89,7 @@ def review_large(page: Page, home: Path, megabytes: float) -> None:
             if state["run"]["form"] and state["run"]["form"]["status"]["stage"] not in ("", "Opening it"):
                 last_busy = asked
             time.sleep(0.05)
-        report(f"{megabytes:g} MB: redacted, audited and on screen", started)
+        report(f"{megabytes:.1f} MB: redacted, audited and on screen", started)
         report("  from the end of the audit", last_busy)
         _read(page)
         _edit(page)
@@ -134,13 +135,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sessions", type=int, default=1000, help="0 skips the list")
     parser.add_argument("--megabytes", type=float, default=100, help="0 skips the review")
+    parser.add_argument("--session", type=Path, help="review this session of Claude Code, and no generated one")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
         if args.sessions:
             list_many(page, Path(folder) / "many", args.sessions)
-        if args.megabytes:
-            review_large(page, Path(folder) / "large", args.megabytes)
+        if args.session or args.megabytes:
+            session = args.session or write_session(Path(folder) / "large.jsonl", args.megabytes)
+            review(page, Path(folder) / "home", session)
 
 
 if __name__ == "__main__":
