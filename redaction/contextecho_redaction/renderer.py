@@ -75,7 +75,7 @@ class Renderer:
         chunks = self._chunks(copy, lines)
 
         def audited(*, suspects: bool) -> tuple[Audit, tuple[Removed, ...]]:
-            job = Inspect(agent, copy.knowledge, suspects)
+            job = Inspect(agent, copy.knowledge, suspects, only_talk=options.scope is Scope.PROSE)
             if (audit := run_audit(Source(Lines(out)), job, progress, pool, *chunks)).report.passed:
                 return audit, ()
             more = _redact_again(out, options, progress, pool)

@@ -207,3 +207,16 @@ def test_a_call_and_its_result_still_pair(tmp_path):
 def test_the_tags_that_frame_a_summary_stay(sent):
     said = "<state_snapshot>\n  <overall_goal>\nMend the parser.\n  </overall_goal>\n</state_snapshot>"
     assert sent(prompt("Go on."), reply(said))[1] == said
+
+
+@pytest.mark.parametrize(
+    ("folder", "said", "gone"),
+    [
+        ("tender_board_full", "The tender-board-worker is healthy again.", "tender"),
+        ("vendor-coupon-shop", "I renamed every VCS in the docs.", "VCS"),
+        ("zorbix-wecker", "Das ist eine harte Regel im Wecker, und der Wecker hält sie ein.", "Wecker"),
+    ],
+)
+def test_a_part_of_the_projects_name_goes_wherever_it_stands(sent, folder, said, gone):
+    assert gone not in sent(prompt("Go on.", cwd=f"/home/ivarga/code/{folder}"), reply(said))[1]
+    assert gone in sent(prompt("Go on.", cwd="/home/ivarga/code/tavolino"), reply(said))[1]

@@ -94,8 +94,8 @@ class Audit:
 class Inspect:
     """The job for one chunk, with what the rules have found in its texts so far."""
 
-    def __init__(self, agent: Adapter, knowledge: Knowledge, suspects: bool) -> None:
-        self.agent = agent
+    def __init__(self, agent: Adapter, knowledge: Knowledge, suspects: bool, *, only_talk: bool = False) -> None:
+        self.agent, self.only_talk = agent, only_talk
         self.knowledge = knowledge
         self.suspects = suspects
         self.from_hosts = frozenset(text for text, (reason, _) in knowledge.questions.items() if reason == IN_A_HOST)
@@ -214,13 +214,14 @@ def audit_file(
 
 def suspected_in(lines: list[bytes], agent: Adapter, knowledge: Knowledge) -> list[Doubt]:
     """In redacted records that are held in memory."""
-    found = _merged(map(Inspect(agent, knowledge, True), _afresh(lines)))
-    return _suspected(found, knowledge, lambda census: map(census, batched(lines)))
+    found = _merged(map(job := Inspect(agent, knowledge, True), _afresh(lines)))
+    return _suspected(found, job, lambda census: map(census, batched(lines)))
 
 
-def _suspected(found: _Found, knowledge: Knowledge, read: Callable[[Census], Iterable[Any]]) -> list[Doubt]:
-    questions = found.candidates.questions(knowledge, found.public)
-    return doubted(questions, merged(read(Census(questions))), knowledge) if questions else []
+def _suspected(found: _Found, job: Inspect, read: Callable[[Census], Iterable[Any]]) -> list[Doubt]:
+    if not (questions := found.candidates.questions(job.knowledge, found.public)):
+        return []
+    return doubted(questions, merged(read(Census(questions))), job.knowledge, only_talk=job.only_talk)
 
 
 def audit_texts(texts: Iterable[str], knowledge: Knowledge | None = None) -> AuditedTexts:
@@ -245,9 +246,7 @@ def run_audit(
     tasks = zip(chunks_of(lines, "Auditing", progress, counts), chain(scans, repeat(())), strict=False)
     if not (found := _merged(pool.map(job, tasks))).lines:
         raise BadInput(f"{path} is empty.", "Name a session's .jsonl file.")
-    suspected = (
-        _suspected(found, job.knowledge, lambda census: pool.map(census, batched(source.lines))) if job.suspects else []
-    )
+    suspected = _suspected(found, job, lambda census: pool.map(census, batched(source.lines))) if job.suspects else []
     if not isinstance(lines, Lines) or lines.packed:  # an archive's header, say, was never judged
         return Audit(_report(found, job, path, _digest(source), lines.size), suspected, found.linked)
     return Audit(_proven(_report(found, job, path, read.hexdigest(), lines.size), job), suspected, found.linked)

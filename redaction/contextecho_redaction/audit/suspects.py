@@ -189,8 +189,13 @@ def _capitalised(text: str) -> Iterator[re.Match[str]]:
         yield rest or found
 
 
-def doubted(questions: Mapping[str, Candidate], usage: Mapping[str, Mentions], knowledge: Knowledge) -> list[Doubt]:
-    """Only what is in the file, and no name that the session uses as a library."""
+def doubted(
+    questions: Mapping[str, Candidate], usage: Mapping[str, Mentions], knowledge: Knowledge, *, only_talk: bool
+) -> list[Doubt]:
+    """Only what is in the file, and no name that the session uses as a library.
+
+    With `only_talk` there is no code to harm, so a part of the donor's own names goes wherever it stands.
+    """
     found: list[Doubt] = []
     a_directory = sum(one.reason == IN_A_HOST for one in questions.values()) > _SITES  # there, each has its title
     for text, (weight, reason, check, _, after) in questions.items():
@@ -199,7 +204,10 @@ def doubted(questions: Mapping[str, Candidate], usage: Mapping[str, Mentions], k
             continue
         if reason == IN_A_HOST and (used.in_an_identifier or (used.named > a_directory and not is_known(text))):
             weight, own = LIKELY, True
-        if weight + min(2, math.log10(used.whole or 1) / 1.5) >= LIKELY:
+        if only_talk and own and not check and not is_common(text) and (text.isupper() or not is_public(text)):
+            forms = [*as_doubted(text, everyday=Where.WORD, own=True)]
+            found.append((Suspect(text, reason, used.count, tuple(used.lines), check), weight, forms))
+        elif weight + min(2, math.log10(used.whole or 1) / 1.5) >= LIKELY:
             everyday = all(is_ordinary(word) or knowledge.is_foreign(word) for word in name_words(text))
             everyday = everyday and not (own and len(text) == 2 and not is_small_word(text) and not is_public(text))
             forms = [Form(lead + text, Where.ANYWHERE, len(lead)) for lead in sorted(after)] * bool(check)

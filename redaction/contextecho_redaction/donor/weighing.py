@@ -184,8 +184,8 @@ def _stems(findings: Sequence[Span], knowledge: Knowledge, ties: Ties) -> Iterat
                 yield spaced, f"part of your {whose} name", 6
             if kind is Kind.HOME:
                 yield from ((part, "part of your login name", 7) for part in _names_in_a_handle(name))
-            elif len(initials := "".join(word[0] for word in words)) > 2 and _is_coined(initials):
-                yield initials.upper(), f"the initials of your {whose} name", 6
+            elif len(initials := "".join(word[0] for word in words)) > 2 and initials.isalpha():
+                yield initials.upper(), f"the initials of your {whose} name", 6 if _is_coined(initials) else 2
     for name in knowledge.values(Kind.DONOR):
         yield from ((word, "part of your name", 8) for word in name.split() if len(word) > 2)
     domains = [finding.value.rpartition("@")[2] for finding in findings if finding.kind is Kind.EMAIL]
@@ -220,7 +220,9 @@ def _is_coined(word: str) -> bool:
 
 
 def _names_in_a_handle(handle: str) -> list[str]:
-    """A given name and a surname, run together."""
+    """A name before a number, or a given name and a surname, run together."""
+    if (bare := handle.rstrip("0123456789")) != handle and len(bare) > 3 and not is_ordinary(bare):
+        return [bare, *_names_in_a_handle(bare)]
     cuts = (cut for cut in range(len(handle) - 4, 3, -1) if handle.isalpha() and is_given_name(handle[:cut]))
     return next(([handle[:cut].title(), handle[cut:].title()] for cut in cuts if not is_common(handle[cut:])), [])
 

@@ -133,11 +133,15 @@ RULES = (
     Rule(
         "folder-in-the-own-home",
         Kind.PROJECT,
-        r"(?:(?<![\w'\"/.~-])~|\$HOME|\$\{HOME\}|%USERPROFILE%)(?=[/\\]\w)",  # in quotes, ~ is a bundler's alias
+        r"(?:(?<![\w'\"/.~-])~|\$HOME|\$\{HOME\}|%USERPROFILE%)(?=[/\\]\w)(?!\\[a-z]+[{\[])",  # in quotes, ~ is a bundler's alias
         trigger=r"(?:~|\$HOME|HOME\}|%USERPROFILE%)[/\\]\w",
         refine=lambda match: _project_after(match, match.end()),
         must_catch=("cd ~/code/«brindlewick»", "$HOME/«brindlewick»/bin"),
-        must_keep=("~/miniconda3/bin ~/.config/zorb ~/Downloads/zorb.pdf", "import x from '~/zorbclient/x'"),
+        must_keep=(
+            "~/miniconda3/bin ~/.config/zorb ~/Downloads/zorb.pdf",
+            "import x from '~/zorbclient/x'",
+            r"Fig. ~\citep{a}",
+        ),
     ),
     Rule(
         "dashed-home",
