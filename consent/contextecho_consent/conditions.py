@@ -12,6 +12,10 @@ CONDITIONS = (
     "Three files are sent: the redacted session, a manifest that describes it, and this consent. A relay may also be "
     "sent a random secret, by which you can withdraw. The manifest and this consent hold no device id, file path or "
     "project name.",
+    "A relay that counts contributors is also sent a random key, which this machine makes for that relay alone. It "
+    "tells the relay and its maintainers that your donations there, earlier and anonymous ones included, are one "
+    "person's, so that your points add up. Your points are published. The key is not, and nor is which anonymous "
+    "sessions are yours, although in a very small collection that can be guessed.",
     "The scope decides what the session holds. With prose it is the talk: code, paths and the content of tool calls "
     "are replaced, apart from well-known names. With outline, conversation or everything it also holds your code and "
     "the paths inside your project. Code which is public elsewhere can identify its author, even in an anonymous "

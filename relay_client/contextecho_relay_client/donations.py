@@ -18,6 +18,7 @@ from contextecho_relay_client.address import checked_address
 from contextecho_relay_client.errors import RelayUnreachable
 from contextecho_relay_client.outcome import as_owner, refresh, tries_like, with_outcome
 from contextecho_relay_client.ownership import WITHDRAWAL_NOTE, Answer, spread_anonymity, withdraw
+from contextecho_relay_client.points import ask_for_points, points_may_have_changed
 from contextecho_relay_client.receipt import (
     Receipt,
     copies_of_session,
@@ -31,6 +32,7 @@ from contextecho_relay_client.transport import Relay
 from contextecho_relay_client.upload import submit
 from contextecho_relay_client.waiting import Waiting
 from contextecho_schemas import BadInput, DonateError, Identity, Progress
+from contextecho_schemas.errors import explain_os_error
 from contextecho_schemas.files import same_file, sha256_of
 from contextecho_schemas.protocol import SUBMISSION_ID
 from contextecho_schemas.text import counted, with_and
@@ -177,16 +179,25 @@ def check(receipt: Receipt) -> Receipt:
 
 
 def refresh_all(found: Iterable[Receipt], failed: Callable[[DonateError], None]) -> None:
-    """Ask about each. A relay that does not answer is asked once."""
-    unreachable = set()
+    """Ask about each, and then each relay about the donor's points. A relay that does not answer is asked once."""
+    unreachable, answered = set(), {}
     for receipt in found:
         try:
             if receipt.destination not in unreachable:
                 check(receipt)
+                if receipt.owned and receipt.is_open:
+                    answered[receipt.destination] = receipt
         except DonateError as error:
             failed(error)
             if isinstance(error, RelayUnreachable):
                 unreachable.add(receipt.destination)
+    for receipt in (receipt for destination, receipt in answered.items() if destination not in unreachable):
+        try:
+            ask_for_points(receipt.destination, receipt.state_folder)
+        except DonateError as error:
+            failed(error)
+        except OSError as error:
+            failed(explain_os_error(error))
 
 
 def other_copies(receipt: Receipt) -> list[Receipt]:
@@ -239,19 +250,22 @@ def withdraw_donation(receipt: Receipt, *, whole: bool = True) -> tuple[Answer, 
     """
     before, told = copies_of_session(receipt), []
     failed: dict[str, DonateError] = {}
-    answer = None
+    answer, changed = None, set()
     for copy in _oldest_first(receipt) if whole else [receipt]:
         try:
             answered = withdraw(copy)
         except DonateError as error:
             failed[copy.handle] = error
             continue
+        changed |= {copy.destination} if answered.done and copy.owned and copy.is_open else set()
         if copy is receipt:
             answer = answered
         else:
             told.append(f"{answered.receipt.handle}: {answered.receipt.meaning}")
     for old in (receipt, *before):
         _delete_sent_copy(old)
+    for destination in changed:
+        points_may_have_changed(destination, receipt.state_folder)
     if failed or not answer:
         first = next(iter(failed.values()))
         raise type(first)(first.cause, f"Still to be withdrawn: {with_and([*failed])}. Try again later.")

@@ -35,6 +35,7 @@ _HEADERS = {
     "Cache-Control": "no-store",  # the address may come from the request, and must not be kept for another visitor
 }
 _SAFE_IN_QUOTES = re.compile(r"[ -&(-~]*")  # printable ASCII but the single quote, which is all that both shells heed
+_COLLECTION = "<!-- A relay shows its collection and leaderboard here. -->"
 _NO_SOURCE = (
     "<b>This line cannot install the program yet.</b> Whoever runs this relay must start it with "
     "<code>--install-spec</code> and the project's git URL. If you have that URL or a clone, set "
@@ -65,8 +66,11 @@ class Handout:
     headers: dict[str, str]
 
 
-def handout(name: str, relay_url: str, install_spec: str, operator: str = "") -> Handout:
-    """One of `HANDOUTS`. Raises `BadInput` for an address or a source that could not safely stand in a script."""
+def handout(name: str, relay_url: str, install_spec: str, operator: str = "", collection: str = "") -> Handout:
+    """One of `HANDOUTS`. Raises `BadInput` for an address or a source that could not safely stand in a script.
+
+    `collection` is the HTML of the donor page's section on what has been given so far.
+    """
     address = checked_address(re.sub("^http:", "https:", relay_url))  # donors can use plain HTTP only on loopback
     if is_loopback(address):
         address = checked_address(relay_url)
@@ -77,7 +81,7 @@ def handout(name: str, relay_url: str, install_spec: str, operator: str = "") ->
     if folder == "scripts":
         text = _fill_line(_fill_line(text, "spec", install_spec), "relay", address)
     elif name == "index.html":
-        text = _fill_page(text, address, install_spec, operator)
+        text = _fill_page(text, address, install_spec, operator).replace(_COLLECTION, collection)
     elif name in _POLICIES:
         text = _policy_page(text)
     return Handout(text.encode(), f"{media_type}; charset=utf-8", dict(_HEADERS))

@@ -19,6 +19,7 @@ from contextecho_relay_client.outcome import (
     with_outcome,
     withdrawn,
 )
+from contextecho_relay_client.points import points_may_have_changed
 from contextecho_relay_client.receipt import Receipt, open_copies
 from contextecho_relay_client.states import DONOR, WITHDRAWAL_REQUESTED, WITHDRAWN
 from contextecho_relay_client.transport import Relay
@@ -95,6 +96,8 @@ def change_credit(receipt: Receipt, identity: Identity, anonymous: bool) -> Answ
     if identity != Identity():
         Store(receipt.state_folder).remember_details(asked.identity)
     others = spread_anonymity(answer.receipt) if anonymous else []
+    if answer.done:
+        points_may_have_changed(receipt.destination, receipt.state_folder)
     return replace(answer, message=" ".join([answer.message, *others]))
 
 

@@ -21,6 +21,7 @@ from contextecho_consent.stored import parse_json, read_typed
 from contextecho_discovery import Session
 from contextecho_relay_client import states
 from contextecho_relay_client.address import checked_address
+from contextecho_relay_client.contributor import Contributor, ContributorFile
 from contextecho_relay_client.states import REJECTED, UNCONFIRMED, WITHDRAWAL_REQUESTED, WITHDRAWN
 from contextecho_schemas import BadInput, DonateError, Identity, Scope
 from contextecho_schemas.errors import explain_os_error
@@ -169,6 +170,13 @@ class Receipt:
         return bool(self.secret)
 
     @property
+    def contributor(self) -> Contributor | None:
+        """What this machine knows of the donor at this receipt's relay."""
+        with suppress(BadInput):  # an address that was edited into nonsense must not hide the donation
+            return ContributorFile(self.destination, self.state_folder).known() if self.owned else None
+        return None
+
+    @property
     def can_change(self) -> bool:
         """Whether asking might bring news. A relay without ownership can only say whether it arrived."""
         return self.is_open and (self.owned or self.in_doubt or bool(self.hub_repo))
@@ -203,9 +211,11 @@ class Receipt:
         return receipts_dir(self.state_folder) / f"{self.handle}.{place}.json"
 
     def as_json(self) -> dict[str, Any]:
-        """For showing: it never holds the secret."""
+        """For showing: it never holds the secret or the contributor key."""
         shown = {key: value for key, value in self._stored().items() if key not in _NOT_SHOWN}
         shown["submission_id"] = self.submission_id or self.handle
+        known = self.contributor
+        shown["points"] = asdict(known.points) | {"as_of_utc": known.points_utc} if known and known.points else None
         return shown | {"handle": self.handle, "owned": self.owned, "meaning": self.meaning, "receipt": str(self.path)}
 
     def save(self) -> Receipt:

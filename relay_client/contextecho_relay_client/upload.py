@@ -18,6 +18,7 @@ from contextecho_relay_client.multipart import Upload
 from contextecho_relay_client.older_relay import check_for_older_relay
 from contextecho_relay_client.outcome import confirmed, held_by, refresh, submission_id_in
 from contextecho_relay_client.ownership import ask_for_reset
+from contextecho_relay_client.points import key_for_upload, note_points, takes_a_key
 from contextecho_relay_client.receipt import Receipt, find_receipt, open_copies, outgrown, receipts
 from contextecho_relay_client.states import ACCEPTED, REJECTED, SUPERSEDED
 from contextecho_relay_client.transport import Relay, Reply
@@ -60,6 +61,7 @@ class _Sending:
         self._relay, self._asking = Relay(address, self._waiting.report), f"Asking {address}"
         self._attempt = Receipt.before_sending(bundle, address, state_folder=state_folder)
         self._left = 0  # the times that the whole body has gone
+        self._key = ""  # the donor's contributor key, once the relay has said that it takes one
 
     def run(self, replaces: Receipt | None) -> Receipt:
         owning = self._waiting.until(self._asking, self._check_relay)
@@ -92,6 +94,8 @@ class _Sending:
         extensions = mapping(health.body.get("extensions"))
         if extensions.get("ownership") and not extensions.get("prose"):
             check_for_older_relay(self._session, self._relay.address)
+        if extensions.get("ownership") and takes_a_key(health):
+            self._key = key_for_upload(self._relay, self._attempt.state_folder)
         return bool(extensions.get("ownership"))
 
     def _copies(self) -> list[Receipt]:
@@ -172,7 +176,7 @@ class _Sending:
     def _body(self, attempt: Receipt) -> Upload:
         parts = {name: text.encode() for name, text in self._bundle.texts.items()}
         if attempt.secret:
-            parts[OWNERSHIP_PART] = json.dumps(_proof(attempt)).encode()
+            parts[OWNERSHIP_PART] = json.dumps(_proof(attempt, self._key)).encode()
 
         def sent(done: int, total: int) -> None:
             with self._waiting.lock:  # so that a cancelled upload has either been counted or is never finished
@@ -190,7 +194,10 @@ class _Sending:
         if not (submission_id := submission_id_in(reply)):
             raise RelayUnreachable(f"{self._relay.address} answered without a submission id.", MAY_HAVE_ARRIVED)
         owned = attempt.owned and reply.body.get("owned")
-        return confirmed(attempt, submission_id, reply if owned else None, reply_lost=False)
+        receipt = confirmed(attempt, submission_id, reply if owned else None, reply_lost=False)
+        if self._key:
+            note_points(attempt.destination, self._key, reply, attempt.state_folder)
+        return receipt
 
     def _after_duplicate(self, reply: Reply, attempt: Receipt, retried: bool) -> Receipt:
         """A duplicate of our own earlier try is that donation. Any other is refused."""
@@ -226,7 +233,7 @@ def _says_no(reply: Reply) -> bool:
     return reply.status >= 300 and reply.status not in _GATEWAY_ERRORS and not reply.body.get("received")
 
 
-def _proof(attempt: Receipt) -> dict[str, Any]:
+def _proof(attempt: Receipt, key: str) -> dict[str, Any]:
     """A secret stands for one donation. Those of the session's earlier copies prove that they are the same donor's."""
     hashes = {attempt.source_session_id, attempt.conversation_fingerprint}
     related = receipts(
@@ -240,5 +247,5 @@ def _proof(attempt: Receipt) -> dict[str, Any]:
         and known.secret not in ("", attempt.secret)
         and known.lineage.items() & attempt.lineage.items()
     )
-    more = {"replaces": attempt.submission_id, "follows": list(earlier)[:MAX_FOLLOWED]}
+    more = {"replaces": attempt.submission_id, "follows": list(earlier)[:MAX_FOLLOWED], "contributor": key}
     return {"version": OWNERSHIP_VERSION, "secret": attempt.secret, "once": True} | {k: v for k, v in more.items() if v}

@@ -6,6 +6,7 @@ import ipaddress
 import re
 import time
 from collections.abc import Mapping
+from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
 from urllib.parse import urlsplit
 
@@ -14,10 +15,36 @@ OWNERSHIP_PART = "ownership.json"
 OWNERSHIP_VERSION = 1
 LINEAGE_VERSION = 1
 PROSE_VERSION = 1
+CONTRIBUTOR_VERSION = 1
+MAX_ITEMS = 200  # of a list in a request; a relay drops the rest
 MAX_FOLLOWED = 20  # secrets of earlier copies that one upload may name
 ABSENT = "absent"  # the status of a secret with which nothing has arrived
 DUPLICATE = "duplicate redacted session artifact"  # wizards recognise these two texts
 LOW_GROWTH = "same source session changed too little"
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One of a donor's rows in the list of contributors."""
+
+    name: str  # empty for the anonymous one
+    accepted: int
+    waiting: int  # the points that it would gain if all that waits for review were accepted now
+
+
+@dataclass(frozen=True)
+class Points:
+    """What a relay tells the holder of a contributor key."""
+
+    co_author_points: int
+    accepted_donations: int
+    waiting_donations: int
+    entries: tuple[Entry, ...]
+
+
+def is_secret(value: object) -> bool:
+    """Whether it has the form of a donation's secret, which is also that of a contributor key."""
+    return isinstance(value, str) and bool(re.fullmatch("[0-9a-f]{64}", value))
 
 
 def is_loopback(address: str) -> bool:

@@ -146,7 +146,9 @@ class OlderLine(Line):
         if path.startswith("/api/donation/") and "submission_id" not in json.loads(body):
             return 400, {"detail": "submission_id is not a submission id."}
         status, reply = super().answer(method, path, headers, body.replace(b'"once": true', b'"once":false'))
-        return status, {key: value for key, value in json.loads(reply).items() if key not in self.LATER}
+        body = {key: value for key, value in json.loads(reply).items() if key not in self.LATER}
+        body.get("extensions", {}).pop("contributor", None)
+        return status, body
 
 
 def lose_the_upload(line, arrives=True):

@@ -48,7 +48,8 @@ def test_a_donor_is_told_before_sending_that_an_older_relay_would_misread_a_stan
 def test_our_relay_also_gets_a_secret_that_is_new_for_each_donation_and_never_shown(tmp_path, relay):
     first, second = (submit(make_bundle(tmp_path / f"b{day}", day=day), relay.url) for day in (1, 2))
     parts = parts_of(*relay.line.requests[-1][1:])
-    assert json.loads(parts.pop("ownership.json")) == {"version": 1, "secret": second.secret, "once": True}
+    proof = {"version": 1, "secret": second.secret, "once": True, "contributor": second.contributor.key}
+    assert json.loads(parts.pop("ownership.json")) == proof
     assert len(parts) == 3 and first.secret != second.secret
     assert first.secret not in json.dumps(first.as_json()) + repr(first)
     assert os.name == "nt" or first.path.stat().st_mode & 0o077 == 0

@@ -34,7 +34,7 @@ def test_two_donors_from_their_sessions_to_a_public_dataset(relay, maintainer, t
     assert (maintainer.intake(), maintainer.export("--url", "https://example.org/sessions")) == (0, 0)
 
     [row] = read_jsonl(maintainer.out / "data/donations/ledger.jsonl")
-    assert (faults("ledger", row), row["public_credit"]) == ([], f"Anonymous donor {ids[0][-8:]}")
+    assert (faults("ledger", row), row["public_credit"]) == ([], "Anonymous donor")
     assert list(maintainer.out.glob("data/sessions/*")) == [maintainer.out / row["session_path"]]
     private = [word for who in (QUINN, MARA) for word in (*who["name"].split(), who["email"], who["institute"])]
     assert traces(maintainer.out, *private, ids[1]) == []
@@ -123,10 +123,10 @@ def test_a_name_chosen_to_damage_other_sessions_does_not(relay, maintainer):
 
 def test_one_person_may_give_by_name_and_anonymously(relay, maintainer):
     relay.donate(bundle("one", anonymous=False))
-    hidden = relay.donate(bundle("two"))
+    relay.donate(bundle("two"))
     assert (maintainer.intake(), maintainer.export()) == (0, 0)
     credits = [row["public_credit"] for row in read_jsonl(maintainer.out / "data/donations/ledger.jsonl")]
-    assert credits == [QUINN["name"], f"Anonymous donor {hidden[-8:]}"]
+    assert credits == [QUINN["name"], "Anonymous donor"]
 
 
 def test_a_donors_text_stays_text(relay, maintainer):
@@ -185,14 +185,14 @@ def test_the_scope_and_the_publisher_are_described(relay, maintainer, capsys):
 
 
 def test_a_person_is_ranked_once_and_a_label_is_nobodys_name(relay, maintainer):
-    hidden = relay.donate(bundle(donor=MARA))
+    relay.donate(bundle(donor=MARA))
     retyped = [{}, {"institute": ""}, {"institute": "TP", "email": QUINN["email"].upper()}, {"email": ""}]
-    others = [{"email": "another@tidewater-labs.io", "institute": ""}, {"name": f"anonymous  Donor {hidden[-8:]}"}]
+    others = [{"email": "another@tidewater-labs.io", "institute": ""}, {"name": "anonymous  Donor 1"}]
     for number, typed in enumerate([*retyped, *others]):
-        last = relay.donate(bundle(f"topic {number}", donor=QUINN | typed, anonymous=False, donor_device_id=""))
+        relay.donate(bundle(f"topic {number}", donor=QUINN | typed, anonymous=False, donor_device_id=""))
     assert (maintainer.intake(), maintainer.export()) == (0, 0)
-    ranked = re.findall(r"(?m)^\| \d+ \| (.*?) \| \d+ \| (\d+) \|", (maintainer.out / "CONTRIBUTORS.md").read_text())
-    labels = [(f"Anonymous donor {name[-8:]}", "1") for name in (hidden, last)]
+    ranked = re.findall(r"(?m)^\| \d+ \| (.*?) \| \d+ \| (\d*) \|", (maintainer.out / "CONTRIBUTORS.md").read_text())
+    labels = [("Anonymous donor 1", ""), ("Anonymous donor 2", "")]
     assert sorted(ranked) == sorted([(QUINN["name"], "4"), (QUINN["name"], "1"), *labels])
 
 

@@ -128,7 +128,7 @@ def test_only_proven_or_approved_credit_changes_count(relay, maintainer):
     assert standings(maintainer) == [("Q. V.", 4)]
     ok(relay.owner("credit", mine, SECRET, public_anonymous=True))
     maintainer.intake()
-    assert standings(maintainer) == [(f"Anonymous donor {mine[-8:]}", 4)]
+    assert standings(maintainer) == [("Anonymous donor 1", 4)]
 
 
 def test_points_merging_and_other_contributions(relay, maintainer):
@@ -148,8 +148,8 @@ def test_points_merging_and_other_contributions(relay, maintainer):
     (maintainer.release / "contributor_groups.json").write_text(json.dumps({"groups": groups}))
     assert maintainer.intake() == 0
     *known, (shy, one) = standings(maintainer)
-    assert known == [(QUINN["name"], 9), ("Ode Farrow", 7), ("Fjellby team", 4), (f"Anonymous donor {hidden[-8:]}", 2)]
-    assert re.fullmatch("Anonymous donor [0-9a-f]{8}", shy) and one == 1
+    assert known == [(QUINN["name"], 9), ("Ode Farrow", 7), ("Fjellby team", 4), ("Anonymous donor 1", 2)]
+    assert (shy, one) == ("Anonymous donor 2", 1)
     assert (maintainer.release / "CONTRIBUTORS.md").read_text("utf-8").count("| yes |") == 2
     assert "| 4 | 109 | 0 | 218 | 5 | 2 |" in (maintainer.release / "DATASET_CARD.md").read_text("utf-8")
 
@@ -163,7 +163,7 @@ def test_points_merging_and_other_contributions(relay, maintainer):
             "Contribution 1",
         ),
         ("contributor_groups.json", "{", "not understood"),
-        ("data/donations/ledger.jsonl", '{"format_version": 4}', "newer release"),
+        ("data/donations/ledger.jsonl", '{"format_version": 99}', "newer release"),
         ("data/donations/ledger.jsonl", '{"submission_id": "../x"}', "Line 1"),
         ("release.json", '{"format_version": 2}', "newer release"),
     ],

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from contextecho_donate.commands.shared.console import Json, interactive, say, show, show_json
-from contextecho_donate.commands.shared.donation_summary import show_receipt
+from contextecho_donate.commands.shared.donation_summary import show_points, show_receipt
 from contextecho_donate.commands.shared.redaction_options import given_identity
 from contextecho_relay_client import change_credit, find_receipt, receipts, withdraw_donation
 from contextecho_relay_client.donations import other_copies, refresh_all, withdrawal_note
@@ -40,8 +40,9 @@ def status(
         show("No donation has been made from this machine.")
     else:
         for receipt in found:
-            show_receipt(receipt)
+            show_receipt(receipt, with_points=False)
             show()
+        show_points(found)
     for error in errors:
         say(f"Not up to date: {error}")
     if errors:

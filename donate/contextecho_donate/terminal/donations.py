@@ -15,7 +15,13 @@ from contextecho_donate.terminal.dialogs import CreditDialog, Dialog
 from contextecho_donate.terminal.parts import MUTED, Buttons, Choices, Form, Page, Text, Tick, facts
 from contextecho_donate.views import wording
 from contextecho_donate.views.donation import Donation
+from contextecho_donate.views.points import PointsView
 from contextecho_schemas import Identity
+
+
+def points_lines(points: PointsView | None) -> str:
+    """For `facts`."""
+    return f"\n{'':10}".join(points.sentences if points else ())
 
 
 class DonationsPage(Page):
@@ -32,6 +38,7 @@ class DonationsPage(Page):
     def compose(self) -> ComposeResult:
         yield Text("My donations", "heading")
         yield Text(wording.DONATIONS, "muted")
+        yield Text(id="points", classes="gap")
         yield Choices().add_class("gap", "one-line")
         yield Text(id="details")
 
@@ -61,6 +68,8 @@ class DonationsPage(Page):
             History=f"\n{'':10}".join(d.history[-4:]),
         )
         self.query_one("#details", Text).say(details or wording.NO_DONATIONS)
+        points = d and d.points
+        self.query_one("#points", Text).say(f"{points.in_words} (As of {points.as_of}.)" if points else "")
         self.refresh_bindings()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:

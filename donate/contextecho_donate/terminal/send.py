@@ -8,6 +8,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.content import Content
 
+from contextecho_donate.terminal.donations import points_lines
 from contextecho_donate.terminal.parts import Buttons, Form, RunPage, Text, Working, facts
 from contextecho_donate.wizard.steps import Step
 from contextecho_donate.wizard.wizard import WizardView
@@ -42,7 +43,7 @@ class SendPage(RunPage):
         told: str | Content = outcome.saved_in and f"The files are in\n{outcome.saved_in}"
         if receipt := outcome.receipt:
             where = {"Sent to": receipt.destination, "Session": receipt.session, "Credit": receipt.credit}
-            told = facts(Donation=receipt.id, **where, Status=receipt.meaning)
+            told = facts(Donation=receipt.id, **where, Status=receipt.meaning, Points=points_lines(receipt.points))
         self.query_one("#outcome", Text).say(told)
         self.query_one("#note", Text).say(f"{outcome.remarks}\n\n{outcome.note}\n{outcome.submit_command}".strip())
         doubt = outcome.doubt

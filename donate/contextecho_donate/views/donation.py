@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from contextecho_donate.views.points import PointsView, points_view
 from contextecho_relay_client import Receipt
 from contextecho_relay_client.donations import is_outdated, standing
 from contextecho_relay_client.receipt import when
@@ -30,6 +31,7 @@ class Donation:
     history: tuple[str, ...]
     warning: str
     in_doubt: bool
+    points: PointsView | None  # the donor's, at this donation's relay
 
 
 def donation_of(receipt: Receipt) -> Donation:
@@ -52,4 +54,5 @@ def donation_of(receipt: Receipt) -> Donation:
         history=tuple(f"{when(event.utc)}  {one_line(event.what, 250)}" for event in receipt.history),
         warning=_OUTDATED if is_outdated(receipt) else "",
         in_doubt=receipt.in_doubt,
+        points=points_view(receipt),
     )

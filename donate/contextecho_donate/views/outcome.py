@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from contextecho_donate.core.delivery import Delivery, Stage
 from contextecho_donate.core.job import Job
 from contextecho_donate.views import review, wording
 from contextecho_donate.views.donation import Donation, donation_of
+from contextecho_donate.views.points import points_view
 from contextecho_relay_client import Receipt
 from contextecho_relay_client.states import NOT_RECEIVED
 from contextecho_schemas.text import printable, shell_word
@@ -51,6 +53,12 @@ def outcome_view(delivery: Delivery, status: Status, *, practice: bool) -> Outco
         replaceable=delivery.in_the_way,
         can=("back", *["save"] * bool(delivery.relay), "replace" if delivery.in_the_way else "retry"),
     )
+
+
+def after_sending(deliveries: Iterable[Delivery]) -> str:
+    """For a list of receipts, which shows the donor's points once."""
+    points = next(filter(None, (points_view(receipt) for one in deliveries if (receipt := one.receipt))), None)
+    return f"{points.in_words} {wording.AFTER_SENDING}" if points else wording.AFTER_SENDING
 
 
 def under_way(relay: str) -> str:

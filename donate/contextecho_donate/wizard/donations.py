@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -18,6 +19,7 @@ from contextecho_relay_client.donations import (
     standing,
     withdrawal_note,
 )
+from contextecho_relay_client.points import ask_for_points
 from contextecho_schemas import Blocked, DonateError, Identity
 from contextecho_schemas.text import printable
 
@@ -39,7 +41,11 @@ class Donations:
     def check_outcome(self, submission_id: str) -> str:
         """The session's other copies are asked about too, as what happens to one can move them."""
         receipt = check(self._receipt(submission_id))
-        refresh_all((other for other in other_copies(receipt) if other.destination == receipt.destination), _ignore)
+        others = [other for other in other_copies(receipt) if other.destination == receipt.destination]
+        refresh_all(others, _ignore)
+        if receipt.owned and not others:  # otherwise that has asked
+            with suppress(DonateError, OSError):  # the points show when they were last known
+                ask_for_points(receipt.destination, self._state_folder)
         return printable(standing(receipt))
 
     def check_all(self) -> str:

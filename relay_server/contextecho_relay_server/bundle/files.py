@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -57,6 +57,14 @@ class DonorCredit:
     @property
     def identity(self) -> Identity:
         return Identity(meaningful(self.name), meaningful(self.email), meaningful(self.institute))
+
+    @property
+    def public_name(self) -> str:
+        return "" if self.anonymous else self.name
+
+    def as_listed(self) -> DonorCredit:
+        """One who asks for credit and gives no real name is anonymous."""
+        return replace(self, anonymous=self.anonymous or not self.identity.name)
 
     def as_fields(self) -> dict[str, Any]:
         return {

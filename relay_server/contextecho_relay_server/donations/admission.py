@@ -32,6 +32,7 @@ def admit(store: Store, folder: Path, inspection: Inspection, proof: Ownership, 
         for twin in [old] if old else duplicates:
             if proof.proves(twin) and twin.bundle_digest == measured.bundle_digest:
                 twin.uploaded_utc = twin.uploaded_utc and max(twin.uploaded_utc, began)
+                twin.count_for(proof.contributor_hash)
                 return twin.id, True
         if old and began < old.uploaded_utc:
             raise Refused(409, "A later try of this upload has arrived, and is kept.", submission_id=old.id)
@@ -59,7 +60,7 @@ def _as_row(measured: Measured, proof: Ownership, began: str, old: Submission | 
     if old:
         row.id, row.submitted_utc, row.source_session_id = old.id, old.submitted_utc, old.source_session_id
     row.take_bundle(measured)
-    row.secret_hash = proof.secret_hash
+    row.secret_hash, row.contributor_hash = proof.secret_hash, proof.contributor_hash
     row.follows = proof.followed_hashes(old.follows if old else "")
     return row
 
@@ -101,6 +102,7 @@ def _take(store: Store, folder: Path, inspection: Inspection, lineage: Lineage, 
         row.id = _new_id(store, session)
     row.audit, row.indexed, row.approved_sha256, row.reach, row.retired = inspection.audit, True, "", reach, False
     row.move_to(Status.HELD if objection else Status.PENDING, objection)
+    row.count_for(new.contributor_hash)
     store.hand_over(row, folder)
     session.add(row)
     event = "replaced" if old else "submitted"

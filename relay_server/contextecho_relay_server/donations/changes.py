@@ -51,6 +51,7 @@ def withdraw(session: Session, row: Submission, by: Literal["donor", "maintainer
     row.objected_session = session_hashes(row) if row.objection else ""
     row.sha256 = row.received_sha256 = row.approved_sha256 = row.promoted_sha256 = row.bundle_digest = ""
     row.source_session_id = row.conversation_fingerprint = row.fingerprint_version = row.device_id = row.follows = ""
+    row.contributor_hash = ""
     row.size = row.records = row.turns = row.claimed_turns = row.compactions = row.reach = 0
     row.description, row.audit, row.quick_check, row.credit_fields = {}, {}, {}, {}
     row.move_to(Status.WITHDRAWN, reason)

@@ -115,6 +115,17 @@ def session_hashes(version: SessionVersion) -> str:
     return " ".join(hashlib.sha256(one.encode()).hexdigest()[:32] for one in ids)
 
 
+def furthest_of_each_session(own: Iterable[Submission]) -> list[Submission]:
+    """Of one donor's submissions, those that would stand if all passed review."""
+    seen: set[str] = set()
+    furthest = []
+    for row in sorted(own, key=_rank, reverse=True):
+        if seen.isdisjoint(hashes := session_hashes(row).split()):
+            furthest.append(row)
+        seen.update(hashes)
+    return furthest
+
+
 def hold_after(objection: Objection | None) -> str:
     """The reason that the maintainer and the donor are given."""
     did = "rejected or scrubbed" if objection is Objection.OVERWRITTEN else objection and objection.value

@@ -1,10 +1,12 @@
-"""The secret by which a donor proves a donation theirs. The relay keeps only hashes."""
+"""The secret by which a donor proves a donation theirs, and the key that makes several one person's.
+
+The relay keeps only hashes.
+"""
 
 from __future__ import annotations
 
 import hashlib
 import hmac
-import re
 import time
 from dataclasses import dataclass, field
 
@@ -12,9 +14,9 @@ import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
 from contextecho_relay_server.errors import Refused
-from contextecho_relay_server.storage.tables import BarredSecret, Submission
+from contextecho_relay_server.storage.tables import BarredSecret, Status, Submission
 from contextecho_relay_server.values import json_object, line
-from contextecho_schemas.protocol import MAX_FOLLOWED, OWNERSHIP_PART, OWNERSHIP_VERSION
+from contextecho_schemas.protocol import MAX_FOLLOWED, OWNERSHIP_PART, OWNERSHIP_VERSION, is_secret
 
 BARRED_SECONDS = 24 * 3600
 """Longer than any upload is on its way."""
@@ -25,8 +27,10 @@ def _hash(secret: str) -> str:
     return hashlib.sha256(secret.encode()).hexdigest()
 
 
-def is_secret(value: object) -> bool:
-    return isinstance(value, str) and bool(re.fullmatch("[0-9a-f]{64}", value))
+def contributor_hash(key: object) -> str:
+    if not is_secret(key):
+        raise Refused(400, "contributor must be a key of 64 lowercase hex digits.")
+    return _hash(f"contributor {key}")
 
 
 @dataclass(frozen=True)
@@ -35,6 +39,7 @@ class Ownership:
     replaces: str = ""
     once: bool = False  # the secret stands for one donation, which a further upload repeats or replaces
     follows: tuple[str, ...] = field(default=(), repr=False)  # the secrets of earlier copies
+    contributor_hash: str = ""
 
     @classmethod
     def parse(cls, data: bytes) -> Ownership:
@@ -46,7 +51,8 @@ class Ownership:
             raise Refused(400, f"{OWNERSHIP_PART} needs a secret of 64 lowercase hex digits, and an id if it replaces.")
         if not (isinstance(follows, list) and len(follows) <= MAX_FOLLOWED and all(map(is_secret, follows))):
             raise Refused(400, f"In {OWNERSHIP_PART}, follows must list at most {MAX_FOLLOWED} secrets.")
-        return cls(secret, line(replaces), given.get("once") is True, tuple(follows))
+        contributor = "" if given.get("contributor") is None else contributor_hash(given["contributor"])
+        return cls(secret, line(replaces), given.get("once") is True, tuple(follows), contributor)
 
     @property
     def secret_hash(self) -> str:
@@ -70,6 +76,14 @@ def owned_by_secret(session: Session, proof: Ownership) -> Submission | None:
     """For a donor whom the reply with the id never reached. Of several donations with one secret, the latest."""
     query = sa.select(Submission).where(Submission.secret_hash == proof.secret_hash)
     return session.scalar(query.order_by(Submission.submitted_utc.desc()).limit(1)) if proof.secret else None
+
+
+def join(session: Session, contributor: str, secrets: list[str]) -> None:
+    """Count the donations with these secrets for that contributor, whatever key they had. No other donation moves."""
+    proven = Submission.secret_hash.in_([_hash(secret) for secret in secrets])
+    moving = (proven, Submission.status != Status.WITHDRAWN, Submission.contributor_hash != contributor)
+    for row in session.scalars(sa.select(Submission).where(*moving)):
+        row.count_for(contributor)
 
 
 def bar(session: Session, proof: Ownership) -> None:

@@ -9,7 +9,8 @@ from typing import Any
 
 import jinja2
 
-from contextecho_relay_server.release.contributors import CO_AUTHOR_POINTS, Ranking
+from contextecho_relay_server.donations.contributors import Ranking
+from contextecho_relay_server.donations.points import CO_AUTHOR_POINTS, RULES
 from contextecho_relay_server.release.ledger import LedgerEntry
 from contextecho_relay_server.release.table import COLUMNS
 from contextecho_relay_server.values import line
@@ -49,12 +50,13 @@ def _render(names: tuple[str, ...], entries: list[LedgerEntry], ranking: Ranking
         "records": sum(entry.records for entry in entries),
         "compactions": sum(entry.compactions for entry in entries),
         "institutions": len({entry.credit.identity.institute.casefold() for entry in entries} - {""}),
-        "contributors": ranking.ranked,
+        "contributors": ranking.labelled(),
+        "rules": RULES,
         "co_author_points": CO_AUTHOR_POINTS,
         "columns": COLUMNS,
         "outline_characters": OUTLINE_CHARACTERS,
         "breakdowns": {
-            title: Counter(getattr(entry, name) or "unknown" for entry in entries).most_common()
+            title: Counter(sorted(getattr(entry, name) or "unknown" for entry in entries)).most_common()
             for title, name in _BREAKDOWNS.items()
         },
     }

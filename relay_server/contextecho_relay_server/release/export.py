@@ -15,9 +15,11 @@ from contextecho_redaction import Options, redact_records
 from contextecho_redaction.render.scrubber import Scrubber
 from contextecho_relay_server.bundle.files import MANIFEST
 from contextecho_relay_server.bundle.inspection import audit, unaccepted
+from contextecho_relay_server.donations.contributors import ANONYMOUS, Ranking
+from contextecho_relay_server.donations.points import scored
+from contextecho_relay_server.donations.recorded import Recorded
 from contextecho_relay_server.errors import missing_extra
 from contextecho_relay_server.release import again, croissant, documents, ledger, swap, table
-from contextecho_relay_server.release.contributors import Ranking
 from contextecho_relay_server.release.folder import Release, open_release, records_path, session_path
 from contextecho_relay_server.release.identities import Identities
 from contextecho_relay_server.release.ledger import LedgerEntry
@@ -43,7 +45,7 @@ def export(
     with open_release(root) as release:
         _check_place(out, release)
         _catch_up(release, say)
-        ranking = Ranking.of(root, release.current())
+        ranking = release.ranking()
         identities = Identities(ranking, common_words)
         with swap.replacing(out, root) as tree:
             entries = _write_sessions(release, tree, identities, say)
@@ -85,17 +87,29 @@ def _write(tree: Path, name: str, content: str | dict[str, Any]) -> None:
     (tree / name).write_bytes(text.encode())
 
 
+def _unlinked(entries: list[LedgerEntry]) -> dict[str, LedgerEntry]:
+    """A donor's sessions arrive together, so neither the order nor the date of the anonymous ones may show.
+
+    They follow the named ones, by their random ids, and all have the day of the release's latest promotion.
+    """
+    day = max((entry.promoted_utc[:10] for entry in entries), default="")
+    named = [entry for entry in entries if not entry.public_anonymous]
+    anonymous = [replace(entry, promoted_utc=f"{day}T00:00:00+00:00") for entry in entries if entry.public_anonymous]
+    return {entry.submission_id: entry for entry in named + sorted(anonymous, key=lambda entry: entry.submission_id)}
+
+
 def _write_sessions(
     release: Release, tree: Path, identities: Identities, say: Callable[[str], None]
 ) -> list[LedgerEntry]:
-    sources = {entry.submission_id: release.root / session_path(entry.submission_id) for entry in release.current()}
+    listed = _unlinked(release.current())
+    sources = {name: release.root / session_path(name) for name in listed}
     for name, source in sources.items():
         if not source.is_file() or sha256_of(source) != release.entries[name].session_sha256:
             raise Blocked(f"{source} is missing, or was changed after its review.", "Run intake to restore it.")
     (tree / "data" / "sessions").mkdir(parents=True)
     entries = []
     for name, texts in identities.to_remove(sources).items():
-        entry, target, terms = release.entries[name], tree / session_path(name), Scrubber(texts, "<DONOR>")
+        entry, target, terms = listed[name], tree / session_path(name), Scrubber(texts, "<DONOR>")
         terms.rewrite(sources[name], target)
         if terms.removed:
             say(f"{name}: mentions of donors removed: {terms.removed}.")
@@ -145,5 +159,5 @@ def _audit(release: Release, tree: Path, entry: LedgerEntry) -> None:
 def _fixed_text(publisher: croissant.Publisher) -> list[Any]:
     """The words that an export holds whoever gave to it."""
     nobody = LedgerEntry("submission-0", "ACCEPTABLE", "")
-    texts = documents.for_export([nobody], Ranking([]))
-    return [texts, croissant.fixed_part(publisher), nobody.public("Anonymous donor"), _public_manifest(nobody)]
+    texts = documents.for_export([nobody], Ranking.of(scored([nobody.given]), Recorded()))
+    return [texts, croissant.fixed_part(publisher), nobody.public(ANONYMOUS), _public_manifest(nobody)]

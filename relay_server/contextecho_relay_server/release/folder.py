@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -15,11 +15,14 @@ from filelock import FileLock, Timeout
 
 from contextecho_relay_server.bundle.files import CONSENT, MANIFEST, SESSION
 from contextecho_relay_server.bundle.inspection import inspect
+from contextecho_relay_server.donations import recorded
+from contextecho_relay_server.donations.contributors import Ranking
 from contextecho_relay_server.donations.lineage import Lineage
+from contextecho_relay_server.donations.points import scored
+from contextecho_relay_server.donations.recorded import Recorded
 from contextecho_relay_server.donations.upgrading import upgrade
 from contextecho_relay_server.errors import newer_format
 from contextecho_relay_server.release import documents, ledger, swap
-from contextecho_relay_server.release.contributors import Ranking
 from contextecho_relay_server.release.ledger import Decision, LedgerEntry
 from contextecho_relay_server.storage.store import Store, sweep_partial_files
 from contextecho_relay_server.storage.tables import Status, Submission
@@ -102,7 +105,7 @@ class Release:
             session.execute(sa.update(Submission).where(*unchanged).values(promoted_sha256=row.sha256))
 
     def _describe(self, store: Store, row: Submission, entry: LedgerEntry) -> None:
-        records, credit = records_path(row.id), row.credit
+        records, credit = records_path(row.id), row.credit.as_listed()
         for name in (MANIFEST, CONSENT):
             if (source := store.folder(row.id) / name).is_file():
                 self.write(f"{records}/{name}", source.read_bytes())
@@ -124,7 +127,8 @@ class Release:
             contributor_email=credit.email,
             institute=credit.institute,
             donor_device_id=row.device_id,
-            public_anonymous=credit.anonymous or not credit.identity.name,
+            contributor_hash=row.contributor_hash,
+            public_anonymous=credit.anonymous,
             scope=row.scope,
             records=row.records,
             turns=row.turns,
@@ -163,7 +167,26 @@ class Release:
             if later := self.entries.get(row.superseded_by):
                 earlier = sorted({*later.supersedes_submission, row.id})
                 self.entries[row.superseded_by] = replace(later, supersedes_submission=earlier)
+        self._order_as(rows)
+        self._copy_recorded(store)
         return came, went
+
+    def _order_as(self, rows: list[Submission]) -> None:
+        """Points depend on the order, so the ledger has the relay's. Another store's rows keep their places."""
+        ours = [row.id for row in rows if row.id in self.entries]
+        moving, in_order = set(ours), iter(ours)
+        names = [next(in_order) if name in moving else name for name in self.entries]
+        self.entries = {name: self.entries[name] for name in names}
+
+    def _copy_recorded(self, store: Store) -> None:
+        with suppress(BadInput):  # `save` reports it, once the withdrawals are done
+            Recorded.read(self.root)
+            for name in recorded.FILES:
+                source, copy = self.root / name, store.root / recorded.IN_STORE / name
+                if source.is_file():
+                    _write_if_changed(copy, source.read_bytes())
+                else:
+                    copy.unlink(missing_ok=True)
 
     def _took(self, store: Store, row: Submission) -> bool:
         """For one that the console accepted, or that came back, since intake last looked. Intake explains a failure."""
@@ -177,6 +200,9 @@ class Release:
     def current(self) -> list[LedgerEntry]:
         return [entry for entry in self.entries.values() if entry.current]
 
+    def ranking(self) -> Ranking:
+        return Ranking.of(scored(entry.given for entry in self.current()), Recorded.read(self.root))
+
     def save(self) -> None:
         """The ledger and the deletions come first, so that an error in a maintainer's file delays no withdrawal."""
         marker = {"format_version": FORMAT_VERSION, "stores": list(map(str, self.stores))}
@@ -188,11 +214,13 @@ class Release:
             (self.root / session_path(submission_id)).unlink(missing_ok=True)
             if (records := self.root / records_path(submission_id)).is_dir():
                 shutil.rmtree(records)
-        for name, text in documents.summaries(self.current(), Ranking.of(self.root, self.current())).items():
+        for name, text in documents.summaries(self.current(), self.ranking()).items():
             self.write(name, text)
 
     def write(self, name: str, content: str | bytes) -> None:
-        """A file that would not change is not touched."""
-        data, path = content.encode() if isinstance(content, str) else content, self.root / name
-        if not path.is_file() or path.read_bytes() != data:
-            write_bytes(path, data)
+        _write_if_changed(self.root / name, content.encode() if isinstance(content, str) else content)
+
+
+def _write_if_changed(path: Path, data: bytes) -> None:
+    if not path.is_file() or path.read_bytes() != data:
+        write_bytes(path, data)

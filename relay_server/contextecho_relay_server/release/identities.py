@@ -12,8 +12,8 @@ from typing import Any
 
 from contextecho_discovery import read_records
 from contextecho_redaction.render.scrubber import Scrubber
+from contextecho_relay_server.donations.contributors import Ranking
 from contextecho_relay_server.release import table
-from contextecho_relay_server.release.contributors import Ranking
 from contextecho_relay_server.release.finder import Finder
 from contextecho_relay_server.values import json_object
 from contextecho_schemas import Blocked
@@ -58,7 +58,7 @@ class Identities:
             if text and text.casefold() not in common and (given.credit.anonymous or part != "institute")
         ]
         self._hidden = {trace.text: trace for trace in reversed(self._traces) if trace.anonymous}
-        self._credited = [person.name for person in ranking.ranked if not person.contributions[0].credit.anonymous]
+        self._credited = [person.name for person in ranking.ranked if person.name]
         self._own: dict[str, list[str]] = defaultdict(list)
         for trace in self._traces:
             self._own[trace.owner] += [trace.text] * trace.distinctive

@@ -9,12 +9,13 @@ from pathlib import Path
 from typing import Any, Literal
 
 from contextecho_relay_server.bundle.files import DonorCredit
+from contextecho_relay_server.donations.points import TRAITS, GivenSession, Giver
 from contextecho_relay_server.errors import newer_format
 from contextecho_relay_server.values import count, json_object
 from contextecho_schemas import BadInput, Scope
 from contextecho_schemas.validation import faults, validate
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 PATH = "data/donations/ledger.jsonl"
 
 Decision = Literal["ACCEPTABLE", "SUPERSEDED", "WITHDRAWN", "REJECTED", "CHECK_REQUIRED"]
@@ -48,6 +49,7 @@ class LedgerEntry:
     contributor_email: str = ""
     institute: str = ""
     donor_device_id: str = ""
+    contributor_hash: str = ""
     public_anonymous: bool = True
     agent: str = ""
     model: str = ""
@@ -71,21 +73,30 @@ class LedgerEntry:
     def credit(self) -> DonorCredit:
         return DonorCredit(self.credit_name, self.contributor_email, self.institute, self.public_anonymous)
 
+    @property
+    def given(self) -> GivenSession:
+        giver = Giver(self.credit, self.contributor_hash, self.donor_device_id)
+        description = {name: getattr(self, name) for name in TRAITS}
+        return GivenSession(self.submission_id, giver, description, self.turns, self.compactions)
+
     def public(self, credited_as: str) -> dict[str, Any]:
         """Built from a list of what may be shown. Lineage ids are not on it: they let a stranger query the relay."""
         shown = {name: getattr(self, name) for name in _PUBLIC}
         return shown | {"format_version": self._version_needed, "public_credit": credited_as}
 
     def stored(self) -> dict[str, Any]:
-        """A row of version 1 stays one for as long as that can say all of it."""
+        """A row of version 1 stays one for as long as that can say all of it. Version 4 adds the contributor."""
+        if self.contributor_hash:
+            return asdict(self) | {"format_version": FORMAT_VERSION}
+        fields = {name: value for name, value in asdict(self).items() if name != "contributor_hash"}
         if self.format_version == 1 and self.scope == Scope.EVERYTHING.value:
-            return {name: value for name, value in asdict(self).items() if name != "scope"}
-        return asdict(self) | {"format_version": self._version_needed}
+            return {name: value for name, value in fields.items() if name != "scope"}
+        return fields | {"format_version": self._version_needed}
 
     @property
     def _version_needed(self) -> int:
         """Version 3 adds only the scope `prose`, so a reader of version 2 can go on reading the other rows."""
-        return FORMAT_VERSION if self.scope == Scope.PROSE.value else 2
+        return 3 if self.scope == Scope.PROSE.value else 2
 
 
 def read(path: Path) -> list[LedgerEntry]:

@@ -13,13 +13,13 @@ from contextecho_relay_server.values import count, json_object, prose
 from contextecho_schemas import BadInput
 from contextecho_schemas.files import write_json
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 FOLDER = "maintainer/notes"
 
 _TEXTS = (
     *("reason", "submitted_utc", "updated_utc", "reviewed_utc", "scrubbed_utc", "uploaded_utc"),
     *("secret_hash", "follows", "source_session_id", "received_sha256", "approved_sha256"),
-    *("superseded_by", "withdrawn_by", "objected_session"),
+    *("superseded_by", "withdrawn_by", "objected_session", "contributor_hash"),
 )
 
 

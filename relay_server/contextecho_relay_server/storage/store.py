@@ -36,6 +36,7 @@ log = logging.getLogger("contextecho.relay")
 
 FORMAT_VERSION = 1
 MARKER = "store.json"
+OLDEST_FIRST = (Submission.submitted_utc, Submission.records, Submission.id)
 
 
 def flush(path: Path) -> None:
@@ -129,9 +130,7 @@ class Store:
 
     def rows(self, *where: sa.SQLColumnExpression[bool]) -> list[Submission]:
         """Oldest first."""
-        query = (
-            sa.select(Submission).where(*where).order_by(Submission.submitted_utc, Submission.records, Submission.id)
-        )
+        query = sa.select(Submission).where(*where).order_by(*OLDEST_FIRST)
         with self.db.reading() as session:
             return list(session.scalars(query))
 

@@ -93,6 +93,7 @@ class Submission(Base):
 
     credit_fields: Mapped[dict[str, Any]] = mapped_column(default=dict)
     device_id: Mapped[str] = mapped_column(default="", index=True)
+    contributor_hash: Mapped[str] = mapped_column(default="", index=True)  # of its donor's key for this relay
 
     # A change is committed here first. The folder and then the Hub catch up, also after a crash.
     revision: Mapped[int] = mapped_column(default=0)
@@ -139,6 +140,13 @@ class Submission(Base):
     def move_to(self, status: Status, reason: str = "") -> None:
         self.status, self.reason, self.superseded_by = status, reason, ""
         self.touch()
+
+    def count_for(self, contributor_hash: str) -> None:
+        """Its date stays, as that tells the donor when it was last judged."""
+        if contributor_hash and contributor_hash != self.contributor_hash:
+            updated, self.contributor_hash = self.updated_utc, contributor_hash
+            self.touch()
+            self.updated_utc = updated
 
     def take_session(self, measured: Measured) -> None:
         self.sha256, self.size, self.records = measured.sha256, measured.size, measured.records

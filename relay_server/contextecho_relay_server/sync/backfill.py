@@ -213,6 +213,7 @@ def _update(session: Session, row: Submission, measured: Measured | str, note: N
         Lineage.of(session, row).settle()
         return True
     changes.change_credit(session, row, (note.credit if note and note.credit else measured.credit).as_fields())
+    row.count_for(note.fields.get("contributor_hash", "") if note else "")
     if note and note.fields.get("approved_sha256") == row.sha256 and not row.approved:
         note.apply(row)
         row.touch()

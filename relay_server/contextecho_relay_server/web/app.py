@@ -16,6 +16,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
+from contextecho_relay_server.donations.scoreboard import Scoreboard
 from contextecho_relay_server.settings import Settings
 from contextecho_relay_server.storage.store import Store
 from contextecho_relay_server.web import admin, owner, pages, public, review, upload
@@ -39,7 +40,7 @@ def create_app(settings: Settings) -> Starlette:
             BackgroundWork(store) as background,
         ):
             await run_in_threadpool(store.rows, sa.false())  # imports that would otherwise stall the first requests
-            yield {"services": Services(store, pool, background.wake, lambda: background.used)}
+            yield {"services": Services(store, Scoreboard(store), pool, background.wake, lambda: background.used)}
 
     logging.getLogger("python_multipart").setLevel(logging.CRITICAL)  # its warnings quote the body
     cors = Middleware(CORSMiddleware, allow_origins=settings.cors_origins, allow_methods=["*"], allow_headers=["*"])

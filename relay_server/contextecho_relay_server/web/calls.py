@@ -14,13 +14,14 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
+from contextecho_relay_server.donations.scoreboard import Scoreboard
 from contextecho_relay_server.errors import Refused, malformed
 from contextecho_relay_server.storage.store import Store
 from contextecho_relay_server.storage.tables import Submission
 from contextecho_relay_server.values import json_object, line
 from contextecho_relay_server.web.audit_pool import AuditPool
 from contextecho_relay_server.web.limits import Limit
-from contextecho_schemas.protocol import SUBMISSION_ID
+from contextecho_schemas.protocol import MAX_ITEMS, SUBMISSION_ID
 
 T = TypeVar("T")
 Json = dict[str, Any]
@@ -35,6 +36,7 @@ class Services:
     """What one web worker shares between its requests."""
 
     store: Store
+    scoreboard: Scoreboard
     audit_pool: AuditPool
     changed: Callable[[], None]  # has changes pushed to the Hub now, not at the next round
     used: Callable[[], int]  # the bytes of sessions in the store, as of the last change or round
@@ -74,10 +76,10 @@ class Call:
         return given
 
     def items(self, name: str) -> list[Any]:
-        """A list's first 200 items; the protocol drops the rest."""
+        """A list's first items; the protocol drops the rest."""
         if not isinstance(items := self.given.get(name), list):
             raise Refused(400, f"{name} must be a list.")
-        return items[:200]
+        return items[:MAX_ITEMS]
 
     def in_audit_pool(self, work: Callable[..., T], *args: Any) -> T:
         return asyncio.run_coroutine_threadsafe(

@@ -1,6 +1,8 @@
-"""What a donor can do with a donation's secret."""
+"""What a donor can do with a donation's secret, and with their contributor key."""
 
 from __future__ import annotations
+
+from dataclasses import asdict
 
 from sqlalchemy.orm import Session
 
@@ -10,9 +12,9 @@ from contextecho_relay_server.donations.ownership import Ownership
 from contextecho_relay_server.errors import Refused
 from contextecho_relay_server.storage.store import log_event
 from contextecho_relay_server.storage.tables import Status, Submission
-from contextecho_relay_server.web.calls import Call, Json, Routes
+from contextecho_relay_server.web.calls import Call, Json, Routes, services_of
 from contextecho_relay_server.web.public import credit_fields, spend_a_request
-from contextecho_schemas.protocol import ABSENT
+from contextecho_schemas.protocol import ABSENT, is_secret
 
 group = Routes("/api/donation/", spend_a_request)
 
@@ -95,7 +97,7 @@ def _for_the_owner(lineage: Lineage) -> Json:
 def _own(call: Call, session: Session) -> Submission | None:
     """None if the donor has no id to give, and nothing has arrived with that secret."""
     proof = Ownership(call.text("secret"))
-    if call.given.get("submission_id") or not ownership.is_secret(proof.secret):
+    if call.given.get("submission_id") or not is_secret(proof.secret):
         return ownership.owned(session, call.submission_id(), proof)
     return ownership.owned_by_secret(session, proof)
 
@@ -124,6 +126,18 @@ def change_credit(call: Call) -> Json:
         changes.change_credit(session, row, fields)
         log_event(session, "credit_changed", submission_id=row.id)
         return _for_the_owner(Lineage.of(session, row))
+
+
+@group.on("POST", "points")
+def show_points(call: Call) -> Json:
+    contributor = ownership.contributor_hash(call.given.get("contributor"))
+    secrets = call.items("secrets") if "secrets" in call.given else []
+    if not all(map(is_secret, secrets)):
+        raise Refused(400, "secrets must list secrets of 64 lowercase hex digits.")
+    if secrets:
+        with call.store.changing() as session:
+            ownership.join(session, contributor, secrets)
+    return {"points": asdict(services_of(call.request).scoreboard.points_of(contributor))}
 
 
 @group.on("POST", "withdraw")

@@ -12,6 +12,7 @@ from starlette.routing import Route
 from contextecho_relay_client.handout import HANDOUTS, handout
 from contextecho_relay_server.errors import Refused
 from contextecho_relay_server.web.calls import services_of
+from contextecho_relay_server.web.leaderboard import leaderboard_html
 from contextecho_schemas import BadInput
 
 _MEDIA_TYPES = {"html": "text/html", "css": "text/css", "js": "text/javascript"}
@@ -20,11 +21,20 @@ _MEDIA_TYPES = {"html": "text/html", "css": "text/css", "js": "text/javascript"}
 def _handout(name: str, request: Request) -> Response:
     settings = services_of(request).store.settings
     address = settings.public_url or f"{request.scope['scheme']}://{request.headers.get('host', '')}"
+    collection = _collection(request) if name == "index.html" else ""
     try:
-        page = handout(name, address, settings.install_spec, settings.operator)
+        page = handout(name, address, settings.install_spec, settings.operator, collection)
     except BadInput:
         raise Refused(400, "This address cannot be written into a script.", "The relay needs --public-url.") from None
     return Response(page.body, headers=page.headers, media_type=page.media_type)
+
+
+def _collection(request: Request) -> str:
+    """The rest of the page is of use even while the index is out of reach."""
+    try:
+        return leaderboard_html(services_of(request).scoreboard.collection())
+    except Refused:
+        return ""
 
 
 def _console(name: str, request: Request) -> Response:

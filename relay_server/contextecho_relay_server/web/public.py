@@ -17,9 +17,15 @@ from contextecho_relay_server.storage.store import log_event, staged
 from contextecho_relay_server.storage.tables import Claim, Status, Submission, Ticket
 from contextecho_relay_server.values import count, line, prose
 from contextecho_relay_server.web.calls import Call, Json, Routes, limit, reply, services_of
-from contextecho_schemas.protocol import LINEAGE_VERSION, OWNERSHIP_VERSION, PROSE_VERSION
+from contextecho_schemas.protocol import CONTRIBUTOR_VERSION, LINEAGE_VERSION, OWNERSHIP_VERSION, PROSE_VERSION
 
 SUPPORT_REASONS = ("remove_submission", "reset_for_resubmit", "wrong_session", "duplicate", "wizard_error", "other")
+_EXTENSIONS = {
+    "ownership": OWNERSHIP_VERSION,
+    "lineage": LINEAGE_VERSION,
+    "prose": PROSE_VERSION,
+    "contributor": CONTRIBUTOR_VERSION,
+}
 _CREDIT_ALIASES = {"credit_name": "contributor", "contributor_email": "email", "contributor_institute": "institute"}
 
 
@@ -44,8 +50,7 @@ async def health(request: Request) -> Response:
     settings = services.store.settings
     refusal = space.refusal(settings, services.used())
     full = refusal is not None and space.is_full(settings.store)
-    extensions = {"ownership": OWNERSHIP_VERSION, "lineage": LINEAGE_VERSION, "prose": PROSE_VERSION}
-    answer = {"ok": not full, **about(settings), "extensions": extensions, "accepting": refusal is None}
+    answer = {"ok": not full, **about(settings), "extensions": _EXTENSIONS, "accepting": refusal is None}
     return reply(answer | ({"detail": str(refusal)} if refusal else {}), 507 if full else 200)
 
 

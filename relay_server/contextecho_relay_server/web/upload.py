@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 from collections.abc import AsyncIterator, Callable
 from contextlib import ExitStack, asynccontextmanager, closing
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -43,7 +44,7 @@ async def donate(request: Request) -> Response:
             proof = await _receive(request, folder, store)
             inspection = await services.audit_pool.run(inspect, folder)
             inspection.refuse_credentials()
-            answer = await _with_slot(services.database_slots, _admit, store, folder, inspection, proof, began)
+            answer = await _with_slot(services.database_slots, _admit, services, folder, inspection, proof, began)
     except Refused as refusal:
         if refusal.status != 409:
             await _with_slot(services.database_slots, _log_failure, store, refusal.status)
@@ -61,10 +62,14 @@ async def donate(request: Request) -> Response:
     return reply(receipt | answer)
 
 
-def _admit(store: Store, folder: Path, inspection: Inspection, proof: Ownership, began: str) -> Json:
+def _admit(services: Services, folder: Path, inspection: Inspection, proof: Ownership, began: str) -> Json:
+    store = services.store
     submission_id, repeated = admit(store, folder, inspection, proof, began)
     with store.db.reading() as session:
-        return outcome(Lineage.of(session, session.get_one(Submission, submission_id))) | {"repeated": repeated}
+        answer = outcome(Lineage.of(session, session.get_one(Submission, submission_id))) | {"repeated": repeated}
+    if proof.contributor_hash:
+        answer["points"] = asdict(services.scoreboard.points_of(proof.contributor_hash))
+    return answer
 
 
 @asynccontextmanager

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import textwrap
+from collections.abc import Iterable
 from typing import Any
 
 from contextecho_consent import CONDITIONS, STATEMENTS, Bundle, Manifest
 from contextecho_discovery.session import usefulness
 from contextecho_donate.commands.shared.console import show
+from contextecho_donate.views.points import points_view
 from contextecho_relay_client import Receipt
 from contextecho_relay_client.donations import source_of, standing
 from contextecho_relay_client.receipt import when
@@ -72,7 +74,17 @@ def show_bundle(bundle: Bundle) -> None:
     )
 
 
-def show_receipt(receipt: Receipt) -> None:
+def show_points(given: Iterable[Receipt]) -> None:
+    """Once for each relay that has reported them."""
+    one_for_each = {receipt.destination: receipt for receipt in given if receipt.owned}
+    for points in dict.fromkeys(filter(None, map(points_view, one_for_each.values()))):
+        show(f"Your points at {points.relay}, as of {points.as_of}")
+        for sentence in points.sentences:
+            show(textwrap.fill(sentence, _WIDTH, initial_indent="  ", subsequent_indent="  "))
+
+
+def show_receipt(receipt: Receipt, *, with_points: bool = True) -> None:
+    points = points_view(receipt) if with_points else None
     show(f"{receipt.handle}: {'removed' if receipt.removed else receipt.state}")
     _rows(
         {
@@ -83,6 +95,7 @@ def show_receipt(receipt: Receipt) -> None:
             "Session": _session_line(receipt),
             "Scope": receipt.scope,
             "Credit": "anonymous" if receipt.anonymous else receipt.credit_name,
+            "Points": f"\n{'':15}".join(textwrap.wrap(points.in_words if points else "", _WIDTH - 15)),
             "Sent": f"{when(receipt.submitted_utc)} to {receipt.link}",
             "History": f"\n{'':15}".join(f"{when(event.utc)}  {event.what}" for event in receipt.history),
             "Bundle": receipt.bundle,

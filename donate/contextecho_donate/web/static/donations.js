@@ -7,8 +7,21 @@ export async function enter() {
   const donations = await ask("donations");
   const several = donations.filter(({ open }) => open).length > 1;
   const checkAll = () => el("p", null, button("Check all outcomes", () => request("check-all"), "", { "data-key": "check-all" }));
+  const relays = new Map(donations.filter(({ points }) => points).map(({ points }) => [points.relay, points]));
+  draw($("#donation-points"), [...relays.values()], () => [...relays.values()].map(pointsCard));
   draw($("#donation-list"), donations, () =>
     donations.length ? [several && checkAll(), ...donations.map(card)] : el("p.card", null, wording.sentences.no_donations),
+  );
+}
+
+export function pointsCard({ relay, as_of, sentences, reached, needed }) {
+  return el(
+    "div.card",
+    { "data-points": true },
+    el("h2", null, "Your points"),
+    el("p", null, sentences.join(" ")),
+    el("progress", { max: needed, value: reached, "aria-label": `${reached} of the ${needed} points for co-authorship` }),
+    el("p.muted", null, `At ${relay}, as of ${as_of}.`),
   );
 }
 

@@ -2,6 +2,7 @@
 
 import { act } from "./api.js";
 import { $, button, draw, el, facts, showStatus, write } from "./dom.js";
+import { pointsCard } from "./donations.js";
 
 export function update({ run: { outcome } }) {
   const { title, status, verdict, ...ending } = outcome;
@@ -12,6 +13,7 @@ export function update({ run: { outcome } }) {
   draw($("#outcome"), ending, () => [
     doubt && doubtCard(doubt),
     receipt ? receiptCard(receipt, note) : saved_in ? savedCard(saved_in, submit_command, note) : note && el("p", null, note),
+    receipt?.points && pointsCard(receipt.points),
     remarks && el("p.note", { id: "review-note" }, remarks),
     can.length && el("div.row.wrap", null, buttons(ending)),
   ]);
