@@ -129,13 +129,13 @@ def test_the_donor_is_told_what_is_accepted_what_waits_and_what_is_left(give, re
     first = give(1)
     assert told() == (
         "No points yet: a donation earns them once it is accepted. Co-authorship takes 6 points. "
-        "Waiting for review: 1 donation, which would add up to 4 points."
+        "Waiting for review: 1 donation, which would earn up to 4 points."
     )
     review(relay)
     second = give(2)
     assert told() == (
         "You have 4 points, with 1 accepted donation. Co-authorship takes 6, so you need 2 more. "
-        "Waiting for review: 1 donation, which would add up to 3 points, enough for co-authorship."
+        "Waiting for review: 1 donation, which would earn up to 3 points, enough for co-authorship."
     )
     review(relay), check_all()
     assert told() == "You have 7 points, with 2 accepted donations. That earns co-authorship, which takes 6."

@@ -61,4 +61,4 @@ def _waiting(points: Points, best: int) -> str:
     gain = sum(entry.waiting for entry in points.entries)
     enough = best < points.co_author_points <= max((e.accepted + e.waiting for e in points.entries), default=0)
     effect = f"up to {counted(gain, 'point')}{', enough for co-authorship' * enough}" if gain else "no points"
-    return f"Waiting for review: {counted(number, 'donation')}, which would add {effect}."
+    return f"Waiting for review: {counted(number, 'donation')}, which would earn {effect}."
