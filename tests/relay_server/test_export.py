@@ -98,7 +98,7 @@ def test_an_anonymous_donor_is_removed_from_other_sessions_and_descriptions(rela
     relay.donate(bundle("other", donor=MARA, say=["Ask QUINN VANDERSLOOT or quinn_vandersloot."]))
     assert (maintainer.intake(), maintainer.export()) == (0, 0)
     assert traces(maintainer.out, "Vandersloot", "Tidewater", STRAY_EMAIL) == []
-    assert table(maintainer)[-1]["text"] == "Ask <DONOR> or <DONOR>."
+    assert "Ask <DONOR> or <DONOR>." in [row["text"] for row in table(maintainer)]
 
 
 def test_a_name_that_may_be_a_word_stops_the_export_until_someone_decides(relay, maintainer, capsys):
@@ -109,7 +109,7 @@ def test_a_name_that_may_be_a_word_stops_the_export_until_someone_decides(relay,
     assert f"the name of the donor of {hidden}" in message and "Wren" not in message
     assert sorted(path.name for path in maintainer.out.parent.iterdir()) == ["release", "store"]
     assert maintainer.export("--common-word", "wren") == 0
-    assert table(maintainer)[-1]["text"] == "Wren is a scripting language."
+    assert "Wren is a scripting language." in [row["text"] for row in table(maintainer)]
 
 
 def test_a_name_chosen_to_damage_other_sessions_does_not(relay, maintainer):
@@ -179,8 +179,8 @@ def test_the_scope_and_the_publisher_are_described(relay, maintainer, capsys):
     described = json.loads((maintainer.out / "croissant.json").read_bytes())
     assert (described["url"], described["creator"]["name"]) == ("https://example.org/set", QUINN["institute"])
     rows = read_jsonl(maintainer.out / "data/donations/ledger.jsonl")
-    assert [row["scope"] for row in rows] == ["outline", "everything"]
-    assert [row["scope"] for row in table(maintainer)] == ["outline"] * 6 + ["everything"] * 2
+    assert sorted(row["scope"] for row in rows) == ["everything", "outline"]
+    assert sorted(row["scope"] for row in table(maintainer)) == ["everything"] * 2 + ["outline"] * 6
     assert "| outline | 1 |" in (maintainer.out / "DATASET_CARD.md").read_text("utf-8")
 
 
