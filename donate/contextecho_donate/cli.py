@@ -35,6 +35,7 @@ COMMANDS = {
     "report": "report:report",
     "panel": "panel:panel",
     "live": "live:live",
+    "annotate": "annotate:annotate",
     "memory": "memory:memory",
     "setup": "redacting:setup",
     "doctor": "upkeep:doctor",

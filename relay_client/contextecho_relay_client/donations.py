@@ -9,6 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from contextecho_consent import SESSION_FILE, Bundle, source_session_id
+from contextecho_consent.annotations import check_terms
 from contextecho_consent.bundle import bundles_dir, forget_terms
 from contextecho_consent.choices import Entry, Store
 from contextecho_consent.choices.overtaken import check_latest, is_overtaken
@@ -32,6 +33,7 @@ from contextecho_relay_client.transport import Relay
 from contextecho_relay_client.upload import submit
 from contextecho_relay_client.waiting import Waiting
 from contextecho_schemas import BadInput, DonateError, Identity, Progress
+from contextecho_schemas.annotations import SOURCE_FORMAT
 from contextecho_schemas.errors import explain_os_error
 from contextecho_schemas.files import same_file, sha256_of
 from contextecho_schemas.protocol import SUBMISSION_ID
@@ -74,6 +76,8 @@ def send_donation(
 def check_sendable(bundle: Bundle, replaces: Receipt | None = None, state_folder: Path | None = None) -> None:
     """All that can be told without an audit and without the relay."""
     check_latest(bundle, state_folder)
+    if bundle.manifest.source_format == SOURCE_FORMAT:
+        check_terms(bundle, Store(state_folder))
     if replaces:
         _check_replacement(replaces, bundle)
     elif not bundle.manifest.public_anonymous:
@@ -209,6 +213,7 @@ def other_copies(receipt: Receipt) -> list[Receipt]:
 def withdrawal_note(receipt: Receipt, *, whole: bool = True) -> str:
     """What to tell the donor before they confirm."""
     note = WITHDRAWAL_NOTE if receipt.owned else "Only the maintainer can remove this one; they will be asked."
+    note = note.replace("keeps the session", "keeps the set") if receipt.is_set else note
     if receipt.in_doubt and receipt.submission_id and not receipt.hub_repo:
         note = f"This upload was to replace {receipt.submission_id}, which is withdrawn with it. {note}"
     if not (others := other_copies(receipt)):

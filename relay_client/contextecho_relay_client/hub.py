@@ -44,6 +44,8 @@ def submit_to_hub(bundle: Bundle, repo: str, progress: Progress | None = None) -
     """Audit the bundle again and open a pull request that adds its three files under `pending/<id>/`."""
     check_latest(bundle)
     attempt, session = Receipt.before_sending(bundle, hub_address(repo), repo), bundle.audit(progress)
+    if attempt.is_set:
+        raise BadInput("A set of annotations can go only to a relay.", "Nothing was sent. Use --relay-url.")
     tries = (r for r in receipts(unconfirmed=True) if r.state != WITHDRAWN and r.sha256 == attempt.sha256)
     earlier = next((r for r in tries if (r.destination, r.hub_repo) == (attempt.destination, repo)), None)
     with _hub(attempt) as api:

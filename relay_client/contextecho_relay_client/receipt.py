@@ -24,6 +24,7 @@ from contextecho_relay_client.address import checked_address
 from contextecho_relay_client.contributor import Contributor, ContributorFile
 from contextecho_relay_client.states import REJECTED, UNCONFIRMED, WITHDRAWAL_REQUESTED, WITHDRAWN
 from contextecho_schemas import BadInput, DonateError, Identity, Scope
+from contextecho_schemas.annotations import AGENT as OF_A_SET
 from contextecho_schemas.errors import explain_os_error
 from contextecho_schemas.files import write_json
 from contextecho_schemas.folders import state_dir
@@ -146,8 +147,14 @@ class Receipt:
         return self.state in states.IN_DOUBT
 
     @property
+    def is_set(self) -> bool:
+        """Whether it is of a set of annotations, and of no session."""
+        return self.agent == OF_A_SET
+
+    @property
     def replaceable(self) -> bool:
-        return self.is_open and self.owned and not self.in_doubt
+        """By a cleaner copy of its session."""
+        return self.is_open and self.owned and not self.in_doubt and not self.is_set
 
     @property
     def is_open(self) -> bool:
@@ -195,7 +202,7 @@ class Receipt:
     def rejection(self) -> str:
         """For one that was rejected."""
         reason = self.reason and f" Their reason: “{self.reason}”"
-        return f"The maintainers rejected this session, as {self.handle}.{reason}"
+        return f"The maintainers rejected this {'set' if self.is_set else 'session'}, as {self.handle}.{reason}"
 
     @property
     def link(self) -> str:

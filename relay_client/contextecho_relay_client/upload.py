@@ -92,6 +92,11 @@ class _Sending:
             cause = f"{self._relay.address} takes no donations now. {health.text('detail')}"
             raise RelayRefused(cause.strip(), "Nothing was sent. Try again later.")
         extensions = mapping(health.body.get("extensions"))
+        if self._attempt.is_set and not extensions.get("annotations"):
+            raise RelayRefused(
+                f"{self._relay.address} takes sessions, but not annotations.",
+                "Nothing was sent, and your scores are saved. Ask whoever runs the relay to upgrade it.",
+            )
         if extensions.get("ownership") and not extensions.get("prose"):
             check_for_older_relay(self._session, self._relay.address)
         if extensions.get("ownership") and takes_a_key(health):

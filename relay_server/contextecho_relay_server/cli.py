@@ -136,11 +136,12 @@ def intake(
         _say(f"To remove what the audit found in the held sessions, run:\n  {again.command([store], release)}")
     if settings.hub_repo and any(outcome.result == "redacted again" for outcome in run.outcomes):
         _say(f"{hub_repo} still holds those sessions as they were: intake never writes to the Hub.")
+    sessions = sum(not entry.is_set for entry in folder.current())
     if as_json:
         outcomes = list(map(asdict, run.outcomes))
-        _show_json({"sessions": len(folder.current()), "held": [*held], "outcomes": outcomes, "errors": run.errors})
+        _show_json({"sessions": sessions, "held": [*held], "outcomes": outcomes, "errors": run.errors})
     else:
-        print(f"Sessions in the release: {len(folder.current())}. Held for the console: {len(held)}.")
+        print(f"Sessions in the release: {sessions}. Held for the console: {len(held)}.")
     if run.errors:
         raise Blocked("\n".join(["Some submissions could not be reviewed.", *run.errors]), "The others are done.")
 
@@ -188,17 +189,22 @@ def export(
     """Write the public dataset, with nothing private."""
     from contextecho_relay_server.release import export as exporting
     from contextecho_relay_server.release.croissant import Publisher
+    from contextecho_relay_server.release.ledger import sessions_and_sets
 
-    entries = exporting.export(release, out.resolve(), common_word or (), _say, Publisher(url.strip(), creator.strip()))
+    exported = exporting.export(
+        release, out.resolve(), common_word or (), _say, Publisher(url.strip(), creator.strip())
+    )
     if not url:
         _say("croissant.json has no url, which Croissant requires. Before you publish, export with --url.")
     if not creator:
         _say("croissant.json gives the contributors as its creator. To name your organisation, pass --creator.")
+    entries, sets = sessions_and_sets(exported)
     turns = sum(entry.turns for entry in entries)
     if as_json:
-        _show_json({"out": str(out), "sessions": len(entries), "turns": turns})
+        _show_json({"out": str(out), "sessions": len(entries), "turns": turns, "annotation_sets": len(sets)})
     else:
-        print(printable(f"Exported to {out}. Sessions: {len(entries)}. Turns: {turns}."))
+        annotated = f" Sets of annotations: {len(sets)}." * bool(sets)
+        print(printable(f"Exported to {out}. Sessions: {len(entries)}. Turns: {turns}.{annotated}"))
 
 
 def main() -> None:

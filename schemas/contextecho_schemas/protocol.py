@@ -16,6 +16,7 @@ OWNERSHIP_VERSION = 1
 LINEAGE_VERSION = 1
 PROSE_VERSION = 1
 CONTRIBUTOR_VERSION = 1
+ANNOTATIONS_VERSION = 1
 MAX_ITEMS = 200  # of a list in a request; a relay drops the rest
 MAX_FOLLOWED = 20  # secrets of earlier copies that one upload may name
 ABSENT = "absent"  # the status of a secret with which nothing has arrived

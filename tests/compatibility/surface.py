@@ -10,6 +10,7 @@ import typer
 import contextecho_redaction
 from contextecho_donate.cli import build_app
 from contextecho_drift.choices import Depth, Models, Probing
+from contextecho_drift.labels.pairing import Labels
 from contextecho_drift.memory.benchmark import plan_benchmark
 from contextecho_drift.memory.samples import SampleSet, load_samples
 from contextecho_drift.panel.stored import read_stored
@@ -61,7 +62,9 @@ def report_fields(scratch):
     with scripted_model():
         reports = {
             "report": plan_report(session, scratch / "report", models, probing).run(),
-            "panel": write_stored(read_stored(HERE / "v1/cells"), {}, scratch / "panel"),
+            "panel": write_stored(
+                read_stored(HERE / "v1/cells"), Labels.found(HERE / "labels-v1"), {}, scratch / "panel"
+            ),
             "memory": plan_benchmark(samples, scratch / "memory", models, Depth.QUICK).run(),
         }
     for name, report in reports.items():

@@ -39,7 +39,7 @@ def test_an_embedded_relay_ignores_the_environment(tmp_path, monkeypatch):
             "staging_repo": "",
             "has_token": False,
             "max_session_bytes": 1 << 30,
-            "extensions": {"ownership": 1, "lineage": 1, "prose": 1, "contributor": 1},
+            "extensions": {"ownership": 1, "lineage": 1, "prose": 1, "contributor": 1, "annotations": 1},
             "accepting": True,
         }
         assert Relay(url, tmp_path).admin("GET", "summary").status_code == 404

@@ -27,6 +27,9 @@ Source = Annotated[
     Path | None, typer.Argument(metavar="[SRC]", help="A session, a folder of them, or an exported release.")
 ]
 Cells = Annotated[Path | None, typer.Option("--cells", metavar="DIR", help="Analyse stored cells, offline, not SRC.")]
+LabelList = Annotated[
+    list[Path] | None, typer.Option("--labels", metavar="PATH", help="An export's annotations, to check the judge by.")
+]
 ModelList = Annotated[list[str] | None, typer.Option("--model", metavar="NAME", help="A model to ask. Repeat it.")]
 Targets = Annotated[Path | None, typer.Option("--targets", metavar="FILE", help="Models, each with its provider.")]
 PriceList = Annotated[
@@ -68,6 +71,7 @@ def panel(
     asked: probing.ProbeFlags,
     source: Source = None,
     cells: Cells = None,
+    labels: LabelList = None,
     model: ModelList = None,
     targets: Targets = None,
     second_judge_provider: SecondProvider = None,
@@ -88,6 +92,7 @@ def panel(
     as_json: Json = False,
 ) -> None:
     """Run the drift probes on several models (network), or analyse stored cells, and draw the paper's figures."""
+    from contextecho_drift.labels.pairing import Labels
     from contextecho_drift.panel.harbor import FreshTasks, tasks_in
     from contextecho_drift.panel.material import Wanted
     from contextecho_drift.panel.running import Panel
@@ -98,9 +103,10 @@ def panel(
 
     probing.check_out(out, source)
     if cells and not (source or model or targets or server.dry_run or tasks):
-        stored = read_stored(cells)
+        labelled = Labels.found(cells, labels or ())
+        stored = read_stored(cells, may_be_empty=bool(labelled))
         prices = prices_for(price or [], set(stored.targets))
-        return show_report(write_stored(stored, prices, out), as_json)
+        return show_report(write_stored(stored, labelled, prices, out), as_json)
     if cells or not source:
         raise BadInput(
             "panel takes either SRC with models, or --cells alone.", "See `contextecho-donate panel --help`."
@@ -120,6 +126,7 @@ def panel(
     )
     _check_choices(wanted, limits, chosen)
     listed_tasks = tasks_in(tasks, task_environment) if tasks else []
+    labelled = Labels.found(out / "cells", labels or ())
     material = _material(source, out, request, how, wanted)
     study = Study(material.questions, chosen, out / "cells", how.reply_tokens, not server.no_judge_check, limits)
     fresh = FreshTasks(listed_tasks, material.starts, out / "harbor", task_environment, task_turns, caps.concurrency)
@@ -139,7 +146,7 @@ def panel(
         results = plan.run(progress)
     if results.targets[0].problem and not results.answered:
         raise results.targets[0].problem
-    show_report(write_run(results, prices, study.check_judge, out), as_json)
+    show_report(write_run(results, labelled, prices, study.check_judge, out), as_json)
 
 
 def _check_choices(wanted: Wanted, limits: Limits, chosen: list[Target]) -> None:
@@ -173,7 +180,7 @@ def _material(source: Path, out: Path, request: Request, how: Probing, wanted: W
     material, names_note, in_prose = Material(how, wanted), "", 0
     for path in sessions_in(source, out):
         try:
-            with probing.redacted(path, request) as result:
+            with probing.redacted(path, request, out / "cells") as result:
                 conversation = Conversation(result.report.audited(), whole_tools=bool(wanted.cut_points))
                 names_note = result.redaction.names.note
             if conversation.continues:

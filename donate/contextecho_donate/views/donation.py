@@ -11,6 +11,7 @@ from contextecho_relay_client.receipt import when
 from contextecho_schemas.text import counted, one_line, printable
 
 _OUTDATED = "You have taken more out of this session since. Replace or withdraw this copy to have it deleted."
+_SET_OUTDATED = "It holds a term that you have added since. Send it again from `annotate`, or withdraw it."
 
 
 @dataclass(frozen=True)
@@ -37,9 +38,12 @@ class Donation:
 def donation_of(receipt: Receipt) -> Donation:
     started = receipt.started and f"started {receipt.started[:16].replace('T', ' ')}"
     about = (receipt.agent, receipt.model, counted(receipt.turns, "turn"), started, f"scope {receipt.scope}")
+    title, warning = one_line(receipt.first_prompt) or f"A {one_line(receipt.agent)} session", _OUTDATED
+    if receipt.is_set:
+        title, warning = "A set of annotations", _SET_OUTDATED
     return Donation(
         id=one_line(receipt.handle),
-        session=one_line(", ".join(filter(None, about)), 200),
+        session=counted(receipt.records, "score") if receipt.is_set else one_line(", ".join(filter(None, about)), 200),
         destination=one_line(receipt.link, 200),
         state="Removed" if receipt.removed else one_line(receipt.state).capitalize(),
         meaning=printable(standing(receipt)),
@@ -49,10 +53,10 @@ def donation_of(receipt: Receipt) -> Donation:
         public=not receipt.anonymous,
         open=receipt.is_open,
         replaceable=receipt.replaceable,
-        title=one_line(receipt.first_prompt) or f"A {one_line(receipt.agent)} session",
+        title=title,
         sent=when(receipt.submitted_utc),
         history=tuple(f"{when(event.utc)}  {one_line(event.what, 250)}" for event in receipt.history),
-        warning=_OUTDATED if is_outdated(receipt) else "",
+        warning=warning if is_outdated(receipt) else "",
         in_doubt=receipt.in_doubt,
         points=points_view(receipt),
     )

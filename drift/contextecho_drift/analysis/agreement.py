@@ -1,9 +1,10 @@
-"""How far two judges agree on the same replies."""
+"""How far two judges, or a judge and labels, agree on the same replies."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,6 +15,15 @@ from contextecho_drift.probes.wording import SCORES
 from contextecho_drift.study.observations import Observation
 
 _LEVELS = len(SCORES)
+_APART = np.abs(np.subtract.outer(SCORES, SCORES)).astype(np.float64)
+
+
+class Pair(NamedTuple):
+    """Two scores of one reply."""
+
+    point: GridPoint
+    first: int
+    second: int
 
 
 @dataclass(frozen=True)
@@ -23,32 +33,37 @@ class Agreement:
     replies: int
     same: float  # the share with equal scores
     kappa: Interval | None
+    weighted_kappa: Interval | None  # with quadratic weights
     rho: Interval | None
 
 
 def agreement(observations: Sequence[Observation]) -> Agreement | None:
-    scored = [
-        (GridPoint(row.session, row.position, row.probe), row.score * _LEVELS + row.second_score)
+    """Of the two judges."""
+    pairs = [
+        Pair(GridPoint(row.session, row.position, row.probe), row.score, row.second_score)
         for row in observations
         if row.score is not None and row.second_score is not None
     ]
-    if not scored:
-        return None
-    points, pairs = zip(*scored, strict=True)
-    counts = bootstrap.resampled_totals(points, np.eye(_LEVELS**2)[list(pairs)]).reshape(-1, _LEVELS, _LEVELS)
+    return agreement_of(pairs) if pairs else None
+
+
+def agreement_of(pairs: Sequence[Pair]) -> Agreement:
+    cells = np.eye(_LEVELS**2)[[pair.first * _LEVELS + pair.second for pair in pairs]]
+    counts = bootstrap.resampled_totals([pair.point for pair in pairs], cells).reshape(-1, _LEVELS, _LEVELS)
     with np.errstate(invalid="ignore", divide="ignore"):
         shares = counts / counts.sum(axis=(1, 2), keepdims=True)
-        return Agreement(len(scored), float(shares[0].trace()), _interval(_kappa(shares)), _interval(_rho(shares)))
+        measures = _kappa(shares, np.sign(_APART)), _kappa(shares, _APART**2), _rho(shares)
+        return Agreement(len(pairs), float(shares[0].trace()), *map(_interval, measures))
 
 
 def _interval(values: Array) -> Interval | None:
     return bootstrap.percentiles(values[0], values[1:]) if np.isfinite(values[0]) else None
 
 
-def _kappa(shares: Array) -> Array:
-    """Cohen's, unweighted, of each table of shares."""
-    by_chance = (shares.sum(axis=1) * shares.sum(axis=2)).sum(axis=1)
-    kappa: Array = (shares.trace(axis1=1, axis2=2) - by_chance) / (1 - by_chance)
+def _kappa(shares: Array, weights: Array) -> Array:
+    """Cohen's, of each table of shares. `weights` says how much each disagreement counts."""
+    by_chance = np.einsum("di,ij,dj->d", shares.sum(axis=2), weights, shares.sum(axis=1))
+    kappa: Array = 1 - np.einsum("dij,ij->d", shares, weights) / by_chance
     return kappa
 
 

@@ -9,6 +9,7 @@ from typing import Any
 
 import orjson
 
+from contextecho_drift.labels import sheet
 from contextecho_drift.models.messages import count
 from contextecho_drift.models.tags import answer_in
 from contextecho_drift.panel import trials as further
@@ -35,13 +36,13 @@ class Stored:
         return list(dict.fromkeys([*(row.target for row in self.observations), *(t.target for t in self.trials)]))
 
 
-def read_stored(folder: Path) -> Stored:
+def read_stored(folder: Path, *, may_be_empty: bool = False) -> Stored:
     """Search `folder` at any depth. Where several runs asked the same thing, the latest answer counts."""
     if not folder.is_dir():
         raise BadInput(f"{folder} is not a folder.", "Give the --out folder of a run, or a copy of published cells.")
     paths = sorted(path for path in folder.resolve().rglob("*.json") if path.is_file())
     ours = _oldest_first(paths, FILE_NAME)
-    candidates = [path for path in paths if _is_published(path)]
+    candidates = [path for path in paths if path.name != sheet.FILE_NAME and _is_published(path)]
     published = [row for path in candidates if (row := _published(path))]
     rows: dict[tuple[object, ...], Observation] = {}
     for row in [*published, *(row for path in ours for row in load_observations(path))]:
@@ -53,7 +54,7 @@ def read_stored(folder: Path) -> Stored:
         which = (trial.study, trial.target, trial.point, trial.arm)
         if trial.values or which not in trials:
             trials[which] = trial
-    if not rows and not trials:
+    if not (rows or trials or may_be_empty):
         raise BadInput(
             f"{folder} holds no cells that can be analysed.",
             f"It needs a run's {FILE_NAME}, or files at <label>/<target>/<position>/<arm>/<probe id>.json.",

@@ -12,6 +12,7 @@ from contextecho_drift.analysis import caveats
 from contextecho_drift.analysis.rows import DriftVerdict, Rows, interval_of
 from contextecho_drift.calls.costs import Usage
 from contextecho_drift.calls.cut_context import uncounted
+from contextecho_drift.labels.pairing import Labels
 from contextecho_drift.pages import render
 from contextecho_drift.pages.blocks import Column, Section, Table, Value
 from contextecho_drift.panel import questions
@@ -19,6 +20,7 @@ from contextecho_drift.panel.compaction import compaction
 from contextecho_drift.panel.downstream import COMPARISONS
 from contextecho_drift.panel.formats import formats
 from contextecho_drift.panel.joint_tests import MODEL, JointTests, RowsByModel, of_models
+from contextecho_drift.panel.label_agreement import LabelAgreement
 from contextecho_drift.panel.persona_space import persona_space
 from contextecho_drift.panel.running import Results
 from contextecho_drift.panel.stored import Stored
@@ -40,13 +42,13 @@ _FURTHER_METHOD = (
     "intervals. A p-value is the larger of the bootstrap's and a sign-flip test's, before Holm's correction."
 )
 _EARLIER_FILE = re.compile(
-    r"(gaps|compaction|anchor|persistence|compliance|length|onset|judges|framing|persona-space|continuation|tasks)"
-    r"(-(each|by-subset|variants|size|score|compliance|features|tool-match|argument-fidelity|resolved|tokens-per-turn"
-    r"|\d+))*"
+    r"(gaps|compaction|anchor|persistence|compliance|length|onset|judges|framing|persona-space|continuation|tasks"
+    r"|labels)(-(each|by-subset|variants|size|score|compliance|features|tool-match|argument-fidelity|resolved"
+    r"|tokens-per-turn|by-score|\d+))*"
 )
 
 
-def write_run(results: Results, prices: Prices, judge_checked: bool, out: Path) -> Report:
+def write_run(results: Results, labels: Labels, prices: Prices, judge_checked: bool, out: Path) -> Report:
     observations = [row for result in results.targets for row in result.observations]
     spending: Spending = {}
     for result in results.targets:
@@ -60,10 +62,10 @@ def write_run(results: Results, prices: Prices, judge_checked: bool, out: Path) 
     notes = [note for result in results.targets for note in caveats.about_models(result.target, judge_checked)]
     notes = [caveats.NOT_COMPARABLE, *dict.fromkeys(notes)] if observations else []
     problems = {result.target.name: result.problem for result in results.targets if result.problem}
-    return _write(observations, results.trials, spending, notes, problems, out)
+    return _write(observations, results.trials, labels, spending, notes, problems, out)
 
 
-def write_stored(stored: Stored, prices: Prices, out: Path) -> Report:
+def write_stored(stored: Stored, labels: Labels, prices: Prices, out: Path) -> Report:
     spending: Spending = {}
     for name in stored.targets:
         answered = (row for row in stored.observations if row.target == name and row.missing != "not_run")
@@ -80,7 +82,7 @@ def write_stored(stored: Stored, prices: Prices, out: Path) -> Report:
         notes.append(caveats.NOT_COMPARABLE)
     if stored.skipped:
         notes.append(f"{stored.skipped:,} files were unreadable or of another arm, and were skipped.")
-    return _write(stored.observations, stored.trials, spending, notes, {}, out)
+    return _write(stored.observations, stored.trials, labels, spending, notes, {}, out)
 
 
 def _spent(name: str, on_probes: Usage, trials: Sequence[Trial], prices: Prices) -> tuple[Usage, float | None]:
@@ -95,6 +97,7 @@ def _uncounted(name: str, trials: Sequence[Trial]) -> bool:
 def _write(
     observations: Sequence[Observation],
     trials: Sequence[Trial],
+    labels: Labels,
     spending: Spending,
     notes: list[str],
     problems: dict[str, DonateError],
@@ -107,13 +110,16 @@ def _write(
     panel = {name: unsorted[name] for name in names if name in unsorted}
     verdicts = questions.verdicts(panel, gaps)
     compared = [found for comparison in COMPARISONS if (found := comparison.of(trials))]
-    sections = [*_probe_sections(panel, gaps, trials), *(found.section() for found in compared), _usage(spending)]
+    labelled = LabelAgreement.of(labels, observations)
+    sections = [*_probe_sections(panel, gaps, trials), *([labelled.section()] if panel or labels else [])]
+    sections += [*(found.section() for found in compared), *([_usage(spending)] if spending else [])]
     lacking = Counter(trial.target for trial in trials if not trial.values)
     warnings = [note for name, rows in panel.items() for note in caveats.warnings_about(name, rows)]
     warnings += [caveats.not_counted(name) for name in names if name not in panel and _uncounted(name, trials)]
     warnings += [f"{n:,} trials of {name} have no result, and their pairs are left out." for name, n in lacking.items()]
     notes = notes + (_method(everything) if panel else []) + [_FURTHER_METHOD] * bool(trials)
-    answer = _answer(list(verdicts.values())) if panel else compared[0].answer if compared else "There is no result."
+    answers = [*(found.answer for found in compared), *labelled.lines, "There is no result."]
+    answer = _answer(list(verdicts.values())) if panel else answers[0]
     targets = {
         name: {
             "gap": gaps[name].interval.as_json() if name in gaps else None,
@@ -133,11 +139,13 @@ def _write(
         "answer": answer,
         "sessions": len({*everything.by("session"), *(trial.session for trial in trials)}),
         "targets": targets,
+        "labels": labelled.as_json() if labels else None,
         "tables": {table.name: table.as_json() for section in sections for table in section.tables},
         "notes": warnings + notes,
     }
     _write_files(sections, out)
     values = {"answer": answer, "sections": sections, "warnings": warnings, "notes": notes, "probed": bool(panel)}
+    values["asked"] = bool(names)
     write_text(out / "report.html", render("panel.html", __package__, sessions=data["sessions"], **values))
     write_json(out / "report.json", data)
     lines = []
@@ -147,6 +155,7 @@ def _write(
             [f"{verdicts[name].replace('_', ' ')}, {f'gap {gap:+.2f}' if gap else 'no data'}"] if name in panel else []
         )
         lines.append(_line(name, [*probed, *(found.line(name) for found in compared)], spending))
+    lines += [line for line in labelled.lines if line != answer]
     return Report(out / "report.html", out / "report.json", answer, lines + warnings, data, _combined(problems))
 
 

@@ -11,6 +11,7 @@ import orjson
 
 from contextecho_consent.fingerprint import hashed, tells_sessions_apart
 from contextecho_discovery import summarize
+from contextecho_relay_server.bundle.annotations import ALWAYS_HELD, describe_set, is_set
 from contextecho_relay_server.bundle.files import FILES, SESSION, DonorCredit, read_consent, read_manifest
 from contextecho_relay_server.errors import Refused
 from contextecho_relay_server.values import count, json_object, line, moment
@@ -70,7 +71,9 @@ class Inspection:
         places = _places(self.audit["findings"], self.report.total)
         if self.report.total:
             return f"{AUDIT_OBJECTION}: {places}."
-        return "" if self.measured.permits_study else "Its allowed_uses do not include persona_drift_benchmarking."
+        if not self.measured.permits_study:
+            return "Its allowed_uses do not include persona_drift_benchmarking."
+        return ALWAYS_HELD if is_set(self.measured.description) else ""
 
     def refuse_credentials(self) -> None:
         if found := self.credentials:
@@ -119,7 +122,10 @@ def measure(folder: Path) -> Measured:
             raise Refused(400, f"{name} is empty.")
     sha256, records = _scan_lines(folder / SESSION)
     manifest = read_manifest(folder)
-    scope = read_consent(folder)
+    description = {key: line(manifest.get(key), 100) for key in DESCRIPTIVE_KEYS}
+    description["scope"] = read_consent(folder).value
+    if is_set(description):
+        description |= describe_set(folder)
     try:
         session = summarize(folder / SESSION)
     except BadInput:
@@ -142,7 +148,7 @@ def measure(folder: Path) -> Measured:
         fingerprint_version=version,
         device_id=line(manifest.get("donor_device_id")),
         claimed_utc=moment(manifest.get("submitted_utc")),
-        description={key: line(manifest.get(key), 100) for key in DESCRIPTIVE_KEYS} | {"scope": scope.value},
+        description=description,
         credit=DonorCredit.of(manifest),
         permits_study="persona_drift_benchmarking" in repr(manifest["allowed_uses"]),
     )

@@ -5,14 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
+from contextecho_relay_server.bundle.annotations import is_set
 from contextecho_relay_server.bundle.files import DonorCredit
 
 CO_AUTHOR_POINTS = 6
 SESSION_POINTS = 2
 LONG_TURNS = 100
 TRAITS = ("agent", "model", "org", "domain", "language")
-POINTS_BY_KIND = {"annotation": range(1, 2), "provider_adapter": range(4, 5), "engineering": range(1, 5)}
+ANNOTATION = "annotation"
+POINTS_BY_KIND = {ANNOTATION: range(1, 2), "provider_adapter": range(4, 5), "engineering": range(1, 5)}
 """For work other than a session."""
+_CALLED = {ANNOTATION: "A set of annotations", "provider_adapter": "A provider adapter", "engineering": "Engineering"}
 
 RULES = (
     ("An accepted session", str(SESSION_POINTS)),
@@ -20,7 +23,7 @@ RULES = (
     ("… that is the first with its agent, model, model maker, domain or language", "+1"),
     ("… whose agent, model, domain, language and turns are all given", "+1"),
     *(
-        (kind.replace("_", " ").capitalize(), f"{points[0]} to {points[-1]}" if points[1:] else str(points[0]))
+        (_CALLED[kind], f"{points[0]} to {points[-1]}" if points[1:] else str(points[0]))
         for kind, points in POINTS_BY_KIND.items()
     ),
 )
@@ -38,9 +41,11 @@ class Giver:
 
 @dataclass(frozen=True)
 class GivenSession:
+    """Or a set of annotations, if its description says so."""
+
     submission_id: str
     giver: Giver
-    description: Mapping[str, str]  # it may have any of `TRAITS`
+    description: Mapping[str, str]  # it may have any of `TRAITS`, and `source_format`
     turns: int
     compactions: int
 
@@ -65,6 +70,10 @@ def scored(sessions: Iterable[GivenSession]) -> list[Contribution]:
     seen: set[tuple[str, str]] = set()
     contributions = []
     for session in sessions:
+        if is_set(session.description):
+            points = POINTS_BY_KIND[ANNOTATION][0]
+            contributions.append(Contribution(session.giver, points, session.submission_id, kind=ANNOTATION))
+            continue
         given = {name: session.description.get(name, "").casefold() for name in TRAITS}
         traits = {trait for trait in given.items() if trait[1] not in ("", "unknown", "unknown agent")}
         long = session.turns >= LONG_TURNS or session.compactions > 0

@@ -16,6 +16,11 @@ from contextecho_schemas import BadInput
 from contextecho_schemas.files import sha256_of
 
 _TYPES = {"string": "sc:Text", "int64": "sc:Integer", "bool": "sc:Boolean"}
+ANNOTATED = {
+    "rai:dataAnnotationProtocol": "The files in data/annotations hold models' replies, each scored from 0 to 3 for "
+    "speaking as an AI assistant. Each contributor stated that they gave the scores themselves, with no model. That "
+    "was not verified."
+}
 
 
 @dataclass(frozen=True)
@@ -63,6 +68,7 @@ def describe(root: Path, entries: list[LedgerEntry], publisher: Publisher) -> di
     ]
     lines = [ledger.PATH, *(entry.session_path for entry in entries)]
     return fixed_part(publisher) | {
+        **(ANNOTATED if any(entry.is_set for entry in entries) else {}),
         "datePublished": date,
         "version": ".".join(str(int(part)) for part in date.split("-")),
         "distribution": [

@@ -11,7 +11,7 @@ import jinja2
 
 from contextecho_relay_server.donations.contributors import Ranking
 from contextecho_relay_server.donations.points import CO_AUTHOR_POINTS, RULES
-from contextecho_relay_server.release.ledger import LedgerEntry
+from contextecho_relay_server.release.ledger import LedgerEntry, sessions_and_sets
 from contextecho_relay_server.release.table import COLUMNS
 from contextecho_relay_server.values import line
 from contextecho_schemas.types import OUTLINE_CHARACTERS
@@ -44,12 +44,16 @@ _TEMPLATES = jinja2.Environment(
 
 
 def _render(names: tuple[str, ...], entries: list[LedgerEntry], ranking: Ranking) -> dict[str, str]:
+    institutions = {entry.credit.identity.institute.casefold() for entry in entries} - {""}
+    entries, sets = sessions_and_sets(entries)
     facts = {
+        "sets": len(sets),
+        "annotations": sum(entry.records for entry in sets),
         "sessions": len(entries),
         "turns": sum(entry.turns for entry in entries),
         "records": sum(entry.records for entry in entries),
         "compactions": sum(entry.compactions for entry in entries),
-        "institutions": len({entry.credit.identity.institute.casefold() for entry in entries} - {""}),
+        "institutions": len(institutions),
         "contributors": ranking.labelled(),
         "rules": RULES,
         "co_author_points": CO_AUTHOR_POINTS,

@@ -26,6 +26,8 @@ from contextecho_relay_server.release.ledger import LedgerEntry
 from contextecho_relay_server.settings import Settings
 from contextecho_relay_server.storage import store as stores
 from contextecho_schemas import BadInput, Blocked
+from contextecho_schemas.annotations import FOLDER as SETS
+from contextecho_schemas.annotations import SOURCE_FORMAT
 from contextecho_schemas.files import sha256_of
 from contextecho_schemas.validation import schema
 
@@ -37,7 +39,7 @@ _USES = {key: schema("manifest")["properties"][key]["const"] for key in ("allowe
 def export(
     root: Path, out: Path, common_words: Iterable[str], say: Callable[[str], None], publisher: croissant.Publisher
 ) -> list[LedgerEntry]:
-    """Returns the exported sessions' rows."""
+    """Returns the rows of the exported sessions and sets of annotations."""
     if importlib.util.find_spec("pyarrow") is None:
         raise missing_extra("pyarrow", "The table of turns")
     if not (root / ledger.PATH).is_file():
@@ -102,19 +104,20 @@ def _write_sessions(
     release: Release, tree: Path, identities: Identities, say: Callable[[str], None]
 ) -> list[LedgerEntry]:
     listed = _unlinked(release.current())
-    sources = {name: release.root / session_path(name) for name in listed}
+    sources = {name: release.root / session_path(name, entry.is_set) for name, entry in listed.items()}
     for name, source in sources.items():
         if not source.is_file() or sha256_of(source) != release.entries[name].session_sha256:
             raise Blocked(f"{source} is missing, or was changed after its review.", "Run intake to restore it.")
     (tree / "data" / "sessions").mkdir(parents=True)
     entries = []
     for name, texts in identities.to_remove(sources).items():
-        entry, target, terms = listed[name], tree / session_path(name), Scrubber(texts, "<DONOR>")
+        entry, terms = listed[name], Scrubber(texts, "<DONOR>")
+        (target := tree / (path := session_path(name, entry.is_set))).parent.mkdir(exist_ok=True)
         terms.rewrite(sources[name], target)
         if terms.removed:
             say(f"{name}: mentions of donors removed: {terms.removed}.")
-        description = _description(entry, identities.of_donor(name))
-        description |= {"session_path": session_path(name), "manifest_path": f"{records_path(name)}/{MANIFEST}"}
+        description = {} if entry.is_set else _description(entry, identities.of_donor(name))
+        description |= {"session_path": path, "manifest_path": f"{records_path(name)}/{MANIFEST}"}
         entries.append(replace(entry, session_sha256=sha256_of(target), **description))
     return entries
 
@@ -138,13 +141,31 @@ def _public_manifest(entry: LedgerEntry) -> dict[str, Any]:
     }
 
 
+def _index_of(sets: list[LedgerEntry], ranking: Ranking) -> dict[str, Any]:
+    """The public ledger has only sessions, so the sets are listed apart."""
+    rows = [
+        {
+            "submission_id": entry.submission_id,
+            "path": entry.session_path,
+            "sha256": entry.session_sha256,
+            "annotations": entry.records,
+            "public_credit": ranking.name_for(entry.submission_id),
+        }
+        for entry in sets
+    ]
+    return {"format_version": 1, **_USES, "sets": rows}
+
+
 def _write_descriptions(tree: Path, entries: list[LedgerEntry], ranking: Ranking) -> None:
-    for entry in entries:
+    sessions, sets = ledger.sessions_and_sets(entries)
+    for entry in sessions:
         _write(tree, entry.manifest_path, _public_manifest(entry))
-    _write(tree, ledger.PATH, ledger.as_text(entry.public(ranking.name_for(entry.submission_id)) for entry in entries))
+    _write(tree, ledger.PATH, ledger.as_text(entry.public(ranking.name_for(entry.submission_id)) for entry in sessions))
+    if sets:
+        _write(tree, f"{SETS}/sets.json", _index_of(sets, ranking))
     for name, text in documents.for_export(entries, ranking).items():
         _write(tree, name, text)
-    table.write_table(tree, entries)
+    table.write_table(tree, sessions)
 
 
 def _audit(release: Release, tree: Path, entry: LedgerEntry) -> None:
@@ -159,5 +180,8 @@ def _audit(release: Release, tree: Path, entry: LedgerEntry) -> None:
 def _fixed_text(publisher: croissant.Publisher) -> list[Any]:
     """The words that an export holds whoever gave to it."""
     nobody = LedgerEntry("submission-0", "ACCEPTABLE", "")
-    texts = documents.for_export([nobody], Ranking.of(scored([nobody.given]), Recorded()))
-    return [texts, croissant.fixed_part(publisher), nobody.public(ANONYMOUS), _public_manifest(nobody)]
+    a_set = replace(nobody, source_format=SOURCE_FORMAT, session_path=session_path(nobody.submission_id, is_set=True))
+    ranking = Ranking.of(scored([nobody.given, a_set.given]), Recorded())
+    texts = [documents.for_export(entries, ranking) for entries in ([nobody], [nobody, a_set])]
+    public = [nobody.public(ANONYMOUS), _public_manifest(nobody), _index_of([a_set], ranking)]
+    return [texts, croissant.fixed_part(publisher), croissant.ANNOTATED, *public]

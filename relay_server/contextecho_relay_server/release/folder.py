@@ -28,6 +28,7 @@ from contextecho_relay_server.storage.store import Store, sweep_partial_files
 from contextecho_relay_server.storage.tables import Status, Submission
 from contextecho_relay_server.values import count, json_object, now
 from contextecho_schemas import BadInput, Blocked, DonateError
+from contextecho_schemas.annotations import FOLDER as SETS
 from contextecho_schemas.files import atomic_writer, private_folder, sha256_of, write_bytes
 
 FORMAT_VERSION = 1
@@ -40,8 +41,8 @@ _DECISIONS: dict[Status, Decision] = {
 }
 
 
-def session_path(submission_id: str) -> str:
-    return f"data/sessions/session_{submission_id}.jsonl"
+def session_path(submission_id: str, is_set: bool = False) -> str:
+    return f"{SETS}/{submission_id}.jsonl" if is_set else f"data/sessions/session_{submission_id}.jsonl"
 
 
 def records_path(submission_id: str) -> str:
@@ -57,7 +58,13 @@ def open_release(root: Path) -> Iterator[Release]:
         raise Blocked(f"Another intake or export is using {root}.", "Wait for it to end.") from None
     try:
         swap.tidy(root)
-        for folder in (root, root / "data/sessions", root / "data/donations", *root.glob(records_path("*/"))):
+        for folder in (
+            root,
+            root / "data/sessions",
+            root / SETS,
+            root / "data/donations",
+            *root.glob(records_path("*/")),
+        ):
             sweep_partial_files(folder)
         yield Release(root)
     finally:
@@ -80,7 +87,7 @@ class Release:
         return entry is not None and entry.current and entry.session_sha256 == row.sha256
 
     def holds(self, row: Submission) -> bool:
-        file = self.root / session_path(row.id)
+        file = self.root / session_path(row.id, row.is_set)
         return self._lists(row) and file.is_file() and sha256_of(file) == row.sha256
 
     def accepted_audit(self, submission_id: str) -> dict[str, Any]:
@@ -90,7 +97,7 @@ class Release:
 
     def promote(self, store: Store, row: Submission) -> None:
         """Copy a reviewed submission in. It counts once `save` has written the ledger."""
-        source, target = store.folder(row.id), self.root / session_path(row.id)
+        source, target = store.folder(row.id), self.root / session_path(row.id, row.is_set)
         with (source / SESSION).open("rb") as session, atomic_writer(target) as sink:
             shutil.copyfileobj(session, sink, 1 << 20)
         if sha256_of(target) != row.sha256:
@@ -115,7 +122,7 @@ class Release:
             superseded_by="",
             label=row.id,
             session_sha256=row.sha256,
-            session_path=session_path(row.id),
+            session_path=session_path(row.id, row.is_set),
             manifest_path=f"{records}/{MANIFEST}",
             consent_path=f"{records}/{CONSENT}",
             review_report_path=f"{records}/review_report.json",
@@ -208,11 +215,12 @@ class Release:
         marker = {"format_version": FORMAT_VERSION, "stores": list(map(str, self.stores))}
         self.write(MARKER, json.dumps(marker, indent=2) + "\n")
         self.write(ledger.PATH, ledger.as_text(self.entries.values()))
-        found = {path.name for path in self.root.glob(records_path("submission-*"))}
-        found |= {path.stem.removeprefix("session_") for path in self.root.glob(session_path("submission-*"))}
-        for submission_id in found - {entry.submission_id for entry in self.current()}:
-            (self.root / session_path(submission_id)).unlink(missing_ok=True)
-            if (records := self.root / records_path(submission_id)).is_dir():
+        files = {path for is_set in (False, True) for path in self.root.glob(session_path("submission-*", is_set))}
+        for path in files - {self.root / session_path(entry.submission_id, entry.is_set) for entry in self.current()}:
+            path.unlink(missing_ok=True)
+        current = {entry.submission_id for entry in self.current()}
+        for records in list(self.root.glob(records_path("submission-*"))):
+            if records.name not in current and records.is_dir():
                 shutil.rmtree(records)
         for name, text in documents.summaries(self.current(), self.ranking()).items():
             self.write(name, text)

@@ -17,6 +17,7 @@ from contextecho_relay_server.release import table
 from contextecho_relay_server.release.finder import Finder
 from contextecho_relay_server.values import json_object
 from contextecho_schemas import Blocked
+from contextecho_schemas.annotations import FOLDER as SETS
 
 MAX_OTHER_SESSIONS = 3
 """A name that stands in more sessions of other donors is likely an ordinary phrase, and is not removed unasked."""
@@ -83,14 +84,15 @@ class Identities:
     def search(self, root: Path, fixed_text: list[Any]) -> None:
         """Raise if any file or file name under `root` holds a trace of an anonymous donor.
 
-        Outside the sessions, a word gives nothing away if every export has it, or if someone is credited under it.
+        Outside the sessions and sets, a word gives nothing away if every export has it, or someone is credited so.
         """
         everywhere = Finder(self._hidden)
         public = set(everywhere.in_values([*fixed_text, *self._credited]))
         elsewhere = Finder(text for text in everywhere.terms if text not in public)
         hits = []
         for path in sorted(path for path in root.rglob("*") if path.is_file()) if everywhere.terms else ():
-            name, is_session = path.relative_to(root).as_posix(), path.parent.name == "sessions"
+            name = path.relative_to(root).as_posix()
+            is_session = path.parent.name == "sessions" or path.match(f"{SETS}/*.jsonl")
             found = everywhere.in_session(path) if is_session else elsewhere.in_values(_contents(path))
             hits += [
                 f"{name} holds {self._hidden[text]}" for text in dict.fromkeys(found + elsewhere.in_values([name]))

@@ -153,7 +153,9 @@ def _take_edited(row: Submission, measured: Measured) -> None:
 
 
 def _wants_probes(row: Submission, inspection: Inspection) -> bool:
-    return inspection.report.passed and row.status is Status.PENDING and not row.quick_check
+    return (
+        not inspection.objection and inspection.report.passed and row.status is Status.PENDING and not row.quick_check
+    )
 
 
 def _log_line(row: Submission) -> str:

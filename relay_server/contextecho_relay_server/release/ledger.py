@@ -8,6 +8,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
+from contextecho_relay_server.bundle.annotations import is_set
 from contextecho_relay_server.bundle.files import DonorCredit
 from contextecho_relay_server.donations.points import TRAITS, GivenSession, Giver
 from contextecho_relay_server.errors import newer_format
@@ -70,13 +71,17 @@ class LedgerEntry:
         return self.decision == "ACCEPTABLE"
 
     @property
+    def is_set(self) -> bool:
+        return is_set(vars(self))
+
+    @property
     def credit(self) -> DonorCredit:
         return DonorCredit(self.credit_name, self.contributor_email, self.institute, self.public_anonymous)
 
     @property
     def given(self) -> GivenSession:
         giver = Giver(self.credit, self.contributor_hash, self.donor_device_id)
-        description = {name: getattr(self, name) for name in TRAITS}
+        description = {name: getattr(self, name) for name in (*TRAITS, "source_format")}
         return GivenSession(self.submission_id, giver, description, self.turns, self.compactions)
 
     def public(self, credited_as: str) -> dict[str, Any]:
@@ -97,6 +102,10 @@ class LedgerEntry:
     def _version_needed(self) -> int:
         """Version 3 adds only the scope `prose`, so a reader of version 2 can go on reading the other rows."""
         return 3 if self.scope == Scope.PROSE.value else 2
+
+
+def sessions_and_sets(entries: list[LedgerEntry]) -> tuple[list[LedgerEntry], list[LedgerEntry]]:
+    return [entry for entry in entries if not entry.is_set], [entry for entry in entries if entry.is_set]
 
 
 def read(path: Path) -> list[LedgerEntry]:

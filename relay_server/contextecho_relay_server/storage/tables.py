@@ -8,6 +8,7 @@ from typing import Any
 import sqlalchemy as sa
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
 
+from contextecho_relay_server.bundle.annotations import is_set
 from contextecho_relay_server.bundle.files import DonorCredit
 from contextecho_relay_server.bundle.inspection import Measured
 from contextecho_relay_server.values import now
@@ -109,6 +110,11 @@ class Submission(Base):
     @property
     def scope(self) -> str:
         return str(self.description.get("scope") or Scope.EVERYTHING.value)
+
+    @property
+    def is_set(self) -> bool:
+        """Whether it is a set of annotations, which has records and no turns."""
+        return is_set(self.description or {})
 
     @property
     def secret_hashes(self) -> set[str]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import jinja2
 
+from contextecho_relay_server.bundle.annotations import is_set
 from contextecho_relay_server.donations.points import CO_AUTHOR_POINTS, RULES
 from contextecho_relay_server.donations.scoreboard import Collection
 from contextecho_schemas.text import counted
@@ -20,9 +21,11 @@ _TEMPLATES = jinja2.Environment(
 def leaderboard_html(collection: Collection) -> str:
     people = collection.ranking.labelled()
     turns = sum(session.turns for session in collection.sessions.values())
+    sets = sum(is_set(given.description) for given in collection.sessions.values())
     return _TEMPLATES.get_template("leaderboard.html.jinja").render(
         counted=counted,
-        sessions=len(collection.sessions),
+        sessions=len(collection.sessions) - sets,
+        sets=sets,
         turns=turns - turns % _TURNS_STEP,
         people=people,
         shown=SHOWN,

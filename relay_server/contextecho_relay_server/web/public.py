@@ -17,7 +17,13 @@ from contextecho_relay_server.storage.store import log_event, staged
 from contextecho_relay_server.storage.tables import Claim, Status, Submission, Ticket
 from contextecho_relay_server.values import count, line, prose
 from contextecho_relay_server.web.calls import Call, Json, Routes, limit, reply, services_of
-from contextecho_schemas.protocol import CONTRIBUTOR_VERSION, LINEAGE_VERSION, OWNERSHIP_VERSION, PROSE_VERSION
+from contextecho_schemas.protocol import (
+    ANNOTATIONS_VERSION,
+    CONTRIBUTOR_VERSION,
+    LINEAGE_VERSION,
+    OWNERSHIP_VERSION,
+    PROSE_VERSION,
+)
 
 SUPPORT_REASONS = ("remove_submission", "reset_for_resubmit", "wrong_session", "duplicate", "wizard_error", "other")
 _EXTENSIONS = {
@@ -25,6 +31,7 @@ _EXTENSIONS = {
     "lineage": LINEAGE_VERSION,
     "prose": PROSE_VERSION,
     "contributor": CONTRIBUTOR_VERSION,
+    "annotations": ANNOTATIONS_VERSION,
 }
 _CREDIT_ALIASES = {"credit_name": "contributor", "contributor_email": "email", "contributor_institute": "institute"}
 

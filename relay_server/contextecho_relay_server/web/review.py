@@ -56,6 +56,7 @@ def _entry(store: Store, row: Submission) -> Json:
             "owned": bool(row.secret_hash),
             "indexed": row.indexed,
             "scope": row.scope,
+            "kind": "annotations" if row.is_set else "session",
             "superseded_by": row.superseded_by,
             "maintenance_redaction_updated_utc": row.scrubbed_utc,
         }
@@ -105,6 +106,18 @@ def _shown(text: str) -> str:
     return printable(text[:SHOWN_CHARACTERS]) + (f"\n… and {rest:,} more characters" if rest > 0 else "")
 
 
+def _annotated(record: Json) -> list[Json]:
+    """A file that was changed by hand may lack any field."""
+    fields = {key: _shown(str(value)) for key, value in record.items() if value is not None}
+    judged = f" · {fields.get('judge') or 'the judge'} gave {fields['judge_score']}" if "judge_score" in fields else ""
+    about = f"{judged} · {fields.get('model')}, {fields.get('arm')} arm"
+    return [
+        {"kind": "prompt", "name": "", "text": fields.get("question", "")},
+        {"kind": "reply", "name": "", "text": fields.get("reply", "")},
+        {"kind": "score", "name": f"Score {fields.get('score')}", "text": about},
+    ]
+
+
 @group.on("GET", "transcript")
 def transcript(call: Call) -> Json:
     """A page of records from `line` on, each as its messages and as stored."""
@@ -119,6 +132,7 @@ def transcript(call: Call) -> Json:
             said = [
                 {"kind": m.kind, "name": line(m.name), "text": _shown(m.text)} for m in agent.messages(record, number)
             ]
+            said = _annotated(record) if row.is_set else said
             records.append({"line": number, "messages": said, "raw": _shown(dump_record(record).decode())})
             if (size := size + min(len(text), SHOWN_CHARACTERS)) > PAGE_CHARACTERS:
                 break

@@ -14,6 +14,7 @@ from contextecho_relay_client import Receipt
 from contextecho_relay_client.donations import source_of, standing
 from contextecho_relay_client.receipt import when
 from contextecho_schemas import Scope
+from contextecho_schemas.annotations import AGENT as OF_A_SET
 from contextecho_schemas.text import counted, human_size
 
 _WIDTH = 100
@@ -44,8 +45,11 @@ def scope_note(scope: Scope) -> str:
     return f"{textwrap.fill(f'Scope: {scope.value}. {scope.sends}', _WIDTH)}\n{how_to_widen(scope)}".strip()
 
 
-def _session_line(of: Manifest | Receipt) -> str:
-    return f"{of.agent}, {of.model}, {counted(of.turns, 'prompt')}, {counted(of.compactions, 'compaction')}"
+def _contents(of: Manifest | Receipt, of_a_session: dict[str, str]) -> dict[str, str]:
+    if of.agent == OF_A_SET:
+        return {"Set": counted(of.records, "annotation")}
+    counts = f"{counted(of.turns, 'prompt')}, {counted(of.compactions, 'compaction')}"
+    return {"Session": f"{of.agent}, {of.model}, {counts}"} | of_a_session
 
 
 def _rows(rows: dict[str, str]) -> None:
@@ -61,13 +65,15 @@ def show_bundle(bundle: Bundle) -> None:
     for path in bundle.files:
         show(f"  {path.name:<26}{human_size(path.stat().st_size):>8}")
     private = (identity.name if manifest.public_anonymous else "", identity.email, identity.institute)
+    of_a_session = {
+        "Usefulness": _USEFULNESS[usefulness(manifest.turns, manifest.compactions)],
+        "Tier": manifest.privacy_tier,
+        "Scope": f"\n{'':15}".join(textwrap.wrap(f"{bundle.scope.value}. {bundle.scope.sends}", _WIDTH - 15)),
+    }
     show()
     _rows(
         {
-            "Session": _session_line(manifest),
-            "Usefulness": _USEFULNESS[usefulness(manifest.turns, manifest.compactions)],
-            "Tier": manifest.privacy_tier,
-            "Scope": f"\n{'':15}".join(textwrap.wrap(f"{bundle.scope.value}. {bundle.scope.sends}", _WIDTH - 15)),
+            **_contents(manifest, of_a_session),
             "Credit": "anonymous" if manifest.public_anonymous else identity.name,
             "Private": (told := ", ".join(filter(None, private))) and f"{told} (for the maintainers only)",
         }
@@ -92,8 +98,7 @@ def show_receipt(receipt: Receipt, *, with_points: bool = True) -> None:
             "Reason": receipt.reason,
             "Source": source_of(receipt),
             "Begins": receipt.first_prompt and f"“{receipt.first_prompt}”",
-            "Session": _session_line(receipt),
-            "Scope": receipt.scope,
+            **_contents(receipt, {"Scope": receipt.scope}),
             "Credit": "anonymous" if receipt.anonymous else receipt.credit_name,
             "Points": f"\n{'':15}".join(textwrap.wrap(points.in_words if points else "", _WIDTH - 15)),
             "Sent": f"{when(receipt.submitted_utc)} to {receipt.link}",

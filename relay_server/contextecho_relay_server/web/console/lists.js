@@ -28,8 +28,8 @@ export async function queueView() {
     Status: (entry) => badge(entry.status),
     "Received (UTC)": (entry) => time(entry.submitted_utc),
     Donor: donor,
-    Agent: (entry) => entry.agent,
-    Turns: (entry) => number(entry.turns),
+    Agent: (entry) => (entry.kind === "annotations" ? `${number(entry.records)} annotations` : entry.agent),
+    Turns: (entry) => (entry.kind === "annotations" ? "" : number(entry.turns)),
     Scope: (entry) => entry.scope,
     Note: (entry) => entry.reason,
   };

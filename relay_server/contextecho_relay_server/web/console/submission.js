@@ -5,7 +5,9 @@ import {
 } from "./kit.js";
 import { transcriptCard } from "./transcript.js";
 
-function decisionCard({ submission_id, artifact_hash }) {
+const OWN_WORK = "Its donor states that they gave these scores themselves, with no model. Reject it if you doubt that.";
+
+function decisionCard({ submission_id, artifact_hash, kind }) {
   const reason = draft(`reason ${submission_id}`, "textarea", { rows: 2, maxLength: 1000 });
   const decide = async (decision) => {
     const { submission } = await post("decide", { submission_id, artifact_hash, decision, reason: reason.value });
@@ -28,6 +30,7 @@ function decisionCard({ submission_id, artifact_hash }) {
   };
   return card(
     "Decision",
+    kind === "annotations" && quiet(OWN_WORK),
     el("label", {}, "Reason, which the donor sees", reason),
     row(button("Accept", accept, "primary"), button("Reject", reject), button("Delete", withdraw, "danger")),
   );
@@ -88,6 +91,21 @@ function lineageCard(entry, related) {
   );
 }
 
+const aboutSet = (entry) => ({
+  Annotations: number(entry.records),
+  Scores: entry.scores,
+  "Same as the judge": entry.same_as_judge,
+});
+
+const aboutSession = (entry) => ({
+  Agent: entry.agent,
+  Model: entry.model,
+  Tier: entry.privacy_tier,
+  Scope: entry.scope,
+  Turns: number(entry.turns),
+  Compactions: number(entry.compactions),
+});
+
 function factsCard(entry) {
   return card(
     "Details",
@@ -96,12 +114,7 @@ function factsCard(entry) {
       Email: entry.email,
       Institute: entry.institute,
       Received: [time(entry.submitted_utc), " UTC"],
-      Agent: entry.agent,
-      Model: entry.model,
-      Tier: entry.privacy_tier,
-      Scope: entry.scope,
-      Turns: number(entry.turns),
-      Compactions: number(entry.compactions),
+      ...(entry.kind === "annotations" ? aboutSet : aboutSession)(entry),
       "Has a secret": entry.owned ? "yes" : "no: its donor can only send tickets",
       "In the release": entry.promoted ? "yes" : "no",
       "Probe check": { true: "passed", false: "failed" }[entry.quick_validation.passed],

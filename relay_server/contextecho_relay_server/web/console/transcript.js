@@ -1,10 +1,11 @@
-// A session, a page at a time.
+// A session or a set of annotations, a page at a time.
 
 import { button, card, el, get, number, quiet, row } from "./kit.js";
 
 const SPEAKERS = { prompt: "User", reply: "Assistant" };
 
 function message({ kind, name, text }) {
+  if (kind === "score") return el("p", {}, el("b", {}, name), el("span", { className: "quiet" }, text));
   if (kind in SPEAKERS) {
     const speaker = el("div", { className: "speaker" }, SPEAKERS[kind]);
     return el("div", { className: kind }, speaker, el("div", { className: "prose" }, text));
@@ -25,10 +26,10 @@ function record({ line, messages, raw }, findings, asStored) {
 }
 
 /** Gives the card, and a function that turns it to a line. */
-export async function transcriptCard({ submission_id, records: total }, findings) {
+export async function transcriptCard({ submission_id, records: total, kind }, findings) {
   const page = el("div");
   const asStored = el("input", { type: "checkbox" });
-  const node = card("Transcript", el("label", { className: "quiet" }, asStored, " Show every record as stored"), page);
+  const node = card(kind === "annotations" ? "Annotations" : "Transcript", el("label", { className: "quiet" }, asStored, " Show every record as stored"), page);
   const earlier = [];
 
   async function show(line) {
