@@ -5,18 +5,18 @@ from __future__ import annotations
 import json
 from collections.abc import Generator, Iterable
 from contextlib import suppress
-from dataclasses import asdict, fields
+from dataclasses import asdict, fields, replace
 from pathlib import Path
 from typing import Any
 
 from contextecho_discovery.agents import adapters
 from contextecho_discovery.inventory import Inventory, Revision, Unreadable
-from contextecho_discovery.session import Session, summarize
+from contextecho_discovery.session import Session, name_for, summarize
 from contextecho_schemas import DonateError
 from contextecho_schemas.files import atomic_writer
 from contextecho_schemas.folders import cache_dir
 
-CACHE_VERSION = 5
+CACHE_VERSION = 6
 """Raise this when counting changes. A cache of another version is made again."""
 
 WHY_NONE = (
@@ -59,7 +59,7 @@ def scan_sessions(*, everything: bool = False) -> Generator[Session | Unreadable
             except (DonateError, OSError) as error:
                 yield Unreadable.of(path, error)
                 continue
-            row = asdict(session) | {"path": None, "models": list(session.models)}
+            row = asdict(session) | {"path": None, "models": list(session.models), "folders": list(session.folders)}
             kept[str(path)] = {"stamp": stamp, "session": row}
             if everything or session.turns:
                 yield session
@@ -79,10 +79,12 @@ def list_sessions(*, everything: bool = False) -> tuple[list[Session], list[Unre
 def _cached(entry: Any, path: Path, stamp: list[int]) -> Session | None:
     with suppress(TypeError, KeyError):
         if entry["stamp"] == stamp:
-            session = Session(**entry["session"] | {"path": path, "models": tuple(entry["session"]["models"])})
+            lists = {name: tuple(entry["session"][name]) for name in ("models", "folders")}
+            session = Session(**entry["session"] | {"path": path} | lists)
             plain = (field for field in fields(Session) if field.type in _TYPES)
             sound = all(type(getattr(session, field.name)) in _TYPES[str(field.type)] for field in plain)
-            return session if sound and all(type(model) is str for model in session.models) else None
+            if sound and all(type(one) is str for one in (*session.models, *session.folders)):
+                return replace(session, project=name_for(session.folder))
     return None
 
 

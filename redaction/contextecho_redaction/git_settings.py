@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from contextecho_redaction.local_files import local_path, text_of
+from contextecho_discovery.local_files import local_path, text_of
 
 FILES = 50
 

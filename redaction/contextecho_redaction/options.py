@@ -7,7 +7,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
 from contextecho_redaction.account import Account, local_account
+from contextecho_redaction.policy import Policy
 from contextecho_redaction.settings import load_settings
+from contextecho_redaction.term_lists import is_too_short
 from contextecho_schemas import BadInput, Identity, Progress, Scope, Tier
 
 if TYPE_CHECKING:
@@ -17,10 +19,6 @@ if TYPE_CHECKING:
 
 class OtherSessions(Protocol):
     def digests(self, session: Path, progress: Progress | None) -> Digests: ...
-
-
-def is_too_short(term: str) -> bool:
-    return len(term) == 1 and term.isascii()
 
 
 @dataclass(frozen=True)
@@ -73,11 +71,15 @@ class Options:
         """
         settings = load_settings()
         return replace(
-            self,
-            terms=self.terms + settings.scrub,
+            self.under(Policy((settings,))),
             keep=self.keep + settings.keep,
             account=local_account(),
             project_folder=self.project_folder and settings.project_folder,
             history=self.history if settings.history else None,
             local=True,
         )
+
+    def under(self, policy: Policy) -> Options:
+        """With its terms and patterns."""
+        rules = tuple(dict.fromkeys(self.rules + policy.rules))
+        return replace(self, terms=self.terms + policy.terms, rules=rules)

@@ -47,3 +47,7 @@ def format_terms(terms: Iterable[str]) -> str:
     return ", ".join(
         '"' + term.replace('"', '""') + '"' if re.search(f'[{_SEPARATORS}"“„«「]', term) else term for term in terms
     )
+
+
+def is_too_short(term: str) -> bool:
+    return len(term) == 1 and term.isascii()

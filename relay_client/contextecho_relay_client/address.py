@@ -16,8 +16,10 @@ _ADDRESS = re.compile(r"https?://([\w.-]+|\[[0-9a-f:.]+\])(:\d{1,5})?(/[\w.~%/-]
 
 
 def relay_address(given: str | None = None) -> str | None:
-    """The address given, or else the one in the environment, checked. None if there is neither: none is built in."""
-    address = (given or "").strip() or os.environ.get(RELAY_VARIABLE, "").strip()
+    """The address given, or else the environment's or the settings', checked. None if none is: none is built in."""
+    from contextecho_redaction.settings import load_settings
+
+    address = (given or "").strip() or os.environ.get(RELAY_VARIABLE, "").strip() or load_settings().relay_url
     return checked_address(address) if address else None
 
 

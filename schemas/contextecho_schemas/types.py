@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from enum import Enum
 from typing import Any
@@ -37,6 +37,10 @@ class Scope(str, Enum):
     def sends(self) -> str:
         """What the donor is told of it, and agrees to."""
         return _SENDS[self]
+
+    @classmethod
+    def narrowest(cls, scopes: Iterable[Scope | None]) -> Scope:
+        return max(filter(None, scopes), key=list(cls).index, default=cls.EVERYTHING)
 
 
 OUTLINE_CHARACTERS = 500

@@ -10,7 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from contextecho_redaction import Kind, Options, local_files, redact_file
+from contextecho_discovery import local_files
+from contextecho_redaction import Kind, Options, redact_file
 from contextecho_redaction.donor import disk_env, disk_git
 from contextecho_redaction.rules.samples import noise
 from contextecho_redaction.text.spans import WEAK

@@ -196,8 +196,8 @@ def test_what_prepare_chose_applies_in_a_wizard_and_loosening_it_takes_a_tick(st
     send_donation(prepared(grow(home, 4), tmp_path / "bundle", *chosen), study.url)
 
     async def story(user):
-        await user.sees("The conditions")
-        await user.presses(*["tab", "space"] * 4, then="Confirm the looser choices")
+        await user.sees("All four hold")
+        await user.presses("space", then="Confirm the looser choices")
         await user.presses(*["tab"] * 5, "space", then="The three files go to")
         assert f"No longer removed: “{TERM}”." in user.screen
 

@@ -83,7 +83,7 @@ def test_twenty_sessions_reach_twenty_receipts_in_the_terminal(home, relay):
     history(home, 21)
 
     async def story(user):
-        await user.sees("21 sessions by")
+        await user.sees("21 sessions ↓")
         await user.presses("t", "end", "space", then="20 ticked")
         await user.presses("enter", then="Redact and review")
         user.app.page.query_one("#terms").value = TERM

@@ -2,9 +2,11 @@
 
 from playwright.sync_api import expect
 
+from contextecho_donate.wizard.steps import Step
+from contextecho_donate.wizard.wizard import Wizard
 from tests.relay_server.kit import command
 from tests.wizard.browsing import press
-from tests.wizard.sessions import review, send
+from tests.wizard.sessions import install, long_records, review, send
 from tests.wizard.terminal_user import drive
 
 
@@ -36,3 +38,12 @@ def test_in_the_terminal(flow, source, relay):
     send(flow, relay.url)
     accept(relay)
     drive(flow, story)
+
+
+def test_named_and_anonymous_donations_that_all_wait_are_told_of(home, relay):
+    with Wizard() as flow:
+        for number, credit in enumerate([{"name": "Ottoline Vantongeren", "public": True}, {"public": False}]):
+            review(flow, install(home, long_records(2 + number), str(number)))
+            told = send(flow, relay.url, **credit).receipt.points
+            flow.go(Step.CHOOSE)
+    assert "Each name, and what is anonymous, counts by itself." in told.sentences

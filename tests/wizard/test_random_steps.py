@@ -232,8 +232,8 @@ class Walk:
                 self.shown.of_session[number] = set()
 
     def scrub(self, tab):
-        if self.act(tab, "scrub-typed", text=(word := self.random.choice(WORDS))):
-            self.shown.terms.add(word)
+        word = self.random.choice(WORDS)
+        self.act(tab, "scrub-typed", partial(self.shown.terms.add, word), text=word)
 
     def drop(self, tab):
         if not ((run := self.wizard.view().run) and run.review):

@@ -82,7 +82,7 @@ def test_the_next_session_needs_no_retyping_and_the_list_remembers(flow, home, s
     flow.open_path(str(install(home, long_records(2), "next")))
     assert flow.view().run.form.fields["terms"] == TERM
     redact(flow)
-    assert (details | {"relay": relay.url, "public": False}).items() <= consent(flow).fields.items()
+    assert (details | {"relay": relay.url, "public": True}).items() <= consent(flow).fields.items()
     append(source, [prompt("one more thing")])
     with Wizard() as later:
         assert listing(later, query="staff").rows[0].status == "1 new turn"

@@ -259,8 +259,8 @@ def test_the_terminal_offers_to_replace_them_too(home, relay):
         await user.presses("end", "enter", then="1 Chat")
         await user.presses("t", *TERM, "enter", then="still in 3 donations")
         await user.presses("ctrl+r", then="4 sessions pass")
-        await user.presses("c", then="The conditions")
-        await user.presses(*["tab", "space"] * 4, then="The files of 4 sessions go to")
+        await user.presses("c", then="All four hold")
+        await user.presses("space", then="The files of 4 sessions go to")
         await user.pilot.click("#send")
         await user.sees("Thank you")
 

@@ -69,3 +69,5 @@ class Entry:
     read: tuple[ReadMark, ...] = ()
     by_line: DropsByLine | None = None
     own_code: bool | None = None  # the answer to whether the code is the donor's to publish
+    folders: tuple[str, ...] = ()  # that its bundles' work was done in, for the policy once the session has gone
+    unticked: bool = False  # the list offered it, and the donor took the tick away

@@ -7,6 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from contextecho_consent.bundle import SESSION_FILE, Bundle
+from contextecho_consent.choices.allowed import check_policy
 from contextecho_consent.choices.comparing import loosened
 from contextecho_consent.choices.entries import BundleNote
 from contextecho_consent.choices.store import Store
@@ -17,6 +18,7 @@ from contextecho_schemas.files import sha256_of
 
 def check_latest(bundle: Bundle, state_folder: Path | None = None) -> None:
     store, session_id = Store(state_folder), bundle.manifest.source_session_id
+    check_policy(bundle, store)
     entry = store.session(session_id)
     own = entry.choices
     since = Choices(drops=own.drops, origins=own.origins, cuts=own.cuts, tier=own.tier, scope=own.scope)

@@ -26,6 +26,7 @@ from contextecho_consent.choices.values import Choices, Credit, merged, strictes
 from contextecho_consent.lineage import source_session_id
 from contextecho_consent.stored import Reloading, read_typed, write_typed
 from contextecho_discovery import alone, open_session
+from contextecho_discovery.projects import is_one_project, project_of
 from contextecho_schemas import DonateError, Identity, Level, Scope
 from contextecho_schemas.files import private_folder, write_bytes
 from contextecho_schemas.folders import drafts_dir, state_dir
@@ -38,10 +39,6 @@ DONOR = "donor"
 UNDO_DEPTH = 200
 WITH_CODE = Scope.CONVERSATION
 """What a yes to publishing the code sends."""
-_ANYBODYS = re.compile(
-    r"(?i).*<.*|(?:[a-z]:)?(?:[/\\](?:(?:home|users)[/\\][^/\\]+(?:[/\\](?:desktop|documents|downloads))?"
-    r"|root|tmp|app|workspace))?[/\\]?"
-)
 _REMEDY = "It held your choices. Delete it, and repeat your terms and drops."
 
 
@@ -173,6 +170,16 @@ class Store:
         keys = filter(None, (self._pointed_at(path.name) for path in self.folder.glob("names/stamp-*")))
         return {key: self.read(key) for key in keys}
 
+    def join(self, earlier: str, project: str) -> None:
+        """A folder has turned out to be part of that project, which once takes over what was stricter for it."""
+        done = self.folder / "names" / f"joined-{earlier.partition('/')[2]}-{project.partition('/')[2]}"
+        if project and (old := self.read(earlier)) != Entry() and not done.exists():
+            stricter = Choices(old.choices.terms, scope=old.choices.scope)
+            with self.locked():
+                self.choose(project, partial(merged, stricter))
+                self.update(project, lambda entry: replace(entry, own_code=False) if old.own_code is False else entry)
+                write_bytes(done, b"")
+
     def remember_details(self, identity: Identity) -> None:
         """To offer at the next consent. They are removed from every session, and sent only when given again."""
 
@@ -215,8 +222,8 @@ class SessionChoices:
     beginning: Beginning
 
     def __post_init__(self) -> None:
-        folder = self.beginning.folder.encode("utf-8", "replace")
-        self.project = f"projects/{hashlib.sha256(folder).hexdigest()[:16]}" if folder else ""
+        self.project_folder = project_of(self.beginning.folder)
+        self.project = _project_key(self.project_folder)
         self._key = ""
         self._merged: tuple[object, Choices] = None, Choices()
         if self._anything_stored:
@@ -226,6 +233,8 @@ class SessionChoices:
         """What an earlier release stored for it, and that could not be converted without the session at hand."""
         if (unread := self.store.folder / f"session-{self.session_id}.json").exists():
             self.store.upgrade(unread)
+        for earlier in {self.entry.project, _project_key(self.beginning.folder)} - {"", self.project}:
+            self.store.join(earlier, self.project)
         if self.entry.by_line:
             self.update(partial(earlier_formats.with_marks, source=self.source))
         if found := earlier_formats.draft_of(self.source, self.store.state_folder):
@@ -269,7 +278,7 @@ class SessionChoices:
     @property
     def answer_key(self) -> str:
         """Of the entry that has the answer about the code. Without a project of its own, a session is asked alone."""
-        return self.project if _is_one_project(self.beginning.folder) else self.key
+        return self.project if is_one_project(self.project_folder) else self.key
 
     @property
     def own_code(self) -> bool | None:
@@ -324,9 +333,8 @@ class SessionChoices:
                 self.update(lambda e: replace(e, unfinished=True, history=(*e.history, step)[-UNDO_DEPTH:]))
 
 
-def _is_one_project(folder: str) -> bool:
-    """Any work may be begun in these. A placeholder, in a redacted copy, stands for the folders of many projects."""
-    return not _ANYBODYS.fullmatch(folder) and folder.rstrip("/\\") != str(Path.home())
+def _project_key(folder: str) -> str:
+    return f"projects/{hashlib.sha256(folder.encode('utf-8', 'replace')).hexdigest()[:16]}" if folder else ""
 
 
 def _undone(edit: Edit, choices: Choices) -> Choices:

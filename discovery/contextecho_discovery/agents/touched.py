@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import posixpath
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 import orjson
 
+ROOTED = re.compile(r"[~$/]|[A-Za-z]:/")
 _FILE_KEY = re.compile(r"(?i)(?:(?:file|notebook|absolute|target|image)_?)?(?:path|file|filename)s?")
 _COMMAND_KEY = re.compile(r"(?i)command|cmd|script|input|patch_?(?:text)?")
 _PATCHED = re.compile(r"\*\*\* (?:(?:Add|Update|Delete) File|Move to): ((?:(?!\\n)[^\n])+)")
@@ -46,6 +49,11 @@ class Reach(NamedTuple):
     folders: list[str]  # those that it enters, in their order, each relative to the one before
     named: list[tuple[int, str]]  # its files and globs, each after the number of folders entered so far
     mentioned: list[str]  # any other word that may be a path, such as a script's argument
+
+    def placed(self, cwd: str) -> tuple[list[str], list[str]]:
+        """The whole paths of the folders that it works in, beginning with `cwd`, and of what it names."""
+        folders = list(accumulate(self.folders, lambda folder, name: absolute(name, folder), initial=cwd))
+        return folders, [absolute(name, folders[moves]) for moves, name in self.named if 0 < len(name) < 1000]
 
 
 def reach_of(tool_input: str) -> Reach:
@@ -165,3 +173,9 @@ def _arguments(command: str) -> Iterator[tuple[str, bool]]:
 
 def _expanded(braces: re.Match[str]) -> str:
     return " ".join(braces[1] + one + braces[3] for one in braces[2].split(","))
+
+
+def absolute(name: str, cwd: str) -> str:
+    """With forward slashes, on any system."""
+    name = name.replace("\\", "/")
+    return posixpath.normpath(name if ROOTED.match(name) else posixpath.join(cwd, name))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -10,7 +11,7 @@ import typer
 
 from contextecho_consent import Bundle
 from contextecho_consent.bundle import BUNDLE_FILES
-from contextecho_consent.choices import Credit
+from contextecho_consent.choices import DONOR, Credit, Store
 from contextecho_consent.conditions import check_email, tidy_identity
 from contextecho_consent.original_agents import original_agent_note
 from contextecho_donate.commands.folders.output import Output, not_ours, output_name, replacing
@@ -39,6 +40,9 @@ def prepare(
     picked: SourceFlags,
     flags: CopyFlags,
     agree: Annotated[bool, typer.Option("--agree", help="Agree to the conditions, shown without it.")] = False,
+    new: Annotated[
+        bool, typer.Option("--new", help="Take the sessions that are new or have grown since you donated them.")
+    ] = False,
     public: Annotated[bool, typer.Option("--public", help="Be credited by name in the public dataset.")] = False,
     anonymous: Annotated[bool, typer.Option("--anonymous", help="Stay anonymous there. This is the default.")] = False,
     terms_for: Annotated[
@@ -61,16 +65,29 @@ def prepare(
     if anonymous and public:
         raise BadInput("--anonymous and --public contradict each other.", "Give one of them.")
     request = flags.request(DONATION_SCOPE)
-    identity = tidy_identity(request.choices.identity)
+    identity, store = tidy_identity(request.choices.identity), Store()
+    if new and identity == Identity():
+        identity = (store.read(DONOR).choices.credit or Credit()).identity
     check_email(identity.email)
     credit = Credit(identity, public) if public or identity != Identity() else None
     choices = replace(request.choices, identity=identity, credit=credit)
     request = replace(request, choices=choices, donating=True, terms_for=terms_for)
     delete_what_quotes(choices.terms)
-    if source := picked.single():
+    if not new and (source := picked.single()):
         return _prepare_one(source, out, request, as_json, show_suspects)
-    ending = f"\nNothing has been sent. Read them, then run:\n  contextecho-donate submit {shell_word(out)}"
-    Results.of(picked, request, out, _prepare_into).tell(as_json, show_suspects, ending)
+    ending = f"\nNothing has been sent. Read them, then run:\n  {_submit_line(out)}"
+    Results.of(picked, request, out, _prepare_into, only_new=new).tell(as_json, show_suspects, ending)
+
+
+def _submit_line(out: Path) -> str:
+    """With last time's relay, unless another is set."""
+    from contextecho_donate.core.returning import Given
+    from contextecho_relay_client import relay_address
+
+    relay = ""
+    with suppress(BadInput):  # `submit` says what is wrong with the one that is set
+        relay = "" if relay_address() else Given(Store()).last_relay()
+    return f"contextecho-donate submit {shell_word(out)}" + f" --relay-url {relay}" * bool(relay)
 
 
 def _prepare_one(source: Path, out: Path, request: Request, as_json: bool, show_suspects: bool) -> None:
@@ -90,11 +107,12 @@ def _prepare_one(source: Path, out: Path, request: Request, as_json: bool, show_
             say("\n".join([*remarks(job), scope_note(bundle.scope), *notes]))
             return show_json(redaction_json(job, bundle.files[0], show_suspects) | bundle_json(bundle))
         show_redaction(job, with_suspects=show_suspects)
+        widening = how_to_widen(bundle.scope) if job.widest is not bundle.scope else ""
     show()
     show_bundle(bundle)
-    for note in filter(None, [how_to_widen(bundle.scope), *notes]):
+    for note in filter(None, [widening, *notes]):
         show(f"\n{note}")
-    show(f"\nNothing has been sent. Read {bundle.files[0]}, then run:\n  contextecho-donate submit {shell_word(out)}")
+    show(f"\nNothing has been sent. Read {bundle.files[0]}, then run:\n  {_submit_line(out)}")
 
 
 def _prepare_into(output: Output, job: Job, progress: Progress) -> Made:

@@ -46,7 +46,8 @@ def report(
     if source is None or show_paths:
         raise BadInput("Name a session, or give --all.", "--show-paths goes only with --all." * show_paths)
     models = server.models(caps.limits) if wants_probes else None
-    with probing.redacted(source, flags.request()) as result, progress_bar() as progress:
+    request, cells = replace(flags.request(), stays_here=not models), out / "cells" if models else None
+    with probing.redacted(source, request, None if server.dry_run else cells) as result, progress_bar() as progress:
         redaction, how = result.redaction, asked.probing(result.recipe.options)
         if models:
             plan = plan_report(redaction.report.audited(), out, models, how, progress)

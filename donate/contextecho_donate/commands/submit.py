@@ -18,7 +18,8 @@ def submit(
     context: typer.Context,
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="A bundle, or the folder of several from `prepare`.")],
     relay_url: Annotated[
-        str | None, typer.Option(metavar="URL", help="The relay. By default, CONTEXTECHO_RELAY_URL.")
+        str | None,
+        typer.Option(metavar="URL", help="The relay. By default, CONTEXTECHO_RELAY_URL or the settings' relay_url."),
     ] = None,
     hub_repo: Annotated[
         str | None,

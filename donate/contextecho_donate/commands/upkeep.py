@@ -21,7 +21,7 @@ from contextecho_schemas.scratch import abandoned
 from contextecho_schemas.text import counted, human_size
 
 # By name, since CONTEXTECHO_CACHE_DIR may point at a folder that holds other things.
-_CACHES = ("sessions.json", "history.json", "private-digests.msgpack", "rules")
+_CACHES = ("sessions.json", "projects.json", "history.json", "private-digests.msgpack", "rules")
 
 
 def doctor(as_json: Json = False) -> None:

@@ -15,10 +15,12 @@ from contextecho_consent.choices import Choices, Credit, SessionChoices, Store, 
 from contextecho_consent.manifest import build_manifest
 from contextecho_discovery import alone, open_session, with_relatives
 from contextecho_donate.core.background import Problem, Status
+from contextecho_donate.core.limits import Limits
 from contextecho_donate.core.past import Past, ReceiptsBySession, as_sent, recover_choices, taken_out_of_parents
 from contextecho_donate.core.remembering import Request, about, not_asked_for, remember_bundle, remembered_for
 from contextecho_donate.core.result import Recipe, Redactor, Result, redact_once
 from contextecho_redaction import Audited, Drops, Options, name_model_ready
+from contextecho_redaction.policy import Policy
 from contextecho_redaction.records.workers import Pool
 from contextecho_relay_client import Receipt
 from contextecho_schemas import BadInput, Blocked, Cancelled, Progress, Scope
@@ -61,18 +63,21 @@ class Job:
     folder: Path  # of its own, for working copies
     replaces: Receipt | None = None
     sent_copy: Path | None = None
+    limits: Limits = field(default_factory=Limits)
     result: Result | None = field(default=None, init=False)
     status: Status = field(default_factory=Status, init=False)
 
     def __post_init__(self) -> None:
-        self.widest = as_sent(self.replaces).scope if self.replaces else None  # a replacement is never wider
+        self._as_sent = as_sent(self.replaces).scope if self.replaces else None  # a replacement is never wider
         self._state: tuple[State, Recipe | None] = State.UNCHECKED, None
         self._redactor: Redactor | None = None
         self._manifest: tuple[Result, Manifest] | None = None
-        self._recipe: tuple[tuple[Choices, bool], Recipe] | None = None
+        self._recipe: tuple[tuple[Choices, bool, Policy], Recipe] | None = None
         self._texts: tuple[object, dict[str, str]] | None = None
         self._placed: tuple[Result, Recipe, Drops] | None = None
         self._checking, self._idle = threading.Lock(), threading.Event()
+        if self.replaces:  # whose session may be gone
+            self.limits.include(self.context.store.session(self.replaces.source_session_id).folders)
 
     @cached_property
     def levels(self) -> SessionChoices:
@@ -81,9 +86,22 @@ class Job:
         recover_choices(levels, Past.of(levels, self.context.receipts))
         return levels
 
+    @property
+    def policy(self) -> Policy:
+        """A copy that stays on the machine gets only its terms and patterns."""
+        self.limits.follow(alone(self.session))
+        policy, request = self.limits.policy, self.context.request
+        return policy.without_limits() if request and request.stays_here else policy
+
+    @property
+    def widest(self) -> Scope:
+        """That it can be given."""
+        return Scope.narrowest([self._as_sent, self.policy.widest])
+
     def open(self) -> None:
         """Among several, one that cannot be read has failed, and stops no other."""
         try:
+            self.policy.check()
             _ = self.levels
         except Exception as error:
             self.enter(State.FAILED, problem=Problem.of(error))
@@ -104,7 +122,7 @@ class Job:
         if self.replaces and self.sent_copy:
             return merged(replace(as_sent(self.replaces), credit=None), self.levels.merged)
         choices = self._requested[0] if self.context.request else self.levels.merged
-        return merged(Choices(scope=self.widest), choices) if self.widest else choices
+        return merged(Choices(scope=self._as_sent), choices) if self._as_sent else choices
 
     @property
     def not_asked_for(self) -> list[str]:
@@ -135,12 +153,15 @@ class Job:
     @property
     def recipe(self) -> Recipe:
         choices, request = self.choices, self.context.request
-        if not (known := self._recipe) or known[0] != (choices, self.context.model_installed):
+        if choices.with_subagents and not self.sent_copy:
+            self.limits.follow(self._with_relatives)
+        basis = choices, self.context.model_installed, (policy := self.policy)
+        if not (known := self._recipe) or known[0] != basis:
             source = self.sent_copy or (self._with_relatives if choices.with_subagents else alone(self.session))
             every = merged(self._of_parents, choices) if choices.with_subagents else choices
             options = every.options(self.context.machine, request.default_scope if request else DONATION_SCOPE)
-            recipe = Recipe(source, options, every.drops, every.origins, every.cuts, self.context.model_installed)
-            known = self._recipe = (choices, recipe.model_installed), recipe
+            options = replace(options.under(policy), scope=Scope.narrowest([options.scope, policy.widest]))
+            known = self._recipe = basis, Recipe(source, options, every.drops, every.origins, every.cuts, *basis[1:])
         return known[1]
 
     def dropped(self, result: Result) -> Drops:
@@ -167,10 +188,13 @@ class Job:
 
     def redact(self, progress: Progress, out: Path | None = None) -> Result:
         """Make the result that the present choices give, unless it is there. A command may say where."""
-        recipe, earlier = self.recipe, self.result
+        if not self.result:
+            self.limits.follow(self.recipe.source, again=True)
+        recipe, earlier, request = self.recipe, self.result, self.context.request
+        recipe.policy.check(request.choices.scope if request else None)
         if earlier and earlier.recipe == recipe:
             return earlier
-        request, pool = self.context.request, self.context.pool()
+        pool = self.context.pool()
         if request:
             if request.donating:
                 require_prompt(recipe.source)
@@ -180,6 +204,8 @@ class Job:
             sent = self.past.records_in(self.replaces) if self.replaces and not self.sent_copy else 0
             self._redactor = self._redactor or Redactor(private_folder(self.folder), sent)
             result = self._redactor.redact(recipe, progress, pool)
+            if not earlier or earlier.records != result.records:  # it may have grown while the others were read
+                self.limits.follow(recipe.source, again=True)
         self.result = result
         return result
 
@@ -232,6 +258,8 @@ class Job:
 
     def audited(self) -> Audited:
         """The file as the latest choices make it. Raises unless it is finished and has passed."""
+        self.limits.read_again()
+        self.policy.check()
         if (result := self.checked).recipe != self.recipe:
             raise Blocked("The checks have not caught up with your last change.", "Wait for them to finish.")
         return result.report.audited()
@@ -291,7 +319,8 @@ class Job:
         audited, choices, result = self.audited(), self._as_applied(), self.checked
         texts = bundle_texts(self.manifest(choices.credit), result.recipe.options.scope)
         bundle = write_bundle(folder, audited, texts, result.recipe.options, open_session(alone(self.session)).size)
-        remember_bundle(self.levels, self.context.request, choices, result, from_source=not self.sent_copy)
+        request, folders = self.context.request, self.limits.folders
+        remember_bundle(self.levels, request, choices, result, folders, from_source=not self.sent_copy)
         return bundle
 
     def stop(self, of: Recipe | None = None) -> None:

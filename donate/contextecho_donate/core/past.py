@@ -36,9 +36,12 @@ class Past:
 
     @classmethod
     def of(cls, choices: SessionChoices, known: ReceiptsBySession) -> Past:
-        entry, by_session = choices.entry, known.get()
-        ids = {choices.session_id, *entry.paths} if by_session else ()
-        given = [receipt for session_id in ids for receipt in by_session.get(session_id, ())]
+        return cls.known_as(choices.session_id if known.get() else "", choices.entry, known)
+
+    @classmethod
+    def known_as(cls, session_id: str, entry: Entry, known: ReceiptsBySession) -> Past:
+        by_session = known.get()
+        given = [receipt for one in {session_id, *entry.paths} for receipt in by_session.get(one, ())]
         return cls(entry, tuple(sorted(given, key=lambda receipt: receipt.submitted_utc, reverse=True)))
 
     @property

@@ -23,6 +23,7 @@ class Request:
     terms_for: Level = Level.DONOR  # whose its terms become, once a bundle is made
     workers: int | None = None
     history: bool = True  # learn from the machine's other sessions
+    stays_here: bool = False  # the copy is only read on this machine, so no policy limits it
 
 
 def not_asked_for(request: Request, remembered: Choices, own_code: bool | None) -> list[str]:
@@ -68,7 +69,13 @@ def about(doubts: Iterable[str], choices: Choices) -> Choices:
 
 
 def remember_bundle(
-    levels: SessionChoices, request: Request | None, applied: Choices, result: Result, *, from_source: bool
+    levels: SessionChoices,
+    request: Request | None,
+    applied: Choices,
+    result: Result,
+    folders: Iterable[str],
+    *,
+    from_source: bool,
 ) -> None:
     """`applied` are the choices of all levels together, as they made `result`."""
     store = levels.store
@@ -89,6 +96,7 @@ def remember_bundle(
         earlier = {old: replace(n, outdated=n.outdated or took_more_out) for old, n in entry.bundles.items()}
         earlier.pop(sha256, None)
         bundles = earlier | {sha256: note}  # the latest stands last
+        entry = replace(entry, folders=tuple(dict.fromkeys((*entry.folders, *folders))), unticked=False)
         return replace(entry, choices=own, agreed=agreed, bundles=bundles, unfinished=False, history=(), by_line=None)
 
     with store.locked():

@@ -14,6 +14,7 @@ from contextecho_redaction import AuditReport, Drops, Options, Origin, Redaction
 from contextecho_redaction.analysis import analyse, analysed_by
 from contextecho_redaction.drops.leftovers import Leftover, leftovers, taken_along
 from contextecho_redaction.drops.sources import Sources
+from contextecho_redaction.policy import Policy
 from contextecho_redaction.records.record_file import RecordFile
 from contextecho_redaction.records.workers import Pool
 from contextecho_redaction.renderer import Renderer
@@ -31,6 +32,7 @@ class Recipe:
     origins: tuple[Origin, ...]
     cuts: tuple[Mark, ...]
     model_installed: bool
+    policy: Policy
 
     def is_analysed_like(self, other: Recipe) -> bool:
         return (self.source, analysed_by(self.options), self.model_installed) == (

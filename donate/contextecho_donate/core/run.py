@@ -12,9 +12,11 @@ from pathlib import Path
 from typing import TypeVar
 
 from contextecho_consent.choices import Change, Credit, Store
+from contextecho_discovery import Session
 from contextecho_donate.core.background import Problem, Task
 from contextecho_donate.core.delivery import Delivery, NotTried, Stage, one_by_one
 from contextecho_donate.core.job import Context, Job, State
+from contextecho_donate.core.limits import Limits
 from contextecho_donate.core.past import receipts_by_session
 from contextecho_donate.core.remembering import Request
 from contextecho_redaction import Audited, History, Options
@@ -52,10 +54,11 @@ class Run:
         self._pool: Pool | None = None
         self._threads, self._first_thread = ThreadPoolExecutor(self._count), ThreadPoolExecutor(1)
 
-    def add(self, session: Path, replaces: Receipt | None = None, sent_copy: Path | None = None) -> Job:
-        job = Job(session, self.context, self._folder / str(next(self._numbers)), replaces, sent_copy)
+    def add(self, session: Path | Session, replaces: Receipt | None = None, sent_copy: Path | None = None) -> Job:
+        path, limits = (session.path, Limits(session)) if isinstance(session, Session) else (session, Limits())
+        job = Job(path, self.context, self._folder / str(next(self._numbers)), replaces, sent_copy, limits)
         self.jobs.append(job)
-        self._history.include(session)
+        self._history.include(path)
         return job
 
     def _started_pool(self) -> Pool:

@@ -16,6 +16,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from contextecho_consent.origins import note_folders_behind_cells
 from contextecho_donate.core.background import Problem, Status, Task
 from contextecho_donate.core.job import Job, State
 from contextecho_donate.core.run import Run
@@ -286,6 +287,8 @@ class Reports:
         probing, recipe, session = Probing(choice.how_deep()), self._job.recipe, self._subject.audited(progress)
         plan = plan_report(session, self._cards[Topic.PROBES].folder, models, probing, progress)
         plan.check()
+        state_folder = self._job.context.store.state_folder
+        note_folders_behind_cells(self._cards[Topic.PROBES].folder / "cells", self._job.limits.folders, state_folder)
         basis = Basis(self._subject, recipe, Fingerprint.of_session(session, progress))
         return _Planned(Offer.of([plan.what, *self._subject.notes], plan.estimate.lines()), basis, plan.run)
 

@@ -30,15 +30,20 @@ class Subject:
     @property
     def notes(self) -> tuple[str, ...]:
         """For a donor who is about to send some of it to a model."""
-        result = self.job.checked
-        return (_WIDER,) * (result.recipe.options.scope is Scope.PROSE) + result.notes
+        return (_WIDER,) * bool(self._wider_scope()) + self.job.checked.notes
+
+    def _wider_scope(self) -> Scope | None:
+        """As far as the policy allows, since a model may be sent it."""
+        recipe = self.job.checked.recipe
+        scope = Scope.narrowest([Scope.CONVERSATION, recipe.policy.widest])
+        return scope if recipe.options.scope is Scope.PROSE and scope is not Scope.PROSE else None
 
     def audited(self, progress: Progress) -> Audited:
         """With all of the donor's present choices. Waits for the checks."""
         donation, result = self._run.audited(self.job, progress), self.job.checked
-        if (options := result.recipe.options).scope is not Scope.PROSE:
+        if not (scope := self._wider_scope()):
             return donation
-        recipe = replace(result.recipe, options=replace(options, scope=Scope.CONVERSATION))
+        recipe = replace(result.recipe, options=replace(result.recipe.options, scope=scope))
         with self._lock:
             if not self._wider or self._wider.recipe != recipe:
                 self._redactor = self._redactor or Redactor(self._stack.enter_context(scratch_folder()), result.records)

@@ -26,18 +26,19 @@ from contextecho_donate.terminal.parts import (
     problem_text,
 )
 from contextecho_donate.views import wording
-from contextecho_donate.views.consent import BOXES, LOOSER, ConsentView, SentFile
+from contextecho_donate.views.consent import ALL_FOUR, BOXES, LOOSER, ConsentView, SentFile
 from contextecho_donate.wizard.steps import Step
 from contextecho_donate.wizard.wizard import WizardView
 from contextecho_schemas import Identity
-from contextecho_schemas.text import counted
 
 
 class ConsentPage(FormPage):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("tab", "app.focus_next", "Next"),
+        Binding("ctrl+s", "send", "Send"),
         Binding("escape", "back", "Back"),
     ]
+    _placed = False
 
     @property
     def consent(self) -> ConsentView:
@@ -61,6 +62,7 @@ class ConsentPage(FormPage):
                 yield Text("\n\n".join(CONDITIONS))
             for statement in STATEMENTS:
                 yield Tick(statement.text, fields[statement.id], id=statement.id).add_class("statement")
+            yield Tick(wording.ALL_FOUR, fields[ALL_FOUR], id=ALL_FOUR)
             yield Text("Credit (optional)", "heading gap")
             yield IdentityFields(Identity(*(str(fields[part]) for part in vars(Identity()))))
             yield Tick("Credit me by name in public", fields["public"], id="public")
@@ -83,7 +85,15 @@ class ConsentPage(FormPage):
 
     def on_mount(self) -> None:
         self.query_one("#relay").disabled = self.consent.relay_fixed
-        self.query_one("#conditions").focus(scroll_visible=False)
+        self.query_one(f"#{ALL_FOUR}").display = self.consent.returning
+        self.query_one(f"#{ALL_FOUR}" if self.consent.returning else "#conditions").focus(scroll_visible=False)
+
+    def on_resize(self) -> None:
+        """A donor who has read the conditions before begins at the four statements."""
+        if self.consent.returning and not self._placed:
+            self._placed, form = True, self.query_one(Form)
+            first = self.query(".statement").first()
+            self.call_after_refresh(lambda: form.scroll_to(y=first.virtual_region.y, animate=False))
 
     def show(self, view: WizardView) -> None:
         super().show(view)
@@ -93,7 +103,6 @@ class ConsentPage(FormPage):
             files = Content("\n").join(_file_line(file, width) for file in consent.files)
             self.query_one("#files", Text).say(problem_text(consent.problem) if consent.problem else files)
         looser = "\n- ".join(["This gives more away than last time.", *consent.looser])
-        sent = f"files of {counted(len(consent.files), 'session')}" if self.run.several else "three files"
         texts = {
             "verdict": f"{consent.verdict}.",
             "names": consent.names_note,
@@ -101,7 +110,7 @@ class ConsentPage(FormPage):
             "scope": consent.scope,
             "earlier": f"{consent.earlier} {consent.agent_note}".strip(),
             "looser-list": looser if consent.looser else "",
-            "missing": consent.missing or f"The {sent} go to {consent.fields['relay']}",
+            "missing": consent.missing or consent.going,
         }
         for name, text in texts.items():
             self.query_one(f"#{name}", Text).say(text)

@@ -83,7 +83,7 @@ class RedactPage(FormPage):
 
     def on_mount(self) -> None:
         """Below the questions of several projects, the terms are out of sight."""
-        asked = [project.id for project in self.form.projects if project.asked]
+        asked = [project.id for project in self.form.projects if project.asked and not project.answer]
         first = self.query_one(f"#own_code-{asked[0]}" if asked[1:] else "#terms")
         first.focus(scroll_visible=False)  # or the notice above may be scrolled away
 

@@ -21,7 +21,9 @@ from contextecho_schemas.text import counted, human_size, one_line, printable, w
 
 LOOSER = "looser"
 """Beside the statements, the box for choices that are looser than the last time."""
-BOXES = (*(statement.id for statement in STATEMENTS), LOOSER)
+ALL_FOUR = "all_four"
+"""It ticks the statements at once, for a donor who has agreed to them before."""
+BOXES = (*(statement.id for statement in STATEMENTS), ALL_FOUR, LOOSER)
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,7 @@ class Destination:
 @dataclass(frozen=True)
 class ConsentView:
     fields: dict[str, str | bool]
+    returning: bool  # so that one box is offered for the four
     verdict: str
     names_note: str
     scope: str  # its name, and what it sends
@@ -55,6 +58,7 @@ class ConsentView:
     working: bool
     problem: Problem | None
     missing: str  # why Send cannot be pressed
+    going: str  # what goes where once it is
     can_save: bool
     can_send: bool
     digest: str  # of all that a yes covers
@@ -75,7 +79,9 @@ def looser_choices(run: Run, sessions: Mapping[Job, Session]) -> tuple[str, ...]
     )
 
 
-def consent_view(run: Run, sessions: Mapping[Job, Session], ticked: Collection[str], to: Destination) -> ConsentView:
+def consent_view(
+    run: Run, sessions: Mapping[Job, Session], ticked: Collection[str], to: Destination, *, returning: bool
+) -> ConsentView:
     checking, active, passed = run.checking, run.active, run.passed  # in this order, as a check may end meanwhile
     working = checking or not all(job.is_described for job in passed)
     jobs, several, credit = [] if working else passed, len(run.jobs) > 1, credit_of(run)
@@ -97,10 +103,13 @@ def consent_view(run: Run, sessions: Mapping[Job, Session], ticked: Collection[s
         job: f"{'' if several else 'Scope: '}{job.options.scope.value}. {job.options.scope.sends}" for job in active
     }
     unsearched = (job.checked.redaction.names.note for job in jobs if not job.checked.redaction.names.searched)
+    sent = f"files of {counted(len(jobs), 'session')}" if several else "three files"
     covered = [_covered(job) for job in jobs], astuple(credit), looser, relay
     return ConsentView(
         fields={**vars(credit.identity), "public": credit.public, "relay": to.address}
-        | {box: box in ticked for box in BOXES},
+        | {box: box in ticked for box in BOXES}
+        | {ALL_FOUR: not unticked},
+        returning=returning,
         verdict="Checking again" if working else verdict,
         names_note=next(unsearched, ""),
         scope="\n".join([*[wording.THREE_EACH] * several, *_by_session(run, scopes)]),
@@ -115,6 +124,7 @@ def consent_view(run: Run, sessions: Mapping[Job, Session], ticked: Collection[s
         working=working,
         problem=problem,
         missing=missing,
+        going=f"The {sent} go to {relay}" + ", under your name" * credit.named,
         can_save=not not_saving,
         can_send=not missing,
         digest=hashlib.sha256(ascii(covered).encode()).hexdigest(),

@@ -151,7 +151,7 @@ def receipt_list(run: Run, sessions: Mapping[Job, Session], relay: str) -> ListV
         title = ", ".join(f"{ends[end]} {end}" for end in (_SENT, _SAVED, _UNSURE, _FAILED) if ends[end])
     again = sum("retry" in row.can and row.tone == "bad" for row in rows)
     can = {"back": ends[_SENT] < len(rows), "save": again and relay, "retry": again}
-    note = wording.RETRY if again else wording.AFTER_SENDING if ends[_SENT] else ""
+    note = wording.RETRY if again else outcome.after_sending(run.deliveries.values()) if ends[_SENT] else ""
     return ListView(title or "Nothing is donated", note, status, tuple(rows), again, can=tuple(filter(can.get, can)))
 
 

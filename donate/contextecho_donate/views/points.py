@@ -45,8 +45,8 @@ def _apart(points: Points) -> str:
 
     if len(points.entries) < 2:
         return ""
-    parts = with_and([part(entry) for entry in points.entries if entry.accepted])
-    return f"Each name, and what is anonymous, counts by itself{parts and f': {parts}'}."
+    parts = [part(entry) for entry in points.entries if entry.accepted]
+    return "Each name, and what is anonymous, counts by itself" + (f": {with_and(parts)}." if parts else ".")
 
 
 def _co_authorship(best: int, needed: int) -> str:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -10,6 +9,7 @@ from textwrap import shorten
 
 from contextecho_consent.choices.values import STRICTEST_FIRST
 from contextecho_discovery import Message
+from contextecho_discovery.projects import project_name
 from contextecho_donate.core.exchange import BothWays
 from contextecho_donate.core.job import Job
 from contextecho_donate.reading.layout import laid_out
@@ -56,7 +56,7 @@ def widest(jobs: Sequence[Job]) -> Scope:
 def finer_scopes(jobs: Sequence[Job]) -> list[Scope]:
     """Those with code that at least one of them can have."""
     order = STRICTEST_FIRST["scope"]
-    return [*order[1 : 1 + max(order.index(job.widest or Scope.EVERYTHING) for job in jobs)]]
+    return [*order[1 : 1 + max(order.index(job.widest) for job in jobs)]]
 
 
 def project_view(
@@ -64,7 +64,7 @@ def project_view(
 ) -> ProjectView:
     """`title` is of the first session, which names it if it has no project."""
     levels, finer = jobs[0].levels, finer_scopes(jobs)
-    folder = re.split(r"[/\\]", levels.beginning.folder.rstrip("/\\"))[-1]
+    folder = project_name(levels.project_folder)
     name = f"Project {one_line(folder, 40)}" if levels.answer_key == levels.project else f"“{one_line(title, 40)}”"
     return ProjectView(
         id=project_id(jobs[0]),
@@ -75,7 +75,7 @@ def project_view(
         finer=tuple(scope.value for scope in finer if levels.own_code),
         sizes={scope.value: size for scope, size in sizes.items()},
         exchange=None if exchange is None else tuple(map(_compared, exchange)),
-        outcome=_outcome(jobs),
+        outcome=f"{name}. " * (not finer) + _outcome(jobs),
     )
 
 
@@ -88,8 +88,9 @@ def _outcome(jobs: Sequence[Job]) -> str:
         lead = "As you chose before" if answer and scope is Scope.PROSE else "To be sent"
     narrower = Counter(job.options.scope for job in jobs if job.options.scope is not scope)
     others = (f"{counted(n, 'session')} of these: only {one.value}." for one, n in narrower.items())
-    replacing = [wording.REPLACEMENT_SCOPE] * any(job.widest for job in jobs)
-    return " ".join([f"{lead if finer_scopes(jobs) else 'To be sent'}: {name}. {sends}", *others, *replacing])
+    replacing = [wording.REPLACEMENT_SCOPE] * any(job.replaces for job in jobs)
+    limits = dict.fromkeys(limit for job in jobs for limit in job.policy.in_words())
+    return " ".join([f"{lead if finer_scopes(jobs) else 'To be sent'}: {name}. {sends}", *others, *replacing, *limits])
 
 
 def _compared(pair: BothWays) -> Compared:

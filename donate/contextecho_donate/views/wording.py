@@ -69,6 +69,9 @@ GROWN = (
 )
 FOR_ALL = "The question is for each project. The rest is for all the sessions, and what you took out before stays out."
 THREE_EACH = "Your yes is for each session below. Each goes as its redacted file, a manifest and your consent."
+ALL_FOUR = "All four hold this time too."
+NEVER_SEND = "Never send this project"
+ALLOW_AGAIN = "Allow this project again"
 LOOSER = "Yes, send it with these looser choices."
 THIS_COPY = "Withdraw only this copy"
 DONATIONS = "From the receipts on this machine. A relay is contacted only when you ask."

@@ -88,6 +88,7 @@ ACTIONS: dict[str, Method] = {
     "choose": lambda w: w.choose,
     "open": lambda w: w.open_path,
     "tick": lambda w: w.catalog.tick,
+    "never-send": lambda w: w.catalog.never_send,
     "choose-ticked": lambda w: w.choose_ticked,
     "sample": lambda w: w.try_sample,
     "replace": lambda w: w.replace_donation,

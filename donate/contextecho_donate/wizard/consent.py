@@ -7,13 +7,16 @@ from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 
+from contextecho_consent import STATEMENTS
 from contextecho_consent.choices import DONOR, Choices, Credit, Entry
 from contextecho_consent.conditions import tidy_identity
 from contextecho_discovery import Session
 from contextecho_donate.core.delivery import Delivery
 from contextecho_donate.core.job import Job
+from contextecho_donate.core.returning import Given
 from contextecho_donate.core.run import Run
 from contextecho_donate.views.consent import (
+    ALL_FOUR,
     BOXES,
     LOOSER,
     ConsentView,
@@ -37,6 +40,19 @@ class ConsentForm:
         self._editor = ""
         self._ticked_for: object = None
         self._confirmed: tuple[str, ...] = ()  # the looser choices
+        self._given, self._begun = Given(self._store, run.context.receipts), False
+
+    def begin(self) -> None:
+        """Credit is public as last time, if each session is of a project that had that and has none of its own."""
+        self.clear()
+        with self._store.locked():
+            jobs, usual = self._run.active, self._store.read(DONOR).choices.credit
+            untouched = not any(job.levels.entry.choices.credit for job in jobs if not job.past.copies)
+            named = all(job.past.copies[0].credit.named for job in jobs if job.past.copies)
+            projects = [job.levels.answer_key for job in jobs]
+            if usual and untouched and named and not self._begun and self._given.was_named_in(projects):
+                self._give_all(Credit(usual.identity, public=True))
+            self._begun = True
 
     def clear(self) -> None:
         self._ticked = set()
@@ -45,7 +61,8 @@ class ConsentForm:
         if box not in BOXES:
             raise BadInput("There is no such box.")
         with self._editing(editor, voids=False):
-            self._ticked = self._ticked | {box} if on else self._ticked - {box}
+            boxes = {statement.id for statement in STATEMENTS} if box == ALL_FOUR else {box}
+            self._ticked = self._ticked | boxes if on else self._ticked - boxes
             if box == LOOSER:
                 self._confirmed = looser_choices(self._run, self._sessions)
 
@@ -83,7 +100,7 @@ class ConsentForm:
                 self._ticked -= {LOOSER}
 
     def view(self) -> ConsentView:
-        return consent_view(self._run, self._sessions, self._ticked, self.destination)
+        return consent_view(self._run, self._sessions, self._ticked, self.destination, returning=bool(self._given))
 
     @property
     def destination(self) -> Destination:

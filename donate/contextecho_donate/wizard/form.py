@@ -19,7 +19,7 @@ from contextecho_donate.views.form import FormView, for_all, form_fields, found_
 from contextecho_donate.views.wording import HISTORY, HISTORY_OFF
 from contextecho_donate.wizard.projects import Projects
 from contextecho_redaction import Options, parse_terms
-from contextecho_redaction.options import is_too_short
+from contextecho_redaction.term_lists import is_too_short
 from contextecho_schemas import Tier
 from contextecho_schemas.text import counted, human_size, with_and
 

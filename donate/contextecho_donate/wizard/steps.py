@@ -83,6 +83,7 @@ class Steps:
         try:
             self._add(chosen)
             if not self.run.active:
+                self.run.jobs[0].policy.check()
                 _ = self.run.jobs[0].levels  # raises its reason
             self._visit(None if self.several else self.run.jobs[0])
             self.form, self.consent = Form(self.run, self.sessions), ConsentForm(self.run, self.sessions, relay)
@@ -120,7 +121,7 @@ class Steps:
             run.check(again=True)
         elif step is Step.CONSENT:
             self._check_ready()
-            self.consent.clear()
+            self.consent.begin()
         self._wanted = step
 
     def stay(self) -> None:
@@ -263,7 +264,7 @@ class Steps:
 
     def _add(self, chosen: Sequence[Chosen]) -> None:
         for one in chosen:
-            job = self.run.add(alone(one.session.path), one.replaces, one.sent_copy)
+            job = self.run.add(replace(one.session, path=alone(one.session.path)), one.replaces, one.sent_copy)
             self.sessions[job] = one.session
             job.open()
             if job.is_open and len(chosen) == 1 and open_session(one.session.path).size != one.session.bytes:

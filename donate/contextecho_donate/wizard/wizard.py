@@ -16,7 +16,7 @@ from contextecho_donate.reports.overview import Overview, OverviewView
 from contextecho_donate.reports.record import ModelChoice
 from contextecho_donate.views.consent import Destination
 from contextecho_donate.wizard.answers import Answers
-from contextecho_donate.wizard.catalog import MOST_TICKED, Catalog
+from contextecho_donate.wizard.catalog import Catalog
 from contextecho_donate.wizard.consent import ConsentForm
 from contextecho_donate.wizard.donations import Donations
 from contextecho_donate.wizard.form import Form
@@ -26,6 +26,7 @@ from contextecho_donate.wizard.replacing import Chosen, replacement_for
 from contextecho_donate.wizard.review import Review
 from contextecho_donate.wizard.search import Search
 from contextecho_donate.wizard.steps import RunView, Step, Steps
+from contextecho_donate.wizard.ticks import MOST_TICKED
 from contextecho_relay_client import find_receipt, relay_address
 from contextecho_schemas import BadInput, Blocked
 from contextecho_schemas.folders import state_dir
@@ -51,11 +52,12 @@ class Wizard:
     def __init__(
         self, relay: str | None = None, *, demo: bool = False, state_folder: Path | None = None, history: bool = True
     ) -> None:
-        self._relay = Destination("" if demo else relay_address(relay) or "")
+        address = "" if demo else relay_address(relay)
         self._only_practice, self._history = demo, history
         self._practice = Practice() if demo else None
         self._own_state_folder = state_dir(state_folder)
         self.catalog = Catalog(self._state_folder)
+        self._relay = Destination(address or self.catalog.given.last_relay())
         self.name_model = NameOffer(self._state_folder)
         self.overview = Overview(self._state_folder, practice=demo)
         self.farewell: list[str] = []  # what is worth keeping in the terminal once the wizard has closed
@@ -137,9 +139,9 @@ class Wizard:
         self._begin([Chosen(self.catalog.session(number))])
 
     def choose_ticked(self) -> None:
-        if not (ticked := self.catalog.ticked):
+        if not (sessions := self.catalog.ticked_sessions()):
             raise BadInput("No session is ticked.")
-        self._begin([Chosen(self.catalog.session(number)) for number in ticked])
+        self._begin([*map(Chosen, sessions)])
 
     def open_path(self, path: str) -> None:
         self.choose(self.catalog.open(path))

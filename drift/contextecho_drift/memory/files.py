@@ -8,18 +8,16 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from itertools import islice, product
+from itertools import product
 from pathlib import Path
 
-from contextecho_discovery import Adapter, adapters, read_records
+from contextecho_discovery import Adapter, adapters
 from contextecho_discovery.records import AS_WINDOWS_TEXT
 from contextecho_drift.memory.statements import prose_of
-from contextecho_schemas import DonateError
 from contextecho_schemas.text import decoded
 
 LARGEST_FILE = 1_000_000
 IMPORT_DEPTH = 5
-_RECORDS_SEARCHED = 50
 _IMPORT = re.compile(r"(?<!\S)@(\S+?\.md)\b", re.I)
 
 
@@ -37,18 +35,6 @@ def shown_path(path: Path) -> str:
         if path.is_relative_to(home):
             return str("~" / path.relative_to(home))
     return str(path)
-
-
-def project_folders() -> list[str]:
-    """The working folder of every session on this machine, as the session spells it, the last used first."""
-    last_used: dict[str, float] = {}
-    for agent in adapters():
-        for path in (path for root in agent.roots() for path in agent.files(root)):
-            with suppress(DonateError, OSError):  # `list` reports a session that cannot be read
-                named = (agent.facts(record).cwd for record in islice(read_records(path), _RECORDS_SEARCHED))
-                if folder := next(filter(None, named), ""):
-                    last_used[folder] = max(path.stat().st_mtime, last_used.get(folder, 0))
-    return sorted(last_used, key=lambda folder: (-last_used[folder], folder))
 
 
 def find_files(projects: Sequence[str]) -> tuple[list[MemoryFile], list[str]]:

@@ -9,16 +9,17 @@ from dataclasses import dataclass, replace
 from fnmatch import fnmatch
 from pathlib import Path
 
+from contextecho_discovery.projects import working_folders
 from contextecho_drift.memory.arms import prompts_in, with_prompts
 from contextecho_drift.memory.choices import Asking
 from contextecho_drift.memory.files import (
     MemoryFile,
     find_files,
-    project_folders,
     shown_path,
     usual_names,
     with_imports,
 )
+from contextecho_drift.memory.limits import limits_on
 from contextecho_drift.memory.statements import Statement, source_lines, statements_in
 from contextecho_drift.sendable import Sendable, from_audit
 from contextecho_redaction import AuditFailed, Knowledge, Options, audit_texts, redact_texts
@@ -75,16 +76,18 @@ def read_memories(
     for project in projects:
         if not project.is_dir():
             raise BadInput(f"{project} is not a folder.", "Give --project the folder in which you run the agent.")
-    folders = [*(str(project.resolve()) for project in projects), *project_folders()]
+    folders = [*(str(project.resolve()) for project in projects), *working_folders()]
     found, notes = find_files(folders)
-    named = _skipped(found, skip)
+    policy, forbidden = limits_on(found, folders)
+    notes += [f"{shown_path(file.path)} is left out. {why}" for file, why in forbidden.items()]
+    named = [*_skipped(found, skip), *forbidden]
     skipped = with_imports(named, found)
     notes += [f"{shown_path(f.path)} is left out with the file that imports it." for f in skipped if f not in named]
     if progress:
         progress("Redacting them", 0, 0)
     # Whole files are redacted together, skipped ones too: a value given away in one is then removed from all.
     prompts = prompts_in(asking)
-    redacted = redact_texts([*(file.text for file in found), *prompts], options, folders)
+    redacted = redact_texts([*(file.text for file in found), *prompts], options.under(policy), folders)
     asking = with_prompts(asking, redacted.texts[-len(prompts) :], redacted.knowledge)
     pairs = zip(found, redacted.texts, strict=False)
     statements = [one for file, text in pairs if file not in skipped for one in _statements_in(file, text)]

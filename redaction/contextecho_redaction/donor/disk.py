@@ -10,12 +10,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from contextecho_discovery.local_files import is_too_wide, local_folder, local_path, text_of
+from contextecho_discovery.projects import project_of
 from contextecho_redaction.detect.detector import Detector, detector_for
 from contextecho_redaction.donor.disk_env import in_env_files
 from contextecho_redaction.donor.disk_git import Author, History, history_of, repositories_around
 from contextecho_redaction.donor.folders import roots_of
 from contextecho_redaction.kinds import Kind
-from contextecho_redaction.local_files import is_too_wide, local_path, text_of
 from contextecho_redaction.options import Options
 from contextecho_redaction.rules.personal.domains import is_private_host, owner_label
 from contextecho_redaction.rules.personal.history import in_a_branch
@@ -32,7 +33,6 @@ _MANIFESTS = (
     *("package.json", "composer.json", "app.json", "pyproject.toml", "Cargo.toml", "go.mod"),
     *(f"{folder}build.gradle{end}" for folder in ("", "app/") for end in ("", ".kts")),
 )
-_OF_WORKTREES = re.compile(r"(.+?)[._-]+worktrees?")
 
 
 @dataclass(frozen=True)
@@ -56,12 +56,9 @@ def read_disk(working_folders: Iterable[str], options: Options) -> Disk:
 
 
 def _still_there(folder: Path) -> Path | None:
-    """For one that was removed, the repository that it lay in, or `shop` for one in `shop.worktrees`."""
-    if os.path.isdir(folder):
-        return None if is_too_wide(folder) else folder
-    beside = (up.with_name(named[1]) for up in folder.parents if (named := _OF_WORKTREES.fullmatch(up.name)))
-    places = filter(None, (local_path(str(place)) for place in (*beside, folder)))
-    return next((repository.top for place in places for repository in repositories_around(place)), None)
+    """For one that was removed, its project."""
+    there = folder if os.path.isdir(folder) else local_folder(project_of(str(folder)))
+    return there if there and not is_too_wide(there) else None
 
 
 def _may_spread(found: Span) -> bool:

@@ -9,9 +9,9 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
+from contextecho_discovery.local_files import names_in, text_of
 from contextecho_redaction.detect.detector import Detector
 from contextecho_redaction.kinds import Kind
-from contextecho_redaction.local_files import names_in, text_of
 from contextecho_redaction.text.spans import WEAK, Span, clue
 from contextecho_redaction.words.lexicon import looks_random
 

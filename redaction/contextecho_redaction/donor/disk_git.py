@@ -11,9 +11,10 @@ from dataclasses import dataclass
 from itertools import zip_longest
 from pathlib import Path
 
+from contextecho_discovery.local_files import LARGEST, bytes_of, inside, local_folder, names_in, text_of
+from contextecho_discovery.repositories import Repository, repository_of
 from contextecho_redaction.donor.disk_reftable import reftable_in
 from contextecho_redaction.git_settings import expanded, global_settings, settings_in, values_of
-from contextecho_redaction.local_files import LARGEST, bytes_of, inside, is_too_wide, local_folder, names_in, text_of
 from contextecho_schemas.scratch import scratch_folder
 
 COMMITS, REFS, STORES, SECONDS = 5000, 1000, 10, 5
@@ -28,13 +29,6 @@ _LOGGED = re.compile(rf"^{_HASH} ({_HASH}) ([^<\n]{{0,80}}) <([^>\n]{{0,100}})>"
 
 
 @dataclass(frozen=True)
-class Repository:
-    top: Path
-    own: Path  # holds HEAD; a worktree has one to itself
-    common: Path
-
-
-@dataclass(frozen=True)
 class History:
     remotes: list[str]
     selves: list[Author]  # whoever worked in this very copy
@@ -45,14 +39,13 @@ class History:
 
 def repositories_around(folder: Path) -> Iterator[Repository]:
     """Its own, then the main checkout if that is a worktree, then each project that has it as a submodule."""
-    repository = _repository_of(folder)
+    repository = repository_of(folder)
     while repository:
         yield repository
         top = repository.top
-        main = _repository_of(repository.common.parent) if repository.own != repository.common else None
-        if main and main.own == repository.common:
+        if main := repository.main_checkout():
             yield main
-        repository = _repository_of(top.parent)
+        repository = repository_of(top.parent)
         if repository and top.relative_to(repository.top).as_posix() not in _submodules(repository):
             return
 
@@ -60,33 +53,6 @@ def repositories_around(folder: Path) -> Iterator[Repository]:
 def _submodules(repository: Repository) -> list[str]:
     path = inside(repository.top, ".gitmodules")
     return values_of(settings_in(path), "submodule.path") if path else []
-
-
-def _repository_of(folder: Path) -> Repository | None:
-    for top in (folder, *folder.parents):
-        if is_too_wide(top):
-            break
-        if os.path.lexists(top / ".git"):
-            path = inside(top, ".git")
-            return Repository(top, path, path) if path and os.path.isdir(path) else _linked(top)
-    return None
-
-
-def _linked(top: Path) -> Repository | None:
-    """A `.git` file may name any folder. It counts if that names it back, or is no other checkout's own."""
-    if not (own := _named_in(top, ".git")):
-        return None
-    if _named_in(own, "gitdir") == top and _named_in(own, "commondir") == own.parent.parent:
-        return Repository(top, own, own.parent.parent)
-    stands_apart = own.name != ".git" and text_of(own, "HEAD") and not text_of(own, "commondir")
-    return Repository(top, own, own) if stands_apart else None
-
-
-def _named_in(folder: Path, name: str) -> Path | None:
-    path = text_of(folder, name).strip().removeprefix("gitdir: ")
-    return (
-        local_folder(os.path.join(folder, path.removesuffix("/.git") if name == "gitdir" else path)) if path else None
-    )
 
 
 def history_of(repository: Repository) -> History:

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 
-from contextecho_redaction.local_files import LARGEST, bytes_of, text_of
+from contextecho_discovery.local_files import LARGEST, bytes_of, text_of
 
 TABLES, BLOCKS = 20, 100
 

@@ -6,19 +6,16 @@ They are read from the source, where a path has no placeholder. So no later term
 from __future__ import annotations
 
 import posixpath
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
-from itertools import accumulate, islice
+from itertools import islice
 
 from contextecho_discovery import Source
 from contextecho_discovery.agents.printed import Call, Exchanges, rows_of
-from contextecho_discovery.agents.touched import is_glob, reach_of
+from contextecho_discovery.agents.touched import ROOTED, absolute, is_glob, reach_of
 from contextecho_schemas import Origin, Place
-
-_ROOTED = re.compile(r"[~$/]|[A-Za-z]:/")
 
 
 class Places(Mapping[Origin, list[Place]]):
@@ -57,7 +54,7 @@ class Places(Mapping[Origin, list[Place]]):
             yield from (
                 self[one] for one in self._sure if one.kind == "file" and one.name.startswith(f"{origin.name}/")
             )
-        if not _ROOTED.match(origin.name):  # the session does not say where it ran
+        if not ROOTED.match(origin.name):  # the session does not say where it ran
             same = (one for one in self._sure if one.kind == origin.kind and one.name.endswith(f"/{origin.name}"))
             yield from (self._sure[one] for one in same)
 
@@ -109,9 +106,8 @@ class _Clues:
     @classmethod
     def of_call(cls, call: Call, cwd: str, entered: str) -> _Clues:
         reach = reach_of(call.given)
-        folders = list(accumulate(reach.folders, lambda folder, name: _absolute(name, folder), initial=cwd))
-        paths = [_absolute(name, folders[moves]) for moves, name in reach.named if 0 < len(name) < 1000]
-        there = frozenset(_absolute(name, entered) for _, name in reach.named if entered)
+        folders, paths = reach.placed(cwd)
+        there = frozenset(absolute(name, entered) for _, name in reach.named if entered)
         clues = cls(folders, frozenset({Origin("tool", call.tool)}), endings=there)
         return clues._with(paths, [*(name for _, name in reach.named), *reach.mentioned])
 
@@ -119,7 +115,7 @@ class _Clues:
         """A search may also count from the folder that it was given."""
         names = list(names)
         given = sorted(one.name for one in self.origins if one.kind == "file")[:3]
-        sure = [_absolute(name, self.folders[-1]) for name in names]
+        sure = [absolute(name, self.folders[-1]) for name in names]
         return _Clues([*given, *self.folders], self.origins, self.paths, self.endings)._with(sure, names)
 
     def _with(self, sure: list[str], names: list[str]) -> _Clues:
@@ -127,14 +123,9 @@ class _Clues:
         return _Clues(
             self.folders,
             self.origins.union(*map(_with_folders, sure)),
-            self.paths.union(sure, (_absolute(name, folder) for name in names for folder in set(self.folders))),
-            self.endings.union(name for name in relative if "/" in name and not _ROOTED.match(name)),
+            self.paths.union(sure, (absolute(name, folder) for name in names for folder in set(self.folders))),
+            self.endings.union(name for name in relative if "/" in name and not ROOTED.match(name)),
         )
-
-
-def _absolute(name: str, cwd: str) -> str:
-    name = name.replace("\\", "/")
-    return posixpath.normpath(name if _ROOTED.match(name) else posixpath.join(cwd, name))
 
 
 def _with_folders(path: str) -> Iterator[Origin]:

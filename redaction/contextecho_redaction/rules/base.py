@@ -13,6 +13,7 @@ import regex
 from contextecho_redaction.kinds import Kind
 from contextecho_redaction.rule_cache import compiled
 from contextecho_redaction.text.spans import DOUBTFUL, STRONG, Evidence, Span
+from contextecho_schemas import BadInput
 
 if TYPE_CHECKING:
     Match = regex.Match[str]
@@ -44,6 +45,7 @@ class Rule:
     `where` judges the match by what stands around it. `weigh` takes the place of `evidence` for a secret: it is given
     the value and the group `name`, and says None of what is no secret. With `as_a_clue`, the value is only learned,
     and `reason` is what the donor is told. A rule that finds more than its value has `refine` give the spans.
+    A search is given up after `seconds`, and as many again for each megabyte of the text.
 
     In `must_catch`, «» marks exactly what is removed; `must_keep` holds near misses.
     """
@@ -64,6 +66,7 @@ class Rule:
     weigh: Callable[[str, str], Evidence | None] | None = None
     as_a_clue: bool = False
     reason: str = ""
+    seconds: float | None = None
 
     @property
     def triggers(self) -> tuple[str, ...]:
@@ -78,10 +81,14 @@ class Rule:
     def expression(self) -> regex.Pattern[str]:
         return compiled(self.pattern) if self.is_ours else regex.compile(self.pattern, regex.MULTILINE)
 
+    @cached_property
+    def _groups(self) -> tuple[str | int, bool]:
+        """The one that is removed, and whether there is one called `name`."""
+        return "value" if "value" in self.expression.groupindex else 0, "name" in self.expression.groupindex
+
     def spans(self, text: str, start: int, end: int) -> Iterator[Span]:
-        group: str | int = "value" if "<value>" in self.pattern else 0
-        named = "<name>" in self.pattern
-        for match in self.expression.finditer(text, start, end):
+        group, named = self._groups
+        for match in (self._in_time if self.seconds else self.expression.finditer)(text, start, end):
             if self.where and not self.where(match):
                 continue
             if self.refine:
@@ -95,6 +102,14 @@ class Rule:
                 if evidence is not None:
                     why = self.reason or (IN_A_SLOT if self.weigh and evidence is DOUBTFUL else self.id)
                     yield Span(*((0, 0) if self.as_a_clue else (first, last)), self.kind, value, evidence, why)
+
+    def _in_time(self, text: str, start: int, end: int) -> list[Match]:
+        try:
+            seconds = (self.seconds or 0) * (1 + (end - start) / 1e6)
+            return list(self.expression.finditer(text, start, end, timeout=seconds))
+        except TimeoutError:
+            cause = f"The {self.id} takes too long on this text."
+            raise BadInput(cause, "Nothing was written. Make it simpler: look for a repeat inside a repeat.") from None
 
     def _takes(self, value: str) -> bool:
         return (

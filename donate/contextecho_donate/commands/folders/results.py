@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, closing, nullcontext
 from dataclasses import dataclass, field
@@ -23,7 +24,7 @@ from contextecho_donate.commands.shared.summary import (
 from contextecho_donate.core.background import Problem
 from contextecho_donate.views.wording import unmatched_note
 from contextecho_schemas import BadInput, Blocked, Progress
-from contextecho_schemas.text import counted, one_line
+from contextecho_schemas.text import counted, one_line, with_and
 
 if TYPE_CHECKING:
     from contextecho_donate.core.job import Job
@@ -46,7 +47,7 @@ class Made:
     def of(cls, job: Job, path: Path, notes: Sequence[str] = (), caveat: str = "", **more: Any) -> Made:
         redaction, row = job.checked.redaction, redaction_json(job, path, with_suspects=True) | more
         unsearched = "" if redaction.names.searched else redaction.names.note
-        caveats = unsearched, earlier_choices_note(row["earlier_choices"]), caveat
+        caveats = unsearched, *row["policy"], earlier_choices_note(row["earlier_choices"]), caveat
         told = redaction.format_note, row["damage_note"], *notes
         return cls(path, row, tuple(filter(None, caveats)), tuple(filter(None, told)))
 
@@ -68,20 +69,22 @@ class Results:
         out: Path,
         work: Callable[[Output, Job, Progress], Made],
         beside: Callable[[Output], AbstractContextManager[object]] = nullcontext,
+        *,
+        only_new: bool = False,
     ) -> Results:
         """`work` writes one session into the output's stage. `beside` encloses all of it, and adds what they share."""
         from contextecho_donate.core.run import Run
         from contextecho_redaction import AuditFailed
 
         with progress_bar() as progress:
-            results = cls(out, found := find_sessions(picked, out, progress))
+            results = cls(out, found := find_sessions(picked, out, progress, only_new=only_new))
             results.failed.update({file.path: (Problem(file.reason, ""), None) for file in found.unreadable})
             if not found.sessions:  # a mistyped name must not cost the earlier result
                 return results
             paths, size = [session.path for session in found.sessions], sum(one.bytes for one in found.sessions)
             with closing(Run(size, request)) as run, replacing(out, paths, progress) as output, beside(output):
-                for path in paths:
-                    run.add(path)
+                for session in found.sessions:
+                    run.add(session)
                 outcomes = run.each(partial(work, output), progress)
         results.removed.extend(output.removed)
         results.notes.extend(output.notes)
@@ -135,7 +138,13 @@ class Results:
         remarks = [*dict.fromkeys(caveat for made in self.made.values() for caveat in made.caveats)]
         if passed := self.found.passed_over:
             remarks.append(f"Passed over {counted(len(passed), 'file')} of a subagent or with no prompt.")
+        refusals = Counter(self.found.never_sent.values())
+        remarks += (f"Left out {counted(count, 'session')}: {why}" for why, count in refusals.items())
+        if given := [f"{count:,} {standing}" for standing, count in self.found.given.items()]:
+            remarks.append(f"Left out what you have donated: {with_and(given)}.")
         remarks += self.notes
+        if not (self.made or self.failed):
+            remarks.append(f"Nothing is new, so {self.out} is as it was.")
         if self.found.filtered_out:
             remarks.append(f"The filter left out {counted(self.found.filtered_out, 'session')}.")
         return [*remarks, *filter(None, [unmatched_note(self.terms_not_found, "any of these sessions")])]
@@ -162,6 +171,7 @@ class Results:
             ],
             "removed": list(map(str, self.removed)),
             "passed_over": list(map(str, self.found.passed_over)),
+            "never_sent": list(map(str, self.found.never_sent)),
             "terms_not_found": self.terms_not_found,
             "suspects": len(suspects),
         } | ({"suspect_list": suspects} if with_suspects else {})

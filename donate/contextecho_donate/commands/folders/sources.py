@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -15,6 +16,7 @@ import typer
 
 from contextecho_discovery import Adapter, Session, Unreadable, adapters, summarize
 from contextecho_discovery.listing import scan_sessions, sessions_at
+from contextecho_discovery.projects import as_path
 from contextecho_schemas import BadInput, DonateError, Progress
 from contextecho_schemas.files import same_file
 from contextecho_schemas.text import counted, one_line
@@ -43,7 +45,7 @@ class SourceFlags:
 
         def admits(session: Session) -> bool:
             return (
-                (not projects or session.project.casefold() in projects)
+                (not projects or not projects.isdisjoint(_names_of(session)))
                 and (not agents or session.agent in agents)
                 and since <= session.day <= (until or session.day)
             )
@@ -54,6 +56,11 @@ class SourceFlags:
         """The session, if the arguments name just one. `--out` is then no folder of several."""
         sources = self.sources or []
         return sources[0] if len(sources) == 1 and not (self.filter() or os.path.isdir(sources[0])) else None
+
+
+def _names_of(session: Session) -> tuple[str, str]:
+    """Its project's, and that of the worktree or the folder inside it."""
+    return session.project.casefold(), as_path(session.folder).name.casefold()
 
 
 def _day(typed: str) -> str:
@@ -71,6 +78,8 @@ class FoundSessions:
     unreadable: list[Unreadable] = field(default_factory=list)
     passed_over: list[Path] = field(default_factory=list)  # in a folder: subagents' files, and those with no prompt
     filtered_out: int = 0
+    never_sent: dict[Path, str] = field(default_factory=dict)  # each with the policy's refusal
+    given: Counter[str] = field(default_factory=Counter)  # with `only_new`, how many have each other standing
 
 
 def _agent_id(typed: str) -> str:
@@ -87,28 +96,38 @@ def _letters(text: str) -> str:
     return "".join(filter(str.isalnum, text.casefold()))
 
 
-def find_sessions(flags: SourceFlags, out: Path, progress: Progress) -> FoundSessions:
+def find_sessions(flags: SourceFlags, out: Path, progress: Progress, *, only_new: bool = False) -> FoundSessions:
     """Each session once. With no source, the filter picks from this machine's. What is under `out` is no source.
 
     A file that cannot be read is noted. Raises `BadInput` only if there is nothing to work on or to report.
     """
-    sources, admits = flags.sources or [], flags.filter()
-    if not sources and not admits:
+    from contextecho_consent.choices import Store
+    from contextecho_donate.core.returning import Given
+    from contextecho_redaction.policy import Forbidden, Policies
+
+    sources, admits, given = flags.sources or [], flags.filter(), Given(Store())
+    if not (sources or admits or only_new):
         raise BadInput(
             "No session was named.",
             "Give files or folders, or pick from this machine's sessions with --project, --agent, --since or --until.",
         )
-    picked = FoundSessions()
+    picked, policies = FoundSessions(), Policies()
     for found, named in _read(sources, out, progress):
         if isinstance(found, Unreadable):
             picked.unreadable.append(found)
         elif admits and not admits(found):
             picked.filtered_out += 1
+        elif not named and (policy := policies.of(found.folders)).forbidding:
+            picked.never_sent[found.path] = policy.refusal
+        elif only_new and not (standing := given.standing(found, moved=True)).has_more:
+            picked.given[standing.value] += 1
         elif named or found.turns or found.agent == Adapter.id:
             picked.sessions.append(found)
         else:
             picked.passed_over.append(found.path)
-    if not picked.sessions and not picked.unreadable:
+    if not (picked.sessions or picked.unreadable or (only_new and (picked.given or picked.never_sent))):
+        if picked.never_sent:
+            raise Forbidden(next(iter(picked.never_sent.values())), "No other session is left, so nothing was written.")
         if picked.filtered_out:
             cause = f"The filter leaves none of {counted(picked.filtered_out, 'session')}."
             raise BadInput(cause, "`contextecho-donate list` shows each one's project, agent and day.")

@@ -14,7 +14,7 @@ from contextecho_consent.original_agents import original_agent_note
 from contextecho_consent.swap import finish_swap
 from contextecho_donate.commands.folders.output import OUTPUT_NAMES, last_written
 from contextecho_donate.commands.shared.console import progress_bar, say, show, show_json
-from contextecho_donate.commands.shared.donation_summary import bundle_json, show_bundle, show_receipt
+from contextecho_donate.commands.shared.donation_summary import bundle_json, show_bundle, show_points, show_receipt
 from contextecho_donate.core.background import Problem
 from contextecho_donate.core.delivery import one_by_one
 from contextecho_redaction import AuditFailed
@@ -73,6 +73,8 @@ class Submitting:
         if self.as_json:
             show_json({"submissions": sent, "failed": failed, "dry_run": self.dry_run})
         elif sent and not self.dry_run:
+            show()
+            show_points(receipts(of=lambda receipt: receipt.destination == self.destination))
             show("\nThank you. `contextecho-donate status` shows their outcome, and `withdraw ID` takes one back.")
         if failed:
             cause = f"{len(failed):,} of {counted(len(folders), 'bundle')} failed."

@@ -107,10 +107,10 @@ def _settings() -> Row:
 def _relay() -> Row:
     try:
         if relay_address():
-            return Row("Relay", "ok", "CONTEXTECHO_RELAY_URL is set (not contacted)")
+            return Row("Relay", "ok", "an address is set (not contacted)")
     except DonateError:
-        return Row("Relay", "broken", "CONTEXTECHO_RELAY_URL is neither an https:// address nor on this machine")
-    return Row("Relay", "missing", "CONTEXTECHO_RELAY_URL is not set; a bundle can be saved but not sent")
+        return Row("Relay", "broken", "CONTEXTECHO_RELAY_URL or relay_url is neither https:// nor on this machine")
+    return Row("Relay", "missing", "neither CONTEXTECHO_RELAY_URL nor relay_url is set; `submit` needs --relay-url")
 
 
 def _folders() -> Iterator[Row]:

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from contextecho_consent.choices import DONOR, Choices, Store
+from contextecho_consent.origins import note_folders_behind_cells
 from contextecho_donate.commands.shared.console import progress_bar, say
 from contextecho_donate.commands.shared.redaction_options import job_for
 from contextecho_donate.commands.shared.summary import earlier_choices_note
@@ -71,13 +72,18 @@ class ProbeFlags(QuestionFlags):
 
 
 @contextmanager
-def redacted(source: Path, request: Request) -> Iterator[Result]:
-    """A redacted copy that lasts as long as the block. It says which earlier choices apply."""
+def redacted(source: Path, request: Request, cells: Path | None = None) -> Iterator[Result]:
+    """A redacted copy that lasts as long as the block. It says which limits and earlier choices apply.
+
+    `cells` is where a model's replies to it will be stored.
+    """
     with job_for(source, request) as job:
         with progress_bar() as progress:
             result = job.redact(progress)
-        if note := earlier_choices_note(job.not_asked_for):
+        for note in filter(None, [*job.policy.in_words(), earlier_choices_note(job.not_asked_for)]):
             say(note)
+        if cells:
+            note_folders_behind_cells(cells, job.limits.folders)
         yield result
 
 

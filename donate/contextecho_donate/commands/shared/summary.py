@@ -60,7 +60,8 @@ def show_verdict(report: AuditReport, *, with_suspects: bool) -> None:
 
 
 def remarks(job: Job) -> list[str]:
-    notes = *job.checked.notes, job.checked.redaction.format_note, earlier_choices_note(job.not_asked_for)
+    result = job.checked
+    notes = *result.notes, result.redaction.format_note, *job.policy.in_words(), earlier_choices_note(job.not_asked_for)
     return [*filter(None, [*notes, unmatched_note(terms_not_found(job))])]
 
 
@@ -114,6 +115,7 @@ def redaction_json(job: Job, out: Path, with_suspects: bool = False) -> dict[str
         "project_folders_read": len(result.folders_read),
         "terms_not_found": terms_not_found(job),
         "earlier_choices": job.not_asked_for,
+        "policy": job.policy.in_words(),
         "replaced": result.counts(),
         "names_in_prose": {
             "searched": names.searched,

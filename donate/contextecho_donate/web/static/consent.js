@@ -29,13 +29,14 @@ export function update({ run }) {
   write($("#consent-scope"), consent.scope);
   writeOrHide($("#consent-earlier"), consent.earlier);
   writeOrHide($("#agent-note"), consent.agent_note);
+  $("#all-four").hidden = !consent.returning;
   $("#looser").hidden = !looser.length;
   draw($("#looser ul"), looser, () => looser.map((how) => el("li", null, how)));
   form.elements.relay.readOnly = consent.relay_fixed;
   form.elements.email.ariaInvalid = Boolean(consent.credit_problem);
   write($("#relay-hint"), consent.relay_hint);
   write($("#credit-result"), consent.credit_note);
-  write($("#consent-missing"), consent.missing);
+  write($("#consent-missing"), consent.missing || consent.going);
   showButtons();
 }
 
