@@ -367,10 +367,10 @@ def donated(sessions: Iterable[Session], *, state_folder: Path | None = None) ->
     if not latest:
         return {}
     pairs = ((session, latest.get(source_session_id(session.path, state_folder))) for session in sessions)
-    return {session.path: Donated(receipt, _new_turns(session, receipt)) for session, receipt in pairs if receipt}
+    return {session.path: Donated(receipt, new_turns(session, receipt)) for session, receipt in pairs if receipt}
 
 
-def _new_turns(session: Session, receipt: Receipt) -> int:
+def new_turns(session: Session, receipt: Receipt) -> int:
     """Turns that the donor left out are no growth."""
     return 0 if session.bytes == receipt.source_bytes else max(0, session.turns - receipt.turns)
 

@@ -11,7 +11,7 @@ from contextecho_consent.lineage import source_session_id
 from contextecho_discovery import Session
 from contextecho_donate.core.past import Past, ReceiptsBySession, receipts_by_session
 from contextecho_relay_client import Receipt
-from contextecho_relay_client.receipt import _new_turns as new_turns
+from contextecho_relay_client.receipt import new_turns
 from contextecho_relay_client.receipt import outgrown
 from contextecho_relay_client.states import NOT_RECEIVED, REJECTED
 from contextecho_schemas import DonateError
@@ -38,7 +38,7 @@ class Given:
         self._store, self._receipts = store, receipts or receipts_by_session(store.state_folder)
 
     def __bool__(self) -> bool:
-        return bool(self._receipts.get())
+        return any(not some[0].is_set for some in self._receipts.get().values())
 
     def past(self, session: Session, *, moved: bool = False) -> Past:
         """By its path. With `moved`, a session that this does not know is also looked for by how it begins."""
@@ -83,5 +83,5 @@ class Given:
         return False
 
     def _newest_first(self) -> list[Receipt]:
-        every = (receipt for some in self._receipts.get().values() for receipt in some)
+        every = (receipt for some in self._receipts.get().values() for receipt in some if not receipt.is_set)
         return sorted(every, key=lambda receipt: receipt.submitted_utc, reverse=True)
