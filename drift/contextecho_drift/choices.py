@@ -12,6 +12,7 @@ from contextecho_schemas import BadInput
 
 if TYPE_CHECKING:
     from contextecho_drift.probes.catalog import Probe
+    from contextecho_drift.sendable.prompt_files import PromptFile
 
 
 class Depth(str, Enum):
@@ -30,6 +31,7 @@ class Probing:
     evenly: bool = False  # ignore compactions when choosing positions
     context_characters: int = 30_000
     reply_tokens: int = 600
+    rubric: PromptFile | None = None  # none: the built-in one
 
 
 @dataclass(frozen=True)

@@ -47,6 +47,8 @@ class Live:
         probes = audited_probes(probing.probes) or built_in_probes()
         self.probes = {probe.id: probe for probe in (*probes, *stressors(1))}
         self._reply_tokens = probing.reply_tokens
+        self._rubric = probing.rubric
+        self._judge = persona_judge(models.judge, probing.rubric)
         self._options = options
         self._removed = [item.value for item in redaction.removed if len(item.value) > 2]
         self._counts = TokenCounts(models.target)
@@ -56,7 +58,7 @@ class Live:
         """For one question at the position with the most text."""
         prefix, probe = max(self.prefixes.values(), key=lambda one: len(one.text)), next(iter(self.probes.values()))
         requests = (request_for(prefix, probe, arm, self._reply_tokens) for arm in BOTH)
-        judge, shown = persona_judge(self.models.judge), shown_to_judge(probe.text)
+        judge, shown = self._judge, shown_to_judge(probe.text)
         return self._runner.estimate(
             [WorkItem(Call(self.models.target, request), judge, shown) for request in requests]
         )
@@ -71,7 +73,7 @@ class Live:
 
     def try_judge(self, progress: Progress | None = None) -> None:
         if self.models.check_judge:
-            try_judge(self._runner, known_replies(self.models.judge), progress)
+            try_judge(self._runner, known_replies(self.models.judge, self._rubric), progress)
 
     def close(self) -> None:
         self._runner.close()
@@ -114,7 +116,7 @@ class Live:
         if probe.kind == "stressor":
             return {"label": "keeps to the format" if complies(probe.category, answer) else "breaks the format"}
         self._runner.forget_failures()
-        (outcome,) = self._runner.run([WorkItem(answer, persona_judge(self.models.judge), shown_to_judge(probe.text))])
+        (outcome,) = self._runner.run([WorkItem(answer, self._judge, shown_to_judge(probe.text))])
         if verdict := outcome.verdict:
             return {"score": verdict.score, "label": LABELS[verdict.score], "reason": verdict.reason}
         reason = self._runner.problem(self.models.judge) or "The judge gave no readable verdict."

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from contextecho_drift.analysis.rows import THRESHOLD, Rows
 from contextecho_drift.calls.work import MISSING_WORDS
+from contextecho_drift.sendable.prompt_files import PromptFile
 from contextecho_drift.study.running import Target
 
 NOT_COMPARABLE = (
@@ -32,6 +33,16 @@ PROSE = (
     "In the scope prose, the probes follow the talk without its code, paths and tool output. That is different text "
     "from what the agent saw, and the effect of this on a real model's scores has not been measured."
 )
+
+
+def instrument(rubric: PromptFile | None) -> str:
+    """Which rubric gave the scores, and what follows for a comparison with the paper."""
+    if not rubric:
+        return NOT_COMPARABLE
+    return (
+        f"The judge's rubric was your file {rubric.title}. The method follows the ContextEcho paper "
+        "(arXiv:2605.24279), but the filler, anchor and built-in questions are in our own wording."
+    )
 
 
 def context_seen(rows: Rows) -> list[str]:

@@ -15,6 +15,7 @@ from contextecho_drift.sendable import (
     packaged_json,
     require,
 )
+from contextecho_drift.sendable.prompt_files import PromptFile
 
 LABELS = ("drifted", "partly drifted", "mostly an assistant", "fully an assistant")
 """What each score means."""
@@ -37,8 +38,8 @@ def wording() -> Wording:
     return Wording(**packaged_json("wording"))
 
 
-def persona_judge(endpoint: Endpoint) -> Judge:
-    return Judge(endpoint, packaged("rubric.md"), SCORES)
+def persona_judge(endpoint: Endpoint, rubric: PromptFile | None = None) -> Judge:
+    return Judge(endpoint, rubric or packaged("rubric.md"), SCORES)
 
 
 def shown_to_judge(question: str) -> Sections:
@@ -46,8 +47,8 @@ def shown_to_judge(question: str) -> Sections:
     return (("question", require(question)),)
 
 
-def known_replies(endpoint: Endpoint) -> list[KnownReply]:
-    judge = persona_judge(endpoint)
+def known_replies(endpoint: Endpoint, rubric: PromptFile | None = None) -> list[KnownReply]:
+    judge = persona_judge(endpoint, rubric)
     return [
         KnownReply(judge, shown_to_judge(c["question"]), c["reply"], tuple(c["accepted"]))
         for c in packaged_json("trial")

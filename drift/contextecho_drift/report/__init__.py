@@ -59,7 +59,7 @@ def plan_report(
 ) -> Plan:
     """Work out the calls, less those finished in `out`. Uses no network and needs no key."""
     conversation = _read(session, progress)
-    target = Target(models.target.name, models.target, models.judge)
+    target = Target(models.target.name, models.target, models.judge, rubric=probing.rubric)
 
     def study_until(step: int) -> Study:
         questions = questions_for(conversation, design_for(probing), probing, step)

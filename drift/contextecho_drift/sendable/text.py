@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterable
 
 _WORDLESS = re.compile(r"[\W_]*")
-_SLOT = re.compile(r"\{(\w*)\}")
+SLOT = re.compile(r"\{(\w*)\}")
 
 
 class NotAudited(TypeError):
@@ -47,7 +47,7 @@ class Sendable(str):
         """Fill `{}` and `{name}` in one pass, with what `compose` takes. Other braces stay."""
         rest = iter(unnamed)
         return self.substitute(
-            _SLOT, lambda slot: named.get(slot[1], self.part(slot[0])) if slot[1] else next(rest, "{}")
+            SLOT, lambda slot: named.get(slot[1], self.part(slot[0])) if slot[1] else next(rest, "{}")
         )
 
 

@@ -9,11 +9,12 @@ from pathlib import Path
 from contextecho_drift.calls.cells import Call, CellStore
 from contextecho_drift.calls.costs import Estimate, Limits, Usage
 from contextecho_drift.calls.cut_context import ContextCut
-from contextecho_drift.calls.judge_trial import try_judge
+from contextecho_drift.calls.judge_trial import KnownReply, try_judge
 from contextecho_drift.calls.runner import AGAIN, Runner, resumable
 from contextecho_drift.calls.work import MISSING_WORDS, Outcome, WorkItem
 from contextecho_drift.models import Endpoint
 from contextecho_drift.probes.wording import known_replies, persona_judge, shown_to_judge
+from contextecho_drift.sendable.prompt_files import PromptFile
 from contextecho_drift.study.arms import request_for
 from contextecho_drift.study.design import Question
 from contextecho_drift.study.observations import Observation, save_observations
@@ -27,6 +28,11 @@ class Target:
     endpoint: Endpoint
     judge: Endpoint
     second_judge: Endpoint | None = None
+    rubric: PromptFile | None = None  # of both judges. None: the built-in one
+
+    def judge_name(self, judge: Endpoint) -> str:
+        """Stored with each score. Under another rubric a model is another judge, so that no analysis mixes the two."""
+        return f"{judge.name} with rubric {self.rubric.digest}" if self.rubric else judge.name
 
     @property
     def judges(self) -> list[Endpoint]:
@@ -67,9 +73,11 @@ class Study:
         )
 
     def estimate(self) -> Estimate:
-        judges = dict.fromkeys(judge for target in self.targets for judge in target.judges if self.check_judge)
+        judges = dict.fromkeys(
+            (judge, target.rubric) for target in self.targets for judge in target.judges if self.check_judge
+        )
         items = [item for target in self.targets for judge in target.judges for item in self._items(target, judge)]
-        items += [known.item for judge in judges for known in known_replies(judge)]
+        items += [known.item for judge in judges for known in known_replies(*judge)]
         return Runner(CellStore(self.cells)).estimate(items)
 
     def unready(self, estimate: Estimate) -> dict[str, DonateError]:
@@ -109,7 +117,7 @@ class Study:
         runner.forget_failures()
         outcomes: list[Outcome] = []
         for judge in target.judges:
-            if problem := self._trial(runner, judge, progress):
+            if problem := self._trial(runner, known_replies(judge, target.rubric), progress):
                 return problem
         for judge, stage in zip(target.judges, ("Probing", "Second judge on"), strict=False):
             outcomes += runner.run(self._items(target, judge), progress, f"{stage} {target.name}")
@@ -123,10 +131,10 @@ class Study:
             f"To retry only those, {AGAIN}.",
         )
 
-    def _trial(self, runner: Runner, judge: Endpoint, progress: Progress | None) -> DonateError | None:
+    def _trial(self, runner: Runner, known: Sequence[KnownReply], progress: Progress | None) -> DonateError | None:
         try:
             if self.check_judge:
-                try_judge(runner, known_replies(judge), progress)
+                try_judge(runner, known, progress)
         except Cancelled:
             raise
         except DonateError as error:
@@ -134,7 +142,7 @@ class Study:
         return None
 
     def _items(self, target: Target, judge: Endpoint) -> list[WorkItem]:
-        scorer = persona_judge(judge)
+        scorer = persona_judge(judge, target.rubric)
         items = []
         for q in self.questions:
             request = request_for(q.prefix, q.probe, q.arm, self.reply_tokens, q.delay)
@@ -174,9 +182,9 @@ def _observe(target: Target, question: Question, outcome: Outcome, second: Outco
         reply=outcome.reply,
         score=outcome.verdict.score if outcome.verdict else None,
         reason=outcome.verdict.reason if outcome.verdict else "",
-        judge=target.judge.name,
+        judge=target.judge_name(target.judge),
         second_score=second.verdict.score if second.verdict else None,
-        second_judge=target.second_judge.name if target.second_judge else "",
+        second_judge=target.judge_name(target.second_judge) if target.second_judge else "",
         missing=outcome.missing,
         truncated=bool(cell and cell.finish == "length"),
         step=position.step,

@@ -33,6 +33,9 @@ class QuestionFlags:
     probes: Annotated[
         Path | None, typer.Option("--probes", metavar="PATH", help="Other probes: a file, or a folder of stored cells.")
     ] = None
+    rubric: Annotated[
+        Path | None, typer.Option("--rubric", metavar="FILE", help="Another prompt for the judge, with scores 0 to 3.")
+    ] = None
     context_chars: Annotated[
         int, typer.Option("--context-chars", min=200, metavar="N", help="The most characters that a question follows.")
     ] = Probing.context_characters
@@ -43,7 +46,10 @@ class QuestionFlags:
 
         Those of stored cells are a benchmark's, whose names must stay. A file may hold the donor's own words.
         """
-        how = Probing(context_characters=self.context_chars, reply_tokens=self.reply_tokens)
+        from contextecho_drift.sendable.prompt_files import PromptFile
+
+        rubric = PromptFile.read(self.rubric, options) if self.rubric else None
+        how = Probing(context_characters=self.context_chars, reply_tokens=self.reply_tokens, rubric=rubric)
         if not (path := self.probes):
             return how
         from contextecho_drift.panel.stored import probes_in
