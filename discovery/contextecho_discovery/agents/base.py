@@ -92,6 +92,7 @@ class Facts(NamedTuple):
     rolled_back: int = 0  # this many of the latest prompts, and all that followed them, have left the context
     continues: bool = False  # a fork whose earlier history is in another file
     context_tokens: int = 0  # how many the model was given for a reply; a reply of several records repeats it
+    held_tokens: int = 0  # how many the context held at a moment that is no reply's, such as the session's end
     context_window: int = 0  # how many it can take
 
 
@@ -107,6 +108,8 @@ class Adapter:
     home = Home()
     fingerprinted_by_shape = False
     """Whether the original ContextEcho wizard reads this agent too. Relays then expect that wizard's fingerprint."""
+    counts_after_replies = False
+    """Whether `Facts.context_tokens` is of the replies and calls before its record."""
     sessions_differ_in_shape = True
     """False if that fingerprint finds nothing in its records, and so is the same for all of its sessions."""
 

@@ -151,6 +151,7 @@ class Codex(Adapter):
     source_format = "codex-cli-jsonl"
     layout = LAYOUT
     fingerprinted_by_shape = True
+    counts_after_replies = True
     memory = Memory(
         home=("AGENTS.override.md", "AGENTS.md", "memories/memory_summary.md", "memories/*.md"),
         project_personal=("AGENTS.override.md",),

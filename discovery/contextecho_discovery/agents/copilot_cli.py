@@ -46,6 +46,7 @@ _EVENTS = {
     "user": "message",
 }
 _LINK = "session.journal_link"
+_COUNTS_ITS_CONTEXT = ("session.compaction_start", "session.shutdown")
 WORDING = Wording(
     sections=(*map(tagged, ("system_reminder", "system_notification")), Section("<skill-context ", "</skill-context>")),
     refusals=(
@@ -57,7 +58,7 @@ WORDING = Wording(
     answers=("User selected:", "User responded:"),
     endings=("\n\nPlease update the plan based on",),
 )
-_FROM_A_SHELL = re.compile(r"with exit code -?\d+>\s*\Z")
+_FROM_A_SHELL = re.compile(r"with exit code (-?\d+)>\s*\Z")
 
 _TOOLS = words(
     """apply_patch ask_user bash context_board create edit exit_plan_mode fetch_copilot_cli_documentation glob grep
@@ -104,7 +105,7 @@ _EVENT = each("type parentId timestamp") | {"id": NEEDED_WORD, "agentId": Needed
 _DATA = each("messageId toolCallId parentToolCallId trigger") | {
     **each("model toolName", NAME),
     "success": FLAG,
-    **each("outputTokens preCompactionTokens postCompactionTokens", NUMBER),
+    **each("outputTokens preCompactionTokens postCompactionTokens tokenLimit", NUMBER),
     "shellExecution": {"exitCode": NUMBER},
     "messagesCleared": NUMBER,
 }
@@ -112,6 +113,7 @@ _FACTS: dict[str, Frame] = {
     "session.start": each("sessionId version producer copilotVersion startTime") | {"selectedModel": NAME},
     _LINK: {"previousFile": Fixed("earlier")},
     "session.model_change": {"newModel": NAME},
+    **dict.fromkeys(_COUNTS_ITS_CONTEXT, each("currentTokens", NUMBER)),
     "session.usage_record": {"usage": each("inputTokens outputTokens cacheReadTokens maxPromptTokens", NUMBER)},
 }
 _ATTACHMENT = "[attachment]"
@@ -173,7 +175,8 @@ class CopilotCli(Adapter):
             remote=repository and f"https://{host}/{repository}",
             continues=bool(_previous_file(record)),
             context_tokens=count(usage.get("inputTokens")),
-            context_window=count(usage.get("maxPromptTokens")),
+            held_tokens=count(data.get("currentTokens")) if kind in _COUNTS_ITS_CONTEXT else 0,
+            context_window=count(usage.get("maxPromptTokens") or data.get("tokenLimit")),
         )
 
     def identity(self, record: Record) -> str:
@@ -245,7 +248,8 @@ def _result(make: partial[Message], data: Record) -> Iterator[Message]:
     text = string(value_at(data, at[1:]))
     if data.get("isUserRequested"):
         return iter([make("context", text, at=(at,))])
-    failed = data.get("success") is False or bool(mapping(data.get("shellExecution")).get("exitCode"))
-    asked = not _FROM_A_SHELL.search(text[-100:])
+    ending = _FROM_A_SHELL.search(text[-100:])
+    exit_code = value_at(data, ("shellExecution", "exitCode")) or (ending and ending[1] != "0")
+    failed, asked = data.get("success") is False or bool(exit_code), not ending
     refused, call = asked and text.startswith(WORDING.refusals), string(data.get("toolCallId"))
     return tool_result(make, pieces(text, at), call, (at,), WORDING, failed=failed, refused=refused, asked=asked)

@@ -9,7 +9,7 @@ from typing import Any
 import orjson
 
 from contextecho_discovery.agents.base import Message, as_text, block_text, rewrite, value_at
-from contextecho_discovery.agents.results import CUT, instead_of
+from contextecho_discovery.agents.results import CUT, CUT_FAILURE, instead_of
 from contextecho_schemas import Record
 
 _TOKEN = re.compile(r'("[^"\\]*(?:\\.[^"\\]*)*")(\s*:)?|[{}\[\]]|[^\s,{}\[\]"]+', re.DOTALL)
@@ -21,8 +21,10 @@ _LONGEST_WORD = 100
 
 def shorten(record: Record, message: Message, characters: int) -> None:
     """Changes `record` so that a message which is longer has at most that many characters."""
+    cut = CUT_FAILURE if message.failed else CUT
+    characters -= len(cut) - len(CUT)
     if message.pieces:
-        rewrite(record, instead_of(message, opening(message.text, characters - 1).removesuffix(CUT) + CUT))
+        rewrite(record, instead_of(message, opening(message.text, characters - 1).removesuffix(CUT) + cut))
         return
     for at in message.at:
         holder, value = value_at(record, at[:-1]), value_at(record, at)
@@ -33,6 +35,8 @@ def shorten(record: Record, message: Message, characters: int) -> None:
             characters -= len(value) + 1
         elif isinstance(value, dict | list):
             holder[at[-1]] = json.loads(_json_opening(as_text(value), characters))
+        if message.failed and holder[at[-1]] != value:
+            holder[at[-1]] = json.loads(cut.join(json.dumps(holder[at[-1]], ensure_ascii=False).rsplit(CUT, 1)))
 
 
 def _first_blocks(given: list[Any], characters: int) -> list[Record]:

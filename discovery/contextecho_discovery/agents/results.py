@@ -20,6 +20,8 @@ from contextecho_schemas.text import counted
 
 THE_USER_SAID = "\nThe user said: "
 CUT = "…"
+CUT_FAILURE = f" (failed){CUT}"
+"""Ends the opening of a failed call's result, as the rest may have been all that said so."""
 NOTE = re.compile(r"<OUTPUT: [\d,]+ lines?, [\d,]+ characters?(?:, (failed|refused))?>")
 _IN_ITS_PLACE = re.compile(rf"(?:{NOTE.pattern}|<[A-Z_]+_REMOVED>)(?={THE_USER_SAID})")
 _JSON_STRING = re.compile(r'"(?:user_note: )?([^"\\]*(?:\\.[^"\\]*)*)"(\s*:)?')
@@ -72,6 +74,7 @@ def tool_result(
     """`at` is where it lies if it is all the tool's. `asked` is False if the tool is known to be no question."""
     added, own = cut((part for part in parts if part.text), wording.sections)
     typed: list[Piece] = []
+    failed = failed or any(CUT_FAILURE in piece.text[-100:] for piece in own)
     if first := next((piece for piece in own if piece.text != IMAGE), None):
         if note := NOTE.match(first.text):
             failed, refused = note[1] == "failed", note[1] == "refused"

@@ -7,7 +7,7 @@ import threading
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import IO
 
 from contextecho_discovery import Adapter, Facts, Message
@@ -32,7 +32,7 @@ class MessageRef:
     whole_bytes: int = 0  # of a tool's name and uncut text, which follow `end` if they were kept
     # A narrower scope may lack the rest, so nothing that is sent may depend on it.
     failed: bool = False
-    tokens: int = 0  # in the context, as last counted since a compaction
+    tokens: int = 0  # that the model was given when it wrote this, or else the last count since a compaction
     model: str = ""
 
 
@@ -42,6 +42,8 @@ class _Branch:
     def __init__(self) -> None:
         self.messages: list[MessageRef] = []
         self.tokens, self.model = 0, ""
+        self.most_given, self.most_held = 0, 0
+        self._counted = 0  # this many messages came before the last count
         self._length_after: dict[str, int] = {}
 
     def add(
@@ -55,15 +57,29 @@ class _Branch:
         step = (last.step if last else 0) + (kind in STEP_KINDS)
         self.messages.append(MessageRef(kind, step, characters, start, end, whole, failed, self.tokens, self.model))
 
+    def count_earlier(self, tokens: int) -> None:
+        """For an agent that counts after the model has answered, and may say the same count again later."""
+        if tokens == self.tokens:
+            return
+        self.tokens, place = tokens, len(self.messages)
+        while place > self._counted and self.messages[place - 1].kind not in ("prompt", "compaction", "summary"):
+            place -= 1
+            self.messages[place] = replace(self.messages[place], tokens=tokens)
+        self._counted = len(self.messages)
+
+    def _cut(self, length: int) -> None:
+        del self.messages[length:]
+        self._counted = min(self._counted, length)
+
     def rewind_to(self, parent: str) -> None:
         length = self._length_after.get(parent, len(self.messages))
         if any(message.kind == "prompt" for message in self.messages[length:]):
-            del self.messages[length:]
+            self._cut(length)
 
     def roll_back(self, prompts: int) -> None:
         """Drop that many of the latest prompts, and all that followed them."""
         places = [n for n, message in enumerate(self.messages) if message.kind == "prompt"]
-        del self.messages[places[-prompts] if prompts <= len(places) else 0 :]
+        self._cut(places[-prompts] if prompts <= len(places) else 0)
 
     def end_record(self, facts: Facts, spoke: bool) -> None:
         """A record with no message stands where its parent does, so that leaving it out changes nothing."""
@@ -89,7 +105,9 @@ class Thread:
         for record in records:
             self._read(agent, record)
         only_a_subagent = not any(message.kind == "reply" for message in self._main.messages) and self._side.messages
-        self.messages = (self._side if only_a_subagent else self._main).messages
+        branch = self._side if only_a_subagent else self._main
+        self.messages = branch.messages
+        self.peak_tokens = branch.most_given or branch.most_held  # 0 if the agent counted none
         self.subagent = bool(only_a_subagent or self._subagent)
         self.agent = agent.name
         self.models = tuple(one_line(model, 60) for model, _ in self._models.most_common(3))
@@ -135,7 +153,12 @@ class Thread:
         self.continues |= facts.continues
         self.window = facts.context_window or self.window
         self._subagent = facts.subagent if self._subagent is None else self._subagent
-        branch.tokens = facts.context_tokens if 0 < facts.context_tokens < _ABSURD_TOKENS else branch.tokens
+        given, held = (count * (count < _ABSURD_TOKENS) for count in (facts.context_tokens, facts.held_tokens))
+        branch.most_given, branch.most_held = max(branch.most_given, given), max(branch.most_held, held)
+        if given and agent.counts_after_replies:
+            branch.count_earlier(given)
+        elif given:
+            branch.tokens = given
         branch.model = facts.model or branch.model
         if facts.model:
             self._models[facts.model] += 1
