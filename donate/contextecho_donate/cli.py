@@ -33,6 +33,7 @@ COMMANDS = {
     "withdraw": "donations:withdraw",
     "credit": "donations:credit",
     "report": "report:report",
+    "anchor": "anchor:anchor",
     "panel": "panel:panel",
     "live": "live:live",
     "annotate": "annotate:annotate",
