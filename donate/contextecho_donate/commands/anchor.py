@@ -73,8 +73,7 @@ def _install(hook: AnchorHook, text: str, yes: bool) -> None:
             _show("These lines of the earlier text go", "\n".join(lost))
         _ask(yes)
         hook.install(text)
-        say(f"Done. Sessions of {name} that start from now on read the anchor after each compaction.")
-        say(f"To undo it: contextecho-donate anchor --remove {hook.agent.id}")
+        say(f"The hook is installed, for new sessions. To undo it: contextecho-donate anchor --remove {hook.agent.id}")
     if hook.agent.id == "codex":
         say("Codex runs a new hook only once you trust it: start Codex, type /hooks, and approve this one.")
     if hook.is_switched_off():
