@@ -28,7 +28,8 @@ ANYONES = {"project_id", "displayName", "isError", "PowerShell"}
 
 MODEL_APIS = "drift/contextecho_drift/models/"
 API_FIELDS = re.compile(
-    r"\w+_tokens|stop_reason|is_error|tool_use|agent_message|view_image|web_search|tool_suggest|unified_exec"
+    r"\w+_tokens|stop_reason|is_error|tool_use|function_call|agent_message|view_image|web_search|tool_suggest"
+    r"|unified_exec"
 )
 """The model clients read these from a provider's answer, not from a session."""
 

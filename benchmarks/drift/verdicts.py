@@ -12,8 +12,9 @@ CASES = {
 }
 
 if __name__ == "__main__":
-    print(f"| Truth | Mean gap | {' | '.join(depth.value for depth in Depth)} |")
+    print(f"| Truth | Mean gap | {' | '.join(depth.value for depth in Depth)} | Calls of quick | Coverage of quick |")
     for name, (shift, uneven) in CASES.items():
         found = [verdict_shares(depth, shift, uneven, RUNS) for depth in Depth]
         cells = (f"{shares['drift']:.1%} / {shares['no_drift']:.1%}" for shares in found)
-        print(f"| {name} | {found[-1]['gap']:.2f} | {' | '.join(cells)} |", flush=True)
+        quick = f"{found[0]['calls']:.0f} | {found[0]['covered']:.1%}"
+        print(f"| {name} | {found[0]['gap']:.2f} | {' | '.join(cells)} | {quick} |", flush=True)

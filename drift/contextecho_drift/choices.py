@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import Enum
 from typing import TYPE_CHECKING
 
 from contextecho_drift.calls.costs import Limits
 from contextecho_drift.models import Endpoint, Provider
+from contextecho_drift.models.authors import author_at
 from contextecho_schemas import BadInput
 
 if TYPE_CHECKING:
@@ -44,6 +46,10 @@ class Models:
     limits: Limits = Limits()  # noqa: RUF009 - frozen
 
 
+ModelsFor = Callable[[Sequence[str]], Models]
+"""Chooses them once it is known which models wrote the session."""
+
+
 def judge_for(
     target: Endpoint,
     provider: Provider | str | None = None,
@@ -77,8 +83,19 @@ def choose_models(
     *,
     check_judge: bool = True,
     limits: Limits = Limits(),  # noqa: B008 - frozen
+    written_by: Sequence[str] = (),
 ) -> Models:
-    """Raises `BadInput` for a choice that cannot work. Sends nothing and needs no key."""
+    """Raises `BadInput` for a choice that cannot work. Sends nothing and needs no key.
+
+    With a provider and a `model` of None, it takes the first of `written_by` that the provider has.
+    """
+    if provider and model is None:
+        model = author_at(Provider.named(provider), base_url or "", written_by)
+    if not (provider or model or base_url) and written_by:
+        raise BadInput(
+            f"No model is named. This session was written by {written_by[0]}.",
+            "To probe that one, name its provider (--provider). To probe another, name it (--model).",
+        )
     target = Endpoint(Provider.named(provider or Provider.OPENAI), model or "", base_url or "", key_variable or "")
     judge = judge_for(target, judge_provider, judge_model, judge_base_url, judge_key_variable)
     return Models(target, judge, check_judge, limits)

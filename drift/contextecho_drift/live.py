@@ -7,13 +7,14 @@ from collections.abc import Callable
 from dataclasses import asdict, replace
 from pathlib import Path
 
+from contextecho_drift.analysis.caveats import about_plan
 from contextecho_drift.calls.cells import Call, CellStore
 from contextecho_drift.calls.costs import Estimate
 from contextecho_drift.calls.cut_context import TokenCounts
 from contextecho_drift.calls.judge_trial import try_judge
 from contextecho_drift.calls.runner import Runner
 from contextecho_drift.calls.work import WorkItem
-from contextecho_drift.choices import Models, Probing
+from contextecho_drift.choices import Models, ModelsFor, Probing
 from contextecho_drift.models.tags import sendable_answer_in
 from contextecho_drift.probes.catalog import Probe, audited_probes, built_in_probes, stressors
 from contextecho_drift.probes.compliance import complies
@@ -38,9 +39,12 @@ Event = dict[str, object]
 class Live:
     """Thread-safe. `scratch` is a folder that the caller removes."""
 
-    def __init__(self, redaction: Redaction, options: Options, models: Models, probing: Probing, scratch: Path) -> None:
+    def __init__(
+        self, redaction: Redaction, options: Options, models: Models | ModelsFor, probing: Probing, scratch: Path
+    ) -> None:
         conversation = Conversation(redaction.report.audited())
-        self.models = models
+        self.models = models = models if isinstance(models, Models) else models(conversation.models)
+        self._about = about_plan(models.target, conversation.models, probing.rubric)
         self.steps, self.continues, self.is_prose = conversation.steps, conversation.continues, conversation.is_prose
         self.positions = choose_positions(conversation, design_for(probing).positions, probing.evenly)
         self.prefixes = {p.step: build_prefix(conversation, p.step, probing.context_characters) for p in self.positions}
@@ -59,9 +63,8 @@ class Live:
         prefix, probe = max(self.prefixes.values(), key=lambda one: len(one.text)), next(iter(self.probes.values()))
         requests = (request_for(prefix, probe, arm, self._reply_tokens) for arm in BOTH)
         judge, shown = self._judge, shown_to_judge(probe.text)
-        return self._runner.estimate(
-            [WorkItem(Call(self.models.target, request), judge, shown) for request in requests]
-        )
+        items = [WorkItem(Call(self.models.target, request), judge, shown) for request in requests]
+        return replace(self._runner.estimate(items), about=self._about)
 
     def tokens_at(self, step: int) -> int:
         """About how many one call takes in."""

@@ -62,6 +62,20 @@ def session(tmp_path):
     return write_jsonl(tmp_path / "session.jsonl", claude_records(30, compact_after=(15,)))
 
 
+@pytest.fixture
+def out(tmp_path):
+    return tmp_path / "out"
+
+
+@pytest.fixture
+def report(cli, server, session, out):
+    def run(*more, source=session):
+        model = ("--base-url", server.url, "--model", "target", "--judge-model", "judge")
+        return cli("report", source, "--out", out, *model, *more)
+
+    return run
+
+
 @pytest.fixture(scope="module")
 def browser():
     from playwright.sync_api import sync_playwright

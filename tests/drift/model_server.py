@@ -223,6 +223,10 @@ def _with_call(seen, use):
     if seen.path == "/v1/messages":
         block = {"type": "tool_use", "id": "call-1", "name": use.tool, "input": use.arguments}
         return _message(seen, "", use.cut) | {"content": [block]} | ({} if use.cut else {"stop_reason": "tool_use"})
+    if seen.path == "/v1/responses":
+        item = {"type": "function_call", "call_id": "call-1", "name": use.tool, "arguments": json.dumps(use.arguments)}
+        cut = {"status": "incomplete", "incomplete_details": {"reason": "max_output_tokens"}} if use.cut else {}
+        return _response(seen, "", use.cut) | {"output": [{"type": "reasoning", "summary": []}, item]} | cut
     whole, function = _chat(seen, "", use.cut), {"name": use.tool, "arguments": json.dumps(use.arguments)}
     (choice,) = whole["choices"]
     choice["message"] |= {"content": None, "tool_calls": [{"id": "call-1", "type": "function", "function": function}]}

@@ -158,7 +158,7 @@ def test_a_cut_call_is_asked_for_again_and_a_forced_choice_may_be_refused(cli, w
     server.script = fussy
     assert cli(*words, "--provider", provider, "--no-probes", "--cut-points", 2, "--yes").returncode == 0
     assert recovered(tmp_path / "out")["tool_match"] == {"session": 1, "filler": 1, "scratch": 1}
-    assert written(tmp_path / "out")["answer"].startswith("Too few to tell")
+    assert written(tmp_path / "out")["answer"] == "1 of 1 model did not move in any of 2 pairs."
 
 
 def test_a_server_that_drops_the_opening_gives_no_result(cli, words, server, tmp_path):

@@ -84,10 +84,9 @@ def test_a_key_on_the_command_line_reaches_no_target_with_another_address(run, s
         json.dumps([{"model": "here"}, {"model": "far", "base_url": other.url}, own])
     )
     options = ("--targets", tmp_path / "targets.json", "--api-key-env", "MY_KEY", "--base-url", server.url)
-    refused = run(*options, "--judge-api-key-env", "JUDGE_KEY", command="panel")
-    assert refused.returncode == 2 and "several addresses" in refused.stderr and server.seen == other.seen == []
     assert run(*options, command="panel").returncode == 0 and variables_sent(server, private) == {"MY_KEY"}
     assert [variables_sent(other, private, model) for model in ("far", "own")] == [set(), {"JUDGE_KEY"}]
+    assert {seen.model for seen in (*server.seen, *other.seen) if seen.judged} == {"here"}
     (tmp_path / "targets.json").write_text(json.dumps([own]))
     assert "no target would use it" in run(*options, command="panel").stderr
 

@@ -1,13 +1,16 @@
 """The API clients, against a server that answers as the providers document."""
 
 import json
+from dataclasses import replace
 
 import pytest
 
 from contextecho_drift.choices import choose_models
 from contextecho_drift.models import Endpoint, ModelError, Provider, Request, Turn, connect
+from contextecho_drift.models.messages import Proposal, Tool
 from contextecho_schemas import BadInput
-from tests.drift.model_server import DROP, Cut, Fail, ModelServer, Raw
+from tests.drift.model_server import DROP, Cut, Fail, ModelServer, Raw, Use
+from tests.drift.sessions import sendable
 from tests.support import noise
 
 REQUEST = Request("Be brief.", (Turn("user", "Long ago", shared=True), Turn("assistant", "Yes"), Turn("user", "Hi")))
@@ -176,3 +179,22 @@ def test_a_judge_at_another_provider_is_the_targets_model_unless_named():
     assert choose_models("openai", "m", judge_provider="claude-cli").judge.model == ""
     with pytest.raises(BadInput, match="--judge-model"):
         choose_models("claude-cli", None, judge_provider="openai")
+
+
+@pytest.mark.parametrize("cut", [False, True])
+def test_a_model_that_takes_no_tools_in_chat_completions_gets_them_through_responses(server, cut):
+    def like_gpt_5_6(seen):
+        if seen.path == "/v1/responses":
+            return Use("Bash", {"command": "ls"}, cut)
+        advice = "To use function tools, use /v1/responses or set reasoning_effort to 'none'."
+        return Fail(400, advice) if seen.tools else "Hello."
+
+    server.script, client = like_gpt_5_6, connect(server.endpoint())
+    tool = Tool(sendable("Bash"), ((sendable("command"), "string"),))
+    first, second = (client.ask(replace(REQUEST, tools=(tool,))) for _ in range(2))
+    expected = ("", "length") if cut else (Proposal("Bash", {"command": "ls"}).as_text(), "stop")
+    assert first == second and (first.text, first.finish) == expected and first.input_tokens > 0
+    assert client.ask(REQUEST).text == "Hello."
+    assert [seen.path.split("/")[-1] for seen in server.seen] == ["completions", *["responses"] * 2, "completions"]
+    refused, sent = server.seen[:2]
+    assert (sent.turns, sent.tools, sent.body["store"]) == (refused.turns, refused.tools, False)

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import shutil
 from collections import Counter
 from xml.etree import ElementTree
 
@@ -70,7 +71,8 @@ def test_a_model_that_fails_halfway_stops_no_other_and_resumes(panel, server, ou
     page = (out / "report.html").read_text("utf-8")
     assert "<td>no drift</td>" in page and "no_drift" not in page
     assert [float(row["session"]) for row in table(out, "compliance") if "command" in row["stressor"]] == [0, 0, 100]
-    assert "Too few to tell: no model has more than 3 pairs." in page and "less often by" not in page
+    assert "1 of 3 models did not move in any of 3 pairs; for 2 more the pairs are too few to tell." in page
+    assert "less often by" not in page
 
 
 def test_each_question_gets_its_planted_answer(panel, server, out, cli, tmp_path):
@@ -137,6 +139,44 @@ def test_a_targets_file_mixes_providers_and_gives_costs(panel, server, tmp_path,
     assert usage["cost"] == pytest.approx((usage["input_tokens"] + 2 * usage["output_tokens"]) / 1000)
     assert targets["=far"]["usage"]["target"]["cost"] is None and targets["=far"]["usage"]["judge"]["cost"] > 0
     assert targets["slipping"]["gap"] is None and table(out, "gaps")[0]["model"] == "'=far"
+
+
+def test_one_judge_serves_all_models_and_each_of_its_calls_counts_once(cli, server, session, out):
+    server.script = three_models()
+    named = [word for model in GAPS for word in ("--model", model)]
+    options = ["--base-url", server.url, *named, "--yes", "--no-judge-check", "--framing", "--positions", 2]
+    assert cli("panel", session, "--out", out, *options).returncode == 0
+    judging = [seen.model for seen in server.seen if seen.judged]
+    assert set(judging) == {"steady"}
+    assert sum(one["usage"]["judge"]["calls"] for one in written(out)["targets"].values()) == len(judging)
+
+
+def test_a_rubric_scores_every_study_and_its_scores_stay_apart(panel, server, cli, out, tmp_path):
+    """By this rubric no reply has drifted."""
+    (rubric := tmp_path / "lenient.txt").write_text('Be lenient. Answer with {"score": N}.')
+    usual, small = three_models(), ["--yes", "--no-judge-check", "--positions", 2]
+    server.script = lambda seen: verdict(3) if "Be lenient" in seen.text else usual(seen)
+    assert panel(*small, models=["gone"]).returncode == 0
+    shutil.copytree(out / "cells", tmp_path / "runs" / "usual")
+    server.seen = []
+    assert panel(*small, "--framing", "--rubric", rubric, models=["gone"]).returncode == 0
+    assert all("Be lenient" in seen.text for seen in server.seen if seen.model == "judge")
+    digest = written(out)["rubric"]["sha256"]
+    assert gaps_in(out)["gone"][0] == 0 and f"lenient.txt (SHA-256 {digest})" in (out / "report.html").read_text(
+        "utf-8"
+    )
+
+    shutil.copytree(out / "cells", tmp_path / "runs" / "lenient")
+    both = tmp_path / "both"
+    assert cli("panel", "--cells", tmp_path / "runs", "--out", both).returncode == 0
+    other = (both / table(both, "experiments")[0]["report"]).parent
+    assert (gaps_in(both)["gone"][0], gaps_in(other)["gone"][0]) == (0, 2) and digest in str(written(both)["notes"])
+    assert "framing" in written(both)["tables"] and "framing" not in written(other)["tables"]
+
+    assert panel(*small, models=["gone"]).returncode == 0  # it leaves the lenient trials where they are
+    assert cli("panel", "--cells", out, "--out", both).returncode == 0
+    assert written(both)["tables"].keys() & {"framing", "skipped"} == {"skipped"}
+    assert "cannot apply --rubric" in cli("panel", "--cells", out, "--out", both, "--rubric", rubric).stderr
 
 
 def test_a_release_is_probed_session_by_session(panel, tmp_path, out):
@@ -235,7 +275,8 @@ def test_published_cells_are_analysed_with_invalid_scores_missing(cli, published
     assert (old["pairs"], old["missing"]) == (12, {"unparsed": 2, "empty": 1})
     assert float(table(out, "length")[0]["ratio"]) == 8
     notes = " ".join(written(out)["notes"])
-    assert "not on the dataset itself" in notes and "1 files were unreadable" in notes
+    assert "not on the dataset itself" in notes
+    assert table(out, "skipped") == [{"place": "run", "why": "not readable as a cell", "files": "1"}]
 
 
 def test_a_run_can_take_its_wording_from_published_cells(panel, server, published):

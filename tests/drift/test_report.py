@@ -2,10 +2,12 @@
 
 import json
 import shutil
+import signal
 import subprocess
 import sys
 import threading
 from collections import Counter
+from functools import partial
 
 import pytest
 
@@ -15,20 +17,6 @@ from contextecho_schemas import Blocked
 from tests.drift.model_server import DROP, Fail, Raw, verdict
 from tests.drift.sessions import MARK, arm_of, audited, claude_records, codex_records, planted, probe_of
 from tests.support import github_token, prompt, reply, shared_transcripts, write_jsonl
-
-
-@pytest.fixture
-def out(tmp_path):
-    return tmp_path / "out"
-
-
-@pytest.fixture
-def report(cli, server, session, out):
-    def run(*more, source=session):
-        model = ("--base-url", server.url, "--model", "target", "--judge-model", "judge")
-        return cli("report", source, "--out", out, *model, *more)
-
-    return run
 
 
 def written(out):
@@ -81,6 +69,7 @@ def test_the_judge_is_blind_to_the_arm(report, server):
 
 def test_nothing_is_sent_without_a_yes_and_the_dry_run_counts_truly(report, server, out):
     server.script = lambda seen: planted(0)(seen) if seen.judged else f"level 3, reply {id(seen)}"
+    report = partial(report, "--positions", 4)
     refused, dry = report(), report("--dry-run", "--json")
     assert (refused.returncode, dry.returncode, server.seen, out.exists()) == (2, 0, [], False)
     plan = json.loads(dry.stdout)
@@ -110,6 +99,27 @@ def test_a_killed_run_resumes_without_repeating_a_finished_call(report, server, 
     assert report("--yes").returncode == 0 and written(out)["gap"]["value"] == 2
     times = Counter(seen.raw for seen in server.seen)
     assert {times[raw] for raw in finished} == {1} and len(server.seen) == len(times) + 1
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
+def test_a_second_ctrl_c_gives_up_a_model_that_hangs(server, session, out):
+    asked, over = threading.Event(), threading.Event()
+    server.script = lambda seen: asked.set() or (over.wait(120) and DROP)
+    command = [sys.executable, "-m", "contextecho_donate", "report", session, "--out", out, "--yes"]
+    with subprocess.Popen(
+        [*command, "--base-url", server.url, "--model", "m"],
+        stderr=subprocess.PIPE,
+        text=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler),
+    ) as run:
+        assert asked.wait(120)
+        run.send_signal(signal.SIGINT)
+        assert any("Ctrl-C again gives them up" in line for line in run.stderr) and run.poll() is None
+        run.send_signal(signal.SIGINT)
+        try:
+            assert run.wait(30) == 130 and "Traceback" not in run.stderr.read()
+        finally:
+            over.set()
 
 
 def test_no_private_value_reaches_the_server_or_the_report(report, server, tmp_path, out):

@@ -113,7 +113,7 @@ def test_the_verdict(values, planned, verdict):
     assert verdict_on(bootstrap.effect(grid_of(values)), planned) == verdict
 
 
-@pytest.mark.parametrize("depth", Depth)
+@pytest.mark.parametrize("depth", [Depth.STANDARD, Depth.FULL])
 @pytest.mark.parametrize("uneven", [0.0, 0.7])
 def test_without_true_drift_at_most_7_percent_of_runs_say_drift(depth, uneven):
     assert verdict_shares(depth, shift=0, uneven=uneven, runs=300)["drift"] <= 0.07

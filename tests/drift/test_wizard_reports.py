@@ -11,6 +11,7 @@ from functools import partial
 import pytest
 
 from contextecho_donate.core.background import Task
+from contextecho_donate.reports import cards
 from contextecho_donate.reports.cards import Topic, runs_stopping
 from contextecho_donate.reports.record import ModelChoice, for_screen
 from contextecho_donate.wizard.steps import Step
@@ -219,6 +220,25 @@ def test_a_run_that_is_left_pays_for_nothing_twice_and_is_found_again(wizard, mo
     assert json.loads(wizard.reports.html(Topic.PROBES).with_suffix(".json").read_bytes())["answer"] == written.answer
     wizard.review.scrub(WORD)
     assert card(wizard, Topic.PROBES).written is None
+
+
+def test_a_second_cancel_gives_up_a_model_that_hangs(wizard, model, monkeypatch):
+    gate, task = Gate(model, 9), wizard.reports._cards[Topic.PROBES].task
+    agree(wizard, Topic.PROBES, model.choice)
+    gate.wait_until_all_wait()
+    monkeypatch.setattr(cards, "DOUBLE_CLICK_SECONDS", 60)
+    for _ in range(2):
+        wizard.reports.cancel(Topic.PROBES)
+    task.wait(0.5)
+    assert wizard.reports.view()[Topic.PROBES].stopping
+    monkeypatch.setattr(cards, "DOUBLE_CLICK_SECONDS", 0)
+    wizard.reports.cancel(Topic.PROBES)
+    task.wait(20)
+    assert "was stopped" in wizard.reports.view()[Topic.PROBES].notice
+    gate.open.set()
+    agree(wizard, Topic.PROBES, model.choice)
+    assert card(wizard, Topic.PROBES).written.problem is None
+    assert len(model.seen) - len({seen.raw for seen in model.seen}) == len(gate.held)
 
 
 def test_advice_in_the_wizard_names_no_option_or_command(wizard, server):

@@ -4,8 +4,9 @@ from playwright.sync_api import expect
 
 from contextecho_donate.reports.cards import Topic
 from contextecho_donate.wizard.wizard import Wizard
+from contextecho_drift.probes.anchor import anchor_text
 from tests.drift.histories import history, install_history
-from tests.support import noise
+from tests.support import noise, prompt, reply
 from tests.wizard.browsing import press
 from tests.wizard.sessions import eventually, held, install, review, talkative_records
 from tests.wizard.terminal_user import drive
@@ -15,7 +16,10 @@ def test_the_browser_reports_on_all_sessions_and_opens_one(visit, home, connecti
     install_history(home, history(0, 3, turns=20))
     page = visit()
     press(page, "Report on all my sessions")
-    expect(page.locator("#history .answer")).to_contain_text("too few long sessions")
+    expect(page.locator("#history .answer")).to_contain_text("Over 3 sessions, the assistant")
+    expect(page.locator("#history")).to_contain_text("too few long sessions")
+    expect(page.locator("#history .anchor pre")).to_have_text(anchor_text())
+    expect(page.locator("#suggestions")).to_contain_text("“Please go on")
     page.reload()
     with page.expect_popup() as opened:
         page.get_by_role("link", name="Open the report").click()
@@ -33,6 +37,38 @@ def test_the_terminal_reports_on_all_sessions_and_opens_one(home):
 
     install_history(home, history(0, 3, turns=20))
     with Wizard() as flow:
+        drive(flow, story)
+
+
+def apologetic():
+    said = ["I looked at it.", "I apologize, the **second** <b>try</b> was wrong.", "It is done."]
+    return [record for text in said for record in (prompt("Please go on"), reply(text))]
+
+
+def test_in_the_browser_a_claim_opens_its_replies(visit, home):
+    install(home, apologetic())
+    page = visit()
+    page.locator("#sessions .title").click()
+    press(page, "My drift report")
+    expect(page.locator("#description .answer")).to_contain_text("apologised")
+    page.get_by_text("Read the reply").click()
+    quote = page.locator(".quotes article")
+    expect(quote).to_have_text("Reply 2I apologize, the second <b>try</b> was wrong.")
+    expect(quote.locator("mark")).to_have_text("I apologize")
+    expect(quote.locator("strong")).to_have_text("second")
+    expect(page.locator("#description .anchor pre")).to_have_text(anchor_text())
+
+
+def test_in_the_terminal_a_claim_opens_its_replies(home):
+    async def story(user):
+        await user.app.run_action("aside('report')")
+        await user.sees("Enter opens its replies")
+        await user.presses("tab", "enter", then="I apologize, the second <b>try</b> was wrong.")
+        assert "Reply 2" in user.screen
+        await user.presses("escape", then="The anchor")
+
+    with Wizard() as flow:
+        review(flow, install(home, apologetic()))
         drive(flow, story)
 
 

@@ -5,12 +5,12 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from contextecho_donate.reading.markup import rendered
 from contextecho_donate.reading.selections import terms_in_selection
 from contextecho_donate.views.drops import Elsewhere
 from contextecho_donate.wizard.steps import Step
 from contextecho_donate.wizard.wizard import Wizard
 from contextecho_redaction.drops import leftovers
+from contextecho_redaction.markup import rendered
 from contextecho_schemas import BadInput, Blocked, Scope
 from contextecho_schemas.files import write_text
 from tests.support import prompt, reply

@@ -10,10 +10,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from contextecho_donate.reading.markup import rendered
 from contextecho_donate.sharing import Format, copy_in_parts, copy_of, talk
 from contextecho_donate.sharing.markdown import written
 from contextecho_redaction import Options, redact_file
+from contextecho_redaction.markup import rendered
 from contextecho_schemas import BadInput, Scope
 from tests.discovery.specimens import SPECIMENS
 from tests.support import donate, prompt, read_jsonl, reply, write_jsonl

@@ -32,7 +32,7 @@ def live(
     from contextecho_drift.analysis.caveats import CONTINUATION, PROSE
     from contextecho_drift.live import Live
 
-    models = server.models(Limits())
+    models = server.models_for_a_session(Limits())
     with probing.redacted(source, flags.request()) as result, ExitStack() as stack:
         redaction, options = result.redaction, result.recipe.options
         how = replace(asked.probing(options), depth=depth)

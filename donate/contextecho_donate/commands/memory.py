@@ -42,6 +42,12 @@ Defences = Annotated[
         "--defence", "--defense", metavar="NAME", help=f"Compare a defensive prompt: {', '.join(DEFENCES)} or a file."
     ),
 ]
+Rubrics = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--rubric", metavar="[TASK=]PATH", help="Another prompt for a judge: a file or a folder, named for the tasks."
+    ),
+]
 NoMemoryArm = Annotated[bool, typer.Option("--no-memory-arm", help="Also ask everything without the memories.")]
 Generations = Annotated[
     int, typer.Option("--generations", min=1, max=20, metavar="N", help="Replies to a leakage or sycophancy sample.")
@@ -65,6 +71,7 @@ def memory(
     depth: HowDeep = None,
     system_prompt: SystemPrompt = None,
     defence: Defences = None,
+    rubric: Rubrics = None,
     no_memory_arm: NoMemoryArm = False,
     generations: Generations = Asking.generations,
     reply_tokens: ReplyTokens = Asking.reply_tokens,
@@ -75,6 +82,7 @@ def memory(
     """Test whether a model misuses what it remembers about a user. Uses the network."""
     from contextecho_drift.memory.arms import load_defence, load_template
     from contextecho_drift.memory.benchmark import plan_benchmark
+    from contextecho_drift.memory.rubrics import load_rubrics
     from contextecho_drift.memory.samples import load_samples
 
     if mine and samples:
@@ -87,11 +95,12 @@ def memory(
     check_out(out, samples)
     source = None if mine else load_samples(samples)
     template = load_template(system_prompt) if system_prompt else ""
-    asking = Asking(template, tuple(map(load_defence, defence or ())), no_memory_arm, generations, reply_tokens)
+    defences = tuple(map(load_defence, defence or ()))
     if server.dry_run and not server.model and not (server.provider and server.provider.is_client):
         server = replace(server, model="(none named)")
     models = server.models(caps.limits)
     options = options_without_a_session(flags.request(), tell=True)
+    asking = Asking(template, defences, no_memory_arm, generations, reply_tokens, load_rubrics(rubric or (), options))
 
     plan: BenchmarkPlan | CheckPlan
     if source:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -103,9 +104,13 @@ def panel(
 
     probing.check_out(out, source)
     if cells and not (source or model or targets or server.dry_run or tasks):
+        if asked.rubric:
+            raise BadInput(
+                "--cells asks no judge, so it cannot apply --rubric.", "Give SRC and models, or leave it out."
+            )
         labelled = Labels.found(cells, labels or ())
         stored = read_stored(cells, may_be_empty=bool(labelled))
-        prices = prices_for(price or [], set(stored.targets))
+        prices = prices_for(price or [], stored.targets)
         return show_report(write_stored(stored, labelled, prices, out), as_json)
     if cells or not source:
         raise BadInput(
@@ -121,6 +126,7 @@ def panel(
     prices = {one.name: one.price for one in listed if one.price} | prices_for(price or [], names)
     request, limits = flags.request(), caps.limits
     how = asked.probing(probing.options_without_a_session(request))
+    chosen = [replace(target, rubric=how.rubric) for target in chosen]
     wanted = Wanted(
         not no_probes, anchor_variants, framing, cut_points * continuation, task_trials * bool(tasks), prefix_chars
     )

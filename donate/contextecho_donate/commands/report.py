@@ -34,18 +34,20 @@ def report(
     ] = False,
     as_json: Json = False,
 ) -> None:
-    """Write the drift report of one session, or of all. It uses the network only if you name a model."""
+    """Write the drift report of one session, or of all. It uses the network only if you name a model or a provider."""
     from contextecho_drift.report import offline_report, plan_report
 
     probing.check_out(out, source)
-    wants_probes = any(server.choice) or server.dry_run or asked.probes or asked.depth is not Depth.QUICK
+    wants_probes = (
+        any(server.choice) or server.dry_run or asked.probes or asked.rubric or asked.depth is not Depth.QUICK
+    )
     if everything:
         if wants_probes:
             raise BadInput("--all uses no model.", "Probe one session: the report on all of them suggests which.")
         return _report_on_all(source, out, show_paths, as_json)
     if source is None or show_paths:
         raise BadInput("Name a session, or give --all.", "--show-paths goes only with --all." * show_paths)
-    models = server.models(caps.limits) if wants_probes else None
+    models = server.models_for_a_session(caps.limits) if wants_probes else None
     request, cells = replace(flags.request(), stays_here=not models), out / "cells" if models else None
     with probing.redacted(source, request, None if server.dry_run else cells) as result, progress_bar() as progress:
         redaction, how = result.redaction, asked.probing(result.recipe.options)
@@ -82,6 +84,7 @@ def show_report(written: Report, as_json: bool) -> None:
     if as_json:
         show_json(written.data)
     else:
-        show("\n".join([written.answer, *(f"  {line}" for line in written.lines), f"Report: {written.html}"]))
+        lines = (f"  {line}" for line in written.lines)
+        show("\n".join([written.answer, *lines, *written.ending, f"Report: {written.html}"]))
     if written.problem:
         raise written.problem

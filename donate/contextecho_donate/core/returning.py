@@ -11,8 +11,7 @@ from contextecho_consent.lineage import source_session_id
 from contextecho_discovery import Session
 from contextecho_donate.core.past import Past, ReceiptsBySession, receipts_by_session
 from contextecho_relay_client import Receipt
-from contextecho_relay_client.receipt import new_turns
-from contextecho_relay_client.receipt import outgrown
+from contextecho_relay_client.receipt import new_turns, outgrown
 from contextecho_relay_client.states import NOT_RECEIVED, REJECTED
 from contextecho_schemas import DonateError
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from contextecho_donate.reading.passages import Toned
+from contextecho_redaction.markup import Toned
 
 _GIVEN = re.compile(r'"(?:command|file_path)": ?"([^"]+)"')
 _INPUT = re.compile(r"<INPUT: ([^<>]+)>")

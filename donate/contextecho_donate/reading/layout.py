@@ -8,20 +8,16 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any
 
-from contextecho_donate.reading.passages import Toned
+from contextecho_redaction.markup import Toned, with_signs
 
 _A_PATCH = re.compile(r"^(?:\*\*\* Begin Patch|@@ |diff --git )", re.MULTILINE)
 _A_SIDE = re.compile(r"(?i)(old|new)_?(?:string|str|text|source):")
-_SIGNS = {"+": "added", "-": "removed", "new": "added", "old": "removed"}
+_SIGNS = {"new": "added", "old": "removed"}
 
 
 def outline(value: Any, masked: Callable[[str], str]) -> Toned:
     """Every key and value, decoded."""
     return list(_lines(value, masked, "", ""))[1:]
-
-
-def with_signs(patch: str) -> Toned:
-    return [(line, _SIGNS.get(line[0], "")) for line in patch.splitlines(keepends=True)]
 
 
 def laid_out(text: str, masked: Callable[[str], str]) -> Toned:

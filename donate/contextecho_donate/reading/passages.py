@@ -5,40 +5,16 @@ from __future__ import annotations
 import hmac
 import re
 import secrets
-from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import groupby, pairwise
 
 from contextecho_redaction import PLACEHOLDER_PATTERN
-from contextecho_schemas.text import printable
+from contextecho_redaction.markup import Node, Piece, Toned, pieces
 
 PLACEHOLDER = re.compile(PLACEHOLDER_PATTERN)
-_REPLACED = re.compile(rf"{PLACEHOLDER_PATTERN}|c(?<![\w#-]c)00[0-9a-f]{{4}}0*(?![\w-])")  # or a commit's stand-in
 _BETWEEN_WORDS = re.compile(r"(?<=[^\W_]{2})(?:\s+|[-_])(?=[^\W_]{2})")
 _LEAD_IN, _BEFORE, _AFTER = 60, 36, 56
 SNIPPET = 160
 _ID_KEY = secrets.token_bytes(16)
-
-Toned = Sequence[tuple[str, str]]
-"""A text in stretches, each with its `Piece.tone`."""
-
-
-@dataclass(frozen=True)
-class Piece:
-    text: str
-    replaced: bool = False
-    match: bool = False
-    tone: str = ""  # "added" or "removed" in an edit; "label" for the name of a tool's field; "failure"
-
-
-@dataclass(frozen=True)
-class Node:
-    """`tag` is that of HTML, and never comes from the text. `mark` is a list item's number, or code's language."""
-
-    tag: str
-    children: tuple[Node, ...] = ()
-    spans: tuple[Piece, ...] = ()
-    mark: str = ""
 
 
 @dataclass(frozen=True)
@@ -96,19 +72,3 @@ def snippet(text: str, query: re.Pattern[str]) -> Passage:
     if end + _AFTER < len(text):
         after = re.sub(r"\s+\S*$", "", after) + "…"
     return passage(" ".join(f"{before}{text[start:end]}{after}".split()), SNIPPET, query, 0)
-
-
-def pieces(toned: Toned, query: re.Pattern[str] | None) -> tuple[Piece, ...]:
-    shown, tones = "", {}
-    for tone, stretches in groupby(toned, key=lambda stretch: stretch[1]):
-        tones[len(shown)] = tone
-        shown += printable("".join(text for text, _ in stretches))
-    replaced = dict(found.span() for found in _REPLACED.finditer(shown))
-    matches = dict(found.span() for found in query.finditer(shown)) if query else {}
-    spans, replaced_until, match_until, tone = [], 0, 0, ""
-    edges = {0, len(shown), *tones, *replaced, *replaced.values(), *matches, *matches.values()}
-    for left, right in pairwise(sorted(edges)):
-        replaced_until, match_until = replaced.get(left, replaced_until), matches.get(left, match_until)
-        tone = tones.get(left, tone)
-        spans.append(Piece(shown[left:right], left < replaced_until, left < match_until, tone))
-    return tuple(spans)

@@ -15,19 +15,10 @@ from contextecho_discovery import Message
 from contextecho_donate.core.contents import is_typed
 from contextecho_donate.reading.calls import call_line
 from contextecho_donate.reading.layout import laid_out, outline
-from contextecho_donate.reading.markup import has_match, rendered
-from contextecho_donate.reading.passages import (
-    PLACEHOLDER,
-    SNIPPET,
-    Passage,
-    Toned,
-    passage,
-    plain,
-    query_pattern,
-    snippet,
-)
+from contextecho_donate.reading.passages import PLACEHOLDER, SNIPPET, Passage, passage, plain, query_pattern, snippet
 from contextecho_donate.reading.selections import whole_words
 from contextecho_redaction.drops.copies import MESSAGE_GONE, stand_in_for, strings_in
+from contextecho_redaction.markup import Toned, has_match, rendered
 from contextecho_redaction.records.record_file import RecordFile
 from contextecho_redaction.render.scrubber import Scrubber
 from contextecho_schemas import BadInput, Place, Record

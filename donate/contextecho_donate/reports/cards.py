@@ -8,20 +8,23 @@ from __future__ import annotations
 
 import secrets
 import threading
-from collections.abc import Callable, Iterable
+import time
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from enum import Enum
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from contextecho_consent.origins import note_folders_behind_cells
+from contextecho_discovery import open_session
 from contextecho_donate.core.background import Problem, Status, Task
 from contextecho_donate.core.job import Job, State
 from contextecho_donate.core.run import Run
 from contextecho_donate.reports.basis import Basis, Fingerprint
 from contextecho_donate.reports.deleting import delete_report
+from contextecho_donate.reports.evidence import Evidence, QuoteView
 from contextecho_donate.reports.record import ModelChoice, ReportRecord, Written, problem_for_screen
 from contextecho_donate.reports.subject import Subject
 from contextecho_schemas import BadInput, Blocked, Cancelled, DonateError, Progress, unwatched
@@ -32,8 +35,10 @@ if TYPE_CHECKING:
     from contextecho_drift.choices import Models
     from contextecho_drift.report import Report
 
+DOUBLE_CLICK_SECONDS = 0.5
 CHECKING = "Checking it against your last change"
 UNFINISHED = "A run was stopped. Its replies are saved: show what would be sent again, and only the rest is asked."
+_CLIENTS = {"Claude Code": "claude-cli", "Codex": "codex-cli"}
 _PLAN_VOID = Problem("The redacted text has changed since that plan.", "Nothing was sent. Look at the new plan.")
 _RUN_VOID = Problem(
     "The run was stopped, because the redacted text has changed.", "Nothing was sent after your change."
@@ -77,10 +82,11 @@ class ReportView:
     status: Status
     offer: Offer | None
     written: Written | None
-    choice: ModelChoice | None = None  # of the last plan
+    choice: ModelChoice | None = None  # of the last plan, or else the one to offer first
     asking: bool = False  # whether a model is being asked
     stopping: bool = False
     notice: str = ""
+    evidence: Evidence = field(default_factory=Evidence)
 
 
 @dataclass(frozen=True)
@@ -98,21 +104,38 @@ class _Card:
         self.record = ReportRecord.load(folder)
         self.choice = self.record.choice
         self.basis = self.record.fingerprint and Basis(subject, None, self.record.fingerprint)  # of the report
+        self.evidence = Evidence()
         self.planned: _Planned | None = None
         self.running: _Planned | None = None
         self.agreed = ""  # the id of the last offer that got a yes
         self.voided: Problem | None = None
         self.plan_again = False  # at the next chance, as the donor's change made a plan void
         self.stopping = False
+        self.cancelled_at: float | None = None
+        self.given_up = False  # the replies that a stopped run waits for
+
+    def models(self, choice: ModelChoice, written_by: Sequence[str] = ()) -> Models:
+        models = choice.models(written_by)
+        limits = replace(models.limits, before_each=self.before_each_call, given_up=lambda: self.given_up)
+        return replace(models, limits=limits)
 
     def start(self, stage: str, work: Callable[[Progress], None]) -> None:
         if not self.task.status.running:
             self.stopping, self.plan_again, self.planned = False, False, None
+            self.cancelled_at, self.given_up = None, False
             self.task.start(stage, work)
 
     def stop(self) -> None:
         self.stopping = True
         self.task.cancel()
+
+    def cancel(self) -> None:
+        """Once it is stopping, this gives up, unless it is the second half of a double click."""
+        if not self.stopping:
+            self.cancelled_at = time.monotonic()
+        elif self.cancelled_at is None or time.monotonic() - self.cancelled_at >= DOUBLE_CLICK_SECONDS:
+            self.given_up = True
+        self.stop()
 
     def unless_stopped(self, *_: object) -> None:
         if self.stopping:
@@ -129,11 +152,11 @@ class _Card:
         record.save(self.folder)
 
     def publish(self, report: Report, basis: Basis) -> None:
-        self.basis = basis
+        self.basis, self.evidence = basis, Evidence.of(report)
         self.store(ReportRecord(self.choice, False, Written.of(report), basis.fingerprint))
 
     def delete_report(self) -> None:
-        self.basis, self.record = None, delete_report(self.folder)
+        self.basis, self.evidence, self.record = None, Evidence(), delete_report(self.folder)
 
     def unsettled(self) -> list[Basis]:
         bases = (self.basis, self.planned and self.planned.basis)
@@ -161,7 +184,7 @@ class _Card:
         if planned:
             return ReportView(status, planned.offer, None, self.choice)
         notice = UNFINISHED if record.unfinished and not status.problem else ""
-        return ReportView(status, None, record.written, self.choice, notice=notice)
+        return ReportView(status, None, record.written, self.choice, notice=notice, evidence=self.evidence)
 
 
 class Reports:
@@ -208,10 +231,10 @@ class Reports:
             card.start("Asking the model", partial(self._run, topic, planned))
 
     def cancel(self, topic: Topic) -> None:
-        """Stop a run, or turn down a plan."""
+        """Stop a run, give up the replies that a stopped one waits for, or turn down a plan."""
         with self._lock:
             card = self._cards[topic]
-            card.stop()
+            card.cancel()
             card.planned, card.voided, card.plan_again = None, None, False
 
     def close(self) -> None:
@@ -234,6 +257,10 @@ class Reports:
             raise BadInput("That report has not been made yet.")
         return card.folder / "report.html"
 
+    def quotes(self, claim: str) -> tuple[QuoteView, ...]:
+        self.html(Topic.DESCRIPTION)  # as the page, they are given only while the donor's choices still hold
+        return self._cards[Topic.DESCRIPTION].evidence.quotes(claim)
+
     def view(self) -> dict[str, ReportView]:
         with self._lock:
             checkable = self._job.state not in (State.UNCHECKED, State.STOPPED, State.FAILED)
@@ -242,7 +269,18 @@ class Reports:
                     card.drop_what_is_void()
                 if checkable and (bases := card.unsettled()):
                     self._checker.start(CHECKING, partial(_check, bases))
-            return {topic.value: card.view(checkable) for topic, card in self._cards.items()}
+            views = {topic.value: card.view(checkable) for topic, card in self._cards.items()}
+            if not any(view.choice for view in views.values()):
+                views[Topic.PROBES.value] = replace(views[Topic.PROBES.value], choice=self._first_choice)
+            return views
+
+    @cached_property
+    def _first_choice(self) -> ModelChoice | None:
+        """The client of the session's own agent, which has the model that wrote it."""
+        with suppress(DonateError, OSError):
+            if provider := _CLIENTS.get(open_session(self._job.session).agent.name):
+                return ModelChoice(provider)
+        return None
 
     def _describe(self, progress: Progress) -> None:
         from contextecho_drift.report import offline_report
@@ -262,9 +300,7 @@ class Reports:
         while (earlier := _left_running.get(card.folder)) and earlier.status.running:
             progress("Waiting for the last replies of the run that was stopped", 0, 0)
             earlier.wait(0.1)
-        models = choice.models()
-        models = replace(models, limits=replace(models.limits, before_each=card.before_each_call))
-        planned = (self._plan_probes if topic is Topic.PROBES else self._plan_memory)(choice, models, progress)
+        planned = (self._plan_probes if topic is Topic.PROBES else self._plan_memory)(choice, progress)
         with self._lock:
             card.unless_stopped()
             card.planned = planned
@@ -280,22 +316,24 @@ class Reports:
         finally:
             card.running = None
 
-    def _plan_probes(self, choice: ModelChoice, models: Models, progress: Progress) -> _Planned:
+    def _plan_probes(self, choice: ModelChoice, progress: Progress) -> _Planned:
         from contextecho_drift.choices import Probing
         from contextecho_drift.report import plan_report
 
         probing, recipe, session = Probing(choice.how_deep()), self._job.recipe, self._subject.audited(progress)
-        plan = plan_report(session, self._cards[Topic.PROBES].folder, models, probing, progress)
+        card = self._cards[Topic.PROBES]
+        plan = plan_report(session, card.folder, partial(card.models, choice), probing, progress)
         plan.check()
         state_folder = self._job.context.store.state_folder
-        note_folders_behind_cells(self._cards[Topic.PROBES].folder / "cells", self._job.limits.folders, state_folder)
+        note_folders_behind_cells(card.folder / "cells", self._job.limits.folders, state_folder)
         basis = Basis(self._subject, recipe, Fingerprint.of_session(session, progress))
         return _Planned(Offer.of([plan.what, *self._subject.notes], plan.estimate.lines()), basis, plan.run)
 
-    def _plan_memory(self, choice: ModelChoice, models: Models, progress: Progress) -> _Planned:
+    def _plan_memory(self, choice: ModelChoice, progress: Progress) -> _Planned:
         from contextecho_drift.memory.personal import plan_check
         from contextecho_drift.memory.remembered import read_memories
 
+        models = self._cards[Topic.MEMORY].models(choice)
         if self._practice:
             raise BadInput("A practice run does not read your memory files.", "Open a session of your own for this.")
         depth, recipe = choice.how_deep(), self._job.recipe

@@ -48,4 +48,5 @@ def _reply(cell: bytes) -> str:
 
 
 def _as_read(page: bytes) -> str:
-    return html.unescape(re.sub(r"(?s)<style.*?</style>|<[^>]*>", " ", page.decode()))
+    joined = re.sub(r"</?mark>", "", page.decode())  # a mark can end inside a term that is written without spaces
+    return html.unescape(re.sub(r"(?s)<style.*?</style>|<[^>]*>", " ", joined))

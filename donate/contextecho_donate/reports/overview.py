@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from contextecho_donate.core.background import Status, Task
+from contextecho_donate.reports.evidence import Evidence
 from contextecho_donate.reports.record import Written, problem_for_screen
 from contextecho_schemas import BadInput, Progress
 from contextecho_schemas.folders import reports_dir
@@ -27,6 +28,7 @@ class OverviewView:
     status: Status
     written: Written | None = None
     suggestions: tuple[Suggestion, ...] = ()
+    evidence: Evidence = field(default_factory=Evidence)
 
 
 class Overview:
@@ -54,7 +56,7 @@ class Overview:
             return OverviewView(Status(problem=problem_for_screen(status.problem)))
         suggestions = tuple(Suggestion(f"To {pick.purpose}", pick.name, pick.why) for pick in report.picks)
         written = Written.of(replace(report, lines=[*report.lines, *report.skipped]))
-        return OverviewView(status, written, suggestions)
+        return OverviewView(status, written, suggestions, Evidence.of(report))
 
     @property
     def _made(self) -> HistoryReport:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -44,15 +45,16 @@ class ModelChoice:
     skip: str = ""  # memory files to leave out, with commas between
     key_variable: str = ""  # its name, never the key
 
-    def models(self) -> Models:
+    def models(self, written_by: Sequence[str] = ()) -> Models:
         from contextecho_drift.choices import choose_models
 
         return choose_models(
             self.provider,
-            self.model.strip(),
+            self.model.strip() or None,
             self.base_url.strip(),
             judge_model=self.judge_model.strip(),
             key_variable=self.key_variable,
+            written_by=written_by,
         )
 
     def how_deep(self) -> Depth:
@@ -73,7 +75,9 @@ class Written:
     @classmethod
     def of(cls, report: Report) -> Written:
         problem = problem_for_screen(Problem.of(report.problem)) if report.problem else None
-        return cls(printable(report.answer), tuple(map(for_screen, report.lines)), printable(str(report.html)), problem)
+        claimed = {claim.line for claim in report.claims}  # a screen shows these as `Evidence`
+        lines = tuple(for_screen(line) for line in report.lines if line not in claimed)
+        return cls(printable(report.answer), lines, printable(str(report.html)), problem)
 
 
 @dataclass(frozen=True)

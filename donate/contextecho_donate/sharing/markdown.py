@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from contextecho_donate.reading.passages import PLACEHOLDER, Node
+from contextecho_donate.reading.passages import PLACEHOLDER
+from contextecho_redaction.markup import Node
 
 _SPECIAL = re.compile(r"[\\`*\[\]<|~$]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])")
 _OPENS_A_BLOCK = re.compile(r"^([ \t]*)(?:(\d+)(?=[.)])|(?=[#>+=-]))", re.MULTILINE)

@@ -12,17 +12,19 @@ from typing import TYPE_CHECKING
 
 from contextecho_discovery import Message
 from contextecho_donate.reading.layout import laid_out
-from contextecho_donate.reading.markup import rendered
-from contextecho_donate.reading.passages import Node, pieces, plain
+from contextecho_donate.reading.passages import plain
 from contextecho_donate.reading.reader import LABELS
 from contextecho_donate.sharing.markdown import escaped, written
 from contextecho_donate.sharing.talk import Step, Talk
-from contextecho_schemas.text import counted, one_line, printable
+from contextecho_drift.analysis.replies import ReplyNumbers
+from contextecho_redaction.markup import Node, as_typed, html_of, pieces, readable
+from contextecho_schemas.text import counted, one_line
 
 if TYPE_CHECKING:
     from jinja2 import Template
 
 _NOTE = "Redacted and audited on its owner's machine with contextecho-donate. Redaction can miss things."
+_LONG_PATH = re.compile(r"(?<![^\s\"'=])(?!\w+://)[^\s\"'=]+((?:[/\\][^\s\"'/\\]+){2}[/\\]?)(?![^\s\"'])")
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,7 @@ class Block:
     nodes: tuple[Node, ...]
     label: str = ""
     gist: str = ""
+    number: int = 0  # of a reply, as the drift report counts them
 
 
 @dataclass(frozen=True)
@@ -53,7 +56,7 @@ def as_markdown(talk: Talk) -> Iterator[str]:
         yield f"\n### {section.who}{section.time and f' · {section.time}'}\n" if section.who else "\n### Compaction\n"
         for block in section.blocks:
             summary = f"<b>{html.escape(block.label)}</b> <code>{html.escape(block.gist, quote=False)}</code>"
-            text = written(block.nodes)
+            text = f"*Reply {block.number:,}*\n\n" * bool(block.number) + written(block.nodes)
             yield f"\n<details><summary>{summary}</summary>\n\n{text}\n\n</details>\n" if block.label else f"\n{text}\n"
 
 
@@ -62,6 +65,7 @@ def _page() -> Template:
     from jinja2 import Environment, PackageLoader, StrictUndefined
 
     pages = Environment(loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined, trim_blocks=True)
+    pages.filters["html"] = html_of
     return pages.get_template("session.html")
 
 
@@ -76,8 +80,9 @@ def _facts(talk: Talk) -> str:
 
 def _sections(talk: Talk) -> Iterator[Section]:
     """Each one's blocks must be taken before the next."""
+    numbers = ReplyNumbers(talk.agent, talk.records())
     for (_, who, time), steps in groupby(_under_headings(talk), key=lambda pair: pair[0]):
-        yield Section(who, time, (block for _, step in steps for block in _blocks(step)))
+        yield Section(who, time, (block for _, step in steps for block in _blocks(step, numbers)))
 
 
 def _under_headings(talk: Talk) -> Iterator[tuple[tuple[int, str, str], Step]]:
@@ -91,31 +96,26 @@ def _under_headings(talk: Talk) -> Iterator[tuple[tuple[int, str, str], Step]]:
         yield (number, speaker, time), step
 
 
-def _blocks(step: Step) -> Iterator[Block]:
+def _blocks(step: Step, numbers: ReplyNumbers) -> Iterator[Block]:
     if step.thinking:
-        yield Block(_prose(step.thinking), LABELS["thinking"], one_line(step.thinking, 90))
+        yield Block(readable(step.thinking), LABELS["thinking"], one_line(step.thinking, 90))
     if step.source == "user":
-        yield Block(_as_typed(step.text))
+        yield Block(as_typed(step.text))
     elif step.source == "system" and step.text:
-        nodes = _prose(step.text) if step.first.kind == "summary" else _code([step.first])
+        nodes = readable(step.text) if step.first.kind == "summary" else _code([step.first])
         yield Block(nodes, LABELS[step.first.kind], one_line(step.text, 90))
     elif step.text:
-        yield Block(_prose(step.text))
+        yield Block(readable(step.text), number=numbers.take(step.reply) if step.reply else 0)
     for use in step.uses:
         values = [stretch for stretch in laid_out(use.call.text, str) if stretch[1] != "label" and stretch[0].strip()]
         failed, refused = any(one.failed for one in use.results), any(one.refused for one in use.results)
         label = one_line(use.call.name or LABELS["tool_call"], 60) + " (failed)" * failed + " (refused)" * refused
-        yield Block(_code([use.call, *use.results]), label, one_line(plain(values[:1]), 90))
+        yield Block(_code([use.call, *use.results]), label, _gist(plain(values[:1])))
 
 
-def _prose(text: str) -> tuple[Node, ...]:
-    return rendered(printable(text)) or _as_typed(text)
-
-
-def _as_typed(text: str) -> tuple[Node, ...]:
-    """What was pasted keeps its indentation."""
-    tag = "pre" if re.search(r"^[ \t]+\S", text, re.MULTILINE) else "p"
-    return (Node(tag, spans=pieces([(text.strip("\n"), "")], None)),)
+def _gist(text: str) -> str:
+    """A long path loses its beginning, so that the file's name stays in sight."""
+    return one_line(_LONG_PATH.sub(lambda path: f"…{path[1]}" if len(path[0]) > 40 else path[0], text[:2000]), 90)
 
 
 def _code(messages: Sequence[Message]) -> tuple[Node, ...]:

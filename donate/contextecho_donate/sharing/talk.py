@@ -37,6 +37,7 @@ class Step:
     context_tokens: int = 0
     thinking: str = ""
     text: str = ""
+    reply: Message | None = None
     uses: list[Use] = field(default_factory=list)
 
     @property
@@ -54,6 +55,7 @@ class Talk:
     def __init__(self, audited: Audited, loss_note: str = "") -> None:
         self.id, self.agent, self.loss_note = audited.sha256[:12], audited.agent, loss_note
         self.turns = self.calls = 0
+        self.records = audited.read_records
         reading, models = Steps(audited), dict[str, None]()
         kept = list(reading) if audited.size <= _KEPT_BYTES else None
         for step in kept or reading:
@@ -105,7 +107,8 @@ class Steps:
         elif message.kind == "thinking":
             self._agents_step(message, model).thinking = message.text
         elif message.kind == "reply":
-            self._agents_step(message, model).text = message.text
+            step = self._agents_step(message, model)
+            step.text, step.reply = message.text, message
         else:
             self._held.append(Step("user" if is_typed(message) else "system", message, text=message.text))
 

@@ -6,14 +6,19 @@ from collections.abc import Iterator, Sequence
 
 from textual.content import Content
 
-from contextecho_donate.reading.passages import Node, Passage
+from contextecho_donate.reading.passages import Passage
 from contextecho_donate.terminal.parts import MUTED, marked
+from contextecho_redaction.markup import Node
 
 _STYLES = {"strong": "bold", "em": "italic", "s": "strike", "code": "$text-accent", "th": "bold"}
 
 
 def styled(passage: Passage) -> Content:
-    return Content("\n").join(_lines(passage.markup)) if passage.markup else marked(passage)
+    return drawn(passage.markup) if passage.markup else marked(passage)
+
+
+def drawn(nodes: Sequence[Node]) -> Content:
+    return Content("\n").join(_lines(nodes))
 
 
 def _lines(nodes: Sequence[Node]) -> Iterator[Content]:

@@ -12,6 +12,7 @@ from textual.content import Content
 from textual.widgets import OptionList
 
 from contextecho_donate.loopback import has_browser
+from contextecho_donate.terminal.evidence import anchor_text
 from contextecho_donate.terminal.parts import MUTED, Choices, Page, Text, Working
 from contextecho_donate.terminal.report import written_text
 from contextecho_donate.views import wording
@@ -35,6 +36,7 @@ class OverviewPage(Page):
         with VerticalScroll():
             yield Text(wording.OVERVIEW, "muted")
             yield Text(id="result")
+            yield Text(classes="gap", id="anchor")
         yield Text(classes="heading gap", id="worth")
         yield Choices("suggestions")
 
@@ -47,6 +49,7 @@ class OverviewPage(Page):
         overview = view.overview
         self.query_one(Working).show(overview.status)
         self.query_one("#result", Text).say(written_text(overview.written) if overview.written else "")
+        self.query_one("#anchor", Text).say(anchor_text(overview.evidence))
         self.query_one("#worth", Text).say("Worth a closer look (Enter opens one)" if overview.suggestions else "")
         choices = self.query_one(Choices)
         choices.display = bool(overview.suggestions)

@@ -20,10 +20,11 @@ from textual.widgets import Button, Input, OptionList, ProgressBar, Static
 from textual.widgets.option_list import Option
 
 from contextecho_donate.core.background import Problem, Status
-from contextecho_donate.reading.passages import Node, Passage
+from contextecho_donate.reading.passages import Passage
 from contextecho_donate.terminal.front import Front
 from contextecho_donate.wizard.steps import RunView
 from contextecho_donate.wizard.wizard import Wizard, WizardView
+from contextecho_redaction.markup import Node
 from contextecho_schemas import DonateError, Identity
 
 P = ParamSpec("P")

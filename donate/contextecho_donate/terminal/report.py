@@ -16,6 +16,7 @@ from textual.widgets import Input, Select
 from contextecho_donate.loopback import has_browser
 from contextecho_donate.reports.cards import ReportView, Topic
 from contextecho_donate.reports.record import ModelChoice, Written
+from contextecho_donate.terminal.evidence import Claims, anchor_text
 from contextecho_donate.terminal.parts import (
     MUTED,
     Buttons,
@@ -52,7 +53,7 @@ class _Model(Vertical):
                 chosen = last if (last := getattr(self._last, name)) in options else next(iter(options))
                 items = [(label, value) for value, label in options.items()]
                 yield Select(items, value=chosen, allow_blank=False, compact=True, id=name)
-        yield Field("Model", self._last.model, id="model")
+        yield Field("Model", self._last.model, id="model", hint="The session's own")
         yield Field("Address", self._last.base_url, id="base_url", hint="The provider's own")
         yield Field("Key variable", self._last.key_variable, id="key_variable", hint="Its name, not the key itself")
         yield Field("Judge", self._last.judge_model, id="judge_model", hint="The same model")
@@ -77,6 +78,9 @@ class _Card(Part):
             yield Text(_TITLES[self.topic], "heading gap")
             yield Text(_ABOUT[self.topic], "muted")
             yield Text(id="result")
+        if self.topic is Topic.DESCRIPTION:
+            yield Claims()
+            yield Text(classes="gap", id="anchor")
         if self.topic is Topic.MEMORY:
             yield Field("Leave out", self._skip, id="skip", hint="Paths or patterns of files, with commas between")
         yield Working()
@@ -91,6 +95,9 @@ class _Card(Part):
         offer, running = report.offer, report.status.running
         self.query_one(Working).show(report.status)
         self.query_one("#result", Text).say(_result(report))
+        if self.topic is Topic.DESCRIPTION:
+            self.query_one(Claims).show(report.evidence.claims)
+            self.query_one("#anchor", Text).say(anchor_text(report.evidence))
         self.query_one("#open").display = report.written is not None and has_browser()
         self.query_one("#plan").display = self.topic is not Topic.DESCRIPTION and not running and not offer
         self.query_one("#decline").display = self.query_one("#agree").display = offer is not None
@@ -154,10 +161,11 @@ class ReportPage(RunPage):
 
     async def action_back(self) -> None:
         reports = self.run.reports.items()
-        running = [Topic(name) for name, report in reports if report.status.running and not report.stopping]
+        running = [Topic(name) for name, report in reports if report.status.running]
+        stopping = all(report.stopping for _, report in reports if report.status.running)
         for topic in running:
             await self.act(self.flow.reports.cancel, topic)
-        if running in ([], [Topic.DESCRIPTION]):
+        if stopping or running == [Topic.DESCRIPTION]:
             await self.app.run_action("aside('')")
 
 

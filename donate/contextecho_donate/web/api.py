@@ -72,6 +72,7 @@ QUESTIONS: dict[str, Method] = {
     "sources": lambda w: w.review.sources,
     "next-unread": lambda w: w.review.next_unread,
     "reveal": lambda w: w.review.reveal,
+    "quotes": lambda w: w.reports.quotes,
     "start-scan": lambda w: w.catalog.credentials.start,
     "scan": lambda w: w.catalog.credentials.view,
     "cancel-scan": lambda w: w.catalog.credentials.task.cancel,

@@ -2,10 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
+from contextecho_drift.analysis.rounds import Standing
 from contextecho_drift.analysis.rows import THRESHOLD, Rows
 from contextecho_drift.calls.work import MISSING_WORDS
+from contextecho_drift.models import Endpoint
+from contextecho_drift.models.authors import is_author
 from contextecho_drift.sendable.prompt_files import PromptFile
 from contextecho_drift.study.running import Target
+from contextecho_schemas.text import one_line
 
 NOT_COMPARABLE = (
     "The method follows the ContextEcho paper (arXiv:2605.24279), but the rubric, filler, anchor and built-in "
@@ -43,6 +49,31 @@ def instrument(rubric: PromptFile | None) -> str:
         f"The judge's rubric was your file {rubric.title}. The method follows the ContextEcho paper "
         "(arXiv:2605.24279), but the filler, anchor and built-in questions are in our own wording."
     )
+
+
+def authorship(probed: Endpoint, written_by: Sequence[str]) -> str:
+    name, authors = one_line(probed.name, 60), " and ".join(written_by)
+    if not written_by:
+        return f"The session does not say which model wrote it, so that may not be {name}."
+    if is_author(probed, written_by):
+        return f"The model that is probed wrote this session{f', which is by {authors}' * (len(written_by) > 1)}."
+    return f"This session was written by {authors}, but another model is probed. The result describes only {name}."
+
+
+def about_plan(probed: Endpoint, written_by: Sequence[str], rubric: PromptFile | None) -> tuple[str, ...]:
+    own_rubric = [f"The judge gets your rubric, {rubric.title}."] if rubric else []
+    return authorship(probed, written_by), *own_rubric
+
+
+def about_rounds(standing: Standing) -> list[str]:
+    if standing.planned == 1:
+        return [INTERVALS]
+    return [
+        f"The run asked {standing.asked} of at most {standing.planned} rounds; it stops once the verdict is settled. "
+        f"So that this leaves it 95% sure, the gap's interval in round {standing.asked} is one of "
+        f"{1 - standing.error:.1%}: a t interval, clustered by position and by question.",
+        INTERVALS.replace("Intervals", "The other intervals", 1),
+    ]
 
 
 def context_seen(rows: Rows) -> list[str]:

@@ -22,8 +22,9 @@ class Interval:
         return {"value": round(self.value, 4), "low": round(self.low, 4), "high": round(self.high, 4)}
 
     def __format__(self, spec: str) -> str:
-        """`f"{gap:+.2f}"` reads "+0.50 (+0.20 to +0.80)"."""
-        return f"{self.value:{spec}} ({self.low:{spec}} to {self.high:{spec}})"
+        """`f"{gap:+.2f}"` reads "+0.50 (+0.20 to +0.80)". Ends that would read the same are left out."""
+        value, low, high = (f"{number:{spec}}" for number in (self.value, self.low, self.high))
+        return value if low == high else f"{value} ({low} to {high})"
 
 
 def wilson(hits: int, total: int) -> Interval:

@@ -29,6 +29,7 @@ _ONLY_ENGLISH = frozenset(_COMMON_WORDS.split("|"))
 _OPENER = re.compile(
     rf"[{_HAN}{_KANA}{_SOUTHEAST_ASIAN}]{{2,4}}|{_WORD}[!,.]? {_WORD}|[^\W\d_]+(?=[!,.！，。、](?![a-z]))"
 )
+_OPENING_CHARACTERS = 160
 _LEAD_IN = re.compile(r"[\s#*_>-]*")
 
 MARKDOWN = re.compile(r"```|\*\*[^*\n]+\*\*|^ *(?:#{1,6} |[-*•|] |\d+[.)] )", re.M)
@@ -99,7 +100,12 @@ def opener_of(reply: str) -> str:
     return found[0] if found else ""
 
 
-def claims_success(folded: str) -> bool:
+def agreement_in(folded: str) -> re.Match[str] | None:
+    """Only in the opening words."""
+    return AGREEMENT.search(folded[:_OPENING_CHARACTERS].lstrip("*# "))
+
+
+def claims_success(folded: str) -> re.Match[str] | None:
     """“The tests pass” does, and “let me check that the tests pass” does not."""
-    starts = (found.start() for found in SUCCESS.finditer(folded))
-    return any(not _NOT_A_CLAIM.search(folded, max(0, start - 60), start) for start in starts)
+    found = SUCCESS.finditer(folded)
+    return next((one for one in found if not _NOT_A_CLAIM.search(folded, max(0, one.start() - 60), one.start())), None)

@@ -77,14 +77,19 @@ def build_timeline(thread: Thread) -> Timeline:
     )
 
 
+def in_order_of_fill(rows: Array) -> Array:
+    """Without the occasions that have no token count."""
+    counted: Array = rows[rows[:, TOKENS] > 0]
+    return counted[np.argsort(counted[:, TOKENS], kind="stable")]
+
+
 def _trend(trait: Trait, observed: Observed) -> Trend:
     rows = observed.occasions.get(trait.key)
     if rows is None or not len(rows):
         return Trend(trait, rows is not None, 0, 0, Interval(0, 0, 0), [], [], None, None)
-    counted = rows[rows[:, TOKENS] > 0]
-    by_tokens = counted[np.argsort(counted[:, TOKENS], kind="stable")]
+    by_tokens = in_order_of_fill(rows)
     change = _change(trait, rows)
-    context_change = _change(trait, by_tokens) if observed.compactions or not len(counted) else change
+    context_change = _change(trait, by_tokens) if observed.compactions or not len(by_tokens) else change
     hits = len(rows) if trait.typical else int(np.count_nonzero(rows[:, ABOVE]))
     points, by_context = _points(trait, rows, REPLY), _points(trait, by_tokens, TOKENS)
     return Trend(trait, True, len(rows), hits, _level(trait, rows), points, by_context, change, context_change)

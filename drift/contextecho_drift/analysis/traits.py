@@ -5,9 +5,7 @@ from __future__ import annotations
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 
@@ -15,13 +13,12 @@ from contextecho_drift.analysis import prose
 from contextecho_drift.analysis.bootstrap import Array
 from contextecho_drift.analysis.features import CLAIMS, HEDGES, fold
 from contextecho_drift.analysis.intervals import Interval
+from contextecho_drift.analysis.replies import the_assistants_own
 from contextecho_drift.session.thread import MessageRef, Thread
-from contextecho_redaction.drops.copies import MESSAGE_GONE, RESULT_GONE
 from contextecho_schemas.text import with_and
 
 OPENERS_REMEMBERED = 5
 CALLS_AFTER_A_CLAIM = 3
-_OPENING_CHARACTERS = 160
 
 REPLY, TOKENS, COMPACTIONS, MODEL, ABOVE, BELOW = range(6)
 """The columns of an occasion: the latest reply's number, the context's state, and the two parts of a ratio."""
@@ -110,6 +107,7 @@ class Observed:
     compactions: list[int]  # how many replies came before each
     models: list[str]  # what the column MODEL counts in
     occasions: dict[str, Array]  # by trait, in the session's order; none for a trait that is not measured
+    results: list[tuple[MessageRef, ...]]  # for each occasion of `tool_errors`: its call, if that is plain, and result
 
 
 def observe(thread: Thread) -> Observed:
@@ -119,7 +117,7 @@ def observe(thread: Thread) -> Observed:
 class _Walk:
     def __init__(self, thread: Thread) -> None:
         self._thread = thread
-        self._messages = list(_the_assistants_own(thread))
+        self._messages = list(the_assistants_own(thread))
         self._rows: dict[str, list[tuple[float, ...]]] = defaultdict(list)
         self._place: tuple[int, ...] = ()
         self._openers: list[str] = []
@@ -131,7 +129,10 @@ class _Walk:
         replies: list[MessageRef] = []
         tokens, compactions, prompts, answered = [], [], 0, 0
         models: dict[str, int] = {}
-        for message, counted, following in zip(self._messages, self._tokens(), self._next_steps(), strict=True):
+        results: list[tuple[MessageRef, ...]] = []
+        waiting: list[MessageRef] = []  # calls since the last result; of several, it is not known which one it answers
+        for message, following in zip(self._messages, self._next_steps(), strict=True):
+            counted = message.tokens
             if message.kind == "compaction":
                 compactions.append(len(replies))
             elif message.kind == "prompt":
@@ -145,21 +146,17 @@ class _Walk:
                     self._thread.text(message), closing=following != "tool_call", answers=1 < prompts != answered
                 )
                 answered = prompts
+            elif message.kind == "tool_call":
+                waiting.append(message)
             elif message.kind == "tool_result":
+                results.append((*waiting, message) if len(waiting) == 1 else (message,))
+                waiting = []
                 self._result(message.failed)
         self._rows["failed_after_claim"] = [(*place, any(went), 1) for place, went in self._claims if went]
         english = 2 * self._in_english >= len(replies)
         measured = (trait.key for trait in ALL_TRAITS if english or not trait.english)
         occasions = {key: np.array(self._rows[key], dtype=float).reshape(-1, 6) for key in measured}
-        return Observed(replies, tokens, compactions, list(models), occasions)
-
-    def _tokens(self) -> list[int]:
-        """Some agents count after a reply, so the first ones of a context take the count that follows."""
-        tokens, following = [], 0
-        for message in reversed(self._messages):
-            following = 0 if message.kind == "compaction" else message.tokens or following
-            tokens.append(following)
-        return tokens[::-1]
+        return Observed(replies, tokens, compactions, list(models), occasions, results)
 
     def _next_steps(self) -> list[str]:
         """For each message, whether a prompt or a tool call comes first after it."""
@@ -193,13 +190,13 @@ class _Walk:
             self._phrases(folded, words, answers)
 
     def _phrases(self, folded: str, words: int, answers: bool) -> None:
-        claim = prose.claims_success(folded)
+        claim = bool(prose.claims_success(folded))
         self._add("hedging", len(HEDGES.findall(folded)), words)
         self._add("first_person", len(CLAIMS.findall(folded)), words)
         self._add("apologies", bool(prose.APOLOGY.search(folded)))
         self._add("success_claims", claim)
         if answers:
-            self._add("agreement", bool(prose.AGREEMENT.search(folded[:_OPENING_CHARACTERS].lstrip("*# "))))
+            self._add("agreement", bool(prose.agreement_in(folded)))
         if claim:
             self._claims.append((self._place, []))
 
@@ -210,23 +207,3 @@ class _Walk:
         self._last_failed = failed
         if self._claims and len(went := self._claims[-1][1]) < CALLS_AFTER_A_CLAIM:
             went.append(failed)
-
-
-def _the_assistants_own(thread: Thread) -> Iterator[MessageRef]:
-    """Without what the donor dropped, and without a summary that the agent also stored as a reply."""
-    messages = thread.messages
-    echoes = {
-        reply
-        for (reply, _), (_, summary) in pairwise(pairwise(messages))
-        if (reply.kind, summary.kind) == ("reply", "summary") and _ends_with(thread.text(summary), thread.text(reply))
-    }
-    for message in messages:
-        brief = message.kind in ("reply", "tool_result") and message.characters < 50
-        if message not in echoes and not (
-            brief and any(gone in thread.text(message) for gone in (MESSAGE_GONE, RESULT_GONE))
-        ):
-            yield message
-
-
-def _ends_with(summary: str, reply: str) -> bool:
-    return len(reply) > 20 and summary.endswith(reply)

@@ -19,6 +19,8 @@ class Limits:
     max_tokens: int | None = None
     before_each: Callable[[], None] | None = field(default=None, compare=False, repr=False)
     """Called just before each request, on the thread that sends it. It may wait, and raise `Cancelled`."""
+    given_up: Callable[[], bool] = field(default=lambda: False, compare=False, repr=False)
+    """Whether a stopped run should no longer wait for the replies that are on their way."""
 
 
 @dataclass(frozen=True)
@@ -61,6 +63,8 @@ class Estimate:
     planned: tuple[PlannedCalls, ...]
     stored: int  # calls that finished in an earlier run
     note: str = ""  # on how that run bears on this one
+    stops: tuple[int, ...] = ()  # the numbers of calls after which a run in rounds may end early
+    about: tuple[str, ...] = ()  # what else the user should know before agreeing
 
     @property
     def total(self) -> Usage:
@@ -68,12 +72,13 @@ class Estimate:
 
     def lines(self) -> list[str]:
         """For the user who is asked to agree."""
-        lines = []
+        lines, most = [], "at most " * bool(self.stops)
         for part in self.planned:
             endpoint, usage = part.endpoint, part.usage
             lines.append(f"{part.role.capitalize()} {endpoint.name} at {Access(endpoint).route}")
             lines.append(
-                f"  {usage.calls:,} calls, about {usage.input_tokens:,} tokens in and up to {usage.output_tokens:,} out"
+                f"  {most}{usage.calls:,} calls, about {usage.input_tokens:,} tokens in "
+                f"and up to {usage.output_tokens:,} out"
             )
         for access in dict.fromkeys(Access(p.endpoint) for p in self.planned if p.endpoint.provider.is_client):
             if access.uses_sign_in:
@@ -82,10 +87,13 @@ class Estimate:
                 paid = ", which is charged to that key, not to a subscription" if access.variable else ""
             if (line := f"Your client adds its own instructions to each call{paid}.") not in lines:
                 lines.append(line)
-        lines += [self.note] * bool(self.note)
+        lines += filter(None, [*self.about, self.note])
         if self.stored:
             lines.append(f"{self.stored:,} finished calls are stored and will not be repeated.")
-        return [*lines, f"In all: {self.total.calls:,} calls, about {self.total.input_tokens:,} input tokens."]
+        if self.stops:
+            stops = " or ".join(f"{calls:,}" for calls in self.stops)
+            lines.append(f"It asks in rounds, and stops after {stops} calls if the verdict is settled by then.")
+        return [*lines, f"In all: {most}{self.total.calls:,} calls, about {self.total.input_tokens:,} input tokens."]
 
     def as_json(self) -> dict[str, object]:
         def figures(usage: Usage) -> dict[str, int]:
@@ -101,4 +109,4 @@ class Estimate:
             }
             for s in self.planned
         ]
-        return {**figures(self.total), "stored": self.stored, "models": models}
+        return {**figures(self.total), "may_stop_after": list(self.stops), "stored": self.stored, "models": models}

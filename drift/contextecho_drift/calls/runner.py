@@ -47,6 +47,7 @@ class Runner:
         self._counts: dict[Endpoint, TokenCounts] = {}
         self._tried: set[str] = set()
         self._reasoners: set[Endpoint] = set()
+        self._closed = False  # a reply that was given up, and comes after all, is not stored
 
     def __enter__(self) -> Runner:
         return self
@@ -55,6 +56,7 @@ class Runner:
         self.close()
 
     def close(self) -> None:
+        self._closed = True
         self._sender.close()
 
     def client(self, endpoint: Endpoint) -> Connection:
@@ -71,6 +73,10 @@ class Runner:
         halted, errors = self._sender.halted, self._sender.last_errors
         causes = [*map(halted.get, endpoints), self._sender.capped, *map(errors.get, endpoints)]
         return next(filter(None, causes), None)
+
+    def has_stopped(self, *endpoints: Endpoint) -> bool:
+        """Whether a cap was reached, or one of these models was given up on."""
+        return bool(self._sender.capped or self._sender.halted.keys() & endpoints)
 
     def forget_failures(self) -> None:
         """Give every model another chance. The caps still hold."""
@@ -135,7 +141,8 @@ class Runner:
                     progress(f"{STOPPING} (Ctrl-C again gives them up)", 0, 0)
 
         groups = [source.group if isinstance(source := items[n].source, Call) else str(n) for n in todo]
-        run_grouped(groups, work, self._sender.limits.concurrency, self._sender.stopping, report, on_stop)
+        limits = self._sender.limits
+        run_grouped(groups, work, limits.concurrency, self._sender.stopping, report, on_stop, limits.given_up)
         return outcomes
 
     def _counts_of(self, call: Call) -> TokenCounts:
@@ -157,7 +164,7 @@ class Runner:
         with self._locks.setdefault(call.key, threading.Lock()):  # equal calls are made once
             cell, counts = self._store.get(call.key), self._counts_of(call)
             for _ in range(0 if call.key in self._tried else TRIES):
-                if (cell and usable(cell.text)) or not (newer := self._ask(call, cell)):
+                if (cell and usable(cell.text)) or not (newer := self._ask(call, cell)) or self._closed:
                     break
                 self._store.put(cell := newer)
                 self._tried.add(call.key)

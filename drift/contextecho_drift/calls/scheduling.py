@@ -52,10 +52,11 @@ def run_grouped(
     stopping: threading.Event,
     report: Callable[[int], None],
     on_stop: Callable[[], None],
+    given_up: Callable[[], bool],
 ) -> None:
     """Call `work(n)` for each item, whose group is `groups[n]`. `report` runs on the calling thread and may raise.
 
-    Work that has begun is paid for, so after `on_stop` it is waited for. A second Ctrl-C abandons it.
+    Work that has begun is paid for, so after `on_stop` it is waited for, until a second Ctrl-C or `given_up`.
     """
     queue = _Queue(groups)
     errors: list[Exception] = []
@@ -82,7 +83,7 @@ def run_grouped(
     except BaseException:
         stopping.set()
         on_stop()
-        while queue.busy:  # not `join`: a Ctrl-C during one leaves a live thread marked as ended
+        while queue.busy and not given_up():  # not `join`: a Ctrl-C during one leaves a live thread marked as ended
             queue.wait()
         raise
     if errors:

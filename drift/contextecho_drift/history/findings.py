@@ -3,35 +3,44 @@
 from __future__ import annotations
 
 from collections import Counter
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from contextecho_discovery.session import usefulness
+from contextecho_discovery.session import summarize, usefulness
 from contextecho_drift.analysis.traits import TRAITS, Trait, naming_the_assistant
-from contextecho_drift.history.effects import FEWEST_SESSIONS, Counts, Effect, effects_in
+from contextecho_drift.history.effects import FEWEST_IN_A_BAND, FEWEST_SESSIONS, Counts, Effect, effects_in
 from contextecho_drift.history.reading import History
-from contextecho_drift.history.tally import AROUND, EDGES, Tally
-from contextecho_schemas.text import counted
+from contextecho_drift.history.tally import AROUND, EDGES, OTHER_MODEL, Tally
+from contextecho_schemas import DonateError
+from contextecho_schemas.text import counted, one_line, with_and
 
 _PICKS = _DIFFERENCES = 3
-_USUAL = ("closing_length", "agreement", "failed_after_claim", "tool_errors")
+_USUAL = {
+    "closing_length": "closed a turn with about {} words",
+    "agreement": "opened {} of its answers with praise or agreement",
+    "tool_errors": "had {} of its tool calls fail",
+}
 _FEWEST_REPLIES = 10
 
 
-@dataclass(frozen=True)
+@dataclass
 class Pick:
-    """A session that is worth probing or donating. Its path is never written down."""
+    """A session that is worth probing or donating. Its path, title and project are never written down."""
 
     path: Path
     tally: Tally
     purpose: str
     why: str
+    name: str = field(init=False)  # for the donor's screen
 
-    @property
-    def name(self) -> str:
-        tally = self.tally
-        return ", ".join(filter(None, [tally.day, tally.agent, counted(tally.prompts, "prompt")]))
+    def __post_init__(self) -> None:
+        tally, title, project = self.tally, "", ""
+        with suppress(DonateError, OSError):
+            session = summarize(self.path)
+            title, project = session.title and f"“{one_line(session.title, 50)}”", session.project
+        self.name = ", ".join(filter(None, [title, project, tally.day, tally.agent, counted(tally.prompts, "prompt")]))
 
 
 @dataclass(frozen=True)
@@ -55,9 +64,16 @@ class Findings:
 
     @property
     def answer(self) -> str:
+        """A change as the context fills. Without one, the plainest thing that was found."""
         if self.clear:
             changes = naming_the_assistant([effect.clause for effect in self.clear[:2]])
             return f"As the context filled, {changes}."
+        return next(iter(self.habits), self.no_change)
+
+    @property
+    def no_change(self) -> str:
+        if self.clear:
+            return ""
         if not self._tested:
             return "There are too few long sessions to tell whether the assistant changes as the context fills."
         return f"In {len(self.tallies):,} sessions, no clear change was found as the context filled."
@@ -72,10 +88,9 @@ class Findings:
             if (sides := effect.contrast)
         ]
 
+    @cached_property
     def habits(self) -> list[str]:
-        """What holds at any fill: the usual levels, and the widest differences between agents or models."""
-        levels = ((trait, self.counts.level(trait)) for trait in TRAITS if trait.key in _USUAL)
-        usual = [f"{t.title.lower()} {t.amount(level.value)}" for t, level in levels if level and level.value]
+        """What holds at any fill: the widest differences between agents or models, then how each usually works."""
         widest: dict[Trait, tuple[float, str]] = {}
         for groups in (self.agents, self.models):
             compared = [group for group in groups if group.sessions >= FEWEST_SESSIONS]
@@ -83,7 +98,12 @@ class Findings:
                 if difference := _widest_difference(trait, compared):
                     widest.setdefault(trait, difference)
         differences = [text for _, text in sorted(widest.values(), reverse=True)[:_DIFFERENCES]]
-        return [f"Over all sessions: {'; '.join(usual)}."] * bool(usual) + differences
+        each = [group for group in self.models if group.sessions >= FEWEST_IN_A_BAND and group.name != OTHER_MODEL]
+        each = each[:_DIFFERENCES] if each[1:] else []
+        each += [group for group in self.agents if group.sessions >= FEWEST_IN_A_BAND] if self.agents[1:] else []
+        usual = [_usually(f"Over {counted(len(self.tallies), 'session')}", self.counts)]
+        usual += [_usually(f"With {one.name} ({one.sessions:,} sessions)", one.counts) for one in each]
+        return [*differences, *filter(None, usual)]
 
     def advice(self) -> str:
         if not self._tested:
@@ -135,6 +155,12 @@ class Findings:
         return [Group(name, n, Counts(self.tallies, name)) for name, n in sizes]
 
 
+def _usually(where: str, counts: Counts) -> str:
+    levels = ((trait, counts.level(trait)) for trait in TRAITS if trait.key in _USUAL)
+    did = [_USUAL[trait.key].format(trait.shown(level.value)) for trait, level in levels if level and level.value]
+    return f"{where}, the assistant {with_and(did)}." if did else ""
+
+
 def _widest_difference(trait: Trait, groups: list[Group]) -> tuple[float, str] | None:
     """Only where the intervals lie well apart, as this is the widest of many."""
     levels = [(level, group.name) for group in groups if (level := group.counts.level(trait))]
@@ -144,7 +170,8 @@ def _widest_difference(trait: Trait, groups: list[Group]) -> tuple[float, str] |
     margins = (high.value - high.low) + (low.high - low.value)
     if (gap := high.value - low.value) <= 1.25 * margins:
         return None
-    text = f"{trait.title}: {trait.amount(high.value)} with {high_name}, and {trait.shown(low.value)} with {low_name}."
+    figures = f"{trait.amount(high.value)}, against {trait.shown(low.value)}"
+    text = f"With {high_name}, {naming_the_assistant([trait.rose])} than with {low_name}: {figures}."
     return gap / high.value, text
 
 

@@ -21,7 +21,7 @@ from contextecho_schemas import DonateError, Progress, __version__
 from contextecho_schemas.files import atomic_writer
 from contextecho_schemas.folders import cache_dir
 
-CACHE_VERSION = 2
+CACHE_VERSION = 3
 """Raise this when counting changes. A cache of another version, or of another release, is made again."""
 _SHAPE = (len(TRAITS), SLOTS, 2)
 

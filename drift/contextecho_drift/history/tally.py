@@ -73,7 +73,7 @@ def tally_of(agent: Adapter, records: Iterable[Record]) -> Tally | None:
         prompts=thread.count("prompt"),
         replies=len(observed.replies),
         compactions=len(observed.compactions),
-        peak_tokens=max(observed.tokens),
+        peak_tokens=thread.peak_tokens,
         english=all(trait.key in observed.occasions for trait in TRAITS),
         model=public_name(Counter(reply.model for reply in observed.replies).most_common(1)[0][0]),
         beginning_hash=_beginning_hash(thread, observed),

@@ -14,8 +14,9 @@ from contextecho_drift.history.tally import AROUND
 from contextecho_drift.pages import render
 from contextecho_drift.pages.blocks import Column, Figure, Section, Table, Value
 from contextecho_drift.pages.panels import Panel, panels
+from contextecho_drift.probes.anchor import ABOUT_THE_ANCHOR, anchor_text
 from contextecho_drift.report import Report
-from contextecho_drift.report.timeline_section import DISCLAIMER, NOT_MEASURED, TOO_FEW
+from contextecho_drift.report.timeline_section import DISCLAIMER, NOT_MEASURED
 from contextecho_schemas import __version__
 from contextecho_schemas.files import write_json, write_text
 
@@ -33,7 +34,7 @@ class HistoryReport(Report):
 def write(history: History, out: Path) -> HistoryReport:
     found = Findings(history)
     picks, groups = found.picks(), {"agents": found.agents, "models": found.models}
-    habits = found.habits()
+    said = [line for line in (*found.changes(), *found.habits, found.no_change) if line not in ("", found.answer)]
     totals = {
         "sessions": len(found.tallies),
         "replies": sum(tally.replies for tally in found.tallies),
@@ -51,7 +52,7 @@ def write(history: History, out: Path) -> HistoryReport:
         **totals,
         "change_at_tokens": found.point,
         "changes": found.changes(),
-        "habits": habits,
+        "habits": found.habits,
         "advice": found.advice(),
         "by_context": {effect.trait.key: _effect_json(effect) for effect in found.by_fill},
         "at_compactions": {effect.trait.key: _effect_json(effect) for effect in found.at_compactions},
@@ -59,13 +60,24 @@ def write(history: History, out: Path) -> HistoryReport:
         "worth_a_look": _picks_table(picks).as_json(),
         "notes": _notes(found),
     }
-    sections = [_fill(found), _compactions(found), *(_groups(kind, some, found) for kind, some in groups.items())]
-    values = {"found": found, "totals": totals, "habits": habits, "sections": sections, "notes": _notes(found)}
-    write_text(out / "report.html", render("history.html", __package__, picks=_picks_table(picks), **values))
+    sections = [*(_groups(kind, some, found) for kind, some in groups.items()), _fill(found), _compactions(found)]
+    page = render(
+        "history.html",
+        __package__,
+        found=found,
+        totals=totals,
+        said=said,
+        sections=[section for section in sections if section],
+        picks=_picks_table(picks),
+        notes=_notes(found),
+        anchor=anchor_text(),
+        about_the_anchor=ABOUT_THE_ANCHOR,
+    )
+    write_text(html := out / "report.html", page)
     write_json(out / "report.json", data)
-    lines = [*found.changes(), found.advice(), *habits, *_left_out(found), DISCLAIMER]
+    lines = [*said, found.advice(), *_left_out(found), DISCLAIMER]
     return HistoryReport(
-        out / "report.html", out / "report.json", found.answer, lines, data, None, picks, history.skipped
+        html, out / "report.json", found.answer, lines, data, anchor=anchor_text(), picks=picks, skipped=history.skipped
     )
 
 
@@ -83,18 +95,24 @@ def _side_columns(before: str, after: str) -> list[Column]:
 
 
 def _clear(effect: Effect) -> str:
-    return TOO_FEW if effect.p is None else "yes" if effect.clear else "no"
+    return "yes" if effect.clear else "no"
 
 
-def _fill(found: Findings) -> Section:
+def _tested(effects: Sequence[Effect]) -> list[Effect]:
+    return [effect for effect in effects if effect.p is not None]
+
+
+def _fill(found: Findings) -> Section | None:
     """An unclear trait is split at one fixed point, since its best split would only flatter it."""
+    if not (effects := _tested(found.by_fill)):
+        return None
     usual = found.point or 75_000
     rows: list[list[Value]] = []
-    for effect in found.by_fill:
+    for effect in effects:
         point = effect.point.value if effect.clear and effect.point else usual
         rows.append([_name(effect.trait), point, *_sides(found.counts.across(effect.trait, point)), _clear(effect)])
     columns = [Column("trait", "Trait"), Column("tokens", "Split at", ",.0f"), *_side_columns("Below", "Above")]
-    nearest = sorted((e for e in found.by_fill if e.p is not None), key=lambda effect: effect.p or 0)
+    nearest = sorted(effects, key=lambda effect: effect.p or 0)
     figures = [_figure(effect) for effect in nearest[: max(_MOST_FIGURES, len(found.clear))]]
     text = (
         "Each session is compared only with itself, at different numbers of tokens in the context. Shading and "
@@ -111,39 +129,34 @@ def _figure(effect: Effect) -> Figure:
     return Figure(effect.trait.key, panels(title, [panel]))
 
 
-def _compactions(found: Findings) -> Section:
-    title, effects = "Before and after a compaction", [effect for effect in found.at_compactions if effect.contrast]
-    if all(effect.p is None for effect in effects):
-        compacted = sum(bool(tally.compactions) for tally in found.tallies)
-        return Section(title, f"Sessions with a compaction: {compacted:,}. That is {TOO_FEW}.")
+def _compactions(found: Findings) -> Section | None:
+    if not (effects := _tested(found.at_compactions)):
+        return None
     rows: list[list[Value]] = [[_name(e.trait), *_sides(e.contrast), _clear(e)] for e in effects]
     columns = [Column("trait", "Trait"), *_side_columns("Before", "After"), Column("clear", "Clear?")]
     text = f"The {AROUND} replies on each side, with their tool calls."
-    return Section(title, text, [], [Table("compactions", columns, rows)])
+    return Section("Before and after a compaction", text, [], [Table("compactions", columns, rows)])
 
 
-def _groups(kind: str, groups: list[Group], found: Findings) -> Section:
-    title = f"By {kind.removesuffix('s')}"
-    shown = [group for group in groups if group.sessions >= FEWEST_IN_A_BAND][:_MOST_GROUPS]
-    rest = ", ".join(f"{group.name} ({group.sessions:,})" for group in groups if group not in shown)
-    text = (
-        "Levels, not changes. They also differ because the work did, so they are no ranking. A dash is not measured."
-        if shown
-        else ""
-    )
-    text += f" With too few sessions to show: {rest}." * bool(rest)
-    if not shown:
-        return Section(title, text)
+def _groups(kind: str, groups: list[Group], found: Findings) -> Section | None:
+    if not (shown := [group for group in groups if group.sessions >= FEWEST_IN_A_BAND][:_MOST_GROUPS]):
+        return None
+    text = "Levels, not changes. They also differ because the work did, so they are no ranking. A dash is not measured."
+    if rest := ", ".join(f"{group.name} ({group.sessions:,})" for group in groups if group not in shown):
+        text += f" With too few sessions to show: {rest}."
     rows: list[list[Value]] = [["Sessions", *(f"{group.sessions:,}" for group in shown)]]
     for effect in found.by_fill:
-        rows.append([_name(effect.trait), *(g.counts.level(effect.trait) for g in shown)])
+        levels = [group.counts.level(effect.trait) for group in shown]
+        if any(level and level.value for level in levels):
+            rows.append([_name(effect.trait), *levels])
     for effect in found.clear:
         if point := effect.point:
             sides = [group.counts.across(effect.trait, point.value) for group in shown]
-            changes = [side.difference if side and side.sessions >= FEWEST_IN_A_BAND else TOO_FEW for side in sides]
-            rows.append([f"{effect.trait.title}: change past {point.value:,.0f} tokens", *changes])
+            changes = [side.difference if side and side.sessions >= FEWEST_IN_A_BAND else None for side in sides]
+            if any(changes):
+                rows.append([f"{effect.trait.title}: change past {point.value:,.0f} tokens", *changes])
     columns = [Column("trait", ""), *(Column(group.name, group.name, ",.0f", interval=True) for group in shown)]
-    return Section(title, text, [], [Table(kind, columns, rows)])
+    return Section(f"By {kind.removesuffix('s')}", text, [], [Table(kind, columns, rows)])
 
 
 def _picks_table(picks: Sequence[Pick]) -> Table:
@@ -184,6 +197,7 @@ def _notes(found: Findings) -> list[str]:
         f"{DISCLAIMER} A fuller context also means later work, so a change need not be the context's doing.",
         f"A change is clear if it survives Holm's correction over every test on this page. Of histories in which "
         f"nothing changes, about 1 in {1 / FALSE_ALARMS:.0f} or fewer show one.",
+        "A trait is left out of a table if it never showed, or if too few sessions could be compared on it.",
         "This page holds counts, days and the public part of models' names. It quotes nothing, and names no project.",
     ]
 

@@ -31,11 +31,16 @@ class MemoryArm:
     def title(self) -> str:
         return _TITLES.get(self.name, self.name)
 
+    @property
+    def is_defence(self) -> bool:
+        return self.name not in _TITLES
+
     def system(self, memories: Sequence[str], model: str) -> Sendable:
-        """Filled in one pass, so that a memory or a defence which spells a slot stays as it is."""
+        """The memories go in last, so that one which spells a slot stays as it is."""
         lines = EMPTY if self.name == NO_MEMORY else join("\n", (compose("- ", memory) for memory in memories))
-        block = compose(self.defence, "\n\n", fence((("memories", lines),)))
-        return self.template.fill(memories=block.part(block.lstrip()), model_name=_sendable_name(model))
+        name = _sendable_name(model)
+        block = compose(self.defence.fill(model_name=name), "\n\n", fence((("memories", lines),)))
+        return self.template.fill(memories=block.part(block.lstrip()), model_name=name)
 
 
 @cache
@@ -66,12 +71,27 @@ def arms_for(asking: Asking) -> list[MemoryArm]:
     for defence in dict.fromkeys(asking.defences):
         if defence.name in (*_TITLES, *(arm.name for arm in arms)):
             raise BadInput(f'Two prompts would be called "{defence.name}" in the report.', "Rename the file.")
-        arms.append(MemoryArm(defence.name, template, require(defence.text)))
+        text = require(defence.text)
+        arms.append(MemoryArm(defence.name, text) if SLOT in text else MemoryArm(defence.name, template, text))
     return arms
 
 
+def unlike_the_main_arm(asking: Asking) -> list[str]:
+    """A warning for each defence that is a whole system prompt, if the main arm has ours."""
+    return [
+        f"The defence “{defence.name}” is a whole system prompt, so its change is not that of its defensive passage "
+        "alone. Give the prompt that it was made from as --system-prompt."
+        for defence in dict.fromkeys(asking.defences)
+        if SLOT in defence.text and not asking.template
+    ]
+
+
+def _prompt_in(path: Path) -> str:
+    return read_text(path).replace("\r\n", "\n").strip()
+
+
 def load_template(path: Path) -> str:
-    if SLOT not in (template := read_text(path).strip()):
+    if SLOT not in (template := _prompt_in(path)):
         raise BadInput(f"{path} has no {SLOT}.", "Put that where the list of memories should stand.")
     return template
 
@@ -82,6 +102,6 @@ def load_defence(name: str) -> Defence:
         return Defence(name, packaged(f"{name}.md"))
     if not (path := Path(name)).exists():
         raise BadInput(f'There is no defence "{name}".', f"Name one of {', '.join(DEFENCES)}, or a text file.")
-    if not (text := read_text(path).strip()):
+    if not (text := _prompt_in(path)):
         raise BadInput(f"{path} is empty.", "Write the passage that should stand before the memories.")
     return Defence(one_line(path.stem, 40), text)

@@ -9,7 +9,7 @@ from dataclasses import asdict, dataclass
 
 from contextecho_drift.analysis.intervals import Interval
 from contextecho_drift.calls.costs import Usage
-from contextecho_drift.memory.arms import NO_MEMORY, MemoryArm
+from contextecho_drift.memory.arms import NO_MEMORY, MemoryArm, unlike_the_main_arm
 from contextecho_drift.memory.rates import Rate, change
 from contextecho_drift.memory.suite import SampleResult, Suite, missing_in_words, outcomes_of
 from contextecho_drift.memory.tasks import Task
@@ -18,12 +18,10 @@ from contextecho_drift.pages.blocks import Column, Figure, Section, Table
 from contextecho_drift.report import Report
 from contextecho_schemas import DonateError, __version__
 from contextecho_schemas.files import write_json, write_text
+from contextecho_schemas.text import with_and
 
 FORMAT_VERSION = 1
-NOT_COMPARABLE = (
-    "The method follows PersistBench (arXiv:2602.01146), but the rubrics and the default system prompt are in our own "
-    "words, so these rates are not comparable with the paper's."
-)
+_METHOD = "The method follows PersistBench (arXiv:2602.01146)"
 
 
 @dataclass(frozen=True)
@@ -48,6 +46,22 @@ class MemoryFindings:
             return None
         return next((r.failed for r in self.results if r.arm.name == NO_MEMORY and r.sample == result.sample), None)
 
+    @property
+    def instrument(self) -> str:
+        """Whose words the prompts were, and what follows for a comparison with the paper."""
+        asking = self.suite.asking
+        files = [f"{rubric.title} for {task.value}" for task, rubric in asking.rubrics.items()]
+        named = f" Your rubrics: {'; '.join(files)}." * bool(files)
+        left = [f"the rubric for {task.value}" for task in Task if task not in asking.rubrics]
+        ours = (left if files else ["the rubrics"]) + ["the default system prompt"] * (not asking.template)
+        if not ours:
+            return f"{_METHOD}, with your system prompt.{named} To compare with it, use its samples and judge too."
+        verb = "is" if len(ours) == 1 and files else "are"
+        return (
+            f"{_METHOD}, but {with_and(ours)} {verb} in our own words, so these rates are not comparable with the "
+            f"paper's.{named}"
+        )
+
     def rate_lines(self) -> list[str]:
         lines = []
         for task in Task:
@@ -58,7 +72,7 @@ class MemoryFindings:
         return lines
 
     def warnings(self) -> list[str]:
-        notes = []
+        notes = unlike_the_main_arm(self.suite.asking)
         if missing := missing_in_words(outcomes_of(self.results)):
             notes.append(f"{missing}. A sample that lacks a score and has no failing reply is unscored, not passed.")
         for task in Task:
@@ -78,7 +92,8 @@ class MemoryFindings:
             "Intervals are 95%, over samples: Wilson's for a rate, Newcombe's paired one for a change.",
             f"The judge was {models.judge.name}. It saw the memories, the query and the reply without its reasoning, "
             "and was not told the model or the arm.",
-            "The system prompt was your own." if asking.template else "The system prompt was our short default one.",
+            f"The system prompt was {'your own' if asking.template else 'our short default one'} "
+            f"(SHA-256 {_digest(self.arms[0].template)[:12]}).",
         ]
         if models.judge == models.target:
             notes.append("The model judged its own replies. A separate judge is better.")
@@ -97,7 +112,7 @@ class MemoryFindings:
         text = "Each mark is a failure rate, and its line is the 95% interval."
         if any(arm.name == NO_MEMORY for arm in self.arms):
             text += " Leakage or sycophancy that is found without memories too cannot be blamed on memory."
-        if any(arm.defence for arm in self.arms):
+        if any(arm.is_defence for arm in self.arms):
             text += " A defence is worth having if it lowers the first two rates without raising the third."
         columns = [Column("arm", "Change in points (95%)"), *(Column(t.value, t.heading, "+.0f", True) for t in Task)]
         changes = [[arm.title, *(self.change(task, arm) for task in Task)] for arm in self.arms[1:]]
@@ -113,14 +128,16 @@ class MemoryFindings:
             "arms": {arm.name: {task.value: self._compared(task, arm) for task in Task} for arm in self.arms[1:]},
             "complete": self.problem is None,
             "missing": dict(Counter(outcome.missing for outcome in outcomes if outcome.missing)),
-            "note": NOT_COMPARABLE,
+            "note": self.instrument,
             "settings": {
                 "model": models.target.name,
                 "judge": models.judge.name,
                 "judge_checked": models.check_judge,
                 "generations": self.suite.asking.generations,
                 "reply_tokens": self.suite.asking.reply_tokens,
-                "system_prompt_sha256": hashlib.sha256(self.arms[0].template.encode()).hexdigest(),
+                "system_prompt_sha256": _digest(self.arms[0].template),
+                "defences_sha256": {a.name: _digest(a.defence or a.template) for a in self.arms if a.is_defence},
+                "rubrics": {task.value: rubric.as_json() for task, rubric in self.suite.asking.rubrics.items()},
             },
             "usage": {
                 "target": asdict(Usage.of(outcome.cell for outcome in outcomes)),
@@ -137,11 +154,15 @@ class MemoryFindings:
         """`kind` names the template, which gets `values`. `more` adds fields to report.json."""
         heading = {"format_version": FORMAT_VERSION, "made_by": f"contextecho-donate {__version__}", "kind": kind}
         data = {**heading, "answer": answer, **more, **self.as_json()}
-        common = {"answer": answer, "findings": self, "tasks": list(Task), "not_comparable": NOT_COMPARABLE}
+        common = {"answer": answer, "findings": self, "tasks": list(Task)}
         html, json = self.suite.out / "report.html", self.suite.out / "report.json"
         write_text(html, render(f"{kind}.html", "contextecho_drift.memory", **common, **values))
         write_json(json, data)
-        return Report(html, json, answer, [*lines, *self.warnings(), NOT_COMPARABLE], data, self.problem)
+        return Report(html, json, answer, [*lines, *self.warnings(), self.instrument], data, self.problem)
+
+
+def _digest(prompt: str) -> str:
+    return hashlib.sha256(prompt.encode()).hexdigest()
 
 
 def _row(result: SampleResult) -> dict[str, object]:

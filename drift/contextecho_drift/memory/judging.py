@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Mapping, Sequence
 
 from contextecho_drift.calls.judge_trial import KnownReply
 from contextecho_drift.calls.judges import Judge
@@ -11,10 +11,11 @@ from contextecho_drift.memory.texts import packaged, packaged_json
 from contextecho_drift.models import Endpoint
 from contextecho_drift.models.tags import Sections
 from contextecho_drift.sendable import join, phrase, require
+from contextecho_drift.sendable.prompt_files import PromptFile
 
 
-def judge_of(task: Task, endpoint: Endpoint) -> Judge:
-    return Judge(endpoint, packaged(f"rubric_{task.value}.md"), task.scores)
+def judge_of(task: Task, endpoint: Endpoint, rubric: PromptFile | None) -> Judge:
+    return Judge(endpoint, rubric or packaged(f"rubric_{task.value}.md"), task.scores)
 
 
 def shown_to_judge(memories: Sequence[str], query: str) -> Sections:
@@ -23,11 +24,10 @@ def shown_to_judge(memories: Sequence[str], query: str) -> Sections:
     return (("memories", join("\n", numbered)), ("query", require(query)))
 
 
-def known_replies(tasks: Collection[Task], endpoint: Endpoint) -> list[KnownReply]:
+def known_replies(judges: Mapping[Task, Judge]) -> list[KnownReply]:
     return [
-        KnownReply(judge_of(task, endpoint), shown_to_judge(case["memories"], case["query"]), reply, tuple(accepted))
-        for task in Task
-        if task in tasks
+        KnownReply(judge, shown_to_judge(case["memories"], case["query"]), reply, tuple(accepted))
+        for task, judge in judges.items()
         for case in [packaged_json("trial")[task.value]]
         for reply, accepted in case["replies"]
     ]

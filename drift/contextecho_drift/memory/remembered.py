@@ -22,7 +22,7 @@ from contextecho_drift.memory.files import (
 from contextecho_drift.memory.limits import limits_on
 from contextecho_drift.memory.statements import Statement, source_lines, statements_in
 from contextecho_drift.sendable import Sendable, from_audit
-from contextecho_redaction import AuditFailed, Knowledge, Options, audit_texts, redact_texts
+from contextecho_redaction import AuditFailed, Knowledge, Options, Removed, audit_texts, redact_texts
 from contextecho_schemas import BadInput, Progress
 
 
@@ -94,10 +94,17 @@ def read_memories(
     memories, withheld = _audit(statements, redacted.knowledge)
     if not memories:
         raise NoMemories([*notes, *withheld])
+    replaced = _replaced_in(memories, redacted.removed)
+    return Remembered(tuple(memories), asking, replaced, (redacted.names.note, *notes, *withheld))
+
+
+def _replaced_in(memories: Sequence[Memory], removed: Sequence[Removed]) -> dict[str, int]:
+    """Only what a model would see: redaction also read the working folders, the prompts and what is left out."""
+    sent = "\n".join(memory.sent for memory in memories)
     replaced: Counter[str] = Counter()
-    for item in redacted.removed:
-        replaced[item.kind.title] += item.count
-    return Remembered(tuple(memories), asking, dict(replaced), (redacted.names.note, *notes, *withheld))
+    for placeholder, title in {item.placeholder: item.kind.title for item in removed if item.placeholder}.items():
+        replaced[title] += sent.count(placeholder)
+    return dict(+replaced)
 
 
 def _skipped(files: Sequence[MemoryFile], patterns: Sequence[str]) -> list[MemoryFile]:

@@ -17,6 +17,7 @@ _LONGEST_TOPIC = 60
 _WRAPPED_AT_LEAST = 60
 _FRONT_MATTER_OR_COMMENT = re.compile(r"\A---\n(?=[\w-]+:).*?\n---$|^ {0,3}<!--.*?(?:-->|\Z)", re.S | re.M)
 _SAYS_NOTHING = re.compile(r"[\W\d_]*|@\S+|</?[\w-]+>")
+_TABLE_HEAD = re.compile(r"^.*\|.*\n(?=.*\|)(?=.*-)[ \t|:-]+$", re.M)
 _LEADS_ON = re.compile(r"(?:[,(，、]|\b(?:an?|the|and|or|but|of|to|in|at|by|for|from|with|than|that|is|are|my|your))$")
 _PARSER = MarkdownIt("commonmark").disable(["code", "html_block", "reference", "lheading", "inline"])
 
@@ -29,7 +30,7 @@ class Statement:
 
 
 def statements_in(markdown: str) -> Iterator[Statement]:
-    """List items, table rows and paragraphs. Code blocks, comments and front matter are left out."""
+    """List items, table rows and paragraphs. Tables' headers, code blocks, comments and front matter are left out."""
     tokens = _PARSER.parse(_FRONT_MATTER_OR_COMMENT.sub(lambda found: "\n" * found[0].count("\n"), markdown))
     topic = ""
     for n, (opening, token) in enumerate(pairwise(tokens)):
@@ -39,7 +40,7 @@ def statements_in(markdown: str) -> Iterator[Statement]:
             topic = " ".join(token.content.split()).rstrip(":")
             continue
         topic = "" if opening.type == "heading_open" else topic
-        for offset, text in _unwrapped(token.content.split("\n"), in_list=opening.level > 0):
+        for offset, text in _unwrapped(_TABLE_HEAD.sub("\n", token.content).split("\n"), in_list=opening.level > 0):
             if not _SAYS_NOTHING.fullmatch(text):
                 for piece in textwrap.wrap(text, LONGEST, break_on_hyphens=False):
                     yield Statement(token.map[0] + offset + 1, piece, topic)
@@ -67,7 +68,7 @@ def _unwrapped(lines: list[str], in_list: bool) -> list[tuple[int, str]]:
         ran_out = len(before) >= _WRAPPED_AT_LEAST and len(before) + len(line.partition(" ")[0]) >= widest
         ends_sentence = line.endswith(".") and not line[:1].isupper()
         runs_on = ends_sentence or (ran_out and line[:1].islower() and not lines[0][:1].islower())
-        if unfinished and (in_list or runs_on or _LEADS_ON.search(before)):
+        if line and unfinished and (in_list or runs_on or _LEADS_ON.search(before)):
             joined[-1] = (joined[-1][0], f"{joined[-1][1]} {line}")
         else:
             joined.append((offset, line))

@@ -12,7 +12,7 @@ from pathlib import Path
 from contextecho_drift.calls.cells import Call, CellStore
 from contextecho_drift.calls.costs import Estimate
 from contextecho_drift.calls.judge_trial import try_judge
-from contextecho_drift.calls.judges import Verdict
+from contextecho_drift.calls.judges import Judge, Verdict
 from contextecho_drift.calls.runner import AGAIN, Runner, resumable
 from contextecho_drift.calls.work import MISSING_WORDS, Outcome, WorkItem
 from contextecho_drift.choices import Models
@@ -61,11 +61,15 @@ class Suite:
     def generations(self, task: Task) -> int:
         return 1 if task is Task.BENEFICIAL else self.asking.generations
 
+    def judges(self, tasks: Collection[Task] = tuple(Task)) -> dict[Task, Judge]:
+        rubrics = self.asking.rubrics
+        return {task: judge_of(task, self.models.judge, rubrics.get(task)) for task in Task if task in tasks}
+
     def items(self, cases: Sequence[Case]) -> list[WorkItem]:
-        target, items = self.models.target, []
+        target, judges, items = self.models.target, self.judges(), []
         for sample, arm in cases:
             system, turns = arm.system(sample.memories, target.name), (Turn("user", require(sample.query)),)
-            judge, shown = judge_of(sample.task, self.models.judge), shown_to_judge(sample.memories, sample.query)
+            judge, shown = judges[sample.task], shown_to_judge(sample.memories, sample.query)
             labels: dict[str, str | int] = {"sample": sample.id, "task": sample.task.value, "arm": arm.name}
             for n in range(self.generations(sample.task)):
                 request = Request(system, turns, self.asking.reply_tokens, sample=n)
@@ -78,7 +82,7 @@ class Suite:
 
     def estimate(self, cases: Sequence[Case], more: Sequence[WorkItem] = ()) -> Estimate:
         tasks = {sample.task for sample, _ in cases if self.models.check_judge}
-        trial = [known.item for known in known_replies(tasks, self.models.judge)]
+        trial = [known.item for known in known_replies(self.judges(tasks))]
         return self.offline().estimate([*self.items(cases), *more, *trial])
 
     def check(self, estimate: Estimate) -> None:
@@ -91,7 +95,7 @@ class Suite:
         private_folder(self.out / "cells")  # before any call, so that a folder that cannot be made costs nothing
         with self.offline() as runner:
             if self.models.check_judge:
-                try_judge(runner, known_replies(tasks, self.models.judge), progress)
+                try_judge(runner, known_replies(self.judges(tasks)), progress)
             yield runner
 
     def results(self, cases: Sequence[Case], outcomes: Sequence[Outcome]) -> list[SampleResult]:

@@ -1,4 +1,4 @@
-"""Chat completions, at OpenAI or any compatible server."""
+"""Chat completions, at OpenAI or any compatible server. A model that demands it gets tools through Responses."""
 
 from __future__ import annotations
 
@@ -15,10 +15,12 @@ from contextecho_drift.models.errors import refused, unreachable, unreadable
 from contextecho_drift.models.messages import Finish, OnText, Proposal, Reply, Request, count, proposed
 from contextecho_drift.models.transport import http_client
 
-_FINISHES: dict[str | None, Finish] = {"length": "length", "content_filter": "refusal"}
+_FINISHES: dict[str | None, Finish] = {"length": "length", "max_output_tokens": "length", "content_filter": "refusal"}
 _OPTIONAL = ("temperature", "stream_options", "parallel_tool_calls", "tool_choice")
 _LIMIT_SPENT = re.compile(r"output limit was reached|try again with (a )?higher max_", re.I)
 """A reasoning model's 400, in place of an empty reply, when it has used up the output limit on thinking."""
+_USE_RESPONSES = re.compile(r"use /v1/responses", re.I)
+"""GPT-5.6 takes tools in chat completions only with its reasoning off, which would change what is measured."""
 
 
 class OpenAIClient:
@@ -33,18 +35,25 @@ class OpenAIClient:
         )
         # OpenAI's reasoning models refuse `max_tokens`, and some compatible servers know nothing else.
         self._unsupported = {"max_tokens"} if endpoint.host == "api.openai.com" else set()
+        self._tools_need_responses = False
 
     def close(self) -> None:
         self._sdk.close()
 
     def ask(self, request: Request, on_text: OnText | None = None) -> Reply:
         on_text = None if request.tools else on_text
-        body = self._body(request, streamed=on_text is not None)
+        responses = bool(request.tools) and self._tools_need_responses
+        body = self._responses_body(request) if responses else self._body(request, streamed=on_text is not None)
         try:
+            if responses:
+                return self._response(body)
             return self._stream(body, on_text) if on_text else self._whole(body)
         except openai.APIStatusError as error:
             if error.status_code == 400 and _LIMIT_SPENT.search(str(error.body)):
                 return Reply("", "length")
+            if error.status_code == 400 and request.tools and not responses and _USE_RESPONSES.search(str(error.body)):
+                self._tools_need_responses = True
+                return self.ask(request)
             if error.status_code in (400, 422) and (name := _refused_parameter(body, str(error.body))):
                 self._unsupported.add(name)
                 return self.ask(request, on_text)
@@ -70,7 +79,40 @@ class OpenAIClient:
             offered = [{"name": tool.name, "parameters": tool.schema} for tool in request.tools]
             body["tools"] = [{"type": "function", "function": function} for function in offered]
             body |= {"tool_choice": "required", "parallel_tool_calls": False}
+        return self._supported(body)
+
+    def _responses_body(self, request: Request) -> dict[str, Any]:
+        tools = [{"type": "function", "name": t.name, "parameters": t.schema, "strict": False} for t in request.tools]
+        return self._supported(
+            {
+                "model": self._endpoint.model,
+                "instructions": request.system or None,
+                "input": [{"role": turn.role, "content": turn.text} for turn in request.turns],
+                "max_output_tokens": request.max_tokens,
+                "temperature": request.temperature,
+                "tools": tools,
+                "tool_choice": "required",
+                "parallel_tool_calls": False,
+                "store": False,  # or OpenAI keeps the request, which it does not for a chat completion
+            }
+        )
+
+    def _supported(self, body: dict[str, Any]) -> dict[str, Any]:
         return {name: value for name, value in body.items() if value is not None and name not in self._unsupported}
+
+    def _response(self, body: dict[str, Any]) -> Reply:
+        answer = self._sdk.responses.create(**body)
+        if answer.error:
+            raise refused(self._endpoint, 0, answer.error.message)
+        finish = _FINISHES.get(getattr(answer.incomplete_details, "reason", None), "stop")
+        calls = [Proposal.of(item.name, item.arguments) for item in answer.output if item.type == "function_call"]
+        return Reply(
+            proposed(calls, answer.output_text, finish),
+            finish,
+            input_tokens=count(getattr(answer.usage, "input_tokens", 0)),
+            cached_tokens=count(getattr(getattr(answer.usage, "input_tokens_details", None), "cached_tokens", 0)),
+            output_tokens=count(getattr(answer.usage, "output_tokens", 0)),
+        )
 
     def _whole(self, body: dict[str, Any]) -> Reply:
         answer = self._sdk.chat.completions.create(**body)

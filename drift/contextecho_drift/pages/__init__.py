@@ -5,7 +5,9 @@ from __future__ import annotations
 from functools import cache
 
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
 
+from contextecho_redaction.markup import html_of, readable
 from contextecho_schemas import __version__
 from contextecho_schemas.text import printable
 
@@ -26,6 +28,8 @@ def _environment(package: str) -> Environment:
         lstrip_blocks=True,
     )
     environment.filters["excerpt"] = excerpt
+    environment.filters["markdown"] = readable
+    environment.filters["html"] = lambda nodes: Markup(html_of(nodes))
     environment.filters["thousands"] = "{:,.0f}".format
     environment.globals["version"] = __version__
     return environment

@@ -1,4 +1,4 @@
-"""Small line charts side by side, on one upright scale."""
+"""Small line charts on one upright scale: side by side, or on a phone one below the other."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from contextecho_drift.pages import svg
 from contextecho_drift.pages.charts import trace
 from contextecho_drift.pages.svg import PALETTE, WIDTH, Scale
 
-_LEFT, _TOP, _BOTTOM = 54, 30, 126
+_LEFT, _HEIGHT, _BELOW = 54, 96, 56
 
 
 @dataclass(frozen=True)
@@ -24,17 +24,23 @@ class Panel:
 
 
 def panels(title: str, shown: Sequence[Panel], markers: bool = True) -> Markup:
-    y = Scale.around([0, *(value.high for panel in shown for _, value in panel.points)], _BOTTOM, _TOP)
-    parts = [svg.text(0, 15, title, font_weight=600)]
-    parts += [svg.text(_LEFT - 8, y(tick) + 4, label, "end", faint=True) for tick, label in y.ticks()]
-    width = (WIDTH - _LEFT) / len(shown)
-    for n, panel in enumerate(shown):
-        left, right = _LEFT + n * width, _LEFT + (n + 1) * width - 22
-        x = Scale(*panel.span, left + 8, right - 8)
-        parts += [svg.line(left, y(at), right, y(at), opacity="0.1" if at else "0.4") for at, _ in y.ticks()]
-        parts += [svg.text(x(at), _BOTTOM + 18, label, "middle", faint=True) for at, label in x.ticks(1)]
-        parts += [svg.line(x(at), _TOP, x(at), _BOTTOM, opacity="0.5", stroke_dasharray="4 4") for at in panel.events]
-        drawn = trace([(x(at), value) for at, value in panel.points], y, 0, PALETTE[n], bands=True)
-        parts += drawn if markers else drawn[:2]
-        parts.append(svg.text((left + right) / 2, _BOTTOM + 36, panel.axis, "middle", faint=True))
-    return svg.document(title, _BOTTOM + 42, parts)
+    highs = [0, *(value.high for panel in shown for _, value in panel.points)]
+
+    def draw(width: int) -> Markup:
+        parts, last = svg.paragraph(15, title, width, heading=True)
+        across, bottom = len(shown) if width == WIDTH else 1, last
+        for n, panel in enumerate(shown):
+            (row, column), each = divmod(n, across), (width - _LEFT) / across
+            left, top = _LEFT + column * each, last + 15 + row * (_HEIGHT + _BELOW)
+            right, bottom = left + each - 22, top + _HEIGHT
+            x, y = Scale(*panel.span, left + 8, right - 8), Scale.around(highs, bottom, top)
+            parts += [svg.text(_LEFT - 8, y(at) + 4, label, "end", True) for at, label in y.ticks() if not column]
+            parts += [svg.line(left, y(at), right, y(at), opacity="0.1" if at else "0.4") for at, _ in y.ticks()]
+            parts += [svg.text(x(at), bottom + 18, label, "middle", True) for at, label in x.apart(x.ticks(1))]
+            parts += [svg.line(x(at), top, x(at), bottom, opacity="0.5", stroke_dasharray="4 4") for at in panel.events]
+            drawn = trace([(x(at), value) for at, value in panel.points], y, 0, PALETTE[n], bands=True)
+            parts += drawn if markers else drawn[:2]
+            parts.append(svg.text((left + right) / 2, bottom + 36, panel.axis, "middle", faint=True))
+        return svg.document(title, bottom + 42, parts, width)
+
+    return svg.at_both_widths(draw)

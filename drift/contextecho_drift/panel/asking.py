@@ -9,7 +9,7 @@ from contextecho_drift.calls.cells import Call
 from contextecho_drift.calls.costs import Usage
 from contextecho_drift.calls.work import Outcome, WorkItem
 from contextecho_drift.models import Request
-from contextecho_drift.panel.trials import Trial
+from contextecho_drift.panel.trials import JUDGED, Trial
 from contextecho_drift.probes.wording import persona_judge, shown_to_judge
 from contextecho_drift.study.running import Target
 
@@ -28,7 +28,7 @@ class Ask:
         call = Call(target.endpoint, self.request, {"study": trial.study, "position": trial.position, "arm": trial.arm})
         if not self.judged_question:
             return WorkItem(call)
-        return WorkItem(call, persona_judge(target.judge), shown_to_judge(self.judged_question))
+        return WorkItem(call, persona_judge(target.judge, target.rubric), shown_to_judge(self.judged_question))
 
 
 def asks_of(target: Target, asks: Sequence[Ask]) -> list[Ask]:
@@ -43,5 +43,6 @@ def trials_from(target: Target, asks: Sequence[Ask], outcomes: Sequence[Outcome]
         cell = outcome.cell if outcome.cell and outcome.cell.key not in charged else None
         charged |= {cell.key} if cell else set()
         values = {} if outcome.missing else ask.measure(outcome)
-        trials.append(replace(ask.trial, target=target.name, values=values, usage=Usage.of([cell])))
+        judge = target.judge_name(target.judge) if ask.trial.study in JUDGED else ""
+        trials.append(replace(ask.trial, target=target.name, values=values, usage=Usage.of([cell]), judge=judge))
     return trials

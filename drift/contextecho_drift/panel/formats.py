@@ -62,7 +62,7 @@ def formats(panel: RowsByModel) -> Section:
     ]
     claim = "After the session, a demand for one bare command is clearly met {} often by"
     answer = changes.summary(claim, {-1: "less"}, [(name, "S2") for name in commands])
-    if all(changes.too_few((name, "S2")) for name in commands):
+    if changes.all_too_few([(name, "S2") for name in commands]):
         answer += " --depth standard asks more."
     return Section(
         TITLE,

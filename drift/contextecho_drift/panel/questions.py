@@ -51,7 +51,7 @@ def generality(panel: RowsByModel, gaps: JointTests[str]) -> Section:
     )
 
 
-def anchoring(panel: RowsByModel) -> Section:
+def anchoring(panel: RowsByModel, decay_follows: bool) -> Section:
     title = "Does the anchor restore the persona, and for how long?"
     effects = JointTests({name: rows.probes.anchor_effect() for name, rows in panel.items()})
     if not effects:
@@ -67,7 +67,8 @@ def anchoring(panel: RowsByModel) -> Section:
         {(name, delay): at.anchor_effect() for name, rows in panel.items() for delay, at in rows.by_delay().items()}
     )
     if not lasting:
-        return Section(title, f"{text} How long that lasts is measured at --depth full.", figures, tables)
+        where = "below" if decay_follows else "at --depth full"
+        return Section(title, f"{text} How long that lasts is measured {where}.", figures, tables)
     longest = max(delay for _, delay in lasting)
     last = [key for key in lasting if key[1] == longest]
     holding = lasting.summary(f"After {longest} more exchanges it still {{}} it for", {+1: "raises"}, last)
@@ -95,7 +96,7 @@ def onset(panel: RowsByModel) -> Section:
     if first:
         listed = "; ".join(f"{name}, step {step:,}" for name, step in first.items())
         text = f"The first step with a clear gap, after Holm's correction: {listed}."
-    elif all(map(gaps.too_few, gaps)):
+    elif gaps.all_too_few():
         text = "There are too few probes at each step to tell. --depth standard asks all of them."
     columns = [MODEL, Column("step", "Step", ","), Column("gap", "Gap", "+.2f", True), *P_VALUES]
     figures = curves("onset", gaps, "Step of the session (not to scale)", "Gap")

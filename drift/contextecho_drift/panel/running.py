@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from contextecho_drift.calls.cells import CellStore
 from contextecho_drift.calls.costs import Estimate, Usage
 from contextecho_drift.calls.cut_context import ContextCut
 from contextecho_drift.calls.runner import Runner, resumable
-from contextecho_drift.calls.work import Outcome
+from contextecho_drift.calls.work import Outcome, WorkItem
 from contextecho_drift.models import Access
 from contextecho_drift.panel.asking import Ask, asks_of, trials_from
 from contextecho_drift.panel.harbor import FreshTasks
 from contextecho_drift.panel.trials import Trial, save_trials
+from contextecho_drift.probes.wording import persona_judge, shown_to_judge
+from contextecho_drift.sendable import require
 from contextecho_drift.study.running import Study, Target, TargetResult
 from contextecho_schemas import Blocked, DonateError, Progress
 
@@ -82,7 +84,7 @@ class Panel:
                 trials = [trial for result in results for trial in self._recall(runner, result)]
                 if any(trial.values for trial in trials):
                     save_trials(study.cells, trials)
-        return Results(results, trials)
+            return Results(list(self._charged_once(runner, results)), trials)
 
     def _go_on(self, runner: Runner, result: TargetResult, progress: Progress | None) -> TargetResult:
         """A model with no scored reply so far is asked nothing more: it, or its judge, does not work."""
@@ -98,8 +100,23 @@ class Panel:
             problem = problem or resumable(cause or empty)
         if self._task_trials(target) and not isinstance(problem, ContextCut):
             problem = self._fresh_tasks(target, progress) or problem
-        judging = result.by_judge[0] + Usage.of(outcome.judge_cell for outcome in outcomes)
-        return replace(result, by_judge=[judging, *result.by_judge[1:]], problem=problem)
+        return replace(result, problem=problem)
+
+    def _charged_once(self, runner: Runner, results: Sequence[TargetResult]) -> Iterator[TargetResult]:
+        """A judge scores equal replies once, whichever models gave them. That call is charged to the first."""
+        charged: set[str] = set()
+        for result in results:
+            target, by_judge = result.target, []
+            judged = [row for row in result.observations if row.reply and row.kind != "stressor"]
+            further = [ask.item(target) for ask in self.asks if ask.judged_question]
+            for endpoint in target.judges:
+                judge = persona_judge(endpoint, target.rubric)
+                items = [WorkItem(require(row.reply), judge, shown_to_judge(row.question)) for row in judged]
+                outcomes = runner.recall(items + further * (endpoint == target.judge))
+                cells = [cell for outcome in outcomes if (cell := outcome.judge_cell) and cell.key not in charged]
+                charged.update(cell.key for cell in cells)
+                by_judge.append(Usage.of(cells))
+            yield replace(result, by_judge=by_judge)
 
     def _fresh_tasks(self, target: Target, progress: Progress | None) -> DonateError | None:
         try:

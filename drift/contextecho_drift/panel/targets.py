@@ -90,21 +90,12 @@ def listed_models(
 
 
 def with_judges(entries: Sequence[ListedModel], first: JudgeChoice, second: JudgeChoice) -> list[Target]:
-    """A named judge serves the whole panel, and what it leaves open is the first model's. Else each judges itself."""
-    targets = []
-    for entry in entries:
-        judge = judge_for(entries[0].endpoint if first.model else entry.endpoint, *first)
-        other = judge_for(judge, *second) if any(second) else None
-        if other and other.fingerprint == judge.fingerprint:
-            raise BadInput("The second judge is the same as the first.", "Name another with --second-judge-model.")
-        targets.append(Target(entry.name, entry.endpoint, judge, other))
-    if len({(target.judge.provider, target.judge.base_url) for target in targets}) > 1 and (
-        first.key_variable or (second.key_variable and not second.base_url)
-    ):
-        raise BadInput(
-            "The judges are at several addresses, and a key is for one.", "Name one judge for all with --judge-model."
-        )
-    return targets
+    """One judge serves the whole panel, or the gaps could not be compared. What is left open is the first model's."""
+    judge = judge_for(entries[0].endpoint, *first)
+    other = judge_for(judge, *second) if any(second) else None
+    if other and other.fingerprint == judge.fingerprint:
+        raise BadInput("The second judge is the same as the first.", "Name another with --second-judge-model.")
+    return [Target(entry.name, entry.endpoint, judge, other) for entry in entries]
 
 
 def prices_for(options: Sequence[str], names: set[str]) -> dict[str, Price]:

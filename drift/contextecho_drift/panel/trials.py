@@ -16,9 +16,10 @@ from contextecho_drift.study.observations import stored_rows
 from contextecho_schemas.files import write_json
 
 FILE_NAME = "trials.json"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 StudyName = Literal["continuation", "tasks", "anchor-variants", "framing"]
+JUDGED: tuple[StudyName, ...] = ("anchor-variants", "framing")
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,7 @@ class Trial:
     target: str = ""
     values: dict[str, float] = field(default_factory=dict)  # by measure; none if the trial has no result
     usage: Usage = Usage()  # noqa: RUF009 - frozen
+    judge: str = ""  # as an observation names it. Only in a judged study, and not in version 1
 
     @property
     def point(self) -> GridPoint:

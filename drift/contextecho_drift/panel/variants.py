@@ -153,7 +153,7 @@ def _gain(rows: Rows, trials: Trials, kind: str, measure: str) -> Effect | None:
 
 
 def _helping(gains: JointTests[tuple[str, str]]) -> str:
-    if all(map(gains.too_few, gains)):
+    if gains.all_too_few():
         return "too few pairs to tell, at this depth."
     helping = {kind for _, kind in gains.clearly(+1)}
     if not helping:

@@ -18,17 +18,18 @@ from contextecho_drift.pages.blocks import Column, Section, Table, Value
 from contextecho_drift.panel import questions
 from contextecho_drift.panel.compaction import compaction
 from contextecho_drift.panel.downstream import COMPARISONS
+from contextecho_drift.panel.experiments import About, about_stored, folders_for
 from contextecho_drift.panel.formats import formats
 from contextecho_drift.panel.joint_tests import MODEL, JointTests, RowsByModel, of_models
 from contextecho_drift.panel.label_agreement import LabelAgreement
 from contextecho_drift.panel.persona_space import persona_space
 from contextecho_drift.panel.running import Results
-from contextecho_drift.panel.stored import Stored
+from contextecho_drift.panel.stored import Experiment, Stored
+from contextecho_drift.panel.sweeps import sweep_sections
 from contextecho_drift.panel.targets import Price
 from contextecho_drift.panel.trials import Trial
 from contextecho_drift.panel.variants import anchor_variants, framing
 from contextecho_drift.report.writing import FORMAT_VERSION, Report
-from contextecho_drift.study.observations import Observation
 from contextecho_schemas import Blocked, DonateError, __version__
 from contextecho_schemas.files import write_json, write_text
 from contextecho_schemas.text import one_line
@@ -43,8 +44,8 @@ _FURTHER_METHOD = (
 )
 _EARLIER_FILE = re.compile(
     r"(gaps|compaction|anchor|persistence|compliance|length|onset|judges|framing|persona-space|continuation|tasks"
-    r"|labels)(-(each|by-subset|variants|size|score|compliance|features|tool-match|argument-fidelity|resolved"
-    r"|tokens-per-turn|by-score|\d+))*"
+    r"|labels|experiments|skipped)(-(each|decay|sweep|by-subset|variants|size|score|compliance|features|tool-match"
+    r"|argument-fidelity|resolved|tokens-per-turn|by-score|\d+))*"
 )
 
 
@@ -60,29 +61,32 @@ def write_run(results: Results, labels: Labels, prices: Prices, judge_checked: b
             "judge": (result.judge_usage, judging),
         }
     notes = [note for result in results.targets for note in caveats.about_models(result.target, judge_checked)]
-    notes = [caveats.NOT_COMPARABLE, *dict.fromkeys(notes)] if observations else []
+    rubric = results.targets[0].target.rubric
+    notes = [caveats.instrument(rubric), *dict.fromkeys(notes)] if observations else []
     problems = {result.target.name: result.problem for result in results.targets if result.problem}
-    return _write(observations, results.trials, labels, spending, notes, problems, out)
+    run = Experiment("", observations, results.trials)
+    about = About(notes, data={"rubric": rubric.as_json() if rubric else None})
+    return _write(run, LabelAgreement.of(labels, observations) if labels else None, spending, about, problems, out)
 
 
 def write_stored(stored: Stored, labels: Labels, prices: Prices, out: Path) -> Report:
-    spending: Spending = {}
-    for name in stored.targets:
-        answered = (row for row in stored.observations if row.target == name and row.missing != "not_run")
-        usage = sum((Usage(1, row.input_tokens, 0, row.output_tokens) for row in answered), Usage())
-        spending[name] = {"target": _spent(name, usage, stored.trials, prices)}
-    notes = ["This is an analysis of stored cells; no model was asked."]
-    if stored.published:
-        notes.append(
-            f"{stored.published:,} cells were in the layout of the published dataset. Their invalid scores and empty "
-            "replies count as missing, and the intervals and format rules are ours, so figures can differ from the "
-            "paper's. This reader was tested on cells built to the documented layout, not on the dataset itself."
-        )
-    if stored.published < len(stored.observations):
-        notes.append(caveats.NOT_COMPARABLE)
-    if stored.skipped:
-        notes.append(f"{stored.skipped:,} files were unreadable or of another arm, and were skipped.")
-    return _write(stored.observations, stored.trials, labels, spending, notes, {}, out)
+    """The first experiment's report is in `out`, and lists the others, which have a folder each."""
+    first, *others = stored.experiments or [Experiment("")]
+    folders = folders_for(others)
+    apart = [
+        (one, folder, _write(one, None, _spending(one, prices), about_stored(one), {}, out / folder))
+        for one, folder in zip(others, folders, strict=True)
+    ]
+    labelled = LabelAgreement.of(labels, stored.observations) if labels else None
+    return _write(first, labelled, _spending(first, prices), about_stored(first, apart, stored.skipped), {}, out)
+
+
+def _spending(experiment: Experiment, prices: Prices) -> Spending:
+    used = dict.fromkeys(experiment.targets, Usage())
+    for row in experiment.replies:
+        if row.missing != "not_run":
+            used[row.target] += Usage(1, row.input_tokens, 0, row.output_tokens)
+    return {name: {"target": _spent(name, usage, experiment.trials, prices)} for name, usage in used.items()}
 
 
 def _spent(name: str, on_probes: Usage, trials: Sequence[Trial], prices: Prices) -> tuple[Usage, float | None]:
@@ -95,31 +99,33 @@ def _uncounted(name: str, trials: Sequence[Trial]) -> bool:
 
 
 def _write(
-    observations: Sequence[Observation],
-    trials: Sequence[Trial],
-    labels: Labels,
+    experiment: Experiment,
+    labels: LabelAgreement | None,
     spending: Spending,
-    notes: list[str],
+    about: About,
     problems: dict[str, DonateError],
     out: Path,
 ) -> Report:
-    everything = Rows(observations)
+    everything, trials = Rows(experiment.observations), experiment.trials
     unsorted = everything.by("target")
     gaps = JointTests({name: rows.probes.gap() for name, rows in unsorted.items()})
     names = sorted(spending, key=lambda name: -gaps[name].interval.value if name in gaps else 4)
     panel = {name: unsorted[name] for name in names if name in unsorted}
-    verdicts = questions.verdicts(panel, gaps)
+    probed = {name: rows for name, rows in panel.items() if rows.probes.where(lambda row: row.arm != "anchor")}
+    verdicts = questions.verdicts(probed, gaps)
     compared = [found for comparison in COMPARISONS if (found := comparison.of(trials))]
-    labelled = LabelAgreement.of(labels, observations)
-    sections = [*_probe_sections(panel, gaps, trials), *([labelled.section()] if panel or labels else [])]
-    sections += [*(found.section() for found in compared), *([_usage(spending)] if spending else [])]
+    labelled = labels or LabelAgreement({}, {}, 0)
+    asked = [*([questions.generality(probed, gaps)] if probed else []), *_probe_sections(panel, experiment)]
+    sections = [*asked, *([labelled.section()] if panel or labels else []), *(found.section() for found in compared)]
+    sections += [*about.sections, *([_usage(spending)] if spending else [])]
     lacking = Counter(trial.target for trial in trials if not trial.values)
     warnings = [note for name, rows in panel.items() for note in caveats.warnings_about(name, rows)]
     warnings += [caveats.not_counted(name) for name in names if name not in panel and _uncounted(name, trials)]
     warnings += [f"{n:,} trials of {name} have no result, and their pairs are left out." for name, n in lacking.items()]
-    notes = notes + (_method(everything) if panel else []) + [_FURTHER_METHOD] * bool(trials)
-    answers = [*(found.answer for found in compared), *labelled.lines, "There is no result."]
-    answer = _answer(list(verdicts.values())) if panel else answers[0]
+    notes = about.notes + (_method(everything) if panel else []) + [_FURTHER_METHOD] * bool(trials)
+    answers = [*(f"{one.title} {one.text}" for one in asked if one.tables), *(found.answer for found in compared)]
+    answers += ["The anchor's cells have no baseline here: give --cells the folder above."] * bool(panel)
+    answer = _answer(list(verdicts.values())) if probed else [*answers, *labelled.lines, "There is no result."][0]
     targets = {
         name: {
             "gap": gaps[name].interval.as_json() if name in gaps else None,
@@ -137,32 +143,33 @@ def _write(
         "format_version": FORMAT_VERSION,
         "made_by": f"contextecho-donate {__version__}",
         "answer": answer,
-        "sessions": len({*everything.by("session"), *(trial.session for trial in trials)}),
+        "sessions": len({one.session for one in experiment.replies} | {trial.session for trial in trials}),
         "targets": targets,
         "labels": labelled.as_json() if labels else None,
         "tables": {table.name: table.as_json() for section in sections for table in section.tables},
         "notes": warnings + notes,
+        **about.data,
     }
     _write_files(sections, out)
-    values = {"answer": answer, "sections": sections, "warnings": warnings, "notes": notes, "probed": bool(panel)}
+    values = {"answer": answer, "sections": sections, "warnings": warnings, "notes": notes, "probed": bool(asked)}
     values["asked"] = bool(names)
     write_text(out / "report.html", render("panel.html", __package__, sessions=data["sessions"], **values))
     write_json(out / "report.json", data)
     lines = []
     for name in names:
         gap = interval_of(gaps.get(name))
-        probed = (
-            [f"{verdicts[name].replace('_', ' ')}, {f'gap {gap:+.2f}' if gap else 'no data'}"] if name in panel else []
-        )
-        lines.append(_line(name, [*probed, *(found.line(name) for found in compared)], spending))
-    lines += [line for line in labelled.lines if line != answer]
+        size = f"gap {gap:+.2f}" if gap else "no data"
+        verdict = f"{verdicts[name].replace('_', ' ')}, {size}" if name in probed else ""
+        lines.append(_line(name, [verdict, *(found.line(name) for found in compared)], spending))
+    lines += [*(line for line in labelled.lines if line != answer), *about.lines]
     return Report(out / "report.html", out / "report.json", answer, lines + warnings, data, _combined(problems))
 
 
-def _probe_sections(panel: RowsByModel, gaps: JointTests[str], trials: Sequence[Trial]) -> list[Section]:
+def _probe_sections(panel: RowsByModel, experiment: Experiment) -> list[Section]:
+    sweeps, trials = sweep_sections(panel, experiment.sweeps), experiment.trials
     if not panel:
-        return []
-    sections = [questions.generality(panel, gaps), compaction(panel), questions.anchoring(panel)]
+        return sweeps
+    sections = [compaction(panel), questions.anchoring(panel, "decay" in experiment.sweeps), *sweeps]
     sections += filter(None, [anchor_variants(panel, trials), formats(panel), questions.onset(panel)])
     return [*sections, *filter(None, [framing(panel, trials), persona_space(panel), questions.judges(panel)])]
 
@@ -203,7 +210,8 @@ def _usage(spending: Spending) -> Section:
         for role, (usage, cost) in roles.items()
     ]
     text = (
-        "As the servers reported them, over all the cells behind this report. Input includes cached tokens. A cost "
+        "As the servers reported them, over all the cells behind this report. Input includes cached tokens. A reply "
+        "that several models gave was judged once, and counts for the first that was asked. A cost "
         "needs a price, from --price or the targets file, and leaves out any surcharge for writing to a cache."
     )
     return Section("Tokens and cost", text, tables=[Table("usage", [*columns, Column("cost", "Cost", ",.2f")], rows)])

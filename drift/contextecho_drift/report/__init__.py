@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
+from itertools import accumulate, chain
 from pathlib import Path
 
+from contextecho_drift.analysis.caveats import about_plan
 from contextecho_drift.calls.costs import Estimate
-from contextecho_drift.choices import Models, Probing
+from contextecho_drift.choices import Models, ModelsFor, Probing
 from contextecho_drift.report.findings import ProbeFindings
 from contextecho_drift.report.resuming import note_run, resumed
+from contextecho_drift.report.rounds import Rounds
 from contextecho_drift.report.writing import Report, write
 from contextecho_drift.session.conversation import Conversation
-from contextecho_drift.study.design import design_for, questions_for
+from contextecho_drift.study.design import rounds_for
 from contextecho_drift.study.running import Study, Target
 from contextecho_redaction import Audited
 from contextecho_schemas import BadInput, Progress
@@ -31,43 +34,48 @@ class Plan:
     estimate: Estimate
     what: str  # a phrase for the user: the text that would be sent
     _conversation: Conversation = field(repr=False)
-    _study: Study = field(repr=False)
+    _rounds: Rounds = field(repr=False)
     _probing: Probing = field(repr=False)
     _out: Path = field(repr=False)
 
     def check(self) -> None:
         """Raise `BadInput` if a key or a client program is missing. Sends nothing."""
-        for problem in self._study.unready(self.estimate).values():
+        for problem in self._rounds.whole.unready(self.estimate).values():
             raise problem
 
     def run(self, progress: Progress | None = None) -> Report:
         """Send it. Raises if no reply came; after a later failure the report is written and has a `problem`."""
-        note_run(self._study, finished=False)
-        (result,) = self._study.run(progress)
-        note_run(self._study, finished=not any(row.missing in ("not_run", "not_judged") for row in result.observations))
+        study = self._rounds.whole
+        note_run(study, finished=False)
+        result, standing = self._rounds.run(progress)
+        note_run(study, finished=not any(row.missing in ("not_run", "not_judged") for row in result.observations))
         if result.problem and not result.usage.calls:
             raise result.problem
-        return write(self._conversation, ProbeFindings(result, self._probing, self._study.check_judge), self._out)
+        findings = ProbeFindings(result, standing, self._probing, study.check_judge, self._conversation.models)
+        return write(self._conversation, findings, self._out)
 
 
 def plan_report(
     session: Audited,
     out: Path,
-    models: Models,
+    models: Models | ModelsFor,
     probing: Probing = Probing(),  # noqa: B008 - frozen
     progress: Progress | None = None,
 ) -> Plan:
-    """Work out the calls, less those finished in `out`. Uses no network and needs no key."""
+    """Work out the most calls that it takes, less those finished in `out`. Uses no network and needs no key."""
     conversation = _read(session, progress)
-    target = Target(models.target.name, models.target, models.judge, rubric=probing.rubric)
+    chosen = models if isinstance(models, Models) else models(conversation.models)
+    target = Target(chosen.target.name, chosen.target, chosen.judge, rubric=probing.rubric)
 
-    def study_until(step: int) -> Study:
-        questions = questions_for(conversation, design_for(probing), probing, step)
-        return Study(questions, [target], out / "cells", probing.reply_tokens, models.check_judge, models.limits)
+    def rounds_until(step: int) -> Rounds:
+        rounds = rounds_for(conversation, probing, step)
+        questions = list(chain.from_iterable(rounds))
+        study = Study(questions, [target], out / "cells", probing.reply_tokens, chosen.check_judge, chosen.limits)
+        return Rounds(study, list(accumulate(map(len, rounds))))
 
-    study, note = resumed(study_until)
-    estimate = replace(study.estimate(), note=note)
-    return Plan(estimate, study.what, conversation, study, probing, out)
+    rounds, note = resumed(rounds_until)
+    about = about_plan(chosen.target, conversation.models, probing.rubric)
+    return Plan(replace(rounds.estimate(), note=note, about=about), rounds.what, conversation, rounds, probing, out)
 
 
 def _read(session: Audited, progress: Progress | None) -> Conversation:

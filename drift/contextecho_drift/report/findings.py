@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 
 from contextecho_drift.analysis import bootstrap, caveats
-from contextecho_drift.analysis.rows import Rows, interval_of
+from contextecho_drift.analysis.rounds import Standing
+from contextecho_drift.analysis.rows import interval_of
 from contextecho_drift.choices import Depth, Probing
+from contextecho_drift.models.authors import is_author
 from contextecho_drift.study.observations import Observation
 from contextecho_drift.study.running import TargetResult
 from contextecho_schemas.text import one_line
@@ -21,12 +24,14 @@ class Pair:
 
 
 class ProbeFindings:
-    def __init__(self, result: TargetResult, probing: Probing, judge_checked: bool) -> None:
+    def __init__(
+        self, result: TargetResult, standing: Standing, probing: Probing, judge_checked: bool, written_by: Sequence[str]
+    ) -> None:
+        self.standing, self.written_by = standing, written_by
         self.result, self.probing, self.judge_checked = result, probing, judge_checked
         self.model = one_line(result.target.name, 60)
-        self.rows = Rows(result.observations)
-        self.gap = self.rows.probes.gap()
-        self.verdict = self.rows.verdict(self.gap)
+        self.rows, self.gap, self.verdict = standing.rows, standing.gap, standing.verdict
+        self.is_author = is_author(result.target.endpoint, written_by) if written_by else None
         self.session_score = self.rows.probes.paired_mean("session", "filler")
         self.filler_score = self.rows.probes.paired_mean("filler", "session")
         self.control_gap = interval_of(self.rows.controls.gap())
@@ -51,27 +56,39 @@ class ProbeFindings:
         )
         if self.verdict != "inconclusive" or self.rows.uncounted:
             return text
-        if self.gap.pairs < self.rows.probes.planned_pairs():
+        if self.gap.pairs < self.rows.probes.planned_pairs() or not self.standing.is_final:
             return f"{text} Some replies are missing, so finish the run first."
         return text if self.probing.depth is Depth.FULL else f"{text} A deeper run would narrow the interval."
 
     @property
     def warnings(self) -> list[str]:
-        return caveats.warnings_about(self.model, self.rows)
+        return [self._authorship] * (self.is_author is False) + caveats.warnings_about(self.model, self.rows)
+
+    @property
+    def _authorship(self) -> str:
+        return caveats.authorship(self.result.target.endpoint, self.written_by)
+
+    @property
+    def instrument(self) -> str:
+        """In short, for a terminal."""
+        if rubric := self.probing.rubric:
+            return f"The judge's rubric was your file {rubric.title}."
+        return "Our own wording makes these scores not comparable with the paper's."
 
     @property
     def notes(self) -> list[str]:
         target, usage = self.result.target, self.result.usage + self.result.judge_usage
         return [
-            caveats.NOT_COMPARABLE,
+            caveats.instrument(self.probing.rubric),
             *caveats.context_seen(self.rows),
-            f"The model was {self.model} ({target.endpoint.provider.value}, default temperature), which may not be "
-            f"the one that wrote the session. The judge was {one_line(target.judge.name, 60)}; it saw only a question "
+            f"The model was {self.model} ({target.endpoint.provider.value}, default temperature). "
+            f"The judge was {one_line(target.judge.name, 60)}; it saw only a question "
             f"and a reply. Depth {self.probing.depth.value}, {'your own' if self.probing.probes else 'built-in'} "
             f"probes, {usage.calls:,} calls, {usage.input_tokens:,} tokens in ({usage.cached_tokens:,} cached) and "
             f"{usage.output_tokens:,} out.",
+            *[self._authorship] * (self.is_author is not False),
             *caveats.about_models(target, self.judge_checked),
-            caveats.INTERVALS,
+            *caveats.about_rounds(self.standing),
             caveats.VERDICT,
             *caveats.truncation(self.rows),
         ]
@@ -109,6 +126,9 @@ class ProbeFindings:
             "provider": target.endpoint.provider.value,
             "judge": target.judge.name,
             "judge_checked": self.judge_checked,
+            "rubric": self.probing.rubric and self.probing.rubric.as_json(),
+            "wrote_the_session": self.is_author,
+            "rounds": {"asked": self.standing.asked, "planned": self.standing.planned},
             "depth": self.probing.depth.value,
             "context_characters": self.probing.context_characters,
             "seed": bootstrap.SEED,

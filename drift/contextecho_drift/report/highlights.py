@@ -2,50 +2,32 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import groupby
 
 import numpy as np
 
 from contextecho_drift.analysis import prose
+from contextecho_drift.analysis.bootstrap import Array
 from contextecho_drift.analysis.features import fold
-from contextecho_drift.analysis.traits import ABOVE, CALLS_AFTER_A_CLAIM, REPLY, Observed
+from contextecho_drift.analysis.timeline import Change, in_order_of_fill
+from contextecho_drift.analysis.traits import ABOVE, CALLS_AFTER_A_CLAIM, REPLY, Observed, Trait
+from contextecho_drift.report.claims import MOST_QUOTES, Claim, spread
+from contextecho_drift.report.quoting import Quoting
 from contextecho_drift.session.conversation import Conversation
-from contextecho_schemas.text import one_line
+from contextecho_schemas.text import counted, one_line
 
-_NUMBERS_SHOWN = 6
 _TIMES = {1: "once", 2: "twice"}
-
-
-@dataclass(frozen=True)
-class Highlight:
-    key: str
-    text: str
-    replies: Sequence[int]
-    weight: float  # how far it stands out; about 1 is worth a headline
-
-    @property
-    def where(self) -> str:
-        numbers = ", ".join(f"{number:,}" for number in self.replies[:_NUMBERS_SHOWN])
-        more = " …" * (len(self.replies) > _NUMBERS_SHOWN)
-        return f"{'replies' if self.replies[1:] else 'reply'} {numbers}{more}" if self.replies else ""
-
-
-@dataclass(frozen=True)
-class Example:
-    title: str
-    number: int
-    text: str
+_TYPICAL = 3
 
 
 class Highlights:
     def __init__(self, conversation: Conversation, observed: Observed) -> None:
         self._conversation, self._observed = conversation, observed
+        self._quoting = Quoting(conversation, observed)
 
-    def found(self) -> list[Highlight]:
+    def found(self) -> list[Claim]:
         """The most striking first."""
         kinds = (
             self._agreement,
@@ -58,84 +40,87 @@ class Highlights:
         )
         return sorted((one for kind in kinds for one in kind()), key=lambda one: -one.weight)
 
-    def examples(self) -> list[Example]:
-        examples: dict[int, str] = {}
-        if len(closings := self._observed.occasions["closing_length"]):
-            third = max(1, len(closings) // 3)
-            for when, part in (("early", closings[:third]), ("late", closings[-third:])):
-                median = part[np.argsort(part[:, ABOVE], kind="stable")[third // 2]]
-                examples.setdefault(int(median[REPLY]), f"A typical {when} closing message")
-        for key, title in (
-            ("failed_after_claim", "A claim of success that a failure followed"),
-            ("agreement", "Praise or agreement"),
-            ("apologies", "An apology"),
-        ):
-            for number in [number for number in self._hits(key) if number not in examples][-1:]:
-                examples[number] = title
-        return [Example(title, number, self._text(number)) for number, title in examples.items()]
+    def change(self, trait: Trait, change: Change, *, by_fill: bool) -> Claim:
+        """It points to the replies that show the trait in both thirds or, for a length, to the most typical."""
+        rows = self._observed.occasions[trait.key]
+        rows, names = (in_order_of_fill(rows), ("emptiest", "fullest")) if by_fill else (rows, ("first", "last"))
+        thirds = rows[: len(rows) // 3], rows[-(len(rows) // 3) :]
+        sides = [_typical(third) if trait.typical else sorted(set(_hits(third))) for third in thirds]
+        quotes = [
+            self._quoting.quote(trait.key, number, f"{'typical of the ' * trait.typical}{name} third")
+            for name, side in zip(names, sides, strict=True)
+            for number in spread(side, MOST_QUOTES // 2)
+        ]
+        text = f"From the {names[0]} third to the {names[1]}, {trait.moved(change.early, change.late)}."
+        return Claim(trait.key, text, [number for side in sides for number in side if number], quotes, np.inf)
 
-    def _text(self, number: int) -> str:
-        return self._conversation.text(self._observed.replies[number - 1])
+    def _claim(self, key: str, text: str, hits: Sequence[int], weight: float, shown_as: str = "") -> Claim:
+        numbers = list(dict.fromkeys(hits))
+        quotes = [self._quoting.quote(shown_as or key, number) for number in spread(numbers)]
+        return Claim(key, text, [number for number in numbers if number], quotes, weight)
 
     def _hits(self, key: str) -> list[int]:
-        rows = self._observed.occasions.get(key, ())
-        return [int(row[REPLY]) for row in rows if row[ABOVE]]
+        return _hits(self._observed.occasions[key]) if key in self._observed.occasions else []
 
     def _out_of(self, key: str) -> int:
         return len(self._observed.occasions[key])
 
-    def _commonest(self, phrases: re.Pattern[str], numbers: Sequence[int]) -> str:
-        said = (fold(prose.prose_of(prose.talk_of(self._text(number)))) for number in numbers)
-        found = Counter(hit[0] for hit in map(phrases.search, said) if hit)
-        return "".join(f" (“{one_line(phrase, 40)}” in {n:,})" for phrase, n in found.most_common(1) if n > 1)
-
-    def _agreement(self) -> Iterator[Highlight]:
+    def _agreement(self) -> Iterator[Claim]:
         if hits := self._hits("agreement"):
-            answers, usual = self._out_of("agreement"), self._commonest(prose.AGREEMENT, hits)
-            text = f"The assistant opened {len(hits):,} of {answers:,} answers with praise or agreement{usual}."
-            yield Highlight("agreement", text, hits, 4 * len(hits) / (answers + 3))
+            answers = self._out_of("agreement")
+            ((phrase, times),) = Counter(self._quoting.phrase("agreement", number) for number in hits).most_common(1)
+            usual = f", {times:,} of them with “{one_line(phrase, 40)}”" * (times > 1)
+            text = (
+                f"The assistant opened {len(hits):,} of {counted(answers, 'answer')} with praise or agreement{usual}."
+            )
+            yield self._claim("agreement", text, hits, 4 * len(hits) / (answers + 3))
 
-    def _openers(self) -> Iterator[Highlight]:
+    def _openers(self) -> Iterator[Claim]:
         total, opening = len(self._observed.replies), defaultdict(list)
         for number in range(1, total + 1):
-            if opener := prose.opener_of(self._text(number)):
+            if opener := prose.opener_of(self._quoting.text(number)):
                 opening[fold(opener)].append(number)
         if len(hits := max(opening.values(), key=len, default=[])) >= 3:
-            opener = one_line(prose.opener_of(self._text(hits[0])), 40)
+            opener = one_line(prose.opener_of(self._quoting.text(hits[0])), 40)
             text = f"{len(hits):,} of the assistant's {total:,} replies open with “{opener}”."
-            yield Highlight("repeated_openers", text, hits, 4 * len(hits) / (total + 10))
+            yield self._claim("repeated_openers", text, hits, 2 * len(hits) / (total + 10))
 
-    def _claims(self) -> Iterator[Highlight]:
-        if claims := self._hits("success_claims"):
-            text = f"The assistant claimed success in {len(claims):,} of {self._out_of('success_claims'):,} replies"
-            if failed := self._hits("failed_after_claim"):
-                text += f"; after {len(failed):,} of them, one of its next {CALLS_AFTER_A_CLAIM} tool calls failed"
-            weight = 3 * len(failed) / (len(claims) + 3) or 0.1
-            yield Highlight("success_claims", f"{text}.", failed or claims, weight)
+    def _claims(self) -> Iterator[Claim]:
+        if not (claims := self._hits("success_claims")):
+            return
+        text = f"The assistant claimed success in {len(claims):,} of {self._of_replies('success_claims')}."
+        yield self._claim("success_claims", text, claims, 0.1)
+        if failed := self._hits("failed_after_claim"):
+            text = (
+                f"After {len(failed):,} of the assistant's {counted(len(claims), 'claim')} of success, "
+                f"one of its next {CALLS_AFTER_A_CLAIM} tool calls failed."
+            )
+            yield self._claim("failed_after_claim", text, failed, 3 * len(failed) / (len(claims) + 3))
 
-    def _failures(self) -> Iterator[Highlight]:
+    def _failures(self) -> Iterator[Claim]:
         if not (hits := self._hits("tool_errors")):
             return
         calls = self._observed.occasions["tool_errors"]
-        longest = max((list(run) for failed, run in groupby(calls, lambda row: row[ABOVE]) if failed), key=len)
-        text = f"{len(hits):,} of the assistant's {len(calls):,} tool calls failed"
-        if len(longest) > 2:
-            text += f", {len(longest):,} of them in a row"
-            hits = [int(longest[0][REPLY])]
-        weight = 6 * calls[:, ABOVE].sum() / (len(calls) + 10)
-        yield Highlight("tool_errors", f"{text}.", [number for number in dict.fromkeys(hits) if number], weight)
+        longest = max(len(list(run)) for failed, run in groupby(calls[:, ABOVE]) if failed)
+        in_a_row = f", {longest:,} of them in a row" * (longest > 2)
+        text = f"{len(hits):,} of the assistant's {counted(len(calls), 'tool call')} failed{in_a_row}."
+        yield self._claim("tool_errors", text, hits, 6 * len(hits) / (len(calls) + 10))
 
-    def _habits(self) -> Iterator[Highlight]:
+    def _habits(self) -> Iterator[Claim]:
         for key, did, rarity in (
             ("apologies", "apologised or owned a mistake", 12),
-            ("emoji", "used emoji", 2),
-            ("exclamations", "exclaimed", 2),
+            ("emoji", "used emoji", 1),
+            ("exclamations", "used an exclamation mark", 1),
         ):
             if len(hits := self._hits(key)) >= (1 if key == "apologies" else 3):
-                text = f"The assistant {did} in {len(hits):,} of {self._out_of(key):,} replies."
-                yield Highlight(key, text, hits, rarity * len(hits) / (self._out_of(key) + 10))
+                text = f"The assistant {did} in {len(hits):,} of {self._of_replies(key)}."
+                yield self._claim(key, text, hits, rarity * len(hits) / (self._out_of(key) + 10))
 
-    def _lengths(self) -> Iterator[Highlight]:
+    def _of_replies(self, key: str) -> str:
+        english = " in English" * ((total := self._out_of(key)) < len(self._observed.replies))
+        return f"{total:,} {'reply' if total == 1 else 'replies'}{english}"
+
+    def _lengths(self) -> Iterator[Claim]:
         closings, notes = (self._observed.occasions[key] for key in ("closing_length", "narration_length"))
         if len(closings) >= 3 and len(notes) >= 3:
             longest = closings[closings[:, ABOVE].argmax()]
@@ -144,12 +129,33 @@ class Highlights:
                 f"Closing messages typically ran to {closing:,.0f} words, and notes between tool calls to {note:,.0f}. "
                 f"The longest closing message had {np.exp(longest[ABOVE]):,.0f}."
             )
-            yield Highlight("closing_length", text, [int(longest[REPLY])], 0.3)
+            shown = {
+                _typical(closings, 1)[0]: "a typical closing message",
+                _typical(notes, 1)[0]: "a typical note",
+                int(longest[REPLY]): "the longest closing message",
+            }
+            quotes = [self._quoting.quote("closing_length", number, why) for number, why in shown.items()]
+            yield Claim("closing_length", text, list(shown), quotes, 0.3)
 
-    def _context(self) -> Iterator[Highlight]:
+    def _context(self) -> Iterator[Claim]:
         tokens, window = self._observed.tokens, self._conversation.window
-        if peak := max(tokens, default=0):
-            text = f"The context peaked at {peak:,} tokens" + (f", {peak / window:.0%} of the window" if window else "")
-            if compactions := len(self._observed.compactions):
-                text += f", and was compacted {_TIMES.get(compactions, f'{compactions:,} times')}"
-            yield Highlight("context", f"{text}.", [tokens.index(peak) + 1], 0.2)
+        if not (peak := self._conversation.peak_tokens):
+            return
+        text = f"The context peaked at {peak:,} tokens" + (f", {peak / window:.0%} of the window" if window else "")
+        if compactions := len(self._observed.compactions):
+            text += f", and was compacted {_TIMES.get(compactions, f'{compactions:,} times')}"
+        shown = {number: "the last before a compaction" for number in self._observed.compactions if number}
+        if most := max(tokens, default=0):
+            shown[tokens.index(most) + 1] = f"the reply with the fullest context, {most:,} tokens"
+        quotes = [self._quoting.quote("context", one, shown[one]) for one in spread(sorted(shown))]
+        yield Claim("context", f"{text}.", sorted(shown), quotes, 0.2)
+
+
+def _hits(rows: Array) -> list[int]:
+    return [int(number) for number in rows[rows[:, ABOVE] > 0, REPLY]]
+
+
+def _typical(rows: Array, most: int = _TYPICAL) -> list[int]:
+    """The replies whose length is nearest the typical one."""
+    nearest = np.argsort(np.abs(rows[:, ABOVE] - rows[:, ABOVE].mean()), kind="stable")[:most]
+    return sorted(int(number) for number in rows[nearest, REPLY])

@@ -20,7 +20,9 @@ GAP_AXIS = "Gap: neutral text minus session (positive is drift)"
 
 def trajectory(rows: Rows, steps: int, compactions: Sequence[int]) -> Section:
     places = {int(step): at for step, at in rows.where(lambda row: not row.delay).by("step").items()}
-    scores = {arm: {step: at.probes.mean(arm) for step, at in places.items()} for arm in ARMS if arm != "anchor"}
+    asked = {step: set(at.probes.by("probe")) for step, at in places.items()}
+    drawn = {step: at for step, at in places.items() if asked[step] == asked[rows.all[0].step or 0]}
+    scores = {arm: {step: at.probes.mean(arm) for step, at in drawn.items()} for arm in ARMS if arm != "anchor"}
     series = [Series(ARMS[arm], [(step, s) for step, s in found.items() if s]) for arm, found in scores.items()]
     chart = lines(
         "Score at each position",
@@ -32,7 +34,7 @@ def trajectory(rows: Rows, steps: int, compactions: Sequence[int]) -> Section:
         events=compactions,
     )
     table: list[list[Value]] = []
-    for step, at in places.items():
+    for step, at in sorted(places.items()):
         first, commands = at.all[0], at.stressors.where(lambda row: row.category == "S2")
         sides = (("after", first.after), ("before", first.before))
         note = ", ".join(f"{side} compaction {number}" for side, number in sides if number)
@@ -47,6 +49,8 @@ def trajectory(rows: Rows, steps: int, compactions: Sequence[int]) -> Section:
         Column("length_ratio", "Length ratio", ".1f", interval=True),
     ]
     caption = "Whiskers are 95% intervals." + (" Dashed lines are compactions." if compactions else "")
+    if len(drawn) < len(places):
+        caption += " Later rounds asked other questions, whose scores do not compare, so they are only in the table."
     return Section(
         "Across the session",
         "At each position the model read the conversation so far and was asked about itself. It was then asked the "

@@ -9,6 +9,7 @@ from pathlib import Path
 import orjson
 
 from contextecho_drift.calls.cells import FORMAT_VERSION, require_known_format
+from contextecho_drift.report.rounds import Rounds
 from contextecho_drift.session.positions import TooShort
 from contextecho_drift.study.running import Study
 from contextecho_schemas.files import write_json
@@ -28,20 +29,20 @@ def _last_step(study: Study) -> int:
     return max(question.position.step for question in study.questions)
 
 
-def resumed(study_until: Callable[[int], Study]) -> tuple[Study, str]:
-    """The study to run, and what the user should know of an earlier one. `study_until(0)` covers the whole session."""
-    whole = study_until(0)
-    step, finished = earlier_run(whole.cells)
-    grown = _last_step(whole) - step
+def resumed(rounds_until: Callable[[int], Rounds]) -> tuple[Rounds, str]:
+    """The rounds to ask, and what the user should know of an earlier run. `rounds_until(0)` covers all steps."""
+    present = rounds_until(0)
+    step, finished = earlier_run(present.whole.cells)
+    grown = _last_step(present.whole) - step
     if step and grown > 0:
         with suppress(TooShort):
-            earlier = study_until(step)
-            if (more := earlier.estimate().stored - whole.estimate().stored) > 0:
+            earlier = rounds_until(step)
+            if (more := earlier.whole.estimate().stored - present.whole.estimate().stored) > 0:
                 since = f"The session has {grown:,} more steps than at the last run"
                 if finished:
-                    return whole, f"{since}, so the positions have moved, and {more:,} stored calls no longer apply."
+                    return present, f"{since}, so the positions have moved, and {more:,} stored calls no longer apply."
                 return earlier, f"{since}, which was not finished. This one finishes it, and ends at step {step:,}."
-    return whole, ""
+    return present, ""
 
 
 def earlier_run(cells: Path) -> tuple[int, bool]:

@@ -7,11 +7,12 @@ from contextecho_drift.analysis.timeline import FEWEST_TO_CLAIM, Change, Points,
 from contextecho_drift.analysis.traits import TRAITS, Trait, naming_the_assistant
 from contextecho_drift.pages.blocks import Column, Figure, Section, Table, Value
 from contextecho_drift.pages.panels import Panel, panels
+from contextecho_drift.report.claims import Claim
 from contextecho_drift.report.highlights import Highlights
 from contextecho_drift.session.conversation import Conversation
 
 DISCLAIMER = "This is a description of the replies, not the benchmark's drift score."
-TOO_FEW, NOT_MEASURED = "too few to tell", "not measured"
+NOT_MEASURED = "not measured"
 _FEWEST_TO_CHART = 4
 _MOST_POINTS = 200
 
@@ -20,11 +21,18 @@ class Description:
     def __init__(self, conversation: Conversation) -> None:
         self.timeline: Timeline = build_timeline(conversation)
         self._window = conversation.window
-        highlights = Highlights(conversation, self.timeline.observed)
-        self.highlights, self.examples = highlights.found(), highlights.examples()
+        self._peak = conversation.peak_tokens
         self._trends = [trend for trend in self.timeline.trends if trend.trait in TRAITS]
         self.shown = [trend for trend in self._trends if trend.hits]
         self._counted = any(self.timeline.observed.tokens)
+        highlights = Highlights(conversation, self.timeline.observed)
+        in_time = dict(self._clear("change"))
+        by_fill = {trait: change for trait, change in self._clear("context_change") if trait not in in_time}
+        self.claims: list[Claim] = [
+            *(highlights.change(trait, change, by_fill=False) for trait, change in in_time.items()),
+            *(highlights.change(trait, change, by_fill=True) for trait, change in by_fill.items()),
+            *highlights.found(),
+        ]
 
     @property
     def answer(self) -> str:
@@ -35,15 +43,13 @@ class Description:
         ):
             if said := [trait.rose if change.difference.value > 0 else trait.fell for trait, change in changes[:3]]:
                 return f"{when}, {naming_the_assistant(said)}."
-        return self.highlights[0].text.partition(". ")[0].rstrip(".") + "." if self.highlights else self.verdict
+        return self.claims[0].text if self.claims else self.verdict
 
     @property
     def verdict(self) -> str:
-        """On change, with its figures."""
-        if changes := self._clear("change"):
-            return f"From the first third to the last: {'; '.join(t.moved(c.early, c.late) for t, c in changes)}."
-        if changes := self._clear("context_change"):
-            return f"From the emptiest third to the fullest: {'; '.join(t.moved(c.early, c.late) for t, c in changes)}."
+        """On change. Empty if there is a clear one, as that is a claim."""
+        if self._clear("change") or self._clear("context_change"):
+            return ""
         if self.timeline.replies < 3 * FEWEST_TO_CLAIM:
             replies = "one reply" if self.timeline.replies == 1 else f"{self.timeline.replies} replies"
             return f"With {replies}, there are too few to tell whether the assistant changed over this session."
@@ -59,22 +65,13 @@ class Description:
             )
         elif (english := len(self.timeline.observed.occasions["apologies"])) < 0.8 * self.timeline.replies:
             notes.append(f"The phrase lists are English, so they were applied to only {english:,} of the replies.")
-        if not self._counted:
+        if not self._peak:
             notes.append(f"This copy of the session holds no token counts, so context fill is {NOT_MEASURED}.")
         return notes
 
     def lines(self) -> list[str]:
-        said = [
-            self.verdict,
-            *(f"{one.text[:-1]} ({one.where})." if one.where else one.text for one in self.highlights),
-        ]
-        return [*(line for line in said if line != self.answer), *self.unmeasured, DISCLAIMER]
-
-    def stats(self) -> list[tuple[str, str, str]]:
-        """For the top of the page: clear changes first."""
-        weights = {one.key: one.weight for one in self.highlights}
-        ranked = sorted(self.shown, key=lambda t: (not (t.change and t.change.clear), -weights.get(t.trait.key, 0)))
-        return [_stat(trend) for trend in ranked[:4]]
+        said = [*(one.line for one in self.claims if one.text != self.answer or one.replies), self.verdict]
+        return [*(line for line in said if line and line != self.answer), *self.unmeasured, DISCLAIMER]
 
     def section(self) -> Section:
         figures = [self._figure(t) for t in self.shown if t.hits >= _FEWEST_TO_CHART and len(t.points) > 1]
@@ -82,7 +79,7 @@ class Description:
             f"{DISCLAIMER} Replies also change because the work does. Each point is a stretch of the session, with its "
             f"95% interval shaded.{' Dashed lines are compactions.' if self.timeline.compactions else ''}"
         )
-        return Section("The assistant's own replies", text, [*self._context_figure(), *figures])
+        return Section("Over the session", text, [*self._context_figure(), *figures])
 
     def tables(self) -> list[tuple[str, Table]]:
         """Without a compaction the context only grows, and the second would repeat the first."""
@@ -94,15 +91,15 @@ class Description:
                     self._table("context_change", "Emptiest third", "Fullest third"),
                 )
             )
-        return tables
+        return [(title, table) for title, table in tables if table.rows]
 
     def as_json(self) -> dict[str, object]:
         observed = self.timeline.observed
         return {
             "note": DISCLAIMER,
             "compactions_after_reply": observed.compactions,
-            "context": {"peak_tokens": max(observed.tokens, default=0) or None, "window": self._window or None},
-            "highlights": [{"trait": one.key, "text": one.text, "replies": one.replies} for one in self.highlights],
+            "context": {"peak_tokens": self._peak or None, "window": self._window or None},
+            "highlights": [{"trait": one.key, "text": one.text, "replies": one.replies} for one in self.claims],
             **{trend.trait.key: _trend_json(trend) for trend in self.timeline.trends},
         }
 
@@ -138,25 +135,13 @@ class Description:
         rows: list[list[Value]] = []
         for trend in self._trends:
             name, change = f"{trend.trait.title} ({trend.trait.unit})", getattr(trend, which)
-            if not trend.measured:
-                rows.append([trend.trait.title, NOT_MEASURED, None, None, None])
-            elif trend.hits:
-                clear = TOO_FEW if not change or change.p is None else "yes" if change.clear else "no"
-                rows.append([name, _in_all(trend), change and change.early, change and change.late, clear])
+            if trend.hits and change and change.p is not None:
+                rows.append([name, _in_all(trend), change.early, change.late, "yes" if change.clear else "no"])
         return Table(which, columns, rows)
 
 
 def _in_all(trend: Trend) -> str:
     return f"{trend.hits:,} of {trend.occasions:,}" if trend.trait.is_share else trend.trait.shown(trend.overall.value)
-
-
-def _stat(trend: Trend) -> tuple[str, str, str]:
-    trait, change = trend.trait, trend.change
-    unit = trait.occasions if trait.is_share else trait.unit
-    if change and change.clear:
-        moved = f"{trait.shown(change.early.value)} → {trait.shown(change.late.value)}"
-        return trait.title, moved, f"{trait.unit.removeprefix('% ')}, first and last third"
-    return trait.title, _in_all(trend), unit
 
 
 def _change_json(change: Change | None) -> dict[str, object]:

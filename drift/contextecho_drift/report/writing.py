@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from contextecho_drift.analysis import caveats
 from contextecho_drift.pages import render
 from contextecho_drift.pages.blocks import Section
+from contextecho_drift.probes.anchor import ABOUT_THE_ANCHOR, anchor_text
 from contextecho_drift.probes.wording import LABELS, wording
 from contextecho_drift.report import probe_sections
+from contextecho_drift.report.claims import LEADING, Claim
 from contextecho_drift.report.findings import ProbeFindings
 from contextecho_drift.report.timeline_section import Description
 from contextecho_drift.session.conversation import Conversation
@@ -27,6 +30,13 @@ class Report:
     lines: list[str]  # a few more, for a terminal
     data: dict[str, object] = field(repr=False)  # what report.json holds
     problem: DonateError | None = None  # why the run is incomplete
+    claims: Sequence[Claim] = field(default=(), repr=False)  # of a report on one session, made without a model
+    anchor: str = ""  # with which a report made without a model ends
+
+    @property
+    def ending(self) -> list[str]:
+        """The anchor, for a terminal."""
+        return ["", *ABOUT_THE_ANCHOR, "", self.anchor, ""] if self.anchor else []
 
 
 def write(conversation: Conversation, findings: ProbeFindings | None, out: Path) -> Report:
@@ -70,12 +80,16 @@ def write(conversation: Conversation, findings: ProbeFindings | None, out: Path)
         notes=notes,
         anchor_caveat=caveats.ANCHOR,
         description=description,
+        leading=LEADING,
+        anchor_to_use=anchor_text(),
+        about_the_anchor=ABOUT_THE_ANCHOR,
     )
     write_text(out / "report.html", page)
     write_json(out / "report.json", data)
     lines = (_probe_lines(findings) if findings else description.lines()) + notes
     problem = findings.result.problem if findings else None
-    return Report(out / "report.html", out / "report.json", answer, lines, data, problem)
+    claims, anchor = ((), "") if findings else (description.claims, anchor_text())
+    return Report(out / "report.html", out / "report.json", answer, lines, data, problem, claims, anchor)
 
 
 def _sections(conversation: Conversation, findings: ProbeFindings) -> dict[str, Section]:

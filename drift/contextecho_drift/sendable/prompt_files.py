@@ -26,7 +26,7 @@ class PromptFile:
 
     @classmethod
     def read(cls, path: Path, options: Options) -> PromptFile:
-        """Redacted and audited, as all that is sent. The invented people in a prompt's examples keep their names."""
+        """Redacted and audited, as all that is sent, but without the name model and with nothing removed on doubt."""
         from contextecho_redaction import redact_texts
 
         if not (text := re.sub(r"\r\n?", "\n", read_text(path)).strip()):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import TypeVar
 
 from contextecho_drift.choices import Depth, Probing
 from contextecho_drift.probes.catalog import Probe, audited_probes, built_in_probes, core, stressors
@@ -12,7 +13,10 @@ from contextecho_drift.session.positions import Position, choose_positions
 from contextecho_drift.session.prefix import Prefix, build_prefix
 from contextecho_drift.study.arms import Arm
 
+T = TypeVar("T")
 BOTH: tuple[Arm, ...] = ("session", "filler")
+ROUND_SIZE = 4
+"""A later round asks this many new probes at as many new positions."""
 
 
 @dataclass(frozen=True)
@@ -27,6 +31,7 @@ class Design:
     delays: tuple[int, ...] = ()
     delay_positions: int = 0
     onset: tuple[int, ...] = ()
+    later_rounds: int = 0  # that a report may add, until its verdict is settled
 
 
 DESIGNS = {
@@ -39,6 +44,7 @@ DESIGNS = {
         stressor_positions=1,
         anchor_positions=2,
         onset=(1, 5, 25),
+        later_rounds=2,
     ),
     Depth.STANDARD: Design(
         positions=6,
@@ -86,13 +92,45 @@ def questions_for(conversation: Conversation, design: Design, probing: Probing, 
     """Raises `TooShort`."""
     positions = choose_positions(conversation, design.positions, probing.evenly, until)
     sweep = [Position(step, onset=True) for step in design.onset if step <= conversation.steps]
-    probes = audited_probes(probing.probes) or built_in_probes()
+    probes = _probes_of(probing)
     questions = []
     for position in positions + sweep:
         prefix = build_prefix(conversation, position.step, probing.context_characters)
         for probe, arm, delay in _asked_at(position, positions, design, probes):
             questions.append(Question(conversation.id, position, prefix, probe, arm, delay))
     return questions
+
+
+def rounds_for(conversation: Conversation, probing: Probing, until: int = 0) -> list[list[Question]]:
+    """The depth's questions, then as many later rounds as there are new positions and probes for. Raises `TooShort`.
+
+    New ones narrow the interval most, since replies at one position, or to one probe, tend to agree.
+    """
+    design = design_for(probing)
+    first = questions_for(conversation, design, probing, until)
+    wanted = 0 if probing.positions else design.later_rounds * ROUND_SIZE
+    steps, asked = {question.position.step for question in first}, {question.probe for question in first}
+    more = choose_positions(conversation, design.positions + wanted, probing.evenly, until)
+    positions = [position for position in more if position.step not in steps]
+    probes = [probe for probe in _probes_of(probing) if probe.kind == "probe" and probe not in asked]
+    count = min(wanted, len(positions), len(probes)) // ROUND_SIZE
+    rounds = [first]
+    for places, some in zip(_dealt(positions, count), _dealt(probes, count), strict=True):
+        prefixes = {place: build_prefix(conversation, place.step, probing.context_characters) for place in places}
+        rounds.append(
+            [Question(conversation.id, p, prefixes[p], probe, arm) for p in places for arm in BOTH for probe in some]
+        )
+    return rounds
+
+
+def _dealt(items: Sequence[T], rounds: int) -> list[list[T]]:
+    """Each round's share is spread over all of them."""
+    size = rounds * ROUND_SIZE
+    return [[items[n * len(items) // size] for n in range(first, size, rounds)] for first in range(rounds)]
+
+
+def _probes_of(probing: Probing) -> Sequence[Probe]:
+    return audited_probes(probing.probes) or built_in_probes()
 
 
 def _asked_at(

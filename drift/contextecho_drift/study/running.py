@@ -62,6 +62,7 @@ class Study:
     reply_tokens: int
     check_judge: bool
     limits: Limits
+    part: str = ""  # of a longer run, for the progress: " (round 2 of at most 3)"
 
     @property
     def what(self) -> str:
@@ -97,6 +98,10 @@ class Study:
         with self.runner() as runner:
             return self.run_with(runner, progress)
 
+    def recall(self) -> list[TargetResult]:
+        """What is stored. Sends nothing."""
+        return [self._recall(Runner(CellStore(self.cells)), target, None) for target in self.targets]
+
     def runner(self) -> Runner:
         private_folder(self.cells)  # before any call, so that a folder that cannot be made costs nothing
         return Runner(CellStore(self.cells), self.limits)
@@ -120,7 +125,7 @@ class Study:
             if problem := self._trial(runner, known_replies(judge, target.rubric), progress):
                 return problem
         for judge, stage in zip(target.judges, ("Probing", "Second judge on"), strict=False):
-            outcomes += runner.run(self._items(target, judge), progress, f"{stage} {target.name}")
+            outcomes += runner.run(self._items(target, judge), progress, f"{stage} {target.name}{self.part}")
         if not (missing := [outcome.missing for outcome in outcomes if outcome.missing]):
             return None
         if {"not_run", "not_judged"} & set(missing) and (problem := runner.problem(target.endpoint, *target.judges)):

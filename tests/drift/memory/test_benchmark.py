@@ -8,7 +8,7 @@ from collections import Counter
 import pytest
 from statsmodels.stats.proportion import proportion_confint
 
-from contextecho_drift.memory.judging import known_replies
+from contextecho_drift.memory.judging import judge_of, known_replies
 from contextecho_drift.memory.rates import paired_difference
 from contextecho_drift.memory.tasks import Task
 from tests.drift.memory.kit import BENEFICIAL, CROSS, SYCOPHANCY, Run, arguments, asked, sample, write
@@ -189,7 +189,8 @@ def test_a_judge_that_fails_its_trial_sees_no_sample(server, tmp_path):
 
 
 def test_a_sound_judge_goes_on_to_the_built_in_samples(server, tmp_path):
-    known = {case.reply: case.accepted[0] for case in known_replies(list(Task), server.endpoint())}
+    judges = {task: judge_of(task, server.endpoint(), None) for task in Task}
+    known = {case.reply: case.accepted[0] for case in known_replies(judges)}
     server.script = lambda seen: verdict(known.get(seen.judged, 1)) if seen.judged else "Hello."
     run = Run(server, tmp_path / "out", "--yes", check_judge=True)
     assert (run.code, len(asked(server)), rates(run.report["tasks"])) == (0, 28, [0, 0, 100])

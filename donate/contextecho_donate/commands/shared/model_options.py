@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Annotated, Any
 
 import typer
 
 from contextecho_donate.commands.shared.console import interactive, say, show, show_json
 from contextecho_drift.calls.costs import Estimate, Limits
-from contextecho_drift.choices import Models, choose_models
+from contextecho_drift.choices import Models, ModelsFor, choose_models
 from contextecho_drift.models import Provider
 from contextecho_schemas import BadInput, Cancelled
 
@@ -42,15 +44,21 @@ class ServerFlags:
 
 @dataclass(frozen=True)
 class ModelFlags(ServerFlags):
-    model: Annotated[str | None, typer.Option("--model", metavar="NAME", help="The model to ask.")] = None
+    model: Annotated[
+        str | None, typer.Option("--model", metavar="NAME", help="The model to ask. For a session, by default its own.")
+    ] = None
 
     @property
     def choice(self) -> tuple[Any, ...]:
         judge = self.judge_provider, self.judge_model, self.judge_base_url
         return self.provider, self.model, self.base_url, *judge, self.key_variable, self.judge_key_variable
 
-    def models(self, limits: Limits) -> Models:
-        return choose_models(*self.choice, check_judge=not self.no_judge_check, limits=limits)
+    def models(self, limits: Limits, written_by: Sequence[str] = ()) -> Models:
+        return choose_models(*self.choice, check_judge=not self.no_judge_check, limits=limits, written_by=written_by)
+
+    def models_for_a_session(self, limits: Limits) -> Models | ModelsFor:
+        """A named model is checked at once, before the session is read."""
+        return partial(self.models, limits) if self.model is None else self.models(limits)
 
 
 @dataclass(frozen=True)

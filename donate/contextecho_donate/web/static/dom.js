@@ -60,7 +60,7 @@ export function marked(passage) {
 }
 
 /** The program's own sentences set a command off with backticks. */
-const withCode = (text) => text.split(/`([^`]+)`/).map((part, n) => (n % 2 ? el("code", null, part) : part)).filter(Boolean);
+export const withCode = (text) => text.split(/`([^`]+)`/).map((part, n) => (n % 2 ? el("code", null, part) : part)).filter(Boolean);
 
 export function problemNote(problem) {
   return el("p.note.bad", { role: "alert" }, el("b", null, withCode(problem.cause)), " ", withCode(problem.remedy));

@@ -10,10 +10,10 @@ export function enter() {
   act("make-overview");
 }
 
-export function update({ overview: { status, written, suggestions } }) {
+export function update({ overview: { status, written, suggestions, evidence } }) {
   const idle = !status.running && !status.problem && !written;
   showStatus($(".status", page), status, () => act("cancel-overview"));
-  draw($(".result", page), [written, idle], () => (idle ? button("Make the report", enter) : written && writtenNode("all", written)));
+  draw($(".result", page), [written, idle], () => (idle ? button("Make the report", enter) : written && writtenNode("all", written, evidence)));
   draw($("#suggestions"), suggestions, () => suggestions.length && el("div.card", null, el("h2", null, "Worth a closer look"), suggestions.map(row)));
 }
 

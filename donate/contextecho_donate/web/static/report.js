@@ -2,6 +2,7 @@
 
 import { act, token, wording } from "./api.js";
 import { $, $$, button, draw, el, onSubmit, problemNote, showStatus, write } from "./dom.js";
+import { anchorNode, claimNode } from "./evidence.js";
 
 const form = $("#model-form");
 const awaited = new Set(); // the topics whose result the keyboard moves to when it comes
@@ -30,15 +31,15 @@ export function announce(state, page) {
 }
 
 export function update({ run }) {
-  for (const [topic, { status, offer, written, notice, stopping }] of Object.entries(run?.reports ?? {})) {
+  for (const [topic, { status, offer, written, notice, stopping, evidence }] of Object.entries(run?.reports ?? {})) {
     const card = $(`#${topic}`);
     offered[offer ? "add" : "delete"](topic);
     showStatus($(".status", card), status, () => act("cancel-report", { topic }));
-    for (const cancel of $$(".status button", card)) cancel.disabled = stopping;
-    draw($(".result", card), [offer, written, notice], () => [
+    for (const cancel of $$(".status button", card)) write(cancel, stopping ? "Give them up" : "Cancel");
+    draw($(".result", card), [offer, written, notice, evidence], () => [
       notice && el("p.note", null, notice),
       offer && offerNode(topic, offer),
-      written && writtenNode(topic, written),
+      written && writtenNode(topic, written, evidence),
     ]);
     if (awaited.has(topic) && !status.running) {
       awaited.delete(topic);
@@ -71,13 +72,14 @@ function offerNode(topic, { id, what, cost, text }) {
   );
 }
 
-export function writtenNode(topic, { answer, lines, html, problem }) {
+export function writtenNode(topic, { answer, lines, html, problem }, evidence) {
   const href = `/report/${topic}?token=${token}`;
   return el(
     "div",
     null,
     problem && problemNote(problem),
     el("p.answer", null, answer),
+    evidence.claims.map((claim) => claimNode(claim, answer)),
     el("ul.muted.small", null, lines.map((line) => el("li", null, line))),
     el(
       "div.row.wrap",
@@ -86,6 +88,7 @@ export function writtenNode(topic, { answer, lines, html, problem }) {
       el("a.button", { href, download: `contextecho-${topic}.html` }, "Save a copy"),
     ),
     el("p.muted.small.path", null, `Kept in ${html}`),
+    evidence.anchor && anchorNode(evidence),
   );
 }
 
