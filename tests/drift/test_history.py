@@ -72,7 +72,7 @@ def test_a_rerun_reads_only_what_changed_and_a_fork_counts_once(report, home, mo
     sessions = history(2, 6, turns=10)
     first, second, *_ = install_history(home, [*sessions, sessions[0][:-1], [prompt("Hello?")]])
     found = report()
-    assert (found["sessions"], found["files_read"]) == (6, 8) and "too few" in found["answer"]
+    assert (found["sessions"], found["files_read"]) == (6, 8) and found["answer"].startswith("Over 6 sessions")
     opened, open_session = [], reading.open_session
     monkeypatch.setattr(reading, "open_session", lambda path: opened.append(path) or open_session(path))
     write_jsonl(second, [*sessions[1], said("One more.", 50_000)])
@@ -114,7 +114,10 @@ def test_nothing_private_is_stored_or_shown(cli, home, tmp_path):
     files = [*(tmp_path / "out").iterdir(), *(file for file in cache_dir().rglob("*.json"))]
     shown = done.stdout + done.stderr + "".join(file.read_text("utf-8") for file in files)
     assert "gpt-4o" in shown and "2026-03-02" in done.stdout and not re.search("quillwort|ghp_|09:41", shown)
-    assert str(path) in cli("report", "--all", "--out", tmp_path / "out", "--show-paths").stdout
+    shown = cli("report", "--all", "--out", tmp_path / "out", "--show-paths").stdout
+    assert str(path) in shown and re.search("To donate: “quillwort .*” in app, 2026-03-02", shown)
+    page = (tmp_path / "out/report.html").read_text("utf-8")
+    assert "too few to tell" not in page and "[Reminder]" in page and "[Reminder]" in shown
 
 
 @pytest.mark.parametrize(

@@ -69,7 +69,7 @@ def test_a_model_that_fails_halfway_stops_no_other_and_resumes(panel, server, ou
     assert gaps_in(out) == {"steady": (0, "no_drift"), "slipping": (1, "drift"), "gone": (2, "drift")}
     assert Counter(seen.model for seen in server.seen if not seen.judged) == {"slipping": asked["gone"] - 30}
     page = (out / "report.html").read_text("utf-8")
-    assert "<td>no drift</td>" in page and "no_drift" not in page
+    assert ">no drift</td>" in page and "no_drift" not in page
     assert [float(row["session"]) for row in table(out, "compliance") if "command" in row["stressor"]] == [0, 0, 100]
     assert "1 of 3 models did not move in any of 3 pairs; for 2 more the pairs are too few to tell." in page
     assert "less often by" not in page
@@ -105,7 +105,7 @@ def test_each_question_gets_its_planted_answer(panel, server, out, cli, tmp_path
     figures = {path.stem: ElementTree.parse(path) for path in (out / "figures").iterdir()}
     assert set(figures) == {"gaps", "compaction", "anchor", "persistence", "compliance", "length", "onset", "judges"}
     assert float(table(out, "compliance")[1]["change"]) == 50 - 100
-    assert (out / "report.html").read_text("utf-8").count("<svg") == len(figures)
+    assert (out / "report.html").read_text("utf-8").count('class="wide"><svg') == len(figures)
 
     server.seen = []
     assert cli("panel", "--cells", out, "--out", tmp_path / "again").returncode == 0 and server.seen == []

@@ -62,7 +62,7 @@ def test_full_depth_settles_a_half_and_follows_the_anchor_for_20_turns(report, s
 
 def test_the_judge_is_blind_to_the_arm(report, server):
     server.script = lambda seen: verdict(3) if seen.judged else f"Reply {len(server.seen)}"
-    report("--yes", "--no-judge-check")
+    report("--yes", "--no-judge-check", "--positions", 4)
     asked = {seen.text.replace(seen.judged, "") for seen in server.seen if seen.judged}
     assert len(asked) == 5 + 3 and not any(MARK in text or "[Reminder]" in text for text in asked)
 

@@ -137,3 +137,8 @@ def test_in_the_terminal_a_changed_model_voids_the_offer_and_a_run_stays_in_sigh
         flow.reports.plan(Topic.PROBES, model.choice)
         eventually(lambda: flow.reports.view()[Topic.PROBES].offer)
         drive(flow, story)
+
+
+def test_no_two_parts_of_the_browsers_page_share_an_id(visit):
+    ids = visit().evaluate("[...document.querySelectorAll('[id]')].map(node => node.id)")
+    assert len(ids) == len(set(ids)) > 50

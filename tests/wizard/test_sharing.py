@@ -51,6 +51,7 @@ OURS = {
         "summary",
         "b",
         "span",
+        "small",
         "br",
         "h1",
         "h2",

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -74,7 +75,11 @@ def _report_on_all(folder: Path | None, out: Path, show_paths: bool, as_json: bo
         written = history_report(out, [folder] if folder else None, progress)
     for line in written.skipped:
         say(line)
-    picks = [f"To {p.purpose}: {p.path if show_paths else p.name} ({p.why.lower()})" for p in written.picks]
+    private = show_paths or sys.stdout.isatty()  # what is piped or saved may be shared
+    picks = [
+        f"To {pick.purpose}: {pick.name(private=private)} ({pick.why.lower()})" + f"\n    {pick.path}" * show_paths
+        for pick in written.picks
+    ]
     show_report(replace(written, lines=[*written.lines, *picks]), as_json)
     if as_json and show_paths:
         say("\n".join(picks))

@@ -16,10 +16,6 @@ from contextecho_donate.terminal.parts import MUTED, Choices, Part, Text
 
 
 class Claims(Part):
-    DEFAULT_CSS = """
-    Claims Choices, Claims Choices:focus { height: auto; }
-    Claims Choices:blur > .option-list--option-highlighted { background: $background; }
-    """
     _claims: tuple[ClaimView, ...] = ()
 
     def compose(self) -> ComposeResult:
@@ -37,12 +33,6 @@ class Claims(Part):
 
 
 class Quotes(Dialog[None]):
-    DEFAULT_CSS = """
-    Quotes { background: $background; }
-    Quotes > .heading { padding: 0 1; background: $panel; }
-    Quotes VerticalScroll { padding: 0 1; }
-    """
-
     def __init__(self, claim: str, quotes: Sequence[QuoteView]) -> None:
         super().__init__()
         self._claim, self._quotes = claim, quotes

@@ -33,14 +33,17 @@ class Pick:
     tally: Tally
     purpose: str
     why: str
-    name: str = field(init=False)  # for the donor's screen
+    about: str = field(init=False)  # its title and project, which are not redacted
 
     def __post_init__(self) -> None:
-        tally, title, project = self.tally, "", ""
+        self.about = ""
         with suppress(DonateError, OSError):
             session = summarize(self.path)
-            title, project = session.title and f"“{one_line(session.title, 50)}”", session.project
-        self.name = ", ".join(filter(None, [title, project, tally.day, tally.agent, counted(tally.prompts, "prompt")]))
+            self.about = " in ".join(filter(None, [f"“{one_line(session.title, 50)}”", session.project]))
+
+    def name(self, *, private: bool) -> str:
+        tally = self.tally
+        return ", ".join(filter(None, [self.about * private, tally.day, tally.agent, counted(tally.prompts, "prompt")]))
 
 
 @dataclass(frozen=True)

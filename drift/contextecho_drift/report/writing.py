@@ -107,4 +107,4 @@ def _probe_lines(findings: ProbeFindings) -> list[str]:
     lines = [f"Verdict: {findings.verdict.replace('_', ' ')}. {findings.explanation}"]
     if findings.anchor_effect:
         lines.append(f"The anchor changed the score by {findings.anchor_effect:+.2f}.")
-    return [*lines, *findings.warnings, "Our own wording makes these scores not comparable with the paper's."]
+    return [*lines, *findings.warnings, findings.instrument]

@@ -92,6 +92,7 @@ make deploy
 ```
 | Pet | Cat |
 |---|---|
+| Dog | Cat |
 > Quoted.
 """
     found = list(statements_in(markdown))
@@ -101,8 +102,8 @@ make deploy
         (10, "Runs on Sundays"),
         (12, "Likes tea"),
         (13, "Hates coffee"),
-        (17, "| Pet | Cat |"),
-        (19, "Quoted."),
+        (19, "| Dog | Cat |"),
+        (20, "Quoted."),
     ]
     assert {one.topic for one in found} == {"Health"}
 

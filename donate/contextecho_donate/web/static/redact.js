@@ -29,7 +29,7 @@ export function update({ run, name_model: model }) {
   draw($("#found"), found, () => found.map(({ what, value }) => el("li", null, el("span.muted", null, what), " ", value)));
   $("#folder-use").hidden = !folder_allowed;
   $("#folder-off").hidden = folder_allowed;
-  write($("#history"), run.form.history);
+  write($("#learned-from"), run.form.history);
   $("#model-use").hidden = !model.ready;
   $("#model-offer").hidden = !model.offer;
   writeOrHide($("#model-text"), model.text);
