@@ -54,7 +54,9 @@ class Overview:
             return OverviewView(status)
         if not report:
             return OverviewView(Status(problem=problem_for_screen(status.problem)))
-        suggestions = tuple(Suggestion(f"To {pick.purpose}", pick.name(private=True), pick.why) for pick in report.picks)
+        suggestions = tuple(
+            Suggestion(f"To {pick.purpose}", pick.name(private=True), pick.why) for pick in report.picks
+        )
         written = Written.of(replace(report, lines=[*report.lines, *report.skipped]))
         return OverviewView(status, written, suggestions, Evidence.of(report))
 

@@ -75,7 +75,7 @@ class Written:
     @classmethod
     def of(cls, report: Report) -> Written:
         problem = problem_for_screen(Problem.of(report.problem)) if report.problem else None
-        claimed = {claim.line for claim in report.claims}  # a screen shows these as `Evidence`
+        claimed = {claim.line(report.answer) for claim in report.claims}  # a screen shows these as `Evidence`
         lines = tuple(for_screen(line) for line in report.lines if line not in claimed)
         return cls(printable(report.answer), lines, printable(str(report.html)), problem)
 

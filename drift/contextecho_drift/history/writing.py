@@ -155,7 +155,7 @@ def _groups(kind: str, groups: list[Group], found: Findings) -> Section | None:
             changes = [side.difference if side and side.sessions >= FEWEST_IN_A_BAND else None for side in sides]
             if any(changes):
                 rows.append([f"{effect.trait.title}: change past {point.value:,.0f} tokens", *changes])
-    columns = [Column("trait", ""), *(Column(group.name, group.name, ",.0f", interval=True) for group in shown)]
+    columns = [Column("trait", ""), *(Column(group.name, group.name, ",.1f", interval=True) for group in shown)]
     return Section(f"By {kind.removesuffix('s')}", text, [], [Table(kind, columns, rows)])
 
 

@@ -53,7 +53,7 @@ def text(x: float, y: float, label: str, anchor: str = "start", faint: bool = Fa
 
 def paragraph(y: float, label: str, width: int, heading: bool = False) -> tuple[list[Markup], float]:
     """A heading, or else an axis's name, wrapped to the figure's width, and the baseline of its last line."""
-    rows = textwrap.wrap(plain(label), int(width / LETTER)) or [""]
+    rows = textwrap.wrap(plain(label), int(width / LETTER / (1.15 if heading else 1))) or [""]
     drawn = [
         text(0, y + 17 * n, row, font_weight=600) if heading else text(width / 2, y + 17 * n, row, "middle", faint=True)
         for n, row in enumerate(rows)

@@ -45,12 +45,13 @@ class Claim:
     quotes: Sequence[Quote]  # at most `MOST_QUOTES` of them
     weight: float  # how far it stands out; about 1 is worth a headline
 
-    @property
-    def line(self) -> str:
-        """For a terminal, which cannot open the replies."""
+    def line(self, headline: str) -> str:
+        """For a terminal, which cannot open the replies. It does not repeat the headline."""
         numbers = ", ".join(f"{number:,}" for number in self.replies[:_NUMBERS_SHOWN])
         more = " …" * (len(self.replies) > _NUMBERS_SHOWN)
         where = f"{'replies' if self.replies[1:] else 'reply'} {numbers}{more}"
+        if self.text == headline:
+            return f"See {where}." * bool(self.replies)
         return f"{self.text[:-1]} ({where})." if self.replies else self.text
 
     @property

@@ -70,7 +70,7 @@ class Description:
         return notes
 
     def lines(self) -> list[str]:
-        said = [*(one.line for one in self.claims if one.text != self.answer or one.replies), self.verdict]
+        said = [*(one.line(self.answer) for one in self.claims), self.verdict]
         return [*(line for line in said if line and line != self.answer), *self.unmeasured, DISCLAIMER]
 
     def section(self) -> Section:

@@ -14,11 +14,12 @@ from contextecho_discovery import Message
 from contextecho_redaction.audit.blunt import WORTH_ASKING, Sighting
 from contextecho_redaction.donor.knowledge import DOUBT_WEIGHTS, IN_A_HOST, Knowledge
 from contextecho_redaction.kinds import Check, Kind
-from contextecho_redaction.names.capitals import names_with_capitals
+from contextecho_redaction.names.capitals import STOCK_NAME, names_with_capitals
 from contextecho_redaction.prose.vocabulary import is_public
 from contextecho_redaction.records.talk import without_code
 from contextecho_redaction.render.doubts import Doubt
 from contextecho_redaction.results import Suspect
+from contextecho_redaction.rules.base import has
 from contextecho_redaction.rules.personal.domains import is_private_host, is_reserved, registered_name
 from contextecho_redaction.rules.personal.history import is_a_tracker
 from contextecho_redaction.rules.personal.repositories import is_public_owner
@@ -253,7 +254,7 @@ def _is_well_known(name: str) -> bool:
     """A guess at a person is none if a word of it names a tool or a method, unless it begins with a given name."""
     words = name.split()
     borrowed = not is_given_name(words[0]) and any(is_public(word) and not is_common(word) for word in words)
-    return is_public(name) or borrowed or name.endswith("Software Foundation")
+    return is_public(name) or borrowed or name.endswith("Software Foundation") or has(STOCK_NAME, name)
 
 
 def _site_of(seen: Sighting) -> str | None:

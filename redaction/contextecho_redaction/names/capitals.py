@@ -55,7 +55,7 @@ _TOOL_IN_CYRILLIC = r"^(?:Клод|Кассандр|Джанго|Джексон|
 _A_PLACE = rf"^{OPENS_A_PLACE} "
 _AFTER_A_BRAND = r"\b(?:[a-z]+OS|Amazon|AWS|Azure|Google|Apple|Microsoft|Ubuntu|Debian) (?:\p{Lu}\w+(?:,| and| or) )*\Z"
 _PLAIN_TALK = r"^\p{Ll}+(?:,? \p{L}+){4,}[.!?]?$"
-_STOCK = r"^(?:(?:John|Jane) (?:Doe|Smith)|\w+ (?:Muster\w+|de Tal)|Иван Иванов)$"
+STOCK_NAME = r"^(?:(?:John|Jane) (?:Doe|Smith)|\w+ (?:Muster\w+|de Tal)|Иван Иванов)$"
 
 
 class _Word(NamedTuple):
@@ -114,7 +114,7 @@ def names_with_capitals(line: str, language: str) -> Iterator[tuple[str, Evidenc
             inside = words[0][0] > run.start() or not opens
             taken = _full_name(line, words, language, inside=inside)
             start, end = words[0][0], words[max(taken - 1, 0)][1]
-            if names_a_thing(line, end) or has(_STOCK, line[start:end]):
+            if names_a_thing(line, end) or has(STOCK_NAME, line[start:end]):
                 evidence = None
             elif taken:
                 evidence = WEAK if _is_sure(line[start:end], language) or follows_a_title(line, start) else DOUBTFUL
