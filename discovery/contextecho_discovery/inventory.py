@@ -12,9 +12,10 @@ from pathlib import Path
 
 from contextecho_discovery.agents import adapters, agent_of
 from contextecho_discovery.agents.base import Adapter
+from contextecho_discovery.agents.text_file import AS_TEXT
 from contextecho_discovery.lines import NotText
 from contextecho_discovery.opening import open_session
-from contextecho_discovery.records import parse_line
+from contextecho_discovery.records import STAND_IN, parse_line
 from contextecho_discovery.sign_ins import SignIns
 from contextecho_discovery.source import Loaded, alone
 from contextecho_schemas import DonateError
@@ -44,6 +45,16 @@ class Unreadable:
 
 def holds_records(file: Path) -> bool:
     return bool(_LINES.search(file.name))
+
+
+def session_or_text(path: Path, *, any_records: bool = False) -> Path:
+    """`path`, or the path of its text if it is no agent's session. With `any_records`, all JSON is a session."""
+    if not os.path.isfile(path) or holds_records(path) or not (source := open_session(path)).is_file:
+        return path
+    first = list(islice(source.records(), _FIRST_RECORDS))
+    if 2 * sum(record.get("type") == STAND_IN for record in first) >= len(first):
+        return path / AS_TEXT
+    return path if any_records or source.agent.id != Adapter.id else path / AS_TEXT
 
 
 class Inventory:

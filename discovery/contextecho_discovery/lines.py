@@ -89,6 +89,13 @@ class Lines:
 
     def blocks(self) -> Iterator[bytes]:
         """The text in pieces, at least one. Raises `NotText` in place of the first."""
+        head = next(blocks := self.blocks_as_saved())
+        old_mac = b"\n" not in head and b"\r" in head
+        for block in chain([head], blocks):
+            yield block.replace(b"\r", b"\n") if old_mac else block
+
+    def blocks_as_saved(self) -> Iterator[bytes]:
+        """With the file's own line ends."""
         try:
             with self.path.open("rb", buffering=_BLOCK) as file:
                 yield from self._as_utf8(self._unpacked(file))
@@ -175,10 +182,9 @@ class Lines:
             head = decoder.decode(head).encode()
             blocks = (decoder.decode(block).encode() for block in blocks)
         if _is_binary(head[:8192]):
-            raise NotText(f"{self.path} is not a text file.", "Name a session's .jsonl file.")
-        old_mac = b"\n" not in head and b"\r" in head
-        for block in chain([head], blocks):
-            yield block.replace(b"\r", b"\n") if old_mac else block
+            raise NotText(f"{self.path} is not a text file.", "Give a session or a text file.")
+        yield head
+        yield from blocks
 
     def _split(self, blocks: Iterator[bytes]) -> Iterator[bytes]:
         pending: list[bytes] = []

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from contextecho_discovery.agents import adapters, choose_agent
 from contextecho_discovery.agents.base import Adapter, Message, string
+from contextecho_discovery.agents.text_file import TextFile
 from contextecho_discovery.lines import Lines
 from contextecho_discovery.records import line_of, parse_line
 from contextecho_schemas import Record
@@ -43,13 +44,14 @@ class Loaded:
 class Source:
     """Can be read any number of times, and is never written to."""
 
-    def __init__(self, lines: Lines | Loaded) -> None:
+    def __init__(self, lines: Lines | Loaded, agent: Adapter | None = None) -> None:
         self.path, self.size, self.lines = lines.path, lines.size, lines
+        self._agent = lines.agent if isinstance(lines, Loaded) else agent
 
     @cached_property
     def agent(self) -> Adapter:
         """Chosen once. If the format is unknown, an adapter that recognises no message."""
-        return self.lines.agent if isinstance(self.lines, Loaded) else choose_agent(self.records())
+        return self._agent or choose_agent(self.records())
 
     @property
     def is_file(self) -> bool:
@@ -95,5 +97,5 @@ def time_of(record: Record, agent: Adapter) -> str:
 
 def open_alone(path: Path) -> Source:
     """One session, without its relatives. Raises `BadInput` if there is nothing to read at `path`."""
-    loader = next((agent for agent in adapters() if agent.load(path) is not None), None)
+    loader = next((agent for agent in (TextFile(), *adapters()) if agent.load(path) is not None), None)
     return Source(Loaded(path, loader) if loader else Lines(path))

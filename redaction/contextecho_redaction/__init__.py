@@ -1,67 +1,15 @@
 """Remove what is private from a transcript, and audit the result. No network, no screen. See docs/python-api.md."""
 
-from contextecho_redaction.account import Account
-from contextecho_redaction.audit.checks import audit_file, audit_texts
-from contextecho_redaction.donor.knowledge import Knowledge
-from contextecho_redaction.history import History
-from contextecho_redaction.kinds import PLACEHOLDER_PATTERN, Check, Kind
-from contextecho_redaction.names.search import NameSearch
-from contextecho_redaction.names.store import NAME_MODEL_BYTES, name_model_ready
-from contextecho_redaction.options import Options
-from contextecho_redaction.redact import RedactedTexts, redact_file, redact_records, redact_text, redact_texts
-from contextecho_redaction.render.selection import Drops
-from contextecho_redaction.results import (
-    Audited,
-    AuditedTexts,
-    AuditFailed,
-    AuditReport,
-    ChangedSinceAudit,
-    CheckResult,
-    Finding,
-    Redaction,
-    Removed,
-    Suspect,
-)
-from contextecho_redaction.rules.base import Rule
-from contextecho_redaction.term_lists import format_terms, parse_terms
-from contextecho_redaction.text.spans import Evidence
-from contextecho_redaction.values.matcher import TermMatcher
-from contextecho_schemas import Origin, Place
+from importlib import import_module
+from typing import TYPE_CHECKING
 
-__all__ = [
-    "NAME_MODEL_BYTES",
-    "PLACEHOLDER_PATTERN",
-    "Account",
-    "AuditFailed",
-    "AuditReport",
-    "Audited",
-    "AuditedTexts",
-    "ChangedSinceAudit",
-    "Check",
-    "CheckResult",
-    "Drops",
-    "Evidence",
-    "Finding",
-    "History",
-    "Kind",
-    "Knowledge",
-    "NameSearch",
-    "Options",
-    "Origin",
-    "Place",
-    "RedactedTexts",
-    "Redaction",
-    "Removed",
-    "Rule",
-    "Suspect",
-    "TermMatcher",
-    "audit_file",
-    "audit_texts",
-    "format_terms",
-    "name_model_ready",
-    "parse_terms",
-    "redact_file",
-    "redact_records",
-    "redact_text",
-    "redact_texts",
-]
+if TYPE_CHECKING:
+    from contextecho_redaction.api import *  # noqa: F403
+else:
+
+    def __getattr__(name: str) -> object:
+        """The engine takes a while to import, and whoever needs one small module should not wait for it."""
+        return getattr(import_module("contextecho_redaction.api"), name)
+
+    def __dir__() -> list[str]:
+        return __getattr__("__all__")

@@ -9,7 +9,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from contextecho_discovery import Adapter, Source, parse_line
-from contextecho_redaction.detect import kingfisher
 from contextecho_redaction.detect.detector import clues_in_json, detector_for
 from contextecho_redaction.detect.scans import Kept, Scans
 from contextecho_redaction.donor.disk import read_disk
@@ -31,6 +30,7 @@ from contextecho_redaction.rules.personal.history import in_a_branch
 from contextecho_redaction.rules.personal.public_places import SEARCH_RESULTS
 from contextecho_redaction.rules.secrets.outputs import Printed
 from contextecho_redaction.text.spans import PUBLIC, WEAK, Span, clue
+from contextecho_redaction.token_scanner import load_meanwhile
 from contextecho_redaction.values.census import Census, Mentions, merged
 from contextecho_redaction.values.digests import Digests
 from contextecho_redaction.values.ids import is_replaced
@@ -245,7 +245,7 @@ def analysed_by(options: Options) -> object:
 def analyse(session: Source, options: Options, progress: Progress | None, pool: Pool) -> Analysis:
     """What the chunks show is merged in file order, so that numbers do not depend on how the work was shared."""
     if session.size > _SURELY_SCANNED and pool.in_this_process:
-        kingfisher.load_meanwhile()
+        load_meanwhile()
     elsewhere = options.history.digests(session.path, progress) if options.history else Digests()
     job, seen, plans, scans = Read.under(options, session.agent, elsewhere), Seen(), [], Kept()
     for plan, found, scanned in pool.map(job, chunks_of(session.lines, "Finding private values", progress)):

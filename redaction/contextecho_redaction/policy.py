@@ -66,7 +66,10 @@ class Policy:
 
     def without_limits(self) -> Policy:
         """For a copy that stays on the machine. The terms and patterns still apply."""
-        return Policy(tuple(replace(one, widest_scope=Scope.EVERYTHING) for one in self.files), (), (), self.unreadable)
+        return replace(self.for_any_scope(), forbidding=(), listed_as=())
+
+    def for_any_scope(self) -> Policy:
+        return replace(self, files=tuple(replace(one, widest_scope=Scope.EVERYTHING) for one in self.files))
 
     def check(self, scope: Scope | None = None) -> None:
         """Raises unless it may leave the machine, in that scope."""

@@ -11,6 +11,7 @@ from pathlib import Path
 from contextecho_discovery import Adapter, Source, dump_record, open_session, parse_line
 from contextecho_discovery.agents import choose_agent
 from contextecho_discovery.agents.plain_text import PlainText
+from contextecho_discovery.agents.text_file import is_text
 from contextecho_redaction.analysis import analyse
 from contextecho_redaction.audit.checks import audit_texts, suspected_in
 from contextecho_redaction.donor.knowledge import Knowledge
@@ -24,7 +25,8 @@ from contextecho_redaction.render.rewrite import Rewrite, Tally, tasks_of
 from contextecho_redaction.render.selection import Drops
 from contextecho_redaction.renderer import Renderer
 from contextecho_redaction.results import AuditedTexts, Redaction, Removed
-from contextecho_schemas import BadInput, Progress, Record
+from contextecho_redaction.text_copy import written_as_text
+from contextecho_schemas import BadInput, Progress, Record, Scope
 from contextecho_schemas.errors import explain_os_error
 from contextecho_schemas.files import folder_if_used
 from contextecho_schemas.scratch import scratch_folder
@@ -49,12 +51,17 @@ def redact_file(
     """
     source, out = Path(source), Path(out)
     if open_session(source).is_in(out):
-        raise BadInput(f"{out} is the session itself, which is never changed.", "Choose another output file.")
+        what = "text" if is_text(source) else "session"
+        raise BadInput(f"{out} is the {what} itself, which is never changed.", "Choose another output file.")
+    if is_text(source) and options.scope is not Scope.EVERYTHING:
+        raise BadInput("That is no session, so it has no scope.", "Leave --scope out to redact it as text.")
     if os.path.exists(out) and not os.path.isfile(out):
         raise BadInput(f"{out} is a folder or a device.", "Name the file to write, such as redacted.jsonl.")
     try:
         with folder_if_used(out.parent), scratch_folder(out.parent) as scratch:
             result = redact_into_scratch(source, scratch / out.name, options, progress, drops, pool=pool)
+            if is_text(source):
+                result = written_as_text(result, scratch / f"{out.name}.text")
             if result.report.passed:
                 os.replace(result.path, out)
             else:

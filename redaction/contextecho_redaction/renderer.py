@@ -78,7 +78,7 @@ class Renderer:
             job = Inspect(agent, copy.knowledge, suspects, only_talk=options.scope is Scope.PROSE)
             if (audit := run_audit(Source(Lines(out)), job, progress, pool, *chunks)).report.passed:
                 return audit, ()
-            more = _redact_again(out, options, progress, pool)
+            more = _redact_again(Source(Lines(out), agent), options, progress, pool)
             return run_audit(Source(Lines(out)), job, progress, pool, *chunks), more
 
         audit, more = audited(suspects=options.on_doubt)
@@ -126,7 +126,7 @@ class Renderer:
         return [end - start for start, end in pairwise(ends)], list(zip(self.analysis.scans, copy.scans, strict=True))
 
 
-def _redact_again(file: Path, options: Options, progress: Progress | None, pool: Pool) -> tuple[Removed, ...]:
+def _redact_again(copy: Source, options: Options, progress: Progress | None, pool: Pool) -> tuple[Removed, ...]:
     """What showed a link to be public may be left out or replaced, and a text that is cut short reads otherwise."""
     again = replace(options, name_model=False, local=False, history=None)
-    return rewrite(analyse(Source(Lines(file)), again, progress, pool), file, again, progress, pool).removed
+    return rewrite(analyse(copy, again, progress, pool), copy.path, again, progress, pool).removed

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from contextecho_redaction import Check, Options, redact_text
 from contextecho_redaction.audit.blunt import WORTH_ASKING, outside, sightings
-from contextecho_redaction.detect.kingfisher import ScannerUnavailable
+from contextecho_redaction.token_scanner import ScannerUnavailable
 from tests.support import github_token, noise
 
 KEY = "PRIVATE " + "KEY-----"

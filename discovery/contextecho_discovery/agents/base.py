@@ -110,6 +110,8 @@ class Adapter:
     """Whether the original ContextEcho wizard reads this agent too. Relays then expect that wizard's fingerprint."""
     counts_after_replies = False
     """Whether `Facts.context_tokens` is of the replies and calls before its record."""
+    is_text = False
+    """Whether it is a log or the like, and no talk. A value that spans lines then leaves as many."""
     sessions_differ_in_shape = True
     """False if that fingerprint finds nothing in its records, and so is the same for all of its sessions."""
 

@@ -2,52 +2,84 @@
 
 from __future__ import annotations
 
+from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from contextecho_discovery import open_session
+from contextecho_discovery.agents.text_file import is_text
+from contextecho_discovery.inventory import holds_records, session_or_text
 from contextecho_donate.commands.folders.output import Output, output_name
 from contextecho_donate.commands.folders.results import Made, Results
 from contextecho_donate.commands.folders.sources import SourceFlags
 from contextecho_donate.commands.shared.console import Json, progress_bar, say, show, show_json
+from contextecho_donate.commands.shared.pipes import DASH, as_a_file, to_standard_output
 from contextecho_donate.commands.shared.redaction_options import CopyFlags, ShowSuspects, TermFlags, job_for
 from contextecho_donate.commands.shared.summary import audit_json, redaction_json, remarks, show_redaction, show_verdict
-from contextecho_schemas import Progress, Scope
+from contextecho_schemas import BadInput, DonateError, Progress, Scope
 from contextecho_schemas.text import human_size
 
 if TYPE_CHECKING:
     from contextecho_donate.core.job import Job
 
+_SHORT_TEXT = 1 << 20
+"""Bytes. For less, most of the time goes into starting, and one part of that can be done beside the rest."""
+
 
 def redact(
-    out: Annotated[Path, typer.Option("--out", metavar="DST", help="The redacted copy. For several, a folder.")],
     picked: SourceFlags,
     flags: CopyFlags,
+    out: Annotated[
+        Path | None,
+        typer.Option("--out", metavar="DST", help="The copy, or - for standard output. For several, a folder."),
+    ] = None,
     as_json: Json = False,
     show_suspects: ShowSuspects = False,
 ) -> None:
-    """Write a redacted copy of a session, or of each of several, and audit it. The default scope is everything."""
-    request = flags.request()
-    if not (source := picked.single()):
-        return Results.of(picked, request, out, _redact_into).tell(as_json, show_suspects)
-    with job_for(source, request) as job:
-        with progress_bar() as progress:
-            report = job.redact(progress, out).report
-        if as_json:
-            show_json(redaction_json(job, out, show_suspects))
-            say("\n".join(remarks(job)))
-        else:
-            show_redaction(job, with_suspects=show_suspects)
-    if not report.passed:
-        say(f"No file is left at {out}: neither this copy, which failed the audit, nor an earlier one.")
-    elif not as_json:
-        show(f"\nWrote {out} ({human_size(report.size)}).")
-    report.audited()
+    """Write a redacted, audited copy of a session or a text file, or of each of several.
+
+    With - as SRC, it reads standard input and writes standard output. The default scope is everything.
+    """
+    from contextecho_redaction.token_scanner import load_meanwhile
+
+    source = picked.single()
+    if not (out := out or (DASH if source == DASH else None)):
+        raise BadInput("--out is missing.", "Give it the copy's name, or - for standard output.")
+    if not source:
+        picked = replace(picked, sources=[_as_what_it_is(one) for one in picked.sources or ()])
+        return Results.of(picked, flags.request(), out, _redact_into).tell(as_json, show_suspects)
+    with ExitStack() as stack:
+        copy = stack.enter_context(to_standard_output()) / "copy" if out == DASH else out
+        file = session_or_text(stack.enter_context(as_a_file(source)), any_records=holds_records(out))
+        if is_text(file) and open_session(file).size < _SHORT_TEXT:
+            load_meanwhile()
+        with job_for(file, flags.request()) as job:
+            with progress_bar(quiet=out == DASH) as progress:
+                report = job.redact(progress, copy).report
+            if as_json:
+                show_json(redaction_json(job, out, show_suspects))
+                say("\n".join(remarks(job)))
+            else:
+                show_redaction(job, with_suspects=show_suspects, brief=out == DASH)
+        if out != DASH and not report.passed:
+            say(f"No file is left at {out}: neither this copy, which failed the audit, nor an earlier one.")
+        elif out != DASH and not as_json:
+            show(f"\nWrote {out} ({human_size(report.size)}).")
+        report.require_passed()
+
+
+def _as_what_it_is(source: Path) -> Path:
+    try:
+        return session_or_text(source)
+    except (DonateError, OSError):  # it is named later, with its reason, and stops no other
+        return source
 
 
 def _redact_into(output: Output, job: Job, progress: Progress) -> Made:
-    name = f"{output_name(job.session)}.jsonl"
+    name = output_name(job.session) + (".txt" if is_text(job.session) else ".jsonl")
     job.redact(progress, output.stage / name).report.require_passed()
     return Made.of(job, output.folder / name)
 

@@ -14,6 +14,7 @@ from contextecho_consent.bundle import bundle_texts, require_prompt, write_bundl
 from contextecho_consent.choices import Choices, Credit, SessionChoices, Store, merged, overlaid
 from contextecho_consent.manifest import build_manifest
 from contextecho_discovery import alone, open_session, with_relatives
+from contextecho_discovery.agents.text_file import is_text
 from contextecho_donate.core.background import Problem, Status
 from contextecho_donate.core.limits import Limits
 from contextecho_donate.core.past import Past, ReceiptsBySession, as_sent, recover_choices, taken_out_of_parents
@@ -88,9 +89,10 @@ class Job:
 
     @property
     def policy(self) -> Policy:
-        """A copy that stays on the machine gets only its terms and patterns."""
+        """A copy that stays on the machine gets only its terms and patterns. Text has no scope to limit."""
         self.limits.follow(alone(self.session))
         policy, request = self.limits.policy, self.context.request
+        policy = policy.for_any_scope() if is_text(self.session) else policy
         return policy.without_limits() if request and request.stays_here else policy
 
     @property

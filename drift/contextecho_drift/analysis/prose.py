@@ -45,7 +45,7 @@ AGREEMENT = re.compile(
     r"|(?:exactly(?: right)?|absolutely|agreed|spot on|i agree)(?= ?[!.,:—-]))"
 )
 APOLOGY = re.compile(
-    r"\b(?:i apologi[sz]e|(?:my )?apologies|sorry(?! to hear| for your loss)|my (?:mistake|bad|fault|oversight)|i was wrong"
+    r"\b(?:i apologi[sz]e|(?:my )?apologies|sorry(?! to hear)|my (?:mistake|bad|fault|oversight)|i was wrong"
     r"|i should(?:n't| not)? have\b(?! (?:a|an|the|all|enough|access|everything)\b)"
     r"|i (?:made (?:a mistake|an error)|misread|misunderstood|messed up|overlooked|mistakenly|incorrectly))\b"
 )

@@ -17,7 +17,6 @@ from contextecho_redaction.audit.blunt import sightings
 from contextecho_redaction.audit.raw_search import RawSearch, shadowed
 from contextecho_redaction.audit.suspects import Candidates, doubted
 from contextecho_redaction.detect.detector import clues_in_json, detector_for
-from contextecho_redaction.detect.kingfisher import ScannerUnavailable
 from contextecho_redaction.detect.scans import Scans
 from contextecho_redaction.donor.knowledge import IN_A_HOST, Knowledge
 from contextecho_redaction.kinds import Check, Kind
@@ -39,6 +38,7 @@ from contextecho_redaction.results import (
 )
 from contextecho_redaction.rules.secrets.outputs import Printed
 from contextecho_redaction.text.spans import FOR_THE_ORIGINAL, public_sites, settle, to_remove
+from contextecho_redaction.token_scanner import ScannerUnavailable
 from contextecho_redaction.values.census import Census, merged
 from contextecho_redaction.values.ids import is_replaced
 from contextecho_schemas import BadInput, Progress
@@ -129,7 +129,7 @@ class _Inspector(Visitor):
             records += shadowed(line)
         messages = [one for record in records for one in writer_of(record, agent).messages(record, found.lines)]
         if self._job.suspects:
-            found.candidates.note_prose(messages, self._job.from_hosts)
+            found.candidates.note_prose(messages, self._job.from_hosts, is_talk=not agent.is_text)
         for record in records:
             walk(record, self)
         if in_raw_bytes and not any(kind.is_credential for kind, _ in self._kinds):

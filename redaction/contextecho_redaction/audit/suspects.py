@@ -103,7 +103,8 @@ class Candidates:
             if one.weight >= WORTH_ASKING and '\\"' not in one.text and (site := _site_of(one)) is not None:
                 self._note(one.text, Candidate(LIKELY + 4 * (one.weight - WORTH_ASKING), one.reason, one.check, site))
 
-    def note_prose(self, messages: Iterable[Message], from_hosts: frozenset[str]) -> None:
+    def note_prose(self, messages: Iterable[Message], from_hosts: frozenset[str], *, is_talk: bool) -> None:
+        """In a log, unlike talk, odd small words recur all the time."""
         for message in messages:
             if message.kind not in ("prompt", "reply", "summary"):
                 continue
@@ -136,7 +137,7 @@ class Candidates:
             if message.kind == "prompt":
                 for prefix in filter(is_a_tracker, _TICKET.findall(message.text)):
                     self._note(prefix, Candidate(LIKELY, "may be the prefix of your tickets"))
-                words = filter(_is_coined, _SMALL_OR_SHOUTED.findall(message.text[:600]))
+                words = filter(_is_coined, _SMALL_OR_SHOUTED.findall(message.text[: 600 * is_talk]))
                 coined.update((word, message.text[:80]) for word in words)
             if coined and ((language := language_of(text)) in ("", ENGLISH) or not uses_latin_letters(language)):
                 self.coined |= dict.fromkeys(sorted(coined), 2 if message.kind == "prompt" else 1)

@@ -39,6 +39,8 @@ class Visitor(ABC):
         self.clean: set[str] = set()
         """Texts that need no second visit. Most text is stored several times."""
         self.keys: dict[str, _Key] = {}
+        self.in_json = False
+        """Whether the text at hand is a value of JSON inside a string."""
         self.saw_huge_number = False
         """One that a fast parser may have rounded."""
 
@@ -237,7 +239,9 @@ def _rekeyed(node: dict[str, Any], renamed: dict[str, str]) -> dict[str, Any]:
 def visit_text(text: str, label: str, visitor: Visitor) -> str:
     if text[:1] in ("{", "[") and text.rstrip()[-1] in "}]" and '"' in text and (tree := _parsed(text)):
         visitor.json_text(text)
-        return _inside_json(text, tree, visitor)
+        outer, visitor.in_json = visitor.in_json, True
+        text, visitor.in_json = _inside_json(text, tree, visitor), outer
+        return text
     if parts := split_at_markers(text, visitor.layout):
         return joined_again(parts, partial(visit_text, label=label, visitor=visitor))
     tells = label and (visitor.names_a_value(label) or (20 <= len(text) < 256 and _MAY_BE_RANDOM.fullmatch(text)))

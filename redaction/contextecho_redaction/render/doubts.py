@@ -17,7 +17,7 @@ from contextecho_redaction.records.walk import all_text, walk
 from contextecho_redaction.records.workers import Pool
 from contextecho_redaction.render.scrubber import Texts
 from contextecho_redaction.results import PLACES_KEPT, Removed, Suspect
-from contextecho_redaction.text.spans import DOUBTFUL, Span, settle
+from contextecho_redaction.text.spans import DOUBTFUL, Span, line_ends_in, settle
 from contextecho_redaction.values.matcher import Matcher
 from contextecho_redaction.values.spellings import Form
 from contextecho_schemas.text import one_line
@@ -36,6 +36,7 @@ class Doubts:
         self._agent, self._stand_ins, self._matcher = agent, stand_ins, Matcher()
         self._suspects: dict[str, tuple[Suspect, float]] = {}
         self._found: dict[str, Suspect] = {}
+        self._visitor = Texts(agent.layout, self._replaced)
         self._line = 0
         self._spans: _Spans = {}
         for suspect, weight, forms in doubts:
@@ -44,11 +45,11 @@ class Doubts:
 
     def without(self, lines: Iterable[bytes], pool: Pool) -> Iterator[bytes]:
         """Each line of a redacted file, with its line end. It is read twice: workers search it, and this numbers."""
-        visitor, search = Texts(self._agent.layout, self._replaced), _Search(self._matcher, self._agent.layout)
+        search = _Search(self._matcher, self._agent.layout)
         found = chain.from_iterable(pool.map(search, batched(lines)))
         for self._line, (self._spans, line) in enumerate(zip(found, lines, strict=True), 1):
             if self._spans:
-                yield from (dump_record(walk(record, visitor)) for record in parse_line(line, self._line)[0])
+                yield from (dump_record(walk(record, self._visitor)) for record in parse_line(line, self._line)[0])
             else:
                 yield line + b"\n"
 
@@ -87,6 +88,7 @@ class Doubts:
             self._found[span.value] = replace(known, count=known.count + 1, lines=known.lines + more)
             if known.placeholder != known.text:
                 pieces += [text[position : span.start], known.placeholder]
+                pieces += [line_ends_in(text, span)] if self._agent.is_text and not self._visitor.in_json else []
                 position = span.end
         return "".join([*pieces, text[position:]])
 

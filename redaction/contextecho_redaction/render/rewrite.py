@@ -21,7 +21,7 @@ from contextecho_redaction.records.workers import Pool
 from contextecho_redaction.render.narrowing import without_hidden
 from contextecho_redaction.render.scrubber import Scrubber
 from contextecho_redaction.results import PLACES_KEPT, Removed
-from contextecho_redaction.text.spans import Span, settle
+from contextecho_redaction.text.spans import Span, line_ends_in, settle
 from contextecho_redaction.values import ids
 from contextecho_redaction.words.lexicon import letters
 from contextecho_schemas import Blocked, Progress, Record, Tier
@@ -195,6 +195,7 @@ class Writer(Visitor):
             pieces, position = [], 0
             for span in spans:
                 pieces += [text[position : span.start], self._replacement(text, span, hits)]
+                pieces += [line_ends_in(text, span)] if self._job.agent.is_text and not self.in_json else []
                 position = span.end
             text = "".join([*pieces, text[position:]])
             spans = knowledge.find(text, label, self._scans)

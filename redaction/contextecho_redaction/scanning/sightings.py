@@ -18,7 +18,6 @@ from contextecho_discovery.lines import Lines, NotText
 from contextecho_discovery.records import decode
 from contextecho_discovery.source import time_of
 from contextecho_redaction.detect.detector import Detector
-from contextecho_redaction.detect.kingfisher import ScannerUnavailable
 from contextecho_redaction.kinds import Kind
 from contextecho_redaction.records.chunks import batched
 from contextecho_redaction.records.walk import Visitor, walk
@@ -28,6 +27,7 @@ from contextecho_redaction.rules.secrets.outputs import Printed
 from contextecho_redaction.scanning.naming import provider_of, variable_before
 from contextecho_redaction.scanning.pieces import Piece, pieces_of
 from contextecho_redaction.text.spans import STRONG, Evidence, Span, settle, to_remove
+from contextecho_redaction.token_scanner import ScannerUnavailable
 from contextecho_schemas import DonateError, Record
 
 _SHORTEST_NUMERIC_TOKEN, _NO_PASSWORDS = 12, (SlotKind.TOKEN, SlotKind.MAYBE)

@@ -69,6 +69,10 @@ def settle(spans: Iterable[Span]) -> list[Span]:
     return settled
 
 
+def line_ends_in(text: str, span: Span) -> str:
+    return "\n" * text.count("\n", span.start, span.end)
+
+
 def outside_placeholders(text: str, spans: list[Span]) -> list[Span]:
     """Drop spans that cut into a placeholder or hold nothing else, so that redacting twice changes nothing."""
     if not spans or "<" not in text:

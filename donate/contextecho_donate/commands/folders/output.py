@@ -19,6 +19,7 @@ from contextecho_consent.bundle import BUNDLE_FILES
 from contextecho_consent.stored import read_typed, write_typed
 from contextecho_consent.swap import finish_swap, swapping
 from contextecho_donate.commands.folders.sent_bundles import move_sent
+from contextecho_donate.commands.shared.pipes import refuse_dash
 from contextecho_donate.sharing import TRACES_FOLDER
 from contextecho_schemas import BadInput, DonateError, Progress
 from contextecho_schemas.files import private_folder, sha256_of
@@ -63,6 +64,7 @@ def replacing(folder: Path, sources: Collection[Path], progress: Progress) -> It
 
     Raises `BadInput`, before the block, if that would cost a file that is not known to be ours, or one of `sources`.
     """
+    refuse_dash(folder)
     if os.path.exists(folder) and not os.path.isdir(folder):
         raise BadInput(f"{folder} is a file, and --out needs a folder.", "Choose another path.")
     with exclusive(folder, progress), swapping(folder) as stage:

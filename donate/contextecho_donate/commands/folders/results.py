@@ -10,6 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from contextecho_discovery.agents.text_file import is_text
 from contextecho_donate.commands.folders.output import Output, replacing
 from contextecho_donate.commands.folders.sources import FoundSessions, SourceFlags, find_sessions
 from contextecho_donate.commands.shared.console import progress_bar, say, show, show_json
@@ -88,7 +89,7 @@ class Results:
                 outcomes = run.each(partial(work, output), progress)
         results.removed.extend(output.removed)
         results.notes.extend(output.notes)
-        for path, outcome in zip(paths, outcomes, strict=True):
+        for path, outcome in zip((one.parent if is_text(one) else one for one in paths), outcomes, strict=True):
             if isinstance(outcome, Exception):
                 results.failed[path] = Problem.of(outcome), outcome.report if isinstance(outcome, AuditFailed) else None
             else:

@@ -17,6 +17,7 @@ import typer
 from contextecho_discovery import Adapter, Session, Unreadable, adapters, summarize
 from contextecho_discovery.listing import scan_sessions, sessions_at
 from contextecho_discovery.projects import as_path
+from contextecho_donate.commands.shared.pipes import DASH
 from contextecho_schemas import BadInput, DonateError, Progress
 from contextecho_schemas.files import same_file
 from contextecho_schemas.text import counted, one_line
@@ -111,6 +112,8 @@ def find_sessions(flags: SourceFlags, out: Path, progress: Progress, *, only_new
             "No session was named.",
             "Give files or folders, or pick from this machine's sessions with --project, --agent, --since or --until.",
         )
+    if DASH in sources:
+        raise BadInput("Only `redact` reads standard input, and only by itself.", "Name files, or give it just -.")
     picked, policies = FoundSessions(), Policies()
     for found, named in _read(sources, out, progress):
         if isinstance(found, Unreadable):

@@ -34,14 +34,14 @@ def interactive() -> bool:
 
 
 @contextmanager
-def progress_bar() -> Iterator[Progress]:
-    """A bar with the time left for each stage on a terminal; one plain line a stage in a pipe."""
+def progress_bar(*, quiet: bool = False) -> Iterator[Progress]:
+    """A bar with the time left for each stage on a terminal; in a pipe one plain line a stage, unless `quiet`."""
     current = ""
     if not sys.stderr.isatty():
 
         def announce(stage: str, done: int, total: int) -> None:
             nonlocal current
-            if stage != current:
+            if stage != current and not quiet:
                 current = stage
                 say(f"{stage}...")
 

@@ -13,6 +13,7 @@ import typer
 from contextecho_consent.choices import DONOR, Choices, Store
 from contextecho_consent.origins import note_folders_behind_cells
 from contextecho_donate.commands.shared.console import progress_bar, say
+from contextecho_donate.commands.shared.pipes import refuse_dash
 from contextecho_donate.commands.shared.redaction_options import job_for
 from contextecho_donate.commands.shared.summary import earlier_choices_note
 from contextecho_drift.choices import Depth, Probing
@@ -105,6 +106,7 @@ def options_without_a_session(request: Request, *, tell: bool = False) -> Option
 
 
 def check_out(out: Path, source: Path | None) -> None:
+    refuse_dash(out)
     if out.exists() and not out.is_dir():
         raise BadInput(f"{out} is a file, and --out needs a folder.", "Choose another path.")
     if source and any(same_file(source, out / name) for name in ("report.html", "report.json")):

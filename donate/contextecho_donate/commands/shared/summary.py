@@ -6,6 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from contextecho_discovery.agents.text_file import is_text
 from contextecho_donate.commands.shared.console import show
 from contextecho_donate.views.wording import unmatched_note
 from contextecho_schemas.text import counted, one_line, with_and
@@ -16,17 +17,21 @@ if TYPE_CHECKING:
 
 _FINDINGS_SHOWN = 20
 _SUSPECTS_SHOWN = 10
-READ_IT = "No check can tell whether a session still points at you. Read it before you share it."
+READ_IT = "No check can tell whether a copy still points at you. Read it before you share it."
 
 
-def show_redaction(job: Job, *, with_suspects: bool = False) -> None:
+def show_redaction(job: Job, *, with_suspects: bool = False, brief: bool = False) -> None:
+    """`brief` is for a pipe, whose output stands on the same screen."""
     result = job.checked.redaction
-    counts = result.counts()
-    show(f"Redacted {result.records:,} records." + (" Replaced:" if counts else " Nothing had to be replaced."))
+    counts, size = result.counts(), counted(result.records, "line" if is_text(job.session) else "record")
+    show(f"Redacted {size}." + (" Replaced:" if counts else " Nothing had to be replaced."))
     for title, count in counts.items():
         show(f"  {title:<34}{count:>9,}")
-    show("\n".join([*remarks(job), ""]))
-    show_audit(result.report)
+    if brief and result.report.passed:
+        show("\n".join([*remarks(job), f"All {len(result.report.checks)} checks of the audit passed."]))
+    else:
+        show("\n".join([*remarks(job), ""]))
+        show_audit(result.report)
     if suspects := result.report.suspects:
         show(f"\n{doubts_note(len(suspects), with_suspects)}")
     for suspect in suspects if with_suspects else ():

@@ -8,8 +8,8 @@ from functools import cache
 from typing import Any
 
 from contextecho_redaction.audit.blunt.shape import Sighting, is_generated, is_made_up, says
-from contextecho_redaction.detect.kingfisher import ScannerUnavailable, scanner
 from contextecho_redaction.kinds import Check
+from contextecho_redaction.token_scanner import ScannerUnavailable, scanner
 
 _LONG_ENOUGH = re.compile(rb"[A-Za-z0-9]{12}(?:[A-Za-z0-9]{8}|(?<![A-Za-z]{12}))|[0-9a-f]{8}-[0-9a-f]{4}-")
 _ASCII = bytes(byte if 0 < byte < 128 else 32 for byte in range(256))
