@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta, timezone
 from pathlib import Path
 
+from tests.discovery import editor_stores as editors
 from tests.discovery.specimens import OPENCODE_TABLES
 from tests.support import write_jsonl
 
@@ -191,6 +192,39 @@ def copilot_cli(talk, folder):
     return write_jsonl(folder / talk.id() / "events.jsonl", _linked(talk, records, "id", "parentId"))
 
 
+def cursor_database(talk, folder):
+    bubbles = []
+    for step, kind, turn in talk.steps():
+        said = {
+            "prompt": {"type": 1, "text": turn.prompt},
+            "call": {"type": 2, "text": ""} | editors.cursor_call(f"call_{step}", turn.command, turn.output),
+            "reply": {"type": 2, "text": turn.reply, "modelInfo": {"modelName": "gpt-5.4"}},
+        }
+        bubbles.append(said[kind] | {"bubbleId": talk.id(step), "createdAt": talk.time(step)})
+    return editors.cursor_database(folder / "state.vscdb", talk.id(), bubbles, talk.folder)
+
+
+def _chat_requests(talk):
+    for n, turn in enumerate(talk.turns):
+        calling = {
+            "id": talk.id(n, "call"),
+            "response": "",
+            "toolCalls": [editors.chat_call(f"call_{n}", turn.command)],
+        }
+        rounds = [*[calling] * bool(turn.command), {"id": talk.id(n, "reply"), "response": turn.reply}]
+        time = int(talk.moment(n).timestamp() * 1000)
+        yield editors.chat_request(talk.id(n), turn.prompt, rounds, [(f"call_{n}", turn.output)], time)
+
+
+def copilot_chat_log(talk, folder):
+    return editors.chat_log(editors.workspace(talk.folder, folder), talk.id(), list(_chat_requests(talk)))
+
+
+def copilot_chat_document(talk, folder):
+    chat = editors.chat_header(talk.id(), requests=list(_chat_requests(talk)), inputState={"inputText": editors.DRAFT})
+    return _document(editors.workspace(talk.folder, folder) / "chatSessions" / f"{talk.id()}.json", chat)
+
+
 WRITERS = {
     "claude-code": claude_code,
     "codex": codex,
@@ -200,6 +234,9 @@ WRITERS = {
     "opencode/export": opencode_export,
     "pi": pi,
     "copilot-cli": copilot_cli,
+    "cursor": cursor_database,
+    "copilot-chat": copilot_chat_log,
+    "copilot-chat/document": copilot_chat_document,
 }
 """By the adapter's id. After a slash stands another form in which that agent's sessions come."""
 

@@ -8,7 +8,7 @@ import pytest
 REAL_CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
 MODELS = os.environ.get("HF_HOME") or str(REAL_CACHE / "huggingface")
 PRIVATE_PREFIXES = ("XDG_", "CLAUDE", "CODEX", "CONTEXTECHO_", "ANTHROPIC_", "OPENAI_", "GIT_", "HF_TOKEN")
-PRIVATE_PREFIXES += ("GEMINI_", "OPENCODE_", "PI_", "COPILOT_")
+PRIVATE_PREFIXES += ("GEMINI_", "OPENCODE_", "PI_", "COPILOT_", "CURSOR_")
 KEPT_PREFIXES = ("CONTEXTECHO_TEST_", "CONTEXTECHO_RULE_CACHE", "GIT_SSL")
 
 

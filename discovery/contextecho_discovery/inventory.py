@@ -131,6 +131,9 @@ class Inventory:
             return True
         try:
             inside = list(_sessions_in(file))
+            if self._with_others and holds_records(file) and not _agent_by_content(file):
+                self._add(self.others, Adapter(), file)
+                return True
         except (DonateError, OSError) as error:
             self.unreadable.append(Unreadable.of(file, error))
             return True

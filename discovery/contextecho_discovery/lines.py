@@ -14,6 +14,7 @@ import stat
 import zlib
 from collections.abc import Callable, Iterator
 from itertools import chain, islice
+from operator import itemgetter
 from pathlib import Path
 from typing import IO, BinaryIO
 
@@ -31,7 +32,7 @@ _SPARE_BYTES, _SPARE_PIECES = 32 << 20, 200_000
 
 _BLOCK, _ZIP_READ = 1 << 20, 1 << 12
 _INDENTED = re.compile(rb"(?:\xef\xbb\xbf)?[\s\0]*(?:(?:```|#|//).*\n\s*){0,50}[{\[][ \t\r]*\n")
-_DATABASE = re.compile(r"(?i)\.(?:db|sqlite3?)(?:-wal|-shm|-journal)?$")
+_DATABASE = re.compile(r"(?i)\.(?:db|sqlite3?|vscdb(?:\.backup)?)(?:-wal|-shm|-journal)?$")
 _ZSTD = re.compile(rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18")
 _OTHER_FORMATS = (
     b"\x89PNG",
@@ -76,13 +77,19 @@ class Lines:
             raise self._too_large()
 
     def __iter__(self) -> Iterator[bytes]:
-        """An editor's "format document" is undone: indented records, alone or in one array, become a line each."""
+        return (line for _, line in self.numbered())
+
+    def numbered(self) -> Iterator[tuple[int, bytes]]:
+        """An editor's "format document" is undone: indented records, alone or in one array, become a line each.
+
+        Those have no number, and get 0.
+        """
         blocks = self.blocks()
         head = next(blocks)
         if _INDENTED.match(head):
-            yield from self.cursor(chain([head], blocks)).lines()
+            yield from ((0, line) for line in self.cursor(chain([head], blocks)).lines())
         else:
-            yield from filter(None, map(trimmed, self._split(chain([head], blocks))))
+            yield from filter(itemgetter(1), enumerate(map(trimmed, self._split(chain([head], blocks))), 1))
 
     def cursor(self, blocks: Iterator[bytes]) -> Cursor:
         return Cursor(blocks, MAX_LINE_BYTES, self._too_long)

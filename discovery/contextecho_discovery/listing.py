@@ -16,13 +16,13 @@ from contextecho_schemas import DonateError
 from contextecho_schemas.files import atomic_writer
 from contextecho_schemas.folders import cache_dir
 
-CACHE_VERSION = 6
+CACHE_VERSION = 7
 """Raise this when counting changes. A cache of another version is made again."""
 
 WHY_NONE = (
     "Claude Code and Gemini CLI delete sessions after 30 days by default. Windows and WSL have separate home folders. "
-    "If yours are elsewhere, set CLAUDE_CONFIG_DIR, CODEX_HOME, GEMINI_CLI_HOME, OPENCODE_DB, PI_CODING_AGENT_DIR or "
-    "COPILOT_HOME, or give a session's path."
+    "If yours are elsewhere, set CLAUDE_CONFIG_DIR, CODEX_HOME, GEMINI_CLI_HOME, OPENCODE_DB, PI_CODING_AGENT_DIR, "
+    "COPILOT_HOME or CURSOR_CONFIG_DIR, or give a session's path."
 )
 
 _TYPES = {"str": (str,), "int": (int,), "float": (int, float), "bool": (bool,)}

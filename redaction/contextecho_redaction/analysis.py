@@ -134,6 +134,8 @@ class _Reader(Visitor):
         if facts.branch not in self._branches:
             self._branches.add(facts.branch)
             seen.findings |= dict.fromkeys(in_a_branch(facts.branch))
+        if facts.account and "<" not in facts.account:
+            seen.findings[clue(Kind.USER, facts.account, why="your account in the editor")] = None
         if facts.remote:
             self._texts[f"origin {facts.remote}", ""] = False
         for session_id in (facts.session_id, *facts.cited):

@@ -7,6 +7,7 @@ import uuid
 from contextlib import closing
 from pathlib import Path
 
+from tests.discovery import editor_stores as editors
 from tests.discovery import third_agent
 from tests.support import prompt, reply, write_jsonl
 
@@ -195,6 +196,28 @@ def opencode_2():
     return opencode(messages=(), rows=rows)
 
 
+def cursor():
+    talk = [
+        {"type": 1, "text": FIRST, "richText": json.dumps({"root": {"children": [{"text": FIRST}]}})},
+        {"type": 2, "text": "Looking.", "modelInfo": {"modelName": "gpt-5.4"}, "tokenCount": {"inputTokens": 1200}},
+        {"type": 2, "text": "", "codeBlocks": []} | editors.cursor_call(IDS[5], "cat pay", OUTPUT, exitCode=1),
+        {"type": 1, "text": CONFIDED},
+        {"type": 2, "text": "Done."},
+    ]
+    bubbles = [one | {"bubbleId": own, "createdAt": WHEN} for one, own in zip(talk, IDS, strict=False)]
+    chat = str(uuid.uuid5(uuid.NAMESPACE_URL, "cursor"))
+    return editors.cursor_database(editors.own_database(), chat, bubbles, FOLDER, name="Staff cuts", createdAt=1)
+
+
+def copilot_chat():
+    looking = {"id": IDS[2], "response": "Looking.", "toolCalls": [editors.chat_call(IDS[5], "cat pay")]}
+    requests = [
+        editors.chat_request(IDS[1], FIRST, [looking], [(IDS[5], OUTPUT)], promptTokens=1200),
+        editors.chat_request(IDS[3], CONFIDED, [{"id": IDS[4], "response": "Done."}]),
+    ]
+    return editors.chat_log(editors.workspace(FOLDER), IDS[0], requests, customTitle="Staff cuts")
+
+
 SPECIMENS = {
     "claude-code": claude_code,
     "codex": codex,
@@ -203,5 +226,7 @@ SPECIMENS = {
     "opencode/2": opencode_2,
     "pi": pi,
     "copilot-cli": copilot_cli,
+    "cursor": cursor,
+    "copilot-chat": copilot_chat,
     "quill": lambda: third_agent.write_session(FIRST, CONFIDED, OUTPUT, IDS),
 }

@@ -16,6 +16,7 @@ from contextecho_discovery import summarize
 from contextecho_donate import cli, sample
 from contextecho_relay_client import receipts, transport
 from contextecho_relay_server import running_relay
+from contextecho_schemas import Scope
 from contextecho_schemas.folders import state_dir
 from tests.consent.bundles import make_bundle, write_session
 from tests.discovery import specimens, third_agent
@@ -67,6 +68,16 @@ def test_real_sessions_of_every_size_reach_a_relay(run, relay, tmp_path):
         for path in (relay / receipt["submission_id"]).iterdir():
             assert path.read_bytes() == (bundle / path.name).read_bytes()
     assert len(list(relay.iterdir())) == len(sessions)
+
+
+@pytest.mark.parametrize("scope", list(Scope))
+@pytest.mark.parametrize("editor", ["cursor", "copilot-chat"])
+def test_an_editors_chat_reaches_a_receipt(run, relay, tmp_path, editor, scope):
+    source = specimens.SPECIMENS[editor]()
+    assert run("prepare", source, "--out", tmp_path / "bundle", "--agree", "--scope", scope.value).returncode == 0
+    receipt = json.loads(run("submit", tmp_path / "bundle", "--json").stdout)
+    sent = (relay / receipt["submission_id"] / "session.redacted.jsonl").read_text("utf-8")
+    assert receipt["turns"] == 2 and "fix the parser" in sent and "ibrandvold" not in sent
 
 
 def test_an_agent_that_only_its_adapter_knows_goes_from_the_list_to_a_receipt(run, relay, tmp_path, monkeypatch):

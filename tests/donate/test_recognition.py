@@ -74,7 +74,7 @@ def test_after_it_has_grown(choose, copies, tmp_path, form, moved):
     assert_applied(copies(write_session(form, tmp_path / ("there" if moved else "here"), talk(6))), "step 5")
 
 
-@pytest.mark.parametrize("form", [form for form in WRITERS if form != "opencode"])
+@pytest.mark.parametrize("form", [form for form in WRITERS if form not in ("opencode", "cursor")])
 @pytest.mark.parametrize("suffix", PACKERS)
 def test_after_it_was_packed(choose, copies, tmp_path, form, suffix):
     source = choose(write_session(form, tmp_path / "here", talk(3)))

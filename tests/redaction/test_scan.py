@@ -47,7 +47,7 @@ def test_the_command_gives_one_row_for_each_value_and_neither_shows_nor_stores_o
     assert (token["kind"], token["name"], token["hint"], token["count"]) == ("token", "GitHub (GH_TOKEN)", TOKEN[:4], 3)
     assert (token["certainty"], token["last_seen"]) == ("sure", "2026-03-09T09:00:00Z")
     assert token["sessions"] == password["sessions"] == [str(later), str(first)]
-    assert (password["name"], password["hint"], password["count"]) == ("DB_PASSWORD", PASSWORD[:3], 2)
+    assert (password["name"], password["hint"], password["count"]) == ("DB_PASSWORD", PASSWORD[:1], 2)
     assert done.returncode == plain.exit_code == 1 and "Revoke it at GitHub" in plain.stdout
     said = done.stdout + done.stderr + plain.output
     assert TOKEN[:5] not in said and PASSWORD[:4] not in said and files(home) == before

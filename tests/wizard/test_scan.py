@@ -66,3 +66,24 @@ def test_a_practice_run_scans_only_its_sample(source):
         flow.catalog.credentials.task.wait()
         assert " 1 session " in flow.catalog.credentials.view().summary
         assert str(source) not in str(flow.catalog.credentials.view())
+
+
+def test_in_the_browser_a_row_is_dealt_with_and_stays_so(source, visit):
+    page = visit()
+    press(page, "Find keys in my sessions")
+    card = page.locator("#scan article", has_text="GitHub")
+    expect(card.get_by_role("link")).to_have_attribute("href", "https://github.com/settings/tokens")
+    card.get_by_role("button", name="Mark as dealt with").dblclick()
+    press(page, "Scan again")
+    expect(page.locator("#scan-summary")).to_contain_text("1 dealt with")
+    press(card, "Undo")
+    expect(card).to_contain_text("Revoke it at GitHub")
+
+
+def test_in_the_terminal_a_row_is_dealt_with(flow):
+    async def story(user):
+        await user.sees("1 session")
+        await user.presses("k", then="https://github.com/settings/tokens")
+        await user.presses("d", then="1 dealt with")
+
+    drive(flow, story)

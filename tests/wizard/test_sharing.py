@@ -193,7 +193,8 @@ def test_a_wizard_and_its_copy_tell_of_a_damaged_line(flow, source, tmp_path):
         file.write('{"type": "user", "message"\n')
     review(flow, source)
     assert any("1 damaged line" in note for note in flow.review.view().notes)
-    assert "1 damaged line" in flow.review.save_copy(str(tmp_path / "copy.html")).read_text("utf-8")
+    flow.review.save_copy(str(tmp_path / "copy.html"))
+    assert "1 damaged line" in (tmp_path / "copy.html").read_text("utf-8")
 
 
 def test_both_wizards_save_a_copy_with_the_donors_choices(visit, flow, source, tmp_path):

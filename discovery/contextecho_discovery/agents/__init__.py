@@ -12,7 +12,9 @@ from contextecho_discovery.agents.asides import ReadsAsides
 from contextecho_discovery.agents.base import Adapter
 from contextecho_discovery.agents.claude_code import ClaudeCode
 from contextecho_discovery.agents.codex import Codex
+from contextecho_discovery.agents.copilot_chat import CopilotChat
 from contextecho_discovery.agents.copilot_cli import CopilotCli
+from contextecho_discovery.agents.cursor import Cursor
 from contextecho_discovery.agents.gemini_cli import GeminiCli
 from contextecho_discovery.agents.layout import COMMON, Layout
 from contextecho_discovery.agents.opencode import OpenCode
@@ -30,7 +32,19 @@ class _GeminiCli(ReadsAsides, GeminiCli): ...
 class _OpenCode(ReadsAsides, OpenCode): ...
 
 
-AGENTS: tuple[Adapter, ...] = (ClaudeCode(), _Codex(), _GeminiCli(), _OpenCode(), Pi(), CopilotCli())
+class _Cursor(ReadsAsides, Cursor): ...
+
+
+AGENTS: tuple[Adapter, ...] = (
+    ClaudeCode(),
+    _Codex(),
+    _GeminiCli(),
+    _OpenCode(),
+    Pi(),
+    CopilotCli(),
+    _Cursor(),
+    CopilotChat(),
+)
 
 _ENOUGH_MESSAGES, _MOST_RECORDS = 20, 5000
 

@@ -6,6 +6,7 @@ import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from datetime import datetime, timezone
 from functools import partial, reduce
 from itertools import chain
 from operator import getitem
@@ -87,6 +88,7 @@ class Facts(NamedTuple):
     session_id: str = ""  # if it stands under no key of `Layout.quoted_ids`
     cited: tuple[str, ...] = ()  # the ids of other sessions, which stand in its text
     attached: str = ""  # the path of a file whose content it holds, though it is no message
+    account: str = ""  # the user's name at the agent's provider
     branch: str = ""
     remote: str = ""  # the address of the project's repository
     rolled_back: int = 0  # this many of the latest prompts, and all that followed them, have left the context
@@ -232,6 +234,13 @@ def value_at(value: Any, at: KeyPath) -> Any:
 
 def count(value: Any) -> int:
     return max(0, value) if type(value) is int else 0
+
+
+def iso_time(milliseconds: Any) -> str:
+    if count(milliseconds):
+        with suppress(OverflowError, OSError, ValueError):
+            return f"{datetime.fromtimestamp(milliseconds / 1000, timezone.utc):%Y-%m-%dT%H:%M:%S.%f}"[:-3] + "Z"
+    return ""
 
 
 def blocks(content: Any) -> list[Record]:

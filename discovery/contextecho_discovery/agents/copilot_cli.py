@@ -110,7 +110,8 @@ _DATA = each("messageId toolCallId parentToolCallId trigger") | {
     "messagesCleared": NUMBER,
 }
 _FACTS: dict[str, Frame] = {
-    "session.start": each("sessionId version producer copilotVersion startTime") | {"selectedModel": NAME},
+    "session.start": each("sessionId version producer copilotVersion startTime")
+    | {"selectedModel": NAME, "vscodeVersion": NEEDED_WORD},
     _LINK: {"previousFile": Fixed("earlier")},
     "session.model_change": {"newModel": NAME},
     **dict.fromkeys(_COUNTS_ITS_CONTEXT, each("currentTokens", NUMBER)),
@@ -155,8 +156,7 @@ class CopilotCli(Adapter):
         return header | {"data": {key: value for key, value in header["data"].items() if key != "previousFile"}}
 
     def wrote(self, record: Record) -> bool:
-        kind = string(record.get("type"))
-        return isinstance(record.get("data"), dict) and "id" in record and ("." in kind or kind == "abort")
+        return is_event(record) and "vscodeVersion" not in record["data"]
 
     def facts(self, record: Record) -> Facts:
         kind, data, aside = record.get("type"), mapping(record.get("data")), bool(record.get("agentId"))
@@ -223,6 +223,11 @@ class CopilotCli(Adapter):
         if frame and messages and messages[0].text == _ATTACHMENT:
             frame = _DATA | {"attachments": Fixed([{}])}
         return built_up(record, _EVENT | {"data": frame}, messages) if frame else None
+
+
+def is_event(record: Record) -> bool:
+    kind = string(record.get("type"))
+    return isinstance(record.get("data"), dict) and "id" in record and ("." in kind or kind == "abort")
 
 
 def _previous_file(record: Record) -> str:

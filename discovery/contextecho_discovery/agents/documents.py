@@ -112,5 +112,15 @@ def first_record(path: Path, clue: bytes) -> Record:
     return Unfolded(path, clue).header
 
 
+def beginning_of(path: Path) -> bytes:
+    """Enough to tell a file's format. Whoever goes on to read a file that cannot be read will say why."""
+    with suppress(DonateError, OSError):
+        lines = Lines(path)  # it refuses what is no regular file
+        with path.open("rb") as file:
+            head = file.read(_LONGEST_PREAMBLE)
+        return head if head.startswith(b'{"') else next(lines.blocks())[:_LONGEST_PREAMBLE]
+    return b""
+
+
 def numbered(items: Any) -> Iterator[tuple[int, Record]]:
     return enumerate(map(mapping, items if isinstance(items, list) else ()))

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
-from datetime import datetime, timezone
 from functools import partial
 from pathlib import Path
 
@@ -20,6 +18,7 @@ from contextecho_discovery.agents.base import (
     Piece,
     as_text,
     count,
+    iso_time,
     joined,
     mapping,
     pieces,
@@ -258,10 +257,7 @@ def _about(record: Record) -> tuple[str, Record]:
 
 
 def _time(about: Record) -> str:
-    if milliseconds := count(mapping(about.get("time")).get("created")):
-        with suppress(OverflowError, OSError, ValueError):
-            return f"{datetime.fromtimestamp(milliseconds / 1000, timezone.utc):%Y-%m-%dT%H:%M:%S.%f}"[:-3] + "Z"
-    return ""
+    return iso_time(mapping(about.get("time")).get("created"))
 
 
 def _from_user(make: partial[Message], record: Record) -> Iterator[Message]:

@@ -8,27 +8,21 @@ from __future__ import annotations
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 
 from contextecho_discovery.agents.base import count, mapping, string
-from contextecho_discovery.records import Mended, decode, records_noting_damage
+from contextecho_discovery.agents.databases import read_only, size_of, stored_object, tables_of
+from contextecho_discovery.records import Mended
 from contextecho_schemas import BadInput, Record
 
 _SESSIONS = ("session_v2", "session")
 _CONTENT = ("session_message", "session_part", "message", "part")
-_READABLE = {*_SESSIONS, *_CONTENT, "sqlite_master", "sqlite_schema"}
-"""The same file holds sign-ins and keys. SQLite itself refuses us every other table."""
 
 _HEADER = {"id": "id", "parent_id": "parentID", "project_id": "projectID"} | {
     key: key for key in ("directory", "title", "version")
 }
-# The first knows a value's size without reading it.
-_SIZE = "octet_length(data)" if sqlite3.sqlite_version_info >= (3, 43) else "length(CAST(data AS BLOB))"
-
-
-def _authorize(action: int, table: str | None, *_: str | None) -> int:
-    return sqlite3.SQLITE_DENY if action == sqlite3.SQLITE_READ and table not in _READABLE else sqlite3.SQLITE_OK
+_SIZE = size_of("data")
 
 
 class Database:
@@ -36,8 +30,7 @@ class Database:
 
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._ask = connection.execute
-        self._ask("BEGIN")
-        self._tables = {name for (name,) in self._ask("SELECT name FROM sqlite_master")}
+        self._tables = tables_of(connection)
 
     def sessions(self) -> list[str]:
         rows = (row for table in self._among(_SESSIONS) for row in self._ask(f"SELECT id FROM {table}"))
@@ -71,17 +64,17 @@ class Database:
             "SELECT id, data FROM message WHERE session_id = ? ORDER BY time_created, id", [session]
         ):
             rows = self._ask("SELECT id, data FROM part WHERE message_id = ? ORDER BY id", [own])
-            parts = [_object(data) | {"id": part, "sessionID": session, "messageID": own} for part, data in rows]
-            yield _message(_object(data) | {"id": own, "sessionID": session}, parts)
+            parts = [stored_object(data) | {"id": part, "sessionID": session, "messageID": own} for part, data in rows]
+            yield _message(stored_object(data) | {"id": own, "sessionID": session}, parts)
 
     def _messages(self, session: str) -> Iterator[Record]:
         query = "SELECT id, type, data FROM session_message WHERE session_id = ? ORDER BY seq"
         for own, kind, data in self._ask(query, [session]) if "session_message" in self._tables else ():
-            message = {"id": own, "type": kind} | _object(data)
+            message = {"id": own, "type": kind} | stored_object(data)
             parts = []
             if kind == "assistant" and not message.get("content") and "session_part" in self._tables:
                 rows = self._ask("SELECT type, data FROM session_part WHERE message_id = ? ORDER BY ordinal", [own])
-                message["content"] = parts = [{"type": kind} | _object(data) for kind, data in rows]
+                message["content"] = parts = [{"type": kind} | stored_object(data) for kind, data in rows]
             yield _made_of(message, *parts)
 
     def _among(self, tables: tuple[str, ...]) -> list[str]:
@@ -101,13 +94,8 @@ class Database:
 
 @contextmanager
 def opened(file: Path) -> Iterator[Database]:
-    """Read-only. With no log beside it no client has it open, and `immutable` keeps SQLite from making one."""
-    file = file.resolve()
-    mode = "mode=ro" if any(Path(f"{file}-{log}").exists() for log in ("wal", "journal")) else "immutable=1"
     try:
-        with closing(sqlite3.connect(f"{file.as_uri()}?{mode}", uri=True, check_same_thread=False)) as connection:
-            connection.set_authorizer(_authorize)
-            connection.text_factory = decode
+        with read_only(file, (*_SESSIONS, *_CONTENT)) as connection:
             yield Database(connection)
     except sqlite3.Error as error:
         raise BadInput(
@@ -128,10 +116,10 @@ def tree_files(path: Path) -> Iterator[tuple[Path, list[Path]]]:
 
 
 def tree_records(path: Path) -> Iterator[Record]:
-    about = _object(path.read_bytes())
+    about = stored_object(path.read_bytes())
     yield _header({key: about.get(key) for key in _HEADER.values()}, mapping(about.get("time")).get("created"))
     for message, parts in tree_files(path):
-        yield _message(_object(message.read_bytes()), [_object(part.read_bytes()) for part in parts])
+        yield _message(stored_object(message.read_bytes()), [stored_object(part.read_bytes()) for part in parts])
 
 
 def _message(info: Record, parts: list[Record]) -> Record:
@@ -146,7 +134,3 @@ def _header(about: Record, created: object) -> Record:
     return {
         "info": {key: value for key, value in about.items() if string(value)} | {"time": {"created": count(created)}}
     }
-
-
-def _object(data: object) -> Record:
-    return next(records_noting_damage([data.strip() if isinstance(data, bytes) else str(data).strip().encode()]))

@@ -12,7 +12,9 @@ from typing import Any, NamedTuple
 import orjson
 
 ROOTED = re.compile(r"[~$/]|[A-Za-z]:/")
-_FILE_KEY = re.compile(r"(?i)(?:(?:file|notebook|absolute|target|image)_?)?(?:path|file|filename)s?")
+_FILE_KEY = re.compile(
+    r"(?i)(?:(?:file|notebook|absolute|target|image|relative_?workspace)_?)?(?:path|file|filename)s?"
+)
 _COMMAND_KEY = re.compile(r"(?i)command|cmd|script|input|patch_?(?:text)?")
 _PATCHED = re.compile(r"\*\*\* (?:(?:Add|Update|Delete) File|Move to): ((?:(?!\\n)[^\n])+)")
 _ARGUMENTS = re.compile(

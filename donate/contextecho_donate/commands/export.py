@@ -13,9 +13,12 @@ import typer
 from contextecho_donate.commands.folders.output import Output, not_ours, output_name
 from contextecho_donate.commands.folders.results import Made, Results
 from contextecho_donate.commands.folders.sources import SourceFlags
-from contextecho_donate.commands.shared.console import Json
-from contextecho_donate.commands.shared.redaction_options import CopyFlags, ShowSuspects
-from contextecho_donate.sharing import TRACES_FOLDER, Format, copy_in_parts, holds_messages_only
+from contextecho_donate.commands.shared.console import Json, progress_bar, say, show_json
+from contextecho_donate.commands.shared.pipes import DASH, to_standard_output
+from contextecho_donate.commands.shared.redaction_options import CopyFlags, ShowSuspects, job_for
+from contextecho_donate.commands.shared.summary import redaction_json, show_redaction
+from contextecho_donate.sharing import TRACES_FOLDER, Format, copy_in_parts, holds_messages_only, length_note
+from contextecho_donate.sharing.turns import Turns
 from contextecho_schemas import BadInput, Progress, Scope
 from contextecho_schemas.files import atomic_writer, write_text
 
@@ -24,28 +27,45 @@ if TYPE_CHECKING:
 
 
 def export(
-    out: Annotated[Path, typer.Option("--out", metavar="DIR", help="The folder for the copies.")],
+    out: Annotated[
+        Path, typer.Option("--out", metavar="DIR", help="The folder for the copies, or - to print one session's.")
+    ],
     picked: SourceFlags,
     flags: CopyFlags,
     wanted: Annotated[
         Format, typer.Option("--format", case_sensitive=False, help="traces is a Hub dataset; atif is Harbor's.")
     ] = Format.HTML,
+    turns: Annotated[str, typer.Option("--turns", metavar="A-B", help="Only these turns, counted from 1.")] = "",
     as_json: Json = False,
     show_suspects: ShowSuspects = False,
 ) -> None:
     """Write redacted, audited copies of sessions to share. The default scope is conversation. Nothing is sent."""
-    request, beside = flags.request(Scope.CONVERSATION), _card if wanted is Format.TRACES else nullcontext
-    Results.of(picked, request, out, partial(_export_into, wanted), beside).tell(as_json, show_suspects)
+    request, work = flags.request(Scope.CONVERSATION), partial(_export_into, wanted, Turns.parse(turns))
+    if out != DASH or not (source := picked.single()):
+        beside = _card if wanted is Format.TRACES else nullcontext
+        return Results.of(picked, request, out, work, beside).tell(as_json, show_suspects)
+    with to_standard_output() as folder, job_for(source, request) as job:
+        with progress_bar(quiet=True) as progress:
+            made = work(Output(DASH, folder, {}), job, progress)
+        if as_json:
+            show_json(redaction_json(job, DASH, show_suspects))
+        else:
+            show_redaction(job, with_suspects=show_suspects, brief=True)
+        for note in made.notes:
+            say(note)
 
 
-def _export_into(wanted: Format, output: Output, job: Job, progress: Progress) -> Made:
+def _export_into(wanted: Format, turns: Turns, output: Output, job: Job, progress: Progress) -> Made:
     name = Path(TRACES_FOLDER if wanted is Format.TRACES else "", f"{output_name(job.session)}{wanted.suffix}")
-    redaction = job.redact(progress).redaction
-    messages_only = holds_messages_only(audited := job.audited(), wanted)
-    parts = copy_in_parts(audited, wanted, redaction.loss_note(messages_only=messages_only))
+    redaction, characters = job.redact(progress).redaction, 0
+    messages_only = holds_messages_only(audited := job.audited(), wanted, turns)
+    parts = copy_in_parts(audited, wanted, redaction.loss_note(messages_only=messages_only), turns)
     with atomic_writer(output.stage / name) as sink:
-        sink.writelines(part.encode("utf-8", "replace") for part in parts)
-    return Made.of(job, output.folder / name, damage_note=redaction.damage_note(messages_only=messages_only))
+        for part in parts:
+            sink.write(part.encode("utf-8", "replace"))
+            characters += len(part)
+    damage = redaction.damage_note(messages_only=messages_only)
+    return Made.of(job, output.folder / name, [length_note(wanted, characters)], damage_note=damage)
 
 
 @contextmanager

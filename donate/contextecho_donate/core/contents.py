@@ -44,7 +44,8 @@ class Contents:
         default_factory=lambda: {TYPED: {}, REPLIES: {}, TOOLS: {}, OTHER: {}}
     )
     sizes: dict[Place, int] = field(default_factory=dict)
-    turns: set[Place] = field(default_factory=set)
+    turns: dict[Place, int] = field(default_factory=dict)
+    """Each prompt's number."""
     words: dict[Place, int] = field(default_factory=dict)
     """Only in the scope `prose`, which is short enough to be read to its end."""
     results: dict[Place, Place] = field(default_factory=dict)
@@ -57,7 +58,8 @@ class Contents:
         for line in file.lines:
             for part, kind, group, size, words, call_id in _readable(file, line, prose):
                 place = Place(line, part)
-                contents.turns.update([place] * (kind == "prompt"))
+                if kind == "prompt":
+                    contents.turns[place] = len(contents.turns) + 1
                 if size:
                     contents.sizes[place] = size
                 if prose and group == TOOLS:

@@ -61,6 +61,7 @@ class Entry:
     folded: bool
     dropped: bool
     read: bool
+    turn: int = 0  # that it begins
 
     @property
     def place(self) -> Place:
@@ -107,9 +108,10 @@ class Reader:
         pending_terms: tuple[str, ...] = (),
         has_read: Callable[[Place], bool] = lambda _: False,
         results: Mapping[Place, Place] | None = None,
+        turns: Mapping[Place, int] | None = None,
     ) -> None:
         """Each of the `results` is shown on the line of its call."""
-        self._results = results or {}
+        self._results, self._turns = results or {}, turns or {}
         self._on_a_calls_line = set(self._results.values())
         self._file = file
         self._drops = set(dropped)
@@ -211,6 +213,7 @@ class Reader:
                     line=line,
                     part=part,
                     kind=kind,
+                    turn=self._turns.get(place, 0),
                     label=self._label(message, record),
                     time=one_line(message.timestamp if message else "", 40),
                     gist=passage(gist, SNIPPET, query, 0),

@@ -6,10 +6,13 @@ from collections.abc import Iterator
 from enum import Enum
 from typing import TYPE_CHECKING
 
+from contextecho_donate.sharing.turns import ALL_TURNS, Turns
+
 if TYPE_CHECKING:
     from contextecho_redaction import Audited
 
 TRACES_FOLDER = "traces"
+_LONGEST_ISSUE = 65_536
 
 
 class Format(str, Enum):
@@ -23,18 +26,27 @@ class Format(str, Enum):
         return {"html": ".html", "markdown": ".md", "traces": ".jsonl", "atif": ".json"}[self.value]
 
 
-def holds_messages_only(audited: Audited, wanted: Format) -> bool:
+def length_note(wanted: Format, characters: int) -> str:
+    if wanted is not Format.MARKDOWN or characters <= _LONGEST_ISSUE:
+        return ""
+    return (
+        f"At {characters:,} characters it is too long for an issue on GitHub, which takes {_LONGEST_ISSUE:,}. "
+        "Take fewer turns, or attach it as a file."
+    )
+
+
+def holds_messages_only(audited: Audited, wanted: Format, turns: Turns) -> bool:
     """Whether the copy leaves out each record that is no message."""
     from contextecho_donate.sharing.traces import in_own_format
 
-    return wanted is not Format.TRACES or not in_own_format(audited)
+    return wanted is not Format.TRACES or not in_own_format(audited, turns)
 
 
-def copy_of(audited: Audited, wanted: Format, loss_note: str = "") -> str:
-    return "".join(copy_in_parts(audited, wanted, loss_note))
+def copy_of(audited: Audited, wanted: Format, loss_note: str = "", turns: Turns = ALL_TURNS) -> str:
+    return "".join(copy_in_parts(audited, wanted, loss_note, turns))
 
 
-def copy_in_parts(audited: Audited, wanted: Format, loss_note: str = "") -> Iterator[str]:
+def copy_in_parts(audited: Audited, wanted: Format, loss_note: str = "", turns: Turns = ALL_TURNS) -> Iterator[str]:
     """A page and a trajectory tell their reader of `loss_note`. A trace has no place for it.
 
     A file with no conversation is refused at once, not at the first part.
@@ -43,6 +55,6 @@ def copy_in_parts(audited: Audited, wanted: Format, loss_note: str = "") -> Iter
     from contextecho_donate.sharing.talk import Talk
 
     if wanted is Format.TRACES:
-        return traces.trace(audited)
+        return traces.trace(audited, turns)
     write = {Format.HTML: pages.as_html, Format.MARKDOWN: pages.as_markdown, Format.ATIF: atif.trajectory}[wanted]
-    return write(Talk(audited, loss_note))
+    return write(Talk(audited, loss_note, turns))

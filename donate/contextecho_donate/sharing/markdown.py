@@ -1,4 +1,4 @@
-"""Writes parsed Markdown out again, so that no HTML, link or image in a transcript takes effect where it is read."""
+"""Writes parsed Markdown out again, so that no HTML, link, mention or drawing takes effect where it is read."""
 
 from __future__ import annotations
 
@@ -10,12 +10,25 @@ from contextecho_redaction.markup import Node
 
 _SPECIAL = re.compile(r"[\\`*\[\]<|~$]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])")
 _OPENS_A_BLOCK = re.compile(r"^([ \t]*)(?:(\d+)(?=[.)])|(?=[#>+=-]))", re.MULTILINE)
+_IN_AN_ADDRESS = r"[^\s`|]*[^\s`|.,;:!?)\]'\"*]"
+_TAKES_EFFECT = re.compile(
+    rf"(?:{PLACEHOLDER.pattern}|(?:\b[a-z][a-z+]{{1,20}}://|www\.|mailto:|xmpp:){_IN_AN_ADDRESS}"
+    r"|(?<![\w.+/-])[\w.+/-]*[@#]\w(?:[\w./-]*\w)?|[@#]\w[\w-]*|\bGH-\d+|\b(?=[a-f]*\d)[0-9a-f]{7,40}\b"
+    r"|:(?=[\w+-]*[a-z+-]|100:|1234:)[\w+-]+:)+",
+    re.IGNORECASE,
+)
+"""A placeholder, which looks like HTML, and what GitHub makes a link, a ping or a picture of even after a backslash."""
+_DRAWN = re.compile(r"(?i)\s*(?:mermaid|(?:geo|topo)json|stl|math|plantuml|suggestion)")
 _AROUND = {"strong": "**", "em": "*", "s": "~~"}
 
 
+def takes_effect(text: str) -> bool:
+    return bool(_TAKES_EFFECT.search(text))
+
+
 def escaped(text: str) -> str:
-    """A placeholder is set as code, where it needs no escapes."""
-    parts = re.split(f"((?:{PLACEHOLDER.pattern})+)", text)
+    """What would take effect is set as code, where nothing does."""
+    parts = re.split(f"({_TAKES_EFFECT.pattern})", text, flags=re.IGNORECASE)
     text = "".join(f"`{part}`" if n % 2 else _SPECIAL.sub(r"\\\g<0>", part) for n, part in enumerate(parts))
     return _OPENS_A_BLOCK.sub(r"\1\2\\", text)
 
@@ -27,7 +40,7 @@ def written(nodes: Sequence[Node], gap: str = "\n\n") -> str:
 def _block(node: Node) -> str:
     if node.tag == "pre":
         fence, language = _fence(text := _text(node), 3), re.sub(r"[^\w+#.-]", " ", node.mark)
-        return f"{fence}{language}\n{text.rstrip()}\n{fence}"
+        return f"{fence}{'text ' * bool(_DRAWN.match(language))}{language}\n{text.rstrip()}\n{fence}"
     if node.tag in ("ul", "ol"):
         return written(node.children, "\n")
     if node.tag in ("li", "blockquote"):

@@ -14,7 +14,7 @@ from contextecho_discovery import Message
 from contextecho_donate.reading.layout import laid_out
 from contextecho_donate.reading.passages import plain
 from contextecho_donate.reading.reader import LABELS
-from contextecho_donate.sharing.markdown import escaped, written
+from contextecho_donate.sharing.markdown import escaped, takes_effect, written
 from contextecho_donate.sharing.talk import Step, Talk
 from contextecho_drift.analysis.replies import ReplyNumbers
 from contextecho_redaction.markup import Node, as_typed, html_of, pieces, readable
@@ -55,7 +55,8 @@ def as_markdown(talk: Talk) -> Iterator[str]:
     for section in _sections(talk):
         yield f"\n### {section.who}{section.time and f' · {section.time}'}\n" if section.who else "\n### Compaction\n"
         for block in section.blocks:
-            summary = f"<b>{html.escape(block.label)}</b> <code>{html.escape(block.gist, quote=False)}</code>"
+            tag = "code" if takes_effect(block.label) else "b"
+            summary = f"<{tag}>{html.escape(block.label)}</{tag}> <code>{html.escape(block.gist, quote=False)}</code>"
             text = f"*Reply {block.number:,}*\n\n" * bool(block.number) + written(block.nodes)
             yield f"\n<details><summary>{summary}</summary>\n\n{text}\n\n</details>\n" if block.label else f"\n{text}\n"
 
@@ -74,7 +75,7 @@ def _note(talk: Talk) -> str:
 
 
 def _facts(talk: Talk) -> str:
-    facts = [talk.agent.name, *talk.models[:3], counted(talk.turns, "turn"), counted(talk.calls, "tool call")]
+    facts = [talk.agent.name, *talk.models[:3], talk.extent, counted(talk.calls, "tool call")]
     return one_line(" · ".join(facts), 300)
 
 

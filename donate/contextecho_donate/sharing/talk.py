@@ -9,9 +9,10 @@ from datetime import datetime, timezone
 
 from contextecho_discovery import Message
 from contextecho_donate.core.contents import is_typed
+from contextecho_donate.sharing.turns import ALL_TURNS, Turns
 from contextecho_redaction import Audited
 from contextecho_schemas import BadInput
-from contextecho_schemas.text import one_line
+from contextecho_schemas.text import counted, one_line
 
 _HELD = 50
 """A step waits for its calls' results until this many have followed it."""
@@ -52,27 +53,33 @@ class Step:
 class Talk:
     """What is said of the whole takes a reading. The steps of a long file are not kept from it, but read again."""
 
-    def __init__(self, audited: Audited, loss_note: str = "") -> None:
+    def __init__(self, audited: Audited, loss_note: str = "", wanted: Turns = ALL_TURNS) -> None:
         self.id, self.agent, self.loss_note = audited.sha256[:12], audited.agent, loss_note
         self.turns = self.calls = 0
         self.records = audited.read_records
-        reading, models = Steps(audited), dict[str, None]()
+        reading, models = Steps(audited, wanted), dict[str, None]()
         kept = list(reading) if audited.size <= _KEPT_BYTES else None
         for step in kept or reading:
-            self.turns += step.first.kind == "prompt"
+            self.turns += step.first.kind == "prompt" and not step.first.sidechain
             self.calls += len(step.uses)
             models[step.model] = None
+        self.extent = counted(self.turns, "turn")
+        if self.turns < reading.turns:
+            last = wanted.first + self.turns - 1
+            part = f"turns {wanted.first:,} to {last:,}" if self.turns > 1 else f"turn {last:,}"
+            self.extent = f"{part} of {reading.turns:,}"
         self.models = list(filter(None, models))
         self.title = reading.title or f"A session with {self.agent.name}"
-        self.steps = _with_results(kept or Steps(audited), reading.unclaimed)
+        self.steps = _with_results(kept or Steps(audited, wanted), reading.unclaimed)
         """They can be taken once."""
 
 
 class Steps:
     """One reading. Raises `BadInput` if there is no step."""
 
-    def __init__(self, audited: Audited) -> None:
-        self._audited = audited
+    def __init__(self, audited: Audited, wanted: Turns = ALL_TURNS) -> None:
+        self._audited, self._wanted = audited, wanted
+        self.turns = 0  # so far, wanted or not
         self._held: deque[Step] = deque()
         self._places: dict[str, str] = {}  # of the latest call with each id
         self.unclaimed: dict[str, list[Message]] = {}
@@ -85,14 +92,19 @@ class Steps:
             facts = agent.facts(record)
             model = facts.model or model
             for part, message in enumerate(agent.messages(record, line)):
+                self.turns += message.kind == "prompt" and not message.sidechain
+                if self.turns not in self._wanted:
+                    continue
                 message = replace(message, text=agent.request(message.text)) if message.typed else message
                 self._add(message, model, f"call-{line}-{part}")
                 if message.kind == "prompt" and not self.title:
                     self.title = one_line(agent.request(message.text), 80)
-            if facts.context_tokens and held and held[-1].source == "agent":
+            if facts.context_tokens and self.turns in self._wanted and held and held[-1].source == "agent":
                 held[-1].context_tokens = facts.context_tokens
             while len(held) > _HELD:
                 yield from _with_results([held.popleft()], self.unclaimed)
+        if not held and self.turns:
+            raise BadInput(f"The session has only {counted(self.turns, 'turn')}.", "Give a range within those.")
         if not held:
             raise BadInput("No conversation was recognised in this file.", "`redact` takes any JSONL file.")
         yield from _with_results(held, self.unclaimed)

@@ -9,6 +9,7 @@ from itertools import chain
 from contextecho_donate.sharing import TRACES_FOLDER
 from contextecho_donate.sharing.atif import arguments
 from contextecho_donate.sharing.talk import Step, Steps, Talk
+from contextecho_donate.sharing.turns import ALL_TURNS, Turns
 from contextecho_redaction import Audited
 from contextecho_schemas import Record
 
@@ -32,18 +33,19 @@ _ROLES = {"user": "user", "agent": "assistant", "system": "system"}
 _compact = json.JSONEncoder(separators=(",", ":")).encode
 
 
-def in_own_format(audited: Audited) -> bool:
+def in_own_format(audited: Audited, turns: Turns) -> bool:
+    """Never for an excerpt, as an agent's other records can repeat any turn."""
     nested = (isinstance(record.get("message", record.get("payload")), dict) for record in audited.read_records())
-    return audited.agent.id in _READ_AS_THEY_ARE and any(nested)
+    return turns == ALL_TURNS and audited.agent.id in _READ_AS_THEY_ARE and any(nested)
 
 
-def trace(audited: Audited) -> Iterator[str]:
+def trace(audited: Audited, turns: Turns) -> Iterator[str]:
     """In the agent's own format if the Hub reads that, else in its simple one. A raw U+2028 would break its reader."""
-    if in_own_format(audited):
+    if in_own_format(audited, turns):
         next(iter(Steps(audited)))  # it refuses a file with no conversation
         records = audited.read_records()
     else:
-        talk = Talk(audited)
+        talk = Talk(audited, wanted=turns)
         header: Record = {"type": "session", "harness": talk.agent.id, "id": talk.id, "name": talk.title}
         messages = ({"type": "message", "message": one} for step in talk.steps for one in _messages(step))
         records = chain([header], messages)

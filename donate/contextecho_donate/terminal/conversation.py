@@ -196,7 +196,10 @@ def _drawn(entry: Entry, width: int) -> Content:
         line = Content.assemble((f"  ▸ {entry.label} ", "bold"), marked(entry.gist))
         return line.stylize_before(MUTED).truncate(width, ellipsis=True)
     shown, partial = _opening(entry)
-    who = (f"{entry.label}  ", "bold $text-accent" if entry.kind == "prompt" else "bold")
+    who = (
+        f"{entry.label}{f' ({entry.turn})' * bool(entry.turn)}  ",
+        "bold $text-accent" if entry.kind == "prompt" else "bold",
+    )
     return Content.assemble(
         "\n" if entry.kind == "prompt" else "", who, shown, (" … Enter shows all" if partial else "", MUTED)
     )

@@ -16,7 +16,7 @@ from textual.widgets import Footer, Input, TextArea
 from contextecho_consent.choices import Credit
 from contextecho_donate.reading.passages import PLACEHOLDER, Passage, query_pattern
 from contextecho_donate.reading.selections import whole_words
-from contextecho_donate.terminal.parts import Buttons, Form, IdentityFields, Text, Tick
+from contextecho_donate.terminal.parts import Buttons, Field, Form, IdentityFields, Text, Tick
 from contextecho_donate.views import wording
 
 T = TypeVar("T")
@@ -43,6 +43,19 @@ class Prompt(Dialog[str]):
 
     def on_input_submitted(self, submitted: Input.Submitted) -> None:
         self.dismiss(submitted.value.strip() or None)
+
+
+class ShareDialog(Dialog[tuple[str, str]]):
+    def compose(self) -> ComposeResult:
+        with Form(classes="box"):
+            yield Text(f"Save a copy to share, as .html or .md. {wording.SHARE}", "heading")
+            yield Input("session.html", compact=True)
+            yield Field("Turns", id="turns", hint=wording.TURNS)
+            yield Text("Enter confirms. Esc cancels.", "muted")
+
+    def on_input_submitted(self) -> None:
+        name, turns = (field.value.strip() for field in self.query(Input))
+        self.dismiss((name, turns) if name else None)
 
 
 class Confirm(Dialog[bool]):

@@ -15,7 +15,7 @@ from textual.widgets import TabbedContent, TabPane
 
 from contextecho_donate.terminal.changes import Changes, Sources
 from contextecho_donate.terminal.conversation import Conversation
-from contextecho_donate.terminal.dialogs import Prompt
+from contextecho_donate.terminal.dialogs import Prompt, ShareDialog
 from contextecho_donate.terminal.panels import Checks, Find, Jump, Panel, Removed, Results
 from contextecho_donate.terminal.parts import MUTED, Choices, Part, RunPage, Text, problem_text
 from contextecho_donate.terminal.questions import QuestionList, SeeInPlace
@@ -24,7 +24,6 @@ from contextecho_donate.views.review import ReviewView
 from contextecho_donate.wizard.steps import Step
 from contextecho_donate.wizard.wizard import WizardView
 from contextecho_schemas import BadInput, Place
-from contextecho_schemas.text import printable
 
 _TABS: dict[str, tuple[str, Callable[[ReviewView], Part]]] = {
     "chat": ("Chat", Conversation),
@@ -153,11 +152,10 @@ class ReviewPage(RunPage):
 
     @work
     async def action_share(self) -> None:
-        question = Prompt(f"Save a copy to share, as .html or .md. {wording.SHARE}", "session.html")
-        if (typed := await self.app.push_screen_wait(question)) and (
-            path := await self.ask(lambda: self.flow.review.save_copy(typed))
+        if (typed := await self.app.push_screen_wait(ShareDialog())) and (
+            outcome := await self.ask(lambda: self.flow.review.save_copy(*typed))
         ):
-            self.front.tell(f"Saved as {printable(str(path))}.")
+            self.front.tell(outcome)
 
     async def action_undo(self) -> None:
         label = self.review.undo

@@ -15,7 +15,11 @@ from contextecho_schemas.text import counted
 
 class ScanPage(Page):
     DEFAULT_CSS = "ScanPage Choices { text-wrap: nowrap; text-overflow: ellipsis; }"
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("a", "again", "Scan again"), Binding("escape", "back", "Back")]
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("d", "mark", "Dealt with, or not"),
+        Binding("a", "again", "Scan again"),
+        Binding("escape", "back", "Back"),
+    ]
     _limit = ROWS_A_PAGE
     _rows: tuple[SecretRow, ...] = ()
 
@@ -48,7 +52,7 @@ class ScanPage(Page):
         places = [Content.assemble(place and f"{place} ", (path, MUTED)) for place, path in row.sessions] if row else []
         more = [Content(f"and {counted(row.session_count - 2, 'more file')}")] if row and len(places) > 2 else []
         self.query_one("#details", Text).say(
-            Content("\n").join([Content(row.advice), *places[:2], *more]) if row else ""
+            Content("\n").join([Content(f"{row.advice} {row.revoke_url}"), *places[:2], *more]) if row else ""
         )
 
     def on_option_list_option_highlighted(self, event: Choices.OptionHighlighted) -> None:
@@ -56,6 +60,11 @@ class ScanPage(Page):
             self._limit += ROWS_A_PAGE
             self._load()
         self._show_details()
+
+    async def action_mark(self) -> None:
+        if row := self.query_one(Choices).chosen(self._rows):
+            await self.act(self.flow.catalog.credentials.mark, row.id, dealt_with=not row.dealt_with)
+            self._load()
 
     def action_again(self) -> None:
         self.flow.catalog.credentials.start(again=True)
@@ -75,5 +84,6 @@ def _summary(view: ScanView) -> Content | str:
 
 
 def _line(row: SecretRow) -> Content:
-    level = (f"{row.certainty:<9}", "bold $text-warning" if row.certainty == "sure" else MUTED)
+    standing = "dealt with" if row.dealt_with else row.certainty
+    level = (f"{standing:<11}", "bold $text-warning" if standing == "sure" else MUTED)
     return Content.assemble(level, (row.name, "bold"), f" {row.hint}  ", (row.seen, MUTED))

@@ -36,6 +36,7 @@ SOURCES = (
     "it stays, and so does what a program read by itself."
 )
 SHARE = "It holds the conversation as you see it here, with your choices applied. Nothing is sent."
+TURNS = "All of them, or a range such as 3-5"
 NO_SOURCES = "The agent used no tool in this session."
 TERMS_HINT = "Clients, code names, products. Each new one goes from all your sessions, in every spelling."
 LEVELS = {"donor": "All my sessions", "project": "This project", "session": "This session"}

@@ -75,6 +75,7 @@ QUESTIONS: dict[str, Method] = {
     "quotes": lambda w: w.reports.quotes,
     "start-scan": lambda w: w.catalog.credentials.start,
     "scan": lambda w: w.catalog.credentials.view,
+    "mark-credential": lambda w: w.catalog.credentials.mark,
     "cancel-scan": lambda w: w.catalog.credentials.task.cancel,
     "donations": lambda w: w.donations.listing,
     "check-outcome": lambda w: w.donations.check_outcome,

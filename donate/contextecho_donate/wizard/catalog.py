@@ -58,7 +58,7 @@ class Catalog:
 
     def __init__(self, state_folder: Path) -> None:
         self.scanning = False
-        self.credentials = Scanning(self.sessions)
+        self.credentials = Scanning(self.sessions, state_folder)
         self._store = Store(state_folder)
         self._sessions: list[Session] = []
         self._ids: dict[Path, int] = {}

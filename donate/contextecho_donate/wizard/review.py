@@ -13,7 +13,8 @@ from contextecho_discovery import open_session
 from contextecho_donate.core.job import Job
 from contextecho_donate.reading.reader import Reader, strings_of
 from contextecho_donate.reading.selections import terms_in_selection, whole_words
-from contextecho_donate.sharing import Format, copy_of
+from contextecho_donate.sharing import Format, copy_of, length_note
+from contextecho_donate.sharing.turns import Turns
 from contextecho_donate.views.drops import DROPPING_LEFTOVERS
 from contextecho_donate.views.removed import RemovedPage, RemovedValue, removed_as, removed_by_id, removed_page
 from contextecho_donate.views.review import ReviewView, review_view
@@ -31,6 +32,7 @@ WORTH_A_DRAFT = 30  # messages read
 class Copy:
     name: str
     text: str
+    note: str
 
 
 class Review:
@@ -52,6 +54,7 @@ class Review:
             pending,
             lambda place: index.contents.has_read(place, read),
             index.contents.results,
+            index.contents.turns,
         )
 
     def scrub(self, text: str, before: str = "", after: str = "", lines: tuple[int, int] | None = None) -> None:
@@ -153,13 +156,14 @@ class Review:
     def next_unread(self, place: Place) -> Place | None:
         return self.job.checked.index.contents.next_unread(place, set(self.job.levels.entry.read))
 
-    def copy_to_share(self, wanted: Format) -> Copy:
+    def copy_to_share(self, wanted: Format, turns: str = "") -> Copy:
         """Raises unless the checks have passed on the latest choices."""
         audited, loss = self.job.audited(), self.job.checked.redaction.loss_note(messages_only=True)
-        return Copy(f"session-{audited.sha256[:8]}{wanted.suffix}", copy_of(audited, wanted, loss))
+        text = copy_of(audited, wanted, loss, Turns.parse(turns))
+        return Copy(f"session-{audited.sha256[:8]}{wanted.suffix}", text, length_note(wanted, len(text)))
 
-    def save_copy(self, typed: str) -> Path:
-        """The path's ending names the format."""
+    def save_copy(self, typed: str, turns: str = "") -> str:
+        """The path's ending names the format. Returns what to tell the donor."""
         path = Path(os.path.expanduser(typed))
         if not (wanted := next((one for one in Format if one.suffix == path.suffix.lower()), None)):
             raise BadInput(
@@ -167,8 +171,8 @@ class Review:
             )
         if os.path.lexists(path):
             raise BadInput(f"{path} exists already.", "Choose another name.")
-        write_text(path, self.copy_to_share(wanted).text)
-        return path.absolute()
+        write_text(path, (copy := self.copy_to_share(wanted, turns)).text)
+        return printable(f"Saved as {path.absolute()}. {copy.note}".rstrip())
 
     def _marks_at(self, place: Place) -> tuple[Mark, ...]:
         result = self.job.checked

@@ -22,6 +22,7 @@ class Description:
         self.timeline: Timeline = build_timeline(conversation)
         self._window = conversation.window
         self._peak = conversation.peak_tokens
+        self._lacks_results = bool(conversation.count("tool_call")) and not conversation.count("tool_result")
         self._trends = [trend for trend in self.timeline.trends if trend.trait in TRAITS]
         self.shown = [trend for trend in self._trends if trend.hits]
         self._counted = any(self.timeline.observed.tokens)
@@ -65,6 +66,8 @@ class Description:
             )
         elif (english := len(self.timeline.observed.occasions["apologies"])) < 0.8 * self.timeline.replies:
             notes.append(f"The phrase lists are English, so they were applied to only {english:,} of the replies.")
+        if self._lacks_results:
+            notes.append(f"This copy of the session holds no results of tool calls, so failures are {NOT_MEASURED}.")
         if not self._peak:
             notes.append(f"This copy of the session holds no token counts, so context fill is {NOT_MEASURED}.")
         return notes

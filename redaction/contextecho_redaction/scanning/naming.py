@@ -47,12 +47,46 @@ _PROVIDERS = {
     "Pinecone": r"pcsk_",
     "SendGrid": r"SG\.",
 }
+_PAGES = {
+    "Anthropic": "console.anthropic.com/settings/keys",
+    "Atlassian": "id.atlassian.com/manage-profile/security/api-tokens",
+    "AWS": "console.aws.amazon.com/iam/home#/security_credentials",
+    "Cloudflare": "dash.cloudflare.com/profile/api-tokens",
+    "DigitalOcean": "cloud.digitalocean.com/account/api/tokens",
+    "GitHub": "github.com/settings/tokens",
+    "GitLab": "gitlab.com/-/user_settings/personal_access_tokens",
+    "Google": "console.cloud.google.com/apis/credentials",
+    "Groq": "console.groq.com/keys",
+    "Hugging Face": "huggingface.co/settings/tokens",
+    "Linear": "linear.app/settings/account/security",
+    "Netlify": "app.netlify.com/user/applications",
+    "Notion": "www.notion.so/profile/integrations",
+    "OpenAI": "platform.openai.com/api-keys",
+    "OpenRouter": "openrouter.ai/settings/keys",
+    "Perplexity": "www.perplexity.ai/settings/api",
+    "Replicate": "replicate.com/account/api-tokens",
+    "SendGrid": "app.sendgrid.com/settings/api_keys",
+    "Sentry": "sentry.io/settings/account/api/auth-tokens/",
+    "Slack": "api.slack.com/apps",
+    "Stripe": "dashboard.stripe.com/apikeys",
+    "Supabase": "supabase.com/dashboard/account/tokens",
+    "Tailscale": "login.tailscale.com/admin/settings/keys",
+    "Vercel": "vercel.com/account/tokens",
+    "xAI": "console.x.ai",
+}
+_PAGES_BY_PREFIX = {
+    "github_pat_": "github.com/settings/personal-access-tokens",
+    "gho_": "github.com/settings/applications",
+    "ghu_": "github.com/settings/apps/authorizations",
+    "whsec_": "dashboard.stripe.com/webhooks",
+}
 _BY_PREFIX = re.compile("|".join(f"({prefix})" for prefix in _PROVIDERS.values()))
 _BY_RULE = re.compile(r"token-of-([\w-]+)|(aws)-secret")
 _NAME_AHEAD = re.compile(
     r"""([A-Za-z_][\w.-]{1,59})["'`\]*\\]*(?:: ?\w+)?\s*(?:[:=]=?|=>|(?<=["']),|\s)\s*\w?["'`\\]*\Z"""
 )
 _SCHEME = re.compile(r"(?i)\b(?:bearer|basic|token) +\Z")
+_A_WORD = re.compile(r"[A-Za-z][a-z]{2}|[A-Z]{4}")
 _LINK = re.compile(r"([a-z][a-z+]{1,20})://\Z")
 
 
@@ -64,6 +98,17 @@ def provider_of(span: Span, ahead: str) -> str:
     if named := _BY_RULE.match(span.why):
         return "AWS" if named[2] else named[1].replace("-", " ").title()
     return next((name for name in ("Slack", "Discord") if name.lower() in ahead[-40:] and "hooks" in ahead[-40:]), "")
+
+
+def page_for_revoking(provider: str, value: str) -> str:
+    """Empty if we know of none."""
+    page = next((page for prefix, page in _PAGES_BY_PREFIX.items() if value.startswith(prefix)), _PAGES.get(provider))
+    return f"https://{page}" if page and provider else ""
+
+
+def hint_for(value: str, provider: str) -> str:
+    """A password that a person chose begins with a word, which would be much of it."""
+    return value[: min(4 if provider or (looks_random(value) and not _A_WORD.match(value)) else 1, len(value) // 4)]
 
 
 def variable_before(ahead: str, label: str, value: str) -> str:

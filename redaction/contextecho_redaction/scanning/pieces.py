@@ -15,16 +15,19 @@ class Piece(NamedTuple):
     before: bytes
     own: bytes
     after: bytes
+    line: int  # on which `own` begins
 
 
 def pieces_of(blocks: Iterable[bytes]) -> Iterator[Piece]:
     before = held = b""
+    line = 1
     for block in blocks:
         held += block
         start = 0
         while len(held) - start > _PIECE + _OVERLAP:
             end = held.rfind(b"\n", start + _PIECE - _OVERLAP, start + _PIECE) + 1 or start + _PIECE
-            yield Piece(before, held[start:end], held[end : end + _OVERLAP])
+            yield Piece(before, held[start:end], held[end : end + _OVERLAP], line)
+            line += held.count(b"\n", start, end)
             before, start = held[end - _OVERLAP : end], end
         held = held[start:]
-    yield Piece(before, held, b"")
+    yield Piece(before, held, b"", line)

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import hashlib
+import hmac
+import os
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime, timezone
 from itertools import pairwise
 from pathlib import Path
@@ -14,7 +17,17 @@ from contextecho_discovery import Unreadable
 from contextecho_discovery.inventory import NOT_TEXT, Inventory, Revision, holds_records
 from contextecho_redaction.kinds import Kind
 from contextecho_redaction.records.workers import Pool, workers_for
-from contextecho_redaction.scanning.sightings import Clue, Find, FindAgain, Sighting, Sightings, Task, secrets_detector
+from contextecho_redaction.scanning.naming import hint_for, page_for_revoking
+from contextecho_redaction.scanning.sightings import (
+    LINES_KEPT,
+    Clue,
+    Find,
+    FindAgain,
+    Sighting,
+    Sightings,
+    Task,
+    secrets_detector,
+)
 from contextecho_redaction.text.spans import STRONG
 from contextecho_redaction.words.lexicon import looks_random
 from contextecho_schemas import Progress, unwatched
@@ -36,6 +49,16 @@ _KINDS = {
 
 
 @dataclass(frozen=True)
+class Where:
+    """The first few places of a value in one file."""
+
+    path: Path
+    lines: tuple[int, ...]
+    records: tuple[int, ...]  # in their stead, for a session in a database or in one document
+    id: str  # of the row, made from this place and nothing secret
+
+
+@dataclass(frozen=True)
 class Secret:
     """One distinct value, without the value."""
 
@@ -50,6 +73,14 @@ class Secret:
     sessions: tuple[Path, ...]  # and other files, the latest first
     other_files: int  # how many of those are no session
     advice: str
+    revoke_url: str
+    places: tuple[Where, ...]  # in the order of `sessions`
+    digest: str = field(repr=False)  # of the value, under the scan's key
+
+    @property
+    def id(self) -> str:
+        """To name it in a later scan. The id of any of its places will do there."""
+        return self.places[0].id
 
 
 @dataclass(frozen=True)
@@ -63,7 +94,7 @@ class Scan:
 
 
 def scan_secrets(
-    paths: Iterable[Path] | None = None, progress: Progress | None = None, workers: int | None = None
+    paths: Iterable[Path] | None = None, progress: Progress | None = None, workers: int | None = None, key: bytes = b""
 ) -> Scan:
     """Of the agents' files on this machine, or of all at `paths`. Raises `BadInput` for a path that is not there."""
     files = Inventory.of_this_machine(with_others=True) if paths is None else Inventory.at(paths, with_others=True)
@@ -77,7 +108,8 @@ def scan_secrets(
             for path, result in _each(pool, FindAgain(again), files, "Finding where else they stand", progress):
                 _merge(found, path, result)
     _join_cut_copies(found)
-    rows = [_row(value, places, revisions, others, found) for value, places in found.items()]
+    key, taken = key or os.urandom(32), Counter[str]()
+    rows = [_row(value, found, revisions, others, key, taken) for value in found]
     rows.sort(key=lambda row: row.last_seen, reverse=True)
     rows.sort(key=lambda row: CERTAINTIES.index(row.certainty))
     read = len(files.sessions), len(files.others), _size(files)
@@ -113,6 +145,7 @@ def _merge(found: dict[str, dict[Path, Sighting]], path: Path, result: Sightings
     """Both jobs may have seen the same places, so the higher count stands."""
     for value, new in result.items():
         old = found.setdefault(value, {}).setdefault(path, new)
+        old.lines |= new.lines
         old.count, old.last = max(old.count, new.count), max(old.last, new.last)
 
 
@@ -126,7 +159,8 @@ def _join_cut_copies(found: dict[str, dict[Path, Sighting]]) -> None:
     for part, whole in sorted(pairs, key=lambda pair: len(pair[0])):
         if part in found and whole in found:
             for path, cut in found.pop(part).items():
-                into = found[whole].setdefault(path, Sighting())
+                into = found[whole].setdefault(path, Sighting(in_lines=cut.in_lines))
+                into.lines |= cut.lines
                 into.count, into.last = into.count + cut.count, max(into.last, cut.last)
 
 
@@ -150,27 +184,45 @@ def _certainty(value: str, clues: list[Clue]) -> Certainty:
 
 
 def _row(
-    value: str, places: dict[Path, Sighting], stored: dict[Path, Revision], others: set[Path], values: Iterable[str]
+    value: str,
+    found: dict[str, dict[Path, Sighting]],
+    stored: dict[Path, Revision],
+    others: set[Path],
+    key: bytes,
+    taken: Counter[str],
 ) -> Secret:
+    places = found[value]
     clues = _clues(places)
     best = clues[0]
     names = Counter(clue.variable for clue in clues if clue.variable)
-    variable = next((name for name, _ in names.most_common() if name not in values), "")
+    variable = next((name for name, _ in names.most_common() if name not in found), "")
     kind, title, advice = _KINDS[best.kind]
     times = {path: sighting.last or _changed(stored[path]) for path, sighting in places.items()}
+    paths = tuple(sorted(times, key=times.__getitem__, reverse=True))
+    hint = "" if best.kind is Kind.PRIVATE_KEY else hint_for(value, best.provider)
     return Secret(
         kind=kind,
         name=f"{best.provider} ({variable})" if best.provider and variable else best.provider or variable or title,
         provider=best.provider,
         variable=variable,
-        hint="" if best.kind is Kind.PRIVATE_KEY else value[: min(4, len(value) // 4)],
+        hint=hint,
         certainty=_certainty(value, clues),
         count=sum(sighting.count for sighting in places.values()),
         last_seen=max(times.values()) + "Z",
-        sessions=tuple(sorted(times, key=times.__getitem__, reverse=True)),
+        sessions=paths,
         other_files=len(others.intersection(places)),
         advice=f"Revoke it at {best.provider}, and make a new one." if best.provider else advice,
+        revoke_url=page_for_revoking(best.provider, value),
+        places=tuple(_where(path, places[path], f"{kind} {variable} {hint}", taken) for path in paths),
+        digest=hmac.new(key, value.encode(errors="replace"), "sha256").hexdigest(),
     )
+
+
+def _where(path: Path, sighting: Sighting, shown: str, taken: Counter[str]) -> Where:
+    numbers = tuple(sorted(sighting.lines)[:LINES_KEPT])
+    taken[place := ascii([os.path.realpath(path), numbers[0], shown])] += 1
+    row = hashlib.sha256(f"{place} {taken[place]}".encode()).hexdigest()[:8]
+    return Where(path, numbers, (), row) if sighting.in_lines else Where(path, (), numbers, row)
 
 
 def _changed(revision: Revision) -> str:

@@ -19,7 +19,7 @@ from contextecho_discovery.records import decode
 from contextecho_discovery.source import time_of
 from contextecho_redaction.detect.detector import Detector
 from contextecho_redaction.kinds import Kind
-from contextecho_redaction.records.chunks import batched
+from contextecho_redaction.records.chunks import CHUNK_BYTES
 from contextecho_redaction.records.walk import Visitor, walk
 from contextecho_redaction.rules import RULES
 from contextecho_redaction.rules.secrets.names import SlotKind, slot_kind_of
@@ -30,6 +30,8 @@ from contextecho_redaction.text.spans import STRONG, Evidence, Span, settle, to_
 from contextecho_redaction.token_scanner import ScannerUnavailable
 from contextecho_schemas import DonateError, Record
 
+LINES_KEPT = 10
+_ONE_TIME = re.compile(r"(?i)[th]?otp|.*[_.-]otp")
 _SHORTEST_NUMERIC_TOKEN, _NO_PASSWORDS = 12, (SlotKind.TOKEN, SlotKind.MAYBE)
 _KEY_MATERIAL = re.compile(r"[A-Za-z0-9+/]{40,}")
 
@@ -47,6 +49,11 @@ class Clue(NamedTuple):
 _PRINTED = Clue(Kind.CREDENTIAL, STRONG, provider="", variable="", proves=False)
 
 
+class _At(NamedTuple):
+    line: int
+    record: int = 0
+
+
 @dataclass
 class Sighting:
     """One value in one file."""
@@ -54,9 +61,14 @@ class Sighting:
     count: int = 0
     last: str = ""  # ISO 8601, if its records have a time
     clues: dict[Clue, None] = field(default_factory=dict)
+    lines: set[int] = field(default_factory=set)  # the first few
+    in_lines: bool = True  # or else those are the numbers of records, as in a database
 
-    def add(self, time: str, clue: Clue | None = None) -> None:
+    def add(self, at: _At, time: str = "", clue: Clue | None = None) -> None:
         self.count += 1
+        self.in_lines = bool(at.line)
+        if len(self.lines) < LINES_KEPT:
+            self.lines.add(at.line or at.record)
         self.last = max(self.last, time)
         if clue:
             self.clues[clue] = None
@@ -85,8 +97,8 @@ class _Job(ABC):
                 return self.read(open_session(task.path))
             found: Sightings = {}
             for piece in pieces_of(Lines(task.path).blocks()):
-                for value, clue in self.read_text(piece):
-                    found.setdefault(value, Sighting()).add("", clue)
+                for line, value, clue in self.read_text(piece):
+                    found.setdefault(value, Sighting()).add(_At(piece.line + line), clue=clue)
             return found
         except ScannerUnavailable:
             raise
@@ -97,31 +109,31 @@ class _Job(ABC):
     def read(self, source: Source) -> Sightings: ...
 
     @abstractmethod
-    def read_text(self, piece: Piece) -> Iterator[tuple[str, Clue | None]]: ...
+    def read_text(self, piece: Piece) -> Iterator[tuple[int, str, Clue | None]]:
+        """Each value after how many of the piece's own lines."""
 
 
 class Find(_Job):
     def read(self, source: Source) -> Sightings:
         found: Sightings = {}
-        printed = Printed()
-        for chunk in batched(source.lines):
-            reader = _Reader(source.agent)
-            for line in chunk:
-                for record in parse_line(line, exact=False)[0]:
-                    hits = reader.read(record)
-                    bare = (
-                        span.value for message in source.agent.messages(record, 0) for span in printed.read(message)
-                    )
-                    hits += [(value, _PRINTED) for value in bare if value not in dict(hits)]
-                    time = _time_of(record, source.agent) if hits else ""
-                    for value, clue in hits:
-                        found.setdefault(value, Sighting()).add(time, clue)
+        printed, reader, size = Printed(), _Reader(source.agent), 0
+        for at, line in _numbered(source):
+            if (size := size + len(line)) > CHUNK_BYTES:  # it remembers what it has read
+                reader, size = _Reader(source.agent), 0
+            for record in parse_line(line, exact=False)[0]:
+                hits = reader.read(record)
+                bare = (span.value for message in source.agent.messages(record, 0) for span in printed.read(message))
+                hits += [(value, _PRINTED) for value in bare if value not in dict(hits)]
+                time = _time_of(record, source.agent) if hits else ""
+                for value, clue in hits:
+                    found.setdefault(value, Sighting()).add(at, time, clue)
         return found
 
-    def read_text(self, piece: Piece) -> Iterator[tuple[str, Clue]]:
-        before, own, after = map(decode, piece)
-        text = before + own + after
-        return (_hit(text, "", span) for span in _credentials(text, "") if 0 <= span.start - len(before) < len(own))
+    def read_text(self, piece: Piece) -> Iterator[tuple[int, str, Clue]]:
+        before, own, after = map(decode, piece[:3])
+        for span in _credentials(text := before + own + after, ""):
+            if 0 <= (start := span.start - len(before)) < len(own):
+                yield own.count("\n", 0, start), *_hit(text, "", span)
 
 
 @dataclass
@@ -146,16 +158,22 @@ class FindAgain(_Job):
 
     def read(self, source: Source) -> Sightings:
         found: Sightings = {}
-        for line in source.lines:
+        for at, line in _numbered(source):
             if places := self._places(line):
                 time = _time_of(parse_line(line, exact=False)[0][0], source.agent)
                 for _, value in places:
-                    found.setdefault(value, Sighting()).add(time)
+                    found.setdefault(value, Sighting()).add(at, time)
         return found
 
-    def read_text(self, piece: Piece) -> Iterator[tuple[str, None]]:
-        places = self._places(b"".join(piece))
-        return ((value, None) for start, value in places if 0 <= start - len(piece.before) < len(piece.own))
+    def read_text(self, piece: Piece) -> Iterator[tuple[int, str, None]]:
+        for place, value in self._places(b"".join(piece[:3])):
+            if 0 <= (start := place - len(piece.before)) < len(piece.own):
+                yield piece.own.count(b"\n", 0, start), value, None
+
+
+def _numbered(source: Source) -> Iterator[tuple[_At, bytes]]:
+    lines = source.lines.numbered() if isinstance(source.lines, Lines) else ((0, line) for line in source.lines)
+    return ((_At(number, record), line) for record, (number, line) in enumerate(lines, 1))
 
 
 def _stands_alone(line: bytes, start: int, end: int) -> bool:
@@ -197,7 +215,16 @@ class _Reader(Visitor):
 
 
 def _credentials(text: str, label: str) -> list[Span]:
-    return [span for span in settle(to_remove(secrets_detector().spans(text, label))) if span.kind.is_credential]
+    found = (span for span in settle(to_remove(secrets_detector().spans(text, label))) if span.kind.is_credential)
+    return [span for span in found if not _has_expired(text, label, span)]
+
+
+def _has_expired(text: str, label: str, span: Span) -> bool:
+    """A one-time code is redacted, but by now there is nothing to revoke."""
+    if span.why.startswith("one-time-code"):
+        return True
+    ahead, is_a_code = text[max(0, span.start - 160) : span.start], len(span.value) <= 8 and span.value.isdigit()
+    return is_a_code and bool(_ONE_TIME.fullmatch(variable_before(ahead, label, span.value)))
 
 
 def _hit(text: str, label: str, span: Span) -> tuple[str, Clue]:

@@ -4,6 +4,7 @@ import { act, ask, wording } from "./api.js";
 import { $, button, el, marked, tell } from "./dom.js";
 import { fillPassage } from "./passage.js";
 import { showRaw } from "./raw.js";
+import { share } from "./share.js";
 
 export const keyOf = ({ line, part }) => `${line}:${part}`;
 
@@ -28,7 +29,7 @@ export function entryNode(entry, query, unfolded) {
     unfold(unfolded.has(key));
     node.append(el("div.head", null, fold, actions(entry, query)), text);
   } else {
-    const who = [el("b", null, entry.label), el("span.muted.small.grow", null, when(entry.time))];
+    const who = [el("b", null, entry.label), el("span.muted.small.grow", null, [entry.turn && `Turn ${entry.turn}`, when(entry.time)].filter(Boolean).join(" · "))];
     node.append(el("div.head", null, who, actions(entry, query)), body(entry, query));
   }
   return node;
@@ -57,6 +58,7 @@ function actions(entry, query) {
     entry.dropped && small("Bring back", "X", () => act("undrop", { place })),
     !entry.dropped && entry.kind !== "compaction" && small("Drop", "X", drop),
     small("Drop all after", undefined, cut),
+    entry.turn && small("Share from here", undefined, () => share(`${entry.turn}-`)),
     small("Raw", "R", () => showRaw(entry.line, query)),
   );
 }
