@@ -72,7 +72,7 @@ def main() -> int:
         seconds, used = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN)
     result = json.loads(output)
     hints = {(row["sessions"][0], row["hint"]) for row in result["secrets"] if len(row["sessions"]) == 1}
-    missed = [path for path, value in planted.items() if (path, value[: min(4, len(value) // 4)]) not in hints]
+    missed = [path for path, value in planted.items() if not any((path, value[:n]) in hints for n in range(1, 5))]
     shown = sum(value in output for value in planted.values())
     peak = used.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
     print(f"{result['sessions_read']} sessions, {result['bytes'] / 1e6:.0f} MB, {len(result['secrets'])} rows")

@@ -28,7 +28,8 @@ def show_redaction(job: Job, *, with_suspects: bool = False, brief: bool = False
     for title, count in counts.items():
         show(f"  {title:<34}{count:>9,}")
     if brief and result.report.passed:
-        show("\n".join([*remarks(job), f"All {len(result.report.checks)} checks of the audit passed."]))
+        notes = (note for note in remarks(job) if not (result.names.searched and note == result.names.note))
+        show("\n".join([*notes, f"All {len(result.report.checks)} checks of the audit passed."]))
     else:
         show("\n".join([*remarks(job), ""]))
         show_audit(result.report)
