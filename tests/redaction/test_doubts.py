@@ -5,7 +5,7 @@ import json
 import pytest
 
 from contextecho_redaction import Options, audit_file, redact_text
-from contextecho_schemas import Scope
+from contextecho_schemas import Identity, Scope
 from tests.support import noise, prompt, reply, tool_result, write_jsonl
 
 UNSURE = [prompt(f"Ship Zorvane to Priya, build {noise(30)}."), prompt("Is Zorvane on the Django branch?")]
@@ -123,3 +123,9 @@ def test_a_chosen_password_can_be_put_back_and_a_random_one_cannot(redact):
 def test_so_do_a_librarys_spellings_and_the_coined_part_of_the_owner(redact, shown, gone):
     remote = tool_result("origin\tgit@github.com:BrelvaneHub/kovad.git (push)")
     assert gone not in json.dumps(redact([prompt("Go on.", cwd="/srv/kovad"), remote, tool_result(shown)])[1])
+
+
+def test_a_given_name_goes_from_a_coined_word_and_stays_in_another_name():
+    options = Options(name_model=False, identity=Identity("Bogdan Lindqvist"))
+    said = redact_text("Bogdan Lindqvist runs bogdanbot, and bogdanescu is a test name.", options)
+    assert "bogdanbot" not in said and "bogdanescu" in said

@@ -14,7 +14,7 @@ from contextecho_redaction.values.naming import is_apart, is_introduced, is_name
 from contextecho_redaction.values.needles import Needles
 from contextecho_redaction.values.spellings import Form, Where, forms_of
 from contextecho_redaction.words.characters import fold
-from contextecho_redaction.words.lexicon import is_known, is_software, is_wordy, looks_random
+from contextecho_redaction.words.lexicon import is_common, is_given_name, is_known, is_software, is_wordy, looks_random
 
 _RUN_AFTER = re.compile(r"[A-Za-z0-9+_-]{0,300}={0,2}")
 _RUN_BEFORE = re.compile(r"(?<![A-Za-z0-9+])[A-Za-z0-9+]*\Z")
@@ -102,7 +102,7 @@ def _placed(text: str, start: int, end: int, where: Where, value: str) -> tuple[
         )
     if where is Where.RUN_ON:
         rest = _RUNS_ON.match(text, end)
-        coined = rest and _is_edge(text, start) and not _is_a_word(text[start : rest.end()])
+        coined = rest and _is_edge(text, start) and _is_coined_from(text[start:end], rest[0])
         return (start, rest.end()) if rest and coined else None
     if where in _AS_A_NAME:
         return (start, end) if is_apart(text, start, end) and _AS_A_NAME[where](text, start, end) else None
@@ -130,8 +130,12 @@ def _placed(text: str, start: int, end: int, where: Where, value: str) -> tuple[
     return (start, end) if proper or is_cued(text, start, end) else None
 
 
-def _is_a_word(text: str) -> bool:
-    return is_known(text) or is_software(text) or is_known(text.removesuffix("s"))
+def _is_coined_from(name: str, ending: str) -> bool:
+    """A given name with an ending that is no word is somebody else's name: Grigor, Grigorescu."""
+    word = name + ending
+    if is_given_name(name) and not is_common(ending):
+        return False
+    return not (is_known(word) or is_software(word) or is_known(word.removesuffix("s")))
 
 
 def _is_segment(text: str, start: int, end: int) -> bool:
