@@ -30,7 +30,7 @@ class Tagger:
         self._person = [config["label2id"][label] for label in ("B-PER", "I-PER")]
         self._place = [config["label2id"][label] for label in ("B-LOC", "I-LOC")]
         self._outside = config["label2id"]["O"]
-        self._weights = _read_weights(folder / "model.safetensors")
+        self._weights = _Weights(folder / "model.safetensors")
         self._tokenizer = BertWordPieceTokenizer(str(folder / "vocab.txt"), lowercase=False)
         self._tokenizer.enable_truncation(_LONGEST)
 
@@ -106,19 +106,19 @@ def _softmax(x: Matrix) -> Matrix:
     return shares
 
 
-def _read_weights(path: Path) -> dict[str, Matrix]:
-    """A safetensors file is a JSON index and raw arrays. Few words are looked up, so their table is only mapped."""
-    weights: dict[str, Matrix] = {}
-    with path.open("rb") as file:
-        index = json.loads(file.read(int.from_bytes(file.read(8), "little")))
-        body = file.tell()
-        for name, tensor in index.items():
-            if tensor.get("dtype") != "F32":
-                continue
-            (start, end), shape = tensor["data_offsets"], tuple(tensor["shape"])
-            if "word_embeddings" in name:
-                weights[name] = np.asarray(np.memmap(path, np.float32, "r", body + start, shape))
-            else:
-                file.seek(body + start)
-                weights[name] = np.fromfile(file, np.float32, (end - start) // 4).reshape(shape)
-    return weights
+class _Weights:
+    """A safetensors file is a JSON index and raw arrays. Each is read when it is used, which costs little beside using it."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        with path.open("rb") as file:
+            self._index = json.loads(file.read(int.from_bytes(file.read(8), "little")))
+            self._body = file.tell()
+        if self._body + max(one.get("data_offsets", (0, 0))[1] for one in self._index.values()) > path.stat().st_size:
+            raise EOFError(path)
+
+    def __getitem__(self, name: str) -> Matrix:
+        (start, end), shape = self._index[name]["data_offsets"], tuple(self._index[name]["shape"])
+        if "word_embeddings" in name:  # of which few rows are wanted
+            return np.asarray(np.memmap(self._path, np.float32, "r", self._body + start, shape))
+        return np.fromfile(self._path, np.float32, (end - start) // 4, offset=self._body + start).reshape(shape)
