@@ -37,7 +37,7 @@ function card({ id, certainty, name, hint, seen, advice, revoke_url, dealt_with,
   return el(
     "article.card",
     { "aria-label": name },
-    el("div.row", null, el("h2", null, name), el("span.mono.muted.grow", null, hint), badge, button(dealt_with ? "Undo" : "Mark as dealt with", mark, ".small", { "data-key": id })),
+    el("div.row.wrap", null, el("h2", null, name), el("span.mono.muted.grow", null, hint), badge, button(dealt_with ? "Undo" : "Mark as dealt with", mark, ".small", { "data-key": id })),
     !dealt_with && el("p", null, advice, " ", link),
     el("details", null, el("summary", null, seen), el("ul", null, places, more && el("li", null, more))),
   );
