@@ -107,7 +107,7 @@ def _softmax(x: Matrix) -> Matrix:
 
 
 class _Weights:
-    """A safetensors file is a JSON index and raw arrays. Each is read when it is used, which costs little beside using it."""
+    """A safetensors file is a JSON index and raw arrays. Each is read when it is used, to save memory."""
 
     def __init__(self, path: Path) -> None:
         self._path = path
