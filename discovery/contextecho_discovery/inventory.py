@@ -12,7 +12,7 @@ from pathlib import Path
 
 from contextecho_discovery.agents import adapters, agent_of
 from contextecho_discovery.agents.base import Adapter
-from contextecho_discovery.agents.text_file import AS_TEXT
+from contextecho_discovery.agents.text_file import AS_TEXT, STANDARD_INPUT
 from contextecho_discovery.lines import NotText
 from contextecho_discovery.opening import open_session
 from contextecho_discovery.records import STAND_IN, parse_line
@@ -52,6 +52,8 @@ def session_or_text(path: Path, *, any_records: bool = False) -> Path:
     if not os.path.isfile(path) or holds_records(path) or not (source := open_session(path)).is_file:
         return path
     first = list(islice(source.records(), _FIRST_RECORDS))
+    if not first and path.name != STANDARD_INPUT:  # an empty file is a mistake, and an empty pipe is not
+        return path
     if 2 * sum(record.get("type") == STAND_IN for record in first) >= len(first):
         return path / AS_TEXT
     return path if any_records or source.agent.id != Adapter.id else path / AS_TEXT

@@ -112,7 +112,7 @@ def test_git_settings_and_the_settings_file_are_read(home):
     assert redact_text(text, Options().on_this_machine()) == "<DONOR_1> told olu@tavolino.io of <TERM_1>"
 
 
-@pytest.mark.parametrize("content", ["scrub = [", 'scrub = "one"', 'scrubs = ["typo"]', "format_version = 2"])
+@pytest.mark.parametrize("content", ["scrub = [", "scrub = 1", 'scrubs = ["typo"]', "format_version = 2"])
 def test_settings_that_cannot_be_understood_stop_the_run(content):
     write_text(settings_path(), content)
     with pytest.raises(BadInput):

@@ -105,7 +105,7 @@ def test_in_the_terminal(relay, scope):
         await user.presses(*["down"] * 4, "x", then="<TOOL_RESULT_REMOVED>")
         await user.presses("v", then="Only what I typed")
         await user.presses("home", then="Tidy the books")
-        assert re.findall(r"You  .{4}", user.screen) == ["You  Tidy", "You  also", "You  <com", "You  <bas"]
+        assert re.findall(r"You(?: \(\d\))?  (.{4})", user.screen) == ["Tidy", "also", "<com", "<bas"]
         for text in TYPED:
             await user.presses("down", "x")
             await user.sees(text, gone=True)
