@@ -158,3 +158,19 @@ def test_a_surname_joined_to_a_username_goes_with_it():
     assert said("issues on ines-kovarik/site, ines-laptop", cwd="/Users/ines") == [
         "issues on <USER_1>/site, <USER_1>-laptop"
     ]
+
+
+@pytest.mark.parametrize("naming", ["az storage --account-name 4173", "see https://github.com/4173", "ls /home/4173/a"])
+def test_a_small_number_goes_only_where_it_is_a_name(naming):
+    named, other = said(naming, "listening on port 4173 since 09:14:02.4173")
+    assert "4173" not in named and other == "listening on port 4173 since 09:14:02.4173"
+
+
+def test_a_short_name_stays_inside_a_uuid():
+    request = "request 5ef90541-0dfc-426b-a12a-3ca3cb0b9b81"
+    assert said(f"dfc2 made {request}", terms=("dfc",)) == [f"<TERM_1>2 made {request}"]
+
+
+def test_an_object_that_java_printed_is_no_token():
+    lines = ["Bad activity token: android.os.BinderProxy@4ce81d7", "Skipping token=Token{91bc4e7 ActivityRecord"]
+    assert said(*lines) == lines

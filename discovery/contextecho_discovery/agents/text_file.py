@@ -34,7 +34,7 @@ _CUTS = (
     re.compile(r"[ ,]"),
 )
 """The best first: after a line that leads to no value, and before one that continues nothing."""
-_JSON_LINE = re.compile(r'(?<![^\r\n])(\{ ?"[^\r\n]*\}(?:\r\n?|\n|\Z))')
+_JSON_LINE = re.compile(r'(\{(?<![^\r\n]\{) ?"[^\r\n]*\}(?:\r\n?|\n|\Z))')
 _DELIMITERS = "\t|;,"
 
 

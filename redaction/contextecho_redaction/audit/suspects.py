@@ -114,14 +114,9 @@ class Candidates:
                 word, ahead = found[0].partition(" ")[0], text[max(0, found.start() - 2) : found.start()]
                 inside = ahead[:1].islower() or ahead[:1] == "," or not ahead.isascii()
                 around = text[max(0, found.start() - 40) : found.end() + 40]
-                a_thing = (
-                    speaks_of_things(around)
-                    or _A_PLACE.match(text, found.end())
-                    or _AFTER_A_CAPITAL.search(text, max(0, found.start() - 30), found.start())
-                )
                 if _is_a_name(word) and (
                     is_cued(text, *found.span())
-                    or ((inside or " " in found[0]) and not a_thing and _is_listed(word, around))
+                    or ((inside or " " in found[0]) and _is_listed(word, around) and not _is_a_thing(found, around))
                 ):
                     self._note(
                         found[0] if not is_common(found[0].split()[-1]) else word,
@@ -180,6 +175,12 @@ class Candidates:
             )
         elif len(self.found) < _TRACKED:
             self.found[text] = question
+
+
+def _is_a_thing(found: re.Match[str], around: str) -> bool:
+    text, (start, end) = found.string, found.span()
+    after_a_capital = _AFTER_A_CAPITAL.search(text, max(0, start - 30), start)
+    return bool(after_a_capital or _A_PLACE.match(text, end) or speaks_of_things(around))
 
 
 def _capitalised(text: str) -> Iterator[re.Match[str]]:

@@ -21,6 +21,7 @@ _RUN_BEFORE = re.compile(r"(?<![A-Za-z0-9+])[A-Za-z0-9+]*\Z")
 _MID_SENTENCE = re.compile(r"[a-z,] \Z")
 _JOINED = re.compile(r"[-._][a-z]{5,24}(?![A-Za-z0-9])")
 _HEXADECIMAL = re.compile(r"[0-9a-f]{7,64}(?![0-9A-Za-z])")
+_UUID = re.compile(r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _NUMBER = re.compile(r"-\d")
 _AFTER_A_SEGMENT = re.compile(r"[/\\](?:[\w.<@*]|[/\\]\w)|\.(?:git|io|com|dev|app|org|net|ai|sh)\b")
 _ACCOUNTS = (Kind.HOME, Kind.USER)
@@ -172,6 +173,8 @@ def _inside_noise(text: str, start: int, end: int) -> bool:
     """A short name occurs in a long hash by chance."""
     if not (text[start - 1 : start].isalnum() or text[end : end + 1].isalnum()):
         return False
+    if any(one.start() <= start and end <= one.end() for one in _UUID.finditer(text, max(0, start - 36), end + 36)):
+        return True
     left, right = _RUN_BEFORE.search(text[max(0, start - 40) : start]), _RUN_AFTER.match(text, end, end + 40)
     run = f"{left[0] if left else ''}{text[start:end]}{right[0].partition('_')[0].partition('-')[0] if right else ''}"
     return looks_random(run, 16)

@@ -104,7 +104,9 @@ def forms_of(kind: Kind, value: str, is_a_word: Callable[[str], bool] = is_known
     elif kind is Kind.EMAIL:
         yield Form(value, Where.WORD)
         yield from _in_base64(value)
-    elif not is_common(value) and not (value.isalpha() and is_known(value) and kind is not Kind.MACHINE):
+    elif not (is_common(value) or _is_a_small_number(value)) and not (
+        value.isalpha() and is_known(value) and kind is not Kind.MACHINE
+    ):
         yield Form(value, Where.WHOLE if kind is Kind.IP else Where.WORD)
 
 
@@ -157,6 +159,11 @@ def _joined(words: list[str], joins: tuple[str, ...] = _JOINS) -> Iterator[str]:
         yield (text := join.join(words))
         if not text.isascii():
             yield from (without_accents(text), text.casefold(), text.lower().translate(_SPELLED_OUT))
+
+
+def _is_a_small_number(value: str) -> bool:
+    """Such as any time, port or size can be."""
+    return value.isdigit() and len(value) < 6
 
 
 def _words(value: str) -> list[str]:
@@ -254,11 +261,11 @@ def _part_of_a_name(word: str, *, own: bool, alone: bool) -> Where | None:
 def _account(value: str) -> Iterator[Form]:
     if is_stock_account(value):
         return
-    if not is_common(value):
+    if not (everyday := is_common(value) or _is_a_small_number(value)):
         yield Form(value, _care_for_a_coined(value))
     for parent in ("Users", "home"):
         yield from in_a_path(parent, value)
-    if is_common(value):
+    if everyday:
         yield Form(f"{value}@", Where.WORD, trail=1)
         yield Form(f"~{value}/", Where.ANYWHERE, 1, 1)
         return
@@ -293,7 +300,7 @@ def _own_name(value: str, of_a_firm: bool, is_a_word: Callable[[str], bool]) -> 
         if len(words) > 1:  # many folders are called DataService, but only one account
             yield Form(value, Where.WORD if of_a_firm else Where.SEGMENT)
         return
-    if (len(bare) < 3 and bare.isascii()) or (is_a_word(bare) and len(_words(value)) == 1):
+    if (len(bare) < 3 and bare.isascii()) or _is_a_small_number(value) or (is_a_word(bare) and len(_words(value)) == 1):
         yield Form(value, Where.SEGMENT)
         return
     yield Form(value, _care_for_a_coined(value))

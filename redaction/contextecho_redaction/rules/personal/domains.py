@@ -32,6 +32,8 @@ TENANTS = either(
 _SERVICE_LABELS = r"www|api|app|docs?|hooks|help|support|status|developers?|cdn|login|blog|assets|static|files|js"
 _SHARED_LABELS = rf"^(?:{_SERVICE_LABELS}|bucket|iam|developer|\w+\.core)$"
 INTERNAL = r"internal|corp|intranet|intra|lan|local|localdomain|home\.arpa|private|consul|svc"
+OF_A_MACHINE = r"\.(?:corp|internal|intranet)\.[^.]+\.(?:com|net|org)$|(?<!\d)(?:\d{1,3}[-.]){4}[\w.-]*[a-z]$"
+"""In a firm's inner network, or named after its address. That is private under any domain."""
 _OF_PACKAGES = {
     "org": "anaconda conda-forge cpan debian golang maven npmjs nuget packagist pypi pythonhosted rubygems",
     "com": "anaconda npmjs npmmirror yarnpkg",
@@ -114,7 +116,7 @@ def is_private_host(host: str) -> bool:
     labels = host.split(".")
     listed = any(".".join(labels[start:]) in word_list("public_hosts") for start in range(len(labels) - 1))
     if listed or labels[-2] in _OF_PACKAGES.get(labels[-1], "").split():
-        return any(has(_GENERATED, label) for label in labels[:-2])
+        return has(OF_A_MACHINE, host) or any(has(_GENERATED, label) for label in labels[:-2])
     if has(rf"\.gov(?:\.\w\w)?$|^(?:{TENANTS})$", host):
         return False
     return is_top_level(labels[-1]) or not (is_technical(labels[-1]) and is_wordy(host))

@@ -11,9 +11,11 @@ from contextecho_redaction.rule_cache import compiled
 from contextecho_redaction.rules.base import Match, Rule, after, before, has
 from contextecho_redaction.rules.personal.domains import (
     INTERNAL,
+    OF_A_MACHINE,
     TENANTS,
     host_spans,
     is_private_host,
+    is_top_level,
     owner_label,
     registered_name,
 )
@@ -29,10 +31,10 @@ _SAME_EVERYWHERE = either(
     r"^(?:8\.8\.[48]\.[48]|1\.[01]\.[01]\.1|9\.9\.9\.9)$",  # public resolvers
     r"^(?:192\.168\.[01]\.[01]|10\.0\.\d\.0|(?:10|172\.17)\.0\.0?\.?1)$",  # the usual gateways
 )
-_SURE_ENDINGS = r"com|net|org|io|edu|co\.(?:uk|jp|nz|za|in|kr|il)|ac\.(?:uk|jp)|com\.(?:au|br|cn|mx|tr|sg)|xyz"
-_HOST_WORDS = r"ssh|ping|dig|nslookup|curl|host(?:name)?|server(?:_name)?|domain|resolve|site|visit"
+_SURE_ENDINGS = r"com|net|org|io|edu|co\.(?:uk|jp|nz|za|in|kr|il)|ac\.(?:uk|jp)|(?:com|edu)\.[a-z]{2}|xyz"
+_HOST_WORDS = r"ssh|ping|dig|nslookup|curl|r?host(?:name)?|server(?:_name)?|domain|resolve|site|visit"
 _BEFORE_A_HOST = rf"(?i)(?:\b(?:{_HOST_WORDS})\W{{1,4}}|_host\W{{1,4}}|@)$"
-_LOGGING_IN = r"(?i)(?:\b(?:ssh|host(?:name)?|server(?:_name)?|domain)\W{1,4}|_host\W{1,4}|@)$"
+_LOGGING_IN = r"(?i)(?:\b(?:ssh|r?host(?:name)?|server(?:_name)?|domain)\W{1,4}|_host\W{1,4}|@)$"
 _OTHER_ENDINGS = (
     r"dev|app|ai|co|me|cloud|tech|info|eco|biz|eu|us|uk|ca|de|fr|nl|se|no|fi|dk|ch|at|es|it|jp|cn|ru|br|au|cz"
 )
@@ -70,7 +72,7 @@ def _bare_host(match: Match) -> Iterator[Span]:
     used_as_host = has(r"^:\d{2,5}\b", after(match, 7)) or has(_BEFORE_A_HOST, ahead)
     owner = owner_label(host)
     coined = not is_wordy(owner) and len(owner) >= 5
-    if has(rf"\.(?:{TENANTS})$", host):
+    if has(rf"\.(?:{TENANTS})$|{OF_A_MACHINE}", host):
         private = True
     elif has(rf"\.(?:{INTERNAL})$", host):
         private = (
@@ -103,6 +105,19 @@ def _bare_host(match: Match) -> Iterator[Span]:
         yield Span(*match.span(), Kind.HOST, host, DOUBTFUL, "may be a domain", registered_name(host))
 
 
+def _host_in_any_country(match: Match) -> Iterator[Span]:
+    """Many countries' endings are also those of files, or names of fields."""
+    host = match["value"]
+    telling = not is_wordy(owner_label(host)) or has(r"\d.*\.(?:com?|net|org)\.", host)
+    if (
+        telling
+        and is_top_level(host[-2:])
+        and not has(r"\.(?:py|sh|md|rs|id|tf|cc|so)$", host)
+        and is_private_host(host)
+    ):
+        yield from host_spans(match.start("value"), host)
+
+
 def _is_used_as_an_address(match: Match) -> bool:
     address, ahead = match["value"], before(match, 30)
     if has(r"^[a-z][\w.]*-[\w.-]+ +$", ahead) and has(r"^(?!10\.)\d\d?(?:\.\d\d?){2}\.\d+$", address):
@@ -120,20 +135,25 @@ def _is_used_as_an_address(match: Match) -> bool:
 
 
 _ANY_ENDING = either(_SURE_ENDINGS, _OTHER_ENDINGS, INTERNAL, "in|space|site|aws")
-_DOTTED = r"\b(?=[a-z0-9-]{1,63}+\.)"  # turns most places down sooner than the rest would
+_DOTTED = r"\b(?=[A-Za-z0-9-]{1,63}+\.)"  # turns most places down sooner than the rest would
+_LABEL = r"[a-z0-9][a-z0-9-]{0,62}+\."
+_WITH_CAPITALS = r"(?=[A-Z0-9]*\d[A-Z0-9]*\.|[A-Za-z0-9]+-)[A-Za-z0-9-]{3,63}+\."  # WS-041, and no name of a class
+_CONNECTING = r"""(?:(?i:(?:\b|_)r?host(?:name)?)["']? ?[:=] ?["']?|\b(?:ENOTFOUND|EAI_AGAIN|ssh|ping|nslookup) )"""
 _STARTS_A_NAME = r"""(?<![\w$%{}-]|(?<![*="'])\.|\w\*\.|[\w)}]["']\.|://|\\)"""
 _NETSTAT_PORT = r"\.(?:2[125]|53|80|123|443|587|993)(?::| >|  | [A-Z]{4}|\r?$)"
 _DOTTED_QUAD = r"[1-9]\d{0,2}(?:\.\d{1,3}){3}"
 _MAC_IN_PAIRS = r"[0-9a-f]{2}([:-])(?:[0-9a-f]{2}\1){4}[0-9a-f]{2}"
 _MAC_IN_FOURS = r"(?:[0-9a-f]{4}\.){2}[0-9a-f]{4}"
 _MACHINE_FIELD = r"(?i:\b(?:static )?host ?name|computer_?name|\bmachine_?name|userdomain|nodename)"
+_A_DAEMON = r"(?:\d\]|\bkernel|\bsudo):"
+_LEVEL = r"(?i)^\W*(?:trace|debug|info|notice|warn|warning|err|error|crit|critical|fatal|severe|alert)$"
 _MACHINE = r"(?P<value>[A-Za-z][\w.-]{2,62}+)"
 
 RULES = (
     Rule(
         "host",
         Kind.HOST,
-        rf"(?a){_DOTTED}{_STARTS_A_NAME}(?:[a-z0-9][a-z0-9-]{{0,62}}+\.){{1,8}}{_ANY_ENDING}(?![\w-]|\.\w)",
+        rf"(?a){_DOTTED}{_STARTS_A_NAME}(?:{_WITH_CAPITALS})?(?:{_LABEL}){{1,8}}{_ANY_ENDING}(?![\w-]|\.\w)",
         trigger=rf"[a-z0-9]\.{_ANY_ENDING}(?:[^\w(-]|$)",
         refine=_bare_host,
         must_catch=(
@@ -141,16 +161,28 @@ RULES = (
             "«orders.c9akciq32.eu-west-1.rds.amazonaws.com»:5432",
             "our site, «brindlewick.io», is down",
             "ssh «nas.lan»",
+            "Resolved «WS-041.tavolino.lan» and «7KQ2M.emea.corp.google.com»",
+            "from («52-14-200-9.cable.net»), rhost=«lab.stanford.edu», by «proxy.brindle.edu.hk»:5070",
             "host «docs-4k7qz9m.svc.pinecone.io»",
             "CN = *.«brindlewick.com»; Domain=.«tavolino.io»",
         ),
         must_keep=(
             "scipy.io and socket.io and threading.local and .env.local",
+            "Vector3.up.io and UTF-8.example.com",
             "host.docker.internal, api.default.svc.cluster.local",
             "logger.info, config.dev, user.co, api.example.com, docs.python.org",
             "frame-src *.vimeo.com *.doubleclick.net",
             "from fsspec.implementations.local import LocalFileSystem",
         ),
+    ),
+    Rule(
+        "host-in-any-country",
+        Kind.HOST,
+        rf"{_CONNECTING}(?P<value>(?:{_LABEL}){{1,8}}(?!{_ANY_ENDING}\b)[a-z]{{2}})(?![\w(\[-]|\.\w)",
+        trigger=r"(?i)(?:host(?:name)?|ENOTFOUND|EAI_AGAIN|ssh|ping|nslookup)\W{1,4}[a-z0-9-]+\.[a-z0-9]",
+        refine=_host_in_any_country,
+        must_catch=("Could not resolve host: «db.tavolino.pl»", "rhost=«n41.cable.net.tw»", "ssh «brindlewick.hu»"),
+        must_keep=("host: req.user.id", "host=cfg.db.ip", "DB_HOST=settings.py", "ping zorvath.py", "host=db2cfg.id"),
     ),
     Rule(
         "ipv4",
@@ -222,11 +254,32 @@ RULES = (
             r"(?:Linux|Darwin) \S+ \d",
             "Linux «kelvarra» 6.8.0-31-generic",
         ),
+    ),
+    *rows(
+        Rule(
+            "machine",
+            Kind.MACHINE,
+            rf"{_MACHINE} [\w./()-]+(?:\[\d+\])?:",
+            where=lambda match: has(rf"{_A_DAEMON}$", match[0]) or not is_wordy(match["value"]),
+            accept=lambda name: "." not in name or is_private_host(name),
+            unless=(is_stock_account, is_technical, _LEVEL),
+            must_keep=(
+                "Mar  2 09:14:55 localhost sshd[412]: closed",
+                "Mar  2 09:14:55 WARN pool[2]: full",
+                "Mar  2 09:14:55 Baking bread: rye",
+            ),
+        ),
         Row(
             "in-syslog",
-            rf"^[A-Z][a-z]{{2}} [ \d]\d \d\d:\d\d:\d\d {_MACHINE} [\w./-]+(?:\[\d+\])?:",
+            r"^[A-Z][a-z]{2} [ \d]\d \d\d:\d\d:\d\d ",
             r"(?i)[a-z]{3} [ \d]\d \d\d:\d\d:\d\d [a-z]",
-            "Mar  2 09:14:55 «kelvarra» sshd[412]: closed",
+            ("Mar  2 09:14:55 «kelvarra» sshd[412]: closed", "Mar  2 09:14:55 «attic-box» su(pam_unix)[4]: closed"),
+        ),
+        Row(
+            "in-a-journal",
+            rf"^\d{{4}}-\d\d-\d\dT[\d:.]+[+-]\d\d:?\d\d (?=\S+ \S*{_A_DAEMON})",
+            r"\d[+-]\d\d:?\d\d [A-Za-z][\w.-]+ [\w./()-]+[\[:]",
+            "2026-03-02T09:14:55.412+01:00 «kelvarra» kernel: eth0 is up",
         ),
     ),
 )

@@ -106,16 +106,21 @@ RULES = (
     Rule(
         "repository",
         Kind.REPOSITORY,
-        rf"(?<!{_PART})(?:git@)?{FORGES}[:/]{OWNER_AND_NAME}",
+        rf"(?<!{_PART})(?:git@)?{FORGES}(?::\d{{2,5}}(?![\w-]))?+[:/]{OWNER_AND_NAME}",
         trigger=rf"{FORGES}[/:]",
         refine=_repository,
         must_catch=(
             "origin «git@github.com:tavolino/brindle».git",
             "origin\thttps://github.com/«pallets/flask» (fetch)",
             "https://github.com/«max/brindle»/pull/4",
+            "https://github.com:443/«max/brindle»/pull/4",
             "まず«git@github.com:tavolino/brindle».gitをリモートに追加してください。",
         ),
-        must_keep=("https://github.com/python/cpython/issues/1", "github.com/tavolino/brindle v1.9.0"),
+        must_keep=(
+            "https://github.com/python/cpython/issues/1",
+            "github.com/tavolino/brindle v1.9.0",
+            "CONNECT api.github.com:443 HTTP/1.1",
+        ),
     ),
     *rows(
         Rule(

@@ -33,6 +33,7 @@ _REFERENCE = either(
     r"^(?:op|vault|arn|file|env|ssm|keyring):|^https?://",  # a store
     r"^(?:~|\.{1,2}|[A-Z]:)?[/\\][\w.-]+[/\\]|^\./|^[\w/.-]+\.(?:pem|key|json|txt|ya?ml|env|crt|p12)$",  # a file
     r"^[#.]?[a-z-]*\[[\w-]+\*?=.*\]$|^[#.][a-z_-]*(?:pass|pwd|login)[a-z _#.>-]*$",  # a selector of the field
+    r"^(?:[a-z]+\.){2,}[A-Z][A-Za-z$]+@[0-9a-f]{6,8}$|^[A-Za-z]*Token\{[0-9a-f]{6,8}$",  # an object, as Java prints it
     r"^\\[nrtsdwbx]|[\ue000-\uf8ff]",  # an escape, or a client's own markup
 )
 _OF_A_DUMMY = frozenset(
