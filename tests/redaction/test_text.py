@@ -171,3 +171,8 @@ def test_no_command_makes_a_folder_named_like_standard_output(tmp_path, command)
     session = write_jsonl(tmp_path / "s.jsonl", [prompt("Hello"), reply("Hello.")])
     done = donate(*command, session, "--out", "-", cwd=tmp_path)
     assert done.returncode == 2 and "standard output" in done.stderr and not (tmp_path / "-").exists()
+
+
+def test_four_numbers_under_the_key_version_are_no_address():
+    done = piped(b'{"remoteAddr":"52.14.200.9","version":"29.1.14.3"}\n')
+    assert done.stdout == b'{"remoteAddr":"<IP_1>","version":"29.1.14.3"}\n'

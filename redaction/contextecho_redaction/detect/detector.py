@@ -13,6 +13,7 @@ import regex
 from contextecho_redaction.detect.random_strings import LOOKS_RANDOM, is_long_hex
 from contextecho_redaction.detect.scans import Scans, digest_of
 from contextecho_redaction.detect.unclaimed import in_encoded, in_runs, with_known_values
+from contextecho_redaction.kinds import Kind
 from contextecho_redaction.rule_cache import Triggers, compiled_triggers, trigger_database
 from contextecho_redaction.rules import AMONG_SIBLINGS, RULES
 from contextecho_redaction.rules.base import NOISE, Rule
@@ -62,7 +63,10 @@ class Detector:
         found = find_in_every_reading(text, lambda seen: self._recalled(seen, scans) + (also(seen) if also else []))
         if label and len(text) < 4096 and "\n" not in text:
             is_random = is_long_hex(text) or (found and any(span.why == LOOKS_RANDOM for span in found))
-            if is_random or self.reacts_to(label):  # the key may show what a random string is
+            is_version = bool(found) and label.lower().endswith("version")
+            if is_version:
+                found = [span for span in found if span.kind is not Kind.IP]
+            if is_random or is_version or self.reacts_to(label):  # the key may show what a random string is
                 found = [span for span in found if span.why != LOOKS_RANDOM] + self._under_key(text, label, scans)
         return found and outside_placeholders(text, with_known_values(found, also))
 

@@ -244,7 +244,11 @@ def visit_text(text: str, label: str, visitor: Visitor) -> str:
         return text
     if parts := split_at_markers(text, visitor.layout):
         return joined_again(parts, partial(visit_text, label=label, visitor=visitor))
-    tells = label and (visitor.names_a_value(label) or (20 <= len(text) < 256 and _MAY_BE_RANDOM.fullmatch(text)))
+    tells = label and (
+        visitor.names_a_value(label)
+        or (20 <= len(text) < 256 and _MAY_BE_RANDOM.fullmatch(text))
+        or (label.endswith(("version", "Version")) and text.count(".") == 3)  # which looks like an address
+    )
     return visitor.text(text, label if tells else "")
 
 

@@ -144,7 +144,7 @@ _NETSTAT_PORT = r"\.(?:2[125]|53|80|123|443|587|993)(?::| >|  | [A-Z]{4}|\r?$)"
 _DOTTED_QUAD = r"[1-9]\d{0,2}(?:\.\d{1,3}){3}"
 _MAC_IN_PAIRS = r"[0-9a-f]{2}([:-])(?:[0-9a-f]{2}\1){4}[0-9a-f]{2}"
 _MAC_IN_FOURS = r"(?:[0-9a-f]{4}\.){2}[0-9a-f]{4}"
-_MACHINE_FIELD = r"(?i:\b(?:static )?host ?name|computer_?name|\bmachine_?name|userdomain|nodename)"
+_MACHINE_FIELD = r"(?i:(?<![a-z])host ?name|computer_?name|\bmachine_?name|userdomain|nodename)"
 _A_DAEMON = r"(?:\d\]|\bkernel|\bsudo):"
 _LEVEL = r"(?i)^\W*(?:trace|debug|info|notice|warn|warning|err|error|crit|critical|fatal|severe|alert)$"
 _MACHINE = r"(?P<value>[A-Za-z][\w.-]{2,62}+)"
@@ -245,7 +245,7 @@ RULES = (
             "in-a-field",
             rf"""{_MACHINE_FIELD}(?:["']? ?[:=] {{0,20}}["']|=|: {{1,20}}|(?<=HostName) +){_MACHINE}(?![(\[])""",
             r"(?i)host ?name|computer_?name|machine_?name|userdomain|nodename",
-            "HOSTNAME=«zorvath-ws3»",
+            ("HOSTNAME=«zorvath-ws3»", '"_HOSTNAME" : "«zorvath-ws3»"'),
         ),
         Row("from-hostname", rf"^[$%] hostname\n{_MACHINE}(?![(\[])", r"[$%] hostname", "$ hostname\n«kelvarra»"),
         Row(
@@ -271,8 +271,8 @@ RULES = (
         ),
         Row(
             "in-syslog",
-            r"^[A-Z][a-z]{2} [ \d]\d \d\d:\d\d:\d\d ",
-            r"(?i)[a-z]{3} [ \d]\d \d\d:\d\d:\d\d [a-z]",
+            r"^\p{L}{3,4}\.? [ \d]\d \d\d:\d\d:\d\d ",
+            r"(?i)[a-z.] [ \d]\d \d\d:\d\d:\d\d [a-z]",
             ("Mar  2 09:14:55 «kelvarra» sshd[412]: closed", "Mar  2 09:14:55 «attic-box» su(pam_unix)[4]: closed"),
         ),
         Row(

@@ -210,6 +210,18 @@ RULES = (
         Row("greeted-by-gitlab", r"Welcome to GitLab, @", r"Welcome to GitLab", "Welcome to GitLab, @«ivarga»!"),
         Row("refused-a-push", r"Permission to \S+ denied to ", r" denied to ", "Permission to x denied to «ivarga»."),
         Row("accepted-by-sshd", r"Accepted \w+ for ", r"Accepted \w+ for", "Accepted publickey for «ivarga» from"),
+        Row(
+            "in-a-system-log",
+            r"\bsudo(?:\[\d+\])?: +(?=\S+ : )|\b(?:session (?:opened|closed) for|Disconnected from|session \d+ of) user ",
+            r"sudo(?:\[\d+\])?: |(?:ed for|ed from|\d of) user ",
+            ("sudo:  «ivarga» : TTY=pts/6", "session closed for user «ivarga»", "New session 4 of user «ivarga»."),
+        ),
+        Row(
+            "in-an-access-log",
+            r"(?<= )(?=[\w.-]+ \[\d\d/[A-Z][a-z]{2}/\d{4}:[\d:]+ [+-]\d{4}\] \"[A-Z]+ )",
+            r"\w \[\d\d/[A-Z][a-z]{2}/\d{4}:",
+            '127.0.0.1 - «ivarga» [26/Jul/2026:00:01:26 -0700] "GET / HTTP/2.0" 200',
+        ),
         Row("asked-by-sudo", r"\[sudo\] password for ", r"password for", "[sudo] password for «ivarga»:"),
         Row(
             "in-a-command",
@@ -246,6 +258,7 @@ RULES = (
             r"\d[urw] +(?:IPv[46]|REG|DIR)",
             "node 4121 «ivarga» 23u IPv6 0t0",
         ),
+        Row("in-pam", rf"\buser {_ACCOUNT}\(uid=", r"\w\(uid=", "session opened for user «ivarga»(uid=1000)"),
         Row("in-passwd", rf"^{_ACCOUNT}:x:\d{{4,}}:\d+:", r":x:\d{4}", "«ivarga»:x:1000:1000::/:/bin/sh"),
     ),
 )
