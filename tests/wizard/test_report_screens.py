@@ -29,6 +29,13 @@ def test_the_browser_reports_on_all_sessions_and_opens_one(visit, home, connecti
     assert connections == []
 
 
+def test_the_report_on_all_sessions_opens_while_it_is_made_again(home):
+    install_history(home, history(0, 3, turns=20))
+    with Wizard() as flow:
+        flow.overview.make()
+        assert "What to do with this" in flow.overview.html().read_text("utf-8")
+
+
 def test_the_terminal_reports_on_all_sessions_and_opens_one(home):
     async def story(user):
         await user.sees("Please go on")

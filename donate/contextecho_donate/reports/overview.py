@@ -15,6 +15,8 @@ from contextecho_schemas.folders import reports_dir
 if TYPE_CHECKING:
     from contextecho_drift.history import HistoryReport
 
+_LONGEST_WAIT = 30  # seconds
+
 
 @dataclass(frozen=True)
 class Suggestion:
@@ -62,6 +64,8 @@ class Overview:
 
     @property
     def _made(self) -> HistoryReport:
+        """A reload or a second tab makes it again, while a page still offers it."""
+        self.task.wait(_LONGEST_WAIT)
         if not (report := self.task.result):
             raise BadInput("That report has not been made yet.")
         return report

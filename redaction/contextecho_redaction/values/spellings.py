@@ -163,7 +163,7 @@ def _joined(words: list[str], joins: tuple[str, ...] = _JOINS) -> Iterator[str]:
 
 def _is_a_small_number(value: str) -> bool:
     """Such as any time, port or size can be."""
-    return value.isdigit() and len(value) < 6
+    return value.isdigit() and len(value) < 5
 
 
 def _words(value: str) -> list[str]:
