@@ -10,6 +10,7 @@ from contextecho_redaction.kinds import Kind
 from contextecho_redaction.text.decoding import find_in_every_reading
 from contextecho_redaction.text.spans import Span, outside_placeholders, settle
 from contextecho_redaction.values.cues import is_cued
+from contextecho_redaction.values.ids import UUID
 from contextecho_redaction.values.naming import is_apart, is_introduced, is_named, may_be_named
 from contextecho_redaction.values.needles import Needles
 from contextecho_redaction.values.spellings import Form, Where, forms_of
@@ -21,7 +22,7 @@ _RUN_BEFORE = re.compile(r"(?<![A-Za-z0-9+])[A-Za-z0-9+]*\Z")
 _MID_SENTENCE = re.compile(r"[a-z,] \Z")
 _JOINED = re.compile(r"[-._][a-z]{5,24}(?![A-Za-z0-9])")
 _HEXADECIMAL = re.compile(r"[0-9a-f]{7,64}(?![0-9A-Za-z])")
-_UUID = re.compile(r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+_UUID = re.compile(UUID)
 _NUMBER = re.compile(r"-\d")
 _AFTER_A_SEGMENT = re.compile(r"[/\\](?:[\w.<@*]|[/\\]\w)|\.(?:git|io|com|dev|app|org|net|ai|sh)\b")
 _ACCOUNTS = (Kind.HOME, Kind.USER)

@@ -118,6 +118,10 @@ def _host_in_any_country(match: Match) -> Iterator[Span]:
         yield from host_spans(match.start("value"), host)
 
 
+def _may_name_a_machine(name: str) -> bool:
+    return "." not in name or is_private_host(name)
+
+
 def _is_used_as_an_address(match: Match) -> bool:
     address, ahead = match["value"], before(match, 30)
     if has(r"^[a-z][\w.]*-[\w.-]+ +$", ahead) and has(r"^(?!10\.)\d\d?(?:\.\d\d?){2}\.\d+$", address):
@@ -237,7 +241,7 @@ RULES = (
             Kind.MACHINE,
             "",
             lines=1,
-            accept=lambda name: "." not in name or is_private_host(name),
+            accept=_may_name_a_machine,
             unless=(is_stock_account, is_wordy),
             must_keep=("hostname=args.hostname", "hostname: localhost", "Linux version 6.8.0"),
         ),
@@ -261,7 +265,7 @@ RULES = (
             Kind.MACHINE,
             rf"{_MACHINE} [\w./()-]+(?:\[\d+\])?:",
             where=lambda match: has(rf"{_A_DAEMON}$", match[0]) or not is_wordy(match["value"]),
-            accept=lambda name: "." not in name or is_private_host(name),
+            accept=_may_name_a_machine,
             unless=(is_stock_account, is_technical, _LEVEL),
             must_keep=(
                 "Mar  2 09:14:55 localhost sshd[412]: closed",
