@@ -19,6 +19,8 @@ import tempfile
 import time
 from pathlib import Path
 
+from contextecho_redaction.scanning.naming import hint_for
+
 ALNUM, UPPER, HEX = string.ascii_letters + string.digits, string.ascii_uppercase + "234567", "0123456789abcdef"
 FORMS = (
     # the text around it, its prefix, and its random part
@@ -71,8 +73,9 @@ def main() -> int:
         output = subprocess.run(command, env=env, stdout=subprocess.PIPE, text=True, check=False).stdout
         seconds, used = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN)
     result = json.loads(output)
-    hints = {(row["sessions"][0], row["hint"]) for row in result["secrets"] if len(row["sessions"]) == 1}
-    missed = [path for path, value in planted.items() if not any((path, value[:n]) in hints for n in range(1, 5))]
+    alone = [(row["sessions"][0], row) for row in result["secrets"] if len(row["sessions"]) == 1]
+    found = {path for path, row in alone if row["hint"] == hint_for(planted[path], row["provider"])}
+    missed = [path for path in planted if path not in found]
     shown = sum(value in output for value in planted.values())
     peak = used.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
     print(f"{result['sessions_read']} sessions, {result['bytes'] / 1e6:.0f} MB, {len(result['secrets'])} rows")

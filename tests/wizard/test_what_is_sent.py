@@ -105,7 +105,8 @@ def test_in_the_terminal(relay, scope):
         await user.presses(*["down"] * 4, "x", then="<TOOL_RESULT_REMOVED>")
         await user.presses("v", then="Only what I typed")
         await user.presses("home", then="Tidy the books")
-        assert re.findall(r"You(?: \(\d\))?  (.{4})", user.screen) == ["Tidy", "also", "<com", "<bas"]
+        shown = re.findall(r"You(?: \(\d\))?  .{4}", user.screen)
+        assert shown == ["You (1)  Tidy", "You (2)  also", "You  <com", "You  <bas"]
         for text in TYPED:
             await user.presses("down", "x")
             await user.sees(text, gone=True)
