@@ -11,14 +11,14 @@ import argparse
 import json
 import os
 import random
-import subprocess
 import sys
 import sysconfig
 import tempfile
-import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
+
+from measuring import measured
 
 LIMIT = 1.5
 WHEN, FOLDER = "2026-03-04T10:00:00.000Z", "/home/mvarga/code/osprey"
@@ -86,13 +86,8 @@ def measure(agent: str, command: str, megabytes: float) -> tuple[float, float]:
         write(agent, source, megabytes * 1e6)
         rest = {"list": [], "scan": [source]}.get(command, [source, "--out", "out", "--workers=1", "--no-name-model"])
         kept = {key: os.environ[key] for key in ("PATH", "PYTHONPATH", "CONTEXTECHO_RULE_CACHE") if key in os.environ}
-        arguments, began = [sys.executable, "-m", "contextecho_donate", *command.split(), *rest], time.perf_counter()
-        quiet = subprocess.DEVNULL
-        with subprocess.Popen(arguments, env=kept | {"HOME": home}, cwd=home, stdout=quiet, stderr=quiet) as child:
-            _, status, usage = os.wait4(child.pid, 0)
-        if status:
-            sys.exit(f"{command} failed")
-        return time.perf_counter() - began, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+        arguments = [sys.executable, "-m", "contextecho_donate", *command.split(), *rest]
+        return measured(arguments, env=kept | {"HOME": home}, cwd=home)
 
 
 def main() -> int:

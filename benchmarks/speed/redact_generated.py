@@ -12,8 +12,9 @@ import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
+
+from measuring import measured
 
 BULK = Path(__file__).parents[1] / "leakbench" / "bulk.py"
 MODELS = os.environ.get("HF_HOME") or str(Path.home() / ".cache" / "huggingface")
@@ -22,15 +23,11 @@ MODELS = os.environ.get("HF_HOME") or str(Path.home() / ".cache" / "huggingface"
 def run(home: Path, *arguments: object) -> tuple[float, float, bytes]:
     """Seconds, the largest process's peak in MB, and what the command printed."""
     env = {k: v for k, v in os.environ.items() if not k.startswith(("XDG_", "CLAUDE", "CODEX", "CONTEXTECHO"))}
-    began = time.perf_counter()
-    command = ["contextecho-donate", *map(str, arguments)]
     env |= {"HOME": str(home), "HF_HOME": MODELS}
-    with subprocess.Popen(command, env=env, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as child:
-        printed = child.stdout.read()
-        _, status, usage = os.wait4(child.pid, 0)
-    if status:
-        sys.exit(f"{' '.join(command)} failed")
-    return time.perf_counter() - began, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3), printed
+    with tempfile.TemporaryFile() as printed:
+        seconds, peak = measured(["contextecho-donate", *arguments], env=env, stdout=printed)
+        printed.seek(0)
+        return seconds, peak, printed.read()
 
 
 def main() -> None:

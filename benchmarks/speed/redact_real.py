@@ -12,12 +12,12 @@ import json
 import os
 import random
 import statistics
-import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
+
+from measuring import measured
 
 DATACLAW = """import json, sys
 from dataclaw.anonymizer import Anonymizer
@@ -42,13 +42,7 @@ class Bench:
         self.env = kept | {"HOME": str(scratch), "HF_HOME": models}
 
     def run(self, *command: object) -> tuple[float, float]:
-        """Seconds, and the largest process's peak in MB."""
-        began, quiet = time.perf_counter(), subprocess.DEVNULL
-        child = subprocess.Popen(list(map(str, command)), env=self.env, stdout=quiet, stderr=quiet)
-        _, status, usage = os.wait4(child.pid, 0)
-        if status:
-            sys.exit(f"{command} failed")
-        return time.perf_counter() - began, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+        return measured(command, env=self.env)
 
     def redact(self, program: str, source: Path, *flags: object) -> tuple[float, float]:
         out = self.scratch / ("outs" if source.is_dir() else "out.jsonl")

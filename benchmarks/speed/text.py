@@ -10,12 +10,12 @@ from __future__ import annotations
 import argparse
 import os
 import statistics
-import subprocess
 import sys
 import tempfile
-import time
 from itertools import cycle
 from pathlib import Path
+
+from measuring import measured
 
 SMALL, RUNS = 10_000, 5
 
@@ -23,14 +23,9 @@ SMALL, RUNS = 10_000, 5
 def measure(log: Path, options: list[str]) -> tuple[float, float]:
     """Seconds, and the largest process's peak in MB."""
     kept = {key: os.environ[key] for key in ("PATH", "HF_HOME", "CONTEXTECHO_RULE_CACHE") if key in os.environ}
-    command, quiet = [sys.executable, "-m", "contextecho_donate", "redact", "-", *options], subprocess.DEVNULL
+    command = [sys.executable, "-m", "contextecho_donate", "redact", "-", *options]
     with log.open("rb") as text:
-        began, env = time.perf_counter(), kept | {"HOME": str(log.parent)}
-        child = subprocess.Popen(command, stdin=text, stdout=quiet, stderr=quiet, env=env, cwd=log.parent)
-        _, status, usage = os.wait4(child.pid, 0)
-    if status:
-        sys.exit(f"redact failed on {log.name}")
-    return time.perf_counter() - began, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+        return measured(command, stdin=text, env=kept | {"HOME": str(log.parent)}, cwd=log.parent)
 
 
 def main() -> None:
